@@ -1,0 +1,34 @@
+"""A Monte Carlo balance workbench for a tabletop RPG. Each `sim COMMAND` is a function here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sim.errors import InputError
+from sim.version import __version__
+
+if TYPE_CHECKING:
+    from sim.game.game import Game
+    from sim.game.loading import load
+    from sim.reporting.report import report
+    from sim.result import Result
+    from sim.studies.fight import fight
+    from sim.studies.init import init
+    from sim.studies.lint import lint
+    from sim.studies.matrix import matrix
+    from sim.studies.replay import replay
+    from sim.studies.show import show
+
+__all__ = ["Game", "InputError", "Result", "__version__", "fight", "init", "lint", "load", "matrix", "replay", "report", "show"]
+
+# Each is imported when first used, so that `sim --help` need not wait for numba.
+_HOMES = {"Game": "game.game", "load": "game.loading", "report": "reporting.report", "Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'sim' has no attribute '{name}'")
+    return getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,103 @@
+"""Quick estimates of rolls. A roll is taken as even between its mean less and plus a half-width."""
+
+import math
+
+from sim.combat.book import FORMULA_ONE, Book
+from sim.combat.codes import Channel, ClashTie, Given, Purpose
+from sim.combat.formulas import roll
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+MEDIAN = 0.5
+_QUARTILE = 0.251
+
+
+@inlined
+def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
+    plain = book.formulas[formula]
+    if plain.code == 0:
+        return plain.flat + plain.dice * (plain.sides + 1) / 2, plain.sides * math.sqrt(plain.dice) / 2
+    return _probe(book, fight, formula, user, target)
+
+
+@compiled
+def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
+    fight.quantile = _QUARTILE
+    low = high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
+    if book.formulas[formula].rolls:
+        fight.quantile = 1 - _QUARTILE
+        high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
+    fight.quantile = MEDIAN
+    return (low + high) / 2, float(abs(high - low))
+
+
+@inlined
+def average(book: Book, fight: Fight, formula: int, user: int, target: int) -> float:
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].flat
+    return _average(book, fight, formula, user, target)
+
+
+@compiled
+def _average(book: Book, fight: Fight, formula: int, user: int, target: int) -> float:
+    return estimate(book, fight, formula, user, target)[0]
+
+
+@inlined
+def with_advantage(mean: float, half: float, advantage: float) -> float:
+    return mean if advantage == 0 else mean + half * advantage / (abs(advantage) + 2)
+
+
+@inlined
+def chance_to_reach(mean: float, half: float, needed: float) -> float:
+    if half == 0:
+        return 1.0 if mean >= needed else 0.0
+    return max(0.0, min(1.0, (mean + half - needed + 0.5) / (2 * half)))
+
+
+@inlined
+def at_least(mean: float, half: float, floor: float) -> float:
+    """The mean of a roll that never counts for less than `floor`."""
+    if mean - half >= floor:
+        return mean
+    top = mean + half - floor
+    return floor if top <= 0 else floor + top * top / (4 * half)
+
+
+@compiled
+def check_odds(
+    book: Book, fight: Fight, user: int, target: int, formula: int, against: int, advantage: float, clash: bool
+) -> tuple[float, float, float]:
+    """The chance of success, and the best and worst margins."""
+    mean, half = estimate(book, fight, formula, user, target)
+    needed, other_half = estimate(book, fight, against, user, target)
+    advantage += fight.fighters[user].modifiers[Channel.CHECK_ADVANTAGE]
+    if clash:
+        needed = with_advantage(needed, other_half, fight.fighters[target].modifiers[Channel.CHECK_ADVANTAGE])
+        needed += 1.0 if book.rules.clash_tie == ClashTie.FAILS else 0.5 * (book.rules.clash_tie == ClashTie.REROLL)
+    if other_half > 0:
+        half = 0.85 * math.sqrt(half * half + other_half * other_half)
+    chance = chance_to_reach(mean, half, needed)
+    once = 1 - chance if advantage > 0 else chance
+    always = once
+    for _ in range(min(8, int(abs(advantage)))):
+        always *= once
+    return 1 - always if advantage > 0 else always, mean + half - needed, mean - half - needed
+
+
+@inlined
+def chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, margin: float) -> float:
+    """How likely an effect's `if` is to hold, given the widest margin that its list can have."""
+    return 1.0 if formula == FORMULA_ONE else _chance_that(book, fight, formula, user, target, margin)
+
+
+@compiled
+def _chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, margin: float) -> float:
+    samples = 10 if book.formulas[formula].rolls else 4 if book.formulas[formula].reads_margin else 1
+    held = 0
+    for sample in range(samples):
+        fight.quantile = (sample + 0.5) / samples
+        fight.given[Given.MARGIN] = math.floor(margin * fight.quantile)
+        held += roll(book, fight, formula, user, target, user, Purpose.OTHER, 0) != 0
+    fight.quantile = MEDIAN
+    return held / samples

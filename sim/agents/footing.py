@@ -1,0 +1,75 @@
+"""What standing somewhere is worth: how much of a turn goes on closing the distance."""
+
+import math
+
+from sim.agents.mind import Mind, Style
+from sim.combat.book import Book
+from sim.combat.codes import NOTHING, SLACK
+from sim.combat.space import squared_to
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def side_of(book: Book, side: int) -> tuple[int, int]:
+    return (0, book.party_count) if side == 0 else (book.party_count, book.fighter_count)
+
+
+@inlined
+def moves_for(style: Style, gap: float) -> int:
+    if gap <= SLACK:
+        return 0
+    return 1000 if style.move == NOTHING else math.ceil((gap - SLACK) / style.feet)
+
+
+@compiled
+def lost_share(style: Style, gap: float, extra_ticks: int) -> float:
+    """The share of a turn's strikes that a fighter loses by first crossing `gap` feet."""
+    moves = moves_for(style, gap)
+    if moves == 0:
+        return 0.0
+    by_time = (style.turn_ticks - extra_ticks - moves * style.move_ticks) // style.strike_ticks
+    by_stamina = (style.budget - moves * style.move_stamina) / style.strike_stamina
+    return 1 - max(0.0, min(by_time, by_stamina, style.strikes)) / style.strikes
+
+
+@compiled
+def gap_at(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> float:
+    """How far from having an enemy in reach the fighter would be, there."""
+    first, end = side_of(book, 1 - fight.fighters[who].side)
+    least = math.inf
+    for other in range(first, end):
+        if fight.fighters[other].health > 0:
+            least = min(least, squared_to(fight.fighters[other], x, y, z))
+    return max(0.0, math.sqrt(least) - mind.styles[who].reach)
+
+
+@inlined
+def gap_now(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    fighter = fight.fighters[who]
+    return gap_at(book, fight, mind, who, fighter.x, fighter.y, fighter.z)
+
+
+@compiled
+def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> tuple[float, float]:
+    """The damage and the hits that the fighter can expect there before its next turn."""
+    side = fight.fighters[who].side
+    first, end = side_of(book, 1 - side)
+    allies, allies_end = side_of(book, side)
+    damage = hits = 0.0
+    for other in range(first, end):
+        enemy, style = fight.fighters[other], mind.styles[other]
+        if enemy.health == 0:
+            continue
+        apart = math.sqrt(squared_to(enemy, x, y, z))
+        share = 1 - lost_share(style, apart - style.reach, 0)
+        if share == 0:
+            continue
+        # It spreads its attention over whoever it can get to as easily.
+        rivals, near = 1, max(apart, style.reach) + SLACK
+        for index in range(allies, allies_end):
+            ally = fight.fighters[index]
+            rivals += index != who and ally.health > 0 and squared_to(enemy, ally.x, ally.y, ally.z) <= near * near
+        damage += mind.outputs[other].against[who] * share / rivals
+        hits += style.hits * share / rivals
+    return damage, hits

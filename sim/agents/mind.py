@@ -1,0 +1,214 @@
+"""What the agents know and think with. Nothing in it carries over from one decision to the next but what
+is worked out before the first fight, so a fight depends on its seed and number alone."""
+
+from enum import auto
+from typing import Annotated
+
+from sim.combat.state import Gait, Path, Trip
+from sim.compiled.records import Code, Record, Slots
+from sim.game import limits
+
+OPTIONS = 96
+WAYPOINTS = 8 * limits.TERRAIN
+
+
+class Agent(Code):
+    TACTICAL = 0
+    SCRIPTED = auto()
+    RANDOM = auto()
+
+
+class Pick(Code):
+    NEAREST = 0
+    WEAKEST = auto()
+    STRONGEST = auto()
+    RANDOM = auto()
+    SELF = auto()
+
+
+class Stage(Code):
+    """When in a turn an option is best taken."""
+
+    PREPARE = 0
+    APPROACH = auto()
+    STRIKE = auto()
+    ALONGSIDE = auto()
+    PARTING = auto()  # it leaves the target out of reach
+    RESERVE = auto()  # stamina set aside for other fighters' turns
+
+
+class Entry(Record):
+    """One entry of a priority list, with one weapon."""
+
+    action: int
+    stamina: int
+    ticks: int
+    pick: int
+    when: int
+    simple: bool  # just a skill on a fighter
+    away: bool
+    keep: bool
+    items: int  # a bit for each carried item that it may throw
+    objects: int  # and for each object that it may throw or push
+    creatures: int  # bit 0 allies, bit 1 enemies
+    tandem_count: int
+    tandems: Annotated[Slots[int], limits.TANDEMS]
+
+
+class Script(Record):
+    first: int
+    end: int
+    jump: int
+    reach: float
+
+
+class Style(Record):
+    """How a fighter fights, as the tactical agent sizes it up. Worth is measured in points of health."""
+
+    twin: int  # the first fighter of the same build and side
+    threat: float  # damage in a turn
+    hits: float  # in a turn
+    hits_taken: float  # in a round
+    main: int  # the action that does most of its damage
+    reach: float
+    strikes: int  # how often it fits in a turn
+    strike_ticks: int
+    strike_stamina: int
+    budget: int  # the stamina of an ordinary turn
+    turn_ticks: int
+    price: float  # of a point of stamina saved for its next turn
+    worth_saving: int
+    morale: float  # the worth of a point, for a turn
+    move: int
+    jump: int
+    feet: float
+    move_ticks: int
+    move_stamina: int
+    tandems: int  # its first Tandem action, or NOTHING
+    outranges: bool
+    reacts: bool  # it has a skill worth saving stamina for
+
+
+class Boon(Record):
+    """What a stack of a condition is worth to its bearer."""
+
+    offence: float  # for each of its turns
+    guard: float  # for each round of the others' turns
+    turn_start: float
+    turn_end: float
+    on_hit: float
+    on_damaged: float
+    roots: bool
+    cure_ticks: int  # to be rid of it, or 0 if it cannot
+
+
+class Boons(Record):
+    of: Annotated[Slots[Boon], limits.FIGHTERS]
+
+
+class Outputs(Record):
+    against: Annotated[Slots[float], limits.FIGHTERS]
+
+
+class Knack(Record):
+    """What an action is good for."""
+
+    plain: bool  # it only deals damage, so the most urgent target is the best
+    shoves: bool  # it pushes and deals no damage
+
+
+class Branch(Record):
+    """The odds of reaching one depth of an effect list."""
+
+    success: float
+    failure: float
+    best_margin: float
+    worst_margin: float
+    who: int
+
+
+class Appraisal(Record):
+    """What the lists appraised so far in one activation would do."""
+
+    side: int  # whose good is counted
+    ticks: int
+    extra: float
+    damage: float  # to the target
+    alive: float  # the chance that the target still stands
+    hits: float
+    spread: float
+    gap: float  # how far it has been put out of its own reach, or negative if it has not been moved
+    lasting: bool  # doing it twice is not worth twice as much
+    prepares: bool
+    parts: bool
+    halts: bool
+    around: bool  # for another fighter of the same area
+    thrown: int
+
+
+class Option(Record):
+    action: int
+    target: int
+    thing: int
+    thing_index: int
+    goal: int  # the fighter to walk toward first, or NOBODY
+    reach: float
+    worth: float
+    density: float
+    spread: float
+    hits: float
+    stamina: int
+    ticks: int
+    count: int
+    planned: int
+    exclusive: int  # bits for skills that a plan can use only once
+    stage: int
+    ready: bool  # it can start now
+    tandem_count: int
+    tandems: Annotated[Slots[int], limits.TANDEMS]
+
+
+class Waypoint(Record):
+    x: float
+    y: float
+    z: float
+    cost: float
+    previous: int
+    settled: bool
+
+
+class Mind(Record):
+    sized_up: bool
+    surveying: bool  # sizing up: count damage alone, as if against endless health
+    engaged: bool
+    mobile: bool
+    routed: bool  # the latest approach found a way
+    mark: int
+    horizon: float
+    incoming: float  # the harm in the skill being reacted to
+    provoker: int
+    provoking_ticks: int
+    wins_ties: float
+    option_count: int
+    appraisal: Appraisal
+    alone: Option
+    together: Option
+    leg: Path
+    gait: Gait
+    trip: Trip
+    pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
+    branches: Annotated[Slots[Branch], 2 * limits.EFFECT_DEPTH + 2]
+    agents: Annotated[Slots[int], limits.FIGHTERS]
+    urgency: Annotated[Slots[float], limits.FIGHTERS]
+    ranked: Annotated[Slots[int], OPTIONS]
+    scripts: Annotated[Slots[Script], limits.FIGHTERS]
+    styles: Annotated[Slots[Style], limits.FIGHTERS]
+    options: Annotated[Slots[Option], OPTIONS]
+    outputs: Annotated[Slots[Outputs], limits.FIGHTERS]
+    waypoints: Annotated[Slots[Waypoint], WAYPOINTS + 1]
+    knacks: Annotated[Slots[Knack], limits.ACTIONS]
+    undrawn: Annotated[Slots[int], limits.ACTIONS + 2]
+    typical: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the worth of one use of each known skill
+    off_turn: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the same as a reaction or Anytime skill
+    entries: Annotated[Slots[Entry], limits.PRIORITIES]
+    boons: Annotated[Slots[Boons], limits.CONDITIONS]

@@ -1,0 +1,180 @@
+"""Turns a fighter's skills into appraised options."""
+
+from sim.agents.appraisal import appraise
+from sim.agents.footing import moves_for
+from sim.agents.mind import Mind, Option, Stage
+from sim.agents.planning import copy_option, draft_option, keep_option
+from sim.combat.activations import known_skill
+from sim.combat.book import Action, Book
+from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Given, Thing
+from sim.combat.legality import can_join, can_target, candidates, is_usable, suits
+from sim.combat.space import distance
+from sim.combat.state import Fight
+from sim.combat.things import can_throw, count_of, weight_of
+from sim.compiled.decorators import compiled, inlined
+from sim.game.limits import TANDEMS
+
+
+@inlined
+def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
+    """The action on its best target: alone, and with the Tandems that add to it."""
+    action = book.actions[index]
+    if mind.knacks[index].plain:
+        target = _most_urgent(book, fight, mind, who, action)
+    else:
+        target = _best_target(book, fight, mind, who, index)
+    if target != NOBODY:
+        add_options_on(book, fight, mind, who, index, target)
+
+
+@inlined
+def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
+    first, end = candidates(book, fight, action)
+    chosen, most = NOBODY, -1.0
+    for target in range(first, end):
+        if mind.urgency[target] > most and can_target(book, fight, who, action, target):
+            chosen, most = target, mind.urgency[target]
+    return chosen
+
+
+@compiled
+def _best_target(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> int:
+    action = book.actions[index]
+    first, end = candidates(book, fight, action)
+    legal, seen = NOBODY, 0
+    for target in range(first, end):
+        if _is_within_a_walk(book, fight, mind, who, action, target):
+            legal, seen = target, seen + 1
+    if seen <= 1:
+        return legal
+    chosen, most = NOBODY, 0.0
+    for target in range(first, end):
+        if _is_within_a_walk(book, fight, mind, who, action, target):
+            option = draft_option(mind, index, action, target)
+            worth = _appraise_with_missile(book, fight, mind, who, option)
+            if action.aim == Aim.ENEMY:
+                worth *= 1 + mind.urgency[target] / mind.urgency[mind.mark]
+            if worth > most:
+                chosen, most = target, worth
+    return chosen
+
+
+@inlined
+def _is_within_a_walk(book: Book, fight: Fight, mind: Mind, who: int, action: Action, target: int) -> bool:
+    """An ally is worth a walk, if there is time for it."""
+    if action.aim == Aim.ENEMY or fight.decision != Decision.TURN or fight.fighters[who].busy > 0:
+        return can_target(book, fight, who, action, target)
+    if not (suits(fight, who, action, target) and is_usable(book, fight, who, action, target)):
+        return False
+    moves = moves_for(mind.styles[who], distance(fight.fighters[who], fight.fighters[target]) - action.reach)
+    return moves == 0 or (mind.mobile and moves * mind.styles[who].move_ticks + action.ticks <= fight.ticks_left)
+
+
+@inlined
+def _appraise_with_missile(book: Book, fight: Fight, mind: Mind, who: int, option: Option) -> float:
+    if book.actions[option.action].throws:
+        return _best_missile(book, fight, mind, who, option)
+    return appraise(book, fight, mind, who, option)
+
+
+@compiled
+def _best_missile(book: Book, fight: Fight, mind: Mind, who: int, option: Option) -> float:
+    best, best_thing, best_index = 0.0, 0, 0
+    for thing in range(Thing.ITEM, Thing.CREATURE + 1):
+        for index in range(count_of(book, fight, who, thing)):
+            itself = thing == Thing.CREATURE and index == option.target
+            if itself or not can_throw(book, fight, who, book.actions[option.action], thing, index):
+                continue
+            option.thing, option.thing_index = thing, index
+            fight.given[Given.WEIGHT] = int(weight_of(book, fight, who, thing, index))
+            worth = appraise(book, fight, mind, who, option)
+            if worth > best:
+                best, best_thing, best_index = worth, thing, index
+    option.thing, option.thing_index = best_thing, best_index
+    option.count = fight.fighters[who].items[best_index] if best_thing == Thing.ITEM else 1
+    return best
+
+
+@compiled
+def add_options_on(book: Book, fight: Fight, mind: Mind, who: int, index: int, target: int) -> None:
+    action = book.actions[index]
+    option = draft_option(mind, index, action, target)
+    option.worth = _appraise_with_missile(book, fight, mind, who, option)
+    _describe(book, fight, mind, who, option, action)
+    if action.aim != Aim.ENEMY and target != who and not mind.surveying:
+        style = mind.styles[who]
+        moves = moves_for(style, distance(fight.fighters[who], fight.fighters[target]) - action.reach)
+        if moves > 0:
+            option.goal, option.reach, option.count, option.stage = target, action.reach, 1, Stage.PARTING
+            option.stamina += moves * style.move_stamina
+            option.ticks += moves * style.move_ticks
+    if mind.styles[who].tandems != NOTHING and option.goal == NOBODY and not action.throws:
+        _add_with_tandems(book, fight, mind, who, action)
+    else:
+        keep_option(mind)
+
+
+@inlined
+def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, newest: Action) -> None:
+    """Note what the latest appraisal found, and the limits of the skill just added to the option."""
+    appraisal = mind.appraisal
+    option.spread, option.hits = appraisal.spread, appraisal.hits
+    option.stage = Stage.PARTING if appraisal.parts else Stage.PREPARE if appraisal.prepares else Stage.STRIKE
+    if newest.limited:
+        left = newest.uses - fight.skills[known_skill(fight, who, newest)].used
+        option.count = min(option.count, 1 if newest.cooldown > 0 else left)
+        if mind.surveying:
+            option.worth *= min(1.0, 1.5 / (newest.cooldown + 1), left / 3)
+    if appraisal.lasting:
+        option.count = 1
+    if newest.limited or appraisal.lasting or newest.multitask:
+        option.exclusive |= 1 << (newest.skill & 63)
+
+
+@compiled
+def _add_with_tandems(book: Book, fight: Fight, mind: Mind, who: int, host: Action) -> None:
+    """Keep the drafted option, each version with one Tandem that adds to it, and the version with all of those."""
+    alone, together = mind.alone, mind.together
+    copy_option(mind.options[mind.option_count], alone)
+    copy_option(alone, together)
+    keep_option(mind)
+    for index in range(mind.styles[who].tandems, book.builds[fight.fighters[who].build].end_action):
+        if not (book.actions[index].tandem and can_join(book, fight, who, host, book.actions[index], alone.target)):
+            continue
+        option = mind.options[mind.option_count]
+        copy_option(alone, option)
+        _join(book, fight, mind, who, option, index)
+        if option.worth > alone.worth:
+            if together.tandem_count == 0:
+                copy_option(option, together)
+            elif together.tandem_count < TANDEMS:
+                _join(book, fight, mind, who, together, index)
+            keep_option(mind)
+    if together.tandem_count > 1:
+        copy_option(together, mind.options[mind.option_count])
+        keep_option(mind)
+
+
+@compiled
+def _join(book: Book, fight: Fight, mind: Mind, who: int, option: Option, index: int) -> None:
+    tandem = book.actions[index]
+    option.tandems[option.tandem_count] = index
+    option.tandem_count += 1
+    option.stamina += tandem.stamina
+    option.ticks += tandem.ticks
+    option.worth = appraise(book, fight, mind, who, option)
+    _describe(book, fight, mind, who, option, tandem)
+
+
+@inlined
+def charge_time(action: Action, option: Option, ticks_left: int, busy: int, usual: int) -> None:
+    """Make `option.ticks` the time that it takes from the rest of the turn.
+
+    `busy` is how long the fighter's skills have to go, and `usual` how long a host would last.
+    """
+    if action.multitask and not (action.pause or action.halt):
+        each = max(1, option.ticks + action.multitask_after)
+        option.count = min(option.count, max(1, ticks_left // each))
+        option.ticks = max(0, option.ticks - busy if busy > 0 and option.ready else each - usual)
+        if option.stage != Stage.PARTING and option.ticks == 0 and (option.hits > 0 or option.stage == Stage.STRIKE):
+            option.stage = Stage.ALONGSIDE

@@ -1,0 +1,98 @@
+"""Packs who plays whom, and the priority lists."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sim.agents.mind import Agent, Mind, Pick
+from sim.combat.book import FORMULA_ONE
+from sim.combat.codes import NOTHING, Travel
+from sim.combat.packing.book import BookPacker
+from sim.combat.packing.rows import Rows
+from sim.errors import InputError, suggest
+from sim.game.characters import Sheet
+from sim.game.learning import lineage
+from sim.game.lineups import Names, split_names
+from sim.game.schema import Priority
+
+AGENTS = tuple(agent.name.lower() for agent in Agent)
+
+
+def read_agents(agent: Names | None) -> tuple[str, str]:
+    """The party's agent and the foes'. `scripted` leaves a character with no priority list to `tactical`."""
+    names = split_names(agent or "scripted")
+    for name in names:
+        if name not in AGENTS:
+            raise InputError(f"--agent {name}: there is no such agent. {suggest(name, AGENTS)}")
+    if not 1 <= len(names) <= 2:
+        raise InputError("--agent: name one agent for both sides, or two, as in tactical,random.")
+    return names[0], names[-1]
+
+
+def agent_of(sheet: Sheet, side_agent: str) -> str:
+    return "tactical" if side_agent == "scripted" and sheet.character.priority is None else side_agent
+
+
+def pack_mind(book: BookPacker, agents: Sequence[str]) -> Rows:
+    rows = Rows(Mind, book.lineup.title)
+    for entrant in book.lineup.entrants:
+        rows.append("agents", Agent[agent_of(entrant.sheet, agents[entrant.side]).upper()])
+    for sheet in book.scene.sheets:
+        first = len(rows.tables["entries"])
+        for number, priority in enumerate(sheet.character.priority or ()):
+            for entry in _entries(book, sheet, priority, number):
+                rows.append("entries", entry)
+        actions = [entry["action"] for entry in rows.tables["entries"][first:]]
+        jumps = [index for index in actions if book.rows.tables["actions"][index]["travel"] == Travel.JUMP]
+        reach = book.game.data.weapons[sheet.weapons[0]].range
+        rows.add(
+            "scripts",
+            first=first,
+            end=len(rows.tables["entries"]),
+            jump=jumps[0] if jumps else NOTHING,
+            reach=book.game.rules.melee_range if reach == "melee" else reach,
+        )
+    return rows
+
+
+def _entries(book: BookPacker, sheet: Sheet, priority: Priority, number: int) -> Iterator[dict[str, Any]]:
+    """One for each weapon that the entry allows. None until its skills are learned."""
+    table, actions = book.rows.tables["actions"], book.actions_of(sheet)
+    when = book.formulas.pack(book.formulas.scope(sheet), priority.when, sheet.place("priority", number, "if"))
+
+    def versions(skill: str, weapon: str | None) -> list[int]:
+        found = [index for index, name in actions.items() if skill in lineage(book.game, name.skill)]
+        return [index for index in found if weapon is None or actions[index].weapon in (None, weapon)]
+
+    for index in versions(priority.use, priority.weapon):
+        choices = [versions(skill, actions[index].weapon or sheet.weapons[0]) for skill in priority.tandems]
+        if not all(choices):
+            continue
+        row, tandems = table[index], list(dict.fromkeys(found[0] for found in choices))
+        things = _things(book, sheet, priority, row["throws"])
+        special = tandems or row["travel"] or row["throws"] or row["lifts"] or priority.object
+        yield {
+            "action": index,
+            "stamina": row["stamina"],
+            "ticks": row["ticks"],
+            "pick": Pick[priority.on.upper()],
+            "when": when,
+            "simple": when == FORMULA_ONE and not special,
+            "away": priority.away,
+            "keep": priority.keep,
+            "tandem_count": len(tandems),
+            "tandems": tandems,
+            **things,
+        }
+
+
+def _things(book: BookPacker, sheet: Sheet, priority: Priority, throws: bool) -> dict[str, int]:
+    def bits(names: list[str]) -> int:
+        wanted = priority.object or (throws and not priority.creature)
+        mask = sum(1 << index for index, name in enumerate(names) if wanted and priority.object in (None, name))
+        return mask - (mask >> 63 << 64)
+
+    return {
+        "items": bits([carried.item for carried in sheet.items]),
+        "objects": bits([thing.item for thing in book.lineup.encounter.objects]),
+        "creatures": {None: 0, "ally": 1, "enemy": 2}[priority.creature],
+    }

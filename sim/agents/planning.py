@@ -1,0 +1,116 @@
+"""Fits the options at hand into the time and stamina of one turn."""
+
+from sim.agents.mind import OPTIONS, Mind, Option, Stage
+from sim.combat.book import UNLIMITED, Action
+from sim.combat.codes import NOBODY, NOTHING, Thing
+from sim.compiled.decorators import compiled, inlined
+
+WORTHWHILE = 0.005
+
+
+@inlined
+def draft_option(mind: Mind, index: int, action: Action, target: int) -> Option:
+    """The next free option, filled in for a plain use of the action. `keep_option` makes it count."""
+    option = mind.options[mind.option_count]
+    option.action, option.target, option.thing, option.goal = index, target, Thing.NONE, NOBODY
+    option.stamina, option.ticks, option.tandem_count = action.stamina, action.ticks, 0
+    option.count, option.exclusive, option.stage, option.ready = UNLIMITED, 0, Stage.STRIKE, True
+    option.spread = option.hits = 0.0
+    return option
+
+
+@inlined
+def keep_option(mind: Mind) -> None:
+    if mind.options[mind.option_count].worth <= WORTHWHILE:
+        return
+    if mind.option_count == OPTIONS - 1:
+        _replace_poorest(mind)
+    else:
+        mind.option_count += 1
+
+
+@compiled
+def _replace_poorest(mind: Mind) -> None:
+    poorest = mind.option_count
+    for place in range(mind.option_count):
+        if _thrift(mind.options[place]) < _thrift(mind.options[poorest]):
+            poorest = place
+    copy_option(mind.options[mind.option_count], mind.options[poorest])
+
+
+@inlined
+def _thrift(option: Option) -> float:
+    return option.worth / (10 + option.ticks + option.stamina)
+
+
+@compiled
+def copy_option(old: Option, new: Option) -> None:
+    new.action, new.target, new.thing, new.thing_index = old.action, old.target, old.thing, old.thing_index
+    new.goal, new.reach, new.worth, new.spread, new.hits = old.goal, old.reach, old.worth, old.spread, old.hits
+    new.stamina, new.ticks, new.count, new.exclusive = old.stamina, old.ticks, old.count, old.exclusive
+    new.stage, new.ready, new.tandem_count = old.stage, old.ready, old.tandem_count
+    for tandem in range(old.tandem_count):
+        new.tandems[tandem] = old.tandems[tandem]
+
+
+@compiled
+def plan_turn(mind: Mind, ticks: int, stamina: int, price: float, worth_saving: int) -> tuple[int, float]:
+    """The option to start now (or NOTHING), and the worth of the best plan. Each option's `planned` is its count.
+
+    A plan starts with one option and is filled greedily with the densest. Stamina left over is worth
+    `price` a point up to `worth_saving`: the regain covers the rest.
+    """
+    _rank(mind, ticks, stamina)
+    best, best_worth = NOTHING, price * min(stamina, worth_saving)
+    for place in range(mind.option_count):
+        worth = _fill(mind, mind.ranked[place], ticks, stamina, price, worth_saving)
+        if worth > best_worth + WORTHWHILE:
+            best, best_worth = mind.ranked[place], worth
+    if best == NOTHING:
+        return NOTHING, 0.0
+    if best != mind.ranked[mind.option_count - 1]:
+        _fill(mind, best, ticks, stamina, price, worth_saving)
+    lead = NOTHING
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        if option.planned > 0 and option.ready and (lead == NOTHING or _comes_before(option, mind.options[lead])):
+            lead = place
+    return lead, best_worth
+
+
+@inlined
+def _comes_before(option: Option, other: Option) -> bool:
+    return option.stage < other.stage or (option.stage == other.stage and option.worth > other.worth)
+
+
+@inlined
+def _rank(mind: Mind, ticks: int, stamina: int) -> None:
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        option.density = option.worth / max(option.ticks * (stamina + 1), option.stamina * (ticks + 1), 1)
+        rank = place
+        while rank > 0 and mind.options[mind.ranked[rank - 1]].density < option.density:
+            mind.ranked[rank] = mind.ranked[rank - 1]
+            rank -= 1
+        mind.ranked[rank] = place
+
+
+@compiled
+def _fill(mind: Mind, first: int, ticks: int, stamina: int, price: float, worth_saving: int) -> float:
+    forced = mind.options[first]
+    if forced.ticks > ticks or forced.stamina > stamina:
+        return 0.0
+    worth, taken = forced.worth, forced.exclusive
+    ticks, stamina = ticks - forced.ticks, stamina - forced.stamina
+    for place in range(mind.option_count):
+        option = mind.options[mind.ranked[place]]
+        planned = int(mind.ranked[place] == first)
+        most = 0 if option.exclusive & taken and planned == 0 else min(option.count, 12)
+        while planned < most and option.ticks <= ticks and option.stamina <= stamina:
+            if option.worth <= price * (min(stamina, worth_saving) - min(stamina - option.stamina, worth_saving)):
+                break
+            planned += 1
+            worth, taken = worth + option.worth, taken | option.exclusive
+            ticks, stamina = ticks - option.ticks, stamina - option.stamina
+        option.planned = planned
+    return worth + price * min(stamina, worth_saving)

@@ -1,0 +1,114 @@
+"""The tactical agent's options for closing in and for keeping its distance."""
+
+from sim.agents.appraisal import KILL
+from sim.agents.footing import exposure, moves_for, side_of
+from sim.agents.mind import Mind, Stage
+from sim.agents.planning import WORTHWHILE, draft_option, keep_option
+from sim.agents.scripted import nearest_enemy
+from sim.agents.steering import approach, retreat
+from sim.agents.worth import LATER
+from sim.combat.book import UNLIMITED, Book
+from sim.combat.codes import NOBODY, Refusal, Trigger
+from sim.combat.space import distance, within
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@compiled
+def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """Closing on the mark is worth what it adds to the damage that can be done from here."""
+    fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
+    moves = moves_for(style, distance(fighter, mark) - style.reach)
+    strikes = min(
+        (fight.ticks_left - moves * style.move_ticks) // style.strike_ticks,
+        (fighter.stamina - moves * style.move_stamina) // style.strike_stamina,
+    )
+    if strikes <= 0 and fight.moved and _should_hold(book, fight, mind, who, moves):
+        return
+    here = 0.0
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        if option.hits > 0 and option.count == UNLIMITED:
+            uses = min(style.turn_ticks / max(1, option.ticks), style.budget / max(1, option.stamina))
+            here = max(here, option.worth * uses)
+    there = mind.outputs[who].against[mind.mark]
+    worth = min((there - here) * max(1.0, min(mind.horizon, 2.0)) / moves, there * style.move_ticks / style.turn_ticks)
+    if strikes > 0 and mark.health <= strikes * there / style.strikes:
+        worth = max(worth, 0.0) + KILL * mind.styles[mind.mark].threat / moves / 2
+    option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
+    option.worth = worth - _risk_of_leaving(book, fight, mind, who) / moves
+    if not mind.engaged and here == 0:
+        # With nothing to do from here it goes on, whatever it might save by waiting.
+        option.worth = max(option.worth, 4 * WORTHWHILE) + style.price * style.move_stamina
+    option.goal, option.reach, option.count, option.stage = mind.mark, style.reach, moves, Stage.APPROACH
+    keep_option(mind)
+
+
+@inlined
+def _should_hold(book: Book, fight: Fight, mind: Mind, who: int, moves: int) -> bool:
+    """Walking up with no time left to strike gives the enemy a whole turn of strikes.
+
+    So once near enough to strike next turn it waits, unless it is being shot at or an ally is in the fray.
+    """
+    fighter, style = fight.fighters[who], mind.styles[who]
+    if moves * style.move_ticks + style.strike_ticks > style.turn_ticks or book.area_count > 0:
+        return False
+    first, end = side_of(book, 1 - fighter.side)
+    allies, allies_end = side_of(book, fighter.side)
+    for other in range(first, end):
+        enemy = fight.fighters[other]
+        if enemy.health == 0:
+            continue
+        if mind.styles[other].reach > style.reach + style.feet:
+            return False
+        for ally in range(allies, allies_end):
+            if fight.fighters[ally].health > 0 and within(enemy, fight.fighters[ally], mind.styles[other].reach):
+                return False
+    return True
+
+
+@compiled
+def _risk_of_leaving(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    fighter, risk = fight.fighters[who], 0.0
+    if book.triggers & Trigger.ENEMY_LEAVES:
+        first, end = side_of(book, 1 - fighter.side)
+        for other in range(first, end):
+            enemy = fight.fighters[other]
+            punishes = enemy.health > 0 and book.builds[enemy.build].triggers & Trigger.ENEMY_LEAVES
+            if punishes and within(enemy, fighter, book.rules.melee_range):
+                risk += mind.outputs[other].against[who] / mind.styles[other].strikes
+    return risk
+
+
+@compiled
+def add_retreat(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """For a fighter that outranges its enemies, a step back is worth the strikes it costs them."""
+    fighter, style = fight.fighters[who], mind.styles[who]
+    now = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
+    if now == 0 or retreat(book, fight, nearest_enemy(book, fight, who), style.move) != Refusal.NONE:
+        return
+    after = exposure(book, fight, mind, who, fighter.trip.x, fighter.trip.y, fighter.trip.z)[0]
+    option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
+    option.worth = LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
+    option.count, option.stage = 1, Stage.PARTING
+    keep_option(mind)
+
+
+@compiled
+def set_off(book: Book, fight: Fight, mind: Mind, who: int, goal: int, reach: float) -> int:
+    """Choose the step for an option that moves. If the mark is out of all reach, it tries the other enemies."""
+    style = mind.styles[who]
+    if goal == NOBODY:
+        return retreat(book, fight, nearest_enemy(book, fight, who), style.move)
+    refusal = approach(book, fight, mind, goal, reach, style.move, style.jump)
+    first, end = side_of(book, 1 - fight.fighters[who].side)
+    if book.area_count == 0 or not first <= goal < end or mind.routed:
+        return refusal
+    for other in range(first, end):
+        if other != goal and fight.fighters[other].health > 0:
+            if within(fight.fighters[who], fight.fighters[other], reach):
+                return Refusal.TARGET
+            refusal = approach(book, fight, mind, other, reach, style.move, style.jump)
+            if mind.routed:
+                return refusal
+    return approach(book, fight, mind, nearest_enemy(book, fight, who), reach, style.move, style.jump)

@@ -1,0 +1,316 @@
+"""What the tactical agent works out once, before the first fight: how hard each fighter hits each other
+one, what its stamina is worth, and what each condition would do for it. It finds the last by trying it on."""
+
+from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
+from sim.agents.estimates import MEDIAN, average
+from sim.agents.footing import side_of
+from sim.agents.mind import Mind
+from sim.agents.options import add_options_on, charge_time
+from sim.agents.planning import draft_option, plan_turn
+from sim.agents.routes import place_waypoints
+from sim.combat.activations import is_listed, known_skill
+from sim.combat.book import FORMULA_ONE, Action, Book
+from sim.combat.codes import NOBODY, NOTHING, Aim, Channel, Decision, Does, Fact, Moment, To, Travel, Trigger
+from sim.combat.conditions import add_stacks, bear, drop_condition
+from sim.combat.formulas import place_of
+from sim.combat.legality import is_available, is_usable
+from sim.combat.starting import take_places
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+_SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
+_TURNS = 2  # a steady turn spreads its starting reserve over about this many
+
+
+@compiled
+def size_up(book: Book, fight: Fight, mind: Mind) -> None:
+    take_places(book, fight)
+    fight.quantile, fight.round_number, fight.decision = MEDIAN, 1, Decision.TURN
+    mind.surveying, mind.engaged, mind.provoker, mind.incoming = True, False, NOBODY, 0.0
+    place_waypoints(book, mind)
+    for who in range(book.fighter_count):
+        fight.order[who] = who
+        _note_actions(book, fight, mind, who)
+    # Conditions' lists and fighters' outputs depend on each other, so each is worked out twice.
+    for _ in range(2):
+        for condition in range(book.condition_count):
+            _weigh_lists(book, fight, mind, condition)
+        for who in range(book.fighter_count):
+            _weigh_fighter(book, fight, mind, who)
+    for who in range(book.fighter_count):
+        _weigh_opposition(book, fight, mind, who)
+        for condition in range(book.condition_count):
+            _try_on(book, fight, mind, who, condition)
+        _weigh_skills(book, fight, mind, who)
+    fight.quantile, mind.surveying, mind.sized_up = 0.0, False, True
+
+
+@compiled
+def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    fighter, style = fight.fighters[who], mind.styles[who]
+    build = book.builds[fighter.build]
+    style.twin = who
+    for other in range(who - 1, -1, -1):
+        if fight.fighters[other].build == fighter.build and fight.fighters[other].side == fighter.side:
+            style.twin = other
+    style.move = style.jump = style.tandems = NOTHING
+    style.turn_ticks = max(1, _turn_ticks(book, fight, who))
+    style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
+    pace = 0.0
+    for index in range(build.end_action - 1, build.first_action - 1, -1):
+        action = book.actions[index]
+        _note_knack(book, mind, index)
+        if action.tandem:
+            style.tandems = index
+        elif action.travel == Travel.JUMP and action.is_action:
+            style.jump = index
+        elif action.travel == Travel.MOVE and action.is_action and not action.limited:
+            feet = average(book, fight, action.feet, who, who)
+            if feet > 0 and feet / (action.ticks + action.stamina + 1) >= pace:
+                pace = feet / (action.ticks + action.stamina + 1)
+                style.move, style.feet, style.move_ticks, style.move_stamina = index, feet, action.ticks, action.stamina
+
+
+@inlined
+def _turn_ticks(book: Book, fight: Fight, who: int) -> int:
+    fighter = fight.fighters[who]
+    return int(average(book, fight, book.builds[fighter.build].turn_ticks, who, who)) + fighter.modifiers[Channel.TURN_SECONDS]
+
+
+@inlined
+def _note_knack(book: Book, mind: Mind, index: int) -> None:
+    action, knack = book.actions[index], mind.knacks[index]
+    knack.plain = action.aim == Aim.ENEMY and action.radius < 0 and not action.throws
+    pushes = harms = False
+    for place in range(action.effects.first, action.effects.end):
+        effect = book.effects[place]
+        varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target
+        knack.plain = knack.plain and (effect.to == To.SELF or (effect.does == Does.DAMAGE and not varies))
+        pushes, harms = pushes or effect.does == Does.PUSH, harms or effect.does == Does.DAMAGE
+    knack.shoves = pushes and not harms and book.area_count == 0 and action.reach <= book.rules.melee_range
+
+
+@compiled
+def _turn_output(book: Book, fight: Fight, mind: Mind, who: int, target: int, stamina: int) -> float:
+    """The damage of the fighter's best turn against the target, with both in reach."""
+    build = book.builds[fight.fighters[who].build]
+    ticks, mind.option_count, fight.chooser = _turn_ticks(book, fight, who), 0, who
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        strikes = action.is_action and action.aim == Aim.ENEMY and not action.throws
+        if strikes and is_available(book, fight, who, action) and is_usable(book, fight, who, action, target):
+            add_options_on(book, fight, mind, who, index, target)
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        action = book.actions[option.action]
+        charge_time(action, option, ticks, 0, mind.styles[who].strike_ticks)
+        if action.may_outlast and option.ticks > ticks > 0:
+            option.worth, option.ticks = option.worth * ticks / option.ticks, ticks
+        option.planned = 0
+    return plan_turn(mind, ticks, stamina, 0.0, 0)[1]
+
+
+@compiled
+def _mean_output(book: Book, fight: Fight, mind: Mind, who: int, stamina: int) -> float:
+    first, end = side_of(book, 1 - fight.fighters[who].side)
+    total = output = 0.0
+    for enemy in range(first, end):
+        if enemy == first or mind.styles[enemy].twin != mind.styles[enemy - 1].twin:
+            output = _turn_output(book, fight, mind, who, enemy, stamina)
+        total += output
+    return total / (end - first)
+
+
+@compiled
+def _total_input(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    """The damage that the fighter can expect in a round, with its allies drawing some of it."""
+    side = fight.fighters[who].side
+    first, end = side_of(book, 1 - side)
+    total = output = 0.0
+    for enemy in range(first, end):
+        if enemy == first or mind.styles[enemy].twin != mind.styles[enemy - 1].twin:
+            output = _turn_output(book, fight, mind, enemy, who, mind.styles[enemy].budget)
+        total += output
+    return total / fight.standing[side] ** 0.75
+
+
+@compiled
+def _weigh_fighter(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    fighter, style = fight.fighters[who], mind.styles[who]
+    build = book.builds[fighter.build]
+    most = build.facts[Fact.MAX_STAMINA]
+    regain = max(0, min(most, int(average(book, fight, build.stamina_regain, who, who))))
+    style.budget = regain + (most - regain) // _TURNS
+    first, end = side_of(book, 1 - fighter.side)
+    softest, total = first, 0.0
+    for enemy in range(first, end):
+        output = mind.outputs[style.twin].against[mind.styles[enemy].twin]
+        if style.twin == who and mind.styles[enemy].twin == enemy:
+            output = _turn_output(book, fight, mind, who, enemy, style.budget)
+        mind.outputs[who].against[enemy] = output
+        softest, total = enemy if output > mind.outputs[who].against[softest] else softest, total + output
+    style.threat = total / (end - first)
+
+    lean = _turn_output(book, fight, mind, who, softest, regain)
+    full = _turn_output(book, fight, mind, who, softest, most)
+    spent = 0
+    for place in range(mind.option_count):
+        spent += mind.options[place].planned * mind.options[place].stamina
+    style.worth_saving = max(0, spent - regain)
+    style.price = _SAVED * max(0.0, full - lean) / max(1, style.worth_saving)
+    _turn_output(book, fight, mind, who, softest, style.budget)
+    _note_main_action(book, mind, who)
+
+
+@inlined
+def _note_main_action(book: Book, mind: Mind, who: int) -> None:
+    style = mind.styles[who]
+    style.main, style.reach, style.hits = NOTHING, book.rules.melee_range, 0.0
+    most = 0.0
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        action = book.actions[option.action]
+        style.hits += option.planned * option.hits
+        # What can be done every turn sets the distance to fight at.
+        share = option.worth * (option.planned + 0.01) * (0.001 if action.limited else 1.0)
+        if share > most:
+            most, style.main, style.reach = share, option.action, action.reach
+            style.strike_ticks = max(1, min(action.ticks, style.turn_ticks))
+            style.strike_stamina = max(1, action.stamina)
+    style.strikes = max(1, min(style.turn_ticks // style.strike_ticks, style.budget // style.strike_stamina))
+
+
+@compiled
+def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    fighter, style = fight.fighters[who], mind.styles[who]
+    first, end = side_of(book, 1 - fighter.side)
+    for enemy in range(first, end):
+        style.hits_taken += mind.styles[enemy].hits / fight.standing[fighter.side] ** 0.75
+        style.outranges = style.outranges or style.reach >= mind.styles[enemy].reach + style.feet
+    style.morale = mind.styles[style.twin].morale
+    if style.twin == who:
+        fighter.morale += 1
+        style.morale = _mean_output(book, fight, mind, who, style.budget) - 0.995 * style.threat
+        fighter.morale -= 1
+
+
+@compiled
+def _applier_of(book: Book, fight: Fight, condition: int, who: int) -> int:
+    """Someone who might put the condition on the fighter."""
+    for other in range(book.fighter_count):
+        build = book.builds[fight.fighters[other].build]
+        friendly = fight.fighters[other].side == fight.fighters[who].side
+        for index in range(build.first_action, build.end_action):
+            action = book.actions[index]
+            for place in range(action.effects.first, action.effects.end):
+                effect = book.effects[place]
+                if effect.does == Does.APPLY and effect.condition == condition:
+                    on_self = effect.to == To.SELF or action.aim == Aim.SELF
+                    if other == who if on_self else friendly != (action.aim == Aim.ENEMY):
+                        return other
+    return who
+
+
+@compiled
+def _weigh_lists(book: Book, fight: Fight, mind: Mind, condition: int) -> None:
+    for who in range(book.fighter_count):
+        boon, side = mind.boons[condition].of[who], fight.fighters[who].side
+        applier, enemy = _applier_of(book, fight, condition, who), side_of(book, 1 - side)[0]
+        boon.turn_start = _weigh_list(book, fight, mind, condition, Moment.TURN_START, side, applier, who)
+        boon.turn_end = _weigh_list(book, fight, mind, condition, Moment.TURN_END, side, applier, who)
+        # A list that applies a condition pays once, however many hits set it off.
+        boon.on_hit = _weigh_list(book, fight, mind, condition, Moment.ON_HIT, side, who, enemy)
+        boon.on_hit /= max(1.0, mind.appraisal.lasting * 2 * mind.styles[who].hits)
+        boon.on_damaged = _weigh_list(book, fight, mind, condition, Moment.ON_DAMAGED, side, who, enemy)
+
+
+@compiled
+def _weigh_list(book: Book, fight: Fight, mind: Mind, condition: int, moment: int, side: int, user: int, target: int) -> float:
+    begin_appraisal(mind, side, 0)
+    return appraise_list(book, fight, mind, book.conditions[condition].lists[moment], user, target, 1.0)
+
+
+@compiled
+def _try_on(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> None:
+    fighter, style, boon = fight.fighters[who], mind.styles[who], mind.boons[condition].of[who]
+    forbids = book.conditions[condition].forbids
+    boon.roots = forbids != NOTHING and style.move != NOTHING and is_listed(book.actions[style.move], forbids)
+    boon.cure_ticks = _cure_ticks(book, fight, who, condition)
+    if style.twin != who:
+        twin = mind.boons[condition].of[style.twin]
+        boon.offence, boon.guard = twin.offence, twin.guard
+        return
+    suffered = _total_input(book, fight, mind, who)
+    had = place_of(fighter, condition)
+    stacks = 0 if had == NOTHING else fighter.conditions[had].stacks
+    place = bear(book, fight, who, condition, _applier_of(book, fight, condition, who), NOTHING)
+    if place == NOTHING:
+        return
+    boon.offence = _mean_output(book, fight, mind, who, style.budget) - style.threat
+    boon.guard = suffered - _total_input(book, fight, mind, who)
+    if had == NOTHING:
+        drop_condition(book, fighter, place)
+    else:
+        add_stacks(book, fighter, place, stacks - fighter.conditions[place].stacks)
+
+
+@inlined
+def _cure_ticks(book: Book, fight: Fight, who: int, condition: int) -> int:
+    build = book.builds[fight.fighters[who].build]
+    quickest = 0
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        for place in range(action.effects.first, action.effects.end):
+            effect = book.effects[place]
+            on_self = effect.to == To.SELF or action.aim == Aim.SELF or action.aim == Aim.ALLY
+            if effect.does == Does.REMOVE and effect.condition == condition and on_self:
+                quickest = max(1, action.ticks if quickest == 0 else min(quickest, action.ticks))
+    return quickest
+
+
+@compiled
+def _typical_use(book: Book, fight: Fight, mind: Mind, who: int, index: int, enemy: int) -> float:
+    action = book.actions[index]
+    mind.option_count = 0
+    option = draft_option(mind, index, action, enemy if action.aim == Aim.ENEMY else who)
+    return 0.0 if action.travel != Travel.NONE or action.throws else appraise(book, fight, mind, who, option)
+
+
+@compiled
+def _weigh_skills(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """Each skill's usual worth, and for a reaction its worth against the enemies' main actions."""
+    fighter = fight.fighters[who]
+    build = book.builds[fighter.build]
+    first, end = side_of(book, 1 - fighter.side)
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        usual = off_turn = 0.0
+        for enemy in range(first, end):
+            mind.incoming = 0.0
+            worth = max(0.0, _typical_use(book, fight, mind, who, index, enemy)) / (end - first)
+            usual += worth
+            off_turn += worth if action.anytime else _as_reaction(book, fight, mind, who, index, enemy) / (end - first)
+        skill = known_skill(fight, who, action)
+        mind.typical[skill], mind.off_turn[skill] = max(mind.typical[skill], usual, 1.0), max(mind.off_turn[skill], off_turn)
+        mind.styles[who].reacts = mind.styles[who].reacts or off_turn > 0
+    mind.incoming, mind.provoker = 0.0, NOBODY
+
+
+@inlined
+def _as_reaction(book: Book, fight: Fight, mind: Mind, who: int, index: int, enemy: int) -> float:
+    action, main = book.actions[index], mind.styles[enemy].main
+    if main == NOTHING or not _answers_a_strike(action, book.actions[main], mind.styles[enemy].reach):
+        return 0.0
+    mind.incoming = max(0.0, _typical_use(book, fight, mind, enemy, main, who))
+    mind.provoker, mind.provoking_ticks, mind.wins_ties = enemy, book.actions[main].ticks, 0.5
+    worth = max(0.0, _typical_use(book, fight, mind, who, index, enemy))
+    mind.provoker = NOBODY
+    return worth
+
+
+@inlined
+def _answers_a_strike(action: Action, strike: Action, reach: float) -> bool:
+    if action.trigger & (Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.DAMAGED) == 0:
+        return False
+    in_range = action.aim != Aim.ENEMY or action.reach >= min(reach, 30.0)
+    return in_range and (action.against == NOTHING or is_listed(strike, action.against))

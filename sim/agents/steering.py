@@ -1,0 +1,121 @@
+"""Choosing the Move or Jump that closes on a fighter, or gets away from one."""
+
+from sim.agents.choices import choose
+from sim.agents.mind import Mind
+from sim.agents.routes import aim_straight, find_route
+from sim.combat.book import UNLIMITED, Book
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
+from sim.combat.formulas import value
+from sim.combat.legality import is_available, may_request_help, try_choice
+from sim.combat.movement import AT_THE_EDGE, set_gait
+from sim.combat.space import direction, within
+from sim.combat.state import REQUEST_HELP, Fight
+from sim.combat.terrain import walk
+from sim.compiled.decorators import compiled, inlined
+
+
+@compiled
+def approach(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
+    """Choose the next step toward having `goal` within reach. Returns the refusal, if there is none to take."""
+    target = fight.fighters[goal]
+    choose(fight, move, NOBODY)
+    if book.area_count == 0:
+        aim_straight(fight.choice.path, target.x, target.y, target.z, reach, Drops.NONE)
+        return try_choice(book, fight)
+    return _across_terrain(book, fight, mind, goal, reach, move, jump)
+
+
+@inlined
+def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
+    who, path, gait, trip = fight.chooser, fight.choice.path, mind.gait, mind.trip
+    fighter = fight.fighters[who]
+    jumps = jump != NOTHING and is_available(book, fight, who, book.actions[jump])
+    set_gait(book, fight, who, gait, 0.0, 0)
+    if jumps:
+        gait.jumps, gait.jump_feet = UNLIMITED, value(book, fight, book.actions[jump].feet, who, who)
+    found = mind.routed = find_route(book, mind, fight.fighters[goal], reach, path)
+
+    feet = AT_THE_EDGE if move == NOTHING else float(value(book, fight, book.actions[move].feet, who, who))
+    set_gait(book, fight, who, gait, AT_THE_EDGE, 0)
+    gait.jumps = int(jumps and found)
+    walk(book, path, gait, trip)
+    if trip.jumped > 0 and (move == NOTHING or _jump_suffices(book, fight, mind, feet, move, jump)):
+        choose(fight, jump, NOBODY)
+        return try_choice(book, fight)
+    gait.feet, gait.climbs = feet, int(found)
+    walk(book, path, gait, trip)
+    if trip.jumped > 0:
+        return _run_up(book, fight, mind, move, jump)
+    rising = trip.rise > 0 or (trip.climbed > 0 and trip.z > fighter.z)
+    if rising and may_request_help(book, fight) and _helper_is_near(book, fight, who):
+        fight.choice.action = REQUEST_HELP
+        return Refusal.NONE
+    path.climbs = trip.climbed > 0
+    refusal = try_choice(book, fight)
+    if refusal != Refusal.NONE and path.climbs:
+        # It cannot afford the climb now, but can walk up to it.
+        path.climbs, path.drops = False, min(path.drops, Drops.HARMLESS)
+        return Refusal.NONE if try_choice(book, fight) == Refusal.NONE and _makes_way(fight, who) else refusal
+    return refusal if move == NOTHING or _makes_way(fight, who) else Refusal.TARGET
+
+
+@inlined
+def _makes_way(fight: Fight, who: int) -> bool:
+    fighter = fight.fighters[who]
+    return fighter.trip.z != fighter.z or fighter.trip.walked > (SLACK / 4 if fighter.trip.rise == 0 else AT_THE_EDGE)
+
+
+@inlined
+def _jump_suffices(book: Book, fight: Fight, mind: Mind, feet: float, move: int, jump: int) -> bool:
+    """At the very edge, a Move around the Jump costs more and may add little."""
+    both = book.actions[move].stamina + book.actions[jump].stamina
+    return mind.trip.arrived or feet - mind.trip.walked < 2 or both > fight.fighters[fight.chooser].stamina
+
+
+@inlined
+def _run_up(book: Book, fight: Fight, mind: Mind, move: int, jump: int) -> int:
+    """A Move with a Jump to come. It stops at the edge if the Jump then cannot be afforded."""
+    path, fighter = fight.choice.path, fight.fighters[fight.chooser]
+    path.drops = Drops.NONE
+    walk(book, path, mind.gait, mind.trip)
+    if mind.trip.jumped == 0:
+        path.drops = Drops.HARMLESS
+    refusal = try_choice(book, fight)
+    both = book.actions[move].stamina + book.actions[jump].stamina
+    if refusal == Refusal.NONE and both > fighter.stamina and not _makes_way(fight, fight.chooser):
+        return Refusal.STAMINA
+    return refusal
+
+
+@compiled
+def _helper_is_near(book: Book, fight: Fight, who: int) -> bool:
+    fighter = fight.fighters[who]
+    for other in range(book.fighter_count):
+        ally = fight.fighters[other]
+        helps = other != who and ally.side == fighter.side and book.builds[ally.build].triggers & Trigger.HELP_REQUESTED
+        if helps and ally.health > 0 and within(fighter, ally, book.rules.melee_range):
+            return True
+    return False
+
+
+@compiled
+def jump_in_move(book: Book, fight: Fight, jump: int) -> bool:
+    """Choose the Jump that carries a Move under way past an edge, if there is one."""
+    fighter = fight.fighters[fight.chooser]
+    if jump == NOTHING or not fighter.moving or fighter.trip.climbed > 0:
+        return False
+    choose(fight, jump, NOBODY)
+    fight.choice.path.count = 1
+    return try_choice(book, fight) == Refusal.NONE
+
+
+@compiled
+def retreat(book: Book, fight: Fight, enemy: int, move: int) -> int:
+    """Choose a Move of the full distance straight away from `enemy`, short of any edge."""
+    who = fight.chooser
+    fighter, feet = fight.fighters[who], value(book, fight, book.actions[move].feet, who, who)
+    dx, dy = direction(fight, fighter, fight.fighters[enemy].x, fight.fighters[enemy].y)
+    choose(fight, move, NOBODY)
+    aim_straight(fight.choice.path, fighter.x - dx * feet, fighter.y - dy * feet, fighter.z, 0.0, Drops.NONE)
+    refusal = try_choice(book, fight)
+    return Refusal.TARGET if refusal == Refusal.NONE and not _makes_way(fight, who) else refusal

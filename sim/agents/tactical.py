@@ -1,0 +1,285 @@
+"""The default agent. It appraises each skill it could use, plans the rest of its turn, and takes the first step."""
+
+from sim.agents.appraisal import appraise
+from sim.agents.choices import choose, decline
+from sim.agents.estimates import MEDIAN
+from sim.agents.footing import exposure, side_of
+from sim.agents.mind import Mind, Option, Stage
+from sim.agents.options import add_options, charge_time
+from sim.agents.planning import WORTHWHILE, draft_option, keep_option, plan_turn
+from sim.agents.positioning import add_approach, add_retreat, set_off
+from sim.agents.steering import jump_in_move, retreat
+from sim.agents.worth import FARTHEST, in_time
+from sim.combat.activations import active, find_active, known_skill
+from sim.combat.book import Action, Book
+from sim.combat.clock import busy_for
+from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Refusal, Travel, Trigger
+from sim.combat.legality import fits_in_turn, is_available, is_free_for
+from sim.combat.offers import answers, open_offer
+from sim.combat.space import distance, reaches, within
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+_FOCUS_HOLDS = 0.8
+
+
+@compiled
+def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
+    fight.quantile = MEDIAN
+    mind.option_count, mind.incoming, mind.provoker = 0, 0.0, NOBODY
+    if fight.decision != Decision.TURN:
+        _choose_off_turn(book, fight, mind, fight.chooser)
+    elif not (fight.fighters[fight.chooser].moving and jump_in_move(book, fight, mind.styles[fight.chooser].jump)):
+        _choose_on_turn(book, fight, mind, fight.chooser)
+    fight.quantile = 0.0
+
+
+@inlined
+def _survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """Rank the enemies by the threat that each point of damage takes away, and guess how long the fight has to go."""
+    fighter, style = fight.fighters[who], mind.styles[who]
+    first, end = side_of(book, 1 - fighter.side)
+    best, theirs, threat = -1.0, 0, 0.01
+    mind.engaged = False
+    for other in range(first, end):
+        enemy = fight.fighters[other]
+        if enemy.health == 0:
+            continue
+        theirs, threat = theirs + enemy.health, threat + mind.styles[other].threat
+        # Initiative breaks ties, so that the order of the list never does.
+        urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1) / (enemy.health + enemy.rank * 1e-3)
+        mind.urgency[other] = urgency
+        if within(fighter, enemy, style.reach):
+            mind.engaged = True
+        elif urgency > best:
+            urgency /= 1 + (distance(fighter, enemy) - style.reach) / style.feet + 0.5
+        if urgency > best:
+            mind.mark, best = other, urgency
+    first, end = side_of(book, fighter.side)
+    ours, output = 0, 0.01
+    for other in range(first, end):
+        ours += fight.fighters[other].health
+        output += mind.styles[other].threat * (fight.fighters[other].health > 0)
+    mind.pressure[fighter.side], mind.pressure[1 - fighter.side] = threat, output
+    mind.horizon = min(FARTHEST, theirs / output, 1 + ours / threat)
+
+
+@inlined
+def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    fighter, style = fight.fighters[who], mind.styles[who]
+    build = book.builds[fighter.build]
+    if fighter.busy > 0 and not _could_overlap(book, fight, who):
+        decline(fight, Ending.CHOICE)
+        return
+    _survey(book, fight, mind, who)
+    busy = 0 if fighter.busy == 0 else busy_for(book, fight, who, True)
+    free = max(0, fight.ticks_left - busy)
+    mind.mobile = fighter.busy == 0 and style.move != NOTHING and is_available(book, fight, who, book.actions[style.move])
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        if action.is_action and action.travel == Travel.NONE and action.stamina <= fighter.stamina:
+            if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
+                add_options(book, fight, mind, who, index)
+    for place in range(mind.option_count):
+        _fit(book, fight, mind, who, mind.options[place], busy)
+    if mind.mobile and style.move_ticks <= free:
+        if not within(fighter, fight.fighters[mind.mark], style.reach):
+            add_approach(book, fight, mind, who)
+        if style.outranges:
+            add_retreat(book, fight, mind, who)
+    if style.reacts:
+        _add_reserves(book, fight, mind, who)
+    price = _price(mind, style.price)
+    while mind.option_count > 0:
+        lead = plan_turn(mind, free, fighter.stamina, price, style.worth_saving)[0]
+        if lead == NOTHING:
+            break
+        option = mind.options[lead]
+        if option.goal == NOBODY and book.actions[option.action].travel == Travel.NONE:
+            _adopt(fight, mind, option)
+            return
+        if set_off(book, fight, mind, who, option.goal, option.reach) == Refusal.NONE:
+            return
+        option.stamina = fighter.stamina + 1
+    decline(fight, _why_it_stops(fight, mind, who))
+
+
+@compiled
+def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
+    build = book.builds[fight.fighters[who].build]
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        usable = action.is_action and action.travel == Travel.NONE and action.stamina <= fight.fighters[who].stamina
+        if usable and is_free_for(book, fight, who, action) and is_available(book, fight, who, action):
+            return True
+    return False
+
+
+@inlined
+def _is_worth_a_look(book: Book, fight: Fight, mind: Mind, who: int, index: int, free: int) -> bool:
+    action, style = book.actions[index], mind.styles[who]
+    if action.ticks > fight.ticks_left and not action.may_outlast:
+        return False
+    if not mind.knacks[index].shoves or fight.active_count > 0 or style.main == NOTHING:
+        return True
+    # A shove comes last in a turn, so it can wait until one more strike would rule it out.
+    stamina = fight.fighters[who].stamina - style.strike_stamina - style.worth_saving
+    return free - style.strike_ticks < action.ticks or stamina < action.stamina or not mind.engaged
+
+
+@inlined
+def _fit(book: Book, fight: Fight, mind: Mind, who: int, option: Option, busy: int) -> None:
+    """Whether the option can start now, and what it takes of this turn."""
+    action, style = book.actions[option.action], mind.styles[who]
+    option.ready = is_free_for(book, fight, who, action) and fits_in_turn(book, fight, who, action, option.ticks)
+    if option.ticks > fight.ticks_left - busy and action.may_outlast:
+        # The rest comes out of its next turn, and it can be broken before then.
+        left = max(1, fight.ticks_left - busy)
+        option.worth = _FOCUS_HOLDS * option.worth - (option.ticks - left) * style.threat / style.turn_ticks
+        option.ticks, option.count, option.stage = left, 1, Stage.PARTING
+    elif option.ticks <= fight.ticks_left:
+        charge_time(action, option, fight.ticks_left, busy, style.strike_ticks)
+        if action.anytime and not action.limited and option.stage == Stage.STRIKE:
+            option.stage = Stage.ALONGSIDE
+
+
+@inlined
+def _price(mind: Mind, usual: float) -> float:
+    """Saving must never outbid every use of stamina, or the fighter would wait for ever."""
+    best = 0.0
+    for place in range(mind.option_count if usual > 0 else 0):
+        if mind.options[place].stage != Stage.RESERVE:
+            best = max(best, mind.options[place].worth / max(1, mind.options[place].stamina))
+    return min(usual, 0.9 * best)
+
+
+@compiled
+def _add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """Options that stand for stamina left unspent, for reactions and Anytime skills before its next turn."""
+    fighter = fight.fighters[who]
+    build = book.builds[fighter.build]
+    hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        skill = known_skill(fight, who, action)
+        if mind.off_turn[skill] <= 0 or not is_available(book, fight, who, action):
+            continue
+        chances = hits
+        if action.anytime:
+            chances = 3.0 * within(fighter, fight.fighters[mind.mark], action.reach + mind.styles[mind.mark].feet)
+        elif action.trigger == Trigger.ALLY_TARGETED:
+            chances = 1.0 * (fight.standing[fighter.side] > 1 and mind.engaged)
+        elif action.trigger == Trigger.ENEMY_ACTIVATES:
+            chances = max(hits, 1.0 * within(fighter, fight.fighters[mind.mark], action.reach))
+        option = draft_option(mind, index, action, NOBODY)
+        option.count = 1 if action.cooldown > 0 else min(int(chances + 0.5), action.uses - fight.skills[skill].used)
+        option.count = max(1, option.count if action.anytime else min(option.count, book.rules.reactions_per_round))
+        option.worth = 0.9 * mind.off_turn[skill] * min(1.0, chances)
+        option.ticks, option.stage, option.ready = 0, Stage.RESERVE, False
+        # Reactions to one trigger compete for it, and an Anytime skill with its own use on this turn.
+        option.exclusive = 1 << (action.skill & 63) if action.anytime and action.limited else action.trigger << 56
+        keep_option(mind)
+
+
+@inlined
+def _adopt(fight: Fight, mind: Mind, option: Option) -> None:
+    choose(fight, option.action, option.target)
+    choice = fight.choice
+    choice.thing, choice.thing_index, choice.tandem_count = option.thing, option.thing_index, option.tandem_count
+    for tandem in range(option.tandem_count):
+        choice.tandems[tandem] = option.tandems[tandem]
+    for place in range(mind.option_count if fight.fighters[fight.chooser].condition_count > 0 else 0):
+        # Optional advantage is kept for the widest roll.
+        choice.keep = choice.keep or 0.8 * mind.options[place].spread > option.spread
+
+
+@compiled
+def _why_it_stops(fight: Fight, mind: Mind, who: int) -> int:
+    """With time for another strike or step but stamina short or set aside, it is stamina that ends the turn."""
+    fighter, style = fight.fighters[who], mind.styles[who]
+    ticks = style.strike_ticks if mind.engaged else style.move_ticks
+    stamina = style.strike_stamina if mind.engaged else style.move_stamina
+    if fight.ticks_left < max(1, ticks):
+        return Ending.TIME
+    for place in range(mind.option_count if mind.engaged else 0):
+        if mind.options[place].stage != Stage.RESERVE and mind.options[place].ticks <= fight.ticks_left:
+            return Ending.STAMINA
+    return Ending.STAMINA if stamina > fighter.stamina else Ending.CHOICE
+
+
+@compiled
+def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """A reaction or Anytime skill is used if it is worth more than the stamina would be later."""
+    fighter, style = fight.fighters[who], mind.styles[who]
+    build = book.builds[fighter.build]
+    surveyed = False
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        if answers(book, fight, action) and action.stamina <= fighter.stamina and _can_start(book, fight, who, action):
+            if not surveyed:
+                _survey(book, fight, mind, who)
+                _weigh_provocation(book, fight, mind, who)
+                surveyed, mind.option_count = True, 0
+            if action.travel == Travel.NONE:
+                add_options(book, fight, mind, who, index)
+            elif action.travel == Travel.MOVE:
+                _add_evasion(book, fight, mind, who, index)
+    best, best_gain = NOTHING, WORTHWHILE
+    wanted = style.worth_saving + style.budget * (who == fight.turn)
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        action = book.actions[option.action]
+        if option.stamina > fighter.stamina or not fits_in_turn(book, fight, who, action, option.ticks):
+            continue
+        gain = option.worth - style.price * (min(fighter.stamina, wanted) - min(fighter.stamina - option.stamina, wanted))
+        if who == fight.turn and (action.halt or not action.multitask):
+            gain -= option.ticks * style.threat / style.turn_ticks / 2
+        if action.limited and fight.decision == Decision.REACTION:
+            # What can be used only now and then waits for something like its usual worth.
+            gain -= 0.5 * mind.off_turn[known_skill(fight, who, action)]
+        if gain > best_gain:
+            best, best_gain = place, gain
+    if best == NOTHING:
+        decline(fight, Ending.CHOICE)
+    elif mind.options[best].target == NOBODY:
+        retreat(book, fight, mind.provoker, mind.options[best].action)
+    else:
+        _adopt(fight, mind, mind.options[best])
+
+
+@inlined
+def _can_start(book: Book, fight: Fight, who: int, action: Action) -> bool:
+    return is_free_for(book, fight, who, action) and is_available(book, fight, who, action)
+
+
+@compiled
+def _weigh_provocation(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """What the skill being reacted to would cost, and how soon."""
+    place = NOTHING if fight.decision == Decision.ANYTIME else find_active(fight, open_offer(fight).activation)
+    if fight.decision == Decision.REACTION:
+        mind.provoker = open_offer(fight).actor
+    if place == NOTHING:
+        return
+    activation = active(fight, place)
+    mind.provoking_ticks = activation.remaining
+    mind.wins_ties = fight.fighters[who].rank < fight.fighters[activation.user].rank
+    if activation.target == NOBODY or activation.foiled:
+        return
+    option = draft_option(mind, activation.action, book.actions[activation.action], activation.target)
+    option.tandem_count, fight.given[Given.WEIGHT] = activation.tandem_count, activation.weight
+    for tandem in range(activation.tandem_count):
+        option.tandems[tandem] = activation.tandems[tandem]
+    usual = mind.off_turn[known_skill(fight, activation.user, book.actions[activation.action])]
+    mind.incoming = max(appraise(book, fight, mind, activation.user, option), usual * (activation.trigger != 0))
+
+
+@compiled
+def _add_evasion(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
+    """A Move made as a reaction, if it gets the fighter out of range in time."""
+    action = book.actions[index]
+    if mind.incoming <= 0 or open_offer(fight).subject != who or retreat(book, fight, mind.provoker, index) != Refusal.NONE:
+        return
+    trip, reach = fight.fighters[who].trip, book.actions[open_offer(fight).action].reach
+    if not reaches(fight.fighters[mind.provoker], trip.x, trip.y, trip.z, reach):
+        draft_option(mind, index, action, NOBODY).worth = mind.incoming * in_time(mind, action.halt, action.ticks)
+        keep_option(mind)

@@ -1,0 +1,107 @@
+"""The commands and their options. Each option's name is that of the Python function's parameter."""
+
+from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
+from typing import Any, NoReturn
+
+from sim.errors import InputError, closest, suggest
+from sim.version import __version__
+
+FORMATS = ("table", "json", "csv", "md")
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "distance": {"type": float, "metavar": "FEET", "help": "between the two lines (30, or the encounter's)"},
+    "surprised": {"metavar": "SIDE", "help": "party, foes or none"},
+    "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at"},
+    "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
+    "fights": {"metavar": "N", "help": "how many fights to play; with --precision, the most"},
+    "precision": {"metavar": "0.5%", "help": "play until the win rate is known to within this much"},
+    "seed": {"metavar": "N", "help": "the same seed gives the same fights (1)"},
+    "workers": {"metavar": "N", "help": "threads (all cores); they change only the speed"},
+    "agent": {
+        "metavar": "NAME[,NAME]",
+        "help": "who plays both sides, or each: tactical, random, or scripted (the default: "
+        "a character's priority list if it has one, else tactical)",
+    },
+    "game": {"metavar": "PATH", "help": "a game file or its folder (./game.toml, else the starter game)"},
+    "set": {"action": "append", "metavar": "PATH=VALUE", "help": "change one value, as in skills.push.stamina=6"},
+    "patch": {"action": "append", "metavar": "FILE", "help": "a TOML file of values to change"},
+    "format": {"choices": FORMATS, "help": "how to print the result (table)"},
+    "table": {"metavar": "NAME", "help": "give only this table; CSV otherwise holds the first"},
+    "out": {"metavar": "FILE", "help": "also save it: .csv, .json, .md, .txt, .xlsx, .html, .png or .svg"},
+}
+_GAME, _OUTPUT = ("game", "set", "patch"), ("format", "table", "out")
+_BATCH = ("fights", "precision", "seed", "workers", "agent")
+_COMMANDS = {
+    "init": ("give me a game to edit", ("format",)),
+    "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
+    "show": ("what does this character come to?", (*_GAME, *_OUTPUT)),
+    "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
+    "replay": ("what happened in that fight?", ("fight", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT)),
+    "matrix": ("which builds are too strong, and what beats what?", ("levels", "distance", *_BATCH, *_GAME, *_OUTPUT)),
+    "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
+}
+_EXAMPLES = """examples:
+  sim fight knight berserker
+  sim fight knight@5,archer@5 goblin:4 --set skills.push.stamina=10
+  sim replay ambush --fight 7
+  sim matrix --levels 1,3,5
+
+'sim COMMAND --help' lists a command's options."""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+    def _check_value(self, action: Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise InputError(f"there is no {action.dest} '{value}'. {suggest(value, action.choices)}")
+
+
+def make_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="sim",
+        description="A Monte Carlo balance workbench for a tabletop RPG.",
+        epilog=_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"balance-sim {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, (question, options) in _COMMANDS.items():
+        command = commands.add_parser(name, help=question, description=question.capitalize(), allow_abbrev=False)
+        _add_subjects(name, command)
+        for option in options:
+            command.add_argument(f"--{option}", **_OPTIONS[option])
+        if name == "report":
+            command.add_argument("--out", metavar="DIR", help="the folder for the pages (reports)")
+    return parser
+
+
+def _add_subjects(name: str, command: ArgumentParser) -> None:
+    if name == "init":
+        command.add_argument("folder", metavar="DIR", help="where to put a copy of the starter game")
+    elif name == "show":
+        command.add_argument("name", metavar="NAME", help="knight, knight@5, or rules for the rules and their assumptions")
+    elif name == "matrix":
+        command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
+    elif name in ("fight", "replay"):
+        command.add_argument("party", metavar="PARTY", help="a comma list such as knight@5,archer, or an encounter")
+        command.add_argument("foes", metavar="FOES", nargs="?", help="a comma list such as goblin:4")
+
+
+def parse_arguments(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
+    """The options that were given, by name."""
+    given, stray = parser.parse_known_args(words)
+    options = {name: value for name, value in vars(given).items() if value is not None}
+    if unknown := [word for word in stray if word.startswith("-")]:
+        known = [f"--{name}" for name in _COMMANDS[given.command][1]] if given.command else ()
+        near = closest(unknown[0].partition("=")[0], known)
+        fix = f"Did you mean {near}?" if near else f"See 'sim {given.command or 'COMMAND'} --help'."
+        raise InputError(f"there is no option {unknown[0]} here. {fix}")
+    if "names" in options:
+        options["names"] += stray
+    elif len(stray) == 1 and "party" in options and "foes" not in options:
+        options["foes"] = stray[0]
+    elif stray:
+        raise InputError(f"'{stray[0]}' is one word too many. Join the names of a side with commas, and no spaces.")
+    return options

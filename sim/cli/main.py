@@ -1,0 +1,58 @@
+"""The `sim` command."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import sim
+from sim.cli.arguments import make_parser, parse_arguments
+from sim.errors import InputError
+from sim.wording import printable
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(words: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = make_parser()
+    try:
+        options = parse_arguments(parser, sys.argv[1:] if words is None else words)
+        if "command" not in options:
+            parser.print_help()
+        else:
+            _run(options)
+        sys.stdout.flush()
+    except InputError as error:
+        print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("sim: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _run(options: dict[str, Any]) -> None:
+    from sim.game.overrides import parse_setting
+    from sim.output.formats import check_ending
+
+    command, style, table = options.pop("command"), options.pop("format", "table"), options.pop("table", None)
+    out = None if command == "report" else options.pop("out", None)
+    if out is not None:
+        check_ending(out, command)
+    if "set" in options:
+        options["set"] = dict(map(parse_setting, options["set"]))
+    leading = [] if command == "init" else [options.pop("game", None), *options.pop("names", ())]
+    result: sim.Result = getattr(sim, command)(*leading, **options)
+    text = result.to_text(style, table)
+    sys.stdout.write(text)
+    if style == "csv":  # which has no room for them
+        for line in [f"Game: {result.meta['source']}", *result.meta["notes"]]:
+            print(printable(line), file=sys.stderr)
+    if out is not None:
+        result.save(out, table)
+        print(f"Saved {printable(out)}", file=sys.stderr)

@@ -1,0 +1,76 @@
+"""The skills being performed, oldest first."""
+
+from sim.combat.book import Action, Book
+from sim.combat.codes import NOBODY, NOTHING, Log, Loss, Travel
+from sim.combat.events import log
+from sim.combat.state import Activation, Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def active(fight: Fight, place: int) -> Activation:
+    return fight.activations[fight.active[place]]
+
+
+@inlined
+def known_skill(fight: Fight, who: int, action: Action) -> int:
+    return fight.fighters[who].first_skill + action.skill
+
+
+@inlined
+def is_listed(action: Action, skill_list: int) -> bool:
+    return (action.listed[skill_list >> 5] >> (skill_list & 31)) & 1 == 1
+
+
+@compiled
+def find_active(fight: Fight, serial: int) -> int:
+    for place in range(fight.active_count):
+        if active(fight, place).serial == serial:
+            return place
+    return NOTHING
+
+
+@inlined
+def retire(book: Book, fight: Fight, place: int) -> None:
+    """Take a skill off the clock. Its record stays readable until the next activation."""
+    slot = fight.active[place]
+    activation = fight.activations[slot]
+    fight.active_count -= 1
+    for later in range(place, fight.active_count):
+        fight.active[later] = fight.active[later + 1]
+    fight.active[fight.active_count] = slot
+    user = fight.fighters[activation.user]
+    user.busy -= 1
+    if book.actions[activation.action].travel != Travel.NONE and not activation.in_move:
+        user.moving = False
+    if activation.serial == fight.halt:
+        fight.halt = 0
+        for other in range(fight.active_count):
+            if book.actions[active(fight, other).action].halt:
+                fight.halt = active(fight, other).serial
+
+
+@compiled
+def is_focusing(book: Book, fight: Fight, who: int) -> bool:
+    for place in range(fight.active_count):
+        if active(fight, place).user == who and book.actions[active(fight, place).action].focus:
+            return True
+    return False
+
+
+@compiled
+def lose_skills(book: Book, fight: Fight, who: int, loss: int) -> None:
+    """The fighter loses those of its active skills that this kind of loss takes."""
+    place = 0
+    while place < fight.active_count:
+        activation = active(fight, place)
+        action = book.actions[activation.action]
+        spared = (loss == Loss.FOCUS_BROKEN and not action.focus) or (
+            loss == Loss.FELL and action.travel == Travel.NONE
+        )
+        if activation.user != who or spared:
+            place += 1
+            continue
+        retire(book, fight, place)
+        fight.may_choose = True
+        log(fight, Log.LOST, who, NOBODY, known_skill(fight, who, action), 0, loss, 0)

@@ -1,0 +1,231 @@
+"""The book: everything about one scenario that never changes during a fight.
+
+A field that holds a formula is an index into `Book.formulas`. Time is in ticks of 0.05 s.
+"""
+
+from typing import Annotated
+
+from sim.combat.codes import Channel, Fact, Moment, Purpose
+from sim.compiled.records import Constant, Slots, Word
+from sim.game import limits
+
+CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
+BEARS_ON_HIT, BEARS_ON_DAMAGED = 1 << CHANNELS, 2 << CHANNELS
+FORMULA_ZERO, FORMULA_ONE = 0, 1
+UNLIMITED = 1 << 60
+
+
+class Instruction(Constant):
+    op: int
+    operand: int
+    whose: int  # 0 the user, 1 the target; from 2 on, the applier of a condition on one of them
+
+
+class Formula(Constant):
+    """`dice`d`sides` + `flat`, or else the instructions from `code` on."""
+
+    dice: int
+    sides: int
+    flat: int
+    code: int
+    reads: int  # a bit for each channel of the user's that it depends on
+    target_reads: int
+    fixed: bool
+    rolls: bool
+    reads_margin: bool
+    reads_target: bool
+
+
+class EffectList(Constant):
+    first: int
+    end: int
+
+
+class Effect(Constant):
+    """Each effect is followed in `Book.effects` by those nested in it, up to `after`."""
+
+    does: int
+    to: int
+    after: int
+    amount: int
+    when: int
+    times: int
+    penetration: int
+    advantage: int
+    against: int
+    condition: int
+    until: int
+    over_time: bool
+    on_object: bool
+    success: EffectList  # for damage, the weapon's on_hit
+    failure: EffectList
+    depth: int
+    on_failure: bool
+
+
+class Condition(Constant):
+    stacks: int
+    forbids: int  # a skill list, or NOTHING
+    bears: int  # a bit for each channel that it modifies, and for having a list that a hit sets off
+    optional: bool
+    lists: Annotated[Slots[EffectList], len(Moment)]
+    modifiers: Annotated[Slots[int], CHANNELS]  # the constant ones; the others are written into formulas
+
+
+class Action(Constant):
+    """One skill of one build, with one weapon."""
+
+    skill: int  # its place among the build's known skills
+    weapon: int
+    stamina: int
+    ticks: int
+    reach: float
+    radius: float  # negative for a single target
+    aim: int
+    travel: int
+    feet: int
+    usable_if: int
+    effects: EffectList
+    on_object: EffectList
+    to_hit: int
+    evade: int
+    throw_limit: int
+    trigger: int
+    against: int
+    hosts: int
+    multitask_after: int
+    cooldown: int
+    uses: int
+    is_action: bool  # open to its user on its own turn
+    limited: bool  # by uses or a cooldown
+    multitask: bool
+    pause: bool
+    tandem: bool
+    halt: bool
+    anytime: bool
+    focus: bool
+    may_outlast: bool
+    throws: bool
+    lifts: bool
+    adds_damage: bool
+    needs_facing: bool
+    rolls_to_hit: bool
+    listed: Annotated[Slots[int], limits.SKILL_LISTS // 32]  # a bit for each skill list that names it
+
+
+class Item(Constant):
+    weight: float
+    count: int
+    in_bag: bool
+
+
+class Passive(Constant):
+    condition: int
+    skill: int
+
+
+class Build(Constant):
+    """A character at one level."""
+
+    first_action: int
+    end_action: int
+    skills: int
+    triggers: int  # that it has a reaction for
+    shortest: int  # the least time in which it can do anything
+    has_anytime: bool
+    has_limited: bool
+    overlaps: bool  # it has a skill that can start while it is busy
+    waits: bool  # it has a skill with multitask_after
+    morale: int
+    initiative: int
+    speed: int
+    starting_stamina: int
+    stamina_regain: int
+    turn_ticks: int
+    focus_check: int
+    focus_dc: int
+    grab_check: int
+    ledge_dc: int
+    fall_damage: int
+    climb_feet: int
+    lift_feet: int
+    safe_drop: float
+    spare_load: float
+    first_passive: int
+    end_passive: int
+    item_count: int
+    variable: Annotated[Slots[int], Channel.TURN_SECONDS]  # the formula for each channel's changing modifiers
+    facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES]
+    items: Annotated[Slots[Item], limits.ITEM_KINDS]
+
+
+class Entrant(Constant):
+    build: int
+    side: int
+    first_skill: int
+    x: float
+    y: float
+    z: float
+    face_x: float
+    face_y: float
+    surprised: bool
+    keys: Annotated[Slots[Word], len(Purpose)]
+
+
+class Area(Constant):
+    left: float
+    right: float
+    bottom: float
+    top: float
+    height: float
+
+
+class Prop(Constant):
+    """An object on the ground, as the fight begins."""
+
+    x: float
+    y: float
+    z: float
+    weight: float
+    push_dc: int
+
+
+class Rules(Constant):
+    clash_tie: int
+    to_hit: int
+    over_time_ignores: int
+    self_damage_ignores: int
+    morale_limit: int
+    minimum_damage: int
+    max_rounds: int
+    reactions_per_round: int
+    activation_limit: int
+    climb_stamina: int
+    climb_ticks: int
+    fall_condition: int
+    melee_range: float
+    pooled_advantage: bool
+    speed_breaks_ties: bool
+
+
+class Book(Constant):
+    rules: Rules
+    fighter_count: int
+    party_count: int
+    area_count: int
+    object_count: int
+    condition_count: int
+    channel_count: int
+    triggers: int  # that anyone has a reaction for
+    has_anytime: bool
+    entrants: Annotated[Slots[Entrant], limits.FIGHTERS]
+    areas: Annotated[Slots[Area], limits.TERRAIN]
+    objects: Annotated[Slots[Prop], limits.OBJECTS]
+    builds: Annotated[Slots[Build], limits.FIGHTERS]
+    conditions: Annotated[Slots[Condition], limits.CONDITIONS]
+    passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
+    owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
+    actions: Annotated[Slots[Action], limits.ACTIONS]
+    formulas: Annotated[Slots[Formula], limits.FORMULAS]
+    effects: Annotated[Slots[Effect], limits.EFFECTS]
+    code: Annotated[Slots[Instruction], limits.INSTRUCTIONS]

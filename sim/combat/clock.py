@@ -1,0 +1,132 @@
+"""The turn's clock: which skills are running, and when the next thing happens."""
+
+from sim.combat.activations import active
+from sim.combat.book import UNLIMITED, Book
+from sim.combat.codes import NOTHING, Channel, Outcome, Phase
+from sim.combat.finishing import finish
+from sim.combat.formulas import value
+from sim.combat.offers import put_earliest_first
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def ticks_left(book: Book, fight: Fight) -> int:
+    fighter = fight.fighters[fight.turn]
+    length = value(book, fight, book.builds[fighter.build].turn_ticks, fight.turn, fight.turn)
+    return max(0, length + fighter.modifiers[Channel.TURN_SECONDS] + fight.extra_ticks - fight.tick)
+
+
+@inlined
+def mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
+    """Mark the skills that nothing has frozen.
+
+    Returns the ticks until the next finishes or the turn's time runs out under a Focus, and whether
+    they count against the turn: during another's Halt they do not.
+    """
+    soonest, counted, halted, paused, focused = UNLIMITED, True, False, 0, False
+    for place in range(fight.active_count - 1, -1, -1):
+        activation = active(fight, place)
+        action = book.actions[activation.action]
+        activation.running = not (halted or activation.carried_over or (paused >> activation.user) & 1 == 1)
+        if not activation.running:
+            continue
+        if action.may_outlast and activation.remaining > 0:
+            focused = True
+            continue
+        soonest = min(soonest, activation.remaining)
+        paused |= int(action.pause) << activation.user
+        if action.halt:
+            halted, counted = True, activation.user == fight.turn
+    if focused:
+        soonest = min(soonest, _mark_focus(book, fight, counted))
+    return soonest, counted
+
+
+@compiled
+def _mark_focus(book: Book, fight: Fight, counted: bool) -> int:
+    left = ticks_left(book, fight) if counted else UNLIMITED
+    soonest = UNLIMITED
+    for place in range(fight.active_count):
+        activation = active(fight, place)
+        if activation.running and book.actions[activation.action].may_outlast and activation.remaining > 0:
+            activation.running = left > 0
+            if left > 0:
+                soonest = min(soonest, activation.remaining, left)
+    return soonest
+
+
+@inlined
+def finish_due(book: Book, fight: Fight) -> None:
+    """Finish the running skills that have no time to go, in initiative order."""
+    offers = fight.offer_count
+    while fight.outcome == Outcome.UNDECIDED:
+        first, first_rank = NOTHING, UNLIMITED
+        for place in range(fight.active_count):
+            activation = active(fight, place)
+            rank = fight.fighters[activation.user].rank
+            if activation.running and activation.remaining == 0 and rank < first_rank:
+                first, first_rank = place, rank
+        if first == NOTHING:
+            break
+        finish(book, fight, first)
+    if fight.offer_count > offers + 1:
+        put_earliest_first(fight, offers)
+    fight.may_choose = True
+    fight.anytime_due = book.has_anytime and fight.phase == Phase.ACTING
+
+
+@inlined
+def run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> bool:
+    """Go on by `ticks`, or less if a multitask_after matures first. Returns whether a skill is then due."""
+    if fight.phase == Phase.ACTING and book.builds[fight.fighters[fight.turn].build].waits:
+        matures = _next_maturity(book, fight)
+        if matures <= ticks:
+            ticks, fight.may_choose = matures, True
+    due = False
+    for place in range(fight.active_count):
+        activation = active(fight, place)
+        if activation.running:
+            activation.remaining -= ticks
+            activation.elapsed += ticks
+            due = due or activation.remaining == 0
+    fight.tick += ticks * counted
+    return due
+
+
+@compiled
+def _next_maturity(book: Book, fight: Fight) -> int:
+    least_running = least_frozen = UNLIMITED
+    for place in range(fight.active_count):
+        activation = active(fight, place)
+        if activation.user == fight.turn and activation.running:
+            least_running = min(least_running, activation.elapsed)
+        elif activation.user == fight.turn:
+            least_frozen = min(least_frozen, activation.elapsed)
+    build = book.builds[fight.fighters[fight.turn].build]
+    soonest = UNLIMITED
+    for index in range(build.first_action, build.end_action):
+        after = book.actions[index].multitask_after
+        if least_running < after <= least_frozen:
+            soonest = min(soonest, after - least_running)
+    return soonest
+
+
+@compiled
+def busy_for(book: Book, fight: Fight, who: int, with_focus: bool) -> int:
+    """The ticks until the fighter's skills are done, its own Pauses and Halts included."""
+    delay = longest = 0
+    for place in range(fight.active_count - 1, -1, -1):
+        activation = active(fight, place)
+        action = book.actions[activation.action]
+        if activation.user == who and (with_focus or not action.may_outlast):
+            longest = max(longest, delay + activation.remaining)
+            delay += activation.remaining * (action.pause or action.halt)
+    return longest
+
+
+@compiled
+def carry_over(fight: Fight, resuming: int) -> None:
+    """A Focus that outlasts a turn stands still until its user's next."""
+    for place in range(fight.active_count):
+        active(fight, place).carried_over = active(fight, place).user != resuming

@@ -1,0 +1,351 @@
+"""The engine's enumerations."""
+
+from enum import auto
+
+from sim.compiled.records import Code
+
+NOBODY = -1
+NOTHING = -1
+SLACK = 1e-6  # feet; without it, fighters that stop exactly at reach would never swing
+
+
+class Outcome(Code):
+    WIN = 0
+    LOSS = auto()
+    DRAW = auto()
+    TIMEOUT = auto()
+    UNDECIDED = auto()
+    FAULT = auto()
+
+
+class Fault(Code):
+    """Why a fight could not be played on."""
+
+    NONE = 0
+    DIVISION_BY_ZERO = auto()
+    NEGATIVE_DICE = auto()
+    TOO_MANY_DICE = auto()
+    BAD_SIDES = auto()
+    TOO_LARGE = auto()
+    TOO_MUCH_ADVANTAGE = auto()
+    TOO_MANY_TIMES = auto()
+    TOO_MANY_CONDITIONS = auto()
+    TOO_MANY_SKILLS = auto()
+    ILLEGAL_CHOICE = auto()
+
+
+class Phase(Code):
+    BETWEEN_TURNS = 0
+    STARTING = auto()
+    ACTING = auto()
+    FINISHING = auto()  # the fighter has ended its turn, and skills still running finish
+    ENDED = auto()  # end-of-turn effects, and reactions to them
+
+
+class Decision(Code):
+    TURN = 0
+    REACTION = auto()
+    ANYTIME = auto()
+
+
+class Ending(Code):
+    """Why a fighter did nothing more in its turn."""
+
+    CHOICE = 0
+    STAMINA = auto()
+    TIME = auto()
+
+
+class Refusal(Code):
+    NONE = 0
+    UNAVAILABLE = auto()
+    BUSY = auto()
+    TARGET = auto()
+    TIME = auto()
+    STAMINA = auto()
+
+
+class Trigger(Code):
+    """Bits, since one activation can be several triggers."""
+
+    TARGETED = 1
+    ALLY_TARGETED = 2
+    ENEMY_ACTIVATES = 4
+    ENEMY_LEAVES = 8
+    DAMAGED = 16
+    ALLY_DOWN = 32
+    HELP_REQUESTED = 64
+
+
+class Occasion(Code):
+    """What the fighters are being asked about."""
+
+    ACTIVATION = 0
+    DAMAGED = auto()
+    ALLY_DOWN = auto()
+    HELP_REQUESTED = auto()
+    ANYTIME = auto()
+
+
+class Aim(Code):
+    ENEMY = 0
+    ALLY = auto()
+    OTHER_ALLY = auto()
+    SELF = auto()
+    NOBODY = auto()
+
+
+class Travel(Code):
+    NONE = 0
+    MOVE = auto()
+    JUMP = auto()
+
+
+class Drops(Code):
+    """Which edges a mover steps off."""
+
+    NONE = 0
+    HARMLESS = auto()
+    ANY = auto()
+
+
+class Thing(Code):
+    """What is thrown, or pushed in place of a fighter."""
+
+    NONE = 0
+    ITEM = auto()
+    OBJECT = auto()
+    CREATURE = auto()
+
+
+class Does(Code):
+    """The kinds of effect, named as in game files."""
+
+    DAMAGE = 0
+    EXTRA_DAMAGE = auto()
+    HEAL = auto()
+    STAMINA = auto()
+    MORALE = auto()
+    SECONDS = auto()
+    APPLY = auto()
+    REMOVE = auto()
+    CHECK = auto()
+    CLASH = auto()
+    FOIL = auto()
+    INTERRUPT = auto()
+    PUSH = auto()
+    DASH = auto()
+    LIFT = auto()
+    MOVE = auto()
+    JUMP = auto()
+
+
+class To(Code):
+    TARGET = 0
+    SELF = auto()
+    THROWN = auto()
+
+
+class Until(Code):
+    FIGHT_ENDS = 0
+    TURNS = auto()
+    TURN_START = auto()
+    TURN_END = auto()
+    USED = auto()
+
+
+class Moment(Code):
+    COMBAT_START = 0
+    TURN_START = auto()
+    TURN_END = auto()
+    ON_HIT = auto()
+    ON_DAMAGED = auto()
+
+
+class Channel(Code):
+    """What a condition can modify. The attributes follow from ATTRIBUTE on."""
+
+    ARMOR = 0
+    DEFENSE = auto()
+    PENETRATION = auto()
+    DAMAGE = auto()
+    TURN_SECONDS = auto()
+    CHECK_ADVANTAGE = auto()
+    DAMAGE_ADVANTAGE = auto()
+    INITIATIVE_ADVANTAGE = auto()
+    ATTRIBUTE = auto()
+
+
+class Fact(Code):
+    """What a formula can read from a build. The attributes follow from ATTRIBUTE on."""
+
+    BUILD = 0
+    LEVEL = auto()
+    HEIGHT = auto()
+    BODY_WEIGHT = auto()
+    MAX_HEALTH = auto()
+    MAX_STAMINA = auto()
+    DEFENSE = auto()
+    ATTRIBUTE = auto()
+
+
+class Given(Code):
+    """Values that the engine hands to a formula."""
+
+    MARGIN = 0
+    DAMAGE = auto()
+    FEET = auto()
+    WEIGHT = auto()
+    PUSH_DC = auto()
+
+
+class Op(Code):
+    """The instructions of a formula, for a stack machine."""
+
+    ADD = 0
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    DIVIDE_UP = auto()
+    MIN = auto()
+    MAX = auto()
+    ABS = auto()
+    LESS = auto()
+    AT_MOST = auto()
+    EQUAL = auto()
+    UNEQUAL = auto()
+    DICE = auto()  # the last that takes two values
+    NUMBER = auto()
+    GIVEN = auto()
+    ROUND = auto()
+    DISTANCE = auto()
+    OPEN_POOL = auto()
+    FACT = auto()
+    MODIFIER = auto()
+    HEALTH = auto()
+    STAMINA = auto()
+    MORALE = auto()
+    HAS = auto()
+    AT_LEDGE = auto()  # those between DICE and this give one value
+    ROLL_POOL = auto()
+    ADVANTAGE = auto()
+    JUMP = auto()
+    JUMP_UNLESS = auto()
+    END = auto()
+
+
+class Purpose(Code):
+    """Each fighter has a stream of luck for each, so that a tweak to one leaves the others as they were."""
+
+    INITIATIVE = 0
+    CHECK = auto()
+    DAMAGE = auto()
+    OTHER = auto()
+    CHOICE = auto()
+
+
+class ToHit(Code):
+    AUTOMATIC = 0
+    CHECK = auto()
+    CLASH = auto()
+
+
+class ClashTie(Code):
+    FAILS = 0
+    SUCCEEDS = auto()
+    REROLL = auto()
+
+
+class Ignores(Code):
+    NOTHING = 0
+    ARMOR = auto()
+    DEFENSE = auto()
+
+
+class Harm(Code):
+    HIT = 0
+    OVER_TIME = auto()
+    SELF = auto()
+    FALL = auto()
+
+
+class Test(Code):
+    """What a check or clash is for."""
+
+    EFFECT = 0
+    TO_HIT = auto()
+    FOCUS = auto()
+    GRAB = auto()
+
+
+class Miss(Code):
+    FALLEN = 0
+    RANGE = auto()
+    FOILED = auto()
+    ROLL = auto()
+
+
+class Loss(Code):
+    """Why an active skill was lost."""
+
+    DOWN = 0
+    INTERRUPTED = auto()
+    FOCUS_BROKEN = auto()
+    FELL = auto()
+
+
+class Way(Code):
+    """How a fighter came to be somewhere else."""
+
+    MOVED = 0
+    CLIMBED = auto()
+    JUMPED = auto()
+    PUSHED = auto()
+    DASHED = auto()
+    LIFTED = auto()
+    THROWN = auto()
+
+
+class Gone(Code):
+    """Why a condition ended."""
+
+    REMOVED = 0
+    EXPIRED = auto()
+    USED = auto()
+
+
+class Log(Code):
+    """The kinds of event. The first four are the working behind the event that follows them."""
+
+    DIE = 0
+    REROLL = auto()
+    ROLL = auto()
+    DEFENSE = auto()
+    INITIATIVE = auto()
+    ORDER = auto()
+    TURN = auto()
+    ACTIVATE = auto()
+    TANDEM = auto()
+    THING = auto()
+    FINISH = auto()
+    MISS = auto()
+    CHECK = auto()
+    CLASH = auto()
+    DAMAGE = auto()
+    HEAL = auto()
+    STAMINA = auto()
+    MORALE = auto()
+    SECONDS = auto()
+    APPLY = auto()
+    REMOVE = auto()
+    FOIL = auto()
+    LOST = auto()
+    MOVE = auto()
+    MOVE_OBJECT = auto()
+    FALL = auto()
+    DOWN = auto()
+    REQUEST = auto()
+    DROP_BAG = auto()
+    LIMIT = auto()
+    END_TURN = auto()
+    END = auto()

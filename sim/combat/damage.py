@@ -1,0 +1,70 @@
+"""Defense, penetration and the loss of health."""
+
+from sim.combat.activations import is_focusing, lose_skills
+from sim.combat.book import Book
+from sim.combat.checks import check
+from sim.combat.codes import NOBODY, NOTHING, Channel, Fact, Given, Harm, Ignores, Log, Loss, Occasion, Test, Trigger
+from sim.combat.events import log
+from sim.combat.formulas import variable
+from sim.combat.offers import raise_offer
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def defense_against(book: Book, fight: Fight, who: int, harm: int) -> int:
+    ignores: int = Ignores.NOTHING
+    if harm != Harm.HIT:
+        ignores = book.rules.over_time_ignores if harm == Harm.OVER_TIME else book.rules.self_damage_ignores
+    if ignores == Ignores.DEFENSE:
+        return 0
+    defense = variable(book, fight, who, Channel.DEFENSE, who)
+    if ignores == Ignores.NOTHING:
+        armor = book.builds[fight.fighters[who].build].facts[Fact.DEFENSE]
+        defense += armor + variable(book, fight, who, Channel.ARMOR, who)
+    return defense
+
+
+@inlined
+def penetrated(defense: int, penetration: int) -> int:
+    """Negative defense adds damage and ignores penetration. Otherwise penetration lowers it, not below 0."""
+    return defense if defense < 0 else max(0, defense - max(0, penetration))
+
+
+@inlined
+def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: int, harm: int) -> None:
+    """Take health from a standing fighter. It counts as dealt by the owner of `credit`, if that is an enemy."""
+    fighter = fight.fighters[who]
+    lost = min(amount, fighter.health)
+    fighter.health -= lost
+    fighter.taken += lost
+    if credit != NOTHING:
+        owner = fight.fighters[book.owners[credit]]
+        if owner.side != fighter.side:
+            owner.dealt += lost
+            owner.overkill += amount - lost
+            fight.skills[credit].total_damage += lost
+    log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
+    if fighter.health == 0:
+        _go_down(book, fight, source, who)
+    elif lost > 0 and fighter.busy > 0:
+        _keep_focus(book, fight, who, lost)
+
+
+@compiled
+def _go_down(book: Book, fight: Fight, source: int, who: int) -> None:
+    fight.standing[fight.fighters[who].side] -= 1
+    log(fight, Log.DOWN, who, NOBODY, NOTHING, 0, 0, 0)
+    lose_skills(book, fight, who, Loss.DOWN)
+    if book.triggers & Trigger.ALLY_DOWN:
+        action = NOTHING if fight.finishing == NOTHING else fight.activations[fight.finishing].action
+        raise_offer(fight, Occasion.ALLY_DOWN, source, who, action, 0)
+
+
+@compiled
+def _keep_focus(book: Book, fight: Fight, who: int, damage: int) -> None:
+    if is_focusing(book, fight, who):
+        build = book.builds[fight.fighters[who].build]
+        fight.given[Given.DAMAGE] = damage
+        if check(book, fight, who, who, build.focus_check, build.focus_dc, 0, NOTHING, Test.FOCUS) < 0:
+            lose_skills(book, fight, who, Loss.FOCUS_BROKEN)

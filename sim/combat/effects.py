@@ -1,0 +1,198 @@
+"""Resolves effect lists."""
+
+from sim.combat.activations import active, find_active, lose_skills
+from sim.combat.book import FORMULA_ONE, Book, Effect
+from sim.combat.checks import check, clash
+from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Fault, Given, Gone, Log, Loss, Outcome, Phase, Purpose, Test, Thing, To, Until
+from sim.combat.conditions import apply_condition, end_condition
+from sim.combat.events import fail, log
+from sim.combat.formulas import place_of, roll, value
+from sim.combat.frames import open_branch
+from sim.combat.hits import deal_damage
+from sim.combat.movement import complete_travel, dash, lift, push, push_object
+from sim.combat.state import Fight, Frame
+from sim.compiled.decorators import compiled, inlined
+from sim.game.limits import TIMES
+
+
+@inlined
+def judge(fight: Fight) -> None:
+    if (fight.standing[0] == 0 or fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
+        fight.outcome = Outcome.WIN if fight.standing[0] > 0 else Outcome.LOSS if fight.standing[1] > 0 else Outcome.DRAW
+
+
+@compiled
+def resolve(book: Book, fight: Fight) -> None:
+    """Run the waiting lists. Each effect is done for all its targets before the next begins."""
+    while fight.depth > 0 and fight.outcome == Outcome.UNDECIDED:
+        frame = fight.frames[fight.depth - 1]
+        if frame.bearer != NOBODY:
+            _drop_if_lapsed(fight, frame)
+        if frame.effect == frame.end:
+            _close(fight, frame)
+            continue
+        effect = book.effects[frame.effect]
+        fight.given[Given.MARGIN], fight.cause = frame.margin, frame.condition
+        if frame.times == 0:
+            _next_recipient(book, fight, frame, effect)
+        due = frame.times > 0
+        frame.times -= due
+        if frame.times == 0 and frame.cursor == book.fighter_count:
+            frame.effect, frame.cursor = effect.after, 0
+        if due:
+            _perform(book, fight, frame, effect)
+    fight.depth, fight.cause = 0, NOTHING
+
+
+@inlined
+def _drop_if_lapsed(fight: Fight, frame: Frame) -> None:
+    bearer = fight.fighters[frame.bearer]
+    frame.bearer = NOBODY
+    if bearer.health == 0 or place_of(bearer, frame.condition) == NOTHING:
+        frame.effect, frame.repeats = frame.end, 0
+
+
+@inlined
+def _close(fight: Fight, frame: Frame) -> None:
+    if frame.judged:
+        judge(fight)
+    if frame.repeats > 0:
+        frame.repeats -= 1
+        frame.effect = frame.first
+    else:
+        fight.depth -= 1
+
+
+@inlined
+def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
+    """Choose who gets the effect next, if anyone, and how many times."""
+    who = frame.target
+    if effect.to == To.TARGET and frame.area != 0:
+        who = fight.order[frame.cursor]
+        who = who if (frame.area >> who) & 1 else NOBODY
+        frame.cursor += 1
+    else:
+        frame.cursor = book.fighter_count
+        if effect.to == To.SELF:
+            who = frame.user
+        elif effect.to == To.THROWN:
+            thrown = fight.activations[fight.finishing]
+            who = thrown.thing_index if thrown.thing == Thing.CREATURE and who != NOBODY else NOBODY
+    frame.recipient = who
+    if who != NOBODY:
+        frame.times = 1 if effect.times == FORMULA_ONE else repetitions(book, fight, effect, frame.user, _spoken_of(frame, effect))
+
+
+@compiled
+def repetitions(book: Book, fight: Fight, effect: Effect, user: int, target: int) -> int:
+    times = value(book, fight, effect.times, user, target)
+    if times > TIMES:
+        fail(fight, Fault.TOO_MANY_TIMES, effect.times)
+    return max(0, min(times, TIMES))
+
+
+@inlined
+def _spoken_of(frame: Frame, effect: Effect) -> int:
+    """Whom the effect's formulas call the target."""
+    return frame.aimed if effect.to == To.SELF else frame.recipient
+
+
+@inlined
+def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
+    target = _spoken_of(frame, effect)
+    if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
+        return
+    if fight.fighters[frame.recipient].health == 0:
+        return
+    if effect.does == Does.DAMAGE:
+        deal_damage(book, fight, frame, effect, target)
+    elif effect.does <= Does.SECONDS:
+        _adjust(book, fight, frame, effect, target)
+    elif effect.does == Does.CHECK or effect.does == Does.CLASH:
+        _test(book, fight, frame, effect, target)
+    elif effect.does >= Does.PUSH:
+        _displace(book, fight, frame, effect, target)
+    else:
+        _affect(book, fight, frame, effect, target)
+
+
+@compiled
+def _adjust(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    """Health, stamina, morale and seconds. Extra damage was gathered before the list began."""
+    if effect.does == Does.EXTRA_DAMAGE:
+        return
+    user, who = frame.user, frame.recipient
+    fighter = fight.fighters[who]
+    facts = book.builds[fighter.build].facts
+    amount = roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0)
+    if effect.does == Does.HEAL:
+        change = max(0, min(amount, facts[Fact.MAX_HEALTH] - fighter.health))
+        fighter.health += change
+        log(fight, Log.HEAL, user, who, frame.credit, change, fighter.health, 0)
+    elif effect.does == Does.STAMINA:
+        change = max(-fighter.stamina, min(amount, facts[Fact.MAX_STAMINA] - fighter.stamina))
+        fighter.stamina += change
+        log(fight, Log.STAMINA, user, who, frame.credit, change, fighter.stamina, 0)
+    elif effect.does == Does.MORALE:
+        limit = book.rules.morale_limit
+        change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
+        fighter.morale += change
+        log(fight, Log.MORALE, user, who, frame.credit, change, fighter.morale, 0)
+    else:
+        now = who == fight.turn and (fight.phase == Phase.STARTING or fight.phase == Phase.ACTING)
+        if now:
+            fight.extra_ticks += amount
+        else:
+            fighter.spare_ticks += amount
+        log(fight, Log.SECONDS, user, who, frame.credit, amount, now, 0)
+
+
+@compiled
+def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    user = frame.user
+    advantage = value(book, fight, effect.advantage, user, target)
+    if effect.does == Does.CHECK:
+        margin = check(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
+        won = margin >= 0
+    else:
+        if target == user and fight.finishing != NOTHING:
+            # A reaction on oneself clashes with whoever provoked it.
+            target = fight.activations[fight.finishing].provoker
+        won, margin = clash(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
+    open_branch(fight, frame, effect.success if won else effect.failure, margin, frame.chained)
+
+
+@compiled
+def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    user, who = frame.user, frame.recipient
+    if effect.does == Does.APPLY:
+        turns = max(0, value(book, fight, effect.amount, user, target))
+        if turns > 0 or effect.until != Until.TURNS or fight.fighters[who].turns_started > fight.fighters[who].turns_ended:
+            apply_condition(book, fight, who, effect.condition, user, frame.credit, effect.until, turns)
+    elif effect.does == Does.REMOVE:
+        end_condition(book, fight, who, place_of(fight.fighters[who], effect.condition), Gone.REMOVED)
+    elif effect.does == Does.INTERRUPT:
+        lose_skills(book, fight, who, Loss.INTERRUPTED)
+    else:
+        place = find_active(fight, fight.activations[fight.finishing].trigger)
+        if place != NOTHING:
+            active(fight, place).foiled = True
+        log(fight, Log.FOIL, user, fight.activations[fight.finishing].provoker, frame.credit, place != NOTHING, 0, 0)
+
+
+@compiled
+def _displace(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    user, who, credit = frame.user, frame.recipient, frame.credit
+    if effect.does == Does.LIFT:
+        lift(book, fight, user, who, credit)
+    elif effect.does == Does.MOVE or effect.does == Does.JUMP:
+        complete_travel(book, fight, user, fight.activations[fight.finishing].in_move, credit)
+    elif effect.does == Does.DASH:
+        if fight.fighters[user].health > 0:
+            dash(book, fight, user, target, value(book, fight, effect.amount, user, target), credit)
+    elif effect.on_object:
+        index = fight.activations[fight.finishing].thing_index
+        push_object(book, fight, user, index, value(book, fight, effect.amount, user, target), credit)
+    else:
+        # Whoever pushes itself recoils from its target.
+        push(book, fight, user, target if who == user else user, who, value(book, fight, effect.amount, user, target), credit)

@@ -1,0 +1,38 @@
+"""Recording what happens, and what goes wrong."""
+
+from sim.combat.codes import NOBODY, Fault, Outcome
+from sim.combat.state import EVENTS, Fight
+from sim.compiled.decorators import compiled, inlined, seldom
+
+
+@inlined
+def log(fight: Fight, kind: int, fighter: int, target: int, skill: int, amount: int, detail: int, extra: int) -> None:
+    """narration.py says what `amount`, `detail` and `extra` hold for each kind."""
+    if fight.recording:
+        _write(fight, kind, fighter, target, skill, amount, detail, extra)
+
+
+@seldom
+def _write(
+    fight: Fight, kind: int, fighter: int, target: int, skill: int, amount: int, detail: int, extra: int
+) -> None:
+    place = fight.event_count - fight.events_skipped
+    fight.event_count += 1
+    if place < 0 or place >= EVENTS:
+        return
+    event = fight.events[place]
+    event.kind, event.round_number, event.tick = kind, fight.round_number, fight.tick
+    event.fighter, event.target, event.skill = fighter, target, skill
+    event.amount, event.detail, event.extra, event.condition = amount, detail, extra, fight.cause
+    if fighter != NOBODY:
+        event.stamina = fight.fighters[fighter].stamina
+        subject = fight.fighters[fighter if target == NOBODY else target]
+        event.health, event.x, event.y, event.z = subject.health, subject.x, subject.y, subject.z
+
+
+@compiled
+def fail(fight: Fight, fault: int, detail: int) -> None:
+    """Stop the fight: the game asks for something that cannot be played. An agent's estimate stops nothing."""
+    if fight.fault == Fault.NONE and fight.quantile == 0:
+        fight.fault, fight.fault_detail = fault, detail
+        fight.outcome = Outcome.FAULT

@@ -1,0 +1,173 @@
+"""Works out formulas during a fight."""
+
+import math
+
+from sim.combat.book import FORMULA_ZERO, Book
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Fault, Log, Op, Purpose
+from sim.combat.events import fail, log
+from sim.combat.luck import add_dice, roll_pool
+from sim.combat.space import distance
+from sim.combat.state import Fight, Fighter
+from sim.combat.terrain import find_ledge
+from sim.compiled.decorators import compiled, inlined
+from sim.formulas.limits import NUMBER, SIDES
+
+
+@inlined
+def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    """A formula's value, for the many places where it is nearly always a plain number."""
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].flat
+    return _value(book, fight, formula, user, target)
+
+
+@compiled
+def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    if book.formulas[formula].rolls:
+        return roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
+    return _run(book, fight, formula, user, target, user, Purpose.OTHER)
+
+
+@compiled
+def roll(book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int, advantage: int) -> int:
+    start = fight.pool_size
+    fight.pool_advantage = advantage
+    flat = gather(book, fight, formula, user, target, roller, purpose)
+    return finish_roll(book, fight, formula, roller, purpose, start, flat)
+
+
+@inlined
+def gather(book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int) -> int:
+    """Add the formula's plain dice to the pool, unrolled, and return the rest of it."""
+    plain = book.formulas[formula]
+    if plain.code != 0:
+        return _run(book, fight, formula, user, target, roller, purpose)
+    if plain.dice > 0:
+        fight.formula = formula
+        add_dice(fight, plain.dice, plain.sides)
+    return plain.flat
+
+
+@inlined
+def finish_roll(book: Book, fight: Fight, formula: int, roller: int, purpose: int, start: int, flat: int) -> int:
+    total = flat + roll_pool(book, fight, roller, purpose, start, fight.pool_advantage, False)
+    if fight.recording and fight.quantile == 0:
+        log(fight, Log.ROLL, roller, NOBODY, NOTHING, total, formula, fight.pool_advantage)
+    return total
+
+
+@inlined
+def variable(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
+    """All that the fighter's conditions add to a channel."""
+    fighter = fight.fighters[who]
+    if fighter.condition_count == 0:
+        return 0
+    formula = book.builds[fighter.build].variable[channel]
+    return fighter.modifiers[channel] + (0 if formula == FORMULA_ZERO else _value(book, fight, formula, who, other))
+
+
+@inlined
+def place_of(fighter: Fighter, condition: int) -> int:
+    """Where the fighter bears the condition, or NOTHING."""
+    for place in range(fighter.condition_count):
+        if fighter.conditions[place].condition == condition:
+            return place
+    return NOTHING
+
+
+@compiled
+def _run(book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int) -> int:
+    stack, top = fight.stack, 0
+    step = book.formulas[formula].code
+    fight.formula = formula
+    while True:
+        instruction = book.code[step]
+        op = instruction.op
+        step += 1
+        if op <= Op.DICE:
+            top -= 1
+            stack[top - 1] = _combine(fight, op, stack[top - 1], stack[top])
+        elif op == Op.AT_LEDGE:
+            who = _whose(fight, instruction.whose, user, target)
+            stack[top - 1] = find_ledge(book, fight.fighters[who], stack[top - 1], fight.probe)
+        elif op < Op.AT_LEDGE:
+            stack[top] = _read(book, fight, op, instruction.operand, instruction.whose, user, target)
+            top += 1
+        elif op == Op.END:
+            return stack[0]
+        elif op == Op.JUMP:
+            step = instruction.operand
+        elif op == Op.ROLL_POOL:
+            top -= 2
+            rolled = roll_pool(book, fight, roller, purpose, stack[top - 1], stack[top + 1], True)
+            stack[top - 1] = _bounded(fight, stack[top] + rolled)
+        else:
+            top -= 1
+            if op == Op.ADVANTAGE:
+                fight.pool_advantage += stack[top]
+            elif stack[top] == 0:
+                step = instruction.operand
+
+
+@inlined
+def _bounded(fight: Fight, number: int) -> int:
+    if abs(number) <= NUMBER:
+        return number
+    fail(fight, Fault.TOO_LARGE, fight.formula)
+    return 0
+
+
+@inlined
+def _combine(fight: Fight, op: int, left: int, right: int) -> int:
+    if op <= Op.MULTIPLY:
+        return _bounded(fight, left + right if op == Op.ADD else left - right if op == Op.SUBTRACT else left * right)
+    if op <= Op.DIVIDE_UP:
+        if right == 0:
+            fail(fight, Fault.DIVISION_BY_ZERO, fight.formula)
+            return 0
+        return left // right if op == Op.DIVIDE else -(-left // right)
+    if op <= Op.ABS:
+        return min(left, right) if op == Op.MIN else max(left, right) if op == Op.MAX else abs(left - right)
+    if op <= Op.AT_MOST:
+        return int(left < right if op == Op.LESS else left <= right)
+    if op <= Op.UNEQUAL:
+        return int((left == right) == (op == Op.EQUAL))
+    if left < 0:
+        fail(fight, Fault.NEGATIVE_DICE, fight.formula)
+    elif right < 1 or right > SIDES:
+        fail(fight, Fault.BAD_SIDES, fight.formula)
+    else:
+        add_dice(fight, left, right)
+    return 0
+
+
+@inlined
+def _whose(fight: Fight, whose: int, user: int, target: int) -> int:
+    who = target if whose & 1 else user
+    if whose < 2:
+        return who
+    place = place_of(fight.fighters[who], (whose >> 1) - 1)
+    return who if place == NOTHING else fight.fighters[who].conditions[place].applier
+
+
+@inlined
+def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int, target: int) -> int:
+    if op == Op.NUMBER:
+        return operand
+    if op == Op.GIVEN:
+        return fight.given[operand]
+    if op == Op.ROUND:
+        return fight.round_number
+    if op == Op.DISTANCE:
+        return math.ceil(distance(fight.fighters[user], fight.fighters[target]) - SLACK)
+    if op == Op.OPEN_POOL:
+        return fight.pool_size
+    fighter = fight.fighters[_whose(fight, whose, user, target)]
+    if op == Op.FACT:
+        return book.builds[fighter.build].facts[operand]
+    if op == Op.MODIFIER:
+        return fighter.modifiers[operand]
+    if op == Op.HAS:
+        place = place_of(fighter, operand)
+        return 0 if place == NOTHING else fighter.conditions[place].stacks
+    return fighter.health if op == Op.HEALTH else fighter.stamina if op == Op.STAMINA else fighter.morale

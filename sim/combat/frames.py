@@ -1,0 +1,60 @@
+"""The stack of effect lists waiting to resolve. Compiled code cannot recurse, so nesting lives here."""
+
+from sim.combat.book import Book, EffectList
+from sim.combat.codes import NOBODY, NOTHING, Moment
+from sim.combat.state import Fight, Frame
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def open_list(fight: Fight, effects: EffectList, user: int, target: int, credit: int) -> Frame:
+    frame = fight.frames[fight.depth]
+    fight.depth += 1
+    frame.first, frame.effect, frame.end = effects.first, effects.first, effects.end
+    frame.cursor = frame.times = frame.repeats = frame.area = frame.margin = 0
+    frame.user, frame.aimed, frame.target, frame.credit = user, target, target, credit
+    frame.condition, frame.bearer = NOTHING, NOBODY
+    frame.chained = frame.judged = False
+    return frame
+
+
+@compiled
+def open_branch(fight: Fight, parent: Frame, effects: EffectList, margin: int, chained: bool) -> None:
+    """A list nested in an effect, for the fighter that the effect is on."""
+    if effects.first < effects.end:
+        frame = open_list(fight, effects, parent.user, parent.recipient, parent.credit)
+        frame.margin, frame.condition, frame.chained = margin, parent.condition, chained
+
+
+@compiled
+def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int) -> None:
+    """Queue the lists of a fighter's conditions among the frames from `base` up.
+
+    They resolve in the initiative order of their appliers, and one applier's in the order they began.
+    """
+    fighter = fight.fighters[bearer]
+    on_a_hit = moment == Moment.ON_HIT or moment == Moment.ON_DAMAGED
+    for place in range(fighter.condition_count):
+        borne = fighter.conditions[place]
+        effects = book.conditions[borne.condition].lists[moment]
+        if effects.first == effects.end or (moment == Moment.COMBAT_START and not borne.passive):
+            continue
+        order = (fight.fighters[borne.applier].rank << 48) + borne.began
+        top = fight.depth
+        while fight.depth > base and fight.frames[fight.depth - 1].order < order:
+            _copy_waiting(fight.frames[fight.depth - 1], fight.frames[fight.depth])
+            fight.depth -= 1
+        user, target = (bearer, other) if on_a_hit else (borne.applier, bearer)
+        frame = open_list(fight, effects, user, target, borne.credit)
+        frame.repeats, frame.condition, frame.bearer, frame.order = borne.stacks - 1, borne.condition, bearer, order
+        frame.chained, frame.judged = on_a_hit, not on_a_hit
+        fight.depth = top + 1
+
+
+@inlined
+def _copy_waiting(old: Frame, new: Frame) -> None:
+    new.first, new.effect, new.end, new.repeats = old.first, old.effect, old.end, old.repeats
+    new.cursor = new.times = new.area = new.margin = 0
+    new.user, new.aimed, new.target, new.credit = old.user, old.aimed, old.target, old.credit
+    new.condition, new.bearer, new.order = old.condition, old.bearer, old.order
+    new.chained, new.judged = old.chained, old.judged

@@ -1,0 +1,89 @@
+"""The damage effect: a hit, or damage that is not one."""
+
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect
+from sim.combat.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
+from sim.combat.conditions import advantage_on, use_up
+from sim.combat.damage import defense_against, penetrated, wound
+from sim.combat.events import log
+from sim.combat.formulas import finish_roll, gather, value, variable
+from sim.combat.frames import open_branch, open_moment
+from sim.combat.offers import raise_offer
+from sim.combat.state import Fight, Frame
+from sim.compiled.decorators import compiled, inlined
+
+_DEALING = (1 << Channel.DAMAGE) | (1 << Channel.PENETRATION) | (1 << Channel.DAMAGE_ADVANTAGE)
+_TAKING = (1 << Channel.DEFENSE) | (1 << Channel.ARMOR)
+
+
+@inlined
+def harm_of(effect: Effect, user: int, who: int) -> int:
+    return Harm.OVER_TIME if effect.over_time else Harm.SELF if who == user else Harm.HIT
+
+
+@inlined
+def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    """`target` is whom the formulas speak of; the damage goes to the frame's recipient."""
+    user, who = frame.user, frame.recipient
+    harm = harm_of(effect, user, who)
+    penetration = value(book, fight, effect.penetration, user, target)
+    advantage = value(book, fight, effect.advantage, user, target)
+    defense = defense_against(book, fight, who, harm)
+    boosted = harm == Harm.HIT and fight.fighters[user].condition_count > 0
+    if boosted:
+        penetration += variable(book, fight, user, Channel.PENETRATION, who)
+        advantage += advantage_on(book, fight, user, Channel.DAMAGE_ADVANTAGE)
+
+    start, flat = fight.pool_size, 0
+    if fight.has_extra and harm == Harm.HIT:
+        start, flat, fight.has_extra = 0, fight.extra_damage, False
+    fight.pool_advantage = advantage
+    flat += gather(book, fight, effect.amount, user, target, user, Purpose.DAMAGE)
+    if boosted:
+        flat += _added_damage(book, fight, user, who)
+    total = finish_roll(book, fight, effect.amount, user, Purpose.DAMAGE, start, flat)
+
+    stopped = penetrated(defense, penetration)
+    log(fight, Log.DEFENSE, user, who, NOTHING, stopped, defense, penetration)
+    amount = max(total - stopped, book.rules.minimum_damage if harm == Harm.HIT else 0)
+    wound(book, fight, user, who, amount, frame.credit, harm)
+    if harm != Harm.HIT:
+        return
+    if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
+        _offer_damaged(fight, user, who)
+    if boosted or fight.fighters[who].condition_count > 0:
+        _set_off_conditions(book, fight, frame, effect, amount)
+    if effect.success.first < effect.success.end and not frame.chained:
+        open_branch(fight, frame, effect.success, frame.margin, True)
+
+
+@compiled
+def _added_damage(book: Book, fight: Fight, user: int, who: int) -> int:
+    """What conditions add. Their dice join the hit's pool."""
+    fighter = fight.fighters[user]
+    formula = book.builds[fighter.build].variable[Channel.DAMAGE]
+    return fighter.modifiers[Channel.DAMAGE] + gather(book, fight, formula, user, who, user, Purpose.DAMAGE)
+
+
+@compiled
+def _offer_damaged(fight: Fight, user: int, who: int) -> None:
+    if fight.fighters[user].side != fight.fighters[who].side and (fight.damaged >> who) & 1 == 0:
+        fight.damaged |= 1 << who
+        raise_offer(fight, Occasion.DAMAGED, user, who, fight.activations[fight.finishing].action, 0)
+
+
+@compiled
+def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: Effect, amount: int) -> None:
+    user, who, base = frame.user, frame.recipient, fight.depth
+    dealing, taking = _DEALING, _TAKING
+    if not frame.chained:
+        dealing, taking = dealing | BEARS_ON_HIT, taking | BEARS_ON_DAMAGED * (amount > 0)
+        if fight.fighters[user].health > 0:
+            open_moment(book, fight, user, Moment.ON_HIT, who, base)
+        if amount > 0 and fight.fighters[who].health > 0:
+            open_moment(book, fight, who, Moment.ON_DAMAGED, user, base)
+        # The hit has set these off, so they run even if it also uses their condition up.
+        for waiting in range(base, fight.depth):
+            fight.frames[waiting].bearer = NOBODY
+    formula = book.formulas[effect.amount]
+    use_up(book, fight, user, dealing | formula.reads)
+    use_up(book, fight, who, taking | formula.target_reads)

@@ -1,0 +1,123 @@
+"""Random streams, and pools of dice with advantage.
+
+A stream is keyed by the seed, the fight, the turn, the fighter and the purpose. So any fight can be
+replayed alone, and two versions of a game roll the same dice wherever they do the same thing.
+"""
+
+import numpy as np
+
+from sim.combat.book import Book
+from sim.combat.codes import NOBODY, NOTHING, Fault, Log
+from sim.combat.events import fail, log
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import Word
+from sim.formulas.limits import ADVANTAGE, DICE
+
+# SplitMix64
+STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_LOW_HALF = 0xFFFFFFFF
+
+
+@inlined
+def mix(word: Word) -> Word:
+    word = (word ^ (word >> np.uint64(30))) * _FIRST
+    word = (word ^ (word >> np.uint64(27))) * _SECOND
+    return word ^ (word >> np.uint64(31))
+
+
+@inlined
+def draw(book: Book, fight: Fight, who: int, purpose: int) -> Word:
+    stream = fight.fighters[who].streams[purpose]
+    fresh, used = fight.turn_key + book.entrants[who].keys[purpose], stream.state
+    stream.state = (used if stream.turn == fight.turn_key else fresh) + STEP
+    stream.turn = fight.turn_key
+    return mix(stream.state)
+
+
+@inlined
+def below(book: Book, fight: Fight, who: int, purpose: int, count: int) -> int:
+    """0 to count - 1, exactly evenly (Lemire's multiply and reject)."""
+    while True:
+        product = int(np.int64(draw(book, fight, who, purpose) >> np.uint64(32))) * count
+        low = product & _LOW_HALF
+        if low >= count or low >= (_LOW_HALF + 1) % count:
+            return product >> 32
+
+
+@inlined
+def add_dice(fight: Fight, count: int, sides: int) -> None:
+    if fight.pool_size + count > DICE:
+        fail(fight, Fault.TOO_MANY_DICE, fight.formula)
+        return
+    for place in range(fight.pool_size, fight.pool_size + count):
+        fight.sides[place] = sides
+    fight.pool_size += count
+
+
+@inlined
+def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, advantage: int, nested: bool) -> int:
+    """Roll the dice added since the pool had `start` of them, and take them out of it."""
+    end = fight.pool_size
+    fight.pool_size = start
+    if fight.quantile > 0:
+        return _at_quantile(fight, start, end, advantage)
+    total = 0
+    for place in range(start, end):
+        face = 1 + below(book, fight, who, purpose, fight.sides[place])
+        fight.faces[place] = face
+        total += face
+        log(fight, Log.DIE, who, NOBODY, NOTHING, face, fight.sides[place], nested)
+    if advantage != 0 and end > start:
+        total += _reroll(book, fight, who, purpose, start, end, advantage)
+    return total
+
+
+@compiled
+def _reroll(book: Book, fight: Fight, who: int, purpose: int, start: int, end: int, advantage: int) -> int:
+    """Apply advantage to rolled dice, and return what it adds."""
+    if abs(advantage) > ADVANTAGE:
+        fail(fight, Fault.TOO_MUCH_ADVANTAGE, fight.formula)
+        return 0
+    sign = 1 if advantage > 0 else -1
+    dice_in_a_pass = 1 if book.rules.pooled_advantage else end - start
+    gain = 0
+    for done in range(abs(advantage)):
+        if done % dice_in_a_pass == 0:
+            for place in range(start, end):
+                fight.rerolled[place] = False
+        worst = _worst_die(fight, start, end, sign)
+        fight.rerolled[worst] = True
+        face = 1 + below(book, fight, who, purpose, fight.sides[worst])
+        if sign * face > sign * fight.faces[worst]:
+            gain += face - fight.faces[worst]
+            fight.faces[worst] = face
+        log(fight, Log.REROLL, who, NOBODY, NOTHING, face, end - worst, fight.faces[worst])
+    return gain
+
+
+@inlined
+def _worst_die(fight: Fight, start: int, end: int, sign: int) -> int:
+    """The lowest die not yet rerolled in this pass, or for disadvantage the highest. The larger die breaks a tie."""
+    worst = NOTHING
+    for place in range(start, end):
+        if fight.rerolled[place]:
+            continue
+        lead = 1 if worst == NOTHING else sign * (fight.faces[worst] - fight.faces[place])
+        if lead > 0 or (lead == 0 and fight.sides[place] > fight.sides[worst]):
+            worst = place
+    return worst
+
+
+@compiled
+def _at_quantile(fight: Fight, start: int, end: int, advantage: int) -> int:
+    """Roughly the pool's total at `fight.quantile`, as if the advantage were shared among its dice."""
+    quantile = fight.quantile
+    if advantage != 0 and end > start:
+        power = 1 / (1 + abs(advantage) / (end - start))
+        quantile = quantile**power if advantage > 0 else 1 - (1 - quantile) ** power
+    total = 0
+    for place in range(start, end):
+        total += 1 + int(quantile * fight.sides[place])
+    return total

@@ -1,0 +1,175 @@
+"""Moving, jumping, being pushed or lifted, and falling."""
+
+import math
+
+from sim.combat.activations import lose_skills
+from sim.combat.book import Action, Book
+from sim.combat.checks import check
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
+from sim.combat.conditions import apply_condition
+from sim.combat.damage import wound
+from sim.combat.events import log
+from sim.combat.formulas import roll, value
+from sim.combat.space import direction, face, ground_to_close, length
+from sim.combat.state import Fight, Gait, Path, Trip
+from sim.combat.terrain import HAIR, begin_trip, find_ledge, slide, walk
+from sim.compiled.decorators import compiled, inlined
+
+AT_THE_EDGE = 100 * HAIR
+
+
+@compiled
+def set_gait(book: Book, fight: Fight, who: int, gait: Gait, feet: float, climbs: int) -> None:
+    fighter = fight.fighters[who]
+    build = book.builds[fighter.build]
+    gait.x, gait.y, gait.z, gait.feet = fighter.x, fighter.y, fighter.z, feet
+    gait.climbs, gait.jumps, gait.safe_drop = climbs, 0, build.safe_drop
+    gait.climb_feet = value(book, fight, build.climb_feet, who, who)
+
+
+@compiled
+def plan_travel(book: Book, fight: Fight, who: int, action: Action, path: Path) -> bool:
+    """Work out where a Move or Jump would take the fighter. False if it leads nowhere."""
+    fighter = fight.fighters[who]
+    gait, feet = fighter.gait, value(book, fight, action.feet, who, who)
+    if fighter.moving:
+        if action.travel == Travel.MOVE or gait.feet <= AT_THE_EDGE:
+            return False
+        gait.jumps, gait.jump_feet = fighter.trip.jumped + 1, feet
+        walk(book, fighter.path, gait, fighter.leap)
+        return fighter.leap.jumped > fighter.trip.jumped
+    own = fighter.path
+    own.count, own.z, own.reach, own.drops = path.count, path.z, path.reach, path.drops
+    for point in range(path.count):
+        own.xs[point], own.ys[point] = path.xs[point], path.ys[point]
+    if action.travel == Travel.JUMP:
+        set_gait(book, fight, who, gait, AT_THE_EDGE, 0)
+        gait.jumps, gait.jump_feet = 1, feet
+        walk(book, own, gait, fighter.trip)
+        return fighter.trip.jumped > 0
+    set_gait(book, fight, who, gait, feet, path.climbs)
+    walk(book, own, gait, fighter.trip)
+    gait.climbs = fighter.trip.climbed
+    return feet > 0 and (fighter.trip.walked > SLACK / 4 or fighter.trip.z != fighter.z or fighter.trip.rise != 0)
+
+
+@compiled
+def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: int) -> None:
+    fighter = fight.fighters[who]
+    trip = fighter.trip
+    if in_move:
+        if fighter.moving:
+            fighter.gait.jumps = fighter.leap.jumped
+            walk(book, fighter.path, fighter.gait, trip)
+        return
+    face(fighter, trip.heading_x, trip.heading_y)
+    way = Way.JUMPED if trip.jumped > 0 else Way.CLIMBED if trip.climbed > 0 else Way.MOVED
+    _arrive(book, fight, who, who, trip, way, credit)
+
+
+@compiled
+def _arrive(book: Book, fight: Fight, source: int, who: int, trip: Trip, way: int, credit: int) -> None:
+    fighter = fight.fighters[who]
+    fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
+    log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
+    if way == Way.PUSHED or way == Way.THROWN:
+        lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
+    if way == Way.THROWN or way == Way.LIFTED or trip.fallen > 0:
+        lose_skills(book, fight, who, Loss.FELL)
+    if trip.fallen > book.builds[fighter.build].safe_drop:
+        _fall(book, fight, source, who, int(trip.fallen), credit)
+
+
+@compiled
+def _fall(book: Book, fight: Fight, source: int, who: int, feet: int, credit: int) -> None:
+    fighter = fight.fighters[who]
+    formula = book.builds[fighter.build].fall_damage
+    log(fight, Log.FALL, who, NOBODY, NOTHING, feet, 0, 0)
+    fight.given[Given.FEET] = feet
+    damage = max(0, roll(book, fight, formula, who, who, who, Purpose.OTHER, 0))
+    wound(book, fight, source, who, damage, credit, Harm.FALL)
+    if fighter.health > 0 and book.formulas[formula].rolls:
+        apply_condition(book, fight, who, book.rules.fall_condition, source, credit, Until.FIGHT_ENDS, 0)
+
+
+@inlined
+def _closing(book: Book, fight: Fight, one: int, other: int, feet: float) -> float:
+    """A dash or a pull stops at melee range."""
+    a, b = fight.fighters[one], fight.fighters[other]
+    return min(feet, ground_to_close(length(b.x - a.x, b.y - a.y), b.z - a.z, book.rules.melee_range))
+
+
+@compiled
+def push_line(book: Book, fight: Fight, user: int, who: int, feet: int) -> tuple[float, float, float]:
+    """The direction and length of a push by `user`. Negative feet pull."""
+    dx, dy = direction(fight, fight.fighters[user], fight.fighters[who].x, fight.fighters[who].y)
+    if feet >= 0:
+        return dx, dy, float(feet)
+    return -dx, -dy, _closing(book, fight, user, who, -feet)
+
+
+@compiled
+def push(book: Book, fight: Fight, source: int, away_from: int, who: int, feet: int, credit: int) -> None:
+    fighter, trip = fight.fighters[who], fight.shove
+    dx, dy, far = push_line(book, fight, away_from, who, feet)
+    begin_trip(trip, fighter.x, fighter.y, fighter.z)
+    slide(book, trip, dx, dy, far, 0.0)
+    build = book.builds[fighter.build]
+    if trip.rise < 0 and check(book, fight, who, who, build.grab_check, build.ledge_dc, 0, NOTHING, Test.GRAB) < 0:
+        slide(book, trip, dx, dy, far, math.inf)
+    if feet != 0:
+        _arrive(book, fight, source, who, trip, Way.PUSHED, credit)
+
+
+@compiled
+def dash_trip(book: Book, fight: Fight, user: int, toward: int, feet: int, trip: Trip) -> None:
+    """A dash keeps its feet: it stops at a wall, and at a drop that would hurt."""
+    fighter, target = fight.fighters[user], fight.fighters[toward]
+    dx, dy = direction(fight, fighter, target.x, target.y)
+    far = float(abs(feet)) if feet < 0 or toward == user else _closing(book, fight, user, toward, feet)
+    sign = -1.0 if feet < 0 else 1.0
+    begin_trip(trip, fighter.x, fighter.y, fighter.z)
+    slide(book, trip, sign * dx, sign * dy, far, book.builds[fighter.build].safe_drop)
+    trip.fallen = 0.0
+
+
+@compiled
+def dash(book: Book, fight: Fight, user: int, toward: int, feet: int, credit: int) -> None:
+    trip = fight.shove
+    dash_trip(book, fight, user, toward, feet, trip)
+    if trip.walked > SLACK / 4:
+        face(fight.fighters[user], trip.heading_x, trip.heading_y)
+        _arrive(book, fight, user, user, trip, Way.DASHED, credit)
+
+
+@compiled
+def at_ledge(book: Book, fight: Fight, who: int) -> bool:
+    """Whether the fighter could be lifted. If so, `fight.shove` is where it would stand."""
+    fighter = fight.fighters[who]
+    return find_ledge(book, fighter, value(book, fight, book.builds[fighter.build].lift_feet, who, who), fight.shove)
+
+
+@compiled
+def lift(book: Book, fight: Fight, user: int, who: int, credit: int) -> None:
+    if at_ledge(book, fight, who):
+        _arrive(book, fight, user, who, fight.shove, Way.LIFTED, credit)
+
+
+@compiled
+def land_thrown(book: Book, fight: Fight, user: int, who: int, target: int, credit: int) -> None:
+    """A thrown creature comes down beside what it was thrown at, hit or miss."""
+    fighter, spot, trip = fight.fighters[who], fight.fighters[target], fight.shove
+    begin_trip(trip, spot.x, spot.y, spot.z)
+    trip.walked, trip.fallen = length(spot.x - fighter.x, spot.y - fighter.y), max(0.0, fighter.z - spot.z)
+    _arrive(book, fight, user, who, trip, Way.THROWN, credit)
+
+
+@compiled
+def push_object(book: Book, fight: Fight, user: int, index: int, feet: int, credit: int) -> None:
+    thing, trip = fight.objects[index], fight.shove
+    dx, dy = direction(fight, fight.fighters[user], thing.x, thing.y)
+    sign = -1.0 if feet < 0 else 1.0
+    begin_trip(trip, thing.x, thing.y, thing.z)
+    slide(book, trip, sign * dx, sign * dy, float(abs(feet)), math.inf)
+    thing.x, thing.y, thing.z = trip.x, trip.y, trip.z
+    log(fight, Log.MOVE_OBJECT, user, NOBODY, credit, int(trip.walked * 10 + 0.5), index, int(trip.fallen))

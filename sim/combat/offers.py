@@ -1,0 +1,123 @@
+"""Occasions to react: raising them, and finding the next fighter to ask."""
+
+from sim.combat.activations import active, find_active, is_listed
+from sim.combat.book import Action, Book
+from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Fault, Occasion, Travel, Trigger
+from sim.combat.events import fail
+from sim.combat.space import reaches, within
+from sim.combat.state import OFFERS, Fight, Offer
+from sim.compiled.decorators import compiled, inlined
+
+ON_ACTIVATION = Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.ENEMY_LEAVES
+
+
+@compiled
+def raise_offer(fight: Fight, occasion: int, actor: int, subject: int, action: int, activation: int) -> None:
+    if fight.offer_count == OFFERS:
+        fail(fight, Fault.TOO_MANY_SKILLS, actor)
+        return
+    offer = fight.offers[fight.offer_count]
+    fight.offer_count += 1
+    offer.occasion, offer.actor, offer.subject = occasion, actor, subject
+    offer.action, offer.activation, offer.serial, offer.rank = action, activation, fight.serial, 0
+
+
+@compiled
+def put_earliest_first(fight: Fight, first: int) -> None:
+    """Offers are a stack, but those that arise at one instant are made in the order they arose."""
+    last = fight.offer_count - 1
+    while first < last:
+        one, other = fight.offers[first], fight.offers[last]
+        one.occasion, other.occasion = other.occasion, one.occasion
+        one.actor, other.actor = other.actor, one.actor
+        one.subject, other.subject = other.subject, one.subject
+        one.action, other.action = other.action, one.action
+        first, last = first + 1, last - 1
+
+
+@inlined
+def open_offer(fight: Fight) -> Offer:
+    return fight.offers[fight.offer_count - 1]
+
+
+@inlined
+def has_open_offer(fight: Fight) -> bool:
+    return fight.offer_count > 0 and open_offer(fight).serial >= fight.halt
+
+
+@compiled
+def ask_next(book: Book, fight: Fight) -> bool:
+    """Make the next fighter that could answer the open offer the chooser. With none left, close it."""
+    offer = open_offer(fight)
+    while offer.rank < book.fighter_count:
+        who = fight.order[offer.rank]
+        offer.rank += 1
+        fighter = fight.fighters[who]
+        build = book.builds[fighter.build]
+        if fighter.health == 0 or (fighter.busy > 0 and not build.overlaps):
+            continue
+        if offer.occasion == Occasion.ANYTIME:
+            if build.has_anytime and who != fight.turn:
+                fight.decision, fight.chooser = Decision.ANYTIME, who
+                return True
+        elif fighter.reactions < book.rules.reactions_per_round:
+            fight.triggers = build.triggers & _triggers_for(book, fight, offer, who)
+            if fight.triggers != 0:
+                fight.decision, fight.chooser = Decision.REACTION, who
+                return True
+    fight.offer_count -= 1
+    return False
+
+
+@inlined
+def _triggers_for(book: Book, fight: Fight, offer: Offer, who: int) -> int:
+    side = fight.fighters[who].side
+    friend = offer.subject != NOBODY and offer.subject != who and fight.fighters[offer.subject].side == side
+    if offer.occasion == Occasion.DAMAGED:
+        return Trigger.DAMAGED * (offer.subject == who)
+    if offer.occasion == Occasion.ALLY_DOWN:
+        return Trigger.ALLY_DOWN * friend
+    if offer.occasion == Occasion.HELP_REQUESTED:
+        return Trigger.HELP_REQUESTED * friend
+    actor = fight.fighters[offer.actor]
+    if actor.side == side or find_active(fight, offer.activation) == NOTHING:
+        return 0
+    triggers = Trigger.ENEMY_ACTIVATES + Trigger.TARGETED * (offer.subject == who) + Trigger.ALLY_TARGETED * friend
+    if book.actions[offer.action].travel != Travel.NONE and _leaves(book, fight, offer, who):
+        triggers += Trigger.ENEMY_LEAVES
+    return triggers
+
+
+@compiled
+def _leaves(book: Book, fight: Fight, offer: Offer, who: int) -> bool:
+    fighter, mover, melee = fight.fighters[who], fight.fighters[offer.actor], book.rules.melee_range
+    stays = reaches(fighter, mover.trip.x, mover.trip.y, mover.trip.z, melee)
+    if active(fight, find_active(fight, offer.activation)).in_move:
+        # It has been asked already, unless only the Jump takes the mover out of its reach.
+        return stays and not reaches(fighter, mover.leap.x, mover.leap.y, mover.leap.z, melee) and within(fighter, mover, melee)
+    return not stays and within(fighter, mover, melee)
+
+
+@inlined
+def answers(book: Book, fight: Fight, action: Action) -> bool:
+    """Whether the action is of a kind that the decision at hand allows."""
+    if fight.decision == Decision.TURN:
+        return action.is_action
+    if fight.decision == Decision.ANYTIME:
+        return action.anytime
+    if action.trigger & fight.triggers == 0:
+        return False
+    provoking = open_offer(fight).action
+    return action.against == NOTHING or (provoking != NOTHING and is_listed(book.actions[provoking], action.against))
+
+
+@compiled
+def reaction_target(fight: Fight, action: Action) -> int:
+    """A reaction has no choice of target: the fighter who caused the trigger, or the ally concerned."""
+    offer = open_offer(fight)
+    if action.aim == Aim.NOBODY:
+        return NOBODY
+    if action.aim == Aim.ENEMY:
+        return offer.actor
+    concerns_ally = action.trigger == Trigger.ALLY_TARGETED or action.trigger == Trigger.HELP_REQUESTED
+    return offer.subject if concerns_ally and action.aim != Aim.SELF else fight.chooser

@@ -1,0 +1,161 @@
+"""Packs a build's skills: one action for each skill and each weapon that it can be used with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim.combat.book import UNLIMITED
+from sim.combat.codes import NOTHING, Aim, Fact, Travel, Trigger
+from sim.combat.packing.effects import EffectPacker, attribute_check
+from sim.combat.packing.formulas import given
+from sim.errors import InputError
+from sim.formulas.tree import Number
+from sim.game import limits
+from sim.game.characters import Sheet
+from sim.game.learning import lineage
+from sim.game.references import all_effects, names_word
+from sim.game.schema import Effect, Skill
+from sim.game.values import ticks
+
+
+@dataclass(frozen=True)
+class ActionName:
+    skill: str
+    weapon: str | None
+
+
+class ActionPacker:
+    def __init__(self, effects: EffectPacker) -> None:
+        self.effects, self.formulas, self.rows = effects, effects.formulas, effects.rows
+        self.scene, self.game = effects.scene, effects.game
+        self.names: list[ActionName] = []
+        self.skill_lists: dict[frozenset[str], int] = {}
+
+    def skill_list(self, labels: list[str]) -> int:
+        if not labels:
+            return NOTHING
+        index = self.skill_lists.setdefault(frozenset(labels), len(self.skill_lists))
+        if index == limits.SKILL_LISTS:
+            problem = f"past the limit of {index} different lists under against, hosts and forbid in one fight."
+            raise InputError(f"{self.rows.where}: {problem} Share tags between them.")
+        return index
+
+    def mark_lists(self) -> None:
+        """Once all lists are known: a list names a skill by its id, a base's id, a tag or its weapon's tag."""
+        data = self.game.data
+        for name, row in zip(self.names, self.rows.tables["actions"], strict=True):
+            labels = {"*", *lineage(self.game, name.skill), *data.skills[name.skill].tags}
+            labels.update(data.weapons[name.weapon].tags if name.weapon else ())
+            bits = sum(1 << index for listed, index in self.skill_lists.items() if listed & labels)
+            row["listed"] = [(bits >> shift) & 0xFFFFFFFF for shift in range(0, limits.SKILL_LISTS, 32)]
+
+    def pack(self, sheet: Sheet) -> None:
+        for index, name in enumerate(sheet.learning.known):
+            skill = self.game.data.skills[name]
+            if not self._could_be_used(sheet, skill):
+                continue
+            for weapon in self._weapons(sheet, skill):
+                self.rows.add(
+                    "actions",
+                    skill=index,
+                    weapon=sheet.weapons.index(weapon) if weapon else NOTHING,
+                    **self._costs(skill, weapon),
+                    **self._modifiers(skill),
+                    **self._workings(sheet, name, weapon),
+                )
+                self.names.append(ActionName(name, weapon))
+
+    def _could_be_used(self, sheet: Sheet, skill: Skill) -> bool:
+        encounter = self.scene.lineup.encounter
+        if skill.travel == "jump":
+            return bool(encounter.terrain)
+        if skill.throws and not (sheet.items or encounter.objects):
+            return self._could_throw_someone(sheet, skill)
+        return bool(skill.effects or skill.on_object or not skill.passive)
+
+    def _could_throw_someone(self, sheet: Sheet, skill: Skill) -> bool:
+        if not skill.weight_limit:
+            return True
+        limit = self.formulas.scope(sheet).resolve_rule(f"{skill.weight_limit}_limit")
+        lightest = min(facts[Fact.BODY_WEIGHT] for facts in self.scene.facts.values())
+        return not isinstance(limit, Number) or lightest <= limit.value
+
+    def _weapons(self, sheet: Sheet, skill: Skill) -> list[str | None]:
+        formulas = [value for effect in all_effects(skill.effects + skill.on_object) for value in _formulas(effect)]
+        limited = skill.weight_limit and not skill.throws
+        if not (limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
+            if not any(names_word(formula, "weapon") for formula in formulas):
+                return [None]
+        if not limited or sheet.character.npc:
+            return list(sheet.weapons)
+        limit = sheet.value(f"{skill.weight_limit}_limit")
+        return [name for name in sheet.weapons if self.game.data.weapons[name].weight <= limit]
+
+    def _costs(self, skill: Skill, weapon: str | None) -> dict[str, Any]:
+        def own(key: str) -> Any:
+            value = getattr(skill, key)
+            return getattr(self.game.data.weapons[str(weapon)], key) if value == "weapon" else value
+
+        return {
+            "stamina": own("stamina"),
+            "ticks": ticks(own("seconds")),
+            "reach": self.game.rules.melee_range if own("range") == "melee" else own("range"),
+            "radius": -1.0 if skill.radius is None else skill.radius,
+            "cooldown": skill.cooldown,
+            "uses": UNLIMITED if skill.uses is None else skill.uses,
+            "limited": skill.uses is not None or skill.cooldown > 0,
+        }
+
+    def _modifiers(self, skill: Skill) -> dict[str, Any]:
+        if skill.tandem:
+            return {"tandem": True, "hosts": self.skill_list(skill.hosts), "trigger": 0, "multitask_after": 0}
+        return {
+            "is_action": not skill.reaction or skill.also_action or skill.anytime,
+            "multitask": skill.multitasks,
+            "multitask_after": ticks(skill.multitask_after or 0),
+            "pause": skill.pause,
+            "halt": skill.halt,
+            "anytime": skill.anytime,
+            "focus": skill.focus,
+            # A skill that freezes others must end within the turn, or they never would.
+            "may_outlast": skill.focus and not (skill.halt or skill.pause),
+            "trigger": Trigger[skill.reaction.upper()] if skill.reaction else 0,
+            "against": self.skill_list(skill.against),
+            "needs_facing": skill.needs_facing,
+        }
+
+    def _workings(self, sheet: Sheet, name: str, weapon: str | None) -> dict[str, Any]:
+        game, formulas, skill, place = self.game, self.formulas, self.game.data.skills[name], ("skills", name)
+        plain = formulas.scope(sheet)
+        scope = plain.knowing(weight=given("weight"), push_dc=given("push_dc"))
+        wielded = weapon or sheet.weapons[0]
+        scope = scope.knowing(weapon=plain.resolve(game.data.weapons[wielded].damage, ("weapons", wielded, "damage")))
+        effects = list(all_effects(skill.effects))
+        fields: dict[str, Any] = {
+            "aim": Aim.NOBODY if skill.travel else Aim[skill.target.upper()],
+            "travel": Travel[(skill.travel or "none").upper()],
+            "usable_if": formulas.pack(plain, skill.usable_if, (*place, "usable_if")),
+            "effects": self.effects.pack(skill.effects, (*place, "effects"), scope, weapon),
+            "on_object": self.effects.pack(skill.on_object, (*place, "on_object"), scope, on_object=True),
+            "throws": skill.throws,
+            "lifts": any(effect.lift for effect in effects),
+            "adds_damage": any(effect.extra_damage for effect in effects),
+        }
+        for effect in skill.effects:
+            if feet := effect.move or effect.jump:
+                fields["feet"] = formulas.pack(plain, feet, (*place, "effects"))
+        if skill.throws:
+            limit = f"{skill.weight_limit}_limit" if skill.weight_limit else str(limits.AMOUNT)
+            fields["throw_limit"] = formulas.pack(plain, limit, (*place, "weight_limit"))
+        if "attack" in skill.tags and game.rules.to_hit != "automatic":
+            attribute = skill.attribute or game.data.weapons[wielded].attribute
+            rule = "rating" if game.rules.to_hit == "check" else "check"
+            at = ("rules", "to_hit")
+            fields["rolls_to_hit"] = True
+            fields["to_hit"] = formulas.add(attribute_check(plain, None, attribute, "check", at), at)
+            fields["evade"] = formulas.add(attribute_check(plain, plain.target, game.rules.evade_attribute, rule, at), at)
+        return fields
+
+
+def _formulas(effect: Effect) -> list[object]:
+    named = ("apply", "remove", "check", "clash", "notes", "to", "until")
+    return [getattr(effect, key) for key in effect.model_fields_set if key not in named]

@@ -1,0 +1,228 @@
+"""Packs a whole scenario."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, UNLIMITED, Book
+from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
+from sim.combat.packing.actions import ActionName, ActionPacker
+from sim.combat.packing.effects import EffectPacker, attribute_check
+from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
+from sim.combat.packing.rows import Rows
+from sim.combat.packing.scene import Scene
+from sim.combat.terrain import ground
+from sim.compiled.records import Memory, view
+from sim.formulas.tree import Number
+from sim.game.characters import Sheet
+from sim.game.game import Game
+from sim.game.lineups import SIDES, Lineup, facing
+from sim.game.names import Scope
+from sim.game.schema import MOMENTS
+from sim.game.sources import Place
+from sim.game.values import ticks
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the engine's numbers stand for."""
+
+    fighters: list[str]
+    skills: list[tuple[int, str]]  # each known skill's owner and id
+    actions: list[ActionName]
+    conditions: list[str]
+    formulas: list[Place]
+
+
+class BookPacker:
+    """Packs the scenario as it is made. Agents may add formulas of their own before `write`."""
+
+    def __init__(self, game: Game, lineup: Lineup) -> None:
+        self.game, self.lineup = game, lineup
+        self.scene = Scene(game, lineup)
+        self.rows = Rows(Book, lineup.title)
+        self.formulas = FormulaPacker(self.scene, self.rows)
+        self.effects = EffectPacker(self.formulas)
+        self.actions = ActionPacker(self.effects)
+        self._conditions()
+        for sheet in self.scene.sheets:
+            self._build(sheet)
+        self.actions.mark_lists()
+        self._entrants()
+        self._ground()
+        self._header()
+
+    def actions_of(self, sheet: Sheet) -> dict[int, ActionName]:
+        build = self.rows.tables["builds"][self.scene.sheets.index(sheet)]
+        return {index: self.actions.names[index] for index in range(build["first_action"], build["end_action"])}
+
+    @property
+    def names(self) -> Names:
+        entrants = self.lineup.entrants
+        return Names(
+            [entrant.label for entrant in entrants],
+            [(who, name) for who, entrant in enumerate(entrants) for name in entrant.sheet.learning.known],
+            self.actions.names,
+            [str(place[1]) for place in self.scene.conditions],
+            self.formulas.places,
+        )
+
+    def write(self) -> Memory:
+        memory = self.rows.write()
+        book = view(Book, memory)
+        if book.area_count:
+            standing: list[Any] = [book.entrants[index] for index in range(book.fighter_count)]
+            for thing in standing + [book.objects[index] for index in range(book.object_count)]:
+                thing.z = ground(book, thing.x, thing.y)
+        return memory
+
+    def _conditions(self) -> None:
+        scope = self.formulas.scope(None)
+        for place, index in self.scene.conditions.items():
+            condition = self.scene.condition(place)
+            bears = sum(1 << channel for channel in self.scene.bears[index])
+            self.rows.add(
+                "conditions",
+                stacks=condition.stacks,
+                forbids=self.actions.skill_list(condition.forbid),
+                bears=bears + BEARS_ON_HIT * bool(condition.on_hit) + BEARS_ON_DAMAGED * bool(condition.on_damaged),
+                optional=condition.optional or condition.advantage.optional,
+                lists=[self.effects.pack(getattr(condition, moment), (*place, moment), scope) for moment in MOMENTS],
+                modifiers=[self.scene.constant[index].get(channel, 0) for channel in range(CHANNELS)],
+            )
+
+    def _build(self, sheet: Sheet) -> None:
+        tables, limit, known = self.rows.tables, self.game.rules.morale_limit, sheet.learning.known
+        first_action, first_passive = len(tables["actions"]), len(tables["passives"])
+        self.actions.pack(sheet)
+        actions = tables["actions"][first_action:]
+        for place, skill in self.scene.passives(sheet):
+            self.rows.add("passives", condition=self.scene.conditions[place], skill=known.index(skill) if skill else NOTHING)
+        triggers = {action["trigger"] for action in actions}
+        if not self.lineup.encounter.terrain:
+            triggers.discard(Trigger.HELP_REQUESTED)
+        durations = [1 if action["may_outlast"] else action["ticks"] for action in actions if action.get("is_action")]
+        self.rows.add(
+            "builds",
+            first_action=first_action,
+            end_action=len(tables["actions"]),
+            first_passive=first_passive,
+            end_passive=len(tables["passives"]),
+            skills=len(known),
+            triggers=sum(triggers),
+            shortest=min(durations, default=0),
+            has_anytime=any(action.get("anytime") for action in actions),
+            has_limited=any(action["limited"] for action in actions),
+            overlaps=any(action.get("multitask") or action.get("halt") for action in actions),
+            waits=any(action["multitask_after"] for action in actions),
+            morale=max(-limit, min(sheet.character.morale, limit)),
+            safe_drop=self._safe_drop(sheet),
+            spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
+            facts=self.scene.facts[sheet],
+            item_count=len(sheet.items),
+            items=[{"weight": item.weight, "count": item.count, "in_bag": item.in_bag} for item in sheet.items],
+            **self._personal_rules(sheet),
+        )
+
+    def _personal_rules(self, sheet: Sheet) -> dict[str, Any]:
+        rules, add = self.game.rules, self.formulas.add
+        scope = self.formulas.scope(sheet)
+        me = Combatant(self.scene, 0, (sheet,))
+        words = {"damage": given("damage"), "feet": given("feet")}
+        names = ("initiative", "starting_stamina", "stamina_regain", "focus_dc", "ledge_dc", "fall_damage")
+        fields: dict[str, Any] = {
+            name: add(scope.resolve_rule(name, sheet.rule_place(name), **words), sheet.rule_place(name))
+            for name in (*names, "climb_feet", "lift_feet")
+        }
+        for key, attribute, rule in (
+            ("focus_check", rules.focus_attribute, "check"),
+            ("grab_check", rules.grab_attribute, "skill_check"),
+        ):
+            fields[key] = add(attribute_check(scope, None, attribute, rule, sheet.rule_place(rule)), sheet.rule_place(rule))
+        place = sheet.rule_place("turn_seconds")
+        length = total([scope.resolve_rule("turn_seconds", place), me.variable(Channel.TURN_SECONDS, scope)])
+        return fields | {
+            "turn_ticks": add(length, place),
+            "speed": self.formulas.pack(scope, "speed", sheet.place("speed")),
+            "variable": [self._variable(me, channel, scope) for channel in range(Channel.TURN_SECONDS)],
+        }
+
+    def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
+        place = next((modifier.place for modifier in self.scene.variable.get(channel, ())), ())
+        return self.formulas.add(me.variable(channel, scope), place, own_pool=False)
+
+    def _safe_drop(self, sheet: Sheet) -> float:
+        """The deepest drop of this terrain that cannot hurt the build."""
+        heights = {0.0, *(area.height for area in self.lineup.encounter.terrain)}
+        scope, safe = self.formulas.scope(sheet), 0.0
+        for drop in sorted({high - low for high in heights for low in heights if high > low}):
+            damage = scope.resolve_rule("fall_damage", sheet.rule_place("fall_damage"), feet=Number(int(drop)))
+            if not (isinstance(damage, Number) and damage.value <= 0):
+                break
+            safe = drop
+        return safe
+
+    def _entrants(self) -> None:
+        for who, entrant in enumerate(self.lineup.entrants):
+            face_x, face_y = facing(self.lineup, entrant)
+            identity = f"{entrant.side} {entrant.ordinal} {entrant.sheet.name}"
+            self.rows.add(
+                "entrants",
+                build=self.scene.sheets.index(entrant.sheet),
+                side=entrant.side,
+                first_skill=len(self.rows.tables["owners"]),
+                x=entrant.x,
+                y=entrant.y,
+                face_x=face_x,
+                face_y=face_y,
+                surprised=self.lineup.encounter.surprised == SIDES[entrant.side],
+                keys=[_key(f"{purpose.value} {identity}") for purpose in Purpose],
+            )
+            for _ in entrant.sheet.learning.known:
+                self.rows.append("owners", who)
+
+    def _ground(self) -> None:
+        for area in self.lineup.encounter.terrain:
+            self.rows.add("areas", left=area.x[0], right=area.x[1], bottom=area.y[0], top=area.y[1], height=area.height)
+        for thing in self.lineup.encounter.objects:
+            push_dc = self.game.rules.object_push_dc if thing.push_dc is None else thing.push_dc
+            weight = self.game.data.items[thing.item].weight
+            self.rows.add("objects", x=thing.at[0], y=thing.at[1], weight=weight, push_dc=push_dc)
+
+    def _header(self) -> None:
+        rules, tables = self.game.rules, self.rows.tables
+        triggers = 0
+        for build in tables["builds"]:
+            triggers |= build["triggers"]
+        self.rows.header = {
+            "fighter_count": len(tables["entrants"]),
+            "party_count": sum(entrant.side == 0 for entrant in self.lineup.entrants),
+            "area_count": len(tables["areas"]),
+            "object_count": len(tables["objects"]),
+            "condition_count": len(tables["conditions"]),
+            "channel_count": max(self.scene.modified, default=0) + 1,
+            "triggers": triggers,
+            "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
+            "rules": {
+                "clash_tie": ClashTie[rules.clash_tie.upper()],
+                "to_hit": ToHit[rules.to_hit.upper()],
+                "over_time_ignores": Ignores[rules.over_time_ignores.upper()],
+                "self_damage_ignores": Ignores[rules.self_damage_ignores.upper()],
+                "morale_limit": rules.morale_limit,
+                "minimum_damage": rules.minimum_damage,
+                "max_rounds": rules.max_rounds,
+                "reactions_per_round": UNLIMITED if rules.reactions_per_round == "unlimited" else rules.reactions_per_round,
+                "activation_limit": rules.activation_limit,
+                "climb_stamina": rules.climb_stamina,
+                "climb_ticks": ticks(rules.climb_seconds),
+                "fall_condition": self.scene.conditions["conditions", rules.fall_condition],
+                "melee_range": rules.melee_range,
+                "pooled_advantage": rules.advantage == "pooled",
+                "speed_breaks_ties": rules.initiative_tie == "speed",
+            },
+        }
+
+
+def _key(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())

@@ -1,0 +1,209 @@
+"""Compiles formulas for one scenario, folding away whatever cannot change in it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from sim.combat.codes import Channel, Fact, Given, Op
+from sim.combat.packing.rows import Rows
+from sim.combat.packing.scene import Scene
+from sim.combat.state import STACK
+from sim.formulas.folding import as_plain_roll, combine, open_pool
+from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, If, Live, Node, Number, has_dice, walk
+from sim.game.characters import Sheet
+from sim.game.names import Scope, Subject
+from sim.game.sources import Place
+
+USER, TARGET = 0, 1
+_OPS = {
+    "+": Op.ADD,
+    "-": Op.SUBTRACT,
+    "*": Op.MULTIPLY,
+    "/": Op.DIVIDE,
+    "/up": Op.DIVIDE_UP,
+    "min": Op.MIN,
+    "max": Op.MAX,
+    "abs": Op.ABS,
+    "<": Op.LESS,
+    "<=": Op.AT_MOST,
+    "==": Op.EQUAL,
+    "!=": Op.UNEQUAL,
+}
+
+
+@dataclass(frozen=True)
+class Read:
+    """The key of a Live value: the instruction that fetches it."""
+
+    op: Op
+    operand: int = 0
+    whose: int = USER
+    argument: Node | None = None
+
+
+def given(name: str) -> Node:
+    return Live(Read(Op.GIVEN, Given[name.upper()]))
+
+
+WORDS = {"round": Live(Read(Op.ROUND)), "distance": Live(Read(Op.DISTANCE))}
+
+
+def total(terms: list[Node]) -> Node:
+    return reduce(lambda left, right: combine("+", left, right), terms, ZERO)
+
+
+@dataclass(frozen=True)
+class Combatant(Subject):
+    """The user or target of a formula, known to be one of `sheets`."""
+
+    scene: Scene
+    whose: int
+    sheets: tuple[Sheet, ...]
+
+    def fact(self, name: str, scope: Scope) -> Node:
+        attributes = self.scene.game.rules.attributes
+        if name in attributes:
+            index = attributes.index(name)
+            return total([self.fixed(Fact.ATTRIBUTE + index), self.modifiers(Channel.ATTRIBUTE + index, scope)])
+        if name == "defense":
+            modifiers = [self.modifiers(channel, scope) for channel in (Channel.ARMOR, Channel.DEFENSE)]
+            return total([self.fixed(Fact.DEFENSE), *modifiers])
+        if name == "at_ledge":
+            if not self.scene.lineup.encounter.terrain:
+                return ZERO
+            return Live(Read(Op.AT_LEDGE, 0, self.whose, scope.rule("lift_feet", self)))
+        if name in ("health", "stamina", "morale"):
+            return Live(Read(Op[name.upper()], 0, self.whose))
+        return self.fixed(Fact[name.upper()])
+
+    def fixed(self, fact: int) -> Node:
+        values = {self.scene.facts[sheet][fact] for sheet in self.sheets}
+        return Number(values.pop()) if len(values) == 1 else Live(Read(Op.FACT, fact, self.whose))
+
+    def has(self, condition: str) -> Node:
+        index = self.scene.conditions.get(("conditions", condition))
+        return ZERO if index is None else Live(Read(Op.HAS, index, self.whose))
+
+    def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
+        usual = self.sheets[0].rule_text(name)
+        node = expand(usual)
+        for sheet in self.sheets:
+            if sheet.rule_text(name) != usual:
+                is_it = Binary("==", self.fixed(Fact.BUILD), Number(self.scene.facts[sheet][Fact.BUILD]))
+                node = If(is_it, expand(sheet.rule_text(name)), node)
+        return node
+
+    def modifiers(self, channel: int, scope: Scope) -> Node:
+        if scope.unmodified or channel not in self.scene.modified:
+            return ZERO
+        return total([Live(Read(Op.MODIFIER, channel, self.whose)), self.variable(channel, scope)])
+
+    def variable(self, channel: int, scope: Scope) -> Node:
+        """The modifiers of a channel that are not plain numbers, worked out afresh whenever it is read."""
+        return total(list(self._variable_terms(channel, scope)))
+
+    def _variable_terms(self, channel: int, scope: Scope) -> Iterator[Node]:
+        for modifier in self.scene.variable.get(channel, ()):
+            source = Combatant(self.scene, 2 * (modifier.condition + 1) + self.whose, self.scene.sheets)
+            inner = replace(scope, user=self, source=source, unmodified=True, within=())
+            node = inner.resolve(modifier.formula, modifier.place)
+            stacks = Live(Read(Op.HAS, modifier.condition, self.whose))
+            if has_dice(node):
+                yield from (If(Binary("<", Number(stack), stacks), node, ZERO) for stack in range(modifier.stacks))
+            else:
+                yield If(stacks, node if modifier.stacks == 1 else combine("*", stacks, node), ZERO)
+
+
+class FormulaPacker:
+    def __init__(self, scene: Scene, rows: Rows) -> None:
+        self.scene, self.rows = scene, rows
+        self.places: list[Place] = []
+        self.known: dict[tuple[Node, Place], int] = {}
+        rows.add("code", op=Op.END)  # so that 0 can mean "no code"
+        self.add(ZERO, ())
+        self.add(ONE, ())
+
+    def scope(self, user: Sheet | None) -> Scope:
+        """For a build's own formulas, or with None for formulas that anyone may come to use."""
+        everyone = self.scene.sheets
+        subject = Combatant(self.scene, USER, everyone if user is None else (user,))
+        return Scope(self.scene.game, subject, Combatant(self.scene, TARGET, everyone), words=WORDS)
+
+    def pack(self, scope: Scope, text: str, place: Place) -> int:
+        return self.add(scope.resolve(text, place), place)
+
+    def add(self, node: Node, place: Place, own_pool: bool = True) -> int:
+        """Without `own_pool` the formula joins another's roll, so its advantage stays with its own dice."""
+        key = (node, () if isinstance(node, Number) else place)
+        if key in self.known:
+            return self.known[key]
+        reads = [part.key for part in walk(node) if isinstance(part, Live) and isinstance(part.key, Read)]
+        channels = [{read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose} for whose in (0, 1)]
+        plain = as_plain_roll(node)
+        dice, sides, flat = plain or (0, 0, 0)
+        self.places.append(place)
+        self.known[key] = self.rows.add(
+            "formulas",
+            dice=dice,
+            sides=sides,
+            flat=flat,
+            code=0 if plain else self._compile(node, place, own_pool),
+            fixed=bool(plain) and not dice,
+            rolls=has_dice(node),
+            reads=sum(1 << channel for channel in channels[USER]),
+            target_reads=sum(1 << channel for channel in channels[TARGET]),
+            reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,
+            reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
+        )
+        return self.known[key]
+
+    def _compile(self, node: Node, place: Place, own_pool: bool) -> int:
+        start = len(self.rows.tables["code"])
+        node, advantage = open_pool(node) if own_pool else (node, ZERO)
+        try:
+            if advantage != ZERO:
+                self._emit(advantage, False, 0)
+                self.rows.add("code", op=Op.ADVANTAGE)
+            self._emit(node, True, 0)
+        except RecursionError:
+            raise self.scene.game.error(place, "the formula is nested too deeply. Simplify it.") from None
+        self.rows.add("code", op=Op.END)
+        return start
+
+    def _emit(self, node: Node, pooled: bool, depth: int) -> None:
+        """While `pooled`, dice join the open pool and leave 0 on the stack. Otherwise they are rolled there and then."""
+        if depth + 4 > STACK:
+            raise RecursionError
+        add, code = self.rows.add, self.rows.tables["code"]
+        match node:
+            case Number(value):
+                add("code", op=Op.NUMBER, operand=value)
+            case Live(Read(op, operand, whose, argument)):
+                if argument is not None:
+                    self._emit(argument, False, depth)
+                add("code", op=op, operand=operand, whose=whose)
+            case Binary(sign, left, right):
+                self._emit(left, pooled and sign in ("+", "-"), depth)
+                self._emit(right, pooled and sign == "+", depth + 1)
+                add("code", op=_OPS[sign])
+            case If(condition, then, otherwise):
+                self._emit(condition, False, depth)
+                skip_then = add("code", op=Op.JUMP_UNLESS)
+                self._emit(then, pooled, depth)
+                skip_otherwise = add("code", op=Op.JUMP)
+                code[skip_then]["operand"] = len(code)
+                self._emit(otherwise, pooled, depth)
+                code[skip_otherwise]["operand"] = len(code)
+            case Dice(count, sides) if pooled:
+                self._emit(count, False, depth)
+                self._emit(sides, False, depth + 1)
+                add("code", op=Op.DICE)
+            case Dice():
+                self._emit(Advantage(node, ZERO), False, depth)
+            case Advantage(roll, amount):
+                add("code", op=Op.OPEN_POOL)
+                self._emit(roll, True, depth + 1)
+                self._emit(amount, False, depth + 2)
+                add("code", op=Op.ROLL_POOL)
+            case _:
+                raise TypeError(f"{node} has no instruction")

@@ -1,0 +1,293 @@
+"""The state of a fight. Fighters are known by their place in `Fight.fighters`."""
+
+from typing import Annotated
+
+from sim.combat.book import CHANNELS
+from sim.combat.codes import Ending, Given, Purpose
+from sim.compiled.records import Record, Slots, Word
+from sim.formulas.limits import DICE, TOKENS
+from sim.game import limits
+
+PATH_POINTS = 4
+EVENTS = 8192  # in one window of a replay
+OFFERS = 4096
+STACK = 2 * TOKENS
+# A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
+FRAMES = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 4
+PASS, REQUEST_HELP = -1, -2
+
+
+class Path(Record):
+    """Where a mover wants to go: through each point, stopping within `reach` of the last."""
+
+    count: int
+    xs: Annotated[Slots[float], PATH_POINTS]
+    ys: Annotated[Slots[float], PATH_POINTS]
+    z: float
+    reach: float
+    drops: int
+    climbs: bool
+
+
+class Gait(Record):
+    """Where a mover starts, and what it can do on the way."""
+
+    x: float
+    y: float
+    z: float
+    feet: float
+    climb_feet: float
+    jump_feet: float
+    safe_drop: float
+    climbs: int
+    jumps: int
+
+
+class Trip(Record):
+    """Where a path leads."""
+
+    x: float
+    y: float
+    z: float
+    heading_x: float
+    heading_y: float
+    walked: float
+    fallen: float
+    rise: float  # of the edge that stopped it, or 0
+    climbed: int
+    jumped: int
+    arrived: bool
+
+
+class Choice(Record):
+    """What the fighter being asked does: an action, PASS or REQUEST_HELP."""
+
+    action: int
+    target: int
+    thing: int
+    thing_index: int
+    ending: int  # with PASS on its own turn
+    keep: bool  # its optional advantage, for a later roll
+    tandem_count: int
+    tandems: Annotated[Slots[int], limits.TANDEMS]
+    path: Path
+
+
+class Activation(Record):
+    """A skill being performed."""
+
+    serial: int
+    user: int
+    action: int
+    target: int
+    remaining: int
+    elapsed: int
+    trigger: int  # the serial of the activation that it reacts to
+    provoker: int  # the fighter that it reacts to
+    thing: int
+    thing_index: int
+    weight: int
+    foiled: bool
+    carried_over: bool
+    running: bool
+    in_move: bool
+    keep: bool
+    tandem_count: int
+    tandems: Annotated[Slots[int], limits.TANDEMS]
+
+
+class Offer(Record):
+    """An occasion to react, which the fighters are asked about in turn."""
+
+    occasion: int
+    actor: int
+    subject: int
+    action: int
+    activation: int
+    serial: int  # the latest activation when it arose; a later Halt suspends it
+    rank: int  # who is asked next
+
+
+class Frame(Record):
+    """An effect list being resolved."""
+
+    first: int
+    end: int
+    effect: int
+    cursor: int  # how far the effect has gone through its targets
+    times: int
+    recipient: int
+    repeats: int
+    user: int
+    aimed: int  # whom formulas call the target
+    target: int  # NOBODY if missed
+    area: int  # a bit for each target of an area
+    margin: int
+    credit: int  # the known skill that gets the damage
+    condition: int  # whose list this is, or NOTHING
+    bearer: int  # while the list waits: it runs only if the condition is still there
+    order: int
+    chained: bool  # under an on_hit or on_damaged list
+    judged: bool  # the fight may end when it is done
+
+
+class Borne(Record):
+    """A condition on a fighter."""
+
+    condition: int
+    stacks: int
+    applier: int
+    credit: int
+    began: int
+    until: int
+    ends: int  # in the bearer's turns
+    passive: bool
+
+
+class Stream(Record):
+    turn: Word
+    state: Word
+
+
+class Known(Record):
+    """A skill of one fighter. The totals run on from fight to fight."""
+
+    used: int
+    ready_after: int
+    total_uses: int
+    total_damage: int
+    total_limited: int
+
+
+class Fighter(Record):
+    health: int
+    stamina: int
+    x: float
+    y: float
+    z: float
+    side: int
+    build: int
+    first_skill: int
+    rank: int
+    busy: int
+    condition_count: int
+    activations: int
+    activations_turn: int
+    morale: int
+    facing: int  # its latest target, or NOBODY for the direction below
+    face_x: float
+    face_y: float
+    turns_started: int
+    turns_ended: int
+    reactions: int
+    spare_ticks: int
+    dealt: int
+    overkill: int
+    taken: int
+    initiative: int
+    speed: int
+    lot: Word
+    spare_load: float
+    moving: bool
+    total_endings: Annotated[Slots[int], len(Ending)]
+    streams: Annotated[Slots[Stream], len(Purpose)]
+    modifiers: Annotated[Slots[int], CHANNELS]
+    items: Annotated[Slots[int], limits.ITEM_KINDS]
+    path: Path
+    gait: Gait
+    trip: Trip
+    leap: Trip  # where its Move will lead once its Jump is done
+    conditions: Annotated[Slots[Borne], limits.CONDITIONS_BORNE]
+
+
+class Object(Record):
+    x: float
+    y: float
+    z: float
+    gone: bool
+
+
+class Event(Record):
+    kind: int
+    round_number: int
+    tick: int
+    fighter: int
+    target: int
+    skill: int
+    amount: int
+    detail: int
+    extra: int
+    condition: int
+    stamina: int  # the fighter's, afterwards
+    health: int  # this and the place are the target's, or without one the fighter's
+    x: float
+    y: float
+    z: float
+
+
+class Fight(Record):
+    outcome: int
+    round_number: int
+    turn: int  # whose it is
+    turn_rank: int
+    turn_number: int
+    phase: int
+    tick: int
+    extra_ticks: int
+    ticks_left: int  # of the turn, as of the latest decision
+    serial: int
+    halt: int  # the serial of the innermost Halt, or 0
+    may_choose: bool
+    anytime_due: bool
+    requested: bool
+    moved: bool  # in this turn, by the fighter whose turn it is
+    recording: bool
+    total_activations: int
+    key: Word
+    turn_key: Word
+    standing: Annotated[Slots[int], 2]
+
+    # The decision at hand
+    decision: int
+    chooser: int
+    triggers: int
+    choice: Choice
+
+    # The skill or list being resolved
+    finishing: int  # its place in `activations`, or NOTHING
+    keeper: int
+    damaged: int  # a bit for each fighter that it has damaged
+    extra_damage: int
+    has_extra: bool
+    cause: int
+    depth: int
+
+    # The formula being worked out
+    pool_size: int
+    pool_advantage: int
+    quantile: float  # above 0, dice show this quantile and use no luck: for agents' estimates
+    formula: int
+    given: Annotated[Slots[int], len(Given)]
+
+    fault: int
+    fault_detail: int
+    active_count: int
+    offer_count: int
+    event_count: int
+    events_skipped: int
+    probe: Trip  # scratch for formulas
+    shove: Trip  # scratch for effects that move someone
+
+    order: Annotated[Slots[int], limits.FIGHTERS]
+    active: Annotated[Slots[int], limits.ACTIVE_SKILLS]  # places in `activations`: live ones first, oldest first
+    stack: Annotated[Slots[int], STACK]
+    sides: Annotated[Slots[int], DICE]
+    faces: Annotated[Slots[int], DICE]
+    rerolled: Annotated[Slots[bool], DICE]
+    frames: Annotated[Slots[Frame], FRAMES]
+    objects: Annotated[Slots[Object], limits.OBJECTS]
+    fighters: Annotated[Slots[Fighter], limits.FIGHTERS]
+    activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
+    offers: Annotated[Slots[Offer], OFFERS]
+    skills: Annotated[Slots[Known], limits.KNOWN_SKILLS]
+    events: Annotated[Slots[Event], EVENTS]

@@ -1,0 +1,214 @@
+"""Ledges and gaps: the height of the ground, and where a path across it leads.
+
+An edge belongs to its higher side. Whoever stands at the foot of one stands a HAIR short of it.
+"""
+
+import math
+
+from sim.combat.book import Area, Book
+from sim.combat.codes import SLACK, Drops
+from sim.combat.space import ground_to_close, length
+from sim.combat.state import Fighter, Gait, Path, Trip
+from sim.compiled.decorators import compiled, inlined
+
+HAIR = 1e-4
+_ON_THE_EDGE = 1e-9
+_JUST_PASSED = 1e-7
+_MOST_STEPS = 400
+
+
+@compiled
+def ground(book: Book, x: float, y: float) -> float:
+    """Where rectangles overlap, the one listed last counts."""
+    highest = -math.inf
+    for corner in range(4):
+        near_x = x + (_ON_THE_EDGE if corner & 1 else -_ON_THE_EDGE)
+        near_y = y + (_ON_THE_EDGE if corner & 2 else -_ON_THE_EDGE)
+        height = 0.0
+        for index in range(book.area_count):
+            area = book.areas[index]
+            if area.left <= near_x <= area.right and area.bottom <= near_y <= area.top:
+                height = area.height
+        highest = max(highest, height)
+    return highest
+
+
+@inlined
+def _span(low: float, high: float, start: float, step: float) -> tuple[float, float]:
+    if abs(step) > 1e-12:
+        one, other = (low - start) / step, (high - start) / step
+        return min(one, other), max(one, other)
+    if low - _ON_THE_EDGE <= start <= high + _ON_THE_EDGE:
+        return -math.inf, math.inf
+    return math.inf, -math.inf
+
+
+@inlined
+def _next_border(area: Area, x: float, y: float, dx: float, dy: float, after: float) -> float:
+    in_x, out_x = _span(area.left, area.right, x, dx)
+    in_y, out_y = _span(area.bottom, area.top, y, dy)
+    enters, leaves = max(in_x, in_y), min(out_x, out_y)
+    if enters > leaves or leaves <= after:
+        return math.inf
+    return enters if enters > after else leaves
+
+
+@compiled
+def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, feet: float) -> tuple[float, float]:
+    """How far the ground stays at height z along a line, up to `feet`, and its height from there on."""
+    gone = 0.0
+    while book.area_count > 0 and gone < feet - _JUST_PASSED:
+        border = feet
+        for index in range(book.area_count):
+            border = min(border, _next_border(book.areas[index], x, y, dx, dy, gone + _JUST_PASSED))
+        middle = (gone + border) / 2
+        height = ground(book, x + dx * middle, y + dy * middle)
+        if height != z:
+            return gone, height
+        gone = border
+    return feet, z
+
+
+@inlined
+def level_run(book: Book, trip: Trip, dx: float, dy: float, feet: float) -> tuple[float, float]:
+    """How far one can walk on the level, and the rise of the edge that ends it (0 if none does)."""
+    run, height = next_edge(book, trip.x, trip.y, trip.z, dx, dy, feet)
+    return (max(0.0, run - HAIR) if height > trip.z else run), height - trip.z
+
+
+@inlined
+def begin_trip(trip: Trip, x: float, y: float, z: float) -> None:
+    trip.x, trip.y, trip.z = x, y, z
+    trip.walked = trip.fallen = trip.rise = 0.0
+    trip.climbed = trip.jumped = 0
+    trip.arrived = False
+
+
+@inlined
+def go(trip: Trip, dx: float, dy: float, feet: float) -> None:
+    trip.x += dx * feet
+    trip.y += dy * feet
+    trip.walked += feet
+    trip.heading_x, trip.heading_y = dx, dy
+
+
+@compiled
+def cross(book: Book, trip: Trip, dx: float, dy: float) -> None:
+    """Step over the edge at one's feet, up or down."""
+    run, height = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
+    past = run if height > trip.z else run + HAIR
+    trip.x, trip.y, trip.z = trip.x + dx * past, trip.y + dy * past, height
+    trip.heading_x, trip.heading_y = dx, dy
+
+
+@compiled
+def slide(book: Book, trip: Trip, dx: float, dy: float, feet: float, deepest: float) -> None:
+    """Go on in a straight line to `feet` in all, stopping at a wall or at a drop of more than `deepest`."""
+    trip.rise = 0.0
+    while trip.walked < feet - SLACK / 4:
+        run, rise = level_run(book, trip, dx, dy, feet - trip.walked)
+        go(trip, dx, dy, run)
+        if rise > 0 or -rise > deepest:
+            trip.rise = rise
+            return
+        if rise < 0:
+            cross(book, trip, dx, dy)
+            trip.fallen -= rise
+            trip.walked += HAIR
+
+
+@compiled
+def walk(book: Book, path: Path, gait: Gait, trip: Trip) -> None:
+    """Follow the path until it ends, the movement is spent, or an edge cannot be passed."""
+    begin_trip(trip, gait.x, gait.y, gait.z)
+    point = 0
+    for _ in range(_MOST_STEPS):
+        dx, dy = path.xs[point] - trip.x, path.ys[point] - trip.y
+        apart = length(dx, dy)
+        last = point == path.count - 1
+        needed = ground_to_close(apart, path.z - trip.z, path.reach) if last else apart
+        if needed <= SLACK / 4:
+            trip.arrived = last
+            if last:
+                return
+            point += 1
+            continue
+        dx, dy = dx / apart, dy / apart
+        run, rise = level_run(book, trip, dx, dy, needed)
+        left = gait.feet - trip.walked
+        if run > left + SLACK / 4:
+            if left > 0:
+                go(trip, dx, dy, left)
+            return
+        go(trip, dx, dy, run)
+        if rise != 0 and not _pass_edge(book, path, gait, trip, rise):
+            trip.rise = rise
+            return
+
+
+@compiled
+def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float) -> bool:
+    dx, dy = trip.heading_x, trip.heading_y
+    if trip.jumped < gait.jumps and _jump(book, gait, trip, rise):
+        trip.jumped += 1
+        return True
+    harmless = rise < 0 and -rise <= gait.safe_drop and path.drops != Drops.NONE
+    if not harmless:
+        if trip.climbed < gait.climbs and abs(rise) <= gait.climb_feet:
+            trip.climbed += 1
+        elif rise < 0 and path.drops == Drops.ANY and trip.fallen == 0:
+            trip.fallen = -rise
+        else:
+            return False
+    cross(book, trip, dx, dy)
+    return True
+
+
+@compiled
+def _jump(book: Book, gait: Gait, trip: Trip, rise: float) -> bool:
+    """Up onto a ledge, or over a gap: along the heading if that is short enough, else straight across."""
+    dx, dy = trip.heading_x, trip.heading_y
+    if rise > gait.jump_feet:
+        return False
+    if rise > 0:
+        cross(book, trip, dx, dy)
+        trip.walked += rise
+        return True
+    return (
+        _clear_gap(book, gait, trip, dx, dy)
+        or (abs(dx) > SLACK and _clear_gap(book, gait, trip, math.copysign(1.0, dx), 0.0))
+        or (abs(dy) > SLACK and _clear_gap(book, gait, trip, 0.0, math.copysign(1.0, dy)))
+    )
+
+
+@compiled
+def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float) -> bool:
+    width, below = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
+    if width > HAIR or below >= trip.z:
+        return False
+    for _ in range(_MOST_STEPS):
+        left = gait.jump_feet - width
+        run, height = next_edge(book, trip.x + dx * width, trip.y + dy * width, below, dx, dy, left + 1)
+        width += run
+        if run > left + SLACK or height - trip.z > gait.jump_feet:
+            break
+        if height > below and trip.z - height <= gait.safe_drop:
+            go(trip, dx, dy, width)
+            trip.z = height
+            return True
+        below = height
+    return False
+
+
+@compiled
+def find_ledge(book: Book, fighter: Fighter, feet: float, trip: Trip) -> bool:
+    """Whether a ledge of up to `feet` is within melee range. If so, `trip` is the top of the nearest."""
+    nearest = math.inf
+    for way in range(4):
+        dx, dy = (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
+        run, height = next_edge(book, fighter.x, fighter.y, fighter.z, dx, dy, book.rules.melee_range + HAIR)
+        if 0 < height - fighter.z <= feet and run < nearest:
+            nearest = run
+            begin_trip(trip, fighter.x, fighter.y, height)
+            go(trip, dx, dy, run)
+    return nearest < math.inf

@@ -1,0 +1,245 @@
+"""The forward model: `advance` plays on to the next decision, and `take` carries out the choice made."""
+
+import numpy as np
+
+from sim.combat.activations import active, known_skill
+from sim.combat.book import UNLIMITED, Action, Book
+from sim.combat.clock import carry_over, finish_due, mark_running, run_clock, ticks_left
+from sim.combat.codes import (
+    NOBODY, NOTHING, Decision, Ending, Fact, Fault, Log, Moment, Occasion, Outcome, Phase, Purpose, Refusal, Thing, Travel,
+)
+from sim.combat.conditions import expire
+from sim.combat.effects import resolve
+from sim.combat.events import fail, log
+from sim.combat.formulas import value
+from sim.combat.frames import open_moment
+from sim.combat.legality import cost, may_request_help, refusal
+from sim.combat.luck import STEP, mix
+from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, raise_offer
+from sim.combat.space import direction, face, faces
+from sim.combat.state import PASS, REQUEST_HELP, Activation, Fight
+from sim.combat.things import pick_up, weight_of
+from sim.compiled.decorators import compiled, inlined
+from sim.game.limits import ACTIVE_SKILLS
+
+
+@inlined
+def advance(book: Book, fight: Fight) -> bool:
+    """Returns False when the fight is over, and otherwise with `fight.chooser` to be asked."""
+    while fight.outcome == Outcome.UNDECIDED:
+        if fight.phase == Phase.BETWEEN_TURNS:
+            _begin_turn(book, fight)
+        elif has_open_offer(fight):
+            if ask_next(book, fight) and not _is_at_limit(book, fight, fight.chooser):
+                fight.ticks_left = ticks_left(book, fight)
+                return True
+        elif fight.anytime_due:
+            fight.anytime_due = False
+            raise_offer(fight, Occasion.ANYTIME, NOBODY, NOBODY, NOTHING, 0)
+        else:
+            ticks, counted = mark_running(book, fight)
+            if ticks > 0 and fight.may_choose and fight.phase == Phase.ACTING and fight.halt == 0:
+                fight.may_choose = False
+                if _ask_turn(book, fight):
+                    return True
+            elif ticks == UNLIMITED:
+                _next_phase(book, fight)
+            elif run_clock(book, fight, ticks, counted):
+                finish_due(book, fight)
+    return False
+
+
+@inlined
+def _is_at_limit(book: Book, fight: Fight, who: int) -> bool:
+    fighter = fight.fighters[who]
+    return fighter.activations >= book.rules.activation_limit and fighter.activations_turn == fight.turn_number
+
+
+@inlined
+def _begin_turn(book: Book, fight: Fight) -> None:
+    fight.turn_rank += 1
+    if fight.turn_rank >= book.fighter_count:
+        if fight.round_number == book.rules.max_rounds:
+            fight.outcome = Outcome.TIMEOUT
+            return
+        fight.round_number, fight.turn_rank = fight.round_number + 1, 0
+        for who in range(book.fighter_count):
+            fight.fighters[who].reactions = 0
+    who = fight.order[fight.turn_rank]
+    fighter = fight.fighters[who]
+    if fighter.health == 0:
+        return
+    build = book.builds[fighter.build]
+    fight.turn, fight.phase, fight.tick = who, Phase.STARTING, 0
+    fight.turn_number += 1
+    fight.turn_key = mix(fight.key + np.uint64(fight.round_number) * STEP + book.entrants[who].keys[Purpose.INITIATIVE])
+    fight.extra_ticks, fighter.spare_ticks = fighter.spare_ticks, 0
+    fight.requested = fight.moved = False
+    fighter.turns_started += 1
+    before = fighter.stamina
+    regained = value(book, fight, build.stamina_regain, who, who)
+    fighter.stamina = max(0, min(before + regained, build.facts[Fact.MAX_STAMINA]))
+    if fight.recording:
+        log(fight, Log.TURN, who, NOBODY, NOTHING, fighter.stamina - before, ticks_left(book, fight), 0)
+    if fight.active_count > 0:
+        carry_over(fight, who)
+    if fighter.condition_count > 0:
+        _pass_moment(book, fight, who, Moment.TURN_START)
+    fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, book.has_anytime
+
+
+@compiled
+def _pass_moment(book: Book, fight: Fight, who: int, moment: int) -> None:
+    open_moment(book, fight, who, moment, NOBODY, 0)
+    resolve(book, fight)
+    if fight.fighters[who].health > 0:
+        expire(book, fight, who, moment == Moment.TURN_START)
+
+
+@inlined
+def _ask_turn(book: Book, fight: Fight) -> bool:
+    """Whether the fighter whose turn it is has anything to decide."""
+    who = fight.turn
+    fighter = fight.fighters[who]
+    build = book.builds[fighter.build]
+    fight.ticks_left = ticks_left(book, fight)
+    if fighter.busy > 0:
+        asked = build.overlaps and not _is_at_limit(book, fight, who)
+    elif fighter.health == 0 or fight.ticks_left < build.shortest or _is_at_limit(book, fight, who):
+        _end_actions(book, fight, Ending.TIME if fight.ticks_left < build.shortest else Ending.CHOICE)
+        asked = False
+    else:
+        asked = not (fight.requested and _is_being_lifted(book, fight, who))
+    fight.decision, fight.chooser = Decision.TURN, who
+    return asked
+
+
+@compiled
+def _is_being_lifted(book: Book, fight: Fight, who: int) -> bool:
+    for place in range(fight.active_count):
+        if active(fight, place).target == who and book.actions[active(fight, place).action].lifts:
+            return True
+    return False
+
+
+@inlined
+def _end_actions(book: Book, fight: Fight, ending: int) -> None:
+    fighter = fight.fighters[fight.turn]
+    fight.phase, fight.anytime_due = Phase.FINISHING, book.has_anytime
+    if fighter.health > 0:
+        fighter.total_endings[ending] += 1
+        log(fight, Log.END_TURN, fight.turn, NOBODY, NOTHING, fight.ticks_left, ending, 0)
+
+
+@inlined
+def _next_phase(book: Book, fight: Fight) -> None:
+    """Nothing is running any more."""
+    fighter = fight.fighters[fight.turn]
+    if fight.phase == Phase.ACTING:
+        fight.ticks_left = 0
+        _end_actions(book, fight, Ending.TIME)
+    elif fight.phase == Phase.FINISHING:
+        fight.phase = Phase.ENDED
+        fighter.turns_ended += 1
+        if fight.active_count > 0:
+            carry_over(fight, NOBODY)
+        if fighter.condition_count > 0:
+            _pass_moment(book, fight, fight.turn, Moment.TURN_END)
+    else:
+        fight.phase = Phase.BETWEEN_TURNS
+
+
+@inlined
+def take(book: Book, fight: Fight) -> None:
+    """Carry out `fight.choice`. An illegal one, whoever made it, stops the fight with a fault."""
+    choice, who = fight.choice, fight.chooser
+    if choice.action == PASS:
+        if fight.decision == Decision.TURN and fight.fighters[who].busy == 0:
+            _end_actions(book, fight, choice.ending)
+    elif choice.action == REQUEST_HELP and may_request_help(book, fight):
+        fight.requested = fight.may_choose = True
+        log(fight, Log.REQUEST, who, NOBODY, NOTHING, 0, 0, 0)
+        raise_offer(fight, Occasion.HELP_REQUESTED, who, who, NOTHING, 0)
+    elif refusal(book, fight, choice) != Refusal.NONE:
+        fail(fight, Fault.ILLEGAL_CHOICE, choice.action)
+    elif fight.active_count == ACTIVE_SKILLS:
+        fail(fight, Fault.TOO_MANY_SKILLS, who)
+    else:
+        _activate(book, fight)
+
+
+@inlined
+def _activate(book: Book, fight: Fight) -> None:
+    choice, who = fight.choice, fight.chooser
+    fighter, action, target = fight.fighters[who], book.actions[choice.action], choice.target
+    stamina, ticks = cost(book, fight, choice)
+    fighter.stamina -= stamina
+    fighter.busy += 1
+    fight.serial += 1
+    fight.total_activations += 1
+    activation = active(fight, fight.active_count)
+    fight.active_count += 1
+    activation.serial, activation.user, activation.action, activation.target = fight.serial, who, choice.action, target
+    activation.remaining, activation.elapsed, activation.keep = ticks, 0, choice.keep
+    activation.foiled = activation.carried_over = activation.in_move = False
+    activation.trigger, activation.provoker = 0, who
+    activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
+    log(fight, Log.ACTIVATE, who, target, known_skill(fight, who, action), stamina, ticks, choice.action * 4 + fight.decision)
+    _count_use(fight, who, action)
+    for tandem in range(choice.tandem_count):
+        activation.tandems[tandem] = choice.tandems[tandem]
+        joined = book.actions[choice.tandems[tandem]]
+        log(fight, Log.TANDEM, who, target, known_skill(fight, who, joined), 0, 0, 0)
+        _count_use(fight, who, joined)
+    _count_toward_limit(book, fight, who, action)
+
+    if fight.decision == Decision.REACTION:
+        fighter.reactions += 1
+        activation.trigger, activation.provoker = open_offer(fight).activation, open_offer(fight).actor
+    if action.travel != Travel.NONE:
+        activation.in_move, fighter.moving = fighter.moving, True
+        fight.moved = fight.moved or who == fight.turn
+    elif target != NOBODY and target != who:
+        fighter.facing = target
+    if choice.thing != Thing.NONE:
+        _take_thing(book, fight, activation, action)
+    if action.halt:
+        fight.halt = fight.serial
+    fight.may_choose = True
+    fight.anytime_due = fight.anytime_due or (book.has_anytime and fight.phase == Phase.ACTING)
+    if book.triggers & ON_ACTIVATION:
+        unseen = action.needs_facing and target != NOBODY and not faces(fight, fight.fighters[target], fighter)
+        if not unseen:
+            raise_offer(fight, Occasion.ACTIVATION, who, target, choice.action, fight.serial)
+
+
+@inlined
+def _count_use(fight: Fight, who: int, action: Action) -> None:
+    known = fight.skills[known_skill(fight, who, action)]
+    known.total_uses += 1
+    if action.limited:
+        known.used += 1
+        if action.cooldown > 0:
+            known.ready_after = fight.fighters[who].turns_started + action.cooldown
+
+
+@inlined
+def _count_toward_limit(book: Book, fight: Fight, who: int, action: Action) -> None:
+    fighter = fight.fighters[who]
+    fighter.activations = fighter.activations * (fighter.activations_turn == fight.turn_number) + 1
+    fighter.activations_turn = fight.turn_number
+    if fighter.activations == book.rules.activation_limit:
+        fight.skills[known_skill(fight, who, action)].total_limited += 1
+        log(fight, Log.LIMIT, who, NOBODY, known_skill(fight, who, action), fighter.activations, 0, 0)
+
+
+@compiled
+def _take_thing(book: Book, fight: Fight, activation: Activation, action: Action) -> None:
+    who, thing, index = activation.user, activation.thing, fight.choice.thing_index
+    activation.thing_index, activation.weight = index, int(weight_of(book, fight, who, thing, index))
+    log(fight, Log.THING, who, NOBODY, known_skill(fight, who, action), activation.weight, thing, index)
+    if action.throws:
+        pick_up(book, fight, who, thing, index)
+    else:
+        dx, dy = direction(fight, fight.fighters[who], fight.objects[index].x, fight.objects[index].y)
+        face(fight.fighters[who], dx, dy)

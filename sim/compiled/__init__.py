@@ -1,0 +1,1 @@
+"""Records, and the decorators that compile functions over them."""

@@ -1,0 +1,95 @@
+"""`compiled` and `inlined` mark the functions that compiled code calls; `entry` makes one callable from Python."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from sim.compiled.linking import WholeCompiler, compile_piece
+from sim.compiled.references import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _signature(function: Callable[..., Any]) -> Any:
+    hints = dict(function.__annotations__)
+    return numba_type(hints.pop("return"))(*map(numba_type, hints.values()))
+
+
+def _register(function: F, attributes: tuple[str, ...]) -> F:
+    signature = cache(lambda: _signature(function))
+    piece = cache(lambda: compile_piece(function, signature(), attributes))
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, args: Any, _: Any) -> Any:
+            return self.context.resolve_overload(function, [signature()], args, {})
+
+    def call(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        context.add_linking_libs([piece().library])
+        return context.call_internal(builder, piece().fndesc, signature(), args)
+
+    infer_global(function, numba.types.Function(Call))
+    lower_builtin(function, numba.types.VarArg(numba.types.Any))(call)
+    return function
+
+
+def compiled(function: F) -> F:
+    """Compile `function` into its callers' entry point, with exactly its annotated types. No recursion."""
+    return _register(function, ())
+
+
+def inlined(function: F) -> F:
+    """As `compiled`, and always copied into its caller."""
+    return _register(function, ("alwaysinline",))
+
+
+def seldom(function: F) -> F:
+    """As `compiled`, and kept out of the way of the code around its calls."""
+    return _register(function, ("noinline", "cold"))
+
+
+def source_digest() -> int:
+    """Changes with any compiled source. numba's own cache watches only the entry point's file."""
+    package = Path(__file__).parent.parent
+    sources = [file for folder in ("compiled", "combat", "agents", "runs") for file in (package / folder).glob("*.py")]
+    digest = hashlib.sha256(f"bounds checked: {bool(config.BOUNDSCHECK)}".encode())
+    for file in sorted([*sources, package / "game" / "limits.py", package / "formulas" / "limits.py"]):
+        digest.update(file.read_bytes())
+    return int.from_bytes(digest.digest()[:7])
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def __init__(self, dispatcher: Any, message: str) -> None:
+        self.dispatcher, self.message = dispatcher, message
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] is self.dispatcher:
+            print(self.message, file=sys.stderr, flush=True)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def entry(function: F) -> F:
+    """Compile `function` now, or load it from the cache. Its closure must hold `source_digest()`."""
+    if config.DISABLE_JIT:
+        return function
+    dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=WholeCompiler)(function)
+    message = "Compiling the engine. This happens once, and takes about a minute."
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        message = "Compiling the engine. No cache folder is writable: set NUMBA_CACHE_DIR to compile only once."
+    with event.install_listener("numba:compile", _Announcer(dispatcher, message)):
+        dispatcher.compile(_signature(function))
+    dispatcher.disable_compile()
+    return cast(F, dispatcher)

@@ -1,0 +1,64 @@
+"""Optimises the engine once, as a whole.
+
+Left alone, numba optimises and emits every function together with all that it calls, so a deep call
+tree is compiled many times over. Here inner functions only keep their code for the entry point to gather.
+"""
+
+from typing import Any
+
+from llvmlite import binding
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+
+
+class Piece(JITCodeLibrary):  # type: ignore[misc]
+    """The unoptimised code of one inner function."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class Whole(JITCodeLibrary):  # type: ignore[misc]
+    """An entry point with one private copy of every piece under it."""
+
+    def finalize(self) -> None:
+        waiting: list[Any] = self._linking_libraries
+        self._linking_libraries: list[Any] = []
+        pieces: list[Piece] = []
+        while waiting:
+            library = waiting.pop()
+            if not isinstance(library, Piece):
+                self._linking_libraries.append(library)
+            elif library not in pieces:
+                pieces.append(library)
+                waiting.extend(library._linking_libraries)
+                self._final_module.link_in(library._final_module, preserve=True)
+        for piece in pieces:
+            self._final_module.get_function(piece.symbol).linkage = binding.Linkage.internal
+        super().finalize()
+
+
+class WholeCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+        library = Whole(target.codegen(), "entry")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
+
+
+def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
+    flags.error_model = "numpy"
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    piece = Piece(target.codegen(), function.__name__)
+    done = compiler.compile_extra(
+        typing, target, function, signature.args, signature.return_type, flags, {}, library=piece
+    )
+    piece.symbol = done.fndesc.mangled_name
+    for attribute in attributes:
+        piece.get_function(piece.symbol).add_function_attribute(attribute)
+    return done

@@ -1,0 +1,89 @@
+"""Records: annotated classes that describe a block of memory.
+
+The class is never instantiated. It gives mypy the fields, NumPy a dtype and numba a layout.
+"""
+
+from dataclasses import dataclass
+from enum import EnumType, IntEnum
+from functools import cache
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+Word = np.uint64
+Memory = NDArray[Any]
+
+
+class Slots(Protocol[T]):
+    """A fixed number of values, declared as `Annotated[Slots[Fighter], 64]`."""
+
+    def __getitem__(self, index: int, /) -> T: ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
+
+
+class CodeType(EnumType):
+    pass
+
+
+class Code(IntEnum, metaclass=CodeType):
+    """An enumeration that compiled code sees as plain integers."""
+
+
+class Record:
+    constant: ClassVar[bool] = False
+
+
+class Constant(Record):
+    """A record that compiled code only reads, so that the optimiser may keep its fields in registers."""
+
+    constant: ClassVar[bool] = True
+
+
+R = TypeVar("R", bound=Record)
+_SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
+
+
+@dataclass(frozen=True)
+class Field:
+    kind: type
+    count: int | None
+
+
+@cache
+def fields_of(record: type) -> dict[str, Field]:
+    found = {}
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if get_origin(hint) is Annotated:
+            slots, count = get_args(hint)
+            found[name] = Field(get_args(slots)[0], count)
+        elif get_origin(hint) is not ClassVar:
+            found[name] = Field(hint, None)
+    return found
+
+
+@cache
+def dtype_of(kind: type) -> np.dtype[Any]:
+    if kind in _SCALARS:
+        return np.dtype(_SCALARS[kind])
+    layout = [
+        (name, dtype_of(field.kind), () if field.count is None else (field.count,))
+        for name, field in fields_of(kind).items()
+    ]
+    return np.dtype((np.record, np.dtype(layout, align=True)))
+
+
+def allocate(record: type[Record]) -> Memory:
+    """Zeroed bytes for one record. The system provides only the pages that get touched."""
+    return np.zeros(dtype_of(record).itemsize, np.uint8)
+
+
+def view(record: type[R], memory: Memory) -> R:
+    """The record that `memory` holds, in Python or in compiled code."""
+    return cast(R, memory.view(dtype_of(record))[0])
+
+
+def as_array(slots: Slots[Any]) -> NDArray[Any]:
+    """Slots as the NumPy array that they are in Python."""
+    return cast(NDArray[Any], slots)

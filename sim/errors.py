@@ -1,0 +1,26 @@
+"""The error for input that a designer can fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """Bad input. The message names the file, the place in it and the likely fix."""
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that `word` is most likely a slip for."""
+    folded = {name.casefold(): name for name in known}
+    matches = get_close_matches(word.casefold(), folded, n=1, cutoff=0.7)
+    return folded[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists some."""
+    names = sorted(set(known))
+    if match := closest(word, names):
+        return f"Did you mean '{match}'?"
+    if not names:
+        return "None is defined yet."
+    more = f" and {len(names) - 30} more" if len(names) > 30 else ""
+    return f"Choose from: {', '.join(names[:30])}{more}."

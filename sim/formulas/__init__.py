@@ -1,0 +1,1 @@
+"""The formula language. Its caller supplies the names."""

@@ -1,0 +1,1 @@
+"""Game files: the schema, loading and overrides, characters and levelling."""

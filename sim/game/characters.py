@@ -1,0 +1,279 @@
+"""A character at a level: its sheet, and whether the build is legal."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter, ValidationError
+
+from sim.errors import InputError, suggest
+from sim.formulas.tree import FormulaError, Node, Number
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.learning import Learning, lineage
+from sim.game.names import Scope, Subject
+from sim.game.references import check_rule
+from sim.game.schema import PERSONAL_RULES, Character, Modifiers
+from sim.game.sources import Place
+from sim.game.validation import describe
+from sim.game.values import Formula, Span, Whole, as_formula
+from sim.wording import plural
+
+_STAT, _FORMULA, _SPAN = TypeAdapter[int](Whole), TypeAdapter[str](Formula), TypeAdapter[float | str](Span)
+
+
+@dataclass(frozen=True)
+class Carried:
+    item: str
+    count: int
+    weight: float  # of one
+    in_bag: bool
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something about a playable build that its designer should know."""
+
+    kind: str  # unspent, overspent or gear
+    key: str
+    text: str
+
+
+@dataclass(eq=False)
+class Sheet(Subject):
+    game: Game
+    name: str
+    level: int
+    character: Character
+    learning: Learning
+    attributes: dict[str, int] = field(default_factory=dict)
+    own_rules: dict[str, str | float] = field(default_factory=dict)
+    weapons: list[str] = field(default_factory=list)  # those that it can wield
+    items: list[Carried] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+    def place(self, *keys: str | int) -> Place:
+        return ("characters", self.name, *keys)
+
+    @property
+    def armor(self) -> int:
+        """Worn and natural defense."""
+        return self.character.defense + sum(self.game.data.armor[name].defense for name in self.character.armor)
+
+    @property
+    def standing_defense(self) -> int:
+        """Its armor, and the plain numbers that armor and passive skills add to that."""
+        data = self.game.data
+        passives = Counter(data.skills[name].passive for name in self.learning.known)
+        entries: list[Modifiers] = [data.armor[name] for name in self.character.armor]
+        for name, count in passives.items():
+            entries += [data.conditions[name]] * min(count, data.conditions[name].stacks) if name else []
+        defense = self.armor
+        for entry in entries:
+            with suppress(InputError):  # one that depends on the state of a fight
+                node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify.get("defense", 0)), ())
+                defense += node.value if isinstance(node, Number) else 0
+        return defense
+
+    def load(self, bag: bool) -> float:
+        """Pounds carried, with the bag or without."""
+        data, character = self.game.data, self.character
+        gear = [data.weapons[name].weight for name in character.weapons]
+        gear += [data.armor[name].weight for name in character.armor]
+        return sum(gear) + sum(item.count * item.weight for item in self.items if bag or not item.in_bag)
+
+    def rule_text(self, name: str) -> str | float:
+        text: str | float = self.own_rules.get(name, getattr(self.game.rules, name))
+        return text
+
+    def rule_place(self, name: str) -> Place:
+        return self.place(name) if name in self.own_rules else ("rules", name)
+
+    def value(self, rule: str) -> int:
+        """A rule that depends on the sheet alone, such as health."""
+        node = Scope(self.game, self).resolve_rule(rule, self.rule_place(rule))
+        if not isinstance(node, Number):
+            raise self.game.error(self.rule_place(rule), "this formula cannot roll dice. Give a fixed number.")
+        return node.value
+
+    def fact(self, name: str, scope: Scope) -> Node:
+        if name in ("max_health", "max_stamina"):
+            return scope.rule(name.removeprefix("max_"), self)
+        character = self.character
+        facts = self.attributes | {"level": self.level, "defense": self.armor}
+        facts |= {"height": math.floor(character.height), "body_weight": math.floor(character.body_weight)}
+        if name not in facts:
+            raise FormulaError(f"'{name}' is known only during a fight. Use level, attributes and constants.")
+        return Number(facts[name])
+
+    def has(self, condition: str) -> Node:
+        raise FormulaError("conditions exist only during a fight. Use level, attributes and constants.")
+
+    def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
+        return expand(self.rule_text(name))
+
+    def illegal(self, key: str, problem: str) -> InputError:
+        return self.game.error(self.place(key), f"illegal build at level {self.level}: {problem}")
+
+
+def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
+    """The character at `level`, by default the one written. Raises InputError for an illegal build."""
+    character = game.data.characters[name]
+    sheet = Sheet(game, name, level or character.level, character, Learning.begin(game))
+    _read_own_keys(sheet)
+    _grow(sheet)
+    _learn(sheet)
+    _equip(sheet)
+    for rule, least in (("health", 1), ("stamina", 0)):
+        if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
+            problem = f"it comes to {value:,} for {name} at level {sheet.level}. Keep it within {least} to {limits.AMOUNT:,}."
+            raise game.error(sheet.rule_place(rule), problem)
+    return sheet
+
+
+def check_build(game: Game, name: str) -> None:
+    """The character as written must be legal, and so must its whole plan of skills."""
+    sheet = sheet_of(game, name)
+    for rule, formula in sheet.own_rules.items():
+        check_rule(game, rule, formula, sheet.place(rule))
+    plan = Learning.begin(game)
+    for skill in sheet.character.skills:
+        obstacle = None if sheet.character.npc else plan.obstacle(skill)
+        if skill in plan.unlocked:
+            why = "everyone has it" if game.data.skills[skill].combat_action else "it is listed twice"
+            obstacle = f"{skill} cannot be learned, since {why}. Remove it from the list."
+        if obstacle:
+            raise game.error(sheet.place("skills"), f"illegal build: {obstacle}")
+        plan.unlock(skill)
+
+
+def unlearned_priorities(sheet: Sheet) -> list[str]:
+    """Skills on the priority list that the character never learns."""
+    game, character = sheet.game, sheet.character
+    planned = {base for name in [*sheet.learning.unlocked, *character.skills] for base in lineage(game, name)}
+    listed = [name for entry in character.priority or () for name in (entry.use, *entry.tandems)]
+    return [name for name in dict.fromkeys(listed) if name not in planned]
+
+
+def _read_own_keys(sheet: Sheet) -> None:
+    game = sheet.game
+    sheet.attributes = dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
+    for key, value in (sheet.character.model_extra or {}).items():
+        try:
+            if key in sheet.attributes:
+                sheet.attributes[key] = _STAT.validate_python(value)
+            elif key in PERSONAL_RULES:
+                sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
+            else:
+                keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
+                raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}")
+        except ValidationError as error:
+            raise InputError(describe(error, value, game.origins, sheet.place(key))) from None
+
+
+def _grow(sheet: Sheet) -> None:
+    """Move the attributes from the level written to the sheet's level, and count the points."""
+    game, rules, character, written = sheet.game, sheet.game.rules, sheet.character, sheet.attributes
+    for row in character.growth:
+        for name in row:
+            game.expect(name, written, "attribute", sheet.place("growth"))
+        if len(set(row)) < len(row):
+            raise sheet.illegal("growth", "a level's points go to different attributes. Name each once.")
+    highest = sorted(written, key=lambda name: -written[name])
+    rows = character.growth or [highest[: rules.attribute_points]]
+
+    def at_level(level: int) -> dict[str, int]:
+        stats = dict(written)
+        for step in range(*sorted((level // 2, character.level // 2))):
+            for name in rows[step % len(rows)][: rules.attribute_points]:
+                stats[name] += 1 if level > character.level else -1
+        return stats
+
+    sheet.attributes, new = at_level(sheet.level), at_level(1)
+    if character.npc:
+        return
+    for name in written:
+        if new[name] > rules.highest_starting_stat:
+            problem = f"{name} would be {new[name]} at level 1, where the most is {rules.highest_starting_stat}."
+            raise sheet.illegal(name, f"{problem} Lower it, raise rules.highest_starting_stat, or set npc = true.")
+        if sheet.attributes[name] < rules.lowest_stat:
+            problem = f"{name} is {sheet.attributes[name]}, and the least is {rules.lowest_stat}."
+            raise sheet.illegal(name, f"{problem} Raise it, change growth, or set npc = true.")
+    allowed = rules.starting_points + sheet.level // 2 * rules.attribute_points
+    if spare := allowed - sum(sheet.attributes.values()):
+        kind = "unspent" if spare > 0 else "overspent"
+        text = f"{plural(abs(spare), 'attribute point')} {kind} ({allowed - spare} of {allowed})"
+        sheet.remarks.append(Remark(kind, "attributes", text))
+    if any(len(row) > rules.attribute_points for row in character.growth):
+        text = f"growth is overspent: only the first {rules.attribute_points} names of each level count"
+        sheet.remarks.append(Remark("overspent", "growth", text))
+
+
+def _learn(sheet: Sheet) -> None:
+    character, points = sheet.character, sheet.level * sheet.game.rules.skill_points
+    if character.npc:
+        for name in character.skills:
+            sheet.learning.unlock(name)
+        return
+    for name in character.skills[:points]:
+        sheet.learning.spend(name, character.studied_at)
+    if (spare := points - len(character.skills)) > 0:
+        text = f"{plural(spare, 'skill point')} unspent ({points - spare} of {points})"
+        sheet.remarks.append(Remark("unspent", "skills", text))
+    if queued := sheet.learning.queued:
+        text = f"{plural(len(queued), 'skill point')} queued, and so unspent in a fight: {', '.join(queued)}"
+        sheet.remarks.append(Remark("unspent", "studied_at", text))
+
+
+def _equip(sheet: Sheet) -> None:
+    game, character = sheet.game, sheet.character
+    for key in ("carries", "bag"):
+        sheet.items += [_carried(game, text, sheet.place(key), key == "bag") for text in getattr(character, key)]
+    if len(sheet.items) > limits.ITEM_KINDS:
+        raise game.error(sheet.place("carries"), f"past the limit of {limits.ITEM_KINDS} kinds of item. Remove some.")
+    sheet.weapons = list(dict.fromkeys(character.weapons))
+    if not character.npc:
+        limit = sheet.value("carry_limit")
+        if sheet.load(bag=False) > limit:
+            problem = f"it carries {sheet.load(bag=False):g} lb, over its limit of {limit}."
+            raise sheet.illegal("carries", f"{problem} Lighten its gear, or put items in its bag.")
+        if sheet.load(bag=True) > limit:
+            text = f"with its bag it carries {sheet.load(bag=True):g} lb of {limit}, so it fights without the bag"
+            sheet.remarks.append(Remark("gear", "bag", text))
+            sheet.items = [item for item in sheet.items if not item.in_bag]
+        _keep_wieldable(sheet)
+    sheet.weapons = sheet.weapons or [game.rules.unarmed_weapon]
+
+
+def _keep_wieldable(sheet: Sheet) -> None:
+    data = sheet.game.data
+    one_hand, two_hands = sheet.value("one_hand_limit"), sheet.value("two_hand_limit")
+    free_hands = 2 - sum(data.armor[name].hands for name in sheet.character.armor)
+    if free_hands < 0:
+        raise sheet.illegal("armor", "its shields take more than two hands. Remove one.")
+    blocked = []
+    for name in list(sheet.weapons):
+        weapon = data.weapons[name]
+        if weapon.weight > two_hands:
+            why = f"it weighs {weapon.weight:g} lb, over the two-hand limit of {two_hands}"
+        elif (2 if weapon.weight > one_hand else weapon.hands) > free_hands:
+            why = "it takes both hands, and one holds a shield"
+            blocked.append(name)
+        else:
+            continue
+        sheet.weapons.remove(name)
+        sheet.remarks.append(Remark("gear", "weapons", f"cannot wield {name}: {why}"))
+    if blocked and not sheet.weapons:
+        problem = f"{blocked[0]} takes both hands (the one-hand limit is {one_hand} lb), so no shield."
+        raise sheet.illegal("armor", f"{problem} Remove the shield, or add a one-handed weapon.")
+
+
+def _carried(game: Game, text: str, place: Place, in_bag: bool) -> Carried:
+    match = re.fullmatch(r"\s*([^:]+?)\s*(?::\s*([0-9]{1,6})\s*)?", text)
+    if not match:
+        raise game.error(place, f'cannot read "{text}". Write an item and a count, as in "rock:3".')
+    game.expect(match[1], game.data.items, "item", place)
+    return Carried(match[1], int(match[2] or 1), game.data.items[match[1]].weight, in_bag)

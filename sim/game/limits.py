@@ -1,0 +1,35 @@
+"""How large a game and a fight may be. The engine's records are sized from these."""
+
+FILE_BYTES = 10_000_000
+ENTRIES = 10_000  # of each kind in a game: skills, weapons, characters and so on
+ATTRIBUTES = 24
+LEVEL = 1_000
+AMOUNT = 1_000_000  # health, stamina, feet, pounds and the like
+SECONDS = 600
+ROUNDS = 10_000
+ACTIVATIONS = 10_000  # the most that rules.activation_limit may be
+STACKS = 100
+TIMES = 100
+EFFECT_DEPTH = 8
+TANDEMS = 8  # on one activation
+ITEM_KINDS = 16  # on one character
+
+# In one fight
+FIGHTERS = 64
+TERRAIN = 32
+OBJECTS = 64
+CONDITIONS = 256
+CONDITIONS_BORNE = 48  # by one fighter at one time
+SKILL_LISTS = 256  # different lists under against, hosts and forbid
+KNOWN_SKILLS = 8_192  # of all fighters together
+ACTIONS = 4_096  # a skill counts once for each build and weapon
+EFFECTS = 16_384
+PRIORITIES = 4_096
+FORMULAS = 16_384
+INSTRUCTIONS = 65_536
+ACTIVE_SKILLS = 512
+
+FIGHTS = 10**12
+WORKERS = 256
+
+TICKS_PER_SECOND = 20

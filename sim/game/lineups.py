@@ -1,0 +1,148 @@
+"""Who fights whom, and where they stand."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.schema import Encounter, Placement
+
+SIDES = ("party", "foes")
+SPACING = 5.0
+Names = str | Sequence[str]
+_MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]{1,9})\s*)?(?::\s*([0-9]{1,9})\s*)?")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    sheet: Sheet
+    side: int
+    label: str
+    ordinal: int  # among those of its name on its own side, so that its luck ignores the other side
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Lineup:
+    title: str
+    arguments: tuple[str, ...]  # what names it on the command line
+    encounter: Encounter
+    entrants: tuple[Entrant, ...]
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return list(dict.fromkeys(entrant.sheet for entrant in self.entrants))
+
+
+def read_member(game: Game, text: str, where: str) -> tuple[str, int, int]:
+    """The name, level and count in `goblin@2:4`."""
+    match = _MEMBER.fullmatch(text)
+    if not match:
+        raise InputError(f"{where}: cannot read '{text}'. Write NAME, NAME@LEVEL, NAME:COUNT or NAME@LEVEL:COUNT.")
+    name, characters = match[1], game.data.characters
+    if name not in characters:
+        raise InputError(f"{where}: there is no character '{name}'. {suggest(name, characters)}")
+    level, count = int(match[2] or characters[name].level), int(match[3] or 1)
+    if not 1 <= level <= limits.LEVEL:
+        raise InputError(f"{where}: '{text}' is outside the limits. Levels run from 1 to {limits.LEVEL:,}.")
+    if not 1 <= count <= limits.FIGHTERS:
+        raise InputError(f"{where}: '{text}' is outside the limits. A fight holds 2 to {limits.FIGHTERS} fighters.")
+    return name, level, count
+
+
+def split_names(names: Names) -> list[str]:
+    texts = [names] if isinstance(names, str) else names
+    return [name.strip() for text in texts for name in str(text).split(",") if name.strip()]
+
+
+def line_up(
+    game: Game, party: Names, foes: Names | None = None, distance: float | None = None, surprised: str | None = None
+) -> Lineup:
+    """Two sides, or with `foes` left out the encounter that `party` names."""
+    if foes is None:
+        encounters = game.data.encounters
+        if not isinstance(party, str) or party not in encounters:
+            hint = suggest(str(party), encounters)
+            raise InputError(f"{game.file}: there is no encounter '{party}'. {hint} Or name two sides: PARTY FOES.")
+        title, encounter, where = party, encounters[party], game.origins.locate(("encounters", party))
+        arguments = [party]
+    else:
+        party, foes, where = split_names(party), split_names(foes), str(game.file)
+        if not (party and foes):
+            raise InputError("Each side needs a fighter. Name two sides, such as: knight goblin:2")
+        arguments = [",".join(party), ",".join(foes)]
+        title = f"{', '.join(party)} v {', '.join(foes)}"
+        encounter = Encounter.model_validate({"party": party, "foes": foes})
+    if distance is not None:
+        if not (isinstance(distance, int | float) and 0 <= distance <= limits.AMOUNT):
+            raise InputError(f"--distance {distance}: give feet, from 0 to {limits.AMOUNT:,}.")
+        encounter = encounter.model_copy(update={"distance": float(distance)})
+        arguments += ["--distance", f"{distance:.10g}"]
+    if surprised is not None:
+        if surprised not in (*SIDES, "none"):
+            raise InputError(f"--surprised {surprised}: choose party, foes or none.")
+        encounter = encounter.model_copy(update={"surprised": None if surprised == "none" else surprised})
+        arguments += ["--surprised", surprised]
+    return Lineup(title, tuple(arguments), encounter, _entrants(game, encounter, where))
+
+
+def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ...]:
+    members: list[tuple[int, str, int, Placement, int]] = []
+    for side, placements in enumerate((encounter.party, encounter.foes)):
+        for placement in placements:
+            name, level, count = read_member(game, placement.who, where)
+            members += [(side, name, level, placement, count)] * count
+            if len(members) > limits.FIGHTERS:
+                raise InputError(f"{where}: past the limit of {limits.FIGHTERS} fighters in a fight. Use fewer.")
+    sheets = {key: sheet_of(game, *key) for key in dict.fromkeys((name, level) for _, name, level, *_ in members)}
+    namesakes = Counter(name for _, name, *_ in members)
+    in_line = Counter(side for side, _, _, placement, _ in members if placement.at is None)
+    seen: Counter[object] = Counter()
+    entrants = []
+    for side, name, level, placement, count in members:
+        row = side if placement.at is None else id(placement)
+        x, y = placement.at or (side * encounter.distance, 0.0)
+        y += SPACING * (seen["row", row] - ((count if placement.at else in_line[side]) - 1) / 2)
+        seen.update([name, (side, name), ("row", row)])
+        label = f"{name} {seen[name]}" if namesakes[name] > 1 else name
+        entrants.append(Entrant(sheets[name, level], side, label, seen[side, name], x, y))
+    return tuple(entrants)
+
+
+def facing(lineup: Lineup, entrant: Entrant) -> tuple[float, float]:
+    """Toward the other line, or where fighters are placed by hand the nearest enemy. The surprised face away."""
+    encounter = lineup.encounter
+    dx, dy = 1.0 - 2 * entrant.side, 0.0
+    if any(placement.at for placement in encounter.party + encounter.foes):
+        ways = [(other.x - entrant.x, other.y - entrant.y) for other in lineup.entrants if other.side != entrant.side]
+        nearest = min(ways, key=lambda way: math.hypot(*way))
+        dx, dy = nearest if any(nearest) else (dx, dy)
+    scale = (-1 if encounter.surprised == SIDES[entrant.side] else 1) / math.hypot(dx, dy)
+    return dx * scale, dy * scale
+
+
+def check_encounters(game: Game) -> None:
+    for name, encounter in game.data.encounters.items():
+        line_up(game, name)
+        for index, thing in enumerate(encounter.objects):
+            game.expect(thing.item, game.data.items, "item", ("encounters", name, "objects", index, "item"))
+        for index, area in enumerate(encounter.terrain):
+            if area.x[0] == area.x[1] or area.y[0] == area.y[1]:
+                raise game.error(("encounters", name, "terrain", index), "it has no width. Give x and y a span.")
+    for name, target in game.data.targets.items():
+        place = ("targets", name)
+        if target.encounter and not (target.party or target.foes):
+            game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))
+        elif target.party and target.foes and not target.encounter:
+            _entrants(game, Encounter(party=target.party, foes=target.foes), game.origins.locate(place))
+        else:
+            raise game.error(place, "give either an encounter, or a party and foes.")
+        for key in ("win_rate", "any_death"):
+            if (span := getattr(target, key)) and not 0 <= span[0] <= span[1] <= 1:
+                raise game.error((*place, key), "rates are fractions from 0 to 1. Write 65% as 0.65.")

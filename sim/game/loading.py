@@ -1,0 +1,99 @@
+"""From files and overrides to a valid game."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError, closest
+from sim.files import STARTER
+from sim.game.characters import check_build
+from sim.game.game import Game
+from sim.game.lineups import check_encounters
+from sim.game.overrides import check_additions, leaves, mentions, override, plain, split_path, with_likeness
+from sim.game.references import check_references
+from sim.game.sources import Origins, Tree, dotted, read_game, read_toml
+from sim.game.validation import validate
+
+Location = str | PathLike[str]
+Patches = Location | Sequence[Location] | None
+GameLike = Game | Location | None
+
+
+def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Game:
+    """Read a game: a file or its folder, else ./game.toml, else the starter game.
+
+    `patch` files apply in order, then `set`, which maps dotted paths to values.
+    Given a loaded game, it returns that game with the further overrides. Raises InputError.
+    """
+    files = [patch] if isinstance(patch, str | PathLike) else list(patch or ())
+    if isinstance(path, Game):
+        if not (set or files):
+            return path
+        base, origins, file = path.tree, copy.deepcopy(path.origins), path.file
+    else:
+        file = _find(path)
+        base, origins = read_game(file)
+    settings = plain(set or {})
+    changes = [(place, value, str(name)) for name in files for place, value in _patch(Path(name))]
+    changes += [(split_path(key), value, "--set") for key, value in settings.items()]
+    tree = copy.deepcopy(base) if changes else base
+    for place, value, source in changes:
+        override(tree, origins, place, value, source)
+    notes = check_additions(base, tree, origins) + _stray_constants(tree, origins)
+    game = Game(
+        validate(with_likeness(tree, origins), origins),
+        tree,
+        origins,
+        file,
+        is_starter=file.parent == STARTER,
+        settings=settings,
+        patches=[str(name) for name in files],
+        overrides={dotted(place): value for place, value, _ in changes},
+        notes=notes,
+    )
+    if isinstance(path, Game):
+        game = replace(
+            game,
+            settings=path.settings | game.settings,
+            patches=path.patches + game.patches,
+            overrides=path.overrides | game.overrides,
+            notes=list(dict.fromkeys(path.notes + notes)),
+        )
+    check_references(game)
+    for name in game.data.characters:
+        check_build(game, name)
+    check_encounters(game)
+    return game
+
+
+def _find(path: Location | None) -> Path:
+    if path is None:
+        return Path("game.toml") if Path("game.toml").exists() else STARTER / "game.toml"
+    file = Path(path).expanduser()
+    file = file / "game.toml" if file.is_dir() else file
+    if not file.is_file():
+        raise InputError(f"{file}: there is no such game file. Check the path, or start a game with 'sim init DIR'.")
+    return file
+
+
+def _patch(file: Path) -> list[tuple[tuple[str | int, ...], Any]]:
+    """A patch is a game file in miniature. A quoted dotted key at its top is a path too."""
+    return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(read_toml(file))]
+
+
+def _stray_constants(tree: Tree, origins: Origins) -> list[str]:
+    """A misspelt core constant would be a new one, and change nothing."""
+    constants = tree.get("constants")
+    if not isinstance(constants, dict):
+        return []
+    notes = []
+    for name in constants:
+        place = ("constants", name)
+        if not origins.locate(place).startswith("core rulebook") and not mentions(tree, name):
+            near = closest(name, constants.keys() - {name})
+            hint = f" Did you mean '{near}'?" if near else ""
+            notes.append(f"{origins.locate(place)}: no formula uses it, so it changes nothing.{hint}")
+    return notes

@@ -1,0 +1,196 @@
+"""What the names in a game's formulas mean."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from sim.errors import suggest
+from sim.formulas import limits
+from sim.formulas.folding import combine, fold
+from sim.formulas.parsing import parse
+from sim.formulas.tree import FormulaError, Live, Name, Node, Number, walk
+from sim.game.game import Game
+from sim.game.sources import Place
+from sim.game.values import ticks
+
+FACTS = (
+    "level",
+    "height",
+    "body_weight",
+    "max_health",
+    "max_stamina",
+    "health",
+    "stamina",
+    "defense",
+    "morale",
+    "at_ledge",
+)
+NAMED_RULES = (
+    "carry_limit",
+    "one_hand_limit",
+    "two_hand_limit",
+    "stamina_regain",
+    "move_feet",
+    "climb_feet",
+    "jump_feet",
+    "lift_feet",
+    "ledge_dc",
+)
+# Names that only some formulas have, each with where it belongs.
+WORDS = {
+    "distance": "formulas that have a target",
+    "round": "formulas worked out during a fight",
+    "weapon": "the effects of a skill",
+    "margin": "the success and failure lists of a check or clash",
+    "weight": "a skill that throws",
+    "push_dc": "a skill's on_object list",
+    "stat": "rules.bonus, rules.rating, rules.check and rules.skill_check",
+    "damage": "rules.focus_dc",
+    "feet": "rules.fall_damage",
+}
+RESERVED = frozenset({*FACTS, *NAMED_RULES, *WORDS, "health_percent", "melee_range", "bonus", "rating", "has"})
+IN_A_FIGHT: dict[str, Node] = {"round": Live("round")}
+WITH_A_TARGET: dict[str, Node] = IN_A_FIGHT | {"distance": Live("distance")}
+
+
+class Subject(ABC):
+    """A fighter that a formula speaks of."""
+
+    @abstractmethod
+    def fact(self, name: str, scope: "Scope") -> Node:
+        """An attribute or one of FACTS."""
+
+    @abstractmethod
+    def has(self, condition: str) -> Node: ...
+
+    @abstractmethod
+    def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
+        """`expand` applied to this fighter's version of a rule."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The names open to one formula."""
+
+    game: Game
+    user: Subject
+    target: Subject | None = None
+    source: Subject | None = None
+    words: Mapping[str, Node] = field(default_factory=dict)
+    unmodified: bool = False  # within a `modify` formula
+    prune: bool = True
+    within: tuple[str, ...] = ()  # the rules being written out, to catch a cycle
+
+    def knowing(self, **words: Node) -> "Scope":
+        return replace(self, words={**self.words, **words})
+
+    def resolve(self, text: str, place: Place) -> Node:
+        """The formula with its names written out. A fault is reported at `place`."""
+        return self._at(place, text, lambda: self.expand(text))
+
+    def resolve_span(self, span: str | float, place: Place) -> Node:
+        return self._at(place, str(span), lambda: self.expand_span(span))
+
+    def resolve_rule(self, name: str, place: Place | None = None, **words: Node) -> Node:
+        return self._at(place or ("rules", name), name, lambda: self.rule(name, self.user, **words))
+
+    def _at(self, place: Place, text: str, work: Callable[[], Node]) -> Node:
+        try:
+            return work()
+        except FormulaError as error:
+            raise self.game.error(place, f'in "{text:.80}", {error}') from None
+        except RecursionError:
+            raise self.game.error(place, "the formula is nested too deeply. Simplify it.") from None
+
+    def expand(self, text: str) -> Node:
+        node = fold(parse(text), self.meaning, self.prune)
+        if any(steps > limits.STEPS for steps, _ in enumerate(walk(node))):
+            raise FormulaError(f"written out, it has more than {limits.STEPS:,} parts. Simplify it.")
+        return node
+
+    def expand_span(self, span: str | float) -> Node:
+        """Seconds, as ticks of the clock."""
+        if isinstance(span, str):
+            return combine("*", self.expand(span), Number(ticks(1)))
+        return Number(ticks(span))
+
+    def rule(self, name: str, subject: Subject, **words: Node) -> Node:
+        if name in self.within:
+            raise FormulaError(f"a cycle: {' uses '.join([*self.within, name])}. Break it.")
+        words |= {word: node for word, node in self.words.items() if word in IN_A_FIGHT}
+        inner = replace(self, user=subject, target=None, source=None, words=words, within=(*self.within, name))
+        if name == "turn_seconds":
+            return subject.rule(name, inner.expand_span)
+        return subject.rule(name, lambda text: inner.expand(str(text)))
+
+    def meaning(self, name: Name) -> Node:
+        subject, word = self._subject(name.owner), name.name
+        if word == "has":
+            conditions = {key.casefold(): key for key in self.game.data.conditions}
+            if name.argument not in conditions:
+                wanted = str(name.argument or "")
+                raise FormulaError(f"there is no condition '{wanted}'. {suggest(wanted, conditions.values())}")
+            return subject.has(conditions[str(name.argument)])
+        if word in ("bonus", "rating"):
+            return self._of_stat(name, subject)
+        if name.argument is not None:
+            functions = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if")
+            raise FormulaError(f"there is no function '{word}'. {suggest(word, functions)}")
+        if word in FACTS or word in self.game.rules.attributes:
+            return subject.fact(word, self)
+        if word == "health_percent":
+            share = combine("*", subject.fact("health", self), Number(100))
+            return combine("/", share, subject.fact("max_health", self))
+        if word in NAMED_RULES:
+            return self.rule(word, subject)
+        return self._plain_word(name)
+
+    def _subject(self, owner: str | None) -> Subject:
+        subject = {None: self.user, "target": self.target, "source": self.source}.get(owner)
+        if subject is not None:
+            return subject
+        if owner == "target":
+            raise FormulaError("there is no target here. Leave out 'target.' to mean the fighter itself.")
+        if owner == "source":
+            raise FormulaError("'source.' belongs in a condition's modify formulas. Leave it out.")
+        raise FormulaError(f"'{owner}.' is unknown. Write 'target.', or nothing for the user.")
+
+    def _of_stat(self, name: Name, subject: Subject) -> Node:
+        if name.argument is None or isinstance(name.argument, str):
+            raise FormulaError(f"{name.name} needs an attribute, as in {name.name}(strength).")
+        stat = fold(name.argument, replace(self, user=subject).meaning, self.prune)
+        if isinstance(name.argument, Name) and name.argument.owner:
+            subject = self._subject(name.argument.owner)
+        return self.rule(name.name, subject, stat=stat)
+
+    def _plain_word(self, name: Name) -> Node:
+        word, constants = name.name, self.game.data.constants
+        known = [*FACTS, *NAMED_RULES, "health_percent", *self.game.rules.attributes]
+        if name.owner is not None:
+            raise FormulaError(f"'{name.owner}.{word}' is unknown. {suggest(word, known)}")
+        if word in self.words:
+            return self.words[word]
+        if word in WORDS:
+            raise FormulaError(f"'{word}' means nothing here. It belongs in {WORDS[word]}.")
+        if word == "melee_range":
+            return Number(int(self.game.rules.melee_range))
+        for key, value in constants.items():
+            if key.casefold() == word:
+                return Number(value)
+        raise FormulaError(f"'{word}' is unknown. {suggest(word, [*known, *self.words, *constants])}")
+
+
+class Anyone(Subject):
+    """A fighter of whom nothing is known, for checking formulas before any fight."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def fact(self, name: str, scope: Scope) -> Node:
+        return Live(name)
+
+    def has(self, condition: str) -> Node:
+        return Live(("has", condition))
+
+    def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
+        return expand(getattr(self.game.rules, name))

@@ -1,0 +1,142 @@
+"""Lays --patch and --set over a game, and works out `like`."""
+
+import copy
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from sim.errors import InputError, suggest
+from sim.game.schema import SECTIONS
+from sim.game.sources import Origins, Place, Tree, dotted, merged
+
+_MAY_BE_LIKE = ("characters", "weapons", "skills", "armor", "conditions", "encounters")
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """PATH=VALUE as typed in a shell, where text needs no quotes."""
+    path, equals, value = (part.strip() for part in text.partition("="))
+    if not (path and equals and value):
+        raise InputError(f"--set {text}: write PATH=VALUE with no spaces, such as skills.push.stamina=6.")
+    try:
+        return path, tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        if value.startswith("[") and value.endswith("]") and "{" not in value:
+            return path, [item.strip() for item in value[1:-1].split(",")]
+        return path, value
+
+
+def plain(value: Any) -> Any:
+    """A value from Python, as TOML would have given it."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(inner) for inner in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def leaves(tree: Tree, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, (*place, key))
+        else:
+            yield (*place, key), value
+
+
+def split_path(path: str) -> Place:
+    """`a.b[0].c` and `a.b.0.c` are the same. An id with a dot in it goes in quotes."""
+    return tuple(quoted or bare.strip() for quoted, bare in re.findall(r'"([^"]+)"|([^.\[\]"]+)', path))
+
+
+def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str) -> None:
+    def refuse(problem: str) -> InputError:
+        return InputError(f"{source}: {dotted(place)}: {problem}")
+
+    if not place or value is None:
+        raise refuse("give a path and a value, such as skills.push.stamina=6.")
+    if len(place) > 3 and place[0] in _MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
+        _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
+    holder: Any = tree
+    reached: Place = ()
+    for step in map(str, place):
+        key: str | int = step
+        if isinstance(holder, list):
+            if not step.isdecimal() or int(step) >= len(holder):
+                raise refuse(f"{dotted(reached)} is a list of {len(holder)}. Name an entry by number, from 0.")
+            key = int(step)
+        elif not isinstance(holder, dict):
+            raise refuse(f"{dotted(reached)} is a single value, with nothing inside it. Set it whole.")
+        elif step not in holder:
+            holder[step] = {}
+            origins.sources[(*reached, step)] = source
+        reached = (*reached, key)
+        if len(reached) == len(place):
+            holder[key] = merged(holder[key], value)
+        holder = holder[key]
+    origins.record(reached, value, source)
+
+
+def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: str) -> None:
+    """Give an entry its own copy of an inherited list, so that one item of it can be set."""
+    entry = tree[section].get(name)
+    if isinstance(entry, dict) and key not in entry:
+        inherited = _inherit(tree[section], origins, section, name).get(key)
+        if isinstance(inherited, list):
+            entry[key] = copy.deepcopy(inherited)
+
+
+def check_additions(before: Tree, after: Tree, origins: Origins) -> list[str]:
+    """Refuse a new id that looks like a slip, since a tweak to it would change nothing. Name the others."""
+    notes = []
+    for section, noun in SECTIONS.items():
+        old, new = before.get(section, {}), after.get(section, {})
+        if not (isinstance(old, dict) and isinstance(new, dict)):
+            continue
+        for name in new.keys() - old.keys():
+            if mentions(after, name):
+                continue
+            entry = new[name]
+            if not isinstance(entry, dict) or (len(entry) < 2 and "like" not in entry):
+                raise origins.error((section, name), f"there is no {noun} '{name}'. {suggest(name, old)}")
+            notes.append(f"The overrides add a new {noun}, '{name}'.")
+    return sorted(notes)
+
+
+def mentions(value: Any, name: str) -> bool:
+    """Whether any text in the game, notes apart, holds `name` as a word."""
+    if isinstance(value, dict):
+        return any(key != "notes" and mentions(inner, name) for key, inner in value.items())
+    if isinstance(value, list):
+        return any(mentions(inner, name) for inner in value)
+    return isinstance(value, str) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", value, re.IGNORECASE))
+
+
+def with_likeness(tree: Tree, origins: Origins) -> Tree:
+    """The tree with every `like` written out."""
+    done = dict(tree)
+    for section in _MAY_BE_LIKE:
+        entries = tree.get(section)
+        if isinstance(entries, dict):
+            done[section] = {name: _inherit(entries, origins, section, name) for name in entries}
+    return done
+
+
+def _inherit(entries: Tree, origins: Origins, section: str, name: str) -> Any:
+    chain = [name]
+    while isinstance(entries[chain[-1]], dict) and "like" in entries[chain[-1]]:
+        place, parent = (section, chain[-1], "like"), entries[chain[-1]]["like"]
+        if not isinstance(parent, str) or parent not in entries:
+            problem = f"there is no {SECTIONS[section]} '{parent}'. {suggest(str(parent), entries)}"
+            raise origins.error(place, problem)
+        if parent in chain:
+            raise origins.error(place, f"a cycle: {' is like '.join([*chain, parent])}. Remove one 'like'.")
+        origins.parents[place[:2]] = parent
+        chain.append(parent)
+    entry = entries[chain.pop()]
+    while chain:
+        if isinstance(entry, dict):
+            # A skill made from Push or Attack is one to learn, not one that everybody has.
+            entry = {key: value for key, value in entry.items() if key not in ("notes", "combat_action")}
+        entry = merged(entry, entries[chain.pop()])
+        del entry["like"]
+    return entry

@@ -1,0 +1,259 @@
+"""Checks that every name in a game means something, and that its parts make sense together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from sim.formulas.parsing import KEYWORDS, parse
+from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.names import IN_A_FIGHT, RESERVED, WITH_A_TARGET, Anyone, Scope
+from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Effect, Modifiers, Skill
+from sim.game.sources import Place
+
+_RULE_WORDS = {
+    "bonus": "stat",
+    "rating": "stat",
+    "check": "stat",
+    "skill_check": "stat",
+    "focus_dc": "damage",
+    "fall_damage": "feet",
+}
+_MAY_ROLL = ("check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc")
+_MAY_ROLL += ("fall_damage", "ledge_dc", "short_rest_heal")  # type: ignore[assignment]
+_CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
+
+
+def check_references(game: Game) -> None:
+    _Checker(game).check_game()
+
+
+def check_rule(game: Game, name: str, formula: str | float, place: Place) -> None:
+    """Check one version of a rule: the game's, or a character's own."""
+    if isinstance(formula, str):
+        words = IN_A_FIGHT | {_RULE_WORDS.get(name, "round"): Live(name)}
+        scope = Scope(game, Anyone(game), words=words, prune=False, within=(name,))
+        if has_dice(scope.resolve(formula, place)) and name not in _MAY_ROLL:
+            raise game.error(place, "this formula cannot roll dice. Give a fixed number, such as the average.")
+
+
+def all_effects(effects: list[Effect]) -> Iterator[Effect]:
+    for effect in effects:
+        yield effect
+        yield from all_effects(effect.success + effect.failure)
+
+
+def names_word(formula: object, word: str) -> bool:
+    return isinstance(formula, str) and Name(None, word) in walk(parse(formula))
+
+
+class _Checker:
+    def __init__(self, game: Game) -> None:
+        self.game, self.data = game, game.data
+        anyone = Anyone(game)
+        self.scope = Scope(game, anyone, anyone, words=WITH_A_TARGET, prune=False)
+        tagged = [*self.data.skills.values(), *self.data.weapons.values()]
+        self.labels = {*self.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}  # type: ignore[attr-defined]
+        self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
+
+    def check_game(self) -> None:
+        game, data, rules = self.game, self.data, self.game.rules
+        self.check_words()
+        for name in PERSONAL_RULES:
+            check_rule(game, name, getattr(rules, name), ("rules", name))
+        for name in ("evade_attribute", "focus_attribute", "grab_attribute"):
+            self.attribute(getattr(rules, name), ("rules", name))
+        game.expect(rules.unarmed_weapon, data.weapons, "weapon", ("rules", "unarmed_weapon"))
+        game.expect(rules.fall_condition, data.conditions, "condition", ("rules", "fall_condition"))
+        for name, weapon in data.weapons.items():
+            self.scope.resolve(weapon.damage, ("weapons", name, "damage"))
+            self.scope.resolve(weapon.penetration, ("weapons", name, "penetration"))
+            self.attribute(weapon.attribute, ("weapons", name, "attribute"))
+            self.effects(weapon.on_hit, ("weapons", name, "on_hit"), self.scope, None)
+        for name, armor in data.armor.items():
+            self.modifiers(armor, ("armor", name))
+        for name, condition in data.conditions.items():
+            self.condition(condition, ("conditions", name))
+        for name, skill in data.skills.items():
+            self.skill(skill, ("skills", name))
+        self.check_prerequisites()
+        for name, character in data.characters.items():
+            self.character(character, ("characters", name))
+
+    def check_words(self) -> None:
+        """Attributes and constants are names in formulas, so each must be a word that is still free."""
+        attributes = self.game.rules.attributes
+        if missing := [name for name in _CORE_ATTRIBUTES if name not in attributes]:
+            raise self.game.error(("rules", "attributes"), f"the rules need {missing[0]}. Keep it in the list.")
+        taken = {*RESERVED, *KEYWORDS, "target", "source"}
+        keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "weapons"}
+        places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
+        for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
+            try:
+                is_word = parse(name) == Name(None, name.casefold())
+            except FormulaError:
+                is_word = False
+            if name.casefold() in taken or (place[0] == "rules" and name in keys):
+                raise self.game.error(place, f"'{name}' already has a meaning. Choose another name.")
+            if not is_word or (place[0] == "rules" and name != name.casefold()):
+                raise self.game.error(place, f"'{name}' cannot stand in a formula. Use lower-case letters and _.")
+            taken.add(name.casefold())
+
+    def attribute(self, name: str, place: Place) -> None:
+        self.game.expect(name, self.game.rules.attributes, "attribute", place)
+
+    def skill_list(self, labels: list[str], place: Place) -> None:
+        for label in labels:
+            self.game.expect(label, self.labels, "skill or tag", place)
+
+    def fixed(self, node: Node, place: Place) -> None:
+        if has_dice(node):
+            raise self.game.error(place, "this formula cannot roll dice. Use a fixed number.")
+
+    def modifiers(self, entry: Modifiers, place: Place) -> None:
+        keys = ("defense", "penetration", "damage", "turn_seconds", *self.game.rules.attributes)
+        scope = replace(self.scope, source=self.scope.user)
+        for key, formula in entry.modify.items():
+            at = (*place, "modify", key)
+            self.game.expect(key, keys, "value to modify called", at)
+            if not isinstance(formula, str):
+                if key != "turn_seconds" and not formula.is_integer():
+                    raise self.game.error(at, f"a whole number belongs here, not {formula}.")
+            elif key in ("damage", "penetration"):
+                scope.resolve(formula, at)
+            else:
+                self.fixed(replace(scope, target=None, words=IN_A_FIGHT).resolve(formula, at), at)
+        edge = entry.advantage
+        optional = edge.optional or (isinstance(entry, Condition) and entry.optional)
+        if optional and min(edge.check, edge.damage, edge.initiative) < 0:
+            raise self.game.error((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
+
+    def condition(self, condition: Condition, place: Place) -> None:
+        self.modifiers(condition, place)
+        self.skill_list(condition.forbid, (*place, "forbid"))
+        for moment in MOMENTS:
+            self.effects(getattr(condition, moment), (*place, moment), self.scope, None)
+
+    def skill(self, skill: Skill, place: Place) -> None:
+        game = self.game
+        faults = {
+            "pause": skill.pause and not skill.multitasks and "Pause comes only with Multitask. Add multitask = true.",
+            "against": skill.against and not skill.reaction and "only a reaction has a trigger. Add 'reaction'.",
+            "hosts": skill.hosts and not skill.tandem and "only a Tandem skill has hosts. Add tandem = true.",
+            "also_action": skill.also_action and not skill.reaction and "this is for reactions. Remove it.",
+            "tandem": skill.tandem
+            and (skill.reaction or skill.anytime or skill.travel or skill.throws)
+            and "a Tandem skill only joins another, so it cannot react, move or throw. Use 'hosts' instead.",
+            "reaction": skill.reaction == "ally_down"
+            and skill.target in ("ally", "other_ally")
+            and 'the ally concerned has fallen. Use target = "self", with a radius to reach the others.',
+        }
+        for key, fault in faults.items():
+            if fault:
+                raise game.error((*place, key), str(fault))
+        self.skill_list(skill.against, (*place, "against"))
+        self.skill_list(skill.hosts, (*place, "hosts"))
+        if skill.attribute:
+            self.attribute(skill.attribute, (*place, "attribute"))
+        if skill.passive:
+            game.expect(skill.passive, self.data.conditions, "condition", (*place, "passive"))
+        for name in skill.mastery:
+            game.expect(name, self.sets, "skill set", (*place, "mastery", name))
+        for name in skill.requires:
+            game.expect(name, self.data.skills, "skill", (*place, "requires"))
+        if skill.upgrades_from:
+            game.expect(skill.upgrades_from, self.data.skills, "skill", (*place, "upgrades_from"))
+        self.fixed(self.scope.resolve(skill.usable_if, (*place, "usable_if")), (*place, "usable_if"))
+        scope = self.scope.knowing(weapon=Live("weapon"))
+        scope = scope.knowing(weight=Live("weight")) if skill.throws else scope
+        self.effects(skill.effects, (*place, "effects"), scope, skill)
+        self.effects(skill.on_object, (*place, "on_object"), scope.knowing(push_dc=Live("push_dc")), None)
+        if sum(effect.kind in ("move", "jump") for effect in skill.effects) > 1:
+            raise game.error((*place, "effects"), "a skill can move or jump only once. Remove one.")
+
+    def effects(self, effects: list[Effect], place: Place, scope: Scope, skill: Skill | None, depth: int = 0) -> None:
+        if effects and depth >= limits.EFFECT_DEPTH:
+            raise self.game.error(place, f"effects are nested past the limit of {limits.EFFECT_DEPTH}. Flatten them.")
+        for index, effect in enumerate(effects):
+            at = (*place, index)
+            if fault := _misplaced(effect, skill, depth):
+                raise self.game.error(at, fault)
+            self.effect(effect, at, scope)
+            for branch in ("success", "failure"):
+                inner = scope.knowing(margin=Live("margin"))
+                self.effects(getattr(effect, branch), (*at, branch), inner, skill, depth + 1)
+
+    def effect(self, effect: Effect, place: Place, scope: Scope) -> None:
+        kind, subject = effect.kind, getattr(effect, effect.kind)
+        if kind in ("apply", "remove"):
+            self.game.expect(subject, self.data.conditions, "condition", (*place, kind))
+        elif kind in ("check", "clash"):
+            self.attribute(subject, (*place, kind))
+        elif kind in ("move", "jump"):
+            self.fixed(replace(scope, target=None, words=IN_A_FIGHT).resolve(subject, (*place, kind)), place)
+        elif isinstance(subject, str):
+            scope.resolve(subject, (*place, kind))
+        if kind == "clash":
+            self.attribute(str(effect.against), (*place, "against"))
+        for key in effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against"}:
+            at = (*place, "if" if key == "when" else key)
+            node = scope.resolve(getattr(effect, key), at)
+            if key == "times" and isinstance(node, Number) and not 0 <= node.value <= limits.TIMES:
+                raise self.game.error(at, f"{node.value} is outside the limits. Use 0 to {limits.TIMES}.")
+
+    def check_prerequisites(self) -> None:
+        needs = {
+            name: [*skill.requires, *filter(None, [skill.upgrades_from])] for name, skill in self.data.skills.items()
+        }
+        try:
+            TopologicalSorter(needs).prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            raise self.game.error(("skills", cycle[0]), f"a cycle: {' needs '.join(cycle)}. Break it.") from None
+
+    def character(self, character: Character, place: Place) -> None:
+        game, data = self.game, self.data
+        if set(str(place[1])) & set("@:,"):
+            raise game.error(place, "a character's id cannot hold @, : or a comma. Rename it.")
+        for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill")):
+            for name in getattr(character, key):
+                game.expect(name, getattr(data, key), noun, (*place, key))
+        schools = [entry.curriculum for entry in data.skill_sets.values() if entry.curriculum]
+        for name in character.studied_at or ():
+            game.expect(name, schools, "curriculum place", (*place, "studied_at"))
+        for index, entry in enumerate(character.priority or ()):
+            at = (*place, "priority", index)
+            for name in (entry.use, *entry.tandems):
+                game.expect(name, data.skills, "skill", at)
+                if data.skills[name].tandem != (name in entry.tandems):
+                    fault = "is not a Tandem skill" if name in entry.tandems else "is a Tandem skill"
+                    raise game.error(at, f"{name} {fault}. Write {{ use = HOST, with = [TANDEM] }}.")
+            if entry.weapon:
+                game.expect(entry.weapon, [*character.weapons, game.rules.unarmed_weapon], "carried weapon", at)
+            if entry.object:
+                game.expect(entry.object, data.items, "item", at)
+            skill = data.skills[entry.use]
+            if entry.away and skill.travel != "move":
+                raise game.error(at, "'away' is for a move. Remove it.")
+            if (entry.creature and not skill.throws) or (entry.object and not (skill.throws or skill.on_object)):
+                raise game.error(at, f"{entry.use} neither throws nor pushes things. Remove 'object' or 'creature'.")
+            self.scope.resolve(entry.when, (*at, "if"))
+
+
+def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
+    """Why the effect cannot stand in this list. `skill` is None outside a skill's own effects."""
+    if effect.kind in ("move", "jump", "extra_damage") and (skill is None or depth):
+        return f"{effect.kind} belongs directly in a skill's effects. Move it there."
+    if effect.kind in ("move", "jump") and effect.model_fields_set & {"when", "times", "to"}:
+        return f"{effect.kind} takes no if, times or to. Use the skill's usable_if."
+    if effect.kind == "extra_damage" and effect.to != "target":
+        return "extra_damage joins the first hit, so it takes no 'to'. Remove it."
+    if effect.kind == "extra_damage" and skill and not skill.tandem:
+        if not any(other.kind == "damage" for other in all_effects(skill.effects)):
+            return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
+    if effect.kind == "foil" and not (skill and (skill.reaction or skill.tandem)):
+        return "only a reaction can foil. Give the skill a 'reaction' trigger."
+    if effect.to == "thrown" and not (skill and skill.throws):
+        return "nothing is thrown here. Add throws = true to the skill."
+    return None

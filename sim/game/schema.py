@@ -1,0 +1,389 @@
+"""What a game file may say. docs/game-files.md explains each key."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from sim.formulas.limits import ADVANTAGE
+from sim.game import limits
+from sim.game.values import (
+    Count,
+    Formula,
+    Interval,
+    Many,
+    Measure,
+    Point,
+    Seconds,
+    Side,
+    Signed,
+    Span,
+    Table,
+    Whole,
+)
+
+FORMAT = 1
+Trigger = Literal[
+    "targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "damaged", "ally_down", "help_requested"
+]
+Pick = Literal["nearest", "weakest", "strongest", "random", "self"]
+Hands = Annotated[Count, Field(le=2)]
+Edge = Annotated[Whole, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
+
+# Each kind of effect, with the options that it takes beside to, if and times.
+EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
+    "damage": ("penetration", "advantage", "over_time"),
+    "extra_damage": (),
+    "heal": (),
+    "stamina": (),
+    "morale": (),
+    "seconds": (),
+    "apply": ("turns", "until"),
+    "remove": (),
+    "check": ("against", "advantage", "success", "failure"),
+    "clash": ("against", "advantage", "success", "failure"),
+    "foil": (),
+    "interrupt": (),
+    "push": (),
+    "dash": (),
+    "lift": (),
+    "move": (),
+    "jump": (),
+}
+
+
+class Effect(Table):
+    damage: Formula | None = None
+    extra_damage: Formula | None = None
+    heal: Formula | None = None
+    stamina: Formula | None = None
+    morale: Formula | None = None
+    seconds: Span | None = None
+    apply: str | None = None
+    remove: str | None = None
+    check: str | None = None
+    clash: str | None = None
+    foil: Literal[True] | None = None
+    interrupt: Literal[True] | None = None
+    push: Formula | None = None
+    dash: Formula | None = None
+    lift: Literal[True] | None = None
+    move: Formula | None = None
+    jump: Formula | None = None
+
+    to: Literal["target", "self", "thrown"] = "target"
+    when: Formula = Field("1", alias="if")
+    times: Formula = "1"
+    penetration: Formula = "0"
+    advantage: Formula = "0"
+    over_time: bool = False
+    turns: Formula | None = None
+    until: Literal["turn_start", "turn_end", "used"] | None = None
+    against: Formula | None = None
+    success: "Many[Effect]" = []
+    failure: "Many[Effect]" = []
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set)
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        kinds = [kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set]
+        if not kinds:
+            raise ValueError(f"the effect does nothing. Give it one of: {', '.join(EFFECT_OPTIONS)}.")
+        if len(kinds) > 1:
+            raise ValueError(f"one effect cannot both {kinds[0]} and {kinds[1]}. Give each its own {{ }}.")
+        allowed = {self.kind, "to", "when", "times", "notes", *EFFECT_OPTIONS[self.kind]}
+        if stray := sorted(self.model_fields_set - allowed):
+            raise ValueError(f"'{stray[0]}' means nothing on a {self.kind} effect. Remove it.")
+        if self.kind in ("check", "clash") and self.against is None:
+            raise ValueError(f"a {self.kind} needs 'against': a DC for a check, an attribute for a clash.")
+        if self.turns is not None and self.until is not None:
+            raise ValueError("give either 'turns' or 'until', not both.")
+        return self
+
+
+class Advantages(Table):
+    check: Edge = 0
+    damage: Edge = 0
+    initiative: Edge = 0
+    optional: bool = False
+
+
+class Modifiers(Table):
+    """What armor and conditions have in common."""
+
+    modify: dict[str, Span] = {}
+    advantage: Advantages = Field(default_factory=Advantages)
+
+
+class Condition(Modifiers):
+    optional: bool = False
+    stacks: Annotated[Count, Field(ge=1, le=limits.STACKS)] = 1
+    forbid: Many[str] = []
+    combat_start: Many[Effect] = []
+    turn_start: Many[Effect] = []
+    turn_end: Many[Effect] = []
+    on_hit: Many[Effect] = []
+    on_damaged: Many[Effect] = []
+
+
+MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged")
+
+
+class Armor(Modifiers):
+    defense: Whole = 0
+    weight: Measure = 0
+    hands: Hands = 0
+
+
+class Weapon(Table):
+    damage: Formula
+    stamina: Count
+    seconds: Seconds
+    weight: Measure = 0
+    range: Measure | Literal["melee"] = "melee"
+    penetration: Formula = "0"
+    hands: Hands = 1
+    attribute: str = "strength"
+    tags: Many[str] = []
+    on_hit: Many[Effect] = []
+
+
+class Item(Table):
+    weight: Measure
+
+
+class SkillSet(Table):
+    curriculum: str | None = None
+
+
+class Skill(Table):
+    stamina: Count | Literal["weapon"] = 0
+    seconds: Seconds | Literal["weapon"] = 0
+    range: Measure | Literal["weapon", "melee"] = "melee"
+    target: Literal["enemy", "ally", "other_ally", "self"] = "enemy"
+    radius: Measure | None = None
+    effects: Many[Effect] = []
+    tags: Many[str] = []
+    attribute: str | None = None
+    passive: str | None = None
+
+    multitask: bool = False
+    multitask_after: Seconds | None = None
+    pause: bool = False
+    tandem: bool = False
+    halt: bool = False
+    anytime: bool = False
+    focus: bool = False
+    reaction: Trigger | None = None
+    also_action: bool = False
+    against: Many[str] = []
+    hosts: Many[str] = []
+
+    cooldown: Count = 0
+    uses: Count | None = None
+    weight_limit: Literal["one_hand", "two_hand"] | None = None
+    usable_if: Formula = "1"
+
+    set: str | None = None
+    mastery: dict[str, Count] = {}
+    requires: Many[str] = []
+    upgrades_from: str | None = None
+
+    combat_action: bool = False
+    needs_facing: bool = False
+    throws: bool = False
+    on_object: Many[Effect] = []
+
+    @property
+    def multitasks(self) -> bool:
+        return self.multitask or self.multitask_after is not None
+
+    @property
+    def travel(self) -> str | None:
+        """'move' or 'jump' if the skill carries its user somewhere, and so targets nobody."""
+        return next((effect.kind for effect in self.effects if effect.kind in ("move", "jump")), None)
+
+
+def _table_from(key: str) -> BeforeValidator:
+    """Lets a bare name stand for a table with that one key."""
+
+    def expand(value: Any) -> Any:
+        return {key: value} if isinstance(value, str) else value
+
+    return BeforeValidator(expand)
+
+
+class Priority(Table):
+    use: str
+    on: Pick = "nearest"
+    when: Formula = Field("1", alias="if")
+    tandems: Annotated[Many[str], Field(max_length=limits.TANDEMS)] = Field([], alias="with")
+    weapon: str | None = None
+    away: bool = False
+    keep: bool = False
+    object: str | None = None
+    creature: Literal["enemy", "ally"] | None = None
+
+
+class Character(Table):
+    """Its other keys are its attributes and its own versions of the rules' formulas."""
+
+    model_config = ConfigDict(extra="allow")
+    level: Annotated[Count, Field(ge=1, le=limits.LEVEL)] = 1
+    npc: bool = False
+    growth: list[Many[str]] = []
+    skills: Many[str] = []
+    studied_at: Many[str] | None = None
+    weapons: Many[str] = []
+    armor: Many[str] = []
+    carries: Many[str] = []
+    bag: Many[str] = []
+    defense: Whole = 0
+    morale: Whole = 0
+    height: Measure = 6
+    body_weight: Measure = 160
+    priority: Many[Annotated[Priority, _table_from("use")]] | None = None
+
+
+class Placement(Table):
+    who: str
+    at: Point | None = None
+
+
+Members = Annotated[Many[Annotated[Placement, _table_from("who")]], Field(min_length=1)]
+
+
+class Terrain(Table):
+    x: Interval
+    y: Interval
+    height: Signed
+
+
+class Object(Table):
+    item: str
+    at: Point
+    push_dc: Whole | None = None
+
+
+class Encounter(Table):
+    party: Members
+    foes: Members
+    distance: Measure = 30
+    surprised: Side | None = None
+    terrain: Annotated[Many[Terrain], Field(max_length=limits.TERRAIN)] = []
+    objects: Annotated[Many[Object], Field(max_length=limits.OBJECTS)] = []
+
+
+class Target(Table):
+    encounter: str | None = None
+    party: Members | None = None
+    foes: Members | None = None
+    win_rate: Interval | None = None
+    rounds: Interval | None = None
+    any_death: Interval | None = None
+
+
+class Assumption(Table):
+    """A ruling made where the rulebook is silent."""
+
+    ruling: str
+    reason: str
+    path: str | None = None
+    alternatives: list[Any]
+
+
+class Formulas(Table):
+    """The rules that a character may override for itself."""
+
+    bonus: Formula
+    rating: Formula
+    health: Formula
+    stamina: Formula
+    carry_limit: Formula
+    one_hand_limit: Formula
+    two_hand_limit: Formula
+    check: Formula
+    skill_check: Formula
+    initiative: Formula
+    starting_stamina: Formula
+    stamina_regain: Formula
+    turn_seconds: Span
+    focus_dc: Formula
+    move_feet: Formula
+    climb_feet: Formula
+    jump_feet: Formula
+    lift_feet: Formula
+    fall_damage: Formula
+    ledge_dc: Formula
+    short_rest_heal: Formula
+
+
+PERSONAL_RULES = tuple(name for name in Formulas.model_fields if name != "notes")
+
+
+class Rules(Formulas):
+    attributes: Annotated[list[str], Field(max_length=limits.ATTRIBUTES)]
+    ordinary_stat: Whole
+    lowest_stat: Whole
+    highest_starting_stat: Whole
+    starting_points: Count
+    attribute_points: Count
+    skill_points: Count
+    upgrade_mastery: Literal["both", "one"]
+    advantage: Literal["paired", "pooled"]
+    clash_tie: Literal["fails", "succeeds", "reroll"]
+    morale_limit: Count
+    minimum_damage: Count
+    over_time_ignores: Literal["armor", "defense"]
+    self_damage_ignores: Literal["defense", "armor", "nothing"]
+    to_hit: Literal["automatic", "check", "clash"]
+    evade_attribute: str
+    focus_attribute: str
+    grab_attribute: str
+    initiative_tie: Literal["random", "speed"]
+    max_rounds: Annotated[Count, Field(ge=1, le=limits.ROUNDS)]
+    reactions_per_round: Count | Literal["unlimited"]
+    activation_limit: Annotated[Count, Field(ge=1, le=limits.ACTIVATIONS)]
+    melee_range: Measure
+    climb_stamina: Count
+    climb_seconds: Seconds
+    object_push_dc: Whole
+    unarmed_weapon: str
+    fall_condition: str
+
+
+class Definition(Table):
+    """A whole game, with the core rulebook under it."""
+
+    format: int = FORMAT
+    name: str = "Untitled game"
+    rules: Rules
+    constants: dict[str, Whole] = {}
+    assumptions: dict[str, Assumption] = {}
+    weapons: dict[str, Weapon] = {}
+    armor: dict[str, Armor] = {}
+    items: dict[str, Item] = {}
+    conditions: dict[str, Condition] = {}
+    skill_sets: dict[str, SkillSet] = {}
+    skills: dict[str, Skill] = {}
+    characters: dict[str, Character] = {}
+    encounters: dict[str, Encounter] = {}
+    targets: dict[str, Target] = {}
+
+
+# The tables whose keys are ids, each with the word for one of its entries.
+SECTIONS = {
+    "constants": "constant",
+    "assumptions": "assumption",
+    "weapons": "weapon",
+    "armor": "armor",
+    "items": "item",
+    "conditions": "condition",
+    "skill_sets": "skill set",
+    "skills": "skill",
+    "characters": "character",
+    "encounters": "encounter",
+    "targets": "target",
+}

@@ -1,0 +1,96 @@
+"""Holds a tree of values against the schema, and words what is wrong for a designer."""
+
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.schema import SECTIONS, Definition
+from sim.game.sources import Origins, Place, Tree
+
+_MOST_SHOWN = 10
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "string": "text in quotes",
+    "list": "a list in [ ]",
+    "tuple": "two numbers in [ ]",
+    "dict": "a table in { }",
+    "model": "a table in { }",
+}
+
+
+def validate(tree: Tree, origins: Origins) -> Definition:
+    for section in SECTIONS:
+        if isinstance(tree.get(section), dict) and len(tree[section]) > limits.ENTRIES:
+            raise origins.error((section,), f"more than the limit of {limits.ENTRIES:,}. Remove some.")
+    try:
+        return Definition.model_validate(tree)
+    except ValidationError as error:
+        raise InputError(describe(error, tree, origins)) from None
+
+
+def describe(error: ValidationError, tree: Any, origins: Origins, under: Place = ()) -> str:
+    problems: dict[Place, list[str]] = {}
+    for detail in sorted(error.errors(), key=lambda detail: detail["type"] == "missing"):
+        place = (*under, *_written_place(detail, tree))
+        problems.setdefault(place, []).append(_problem(detail, place))
+    lines = [f"{origins.locate(place)}: {' Or: '.join(found)}" for place, found in problems.items()]
+    if len(lines) > _MOST_SHOWN:
+        lines[_MOST_SHOWN:] = [f"… and {len(lines) - _MOST_SHOWN} more."]
+    return "\n".join(lines)
+
+
+def _written_place(detail: ErrorDetails, tree: Any) -> Place:
+    """The error's location, less the labels that pydantic adds for the members of a union."""
+    place: list[str | int] = []
+    for step in detail["loc"]:
+        if isinstance(tree, dict) and isinstance(step, str):
+            tree = tree.get(step)
+        elif isinstance(tree, list) and isinstance(step, int) and step < len(tree):
+            tree = tree[step]
+        else:
+            continue
+        place.append(step)
+    return tuple(place)
+
+
+def _problem(detail: ErrorDetails, place: Place) -> str:
+    kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"unknown key. {suggest(str(place[-1]), _keys_beside(place))}"
+    if kind == "missing":
+        return "this is missing. Add it." if isinstance(given, dict) else "two numbers in [ ] belong here."
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "literal_error":
+        return f"{given!r:.60} is not one of the choices. Write {context['expected']}."
+    if kind == "less_than_equal":
+        return f"{given} is past the limit. The most is {context['le']:,g}."
+    if kind == "greater_than_equal":
+        return f"{given} is too low. The least is {context['ge']:,g}."
+    if kind == "too_long":
+        return f"the list is past the limit of {context['max_length']} entries. Shorten it."
+    if kind == "too_short":
+        return "the list is empty. Add an entry."
+    if expected := _EXPECTED.get(kind.partition("_")[0]):
+        return f"{expected} belongs here, not {given!r:.60}."
+    return f"{detail['msg']}."
+
+
+def _keys_beside(place: Place) -> list[str]:
+    model: type[BaseModel] = Definition
+    for step in place[:-1]:
+        if step in model.model_fields:
+            model = _model_in(model.model_fields[str(step)].annotation) or model
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -1,0 +1,81 @@
+"""The kinds of value that game files hold."""
+
+import math
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from sim.formulas.parsing import decimal_error, parse
+from sim.formulas.tree import FormulaError
+from sim.game import limits
+
+T = TypeVar("T")
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    notes: str = ""
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"a number belongs here, not {str(value).lower()}.")
+    return value
+
+
+def as_formula(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    try:
+        if isinstance(value, float) and math.isfinite(value):
+            raise decimal_error(f"{value:f}".rstrip("0"))
+        if isinstance(value, bool) or not isinstance(value, int | str):
+            raise ValueError('a whole number or a formula in quotes belongs here, such as "1d6 + 2".')
+        parse(str(value))
+    except FormulaError as error:
+        raise ValueError(f'in "{str(value)[:80]}", {error}') from None
+    return str(value)
+
+
+def ticks(seconds: float) -> int:
+    return round(seconds * limits.TICKS_PER_SECOND)
+
+
+def _on_the_clock(seconds: float) -> float:
+    if abs(seconds * limits.TICKS_PER_SECOND - ticks(seconds)) > 1e-9:
+        nearest = ticks(seconds) / limits.TICKS_PER_SECOND
+        raise ValueError(f"the clock is exact to 0.05 s, so {seconds} cannot be played. Try {nearest}.")
+    return seconds
+
+
+def as_span(value: Any) -> float | str:
+    """Seconds gained or lost: a fraction, or a formula in whole seconds."""
+    if not isinstance(value, float):
+        return as_formula(value)
+    if not abs(value) <= limits.SECONDS:
+        raise ValueError(f"{value} is past the limit of {limits.SECONDS} seconds.")
+    return _on_the_clock(value)
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _rising(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError(f"the smaller number comes first. Write [{pair[1]:g}, {pair[0]:g}].")
+    return pair
+
+
+_Number = BeforeValidator(_not_a_flag)
+Formula = Annotated[str, PlainValidator(as_formula)]
+Span = Annotated[float | str, PlainValidator(as_span)]
+Whole = Annotated[int, Field(ge=-limits.AMOUNT, le=limits.AMOUNT), _Number]
+Count = Annotated[int, Field(ge=0, le=limits.AMOUNT), _Number]
+Signed = Annotated[float, Field(ge=-limits.AMOUNT, le=limits.AMOUNT), _Number]
+Measure = Annotated[float, Field(ge=0, le=limits.AMOUNT), _Number]
+Seconds = Annotated[float, Field(ge=0, le=limits.SECONDS), _Number, AfterValidator(_on_the_clock)]
+Point = tuple[Signed, Signed]
+Interval = Annotated[tuple[Signed, Signed], AfterValidator(_rising)]
+Many = Annotated[list[T], BeforeValidator(_as_list)]  # a lone value counts as a list of one
+Side = Literal["party", "foes"]

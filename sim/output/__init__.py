@@ -1,0 +1,1 @@
+"""A Result as a table, a file or a chart."""

@@ -1,0 +1,63 @@
+"""Chooses the form that a Result takes."""
+
+import json
+from os import PathLike
+from pathlib import Path
+
+from sim.errors import InputError, suggest
+from sim.files import write_whole
+from sim.output.markdown import as_markdown
+from sim.output.sheets import as_csv, as_workbook
+from sim.output.terminal import as_table
+from sim.result import Result
+
+_TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
+_CHART_ENDINGS = (".png", ".svg")
+_CHARTED = ("fight", "matrix", "replay")
+
+
+def _narrowed(result: Result, table: str | None) -> Result:
+    if table is None:
+        return result
+    if table not in result:
+        raise InputError(f"--table {table}: there is no such table. {suggest(table, result.contents)}")
+    return Result(result.meta, {table: result.contents[table]})
+
+
+def as_text(result: Result, style: str, table: str | None) -> str:
+    result = _narrowed(result, table)
+    if style == "json":
+        tables = {name: result.rows(name) for name in result.contents}
+        return json.dumps({"meta": result.meta, "tables": tables}, indent=1, allow_nan=False, default=str) + "\n"
+    if style == "csv":
+        return as_csv(next(iter(result.contents.values())))
+    if style not in ("table", "md"):
+        raise InputError(f"--format {style}: there is no such format. {suggest(style, _TEXT_ENDINGS.values())}")
+    return as_markdown(result) if style == "md" else as_table(result)
+
+
+def check_ending(out: str | PathLike[str], command: str) -> str:
+    ending = Path(out).suffix.lower()
+    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in _CHARTED else ())]
+    if ending not in endings:
+        raise InputError(f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}.")
+    return ending
+
+
+def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
+    ending = check_ending(out, result.meta["command"])
+    if ending in _TEXT_ENDINGS:
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
+        text = as_text(result, _TEXT_ENDINGS[ending], table)
+        content = text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
+    elif ending == ".xlsx":
+        content = as_workbook(_narrowed(result, table))
+    elif ending == ".html":
+        from sim.output.pages import result_page
+
+        content = result_page(result, _narrowed(result, table)).encode()
+    else:
+        from sim.output.charts import chart_of, render
+
+        content = render(chart_of(result), ending[1:])
+    write_whole(Path(out).expanduser(), content)

@@ -1,0 +1,32 @@
+"""A Result as Markdown."""
+
+import re
+
+from sim.output.views import Grid, grids, provenance
+from sim.result import Result
+from sim.wording import printable
+
+# An underscore within a word is plain text, and common in ids.
+_SPECIAL = re.compile(r"[\\`*\[\]<>|#$~&!]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def escape(text: str) -> str:
+    return _SPECIAL.sub(lambda match: f"\\{match[0]}", printable(text))
+
+
+def _table(grid: Grid) -> str:
+    headings = grid.headings or [""] * len(grid.numeric)
+    rows = [list(map(escape, headings)), ["--:" if numeric else "---" for numeric in grid.numeric]]
+    rows += [list(map(escape, row)) for row in grid.cells]
+    return f"### {escape(grid.title)}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def as_markdown(result: Result) -> str:
+    meta = result.meta
+    blocks = [f"## {escape(meta['title'])}", escape(provenance(result))]
+    blocks.append("\n".join(f"- {escape(finding)}" for finding in meta["findings"]))
+    blocks += [_table(grid) for grid in grids(result)]
+    blocks += [f"Note: {escape(note)}" for note in meta["notes"]]
+    if meta["reproduce"]:
+        blocks.append(f"To reproduce:\n\n    {printable(meta['reproduce'])}")
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -1,0 +1,75 @@
+"""A Result as people read it: grids of text, with rates as percentages and their intervals beside them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim.result import Column, Result, Row, Table
+from sim.wording import number, percent, plural, rate_with_bounds
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    headings: list[str]
+    cells: list[list[str]]
+    numeric: list[bool]
+
+
+def plain(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def cell(row: Row, column: Column) -> str:
+    value = row[column.name]
+    if value is None or column.kind == "text":
+        return plain(value)
+    if column.kind == "count":
+        return f"{value:,}"
+    low, high = (row[name] for name in column.bounds) if column.bounds else (None, None)
+    if low is None or high is None:
+        return percent(value) if column.kind == "rate" else number(value)
+    return rate_with_bounds(value, low, high) if column.kind == "rate" else f"{value:,.2f} ({low:,.2f} to {high:,.2f})"
+
+
+def grid_of(table: Table) -> Grid:
+    headings = [column.heading for column in table.shown]
+    cells = [[cell(row, column) for column in table.shown] for row in table.shown_rows]
+    if len(cells) == 1 and len(headings) > 8:  # a sheet reads better downward
+        return Grid(table.title, [], [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]], [False, False])
+    return Grid(table.title, headings, cells, [column.kind != "text" for column in table.shown])
+
+
+def matchup_grids(table: Table) -> list[Grid]:
+    grids = []
+    for level in dict.fromkeys(row["level"] for row in table.rows):
+        rows = {(row["party"], row["foes"]): row for row in table.rows if row["level"] == level}
+        builds = list(dict.fromkeys(party for party, _ in rows))
+        widest = max(max(row["high"] - row["rate"], row["rate"] - row["low"]) for row in rows.values())
+        title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
+        cells = [[party, *(percent(rows[party, foes]["rate"]) for foes in builds)] for party in builds]
+        grids.append(Grid(title, ["", *builds], cells, [False] + [True] * len(builds)))
+    return grids
+
+
+def grids(result: Result) -> list[Grid]:
+    found = []
+    for name, table in result.contents.items():
+        if table.shown_rows:
+            found += matchup_grids(table) if name == "matchups" else [grid_of(table)]
+    return found
+
+
+def provenance(result: Result) -> str:
+    meta = result.meta
+    parts = [f"Game: {meta['game']} ({meta['source']})"]
+    if meta["overrides"]:
+        parts.append("with " + ", ".join(f"{path} = {plain(value)}" for path, value in meta["overrides"].items()))
+    if "fights" in meta:
+        parts.append(plural(meta["fights"], "fight"))
+    if meta.get("agents"):
+        parts.append(f"played by {' and '.join(dict.fromkeys(meta['agents'].values()))}")
+    if meta["seed"] is not None:
+        parts.append(f"seed {meta['seed']}")
+    return ", ".join(parts)

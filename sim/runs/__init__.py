@@ -1,0 +1,1 @@
+"""Playing in batches: threads, tallies and intervals."""

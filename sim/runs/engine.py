@@ -1,0 +1,54 @@
+"""The one way from Python into compiled code."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+
+from sim.agents.mind import Mind
+from sim.agents.playout import play_out
+from sim.agents.sizing_up import size_up
+from sim.combat.book import Book
+from sim.combat.codes import Outcome
+from sim.combat.starting import begin_fight, prepare
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, entry, source_digest
+from sim.compiled.records import Memory, Word, view
+from sim.compiled.references import declare
+from sim.runs.tally import Tally, count_fight
+
+Play = Callable[[Memory, Memory, Memory, Memory, Word, int, int], int]
+_compiling = threading.Lock()
+for _record in (Book, Fight, Mind, Tally):
+    declare(_record)
+
+
+@compiled
+def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, first: int, count: int) -> int:
+    """Play `count` fights from number `first` on. Returns 0, or the number of one that ended in a fault."""
+    if not mind.sized_up:
+        prepare(book, fight)
+        size_up(book, fight, mind)
+    for number in range(first, first + count):
+        begin_fight(book, fight, seed, number)
+        play_out(book, fight, mind)
+        if fight.outcome == Outcome.FAULT:
+            return number
+        count_fight(book, fight, tally, number)
+    return 0
+
+
+@cache
+def _compile(digest: int) -> Play:
+    def play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int) -> int:
+        _ = digest  # numba keys its cache on the closure
+        return play_fights(view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count)
+
+    return entry(play)
+
+
+_digest = cache(source_digest)
+
+
+def engine() -> Play:
+    with _compiling:
+        return _compile(_digest())

@@ -1,0 +1,90 @@
+"""How many fights to play, on what seed, with which agents and how many threads."""
+
+import math
+import os
+import re
+from dataclasses import dataclass
+from numbers import Real
+
+from sim.agents.packing import read_agents
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.lineups import Names
+from sim.runs.intervals import wilson
+
+SEED = 1
+FEWEST = 1_000  # before --precision may stop
+FINEST = 1e-6
+
+
+@dataclass(frozen=True)
+class Plan:
+    fights: int  # with a precision, the most
+    precision: float | None
+    seed: int
+    workers: int
+    agents: tuple[str, str]
+
+    def next_checkpoint(self, played: int, successes: float) -> int | None:
+        """The fight to play up to, or None to stop. Checkpoints are fixed numbers, so threads cannot shift them."""
+        if played >= self.fights:
+            return None
+        if self.precision is None:
+            return self.fights
+        low, high = wilson(successes, played)
+        if played >= FEWEST and (high - low) / 2 <= self.precision:
+            return None
+        return min(self.fights, max(FEWEST, math.ceil(played * 1.2 / FEWEST) * FEWEST))
+
+    def expected(self, played: int, successes: float) -> int:
+        """A guess at the final count, for showing progress."""
+        if self.precision is None:
+            return self.fights
+        low, high = wilson(successes, played) if played else (0.0, 1.96)
+        return min(self.fights, max(played + 1, int(max(1, played) * ((high - low) / 2 / self.precision) ** 2)))
+
+
+def whole(option: str, value: object, least: int, most: int) -> int:
+    """A count as people type it: 100000, 100,000, 100_000 or 1e5."""
+    number = value
+    try:
+        if isinstance(value, str):
+            grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", value.strip())
+            text = value.strip().replace(",", "") if grouped else value.strip()
+            number = int(text) if text.replace("_", "").isdecimal() else float(text)
+        if isinstance(number, Real) and not isinstance(number, bool) and least <= number <= most and number % 1 == 0:
+            return int(number)  # type: ignore[call-overload, no-any-return]
+    except ValueError:
+        pass
+    raise InputError(f"--{option} {value}: give a whole number from {least:,} to {most:,}.")
+
+
+def read_precision(value: str | float) -> float:
+    text = str(value).strip().lstrip("±")
+    try:
+        precision = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        precision = math.nan
+    if not FINEST <= precision <= 0.2:
+        raise InputError(f"--precision {value}: give the ± of the win rate with a % sign, from 0.0001% to 20%.")
+    return precision
+
+
+def make_plan(
+    usual_fights: int,
+    fights: int | str | None,
+    precision: str | float | None,
+    seed: int | str | None,
+    workers: int | str | None,
+    agent: Names | None,
+) -> Plan:
+    if fights is None:
+        fights = usual_fights if precision is None else limits.FIGHTS
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return Plan(
+        whole("fights", fights, 1, limits.FIGHTS),
+        None if precision is None else read_precision(precision),
+        whole("seed", SEED if seed is None else seed, 0, 2**64 - 1),
+        whole("workers", min(cores, limits.WORKERS) if workers is None else workers, 1, limits.WORKERS),
+        read_agents(agent),
+    )

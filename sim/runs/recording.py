@@ -1,0 +1,29 @@
+"""Plays one fight of a batch again, with its events recorded."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sim.combat.state import EVENTS
+from sim.compiled.records import as_array
+from sim.errors import InputError
+from sim.runs.scenario import Scenario, Table
+
+MOST_EVENTS = 1_000_000
+
+
+def record(scenario: Scenario, seed: int, number: int) -> Iterator[dict[str, Any]]:
+    """The log holds one window of events, so a long fight is played once for each."""
+    table = Table(scenario)
+    fight = table.fight
+    fight.recording = True
+    while True:
+        table.play(seed, number, 1)
+        if fight.event_count > MOST_EVENTS:
+            problem = f"fight {number} has more than the limit of {MOST_EVENTS:,} events to replay."
+            raise InputError(f"{scenario.lineup.title}: {problem} Shorten it with --set rules.max_rounds=5.")
+        events = as_array(fight.events)[: fight.event_count - fight.events_skipped]
+        names = events.dtype.names or ()
+        yield from (dict(zip(names, values, strict=True)) for values in events.tolist())
+        fight.events_skipped += EVENTS
+        if fight.events_skipped >= fight.event_count:
+            return

@@ -1,0 +1,63 @@
+"""A scenario packed for the engine, and a table to play it at."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.agents.packing import pack_mind
+from sim.combat.codes import Fault
+from sim.combat.packing.book import BookPacker
+from sim.combat.state import Fight
+from sim.compiled.records import allocate, view
+from sim.errors import InputError
+from sim.formulas import limits as formula_limits
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.lineups import Lineup
+from sim.runs.engine import engine
+from sim.runs.tally import Tally
+
+_FORMULA_FAULTS = {
+    Fault.DIVISION_BY_ZERO: "divides by zero. Guard the divisor, as in max(1, …).",
+    Fault.NEGATIVE_DICE: "rolls a negative number of dice. Guard the count, as in (max(0, …))d6.",
+    Fault.TOO_MANY_DICE: f"rolls more than the limit of {formula_limits.DICE:,} dice. Cap the count with min(…).",
+    Fault.BAD_SIDES: f"rolls a die outside 1 to {formula_limits.SIDES:,} sides. Guard the sides with max(1, …).",
+    Fault.TOO_LARGE: f"passes the limit of {formula_limits.NUMBER:,}. Cap it with min(…).",
+    Fault.TOO_MUCH_ADVANTAGE: f"has more than the limit of {formula_limits.ADVANTAGE} advantage. Lower it.",
+    Fault.TOO_MANY_TIMES: f"repeats its effect more than the limit of {limits.TIMES} times. Cap it with min(…).",
+}
+_FIGHTER_FAULTS = {
+    Fault.TOO_MANY_CONDITIONS: f"bears more than the limit of {limits.CONDITIONS_BORNE} conditions. Merge some.",
+    Fault.TOO_MANY_SKILLS: f"passes the limit of {limits.ACTIVE_SKILLS} skills active at once. Limit reactions.",
+}
+
+
+class Scenario:
+    def __init__(self, game: Game, lineup: Lineup, agents: Sequence[str]) -> None:
+        self.game, self.lineup, self.agents = game, lineup, agents
+        packer = BookPacker(game, lineup)
+        self.mind_rows = pack_mind(packer, agents)
+        self.book = packer.write()
+        self.names = packer.names
+
+
+class Table:
+    """The memory in which one thread plays one scenario. Its counts run on from call to call."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._memory = (scenario.book, allocate(Fight), scenario.mind_rows.write(), allocate(Tally))
+        self.fight, self.tally = view(Fight, self._memory[1]), view(Tally, self._memory[3])
+
+    def play(self, seed: int, first: int, count: int) -> None:
+        if number := engine()(*self._memory, np.uint64(seed), first, count):
+            raise self._fault(number)
+
+    def _fault(self, number: int) -> Exception:
+        scenario, fault, detail = self.scenario, Fault(self.fight.fault), self.fight.fault_detail
+        when = f"in fight {number} of {scenario.lineup.title}"
+        if fault in _FORMULA_FAULTS:
+            return scenario.game.error(scenario.names.formulas[detail], f"{when}, this formula {_FORMULA_FAULTS[fault]}")
+        if fault in _FIGHTER_FAULTS:
+            return InputError(f"{scenario.game.file}: {when}, {scenario.names.fighters[detail]} {_FIGHTER_FAULTS[fault]}")
+        return RuntimeError(f"{when}, an agent chose what the rules forbid (action {detail})")

@@ -1,0 +1,77 @@
+"""What is counted over a run of fights. All of it is whole numbers, so the order of adding never matters."""
+
+from typing import Annotated
+
+from sim.combat.book import Book
+from sim.combat.codes import Fact, Outcome
+from sim.combat.state import Fight
+from sim.compiled.decorators import inlined
+from sim.compiled.records import Record, Slots
+from sim.game import limits
+
+OUTCOMES = Outcome.TIMEOUT + 1
+MARGINS = 201  # the party's share of its health less the foes', in per cent from -100 to 100
+HALF_WORD = 32
+
+
+class Figure(Record):
+    """A sum, and the sum of squares in two halves so that it cannot overflow."""
+
+    total: int
+    squares_low: int
+    squares_high: int
+
+
+class FighterTally(Record):
+    deaths: int
+    overkill: int
+    taken: int
+    stamina: int
+    dealt: Figure
+    health: Figure
+
+
+class Tally(Record):
+    outcomes: Annotated[Slots[int], 2 * OUTCOMES]  # when the party goes first, then when the foes do
+    any_death: Annotated[Slots[int], 3]  # in the party, among the foes, on either side
+    fighters: Annotated[Slots[FighterTally], limits.FIGHTERS]
+    margins: Annotated[Slots[int], OUTCOMES * MARGINS]
+    examples: Annotated[Slots[int], OUTCOMES * MARGINS]  # the first fight to end with each outcome and margin
+    rounds: Annotated[Slots[int], limits.ROUNDS + 1]
+
+
+@inlined
+def _add(figure: Figure, amount: int) -> None:
+    square = min(amount, 1 << 31) * min(amount, 1 << 31)
+    figure.total += amount
+    figure.squares_low += square & ((1 << HALF_WORD) - 1)
+    figure.squares_high += square >> HALF_WORD
+
+
+@inlined
+def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
+    tally.outcomes[fight.fighters[fight.order[0]].side * OUTCOMES + fight.outcome] += 1
+    tally.rounds[fight.round_number] += 1
+    party_fell = fight.standing[0] < book.party_count
+    foes_fell = fight.standing[1] < book.fighter_count - book.party_count
+    tally.any_death[0] += party_fell
+    tally.any_death[1] += foes_fell
+    tally.any_death[2] += party_fell or foes_fell
+    party = foes = party_most = foes_most = 0
+    for who in range(book.fighter_count):
+        fighter, counts = fight.fighters[who], tally.fighters[who]
+        counts.deaths += fighter.health == 0
+        counts.overkill += fighter.overkill
+        counts.taken += fighter.taken
+        counts.stamina += fighter.stamina
+        _add(counts.dealt, fighter.dealt)
+        _add(counts.health, fighter.health)
+        most = book.builds[fighter.build].facts[Fact.MAX_HEALTH]
+        if fighter.side == 0:
+            party, party_most = party + fighter.health, party_most + most
+        else:
+            foes, foes_most = foes + fighter.health, foes_most + most
+    bucket = fight.outcome * MARGINS + 100 + int(100 * (party / party_most - foes / foes_most))
+    if tally.margins[bucket] == 0:
+        tally.examples[bucket] = number
+    tally.margins[bucket] += 1

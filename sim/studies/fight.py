@@ -1,0 +1,106 @@
+"""Who wins, how fast, at what cost, and with what?"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sim.agents.packing import agent_of
+from sim.game.game import Game
+from sim.game.lineups import Names, line_up
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Result
+from sim.runs.batches import Played, play
+from sim.runs.plan import Plan, make_plan
+from sim.studies import fight_tables
+from sim.studies.meta import build_notes, command_line, describe
+from sim.wording import listed, percent, plural, rate_with_bounds
+
+FIGHTS = 20_000
+
+
+def fight(
+    game: GameLike,
+    party: Names,
+    foes: Names | None = None,
+    *,
+    distance: float | None = None,
+    surprised: str | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Play `party` against `foes`, or with `foes` left out the encounter that `party` names."""
+    game = load(game, set, patch)
+    lineup = line_up(game, party, foes, distance, surprised)
+    plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
+    (played,), seconds = play(game, [lineup], plan)
+    counts = played.counts
+    meta = describe(game, lineup.title, ["fight", *lineup.arguments], plan) | {
+        "fights": counts.fights,
+        "activations": counts.activations,
+        "seconds": seconds,
+        "distance": lineup.encounter.distance,
+        "surprised": lineup.encounter.surprised,
+        "agents": {entrant.label: agent_of(entrant.sheet, plan.agents[entrant.side]) for entrant in lineup.entrants},
+    }
+
+    def replay_command(number: int) -> str:
+        return command_line(game, ["replay", *lineup.arguments, "--fight", str(number)], replace(plan, precision=None))
+
+    result = Result(
+        meta,
+        {
+            "outcomes": fight_tables.outcomes(counts),
+            "summary": fight_tables.summary(counts),
+            "first": fight_tables.first(counts),
+            "rounds": fight_tables.rounds(counts),
+            "fighters": fight_tables.fighters(played),
+            "skills": fight_tables.skills(played),
+            "turns": fight_tables.turns(played),
+            "examples": fight_tables.examples(counts, replay_command),
+        },
+    )
+    meta["findings"] = _findings(result)
+    meta["notes"] += build_notes(lineup.sheets, ("overspent", "gear")) + limit_notes(game, played)
+    meta["notes"] += _precision_notes(plan, result)
+    return result.save(out)
+
+
+def _findings(result: Result) -> list[str]:
+    rates = {row["outcome"]: row for row in result.rows("outcomes")}
+    (summary,), first = result.rows("summary"), result.rows("first")
+
+    def rate(row: dict[str, Any]) -> str:
+        return rate_with_bounds(row["rate"], row["low"], row["high"])
+
+    death = rate_with_bounds(summary["any_death"], summary["any_death_low"], summary["any_death_high"])
+    findings = [
+        f"The party wins {rate(rates['win'])} of {plural(result.meta['fights'], 'fight')}.",
+        f"A fight lasts {summary['rounds']:.1f} rounds on average, and someone in the party falls in {death}.",
+    ]
+    if rates["timeout"]["rate"] >= 0.01:
+        findings.append(f"{rate(rates['timeout'])} of fights time out with both sides standing: replay one to see why.")
+    if all(row["count"] for row in first) and (first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]):
+        findings.append(f"It wins {percent(first[0]['rate'])} when it goes first, and {percent(first[1]['rate'])} when the foes do.")
+    return findings
+
+
+def limit_notes(game: Game, played: Played) -> list[str]:
+    names = played.names
+    skills = [f"{names.fighters[who]}'s {skill}" for (who, skill), cut in zip(names.skills, played.counts.skills[2], strict=True) if cut]
+    if not skills:
+        return []
+    limit = game.rules.activation_limit
+    return [f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost, a duration or a cooldown."]
+
+
+def _precision_notes(plan: Plan, result: Result) -> list[str]:
+    win = result.rows("outcomes")[0]
+    if plan.precision is None or (win["high"] - win["low"]) / 2 <= plan.precision:
+        return []
+    return [f"It stopped at --fights {plan.fights:,}, before reaching the precision asked for."]

@@ -1,0 +1,158 @@
+"""The tables of a fight's Result."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from sim.combat.codes import Ending, Outcome
+from sim.game.lineups import SIDES
+from sim.result import Column, Row, Table
+from sim.runs.batches import Played
+from sim.runs.counts import Counts
+from sim.runs.intervals import mean_interval, wilson
+
+OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT)
+BOUNDS = ("low", "high")
+_SIDE, _FIGHTER = Column("side", "Side"), Column("fighter", "Fighter")
+
+
+def rate(successes: float, trials: int) -> Row:
+    low, high = wilson(successes, trials)
+    return {"rate": successes / trials if trials else None, "low": low, "high": high}
+
+
+def _named(name: str, value: float, bounds: tuple[float | None, float | None]) -> Row:
+    return {name: value, f"{name}_low": bounds[0], f"{name}_high": bounds[1]}
+
+
+def _named_rate(name: str, successes: int, trials: int) -> Row:
+    return _named(name, successes / trials, wilson(successes, trials))
+
+
+def bounded(name: str, heading: str, kind: Literal["rate", "number"] = "rate") -> Column:
+    return Column(name, heading, kind, (f"{name}_low", f"{name}_high"))
+
+
+def outcomes(counts: Counts) -> Table:
+    rows = [
+        {"outcome": outcome.name.lower(), "count": counts.count(outcome), **rate(counts.count(outcome), counts.fights)}
+        for outcome in OUTCOMES
+    ]
+    columns = Column("outcome", "For the party"), Column("count", "Fights", "count")
+    return Table.of("Outcomes", rows, *columns, Column("rate", "Rate (95% interval)", "rate", BOUNDS))
+
+
+def summary(counts: Counts) -> Table:
+    fights, lengths = counts.fights, list(enumerate(counts.rounds.tolist()))
+    total, squares = (sum(rounds**power * count for rounds, count in lengths) for power in (1, 2))
+    shares = np.cumsum(counts.rounds) / fights
+    row = _named("rounds", total / fights, mean_interval(total, squares, fights))
+    row |= {f"rounds_p{share}": int(np.searchsorted(shares, share / 100)) for share in (10, 50, 90)}
+    for name, deaths in zip(("any_death", "any_foe_death", "anyone_falls"), counts.any_death.tolist(), strict=True):
+        row |= _named_rate(name, deaths, fights)
+    columns = bounded("any_death", "Someone in the party falls"), bounded("any_foe_death", "A foe falls")
+    return Table.of("Length and cost", [row], bounded("rounds", "Mean rounds", "number"), *columns)
+
+
+def first(counts: Counts) -> Table:
+    rows = [
+        {"first": side, "count": int(row.sum()), **rate(int(row[Outcome.WIN]), int(row.sum()))}
+        for side, row in zip(SIDES, counts.outcomes, strict=True)
+    ]
+    columns = Column("first", "Goes first"), Column("count", "Fights", "count")
+    return Table.of("Win rate by who goes first", rows, *columns, Column("rate", "The party wins", "rate", BOUNDS))
+
+
+def rounds(counts: Counts) -> Table:
+    seen = np.flatnonzero(counts.rounds)
+    lengths = range(int(seen[0]), int(seen[-1]) + 1)
+    rows = [{"rounds": n, "count": int(counts.rounds[n]), "rate": int(counts.rounds[n]) / counts.fights} for n in lengths]
+    # People are shown the long tail as one row.
+    tail = int(np.searchsorted(np.cumsum(counts.rounds), 0.995 * counts.fights)) + 1
+    width = (tail - lengths[0]) // 16 + 1
+    starts = [*range(lengths[0], tail, width), *([tail] if tail <= lengths[-1] else [])]
+    shown = []
+    for start, end in zip(starts, [*starts[1:], lengths[-1] + 1], strict=True):
+        if count := int(counts.rounds[start:end].sum()):
+            label = str(start) if end == start + 1 else f"{start} to {end - 1}"
+            shown.append({"rounds": label, "count": count, "rate": count / counts.fights})
+    columns = Column("rounds", "Rounds"), Column("count", "Fights", "count"), Column("rate", "Share", "rate")
+    return Table.of("Rounds", rows, *columns, only=shown)
+
+
+def fighters(played: Played) -> Table:
+    counts, fights = played.counts, played.counts.fights
+
+    def mean(name: str, figure: str, who: int) -> Row:
+        total = counts.figure(figure, who)
+        return _named(name, total / fights, mean_interval(total, counts.figure(f"{figure}_squares", who), fights))
+
+    rows = [
+        {
+            "side": SIDES[entrant.side],
+            "fighter": entrant.label,
+            "level": entrant.sheet.level,
+            **_named_rate("death_rate", counts.figure("deaths", who), fights),
+            **mean("damage_dealt", "dealt", who),
+            "overkill": counts.figure("overkill", who) / fights,
+            "damage_taken": counts.figure("taken", who) / fights,
+            **mean("health_left", "health", who),
+            "stamina_left": counts.figure("stamina", who) / fights,
+        }
+        for who, entrant in enumerate(played.lineup.entrants)
+    ]
+    means = {"damage_dealt": "Dealt", "overkill": "Overkill", "damage_taken": "Taken"}
+    means |= {"health_left": "Health left", "stamina_left": "Stamina left"}
+    columns = [Column(name, heading, "number") for name, heading in means.items()]
+    return Table.of("Fighters, per fight", rows, _SIDE, _FIGHTER, bounded("death_rate", "Falls"), *columns)
+
+
+def skills(played: Played) -> Table:
+    fights, entrants = played.counts.fights, played.lineup.entrants
+    rows = [
+        {
+            "side": SIDES[entrants[who].side],
+            "fighter": entrants[who].label,
+            "skill": skill,
+            "uses": uses / fights,
+            "damage": damage / fights,
+            "turns_at_limit": limited / fights,
+        }
+        for (who, skill), (uses, damage, limited) in zip(played.names.skills, played.counts.skills.T.tolist(), strict=True)
+    ]
+    # An unused combat action is no news. An unused learned skill is.
+    known = entrants[0].sheet.game.data.skills
+    shown = [row for row in rows if row["uses"] or not known[row["skill"]].combat_action]
+    columns = Column("skill", "Skill"), Column("uses", "Uses", "number"), Column("damage", "Damage", "number")
+    return Table.of("Skills, per fight", rows, _FIGHTER, *columns, only=shown)
+
+
+def turns(played: Played) -> Table:
+    rows = []
+    for entrant, endings in zip(played.lineup.entrants, played.counts.endings.tolist(), strict=True):
+        total = sum(endings)
+        shares = {
+            f"ended_by_{ending.name.lower()}": endings[ending] / total if total else None
+            for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE)
+        }
+        rows.append({"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / played.counts.fights, **shares})
+    headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
+    columns = [Column(name, heading, "rate") for name, heading in headings.items()]
+    return Table.of("What ends a turn", rows, _FIGHTER, Column("turns", "Whole turns", "number"), *columns)
+
+
+def examples(counts: Counts, command: Callable[[int], str]) -> Table:
+    """Typical is the median margin of the commonest outcome. Best and worst are the party's."""
+    commonest = max(OUTCOMES, key=counts.count)
+    median = int(np.searchsorted(np.cumsum(counts.margins[commonest]), counts.count(commonest) / 2))
+    worst_first = (Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT, Outcome.WIN)
+    seen = [(outcome, int(margin)) for outcome in worst_first for margin in np.flatnonzero(counts.margins[outcome])]
+    picks = {"typical": (commonest, median), "best": seen[-1], "worst": seen[0]}
+    if counts.count(Outcome.TIMEOUT):
+        picks["timeout"] = Outcome.TIMEOUT, int(counts.margins[Outcome.TIMEOUT].argmax())
+    rows = [
+        {"example": name, "fight": (number := int(counts.examples[pick])), "outcome": pick[0].name.lower(), "command": command(number)}
+        for name, pick in picks.items()
+    ]
+    return Table.of("Fights to replay", rows, Column("example", "Fight"), Column("outcome", "Outcome"), Column("command", "Command"))

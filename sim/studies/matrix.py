@@ -1,0 +1,167 @@
+"""Which builds are too strong, and what beats what?"""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement
+from statistics import fmean
+from typing import Any
+
+from sim.combat.codes import Outcome
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.lineups import Names, line_up, split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Column, Result, Row, Table
+from sim.runs.batches import Played, play, score
+from sim.runs.plan import make_plan, whole
+from sim.studies.fight import limit_notes
+from sim.studies.fight_tables import BOUNDS, rate
+from sim.studies.meta import build_notes, describe
+from sim.wording import listed, percent, rate_with_bounds
+
+FIGHTS = 10_000
+MOST_MATCHUPS = 100_000
+FAIR = (0.4, 0.6)
+Levels = int | str | Sequence[int | str] | None
+
+
+def matrix(
+    game: GameLike = None,
+    *names: Names,
+    levels: Levels = None,
+    distance: float | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Duel each pair of builds at each level. By default: all but the npcs, at the levels they are written for."""
+    game = load(game, set, patch)
+    builds = _builds(game, names)
+    steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
+    plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
+    if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
+        raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
+    # With one agent the two sides are alike, so each pair is played once and read both ways.
+    alike = plan.agents[0] == plan.agents[1]
+    pairs = list(combinations_with_replacement(builds, 2)) if alike else [(a, b) for a in builds for b in builds]
+    cells = [(level, *pair) for level in steps for pair in pairs]
+    lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
+    played, seconds = play(game, lineups, plan, score)
+
+    by_cell = dict(zip(cells, played, strict=True))
+    matchups = [_matchup(by_cell, level, party, foes) for level in steps for party in builds for foes in builds]
+    standings = _standings(matchups, steps, builds)
+    words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, steps))]
+    words += [] if distance is None else ["--distance", f"{distance:.10g}"]
+    sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
+    meta = describe(game, "Matchups", words, plan) | {
+        "fights": sum(each.counts.fights for each in played),
+        "activations": sum(each.counts.activations for each in played),
+        "seconds": seconds,
+        "distance": lineups[0].encounter.distance,
+        "findings": _findings(standings, matchups),
+    }
+    meta["notes"] += build_notes(sheets) + list(dict.fromkeys(note for each in played for note in limit_notes(game, each)))
+    level, build = Column("level", "Level", "count"), Column("build", "Build")
+    remarks = [
+        {"level": sheet.level, "build": sheet.name, "kind": remark.kind, "remark": remark.text}
+        for sheet in sheets
+        for remark in sheet.remarks
+    ]
+    tables = {
+        "matchups": Table.of(
+            "Matchups", matchups, level, Column("party", "Build"), Column("foes", "Against"), Column("rate", "Score", "rate", BOUNDS)
+        ),
+        "standings": Table.of(
+            "Score against the other builds",
+            standings,
+            level,
+            build,
+            Column("rate", "Score (95% interval)", "rate", BOUNDS),
+            Column("best_against", "Best against"),
+            Column("worst_against", "Worst against"),
+        ),
+        "remarks": Table.of("Points and gear", remarks, level, build, Column("kind", "Kind"), Column("remark", "Remark"), only=[]),
+    }
+    return Result(meta, tables).save(out)
+
+
+def player_builds(game: Game) -> list[str]:
+    return [name for name, character in game.data.characters.items() if not character.npc]
+
+
+def read_levels(levels: Levels) -> list[int]:
+    texts = split_names([str(levels)] if isinstance(levels, int | str) else [str(level) for level in levels or ()])
+    return sorted({whole("levels", text, 1, limits.LEVEL) for text in texts})
+
+
+def _builds(game: Game, names: Sequence[Names]) -> list[str]:
+    builds = list(dict.fromkeys(name for group in names for name in split_names(group))) or player_builds(game)
+    for name in builds:
+        if name not in game.data.characters:
+            fix = "Give levels with --levels." if "@" in name else suggest(name, game.data.characters)
+            raise InputError(f"{game.file}: there is no character '{name}'. {fix}")
+    if not builds:
+        raise InputError(f"{game.file}: every character is an npc. Name the ones to compare: sim matrix NAME NAME")
+    return builds
+
+
+def _matchup(by_cell: dict[tuple[int, str, str], Played], level: int, party: str, foes: str) -> Row:
+    as_played = (level, party, foes) in by_cell
+    counts = by_cell[(level, party, foes) if as_played else (level, foes, party)].counts
+    fights = counts.fights
+    return {
+        "level": level,
+        "party": party,
+        "foes": foes,
+        **rate(score(counts) if as_played else fights - score(counts), fights),
+        "fights": fights,
+        "rounds": sum(rounds * count for rounds, count in enumerate(counts.rounds.tolist())) / fights,
+        "timeout_rate": counts.count(Outcome.TIMEOUT) / fights,
+    }
+
+
+def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> list[Row]:
+    """Matchups share their luck, so the mean of their bounds is used: it holds however they are correlated."""
+    rows = []
+    for level in levels if len(builds) > 1 else ():
+        for build in builds:
+            met = [row for row in matchups if (row["level"], row["party"]) == (level, build) and row["foes"] != build]
+            means = {key: fmean(row[key] for row in met) for key in ("rate", *BOUNDS)}
+            met.sort(key=lambda row: row["rate"])
+            rows.append({"level": level, "build": build, **means, "best_against": met[-1]["foes"], "worst_against": met[0]["foes"]})
+    return sorted(rows, key=lambda row: (row["level"], -row["rate"]))
+
+
+def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
+    findings = []
+    band = f"{percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
+    for level in dict.fromkeys(row["level"] for row in standings):
+        rows = [row for row in standings if row["level"] == level]
+        strong = [f"{row['build']} ({percent(row['rate'], 0)})" for row in rows if row["low"] > FAIR[1]]
+        weak = [f"{row['build']} ({percent(row['rate'], 0)})" for row in rows if row["high"] < FAIR[0]]
+        parts = [
+            f"{listed(builds)} {'scores' if len(builds) == 1 else 'score'} {verdict} {percent(bound, 0)}"
+            for builds, verdict, bound in ((strong, "above", FAIR[1]), (weak, "below", FAIR[0]))
+            if builds
+        ]
+        span = f"from {rows[-1]['build']} at {percent(rows[-1]['rate'], 0)} to {rows[0]['build']} at {percent(rows[0]['rate'], 0)}"
+        if parts:
+            findings.append(f"At level {level}, {', and '.join(parts)} against the other builds.")
+        elif all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
+            findings.append(f"At level {level}, every build scores {band} against the others, {span}.")
+        else:
+            findings.append(f"At level {level}, no build is clearly outside {band}, though more fights might show one. Scores run {span}.")
+    duels = [row for row in matchups if row["party"] != row["foes"]]
+    if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR[1]:
+        score_text = rate_with_bounds(top["rate"], top["low"], top["high"])
+        findings.append(f"The most one-sided duel is {top['party']} against {top['foes']} at level {top['level']}: {score_text}.")
+    if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
+        duel = f"{stuck['party']} against {stuck['foes']} at level {stuck['level']}"
+        findings.append(f"{percent(stuck['timeout_rate'])} of duels of {duel} time out. A timeout scores half, so it can pass for balance.")
+    return findings

@@ -1,0 +1,68 @@
+"""What every Result says about how it was made."""
+
+import json
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sim.game import limits
+from sim.game.characters import Sheet
+from sim.game.game import Game
+
+from sim.version import __version__
+
+if TYPE_CHECKING:  # it imports numba, which lint and show do without
+    from sim.runs.plan import Plan
+
+
+def as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{json.dumps(key)} = {as_toml(inner)}' for key, inner in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def command_line(game: Game, words: Sequence[str], plan: "Plan | None" = None) -> str:
+    """The command that gives the same result again."""
+    parts = ["sim", *words]
+    if not game.is_starter and str(game.file) != "game.toml":
+        parts += ["--game", str(game.file)]
+    for patch in game.patches:
+        parts += ["--patch", patch]
+    for path, value in game.settings.items():
+        parts += ["--set", f"{path}={as_toml(value)}"]
+    if plan is not None:
+        if plan.agents != ("scripted", "scripted"):
+            parts += ["--agent", ",".join(dict.fromkeys(plan.agents))]
+        if plan.precision is not None:
+            parts += ["--precision", f"{plan.precision * 100:.10g}%"]
+        if words[0] != "replay" and (plan.precision is None or plan.fights < limits.FIGHTS):
+            parts += ["--fights", str(plan.fights)]
+        parts += ["--seed", str(plan.seed)]
+    return shlex.join(parts)
+
+
+def describe(game: Game, title: str, words: Sequence[str], plan: "Plan | None" = None) -> dict[str, Any]:
+    return {
+        "command": words[0],
+        "title": title,
+        "version": __version__,
+        "game": game.name,
+        "source": "the starter game" if game.is_starter else str(game.file),
+        "digest": game.digest,
+        "overrides": game.overrides,
+        "seed": plan.seed if plan else None,
+        "reproduce": command_line(game, words, plan),
+        "findings": [],
+        "notes": list(game.notes),
+    }
+
+
+def build_notes(sheets: Iterable[Sheet], kinds: Sequence[str] = ("unspent", "overspent", "gear")) -> list[str]:
+    """What is irregular about these builds, a sentence for each."""
+    notes = []
+    for sheet in sheets:
+        if remarks := [remark.text for remark in sheet.remarks if remark.kind in kinds]:
+            notes.append(f"{sheet.name} at level {sheet.level}: {'; '.join(remarks)}.")
+    return list(dict.fromkeys(notes))

@@ -1,0 +1,43 @@
+"""What happened in that fight?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sim.game import limits
+from sim.game.lineups import Names, line_up
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Column, Result, Table
+from sim.runs.plan import make_plan, whole
+from sim.runs.recording import record
+from sim.runs.scenario import Scenario
+from sim.studies.meta import describe
+from sim.studies.narration import Narrator
+
+
+def replay(
+    game: GameLike,
+    party: Names,
+    foes: Names | None = None,
+    *,
+    fight: int | str = 1,
+    distance: float | None = None,
+    surprised: str | None = None,
+    seed: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Fight number `fight`, counted from 1, of the batch that `sim.fight` plays with the same arguments."""
+    game = load(game, set, patch)
+    lineup = line_up(game, party, foes, distance, surprised)
+    plan = make_plan(1, None, None, seed, 1, agent)
+    number = whole("fight", fight, 1, limits.FIGHTS)
+    scenario = Scenario(game, lineup, plan.agents)
+    rows = Narrator(scenario).tell(record(scenario, plan.seed, number))
+    meta = describe(game, f"{lineup.title}, fight {number}", ["replay", *lineup.arguments, "--fight", str(number)], plan)
+    meta |= {"fight": number, "outcome": rows[-1]["detail"], "rounds": rows[-1]["round"], "findings": [rows[-1]["text"]]}
+    columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
+    told = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
+    events = Table.of("Play by play", rows, *columns, only=told)
+    return Result(meta, {"events": events}).save(out)

@@ -1,0 +1,39 @@
+"""The dice behind one roll of a replay, and its arithmetic in words."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+
+@dataclass
+class Die:
+    sides: int
+    kept: int
+    apart: bool  # rolled within the formula, and not simply added
+    shown: str
+
+    def reroll(self, face: int, kept: int) -> None:
+        self.shown += f"→{face}" if kept == face != self.kept else f" (not {face})"
+        self.kept = kept
+
+
+@dataclass
+class Roll:
+    total: int
+    advantage: int
+    dice: list[Die] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        if not self.dice:
+            return signed(self.total)
+        groups = [(sides, [die.shown for die in dice]) for sides, dice in groupby(self.dice, lambda die: die.sides)]
+        faces = [f"{len(shown)}d{sides} [{', '.join(shown)}]" for sides, shown in groups]
+        edge = f" {'adv' if self.advantage > 0 else 'dis'} {abs(self.advantage)}" if self.advantage else ""
+        if any(die.apart for die in self.dice):
+            return f"{', '.join(faces)}{edge}, which make {signed(self.total)}"
+        flat = self.total - sum(die.kept for die in self.dice)
+        plus = f" {'+' if flat > 0 else '−'} {abs(flat)}" if flat else ""
+        return f"{' + '.join(faces)}{edge}{plus} = {signed(self.total)}"
+
+
+def signed(number: float) -> str:
+    return f"{number:.10g}".replace("-", "−")

@@ -1,0 +1,116 @@
+"""What does this character come to? And which of the rules are assumptions?"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sim.errors import InputError
+from sim.formulas.folding import as_plain_roll
+from sim.formulas.tree import Node, Number
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.lineups import read_member
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.names import Scope
+from sim.game.sources import Place
+from sim.result import Column, Result, Row, Table
+from sim.studies.meta import as_toml, build_notes, describe
+
+_MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
+
+
+def show(
+    game: GameLike,
+    name: str,
+    *,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """The sheet of `knight` or `knight@5`. `rules` lists the rules, with the assumptions marked."""
+    game = load(game, set, patch)
+    if name == "rules" and name not in game.data.characters:
+        return _rules(game).save(out)
+    character, level, _ = read_member(game, name, str(game.file))
+    sheet = sheet_of(game, character, level)
+    meta = describe(game, f"{character} at level {level}", ["show", name])
+    meta["notes"] += build_notes([sheet])
+    return Result(meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}).save(out)
+
+
+def _worked_out(sheet: Sheet, text: str, place: Place) -> int | str:
+    """The formula with the sheet's numbers in it, or as written if it needs a fight to work out."""
+    try:
+        node: Node = Scope(sheet.game, sheet).resolve(text, place)
+    except InputError:
+        return text
+    if isinstance(node, Number):
+        return node.value
+    if plain := as_plain_roll(node):
+        return f"{plain[0]}d{plain[1]}" + (f" {'+' if plain[2] > 0 else '-'} {abs(plain[2])}" if plain[2] else "")
+    return text
+
+
+def _sheet(sheet: Sheet) -> Table:
+    row: Row = {"name": sheet.name, "level": sheet.level, **sheet.attributes}
+    row |= {"health": sheet.value("health"), "stamina": sheet.value("stamina"), "defense": sheet.standing_defense}
+    for rule in ("one_hand_limit", "two_hand_limit", "carry_limit", "stamina_regain", "move_feet", "jump_feet"):
+        row[rule] = _worked_out(sheet, rule, sheet.rule_place(rule))
+    learning, skills = sheet.learning, sheet.game.data.skills
+    row |= {
+        "load": sheet.load(bag=True),
+        "weapons": sheet.weapons,
+        "armor": sheet.character.armor,
+        "skills": [name for name in learning.known if not skills[name].combat_action],
+        "mastery": [f"{name} {level}" for name, level in learning.mastery.items()],
+        "queued": learning.queued,
+        "plan": [name for name in sheet.character.skills if name not in learning.unlocked + learning.queued],
+    }
+    return Table.of("Sheet", [row], *(Column(key, key.replace("_", " ").capitalize()) for key in row))
+
+
+def _weapons(sheet: Sheet) -> Table:
+    rows = []
+    for name in sheet.weapons:
+        weapon = sheet.game.data.weapons[name]
+        worked = {key: _worked_out(sheet, getattr(weapon, key), ("weapons", name, key)) for key in ("damage", "penetration")}
+        rows.append({"weapon": name, **worked, "stamina": weapon.stamina, "seconds": weapon.seconds, "range": weapon.range})
+    return Table.of("Weapons that it can wield", rows, *(Column(key, key.capitalize()) for key in rows[0]))
+
+
+def _skills(sheet: Sheet) -> Table:
+    rows = []
+    for name in sheet.learning.known:
+        skill = sheet.game.data.skills[name]
+        marks = [key for key in _MODIFIERS if (skill.multitasks if key == "multitask" else getattr(skill, key))]
+        marks += [f"{key} {value}" for key in ("reaction", "passive", "cooldown", "uses") if (value := getattr(skill, key))]
+        costs = {"stamina": skill.stamina, "seconds": skill.seconds, "range": skill.range}
+        rows.append({"skill": name, "set": skill.set, **costs, "modifiers": marks})
+    keys = ("skill", "set", "stamina", "seconds", "range", "modifiers")
+    return Table.of("Skills", rows, *(Column(key, key.capitalize()) for key in keys))
+
+
+def _rules(game: Game) -> Result:
+    assumed = {entry.path for entry in game.data.assumptions.values()}
+    values = {f"rules.{key}": value for key, value in game.rules if key != "notes"}
+    values |= {f"constants.{key}": value for key, value in game.data.constants.items()}
+    rules = [{"path": path, "value": as_toml(value), "assumption": "†" if path in assumed else ""} for path, value in values.items()]
+    assumptions = [
+        {
+            "assumption": name,
+            "path": entry.path,
+            "ruling": entry.ruling,
+            "reason": entry.reason,
+            "alternatives": [as_toml(other) if entry.path else other for other in entry.alternatives],
+        }
+        for name, entry in game.data.assumptions.items()
+    ]
+    meta = describe(game, "The rules as played", ["show", "rules"])
+    meta["findings"] = ["† marks an assumption: the rulebook is silent there. Any value with a path can be changed with --set."]
+    headings = {"path": "Path", "ruling": "Core ruling", "reason": "Reason", "alternatives": "Alternatives"}
+    return Result(
+        meta,
+        {
+            "rules": Table.of("Rules", rules, Column("path", "Path"), Column("value", "Value"), Column("assumption", "†")),
+            "assumptions": Table.of("Assumptions", assumptions, *(Column(*pair) for pair in headings.items())),
+        },
+    )

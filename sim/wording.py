@@ -1,0 +1,43 @@
+"""Numbers and lists as they read in a sentence or a table."""
+
+from collections.abc import Sequence
+from unicodedata import category
+
+
+def percent(rate: float, places: int = 1) -> str:
+    """Rounding never makes a rate look certain or impossible."""
+    step = 10.0**-places
+    if 0 < rate * 100 < step / 2:
+        return f"<{step:.{places}f}%"
+    if 0 < (1 - rate) * 100 <= step / 2:
+        return f">{100 - step:.{places}f}%"
+    return f"{rate * 100:.{places}f}%"
+
+
+def places_for(low: float, high: float) -> int:
+    """Enough decimals that the ends of an interval differ."""
+    return next((places for places in range(1, 6) if (high - low) * 100 >= 2 * 10.0**-places), 6)
+
+
+def rate_with_bounds(rate: float, low: float, high: float) -> str:
+    places = places_for(low, high)
+    return f"{percent(rate, places)} ({percent(low, places)} to {percent(high, places)})"
+
+
+def number(value: float) -> str:
+    if 0 < abs(value) < 0.005:
+        return "<0.01"
+    return f"{value:,.2f}" if abs(value) < 10 else f"{value:,.1f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def printable(text: str) -> str:
+    """Control characters in a designer's text would be commands to a terminal."""
+    return "".join(repr(letter)[1:-1] if category(letter) in ("Cc", "Cs") else letter for letter in text)
