@@ -18,7 +18,20 @@ if TYPE_CHECKING:
     from sim.studies.replay import replay
     from sim.studies.show import show
 
-__all__ = ["Game", "InputError", "Result", "__version__", "fight", "init", "lint", "load", "matrix", "replay", "report", "show"]
+__all__ = [
+    "Game",
+    "InputError",
+    "Result",
+    "__version__",
+    "fight",
+    "init",
+    "lint",
+    "load",
+    "matrix",
+    "replay",
+    "report",
+    "show",
+]
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.
 _HOMES = {"Game": "game.game", "load": "game.loading", "report": "reporting.report", "Result": "result"}

@@ -77,7 +77,9 @@ def _on_fighter(book: Book, fight: Fight, mind: Mind, user: int, option: Option,
 
 
 @compiled
-def appraise_list(book: Book, fight: Fight, mind: Mind, effects: EffectList, user: int, target: int, lands: float) -> float:
+def appraise_list(
+    book: Book, fight: Fight, mind: Mind, effects: EffectList, user: int, target: int, lands: float
+) -> float:
     """Nested effects follow their parent, so one pass can carry each depth's odds down to the next."""
     appraisal = mind.appraisal
     mind.branches[0].who, mind.branches[0].best_margin = target, 0.0
@@ -113,7 +115,16 @@ def appraise_list(book: Book, fight: Fight, mind: Mind, effects: EffectList, use
 
 @inlined
 def _harm(
-    book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, chance: float, times: float, aimed: bool
+    book: Book,
+    fight: Fight,
+    mind: Mind,
+    effect: Effect,
+    user: int,
+    who: int,
+    target: int,
+    chance: float,
+    times: float,
+    aimed: bool,
 ) -> float:
     appraisal, fighter = mind.appraisal, fight.fighters[who]
     harm = harm_of(effect, user, who)
@@ -139,7 +150,9 @@ def _harm(
     kills = 0.0
     if left <= amount + half * times:
         kills = chance_to_reach(amount, half * math.sqrt(times), left)
-    worth = chance * (min(amount, left) + times * triggered) + min(1.0, chance) * kills * (2 + KILL * mind.styles[who].threat)
+    worth = chance * (min(amount, left) + times * triggered) + min(1.0, chance) * kills * (
+        2 + KILL * mind.styles[who].threat
+    )
     if fighter.side == fight.fighters[user].side:
         worth *= 1.5 - fighter.health / book.builds[fighter.build].facts[Fact.MAX_HEALTH] / 2 + 10 * kills
     if aimed:
@@ -165,7 +178,9 @@ def _from_conditions(book: Book, fight: Fight, mind: Mind, user: int, who: int) 
 
 
 @compiled
-def _other(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, sign: float) -> float:
+def _other(
+    book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, sign: float
+) -> float:
     appraisal = mind.appraisal
     if effect.does == Does.CHECK or effect.does == Does.CLASH:
         inner = mind.branches[effect.depth + 1]

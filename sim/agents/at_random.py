@@ -91,7 +91,9 @@ def _wander(book: Book, fight: Fight) -> None:
     fighter, path = fight.fighters[fight.chooser], fight.choice.path
     if _pick(book, fight, 4) == 0:
         angle = _pick(book, fight, 360) * math.pi / 180
-        aim_straight(path, fighter.x + _FAR * math.cos(angle), fighter.y + _FAR * math.sin(angle), fighter.z, 0.0, Drops.HARMLESS)
+        aim_straight(
+            path, fighter.x + _FAR * math.cos(angle), fighter.y + _FAR * math.sin(angle), fighter.z, 0.0, Drops.HARMLESS
+        )
     else:
         skip = _pick(book, fight, fight.standing[1 - fighter.side])
         for other in range(book.fighter_count):

@@ -28,7 +28,11 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
     for index in range(script.first, script.end):
         entry = mind.entries[index]
         action = book.actions[entry.action]
-        if not (answers(book, fight, action) and is_free_for(book, fight, who, action) and is_available(book, fight, who, action)):
+        if not (
+            answers(book, fight, action)
+            and is_free_for(book, fight, who, action)
+            and is_available(book, fight, who, action)
+        ):
             continue
         if entry.simple:
             target = pick_target(book, fight, entry, action)
@@ -36,7 +40,9 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
                 continue
             choose(fight, entry.action, target)
             fits = fits_in_turn(book, fight, who, action, entry.ticks)
-            refusal: int = Refusal.TIME if not fits else Refusal.STAMINA if entry.stamina > fighter.stamina else Refusal.NONE
+            refusal: int = (
+                Refusal.TIME if not fits else Refusal.STAMINA if entry.stamina > fighter.stamina else Refusal.NONE
+            )
         else:
             refusal = _try_entry(book, fight, mind, script, entry, action)
         if refusal == Refusal.NONE:
@@ -55,13 +61,17 @@ def pick_target(book: Book, fight: Fight, entry: Entry, action: Action) -> int:
     first, end = candidates(book, fight, action)
     chosen, best, ties = NOBODY, math.inf, 0
     for target in range(first, end):
-        if can_target(book, fight, who, action, target) and (entry.simple or _suits_entry(book, fight, entry, action, target)):
+        if can_target(book, fight, who, action, target) and (
+            entry.simple or _suits_entry(book, fight, entry, action, target)
+        ):
             chosen, best, ties = _prefer(book, fight, entry.pick, target, chosen, best, ties)
     return chosen
 
 
 @inlined
-def _prefer(book: Book, fight: Fight, pick: int, target: int, chosen: int, best: float, ties: int) -> tuple[int, float, int]:
+def _prefer(
+    book: Book, fight: Fight, pick: int, target: int, chosen: int, best: float, ties: int
+) -> tuple[int, float, int]:
     """Keep the better of the two. Each of several that tie is kept with the same chance."""
     me, other = fight.fighters[fight.chooser], fight.fighters[target]
     score = 0.0

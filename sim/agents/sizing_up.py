@@ -74,7 +74,10 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 @inlined
 def _turn_ticks(book: Book, fight: Fight, who: int) -> int:
     fighter = fight.fighters[who]
-    return int(average(book, fight, book.builds[fighter.build].turn_ticks, who, who)) + fighter.modifiers[Channel.TURN_SECONDS]
+    return (
+        int(average(book, fight, book.builds[fighter.build].turn_ticks, who, who))
+        + fighter.modifiers[Channel.TURN_SECONDS]
+    )
 
 
 @inlined
@@ -225,7 +228,9 @@ def _weigh_lists(book: Book, fight: Fight, mind: Mind, condition: int) -> None:
 
 
 @compiled
-def _weigh_list(book: Book, fight: Fight, mind: Mind, condition: int, moment: int, side: int, user: int, target: int) -> float:
+def _weigh_list(
+    book: Book, fight: Fight, mind: Mind, condition: int, moment: int, side: int, user: int, target: int
+) -> float:
     begin_appraisal(mind, side, 0)
     return appraise_list(book, fight, mind, book.conditions[condition].lists[moment], user, target, 1.0)
 
@@ -291,7 +296,10 @@ def _weigh_skills(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             usual += worth
             off_turn += worth if action.anytime else _as_reaction(book, fight, mind, who, index, enemy) / (end - first)
         skill = known_skill(fight, who, action)
-        mind.typical[skill], mind.off_turn[skill] = max(mind.typical[skill], usual, 1.0), max(mind.off_turn[skill], off_turn)
+        mind.typical[skill], mind.off_turn[skill] = (
+            max(mind.typical[skill], usual, 1.0),
+            max(mind.off_turn[skill], off_turn),
+        )
         mind.styles[who].reacts = mind.styles[who].reacts or off_turn > 0
     mind.incoming, mind.provoker = 0.0, NOBODY
 

@@ -47,7 +47,11 @@ def _survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             continue
         theirs, threat = theirs + enemy.health, threat + mind.styles[other].threat
         # Initiative breaks ties, so that the order of the list never does.
-        urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1) / (enemy.health + enemy.rank * 1e-3)
+        urgency = (
+            (mind.styles[other].threat + 1)
+            * (mind.outputs[who].against[other] + 0.1)
+            / (enemy.health + enemy.rank * 1e-3)
+        )
         mind.urgency[other] = urgency
         if within(fighter, enemy, style.reach):
             mind.engaged = True
@@ -74,7 +78,9 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     _survey(book, fight, mind, who)
     busy = 0 if fighter.busy == 0 else busy_for(book, fight, who, True)
     free = max(0, fight.ticks_left - busy)
-    mind.mobile = fighter.busy == 0 and style.move != NOTHING and is_available(book, fight, who, book.actions[style.move])
+    mind.mobile = (
+        fighter.busy == 0 and style.move != NOTHING and is_available(book, fight, who, book.actions[style.move])
+    )
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
         if action.is_action and action.travel == Travel.NONE and action.stamina <= fighter.stamina:
@@ -231,7 +237,9 @@ def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         action = book.actions[option.action]
         if option.stamina > fighter.stamina or not fits_in_turn(book, fight, who, action, option.ticks):
             continue
-        gain = option.worth - style.price * (min(fighter.stamina, wanted) - min(fighter.stamina - option.stamina, wanted))
+        gain = option.worth - style.price * (
+            min(fighter.stamina, wanted) - min(fighter.stamina - option.stamina, wanted)
+        )
         if who == fight.turn and (action.halt or not action.multitask):
             gain -= option.ticks * style.threat / style.turn_ticks / 2
         if action.limited and fight.decision == Decision.REACTION:
@@ -277,7 +285,11 @@ def _weigh_provocation(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def _add_evasion(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
     """A Move made as a reaction, if it gets the fighter out of range in time."""
     action = book.actions[index]
-    if mind.incoming <= 0 or open_offer(fight).subject != who or retreat(book, fight, mind.provoker, index) != Refusal.NONE:
+    if (
+        mind.incoming <= 0
+        or open_offer(fight).subject != who
+        or retreat(book, fight, mind.provoker, index) != Refusal.NONE
+    ):
         return
     trip, reach = fight.fighters[who].trip, book.actions[open_offer(fight).action].reach
     if not reaches(fight.fighters[mind.provoker], trip.x, trip.y, trip.z, reach):

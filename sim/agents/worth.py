@@ -142,7 +142,10 @@ def of_interrupting(book: Book, fight: Fight, mind: Mind, who: int, halts: bool)
     lost = 0.0
     for place in range(fight.active_count):
         activation = active(fight, place)
-        first = activation.remaining + (fight.fighters[fight.chooser].rank < fight.fighters[who].rank) > mind.appraisal.ticks
+        first = (
+            activation.remaining + (fight.fighters[fight.chooser].rank < fight.fighters[who].rank)
+            > mind.appraisal.ticks
+        )
         if activation.user == who and (halts or activation.carried_over or first):
             lost += mind.typical[known_skill(fight, who, book.actions[activation.action])]
     return -lost
@@ -204,13 +207,17 @@ def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet
 @compiled
 def of_lifting(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     style, top = mind.styles[who], fight.shove
-    if not at_ledge(book, fight, who) or gap_at(book, fight, mind, who, top.x, top.y, top.z) >= gap_now(book, fight, mind, who):
+    if not at_ledge(book, fight, who) or gap_at(book, fight, mind, who, top.x, top.y, top.z) >= gap_now(
+        book, fight, mind, who
+    ):
         return 0.0
     return 1 + style.threat * book.rules.climb_ticks / style.turn_ticks
 
 
 @compiled
-def of_effect(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, halts: bool) -> float:
+def of_effect(
+    book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, halts: bool
+) -> float:
     """Any effect but damage, checks and clashes."""
     amount = average(book, fight, effect.amount, user, target)
     if effect.does == Does.APPLY:

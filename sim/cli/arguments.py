@@ -81,7 +81,9 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
     if name == "init":
         command.add_argument("folder", metavar="DIR", help="where to put a copy of the starter game")
     elif name == "show":
-        command.add_argument("name", metavar="NAME", help="knight, knight@5, or rules for the rules and their assumptions")
+        command.add_argument(
+            "name", metavar="NAME", help="knight, knight@5, or rules for the rules and their assumptions"
+        )
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
     elif name in ("fight", "replay"):

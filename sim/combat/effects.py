@@ -3,7 +3,24 @@
 from sim.combat.activations import active, find_active, lose_skills
 from sim.combat.book import FORMULA_ONE, Book, Effect
 from sim.combat.checks import check, clash
-from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Fault, Given, Gone, Log, Loss, Outcome, Phase, Purpose, Test, Thing, To, Until
+from sim.combat.codes import (
+    NOBODY,
+    NOTHING,
+    Does,
+    Fact,
+    Fault,
+    Given,
+    Gone,
+    Log,
+    Loss,
+    Outcome,
+    Phase,
+    Purpose,
+    Test,
+    Thing,
+    To,
+    Until,
+)
 from sim.combat.conditions import apply_condition, end_condition
 from sim.combat.events import fail, log
 from sim.combat.formulas import place_of, roll, value
@@ -18,7 +35,9 @@ from sim.game.limits import TIMES
 @inlined
 def judge(fight: Fight) -> None:
     if (fight.standing[0] == 0 or fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
-        fight.outcome = Outcome.WIN if fight.standing[0] > 0 else Outcome.LOSS if fight.standing[1] > 0 else Outcome.DRAW
+        fight.outcome = (
+            Outcome.WIN if fight.standing[0] > 0 else Outcome.LOSS if fight.standing[1] > 0 else Outcome.DRAW
+        )
 
 
 @compiled
@@ -80,7 +99,11 @@ def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> N
             who = thrown.thing_index if thrown.thing == Thing.CREATURE and who != NOBODY else NOBODY
     frame.recipient = who
     if who != NOBODY:
-        frame.times = 1 if effect.times == FORMULA_ONE else repetitions(book, fight, effect, frame.user, _spoken_of(frame, effect))
+        frame.times = (
+            1
+            if effect.times == FORMULA_ONE
+            else repetitions(book, fight, effect, frame.user, _spoken_of(frame, effect))
+        )
 
 
 @compiled
@@ -158,7 +181,9 @@ def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -
         if target == user and fight.finishing != NOTHING:
             # A reaction on oneself clashes with whoever provoked it.
             target = fight.activations[fight.finishing].provoker
-        won, margin = clash(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
+        won, margin = clash(
+            book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT
+        )
     open_branch(fight, frame, effect.success if won else effect.failure, margin, frame.chained)
 
 
@@ -167,7 +192,11 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int)
     user, who = frame.user, frame.recipient
     if effect.does == Does.APPLY:
         turns = max(0, value(book, fight, effect.amount, user, target))
-        if turns > 0 or effect.until != Until.TURNS or fight.fighters[who].turns_started > fight.fighters[who].turns_ended:
+        if (
+            turns > 0
+            or effect.until != Until.TURNS
+            or fight.fighters[who].turns_started > fight.fighters[who].turns_ended
+        ):
             apply_condition(book, fight, who, effect.condition, user, frame.credit, effect.until, turns)
     elif effect.does == Does.REMOVE:
         end_condition(book, fight, who, place_of(fight.fighters[who], effect.condition), Gone.REMOVED)
@@ -195,4 +224,12 @@ def _displace(book: Book, fight: Fight, frame: Frame, effect: Effect, target: in
         push_object(book, fight, user, index, value(book, fight, effect.amount, user, target), credit)
     else:
         # Whoever pushes itself recoils from its target.
-        push(book, fight, user, target if who == user else user, who, value(book, fight, effect.amount, user, target), credit)
+        push(
+            book,
+            fight,
+            user,
+            target if who == user else user,
+            who,
+            value(book, fight, effect.amount, user, target),
+            credit,
+        )

@@ -29,7 +29,9 @@ def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> in
 
 
 @compiled
-def roll(book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int, advantage: int) -> int:
+def roll(
+    book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int, advantage: int
+) -> int:
     start = fight.pool_size
     fight.pool_advantage = advantage
     flat = gather(book, fight, formula, user, target, roller, purpose)

@@ -198,7 +198,9 @@ def _tandems_join(book: Book, fight: Fight, choice: Choice, host: Action) -> boo
         return False
     for place in range(choice.tandem_count):
         index = choice.tandems[place]
-        if not (knows(book, fight, index) and can_join(book, fight, fight.chooser, host, book.actions[index], choice.target)):
+        if not (
+            knows(book, fight, index) and can_join(book, fight, fight.chooser, host, book.actions[index], choice.target)
+        ):
             return False
         for earlier in range(place):
             if book.actions[choice.tandems[earlier]].skill == book.actions[index].skill:

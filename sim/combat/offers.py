@@ -94,7 +94,11 @@ def _leaves(book: Book, fight: Fight, offer: Offer, who: int) -> bool:
     stays = reaches(fighter, mover.trip.x, mover.trip.y, mover.trip.z, melee)
     if active(fight, find_active(fight, offer.activation)).in_move:
         # It has been asked already, unless only the Jump takes the mover out of its reach.
-        return stays and not reaches(fighter, mover.leap.x, mover.leap.y, mover.leap.z, melee) and within(fighter, mover, melee)
+        return (
+            stays
+            and not reaches(fighter, mover.leap.x, mover.leap.y, mover.leap.z, melee)
+            and within(fighter, mover, melee)
+        )
     return not stays and within(fighter, mover, melee)
 
 

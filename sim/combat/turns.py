@@ -6,7 +6,21 @@ from sim.combat.activations import active, known_skill
 from sim.combat.book import UNLIMITED, Action, Book
 from sim.combat.clock import carry_over, finish_due, mark_running, run_clock, ticks_left
 from sim.combat.codes import (
-    NOBODY, NOTHING, Decision, Ending, Fact, Fault, Log, Moment, Occasion, Outcome, Phase, Purpose, Refusal, Thing, Travel,
+    NOBODY,
+    NOTHING,
+    Decision,
+    Ending,
+    Fact,
+    Fault,
+    Log,
+    Moment,
+    Occasion,
+    Outcome,
+    Phase,
+    Purpose,
+    Refusal,
+    Thing,
+    Travel,
 )
 from sim.combat.conditions import expire
 from sim.combat.effects import resolve
@@ -184,7 +198,16 @@ def _activate(book: Book, fight: Fight) -> None:
     activation.foiled = activation.carried_over = activation.in_move = False
     activation.trigger, activation.provoker = 0, who
     activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
-    log(fight, Log.ACTIVATE, who, target, known_skill(fight, who, action), stamina, ticks, choice.action * 4 + fight.decision)
+    log(
+        fight,
+        Log.ACTIVATE,
+        who,
+        target,
+        known_skill(fight, who, action),
+        stamina,
+        ticks,
+        choice.action * 4 + fight.decision,
+    )
     _count_use(fight, who, action)
     for tandem in range(choice.tandem_count):
         activation.tandems[tandem] = choice.tandems[tandem]

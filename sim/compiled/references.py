@@ -12,8 +12,8 @@ from numba import types
 from numba.core import cgutils, config
 from numba.core.datamodel import models, register_default
 from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.typeof import typeof_impl
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.core.typing.typeof import typeof_impl
 
 from sim.compiled.records import Code, CodeType, Memory, Record, Word, dtype_of, fields_of, view
 

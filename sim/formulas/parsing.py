@@ -1,8 +1,8 @@
 """Text to tree."""
 
 import re
-from functools import lru_cache, reduce
 from fractions import Fraction
+from functools import lru_cache, reduce
 
 from sim.formulas import limits
 from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, FormulaError, If, Name, Node, Number

@@ -129,7 +129,9 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
     _equip(sheet)
     for rule, least in (("health", 1), ("stamina", 0)):
         if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
-            problem = f"it comes to {value:,} for {name} at level {sheet.level}. Keep it within {least} to {limits.AMOUNT:,}."
+            problem = (
+                f"it comes to {value:,} for {name} at level {sheet.level}. Keep it within {least} to {limits.AMOUNT:,}."
+            )
             raise game.error(sheet.rule_place(rule), problem)
     return sheet
 

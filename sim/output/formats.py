@@ -40,7 +40,9 @@ def check_ending(out: str | PathLike[str], command: str) -> str:
     ending = Path(out).suffix.lower()
     endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in _CHARTED else ())]
     if ending not in endings:
-        raise InputError(f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}.")
+        raise InputError(
+            f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."
+        )
     return ending
 
 

@@ -38,7 +38,9 @@ def as_workbook(result: Result) -> bytes:
         for row in table.rows:
             sheet.append([_value(row[key]) for key in table.names])
         sheet.freeze_panes = "A2"
-        rates = {key for column in table.shown if column.kind == "rate" for key in (column.name, *(column.bounds or ()))}
+        rates = {
+            key for column in table.shown if column.kind == "rate" for key in (column.name, *(column.bounds or ()))
+        }
         for heading, *cells in sheet.columns:
             heading.font = Font(bold=True)
             for cell in cells if heading.value in rates else ():

@@ -56,7 +56,9 @@ def _lines(grid: Grid, width: int) -> list[str]:
     lines = [grid.title]
     for row in rows:
         parts = [
-            textwrap.wrap(text, size, break_long_words=False, break_on_hyphens=False) if cell_len(text) > size else [text]
+            textwrap.wrap(text, size, break_long_words=False, break_on_hyphens=False)
+            if cell_len(text) > size
+            else [text]
             for text, size in zip(row, widths, strict=True)
         ]
         for depth in range(max(map(len, parts))):

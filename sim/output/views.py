@@ -37,7 +37,9 @@ def grid_of(table: Table) -> Grid:
     headings = [column.heading for column in table.shown]
     cells = [[cell(row, column) for column in table.shown] for row in table.shown_rows]
     if len(cells) == 1 and len(headings) > 8:  # a sheet reads better downward
-        return Grid(table.title, [], [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]], [False, False])
+        return Grid(
+            table.title, [], [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]], [False, False]
+        )
     return Grid(table.title, headings, cells, [column.kind != "text" for column in table.shown])
 
 

@@ -41,7 +41,9 @@ def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, 
 def _compile(digest: int) -> Play:
     def play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int) -> int:
         _ = digest  # numba keys its cache on the closure
-        return play_fights(view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count)
+        return play_fights(
+            view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count
+        )
 
     return entry(play)
 

@@ -57,7 +57,11 @@ class Table:
         scenario, fault, detail = self.scenario, Fault(self.fight.fault), self.fight.fault_detail
         when = f"in fight {number} of {scenario.lineup.title}"
         if fault in _FORMULA_FAULTS:
-            return scenario.game.error(scenario.names.formulas[detail], f"{when}, this formula {_FORMULA_FAULTS[fault]}")
+            return scenario.game.error(
+                scenario.names.formulas[detail], f"{when}, this formula {_FORMULA_FAULTS[fault]}"
+            )
         if fault in _FIGHTER_FAULTS:
-            return InputError(f"{scenario.game.file}: {when}, {scenario.names.fighters[detail]} {_FIGHTER_FAULTS[fault]}")
+            return InputError(
+                f"{scenario.game.file}: {when}, {scenario.names.fighters[detail]} {_FIGHTER_FAULTS[fault]}"
+            )
         return RuntimeError(f"{when}, an agent chose what the rules forbid (action {detail})")

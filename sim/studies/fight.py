@@ -85,18 +85,28 @@ def _findings(result: Result) -> list[str]:
     ]
     if rates["timeout"]["rate"] >= 0.01:
         findings.append(f"{rate(rates['timeout'])} of fights time out with both sides standing: replay one to see why.")
-    if all(row["count"] for row in first) and (first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]):
-        findings.append(f"It wins {percent(first[0]['rate'])} when it goes first, and {percent(first[1]['rate'])} when the foes do.")
+    if all(row["count"] for row in first) and (
+        first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]
+    ):
+        findings.append(
+            f"It wins {percent(first[0]['rate'])} when it goes first, and {percent(first[1]['rate'])} when the foes do."
+        )
     return findings
 
 
 def limit_notes(game: Game, played: Played) -> list[str]:
     names = played.names
-    skills = [f"{names.fighters[who]}'s {skill}" for (who, skill), cut in zip(names.skills, played.counts.skills[2], strict=True) if cut]
+    skills = [
+        f"{names.fighters[who]}'s {skill}"
+        for (who, skill), cut in zip(names.skills, played.counts.skills[2], strict=True)
+        if cut
+    ]
     if not skills:
         return []
     limit = game.rules.activation_limit
-    return [f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost, a duration or a cooldown."]
+    return [
+        f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost, a duration or a cooldown."
+    ]
 
 
 def _precision_notes(plan: Plan, result: Result) -> list[str]:

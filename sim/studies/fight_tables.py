@@ -67,7 +67,9 @@ def first(counts: Counts) -> Table:
 def rounds(counts: Counts) -> Table:
     seen = np.flatnonzero(counts.rounds)
     lengths = range(int(seen[0]), int(seen[-1]) + 1)
-    rows = [{"rounds": n, "count": int(counts.rounds[n]), "rate": int(counts.rounds[n]) / counts.fights} for n in lengths]
+    rows = [
+        {"rounds": n, "count": int(counts.rounds[n]), "rate": int(counts.rounds[n]) / counts.fights} for n in lengths
+    ]
     # People are shown the long tail as one row.
     tail = int(np.searchsorted(np.cumsum(counts.rounds), 0.995 * counts.fights)) + 1
     width = (tail - lengths[0]) // 16 + 1
@@ -119,7 +121,9 @@ def skills(played: Played) -> Table:
             "damage": damage / fights,
             "turns_at_limit": limited / fights,
         }
-        for (who, skill), (uses, damage, limited) in zip(played.names.skills, played.counts.skills.T.tolist(), strict=True)
+        for (who, skill), (uses, damage, limited) in zip(
+            played.names.skills, played.counts.skills.T.tolist(), strict=True
+        )
     ]
     # An unused combat action is no news. An unused learned skill is.
     known = entrants[0].sheet.game.data.skills
@@ -136,7 +140,9 @@ def turns(played: Played) -> Table:
             f"ended_by_{ending.name.lower()}": endings[ending] / total if total else None
             for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE)
         }
-        rows.append({"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / played.counts.fights, **shares})
+        rows.append(
+            {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / played.counts.fights, **shares}
+        )
     headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
     columns = [Column(name, heading, "rate") for name, heading in headings.items()]
     return Table.of("What ends a turn", rows, _FIGHTER, Column("turns", "Whole turns", "number"), *columns)
@@ -152,7 +158,14 @@ def examples(counts: Counts, command: Callable[[int], str]) -> Table:
     if counts.count(Outcome.TIMEOUT):
         picks["timeout"] = Outcome.TIMEOUT, int(counts.margins[Outcome.TIMEOUT].argmax())
     rows = [
-        {"example": name, "fight": (number := int(counts.examples[pick])), "outcome": pick[0].name.lower(), "command": command(number)}
+        {
+            "example": name,
+            "fight": (number := int(counts.examples[pick])),
+            "outcome": pick[0].name.lower(),
+            "command": command(number),
+        }
         for name, pick in picks.items()
     ]
-    return Table.of("Fights to replay", rows, Column("example", "Fight"), Column("outcome", "Outcome"), Column("command", "Command"))
+    return Table.of(
+        "Fights to replay", rows, Column("example", "Fight"), Column("outcome", "Outcome"), Column("command", "Command")
+    )

@@ -29,9 +29,18 @@ def lint(
         rows += [_warning(sheet, each.key, each.kind, f"at level {sheet.level}, {each.text}") for each in sheet.remarks]
     rows += _idle_skills(game)
     learnable = sum(not skill.combat_action for skill in data.skills.values())
-    contents = listed([plural(len(data.characters), "character"), plural(learnable, "skill"), plural(len(data.encounters), "encounter")])
+    contents = listed(
+        [
+            plural(len(data.characters), "character"),
+            plural(learnable, "skill"),
+            plural(len(data.encounters), "encounter"),
+        ]
+    )
     meta = describe(game, game.name, ["lint"])
-    meta["findings"] = [f"The game is valid: {contents}.", f"{plural(len(rows), 'warning')}." if rows else "No warnings."]
+    meta["findings"] = [
+        f"The game is valid: {contents}.",
+        f"{plural(len(rows), 'warning')}." if rows else "No warnings.",
+    ]
     columns = Column("file", "File"), Column("path", "Path"), Column("message", "Warning")
     return Result(meta, {"warnings": Table.of("Warnings", rows, *columns)}).save(out)
 
@@ -47,7 +56,10 @@ def _warning(sheet: Sheet, key: str, kind: str, message: str) -> Row:
 
 
 def _script_warnings(sheet: Sheet) -> list[Row]:
-    problems = [f"{name} is on the priority list but not among its skills, so is never used" for name in unlearned_priorities(sheet)]
+    problems = [
+        f"{name} is on the priority list but not among its skills, so is never used"
+        for name in unlearned_priorities(sheet)
+    ]
     return [_warning(sheet, "priority", "priority", problem) for problem in problems]
 
 

@@ -66,7 +66,9 @@ def matrix(
         "distance": lineups[0].encounter.distance,
         "findings": _findings(standings, matchups),
     }
-    meta["notes"] += build_notes(sheets) + list(dict.fromkeys(note for each in played for note in limit_notes(game, each)))
+    meta["notes"] += build_notes(sheets) + list(
+        dict.fromkeys(note for each in played for note in limit_notes(game, each))
+    )
     level, build = Column("level", "Level", "count"), Column("build", "Build")
     remarks = [
         {"level": sheet.level, "build": sheet.name, "kind": remark.kind, "remark": remark.text}
@@ -75,7 +77,12 @@ def matrix(
     ]
     tables = {
         "matchups": Table.of(
-            "Matchups", matchups, level, Column("party", "Build"), Column("foes", "Against"), Column("rate", "Score", "rate", BOUNDS)
+            "Matchups",
+            matchups,
+            level,
+            Column("party", "Build"),
+            Column("foes", "Against"),
+            Column("rate", "Score", "rate", BOUNDS),
         ),
         "standings": Table.of(
             "Score against the other builds",
@@ -86,7 +93,9 @@ def matrix(
             Column("best_against", "Best against"),
             Column("worst_against", "Worst against"),
         ),
-        "remarks": Table.of("Points and gear", remarks, level, build, Column("kind", "Kind"), Column("remark", "Remark"), only=[]),
+        "remarks": Table.of(
+            "Points and gear", remarks, level, build, Column("kind", "Kind"), Column("remark", "Remark"), only=[]
+        ),
     }
     return Result(meta, tables).save(out)
 
@@ -134,7 +143,15 @@ def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> lis
             met = [row for row in matchups if (row["level"], row["party"]) == (level, build) and row["foes"] != build]
             means = {key: fmean(row[key] for row in met) for key in ("rate", *BOUNDS)}
             met.sort(key=lambda row: row["rate"])
-            rows.append({"level": level, "build": build, **means, "best_against": met[-1]["foes"], "worst_against": met[0]["foes"]})
+            rows.append(
+                {
+                    "level": level,
+                    "build": build,
+                    **means,
+                    "best_against": met[-1]["foes"],
+                    "worst_against": met[0]["foes"],
+                }
+            )
     return sorted(rows, key=lambda row: (row["level"], -row["rate"]))
 
 
@@ -156,12 +173,18 @@ def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
         elif all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
             findings.append(f"At level {level}, every build scores {band} against the others, {span}.")
         else:
-            findings.append(f"At level {level}, no build is clearly outside {band}, though more fights might show one. Scores run {span}.")
+            findings.append(
+                f"At level {level}, no build is clearly outside {band}, though more fights might show one. Scores run {span}."
+            )
     duels = [row for row in matchups if row["party"] != row["foes"]]
     if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR[1]:
         score_text = rate_with_bounds(top["rate"], top["low"], top["high"])
-        findings.append(f"The most one-sided duel is {top['party']} against {top['foes']} at level {top['level']}: {score_text}.")
+        findings.append(
+            f"The most one-sided duel is {top['party']} against {top['foes']} at level {top['level']}: {score_text}."
+        )
     if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
         duel = f"{stuck['party']} against {stuck['foes']} at level {stuck['level']}"
-        findings.append(f"{percent(stuck['timeout_rate'])} of duels of {duel} time out. A timeout scores half, so it can pass for balance.")
+        findings.append(
+            f"{percent(stuck['timeout_rate'])} of duels of {duel} time out. A timeout scores half, so it can pass for balance."
+        )
     return findings

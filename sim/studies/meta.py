@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.game import Game
-
 from sim.version import __version__
 
 if TYPE_CHECKING:  # it imports numba, which lint and show do without

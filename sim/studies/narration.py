@@ -6,7 +6,22 @@ There is one method for each kind of event. Its parameters name what the event's
 from collections.abc import Iterable
 from typing import Any
 
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Gone, Harm, Log, Loss, Miss, Outcome, Test, Thing, Until, Way
+from sim.combat.codes import (
+    NOBODY,
+    NOTHING,
+    Decision,
+    Ending,
+    Gone,
+    Harm,
+    Log,
+    Loss,
+    Miss,
+    Outcome,
+    Test,
+    Thing,
+    Until,
+    Way,
+)
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Row
 from sim.runs.scenario import Scenario
@@ -97,7 +112,9 @@ class Narrator:
         return self.rows[-1]
 
     def _spot(self) -> str:
-        height = f", {signed(abs(self.event['z']))} ft {'up' if self.event['z'] > 0 else 'down'}" if self.event["z"] else ""
+        height = (
+            f", {signed(abs(self.event['z']))} ft {'up' if self.event['z'] > 0 else 'down'}" if self.event["z"] else ""
+        )
         return f"({signed(round(self.event['x'], 1) + 0.0)}, {signed(round(self.event['y'], 1) + 0.0)}){height}"
 
     def _cause(self) -> str:
@@ -136,16 +153,27 @@ class Narrator:
 
     def _on_turn(self, regained: int, ticks: int, _: int) -> None:
         state = f"health {self.event['health']}, stamina {self.event['stamina']} after regaining {regained}"
-        self._add("turn", f"{self.who}'s turn ({_seconds(ticks)}): {state}.", regained, seconds=ticks / TICKS_PER_SECOND)
+        self._add(
+            "turn", f"{self.who}'s turn ({_seconds(ticks)}): {state}.", regained, seconds=ticks / TICKS_PER_SECOND
+        )
 
     def _on_activate(self, stamina: int, ticks: int, action_and_decision: int) -> None:
         action, decision = divmod(action_and_decision, 4)
         weapon = self.names.actions[action].weapon
-        verb = {Decision.TURN: "uses", Decision.REACTION: "reacts with", Decision.ANYTIME: "cuts in with"}[Decision(decision)]
+        verb = {Decision.TURN: "uses", Decision.REACTION: "reacts with", Decision.ANYTIME: "cuts in with"}[
+            Decision(decision)
+        ]
         what = f"{self.skill} ({weapon})" if weapon else self.skill
         on = f" on {self.target}" if self.target and self.target != self.who else ""
         text = f"{self.who} {verb} {what}{on} [{_seconds(ticks)}, {stamina} stamina, {self.event['stamina']} left]"
-        self._add("activate", text, stamina, detail=Decision(decision).name.lower(), weapon=weapon, seconds=ticks / TICKS_PER_SECOND)
+        self._add(
+            "activate",
+            text,
+            stamina,
+            detail=Decision(decision).name.lower(),
+            weapon=weapon,
+            seconds=ticks / TICKS_PER_SECOND,
+        )
 
     def _on_tandem(self, *_: int) -> None:
         self._extend(f", adding {self.skill}")
@@ -175,7 +203,9 @@ class Narrator:
     def _on_clash(self, total: int, opposed: int, test: int) -> None:
         theirs, mine = self.rolls.pop()[1], self.rolls.pop()[1]
         tie = {"fails": "a tie, which fails", "succeeds": "a tie, which succeeds", "reroll": "a tie, to roll again"}
-        verdict = tie[self.rules.clash_tie] if total == opposed else f"{self.who if total > opposed else self.target} wins"
+        verdict = (
+            tie[self.rules.clash_tie] if total == opposed else f"{self.who if total > opposed else self.target} wins"
+        )
         text = f"{self.who} clashes with {self.target}{_TESTS[Test(test)]}: {mine} against {theirs}; {verdict}."
         self._add("clash", text, total - opposed, detail=Test(test).name.lower(), roll=total, against=opposed)
 
@@ -186,7 +216,9 @@ class Narrator:
         if defense < 0:
             working += f", + {-defense} for negative defense"
         elif defense > 0:
-            working += f", − {stopped} defense" + (f" ({defense} − {penetration} penetration)" if stopped != defense else "")
+            working += f", − {stopped} defense" + (
+                f" ({defense} − {penetration} penetration)" if stopped != defense else ""
+            )
         if amount != roll.total - stopped and amount > 0:
             working += f", raised to the minimum of {amount}"
         cause = "The fall hurts" if harm == Harm.FALL else f"{self._source()} {'hits' if harm == Harm.HIT else 'hurts'}"
@@ -230,7 +262,10 @@ class Narrator:
         self._add("apply", text, stacks, condition=name, detail=Until(until).name.lower(), roll=turns)
 
     def _on_remove(self, _: int, condition: int, why: int) -> None:
-        name, how = self.names.conditions[condition], {Gone.REMOVED: "is removed", Gone.EXPIRED: "ends", Gone.USED: "is used up"}
+        name, how = (
+            self.names.conditions[condition],
+            {Gone.REMOVED: "is removed", Gone.EXPIRED: "ends", Gone.USED: "is used up"},
+        )
         self._add("remove", f"{self.who}'s {name} {how[Gone(why)]}.", condition=name, detail=Gone(why).name.lower())
 
     def _on_foil(self, in_time: int, *_: int) -> None:

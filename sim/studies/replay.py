@@ -35,8 +35,15 @@ def replay(
     number = whole("fight", fight, 1, limits.FIGHTS)
     scenario = Scenario(game, lineup, plan.agents)
     rows = Narrator(scenario).tell(record(scenario, plan.seed, number))
-    meta = describe(game, f"{lineup.title}, fight {number}", ["replay", *lineup.arguments, "--fight", str(number)], plan)
-    meta |= {"fight": number, "outcome": rows[-1]["detail"], "rounds": rows[-1]["round"], "findings": [rows[-1]["text"]]}
+    meta = describe(
+        game, f"{lineup.title}, fight {number}", ["replay", *lineup.arguments, "--fight", str(number)], plan
+    )
+    meta |= {
+        "fight": number,
+        "outcome": rows[-1]["detail"],
+        "rounds": rows[-1]["round"],
+        "findings": [rows[-1]["text"]],
+    }
     columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
     told = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
     events = Table.of("Play by play", rows, *columns, only=told)

@@ -72,8 +72,12 @@ def _weapons(sheet: Sheet) -> Table:
     rows = []
     for name in sheet.weapons:
         weapon = sheet.game.data.weapons[name]
-        worked = {key: _worked_out(sheet, getattr(weapon, key), ("weapons", name, key)) for key in ("damage", "penetration")}
-        rows.append({"weapon": name, **worked, "stamina": weapon.stamina, "seconds": weapon.seconds, "range": weapon.range})
+        worked = {
+            key: _worked_out(sheet, getattr(weapon, key), ("weapons", name, key)) for key in ("damage", "penetration")
+        }
+        rows.append(
+            {"weapon": name, **worked, "stamina": weapon.stamina, "seconds": weapon.seconds, "range": weapon.range}
+        )
     return Table.of("Weapons that it can wield", rows, *(Column(key, key.capitalize()) for key in rows[0]))
 
 
@@ -82,7 +86,9 @@ def _skills(sheet: Sheet) -> Table:
     for name in sheet.learning.known:
         skill = sheet.game.data.skills[name]
         marks = [key for key in _MODIFIERS if (skill.multitasks if key == "multitask" else getattr(skill, key))]
-        marks += [f"{key} {value}" for key in ("reaction", "passive", "cooldown", "uses") if (value := getattr(skill, key))]
+        marks += [
+            f"{key} {value}" for key in ("reaction", "passive", "cooldown", "uses") if (value := getattr(skill, key))
+        ]
         costs = {"stamina": skill.stamina, "seconds": skill.seconds, "range": skill.range}
         rows.append({"skill": name, "set": skill.set, **costs, "modifiers": marks})
     keys = ("skill", "set", "stamina", "seconds", "range", "modifiers")
@@ -93,7 +99,10 @@ def _rules(game: Game) -> Result:
     assumed = {entry.path for entry in game.data.assumptions.values()}
     values = {f"rules.{key}": value for key, value in game.rules if key != "notes"}
     values |= {f"constants.{key}": value for key, value in game.data.constants.items()}
-    rules = [{"path": path, "value": as_toml(value), "assumption": "†" if path in assumed else ""} for path, value in values.items()]
+    rules = [
+        {"path": path, "value": as_toml(value), "assumption": "†" if path in assumed else ""}
+        for path, value in values.items()
+    ]
     assumptions = [
         {
             "assumption": name,
@@ -105,12 +114,16 @@ def _rules(game: Game) -> Result:
         for name, entry in game.data.assumptions.items()
     ]
     meta = describe(game, "The rules as played", ["show", "rules"])
-    meta["findings"] = ["† marks an assumption: the rulebook is silent there. Any value with a path can be changed with --set."]
+    meta["findings"] = [
+        "† marks an assumption: the rulebook is silent there. Any value with a path can be changed with --set."
+    ]
     headings = {"path": "Path", "ruling": "Core ruling", "reason": "Reason", "alternatives": "Alternatives"}
     return Result(
         meta,
         {
-            "rules": Table.of("Rules", rules, Column("path", "Path"), Column("value", "Value"), Column("assumption", "†")),
+            "rules": Table.of(
+                "Rules", rules, Column("path", "Path"), Column("value", "Value"), Column("assumption", "†")
+            ),
             "assumptions": Table.of("Assumptions", assumptions, *(Column(*pair) for pair in headings.items())),
         },
     )

@@ -152,7 +152,9 @@ class ActionPacker:
             at = ("rules", "to_hit")
             fields["rolls_to_hit"] = True
             fields["to_hit"] = formulas.add(attribute_check(plain, None, attribute, "check", at), at)
-            fields["evade"] = formulas.add(attribute_check(plain, plain.target, game.rules.evade_attribute, rule, at), at)
+            fields["evade"] = formulas.add(
+                attribute_check(plain, plain.target, game.rules.evade_attribute, rule, at), at
+            )
         return fields
 
 

@@ -98,7 +98,9 @@ class BookPacker:
         self.actions.pack(sheet)
         actions = tables["actions"][first_action:]
         for place, skill in self.scene.passives(sheet):
-            self.rows.add("passives", condition=self.scene.conditions[place], skill=known.index(skill) if skill else NOTHING)
+            self.rows.add(
+                "passives", condition=self.scene.conditions[place], skill=known.index(skill) if skill else NOTHING
+            )
         triggers = {action["trigger"] for action in actions}
         if not self.lineup.encounter.terrain:
             triggers.discard(Trigger.HELP_REQUESTED)
@@ -139,7 +141,9 @@ class BookPacker:
             ("focus_check", rules.focus_attribute, "check"),
             ("grab_check", rules.grab_attribute, "skill_check"),
         ):
-            fields[key] = add(attribute_check(scope, None, attribute, rule, sheet.rule_place(rule)), sheet.rule_place(rule))
+            fields[key] = add(
+                attribute_check(scope, None, attribute, rule, sheet.rule_place(rule)), sheet.rule_place(rule)
+            )
         place = sheet.rule_place("turn_seconds")
         length = total([scope.resolve_rule("turn_seconds", place), me.variable(Channel.TURN_SECONDS, scope)])
         return fields | {
@@ -212,7 +216,9 @@ class BookPacker:
                 "morale_limit": rules.morale_limit,
                 "minimum_damage": rules.minimum_damage,
                 "max_rounds": rules.max_rounds,
-                "reactions_per_round": UNLIMITED if rules.reactions_per_round == "unlimited" else rules.reactions_per_round,
+                "reactions_per_round": UNLIMITED
+                if rules.reactions_per_round == "unlimited"
+                else rules.reactions_per_round,
                 "activation_limit": rules.activation_limit,
                 "climb_stamina": rules.climb_stamina,
                 "climb_ticks": ticks(rules.climb_seconds),

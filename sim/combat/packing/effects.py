@@ -74,7 +74,11 @@ class EffectPacker:
             return {"condition": condition, "until": until, "amount": turns}
         if kind in ("check", "clash"):
             at, against = (*place[:-1], "against"), str(effect.against)
-            opposed = scope.resolve(against, at) if kind == "check" else attribute_check(scope, scope.target, against, "check", at)
+            opposed = (
+                scope.resolve(against, at)
+                if kind == "check"
+                else attribute_check(scope, scope.target, against, "check", at)
+            )
             roll = attribute_check(scope, None, subject, "check", place)
             return {"amount": formulas.add(roll, place), "against": formulas.add(opposed, at)}
         if kind == "seconds":

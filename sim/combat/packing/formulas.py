@@ -138,7 +138,9 @@ class FormulaPacker:
         if key in self.known:
             return self.known[key]
         reads = [part.key for part in walk(node) if isinstance(part, Live) and isinstance(part.key, Read)]
-        channels = [{read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose} for whose in (0, 1)]
+        channels = [
+            {read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose} for whose in (0, 1)
+        ]
         plain = as_plain_roll(node)
         dice, sides, flat = plain or (0, 0, 0)
         self.places.append(place)

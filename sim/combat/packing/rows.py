@@ -22,7 +22,9 @@ class Rows:
         rows, limit = self.tables[table], fields_of(self.record)[table].count
         if len(rows) == limit:
             noun = _NOUNS.get(table, table)
-            raise InputError(f"{self.where}: past the limit of {limit:,} {noun} in one fight. Use fewer builds or skills.")
+            raise InputError(
+                f"{self.where}: past the limit of {limit:,} {noun} in one fight. Use fewer builds or skills."
+            )
         rows.append(row)
         return len(rows) - 1
 

@@ -50,7 +50,9 @@ class Scene:
         data = self.game.data
         worn = [name for name in sheet.character.armor if {"modify", "advantage"} & data.armor[name].model_fields_set]
         found: list[tuple[Place, str | None]] = [(("armor", name), None) for name in worn]
-        return found + [(("conditions", passive), name) for name in sheet.learning.known if (passive := data.skills[name].passive)]
+        return found + [
+            (("conditions", passive), name) for name in sheet.learning.known if (passive := data.skills[name].passive)
+        ]
 
     def _reach_from(self, sheet: Sheet) -> None:
         data = self.game.data
@@ -100,7 +102,9 @@ class Scene:
 
 def _reads_rules(formula: str) -> bool:
     """A rule may look constant, yet differ for a character that overrides it."""
-    return any(isinstance(node, Name) and node.name in (*NAMED_RULES, "bonus", "rating") for node in walk(parse(formula)))
+    return any(
+        isinstance(node, Name) and node.name in (*NAMED_RULES, "bonus", "rating") for node in walk(parse(formula))
+    )
 
 
 def _applied_by(effects: list[Effect]) -> list[Place]:
