@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sim.errors import InputError
 
-_PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent
 # A wheel holds data/ and notebooks/ inside the package; a clone holds them beside it.
-_HOME = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+_HOME = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CORE = _HOME / "data" / "core"
 STARTER = _HOME / "data" / "starter"
 NOTEBOOKS = _HOME / "notebooks"

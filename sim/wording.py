@@ -21,7 +21,8 @@ def places_for(low: float, high: float) -> int:
 
 def rate_with_bounds(rate: float, low: float, high: float) -> str:
     places = places_for(low, high)
-    return f"{percent(rate, places)} ({percent(low, places)} to {percent(high, places)})"
+    value, least, most = (percent(each, 0 if each in (0, 1) else places) for each in (rate, low, high))
+    return f"{value} ({least} to {most})"
 
 
 def number(value: float) -> str:

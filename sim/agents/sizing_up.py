@@ -1,6 +1,8 @@
 """What the tactical agent works out once, before the first fight: how hard each fighter hits each other
 one, what its stamina is worth, and what each condition would do for it. It finds the last by trying it on."""
 
+import math
+
 from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
 from sim.agents.estimates import MEDIAN, average
 from sim.agents.footing import side_of
@@ -124,6 +126,12 @@ def _mean_output(book: Book, fight: Fight, mind: Mind, who: int, stamina: int) -
     return total / (end - first)
 
 
+@inlined
+def _sharing(fight: Fight, side: int) -> float:
+    """Among how many the enemy's strikes are spread, given that it tends to gang up."""
+    return math.pow(fight.standing[side], 0.75)
+
+
 @compiled
 def _total_input(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """The damage that the fighter can expect in a round, with its allies drawing some of it."""
@@ -134,7 +142,7 @@ def _total_input(book: Book, fight: Fight, mind: Mind, who: int) -> float:
         if enemy == first or mind.styles[enemy].twin != mind.styles[enemy - 1].twin:
             output = _turn_output(book, fight, mind, enemy, who, mind.styles[enemy].budget)
         total += output
-    return total / fight.standing[side] ** 0.75
+    return total / _sharing(fight, side)
 
 
 @compiled
@@ -188,7 +196,7 @@ def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fighter, style = fight.fighters[who], mind.styles[who]
     first, end = side_of(book, 1 - fighter.side)
     for enemy in range(first, end):
-        style.hits_taken += mind.styles[enemy].hits / fight.standing[fighter.side] ** 0.75
+        style.hits_taken += mind.styles[enemy].hits / _sharing(fight, fighter.side)
         style.outranges = style.outranges or style.reach >= mind.styles[enemy].reach + style.feet
     style.morale = mind.styles[style.twin].morale
     if style.twin == who:

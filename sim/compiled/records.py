@@ -3,6 +3,7 @@
 The class is never instantiated. It gives mypy the fields, NumPy a dtype and numba a layout.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import EnumType, IntEnum
 from functools import cache
@@ -45,13 +46,17 @@ R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 
 
+def _cached(function: Callable[[type], T]) -> Callable[[type], T]:
+    return cache(function)
+
+
 @dataclass(frozen=True)
 class Field:
     kind: type
     count: int | None
 
 
-@cache
+@_cached
 def fields_of(record: type) -> dict[str, Field]:
     found = {}
     for name, hint in get_type_hints(record, include_extras=True).items():
@@ -63,7 +68,7 @@ def fields_of(record: type) -> dict[str, Field]:
     return found
 
 
-@cache
+@_cached
 def dtype_of(kind: type) -> np.dtype[Any]:
     if kind in _SCALARS:
         return np.dtype(_SCALARS[kind])

@@ -9,7 +9,7 @@ from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, 
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.names import IN_A_FIGHT, RESERVED, WITH_A_TARGET, Anyone, Scope
-from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Effect, Modifiers, Skill
+from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Effect, Modifiers, Skill, Weapon
 from sim.game.sources import Place
 
 _RULE_WORDS = {
@@ -20,8 +20,8 @@ _RULE_WORDS = {
     "focus_dc": "damage",
     "fall_damage": "feet",
 }
-_MAY_ROLL = ("check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc")
-_MAY_ROLL += ("fall_damage", "ledge_dc", "short_rest_heal")  # type: ignore[assignment]
+_MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
+_MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal"}
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
 
@@ -53,8 +53,8 @@ class _Checker:
         self.game, self.data = game, game.data
         anyone = Anyone(game)
         self.scope = Scope(game, anyone, anyone, words=WITH_A_TARGET, prune=False)
-        tagged = [*self.data.skills.values(), *self.data.weapons.values()]
-        self.labels = {*self.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}  # type: ignore[attr-defined]
+        tagged: list[Skill | Weapon] = [*self.data.skills.values(), *self.data.weapons.values()]
+        self.labels = {*self.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
     def check_game(self) -> None:
@@ -249,9 +249,9 @@ def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
         return f"{effect.kind} takes no if, times or to. Use the skill's usable_if."
     if effect.kind == "extra_damage" and effect.to != "target":
         return "extra_damage joins the first hit, so it takes no 'to'. Remove it."
-    if effect.kind == "extra_damage" and skill and not skill.tandem:
-        if not any(other.kind == "damage" for other in all_effects(skill.effects)):
-            return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
+    can_hit = skill and (skill.tandem or any(other.damage for other in all_effects(skill.effects)))
+    if effect.kind == "extra_damage" and not can_hit:
+        return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
     if effect.kind == "foil" and not (skill and (skill.reaction or skill.tandem)):
         return "only a reaction can foil. Give the skill a 'reaction' trigger."
     if effect.to == "thrown" and not (skill and skill.throws):

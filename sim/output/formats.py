@@ -9,11 +9,11 @@ from sim.files import write_whole
 from sim.output.markdown import as_markdown
 from sim.output.sheets import as_csv, as_workbook
 from sim.output.terminal import as_table
+from sim.output.views import CHARTED
 from sim.result import Result
 
 _TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
 _CHART_ENDINGS = (".png", ".svg")
-_CHARTED = ("fight", "matrix", "replay")
 
 
 def _narrowed(result: Result, table: str | None) -> Result:
@@ -38,7 +38,7 @@ def as_text(result: Result, style: str, table: str | None) -> str:
 
 def check_ending(out: str | PathLike[str], command: str) -> str:
     ending = Path(out).suffix.lower()
-    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in _CHARTED else ())]
+    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTED else ())]
     if ending not in endings:
         raise InputError(
             f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."

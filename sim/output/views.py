@@ -6,6 +6,8 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, rate_with_bounds
 
+CHARTED = ("fight", "matrix")
+
 
 @dataclass(frozen=True)
 class Grid:

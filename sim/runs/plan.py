@@ -3,8 +3,9 @@
 import math
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Real
+from decimal import Decimal
 
 from sim.agents.packing import read_agents
 from sim.errors import InputError
@@ -46,16 +47,11 @@ class Plan:
 
 def whole(option: str, value: object, least: int, most: int) -> int:
     """A count as people type it: 100000, 100,000, 100_000 or 1e5."""
-    number = value
-    try:
-        if isinstance(value, str):
-            grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", value.strip())
-            text = value.strip().replace(",", "") if grouped else value.strip()
-            number = int(text) if text.replace("_", "").isdecimal() else float(text)
-        if isinstance(number, Real) and not isinstance(number, bool) and least <= number <= most and number % 1 == 0:
-            return int(number)  # type: ignore[call-overload, no-any-return]
-    except ValueError:
-        pass
+    text = str(value).strip()
+    with suppress(ArithmeticError):
+        number = Decimal(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text)
+        if least <= number <= most and number % 1 == 0:
+            return int(number)
     raise InputError(f"--{option} {value}: give a whole number from {least:,} to {most:,}.")
 
 

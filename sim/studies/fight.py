@@ -40,14 +40,18 @@ def fight(
     plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
     (played,), seconds = play(game, [lineup], plan)
     counts = played.counts
-    meta = describe(game, lineup.title, ["fight", *lineup.arguments], plan) | {
-        "fights": counts.fights,
-        "activations": counts.activations,
-        "seconds": seconds,
-        "distance": lineup.encounter.distance,
-        "surprised": lineup.encounter.surprised,
-        "agents": {entrant.label: agent_of(entrant.sheet, plan.agents[entrant.side]) for entrant in lineup.entrants},
-    }
+    meta = describe(
+        game,
+        lineup.title,
+        ["fight", *lineup.arguments],
+        plan,
+        fights=counts.fights,
+        activations=counts.activations,
+        seconds=seconds,
+        distance=lineup.encounter.distance,
+        surprised=lineup.encounter.surprised,
+        agents={entrant.label: agent_of(entrant.sheet, plan.agents[entrant.side]) for entrant in lineup.entrants},
+    )
 
     def replay_command(number: int) -> str:
         return command_line(game, ["replay", *lineup.arguments, "--fight", str(number)], replace(plan, precision=None))
@@ -104,9 +108,7 @@ def limit_notes(game: Game, played: Played) -> list[str]:
     if not skills:
         return []
     limit = game.rules.activation_limit
-    return [
-        f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost, a duration or a cooldown."
-    ]
+    return [f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost or a cooldown."]
 
 
 def _precision_notes(plan: Plan, result: Result) -> list[str]:

@@ -22,7 +22,7 @@ def rate(successes: float, trials: int) -> Row:
     return {"rate": successes / trials if trials else None, "low": low, "high": high}
 
 
-def _named(name: str, value: float, bounds: tuple[float | None, float | None]) -> Row:
+def _named(name: str, value: float | None, bounds: tuple[float | None, float | None]) -> Row:
     return {name: value, f"{name}_low": bounds[0], f"{name}_high": bounds[1]}
 
 
@@ -68,7 +68,7 @@ def rounds(counts: Counts) -> Table:
     seen = np.flatnonzero(counts.rounds)
     lengths = range(int(seen[0]), int(seen[-1]) + 1)
     rows = [
-        {"rounds": n, "count": int(counts.rounds[n]), "rate": int(counts.rounds[n]) / counts.fights} for n in lengths
+        {"rounds": n, "count": int(counts.rounds[n]), **rate(int(counts.rounds[n]), counts.fights)} for n in lengths
     ]
     # People are shown the long tail as one row.
     tail = int(np.searchsorted(np.cumsum(counts.rounds), 0.995 * counts.fights)) + 1
@@ -78,8 +78,8 @@ def rounds(counts: Counts) -> Table:
     for start, end in zip(starts, [*starts[1:], lengths[-1] + 1], strict=True):
         if count := int(counts.rounds[start:end].sum()):
             label = str(start) if end == start + 1 else f"{start} to {end - 1}"
-            shown.append({"rounds": label, "count": count, "rate": count / counts.fights})
-    columns = Column("rounds", "Rounds"), Column("count", "Fights", "count"), Column("rate", "Share", "rate")
+            shown.append({"rounds": label, "count": count, **rate(count, counts.fights)})
+    columns = Column("rounds", "Rounds"), Column("count", "Fights", "count"), Column("rate", "Share", "rate", BOUNDS)
     return Table.of("Rounds", rows, *columns, only=shown)
 
 
@@ -133,19 +133,17 @@ def skills(played: Played) -> Table:
 
 
 def turns(played: Played) -> Table:
-    rows = []
+    """The turns of one fight are not independent, so the intervals count a fight as one trial. That errs wide."""
+    rows, fights = [], played.counts.fights
     for entrant, endings in zip(played.lineup.entrants, played.counts.endings.tolist(), strict=True):
         total = sum(endings)
-        shares = {
-            f"ended_by_{ending.name.lower()}": endings[ending] / total if total else None
-            for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE)
-        }
-        rows.append(
-            {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / played.counts.fights, **shares}
-        )
+        row = {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / fights}
+        for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE):
+            share, trials = endings[ending] / total if total else None, min(total, fights)
+            row |= _named(f"ended_by_{ending.name.lower()}", share, wilson((share or 0) * trials, trials))
+        rows.append(row)
     headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
-    columns = [Column(name, heading, "rate") for name, heading in headings.items()]
-    return Table.of("What ends a turn", rows, _FIGHTER, Column("turns", "Whole turns", "number"), *columns)
+    return Table.of("What ends a turn", rows, _FIGHTER, *(bounded(*pair) for pair in headings.items()))
 
 
 def examples(counts: Counts, command: Callable[[int], str]) -> Table:

@@ -22,6 +22,7 @@ from sim.wording import listed, percent, rate_with_bounds
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
 FAIR = (0.4, 0.6)
+_NOTABLE = 0.05
 Levels = int | str | Sequence[int | str] | None
 
 
@@ -59,13 +60,17 @@ def matrix(
     words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, steps))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
-    meta = describe(game, "Matchups", words, plan) | {
-        "fights": sum(each.counts.fights for each in played),
-        "activations": sum(each.counts.activations for each in played),
-        "seconds": seconds,
-        "distance": lineups[0].encounter.distance,
-        "findings": _findings(standings, matchups),
-    }
+    meta = describe(
+        game,
+        "Matchups",
+        words,
+        plan,
+        fights=sum(each.counts.fights for each in played),
+        activations=sum(each.counts.activations for each in played),
+        seconds=seconds,
+        distance=lineups[0].encounter.distance,
+        findings=_findings(standings, matchups),
+    )
     meta["notes"] += build_notes(sheets) + list(
         dict.fromkeys(note for each in played for note in limit_notes(game, each))
     )
@@ -156,35 +161,62 @@ def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> lis
 
 
 def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
-    findings = []
-    band = f"{percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
-    for level in dict.fromkeys(row["level"] for row in standings):
-        rows = [row for row in standings if row["level"] == level]
-        strong = [f"{row['build']} ({percent(row['rate'], 0)})" for row in rows if row["low"] > FAIR[1]]
-        weak = [f"{row['build']} ({percent(row['rate'], 0)})" for row in rows if row["high"] < FAIR[0]]
-        parts = [
-            f"{listed(builds)} {'scores' if len(builds) == 1 else 'score'} {verdict} {percent(bound, 0)}"
-            for builds, verdict, bound in ((strong, "above", FAIR[1]), (weak, "below", FAIR[0]))
-            if builds
-        ]
-        span = f"from {rows[-1]['build']} at {percent(rows[-1]['rate'], 0)} to {rows[0]['build']} at {percent(rows[0]['rate'], 0)}"
-        if parts:
-            findings.append(f"At level {level}, {', and '.join(parts)} against the other builds.")
-        elif all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
-            findings.append(f"At level {level}, every build scores {band} against the others, {span}.")
-        else:
-            findings.append(
-                f"At level {level}, no build is clearly outside {band}, though more fights might show one. Scores run {span}."
-            )
+    levels = dict.fromkeys(row["level"] for row in standings)
+    findings = [
+        f"At level {level}, {_verdict([row for row in standings if row['level'] == level])}" for level in levels
+    ]
     duels = [row for row in matchups if row["party"] != row["foes"]]
     if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR[1]:
         score_text = rate_with_bounds(top["rate"], top["low"], top["high"])
-        findings.append(
-            f"The most one-sided duel is {top['party']} against {top['foes']} at level {top['level']}: {score_text}."
-        )
+        findings.append(f"The most one-sided duel is {_duel(top)}, with a score of {score_text}.")
     if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
-        duel = f"{stuck['party']} against {stuck['foes']} at level {stuck['level']}"
-        findings.append(
-            f"{percent(stuck['timeout_rate'])} of duels of {duel} time out. A timeout scores half, so it can pass for balance."
-        )
+        share = percent(stuck["timeout_rate"])
+        findings.append(f"{share} of duels of {_duel(stuck)} time out. That scores half, and can pass for balance.")
     return findings
+
+
+def _duel(row: Row) -> str:
+    return f"{row['party']} against {row['foes']} at level {row['level']}"
+
+
+def _scored(row: Row) -> str:
+    return f"{row['build']} ({percent(row['rate'], 0)})"
+
+
+def _verdict(rows: list[Row]) -> str:
+    """On one level's standings, best first. A build counts as outside the band only if its whole interval is."""
+    least, most = (percent(bound, 0) for bound in FAIR)
+    groups = {
+        f"above {most}": [_scored(row) for row in rows if row["low"] > FAIR[1]],
+        f"below {least}": [_scored(row) for row in rows if row["high"] < FAIR[0]],
+    }
+    parts = [f"{listed(found)} score{'s' * (len(found) == 1)} {side}" for side, found in groups.items() if found]
+    if parts:
+        return f"{', and '.join(parts)} against the other builds."
+    span = f"from {_scored(rows[-1])} to {_scored(rows[0])}"
+    if all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
+        return f"every build scores {least} to {most} against the others, {span}."
+    return f"scores against the other builds run {span}. None is clearly outside {least} to {most}."
+
+
+def distance_findings(usual: Result, other: Result) -> list[str]:
+    """Whether a matrix's standings hold at another starting distance."""
+    pairs = {(row["level"], row["build"]): row for row in usual.rows("standings")}
+    moves = [(pairs[row["level"], row["build"]], row) for row in other.rows("standings")]
+    if not moves:
+        return []
+    before, after = max(moves, key=lambda pair: abs(pair[0]["rate"] - pair[1]["rate"]))
+    start = f"Starting {other.meta['distance']:g} ft apart instead of {usual.meta['distance']:g}"
+    if max(after["low"] - before["high"], before["low"] - after["high"]) <= _NOTABLE:
+        return [f"{start} moves no build's score by clearly more than {_NOTABLE * 100:g} points."]
+    change = f"from {percent(before['rate'], 0)} to {percent(after['rate'], 0)}"
+    return [f"Distance matters. {start} takes {after['build']} {change} at level {after['level']}, the largest shift."]
+
+
+def planned_levels(game: Game) -> list[int]:
+    """The first, middle and last level that every build has planned its skills for; else those written."""
+    characters = [game.data.characters[name] for name in player_builds(game)]
+    points = game.rules.skill_points
+    last = min((len(character.skills) // points if points else 0 for character in characters), default=0)
+    first = max((character.level for character in characters), default=1)
+    return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})

@@ -42,7 +42,7 @@ def command_line(game: Game, words: Sequence[str], plan: "Plan | None" = None) -
     return shlex.join(parts)
 
 
-def describe(game: Game, title: str, words: Sequence[str], plan: "Plan | None" = None) -> dict[str, Any]:
+def describe(game: Game, title: str, words: Sequence[str], plan: "Plan | None" = None, **more: Any) -> dict[str, Any]:
     return {
         "command": words[0],
         "title": title,
@@ -55,6 +55,7 @@ def describe(game: Game, title: str, words: Sequence[str], plan: "Plan | None" =
         "reproduce": command_line(game, words, plan),
         "findings": [],
         "notes": list(game.notes),
+        **more,
     }
 
 

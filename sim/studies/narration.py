@@ -212,11 +212,11 @@ class Narrator:
     def _on_damage(self, lost: int, amount: int, harm: int) -> None:
         roll = self.rolls.pop()[1]
         stopped, defense, penetration = (0, 0, 0) if harm == Harm.FALL else self.defense
-        working = str(roll)
+        working = f"{roll}{',' if roll.dice and defense else ''}"
         if defense < 0:
-            working += f", + {-defense} for negative defense"
+            working += f" + {-defense} for negative defense"
         elif defense > 0:
-            working += f", − {stopped} defense" + (
+            working += f" − {stopped} defense" + (
                 f" ({defense} − {penetration} penetration)" if stopped != defense else ""
             )
         if amount != roll.total - stopped and amount > 0:
@@ -230,8 +230,8 @@ class Narrator:
         roll = self.rolls.pop()[1]
         working = f": {roll}" if roll.dice or roll.total != change else ""
         noun, verb = "health" if kind == "heal" else kind, "gains" if change >= 0 else "loses"
-        text = f"{self.target} {verb} {abs(change)} {noun} from {self._source()}{working}. {noun.capitalize()} {signed(now)}."
-        self._add(kind, text, change, roll=roll.total)
+        text = f"{self.target} {verb} {abs(change)} {noun} from {self._source()}{working}."
+        self._add(kind, f"{text} {noun.capitalize()} {signed(now)}.", change, roll=roll.total)
 
     def _on_heal(self, change: int, now: int, _: int) -> None:
         self._change("heal", change, now)

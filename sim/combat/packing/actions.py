@@ -82,9 +82,9 @@ class ActionPacker:
     def _weapons(self, sheet: Sheet, skill: Skill) -> list[str | None]:
         formulas = [value for effect in all_effects(skill.effects + skill.on_object) for value in _formulas(effect)]
         limited = skill.weight_limit and not skill.throws
-        if not (limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
-            if not any(names_word(formula, "weapon") for formula in formulas):
-                return [None]
+        named = any(names_word(formula, "weapon") for formula in formulas)
+        if not (named or limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
+            return [None]
         if not limited or sheet.character.npc:
             return list(sheet.weapons)
         limit = sheet.value(f"{skill.weight_limit}_limit")

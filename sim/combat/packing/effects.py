@@ -35,7 +35,7 @@ class EffectPacker:
         for index, effect in enumerate(effects):
             at = (*place, index)
             row = table[self.rows.add("effects", **self._fields(effect, at, scope, weapon), **marks)]
-            nested = marks | {"depth": marks.get("depth", 0) + 1, "on_failure": False}
+            nested: dict[str, Any] = marks | {"depth": marks.get("depth", 0) + 1, "on_failure": False}
             if weapon and names_word(effect.damage, "weapon"):
                 on_hit = self.game.data.weapons[weapon].on_hit
                 row["success"] = self.pack(on_hit, ("weapons", weapon, "on_hit"), scope, **nested)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 from sim.combat.codes import Channel, Fact, Given, Op
 from sim.combat.packing.rows import Rows
@@ -49,7 +49,7 @@ WORDS = {"round": Live(Read(Op.ROUND)), "distance": Live(Read(Op.DISTANCE))}
 
 
 def total(terms: list[Node]) -> Node:
-    return reduce(lambda left, right: combine("+", left, right), terms, ZERO)
+    return reduce(partial(combine, "+"), [ZERO, *terms])
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ class FormulaPacker:
         return start
 
     def _emit(self, node: Node, pooled: bool, depth: int) -> None:
-        """While `pooled`, dice join the open pool and leave 0 on the stack. Otherwise they are rolled there and then."""
+        """While `pooled`, dice join the open pool and leave 0 on the stack. Others are rolled on the spot."""
         if depth + 4 > STACK:
             raise RecursionError
         add, code = self.rows.add, self.rows.tables["code"]

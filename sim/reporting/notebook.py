@@ -1,0 +1,77 @@
+"""What a notebook calls: its game and options, and the pieces of a page.
+
+Opened by hand, a notebook uses ./game.toml or the starter game. Under `sim report` it gets that command's.
+"""
+
+import os
+import pickle
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from IPython.display import display
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from sim.game.game import Game
+from sim.game.loading import load
+from sim.output import pages
+from sim.output.views import grid_of
+from sim.result import Result
+from sim.studies.matrix import planned_levels
+
+BRIEF_VARIABLE = "SIM_REPORT_BRIEF"
+FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
+
+
+@dataclass
+class Brief:
+    game: Game
+    levels: list[int]
+    command: str = "sim report"
+    options: dict[str, Any] = field(default_factory=dict)  # for every study: fights, precision, seed, workers, agent
+
+
+def read_brief() -> Brief:
+    if BRIEF_VARIABLE not in os.environ:
+        game = load()
+        return Brief(game, planned_levels(game))
+    brief: Brief = pickle.loads(Path(os.environ[BRIEF_VARIABLE]).read_bytes())  # written by `sim report` just now
+    return brief
+
+
+def _show(html: Markup, **more: Any) -> None:
+    display({"text/html": str(html), **more}, raw=True)  # type: ignore[no-untyped-call]
+
+
+def findings(sentences: list[str], *results: Result) -> None:
+    """The page's findings, and under them the notes that came with its results."""
+    notes = list(dict.fromkeys(note for result in results for note in result.meta["notes"]))
+    html = pages.part("findings", sentences) + pages.part("notes", notes)
+    _show(html, **{FINDINGS_TYPE: {"findings": sentences, "notes": notes}})
+
+
+def say(sentence: str) -> None:
+    _show(pages.part("remark", sentence))
+
+
+def chart(figure: Figure) -> None:
+    _show(pages.figure(figure))
+
+
+def _tables(result: Result, names: Iterable[str]) -> Markup:
+    return Markup().join(pages.part("grid", grid_of(result.contents[name])) for name in names)
+
+
+def tables(result: Result, *names: str) -> None:
+    _show(_tables(result, names))
+
+
+def folded(title: str, aside: str, result: Result, *names: str) -> None:
+    """Tables that the reader opens on demand."""
+    _show(pages.part("folded", title, aside, _tables(result, names)))
+
+
+def commands(lines: list[str]) -> None:
+    _show(pages.part("commands", lines))

@@ -1,0 +1,62 @@
+"""How hard are the game's encounters, side by side?"""
+
+from collections.abc import Mapping
+
+from sim.game.game import Game
+from sim.result import Column, Result, Row, Table
+from sim.studies.fight_tables import BOUNDS, bounded
+from sim.studies.meta import describe
+from sim.wording import listed, percent, rate_with_bounds
+
+_SURE, _DEADLY = 0.99, 0.5
+# Each key of a target, the column that it is about, and the start of that column's bounds
+_TARGETED = (("win_rate", "rate", ""), ("rounds", "rounds", "rounds_"), ("any_death", "any_death", "any_death_"))
+
+
+def overview(game: Game, fights: Mapping[str, Result]) -> Result:
+    """One row for each encounter, from the Result of its fights."""
+    rows = []
+    for name, result in fights.items():
+        win, *_, timeout = result.rows("outcomes")
+        rates = {key: win[key] for key in ("rate", *BOUNDS)}
+        rows.append({"encounter": name, **rates, **result.rows("summary")[0], "timeout_rate": timeout["rate"]})
+    meta = describe(game, "Encounters", ["report"])
+    meta["findings"] = _findings(rows) + _missed_targets(game, rows)
+    meta["notes"] = list(dict.fromkeys(note for result in fights.values() for note in result.meta["notes"]))
+    columns = (
+        Column("encounter", "Encounter"),
+        Column("rate", "The party wins", "rate", BOUNDS),
+        bounded("any_death", "Someone in it falls"),
+        bounded("rounds", "Mean rounds", "number"),
+    )
+    return Result(meta, {"encounters": Table.of("Encounters, with 95% intervals", rows, *columns)})
+
+
+def _findings(rows: list[Row]) -> list[str]:
+    if not rows:
+        return []
+    hardest = min(rows, key=lambda row: row["rate"])
+    clear = len(rows) > 1 and all(row["low"] > hardest["high"] for row in rows if row is not hardest)
+    wins = rate_with_bounds(hardest["rate"], hardest["low"], hardest["high"])
+    subject = "The hardest encounter is" if clear else "No encounter is clearly harder than"
+    subject = subject if len(rows) > 1 else "The only encounter is"
+    findings = [f"{subject} {hardest['encounter']}: the party wins {wins} of its fights."]
+    if sure := [row["encounter"] for row in rows if row["low"] > _SURE]:
+        findings.append(f"The party wins {listed(sure)} more than {percent(_SURE, 0)} of the time.")
+    if deadly := [row["encounter"] for row in rows if row["any_death_low"] > _DEADLY]:
+        findings.append(f"Someone in the party falls more often than not in {listed(deadly)}.")
+    if stuck := [f"{row['encounter']} ({percent(row['timeout_rate'])})" for row in rows if row["timeout_rate"] >= 0.01]:
+        findings.append(f"Fights time out in {listed(stuck)}, and a timeout is not a win.")
+    return findings
+
+
+def _missed_targets(game: Game, rows: list[Row]) -> list[str]:
+    findings = []
+    for name, target in game.data.targets.items():
+        for row in (row for row in rows if row["encounter"] == target.encounter):
+            for key, column, prefix in _TARGETED:
+                aim, low, high = getattr(target, key), row[f"{prefix}low"], row[f"{prefix}high"]
+                if aim and low is not None and (high < aim[0] or low > aim[1]):
+                    found = f"{key} is {row[column]:.3g}, outside {aim[0]:g} to {aim[1]:g}"
+                    findings.append(f"{row['encounter']} misses the target {name}: its {found}.")
+    return findings
