@@ -14,6 +14,11 @@ def percent(rate: float, places: int = 1) -> str:
     return f"{rate * 100:.{places}f}%"
 
 
+def rough_percent(rate: float, places: int = 0) -> str:
+    """With no bound beside it, a sampled rate never reads as 0% or 100%."""
+    return percent(min(max(rate, 1e-12), 1 - 1e-12), places)
+
+
 def places_for(low: float, high: float) -> int:
     """Enough decimals that the ends of an interval differ."""
     return next((places for places in range(1, 6) if (high - low) * 100 >= 2 * 10.0**-places), 6)

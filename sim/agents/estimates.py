@@ -2,9 +2,9 @@
 
 import math
 
-from sim.combat.book import FORMULA_ONE, Book
+from sim.combat.book import FORMULA_ONE, UNLIMITED, Book
 from sim.combat.codes import Channel, ClashTie, Given, Purpose
-from sim.combat.formulas import roll
+from sim.combat.formulas import roll, simplest
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -14,9 +14,10 @@ _QUARTILE = 0.251
 
 @inlined
 def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
-    plain = book.formulas[formula]
-    if plain.code == 0:
-        return plain.flat + plain.dice * (plain.sides + 1) / 2, plain.sides * math.sqrt(plain.dice) / 2
+    if book.formulas[formula].code != 0:
+        formula = simplest(book, fight, formula, user, target)
+    if book.formulas[formula].code == 0:
+        return book.formulas[formula].mean, book.formulas[formula].half_width
     return _probe(book, fight, formula, user, target)
 
 
@@ -93,6 +94,9 @@ def chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, 
 
 @compiled
 def _chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, margin: float) -> float:
+    least = book.formulas[formula].least_margin
+    if least != UNLIMITED and margin > 0:
+        return max(0.0, min(1.0, (margin + 0.5 - least) / (margin + 0.5)))
     samples = 10 if book.formulas[formula].rolls else 4 if book.formulas[formula].reads_margin else 1
     held = 0
     for sample in range(samples):

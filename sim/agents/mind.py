@@ -81,7 +81,7 @@ class Style(Record):
     morale: float  # the worth of a point, for a turn
     move: int
     jump: int
-    feet: float
+    feet: float  # as of this decision
     move_ticks: int
     move_stamina: int
     tandems: int  # its first Tandem action, or NOTHING
@@ -98,6 +98,7 @@ class Boon(Record):
     turn_end: float
     on_hit: float
     on_damaged: float
+    feet: float  # added to its Move
     roots: bool
     cure_ticks: int  # to be rid of it, or 0 if it cannot
 
@@ -114,6 +115,7 @@ class Knack(Record):
     """What an action is good for."""
 
     plain: bool  # it only deals damage, so the most urgent target is the best
+    needs_conditions: bool  # it is unusable while nobody has any
     shoves: bool  # it pushes and deals no damage
 
 
@@ -179,12 +181,14 @@ class Waypoint(Record):
 
 class Mind(Record):
     sized_up: bool
+    paces_vary: bool
     surveying: bool  # sizing up: count damage alone, as if against endless health
+    any_conditions: bool
     engaged: bool
     mobile: bool
     routed: bool  # the latest approach found a way
     mark: int
-    horizon: float
+    horizon: float  # the rounds that the fight has to go, or 0 until someone asks
     incoming: float  # the harm in the skill being reacted to
     provoker: int
     provoking_ticks: int
@@ -200,6 +204,7 @@ class Mind(Record):
     branches: Annotated[Slots[Branch], 2 * limits.EFFECT_DEPTH + 2]
     agents: Annotated[Slots[int], limits.FIGHTERS]
     urgency: Annotated[Slots[float], limits.FIGHTERS]
+    apart: Annotated[Slots[float], limits.FIGHTERS]  # from the chooser to each standing enemy; else infinite
     ranked: Annotated[Slots[int], OPTIONS]
     scripts: Annotated[Slots[Script], limits.FIGHTERS]
     styles: Annotated[Slots[Style], limits.FIGHTERS]

@@ -5,7 +5,7 @@ from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.planning import copy_option, draft_option, keep_option
 from sim.combat.activations import known_skill
-from sim.combat.book import Action, Book
+from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Given, Thing
 from sim.combat.legality import can_join, can_target, candidates, is_usable, suits
 from sim.combat.space import distance
@@ -19,7 +19,7 @@ from sim.game.limits import TANDEMS
 def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
     """The action on its best target: alone, and with the Tandems that add to it."""
     action = book.actions[index]
-    if mind.knacks[index].plain:
+    if mind.knacks[index].plain or mind.knacks[index].shoves:
         target = _most_urgent(book, fight, mind, who, action)
     else:
         target = _best_target(book, fight, mind, who, index)
@@ -31,9 +31,13 @@ def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> N
 def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
     first, end = candidates(book, fight, action)
     chosen, most = NOBODY, -1.0
+    checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION
     for target in range(first, end):
-        if mind.urgency[target] > most and can_target(book, fight, who, action, target):
-            chosen, most = target, mind.urgency[target]
+        urgency = mind.urgency[target] if mind.apart[target] <= action.reach else -1.0
+        if checked and not can_target(book, fight, who, action, target):
+            continue
+        chosen = target if urgency > most else chosen
+        most = urgency if urgency > most else most
     return chosen
 
 
@@ -42,7 +46,10 @@ def _best_target(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> 
     action = book.actions[index]
     first, end = candidates(book, fight, action)
     legal, seen = NOBODY, 0
+    needs_condition = mind.knacks[index].needs_conditions and fight.fighters[who].condition_count == 0
     for target in range(first, end):
+        if needs_condition and fight.fighters[target].condition_count == 0:
+            continue
         if _is_within_a_walk(book, fight, mind, who, action, target):
             legal, seen = target, seen + 1
     if seen <= 1:

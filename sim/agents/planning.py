@@ -60,7 +60,9 @@ def plan_turn(mind: Mind, ticks: int, stamina: int, price: float, worth_saving: 
     A plan starts with one option and is filled greedily with the densest. Stamina left over is worth
     `price` a point up to `worth_saving`: the regain covers the rest.
     """
-    _rank(mind, ticks, stamina)
+    mind.ranked[0] = 0
+    if mind.option_count > 1:
+        _rank(mind, ticks, stamina)
     best, best_worth = NOTHING, price * min(stamina, worth_saving)
     for place in range(mind.option_count):
         worth = _fill(mind, mind.ranked[place], ticks, stamina, price, worth_saving)
@@ -95,7 +97,7 @@ def _rank(mind: Mind, ticks: int, stamina: int) -> None:
         mind.ranked[rank] = place
 
 
-@compiled
+@inlined
 def _fill(mind: Mind, first: int, ticks: int, stamina: int, price: float, worth_saving: int) -> float:
     forced = mind.options[first]
     if forced.ticks > ticks or forced.stamina > stamina:

@@ -6,10 +6,10 @@ from sim.agents.mind import Mind, Stage
 from sim.agents.planning import WORTHWHILE, draft_option, keep_option
 from sim.agents.scripted import nearest_enemy
 from sim.agents.steering import approach, retreat
-from sim.agents.worth import LATER
+from sim.agents.worth import LATER, horizon
 from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, Refusal, Trigger
-from sim.combat.space import distance, within
+from sim.combat.codes import NOBODY, SLACK, Refusal, Trigger
+from sim.combat.space import within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -18,7 +18,7 @@ from sim.compiled.decorators import compiled, inlined
 def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Closing on the mark is worth what it adds to the damage that can be done from here."""
     fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
-    moves = moves_for(style, distance(fighter, mark) - style.reach)
+    moves = max(1, moves_for(style, mind.apart[mind.mark] + SLACK - style.reach))
     strikes = min(
         (fight.ticks_left - moves * style.move_ticks) // style.strike_ticks,
         (fighter.stamina - moves * style.move_stamina) // style.strike_stamina,
@@ -32,7 +32,10 @@ def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             uses = min(style.turn_ticks / max(1, option.ticks), style.budget / max(1, option.stamina))
             here = max(here, option.worth * uses)
     there = mind.outputs[who].against[mind.mark]
-    worth = min((there - here) * max(1.0, min(mind.horizon, 2.0)) / moves, there * style.move_ticks / style.turn_ticks)
+    worth = min(
+        (there - here) * max(1.0, min(horizon(book, fight, mind), 2.0)) / moves,
+        there * style.move_ticks / style.turn_ticks,
+    )
     if strikes > 0 and mark.health <= strikes * there / style.strikes:
         worth = max(worth, 0.0) + KILL * mind.styles[mind.mark].threat / moves / 2
     option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
@@ -41,6 +44,9 @@ def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         # With nothing to do from here it goes on, whatever it might save by waiting.
         option.worth = max(option.worth, 4 * WORTHWHILE) + style.price * style.move_stamina
     option.goal, option.reach, option.count, option.stage = mind.mark, style.reach, moves, Stage.APPROACH
+    if mind.styles[mind.mark].reach >= style.reach + style.feet and mark.z == fighter.z:
+        # An enemy that outranges it will back off, so every foot of the last Move counts.
+        option.reach = max(min(1.0, style.reach), style.reach - style.feet)
     keep_option(mind)
 
 

@@ -11,7 +11,7 @@ from sim.agents.options import add_options_on, charge_time
 from sim.agents.planning import draft_option, plan_turn
 from sim.agents.routes import place_waypoints
 from sim.combat.activations import is_listed, known_skill
-from sim.combat.book import FORMULA_ONE, Action, Book
+from sim.combat.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Aim, Channel, Decision, Does, Fact, Moment, To, Travel, Trigger
 from sim.combat.conditions import add_stacks, bear, drop_condition
 from sim.combat.formulas import place_of
@@ -68,6 +68,7 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             style.jump = index
         elif action.travel == Travel.MOVE and action.is_action and not action.limited:
             feet = average(book, fight, action.feet, who, who)
+            mind.paces_vary = mind.paces_vary or not book.formulas[action.feet].fixed
             if feet > 0 and feet / (action.ticks + action.stamina + 1) >= pace:
                 pace = feet / (action.ticks + action.stamina + 1)
                 style.move, style.feet, style.move_ticks, style.move_stamina = index, feet, action.ticks, action.stamina
@@ -86,6 +87,7 @@ def _turn_ticks(book: Book, fight: Fight, who: int) -> int:
 def _note_knack(book: Book, mind: Mind, index: int) -> None:
     action, knack = book.actions[index], mind.knacks[index]
     knack.plain = action.aim == Aim.ENEMY and action.radius < 0 and not action.throws
+    knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
     pushes = harms = False
     for place in range(action.effects.first, action.effects.end):
         effect = book.effects[place]
@@ -251,7 +253,7 @@ def _try_on(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> N
     boon.cure_ticks = _cure_ticks(book, fight, who, condition)
     if style.twin != who:
         twin = mind.boons[condition].of[style.twin]
-        boon.offence, boon.guard = twin.offence, twin.guard
+        boon.offence, boon.guard, boon.feet = twin.offence, twin.guard, twin.feet
         return
     suffered = _total_input(book, fight, mind, who)
     had = place_of(fighter, condition)
@@ -260,6 +262,8 @@ def _try_on(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> N
     if place == NOTHING:
         return
     boon.offence = _mean_output(book, fight, mind, who, style.budget) - style.threat
+    if style.move != NOTHING:
+        boon.feet = average(book, fight, book.actions[style.move].feet, who, who) - style.feet
     boon.guard = suffered - _total_input(book, fight, mind, who)
     if had == NOTHING:
         drop_condition(book, fighter, place)

@@ -3,20 +3,21 @@
 from sim.agents.appraisal import appraise
 from sim.agents.choices import choose, decline
 from sim.agents.estimates import MEDIAN
-from sim.agents.footing import exposure, side_of
+from sim.agents.footing import exposure
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.options import add_options, charge_time
 from sim.agents.planning import WORTHWHILE, draft_option, keep_option, plan_turn
 from sim.agents.positioning import add_approach, add_retreat, set_off
 from sim.agents.steering import jump_in_move, retreat
-from sim.agents.worth import FARTHEST, in_time
+from sim.agents.survey import survey
+from sim.agents.worth import in_time
 from sim.combat.activations import active, find_active, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Refusal, Travel, Trigger
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.offers import answers, open_offer
-from sim.combat.space import distance, reaches, within
+from sim.combat.space import reaches, within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -35,47 +36,13 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
 
 
 @inlined
-def _survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
-    """Rank the enemies by the threat that each point of damage takes away, and guess how long the fight has to go."""
-    fighter, style = fight.fighters[who], mind.styles[who]
-    first, end = side_of(book, 1 - fighter.side)
-    best, theirs, threat = -1.0, 0, 0.01
-    mind.engaged = False
-    for other in range(first, end):
-        enemy = fight.fighters[other]
-        if enemy.health == 0:
-            continue
-        theirs, threat = theirs + enemy.health, threat + mind.styles[other].threat
-        # Initiative breaks ties, so that the order of the list never does.
-        urgency = (
-            (mind.styles[other].threat + 1)
-            * (mind.outputs[who].against[other] + 0.1)
-            / (enemy.health + enemy.rank * 1e-3)
-        )
-        mind.urgency[other] = urgency
-        if within(fighter, enemy, style.reach):
-            mind.engaged = True
-        elif urgency > best:
-            urgency /= 1 + (distance(fighter, enemy) - style.reach) / style.feet + 0.5
-        if urgency > best:
-            mind.mark, best = other, urgency
-    first, end = side_of(book, fighter.side)
-    ours, output = 0, 0.01
-    for other in range(first, end):
-        ours += fight.fighters[other].health
-        output += mind.styles[other].threat * (fight.fighters[other].health > 0)
-    mind.pressure[fighter.side], mind.pressure[1 - fighter.side] = threat, output
-    mind.horizon = min(FARTHEST, theirs / output, 1 + ours / threat)
-
-
-@inlined
 def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fighter, style = fight.fighters[who], mind.styles[who]
     build = book.builds[fighter.build]
     if fighter.busy > 0 and not _could_overlap(book, fight, who):
         decline(fight, Ending.CHOICE)
         return
-    _survey(book, fight, mind, who)
+    survey(book, fight, mind, who)
     busy = 0 if fighter.busy == 0 else busy_for(book, fight, who, True)
     free = max(0, fight.ticks_left - busy)
     mind.mobile = (
@@ -83,13 +50,14 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     )
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if action.is_action and action.travel == Travel.NONE and action.stamina <= fighter.stamina:
-            if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
-                add_options(book, fight, mind, who, index)
+        if not action.is_action or action.travel != Travel.NONE or action.stamina > fighter.stamina:
+            continue
+        if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
+            add_options(book, fight, mind, who, index)
     for place in range(mind.option_count):
         _fit(book, fight, mind, who, mind.options[place], busy)
     if mind.mobile and style.move_ticks <= free:
-        if not within(fighter, fight.fighters[mind.mark], style.reach):
+        if mind.apart[mind.mark] > style.reach:
             add_approach(book, fight, mind, who)
         if style.outranges:
             add_retreat(book, fight, mind, who)
@@ -125,6 +93,8 @@ def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
 def _is_worth_a_look(book: Book, fight: Fight, mind: Mind, who: int, index: int, free: int) -> bool:
     action, style = book.actions[index], mind.styles[who]
     if action.ticks > fight.ticks_left and not action.may_outlast:
+        return False
+    if mind.knacks[index].needs_conditions and not mind.any_conditions:
         return False
     if not mind.knacks[index].shoves or fight.active_count > 0 or style.main == NOTHING:
         return True
@@ -223,7 +193,7 @@ def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         action = book.actions[index]
         if answers(book, fight, action) and action.stamina <= fighter.stamina and _can_start(book, fight, who, action):
             if not surveyed:
-                _survey(book, fight, mind, who)
+                survey(book, fight, mind, who)
                 _weigh_provocation(book, fight, mind, who)
                 surveyed, mind.option_count = True, 0
             if action.travel == Travel.NONE:

@@ -3,7 +3,7 @@
 import math
 
 from sim.agents.estimates import average, check_odds
-from sim.agents.footing import exposure, gap_at, gap_now, lost_share, moves_for
+from sim.agents.footing import exposure, gap_at, gap_now, lost_share, moves_for, side_of
 from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book, Effect
@@ -19,14 +19,33 @@ LATER = 0.85  # what comes on a later turn may never come
 FARTHEST = 4.0  # turns ahead
 
 
+@compiled
+def horizon(book: Book, fight: Fight, mind: Mind) -> float:
+    if mind.horizon == 0:
+        mind.horizon = FARTHEST
+        for side in range(2):
+            first, end = side_of(book, 1 - side)
+            mind.pressure[side] = 0.01
+            for enemy in range(first, end):
+                mind.pressure[side] += mind.styles[enemy].threat * (fight.fighters[enemy].health > 0)
+            first, end = side_of(book, side)
+            health = 0
+            for ally in range(first, end):
+                health += fight.fighters[ally].health
+            # The side being asked gets to act first.
+            lead = side == fight.fighters[fight.chooser].side
+            mind.horizon = min(mind.horizon, lead + health / mind.pressure[side])
+    return mind.horizon
+
+
 @inlined
-def turns_left(fight: Fight, mind: Mind, who: int) -> float:
+def turns_left(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """How many more turns the fighter is likely to get."""
     if mind.surveying:
         return FARTHEST / 2
-    fighter = fight.fighters[who]
+    fighter, rounds = fight.fighters[who], horizon(book, fight, mind)
     pressure = mind.pressure[fighter.side] * (1.0 if fight.standing[fighter.side] == 1 else 0.6)
-    return min(mind.horizon, fighter.health / pressure)
+    return min(rounds, fighter.health / pressure)
 
 
 @inlined
@@ -37,10 +56,12 @@ def _rest_of_turn(fight: Fight, mind: Mind, who: int) -> float:
 
 
 @compiled
-def _over_time(fight: Fight, mind: Mind, who: int, condition: int, until: int, turns: float) -> float:
+def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, until: int, turns: float) -> float:
     """One stack of a condition, from now until it ends."""
     boon, style = mind.boons[condition].of[who], mind.styles[who]
-    life, now = turns_left(fight, mind, who), _rest_of_turn(fight, mind, who)
+    if boon.offence == 0 and boon.guard == 0 and boon.turn_start == 0 and boon.turn_end == 0:
+        return 0.0
+    life, now = turns_left(book, fight, mind, who), _rest_of_turn(fight, mind, who)
     own_turns = starts = ends = rounds = min(turns, life) if until == Until.TURNS else life
     if until == Until.USED:
         return LATER * (boon.offence / max(1.0, style.hits) + boon.guard / max(1.0, style.hits_taken))
@@ -59,12 +80,18 @@ def _over_time(fight: Fight, mind: Mind, who: int, condition: int, until: int, t
 
 
 @compiled
-def _rooted(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turns: float) -> float:
-    """The cost of being unable to move, which is felt only with no enemy in reach."""
+def _hampered(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turns: float) -> float:
+    """The cost of being slowed or unable to move, which is felt only with no enemy in reach."""
     boon, style = mind.boons[condition].of[who], mind.styles[who]
-    if not boon.roots or mind.surveying:
+    if mind.surveying or not (boon.roots or boon.feet != 0):
         return 0.0
     gap = mind.appraisal.gap if mind.appraisal.gap >= 0 else gap_now(book, fight, mind, who)
+    chooser = mind.styles[fight.chooser]
+    if chooser.outranges and fight.fighters[who].side != fight.fighters[fight.chooser].side:
+        gap = max(gap, chooser.feet)
+    if not boon.roots:
+        slowed = gap * style.feet / max(0.1, style.feet + boon.feet)
+        return style.threat * (lost_share(style, slowed, 0) - lost_share(style, gap, 0)) * min(turns, 1.5)
     if moves_for(style, gap) == 0:
         return 0.02 * style.threat
     anyway = lost_share(style, gap, 0)
@@ -77,16 +104,16 @@ def _rooted(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turn
 def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, until: int, turns: float) -> float:
     fighter = fight.fighters[who]
     place = place_of(fighter, condition)
-    worth = _over_time(fight, mind, who, condition, until, turns)
+    worth = _over_time(book, fight, mind, who, condition, until, turns)
     if place == NOTHING:
-        return worth - _rooted(book, fight, mind, who, condition, turns if until == Until.TURNS else 1.0)
+        return worth - _hampered(book, fight, mind, who, condition, turns if until == Until.TURNS else 1.0)
     borne = fighter.conditions[place]
     if borne.stacks < book.conditions[condition].stacks:
         return worth
     if borne.until != Until.TURNS or until == Until.USED:
         return 0.0
     # Only the turns that renewing it adds count.
-    added = worth - _over_time(fight, mind, who, condition, Until.TURNS, borne.ends - fighter.turns_started)
+    added = worth - _over_time(book, fight, mind, who, condition, Until.TURNS, borne.ends - fighter.turns_started)
     return added * borne.stacks if added * worth > 0 else 0.0
 
 
@@ -97,7 +124,9 @@ def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) 
     if place == NOTHING or fighter.conditions[place].passive:
         return 0.0
     borne = fighter.conditions[place]
-    worth = -borne.stacks * _over_time(fight, mind, who, condition, borne.until, borne.ends - fighter.turns_started)
+    worth = -borne.stacks * _over_time(
+        book, fight, mind, who, condition, borne.until, borne.ends - fighter.turns_started
+    )
     if mind.boons[condition].of[who].roots:
         stranded = moves_for(mind.styles[who], gap_now(book, fight, mind, who)) > 0
         worth += (1 + mind.styles[who].threat) * (0.6 if stranded else 0.05)
@@ -123,7 +152,7 @@ def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amou
     if does == Does.MORALE:
         limit = book.rules.morale_limit
         change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
-        return change * style.morale * (LATER * turns_left(fight, mind, who) + _rest_of_turn(fight, mind, who))
+        return change * style.morale * (LATER * turns_left(book, fight, mind, who) + _rest_of_turn(fight, mind, who))
     if who == fight.turn and amount > 0 and not (mind.engaged and fighter.stamina > style.strike_stamina):
         return 0.0
     return max(-style.turn_ticks, amount) * style.threat / style.turn_ticks
@@ -185,7 +214,7 @@ def _of_falling(book: Book, fight: Fight, mind: Mind, who: int, feet: float) -> 
     damage = min(fighter.health, average(book, fight, build.fall_damage, who, who))
     turns = 0.3 if feet <= build.safe_drop else 1.0
     if feet > average(book, fight, build.climb_feet, who, who):
-        turns = max(1.0, turns_left(fight, mind, who))
+        turns = max(1.0, turns_left(book, fight, mind, who))
     return (1 - grabs) * (damage + style.threat * (turns if style.reach < feet else 0.2))
 
 

@@ -28,6 +28,12 @@ class Formula(Constant):
     sides: int
     flat: int
     code: int
+    bare: int  # the formula that it comes to while neither user nor target has a condition
+    variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
+    of_target: bool  # and whether that fighter is the target
+    mean: float
+    half_width: float  # of an even spread with the same variance
+    least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
     reads: int  # a bit for each channel of the user's that it depends on
     target_reads: int
     fixed: bool
@@ -136,7 +142,6 @@ class Build(Constant):
     has_limited: bool
     overlaps: bool  # it has a skill that can start while it is busy
     waits: bool  # it has a skill with multitask_after
-    morale: int
     initiative: int
     speed: int
     starting_stamina: int
@@ -227,5 +232,6 @@ class Book(Constant):
     owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
     actions: Annotated[Slots[Action], limits.ACTIONS]
     formulas: Annotated[Slots[Formula], limits.FORMULAS]
+    variants: Annotated[Slots[int], limits.FORMULAS]
     effects: Annotated[Slots[Effect], limits.EFFECTS]
     code: Annotated[Slots[Instruction], limits.INSTRUCTIONS]

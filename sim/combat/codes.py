@@ -186,6 +186,7 @@ class Fact(Code):
     MAX_HEALTH = auto()
     MAX_STAMINA = auto()
     DEFENSE = auto()
+    MORALE = auto()  # as the fight starts
     ATTRIBUTE = auto()
 
 

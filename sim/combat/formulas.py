@@ -21,8 +21,21 @@ def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int
     return _value(book, fight, formula, user, target)
 
 
+@inlined
+def simplest(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    if fight.fighters[user].condition_count + fight.fighters[target].condition_count == 0:
+        formula = book.formulas[formula].bare
+    general = book.formulas[formula]
+    if general.variants == 0:
+        return formula
+    return book.variants[general.variants + fight.fighters[target if general.of_target else user].build]
+
+
 @compiled
 def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    formula = simplest(book, fight, formula, user, target)
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].flat
     if book.formulas[formula].rolls:
         return roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
     return _run(book, fight, formula, user, target, user, Purpose.OTHER)
@@ -43,7 +56,10 @@ def gather(book: Book, fight: Fight, formula: int, user: int, target: int, rolle
     """Add the formula's plain dice to the pool, unrolled, and return the rest of it."""
     plain = book.formulas[formula]
     if plain.code != 0:
-        return _run(book, fight, formula, user, target, roller, purpose)
+        formula = simplest(book, fight, formula, user, target)
+        plain = book.formulas[formula]
+        if plain.code != 0:
+            return _run(book, fight, formula, user, target, roller, purpose)
     if plain.dice > 0:
         fight.formula = formula
         add_dice(fight, plain.dice, plain.sides)

@@ -5,7 +5,7 @@ from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
 from sim.combat.conditions import is_forbidden
-from sim.combat.formulas import value
+from sim.combat.formulas import simplest, value
 from sim.combat.movement import at_ledge, plan_travel
 from sim.combat.offers import answers, reaction_target
 from sim.combat.space import within
@@ -76,7 +76,8 @@ def suits(fight: Fight, who: int, action: Action, target: int) -> bool:
 def is_usable(book: Book, fight: Fight, who: int, action: Action, target: int) -> bool:
     if action.usable_if == FORMULA_ONE:
         return True
-    return value(book, fight, action.usable_if, who, who if target == NOBODY else target) != 0
+    target = who if target == NOBODY else target
+    return value(book, fight, simplest(book, fight, action.usable_if, who, target), who, target) != 0
 
 
 @inlined

@@ -50,7 +50,7 @@ def _reset(book: Book, fight: Fight, who: int) -> None:
     fighter, entrant = fight.fighters[who], book.entrants[who]
     build = book.builds[entrant.build]
     fighter.health, fighter.stamina = build.facts[Fact.MAX_HEALTH], build.facts[Fact.MAX_STAMINA]
-    fighter.morale, fighter.spare_load, fighter.moving = build.morale, build.spare_load, False
+    fighter.morale, fighter.spare_load, fighter.moving = build.facts[Fact.MORALE], build.spare_load, False
     fighter.x, fighter.y, fighter.z = entrant.x, entrant.y, entrant.z
     face(fighter, entrant.face_x, entrant.face_y)
     fighter.busy = fighter.turns_started = fighter.turns_ended = fighter.reactions = fighter.spare_ticks = 0

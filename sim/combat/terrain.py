@@ -57,7 +57,7 @@ def _next_border(area: Area, x: float, y: float, dx: float, dy: float, after: fl
 def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, feet: float) -> tuple[float, float]:
     """How far the ground stays at height z along a line, up to `feet`, and its height from there on."""
     gone = 0.0
-    while book.area_count > 0 and gone < feet - _JUST_PASSED:
+    while gone < feet - _JUST_PASSED:
         border = feet
         for index in range(book.area_count):
             border = min(border, _next_border(book.areas[index], x, y, dx, dy, gone + _JUST_PASSED))
@@ -72,6 +72,8 @@ def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, fe
 @inlined
 def level_run(book: Book, trip: Trip, dx: float, dy: float, feet: float) -> tuple[float, float]:
     """How far one can walk on the level, and the rise of the edge that ends it (0 if none does)."""
+    if book.area_count == 0:
+        return feet, 0.0
     run, height = next_edge(book, trip.x, trip.y, trip.z, dx, dy, feet)
     return (max(0.0, run - HAIR) if height > trip.z else run), height - trip.z
 

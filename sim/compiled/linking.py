@@ -41,6 +41,14 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
             self._final_module.get_function(piece.symbol).linkage = binding.Linkage.internal
         super().finalize()
 
+    def _optimize_final_module(self) -> None:
+        """Loops here run a handful of times, so unrolling and vectorising them only adds set-up."""
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+        for _ in range(2):
+            builder = binding.create_pass_builder(self._codegen._tm, tuning)
+            builder.getModulePassManager().run(self._final_module, builder)
+
 
 class WholeCompiler(compiler.Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:

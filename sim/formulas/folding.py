@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from sim.formulas import limits
-from sim.formulas.tree import ZERO, Advantage, Binary, Dice, FormulaError, If, Name, Node, Number, has_dice
+from sim.formulas.tree import ZERO, Advantage, Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -22,15 +22,15 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def fold(node: Node, meaning: Callable[[Name], Node], prune: bool = True) -> Node:
-    """Replace each name by its (folded) meaning, and simplify.
+def fold(node: Node, meaning: Callable[[Name | Live], Node], prune: bool = True) -> Node:
+    """Replace each name and live value by its (folded) meaning, and simplify.
 
     With `prune`, the branch that a constant `if` rules out is not looked at.
     """
 
     def visit(node: Node) -> Node:
         match node:
-            case Name():
+            case Name() | Live():
                 return meaning(node)
             case Binary(sign, left, right):
                 return combine(sign, visit(left), visit(right))

@@ -123,7 +123,9 @@ class Scope:
             return subject.rule(name, inner.expand_span)
         return subject.rule(name, lambda text: inner.expand(str(text)))
 
-    def meaning(self, name: Name) -> Node:
+    def meaning(self, name: Name | Live) -> Node:
+        if isinstance(name, Live):
+            return name
         subject, word = self._subject(name.owner), name.name
         if word == "has":
             conditions = {key.casefold(): key for key in self.game.data.conditions}

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.result import Result, Row
 from sim.studies.matrix import FAIR
-from sim.wording import percent, printable, rate_with_bounds
+from sim.wording import percent, printable, rate_with_bounds, rough_percent
 
 F = TypeVar("F", bound=Callable[..., Any])
 INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"
@@ -51,7 +51,8 @@ def _styled(draw: F) -> F:
 
 
 def _figure(title: str, width: float, height: float) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("constrained", wspace=0.06)
     figure.suptitle(textwrap.fill(printable(title), int(width * 10)), x=0.01, ha="left", size=11.5, weight="bold")
     return figure
 
@@ -75,7 +76,7 @@ def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours
     for row, place in zip(rows, places, strict=True):
         right = row["high"] < 0.8
         axes.annotate(
-            percent(row["rate"], 0),
+            rough_percent(row["rate"]),
             (row["high"] if right else row["low"], place),
             xytext=(6 if right else -6, 0),
             textcoords="offset points",
@@ -97,10 +98,9 @@ def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
     mesh = axes.pcolormesh(rates, cmap=_SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     for down, row in enumerate(rates):
         for across, rate in enumerate(row):
-            text = percent(min(max(rate, 1e-9), 1 - 1e-9), 0)  # a sample never shows certainty
             colour = "white" if abs(rate - 0.5) > 0.4 else MUTED if down == across else INK
             size = 10 if len(builds) <= 12 else 7.5
-            axes.text(across + 0.5, down + 0.5, text, ha="center", va="center", color=colour, size=size)
+            axes.text(across + 0.5, down + 0.5, rough_percent(rate), ha="center", va="center", color=colour, size=size)
     middles, labels = [place + 0.5 for place in range(len(builds))], list(map(_label, builds))
     slanted = len(builds) > 8 or max(map(len, labels)) > 10
     axes.set_xticks(middles, labels, rotation=40 if slanted else 0, ha="right" if slanted else "center", color=INK)
@@ -186,7 +186,7 @@ def standings(matrix: Result) -> Figure:
 def encounters(overview: Result) -> Figure:
     rows = sorted(overview.rows("encounters"), key=lambda row: row["rate"])
     hardest = rows[0]
-    title = f"The party wins {percent(hardest['rate'], 0)} of fights in {_label(hardest['encounter'])}"
+    title = f"The party wins {rough_percent(hardest['rate'])} of fights in {_label(hardest['encounter'])}"
     figure = _figure(title + (", its lowest rate" if len(rows) > 1 else ""), 8.6, 1.4 + 0.32 * len(rows))
     wins, deaths = figure.subplots(1, 2, sharey=True)
     places = list(range(len(rows)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.result import Column, Result, Row, Table
-from sim.wording import number, percent, plural, rate_with_bounds
+from sim.wording import number, percent, plural, rate_with_bounds, rough_percent
 
 CHARTED = ("fight", "matrix")
 
@@ -52,7 +52,7 @@ def matchup_grids(table: Table) -> list[Grid]:
         builds = list(dict.fromkeys(party for party, _ in rows))
         widest = max(max(row["high"] - row["rate"], row["rate"] - row["low"]) for row in rows.values())
         title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
-        cells = [[party, *(percent(rows[party, foes]["rate"]) for foes in builds)] for party in builds]
+        cells = [[party, *(rough_percent(rows[party, foes]["rate"], 1) for foes in builds)] for party in builds]
         grids.append(Grid(title, ["", *builds], cells, [False] + [True] * len(builds)))
     return grids
 

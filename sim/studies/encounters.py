@@ -6,7 +6,7 @@ from sim.game.game import Game
 from sim.result import Column, Result, Row, Table
 from sim.studies.fight_tables import BOUNDS, bounded
 from sim.studies.meta import describe
-from sim.wording import listed, percent, rate_with_bounds
+from sim.wording import listed, percent, rate_with_bounds, rough_percent
 
 _SURE, _DEADLY = 0.99, 0.5
 # Each key of a target, the column that it is about, and the start of that column's bounds
@@ -45,7 +45,9 @@ def _findings(rows: list[Row]) -> list[str]:
         findings.append(f"The party wins {listed(sure)} more than {percent(_SURE, 0)} of the time.")
     if deadly := [row["encounter"] for row in rows if row["any_death_low"] > _DEADLY]:
         findings.append(f"Someone in the party falls more often than not in {listed(deadly)}.")
-    if stuck := [f"{row['encounter']} ({percent(row['timeout_rate'])})" for row in rows if row["timeout_rate"] >= 0.01]:
+    if stuck := [
+        f"{row['encounter']} ({rough_percent(row['timeout_rate'], 1)})" for row in rows if row["timeout_rate"] >= 0.01
+    ]:
         findings.append(f"Fights time out in {listed(stuck)}, and a timeout is not a win.")
     return findings
 

@@ -13,7 +13,7 @@ from sim.runs.batches import Played, play
 from sim.runs.plan import Plan, make_plan
 from sim.studies import fight_tables
 from sim.studies.meta import build_notes, command_line, describe
-from sim.wording import listed, percent, plural, rate_with_bounds
+from sim.wording import listed, plural, rate_with_bounds
 
 FIGHTS = 20_000
 
@@ -92,9 +92,7 @@ def _findings(result: Result) -> list[str]:
     if all(row["count"] for row in first) and (
         first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]
     ):
-        findings.append(
-            f"It wins {percent(first[0]['rate'])} when it goes first, and {percent(first[1]['rate'])} when the foes do."
-        )
+        findings.append(f"It wins {rate(first[0])} when it goes first, and {rate(first[1])} when the foes do.")
     return findings
 
 

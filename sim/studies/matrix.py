@@ -17,7 +17,7 @@ from sim.runs.plan import make_plan, whole
 from sim.studies.fight import limit_notes
 from sim.studies.fight_tables import BOUNDS, rate
 from sim.studies.meta import build_notes, describe
-from sim.wording import listed, percent, rate_with_bounds
+from sim.wording import listed, percent, rate_with_bounds, rough_percent
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
@@ -170,7 +170,7 @@ def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
         score_text = rate_with_bounds(top["rate"], top["low"], top["high"])
         findings.append(f"The most one-sided duel is {_duel(top)}, with a score of {score_text}.")
     if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
-        share = percent(stuck["timeout_rate"])
+        share = rough_percent(stuck["timeout_rate"], 1)
         findings.append(f"{share} of duels of {_duel(stuck)} time out. That scores half, and can pass for balance.")
     return findings
 
@@ -180,7 +180,7 @@ def _duel(row: Row) -> str:
 
 
 def _scored(row: Row) -> str:
-    return f"{row['build']} ({percent(row['rate'], 0)})"
+    return f"{row['build']} ({rough_percent(row['rate'])})"
 
 
 def _verdict(rows: list[Row]) -> str:
@@ -209,7 +209,7 @@ def distance_findings(usual: Result, other: Result) -> list[str]:
     start = f"Starting {other.meta['distance']:g} ft apart instead of {usual.meta['distance']:g}"
     if max(after["low"] - before["high"], before["low"] - after["high"]) <= _NOTABLE:
         return [f"{start} moves no build's score by clearly more than {_NOTABLE * 100:g} points."]
-    change = f"from {percent(before['rate'], 0)} to {percent(after['rate'], 0)}"
+    change = f"from {rough_percent(before['rate'])} to {rough_percent(after['rate'])}"
     return [f"Distance matters. {start} takes {after['build']} {change} at level {after['level']}, the largest shift."]
 
 

@@ -93,7 +93,7 @@ class BookPacker:
             )
 
     def _build(self, sheet: Sheet) -> None:
-        tables, limit, known = self.rows.tables, self.game.rules.morale_limit, sheet.learning.known
+        tables, known = self.rows.tables, sheet.learning.known
         first_action, first_passive = len(tables["actions"]), len(tables["passives"])
         self.actions.pack(sheet)
         actions = tables["actions"][first_action:]
@@ -118,7 +118,6 @@ class BookPacker:
             has_limited=any(action["limited"] for action in actions),
             overlaps=any(action.get("multitask") or action.get("halt") for action in actions),
             waits=any(action["multitask_after"] for action in actions),
-            morale=max(-limit, min(sheet.character.morale, limit)),
             safe_drop=self._safe_drop(sheet),
             spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
             facts=self.scene.facts[sheet],

@@ -1,15 +1,32 @@
 """Compiles formulas for one scenario, folding away whatever cannot change in it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
+from sim.combat.book import UNLIMITED
 from sim.combat.codes import Channel, Fact, Given, Op
 from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene
 from sim.combat.state import STACK
-from sim.formulas.folding import as_plain_roll, combine, open_pool
-from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, If, Live, Node, Number, has_dice, walk
+from sim.formulas.folding import as_plain_roll, combine, fold, open_pool
+from sim.formulas.tree import (
+    ONE,
+    ZERO,
+    Advantage,
+    Binary,
+    Dice,
+    FormulaError,
+    If,
+    Live,
+    Name,
+    Node,
+    Number,
+    has_dice,
+    walk,
+)
+from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.names import Scope, Subject
 from sim.game.sources import Place
@@ -72,7 +89,7 @@ class Combatant(Subject):
             if not self.scene.lineup.encounter.terrain:
                 return ZERO
             return Live(Read(Op.AT_LEDGE, 0, self.whose, scope.rule("lift_feet", self)))
-        if name in ("health", "stamina", "morale"):
+        if name in ("health", "stamina") or (name == "morale" and self.scene.morale_changes):
             return Live(Read(Op[name.upper()], 0, self.whose))
         return self.fixed(Fact[name.upper()])
 
@@ -114,12 +131,33 @@ class Combatant(Subject):
                 yield If(stacks, node if modifier.stacks == 1 else combine("*", stacks, node), ZERO)
 
 
+def _replacing(node: Node, known: dict[Read, int]) -> Node | None:
+    """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
+
+    def meaning(leaf: Name | Live) -> Node:
+        read = leaf.key if isinstance(leaf, Live) else None
+        return Number(known[read]) if isinstance(read, Read) and read in known else leaf
+
+    try:
+        return fold(node, meaning)
+    except FormulaError:
+        return None
+
+
+def _least_margin(node: Node) -> int:
+    match node:
+        case Binary("<" | "<=" as sign, Number(bound), right) if right == given("margin"):
+            return bound + (sign == "<")
+    return UNLIMITED
+
+
 class FormulaPacker:
     def __init__(self, scene: Scene, rows: Rows) -> None:
         self.scene, self.rows = scene, rows
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}
-        rows.add("code", op=Op.END)  # so that 0 can mean "no code"
+        rows.add("code", op=Op.END)  # so that 0 can mean none
+        rows.append("variants", 0)
         self.add(ZERO, ())
         self.add(ONE, ())
 
@@ -143,9 +181,19 @@ class FormulaPacker:
         ]
         plain = as_plain_roll(node)
         dice, sides, flat = plain or (0, 0, 0)
+        conditional = {read: 0 for read in reads if read.op in (Op.HAS, Op.MODIFIER) and read.whose < 2}
+        bare = _replacing(node, conditional) if conditional else None
+        index = None if bare is None else self.add(bare, place, own_pool)
+        variants = self._variants(node, reads, place, own_pool)
         self.places.append(place)
         self.known[key] = self.rows.add(
             "formulas",
+            bare=len(self.places) - 1 if index is None else index,
+            variants=variants,
+            of_target=bool(variants) and reads[0].whose == TARGET,
+            mean=flat + dice * (sides + 1) / 2,
+            half_width=sides * math.sqrt(dice) / 2,
+            least_margin=_least_margin(node),
             dice=dice,
             sides=sides,
             flat=flat,
@@ -158,6 +206,20 @@ class FormulaPacker:
             reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
         )
         return self.known[key]
+
+    def _variants(self, node: Node, reads: list[Read], place: Place, own_pool: bool) -> int:
+        """A formula such as target.rating(strength) is a plain number once the target's build is known."""
+        builds, table = self.scene.facts.values(), self.rows.tables["variants"]
+        if {(read.op, read.whose) for read in reads} not in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)}):
+            return 0
+        if len(builds) + max(len(table), len(self.places)) > limits.FORMULAS // 2:  # the rest is for what must fit
+            return 0
+        nodes = [_replacing(node, {read: facts[read.operand] for read in reads}) for facts in builds]
+        if None in nodes:
+            return 0
+        indexes = [self.add(variant, place, own_pool) for variant in filter(None, nodes)]
+        table += indexes
+        return len(table) - len(indexes)
 
     def _compile(self, node: Node, place: Place, own_pool: bool) -> int:
         start = len(self.rows.tables["code"])

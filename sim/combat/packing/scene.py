@@ -34,6 +34,7 @@ class Scene:
         self.constant: list[dict[int, int]] = []  # each condition's plain modifiers, by channel
         self.variable: dict[int, list[VariableModifier]] = {}
         self.bears: list[set[int]] = []
+        self.morale_changes = False
         for sheet in self.sheets:
             self._reach_from(sheet)
         self._reach([("conditions", game.rules.fall_condition)])
@@ -59,7 +60,7 @@ class Scene:
         effects = [effect for name in sheet.weapons for effect in data.weapons[name].on_hit]
         for name in sheet.learning.known:
             effects += data.skills[name].effects + data.skills[name].on_object
-        self._reach([place for place, _ in self.passives(sheet)] + _applied_by(effects))
+        self._reach([place for place, _ in self.passives(sheet)] + self._applied_by(effects))
 
     def _reach(self, waiting: list[Place]) -> None:
         for place in waiting:
@@ -71,7 +72,11 @@ class Scene:
             self.conditions[place] = len(self.conditions)
             condition = self.condition(place)
             self._sort_modifiers(place, condition)
-            waiting += _applied_by([effect for moment in MOMENTS for effect in getattr(condition, moment)])
+            waiting += self._applied_by([effect for moment in MOMENTS for effect in getattr(condition, moment)])
+
+    def _applied_by(self, effects: list[Effect]) -> list[Place]:
+        self.morale_changes |= any(effect.morale for effect in all_effects(effects))
+        return [("conditions", effect.apply) for effect in all_effects(effects) if effect.apply]
 
     def _sort_modifiers(self, place: Place, condition: Condition) -> None:
         anyone, edge = Anyone(self.game), condition.advantage
@@ -107,11 +112,8 @@ def _reads_rules(formula: str) -> bool:
     )
 
 
-def _applied_by(effects: list[Effect]) -> list[Place]:
-    return [("conditions", effect.apply) for effect in all_effects(effects) if effect.apply]
-
-
 def _facts(index: int, sheet: Sheet) -> list[int]:
+    limit = sheet.game.rules.morale_limit
     facts = {
         Fact.BUILD: index,
         Fact.LEVEL: sheet.level,
@@ -120,5 +122,6 @@ def _facts(index: int, sheet: Sheet) -> list[int]:
         Fact.MAX_HEALTH: sheet.value("health"),
         Fact.MAX_STAMINA: sheet.value("stamina"),
         Fact.DEFENSE: sheet.armor,
+        Fact.MORALE: max(-limit, min(sheet.character.morale, limit)),
     }
     return [facts[Fact(fact)] for fact in range(Fact.ATTRIBUTE)] + list(sheet.attributes.values())
