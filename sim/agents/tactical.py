@@ -1,8 +1,10 @@
 """The default agent. It appraises each skill it could use, plans the rest of its turn, and takes the first step."""
 
+import math
+
 from sim.agents.appraisal import appraise
 from sim.agents.choices import choose, decline
-from sim.agents.estimates import MEDIAN
+from sim.agents.estimates import MEDIAN, check_odds
 from sim.agents.footing import exposure
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.options import add_options, charge_time
@@ -10,7 +12,7 @@ from sim.agents.planning import WORTHWHILE, draft_option, keep_option, plan_turn
 from sim.agents.positioning import add_approach, add_retreat, set_off
 from sim.agents.steering import jump_in_move, retreat
 from sim.agents.survey import survey
-from sim.agents.worth import in_time
+from sim.agents.worth import LATER, in_time
 from sim.combat.activations import active, find_active, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.clock import busy_for
@@ -20,8 +22,6 @@ from sim.combat.offers import answers, open_offer
 from sim.combat.space import reaches, within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-
-_FOCUS_HOLDS = 0.8
 
 
 @compiled
@@ -111,12 +111,26 @@ def _fit(book: Book, fight: Fight, mind: Mind, who: int, option: Option, busy: i
     if option.ticks > fight.ticks_left - busy and action.may_outlast:
         # The rest comes out of its next turn, and it can be broken before then.
         left = max(1, fight.ticks_left - busy)
-        option.worth = _FOCUS_HOLDS * option.worth - (option.ticks - left) * style.threat / style.turn_ticks
+        option.worth = (
+            _focus_holds(book, fight, mind, who) * option.worth
+            - (option.ticks - left) * style.threat / style.turn_ticks
+        )
         option.ticks, option.count, option.stage = left, 1, Stage.PARTING
     elif option.ticks <= fight.ticks_left:
         charge_time(action, option, fight.ticks_left, busy, style.strike_ticks)
         if action.anytime and not action.limited and option.stage == Stage.STRIKE:
             option.stage = Stage.ALONGSIDE
+
+
+@compiled
+def _focus_holds(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    """The chance of keeping focus through the hits to be expected before the fighter's next turn."""
+    fighter = fight.fighters[who]
+    build = book.builds[fighter.build]
+    damage, hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)
+    fight.given[Given.DAMAGE] = int(damage / max(1.0, hits))
+    holds, _, _ = check_odds(book, fight, who, who, build.focus_check, build.focus_dc, 0.0, False)
+    return LATER * math.pow(holds, hits * (damage > 0))
 
 
 @inlined

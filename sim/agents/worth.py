@@ -56,6 +56,15 @@ def _rest_of_turn(fight: Fight, mind: Mind, who: int) -> float:
 
 
 @compiled
+def _danger(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    """Protection is worth more to a fighter that enemies can get at, and that is hurt."""
+    fighter = fight.fighters[who]
+    hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
+    hurt = 1 - fighter.health / book.builds[fighter.build].facts[Fact.MAX_HEALTH]
+    return (0.5 + min(1.0, hits / max(0.1, mind.styles[who].hits_taken)) / 2) * (1 + hurt)
+
+
+@compiled
 def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, until: int, turns: float) -> float:
     """One stack of a condition, from now until it ends."""
     boon, style = mind.boons[condition].of[who], mind.styles[who]
@@ -76,6 +85,8 @@ def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, u
     lists = boon.turn_start * starts + boon.turn_end * ends
     if mind.surveying:
         return lists
+    if boon.guard > 0:
+        rounds *= _danger(book, fight, mind, who)
     return boon.offence * now + LATER * (boon.offence * own_turns + boon.guard * rounds + lists)
 
 
@@ -105,7 +116,7 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
     fighter = fight.fighters[who]
     place = place_of(fighter, condition)
     worth = _over_time(book, fight, mind, who, condition, until, turns)
-    if place == NOTHING:
+    if place == NOTHING or mind.surveying:
         return worth - _hampered(book, fight, mind, who, condition, turns if until == Until.TURNS else 1.0)
     borne = fighter.conditions[place]
     if borne.stacks < book.conditions[condition].stacks:

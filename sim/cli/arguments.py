@@ -7,7 +7,7 @@ from sim.errors import InputError, closest, suggest
 from sim.version import __version__
 
 FORMATS = ("table", "json", "csv", "md")
-_OPTIONS: dict[str, dict[str, Any]] = {
+OPTIONS: dict[str, dict[str, Any]] = {
     "distance": {"type": float, "metavar": "FEET", "help": "between the two lines (30, or the encounter's)"},
     "surprised": {"metavar": "SIDE", "help": "party, foes or none"},
     "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at"},
@@ -71,7 +71,7 @@ def make_parser() -> ArgumentParser:
         command = commands.add_parser(name, help=question, description=question.capitalize(), allow_abbrev=False)
         _add_subjects(name, command)
         for option in options:
-            command.add_argument(f"--{option}", **_OPTIONS[option])
+            command.add_argument(f"--{option}", **OPTIONS[option])
         if name == "report":
             command.add_argument("--out", metavar="DIR", help="the folder for the pages (reports)")
     return parser

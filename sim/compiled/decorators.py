@@ -84,7 +84,7 @@ def entry(function: F) -> F:
     if config.DISABLE_JIT:
         return function
     dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=WholeCompiler)(function)
-    message = "Compiling the engine. This happens once, and takes about a minute."
+    message = "Compiling the engine. This happens once, and takes under a minute."
     try:
         dispatcher.enable_caching()
     except RuntimeError:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sim.errors import InputError, suggest
+from sim.errors import InputError, closest, suggest
 from sim.game.schema import SECTIONS
 from sim.game.sources import Origins, Place, Tree, dotted, merged
 
@@ -95,17 +95,21 @@ def check_additions(before: Tree, after: Tree, origins: Origins) -> list[str]:
         for name in new.keys() - old.keys():
             if mentions(after, name):
                 continue
-            entry = new[name]
-            if not isinstance(entry, dict) or (len(entry) < 2 and "like" not in entry):
+            entry, near = new[name], closest(name, old)
+            values = [] if isinstance(entry, dict) and "like" in entry else list(leaves({name: entry}))
+            if len(values) == 1 and (near or (not isinstance(values[0][1], list) and len(values[0][0]) <= 2)):
                 raise origins.error((section, name), f"there is no {noun} '{name}'. {suggest(name, old)}")
-            notes.append(f"The overrides add a new {noun}, '{name}'.")
+            hint = f" If you meant '{near}', that is unchanged." if near and values else ""
+            notes.append(f"The overrides add a new {noun}, '{name}'.{hint}")
     return sorted(notes)
 
 
 def mentions(value: Any, name: str) -> bool:
-    """Whether any text in the game, notes apart, holds `name` as a word."""
+    """Whether any text in the game, prose apart, holds `name` as a word."""
     if isinstance(value, dict):
-        return any(key != "notes" and mentions(inner, name) for key, inner in value.items())
+        return any(
+            key not in ("name", "notes", "assumptions") and mentions(inner, name) for key, inner in value.items()
+        )
     if isinstance(value, list):
         return any(mentions(inner, name) for inner in value)
     return isinstance(value, str) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", value, re.IGNORECASE))

@@ -58,7 +58,7 @@ class Table:
         when = f"in fight {number} of {scenario.lineup.title}"
         if fault in _FORMULA_FAULTS:
             return scenario.game.error(
-                scenario.names.formulas[detail], f"{when}, this formula {_FORMULA_FAULTS[fault]}"
+                scenario.names.formulas[detail], f"{when}, this formula or one that it names {_FORMULA_FAULTS[fault]}"
             )
         if fault in _FIGHTER_FAULTS:
             return InputError(

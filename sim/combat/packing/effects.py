@@ -53,6 +53,7 @@ class EffectPacker:
         if weapon and names_word(effect.damage, "weapon"):
             own = scope.resolve(self.game.data.weapons[weapon].penetration, ("weapons", weapon, "penetration"))
             penetration = combine("+", penetration, own)
+        just_weapon = effect.damage == "weapon"
         return {
             "does": Does[kind.upper()],
             "to": To.SELF if kind in ("move", "jump") else To[effect.to.upper()],
@@ -61,7 +62,7 @@ class EffectPacker:
             "advantage": formulas.pack(scope, effect.advantage, (*place, "advantage")),
             "penetration": formulas.add(penetration, (*place, "penetration")),
             "over_time": effect.over_time,
-            **self._subject(effect, (*place, kind), scope),
+            **self._subject(effect, ("weapons", weapon, kind) if weapon and just_weapon else (*place, kind), scope),
         }
 
     def _subject(self, effect: Effect, place: Place, scope: Scope) -> dict[str, Any]:

@@ -1,0 +1,101 @@
+"""The manual's examples run, and its tables agree with the code."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from helpers import starter
+
+import sim
+from sim.cli.arguments import OPTIONS
+from sim.cli.main import main
+from sim.game import schema
+
+ROOT = Path(__file__).parent.parent
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def code_words(text):
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
+
+
+def test_the_readmes_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks("README.md", "console")).splitlines():
+        words = shlex.split(line, comments=True)[2:]
+        assert main(words + ["--fights", "20"] * (words[0] in ("fight", "matrix"))) == 0, line
+
+
+def test_the_readmes_python_runs(capsys):
+    for block in blocks("README.md", "python"):
+        exec(block, {})
+    assert "timeout" in capsys.readouterr().out
+
+
+def test_the_example_game_is_clean_and_plays(tmp_path):
+    (tmp_path / "game.toml").write_text(blocks("docs/game-files.md", "toml")[0], encoding="utf-8")
+    assert sim.lint(tmp_path).rows("warnings") == []
+    assert 0 < sim.fight(tmp_path, "toll", fights=200).rows("outcomes")[0]["rate"] <= 1
+
+
+def test_the_example_priority_list_plays(tmp_path):
+    (tmp_path / "list.toml").write_text("[characters.cleric]\n" + blocks("docs/agents.md", "toml")[0], encoding="utf-8")
+    result = sim.fight(starter(), "cleric@3", "knight@3", fights=100, patch=tmp_path / "list.toml")
+    used = {row["skill"] for row in result.rows("skills") if row["fighter"] == "cleric" and row["uses"]}
+    assert used == {"parry", "mend", "smite", "attack", "stand", "move"}
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        (getattr(schema, model), "game-files")
+        for model in (
+            "Definition",
+            "Weapon",
+            "Armor",
+            "Skill",
+            "Effect",
+            "Condition",
+            "Character",
+            "Encounter",
+            "Target",
+        )
+    ]
+    + [(schema.Rules, "rules"), (schema.Priority, "agents")],
+)
+def test_every_key_is_in_the_manual(model, name):
+    keys = {field.alias or key for key, field in model.model_fields.items()} - {"notes"}
+    assert keys - code_words(page(f"docs/{name}.md")) == set()
+
+
+def test_every_option_is_in_the_manual():
+    assert set(re.findall(r"^\| `--(\w+)", page("docs/commands.md"), re.MULTILINE)) == set(OPTIONS)
+
+
+def test_the_listed_columns_exist():
+    game = starter(**{"characters.knight.strength": 9})
+    results = {
+        "fight": sim.fight(game, "knight", "mage", fights=5),
+        "replay": sim.replay(game, "knight", "mage"),
+        "matrix": sim.matrix(game, fights=1),
+        "show": sim.show(game, "knight"),
+        "lint": sim.lint(game),
+    }
+    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (.*) \|$", page("docs/commands.md"), re.MULTILINE)
+    assert len(rows) > 10
+    for command, table, columns in rows:
+        assert set(columns.split(", ")) <= set(results[command][table].columns)
+
+
+def test_the_rules_marked_as_assumptions_are_those_with_reasons():
+    marked = set(re.findall(r"^(\w+) = .*# †", page("data/core/rules.toml"), re.MULTILINE))
+    paths = {entry.path or "" for entry in starter().data.assumptions.values()}
+    assert marked == {path.removeprefix("rules.") for path in paths if path.startswith("rules.")}

@@ -1,0 +1,178 @@
+"""The parser, and the engine's evaluator against enumeration and Python's own arithmetic."""
+
+from itertools import product
+from statistics import fmean, pstdev
+
+import pytest
+from helpers import case_game, figure
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sim
+from sim.formulas.folding import fold
+from sim.formulas.parsing import parse
+from sim.formulas.tree import FormulaError, Number
+
+OFFSET = 5000
+
+
+def rolled(formula, fights, **options):
+    """The formula's mean, as damage to a foe whose negative defense keeps it positive."""
+    game = case_game(
+        hero={"skills": ["roll"], "priority": ["roll"], "strength": 7},
+        foe={"health": 100_000, "defense": -OFFSET},
+        skills={"roll": {"uses": 1, "effects": [{"damage": formula, **options}]}},
+    )
+    return figure(sim.fight(game, "hero", "foe", distance=5, fights=fights), "hero.damage_dealt") - OFFSET
+
+
+def with_advantage(sides, advantage):
+    """Every equally likely total, by following the rule to the letter."""
+    sign, pools = (1 if advantage > 0 else -1), dict.fromkeys(product(*(range(1, n + 1) for n in sides)), 1.0)
+    for done in range(0, abs(advantage), len(sides)):
+        after = {}
+        for faces, weight in pools.items():
+            picked = sorted(range(len(sides)), key=lambda die: (sign * faces[die], -sides[die]))[
+                : abs(advantage) - done
+            ]
+            rerolls = list(product(*(range(1, sides[die] + 1) for die in picked)))
+            for again in rerolls:
+                kept = list(faces)
+                for die, face in zip(picked, again, strict=True):
+                    kept[die] = sign * max(sign * face, sign * kept[die])
+                after[tuple(kept)] = after.get(tuple(kept), 0) + weight / len(rerolls)
+        pools = after
+    return sum(sum(faces) * weight for faces, weight in pools.items()) / sum(pools.values())
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "mean"),
+    [
+        ("3d6 adv 2", {}, 17017 / 1296),
+        ("3d6 dis 2", {}, with_advantage([6, 6, 6], -2)),
+        ("1d20 adv 2", {}, fmean(map(max, product(range(1, 21), repeat=3)))),
+        ("2d6 adv 3", {}, with_advantage([6, 6], 3)),
+        ("3d6 adv 2 dis 1", {}, with_advantage([6, 6, 6], 1)),
+        ("(1d8 + 2d6) adv 2", {}, with_advantage([8, 6, 6], 2)),
+        ("1d2 + 1d12 adv", {}, with_advantage([2, 12], 1)),
+        ("1d2 + 1d12 dis", {}, with_advantage([2, 12], -1)),
+        (" 2D6+3 ADV ", {}, with_advantage([6, 6], 1) + 3),
+        ("1d6 adv + 1d6 adv", {}, 2 * with_advantage([6], 1)),
+        ("2d6 adv + 1", {"advantage": -1}, 8),
+        ("1d6 - 1d4", {"advantage": 1}, with_advantage([6], 1) - 2.5),
+        ("2 * 1d4 + 1d6", {"advantage": 1}, with_advantage([6], 1) + 5),
+        ("if(health > 0, 2d6, 1d4)", {"advantage": 1}, with_advantage([6, 6], 1)),
+        ("(1d2 - 1)d6", {}, 1.75),
+        ("(bonus(strength))d(target.strength)", {}, 6),
+        ("max(1d6, 1d4) + 1d6 / 2", {}, fmean(map(max, product(range(1, 7), range(1, 5)))) + 1.5),
+        ("1d7 >= 3", {}, 5 / 7),
+    ],
+)
+def test_dice_have_the_right_mean(formula, options, mean):
+    assert rolled(formula, 200_000, **options) == pytest.approx(mean, abs=0.04)
+
+
+def test_a_die_of_many_sides_is_even():
+    faces = range(1, 1001)
+    assert rolled("d1000", 200_000) == pytest.approx(fmean(faces), abs=4 * pstdev(faces) / 200_000**0.5)
+
+
+def _joined(parts):
+    (left, a), (right, b), sign = parts
+    if sign in ("min", "max"):
+        return f"{sign}({left}, {right})", {"min": min, "max": max}[sign](a, b)
+    if sign == "if":
+        return f"if({left}, {right}, 3)", b if a else 3
+    if sign in ("/", "ceil"):
+        b, right = (b, right) if b else (2, "2")
+        return (f"({left} / {right})", a // b) if sign == "/" else (f"(-(-{left} / {right}))", -(-a // b))
+    values = {"+": a + b, "-": a - b, "<": a < b, ">=": a >= b, "==": a == b, "!=": a != b}
+    values |= {"and": bool(a and b), "or": bool(a or b)}
+    return f"({left} {sign} {right})", int(values[sign])
+
+
+# Health and stamina are read during the fight, and the rest is folded before it.
+NAMES = [
+    ("stamina", 40),
+    ("round", 1),
+    ("distance", 5),
+    ("strength", 7),
+    ("target.stamina", 40),
+    ("health_percent", 100),
+]
+SIGNS = ["+", "-", "/", "ceil", "min", "max", "if", "<", ">=", "==", "!=", "and", "or"]
+ARITHMETIC = st.recursive(
+    st.sampled_from(NAMES) | st.integers(-9, 9).map(lambda n: (f"({n})", n)),
+    lambda inner: (
+        st.tuples(inner, inner, st.sampled_from(SIGNS)).map(_joined)
+        | inner.map(lambda part: (f"abs({part[0]})", abs(part[1])))
+    ),
+    max_leaves=10,
+)
+
+
+@settings(max_examples=120)
+@given(ARITHMETIC)
+def test_the_engine_agrees_with_python(example):
+    text, value = example
+    assert rolled(text, 1) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("2 + 8 - 2 + 8", 16),
+        ("7 / 2 * 2", 6),
+        ("-7 / 2", -4),
+        ("ceil(7 / 2) + 7 / 2", 7),
+        ("ceil(floor(7 / 2) / 2)", 2),
+        ("3 × 4 − 1", 11),
+        ("not 0 and 2 > 1", 1),
+        ("MAX(1, 5, 3)", 5),
+        ("0d6", 0),
+    ],
+)
+def test_constants_fold(text, value):
+    assert fold(parse(text), lambda name: name) == Number(value)
+
+
+def test_ceil_rounds_up_during_a_fight():
+    assert rolled("ceil(stamina / 3) + ceil(-stamina / 7) + stamina * 2", 1) == 14 - 5 + 80
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("strength * 1.5", r"\* 3 / 2"),
+        ("__import__('os').getcwd()", "expected"),
+        ("4d6kh3", "not supported"),
+        ("1 < 2 < 3", "and"),
+        ("level = 3", "=="),
+        ("(1d6", "expected '\\)'"),
+        ("", "empty"),
+        ("99999999999", "limit"),
+        ("1+" * 300 + "1", "parts"),
+        ("(" * 190 + "1" + ")" * 190, "nested"),
+    ],
+)
+def test_a_bad_formula_gets_a_hint(text, hint):
+    with pytest.raises(FormulaError, match=hint):
+        parse(text)
+
+
+@settings(max_examples=400)
+@given(st.text("0123456789d+-*/()., <=>!%advismnxhf_²é", max_size=30) | st.text(max_size=10))
+def test_any_text_parses_or_is_refused(text):
+    try:
+        assert parse(text) is not None
+    except FormulaError as error:
+        assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("formula", "problem"),
+    [("1 / (stamina - 40)", "divides by zero"), ("(30 - stamina)d6", "negative"), ("(health * 2)d6", "limit of 1,000")],
+)
+def test_a_fault_during_a_fight_names_the_formula(formula, problem):
+    with pytest.raises(sim.InputError, match=f"skills.roll.effects.0.damage: in fight .* {problem}"):
+        rolled(formula, 10)
