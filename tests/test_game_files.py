@@ -54,6 +54,7 @@ BAD = {
     "name = “Mine”": "curly quotes",
     "[skills.a]\nseconds = 1,5": "decimals with a point",
     "[skills.a]\n[skills.a]": "defined twice",
+    "name =\u00a0'Mine'": "no-break",
     "format = 2": "reads format 1",
     "include = ['gone/*.toml']": "include: 'gone/\\*.toml' matches no file",
     "include = ['game.toml']": "cycle of includes",

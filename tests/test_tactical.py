@@ -149,6 +149,20 @@ def test_it_closes_but_does_not_hand_over_a_whole_turn():
     assert replay.meta["outcome"] == "win"
 
 
+def test_it_keeps_the_time_to_walk_up_and_charge():
+    charge = on_foe({"dash": 20}, {"damage": "25", "if": "distance <= 5"}, range=25, seconds=2, cooldown=1)
+    skills = {"y": on_self({"apply": "a"}, uses=1)}
+    result, _ = play(
+        charge,
+        ace={"skills": ["x", "y"]},
+        skills=skills,
+        conditions={"a": {"modify": {"damage": 1}}},
+        distance=35,
+        rounds=1,
+    )
+    assert figure(result, "ace.x.damage") == 25
+
+
 def test_an_archer_keeps_its_distance():
     archer = {"weapons": ["bow"], "speed": 15}
     result, _ = play(ace=archer, distance=30, weapons=BOW)

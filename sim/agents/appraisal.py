@@ -35,7 +35,8 @@ def fresh_target(mind: Mind) -> None:
 @compiled
 def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) -> float:
     """The option's action with its Tandems, for the user's side. `mind.appraisal` then says more."""
-    action = book.actions[option.action]
+    action, fighter = book.actions[option.action], fight.fighters[user]
+    x, y, z = fighter.x, fighter.y, fighter.z
     begin_appraisal(mind, fight.fighters[user].side, option.ticks)
     mind.appraisal.halts = action.halt
     if option.thing == Thing.CREATURE:
@@ -49,6 +50,7 @@ def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) ->
             if other != option.target and in_area(fight, action, option.target, other) and not mind.surveying:
                 fresh_target(mind)
                 worth += _on_fighter(book, fight, mind, user, option, action, other)
+    fighter.x, fighter.y, fighter.z = x, y, z  # a dash is tried for real, so that later effects see the new distance
     return worth
 
 

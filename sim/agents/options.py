@@ -183,5 +183,5 @@ def charge_time(action: Action, option: Option, ticks_left: int, busy: int, usua
         each = max(1, option.ticks + action.multitask_after)
         option.count = min(option.count, max(1, ticks_left // each))
         option.ticks = max(0, option.ticks - busy if busy > 0 and option.ready else each - usual)
-        if option.stage != Stage.PARTING and option.ticks == 0 and (option.hits > 0 or option.stage == Stage.STRIKE):
+        if option.stage != Stage.PARTING and option.ticks == 0:
             option.stage = Stage.ALONGSIDE

@@ -1,53 +1,103 @@
 """The tactical agent's options for closing in and for keeping its distance."""
 
-from sim.agents.appraisal import KILL
+from sim.agents.appraisal import appraise
 from sim.agents.footing import exposure, moves_for, side_of
-from sim.agents.mind import Mind, Stage
+from sim.agents.mind import Mind, Option, Stage
 from sim.agents.planning import WORTHWHILE, draft_option, keep_option
 from sim.agents.scripted import nearest_enemy
 from sim.agents.steering import approach, retreat
 from sim.agents.worth import LATER, horizon
 from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, SLACK, Refusal, Trigger
+from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
+from sim.combat.legality import is_available, is_usable
 from sim.combat.space import within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
+_WALKS = 1 << 55  # a plan has one walk to the mark
+
 
 @compiled
 def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
-    """Closing on the mark is worth what it adds to the damage that can be done from here."""
-    fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
+    """Options for closing on the mark: by itself, and with each skill that there is then time for."""
+    fighter, style = fight.fighters[who], mind.styles[who]
     moves = max(1, moves_for(style, mind.apart[mind.mark] + SLACK - style.reach))
     strikes = min(
         (fight.ticks_left - moves * style.move_ticks) // style.strike_ticks,
         (fighter.stamina - moves * style.move_stamina) // style.strike_stamina,
     )
-    if strikes <= 0 and fight.moved and _should_hold(book, fight, mind, who, moves):
+    progress = _worth_of_a_move(book, fight, mind, who, moves, strikes)
+    if progress <= 0:
         return
-    here = 0.0
+    build = book.builds[fighter.build]
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        if action.is_action and action.aim == Aim.ENEMY and style.reach <= action.reach < mind.apart[mind.mark]:
+            _add_arrival(book, fight, mind, who, index, progress)
+    if strikes > 0 or not (fight.moved and _should_hold(book, fight, mind, who, moves)):
+        option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
+        option.worth, option.count = progress, moves
+        _send_to_mark(fight, mind, who, option, style.reach)
+        keep_option(mind)
+
+
+@inlined
+def _worth_of_a_move(book: Book, fight: Fight, mind: Mind, who: int, moves: int, strikes: int) -> float:
+    """Closing is worth what it adds to the damage that can be done from here."""
+    style, here = mind.styles[who], 0.0
     for place in range(mind.option_count):
         option = mind.options[place]
         if option.hits > 0 and option.count == UNLIMITED:
             uses = min(style.turn_ticks / max(1, option.ticks), style.budget / max(1, option.stamina))
             here = max(here, option.worth * uses)
     there = mind.outputs[who].against[mind.mark]
-    worth = min(
-        (there - here) * max(1.0, min(horizon(book, fight, mind), 2.0)) / moves,
-        there * style.move_ticks / style.turn_ticks,
-    )
-    if strikes > 0 and mark.health <= strikes * there / style.strikes:
-        worth = max(worth, 0.0) + KILL * mind.styles[mind.mark].threat / moves / 2
-    option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
-    option.worth = worth - _risk_of_leaving(book, fight, mind, who) / moves
+    worth = there - here
+    if worth > 0:
+        turns = max(1.0, min(horizon(book, fight, mind), 2.0))
+        worth = min(worth * turns / moves, there * style.move_ticks / style.turn_ticks)
+    if strikes > 0 and fight.fighters[mind.mark].health <= strikes * there / style.strikes:
+        worth = max(worth, 2 * WORTHWHILE)
+    worth -= _risk_of_leaving(book, fight, mind, who) / moves
     if not mind.engaged and here == 0:
         # With nothing to do from here it goes on, whatever it might save by waiting.
-        option.worth = max(option.worth, 4 * WORTHWHILE) + style.price * style.move_stamina
-    option.goal, option.reach, option.count, option.stage = mind.mark, style.reach, moves, Stage.APPROACH
-    if mind.styles[mind.mark].reach >= style.reach + style.feet and mark.z == fighter.z:
+        return max(worth, 4 * WORTHWHILE) + style.price * style.move_stamina
+    return worth
+
+
+@inlined
+def _send_to_mark(fight: Fight, mind: Mind, who: int, option: Option, reach: float) -> None:
+    style = mind.styles[who]
+    option.goal, option.reach, option.stage, option.exclusive = mind.mark, reach, Stage.APPROACH, _WALKS
+    level = fight.fighters[mind.mark].z == fight.fighters[who].z
+    if level and reach == style.reach and mind.styles[mind.mark].reach >= reach + style.feet:
         # An enemy that outranges it will back off, so every foot of the last Move counts.
-        option.reach = max(min(1.0, style.reach), style.reach - style.feet)
-    keep_option(mind)
+        option.reach = max(min(1.0, reach), reach - style.feet)
+
+
+@compiled
+def _add_arrival(book: Book, fight: Fight, mind: Mind, who: int, index: int, progress: float) -> None:
+    """A walk into the action's range, and the action as often as it then fits."""
+    fighter, mark, style, action = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who], book.actions[index]
+    moves = max(1, moves_for(style, mind.apart[mind.mark] + SLACK - action.reach))
+    ticks, stamina = fight.ticks_left - moves * style.move_ticks, fighter.stamina - moves * style.move_stamina
+    if action.ticks > ticks or action.stamina > stamina or action.throws or mind.knacks[index].shoves:
+        return
+    x, y, z = fighter.x, fighter.y, fighter.z
+    share = 1 - action.reach / (mind.apart[mind.mark] + SLACK)
+    fighter.x, fighter.y, fighter.z = x + share * (mark.x - x), y + share * (mark.y - y), z + share * (mark.z - z)
+    option = draft_option(mind, index, action, mind.mark)
+    usable = is_available(book, fight, who, action) and is_usable(book, fight, who, action, mind.mark)
+    worth = appraise(book, fight, mind, who, option) if usable else 0.0
+    fighter.x, fighter.y, fighter.z = x, y, z
+    uses = 1
+    if not (action.limited or mind.appraisal.lasting or mind.appraisal.alive < 0.5):
+        uses = min(ticks // max(1, action.ticks), stamina // max(1, action.stamina), style.strikes)
+    if worth > 0:
+        option.worth, option.count = uses * worth + moves * progress, 1
+        option.ticks = moves * style.move_ticks + uses * action.ticks
+        option.stamina = moves * style.move_stamina + uses * action.stamina
+        _send_to_mark(fight, mind, who, option, action.reach)
+        keep_option(mind)
 
 
 @inlined

@@ -241,6 +241,7 @@ def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet
         worth -= exposure(book, fight, mind, who, trip.x, trip.y, trip.z)[0]
     mind.appraisal.parts = mind.appraisal.parts or saved < 0 or feet < 0
     mind.appraisal.prepares = mind.appraisal.prepares or saved > 0
+    fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
     return worth
 
 

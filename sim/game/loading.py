@@ -81,7 +81,9 @@ def _find(path: Location | None) -> Path:
 
 def _patch(file: Path) -> list[tuple[tuple[str | int, ...], Any]]:
     """A patch is a game file in miniature. A quoted dotted key at its top is a path too."""
-    return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(read_toml(file))]
+    if not (tree := read_toml(file)):
+        raise InputError(f"{file}: the patch is empty, and would change nothing. Put the values to change in it.")
+    return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(tree)]
 
 
 def _stray_constants(tree: Tree, origins: Origins) -> list[str]:

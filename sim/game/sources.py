@@ -85,6 +85,10 @@ def _toml_hint(message: str, text: str) -> str:
     line = text.split("\n")[int(at[1]) - 1] if at else ""
     if re.search("[“”‘’]", line):  # noqa: RUF001
         return 'That line has curly quotes: use straight ones (").'
+    if re.search(r"[^\S \t\r]|\u200b", line):
+        return "That line has a no-break or invisible space, as pasted text can. Type its spaces again."
+    if line.startswith("```"):
+        return "Remove the ``` lines that came with the pasted text."
     if "twice" in message or "overwrite" in message or "Duplicate" in message:
         return "A key or id is defined twice: rename or remove one."
     if re.search(r"=\s*-?\d+,\d+\s*(#.*)?$", line):
