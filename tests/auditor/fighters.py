@@ -1,0 +1,112 @@
+"""The auditor's own picture of a fighter, built from the game's data."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from auditor.formulas import evaluate
+from auditor.ground import bearing
+from auditor.log import ticks
+
+
+@dataclass(eq=False)
+class Borne:
+    """A condition on a fighter."""
+
+    name: str
+    data: object
+    applier: object
+    credit: tuple  # the skill that applied it, as (its owner, its name)
+    began: int
+    stacks: int = 1
+    until: str = "fight_ends"
+    turns: int = 0  # the number of the bearer's turn in which it runs out
+    passive: bool = False
+
+
+class Fighter:
+    def __init__(self, fight, character, label, side):
+        data = fight.data
+        self.fight, self.character, self.label, self.side = fight, character, label, side
+        self.own = character.model_extra
+        self.conditions = {}
+        self.spot = self.facing = self.watching = self.place = None
+        self.facing_known = True
+        self.morale = max(-data.rules.morale_limit, min(data.rules.morale_limit, character.morale))
+        self.max_health, self.max_stamina = self.rule("health", True), self.rule("stamina", True)
+        self.health, self.stamina = self.max_health, 0
+        self.armor = [data.armor[name] for name in character.armor]
+
+        learned = [name for name, skill in data.skills.items() if skill.combat_action] + character.skills
+        replaced = {data.skills[name].upgrades_from for name in learned}
+        self.skills = [name for name in learned if name not in replaced]
+        heaviest = self.rule("two_hand_limit", True)
+        self.weapons = [name for name in character.weapons if character.npc or data.weapons[name].weight <= heaviest]
+        self.weapons = self.weapons or [data.rules.unarmed_weapon]
+        self.carries, self.bag = _items(character.carries), _items(character.bag)
+        if not character.npc and self.load() > self.rule("carry_limit", True):
+            self.bag.clear()
+
+        self.turns = self.turns_ended = self.banked_ticks = self.activations = self.reactions = 0
+        self.ready_after = Counter()  # the number of the own turn at whose end a skill's cooldown is over
+        self.uses, self.damage_by_skill, self.limited, self.totals = Counter(), Counter(), Counter(), Counter()
+
+    @property
+    def standing(self):
+        return self.health > 0
+
+    def heading(self):
+        """The way that it faces, or None after a Move that may have bent."""
+        way = self.watching and bearing(self.spot, self.watching.spot)
+        return way or (self.facing if self.facing_known else None)
+
+    def load(self):
+        data = self.fight.data
+        gear = [data.weapons[name] for name in self.character.weapons] + self.armor
+        return sum(thing.weight for thing in gear + [data.items[name] for name in (self.carries + self.bag).elements()])
+
+    def stacks(self, name):
+        return self.conditions[name].stacks if name in self.conditions else 0
+
+    def modifiers(self):
+        """Armor, and each condition once for every stack."""
+        return self.armor + [borne.data for borne in self.conditions.values() for _ in range(borne.stacks)]
+
+    def modified(self, key):
+        formulas = [entry.modify[key] for entry in self.modifiers() if key in entry.modify]
+        return sum(evaluate(formula, self, plain=True) for formula in formulas)
+
+    def turn_ticks(self):
+        spans = [entry.modify.get("turn_seconds", 0) for entry in self.modifiers()]
+        return sum(ticks(float(span)) for span in [self.fight.rules.turn_seconds, *spans])
+
+    def worn_defense(self):
+        return self.character.defense + sum(armor.defense for armor in self.armor)
+
+    def armor_defense(self):
+        formulas = [armor.modify.get("defense", 0) for armor in self.armor]
+        return self.worn_defense() + sum(evaluate(formula, self, plain=True) for formula in formulas)
+
+    def rule(self, name, plain=False, **words):
+        return evaluate(self.own.get(name, getattr(self.fight.rules, name)), self, plain=plain, **words)
+
+    def fact(self, name, plain=False):
+        fight = self.fight
+        if name in fight.rules.attributes:
+            return self.own.get(name, fight.rules.ordinary_stat) + (0 if plain else self.modified(name))
+        if name == "defense":
+            return self.worn_defense() + (0 if plain else self.modified(name))
+        if name in ("health", "stamina", "max_health", "max_stamina", "morale"):
+            return getattr(self, name)
+        if name in ("level", "height", "body_weight"):
+            return int(getattr(self.character, name))
+        if name == "health_percent":
+            return 100 * self.health // self.max_health
+        if name == "at_ledge":
+            return int(fight.ground.ledge_near(self.spot, fight.rules.melee_range, self.rule("lift_feet")))
+        if name == "round":
+            return fight.round
+        return fight.data.constants[name] if name in fight.data.constants else self.rule(name, plain)
+
+
+def _items(texts):
+    return Counter({name: int(count or 1) for name, _, count in (text.partition(":") for text in texts)})

@@ -1,0 +1,89 @@
+"""Works out the formulas of the core rules and the generated games. Dice are left unrolled, for the log to fill in."""
+
+import ast
+import math
+import operator
+import re
+from dataclasses import dataclass
+from functools import cache
+
+_OPERAND = r"(\d+|\([^()]*\))"
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.USub: operator.neg,
+    ast.Not: operator.not_,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+}
+
+
+@dataclass(frozen=True)
+class Pool:
+    flat: int = 0
+    dice: tuple = ()
+    advantage: int = 0
+
+    def __add__(self, other):
+        other = other if isinstance(other, Pool) else Pool(other)
+        return Pool(self.flat + other.flat, self.dice + other.dice, self.advantage + other.advantage)
+
+    __radd__ = __add__
+
+
+@cache
+def _parse(text):
+    text = re.sub(rf"{_OPERAND}d{_OPERAND}(?: adv (\d+))?", r"dice(\1, \2, \3)", text)
+    return ast.parse(text, mode="eval").body
+
+
+def names(text, word):
+    return bool(re.search(rf"\b{word}\b", str(text)))
+
+
+def evaluate(text, user, target=None, plain=False, **words):
+    """A whole number, or a Pool. With `plain`, conditions modify nothing."""
+
+    def value(node, who):
+        match node:
+            case ast.Constant(number):
+                return number
+            case ast.Name(name):
+                return words[name] if name in words else fact(name, who)
+            case ast.Attribute(_, name):
+                return fact(name, target)
+            case ast.UnaryOp(op, operand):
+                return int(_OPERATORS[type(op)](value(operand, who)))
+            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+                return _OPERATORS[type(op)](value(left, who), value(right, who)) + 0
+            case ast.BoolOp(op, parts):
+                return int((any if isinstance(op, ast.Or) else all)(value(part, who) for part in parts))
+            case ast.Call(ast.Attribute(_, name), arguments):
+                return call(name, arguments, target)
+            case ast.Call(ast.Name(name), arguments):
+                return call(name, arguments, who)
+        raise NotImplementedError(text)
+
+    def call(name, arguments, who):
+        if name == "has":
+            return who.stacks(arguments[0].id)
+        if name == "ceil":
+            return -(-value(arguments[0].left, who) // value(arguments[0].right, who))
+        values = [value(argument, who) for argument in arguments]
+        if name == "dice":
+            return Pool(0, (values[1],) * values[0], *values[2:])
+        if name in ("bonus", "rating"):
+            return who.rule(name, plain, stat=values[0])
+        return {"min": min, "max": max, "abs": abs}[name](*values)
+
+    def fact(name, who):
+        if name == "distance":
+            return math.ceil(math.dist(user.spot, target.spot) - 1e-6)
+        return who.fact(name, plain)
+
+    return value(_parse(str(text)), user)

@@ -1,0 +1,295 @@
+"""Small, valid and awkward games, for the auditor to hold against the rules.
+
+One builder serves both Hypothesis, which can shrink a failure, and a plain seed, which always gives the same game.
+The first option of each choice is the plainest, so that shrinking leads somewhere readable.
+"""
+
+import random
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+import sim
+
+ENCOUNTER = "scene"
+ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
+TRIGGERS = ("targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "damaged", "ally_down", "help_requested")
+MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged")
+AGENTS = ("random", "tactical", "scripted", "random,tactical", "scripted,random")
+CONDITIONS = ("c0", "c1", "c2")
+WEAPONS = ("w0", "w1")
+KINDS = ("damage", "damage", "damage", "apply", "apply", "heal", "stamina", "morale", "seconds", "remove")
+KINDS += ("interrupt", "push", "dash", "check", "clash")
+TERRAINS = (
+    [],
+    [{"x": [6, 40], "y": [-40, 40], "height": 10}],
+    [{"x": [6, 10], "y": [-40, 40], "height": -20}],
+    [{"x": [-2, 7], "y": [-9, 9], "height": 25}],
+    [{"x": [3, 40], "y": [-40, 40], "height": 4}, {"x": [-30, -3], "y": [-40, 40], "height": -12}],
+    [{"x": [2, 30], "y": [-30, 30], "height": 14}, {"x": [8, 12], "y": [-4, 4], "height": 30}],
+)
+
+
+@dataclass
+class Case:
+    tables: dict
+    agent: str
+    seed: int
+
+    def load(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "game.toml")
+            path.write_text("format = 1\n")
+            return sim.load(path, set=self.tables)
+
+    def replay(self, game, fight):
+        return sim.replay(game, ENCOUNTER, fight=fight, seed=self.seed, agent=self.agent).rows("events")
+
+    def batch(self, game, fights):
+        return sim.fight(game, ENCOUNTER, fights=fights, seed=self.seed, agent=self.agent, workers=1)
+
+
+@st.composite
+def cases(draw):
+    return Builder(lambda count: draw(st.integers(0, count - 1))).case()
+
+
+def seeded_case(seed):
+    return Builder(random.Random(seed).randrange).case()
+
+
+class Builder:
+    def __init__(self, below):
+        self.below = below
+        self.names = []
+
+    def pick(self, *options):
+        return options[self.below(len(options))]
+
+    def one_in(self, count):
+        return self.below(count) == count - 1
+
+    def some(self, options, one_in=2):
+        return [option for option in options if self.one_in(one_in)]
+
+    def maybe(self, one_in, **choices):
+        return {key: self.pick(*options) for key, options in choices.items() if self.one_in(one_in)}
+
+    def case(self):
+        self.names = [f"s{index}" for index in range(self.pick(2, 4, 6, 8))]
+        skills = {name: self.skill() for name in self.names}
+        for base, name in zip(self.names[::2], self.names[1::2], strict=True):
+            if self.one_in(8) and skills[base].get("tandem") == skills[name].get("tandem"):
+                skills[name]["upgrades_from"] = base
+        tables = {
+            "rules": self.rules(),
+            "weapons": {name: self.weapon() for name in WEAPONS},
+            "armor": {"mail": self.armor()},
+            # Labels must exist before a list may name them.
+            "skills": skills | {"labels": {"tags": ["spell", "blade"], "target": "self"}},
+            "conditions": {name: self.condition() for name in CONDITIONS},
+            "items": {"rock": {"weight": self.pick(5, 1, 9), "notes": ""}, "anvil": {"weight": 55, "notes": ""}},
+            "characters": {name: self.character(skills) for name in "abc"},
+            "encounters": {ENCOUNTER: self.encounter()},
+        }
+        if len(tables["encounters"][ENCOUNTER]["foes"][-1]["who"]) > 1:
+            tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # a crowd's log is long enough
+        return Case(tables, self.pick(*AGENTS, "random"), self.below(100))
+
+    def rules(self):
+        return {
+            "max_rounds": self.pick(2, 1, 3, 5),
+            # Free skills run to the limit in every turn, and the default would make most logs nothing else.
+            "activation_limit": self.pick(6, 1, 2, 3, 4, 12, 6, 12, 30),
+            "to_hit": self.pick("automatic", "check", "clash"),
+            "clash_tie": self.pick("fails", "succeeds", "reroll"),
+            "advantage": self.pick("paired", "pooled"),
+            "over_time_ignores": self.pick("armor", "defense"),
+            "self_damage_ignores": self.pick("defense", "armor", "nothing"),
+            "reactions_per_round": self.pick("unlimited", "unlimited", 2, 1, "unlimited", 0),
+            "initiative_tie": self.pick("random", "speed"),
+        } | self.maybe(
+            4,
+            minimum_damage=(1, 3),
+            morale_limit=(1, 0),
+            initiative=("1d2", "7", "1d3 + bonus(speed)"),
+            check=("1d4 + 8 + bonus(stat) + morale",),
+            starting_stamina=("max_stamina / 3", "0"),
+            stamina_regain=("7", "1d6 + 3"),
+            turn_seconds=(2, 1.5, 4),
+            ledge_dc=("10",),
+        )
+
+    def labels(self):
+        return [self.pick("attack", "spell", "blade", "move", "push", "*", *self.names) for _ in range(self.pick(1, 2))]
+
+    def weapon(self):
+        return {
+            "damage": self.pick("4", "1d6", "2d4 + bonus(strength)", "1d8 + 1d4", "0", "12"),
+            "stamina": self.pick(5, 0, 9),
+            "seconds": self.pick(1, 0.5, 1.5, 0, 3),
+        } | self.maybe(
+            3,
+            range=(30, 10),
+            penetration=("2", "5"),
+            weight=(3, 14, 40),
+            attribute=("dexterity",),
+            tags=(["blade"],),
+            on_hit=(self.effects(),),
+        )
+
+    def modifiers(self):
+        modify = self.maybe(
+            5,
+            defense=(2, -3, "bonus(mind)", "defense"),
+            damage=(2, -2, "1d4"),
+            penetration=(2,),
+            strength=(3, -2, "dexterity / 2"),
+            speed=(4, -3, -20),
+            mind=(6,),
+            turn_seconds=(1, -1, 0.5, -4),
+        )
+        advantage = self.maybe(4, check=(1, -1, 2), damage=(1, -1, 3), initiative=(1, -1))
+        if advantage and min(advantage.values()) > 0 and self.one_in(3):
+            advantage["optional"] = True
+        return {"modify": modify, "advantage": advantage}
+
+    def armor(self):
+        return {"defense": self.pick(2, 5, -2), "weight": 10} | (self.modifiers() if self.one_in(3) else {})
+
+    def condition(self):
+        lists = {moment: self.effects() for moment in self.some(MOMENTS, 3)}
+        forbid = {"forbid": self.labels()} if self.one_in(5) else {}
+        return self.modifiers() | lists | forbid | {"stacks": self.pick(1, 2, 3)}
+
+    def effects(self, kinds=KINDS, words=(), depth=0):
+        return [self.effect(kinds, words, depth) for _ in range(self.pick(1, 1, 2, 3 - depth))]
+
+    def effect(self, kinds, words, depth):
+        kind = self.pick(*(kind for kind in kinds if depth < 2 or kind not in ("check", "clash")))
+        effect = {kind: self.pick(*self.subjects(kind, words))}
+        if kind == "damage":
+            effect |= self.maybe(5, penetration=("1", "4"), advantage=("1", "-1", "3"), over_time=(True,))
+        elif kind == "apply":
+            lasts = [{"until": moment} for moment in ("turn_start", "turn_end", "used")]
+            effect |= self.pick({}, {"turns": "1"}, {"turns": "2"}, *lasts)
+        elif kind in ("check", "clash"):
+            against = ATTRIBUTES if kind == "clash" else ("10", "target.rating(dexterity)", "distance")
+            effect |= {"against": self.pick(*against)} | self.maybe(4, advantage=("1", "-2"))
+            for branch in self.pick(["success"], ["failure"], ["success", "failure"]):
+                effect[branch] = self.effects(kinds, (*words, "margin"), depth + 1)
+        tests = ("target.health_percent < 70", "not target.has(c0)", "has(c1)", "round > 1", "distance <= 5")
+        return effect | self.maybe(6, to=("self",), times=("2", "0", "3", "1 + has(c0)"), **{"if": tests})
+
+    def subjects(self, kind, words):
+        extra = {"weapon": ("weapon", "weapon", "weapon + 1d4"), "margin": ("abs(margin)", "margin")}
+        amounts = [amount for word in words for amount in extra[word]]
+        return {
+            "damage": ("3", "1d6", "9", "2d6 + bonus(essence)", "0", "3d4 adv 1", "target.health / 2", *amounts),
+            "heal": ("4", "1d6", "max_health"),
+            "stamina": ("5", "-8", "1d4", "-99"),
+            "morale": ("1", "-1", "5", "-5"),
+            "seconds": (0.5, 1, -0.5, -2),
+            "apply": (*CONDITIONS, *CONDITIONS, "toppled"),
+            "remove": (*CONDITIONS, "toppled"),
+            "push": ("5", "12", "-10", "1d6"),
+            "dash": ("10", "-8", "3"),
+            "check": ATTRIBUTES,
+            "clash": ATTRIBUTES,
+        }.get(kind, (True,))
+
+    def skill(self):
+        role = self.pick("action", "reaction", "action", "reaction", "tandem", "anytime", "passive", "reaction")
+        if role == "passive":
+            return {"passive": self.pick(*CONDITIONS), "stamina": 0}
+        skill = {
+            "stamina": self.pick(3, 0, 1, 8, "weapon"),
+            "seconds": self.pick(1, 0, 0.5, 0.5, 0.05, 2, "weapon"),
+            "range": self.pick(40, "melee", 40, 12, "weapon"),
+            "target": self.pick("enemy", "enemy", "enemy", "ally", "self", "other_ally"),
+            "tags": self.some(("attack", "spell"), 3),
+        }
+        kinds = KINDS
+        if role == "tandem":
+            skill |= {"tandem": True, "seconds": self.pick(0, 0.5)} | self.maybe(3, hosts=(self.labels(),))
+        elif role == "anytime":
+            skill["anytime"] = True
+        elif role == "reaction":
+            skill["reaction"] = self.pick(*TRIGGERS, "targeted")
+            skill |= self.maybe(6, against=(self.labels(),), also_action=(True,), anytime=(True,))
+            kinds += ("foil",) * 4
+            if skill["reaction"] == "ally_down" and "ally" in skill["target"]:
+                skill["target"] = "self"
+        skill["effects"] = self.effects(kinds, ("weapon",))
+        if role != "tandem" and self.one_in(6):
+            skill |= self.unusual()
+        if role == "tandem" and self.one_in(2):
+            skill["effects"].append({"extra_damage": self.pick("2", "1d6")})
+        after = {"multitask_after": 0.5}
+        skill |= self.pick({}, {}, {"multitask": True}, after, {"multitask": True, "pause": True}, {}, after)
+        if "multitask_after" in skill and self.one_in(4):
+            skill["pause"] = True
+        skill |= self.maybe(5, halt=(True,), focus=(True,), cooldown=(1, 2), uses=(1, 2, 0), radius=(6, 15, 0))
+        if skill.get("focus") and self.one_in(2):
+            skill["seconds"] = self.pick(4, 2.5, 7)
+        usable_if = ("not has(c0)", "target.health_percent < 100", "round > 1")
+        return skill | self.maybe(10, usable_if=usable_if, attribute=("mind",), weight_limit=("one_hand", "two_hand"))
+
+    def unusual(self):
+        """Moves and throws have rules of their own, which the modifiers must not upset."""
+        if self.one_in(2):
+            return {"effects": [{"move": self.pick("move_feet", "25")}], "tags": []}
+        hurts = [{"damage": "weight"}, {"damage": "3", "to": "thrown"}]
+        return {"throws": True, "weight_limit": "one_hand", "effects": hurts}
+
+    def character(self, skills):
+        known = [name for name in self.names if not self.one_in(4)]
+        known = [name for name in known if skills[name].get("upgrades_from") in (None, *known)]
+        character = {name: self.pick(5, 2, 9) for name in ATTRIBUTES} | {
+            "npc": True,
+            "health": self.pick(30, 12, 60, 1, 20),
+            "stamina": self.pick(40, 15, 99),
+            "body_weight": self.pick(160, 6, 60, 400),
+            "skills": known,
+            "weapons": self.pick(["w0"], ["w1"], ["w0", "w1"], []),
+            "armor": self.some(["mail"]),
+        }
+        character |= self.maybe(4, defense=(1, -1), morale=(1, -1), carries=(["rock:2"], ["anvil", "rock"]))
+        if self.one_in(4):
+            # Only a player's character has weight limits, and a carry limit just over its load makes it drop its bag.
+            character |= {"npc": False, "level": 4, "bag": ["rock"], "carry_limit": "200"}
+            if self.one_in(2):
+                character |= {"weapons": [], "armor": [], "carries": [], "carry_limit": "9"}
+        if self.one_in(3):
+            character["priority"] = self.priority(skills, known)
+        return character
+
+    def priority(self, skills, known):
+        tandems = [name for name in known if skills[name].get("tandem")]
+        usable = [name for name in known if name not in tandems and "passive" not in skills[name]]
+        entries = []
+        for name in [*usable, *self.some(("push", "throw", "help", "stand", "jump"), 3), "attack", "move"]:
+            entry = {"use": name} | self.maybe(4, on=("weakest", "strongest", "random", "self"), keep=(True,))
+            entry |= self.maybe(6, **{"if": ("health_percent < 80", "round > 1")})
+            entry |= self.maybe(3, **{"with": (tandems[:2],)})
+            if name == "move":
+                entry |= self.maybe(4, away=(True,))
+            if name == "throw":
+                entry |= self.maybe(2, creature=("enemy", "ally"))
+            entries.insert(self.pick(len(entries), 0), entry)
+        return entries
+
+    def encounter(self):
+        def side():
+            count = self.pick(1, 2, 2, 3, 4)
+            spots = ([0, 0], [4, 0], [5.5, 3], [11, -2])
+            return [{"who": self.pick(*"abc")} | self.maybe(6, at=spots) for _ in range(count)]
+
+        encounter = {"party": side(), "foes": side(), "distance": self.pick(5, 4, 0, 12, 25)}
+        if self.one_in(25):
+            encounter["foes"].append({"who": f"a:{self.pick(6, 14, 6, 14, 56)}"})
+        if self.one_in(3):
+            encounter["objects"] = [{"item": "rock", "at": [1, 1]}, {"item": "anvil", "at": [4, -1], "push_dc": 5}]
+        return encounter | {"terrain": self.pick([], [], *TERRAINS)} | self.maybe(4, surprised=("party", "foes"))

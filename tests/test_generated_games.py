@@ -1,0 +1,136 @@
+"""Plays generated games, and holds every log and table against an independent reading of the rules."""
+
+from collections import Counter
+from functools import cache
+
+import pytest
+from auditor import Violation, audit, audit_tables
+from auditor.starting import MODIFIERS
+from generated_games import AGENTS, ENCOUNTER, MOMENTS, TRIGGERS, cases, seeded_case
+from hypothesis import given, settings
+
+import sim
+from sim.game.schema import EFFECT_OPTIONS
+
+SEEDS = range(250)
+
+
+@settings(max_examples=120)
+@given(cases())
+def test_fights_keep_the_rules_and_add_up_to_their_tables(case):
+    game = case.load()
+    fights = [audit(game, ENCOUNTER, case.replay(game, number), case.agent) for number in (1, 2, 3)]
+    audit_tables(case.batch(game, 3), fights)
+
+
+@cache
+def sample(seed):
+    """Unlike Hypothesis's examples, these stay the same from one version of it to the next."""
+    case = seeded_case(seed)
+    game = case.load()
+    return case, game, case.replay(game, 1)
+
+
+def test_the_games_exercise_every_rule():
+    seen = Counter()
+    for case, game, events in map(sample, SEEDS):
+        seen += audit(game, ENCOUNTER, events, case.agent).seen
+        seen.update([case.agent, *(row["event"] for row in events)])
+        seen.update(f"{row['event']} {row['detail']}" for row in events)
+    details = {
+        "modifier": MODIFIERS,
+        "trigger": TRIGGERS,
+        "list": MOMENTS,
+        "effect": EFFECT_OPTIONS,
+        "activate": ("turn", "reaction", "anytime"),
+        "miss": ("fallen", "range", "foiled", "roll"),
+        "check": ("effect", "to_hit", "focus", "grab"),
+        "clash": ("effect", "to_hit"),
+        "damage": ("hit", "over_time", "self", "fall"),
+        "apply": ("fight_ends", "turns", "turn_start", "turn_end", "used"),
+        "remove": ("removed", "expired", "used"),
+        "lost": ("down", "interrupted", "focus_broken"),
+        "move": ("moved", "climbed", "jumped", "pushed", "dashed", "lifted", "thrown"),
+        "end": ("win", "loss", "timeout"),
+    }
+    wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
+    wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
+    assert wanted - seen.keys() == set()
+
+
+def find(kind, **columns):
+    """A few logs with such an event, and where it is."""
+    found = 0
+    for case, game, events in map(sample, SEEDS):
+        matches = (at for at, row in enumerate(events) if row["event"] == kind and columns.items() <= row.items())
+        if (at := next(matches, None)) is not None:
+            yield case, game, list(events), at
+            if (found := found + 1) == 3:
+                return
+    pytest.fail(f"no game has a {kind} with {columns}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "column"),
+    [
+        ("initiative", "amount"),
+        ("turn", "amount"),
+        ("turn", "seconds"),
+        ("turn", "round"),
+        ("activate", "stamina"),
+        ("activate", "seconds"),
+        ("finish", "time"),
+        ("check", "against"),
+        ("clash", "roll"),
+        ("damage", "amount"),
+        ("damage", "against"),
+        ("damage", "health"),
+        ("heal", "amount"),
+        ("morale", "amount"),
+        ("apply", "amount"),
+        ("move", "z"),
+        ("end", "round"),
+    ],
+)
+def test_a_wrong_number_is_caught_where_it_stands(kind, column):
+    for case, game, events, at in find(kind):
+        events[at] = events[at] | {column: events[at][column] + 1}
+        with pytest.raises(Violation) as caught:
+            audit(game, ENCOUNTER, events, case.agent)
+        assert abs(caught.value.index - at) <= 2
+
+
+@pytest.mark.parametrize(
+    "kind", ["turn", "activate", "finish", "damage", "miss", "remove", "lost", "down", "limit", "end_turn", "end"]
+)
+@pytest.mark.parametrize("copies", [0, 2])
+def test_a_missing_or_repeated_event_is_caught(kind, copies):
+    for case, game, events, at in find(kind):
+        events[at : at + 1] = [events[at]] * copies
+        with pytest.raises(Violation):
+            audit(game, ENCOUNTER, events, case.agent)
+
+
+@pytest.mark.parametrize(
+    ("detail", "tweak", "complaint"),
+    [
+        ("turn", {"uses": 0}, "no uses left"),
+        ("turn", {"usable_if": "0"}, "usable_if"),
+        ("anytime", {"anytime": False}, "may cut in"),
+        ("reaction", {"against": ["labels"]}, None),
+    ],
+)
+def test_a_log_is_refused_under_rules_that_forbid_it(detail, tweak, complaint):
+    for case, game, events, at in find("activate", detail=detail):
+        stricter = sim.load(game, set={f"skills.{events[at]['skill']}": tweak})
+        with pytest.raises(Violation, match=complaint):
+            audit(stricter, ENCOUNTER, events, case.agent)
+
+
+def test_tables_of_other_fights_are_refused():
+    case, game, events, _ = next(find("damage", detail="hit"))
+    fight = audit(game, ENCOUNTER, events, case.agent)
+    audit_tables(case.batch(game, 1), [fight])
+    fight.fighters[0].totals["damage_taken"] += 1
+    with pytest.raises(AssertionError, match="damage_taken"):
+        audit_tables(case.batch(game, 1), [fight])
