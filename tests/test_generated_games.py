@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from auditor import Violation, audit, audit_tables
 from auditor.starting import MODIFIERS
-from generated_games import AGENTS, ENCOUNTER, MOMENTS, TRIGGERS, cases, seeded_case
+from generated_games import AGENTS, ENCOUNTER, MOMENTS, TRIGGERS, Case, cases, seeded_case
 from hypothesis import given, settings
 
 import sim
@@ -21,6 +21,38 @@ def test_fights_keep_the_rules_and_add_up_to_their_tables(case):
     game = case.load()
     fights = [audit(game, ENCOUNTER, case.replay(game, number), case.agent) for number in (1, 2, 3)]
     audit_tables(case.batch(game, 3), fights)
+
+
+def on_oneself(effect):
+    return [{"check": "mind", "against": "-99", "to": "self", "success": [effect]}]
+
+
+# Too rare for the examples above to meet.
+RARE = {
+    "a paused Halt still holds": {
+        "one": {"halt": True, "seconds": 1, "stamina": 1, "reaction": "targeted", "effects": [{"foil": True}]},
+        "two": {"anytime": True, "multitask": True, "pause": True, "seconds": 2, "usable_if": "stamina < max_stamina"},
+    },
+    "a branch on oneself keeps the target": {
+        "one": {"uses": 1, "effects": on_oneself({"damage": "target.health", "to": "self"})}
+    },
+    "a condition has no provoker": {"one": {"passive": "wary", "stamina": 0}},
+}
+
+
+@pytest.mark.parametrize("skills", RARE.values(), ids=list(RARE))
+def test_rare_meetings_of_rules(skills):
+    tables = {
+        "rules.max_rounds": 1,
+        "skills": skills,
+        "conditions.wary": {"stacks": 1, "on_damaged": on_oneself({"clash": "mind", "against": "mind"})},
+        "characters.a": {"health": 70, "initiative": 20, "priority": ["attack"]},
+        "characters.b": {"health": 90, "initiative": 1, "skills": list(skills), "priority": list(skills)},
+        f"encounters.{ENCOUNTER}": {"party": ["a"], "foes": ["b"], "distance": 5},
+    }
+    case = Case(tables, "scripted", 0)
+    game = case.load()
+    assert audit(game, ENCOUNTER, case.replay(game, 1), case.agent).outcome == "timeout"
 
 
 @cache

@@ -132,10 +132,10 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
 def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> float:
     fighter = fight.fighters[who]
     place = place_of(fighter, condition)
-    if place == NOTHING or fighter.conditions[place].passive:
+    if place == NOTHING or fighter.conditions[place].stacks == fighter.conditions[place].innate:
         return 0.0
     borne = fighter.conditions[place]
-    worth = -borne.stacks * _over_time(
+    worth = (borne.innate - borne.stacks) * _over_time(
         book, fight, mind, who, condition, borne.until, borne.ends - fighter.turns_started
     )
     if mind.boons[condition].of[who].roots:

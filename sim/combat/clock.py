@@ -29,6 +29,9 @@ def mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
         activation = active(fight, place)
         action = book.actions[activation.action]
         activation.running = not (halted or activation.carried_over or (paused >> activation.user) & 1 == 1)
+        # A Halt holds even while its user's own Pause has frozen it.
+        if action.halt and not halted:
+            halted, counted = True, activation.user == fight.turn
         if not activation.running:
             continue
         if action.may_outlast and activation.remaining > 0:
@@ -36,8 +39,6 @@ def mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
             continue
         soonest = min(soonest, activation.remaining)
         paused |= int(action.pause) << activation.user
-        if action.halt:
-            halted, counted = True, activation.user == fight.turn
     if focused:
         soonest = min(soonest, _mark_focus(book, fight, counted))
     return soonest, counted

@@ -33,7 +33,7 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
         fighter.condition_count += 1
         fight.serial += 1
         new = fighter.conditions[place]
-        new.condition, new.stacks, new.began, new.passive = condition, 0, fight.serial, False
+        new.condition, new.stacks, new.began, new.innate = condition, 0, fight.serial, 0
         new.until = Until.FIGHT_ENDS
     borne = fighter.conditions[place]
     borne.applier, borne.credit = applier, credit
@@ -51,7 +51,7 @@ def apply_condition(
         return
     fighter = fight.fighters[who]
     borne = fighter.conditions[place]
-    if not borne.passive:
+    if borne.stacks > borne.innate:
         borne.until = until
         if until == Until.TURN_END:
             borne.ends = fighter.turns_ended + 1
@@ -68,15 +68,22 @@ def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     fighter.condition_count -= 1
     freed, last = fighter.conditions[place], fighter.conditions[fighter.condition_count]
     freed.condition, freed.stacks, freed.applier, freed.credit = last.condition, last.stacks, last.applier, last.credit
-    freed.began, freed.until, freed.ends, freed.passive = last.began, last.until, last.ends, last.passive
+    freed.began, freed.until, freed.ends = last.began, last.until, last.ends
+    freed.innate, freed.innate_credit = last.innate, last.innate_credit
 
 
 @compiled
 def end_condition(book: Book, fight: Fight, who: int, place: int, why: int) -> None:
     fighter = fight.fighters[who]
-    if place != NOTHING and not fighter.conditions[place].passive:
-        log(fight, Log.REMOVE, who, NOBODY, NOTHING, 0, fighter.conditions[place].condition, why)
+    if place == NOTHING or fighter.conditions[place].stacks == fighter.conditions[place].innate:
+        return
+    borne = fighter.conditions[place]
+    log(fight, Log.REMOVE, who, NOBODY, NOTHING, borne.innate, borne.condition, why)
+    if borne.innate == 0:
         drop_condition(book, fighter, place)
+    else:
+        add_stacks(book, fighter, place, borne.innate - borne.stacks)
+        borne.until, borne.applier, borne.credit = Until.FIGHT_ENDS, who, borne.innate_credit
 
 
 @compiled

@@ -178,13 +178,14 @@ def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -
         margin = check(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
         won = margin >= 0
     else:
-        if target == user and fight.finishing != NOTHING:
+        if target == user and fight.finishing != NOTHING and frame.condition == NOTHING:
             # A reaction on oneself clashes with whoever provoked it.
             target = fight.activations[fight.finishing].provoker
         won, margin = clash(
             book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT
         )
-    open_branch(fight, frame, effect.success if won else effect.failure, margin, frame.chained)
+    spoken_of = _spoken_of(frame, effect)
+    open_branch(fight, frame, effect.success if won else effect.failure, spoken_of, margin, frame.chained)
 
 
 @compiled

@@ -19,11 +19,11 @@ def open_list(fight: Fight, effects: EffectList, user: int, target: int, credit:
 
 
 @compiled
-def open_branch(fight: Fight, parent: Frame, effects: EffectList, margin: int, chained: bool) -> None:
+def open_branch(fight: Fight, parent: Frame, effects: EffectList, aimed: int, margin: int, chained: bool) -> None:
     """A list nested in an effect, for the fighter that the effect is on."""
     if effects.first < effects.end:
         frame = open_list(fight, effects, parent.user, parent.recipient, parent.credit)
-        frame.margin, frame.condition, frame.chained = margin, parent.condition, chained
+        frame.aimed, frame.margin, frame.condition, frame.chained = aimed, margin, parent.condition, chained
 
 
 @compiled
@@ -37,7 +37,7 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         effects = book.conditions[borne.condition].lists[moment]
-        if effects.first == effects.end or (moment == Moment.COMBAT_START and not borne.passive):
+        if effects.first == effects.end or (moment == Moment.COMBAT_START and borne.innate == 0):
             continue
         order = (fight.fighters[borne.applier].rank << 48) + borne.began
         top = fight.depth

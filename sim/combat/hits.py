@@ -53,7 +53,7 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
     if boosted or fight.fighters[who].condition_count > 0:
         _set_off_conditions(book, fight, frame, effect, amount)
     if effect.success.first < effect.success.end and not frame.chained:
-        open_branch(fight, frame, effect.success, frame.margin, True)
+        open_branch(fight, frame, effect.success, who, frame.margin, True)
 
 
 @compiled

@@ -71,7 +71,8 @@ def _reset(book: Book, fight: Fight, who: int) -> None:
         credit = NOTHING if passive.skill == NOTHING else entrant.first_skill + passive.skill
         place = bear(book, fight, who, passive.condition, who, credit)
         if place != NOTHING:
-            fighter.conditions[place].passive = True
+            borne = fighter.conditions[place]
+            borne.innate, borne.innate_credit = borne.stacks, credit
 
 
 @compiled

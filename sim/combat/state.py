@@ -141,7 +141,8 @@ class Borne(Record):
     began: int
     until: int
     ends: int  # in the bearer's turns
-    passive: bool
+    innate: int  # the stacks that it has as a passive, which never end
+    innate_credit: int
 
 
 class Stream(Record):

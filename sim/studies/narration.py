@@ -261,12 +261,17 @@ class Narrator:
         text = f"{self.target} is now {name}{f' ×{stacks}' if stacks > 1 else ''}{lasts}."
         self._add("apply", text, stacks, condition=name, detail=Until(until).name.lower(), roll=turns)
 
-    def _on_remove(self, _: int, condition: int, why: int) -> None:
+    def _on_remove(self, innate: int, condition: int, why: int) -> None:
         name, how = (
             self.names.conditions[condition],
             {Gone.REMOVED: "is removed", Gone.EXPIRED: "ends", Gone.USED: "is used up"},
         )
-        self._add("remove", f"{self.who}'s {name} {how[Gone(why)]}.", condition=name, detail=Gone(why).name.lower())
+        self._add(
+            "remove",
+            f"{self.who}'s {name} {how[Gone(why)]}{', but for what it always has' * (innate > 0)}.",
+            condition=name,
+            detail=Gone(why).name.lower(),
+        )
 
     def _on_foil(self, in_time: int, *_: int) -> None:
         text = f"foils {self.target}" if in_time else "comes too late to foil anything"

@@ -20,7 +20,8 @@ class Borne:
     stacks: int = 1
     until: str = "fight_ends"
     turns: int = 0  # the number of the bearer's turn in which it runs out
-    passive: bool = False
+    innate: int = 0  # stacks from passive skills
+    innate_credit: tuple = None
 
 
 class Fighter:

@@ -58,7 +58,7 @@ def apply(fight, source, target, name, until="fight_ends", turns=0):
     borne = target.conditions.setdefault(name, Borne(name, data, None, None, next(fight.serial), 0))
     borne.stacks = min(data.stacks, borne.stacks + 1)
     borne.applier, borne.credit = source.user, source.credit
-    if not borne.passive:
+    if borne.stacks > borne.innate:
         borne.until = until
         borne.turns = {"turn_start": target.turns + 1, "turn_end": target.turns_ended + 1}.get(
             until, target.turns + turns
@@ -69,6 +69,9 @@ def apply(fight, source, target, name, until="fight_ends", turns=0):
 
 
 def remove(fight, target, name, why):
-    if name in target.conditions and not target.conditions[name].passive:
-        del target.conditions[name]
+    borne = target.conditions.get(name)
+    if borne and borne.stacks > borne.innate:
+        borne.stacks, borne.until, borne.applier, borne.credit = borne.innate, "fight_ends", target, borne.innate_credit
+        if not borne.innate:
+            del target.conditions[name]
         fight.take("remove", target, condition=name, detail=why)

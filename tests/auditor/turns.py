@@ -56,12 +56,11 @@ def _begin(fight):
     for fighter in fight.fighters:
         for skill in fighter.skills:
             if name := fight.data.skills[skill].passive:
-                borne = Borne(
-                    name, fight.data.conditions[name], fighter, (fighter, skill), next(fight.serial), 0, passive=True
-                )
+                borne = Borne(name, fight.data.conditions[name], fighter, (fighter, skill), next(fight.serial), 0)
                 borne = fighter.conditions.setdefault(name, borne)
                 borne.credit = (fighter, skill)
                 borne.stacks = min(borne.data.stacks, borne.stacks + 1)
+                borne.innate, borne.innate_credit = borne.stacks, borne.credit
         fighter.stamina = min(fighter.max_stamina, fighter.rule("starting_stamina"))
     ranks = []
     for place in range(len(fight.fighters)):
