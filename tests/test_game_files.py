@@ -193,3 +193,70 @@ def test_the_starter_is_legal_and_uses_every_modifier():
     assert {name for name, skill in game.data.skills.items() if not skill.passive} <= used
     for modifier in ("multitask", "multitask_after", "pause", "tandem", "halt", "reaction", "anytime", "focus"):
         assert any(getattr(game.data.skills[name], modifier) != Skill.model_fields[modifier].default for name in used)
+
+
+SLIPS = {
+    "heals its target, which is an enemy": {"seconds": 1, "effects": [{"heal": "5"}]},
+    "hurts the user and its allies": {"seconds": 1, "target": "self", "radius": 5, "effects": [{"damage": "5"}]},
+    "costs no stamina and no time": {"effects": [{"damage": "5"}]},
+    "longer than a turn": {"seconds": 4, "effects": [{"damage": "5"}]},
+    "has 40 at most": {"stamina": 41, "effects": [{"damage": "5"}]},
+    "3 / 2 rounds down to 1": {"seconds": 1, "effects": [{"damage": "weapon * (3/2)"}]},
+    "Use health_percent": {
+        "seconds": 1,
+        "usable_if": "target.health / target.max_health < 1",
+        "effects": [{"damage": 1}],
+    },
+    "does nothing": {"seconds": 1},
+}
+
+
+@pytest.mark.parametrize("words", SLIPS)
+def test_a_likely_slip_is_pointed_out_by_lint_and_by_a_fight(words):
+    game = case_game(hero={"skills": ["x"]}, skills={"x": SLIPS[words]})
+    assert any(words in row["message"] for row in sim.lint(game).rows("warnings"))
+    assert any(words in note for note in sim.fight(game, "hero", "foe", fights=1).meta["notes"])
+
+
+def test_a_tweak_to_something_absent_from_the_fight_is_noted():
+    def noted(party, path):
+        return any(
+            "changes nothing here" in note
+            for note in sim.fight(starter(**{path: 1}), party, "mage", fights=1).meta["notes"]
+        )
+
+    assert noted("knight", "skills.gash.stamina")
+    assert not noted("knight@2", "skills.gash.stamina")
+    assert not noted("slinger", "characters.goblin.defense")
+
+
+def test_show_agrees_with_play():
+    (sheet,) = sim.show(starter(), "knight").rows("sheet")
+    first = next(
+        row
+        for row in sim.replay(starter(), "knight", "slinger", distance=200).rows("events")
+        if row["event"] == "move" and row["target"] == "knight"
+    )
+    assert (sheet["move_feet"], sheet["from_gear_and_passives"]) == (first["amount"], ["speed -1"])
+
+
+def test_show_gives_paths_that_set_takes():
+    values = {row["path"]: row["value"] for row in sim.show(starter(), "riposte").rows("values")}
+    assert values["skills.riposte.effects.0.success.1.damage"] == '"weapon"'
+    assert (
+        starter(**dict(parse_setting(f"{path}={value}") for path, value in values.items())).digest == starter().digest
+    )
+
+
+def test_the_report_names_the_targets_that_are_missed(tmp_path):
+    targets = {
+        "duel": {"party": ["soldier"], "foes": ["raider"], "win_rate": [0.9, 1]},
+        "short": {"encounter": "brawl", "rounds": [1, 2], "any_death": [0, 1]},
+    }
+    findings = sim.report(case_game(targets=targets, rules={"max_rounds": 100}), fights=100, out=tmp_path).meta[
+        "findings"
+    ]
+    assert [text.split(" is ")[0] for text in findings if "missed" in text] == [
+        "The target 'duel'",
+        "The target 'short'",
+    ]

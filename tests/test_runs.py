@@ -124,7 +124,8 @@ def test_anyone_falling_is_counted_by_side():
 def test_the_limit_on_activations_names_the_skill():
     game = case_game(hero={"skills": ["poke"], "priority": ["poke"]}, skills={"poke": {"effects": [{"damage": "1"}]}})
     assert (
-        "hero's poke ran into the limit of 100" in sim.fight(game, "hero", "foe", distance=5, fights=2).meta["notes"][0]
+        "hero's poke ran into the limit of 100"
+        in sim.fight(game, "hero", "foe", distance=5, fights=2).meta["notes"][-1]
     )
 
 

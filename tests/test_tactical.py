@@ -130,8 +130,8 @@ def test_it_aims_an_area_at_the_crowd():
 
 def test_it_saves_stamina_for_a_reaction():
     block = on_foe({"foil": True}, seconds=0.5, reaction="targeted")
-    result, replay = play(block, ace={"stamina": 15}, foe={"weapons": ["maul"], "stamina": 100}, rounds=1)
-    assert figure(result, "ace.damage_taken") < 3 * 20
+    result, replay = play(block, ace={"stamina": 30, "weapons": ["maul"]}, rounds=1)
+    assert (figure(result, "ace.attack.uses"), figure(result, "ace.damage_taken")) == (1, 0)
     assert events(replay, "end_turn")[0]["detail"] == "stamina"
 
 
@@ -163,6 +163,48 @@ def test_it_keeps_the_time_to_walk_up_and_charge():
     assert figure(result, "ace.x.damage") == 25
 
 
+def test_it_falls_back_on_its_sword_when_its_focus_would_be_broken():
+    nuke = on_foe({"damage": "70"}, seconds=5, range=60, focus=True)
+    result, _ = play(nuke, foe={"weapons": ["bow"], "health": 60}, distance=30, weapons=BOW)
+    assert figure(result, "win") == 1
+
+
+def test_it_does_not_leap_off_a_cliff_while_it_can_shoot():
+    cliff = [{"x": [-90, 5], "y": [-500, 500], "height": 40}]
+    weapons = {"bow": BOW["bow"] | {"damage": "6"}}
+    result, _ = play(ace={"weapons": ["bow", "club"]}, distance=30, terrain=cliff, weapons=weapons)
+    assert (figure(result, "win"), figure(result, "ace.damage_taken")) == (1, 0)
+
+
+def test_it_lets_a_buff_run_before_renewing_it():
+    result, _ = play(
+        on_self({"apply": "a", "turns": 3}), foe={"health": 2000, "priority": []}, rounds=8, conditions=CONDITIONS
+    )
+    assert figure(result, "ace.x.uses") <= 3
+
+
+def test_it_saves_up_for_a_heavy_blow():
+    poke = on_foe({"damage": "2"})
+    result, _ = play(poke, ace={"weapons": ["maul"], "stamina": 18}, foe={"health": 2000, "priority": []}, rounds=9)
+    assert figure(result, "ace.attack.uses") >= 5
+
+
+def test_a_healer_does_not_stall_a_fight_that_it_can_win():
+    result, _ = play(
+        on_self({"heal": "40"}),
+        ace={"weapons": [], "strength": 3},
+        foe={"health": 60},
+        skills={"push": {"usable_if": "1"}},
+    )
+    assert figure(result, "win") > 0.9
+
+
+def test_a_better_weapon_wins_more():
+    swords = [starter(**{"weapons.longsword.damage": f"1d{sides} + bonus(strength)"}) for sides in range(5, 11)]
+    rates = [figure(sim.fight(game, "knight", "berserker", fights=3000), "win") for game in swords]
+    assert rates == sorted(rates)
+
+
 def test_an_archer_keeps_its_distance():
     archer = {"weapons": ["bow"], "speed": 15}
     result, _ = play(ace=archer, distance=30, weapons=BOW)
@@ -188,8 +230,17 @@ def test_it_crosses_terrain(terrain):
 
 def test_it_pushes_an_enemy_off_a_cliff():
     cliff = [{"x": [7, 90], "y": [-500, 500], "height": -100}]
-    result, _ = play(ace={"strength": 9}, terrain=cliff, skills={"push": {"usable_if": "1"}}, rounds=1)
-    assert figure(result, "ace.push.damage") > 20
+    result, _ = play(
+        ace={"strength": 9}, foe={"health": 33}, terrain=cliff, skills={"push": {"usable_if": "1"}}, rounds=1
+    )
+    assert figure(result, "ace.push.damage") > 15
+
+
+def test_it_does_not_jump_to_its_death():
+    result, _ = play(
+        ace={"health": 30}, distance=30, terrain=[{"x": [-90, 5], "y": [-500, 500], "height": 100}], rounds=5
+    )
+    assert figure(result, "ace.damage_taken") == 0
 
 
 @pytest.mark.parametrize("build", player_builds(starter()))

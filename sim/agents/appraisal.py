@@ -21,7 +21,8 @@ KILL = 1.5  # a fallen fighter is worth this many of its turns
 def begin_appraisal(mind: Mind, side: int, ticks: int) -> None:
     appraisal = mind.appraisal
     appraisal.side, appraisal.ticks = side, ticks
-    appraisal.extra = appraisal.hits = appraisal.spread = 0.0
+    appraisal.extra = appraisal.hits = appraisal.spread = appraisal.once = appraisal.takes = 0.0
+    appraisal.stands_off = False
     appraisal.lasting = appraisal.prepares = appraisal.parts = appraisal.halts = appraisal.around = False
     appraisal.thrown = NOBODY
     fresh_target(mind)
@@ -29,7 +30,7 @@ def begin_appraisal(mind: Mind, side: int, ticks: int) -> None:
 
 @inlined
 def fresh_target(mind: Mind) -> None:
-    mind.appraisal.damage, mind.appraisal.alive, mind.appraisal.gap = 0.0, 1.0, -1.0
+    mind.appraisal.damage, mind.appraisal.alive, mind.appraisal.pushed = 0.0, 1.0, False
 
 
 @compiled
@@ -111,7 +112,10 @@ def appraise_list(
             worth -= sign * _harm(book, fight, mind, effect, user, who, spoken_of, often, times, who == target)
         elif effect.does != Does.EXTRA_DAMAGE:
             often *= times * (appraisal.alive if who == target else 1.0)
-            worth += often * _other(book, fight, mind, effect, user, who, spoken_of, sign)
+            gain = often * _other(book, fight, mind, effect, user, who, spoken_of, sign)
+            worth += gain
+            if gain > 0 and effect.does != Does.HEAL:
+                appraisal.once, appraisal.takes = appraisal.once + gain, max(appraisal.takes, min(1.0, often))
     return worth
 
 
@@ -195,7 +199,7 @@ def _other(
         inner.success, inner.failure = inner.success * chance, inner.success * (1 - chance)
         return 0.0
     if effect.does == Does.FOIL:
-        return mind.incoming * in_time(mind, appraisal.halts, appraisal.ticks)
+        return mind.caution * mind.incoming * in_time(mind, appraisal.halts, appraisal.ticks)
     worth = of_effect(book, fight, mind, effect, user, who, target, appraisal.halts)
     if effect.does == Does.DASH:
         sign = 1.0 if fight.fighters[user].side == appraisal.side else -1.0

@@ -34,6 +34,33 @@ def lost_share(style: Style, gap: float, extra_ticks: int) -> float:
 
 
 @compiled
+def delay_of(fight: Fight, mind: Mind, who: int) -> int:
+    """The ticks that the fighter's conditions cost it before it can move at all."""
+    fighter, ticks = fight.fighters[who], 0
+    for place in range(fighter.condition_count):
+        ticks += mind.boons[fighter.conditions[place].condition].of[who].delay
+    return ticks
+
+
+@compiled
+def vigour(fight: Fight, mind: Mind, who: int) -> float:
+    """The fighter's threat, as its conditions leave it."""
+    fighter, threat = fight.fighters[who], mind.styles[who].threat
+    for place in range(fighter.condition_count):
+        borne = fighter.conditions[place]
+        threat += (borne.stacks - borne.innate) * mind.boons[borne.condition].of[who].offence
+    return max(0.0, threat)
+
+
+@inlined
+def take_stance(book: Book, style: Style, index: int, share: float) -> None:
+    action = book.actions[index]
+    style.share, style.reach = share, action.reach
+    style.strike_ticks, style.strike_stamina = max(1, min(action.ticks, style.turn_ticks)), max(1, action.stamina)
+    style.strikes = max(1, min(style.turn_ticks // style.strike_ticks, style.budget // style.strike_stamina))
+
+
+@compiled
 def gap_at(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> float:
     """How far from having an enemy in reach the fighter would be, there."""
     first, end = side_of(book, 1 - fight.fighters[who].side)
@@ -62,7 +89,9 @@ def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float,
         if enemy.health == 0:
             continue
         apart = math.sqrt(squared_to(enemy, x, y, z))
-        share = 1 - lost_share(style, apart - style.reach, 0)
+        share = 1 - lost_share(
+            style, apart - style.reach, delay_of(fight, mind, other) if enemy.condition_count > 0 else 0
+        )
         if share == 0:
             continue
         # It spreads its attention over whoever it can get to as easily.

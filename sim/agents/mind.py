@@ -1,5 +1,5 @@
-"""What the agents know and think with. Nothing in it carries over from one decision to the next but what
-is worked out before the first fight, so a fight depends on its seed and number alone."""
+"""What the agents know and think with. What carries over from one decision to the next is only what
+would come out the same if worked out afresh, so a fight depends on its seed and number alone."""
 
 from enum import auto
 from typing import Annotated
@@ -70,6 +70,10 @@ class Style(Record):
     hits: float  # in a turn
     hits_taken: float  # in a round
     main: int  # the action that does most of its damage
+    spare: int  # the one to fall back on
+    spare_share: float  # of the main one's damage
+    # The next five are for the action that it fights with now.
+    share: float
     reach: float
     strikes: int  # how often it fits in a turn
     strike_ticks: int
@@ -78,6 +82,9 @@ class Style(Record):
     turn_ticks: int
     price: float  # of a point of stamina saved for its next turn
     worth_saving: int
+    regain: int
+    fall_damage: float  # for each foot
+    odds: float  # its side's threat over the other's, within limits
     morale: float  # the worth of a point, for a turn
     move: int
     jump: int
@@ -99,8 +106,7 @@ class Boon(Record):
     on_hit: float
     on_damaged: float
     feet: float  # added to its Move
-    roots: bool
-    cure_ticks: int  # to be rid of it, or 0 if it cannot
+    delay: int  # if it forbids moving: the ticks to be rid of it, or a whole turn if it cannot
 
 
 class Boons(Record):
@@ -139,8 +145,14 @@ class Appraisal(Record):
     alive: float  # the chance that the target still stands
     hits: float
     spread: float
-    gap: float  # how far it has been put out of its own reach, or negative if it has not been moved
-    lasting: bool  # doing it twice is not worth twice as much
+    pushed: bool  # to the spot below
+    x: float
+    y: float
+    z: float
+    once: float  # the part of its worth that a second use would not bring again
+    takes: float  # the chance that that part comes off
+    lasting: bool
+    stands_off: bool  # its worth rests on keeping away from the target
     prepares: bool
     parts: bool
     halts: bool
@@ -156,6 +168,7 @@ class Option(Record):
     goal: int  # the fighter to walk toward first, or NOBODY
     reach: float
     worth: float
+    decay: float  # each further use in a turn is worth this much of the one before
     density: float
     spread: float
     hits: float
@@ -179,6 +192,16 @@ class Waypoint(Record):
     settled: bool
 
 
+class DeadEnd(Record):
+    """Everything that a failed search for a route depended on, so that it need not be run again."""
+
+    asked: Annotated[Slots[float], 10]
+
+
+class DeadEnds(Record):
+    toward: Annotated[Slots[DeadEnd], limits.FIGHTERS]
+
+
 class Mind(Record):
     sized_up: bool
     paces_vary: bool
@@ -188,6 +211,7 @@ class Mind(Record):
     mobile: bool
     routed: bool  # the latest approach found a way
     mark: int
+    caution: float  # what sparing its own side a point of damage is worth
     horizon: float  # the rounds that the fight has to go, or 0 until someone asks
     incoming: float  # the harm in the skill being reacted to
     provoker: int
@@ -210,6 +234,7 @@ class Mind(Record):
     styles: Annotated[Slots[Style], limits.FIGHTERS]
     options: Annotated[Slots[Option], OPTIONS]
     outputs: Annotated[Slots[Outputs], limits.FIGHTERS]
+    dead_ends: Annotated[Slots[DeadEnds], limits.FIGHTERS]
     waypoints: Annotated[Slots[Waypoint], WAYPOINTS + 1]
     knacks: Annotated[Slots[Knack], limits.ACTIONS]
     undrawn: Annotated[Slots[int], limits.ACTIONS + 2]

@@ -3,7 +3,7 @@
 from sim.agents.appraisal import appraise
 from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.planning import copy_option, draft_option, keep_option
+from sim.agents.planning import WALKS, copy_option, draft_option, keep_option
 from sim.combat.activations import known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Given, Thing
@@ -132,10 +132,14 @@ def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, ne
         option.count = min(option.count, 1 if newest.cooldown > 0 else left)
         if mind.surveying:
             option.worth *= min(1.0, 1.5 / (newest.cooldown + 1), left / 3)
-    if appraisal.lasting:
-        option.count = 1
+    if appraisal.lasting and option.worth > 0:
+        # A second use brings its damage again, and the rest only if the first did not take.
+        option.count = min(option.count, 2)
+        option.decay = max(0.0, 1 - appraisal.once * appraisal.takes / option.worth)
+    if appraisal.stands_off and not appraisal.pushed:
+        option.exclusive |= WALKS
     if newest.limited or appraisal.lasting or newest.multitask:
-        option.exclusive |= 1 << (newest.skill & 63)
+        option.exclusive |= 1 << (newest.skill % 55)
 
 
 @compiled

@@ -6,6 +6,7 @@ from sim.combat.codes import NOBODY, NOTHING, Thing
 from sim.compiled.decorators import compiled, inlined
 
 WORTHWHILE = 0.005
+WALKS = 1 << 55  # among an option's exclusive bits: a plan has one walk to the mark, or else keeps away from it
 
 
 @inlined
@@ -16,6 +17,7 @@ def draft_option(mind: Mind, index: int, action: Action, target: int) -> Option:
     option.stamina, option.ticks, option.tandem_count = action.stamina, action.ticks, 0
     option.count, option.exclusive, option.stage, option.ready = UNLIMITED, 0, Stage.STRIKE, True
     option.spread = option.hits = 0.0
+    option.decay = 1.0
     return option
 
 
@@ -48,6 +50,7 @@ def copy_option(old: Option, new: Option) -> None:
     new.action, new.target, new.thing, new.thing_index = old.action, old.target, old.thing, old.thing_index
     new.goal, new.reach, new.worth, new.spread, new.hits = old.goal, old.reach, old.worth, old.spread, old.hits
     new.stamina, new.ticks, new.count, new.exclusive = old.stamina, old.ticks, old.count, old.exclusive
+    new.decay = old.decay
     new.stage, new.ready, new.tandem_count = old.stage, old.ready, old.tandem_count
     for tandem in range(old.tandem_count):
         new.tandems[tandem] = old.tandems[tandem]
@@ -108,11 +111,12 @@ def _fill(mind: Mind, first: int, ticks: int, stamina: int, price: float, worth_
         option = mind.options[mind.ranked[place]]
         planned = int(mind.ranked[place] == first)
         most = 0 if option.exclusive & taken and planned == 0 else min(option.count, 12)
+        gain = option.worth * option.decay if planned > 0 else option.worth
         while planned < most and option.ticks <= ticks and option.stamina <= stamina:
-            if option.worth <= price * (min(stamina, worth_saving) - min(stamina - option.stamina, worth_saving)):
+            if gain <= price * (min(stamina, worth_saving) - min(stamina - option.stamina, worth_saving)):
                 break
             planned += 1
-            worth, taken = worth + option.worth, taken | option.exclusive
+            worth, taken, gain = worth + gain, taken | option.exclusive, gain * option.decay
             ticks, stamina = ticks - option.ticks, stamina - option.stamina
         option.planned = planned
     return worth + price * min(stamina, worth_saving)

@@ -1,20 +1,20 @@
 """The tactical agent's options for closing in and for keeping its distance."""
 
+import math
+
 from sim.agents.appraisal import appraise
 from sim.agents.footing import exposure, moves_for, side_of
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.planning import WORTHWHILE, draft_option, keep_option
+from sim.agents.outlook import LATER, horizon
+from sim.agents.planning import WALKS, WORTHWHILE, draft_option, keep_option
 from sim.agents.scripted import nearest_enemy
-from sim.agents.steering import approach, retreat
-from sim.agents.worth import LATER, horizon
-from sim.combat.book import UNLIMITED, Book
+from sim.agents.steering import approach, retreat, route_cost
+from sim.combat.book import Book
 from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
 from sim.combat.legality import is_available, is_usable
 from sim.combat.space import within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-
-_WALKS = 1 << 55  # a plan has one walk to the mark
 
 
 @compiled
@@ -34,7 +34,8 @@ def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         action = book.actions[index]
         if action.is_action and action.aim == Aim.ENEMY and style.reach <= action.reach < mind.apart[mind.mark]:
             _add_arrival(book, fight, mind, who, index, progress)
-    if strikes > 0 or not (fight.moved and _should_hold(book, fight, mind, who, moves)):
+    has_acted = fighter.activations_turn == fight.turn_number and fighter.activations > 0
+    if strikes > 0 or not (has_acted and _should_hold(book, fight, mind, who, moves)):
         option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
         option.worth, option.count = progress, moves
         _send_to_mark(fight, mind, who, option, style.reach)
@@ -47,11 +48,13 @@ def _worth_of_a_move(book: Book, fight: Fight, mind: Mind, who: int, moves: int,
     style, here = mind.styles[who], 0.0
     for place in range(mind.option_count):
         option = mind.options[place]
-        if option.hits > 0 and option.count == UNLIMITED:
+        if option.hits > 0 and option.count > 1 and not book.actions[option.action].throws:
             uses = min(style.turn_ticks / max(1, option.ticks), style.budget / max(1, option.stamina))
             here = max(here, option.worth * uses)
-    there = mind.outputs[who].against[mind.mark]
+    there = mind.outputs[who].against[mind.mark] * style.share
     worth = there - here
+    if worth > 0 and here > 0 and not mind.engaged:
+        worth -= _price_of_closing(book, fight, mind, who)
     if worth > 0:
         turns = max(1.0, min(horizon(book, fight, mind), 2.0))
         worth = min(worth * turns / moves, there * style.move_ticks / style.turn_ticks)
@@ -64,10 +67,21 @@ def _worth_of_a_move(book: Book, fight: Fight, mind: Mind, who: int, moves: int,
     return worth
 
 
+@compiled
+def _price_of_closing(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    """For a fighter that can do harm from where it is: the harm it would come into, and no long or falling way."""
+    fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
+    far = mind.apart[mind.mark] + 2 * style.feet
+    if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > far:
+        return math.inf
+    safer = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
+    return mind.caution * max(0.0, exposure(book, fight, mind, who, mark.x, mark.y, mark.z)[0] - safer)
+
+
 @inlined
 def _send_to_mark(fight: Fight, mind: Mind, who: int, option: Option, reach: float) -> None:
     style = mind.styles[who]
-    option.goal, option.reach, option.stage, option.exclusive = mind.mark, reach, Stage.APPROACH, _WALKS
+    option.goal, option.reach, option.stage, option.exclusive = mind.mark, reach, Stage.APPROACH, WALKS
     level = fight.fighters[mind.mark].z == fight.fighters[who].z
     if level and reach == style.reach and mind.styles[mind.mark].reach >= reach + style.feet:
         # An enemy that outranges it will back off, so every foot of the last Move counts.
@@ -107,7 +121,10 @@ def _should_hold(book: Book, fight: Fight, mind: Mind, who: int, moves: int) -> 
     So once near enough to strike next turn it waits, unless it is being shot at or an ally is in the fray.
     """
     fighter, style = fight.fighters[who], mind.styles[who]
-    if moves * style.move_ticks + style.strike_ticks > style.turn_ticks or book.area_count > 0:
+    if moves * style.move_ticks + style.strike_ticks > style.turn_ticks:
+        return False
+    straight = mind.apart[mind.mark] - style.reach + 1
+    if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > straight:
         return False
     first, end = side_of(book, 1 - fighter.side)
     allies, allies_end = side_of(book, fighter.side)
@@ -145,7 +162,7 @@ def add_retreat(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         return
     after = exposure(book, fight, mind, who, fighter.trip.x, fighter.trip.y, fighter.trip.z)[0]
     option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
-    option.worth = LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
+    option.worth = mind.caution * LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
     option.count, option.stage = 1, Stage.PARTING
     keep_option(mind)
 

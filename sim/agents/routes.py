@@ -2,7 +2,7 @@
 
 import math
 
-from sim.agents.mind import WAYPOINTS, Mind, Waypoint
+from sim.agents.mind import WAYPOINTS, DeadEnd, Mind, Waypoint
 from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOTHING, Drops
 from sim.combat.space import length
@@ -45,15 +45,44 @@ def _leg_cost(book: Book, mind: Mind, start: Waypoint, x: float, y: float, z: fl
 
 
 @compiled
-def find_route(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path) -> bool:
-    """A* from where `mind.gait` starts, with its abilities. Without a way, `path` is the straight line."""
+def find_route(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path, dead_end: DeadEnd) -> float:
+    """A* from where `mind.gait` starts, with its abilities. Returns the cost in feet.
+
+    Without a way the cost is infinite, and `path` is the straight line.
+    """
+    gait, last = mind.gait, dead_end.asked
+    asked = (
+        gait.x,
+        gait.y,
+        gait.z,
+        goal.x,
+        goal.y,
+        goal.z,
+        reach,
+        gait.climb_feet,
+        gait.longest_fall,
+        1.0 + (gait.jump_feet + 1 if gait.jumps > 0 else 0.0),
+    )
+    known = True
+    for place in range(len(asked)):
+        known = known and last[place] == asked[place]
+    cost = math.inf if known else _search(book, mind, goal, reach, path)
+    if cost == math.inf:
+        aim_straight(path, goal.x, goal.y, goal.z, reach, Drops.NONE)
+        for place in range(len(asked)):
+            last[place] = asked[place]
+    return cost
+
+
+@compiled
+def _search(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path) -> float:
     gait, start = mind.gait, mind.waypoints[_START]
     start.x, start.y, start.z, start.cost, start.previous = gait.x, gait.y, gait.z, 0.0, NOTHING
     gait.feet, gait.climbs = math.inf, UNLIMITED
     aim_straight(path, goal.x, goal.y, goal.z, reach, Drops.ANY)
     best, last = _leg_cost(book, mind, start, goal.x, goal.y, goal.z, reach), _START
     if mind.trip.arrived and mind.trip.climbed == 0 and mind.trip.fallen == 0:
-        return True
+        return best
     for index in range(8 * book.area_count):
         mind.waypoints[index].cost, mind.waypoints[index].settled = math.inf, False
     current = _START
@@ -66,11 +95,8 @@ def find_route(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path) 
         cost = point.cost + _leg_cost(book, mind, point, goal.x, goal.y, goal.z, reach)
         if cost < best:
             best, last = cost, current
-    if best == math.inf:
-        path.drops = Drops.NONE
-        return False
     _trace_back(mind, last, path)
-    return True
+    return best
 
 
 @inlined

@@ -5,14 +5,14 @@ import math
 
 from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
 from sim.agents.estimates import MEDIAN, average
-from sim.agents.footing import side_of
+from sim.agents.footing import side_of, take_stance
 from sim.agents.mind import Mind
 from sim.agents.options import add_options_on, charge_time
 from sim.agents.planning import draft_option, plan_turn
 from sim.agents.routes import place_waypoints
 from sim.combat.activations import is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Aim, Channel, Decision, Does, Fact, Moment, To, Travel, Trigger
+from sim.combat.codes import NOBODY, NOTHING, Aim, Channel, Decision, Does, Fact, Given, Moment, To, Travel, Trigger
 from sim.combat.conditions import add_stacks, bear, drop_condition
 from sim.combat.formulas import place_of
 from sim.combat.legality import is_available, is_usable
@@ -29,6 +29,7 @@ def size_up(book: Book, fight: Fight, mind: Mind) -> None:
     take_places(book, fight)
     fight.quantile, fight.round_number, fight.decision = MEDIAN, 1, Decision.TURN
     mind.surveying, mind.engaged, mind.provoker, mind.incoming = True, False, NOBODY, 0.0
+    mind.caution = 1.0
     place_waypoints(book, mind)
     for who in range(book.fighter_count):
         fight.order[who] = who
@@ -58,6 +59,8 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     style.move = style.jump = style.tandems = NOTHING
     style.turn_ticks = max(1, _turn_ticks(book, fight, who))
     style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
+    fight.given[Given.FEET] = 100
+    style.fall_damage = max(1e-3, average(book, fight, build.fall_damage, who, who) / 100)
     pace = 0.0
     for index in range(build.end_action - 1, build.first_action - 1, -1):
         action = book.actions[index]
@@ -153,7 +156,7 @@ def _weigh_fighter(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     build = book.builds[fighter.build]
     most = build.facts[Fact.MAX_STAMINA]
     regain = max(0, min(most, int(average(book, fight, build.stamina_regain, who, who))))
-    style.budget = regain + (most - regain) // _TURNS
+    style.regain, style.budget = regain, regain + (most - regain) // _TURNS
     first, end = side_of(book, 1 - fighter.side)
     softest, total = first, 0.0
     for enemy in range(first, end):
@@ -178,25 +181,35 @@ def _weigh_fighter(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 @inlined
 def _note_main_action(book: Book, mind: Mind, who: int) -> None:
     style = mind.styles[who]
-    style.main, style.reach, style.hits = NOTHING, book.rules.melee_range, 0.0
-    most = 0.0
+    style.main, style.spare, style.reach, style.hits = NOTHING, NOTHING, book.rules.melee_range, 0.0
+    most = rate = spare_rate = 0.0
     for place in range(mind.option_count):
         option = mind.options[place]
-        action = book.actions[option.action]
         style.hits += option.planned * option.hits
         # What can be done every turn sets the distance to fight at.
-        share = option.worth * (option.planned + 0.01) * (0.001 if action.limited else 1.0)
+        share = option.worth * (option.planned + 0.01) * (0.001 if book.actions[option.action].limited else 1.0)
         if share > most:
-            most, style.main, style.reach = share, option.action, action.reach
-            style.strike_ticks = max(1, min(action.ticks, style.turn_ticks))
-            style.strike_stamina = max(1, action.stamina)
-    style.strikes = max(1, min(style.turn_ticks // style.strike_ticks, style.budget // style.strike_stamina))
+            most, style.main, rate = share, option.action, option.worth / max(1, option.ticks)
+    for place in range(mind.option_count):
+        option = mind.options[place]
+        action, own_rate = book.actions[option.action], option.worth / max(1, option.ticks)
+        if option.action != style.main and not (action.limited or action.may_outlast) and own_rate > spare_rate:
+            style.spare, spare_rate = option.action, own_rate
+    style.share = 1.0
+    if style.main != NOTHING:
+        style.spare_share = min(1.0, spare_rate / rate)
+        take_stance(book, style, style.main, 1.0)
 
 
 @compiled
 def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fighter, style = fight.fighters[who], mind.styles[who]
     first, end = side_of(book, 1 - fighter.side)
+    ours = theirs = 0.01
+    for other in range(book.fighter_count):
+        ours += mind.styles[other].threat * (not first <= other < end)
+        theirs += mind.styles[other].threat * (first <= other < end)
+    style.odds = max(0.35, min(ours / theirs, 1.25))
     for enemy in range(first, end):
         style.hits_taken += mind.styles[enemy].hits / _sharing(fight, fighter.side)
         style.outranges = style.outranges or style.reach >= mind.styles[enemy].reach + style.feet
@@ -249,8 +262,9 @@ def _weigh_list(
 def _try_on(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> None:
     fighter, style, boon = fight.fighters[who], mind.styles[who], mind.boons[condition].of[who]
     forbids = book.conditions[condition].forbids
-    boon.roots = forbids != NOTHING and style.move != NOTHING and is_listed(book.actions[style.move], forbids)
-    boon.cure_ticks = _cure_ticks(book, fight, who, condition)
+    if forbids != NOTHING and style.move != NOTHING and is_listed(book.actions[style.move], forbids):
+        cure = _cure_ticks(book, fight, who, condition)
+        boon.delay = cure if cure > 0 else style.turn_ticks
     if style.twin != who:
         twin = mind.boons[condition].of[style.twin]
         boon.offence, boon.guard, boon.feet = twin.offence, twin.guard, twin.feet

@@ -1,5 +1,7 @@
 """Choosing the Move or Jump that closes on a fighter, or gets away from one."""
 
+import math
+
 from sim.agents.choices import choose
 from sim.agents.mind import Mind
 from sim.agents.routes import aim_straight, find_route
@@ -13,6 +15,8 @@ from sim.combat.state import REQUEST_HELP, Fight
 from sim.combat.terrain import walk
 from sim.compiled.decorators import compiled, inlined
 
+_BEARABLE = 0.6  # of its health, to be lost on average in a fall that it chooses
+
 
 @compiled
 def approach(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
@@ -25,15 +29,23 @@ def approach(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move
     return _across_terrain(book, fight, mind, goal, reach, move, jump)
 
 
+@compiled
+def route_cost(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, jump: int) -> float:
+    """Put the chooser's way to `goal` into its choice, and return what that costs in feet."""
+    who, gait = fight.chooser, mind.gait
+    set_gait(book, fight, who, gait, 0.0, 0)
+    gait.longest_fall = _BEARABLE * fight.fighters[who].health // mind.styles[who].fall_damage
+    if jump != NOTHING and is_available(book, fight, who, book.actions[jump]):
+        gait.jumps, gait.jump_feet = UNLIMITED, value(book, fight, book.actions[jump].feet, who, who)
+    return find_route(book, mind, fight.fighters[goal], reach, fight.choice.path, mind.dead_ends[who].toward[goal])
+
+
 @inlined
 def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
     who, path, gait, trip = fight.chooser, fight.choice.path, mind.gait, mind.trip
     fighter = fight.fighters[who]
     jumps = jump != NOTHING and is_available(book, fight, who, book.actions[jump])
-    set_gait(book, fight, who, gait, 0.0, 0)
-    if jumps:
-        gait.jumps, gait.jump_feet = UNLIMITED, value(book, fight, book.actions[jump].feet, who, who)
-    found = mind.routed = find_route(book, mind, fight.fighters[goal], reach, path)
+    found = mind.routed = route_cost(book, fight, mind, goal, reach, jump) < math.inf
 
     feet = AT_THE_EDGE if move == NOTHING else float(value(book, fight, book.actions[move].feet, who, who))
     set_gait(book, fight, who, gait, AT_THE_EDGE, 0)

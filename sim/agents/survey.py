@@ -12,6 +12,7 @@ from sim.combat.space import distance
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
+_PATIENCE = 10  # rounds
 _SURE = 0.6  # the share of expected damage that is as good as done
 
 
@@ -23,8 +24,10 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(book.fighter_count):
         conditions += fight.fighters[other].condition_count
     mind.any_conditions, mind.horizon = conditions > 0, 0.0
+    # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
+    mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
-        _note_paces(book, fight, mind)
+        note_paces(book, fight, mind)
     first, end = side_of(book, 1 - fighter.side)
     mark, best, nearest, per_foot = first, -1.0, math.inf, 1 / style.feet
     fraught = conditions + fight.active_count > 0
@@ -46,7 +49,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 
 
 @compiled
-def _note_paces(book: Book, fight: Fight, mind: Mind) -> None:
+def note_paces(book: Book, fight: Fight, mind: Mind) -> None:
     for who in range(book.fighter_count):
         style = mind.styles[who]
         if style.move != NOTHING:

@@ -5,18 +5,20 @@ import math
 from sim.agents.appraisal import appraise
 from sim.agents.choices import choose, decline
 from sim.agents.estimates import MEDIAN, check_odds
-from sim.agents.footing import exposure
+from sim.agents.footing import exposure, take_stance
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.options import add_options, charge_time
+from sim.agents.outlook import LATER
 from sim.agents.planning import WORTHWHILE, draft_option, keep_option, plan_turn
 from sim.agents.positioning import add_approach, add_retreat, set_off
 from sim.agents.steering import jump_in_move, retreat
-from sim.agents.survey import survey
-from sim.agents.worth import LATER, in_time
+from sim.agents.survey import note_paces, survey
+from sim.agents.worth import in_time
 from sim.combat.activations import active, find_active, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.clock import busy_for
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Refusal, Travel, Trigger
+from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
+from sim.combat.conditions import is_forbidden
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.offers import answers, open_offer
 from sim.combat.space import reaches, within
@@ -31,8 +33,27 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
     if fight.decision != Decision.TURN:
         _choose_off_turn(book, fight, mind, fight.chooser)
     elif not (fight.fighters[fight.chooser].moving and jump_in_move(book, fight, mind.styles[fight.chooser].jump)):
+        style = mind.styles[fight.chooser]
+        falls_back = style.spare != NOTHING and not _main_is_viable(book, fight, mind, fight.chooser)
+        if falls_back:
+            take_stance(book, style, style.spare, style.spare_share)
         _choose_on_turn(book, fight, mind, fight.chooser)
+        if falls_back:
+            take_stance(book, style, style.main, 1.0)
     fight.quantile = 0.0
+
+
+@inlined
+def _main_is_viable(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
+    """Its main action may be forbidden, or a Focus that would be broken."""
+    style = mind.styles[who]
+    main = book.actions[style.main]
+    if is_forbidden(book, fight.fighters[who], main):
+        return False
+    if not main.may_outlast or main.ticks <= style.turn_ticks:
+        return True
+    note_paces(book, fight, mind)
+    return _focus_holds(book, fight, mind, who) > max(style.spare_share, 1 - style.turn_ticks / main.ticks)
 
 
 @inlined
@@ -59,11 +80,13 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     if mind.mobile and style.move_ticks <= free:
         if mind.apart[mind.mark] > style.reach:
             add_approach(book, fight, mind, who)
-        if style.outranges:
+        if style.outranges and style.share == 1:
             add_retreat(book, fight, mind, who)
     if style.reacts:
         _add_reserves(book, fight, mind, who)
-    price = _price(mind, style.price)
+    price = style.price
+    if style.regain == 0 or fighter.stamina == build.facts[Fact.MAX_STAMINA]:
+        price = _price(mind, price)
     while mind.option_count > 0:
         lead = plan_turn(mind, free, fighter.stamina, price, style.worth_saving)[0]
         if lead == NOTHING:
@@ -113,7 +136,7 @@ def _fit(book: Book, fight: Fight, mind: Mind, who: int, option: Option, busy: i
         left = max(1, fight.ticks_left - busy)
         option.worth = (
             _focus_holds(book, fight, mind, who) * option.worth
-            - (option.ticks - left) * style.threat / style.turn_ticks
+            - (option.ticks - left) * style.threat * style.share / style.turn_ticks
         )
         option.ticks, option.count, option.stage = left, 1, Stage.PARTING
     elif option.ticks <= fight.ticks_left:
@@ -135,7 +158,7 @@ def _focus_holds(book: Book, fight: Fight, mind: Mind, who: int) -> float:
 
 @inlined
 def _price(mind: Mind, usual: float) -> float:
-    """Saving must never outbid every use of stamina, or the fighter would wait for ever."""
+    """When waiting brings no more stamina, saving must not outbid every use of it, or it would wait for ever."""
     best = 0.0
     for place in range(mind.option_count if usual > 0 else 0):
         if mind.options[place].stage != Stage.RESERVE:
@@ -164,10 +187,10 @@ def _add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         option = draft_option(mind, index, action, NOBODY)
         option.count = 1 if action.cooldown > 0 else min(int(chances + 0.5), action.uses - fight.skills[skill].used)
         option.count = max(1, option.count if action.anytime else min(option.count, book.rules.reactions_per_round))
-        option.worth = 0.9 * mind.off_turn[skill] * min(1.0, chances)
+        option.worth = 0.9 * min(1.0, mind.caution) * mind.off_turn[skill] * min(1.0, chances)
         option.ticks, option.stage, option.ready = 0, Stage.RESERVE, False
         # Reactions to one trigger compete for it, and an Anytime skill with its own use on this turn.
-        option.exclusive = 1 << (action.skill & 63) if action.anytime and action.limited else action.trigger << 56
+        option.exclusive = 1 << (action.skill % 55) if action.anytime and action.limited else action.trigger << 56
         keep_option(mind)
 
 
@@ -192,7 +215,13 @@ def _why_it_stops(fight: Fight, mind: Mind, who: int) -> int:
     if fight.ticks_left < max(1, ticks):
         return Ending.TIME
     for place in range(mind.option_count if mind.engaged else 0):
-        if mind.options[place].stage != Stage.RESERVE and mind.options[place].ticks <= fight.ticks_left:
+        option = mind.options[place]
+        if (
+            option.stage != Stage.RESERVE
+            and option.ticks <= fight.ticks_left
+            and option.worth > WORTHWHILE
+            and option.goal == NOBODY
+        ):
             return Ending.STAMINA
     return Ending.STAMINA if stamina > fighter.stamina else Ending.CHOICE
 
@@ -228,7 +257,7 @@ def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             gain -= option.ticks * style.threat / style.turn_ticks / 2
         if action.limited and fight.decision == Decision.REACTION:
             # What can be used only now and then waits for something like its usual worth.
-            gain -= 0.5 * mind.off_turn[known_skill(fight, who, action)]
+            gain -= 0.5 * min(1.0, mind.caution) * mind.off_turn[known_skill(fight, who, action)]
         if gain > best_gain:
             best, best_gain = place, gain
     if best == NOTHING:

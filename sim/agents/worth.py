@@ -1,51 +1,16 @@
 """What one effect is worth, in points of health, to the side of the fighter that gets it."""
 
-import math
-
-from sim.agents.estimates import average, check_odds
-from sim.agents.footing import exposure, gap_at, gap_now, lost_share, moves_for, side_of
+from sim.agents.estimates import average
+from sim.agents.footing import exposure, gap_now, moves_for
 from sim.agents.mind import Mind
+from sim.agents.outlook import LATER, health_weight, threat_weight, turns_left
+from sim.agents.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book, Effect
-from sim.combat.codes import NOTHING, Does, Fact, Given, Until
+from sim.combat.codes import NOTHING, Does, Fact, Until
 from sim.combat.formulas import place_of
-from sim.combat.movement import at_ledge, dash_trip, push_line
-from sim.combat.space import distance, squared_to
 from sim.combat.state import Fight
-from sim.combat.terrain import begin_trip, slide
 from sim.compiled.decorators import compiled, inlined
-
-LATER = 0.85  # what comes on a later turn may never come
-FARTHEST = 4.0  # turns ahead
-
-
-@compiled
-def horizon(book: Book, fight: Fight, mind: Mind) -> float:
-    if mind.horizon == 0:
-        mind.horizon = FARTHEST
-        for side in range(2):
-            first, end = side_of(book, 1 - side)
-            mind.pressure[side] = 0.01
-            for enemy in range(first, end):
-                mind.pressure[side] += mind.styles[enemy].threat * (fight.fighters[enemy].health > 0)
-            first, end = side_of(book, side)
-            health = 0
-            for ally in range(first, end):
-                health += fight.fighters[ally].health
-            # The side being asked gets to act first.
-            lead = side == fight.fighters[fight.chooser].side
-            mind.horizon = min(mind.horizon, lead + health / mind.pressure[side])
-    return mind.horizon
-
-
-@inlined
-def turns_left(book: Book, fight: Fight, mind: Mind, who: int) -> float:
-    """How many more turns the fighter is likely to get."""
-    if mind.surveying:
-        return FARTHEST / 2
-    fighter, rounds = fight.fighters[who], horizon(book, fight, mind)
-    pressure = mind.pressure[fighter.side] * (1.0 if fight.standing[fighter.side] == 1 else 0.6)
-    return min(rounds, fighter.health / pressure)
 
 
 @inlined
@@ -87,28 +52,8 @@ def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, u
         return lists
     if boon.guard > 0:
         rounds *= _danger(book, fight, mind, who)
-    return boon.offence * now + LATER * (boon.offence * own_turns + boon.guard * rounds + lists)
-
-
-@compiled
-def _hampered(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turns: float) -> float:
-    """The cost of being slowed or unable to move, which is felt only with no enemy in reach."""
-    boon, style = mind.boons[condition].of[who], mind.styles[who]
-    if mind.surveying or not (boon.roots or boon.feet != 0):
-        return 0.0
-    gap = mind.appraisal.gap if mind.appraisal.gap >= 0 else gap_now(book, fight, mind, who)
-    chooser = mind.styles[fight.chooser]
-    if chooser.outranges and fight.fighters[who].side != fight.fighters[fight.chooser].side:
-        gap = max(gap, chooser.feet)
-    if not boon.roots:
-        slowed = gap * style.feet / max(0.1, style.feet + boon.feet)
-        return style.threat * (lost_share(style, slowed, 0) - lost_share(style, gap, 0)) * min(turns, 1.5)
-    if moves_for(style, gap) == 0:
-        return 0.02 * style.threat
-    anyway = lost_share(style, gap, 0)
-    if boon.cure_ticks > 0:
-        return style.threat * max(0.1, lost_share(style, gap, boon.cure_ticks) - anyway)
-    return style.threat * (1 - anyway / 2) * min(turns, 1.5)
+    offence = boon.offence * (now + LATER * own_turns) * threat_weight(fight, mind, who)
+    return offence + LATER * (boon.guard * rounds + lists) * health_weight(fight, mind, who)
 
 
 @compiled
@@ -117,7 +62,7 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
     place = place_of(fighter, condition)
     worth = _over_time(book, fight, mind, who, condition, until, turns)
     if place == NOTHING or mind.surveying:
-        return worth - _hampered(book, fight, mind, who, condition, turns if until == Until.TURNS else 1.0)
+        return worth - of_hampering(book, fight, mind, who, condition, turns if until == Until.TURNS else 1.0)
     borne = fighter.conditions[place]
     if borne.stacks < book.conditions[condition].stacks:
         return worth
@@ -125,7 +70,9 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
         return 0.0
     # Only the turns that renewing it adds count.
     added = worth - _over_time(book, fight, mind, who, condition, Until.TURNS, borne.ends - fighter.turns_started)
-    return added * borne.stacks if added * worth > 0 else 0.0
+    # They could be had for the same price when it is about to run out.
+    early = borne.ends > fighter.turns_started + (who != fight.turn)
+    return added * borne.stacks * (0.2 if early else 1.0) if added * worth > 0 else 0.0
 
 
 @compiled
@@ -138,7 +85,7 @@ def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) 
     worth = (borne.innate - borne.stacks) * _over_time(
         book, fight, mind, who, condition, borne.until, borne.ends - fighter.turns_started
     )
-    if mind.boons[condition].of[who].roots:
+    if mind.boons[condition].of[who].delay > 0:
         stranded = moves_for(mind.styles[who], gap_now(book, fight, mind, who)) > 0
         worth += (1 + mind.styles[who].threat) * (0.6 if stranded else 0.05)
     return worth
@@ -154,7 +101,9 @@ def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amou
             return 0.7 * amount
         # Health matters more the less of it is left, and what would spill over is wasted.
         healed = min(amount, most - fighter.health)
-        return max(0.0, healed - (amount - healed) / 2) * (1.35 - fighter.health / most)
+        return (
+            max(0.0, healed - (amount - healed) / 2) * (1.5 - fighter.health / most) * health_weight(fight, mind, who)
+        )
     if does == Does.STAMINA:
         room = facts[Fact.MAX_STAMINA] if mind.surveying else facts[Fact.MAX_STAMINA] - fighter.stamina
         useful = style.worth_saving + (style.budget if who == fight.turn or mind.surveying else 0)
@@ -166,7 +115,7 @@ def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amou
         return change * style.morale * (LATER * turns_left(book, fight, mind, who) + _rest_of_turn(fight, mind, who))
     if who == fight.turn and amount > 0 and not (mind.engaged and fighter.stamina > style.strike_stamina):
         return 0.0
-    return max(-style.turn_ticks, amount) * style.threat / style.turn_ticks
+    return max(-style.turn_ticks, amount) * style.threat / style.turn_ticks * threat_weight(fight, mind, who)
 
 
 @inlined
@@ -188,71 +137,7 @@ def of_interrupting(book: Book, fight: Fight, mind: Mind, who: int, halts: bool)
         )
         if activation.user == who and (halts or activation.carried_over or first):
             lost += mind.typical[known_skill(fight, who, book.actions[activation.action])]
-    return -lost
-
-
-@compiled
-def of_pushing(book: Book, fight: Fight, mind: Mind, away_from: int, who: int, feet: int) -> float:
-    fighter, style, trip = fight.fighters[who], mind.styles[who], mind.trip
-    dx, dy, far = push_line(book, fight, away_from, who, feet)
-    begin_trip(trip, fighter.x, fighter.y, fighter.z)
-    slide(book, trip, dx, dy, far, math.inf)
-    before, after = gap_now(book, fight, mind, who), gap_at(book, fight, mind, who, trip.x, trip.y, trip.z)
-    mind.appraisal.gap = after
-    cost = LATER * style.threat * (lost_share(style, after, 0) - lost_share(style, before, 0))
-    pusher, own = fight.fighters[away_from], mind.styles[away_from]
-    if pusher.side != fighter.side:
-        # The pusher has to follow a target that will not come back to it, and is spared the walk by a pull.
-        gap = math.sqrt(squared_to(pusher, trip.x, trip.y, trip.z)) - own.reach
-        if after == 0 or feet < 0:
-            cost -= own.threat * (lost_share(own, gap, 0) - lost_share(own, distance(pusher, fighter) - own.reach, 0))
-        mind.appraisal.parts = mind.appraisal.parts or (feet > 0 and moves_for(own, gap) > 0)
-    if trip.fallen > 0:
-        cost += _of_falling(book, fight, mind, who, trip.fallen)
-    for place in range(fight.active_count):
-        action = book.actions[active(fight, place).action]
-        if active(fight, place).user == who and action.focus:
-            cost += mind.typical[known_skill(fight, who, action)]
-    return -cost
-
-
-@compiled
-def _of_falling(book: Book, fight: Fight, mind: Mind, who: int, feet: float) -> float:
-    fighter, style = fight.fighters[who], mind.styles[who]
-    build = book.builds[fighter.build]
-    grabs, _, _ = check_odds(book, fight, who, who, build.grab_check, build.ledge_dc, 0.0, False)
-    fight.given[Given.FEET] = int(feet)
-    damage = min(fighter.health, average(book, fight, build.fall_damage, who, who))
-    turns = 0.3 if feet <= build.safe_drop else 1.0
-    if feet > average(book, fight, build.climb_feet, who, who):
-        turns = max(1.0, turns_left(book, fight, mind, who))
-    return (1 - grabs) * (damage + style.threat * (turns if style.reach < feet else 0.2))
-
-
-@compiled
-def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet: int) -> float:
-    fighter, style, trip = fight.fighters[who], mind.styles[who], mind.trip
-    dash_trip(book, fight, who, toward, feet, trip)
-    saved = moves_for(style, gap_now(book, fight, mind, who))
-    saved -= moves_for(style, gap_at(book, fight, mind, who, trip.x, trip.y, trip.z))
-    worth = max(-3, min(saved, 3)) * style.threat * style.move_ticks / style.turn_ticks
-    if style.outranges or feet < 0:
-        worth += exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
-        worth -= exposure(book, fight, mind, who, trip.x, trip.y, trip.z)[0]
-    mind.appraisal.parts = mind.appraisal.parts or saved < 0 or feet < 0
-    mind.appraisal.prepares = mind.appraisal.prepares or saved > 0
-    fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
-    return worth
-
-
-@compiled
-def of_lifting(book: Book, fight: Fight, mind: Mind, who: int) -> float:
-    style, top = mind.styles[who], fight.shove
-    if not at_ledge(book, fight, who) or gap_at(book, fight, mind, who, top.x, top.y, top.z) >= gap_now(
-        book, fight, mind, who
-    ):
-        return 0.0
-    return 1 + style.threat * book.rules.climb_ticks / style.turn_ticks
+    return -lost * threat_weight(fight, mind, who)
 
 
 @compiled

@@ -82,7 +82,7 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
         command.add_argument("folder", metavar="DIR", help="where to put a copy of the starter game")
     elif name == "show":
         command.add_argument(
-            "name", metavar="NAME", help="knight, knight@5, or rules for the rules and their assumptions"
+            "name", metavar="NAME", help="knight or knight@5; a skill, weapon or other entry; or rules"
         )
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
@@ -100,6 +100,10 @@ def parse_arguments(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
         near = closest(unknown[0].partition("=")[0], known)
         fix = f"Did you mean {near}?" if near else f"See 'sim {given.command or 'COMMAND'} --help'."
         raise InputError(f"there is no option {unknown[0]} here. {fix}")
+    if "=" in stray or "=" in options.values():
+        raise InputError("write --set PATH=VALUE with no spaces around the =.")
+    if options.get("foes") in ("v", "vs", "vs.", "versus") and stray:
+        raise InputError(f"leave out '{options['foes']}': name the party, then the foes.")
     if "names" in options:
         options["names"] += stray
     elif len(stray) == 1 and "party" in options and "foes" not in options:

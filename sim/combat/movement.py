@@ -23,7 +23,7 @@ def set_gait(book: Book, fight: Fight, who: int, gait: Gait, feet: float, climbs
     fighter = fight.fighters[who]
     build = book.builds[fighter.build]
     gait.x, gait.y, gait.z, gait.feet = fighter.x, fighter.y, fighter.z, feet
-    gait.climbs, gait.jumps, gait.safe_drop = climbs, 0, build.safe_drop
+    gait.climbs, gait.jumps, gait.safe_drop, gait.longest_fall = climbs, 0, build.safe_drop, math.inf
     gait.climb_feet = value(book, fight, build.climb_feet, who, who)
 
 

@@ -39,6 +39,7 @@ class Gait(Record):
     climb_feet: float
     jump_feet: float
     safe_drop: float
+    longest_fall: float
     climbs: int
     jumps: int
 
@@ -241,7 +242,6 @@ class Fight(Record):
     may_choose: bool
     anytime_due: bool
     requested: bool
-    moved: bool  # in this turn, by the fighter whose turn it is
     recording: bool
     total_activations: int
     key: Word

@@ -158,7 +158,7 @@ def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float) -> b
     if not harmless:
         if trip.climbed < gait.climbs and abs(rise) <= gait.climb_feet:
             trip.climbed += 1
-        elif rise < 0 and path.drops == Drops.ANY and trip.fallen == 0:
+        elif 0 < -rise <= gait.longest_fall and path.drops == Drops.ANY and trip.fallen == 0:
             trip.fallen = -rise
         else:
             return False

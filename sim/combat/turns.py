@@ -88,7 +88,7 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     fight.turn_number += 1
     fight.turn_key = mix(fight.key + np.uint64(fight.round_number) * STEP + book.entrants[who].keys[Purpose.INITIATIVE])
     fight.extra_ticks, fighter.spare_ticks = fighter.spare_ticks, 0
-    fight.requested = fight.moved = False
+    fight.requested = False
     fighter.turns_started += 1
     before = fighter.stamina
     regained = value(book, fight, build.stamina_regain, who, who)
@@ -221,7 +221,6 @@ def _activate(book: Book, fight: Fight) -> None:
         activation.trigger, activation.provoker = open_offer(fight).activation, open_offer(fight).actor
     if action.travel != Travel.NONE:
         activation.in_move, fighter.moving = fighter.moving, True
-        fight.moved = fight.moved or who == fight.turn
     elif target != NOBODY and target != who:
         fighter.facing = target
     if choice.thing != Thing.NONE:

@@ -13,10 +13,10 @@ from sim.errors import InputError, suggest
 from sim.formulas.tree import FormulaError, Node, Number
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.learning import Learning, lineage
+from sim.game.learning import Learning
 from sim.game.names import Scope, Subject
 from sim.game.references import check_rule
-from sim.game.schema import PERSONAL_RULES, Character, Modifiers
+from sim.game.schema import PERSONAL_RULES, Character, Modifiers, Rules
 from sim.game.sources import Place
 from sim.game.validation import describe
 from sim.game.values import Formula, Span, Whole, as_formula
@@ -63,20 +63,19 @@ class Sheet(Subject):
         """Worn and natural defense."""
         return self.character.defense + sum(self.game.data.armor[name].defense for name in self.character.armor)
 
-    @property
-    def standing_defense(self) -> int:
-        """Its armor, and the plain numbers that armor and passive skills add to that."""
+    def standing(self, key: str) -> int:
+        """What armor and passive skills add to `key` at the start of every fight."""
         data = self.game.data
         passives = Counter(data.skills[name].passive for name in self.learning.known)
         entries: list[Modifiers] = [data.armor[name] for name in self.character.armor]
         for name, count in passives.items():
             entries += [data.conditions[name]] * min(count, data.conditions[name].stacks) if name else []
-        defense = self.armor
+        total = 0
         for entry in entries:
             with suppress(InputError):  # one that depends on the state of a fight
-                node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify.get("defense", 0)), ())
-                defense += node.value if isinstance(node, Number) else 0
-        return defense
+                node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify.get(key, 0)), ())
+                total += node.value if isinstance(node, Number) else 0
+        return total
 
     def load(self, bag: bool) -> float:
         """Pounds carried, with the bag or without."""
@@ -152,14 +151,6 @@ def check_build(game: Game, name: str) -> None:
         plan.unlock(skill)
 
 
-def unlearned_priorities(sheet: Sheet) -> list[str]:
-    """Skills on the priority list that the character never learns."""
-    game, character = sheet.game, sheet.character
-    planned = {base for name in [*sheet.learning.unlocked, *character.skills] for base in lineage(game, name)}
-    listed = [name for entry in character.priority or () for name in (entry.use, *entry.tandems)]
-    return [name for name in dict.fromkeys(listed) if name not in planned]
-
-
 def _read_own_keys(sheet: Sheet) -> None:
     game = sheet.game
     sheet.attributes = dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
@@ -169,6 +160,8 @@ def _read_own_keys(sheet: Sheet) -> None:
                 sheet.attributes[key] = _STAT.validate_python(value)
             elif key in PERSONAL_RULES:
                 sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
+            elif key in Rules.model_fields:
+                raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")
             else:
                 keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
                 raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}")

@@ -82,6 +82,8 @@ def line_up(
     if distance is not None:
         if not (isinstance(distance, int | float) and 0 <= distance <= limits.AMOUNT):
             raise InputError(f"--distance {distance}: give feet, from 0 to {limits.AMOUNT:,}.")
+        if all(placement.at for placement in encounter.foes):
+            raise InputError(f"--distance: every foe of {title} has a place of its own. Change its 'at' instead.")
         encounter = encounter.model_copy(update={"distance": float(distance)})
         arguments += ["--distance", f"{distance:.10g}"]
     if surprised is not None:
@@ -140,7 +142,9 @@ def check_encounters(game: Game) -> None:
         if target.encounter and not (target.party or target.foes):
             game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))
         elif target.party and target.foes and not target.encounter:
-            _entrants(game, Encounter(party=target.party, foes=target.foes), game.origins.locate(place))
+            _entrants(
+                game, Encounter.model_validate({"party": target.party, "foes": target.foes}), game.origins.locate(place)
+            )
         else:
             raise game.error(place, "give either an encounter, or a party and foes.")
         for key in ("win_rate", "any_death"):

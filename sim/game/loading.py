@@ -28,6 +28,8 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     `patch` files apply in order, then `set`, which maps dotted paths to values.
     Given a loaded game, it returns that game with the further overrides. Raises InputError.
     """
+    if not isinstance(set, Mapping | None):
+        raise InputError('set: give a dict of paths and values, as in set={"skills.push.stamina": 6}.')
     files = [patch] if isinstance(patch, str | PathLike) else list(patch or ())
     if isinstance(path, Game):
         if not (set or files):
@@ -75,7 +77,10 @@ def _find(path: Location | None) -> Path:
     file = Path(path).expanduser()
     file = file / "game.toml" if file.is_dir() else file
     if not file.is_file():
-        raise InputError(f"{file}: there is no such game file. Check the path, or start a game with 'sim init DIR'.")
+        raise InputError(
+            f"{file}: there is no such game file. Check the path, or start a game with 'sim init DIR'. "
+            "(In Python the game comes first, and None means the usual one.)"
+        )
     return file
 
 

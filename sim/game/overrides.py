@@ -18,6 +18,8 @@ def parse_setting(text: str) -> tuple[str, Any]:
     path, equals, value = (part.strip() for part in text.partition("="))
     if not (path and equals and value):
         raise InputError(f"--set {text}: write PATH=VALUE with no spaces, such as skills.push.stamina=6.")
+    if re.match(r"[+*]\s*\d", value) or path[-1] in "+-*":
+        raise InputError(f"--set {text}: give the new value itself. It cannot be added to the old one.")
     try:
         return path, tomllib.loads(f"value = {value}")["value"]
     except (ValueError, RecursionError):
@@ -54,6 +56,12 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
 
     if not place or value is None:
         raise refuse("give a path and a value, such as skills.push.stamina=6.")
+    if homes := [
+        section
+        for section in ("rules", *SECTIONS)
+        if place[0] not in (*tree, *SECTIONS) and place[0] in _ids(tree, section)
+    ]:
+        raise refuse(f"the path starts with its section. Write {homes[0]}.{dotted(place)}.")
     if len(place) > 3 and place[0] in _MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
         _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
     holder: Any = tree
@@ -74,6 +82,11 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
             holder[key] = merged(holder[key], value)
         holder = holder[key]
     origins.record(reached, value, source)
+
+
+def _ids(tree: Tree, section: str) -> Tree:
+    entries = tree.get(section)
+    return entries if isinstance(entries, dict) else {}
 
 
 def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: str) -> None:

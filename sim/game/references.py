@@ -219,6 +219,8 @@ class _Checker:
         for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill")):
             for name in getattr(character, key):
                 game.expect(name, getattr(data, key), noun, (*place, key))
+        if len(set(character.armor)) < len(character.armor):
+            raise game.error((*place, "armor"), "one piece is listed twice. Remove the repeat.")
         schools = [entry.curriculum for entry in data.skill_sets.values() if entry.curriculum]
         for name in character.studied_at or ():
             game.expect(name, schools, "curriculum place", (*place, "studied_at"))

@@ -278,8 +278,8 @@ class Encounter(Table):
 
 class Target(Table):
     encounter: str | None = None
-    party: Members | None = None
-    foes: Members | None = None
+    party: Many[str] = []
+    foes: Many[str] = []
     win_rate: Interval | None = None
     rounds: Interval | None = None
     any_death: Interval | None = None

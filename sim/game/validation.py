@@ -7,7 +7,7 @@ from pydantic_core import ErrorDetails
 
 from sim.errors import InputError, suggest
 from sim.game import limits
-from sim.game.schema import SECTIONS, Definition
+from sim.game.schema import EFFECT_OPTIONS, SECTIONS, Definition
 from sim.game.sources import Origins, Place, Tree
 
 _MOST_SHOWN = 10
@@ -35,11 +35,17 @@ def validate(tree: Tree, origins: Origins) -> Definition:
 
 
 def describe(error: ValidationError, tree: Any, origins: Origins, under: Place = ()) -> str:
-    problems: dict[Place, list[str]] = {}
+    problems: dict[str, list[ErrorDetails]] = {}
+    places: dict[str, Place] = {}
     for detail in sorted(error.errors(), key=lambda detail: detail["type"] == "missing"):
         place = (*under, *_written_place(detail, tree))
-        problems.setdefault(place, []).append(_problem(detail, place))
-    lines = [f"{origins.locate(place)}: {' Or: '.join(found)}" for place, found in problems.items()]
+        places[origins.locate(place)] = place
+        problems.setdefault(origins.locate(place), []).append(detail)
+    lines = []
+    for where, (first, *others) in problems.items():
+        # A value that may be a number or a word gets an error for each.
+        words = [other["ctx"]["expected"] for other in others if other["type"] == "literal_error" != first["type"]]
+        lines.append(f"{where}: {_problem(first, places[where])}" + (f" It may also be {words[0]}." if words else ""))
     if len(lines) > _MOST_SHOWN:
         lines[_MOST_SHOWN:] = [f"… and {len(lines) - _MOST_SHOWN} more."]
     return "\n".join(lines)
@@ -62,6 +68,8 @@ def _written_place(detail: ErrorDetails, tree: Any) -> Place:
 def _problem(detail: ErrorDetails, place: Place) -> str:
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
     if kind == "extra_forbidden":
+        if place[0] == "skills" and len(place) == 3 and place[2] in EFFECT_OPTIONS:
+            return f"this belongs in an effect. Write effects = [{{ {place[2]} = … }}], at effects.0.{place[2]}."
         return f"unknown key. {suggest(str(place[-1]), _keys_beside(place))}"
     if kind == "missing":
         return "this is missing. Add it." if isinstance(given, dict) else "two numbers in [ ] belong here."

@@ -93,12 +93,12 @@ def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours
 
 def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
     cells = {(row["party"], row["foes"]): row["rate"] for row in matrix.rows("matchups") if row["level"] == level}
-    builds = [row["build"] for row in matrix.rows("standings") if row["level"] == level] or [next(iter(cells))[0]]
+    builds = list(dict.fromkeys(party for party, _ in cells))
     rates = [[cells[party, foes] for foes in builds] for party in builds]
     mesh = axes.pcolormesh(rates, cmap=_SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     for down, row in enumerate(rates):
         for across, rate in enumerate(row):
-            colour = "white" if abs(rate - 0.5) > 0.4 else MUTED if down == across else INK
+            colour = "white" if abs(rate - 0.5) > 0.34 else MUTED if down == across else INK
             size = 10 if len(builds) <= 12 else 7.5
             axes.text(across + 0.5, down + 0.5, rough_percent(rate), ha="center", va="center", color=colour, size=size)
     middles, labels = [place + 0.5 for place in range(len(builds))], list(map(_label, builds))

@@ -1,16 +1,37 @@
 """How hard are the game's encounters, side by side?"""
 
+from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 from sim.game.game import Game
+from sim.game.schema import Target
 from sim.result import Column, Result, Row, Table
+from sim.studies.fight import fight
 from sim.studies.fight_tables import BOUNDS, bounded
 from sim.studies.meta import describe
-from sim.wording import listed, percent, rate_with_bounds, rough_percent
+from sim.wording import listed, number, percent, rate_with_bounds, rough_percent
 
 _SURE, _DEADLY = 0.99, 0.5
-# Each key of a target, the column that it is about, and the start of that column's bounds
-_TARGETED = (("win_rate", "rate", ""), ("rounds", "rounds", "rounds_"), ("any_death", "any_death", "any_death_"))
+# Each key of a target: its words, the column that it is about, and the start of that column's bounds
+_TARGETED = (
+    ("win_rate", "the party's win rate", "rate", ""),
+    ("rounds", "the mean of rounds", "rounds", "rounds_"),
+    ("any_death", "the chance that someone in the party falls", "any_death", "any_death_"),
+)
+
+
+def play_all(game: Game, **options: Any) -> dict[str, Result]:
+    """The fights of each encounter, and of each target that names a party and foes of its own."""
+    fights = {name: fight(game, name, **options) for name in game.data.encounters}
+    for name, target in game.data.targets.items():
+        if target.party and target.foes:
+            fights[_encounter_of(name, target)] = fight(game, target.party, target.foes, **options)
+    return fights
+
+
+def _encounter_of(name: str, target: Target) -> str:
+    return target.encounter or f"target {name}"
 
 
 def overview(game: Game, fights: Mapping[str, Result]) -> Result:
@@ -22,7 +43,11 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
         rows.append({"encounter": name, **rates, **result.rows("summary")[0], "timeout_rate": timeout["rate"]})
     meta = describe(game, "Encounters", ["report"])
     meta["findings"] = _findings(rows) + _missed_targets(game, rows)
-    meta["notes"] = list(dict.fromkeys(note for result in fights.values() for note in result.meta["notes"]))
+    # A note on the fights of one encounter says which.
+    notes = Counter(note for result in fights.values() for note in result.meta["notes"])
+    for name, result in fights.items():
+        own = [note for note in result.meta["notes"] if note not in meta["notes"] and "has no part" not in note]
+        meta["notes"] += [note if notes[note] > 1 else f"In {name}: {note}" for note in own]
     columns = (
         Column("encounter", "Encounter"),
         Column("rate", "The party wins", "rate", BOUNDS),
@@ -55,10 +80,11 @@ def _findings(rows: list[Row]) -> list[str]:
 def _missed_targets(game: Game, rows: list[Row]) -> list[str]:
     findings = []
     for name, target in game.data.targets.items():
-        for row in (row for row in rows if row["encounter"] == target.encounter):
-            for key, column, prefix in _TARGETED:
+        for row in (row for row in rows if row["encounter"] == _encounter_of(name, target)):
+            for key, words, column, prefix in _TARGETED:
                 aim, low, high = getattr(target, key), row[f"{prefix}low"], row[f"{prefix}high"]
                 if aim and low is not None and (high < aim[0] or low > aim[1]):
-                    found = f"{key} is {row[column]:.3g}, outside {aim[0]:g} to {aim[1]:g}"
-                    findings.append(f"{row['encounter']} misses the target {name}: its {found}.")
+                    least, most = (f"{end:g}" if key == "rounds" else percent(end, 0) for end in aim)
+                    found = number(row[column]) if key == "rounds" else rough_percent(row[column], 1)
+                    findings.append(f"The target '{name}' is missed: {words} is {found}, not {least} to {most}.")
     return findings

@@ -5,24 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 from sim.agents.packing import agent_of
-from sim.game.game import Game
 from sim.game.lineups import Names, line_up
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.runs.batches import Played, play
+from sim.runs.batches import play
 from sim.runs.plan import Plan, make_plan
 from sim.studies import fight_tables
-from sim.studies.meta import build_notes, command_line, describe
-from sim.wording import listed, plural, rate_with_bounds
+from sim.studies.meta import command_line, describe
+from sim.studies.notes import notes_on
+from sim.wording import plural, rate_with_bounds
 
 FIGHTS = 20_000
 
 
 def fight(
-    game: GameLike,
-    party: Names,
+    game: GameLike = None,
+    party: Names | None = None,
     foes: Names | None = None,
     *,
+    encounter: str | None = None,
     distance: float | None = None,
     surprised: str | None = None,
     fights: int | str | None = None,
@@ -34,9 +35,9 @@ def fight(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Play `party` against `foes`, or with `foes` left out the encounter that `party` names."""
+    """Play `party` against `foes`, or an encounter, which may also be named in place of `party`."""
     game = load(game, set, patch)
-    lineup = line_up(game, party, foes, distance, surprised)
+    lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
     (played,), seconds = play(game, [lineup], plan)
     counts = played.counts
@@ -50,6 +51,7 @@ def fight(
         seconds=seconds,
         distance=lineup.encounter.distance,
         surprised=lineup.encounter.surprised,
+        about=lineup.encounter.notes if foes is None else lineup.title,
         agents={entrant.label: agent_of(entrant.sheet, plan.agents[entrant.side]) for entrant in lineup.entrants},
     )
 
@@ -70,7 +72,7 @@ def fight(
         },
     )
     meta["findings"] = _findings(result)
-    meta["notes"] += build_notes(lineup.sheets, ("overspent", "gear")) + limit_notes(game, played)
+    meta["notes"] += notes_on(game, [played], ("overspent", "gear"))
     meta["notes"] += _precision_notes(plan, result)
     return result.save(out)
 
@@ -94,19 +96,6 @@ def _findings(result: Result) -> list[str]:
     ):
         findings.append(f"It wins {rate(first[0])} when it goes first, and {rate(first[1])} when the foes do.")
     return findings
-
-
-def limit_notes(game: Game, played: Played) -> list[str]:
-    names = played.names
-    skills = [
-        f"{names.fighters[who]}'s {skill}"
-        for (who, skill), cut in zip(names.skills, played.counts.skills[2], strict=True)
-        if cut
-    ]
-    if not skills:
-        return []
-    limit = game.rules.activation_limit
-    return [f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost or a cooldown."]
 
 
 def _precision_notes(plan: Plan, result: Result) -> list[str]:

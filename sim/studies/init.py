@@ -36,8 +36,6 @@ def init(folder: Location) -> Result:
         meta,
         {
             "files": Table.of("Files", files, Column("file", "File")),
-            "commands": Table.of(
-                "Three commands to try", commands, Column("answers", "To see"), Column("command", "Run")
-            ),
+            "commands": Table.of("Three commands to try", commands, Column("command", "Run")),
         },
     )

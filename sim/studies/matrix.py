@@ -1,5 +1,6 @@
 """Which builds are too strong, and what beats what?"""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 from statistics import fmean
@@ -14,9 +15,9 @@ from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.batches import Played, play, score
 from sim.runs.plan import make_plan, whole
-from sim.studies.fight import limit_notes
 from sim.studies.fight_tables import BOUNDS, rate
-from sim.studies.meta import build_notes, describe
+from sim.studies.meta import describe
+from sim.studies.notes import notes_on
 from sim.wording import listed, percent, rate_with_bounds, rough_percent
 
 FIGHTS = 10_000
@@ -71,9 +72,7 @@ def matrix(
         distance=lineups[0].encounter.distance,
         findings=_findings(standings, matchups),
     )
-    meta["notes"] += build_notes(sheets) + list(
-        dict.fromkeys(note for each in played for note in limit_notes(game, each))
-    )
+    meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear"))
     level, build = Column("level", "Level", "count"), Column("build", "Build")
     remarks = [
         {"level": sheet.level, "build": sheet.name, "kind": remark.kind, "remark": remark.text}
@@ -111,6 +110,8 @@ def player_builds(game: Game) -> list[str]:
 
 def read_levels(levels: Levels) -> list[int]:
     texts = split_names([str(levels)] if isinstance(levels, int | str) else [str(level) for level in levels or ()])
+    if spans := [text for text in texts if re.fullmatch(r"\d+ *(-|\.\.) *\d+", text)]:
+        raise InputError(f"--levels {spans[0]}: name each level, with commas, as in 1,3,5.")
     return sorted({whole("levels", text, 1, limits.LEVEL) for text in texts})
 
 
@@ -196,7 +197,7 @@ def _verdict(rows: list[Row]) -> str:
     span = f"from {_scored(rows[-1])} to {_scored(rows[0])}"
     if all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
         return f"every build scores {least} to {most} against the others, {span}."
-    return f"scores against the other builds run {span}. None is clearly outside {least} to {most}."
+    return f"scores run {span}: too close to the band of {least} to {most} to call, with this many fights."
 
 
 def distance_findings(usual: Result, other: Result) -> list[str]:

@@ -15,10 +15,11 @@ from sim.studies.narration import Narrator
 
 
 def replay(
-    game: GameLike,
-    party: Names,
+    game: GameLike = None,
+    party: Names | None = None,
     foes: Names | None = None,
     *,
+    encounter: str | None = None,
     fight: int | str = 1,
     distance: float | None = None,
     surprised: str | None = None,
@@ -30,7 +31,7 @@ def replay(
 ) -> Result:
     """Fight number `fight`, counted from 1, of the batch that `sim.fight` plays with the same arguments."""
     game = load(game, set, patch)
-    lineup = line_up(game, party, foes, distance, surprised)
+    lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     plan = make_plan(1, None, None, seed, 1, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
     scenario = Scenario(game, lineup, plan.agents)

@@ -1,6 +1,7 @@
 """What does this character come to? And which of the rules are assumptions?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sim.errors import InputError
@@ -11,7 +12,9 @@ from sim.game.game import Game
 from sim.game.lineups import read_member
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.names import Scope
-from sim.game.sources import Place
+from sim.game.overrides import with_likeness
+from sim.game.schema import SECTIONS
+from sim.game.sources import Place, dotted
 from sim.result import Column, Result, Row, Table
 from sim.studies.meta import as_toml, build_notes, describe
 
@@ -26,10 +29,13 @@ def show(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """The sheet of `knight` or `knight@5`. `rules` lists the rules, with the assumptions marked."""
+    """The sheet of `knight` or `knight@5`. Another id gives that entry's values, and `rules` the rules."""
     game = load(game, set, patch)
     if name == "rules" and name not in game.data.characters:
         return _rules(game).save(out)
+    sections = [section for section in SECTIONS if name in getattr(game.data, section) and section != "assumptions"]
+    if sections and "characters" not in sections:
+        return _entry(game, name, sections).save(out)
     character, level, _ = read_member(game, name, str(game.file))
     sheet = sheet_of(game, character, level)
     meta = describe(game, f"{character} at level {level}", ["show", name])
@@ -37,10 +43,13 @@ def show(
     return Result(meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}).save(out)
 
 
-def _worked_out(sheet: Sheet, text: str, place: Place) -> int | str:
-    """The formula with the sheet's numbers in it, or as written if it needs a fight to work out."""
+def _worked_out(sheet: Sheet, formula: str | float, place: Place) -> int | str:
+    """The formula as a fight starts, or as written if it needs a fight to work out."""
+    text = str(formula)
+    fighting = replace(sheet, attributes={name: stat + sheet.standing(name) for name, stat in sheet.attributes.items()})
+    fighting.own_rules = sheet.own_rules | {rule: str(sheet.value(rule)) for rule in ("health", "stamina")}
     try:
-        node: Node = Scope(sheet.game, sheet).resolve(text, place)
+        node: Node = Scope(sheet.game, fighting).resolve(text, place)
     except InputError:
         return text
     if isinstance(node, Number):
@@ -52,9 +61,16 @@ def _worked_out(sheet: Sheet, text: str, place: Place) -> int | str:
 
 def _sheet(sheet: Sheet) -> Table:
     row: Row = {"name": sheet.name, "level": sheet.level, **sheet.attributes}
-    row |= {"health": sheet.value("health"), "stamina": sheet.value("stamina"), "defense": sheet.standing_defense}
-    for rule in ("one_hand_limit", "two_hand_limit", "carry_limit", "stamina_regain", "move_feet", "jump_feet"):
-        row[rule] = _worked_out(sheet, rule, sheet.rule_place(rule))
+    row |= {
+        "health": sheet.value("health"),
+        "stamina": sheet.value("stamina"),
+        "defense": sheet.armor + sheet.standing("defense"),
+    }
+    row |= {rule: sheet.value(rule) for rule in ("one_hand_limit", "two_hand_limit", "carry_limit")}
+    for rule in ("stamina_regain", "move_feet", "jump_feet"):
+        row[rule] = _worked_out(sheet, sheet.rule_text(rule), sheet.rule_place(rule))
+    added = {key: sheet.standing(key) for key in (*sheet.attributes, "damage", "penetration")}
+    row["from_gear_and_passives"] = [f"{key} {amount:+}" for key, amount in added.items() if amount]
     learning, skills = sheet.learning, sheet.game.data.skills
     row |= {
         "load": sheet.load(bag=True),
@@ -87,12 +103,36 @@ def _skills(sheet: Sheet) -> Table:
         skill = sheet.game.data.skills[name]
         marks = [key for key in _MODIFIERS if (skill.multitasks if key == "multitask" else getattr(skill, key))]
         marks += [
-            f"{key} {value}" for key in ("reaction", "passive", "cooldown", "uses") if (value := getattr(skill, key))
+            f"{key} {value}"
+            for key in ("radius", "reaction", "passive", "cooldown", "uses")
+            if (value := getattr(skill, key))
         ]
-        costs = {"stamina": skill.stamina, "seconds": skill.seconds, "range": skill.range}
+        target = None if skill.travel or skill.tandem or not skill.effects else skill.target
+        reach = skill.range if target not in (None, "self") else None
+        costs = {"stamina": skill.stamina, "seconds": skill.seconds, "target": target, "range": reach}
         rows.append({"skill": name, "set": skill.set, **costs, "modifiers": marks})
-    keys = ("skill", "set", "stamina", "seconds", "range", "modifiers")
+    keys = ("skill", "set", "stamina", "seconds", "target", "range", "modifiers")
     return Table.of("Skills", rows, *(Column(key, key.capitalize()) for key in keys))
+
+
+def _entry(game: Game, name: str, sections: list[str]) -> Result:
+    """Its values, each with the path that --set takes."""
+    tree = with_likeness(game.tree, game.origins)
+    rows = [
+        {"path": dotted(place), "value": as_toml(value)}
+        for section in sections
+        for place, value in _values((section, name), tree[section][name])
+    ]
+    values = Table.of("Values", rows, Column("path", "Path"), Column("value", "Value"))
+    return Result(describe(game, name, ["show", name]), {"values": values})
+
+
+def _values(place: Place, value: Any) -> list[tuple[Place, Any]]:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        value = dict(enumerate(value))
+    if not isinstance(value, dict):
+        return [(place, value)]
+    return [pair for key, inner in value.items() for pair in _values((*place, key), inner)]
 
 
 def _rules(game: Game) -> Result:

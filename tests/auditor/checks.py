@@ -31,7 +31,7 @@ def use_up(fight, fighter, kind, keys=(), lists=()):
             may.add(name)
     while fight.log.shows("remove", fighter=fighter.label, detail="used") and fight.log.next["condition"] in must | may:
         name = fight.take("remove", fighter)["condition"]
-        del fighter.conditions[name]
+        fighter.shed(name)
         must, may = must - {name}, may - {name}
     if must:
         fight.log.fail(f"{fighter.label} has used up {must}")

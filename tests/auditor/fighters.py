@@ -87,6 +87,13 @@ class Fighter:
         formulas = [armor.modify.get("defense", 0) for armor in self.armor]
         return self.worn_defense() + sum(evaluate(formula, self, plain=True) for formula in formulas)
 
+    def shed(self, name):
+        """Ends a condition, but for the stacks that passive skills give."""
+        borne = self.conditions[name]
+        borne.stacks, borne.until, borne.applier, borne.credit = borne.innate, "fight_ends", self, borne.innate_credit
+        if not borne.innate:
+            del self.conditions[name]
+
     def rule(self, name, plain=False, **words):
         return evaluate(self.own.get(name, getattr(self.fight.rules, name)), self, plain=plain, **words)
 

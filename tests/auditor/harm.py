@@ -71,7 +71,5 @@ def apply(fight, source, target, name, until="fight_ends", turns=0):
 def remove(fight, target, name, why):
     borne = target.conditions.get(name)
     if borne and borne.stacks > borne.innate:
-        borne.stacks, borne.until, borne.applier, borne.credit = borne.innate, "fight_ends", target, borne.innate_credit
-        if not borne.innate:
-            del target.conditions[name]
+        target.shed(name)
         fight.take("remove", target, condition=name, detail=why)

@@ -1,0 +1,125 @@
+"""What it is worth to move a fighter, or to keep it from moving."""
+
+import math
+
+from sim.agents.estimates import average, check_odds
+from sim.agents.footing import delay_of, exposure, gap_at, gap_now, lost_share, moves_for, vigour
+from sim.agents.mind import Mind
+from sim.agents.outlook import threat_weight, turns_left
+from sim.combat.activations import active, known_skill
+from sim.combat.book import Book
+from sim.combat.codes import SLACK, Given
+from sim.combat.movement import at_ledge, dash_trip, push_line
+from sim.combat.space import squared_to
+from sim.combat.state import Fight
+from sim.combat.terrain import begin_trip, slide
+from sim.compiled.decorators import compiled
+
+
+@compiled
+def _stand_off(
+    book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float, delay: int, pace: float
+) -> float:
+    """What the fighter loses by starting its turn there, less what the chooser then loses by having to follow."""
+    style, own, chooser = mind.styles[who], mind.styles[fight.chooser], fight.fighters[fight.chooser]
+    gap = gap_at(book, fight, mind, who, x, y, z)
+    lost = 0.0
+    if gap > SLACK:
+        lost = vigour(fight, mind, who) * lost_share(style, gap / pace, delay) * threat_weight(fight, mind, who)
+    if chooser.side != fight.fighters[who].side and fight.chooser == fight.turn:
+        comes = pace * style.feet * max(0, style.turn_ticks - delay) / max(1, style.move_ticks)
+        left = math.sqrt(squared_to(chooser, x, y, z)) - own.reach - min(gap, comes)
+        if left > SLACK and (gap > SLACK or fight.standing[fight.fighters[who].side] == 1 or who == mind.mark):
+            lost -= own.threat * lost_share(own, left, 0) / max(1.0, fight.standing[fight.fighters[who].side] / 2)
+    return lost
+
+
+@compiled
+def of_hampering(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turns: float) -> float:
+    """The cost of being slowed or unable to move, which is felt only with no enemy in reach."""
+    boon, style, appraisal, fighter = (
+        mind.boons[condition].of[who],
+        mind.styles[who],
+        mind.appraisal,
+        fight.fighters[who],
+    )
+    if mind.surveying or (boon.delay == 0 and boon.feet == 0):
+        return 0.0
+    x, y, z = (appraisal.x, appraisal.y, appraisal.z) if appraisal.pushed else (fighter.x, fighter.y, fighter.z)
+    delay, pace = delay_of(fight, mind, who), max(0.01, 1 + boon.feet / style.feet)
+    cost = _stand_off(book, fight, mind, who, x, y, z, delay + boon.delay, pace)
+    cost -= _stand_off(book, fight, mind, who, x, y, z, delay, 1.0)
+    if cost > 0:
+        appraisal.parts = appraisal.stands_off = True
+    lasts = 1.0 if 0 < boon.delay < style.turn_ticks else min(turns, 1.5)
+    return cost * lasts + 0.02 * style.threat * (boon.delay > 0 or boon.feet < 0)
+
+
+@compiled
+def of_pushing(book: Book, fight: Fight, mind: Mind, away_from: int, who: int, feet: int) -> float:
+    fighter, trip = fight.fighters[who], mind.trip
+    dx, dy, far = push_line(book, fight, away_from, who, feet)
+    begin_trip(trip, fighter.x, fighter.y, fighter.z)
+    slide(book, trip, dx, dy, far, math.inf)
+    delay, appraisal = delay_of(fight, mind, who), mind.appraisal
+    cost = _stand_off(book, fight, mind, who, trip.x, trip.y, trip.z, delay, 1.0)
+    cost -= _stand_off(book, fight, mind, who, fighter.x, fighter.y, fighter.z, delay, 1.0)
+    appraisal.pushed, appraisal.x, appraisal.y, appraisal.z = True, trip.x, trip.y, trip.z
+    pusher, own = fight.fighters[away_from], mind.styles[away_from]
+    if pusher.side != fighter.side:
+        moves = moves_for(own, math.sqrt(squared_to(pusher, trip.x, trip.y, trip.z)) - own.reach)
+        appraisal.parts = appraisal.parts or (feet > 0 and moves > 0)
+        if feet < 0 and moves == 0 and not mind.engaged and away_from == fight.turn:
+            # A pull also brings the strikes that there is still time for.
+            strikes = min(own.strikes, (fight.ticks_left - appraisal.ticks) // own.strike_ticks)
+            cost += strikes * own.threat / own.strikes
+            appraisal.prepares = appraisal.stands_off = True
+    if trip.fallen > 0:
+        cost += _of_falling(book, fight, mind, who, trip.fallen)
+    for place in range(fight.active_count):
+        action = book.actions[active(fight, place).action]
+        if active(fight, place).user == who and action.focus:
+            cost += mind.typical[known_skill(fight, who, action)]
+    return -cost
+
+
+@compiled
+def _of_falling(book: Book, fight: Fight, mind: Mind, who: int, feet: float) -> float:
+    fighter, style = fight.fighters[who], mind.styles[who]
+    build = book.builds[fighter.build]
+    grabs, _, _ = check_odds(book, fight, who, who, build.grab_check, build.ledge_dc, 0.0, False)
+    fight.given[Given.FEET] = int(feet)
+    damage = min(fighter.health, average(book, fight, build.fall_damage, who, who))
+    turns = 0.3 if feet <= build.safe_drop else 1.0
+    if feet > average(book, fight, build.climb_feet, who, who):
+        last = fight.standing[fighter.side] == 1 and fighter.side != fight.fighters[fight.chooser].side
+        if last and damage < fighter.health and mind.styles[fight.chooser].reach < feet:
+            return (grabs - 1) * style.threat  # someone would have to jump down after it
+        turns = max(1.0, turns_left(book, fight, mind, who))
+    return (1 - grabs) * (damage + style.threat * (turns if style.reach < feet else 0.2))
+
+
+@compiled
+def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet: int) -> float:
+    fighter, style, trip = fight.fighters[who], mind.styles[who], mind.trip
+    dash_trip(book, fight, who, toward, feet, trip)
+    saved = moves_for(style, gap_now(book, fight, mind, who))
+    saved -= moves_for(style, gap_at(book, fight, mind, who, trip.x, trip.y, trip.z))
+    worth = max(-3, min(saved, 3)) * style.threat * style.move_ticks / style.turn_ticks
+    if style.outranges or feet < 0:
+        worth += mind.caution * exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
+        worth -= mind.caution * exposure(book, fight, mind, who, trip.x, trip.y, trip.z)[0]
+    mind.appraisal.parts = mind.appraisal.parts or saved < 0 or feet < 0
+    mind.appraisal.prepares = mind.appraisal.prepares or saved > 0
+    fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
+    return worth
+
+
+@compiled
+def of_lifting(book: Book, fight: Fight, mind: Mind, who: int) -> float:
+    style, top = mind.styles[who], fight.shove
+    if not at_ledge(book, fight, who) or gap_at(book, fight, mind, who, top.x, top.y, top.z) >= gap_now(
+        book, fight, mind, who
+    ):
+        return 0.0
+    return 1 + style.threat * book.rules.climb_ticks / style.turn_ticks

@@ -1,0 +1,67 @@
+"""What a designer should know before trusting the figures of some fights."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sim.game.characters import Sheet
+from sim.game.game import Game
+from sim.game.overrides import split_path
+from sim.game.sources import Place, dotted
+from sim.runs.batches import Played
+from sim.studies import slips
+from sim.studies.meta import build_notes
+from sim.wording import listed, percent
+
+_MUCH_PUSHING = 0.1  # of all activations
+
+
+def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> list[str]:
+    """`remarks` are the kinds of remark on the builds to include."""
+    sheets = list({(sheet.level, sheet.name): sheet for each in played for sheet in each.lineup.sheets}.values())
+    notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets)]
+    notes += [note for each in played for note in _limits(game, each)]
+    return list(dict.fromkeys([*notes, *_pushing(played)]))
+
+
+def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
+    for sheet in sheets:
+        yield sheet.place()
+        yield from (("skills", name) for name in sheet.learning.unlocked)
+        yield from (("weapons", name) for name in sheet.character.weapons + sheet.weapons)
+        yield from (("armor", name) for name in sheet.character.armor)
+
+
+def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
+    used = list(_entries(sheets))
+    for entry in used:
+        if entry in game.origins.parents:
+            used.append((entry[0], game.origins.parents[entry]))
+    for entry in dict.fromkeys(split_path(path)[:2] for path in game.overrides):
+        if len(entry) == 2 and entry[0] in ("characters", "skills", "weapons", "armor") and entry not in used:
+            yield f"{dotted(entry)} has no part in these fights, so changing it changes nothing here."
+
+
+def _slips(game: Game, sheets: list[Sheet]) -> Iterator[str]:
+    entries = dict.fromkeys(_entries(sheets))
+    found = [slip for sheet in sheets for slip in slips.of_build(sheet)]
+    found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
+    found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
+    return (f"{dotted(slip.place)}: {slip.message}." for slip in found)
+
+
+def _limits(game: Game, played: Played) -> Iterator[str]:
+    names, limit = played.names, game.rules.activation_limit
+    stopped = zip(names.skills, played.counts.skills[2], strict=True)
+    if skills := [f"{names.fighters[who]}'s {skill}" for (who, skill), turns in stopped if turns]:
+        yield f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost or a cooldown."
+
+
+def _pushing(played: Sequence[Played]) -> Iterator[str]:
+    """Push shows no damage, and so looks harmless in the tables."""
+    uses = [pair for each in played for pair in zip(each.names.skills, each.counts.skills[0], strict=True)]
+    share = sum(count for (_, skill), count in uses if skill == "push") / max(1, sum(count for _, count in uses))
+    if share >= _MUCH_PUSHING:
+        yield (
+            f"Push makes up {percent(share, 0)} of the skills used: it costs its target the time to get up and walk "
+            "back. How far it moves and when it topples are assumptions. To see these fights without it, add "
+            "--set skills.push.uses=0."
+        )

@@ -1,0 +1,88 @@
+"""What is legal in a game but probably not meant. `lint` lists it, and a fight notes what concerns its fighters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sim.formulas.parsing import parse
+from sim.formulas.tree import Binary, Name, Number, walk
+from sim.game.characters import Sheet
+from sim.game.game import Game
+from sim.game.learning import lineage
+from sim.game.references import all_effects
+from sim.game.schema import Skill
+from sim.game.sources import Place
+
+_FORMULA_KEYS = ("damage", "extra_damage", "heal", "stamina", "morale", "when", "times", "penetration", "against")
+
+
+@dataclass(frozen=True)
+class Slip:
+    place: Place
+    message: str
+
+
+def of_weapon(game: Game, name: str) -> Iterator[Slip]:
+    weapon, place = game.data.weapons[name], ("weapons", name, "damage")
+    yield from _of_formula(weapon.damage, place)
+    match parse(weapon.damage):
+        case Binary("-", Number(low), Number(high)) if low < high:
+            yield Slip(place, f"{weapon.damage} is a subtraction, and comes to {low - high}. For a range, write dice")
+    if weapon.stamina == 0 and weapon.seconds == 0:
+        yield Slip(place[:2], "it costs no stamina and no time, so it strikes without end")
+
+
+def of_skill(game: Game, name: str) -> Iterator[Slip]:
+    skill, place = game.data.skills[name], ("skills", name)
+    if not (skill.effects or skill.passive or skill.on_object):
+        yield Slip(place, "it has no effects and no passive, so does nothing")
+    unbounded = skill.uses is None and not (skill.cooldown or skill.tandem or skill.reaction) and skill.usable_if == "1"
+    if skill.effects and unbounded and skill.stamina == 0 and skill.seconds == 0:
+        yield Slip(place, "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown")
+    if problem := _misaimed(skill):
+        yield Slip((*place, "target"), problem)
+    yield from _of_formula(skill.usable_if, (*place, "usable_if"))
+    for effect in all_effects(skill.effects):
+        for formula in filter(None, (getattr(effect, key) for key in _FORMULA_KEYS)):
+            yield from _of_formula(formula, (*place, "effects"))
+
+
+def _misaimed(skill: Skill) -> str | None:
+    aimed = [effect for effect in skill.effects if effect.to == "target"]
+    if skill.tandem or not aimed:
+        return None
+    if skill.target == "enemy" and all(effect.heal for effect in aimed):
+        return 'it heals its target, which is an enemy. Add target = "ally" or "self"'
+    if skill.target == "self" and skill.radius is not None and all(effect.damage for effect in aimed):
+        return "an area takes in its target's side, so this hurts the user and its allies. Aim it at an enemy"
+    return None
+
+
+def _of_formula(text: str, place: Place) -> Iterator[Slip]:
+    for node in walk(parse(text)):
+        match node:
+            case Binary("/", Number(top), Number(bottom)) if bottom and top % bottom:
+                yield Slip(
+                    place, f"{top} / {bottom} rounds down to {top // bottom}. Multiply first: x * {top} / {bottom}"
+                )
+            case Binary("/", Name(name="health"), Name(name="max_health")):
+                yield Slip(place, "health / max_health rounds down to 0 or 1. Use health_percent")
+
+
+def of_build(sheet: Sheet) -> Iterator[Slip]:
+    game, character = sheet.game, sheet.character
+    planned = {base for name in [*sheet.learning.unlocked, *character.skills] for base in lineage(game, name)}
+    for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):
+        if name not in planned:
+            yield Slip(sheet.place("priority"), f"{name} is on the list but not among its skills, so is never used")
+    stamina, turn = sheet.value("stamina"), sheet.rule_text("turn_seconds")
+    costs = {name: game.data.skills[name] for name in sheet.learning.known if name in character.skills}
+    for name, cost in (costs | {name: game.data.weapons[name] for name in sheet.weapons}).items():
+        if isinstance(cost.stamina, int) and cost.stamina > stamina:
+            yield Slip(sheet.place(), f"{name} costs {cost.stamina} stamina, and it has {stamina} at most")
+        may_overrun = isinstance(cost, Skill) and (cost.focus or cost.reaction or cost.anytime)
+        if (
+            not (may_overrun or isinstance(cost.seconds, str))
+            and str(turn).replace(".", "").isdecimal()
+            and cost.seconds > float(turn)
+        ):
+            yield Slip(sheet.place(), f"{name} takes {cost.seconds:g} s, longer than a turn, and is no Focus")
