@@ -129,9 +129,9 @@ def test_it_aims_an_area_at_the_crowd():
 
 
 def test_it_saves_stamina_for_a_reaction():
-    block = on_foe({"foil": True}, seconds=0.5, reaction="targeted")
-    result, replay = play(block, ace={"stamina": 30, "weapons": ["maul"]}, rounds=1)
-    assert (figure(result, "ace.attack.uses"), figure(result, "ace.damage_taken")) == (1, 0)
+    block = on_foe({"foil": True}, stamina=1, seconds=0.5, reaction="targeted")
+    result, replay = play(block, ace={"stamina": 15}, rounds=1)
+    assert (figure(result, "ace.attack.uses"), figure(result, "ace.damage_taken")) == (2, 0)
     assert events(replay, "end_turn")[0]["detail"] == "stamina"
 
 
@@ -233,7 +233,7 @@ def test_it_pushes_an_enemy_off_a_cliff():
     result, _ = play(
         ace={"strength": 9}, foe={"health": 33}, terrain=cliff, skills={"push": {"usable_if": "1"}}, rounds=1
     )
-    assert figure(result, "ace.push.damage") > 15
+    assert figure(result, "win") > 0.5  # three attacks would leave it standing
 
 
 def test_it_does_not_jump_to_its_death():

@@ -30,7 +30,7 @@ def begin_appraisal(mind: Mind, side: int, ticks: int) -> None:
 
 @inlined
 def fresh_target(mind: Mind) -> None:
-    mind.appraisal.damage, mind.appraisal.alive, mind.appraisal.pushed = 0.0, 1.0, False
+    mind.appraisal.damage, mind.appraisal.alive, mind.appraisal.pushed = 0.0, 1.0, NOBODY
 
 
 @compiled

@@ -33,7 +33,7 @@ def lost_share(style: Style, gap: float, extra_ticks: int) -> float:
     return 1 - max(0.0, min(by_time, by_stamina, style.strikes)) / style.strikes
 
 
-@compiled
+@inlined
 def delay_of(fight: Fight, mind: Mind, who: int) -> int:
     """The ticks that the fighter's conditions cost it before it can move at all."""
     fighter, ticks = fight.fighters[who], 0
@@ -42,7 +42,7 @@ def delay_of(fight: Fight, mind: Mind, who: int) -> int:
     return ticks
 
 
-@compiled
+@inlined
 def vigour(fight: Fight, mind: Mind, who: int) -> float:
     """The fighter's threat, as its conditions leave it."""
     fighter, threat = fight.fighters[who], mind.styles[who].threat

@@ -1,11 +1,11 @@
-"""What the agents know and think with. What carries over from one decision to the next is only what
+"""What the agents know and think with. What carries over from one turn to the next is only what
 would come out the same if worked out afresh, so a fight depends on its seed and number alone."""
 
 from enum import auto
 from typing import Annotated
 
 from sim.combat.state import Gait, Path, Trip
-from sim.compiled.records import Code, Record, Slots
+from sim.compiled.records import Code, Record, Slots, Word
 from sim.game import limits
 
 OPTIONS = 96
@@ -91,8 +91,10 @@ class Style(Record):
     feet: float  # as of this decision
     move_ticks: int
     move_stamina: int
+    shove: int  # its slowest action that only pushes, or NOTHING
     tandems: int  # its first Tandem action, or NOTHING
     outranges: bool
+    watches_health: bool  # it has a formula that reads its target's health
     reacts: bool  # it has a skill worth saving stamina for
 
 
@@ -122,6 +124,7 @@ class Knack(Record):
 
     plain: bool  # it only deals damage, so the most urgent target is the best
     needs_conditions: bool  # it is unusable while nobody has any
+    steady: bool  # using it changes nothing about whether it can be used
     shoves: bool  # it pushes and deals no damage
 
 
@@ -145,10 +148,13 @@ class Appraisal(Record):
     alive: float  # the chance that the target still stands
     hits: float
     spread: float
-    pushed: bool  # to the spot below
-    x: float
-    y: float
-    z: float
+    # Where the fighter would stand
+    pushed: int  # who has been, or NOBODY
+    apart: float  # from the chooser
+    gap: float  # from having an enemy in reach
+    delay: int
+    stand_off: float
+
     once: float  # the part of its worth that a second use would not bring again
     takes: float  # the chance that that part comes off
     lasting: bool
@@ -192,6 +198,18 @@ class Waypoint(Record):
     settled: bool
 
 
+class Intent(Record):
+    """An option that the turn's plan has more uses of, and how things stood when it was last taken."""
+
+    uses: int
+    option: int
+    turn_key: Word
+    serial: int
+    conditions: int
+    x: float
+    y: float
+
+
 class DeadEnd(Record):
     """Everything that a failed search for a route depended on, so that it need not be run again."""
 
@@ -211,6 +229,7 @@ class Mind(Record):
     mobile: bool
     routed: bool  # the latest approach found a way
     mark: int
+    to_mark: float
     caution: float  # what sparing its own side a point of damage is worth
     horizon: float  # the rounds that the fight has to go, or 0 until someone asks
     incoming: float  # the harm in the skill being reacted to
@@ -218,6 +237,7 @@ class Mind(Record):
     provoking_ticks: int
     wins_ties: float
     option_count: int
+    intent: Intent
     appraisal: Appraisal
     alone: Option
     together: Option
@@ -228,7 +248,7 @@ class Mind(Record):
     branches: Annotated[Slots[Branch], 2 * limits.EFFECT_DEPTH + 2]
     agents: Annotated[Slots[int], limits.FIGHTERS]
     urgency: Annotated[Slots[float], limits.FIGHTERS]
-    apart: Annotated[Slots[float], limits.FIGHTERS]  # from the chooser to each standing enemy; else infinite
+    squared: Annotated[Slots[float], limits.FIGHTERS]  # distance from the chooser to each standing enemy; else infinite
     ranked: Annotated[Slots[int], OPTIONS]
     scripts: Annotated[Slots[Script], limits.FIGHTERS]
     styles: Annotated[Slots[Style], limits.FIGHTERS]

@@ -6,12 +6,13 @@ from sim.agents.mind import Mind, Option, Stage
 from sim.agents.planning import WALKS, copy_option, draft_option, keep_option
 from sim.combat.activations import known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Given, Thing
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
 from sim.combat.legality import can_join, can_target, candidates, is_usable, suits
 from sim.combat.space import distance
 from sim.combat.state import Fight
 from sim.combat.things import can_throw, count_of, weight_of
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import either
 from sim.game.limits import TANDEMS
 
 
@@ -31,13 +32,13 @@ def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> N
 def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
     first, end = candidates(book, fight, action)
     chosen, most = NOBODY, -1.0
+    reach = (action.reach + SLACK) * (action.reach + SLACK)
     checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION
     for target in range(first, end):
-        urgency = mind.urgency[target] if mind.apart[target] <= action.reach else -1.0
+        urgency = either(mind.squared[target] <= reach, mind.urgency[target], -1.0)
         if checked and not can_target(book, fight, who, action, target):
             continue
-        chosen = target if urgency > most else chosen
-        most = urgency if urgency > most else most
+        chosen, most = either(urgency > most, target, chosen), either(urgency > most, urgency, most)
     return chosen
 
 
@@ -136,7 +137,7 @@ def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, ne
         # A second use brings its damage again, and the rest only if the first did not take.
         option.count = min(option.count, 2)
         option.decay = max(0.0, 1 - appraisal.once * appraisal.takes / option.worth)
-    if appraisal.stands_off and not appraisal.pushed:
+    if appraisal.stands_off and appraisal.pushed == NOBODY:
         option.exclusive |= WALKS
     if newest.limited or appraisal.lasting or newest.multitask:
         option.exclusive |= 1 << (newest.skill % 55)

@@ -14,6 +14,7 @@ from sim.compiled.decorators import compiled
 
 @compiled
 def play_out(book: Book, fight: Fight, mind: Mind) -> None:
+    mind.intent.uses = 0
     while advance(book, fight):
         agent = mind.agents[fight.chooser]
         if agent == Agent.SCRIPTED:

@@ -21,7 +21,7 @@ from sim.compiled.decorators import compiled, inlined
 def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Options for closing on the mark: by itself, and with each skill that there is then time for."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    moves = max(1, moves_for(style, mind.apart[mind.mark] + SLACK - style.reach))
+    moves = max(1, moves_for(style, mind.to_mark + SLACK - style.reach))
     strikes = min(
         (fight.ticks_left - moves * style.move_ticks) // style.strike_ticks,
         (fighter.stamina - moves * style.move_stamina) // style.strike_stamina,
@@ -32,7 +32,7 @@ def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     build = book.builds[fighter.build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if action.is_action and action.aim == Aim.ENEMY and style.reach <= action.reach < mind.apart[mind.mark]:
+        if action.is_action and action.aim == Aim.ENEMY and style.reach <= action.reach < mind.to_mark:
             _add_arrival(book, fight, mind, who, index, progress)
     has_acted = fighter.activations_turn == fight.turn_number and fighter.activations > 0
     if strikes > 0 or not (has_acted and _should_hold(book, fight, mind, who, moves)):
@@ -71,7 +71,7 @@ def _worth_of_a_move(book: Book, fight: Fight, mind: Mind, who: int, moves: int,
 def _price_of_closing(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """For a fighter that can do harm from where it is: the harm it would come into, and no long or falling way."""
     fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
-    far = mind.apart[mind.mark] + 2 * style.feet
+    far = mind.to_mark + 2 * style.feet
     if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > far:
         return math.inf
     safer = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
@@ -92,12 +92,12 @@ def _send_to_mark(fight: Fight, mind: Mind, who: int, option: Option, reach: flo
 def _add_arrival(book: Book, fight: Fight, mind: Mind, who: int, index: int, progress: float) -> None:
     """A walk into the action's range, and the action as often as it then fits."""
     fighter, mark, style, action = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who], book.actions[index]
-    moves = max(1, moves_for(style, mind.apart[mind.mark] + SLACK - action.reach))
+    moves = max(1, moves_for(style, mind.to_mark + SLACK - action.reach))
     ticks, stamina = fight.ticks_left - moves * style.move_ticks, fighter.stamina - moves * style.move_stamina
     if action.ticks > ticks or action.stamina > stamina or action.throws or mind.knacks[index].shoves:
         return
     x, y, z = fighter.x, fighter.y, fighter.z
-    share = 1 - action.reach / (mind.apart[mind.mark] + SLACK)
+    share = 1 - action.reach / (mind.to_mark + SLACK)
     fighter.x, fighter.y, fighter.z = x + share * (mark.x - x), y + share * (mark.y - y), z + share * (mark.z - z)
     option = draft_option(mind, index, action, mind.mark)
     usable = is_available(book, fight, who, action) and is_usable(book, fight, who, action, mind.mark)
@@ -123,7 +123,7 @@ def _should_hold(book: Book, fight: Fight, mind: Mind, who: int, moves: int) -> 
     fighter, style = fight.fighters[who], mind.styles[who]
     if moves * style.move_ticks + style.strike_ticks > style.turn_ticks:
         return False
-    straight = mind.apart[mind.mark] - style.reach + 1
+    straight = mind.to_mark - style.reach + 1
     if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > straight:
         return False
     first, end = side_of(book, 1 - fighter.side)

@@ -56,7 +56,7 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(who - 1, -1, -1):
         if fight.fighters[other].build == fighter.build and fight.fighters[other].side == fighter.side:
             style.twin = other
-    style.move = style.jump = style.tandems = NOTHING
+    style.move = style.jump = style.shove = style.tandems = NOTHING
     style.turn_ticks = max(1, _turn_ticks(book, fight, who))
     style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
     fight.given[Given.FEET] = 100
@@ -65,6 +65,9 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for index in range(build.end_action - 1, build.first_action - 1, -1):
         action = book.actions[index]
         _note_knack(book, mind, index)
+        style.watches_health = style.watches_health or _reads_health(book, action)
+        if mind.knacks[index].shoves and (style.shove == NOTHING or action.ticks > book.actions[style.shove].ticks):
+            style.shove = index
         if action.tandem:
             style.tandems = index
         elif action.travel == Travel.JUMP and action.is_action:
@@ -75,6 +78,15 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             if feet > 0 and feet / (action.ticks + action.stamina + 1) >= pace:
                 pace = feet / (action.ticks + action.stamina + 1)
                 style.move, style.feet, style.move_ticks, style.move_stamina = index, feet, action.ticks, action.stamina
+
+
+@inlined
+def _reads_health(book: Book, action: Action) -> bool:
+    reads = book.formulas[action.usable_if].reads_health
+    for index in range(action.effects.first, action.effects.end):
+        effect = book.effects[index]
+        reads = reads or book.formulas[effect.when].reads_health or book.formulas[effect.amount].reads_health
+    return reads
 
 
 @inlined
@@ -91,6 +103,7 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
     action, knack = book.actions[index], mind.knacks[index]
     knack.plain = action.aim == Aim.ENEMY and action.radius < 0 and not action.throws
     knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
+    knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
     pushes = harms = False
     for place in range(action.effects.first, action.effects.end):
         effect = book.effects[place]

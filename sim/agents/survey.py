@@ -8,9 +8,10 @@ from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
 from sim.combat.codes import NOTHING, SLACK
-from sim.combat.space import distance
+from sim.combat.space import squared_to
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import either
 
 _PATIENCE = 10  # rounds
 _SURE = 0.6  # the share of expected damage that is as good as done
@@ -29,23 +30,28 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     if mind.paces_vary:
         note_paces(book, fight, mind)
     first, end = side_of(book, 1 - fighter.side)
-    mark, best, nearest, per_foot = first, -1.0, math.inf, 1 / style.feet
+    # Squared distances and crossed products spare this, the hottest loop, its roots and half its divisions.
+    reach, stride = (style.reach + SLACK) * (style.reach + SLACK), style.feet * (2 * style.reach + style.feet)
+    mark, best, best_walk, nearest = first, -1.0, 1.0, math.inf
     fraught = conditions + fight.active_count > 0
     for other in range(first, end):
         enemy = fight.fighters[other]
-        apart = distance(fighter, enemy) - SLACK + (0.0 if enemy.health > 0 else math.inf)
+        squared = either(enemy.health > 0, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
         # Initiative breaks ties, so that the order of the list never does.
         urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1)
         urgency /= enemy.health + (1 + enemy.rank) * 1e-3
         if fraught and _is_doomed(book, fight, mind, other):
             urgency *= 0.01
-        mind.urgency[other], mind.apart[other] = urgency, apart
-        gap = apart - style.reach
-        appeal = urgency / (1 + (gap > 0) * 0.5 + (gap if gap > 0 else 0.0) * per_foot)
-        mark = other if appeal > best else mark
-        best = appeal if appeal > best else best
-        nearest = apart if apart < nearest else nearest
-    mind.mark, mind.engaged = mark, nearest <= style.reach
+        mind.urgency[other], mind.squared[other] = urgency, squared
+        walk = either(squared > reach, 1.5 * stride + squared - reach, stride)
+        better = (urgency * best_walk > best * walk) & (enemy.health > 0)
+        mark, best, best_walk = (
+            either(better, other, mark),
+            either(better, urgency, best),
+            either(better, walk, best_walk),
+        )
+        nearest = either(squared < nearest, squared, nearest)
+    mind.mark, mind.engaged, mind.to_mark = mark, nearest <= reach, math.sqrt(mind.squared[mark]) - SLACK
 
 
 @compiled

@@ -28,7 +28,9 @@ from sim.compiled.decorators import compiled, inlined
 
 @compiled
 def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
-    fight.quantile = MEDIAN
+    if mind.intent.uses > 0 and _sticks_to_plan(book, fight, mind):
+        return
+    fight.quantile, mind.intent.uses = MEDIAN, 0
     mind.option_count, mind.incoming, mind.provoker = 0, 0.0, NOBODY
     if fight.decision != Decision.TURN:
         _choose_off_turn(book, fight, mind, fight.chooser)
@@ -41,6 +43,41 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
         if falls_back:
             take_stance(book, style, style.main, 1.0)
     fight.quantile = 0.0
+
+
+@inlined
+def _intend(fight: Fight, mind: Mind, option: int, uses: int) -> None:
+    intent, target = mind.intent, fight.fighters[mind.options[option].target]
+    intent.option, intent.uses, intent.turn_key, intent.serial = option, uses, fight.turn_key, fight.serial
+    intent.conditions, intent.x, intent.y = target.condition_count, target.x, target.y
+
+
+@inlined
+def _sticks_to_plan(book: Book, fight: Fight, mind: Mind) -> bool:
+    """Take the same option again, if nothing has happened but its last use and the target is far from falling."""
+    intent = mind.intent
+    option = mind.options[intent.option]
+    target, chooser = fight.fighters[option.target], fight.fighters[fight.chooser]
+    if intent.turn_key != fight.turn_key or intent.serial + 1 != fight.serial or fight.active_count > 0:
+        return False
+    same = (target.condition_count == intent.conditions) & (target.x == intent.x) & (target.y == intent.y)
+    fits = (option.stamina <= chooser.stamina) & (book.actions[option.action].ticks <= fight.ticks_left)
+    if not (same & fits) or fight.decision != Decision.TURN or chooser.condition_count > 0:
+        return False
+    if mind.styles[fight.chooser].watches_health or target.health <= mind.styles[fight.chooser].threat:
+        return False
+    if not within(chooser, target, book.actions[option.action].reach):
+        return False
+    shove = mind.styles[fight.chooser].shove
+    if (
+        shove != NOTHING
+        and shove != option.action
+        and _is_worth_a_look(book, fight, mind, fight.chooser, shove, fight.ticks_left)
+    ):
+        return False
+    choose(fight, option.action, option.target)
+    intent.uses, intent.serial = intent.uses - 1, fight.serial
+    return True
 
 
 @inlined
@@ -78,7 +115,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for place in range(mind.option_count):
         _fit(book, fight, mind, who, mind.options[place], busy)
     if mind.mobile and style.move_ticks <= free:
-        if mind.apart[mind.mark] > style.reach:
+        if mind.to_mark > style.reach:
             add_approach(book, fight, mind, who)
         if style.outranges and style.share == 1:
             add_retreat(book, fight, mind, who)
@@ -94,6 +131,8 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         option = mind.options[lead]
         if option.goal == NOBODY and book.actions[option.action].travel == Travel.NONE:
             _adopt(fight, mind, option)
+            if option.planned > 1 and mind.knacks[option.action].steady and fighter.busy + option.tandem_count == 0:
+                _intend(fight, mind, lead, option.planned - 1)
             return
         if set_off(book, fight, mind, who, option.goal, option.reach) == Refusal.NONE:
             return

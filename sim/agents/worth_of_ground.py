@@ -10,45 +10,57 @@ from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
 from sim.combat.codes import SLACK, Given
 from sim.combat.movement import at_ledge, dash_trip, push_line
-from sim.combat.space import squared_to
+from sim.combat.space import reaches, squared_to
 from sim.combat.state import Fight
 from sim.combat.terrain import begin_trip, slide
-from sim.compiled.decorators import compiled
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def _stand_off(fight: Fight, mind: Mind, who: int, delay: int, pace: float) -> float:
+    """What the fighter loses by starting its turn where the appraisal has it, less the chooser's loss in following."""
+    style, own, appraisal = mind.styles[who], mind.styles[fight.chooser], mind.appraisal
+    lost = 0.0
+    if appraisal.gap > SLACK:
+        lost = (
+            vigour(fight, mind, who) * lost_share(style, appraisal.gap / pace, delay) * threat_weight(fight, mind, who)
+        )
+    side = fight.fighters[who].side
+    if (
+        appraisal.apart > own.reach + SLACK
+        and fight.chooser == fight.turn
+        and fight.fighters[fight.chooser].side != side
+    ):
+        comes = pace * style.feet * max(0, style.turn_ticks - delay) / max(1, style.move_ticks)
+        left = appraisal.apart - own.reach - min(appraisal.gap, comes)
+        if left > SLACK and (appraisal.gap > SLACK or who == mind.mark):
+            lost -= own.threat * lost_share(own, left, 0) / max(1.0, fight.standing[side] / 2)
+    return lost
 
 
 @compiled
-def _stand_off(
-    book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float, delay: int, pace: float
-) -> float:
-    """What the fighter loses by starting its turn there, less what the chooser then loses by having to follow."""
-    style, own, chooser = mind.styles[who], mind.styles[fight.chooser], fight.fighters[fight.chooser]
-    gap = gap_at(book, fight, mind, who, x, y, z)
-    lost = 0.0
-    if gap > SLACK:
-        lost = vigour(fight, mind, who) * lost_share(style, gap / pace, delay) * threat_weight(fight, mind, who)
-    if chooser.side != fight.fighters[who].side and fight.chooser == fight.turn:
-        comes = pace * style.feet * max(0, style.turn_ticks - delay) / max(1, style.move_ticks)
-        left = math.sqrt(squared_to(chooser, x, y, z)) - own.reach - min(gap, comes)
-        if left > SLACK and (gap > SLACK or fight.standing[fight.fighters[who].side] == 1 or who == mind.mark):
-            lost -= own.threat * lost_share(own, left, 0) / max(1.0, fight.standing[fight.fighters[who].side] / 2)
-    return lost
+def _place(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> None:
+    """Have the appraisal take the fighter to stand there."""
+    appraisal, chooser = mind.appraisal, fight.fighters[fight.chooser]
+    appraisal.apart = math.sqrt(squared_to(chooser, x, y, z))
+    has_chooser_in_reach = (
+        chooser.side != fight.fighters[who].side and appraisal.apart <= mind.styles[who].reach + SLACK
+    )
+    appraisal.gap = 0.0 if has_chooser_in_reach else gap_at(book, fight, mind, who, x, y, z)
+    appraisal.delay = delay_of(fight, mind, who)
+    appraisal.stand_off = _stand_off(fight, mind, who, appraisal.delay, 1.0)
 
 
 @compiled
 def of_hampering(book: Book, fight: Fight, mind: Mind, who: int, condition: int, turns: float) -> float:
     """The cost of being slowed or unable to move, which is felt only with no enemy in reach."""
-    boon, style, appraisal, fighter = (
-        mind.boons[condition].of[who],
-        mind.styles[who],
-        mind.appraisal,
-        fight.fighters[who],
-    )
+    boon, style, appraisal = mind.boons[condition].of[who], mind.styles[who], mind.appraisal
     if mind.surveying or (boon.delay == 0 and boon.feet == 0):
         return 0.0
-    x, y, z = (appraisal.x, appraisal.y, appraisal.z) if appraisal.pushed else (fighter.x, fighter.y, fighter.z)
-    delay, pace = delay_of(fight, mind, who), max(0.01, 1 + boon.feet / style.feet)
-    cost = _stand_off(book, fight, mind, who, x, y, z, delay + boon.delay, pace)
-    cost -= _stand_off(book, fight, mind, who, x, y, z, delay, 1.0)
+    if appraisal.pushed != who:
+        _place(book, fight, mind, who, fight.fighters[who].x, fight.fighters[who].y, fight.fighters[who].z)
+    pace = max(0.01, 1 + boon.feet / style.feet)
+    cost = _stand_off(fight, mind, who, appraisal.delay + boon.delay, pace) - appraisal.stand_off
     if cost > 0:
         appraisal.parts = appraisal.stands_off = True
     lasts = 1.0 if 0 < boon.delay < style.turn_ticks else min(turns, 1.5)
@@ -61,15 +73,16 @@ def of_pushing(book: Book, fight: Fight, mind: Mind, away_from: int, who: int, f
     dx, dy, far = push_line(book, fight, away_from, who, feet)
     begin_trip(trip, fighter.x, fighter.y, fighter.z)
     slide(book, trip, dx, dy, far, math.inf)
-    delay, appraisal = delay_of(fight, mind, who), mind.appraisal
-    cost = _stand_off(book, fight, mind, who, trip.x, trip.y, trip.z, delay, 1.0)
-    cost -= _stand_off(book, fight, mind, who, fighter.x, fighter.y, fighter.z, delay, 1.0)
-    appraisal.pushed, appraisal.x, appraisal.y, appraisal.z = True, trip.x, trip.y, trip.z
+    appraisal = mind.appraisal
+    _place(book, fight, mind, who, fighter.x, fighter.y, fighter.z)
+    cost = -appraisal.stand_off
+    _place(book, fight, mind, who, trip.x, trip.y, trip.z)
+    cost, appraisal.pushed = cost + appraisal.stand_off, who
     pusher, own = fight.fighters[away_from], mind.styles[away_from]
     if pusher.side != fighter.side:
-        moves = moves_for(own, math.sqrt(squared_to(pusher, trip.x, trip.y, trip.z)) - own.reach)
-        appraisal.parts = appraisal.parts or (feet > 0 and moves > 0)
-        if feet < 0 and moves == 0 and not mind.engaged and away_from == fight.turn:
+        in_reach = reaches(pusher, trip.x, trip.y, trip.z, own.reach)
+        appraisal.parts = appraisal.parts or (feet > 0 and not in_reach)
+        if feet < 0 and in_reach and not mind.engaged and away_from == fight.turn:
             # A pull also brings the strikes that there is still time for.
             strikes = min(own.strikes, (fight.ticks_left - appraisal.ticks) // own.strike_ticks)
             cost += strikes * own.threat / own.strikes

@@ -40,6 +40,7 @@ class Formula(Constant):
     rolls: bool
     reads_margin: bool
     reads_target: bool
+    reads_health: bool
 
 
 class EffectList(Constant):

@@ -2,8 +2,8 @@
 
 import math
 
-from sim.combat.book import FORMULA_ZERO, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Fault, Log, Op, Purpose
+from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Fault, Given, Log, Op, Purpose
 from sim.combat.events import fail, log
 from sim.combat.luck import add_dice, roll_pool
 from sim.combat.space import distance
@@ -36,6 +36,8 @@ def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> in
     formula = simplest(book, fight, formula, user, target)
     if book.formulas[formula].fixed:
         return book.formulas[formula].flat
+    if book.formulas[formula].least_margin != UNLIMITED:
+        return int(fight.given[Given.MARGIN] >= book.formulas[formula].least_margin)
     if book.formulas[formula].rolls:
         return roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
     return _run(book, fight, formula, user, target, user, Purpose.OTHER)

@@ -143,15 +143,18 @@ def walk(book: Book, path: Path, gait: Gait, trip: Trip) -> None:
                 go(trip, dx, dy, left)
             return
         go(trip, dx, dy, run)
-        if rise != 0 and not _pass_edge(book, path, gait, trip, rise):
+        if rise == 0 and last:
+            trip.arrived = True
+            return
+        if rise != 0 and not _pass_edge(book, path, gait, trip, rise, apart - run):
             trip.rise = rise
             return
 
 
 @compiled
-def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float) -> bool:
+def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float, ahead: float) -> bool:
     dx, dy = trip.heading_x, trip.heading_y
-    if trip.jumped < gait.jumps and _jump(book, gait, trip, rise):
+    if trip.jumped < gait.jumps and _jump(book, gait, trip, rise, ahead):
         trip.jumped += 1
         return True
     harmless = rise < 0 and -rise <= gait.safe_drop and path.drops != Drops.NONE
@@ -167,7 +170,7 @@ def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float) -> b
 
 
 @compiled
-def _jump(book: Book, gait: Gait, trip: Trip, rise: float) -> bool:
+def _jump(book: Book, gait: Gait, trip: Trip, rise: float, ahead: float) -> bool:
     """Up onto a ledge, or over a gap: along the heading if that is short enough, else straight across."""
     dx, dy = trip.heading_x, trip.heading_y
     if rise > gait.jump_feet:
@@ -177,19 +180,20 @@ def _jump(book: Book, gait: Gait, trip: Trip, rise: float) -> bool:
         trip.walked += rise
         return True
     return (
-        _clear_gap(book, gait, trip, dx, dy)
-        or (abs(dx) > SLACK and _clear_gap(book, gait, trip, math.copysign(1.0, dx), 0.0))
-        or (abs(dy) > SLACK and _clear_gap(book, gait, trip, 0.0, math.copysign(1.0, dy)))
+        _clear_gap(book, gait, trip, dx, dy, ahead)
+        or (abs(dx) > SLACK and _clear_gap(book, gait, trip, math.copysign(1.0, dx), 0.0, ahead * abs(dx)))
+        or (abs(dy) > SLACK and _clear_gap(book, gait, trip, 0.0, math.copysign(1.0, dy), ahead * abs(dy)))
     )
 
 
 @compiled
-def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float) -> bool:
+def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float, ahead: float) -> bool:
+    """Not if the path's next point, `ahead` feet on, lies in the gap."""
     width, below = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     if width > HAIR or below >= trip.z:
         return False
     for _ in range(_MOST_STEPS):
-        left = gait.jump_feet - width
+        left = min(gait.jump_feet, ahead) - width
         run, height = next_edge(book, trip.x + dx * width, trip.y + dy * width, below, dx, dy, left + 1)
         width += run
         if run > left + SLACK or height - trip.z > gait.jump_feet:

@@ -227,7 +227,7 @@ def _activate(book: Book, fight: Fight) -> None:
         _take_thing(book, fight, activation, action)
     if action.halt:
         fight.halt = fight.serial
-    fight.may_choose = True
+    fight.may_choose = who != fight.turn or book.builds[fighter.build].overlaps
     fight.anytime_due = fight.anytime_due or (book.has_anytime and fight.phase == Phase.ACTING)
     if book.triggers & ON_ACTIVATION:
         unseen = action.needs_facing and target != NOBODY and not faces(fight, fight.fighters[target], fighter)

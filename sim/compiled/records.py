@@ -89,6 +89,11 @@ def view(record: type[R], memory: Memory) -> R:
     return cast(R, memory.view(dtype_of(record))[0])
 
 
+def either(condition: bool, then: T, otherwise: T) -> T:
+    """`then if condition else otherwise`, compiled without a branch: for hot conditions that are hard to predict."""
+    return then if condition else otherwise
+
+
 def as_array(slots: Slots[Any]) -> NDArray[Any]:
     """Slots as the NumPy array that they are in Python."""
     return cast(NDArray[Any], slots)

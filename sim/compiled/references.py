@@ -15,7 +15,7 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
 
-from sim.compiled.records import Code, CodeType, Memory, Record, Word, dtype_of, fields_of, view
+from sim.compiled.records import Code, CodeType, Memory, Record, Word, dtype_of, either, fields_of, view
 
 _I64 = ir.IntType(64)
 _PLAIN: dict[object, Any] = {
@@ -152,6 +152,19 @@ class _View(AbstractTemplate):  # type: ignore[misc]
         return RecordType(args[0].record)(*args)
 
 
+@infer_global(either)
+class _Either(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, _: Any) -> Any:
+        kind = self.context.unify_types(*map(types.unliteral, args[1:]))
+        return kind(types.boolean, kind, kind)
+
+
+def _either(_: Any, builder: Any, __: Any, args: Any) -> Any:
+    chosen = builder.select(*args)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
 def _get_field(context: Any, builder: Any, owner: RecordType, base: Any, name: str) -> Any:
     address = _field_address(builder, base, owner.record, name)
     if fields_of(owner.record)[name].count is not None:
@@ -186,4 +199,5 @@ lower_getattr_generic(RecordType)(_get_field)
 lower_setattr_generic(RecordType)(_set_field)
 lower_builtin(operator.getitem, SlotsType, types.int64)(_get_slot)
 lower_builtin(operator.setitem, SlotsType, types.int64, types.Any)(_set_slot)
+lower_builtin(either, types.boolean, types.Any, types.Any)(_either)
 lower_builtin(view, RecordClassType, types.Array)(_view)

@@ -202,6 +202,7 @@ class FormulaPacker:
             rolls=has_dice(node),
             reads=sum(1 << channel for channel in channels[USER]),
             target_reads=sum(1 << channel for channel in channels[TARGET]),
+            reads_health=any(read.op == Op.HEALTH for read in reads),
             reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,
             reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
         )
