@@ -1,113 +1,21 @@
-"""Measures the simulator's speed, as ratios within one run: python benchmarks/run.py [--quick]
-
-The baseline is random play of `pig` by OpenSpiel's C++ bots, counted in players' decisions a second.
-"""
+"""Measures speed, as ratios to stated baselines within one run."""
 
 import argparse
 import os
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
-import pyspiel
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one core means one core
 
-import sim
-from sim.files import STARTER
+import dice
+import fights
+from measuring import REPEATS, show
 
-CASES = Path(__file__).parent.parent / "tests" / "cases" / "game.toml"
-DUEL = ["fight", "soldier", "raider", "--game", str(CASES), "--set", "rules.max_rounds=100", "--distance", "5"]
-REPEATS = 5
-
-
-def pig_decisions_a_second(games=15_000):
-    pig = pyspiel.load_game("pig")
-    bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(2)]
-    states = [pig.new_initial_state() for _ in range(games)]
-    started = time.perf_counter()
-    for seed, state in enumerate(states):
-        pyspiel.evaluate_bots(state, bots, seed)
-    seconds = time.perf_counter() - started
-    return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
-
-
-def activations_a_second(game, encounter, agent, fights, workers):
-    meta = sim.fight(game, encounter, agent=agent, fights=fights, workers=workers).meta
-    return meta["activations"] / meta["seconds"]
-
-
-def shell(words, **variables):
-    """The seconds and peak megabytes of one command."""
-    started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "sim", *words], env=os.environ | variables, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"sim {' '.join(words)} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def show(what, figure, target=""):
-    print(f"{what:<62}{figure:>12}   {target}", flush=True)
-
-
-def waiting(quick):
-    """First, while this process is small: a child's peak memory includes what it was forked with."""
-    if not quick:
-        with tempfile.TemporaryDirectory() as empty:
-            show(
-                "first run, with compiling",
-                f"{shell([*DUEL, '--fights', '1'], NUMBA_CACHE_DIR=empty)[0]:.1f} s",
-                "< 90",
-            )
-    shell([*DUEL, "--fights", "1"])
-    for what, words, target in (
-        ("sim --help", ["--help"], "< 0.4"),
-        ("100,000 duels from the shell, scripted", [*DUEL, "--fights", "100000"], "< 3"),
-        (
-            "100,000 starter duels from the shell, tactical",
-            ["fight", "knight", "berserker", "--fights", "100000"],
-            "< 3",
-        ),
-    ):
-        show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
-    for fights in (10**5, 10**7 if quick else 10**8):
-        show(f"peak memory at {fights:,} duels", f"{shell([*DUEL, '--fights', str(fights)])[1]:.0f} MB", "< 500")
-
-
-def throughput():
-    cases, starter = sim.load(CASES, set={"rules.max_rounds": 100}), sim.load(STARTER)
-    runs = {
-        "brawl, scripted": (cases, "brawl", "scripted", 100_000, ">= 1"),
-        "brawl, tactical": (cases, "brawl", "tactical", 25_000, ">= 0.4"),
-        "the starter's rivals, tactical": (starter, "rivals", "tactical", 2_500, ""),
-    }
-    # The measurements alternate, so that a change in the machine's pace falls on all alike.
-    rounds = [
-        (
-            pig_decisions_a_second(),
-            {
-                (name, cores): activations_a_second(*run[:3], run[3] * cores, cores)
-                for name, run in runs.items()
-                for cores in (1, 2)
-            },
-        )
-        for _ in range(REPEATS)
-    ]
-    show("baseline: pig decisions a second", f"{statistics.median(pig for pig, _ in rounds) / 1e6:.2f} M")
-    for name, run in runs.items():
-        ratio = statistics.median(rates[name, 1] / pig for pig, rates in rounds)
-        show(f"{name}: activations per pig decision", f"{ratio:.2f}", run[4])
-    for name in runs:
-        ratio = statistics.median(rates[name, 2] / rates[name, 1] for _, rates in rounds)
-        show(f"{name}: two cores over one", f"{ratio:.2f}", ">= 1.8")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="skip the cold compile, and play fewer duels for memory")
-    show(f"Medians of {REPEATS}", "measured", "target")
-    waiting(parser.parse_args().quick)
-    throughput()
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--quick", action="store_true", help="skip the cold compile, and play fewer duels for memory")
+quick = parser.parse_args().quick
+show(f"Medians of {REPEATS}", "measured", "target")
+# Commands come first, while this process is small: a child's peak memory includes what it was forked with.
+fights.waiting(quick)
+dice.waiting()
+fights.throughput()
+dice.sampling()
+dice.exact()

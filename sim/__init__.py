@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from sim.studies.init import init
     from sim.studies.lint import lint
     from sim.studies.matrix import matrix
+    from sim.studies.odds import odds
     from sim.studies.replay import replay
     from sim.studies.show import show
+    from sim.studies.table import table
 
 __all__ = [
     "Game",
@@ -28,9 +30,11 @@ __all__ = [
     "lint",
     "load",
     "matrix",
+    "odds",
     "replay",
     "report",
     "show",
+    "table",
 ]
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Row = dict[str, Any]
+# A chance is exact. An estimate is a sampled one with no bounds beside it. A figure is a number already in words.
+Kind = Literal["text", "figure", "count", "number", "rate", "chance", "estimate", "bar"]
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,9 @@ class Column:
 
     name: str
     heading: str
-    kind: Literal["text", "count", "number", "rate"] = "text"
+    kind: Kind = "text"
     bounds: tuple[str, str] | None = None
+    places: int | None = None
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Table:
     rows: list[Row]
     shown: list[Column]
     shown_rows: list[Row]
+    is_printed: bool = False  # it is meant for a page, and so is rounded in CSV too
 
     @classmethod
     def of(cls, title: str, rows: list[Row], *shown: Column, only: list[Row] | None = None) -> "Table":

@@ -6,12 +6,10 @@ from unicodedata import category
 
 def percent(rate: float, places: int = 1) -> str:
     """Rounding never makes a rate look certain or impossible."""
-    step = 10.0**-places
-    if 0 < rate * 100 < step / 2:
-        return f"<{step:.{places}f}%"
-    if 0 < (1 - rate) * 100 <= step / 2:
-        return f">{100 - step:.{places}f}%"
-    return f"{rate * 100:.{places}f}%"
+    step, text = 10.0**-places, f"{rate * 100:.{places}f}"
+    if 0 < rate < 1 and float(text) in (0, 100):
+        return f"<{step:.{places}f}%" if rate < 0.5 else f">{100 - step:.{places}f}%"
+    return f"{text}%"
 
 
 def rough_percent(rate: float, places: int = 0) -> str:
@@ -30,10 +28,12 @@ def rate_with_bounds(rate: float, low: float, high: float) -> str:
     return f"{value} ({least} to {most})"
 
 
-def number(value: float) -> str:
-    if 0 < abs(value) < 0.005:
-        return "<0.01"
-    return f"{value:,.2f}" if abs(value) < 10 else f"{value:,.1f}"
+def number(value: float, places: int | None = None) -> str:
+    """Rounding never makes something look like nothing."""
+    places = (2 if abs(value) < 10 else 1) if places is None else places
+    if value and round(value, places) == 0:
+        return f"{'<' if value > 0 else '>-'}{10.0**-places:.{places}f}"
+    return f"{value + 0.0:,.{places}f}"
 
 
 def plural(count: int, noun: str) -> str:

@@ -27,9 +27,10 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-def test_the_readmes_commands_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["README.md", "docs/dice.md"])
+def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in "".join(blocks("README.md", "console")).splitlines():
+    for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
         assert main(words + ["--fights", "20"] * (words[0] in ("fight", "matrix"))) == 0, line
 
@@ -44,6 +45,13 @@ def test_the_example_game_is_clean_and_plays(tmp_path):
     (tmp_path / "game.toml").write_text(blocks("docs/game-files.md", "toml")[0], encoding="utf-8")
     assert sim.lint(tmp_path).rows("warnings") == []
     assert 0 < sim.fight(tmp_path, "toll", fights=200).rows("outcomes")[0]["rate"] <= 1
+
+
+def test_the_example_table_and_its_axes(tmp_path):
+    (tmp_path / "game.toml").write_text(blocks("docs/dice.md", "toml")[0], encoding="utf-8")
+    assert sim.table(tmp_path, "lockpicking").rows("tables.lockpicking")[2]["dc 15"] == pytest.approx(0.3)
+    for name, axes in re.findall(r"^\| `([a-z]+)` \| [A-Z].* \| (`.*) \|$", page("docs/dice.md"), re.MULTILINE):
+        assert sim.table(tmp_path, name, for_=[f"{axis}=2" for axis in code_words(axes)]).contents
 
 
 def test_the_example_priority_list_plays(tmp_path):
@@ -87,6 +95,7 @@ def test_the_listed_columns_exist():
         "replay": sim.replay(game, "knight", "mage"),
         "matrix": sim.matrix(game, fights=1),
         "show": sim.show(game, "knight"),
+        "odds": sim.odds("2d6"),
         "lint": sim.lint(game),
     }
     rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (.*) \|$", page("docs/commands.md"), re.MULTILINE)

@@ -1,6 +1,5 @@
-"""The parser, and the engine's evaluator against enumeration and Python's own arithmetic."""
+"""The parser, and the engine's evaluator against the exact odds and Python's own arithmetic."""
 
-from itertools import product
 from statistics import fmean, pstdev
 
 import pytest
@@ -26,50 +25,23 @@ def rolled(formula, fights, **options):
     return figure(sim.fight(game, "hero", "foe", distance=5, fights=fights), "hero.damage_dealt") - OFFSET
 
 
-def with_advantage(sides, advantage):
-    """Every equally likely total, by following the rule to the letter."""
-    sign, pools = (1 if advantage > 0 else -1), dict.fromkeys(product(*(range(1, n + 1) for n in sides)), 1.0)
-    for done in range(0, abs(advantage), len(sides)):
-        after = {}
-        for faces, weight in pools.items():
-            picked = sorted(range(len(sides)), key=lambda die: (sign * faces[die], -sides[die]))[
-                : abs(advantage) - done
-            ]
-            rerolls = list(product(*(range(1, sides[die] + 1) for die in picked)))
-            for again in rerolls:
-                kept = list(faces)
-                for die, face in zip(picked, again, strict=True):
-                    kept[die] = sign * max(sign * face, sign * kept[die])
-                after[tuple(kept)] = after.get(tuple(kept), 0) + weight / len(rerolls)
-        pools = after
-    return sum(sum(faces) * weight for faces, weight in pools.items()) / sum(pools.values())
-
-
 @pytest.mark.parametrize(
-    ("formula", "options", "mean"),
+    ("formula", "advantage", "same"),
     [
-        ("3d6 adv 2", {}, 17017 / 1296),
-        ("3d6 dis 2", {}, with_advantage([6, 6, 6], -2)),
-        ("1d20 adv 2", {}, fmean(map(max, product(range(1, 21), repeat=3)))),
-        ("2d6 adv 3", {}, with_advantage([6, 6], 3)),
-        ("3d6 adv 2 dis 1", {}, with_advantage([6, 6, 6], 1)),
-        ("(1d8 + 2d6) adv 2", {}, with_advantage([8, 6, 6], 2)),
-        ("1d2 + 1d12 adv", {}, with_advantage([2, 12], 1)),
-        ("1d2 + 1d12 dis", {}, with_advantage([2, 12], -1)),
-        (" 2D6+3 ADV ", {}, with_advantage([6, 6], 1) + 3),
-        ("1d6 adv + 1d6 adv", {}, 2 * with_advantage([6], 1)),
-        ("2d6 adv + 1", {"advantage": -1}, 8),
-        ("1d6 - 1d4", {"advantage": 1}, with_advantage([6], 1) - 2.5),
-        ("2 * 1d4 + 1d6", {"advantage": 1}, with_advantage([6], 1) + 5),
-        ("if(health > 0, 2d6, 1d4)", {"advantage": 1}, with_advantage([6, 6], 1)),
-        ("(1d2 - 1)d6", {}, 1.75),
-        ("(bonus(strength))d(target.strength)", {}, 6),
-        ("max(1d6, 1d4) + 1d6 / 2", {}, fmean(map(max, product(range(1, 7), range(1, 5)))) + 1.5),
-        ("1d7 >= 3", {}, 5 / 7),
+        ("2d6 adv + 1", -1, "2d6 + 1"),
+        ("3d6 adv 2", 1, "3d6 adv 3"),
+        ("1d6 - 1d4", 1, "(1d6 adv) - 1d4"),
+        ("2 * 1d4 + 1d6", 1, "2 * 1d4 + (1d6 adv)"),
+        ("if(health > 0, 2d6, 1d4)", 1, "2d6 adv"),
+        ("(bonus(strength))d(target.strength)", -2, "2d5 dis 2"),
+        ("2d6!", 1, "2d6! adv"),
+        ("4d6kh3", 1, "4d6kh3"),
     ],
 )
-def test_dice_have_the_right_mean(formula, options, mean):
-    assert rolled(formula, 200_000, **options) == pytest.approx(mean, abs=0.04)
+def test_an_effects_advantage_takes_the_added_dice(formula, advantage, same):
+    assert rolled(formula, 200_000, advantage=advantage) == pytest.approx(
+        sim.odds(same).rows("summary")[0]["mean"], abs=0.04
+    )
 
 
 def test_a_die_of_many_sides_is_even():
@@ -145,7 +117,6 @@ def test_ceil_rounds_up_during_a_fight():
     [
         ("strength * 1.5", r"\* 3 / 2"),
         ("__import__('os').getcwd()", "expected"),
-        ("4d6kh3", "not supported"),
         ("1 < 2 < 3", "and"),
         ("level = 3", "=="),
         ("(1d6", "expected '\\)'"),

@@ -10,19 +10,22 @@ from sim.compiled.decorators import compiled, inlined
 
 MEDIAN = 0.5
 _QUARTILE = 0.251
+_TRIALS = 32
 
 
 @inlined
 def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
-    if book.formulas[formula].code != 0:
+    if not book.formulas[formula].measured:
         formula = simplest(book, fight, formula, user, target)
-    if book.formulas[formula].code == 0:
+    if book.formulas[formula].measured:
         return book.formulas[formula].mean, book.formulas[formula].half_width
     return _probe(book, fight, formula, user, target)
 
 
 @compiled
 def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
+    if book.formulas[formula].intricate:
+        return _try_out(book, fight, formula, user, target)
     fight.quantile = _QUARTILE
     low = high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
     if book.formulas[formula].rolls:
@@ -30,6 +33,17 @@ def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tu
         high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
     fight.quantile = MEDIAN
     return (low + high) / 2, float(abs(high - low))
+
+
+@compiled
+def _try_out(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
+    total = squares = 0.0
+    for trial in range(_TRIALS):
+        fight.quantile = (trial + 0.5) / _TRIALS
+        result = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
+        total, squares = total + result / _TRIALS, squares + result * result / _TRIALS
+    fight.quantile = MEDIAN
+    return total, math.sqrt(3 * max(0.0, squares - total * total))
 
 
 @inlined

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from sim.agents.appraisal import appraise
 from sim.agents.choices import choose, decline
 from sim.agents.estimates import MEDIAN, check_odds
@@ -30,7 +32,7 @@ from sim.compiled.decorators import compiled, inlined
 def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
     if mind.intent.uses > 0 and _sticks_to_plan(book, fight, mind):
         return
-    fight.quantile, mind.intent.uses = MEDIAN, 0
+    fight.quantile, fight.guess, mind.intent.uses = MEDIAN, np.uint64(0), 0
     mind.option_count, mind.incoming, mind.provoker = 0, 0.0, NOBODY
     if fight.decision != Decision.TURN:
         _choose_off_turn(book, fight, mind, fight.chooser)

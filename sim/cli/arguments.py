@@ -1,5 +1,6 @@
 """The commands and their options. Each option's name is that of the Python function's parameter."""
 
+import re
 from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any, NoReturn
 
@@ -12,9 +13,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "surprised": {"metavar": "SIDE", "help": "party, foes or none"},
     "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
+    "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
+    "samples": {"metavar": "N", "help": "really roll the dice this many times, and hold that against the exact odds"},
+    "digits": {"metavar": "N", "help": "decimal places to show"},
     "fights": {"metavar": "N", "help": "how many fights to play; with --precision, the most"},
     "precision": {"metavar": "0.5%", "help": "play until the win rate is known to within this much"},
-    "seed": {"metavar": "N", "help": "the same seed gives the same fights (1)"},
+    "seed": {"metavar": "N", "help": "the same seed gives the same dice (1)"},
     "workers": {"metavar": "N", "help": "threads (all cores); they change only the speed"},
     "agent": {
         "metavar": "NAME[,NAME]",
@@ -34,12 +38,16 @@ _COMMANDS = {
     "init": ("give me a game to edit", ("format",)),
     "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
     "show": ("what does this character come to?", (*_GAME, *_OUTPUT)),
+    "odds": ("what are the chances?", ("for", "samples", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
+    "table": ("the rulebook's tables, from this game", ("for", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
     "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
     "replay": ("what happened in that fight?", ("fight", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT)),
     "matrix": ("which builds are too strong, and what beats what?", ("levels", "distance", *_BATCH, *_GAME, *_OUTPUT)),
     "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
+  sim odds "3d6 adv 2" 4d6kh3
+  sim table checks --format md
   sim fight knight berserker
   sim fight knight@5,archer@5 goblin:4 --set skills.push.stamina=10
   sim replay ambush --fight 7
@@ -84,6 +92,13 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
         command.add_argument(
             "name", metavar="NAME", help="knight or knight@5; a skill, weapon or other entry; or rules"
         )
+    elif name == "odds":
+        command.add_argument(
+            "names", metavar="EXPR", nargs="+", help='dice in quotes, such as "3d6 adv 2" or "d20 >= dc"'
+        )
+    elif name == "table":
+        tables = "checks, clashes, advantage, damage, push, throw, initiative, levels, or one of the game's own (all)"
+        command.add_argument("names", metavar="NAME", nargs="*", help=tables)
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
     elif name in ("fight", "replay"):
@@ -93,6 +108,8 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
 
 def parse_arguments(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
     """The options that were given, by name."""
+    # An expression that starts with a minus is no option.
+    words = [f" {word}" if words[0] == "odds" and re.match(r"-[\d({]|-d[\d%(f]", word) else word for word in words]
     given, stray = parser.parse_known_args(words)
     options = {name: value for name, value in vars(given).items() if value is not None}
     if unknown := [word for word in stray if word.startswith("-")]:

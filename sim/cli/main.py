@@ -46,12 +46,13 @@ def _run(options: dict[str, Any]) -> None:
         check_ending(out, command)
     if "set" in options:
         options["set"] = dict(map(parse_setting, options["set"]))
-    leading = [] if command == "init" else [options.pop("game", None), *options.pop("names", ())]
+    leading = [] if command in ("init", "odds") else [options.pop("game", None)]
+    leading += options.pop("names", ())
     result: sim.Result = getattr(sim, command)(*leading, **options)
     text = result.to_text(style, table)
     sys.stdout.write(text)
     if style == "csv":  # which has no room for them
-        for line in [f"Game: {result.meta['source']}", *result.meta["notes"]]:
+        for line in [f"Game: {result.meta['source']}"] * (result.meta["source"] is not None) + result.meta["notes"]:
             print(printable(line), file=sys.stderr)
     if out is not None:
         result.save(out, table)

@@ -31,6 +31,8 @@ class Formula(Constant):
     bare: int  # the formula that it comes to while neither user nor target has a condition
     variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
+    measured: bool  # the next two are known
+    intricate: bool  # its dice explode, reroll, or are kept or counted
     mean: float
     half_width: float  # of an even spread with the same variance
     least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED

@@ -27,6 +27,7 @@ class Fault(Code):
     TOO_MANY_DICE = auto()
     BAD_SIDES = auto()
     TOO_LARGE = auto()
+    ENDLESS_DIE = auto()
     TOO_MUCH_ADVANTAGE = auto()
     TOO_MANY_TIMES = auto()
     TOO_MANY_CONDITIONS = auto()
@@ -233,6 +234,26 @@ class Op(Code):
     JUMP = auto()
     JUMP_UNLESS = auto()
     END = auto()
+    STYLE = auto()  # this and the rest are for dice that are not plain
+    ROLL_EACH = auto()
+    MEMBER = auto()
+    KEEP = auto()
+    TOTAL = auto()
+
+
+class Trait(Code):
+    """What sets a die apart from a plain one. Each pair is a span of faces. The order breaks ties under advantage."""
+
+    LOW = 0
+    EXPLODE = auto()
+    EXPLODE_TO = auto()
+    REROLL = auto()
+    REROLL_TO = auto()
+    ONCE = auto()
+    COUNT = auto()
+    COUNT_TO = auto()
+    COUNTS = auto()
+    PLAIN = auto()
 
 
 class Purpose(Code):
@@ -316,9 +337,10 @@ class Gone(Code):
 
 
 class Log(Code):
-    """The kinds of event. The first four are the working behind the event that follows them."""
+    """The kinds of event. The first five are the working behind the event that follows them."""
 
-    DIE = 0
+    THROW = 0
+    DIE = auto()
     REROLL = auto()
     ROLL = auto()
     DEFENSE = auto()

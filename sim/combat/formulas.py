@@ -6,6 +6,7 @@ from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Fault, Given, Log, Op, Purpose
 from sim.combat.events import fail, log
 from sim.combat.luck import add_dice, roll_pool
+from sim.combat.pools import work_on_pool
 from sim.combat.space import distance
 from sim.combat.state import Fight, Fighter
 from sim.combat.terrain import find_ledge
@@ -115,6 +116,8 @@ def _run(book: Book, fight: Fight, formula: int, user: int, target: int, roller:
             top += 1
         elif op == Op.END:
             return stack[0]
+        elif op > Op.END:
+            top = work_on_pool(book, fight, op, instruction.operand, top, roller, purpose)
         elif op == Op.JUMP:
             step = instruction.operand
         elif op == Op.ROLL_POOL:

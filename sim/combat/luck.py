@@ -7,7 +7,7 @@ replayed alone, and two versions of a game roll the same dice wherever they do t
 import numpy as np
 
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fault, Log
+from sim.combat.codes import NOBODY, NOTHING, Fault, Log, Trait
 from sim.combat.events import fail, log
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
@@ -18,6 +18,7 @@ from sim.formulas.limits import ADVANTAGE, DICE
 STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _LOW_HALF = 0xFFFFFFFF
+_MOST_THROWS = 100_000  # of one die
 
 
 @inlined
@@ -48,6 +49,7 @@ def below(book: Book, fight: Fight, who: int, purpose: int, count: int) -> int:
 
 @inlined
 def add_dice(fight: Fight, count: int, sides: int) -> None:
+    fight.last_added = fight.pool_size
     if fight.pool_size + count > DICE:
         fail(fight, Fault.TOO_MANY_DICE, fight.formula)
         return
@@ -56,19 +58,48 @@ def add_dice(fight: Fight, count: int, sides: int) -> None:
     fight.pool_size += count
 
 
+@compiled
+def _face(book: Book, fight: Fight, who: int, purpose: int, sides: int) -> int:
+    if fight.quantile == 0:
+        return below(book, fight, who, purpose, sides)
+    fight.guess += STEP
+    return int(np.int64(mix(fight.guess) >> np.uint64(32))) * sides >> 32
+
+
+@compiled
+def throw(book: Book, fight: Fight, who: int, purpose: int, place: int) -> int:
+    """One die of the pool, with its rerolls and explosions: its total, or its successes."""
+    sides, traits = fight.sides[place], fight.styles[place].traits
+    if sides > 0:
+        return 1 + _face(book, fight, who, purpose, sides)
+    total, rerolled = 0, False
+    for _ in range(_MOST_THROWS):
+        face = traits[Trait.LOW] + _face(book, fight, who, purpose, -sides)
+        rerolled = traits[Trait.REROLL] <= face <= traits[Trait.REROLL_TO] and not (rerolled and traits[Trait.ONCE])
+        if fight.quantile == 0:
+            log(fight, Log.THROW, who, NOBODY, NOTHING, face, rerolled, traits[Trait.LOW])
+        if not rerolled:
+            total += int(traits[Trait.COUNT] <= face <= traits[Trait.COUNT_TO]) if traits[Trait.COUNTS] else face
+            if not traits[Trait.EXPLODE] <= face <= traits[Trait.EXPLODE_TO]:
+                return total
+    fail(fight, Fault.ENDLESS_DIE, fight.formula)
+    return 0
+
+
 @inlined
 def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, advantage: int, nested: bool) -> int:
     """Roll the dice added since the pool had `start` of them, and take them out of it."""
     end = fight.pool_size
     fight.pool_size = start
     if fight.quantile > 0:
-        return _at_quantile(fight, start, end, advantage)
+        return _at_quantile(book, fight, start, end, advantage)
     total = 0
     for place in range(start, end):
-        face = 1 + below(book, fight, who, purpose, fight.sides[place])
+        sides = fight.sides[place]
+        face = 1 + below(book, fight, who, purpose, sides) if sides > 0 else throw(book, fight, who, purpose, place)
         fight.faces[place] = face
         total += face
-        log(fight, Log.DIE, who, NOBODY, NOTHING, face, fight.sides[place], nested)
+        log(fight, Log.DIE, who, NOBODY, NOTHING, face, abs(sides), nested)
     if advantage != 0 and end > start:
         total += _reroll(book, fight, who, purpose, start, end, advantage)
     return total
@@ -81,20 +112,40 @@ def _reroll(book: Book, fight: Fight, who: int, purpose: int, start: int, end: i
         fail(fight, Fault.TOO_MUCH_ADVANTAGE, fight.formula)
         return 0
     sign = 1 if advantage > 0 else -1
-    dice_in_a_pass = 1 if book.rules.pooled_advantage else end - start
+    plain = 0
+    for place in range(start, end):
+        plain += _is_plain(fight, place)
+    # Dice that reroll or explode take advantage only when there are no plain ones.
+    dice_in_a_pass = 1 if book.rules.pooled_advantage else plain if plain > 0 else end - start
     gain = 0
     for done in range(abs(advantage)):
         if done % dice_in_a_pass == 0:
             for place in range(start, end):
-                fight.rerolled[place] = False
+                fight.rerolled[place] = plain > 0 and not _is_plain(fight, place)
         worst = _worst_die(fight, start, end, sign)
         fight.rerolled[worst] = True
-        face = 1 + below(book, fight, who, purpose, fight.sides[worst])
+        face = throw(book, fight, who, purpose, worst)
         if sign * face > sign * fight.faces[worst]:
             gain += face - fight.faces[worst]
             fight.faces[worst] = face
         log(fight, Log.REROLL, who, NOBODY, NOTHING, face, end - worst, fight.faces[worst])
     return gain
+
+
+@inlined
+def _is_plain(fight: Fight, place: int) -> bool:
+    return fight.sides[place] > 0 or fight.styles[place].traits[Trait.PLAIN] == 1
+
+
+@inlined
+def _is_larger(fight: Fight, one: int, other: int) -> bool:
+    sides, other_sides = fight.sides[one], fight.sides[other]
+    if abs(sides) != abs(other_sides) or sides > 0 or other_sides > 0:
+        return abs(sides) + (sides > 0) / 2 > abs(other_sides) + (other_sides > 0) / 2
+    for trait in range(Trait.COUNT):
+        if fight.styles[one].traits[trait] != fight.styles[other].traits[trait]:
+            return fight.styles[one].traits[trait] > fight.styles[other].traits[trait]
+    return False
 
 
 @inlined
@@ -105,13 +156,13 @@ def _worst_die(fight: Fight, start: int, end: int, sign: int) -> int:
         if fight.rerolled[place]:
             continue
         lead = 1 if worst == NOTHING else sign * (fight.faces[worst] - fight.faces[place])
-        if lead > 0 or (lead == 0 and fight.sides[place] > fight.sides[worst]):
+        if lead > 0 or (lead == 0 and _is_larger(fight, place, worst)):
             worst = place
     return worst
 
 
 @compiled
-def _at_quantile(fight: Fight, start: int, end: int, advantage: int) -> int:
+def _at_quantile(book: Book, fight: Fight, start: int, end: int, advantage: int) -> int:
     """Roughly the pool's total at `fight.quantile`, as if the advantage were shared among its dice."""
     quantile = fight.quantile
     if advantage != 0 and end > start:
@@ -119,5 +170,6 @@ def _at_quantile(fight: Fight, start: int, end: int, advantage: int) -> int:
         quantile = quantile**power if advantage > 0 else 1 - (1 - quantile) ** power
     total = 0
     for place in range(start, end):
-        total += 1 + int(quantile * fight.sides[place])
+        sides = fight.sides[place]
+        total += 1 + int(quantile * sides) if sides > 0 else throw(book, fight, NOBODY, 0, place)
     return total

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from sim.combat.book import CHANNELS
-from sim.combat.codes import Ending, Given, Purpose
+from sim.combat.codes import Ending, Given, Purpose, Trait
 from sim.compiled.records import Record, Slots, Word
 from sim.formulas.limits import DICE, TOKENS
 from sim.game import limits
@@ -151,6 +151,10 @@ class Stream(Record):
     state: Word
 
 
+class DieStyle(Record):
+    traits: Annotated[Slots[int], len(Trait)]
+
+
 class Known(Record):
     """A skill of one fighter. The totals run on from fight to fight."""
 
@@ -266,6 +270,8 @@ class Fight(Record):
     # The formula being worked out
     pool_size: int
     pool_advantage: int
+    last_added: int  # where the latest dice start in the pool
+    guess: Word  # the luck of agents' estimates, for dice that have no handy quantile
     quantile: float  # above 0, dice show this quantile and use no luck: for agents' estimates
     formula: int
     given: Annotated[Slots[int], len(Given)]
@@ -282,7 +288,7 @@ class Fight(Record):
     order: Annotated[Slots[int], limits.FIGHTERS]
     active: Annotated[Slots[int], limits.ACTIVE_SKILLS]  # places in `activations`: live ones first, oldest first
     stack: Annotated[Slots[int], STACK]
-    sides: Annotated[Slots[int], DICE]
+    sides: Annotated[Slots[int], DICE]  # negative for a die that has a style
     faces: Annotated[Slots[int], DICE]
     rerolled: Annotated[Slots[bool], DICE]
     frames: Annotated[Slots[Frame], FRAMES]
@@ -291,4 +297,5 @@ class Fight(Record):
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
     skills: Annotated[Slots[Known], limits.KNOWN_SKILLS]
+    styles: Annotated[Slots[DieStyle], DICE]
     events: Annotated[Slots[Event], EVENTS]

@@ -4,7 +4,6 @@ import hashlib
 import sys
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,8 +11,9 @@ from numba.core import config, event
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from sim.compiled.linking import WholeCompiler, compile_piece
+from sim.compiled.linking import VectorCompiler, WholeCompiler, compile_piece
 from sim.compiled.references import numba_type
+from sim.files import PACKAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,13 +57,12 @@ def seldom(function: F) -> F:
     return _register(function, ("noinline", "cold"))
 
 
-def source_digest() -> int:
-    """Changes with any compiled source. numba's own cache watches only the entry point's file."""
-    package = Path(__file__).parent.parent
-    sources = [file for folder in ("compiled", "combat", "agents", "runs") for file in (package / folder).glob("*.py")]
+def source_digest(*patterns: str) -> int:
+    """Changes with any of these sources of the package. numba's own cache watches only the entry point's file."""
     digest = hashlib.sha256(f"bounds checked: {bool(config.BOUNDSCHECK)}".encode())
-    for file in sorted([*sources, package / "game" / "limits.py", package / "formulas" / "limits.py"]):
-        digest.update(file.read_bytes())
+    for pattern in ("compiled/*.py", "*/limits.py", *patterns):
+        for file in sorted(PACKAGE.glob(pattern)):
+            digest.update(file.read_bytes())
     return int.from_bytes(digest.digest()[:7])
 
 
@@ -79,16 +78,17 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def entry(function: F) -> F:
-    """Compile `function` now, or load it from the cache. Its closure must hold `source_digest()`."""
+def entry(function: F, what: str, wait: str, vectorise: bool = False) -> F:
+    """Compile `function` now, saying so, or load it from the cache. Its closure must hold a `source_digest`."""
     if config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=WholeCompiler)(function)
-    message = "Compiling the engine. This happens once, and takes under a minute."
+    pipeline = VectorCompiler if vectorise else WholeCompiler
+    dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=pipeline)(function)
+    message = f"Compiling {what}. This happens once, and takes {wait}."
     try:
         dispatcher.enable_caching()
     except RuntimeError:
-        message = "Compiling the engine. No cache folder is writable: set NUMBA_CACHE_DIR to compile only once."
+        message = f"Compiling {what}. No cache folder is writable: set NUMBA_CACHE_DIR to compile only once."
     with event.install_listener("numba:compile", _Announcer(dispatcher, message)):
         dispatcher.compile(_signature(function))
     dispatcher.disable_compile()

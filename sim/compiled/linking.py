@@ -25,6 +25,8 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
 class Whole(JITCodeLibrary):  # type: ignore[misc]
     """An entry point with one private copy of every piece under it."""
 
+    vectorise = False  # the engine's loops run a handful of times, so that would only add set-up
+
     def finalize(self) -> None:
         waiting: list[Any] = self._linking_libraries
         self._linking_libraries: list[Any] = []
@@ -42,19 +44,26 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        """Loops here run a handful of times, so unrolling and vectorising them only adds set-up."""
         tuning = binding.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+        tuning.loop_unrolling = tuning.slp_vectorization = False
+        tuning.loop_vectorization = tuning.loop_interleaving = self.vectorise
         for _ in range(2):
             builder = binding.create_pass_builder(self._codegen._tm, tuning)
             builder.getModulePassManager().run(self._final_module, builder)
 
 
 class WholeCompiler(compiler.Compiler):  # type: ignore[misc]
+    vectorise = False
+
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
         library = Whole(target.codegen(), "entry")
+        library.vectorise = self.vectorise
         library.enable_object_caching()
         super().__init__(typing, target, library, *rest)
+
+
+class VectorCompiler(WholeCompiler):
+    vectorise = True
 
 
 def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Any:

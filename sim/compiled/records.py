@@ -44,6 +44,7 @@ class Constant(Record):
 
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
+_SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
 
 
 def _cached(function: Callable[[type], T]) -> Callable[[type], T]:

@@ -7,6 +7,7 @@ leaves the others alone. With NUMBA_BOUNDSCHECK=1 every index is checked, negati
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
@@ -23,6 +24,8 @@ _PLAIN: dict[object, Any] = {
     float: types.float64,
     bool: types.boolean,
     Word: types.uint64,
+    np.uint16: types.uint16,
+    np.uint32: types.uint32,
     Memory: types.uint8[::1],
     None: types.none,
     type(None): types.none,
@@ -32,14 +35,14 @@ _PLAIN: dict[object, Any] = {
 class RecordType(types.Type):  # type: ignore[misc]
     def __init__(self, record: type[Record]) -> None:
         self.record = record
-        super().__init__(record.__name__)
+        super().__init__(f"{record.__module__}.{record.__name__}")
 
 
 class SlotsType(types.Type):  # type: ignore[misc]
     def __init__(self, owner: type[Record], field: str) -> None:
         self.owner, self.field = owner, field
         self.item = fields_of(owner)[field].kind
-        super().__init__(f"{owner.__name__}.{field}")
+        super().__init__(f"{owner.__module__}.{owner.__name__}.{field}")
 
 
 class RecordClassType(types.Dummy):  # type: ignore[misc]
@@ -51,7 +54,7 @@ class RecordClassType(types.Dummy):  # type: ignore[misc]
 class CodeClassType(types.Dummy):  # type: ignore[misc]
     def __init__(self, codes: CodeType) -> None:
         self.codes: Any = codes
-        super().__init__(f"codes {codes.__name__}")
+        super().__init__(f"codes {codes.__module__}.{codes.__name__}")
 
 
 typeof_impl.register(Code, lambda *_: types.int64)

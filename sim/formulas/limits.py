@@ -6,3 +6,10 @@ NUMBER = 1_000_000_000
 DICE = 1_000  # in one roll
 SIDES = 1_000_000
 ADVANTAGE = 100
+GOING_ON = 0.99  # the chance that a die explodes, or is rolled again
+
+# For odds and tables
+OUTCOMES = 1_000_000  # different results of one expression
+EXACT_WORK = 3 * 10**9  # multiplications, or work to that amount; past it an answer is sampled
+SAMPLES = 10**13
+CELLS = 2_500  # expressions in one command, each value of --for counted

@@ -1,52 +1,51 @@
 """Text to tree."""
 
 import re
-from fractions import Fraction
+from dataclasses import replace
 from functools import lru_cache, reduce
 
 from sim.formulas import limits
-from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, FormulaError, If, Name, Node, Number
-
-_TYPOGRAPHIC = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!="})
-_TOKEN = re.compile(
-    r"""\s*(
-        [0-9]*\.[0-9]+ | [0-9]+
-      | has\s*\([^()]*\)
-      | (?:adv|dis|d)(?![^\W\d])
-      | [^\W\d]\w*
-      | [<>=!]= | \S
-    )""",
-    re.VERBOSE | re.IGNORECASE,
+from sim.formulas.tokens import KEYWORDS, decimal_error, split_again, tokens_of
+from sim.formulas.tree import (
+    ONE,
+    ZERO,
+    Advantage,
+    Binary,
+    Dice,
+    Faces,
+    FormulaError,
+    Group,
+    If,
+    Keep,
+    Name,
+    Node,
+    Number,
+    Step,
 )
+
+OPEN_LOW, OPEN_HIGH = Number(-limits.NUMBER), Number(limits.NUMBER)
 _WHOLE = re.compile(r"[0-9]+")
-_LATER_DICE = re.compile(r"(kh|kl|k|dh|dl|d|ro|rr|r|cs)\d*|df|!|\{")
-KEYWORDS = frozenset({"adv", "dis", "d", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
+_MODIFIERS = "kh|kl|dh|dl|ro|rr|cs|k|r"
+# Modifiers run together, as in 5d6dl1dh1, so the first is split off what looked like a name.
+_MODIFIER = re.compile(rf"(df|{_MODIFIERS})((?:\d|{_MODIFIERS}|adv|dis).*)?")
+_STEPS = {
+    "k": (True, True),
+    "kh": (True, True),
+    "kl": (True, False),
+    "dh": (False, True),
+    "dl": (False, False),
+    "d": (False, False),
+}
+_ORDER = "modifiers go in this order: reroll, explode, keep or drop, count. Write them as in 6d6ro=1!kh3 or 6d6!cs>=5."
 
 
 @lru_cache(maxsize=8192)
 def parse(text: str) -> Node:
     """Raises FormulaError, with a fix where one is likely."""
-    tokens = _TOKEN.findall(text.translate(_TYPOGRAPHIC).casefold().strip())
-    if not tokens:
-        raise FormulaError("the formula is empty. Write a number or dice, such as 1d6 + 2.")
-    if len(tokens) > limits.TOKENS:
-        raise FormulaError(f"the formula has more than {limits.TOKENS} parts. Shorten it.")
     try:
-        return _Parser(tokens).whole()
+        return _Parser(tokens_of(text)).whole()
     except RecursionError:
         raise FormulaError("the formula is nested too deeply. Simplify it.") from None
-
-
-def decimal_error(text: str) -> FormulaError:
-    ratio = Fraction(text[:30]).limit_denominator(1000)
-    return FormulaError(
-        f"{text} is a decimal, and formulas use whole numbers. "
-        f"Write '* {ratio.numerator} / {ratio.denominator}' in place of '* {text}'."
-    )
-
-
-def _truth(node: Node) -> Node:
-    return Binary("!=", node, ZERO)
 
 
 class _Parser:
@@ -68,8 +67,14 @@ class _Parser:
             raise self.unexpected(f"'{wanted}'")
 
     def unexpected(self, wanted: str) -> FormulaError:
-        if _LATER_DICE.fullmatch(self.next):
-            return FormulaError(f"'{self.next}' is not supported. Dice are plain (3d6) or have adv or dis.")
+        if re.fullmatch(r"x(\d.*)?", self.next):
+            return FormulaError(
+                "'x' means times in some tools and explode in others. Write * for one, and ! for the other."
+            )
+        if re.fullmatch(r"(dis)?advantage", self.next):
+            return FormulaError(f"'{self.next}' is written '{self.next[:3]}'.")
+        if self.next.startswith("!") or (_MODIFIER.fullmatch(self.next) and wanted.startswith("an operator")):
+            return FormulaError(f"'{self.next}' belongs straight after dice, as in 4d6kh3, or after a {{group}}.")
         if self.next == "=":
             return FormulaError("a single '=' compares nothing. Write '=='.")
         found = f"'{self.next}'" if self.next else "the end of the formula"
@@ -84,13 +89,13 @@ class _Parser:
     def either(self) -> Node:
         node = self.both()
         while self.accept("or"):
-            node = If(node, ONE, _truth(self.both()))
+            node = Binary("or", node, self.both())
         return node
 
     def both(self) -> Node:
         node = self.negation()
         while self.accept("and"):
-            node = If(node, _truth(self.negation()), ZERO)
+            node = Binary("and", node, self.negation())
         return node
 
     def negation(self) -> Node:
@@ -104,7 +109,7 @@ class _Parser:
         right = self.sum()
         if self.next in signs:
             raise FormulaError("comparisons cannot be chained. Write 'a < b and b < c'.")
-        return Binary(sign.replace(">", "<"), right, left) if ">" in sign else Binary(sign, left, right)
+        return Binary(sign, left, right)
 
     def sum(self) -> Node:
         node = self.product()
@@ -112,10 +117,15 @@ class _Parser:
             if sign in ("+", "-"):
                 node = Binary(sign, node, self.product())
                 continue
-            counted = self.next == "(" or (self.next[:1].isalnum() and self.next not in KEYWORDS)
-            amount = self.atom() if counted else ONE
+            amount = self.amount()
             node = Advantage(node, amount if sign == "adv" else Binary("-", ZERO, amount))
         return node
+
+    def amount(self) -> Node:
+        """The count after a modifier, which is 1 if left out."""
+        word = self.next
+        is_name = word.isidentifier() and word not in KEYWORDS and (word in ("k", "r") or not _MODIFIER.fullmatch(word))
+        return self.atom() if word == "(" or word[:1].isdecimal() or is_name else ONE
 
     def product(self) -> Node:
         node = self.signed()
@@ -129,10 +139,88 @@ class _Parser:
         return self.dice()
 
     def dice(self) -> Node:
-        count = ONE if self.next == "d" else self.atom()
-        if not self.accept("d"):
+        if self.accept("{"):
+            return self.group()
+        count = ONE if self.next == "d" or self.next_modifier() == "df" else self.atom()
+        if self.modifier("df"):
+            dice = Dice(count, Number(3), fate=True)
+        elif self.accept("d"):
+            dice = (
+                Dice(count, Number(3), fate=True)
+                if self.accept("f")
+                else Dice(count, Number(100) if self.accept("%") else self.atom())
+            )
+        else:
             return count
-        return Dice(count, Number(100) if self.accept("%") else self.atom())
+        if self.modifier("r"):
+            raise FormulaError(
+                "'r' rerolls once in some tools and again and again in others. "
+                "Write ro for once (2d6ro=1), or rr (2d6rr=1)."
+            )
+        if kind := self.modifier("ro", "rr"):
+            dice = replace(
+                dice, reroll=self.faces(kind, self.accept("<", "<=", ">", ">=", "=", "==")), once=kind == "ro"
+            )
+        doubled = self.next.startswith("!!")
+        if self.next.startswith("!") and self.next != "!=":
+            dice = replace(dice, explode=self.exploding(dice, self.tokens.pop().lstrip("!")))
+        steps, successes = self.steps(), self.successes()
+        if successes and dice.explode and (steps or doubled):
+            raise FormulaError(
+                "successes count each throw of an exploding die, so cannot go with keep, drop or '!!'. Leave one out."
+            )
+        return Keep(dice, steps, successes) if steps else replace(dice, successes=successes)
+
+    def next_modifier(self) -> str:
+        match = _MODIFIER.fullmatch(self.next)
+        return match[1] if match else "d" * (self.next == "d")
+
+    def modifier(self, *wanted: str) -> str:
+        if (word := self.next_modifier()) not in wanted:
+            return ""
+        self.tokens += split_again(self.tokens.pop().removeprefix(word))[::-1]
+        return word
+
+    def exploding(self, dice: Dice, sign: str) -> Faces:
+        if dice.fate:
+            raise FormulaError("Fate dice cannot explode. Leave out the '!'.")
+        return self.faces("!", sign) if sign or self.next[:1].isdecimal() else Faces(dice.sides, dice.sides)
+
+    def faces(self, modifier: str, sign: str) -> Faces:
+        if not sign and (modifier == "cs" or not self.next[:1].isdecimal()):
+            raise FormulaError(
+                f"'{modifier}' needs to know which faces. Write {modifier}=1, {modifier}<=2 or {modifier}>=5."
+            )
+        face = Binary("-", ZERO, self.atom()) if self.accept("-") else self.atom()
+        if sign in ("<", ">"):
+            face = Binary("-" if sign == "<" else "+", face, ONE)
+        return Faces(OPEN_LOW if "<" in sign else face, OPEN_HIGH if ">" in sign else face)
+
+    def steps(self) -> tuple[Step, ...]:
+        steps = []
+        while word := self.modifier(*_STEPS):
+            steps.append(Step(*_STEPS[word], self.amount()))
+        return tuple(steps)
+
+    def successes(self) -> Faces | None:
+        faces = self.faces("cs", self.accept("<", "<=", ">", ">=", "=", "==")) if self.modifier("cs") else None
+        if self.next_modifier() or (self.next.startswith("!") and self.next != "!="):
+            raise FormulaError(_ORDER)
+        return faces
+
+    def group(self) -> Node:
+        members = [self.either()]
+        while self.accept(","):
+            members.append(self.either())
+        self.expect("}")
+        steps, successes = self.steps(), self.successes()
+        if len(members) == 1 and (steps or successes):
+            raise FormulaError(
+                "a group of one is ambiguous. Write 4d6kh3 to keep dice, or {1d8, 1d6}kh1 to keep totals."
+            )
+        if steps or successes:
+            return Keep(Group(tuple(members)), steps, successes)
+        return reduce(lambda left, right: Binary("+", left, right), members)
 
     def atom(self) -> Node:
         token = self.next

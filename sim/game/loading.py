@@ -9,6 +9,7 @@ from typing import Any
 
 from sim.errors import InputError, closest
 from sim.files import STARTER
+from sim.game.axes import check_tables
 from sim.game.characters import check_build
 from sim.game.game import Game
 from sim.game.lineups import check_encounters
@@ -68,6 +69,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     for name in game.data.characters:
         check_build(game, name)
     check_encounters(game)
+    check_tables(game)
     return game
 
 

@@ -1,5 +1,6 @@
 """What the names in a game's formulas mean."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -179,6 +180,8 @@ class Scope:
         for key, value in constants.items():
             if key.casefold() == word:
                 return Number(value)
+        if dice := re.fullmatch(r"(\w+?)(d\d+)\w*", word):
+            raise FormulaError(f"'{word}' is unknown. For that many dice, write ({dice[1]}){dice[2]}.")
         raise FormulaError(f"'{word}' is unknown. {suggest(word, [*known, *self.words, *constants])}")
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from sim.formulas.parsing import KEYWORDS, parse
+from sim.formulas.parsing import parse
+from sim.formulas.tokens import KEYWORDS
 from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
 from sim.game import limits
 from sim.game.game import Game

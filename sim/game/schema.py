@@ -285,6 +285,15 @@ class Target(Table):
     any_death: Interval | None = None
 
 
+class OwnTable(Table):
+    """A table that the designer defines, for `sim table`."""
+
+    formula: Formula
+    axes: Annotated[Many[str], Field(min_length=1)] = Field(alias="for")
+    title: str = ""
+    show: Literal["chance", "mean", "sd", "median", "min", "max"] | None = None
+
+
 class Assumption(Table):
     """A ruling made where the rulebook is silent."""
 
@@ -371,6 +380,7 @@ class Definition(Table):
     characters: dict[str, Character] = {}
     encounters: dict[str, Encounter] = {}
     targets: dict[str, Target] = {}
+    tables: dict[str, OwnTable] = {}
 
 
 # The tables whose keys are ids, each with the word for one of its entries.
@@ -386,4 +396,5 @@ SECTIONS = {
     "characters": "character",
     "encounters": "encounter",
     "targets": "target",
+    "tables": "table",
 }

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
-from sim.formulas.parsing import decimal_error, parse
+from sim.formulas.parsing import parse
+from sim.formulas.tokens import decimal_error
 from sim.formulas.tree import FormulaError
 from sim.game import limits
 

@@ -30,7 +30,8 @@ def as_text(result: Result, style: str, table: str | None) -> str:
         tables = {name: result.rows(name) for name in result.contents}
         return json.dumps({"meta": result.meta, "tables": tables}, indent=1, allow_nan=False, default=str) + "\n"
     if style == "csv":
-        return as_csv(next(iter(result.contents.values())))
+        every = list(result.contents.values())
+        return as_csv(every if result.meta["command"] == "table" else every[:1])
     if style not in ("table", "md"):
         raise InputError(f"--format {style}: there is no such format. {suggest(style, _TEXT_ENDINGS.values())}")
     return as_markdown(result) if style == "md" else as_table(result)
@@ -59,7 +60,9 @@ def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
 
         content = result_page(result, _narrowed(result, table)).encode()
     else:
-        from sim.output.charts import chart_of, render
+        from sim.output.drawing import chart_of, render
 
-        content = render(chart_of(result), ending[1:])
+        content = render(
+            chart_of(_narrowed(result, table) if result.meta["command"] == "table" else result), ending[1:]
+        )
     write_whole(Path(out).expanduser(), content)

@@ -1,5 +1,6 @@
 """HTML that works offline. Jinja escapes whatever a designer wrote."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -28,16 +29,23 @@ def part(name: str, *values: Any) -> Markup:
 
 
 def figure(chart: "Figure") -> Markup:
-    from sim.output.charts import render
+    from sim.output.drawing import render
 
     drawing = render(chart, "svg").decode()
     return part("figure", Markup(drawing[drawing.index("<svg") :]), chart.get_suptitle())
 
 
-def page(title: str, kicker: str, subtitle: str, body: Markup) -> str:
+def page(title: str, kicker: str, subtitle: str, body: Markup, links: Mapping[str, str | None] | None = None) -> str:
+    """`links` gives the file of each page of a report, and None for this one."""
     template = _templates().get_template("page.html")
     return template.render(
-        title=title, kicker=kicker, subtitle=subtitle, body=body, generator=Markup(GENERATOR), version=__version__
+        title=title,
+        kicker=kicker,
+        subtitle=subtitle,
+        body=body,
+        links=links or {},
+        generator=Markup(GENERATOR),
+        version=__version__,
     )
 
 
@@ -57,7 +65,7 @@ def result_page(result: Result, shown: Result) -> str:
     """The chart of `result`, and the tables of `shown`."""
     chart = Markup()
     if result.meta["command"] in CHARTED:
-        from sim.output.charts import chart_of
+        from sim.output.drawing import chart_of
 
-        chart = figure(chart_of(result))
-    return page(result.meta["title"], result.meta["game"], provenance(result), _body(shown, chart))
+        chart = figure(chart_of(shown if result.meta["command"] == "table" else result))
+    return page(result.meta["title"], result.meta["game"] or "Odds", provenance(result), _body(shown, chart))

@@ -2,11 +2,16 @@
 
 import csv
 import io
+import re
+from dataclasses import replace
 from typing import Any
 
-from sim.output.views import plain
-from sim.result import Result, Table
+from sim.errors import InputError
+from sim.output.views import cell, grid_of, plain
+from sim.result import Column, Result, Row, Table
 from sim.wording import printable
+
+_MOST_ROWS = 2**20
 
 
 def _value(value: Any) -> Any:
@@ -15,14 +20,47 @@ def _value(value: Any) -> Any:
 
 def _guarded(value: Any) -> Any:
     value = _value(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if not isinstance(value, str) or re.fullmatch(r"[-+]?[0-9][0-9,.]*%?", value):
+        return value
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def as_csv(table: Table) -> str:
+def as_csv(tables: list[Table]) -> str:
+    """Several tables stand one under another, each below its title."""
+    rows: list[list[Any]] = []
+    for table in tables:
+        rows += [[], [table.title]] if len(tables) > 1 else []
+        if table.is_printed:
+            grid = grid_of(table)
+            rows += [
+                grid.headings,
+                *(
+                    [
+                        text.replace(",", "") if numeric else text
+                        for text, numeric in zip(row, grid.numeric, strict=True)
+                    ]
+                    for row in grid.cells
+                ),
+            ]
+        else:
+            rows += [table.names, *([row[name] for name in table.names] for row in table.rows)]
     text = io.StringIO()
-    rows = [table.names, *([row[name] for name in table.names] for row in table.rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(_guarded, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_guarded, row) for row in rows[len(tables) > 1 :])
     return text.getvalue()
+
+
+def _number_format(row: Row, column: Column) -> str:
+    """Shows the number as a page would, while the cell keeps all its digits."""
+    text = cell(row, replace(column, bounds=None, kind="chance", places=3) if column.kind == "rate" else column)
+    if text.startswith(("<", ">")):
+        return ";".join([f'"{text}"'] * 2)
+    decimals = len(text.removesuffix("%").partition(".")[2])
+    return "0" + ("." + "0" * decimals) * bool(decimals) + "%" * text.endswith("%")
+
+
+def _sheet_name(name: str, taken: list[str]) -> str:
+    name = re.sub(r"[][:*?/\\']", "_", printable(name))[:28] or "table"
+    return f"{name} {len(taken) + 1}" if name.casefold() in map(str.casefold, [*taken, "meta"]) else name
 
 
 def as_workbook(result: Result) -> bytes:
@@ -33,18 +71,25 @@ def as_workbook(result: Result) -> bytes:
     book = Workbook()
     book.remove(book.active)
     for name, table in result.contents.items():
-        sheet = book.create_sheet(name)
+        if len(table.rows) >= _MOST_ROWS:
+            raise InputError(f"{name} has more rows than a sheet can hold. Save it as .csv.")
+        sheet = book.create_sheet(_sheet_name(name, book.sheetnames))
         sheet.append(table.names)
         for row in table.rows:
             sheet.append([_value(row[key]) for key in table.names])
         sheet.freeze_panes = "A2"
-        rates = {
-            key for column in table.shown if column.kind == "rate" for key in (column.name, *(column.bounds or ()))
-        }
+        rates = [
+            column for column in table.shown if column.kind == "rate" or (table.is_printed and column.kind != "text")
+        ]
+        formats = {key: replace(column, name=key) for column in rates for key in (column.name, *(column.bounds or ()))}
         for heading, *cells in sheet.columns:
             heading.font = Font(bold=True)
-            for cell in cells if heading.value in rates else ():
-                cell.number_format = "0.000%"
+            for box, row in zip(cells, table.rows, strict=True):
+                if heading.value in formats and box.value is not None:
+                    box.number_format = _number_format(row, formats[heading.value])
+        if table.is_printed:
+            sheet.append([])
+            sheet.append([_value(table.title)])
     about = book.create_sheet("meta")
     for key, value in result.meta.items():
         values = [f"{name} = {plain(inner)}" for name, inner in value.items()] if isinstance(value, dict) else value
@@ -52,10 +97,10 @@ def as_workbook(result: Result) -> bytes:
             about.append([key, _value(item)])
     for sheet in book:
         for column in sheet.columns:
-            texts = [cell for cell in column if isinstance(cell.value, str)]
-            for cell in texts:
-                cell.data_type = "s"
-            longest = max((len(cell.value) for cell in texts), default=0)
+            texts = [box for box in column if isinstance(box.value, str)]
+            for box in texts:
+                box.data_type = "s"
+            longest = max((len(box.value) for box in texts if box.row < sheet.max_row or sheet is about), default=0)
             sheet.column_dimensions[column[0].column_letter].width = min(90, max(11, longest + 2))
     content = io.BytesIO()
     book.save(content)

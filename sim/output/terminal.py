@@ -15,14 +15,14 @@ _NARROWEST_PROSE = 24
 
 def as_table(result: Result) -> str:
     meta, width = result.meta, max(60, shutil.get_terminal_size((120, 24)).columns)
-    blocks = [[meta["title"], provenance(result)]]
+    blocks = [[meta["title"], *filter(None, [provenance(result)])]]
     if "events" in result:
         blocks.append(_play_by_play(result.contents["events"].shown_rows))
     else:
         blocks.append([line for finding in meta["findings"] for line in textwrap.wrap(finding, width)])
         blocks += [_lines(grid, width) for grid in grids(result)]
     blocks.append([f"Note: {note}" for note in meta["notes"]])
-    if "fights" in meta:
+    if meta["seed"] is not None and "events" not in result:
         blocks.append([f"To reproduce: {meta['reproduce']}"])
     return "\n\n".join("\n".join(printable(line).rstrip() for line in block) for block in blocks if block) + "\n"
 

@@ -6,7 +6,7 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, rate_with_bounds, rough_percent
 
-CHARTED = ("fight", "matrix")
+CHARTED = ("fight", "matrix", "odds", "table")
 
 
 @dataclass(frozen=True)
@@ -24,25 +24,37 @@ def plain(value: Any) -> str:
 
 
 def cell(row: Row, column: Column) -> str:
-    value = row[column.name]
-    if value is None or column.kind == "text":
+    value, places = row[column.name], column.places
+    if value is None or column.kind in ("text", "figure"):
         return plain(value)
     if column.kind == "count":
         return f"{value:,}"
+    if column.kind == "bar":
+        whole, eighths = divmod(int(value * 8 + 0.5), 8)
+        return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    if column.kind in ("chance", "estimate"):
+        places = 1 if places is None else places
+        return (
+            rough_percent(value, places)
+            if column.kind == "estimate"
+            else percent(value, 0 if value in (0, 1) else places)
+        )
     low, high = (row[name] for name in column.bounds) if column.bounds else (None, None)
     if low is None or high is None:
-        return percent(value) if column.kind == "rate" else number(value)
-    return rate_with_bounds(value, low, high) if column.kind == "rate" else f"{value:,.2f} ({low:,.2f} to {high:,.2f})"
+        return percent(value) if column.kind == "rate" else number(value, places)
+    if column.kind == "rate":
+        return rate_with_bounds(value, low, high)
+    return "{} ({} to {})".format(*(number(each, 2 if places is None else places) for each in (value, low, high)))
 
 
 def grid_of(table: Table) -> Grid:
     headings = [column.heading for column in table.shown]
     cells = [[cell(row, column) for column in table.shown] for row in table.shown_rows]
-    if len(cells) == 1 and len(headings) > 8:  # a sheet reads better downward
+    if len(cells) == 1 and table.title == "Sheet":  # a sheet reads better downward
         return Grid(
             table.title, [], [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]], [False, False]
         )
-    return Grid(table.title, headings, cells, [column.kind != "text" for column in table.shown])
+    return Grid(table.title, headings, cells, [column.kind not in ("text", "bar") for column in table.shown])
 
 
 def matchup_grids(table: Table) -> list[Grid]:
@@ -67,7 +79,7 @@ def grids(result: Result) -> list[Grid]:
 
 def provenance(result: Result) -> str:
     meta = result.meta
-    parts = [f"Game: {meta['game']} ({meta['source']})"]
+    parts = [f"Game: {meta['game']} ({meta['source']})"] if meta["game"] is not None else []
     if meta["overrides"]:
         parts.append("with " + ", ".join(f"{path} = {plain(value)}" for path, value in meta["overrides"].items()))
     if "fights" in meta:

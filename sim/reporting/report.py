@@ -51,13 +51,16 @@ def report(
     result = Result(describe(game, "Report", words, plan))
     options = {"fights": plan.fights, "precision": plan.precision, "seed": plan.seed, "workers": plan.workers}
     brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents})
-    rows = []
+    done = {}
     for notebook, file in zip(notebooks, files, strict=True):
-        print(f"Playing the fights for {file}", file=sys.stderr, flush=True)
-        executed = execute(notebook, brief)
+        print(f"Working out {file}", file=sys.stderr, flush=True)
+        done[file] = execute(notebook, brief)
+    rows = []
+    for file, executed in done.items():
         title = executed.metadata["title"]
+        links = {each.metadata["title"]: None if other == file else other.name for other, each in done.items()}
         subtitle = f"{provenance(result).removeprefix('Game: ')}, game digest {game.digest}"
-        write_whole(file, page(game.name, title, subtitle, _body(executed, result)).encode())
+        write_whole(file, page(game.name, title, subtitle, _body(executed, result), links).encode())
         rows.append({"page": title, "file": str(file)})
     result.contents["pages"] = Table.of("Pages written", rows, Column("page", "Page"), Column("file", "Open this"))
     return result

@@ -97,7 +97,7 @@ def play(
 
     open_job()
     engine()
-    progress, pool, fights = Progress(), ThreadPoolExecutor(plan.workers), 0
+    progress, pool, fights = Progress("fights played"), ThreadPoolExecutor(plan.workers), 0
     try:
         while jobs or waiting:
             deal()

@@ -45,10 +45,10 @@ def _compile(digest: int) -> Play:
             view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count
         )
 
-    return entry(play)
+    return entry(play, "the engine", "under a minute")
 
 
-_digest = cache(source_digest)
+_digest = cache(lambda: source_digest("combat/*.py", "agents/*.py", "runs/engine.py", "runs/tally.py"))
 
 
 def engine() -> Play:

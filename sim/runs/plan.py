@@ -1,19 +1,15 @@
 """How many fights to play, on what seed, with which agents and how many threads."""
 
 import math
-import os
-import re
-from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
 
 from sim.agents.packing import read_agents
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.lineups import Names
 from sim.runs.intervals import wilson
+from sim.runs.options import read_seed, read_workers, whole
 
-SEED = 1
 FEWEST = 1_000  # before --precision may stop
 FINEST = 1e-6
 
@@ -45,16 +41,6 @@ class Plan:
         return min(self.fights, max(played + 1, int(max(1, played) * ((high - low) / 2 / self.precision) ** 2)))
 
 
-def whole(option: str, value: object, least: int, most: int) -> int:
-    """A count as people type it: 100000, 100,000, 100_000 or 1e5."""
-    text = str(value).strip()
-    with suppress(ArithmeticError):
-        number = Decimal(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text)
-        if least <= number <= most and number % 1 == 0:
-            return int(number)
-    raise InputError(f"--{option} {value}: give a whole number from {least:,} to {most:,}.")
-
-
 def read_precision(value: str | float) -> float:
     text = str(value).strip().lstrip("±")
     try:
@@ -76,11 +62,10 @@ def make_plan(
 ) -> Plan:
     if fights is None:
         fights = usual_fights if precision is None else limits.FIGHTS
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return Plan(
         whole("fights", fights, 1, limits.FIGHTS),
         None if precision is None else read_precision(precision),
-        whole("seed", SEED if seed is None else seed, 0, 2**64 - 1),
-        whole("workers", min(cores, limits.WORKERS) if workers is None else workers, 1, limits.WORKERS),
+        read_seed(seed),
+        read_workers(workers),
         read_agents(agent),
     )

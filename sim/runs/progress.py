@@ -8,20 +8,21 @@ _ON_A_TERMINAL, _IN_A_LOG = 0.2, 5.0
 
 
 class Progress:
-    def __init__(self) -> None:
+    def __init__(self, what: str) -> None:
+        self.what = what
         self.started = time.perf_counter()
         self.due = _FIRST_AFTER
         self.redraws = sys.stderr.isatty()
         self.width = 0
 
-    def update(self, fights: int, share: float) -> None:
+    def update(self, done: int, share: float) -> None:
         elapsed = time.perf_counter() - self.started
         if elapsed < self.due or share <= 0:
             return
         self.due = elapsed + (_ON_A_TERMINAL if self.redraws else _IN_A_LOG)
         left = elapsed * (1 - share) / share
         wait = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
-        line = f"{fights:,} fights played, {min(share, 0.99):.0%} done, about {wait} to go"
+        line = f"{done:,} {self.what}, {min(share, 0.99):.0%} done, about {wait} to go"
         self.width = max(self.width, len(line))
         print(line.ljust(self.width), end="\r" if self.redraws else "\n", file=sys.stderr, flush=True)
 

@@ -19,10 +19,11 @@ from sim.runs.tally import Tally
 
 _FORMULA_FAULTS = {
     Fault.DIVISION_BY_ZERO: "divides by zero. Guard the divisor, as in max(1, …).",
-    Fault.NEGATIVE_DICE: "rolls a negative number of dice. Guard the count, as in (max(0, …))d6.",
+    Fault.NEGATIVE_DICE: "rolls, keeps or drops a negative number of dice. Guard the count, as in (max(0, …))d6.",
     Fault.TOO_MANY_DICE: f"rolls more than the limit of {formula_limits.DICE:,} dice. Cap the count with min(…).",
     Fault.BAD_SIDES: f"rolls a die outside 1 to {formula_limits.SIDES:,} sides. Guard the sides with max(1, …).",
     Fault.TOO_LARGE: f"passes the limit of {formula_limits.NUMBER:,}. Cap it with min(…).",
+    Fault.ENDLESS_DIE: "has a die that explodes or is rolled again without end. Narrow the faces for that.",
     Fault.TOO_MUCH_ADVANTAGE: f"has more than the limit of {formula_limits.ADVANTAGE} advantage. Lower it.",
     Fault.TOO_MANY_TIMES: f"repeats its effect more than the limit of {limits.TIMES} times. Cap it with min(…).",
 }

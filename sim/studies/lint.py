@@ -25,7 +25,8 @@ def lint(
     game = load(game, set, patch)
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
-    found = [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
+    found = list(slips.of_rules(game))
+    found += [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
     found += [slip for name in data.skills for slip in slips.of_skill(game, name)]
     found += [slip for sheet in sheets for slip in slips.of_build(sheet)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]

@@ -14,7 +14,8 @@ from sim.game.lineups import Names, line_up, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.batches import Played, play, score
-from sim.runs.plan import make_plan, whole
+from sim.runs.options import whole
+from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS, rate
 from sim.studies.meta import describe
 from sim.studies.notes import notes_on

@@ -22,15 +22,13 @@ def as_toml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def command_line(game: Game, words: Sequence[str], plan: "Plan | None" = None) -> str:
+def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = None) -> str:
     """The command that gives the same result again."""
     parts = ["sim", *words]
-    if not game.is_starter and str(game.file) != "game.toml":
-        parts += ["--game", str(game.file)]
-    for patch in game.patches:
-        parts += ["--patch", patch]
-    for path, value in game.settings.items():
-        parts += ["--set", f"{path}={as_toml(value)}"]
+    if game is not None:
+        parts += [] if game.is_starter or str(game.file) == "game.toml" else ["--game", str(game.file)]
+        parts += [word for patch in game.patches for word in ("--patch", patch)]
+        parts += [word for path, value in game.settings.items() for word in ("--set", f"{path}={as_toml(value)}")]
     if plan is not None:
         if plan.agents != ("scripted", "scripted"):
             parts += ["--agent", ",".join(dict.fromkeys(plan.agents))]
@@ -42,19 +40,21 @@ def command_line(game: Game, words: Sequence[str], plan: "Plan | None" = None) -
     return shlex.join(parts)
 
 
-def describe(game: Game, title: str, words: Sequence[str], plan: "Plan | None" = None, **more: Any) -> dict[str, Any]:
+def describe(
+    game: Game | None, title: str, words: Sequence[str], plan: "Plan | None" = None, **more: Any
+) -> dict[str, Any]:
     return {
         "command": words[0],
         "title": title,
         "version": __version__,
-        "game": game.name,
-        "source": "the starter game" if game.is_starter else str(game.file),
-        "digest": game.digest,
-        "overrides": game.overrides,
+        "game": game and game.name,
+        "source": game and ("the starter game" if game.is_starter else str(game.file)),
+        "digest": game and game.digest,
+        "overrides": game.overrides if game else {},
         "seed": plan.seed if plan else None,
         "reproduce": command_line(game, words, plan),
         "findings": [],
-        "notes": list(game.notes),
+        "notes": list(game.notes) if game else [],
         **more,
     }
 

@@ -70,6 +70,7 @@ class Narrator:
         self.dice: list[Die] = []
         self.rolls: list[tuple[str, Roll]] = []
         self.defense = (0, 0, 0)
+        self.throws, self.fate = "", False
         self.initiative: dict[str, Roll] = {}
         self.event: dict[str, Any] = {}
         self.who = self.target = self.skill = ""
@@ -130,11 +131,21 @@ class Narrator:
         head, _, tail = row["text"].rpartition(" [")
         row["text"] = f"{head}{words} [{tail}"
 
+    def _on_throw(self, face: int, rerolled: int, low: int) -> None:
+        """The throws of one die: 1↻5 is a reroll, and 6+2 an explosion."""
+        self.throws += f"{signed(face)}{'↻' if rerolled else '+'}"
+        self.fate = low < 0
+
+    def _shown(self, face: int) -> str:
+        shown, self.throws = self.throws[:-1] or str(face), ""
+        return shown
+
     def _on_die(self, face: int, sides: int, apart: int) -> None:
-        self.dice.append(Die(sides, face, bool(apart), str(face)))
+        fate = bool(self.throws) and self.fate
+        self.dice.append(Die(sides, face, bool(apart), self._shown(face), fate))
 
     def _on_reroll(self, face: int, from_last: int, kept: int) -> None:
-        self.dice[-from_last].reroll(face, kept)
+        self.dice[-from_last].reroll(face, self._shown(face), kept)
 
     def _on_roll(self, total: int, _: int, advantage: int) -> None:
         self.rolls.append((self.who, Roll(total, advantage, self.dice)))

@@ -42,7 +42,7 @@ def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
 
 def _slips(game: Game, sheets: list[Sheet]) -> Iterator[str]:
     entries = dict.fromkeys(_entries(sheets))
-    found = [slip for sheet in sheets for slip in slips.of_build(sheet)]
+    found = [*slips.of_rules(game), *(slip for sheet in sheets for slip in slips.of_build(sheet))]
     found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
     found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
     return (f"{dotted(slip.place)}: {slip.message}." for slip in found)

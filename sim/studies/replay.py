@@ -7,7 +7,8 @@ from sim.game import limits
 from sim.game.lineups import Names, line_up
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Table
-from sim.runs.plan import make_plan, whole
+from sim.runs.options import whole
+from sim.runs.plan import make_plan
 from sim.runs.recording import record
 from sim.runs.scenario import Scenario
 from sim.studies.meta import describe

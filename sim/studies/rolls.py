@@ -10,9 +10,10 @@ class Die:
     kept: int
     apart: bool  # rolled within the formula, and not simply added
     shown: str
+    fate: bool = False
 
-    def reroll(self, face: int, kept: int) -> None:
-        self.shown += f"→{face}" if kept == face != self.kept else f" (not {face})"
+    def reroll(self, face: int, shown: str, kept: int) -> None:
+        self.shown += f"→{shown}" if kept == face != self.kept else f" (not {shown})"
         self.kept = kept
 
 
@@ -25,7 +26,10 @@ class Roll:
     def __str__(self) -> str:
         if not self.dice:
             return signed(self.total)
-        groups = [(sides, [die.shown for die in dice]) for sides, dice in groupby(self.dice, lambda die: die.sides)]
+        groups = [
+            (sides, [die.shown for die in dice])
+            for sides, dice in groupby(self.dice, lambda die: "F" if die.fate else die.sides)
+        ]
         faces = [f"{len(shown)}d{sides} [{', '.join(shown)}]" for sides, shown in groups]
         edge = f" {'adv' if self.advantage > 0 else 'dis'} {abs(self.advantage)}" if self.advantage else ""
         if any(die.apart for die in self.dice):

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sim.formulas.folding import has_pool_dice, open_pool
 from sim.formulas.parsing import parse
-from sim.formulas.tree import Binary, Name, Number, walk
+from sim.formulas.tree import Binary, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.learning import lineage
@@ -21,12 +22,20 @@ class Slip:
     message: str
 
 
+def of_rules(game: Game) -> Iterator[Slip]:
+    for name in ("check", "initiative"):
+        if has_dice(node := parse(getattr(game.rules, name))) and not has_pool_dice(open_pool(node)[0]):
+            yield Slip(("rules", name), "its dice are all kept, counted or multiplied, so advantage does nothing to it")
+
+
 def of_weapon(game: Game, name: str) -> Iterator[Slip]:
     weapon, place = game.data.weapons[name], ("weapons", name, "damage")
     yield from _of_formula(weapon.damage, place)
     match parse(weapon.damage):
         case Binary("-", Number(low), Number(high)) if low < high:
             yield Slip(place, f"{weapon.damage} is a subtraction, and comes to {low - high}. For a range, write dice")
+    if has_dice(node := parse(weapon.damage)) and not has_pool_dice(open_pool(node)[0]):
+        yield Slip(place, "its dice are all kept, counted or multiplied, so advantage on damage does nothing to them")
     if weapon.stamina == 0 and weapon.seconds == 0:
         yield Slip(place[:2], "it costs no stamina and no time, so it strikes without end")
 

@@ -2,23 +2,27 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from typing import Any
 
 from sim.combat.book import UNLIMITED
 from sim.combat.codes import Channel, Fact, Given, Op
+from sim.combat.packing.assembly import TARGET, USER, Read, assemble
 from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene
-from sim.combat.state import STACK
-from sim.formulas.folding import as_plain_roll, combine, fold, open_pool
+from sim.formulas.distribution import OutOfReach
+from sim.formulas.exact import exact
+from sim.formulas.folding import as_plain_roll, combine, fold
 from sim.formulas.tree import (
     ONE,
     ZERO,
-    Advantage,
     Binary,
     Dice,
     FormulaError,
     If,
+    Keep,
     Live,
     Name,
     Node,
@@ -30,32 +34,6 @@ from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.names import Scope, Subject
 from sim.game.sources import Place
-
-USER, TARGET = 0, 1
-_OPS = {
-    "+": Op.ADD,
-    "-": Op.SUBTRACT,
-    "*": Op.MULTIPLY,
-    "/": Op.DIVIDE,
-    "/up": Op.DIVIDE_UP,
-    "min": Op.MIN,
-    "max": Op.MAX,
-    "abs": Op.ABS,
-    "<": Op.LESS,
-    "<=": Op.AT_MOST,
-    "==": Op.EQUAL,
-    "!=": Op.UNEQUAL,
-}
-
-
-@dataclass(frozen=True)
-class Read:
-    """The key of a Live value: the instruction that fetches it."""
-
-    op: Op
-    operand: int = 0
-    whose: int = USER
-    argument: Node | None = None
 
 
 def given(name: str) -> Node:
@@ -191,13 +169,12 @@ class FormulaPacker:
             bare=len(self.places) - 1 if index is None else index,
             variants=variants,
             of_target=bool(variants) and reads[0].whose == TARGET,
-            mean=flat + dice * (sides + 1) / 2,
-            half_width=sides * math.sqrt(dice) / 2,
+            **self._moments(node, reads),
             least_margin=_least_margin(node),
             dice=dice,
             sides=sides,
             flat=flat,
-            code=0 if plain else self._compile(node, place, own_pool),
+            code=0 if plain else self._code(node, place, own_pool),
             fixed=bool(plain) and not dice,
             rolls=has_dice(node),
             reads=sum(1 << channel for channel in channels[USER]),
@@ -222,53 +199,20 @@ class FormulaPacker:
         table += indexes
         return len(table) - len(indexes)
 
-    def _compile(self, node: Node, place: Place, own_pool: bool) -> int:
-        start = len(self.rows.tables["code"])
-        node, advantage = open_pool(node) if own_pool else (node, ZERO)
+    def _code(self, node: Node, place: Place, own_pool: bool) -> int:
         try:
-            if advantage != ZERO:
-                self._emit(advantage, False, 0)
-                self.rows.add("code", op=Op.ADVANTAGE)
-            self._emit(node, True, 0)
+            return assemble(self.rows, node, own_pool)
         except RecursionError:
             raise self.scene.game.error(place, "the formula is nested too deeply. Simplify it.") from None
-        self.rows.add("code", op=Op.END)
-        return start
 
-    def _emit(self, node: Node, pooled: bool, depth: int) -> None:
-        """While `pooled`, dice join the open pool and leave 0 on the stack. Others are rolled on the spot."""
-        if depth + 4 > STACK:
-            raise RecursionError
-        add, code = self.rows.add, self.rows.tables["code"]
-        match node:
-            case Number(value):
-                add("code", op=Op.NUMBER, operand=value)
-            case Live(Read(op, operand, whose, argument)):
-                if argument is not None:
-                    self._emit(argument, False, depth)
-                add("code", op=op, operand=operand, whose=whose)
-            case Binary(sign, left, right):
-                self._emit(left, pooled and sign in ("+", "-"), depth)
-                self._emit(right, pooled and sign == "+", depth + 1)
-                add("code", op=_OPS[sign])
-            case If(condition, then, otherwise):
-                self._emit(condition, False, depth)
-                skip_then = add("code", op=Op.JUMP_UNLESS)
-                self._emit(then, pooled, depth)
-                skip_otherwise = add("code", op=Op.JUMP)
-                code[skip_then]["operand"] = len(code)
-                self._emit(otherwise, pooled, depth)
-                code[skip_otherwise]["operand"] = len(code)
-            case Dice(count, sides) if pooled:
-                self._emit(count, False, depth)
-                self._emit(sides, False, depth + 1)
-                add("code", op=Op.DICE)
-            case Dice():
-                self._emit(Advantage(node, ZERO), False, depth)
-            case Advantage(roll, amount):
-                add("code", op=Op.OPEN_POOL)
-                self._emit(roll, True, depth + 1)
-                self._emit(amount, False, depth + 2)
-                add("code", op=Op.ROLL_POOL)
-            case _:
-                raise TypeError(f"{node} has no instruction")
+    def _moments(self, node: Node, reads: list[Read]) -> dict[str, Any]:
+        """The mean and spread, where they can be known in advance, for the tactical agent."""
+        if plain := as_plain_roll(node):
+            dice, sides, flat = plain
+            return {"measured": True, "mean": flat + dice * (sides + 1) / 2, "half_width": sides * math.sqrt(dice) / 2}
+        if not reads:
+            with suppress(OutOfReach, FormulaError):
+                found = exact(node, self.scene.game.rules.advantage == "pooled", work=10**7)
+                return {"measured": True, "mean": found.mean, "half_width": found.sd * math.sqrt(3)}
+        styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
+        return {"intricate": any(styled) or any(isinstance(part, Keep) for part in walk(node))}

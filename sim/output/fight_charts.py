@@ -1,72 +1,19 @@
-"""Charts. Each title states what the chart shows to be so, and the colours are safe for colour-blind readers."""
+"""Charts of fights."""
 
-import io
 import math
-import textwrap
-import warnings
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, TypeVar, cast
+from collections.abc import Sequence
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Row
 from sim.studies.matrix import FAIR
-from sim.wording import percent, printable, rate_with_bounds, rough_percent
+from sim.wording import percent, rate_with_bounds, rough_percent
 
-F = TypeVar("F", bound=Callable[..., Any])
-INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"
-BLUE, ORANGE = "#2166ac", "#c2571a"
 _SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
-_STYLE: dict[Any, Any] = {
-    "font.family": "sans-serif",
-    "font.size": 10,
-    "text.parse_math": False,  # a name with $ in it is a name
-    "text.color": INK,
-    "axes.labelcolor": MUTED,
-    "axes.edgecolor": RULE,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": 10.5,
-    "xtick.color": MUTED,
-    "ytick.color": MUTED,
-    "ytick.labelcolor": INK,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "balance-sim",
-}
-
-
-def _styled(draw: F) -> F:
-    @wraps(draw)
-    def styled(*args: Any, **options: Any) -> Any:
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # a browser draws the text with its own fonts
-            return draw(*args, **options)
-
-    return cast(F, styled)
-
-
-def _figure(title: str, width: float, height: float) -> Figure:
-    figure = Figure(figsize=(width, height))
-    figure.set_layout_engine("constrained", wspace=0.06)
-    figure.suptitle(textwrap.fill(printable(title), int(width * 10)), x=0.01, ha="left", size=11.5, weight="bold")
-    return figure
-
-
-def _label(name: str) -> str:
-    return printable(name if len(name) <= 24 else f"{name[:15]}…{name[-8:]}")
-
-
-@_styled
-def render(figure: Figure, ending: str) -> bytes:
-    content = io.BytesIO()
-    blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if ending == "svg" else ())
-    figure.savefig(content, format=ending, dpi=160, metadata=blank)
-    return content.getvalue()
 
 
 def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours: Sequence[str]) -> None:
@@ -101,7 +48,7 @@ def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
             colour = "white" if abs(rate - 0.5) > 0.34 else MUTED if down == across else INK
             size = 10 if len(builds) <= 12 else 7.5
             axes.text(across + 0.5, down + 0.5, rough_percent(rate), ha="center", va="center", color=colour, size=size)
-    middles, labels = [place + 0.5 for place in range(len(builds))], list(map(_label, builds))
+    middles, labels = [place + 0.5 for place in range(len(builds))], list(map(label, builds))
     slanted = len(builds) > 8 or max(map(len, labels)) > 10
     axes.set_xticks(middles, labels, rotation=40 if slanted else 0, ha="right" if slanted else "center", color=INK)
     axes.set_yticks(middles, labels)
@@ -125,7 +72,7 @@ def _heatmap_title(matrix: Result, level: int) -> str:
     top = max(duels, key=lambda row: row["rate"], default=None)
     if top is None or top["low"] <= FAIR[1]:
         return f"Level {level}: no duel is clearly one-sided ({bound})"
-    return f"Level {level}: the widest gap is {_label(top['party'])} over {_label(top['foes'])} ({bound})"
+    return f"Level {level}: the widest gap is {label(top['party'])} over {label(top['foes'])} ({bound})"
 
 
 def _heatmap_size(matrix: Result) -> tuple[float, float]:
@@ -133,9 +80,9 @@ def _heatmap_size(matrix: Result) -> tuple[float, float]:
     return max(8.6, 3 + 0.42 * builds), max(3.0, 1.5 + builds * (0.45 if builds <= 12 else 0.32))
 
 
-@_styled
+@styled
 def heatmap(matrix: Result, level: int) -> Figure:
-    figure = _figure(_heatmap_title(matrix, level), *_heatmap_size(matrix))
+    figure = new_figure(_heatmap_title(matrix, level), *_heatmap_size(matrix))
     _draw_heatmap(figure.subplots(), matrix, level)
     return figure
 
@@ -144,17 +91,17 @@ def levels_of(matrix: Result) -> list[int]:
     return list(dict.fromkeys(row["level"] for row in matrix.rows("matchups")))
 
 
-@_styled
+@styled
 def heatmaps(matrix: Result) -> Figure:
     levels, (width, height) = levels_of(matrix), _heatmap_size(matrix)
-    figure = _figure(f"Duels in {matrix.meta['game']}", width, 0.3 + height * len(levels))
+    figure = new_figure(f"Duels in {matrix.meta['game']}", width, 0.3 + height * len(levels))
     for level, axes in zip(levels, figure.subplots(len(levels), squeeze=False)[:, 0], strict=True):
         _draw_heatmap(axes, matrix, level)
         axes.set_title(_heatmap_title(matrix, level), loc="left")
     return figure
 
 
-@_styled
+@styled
 def standings(matrix: Result) -> Figure:
     rows, levels = matrix.rows("standings"), levels_of(matrix)
     builds = list(dict.fromkeys(row["party"] for row in matrix.rows("matchups")))
@@ -163,7 +110,7 @@ def standings(matrix: Result) -> Figure:
     title = f"{len(outside)} of {len(builds)} builds leave the band of {band} at some level"
     across = min(3, len(levels))
     down = math.ceil(len(levels) / across)
-    figure = _figure(
+    figure = new_figure(
         title if outside else f"No build is clearly outside the band of {band}",
         8.6,
         0.7 + down * (0.8 + 0.3 * len(builds)),
@@ -175,35 +122,35 @@ def standings(matrix: Result) -> Figure:
         axes.axvspan(*FAIR, color=BAND, zorder=0)
         _intervals(axes, here, [builds.index(row["build"]) for row in here], colours)
         axes.set(title=f"Level {level}", xticks=[0, 0.5, 1], ylim=(len(builds) - 0.5, -0.5))
-        axes.set_yticks(range(len(builds)), list(map(_label, builds)))
+        axes.set_yticks(range(len(builds)), list(map(label, builds)))
     for spare in grid[len(levels) :]:
         spare.set_visible(False)
     figure.supxlabel("mean score against the other builds, with its 95% interval", size=10, color=MUTED)
     return figure
 
 
-@_styled
+@styled
 def encounters(overview: Result) -> Figure:
     rows = sorted(overview.rows("encounters"), key=lambda row: row["rate"])
     hardest = rows[0]
-    title = f"The party wins {rough_percent(hardest['rate'])} of fights in {_label(hardest['encounter'])}"
-    figure = _figure(title + (", its lowest rate" if len(rows) > 1 else ""), 8.6, 1.4 + 0.32 * len(rows))
+    title = f"The party wins {rough_percent(hardest['rate'])} of fights in {label(hardest['encounter'])}"
+    figure = new_figure(title + (", its lowest rate" if len(rows) > 1 else ""), 8.6, 1.4 + 0.32 * len(rows))
     wins, deaths = figure.subplots(1, 2, sharey=True)
     places = list(range(len(rows)))
     _intervals(wins, rows, places, [BLUE] * len(rows))
     falls = [{"rate": row["any_death"], "low": row["any_death_low"], "high": row["any_death_high"]} for row in rows]
     _intervals(deaths, falls, places, [ORANGE] * len(rows))
-    wins.set_yticks(places, [_label(row["encounter"]) for row in rows])
+    wins.set_yticks(places, [label(row["encounter"]) for row in rows])
     wins.set(xlabel="the party wins", ylim=(len(rows) - 0.5, -0.5))
     deaths.set(xlabel="someone in the party falls")
     return figure
 
 
-@_styled
+@styled
 def fight(result: Result) -> Figure:
     outcomes, rounds = result.rows("outcomes"), result.rows("rounds")
     wins = rate_with_bounds(*(outcomes[0][key] for key in ("rate", "low", "high")))
-    figure = _figure(f"{result.meta['title']}: the party wins {wins}", 8.6, 3.0)
+    figure = new_figure(f"{result.meta['title']}: the party wins {wins}", 8.6, 3.0)
     left, right = figure.subplots(1, 2)
     _intervals(left, outcomes, range(4), [BLUE, ORANGE, MUTED, MUTED])
     left.set_yticks(range(4), [row["outcome"] for row in outcomes])

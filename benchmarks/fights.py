@@ -1,0 +1,82 @@
+"""Fights, against random play of `pig` by OpenSpiel's C++ bots, counted in players' decisions a second."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import pyspiel
+from measuring import REPEATS, shell, show
+
+import sim
+from sim.files import STARTER
+
+CASES = Path(__file__).parent.parent / "tests" / "cases" / "game.toml"
+DUEL = ["fight", "soldier", "raider", "--game", str(CASES), "--set", "rules.max_rounds=100", "--distance", "5"]
+
+
+def pig_decisions_a_second(games=15_000):
+    pig = pyspiel.load_game("pig")
+    bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(2)]
+    states = [pig.new_initial_state() for _ in range(games)]
+    started = time.perf_counter()
+    for seed, state in enumerate(states):
+        pyspiel.evaluate_bots(state, bots, seed)
+    seconds = time.perf_counter() - started
+    return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
+
+
+def activations_a_second(game, encounter, agent, fights, workers):
+    meta = sim.fight(game, encounter, agent=agent, fights=fights, workers=workers).meta
+    return meta["activations"] / meta["seconds"]
+
+
+def waiting(quick):
+    if not quick:
+        with tempfile.TemporaryDirectory() as empty:
+            show(
+                "first run, with compiling",
+                f"{shell([*DUEL, '--fights', '1'], NUMBA_CACHE_DIR=empty)[0]:.1f} s",
+                "< 90",
+            )
+    shell([*DUEL, "--fights", "1"])
+    for what, words, target in (
+        ("sim --help", ["--help"], "< 0.4"),
+        ("100,000 duels from the shell, scripted", [*DUEL, "--fights", "100000"], "< 3"),
+        (
+            "100,000 starter duels from the shell, tactical",
+            ["fight", "knight", "berserker", "--fights", "100000"],
+            "< 3",
+        ),
+    ):
+        show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
+    for fights in (10**5, 10**7 if quick else 10**8):
+        show(f"peak memory at {fights:,} duels", f"{shell([*DUEL, '--fights', str(fights)])[1]:.0f} MB", "< 500")
+
+
+def throughput():
+    cases, starter = sim.load(CASES, set={"rules.max_rounds": 100}), sim.load(STARTER)
+    runs = {
+        "brawl, scripted": (cases, "brawl", "scripted", 100_000, ">= 1"),
+        "brawl, tactical": (cases, "brawl", "tactical", 25_000, ">= 0.4"),
+        "the starter's rivals, tactical": (starter, "rivals", "tactical", 2_500, ""),
+    }
+    # The measurements alternate, so that a change in the machine's pace falls on all alike.
+    rounds = [
+        (
+            pig_decisions_a_second(),
+            {
+                (name, cores): activations_a_second(*run[:3], run[3] * cores, cores)
+                for name, run in runs.items()
+                for cores in (1, 2)
+            },
+        )
+        for _ in range(REPEATS)
+    ]
+    show("baseline: pig decisions a second", f"{statistics.median(pig for pig, _ in rounds) / 1e6:.2f} M")
+    for name, run in runs.items():
+        ratio = statistics.median(rates[name, 1] / pig for pig, rates in rounds)
+        show(f"{name}: activations per pig decision", f"{ratio:.2f}", run[4])
+    for name in runs:
+        ratio = statistics.median(rates[name, 2] / rates[name, 1] for _, rates in rounds)
+        show(f"{name}: two cores over one", f"{ratio:.2f}", ">= 1.8")

@@ -1,0 +1,132 @@
+"""Turns a folded formula into instructions for the engine's stack machine."""
+
+from dataclasses import dataclass
+
+from sim.combat.codes import Op, Trait
+from sim.combat.packing.rows import Rows
+from sim.combat.pools import HIGHEST, KEEPS
+from sim.combat.state import STACK
+from sim.formulas.folding import open_pool
+from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Live, Node, Number
+
+USER, TARGET = 0, 1
+_OPS = {
+    "+": Op.ADD,
+    "-": Op.SUBTRACT,
+    "*": Op.MULTIPLY,
+    "/": Op.DIVIDE,
+    "/up": Op.DIVIDE_UP,
+    "min": Op.MIN,
+    "max": Op.MAX,
+    "abs": Op.ABS,
+    "<": Op.LESS,
+    "<=": Op.AT_MOST,
+    "==": Op.EQUAL,
+    "!=": Op.UNEQUAL,
+}
+
+
+@dataclass(frozen=True)
+class Read:
+    """The key of a Live value: the instruction that fetches it."""
+
+    op: Op
+    operand: int = 0
+    whose: int = USER
+    argument: Node | None = None
+
+
+def assemble(rows: Rows, node: Node, own_pool: bool) -> int:
+    """Returns where its instructions start."""
+    assembler, start = _Assembler(rows), len(rows.tables["code"])
+    node, advantage = open_pool(node) if own_pool else (node, ZERO)
+    if advantage != ZERO:
+        assembler.emit(advantage, False, 0)
+        assembler.add(Op.ADVANTAGE)
+    assembler.emit(node, True, 0)
+    assembler.add(Op.END)
+    return start
+
+
+@dataclass
+class _Assembler:
+    rows: Rows
+
+    def add(self, op: Op, operand: int = 0, whose: int = USER) -> int:
+        return self.rows.add("code", op=op, operand=operand, whose=whose)
+
+    def emit(self, node: Node, pooled: bool, depth: int) -> None:
+        """While `pooled`, dice join the open pool and leave 0 on the stack. Others are rolled on the spot."""
+        if depth + 8 > STACK:
+            raise RecursionError
+        code = self.rows.tables["code"]
+        match node:
+            case Number(value):
+                self.add(Op.NUMBER, value)
+            case Live(Read(op, operand, whose, argument)):
+                if argument is not None:
+                    self.emit(argument, False, depth)
+                self.add(op, operand, whose)
+            case Binary(sign, left, right):
+                self.emit(left, pooled and sign in ("+", "-"), depth)
+                self.emit(right, pooled and sign == "+", depth + 1)
+                self.add(_OPS[sign])
+            case If(condition, then, otherwise):
+                self.emit(condition, False, depth)
+                skip_then = self.add(Op.JUMP_UNLESS)
+                self.emit(then, pooled, depth)
+                skip_otherwise = self.add(Op.JUMP)
+                code[skip_then]["operand"] = len(code)
+                self.emit(otherwise, pooled, depth)
+                code[skip_otherwise]["operand"] = len(code)
+            case Dice() if pooled and not node.successes:
+                self.dice(node, depth)
+            case Dice():
+                self.add(Op.OPEN_POOL)
+                self.dice(node, depth + 1)
+                self.add(Op.NUMBER, 0)
+                self.add(Op.ROLL_POOL)
+            case Advantage(roll, amount):
+                self.add(Op.OPEN_POOL)
+                self.emit(roll, True, depth + 1)
+                self.emit(amount, False, depth + 2)
+                self.add(Op.ROLL_POOL)
+            case Keep():
+                self.keep(node, depth)
+            case _:
+                raise TypeError(f"{node} has no instruction")
+
+    def faces(self, faces: Faces | None, depth: int) -> None:
+        self.emit(faces.low if faces else ZERO, False, depth)
+        self.emit(faces.high if faces else ZERO, False, depth + 1)
+
+    def dice(self, dice: Dice, depth: int) -> None:
+        self.emit(dice.count, False, depth)
+        self.emit(dice.sides, False, depth + 1)
+        self.add(Op.DICE)
+        traits = {
+            Trait.LOW: Faces(Number(-1), ZERO) if dice.fate else None,
+            Trait.EXPLODE: dice.explode,
+            Trait.REROLL: dice.reroll,
+            Trait.ONCE: Faces(ONE, ZERO) if dice.once else None,
+            Trait.COUNT: dice.successes,
+        }
+        for trait, faces in traits.items():
+            if faces:
+                self.faces(faces, depth + 1)
+                self.add(Op.STYLE, trait)
+
+    def keep(self, node: Keep, depth: int) -> None:
+        self.add(Op.OPEN_POOL)
+        if isinstance(node.pool, Group):
+            for member in node.pool.members:
+                self.emit(member, False, depth + 1)
+                self.add(Op.MEMBER)
+        else:
+            self.dice(node.pool, depth + 1)
+            self.add(Op.ROLL_EACH)
+        for step in node.steps:
+            self.emit(step.amount, False, depth + 1)
+            self.add(Op.KEEP, KEEPS * step.keeps + HIGHEST * step.highest)
+        self.faces(node.successes, depth + 1)
+        self.add(Op.TOTAL, node.successes is not None)

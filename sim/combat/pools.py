@@ -1,0 +1,69 @@
+"""The instructions for dice that are not plain: styles, and keeping or counting from a pool."""
+
+from sim.combat.book import Book
+from sim.combat.codes import NOBODY, NOTHING, Fault, Log, Op, Trait
+from sim.combat.events import fail, log
+from sim.combat.luck import add_dice, throw
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+KEEPS, HIGHEST = 1, 2  # in the operand of KEEP
+
+
+@compiled
+def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roller: int, purpose: int) -> int:
+    """Returns the new top of the stack. Under the operands lies the place where the open pool starts."""
+    stack = fight.stack
+    if op == Op.STYLE:
+        for place in range(fight.last_added, fight.pool_size):
+            _style(fight, place, operand, stack[top - 2], stack[top - 1])
+        return top - 2
+    if op == Op.TOTAL:
+        start, total = stack[top - 3], 0
+        for place in range(start, fight.pool_size):
+            total += int(stack[top - 2] <= fight.faces[place] <= stack[top - 1]) if operand else fight.faces[place]
+        stack[top - 3], fight.pool_size = total, start
+        return top - 2
+    if op == Op.MEMBER:
+        add_dice(fight, 1, 1)
+        fight.faces[fight.pool_size - 1] = stack[top - 1]
+    elif op == Op.KEEP:
+        _keep(fight, stack[top - 2], operand, stack[top - 1])
+    else:
+        for place in range(stack[top - 2], fight.pool_size):
+            fight.faces[place] = throw(book, fight, roller, purpose, place)
+            if fight.quantile == 0:
+                log(fight, Log.DIE, roller, NOBODY, NOTHING, fight.faces[place], abs(fight.sides[place]), 1)
+    return top - 1
+
+
+@inlined
+def _style(fight: Fight, place: int, trait: int, low: int, high: int) -> None:
+    traits = fight.styles[place].traits
+    if fight.sides[place] > 0:
+        fight.sides[place] = -fight.sides[place]
+        traits[Trait.LOW] = traits[Trait.PLAIN] = 1
+        traits[Trait.EXPLODE] = traits[Trait.REROLL] = traits[Trait.ONCE] = traits[Trait.COUNTS] = 0
+        traits[Trait.EXPLODE_TO] = traits[Trait.REROLL_TO] = -1
+    traits[trait] = low
+    if trait != Trait.LOW and trait != Trait.ONCE:
+        traits[trait + 1], traits[Trait.PLAIN], traits[Trait.COUNTS] = high, 0, trait == Trait.COUNT
+
+
+@inlined
+def _keep(fight: Fight, start: int, how: int, amount: int) -> None:
+    faces, count = fight.faces, fight.pool_size - start
+    if amount < 0:
+        fail(fight, Fault.NEGATIVE_DICE, fight.formula)
+        return
+    for place in range(start + 1, start + count):
+        face, slot = faces[place], place
+        while slot > start and faces[slot - 1] > face:
+            faces[slot] = faces[slot - 1]
+            slot -= 1
+        faces[slot] = face
+    going = count - min(amount, count) if how & KEEPS else min(amount, count)
+    fight.pool_size -= going
+    if (how & KEEPS != 0) == (how & HIGHEST != 0):
+        for place in range(start, fight.pool_size):
+            faces[place] = faces[place + going]

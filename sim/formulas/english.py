@@ -1,0 +1,174 @@
+"""A formula in plain English, since the same notation means different things in different tools."""
+
+from sim.formulas import limits
+from sim.formulas.folding import has_pool_dice, open_pool
+from sim.formulas.parsing import OPEN_HIGH, OPEN_LOW
+from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Name, Node, Number, Step
+from sim.wording import listed
+
+_FEW = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_INFIX = {"+": "plus", "-": "minus", "*": "times", "and": "and", "or": "or"}
+_TESTS = {
+    "<": "is less than",
+    "<=": "is at most",
+    ">": "is more than",
+    ">=": "is at least",
+    "==": "equals",
+    "!=": "is not",
+}
+
+
+def is_test(node: Node) -> bool:
+    """Whether it asks a question, and so has a chance and not a total."""
+    return isinstance(node, Binary) and node.operator in (*_TESTS, "and", "or")
+
+
+def in_english(node: Node, pooled: bool = False) -> str:
+    text = _Speaker(pooled).say(node)
+    return f"whether {text}" if is_test(node) else text
+
+
+class _Speaker:
+    def __init__(self, pooled: bool) -> None:
+        self.pooled = pooled
+
+    def say(self, node: Node) -> str:
+        match node:
+            case Number(value):
+                return f"{value:,}"
+            case Name(owner, name, argument):
+                inner = self.say(argument) if isinstance(argument, Node) else argument
+                return f"{owner}.{name}".removeprefix("None.") + (f"({inner})" if inner else "")
+            case Binary():
+                return self.binary(node)
+            case If(condition, then, otherwise):
+                test = self.say(condition) + ("" if is_test(condition) else " is not 0")
+                return f"{self.part(then)} if {test}, and otherwise {self.part(otherwise)}"
+            case Dice():
+                return self.dice(node) + self.counting(node.successes, "throws" if node.explode else "dice")
+            case Keep(pool, steps, successes):
+                members = [self.part(member) for member in pool.members] if isinstance(pool, Group) else []
+                rolled = self.dice(pool) if isinstance(pool, Dice) else f"separate rolls of {listed(members)}"
+                return (
+                    rolled
+                    + ", then".join(map(self.step, steps)).replace("then,", "then")
+                    + self.counting(successes, "ones")
+                )
+            case Advantage():
+                return self.advantage(node)
+        raise TypeError(f"{node} cannot be put in words")
+
+    def part(self, node: Node) -> str:
+        """In brackets, unless it is too short to be misread."""
+        simple = isinstance(node, Number | Name) or (
+            isinstance(node, Dice) and node == Dice(node.count, node.sides, node.fate)
+        )
+        if isinstance(node, Binary) and node.left == ZERO and node.operator == "-" and isinstance(node.right, Number):
+            simple = True
+        return self.say(node) if simple else f"({'1 if ' * is_test(node)}{self.say(node)}{', else 0' * is_test(node)})"
+
+    def binary(self, node: Binary) -> str:
+        sign, left, right = node.operator, node.left, node.right
+        if sign in ("+", "-") and left == ZERO:
+            return f"{'−' * (sign == '-')}{self.part(right)}"
+        if sign in ("and", "or"):
+            sides = (
+                f"({self.say(side)})" if is_test(side) else f"{self.part(side)} is not 0" for side in (left, right)
+            )
+            return f" {sign} ".join(sides)
+        chained = isinstance(left, Binary) and left.operator in ("+", "-") and (sign in ("+", "-") or sign in _TESTS)
+        first, second = self.say(left) if chained else self.part(left), self.part(right)
+        if sign in _INFIX or sign in _TESTS:
+            return f"{first} {(_INFIX | _TESTS)[sign]} {second}"
+        if sign.startswith("/"):
+            return f"{first} divided by {second}, rounded {'up' if sign == '/up' else 'down'}"
+        if sign == "abs":
+            return f"{first} without its sign"
+        return f"the {'higher' if sign == 'max' else 'lower'} of {first} and {second}"
+
+    def dice(self, dice: Dice) -> str:
+        noun = "die" if dice.count == ONE else "dice"
+        if isinstance(dice.count, Number | Name):
+            few = isinstance(dice.count, Number) and dice.count.value < len(_FEW)
+            count = _FEW[dice.count.value] if few and isinstance(dice.count, Number) else self.say(dice.count)
+        else:
+            count = f"({self.say(dice.count)})"
+        if dice.fate:
+            text = f"{count} Fate {noun}"
+        elif isinstance(dice.sides, Number) and count in _FEW:
+            text = f"{count} {dice.sides.value:,}-sided {noun}"
+        else:
+            sides = self.say(dice.sides) if isinstance(dice.sides, Number | Name) else f"({self.say(dice.sides)})"
+            text = f"{count} {noun} of {sides} sides"
+        if dice.reroll:
+            text += f", rerolling {self.faces(dice.reroll)} {'once' if dice.once else 'until it no longer comes up'}"
+        if dice.explode:
+            more = "rolling another" if dice.successes else "rolling again and adding"
+            text += f", {more} on each {self.faces(dice.explode)}"
+        return text
+
+    def faces(self, faces: Faces) -> str:
+        def face(node: Node) -> str:
+            match node:
+                case Binary("+" | "-" as sign, Number(value), Number(step)):
+                    return f"{value + step if sign == '+' else value - step:,}".replace("-", "−")
+            return self.part(node)
+
+        if faces.low is OPEN_LOW:
+            return f"{face(faces.high)} or less"
+        return f"{face(faces.low)} or more" if faces.high is OPEN_HIGH else face(faces.low)
+
+    def counting(self, faces: Faces | None, what: str) -> str:
+        return f", counting the {what} that show {self.faces(faces)}" if faces else ""
+
+    def step(self, step: Step) -> str:
+        amount = "" if step.amount == ONE else f" {self.part(step.amount)}"
+        return f", {'keeping' if step.keeps else 'dropping'} the {'highest' if step.highest else 'lowest'}{amount}"
+
+    def advantage(self, node: Advantage) -> str:
+        roll, own = open_pool(node.roll)
+        amount, own_amount = _plain(node.amount), _plain(own)
+        if amount is not None and own_amount is not None:
+            if amount + own_amount == 0 or not _pool_dice(roll):
+                return self.say(roll) + ", with no advantage left" * bool(_pool_dice(roll))
+            return self.rerolling(roll, roll, f"{abs(amount + own_amount)}", amount + own_amount > 0)
+        match node.amount:
+            case Binary("-", Number(0), count):
+                return self.rerolling(node.roll, roll, self.part(count), False)
+        return self.rerolling(node.roll, roll, self.part(node.amount), True)
+
+    def rerolling(self, said: Node, roll: Node, count: str, upward: bool) -> str:
+        dice = _pool_dice(roll)
+        pool = [each for each in dice if not (each.reroll or each.explode)] or dice
+        kind, worst, better = ("advantage", "lowest", "higher") if upward else ("disadvantage", "highest", "lower")
+        head = f"{self.say(said)}, with {count} {kind}"
+        if len(dice) == 1 and dice[0].count == ONE:
+            again = "once more" if count == "1" else f"{count} more times"
+            return f"{head}: the die is rolled {again}, and the {better[:-1]}st counts"
+        among = " of the plain dice" if len(pool) < len(dice) else " of all the dice, whichever kind," * (len(pool) > 1)
+        if count == "1" or self.pooled:
+            often = "" if count == "1" else f"{count} times over, "
+            return f"{head}: {often}the {worst}{among or ' die'} is rolled again, and keeps its {better} face"
+        size = sum(each.count.value if isinstance(each.count, Number) else limits.DICE for each in pool)
+        passes = f", in passes of at most {size}" * (count.isdecimal() and int(count) > size)
+        return f"{head}: the {count} {worst}{among} are rolled again{passes}, and each keeps its {better} face"
+
+
+def _plain(node: Node) -> int | None:
+    match node:
+        case Number(value):
+            return value
+        case Binary("-", Number(0), Number(value)):
+            return -value
+    return None
+
+
+def _pool_dice(node: Node) -> list[Dice]:
+    match node:
+        case Dice() if has_pool_dice(node):
+            return [node]
+        case Binary("+", left, right) | If(_, left, right):
+            return _pool_dice(left) + _pool_dice(right)
+        case Binary("-", left, _):
+            return _pool_dice(left)
+    return []

@@ -1,0 +1,133 @@
+"""Charts of odds and of the rulebook's tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
+from sim.result import Result, Table
+from sim.wording import number
+
+# After Okabe and Ito. Lines differ in their dashes too.
+_COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#e69f00", "#7f7f7f")
+_DASHES = ("-", "--", "-.", ":")
+_MOST_LINES = 16
+_THIN_TAIL = 1e-4
+
+
+def _strokes(count: int) -> list[dict[str, Any]]:
+    if count <= len(_COLOURS):
+        return [
+            {"color": _COLOURS[line], "linestyle": _DASHES[line % 4] if count > 2 else "-"} for line in range(count)
+        ]
+    return [{"color": colormaps["viridis"](0.92 * line / (count - 1))} for line in range(count)]
+
+
+def _finish(figure: Figure, panels: Sequence[Axes], title: str | None) -> None:
+    for axes in panels:
+        axes.grid(axis="y", color=RULE, lw=0.5)
+        axes.set_axisbelow(True)
+    if len(lines := panels[-1].get_lines()) > 1:
+        # Labels are passed by hand, since matplotlib drops any that starts with an underscore.
+        figure.legend(
+            lines,
+            [str(line.get_label()) for line in lines],
+            loc="outside right center",
+            frameon=False,
+            title=title,
+            fontsize=9,
+        )
+
+
+@styled
+def distributions(result: Result) -> Figure:
+    summary = result.rows("summary")[:_MOST_LINES]
+    top = max(summary, key=lambda row: row["mean"])
+    name, methods = label(top["expression"], 40), " or ".join(sorted({row["method"] for row in summary}))
+    title = f"{name} averages {number(top['mean'], 2)}"
+    title += (
+        f", the most of these {len(summary)}"
+        if len(summary) > 1
+        else f", and nine rolls in ten fall from {top['p5']:,} to {top['p95']:,}"
+    )
+    figure = new_figure(f"{title} ({methods})", 8.6, max(3.4, 1 + 0.22 * len(summary)))
+    exactly, at_least = figure.subplots(1, 2, sharex=True)
+    for row, stroke in zip(summary, _strokes(len(summary)), strict=True):
+        rows = [each for each in result.rows("distribution") if each["expression"] == row["expression"]]
+        rows = (
+            rows if len(rows) <= 40 else [each for each in rows if min(each["at_least"], each["at_most"]) > _THIN_TAIL]
+        )
+        values, chances = ([each[key] for each in rows] for key in ("value", "probability"))
+        marker = "o" if len(rows) <= 40 else None
+        if len(summary) == 1 and len(rows) <= 200:
+            exactly.bar(values, chances, color=BLUE)
+        else:
+            exactly.plot(values, chances, marker=marker, ms=3, **stroke)
+        if row["samples"] and len(rows) <= 200:
+            exactly.vlines(values, [each["low"] for each in rows], [each["high"] for each in rows], color=INK, lw=0.8)
+        at_least.plot(
+            values,
+            [each["at_least"] for each in rows],
+            marker=marker,
+            ms=3,
+            label=label(row["expression"], 32),
+            **stroke,
+        )
+    for axes, words in ((exactly, "exactly"), (at_least, "at least")):
+        axes.set(xlabel="result", ylabel=f"chance of {words} that", ylim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _finish(figure, (exactly, at_least), None)
+    return figure
+
+
+@styled
+def curves(table: Table, title: str | None = None, across: str = "") -> Figure:
+    """A line for each row of a grid, or one line down a grid that has a single column."""
+    keys = [column.name for column in table.shown if column.kind == "text" and column.name != "method"]
+    columns = [column for column in table.shown if column.kind != "text"]
+    is_chance = columns[0].kind in ("chance", "estimate")
+    if len(columns) == 1 and keys:
+        varying = next((key for key in keys if len({row[key] for row in table.rows}) > 1), keys[0])
+        lines, steps, across = (
+            {"": [row[columns[0].name] for row in table.rows]},
+            [str(row[varying]) for row in table.rows],
+            varying,
+        )
+    else:
+        rows = table.rows[:: (len(table.rows) - 1) // _MOST_LINES + 1]
+        keys = keys[:1] if len({row[keys[0]] for row in rows}) == len(rows) else keys if keys else []
+        lines = {", ".join(str(row[key]) for key in keys): [row[column.name] for column in columns] for row in rows}
+        words = [column.heading.rpartition(" ") for column in columns]
+        shared = len({word for word, _, _ in words}) == 1
+        steps = [step if shared else column.heading for (_, _, step), column in zip(words, columns, strict=True)]
+        across = across or words[0][0] * shared
+    places = [int(step) for step in steps] if all(step.lstrip("-").isdecimal() for step in steps) else range(len(steps))
+    figure = new_figure(title or table.title, 8.6, max(3.6, 1.2 + 0.22 * len(lines)))
+    axes = figure.subplots()
+    for (name, values), stroke in zip(lines.items(), _strokes(len(lines)), strict=True):
+        axes.plot(
+            places,
+            [float("nan") if value is None else value for value in values],
+            marker="o",
+            ms=3,
+            label=label(name),
+            **stroke,
+        )
+    if len(steps) <= 20:
+        axes.set_xticks(places, steps)
+    axes.set(xlabel=across, ylabel="chance" if is_chance else "value")
+    if is_chance:
+        axes.set_ylim(0, 1.02)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _finish(figure, [axes], ", ".join(keys).replace("_", " "))
+    return figure
+
+
+def chart_of(result: Result) -> Figure:
+    first = next(iter(result.contents.values()))
+    return curves(first) if first.is_printed else distributions(result)

@@ -1,0 +1,73 @@
+"""What all charts share. A title states what its chart shows to be so, and colours are safe for the colour-blind."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from sim.result import Result
+from sim.wording import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
+INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"
+BLUE, ORANGE = "#2166ac", "#c2571a"
+_STYLE: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.size": 10,
+    "text.parse_math": False,  # a name with $ in it is a name
+    "text.color": INK,
+    "axes.labelcolor": MUTED,
+    "axes.edgecolor": RULE,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10.5,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "ytick.labelcolor": INK,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "balance-sim",
+}
+
+
+def styled(draw: F) -> F:
+    @wraps(draw)
+    def in_style(*args: Any, **options: Any) -> Any:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # a browser draws the text with its own fonts
+            return draw(*args, **options)
+
+    return cast(F, in_style)
+
+
+def new_figure(title: str, width: float, height: float) -> Figure:
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("constrained", wspace=0.06)
+    figure.suptitle(textwrap.fill(printable(title), int(width * 10)), x=0.01, ha="left", size=11.5, weight="bold")
+    return figure
+
+
+def label(name: str, most: int = 24) -> str:
+    return printable(name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}")
+
+
+@styled
+def render(figure: Figure, ending: str) -> bytes:
+    content = io.BytesIO()
+    blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if ending == "svg" else ())
+    figure.savefig(content, format=ending, dpi=160, metadata=blank)
+    return content.getvalue()
+
+
+def chart_of(result: Result) -> Figure:
+    if result.meta["command"] in ("odds", "table"):
+        from sim.output import dice_charts
+
+        return dice_charts.chart_of(result)
+    from sim.output import fight_charts
+
+    return fight_charts.chart_of(result)

@@ -1,0 +1,34 @@
+"""Reads the numbers that commands take."""
+
+import os
+import re
+from contextlib import suppress
+from decimal import Decimal
+
+from sim.errors import InputError
+from sim.game import limits
+
+SEED = 1
+
+
+def whole(option: str, value: object, least: int, most: int) -> int:
+    """A count as people type it: 100000, 100,000, 100_000 or 1e5."""
+    text = str(value).strip()
+    with suppress(ArithmeticError):
+        number = Decimal(text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text)
+        if least <= number <= most and number % 1 == 0:
+            return int(number)
+    raise InputError(f"--{option} {value}: give a whole number from {least:,} to {most:,}.")
+
+
+def read_seed(seed: int | str | None) -> int:
+    return whole("seed", SEED if seed is None else seed, 0, 2**64 - 1)
+
+
+def read_workers(workers: int | str | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return whole("workers", min(cores, limits.WORKERS) if workers is None else workers, 1, limits.WORKERS)
+
+
+def read_digits(digits: int | str | None) -> int | None:
+    return None if digits is None else whole("digits", digits, 0, 10)

@@ -1,0 +1,56 @@
+"""The tables of health, stamina and weight limits."""
+
+from functools import cache
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.result import Row
+from sim.studies.grids import Figure, GridSpec
+from sim.studies.workbench import Workbench
+
+_LIMITS = ("one_hand_limit", "two_hand_limit", "carry_limit")
+
+
+def levels(bench: Workbench) -> list[GridSpec]:
+    game, steps, stats = bench.game, bench.axis("level", range(1, 11)), bench.stats("stat")
+    if not all(1 <= level <= limits.LEVEL for level in steps):
+        raise InputError(f"--for level: levels run from 1 to {limits.LEVEL:,}.")
+
+    def value(rule: str, **facts: int) -> Figure:
+        return Figure(bench.odds(bench.scope(bench.fighter(**facts)).resolve_rule(rule)).distribution.low)
+
+    def by_level(rule: str, attribute: str) -> GridSpec:
+        title, rows = f"{rule.capitalize()}, by {attribute} and level", [{attribute: stat} for stat in stats]
+        return GridSpec(
+            f"{rule}_by_level", title, "count", rows, "level", steps, lambda row, level: value(rule, level=level, **row)
+        )
+
+    @cache
+    def sheet(name: str, level: int) -> Sheet | None:
+        try:
+            return sheet_of(game, name, level)
+        except InputError:  # the build is not legal at that level
+            return None
+
+    def of_build(row: Row, level: int) -> Figure:
+        found = sheet(row["build"], level)
+        return Figure(found.value(row["figure"]) if found else None)
+
+    builds = [name for name, character in game.data.characters.items() if not character.npc]
+    rows = [{"build": name, "figure": rule} for name in builds for rule in ("health", "stamina", *_LIMITS[:2])]
+    strengths = [{"strength": stat} for stat in stats]
+    return [
+        by_level("health", "strength"),
+        by_level("stamina", "dexterity"),
+        GridSpec(
+            "weight_limits",
+            "Weight limits in pounds, at level 1",
+            "count",
+            strengths,
+            "",
+            _LIMITS,
+            lambda row, rule: value(rule, **row),
+        ),
+        GridSpec("builds_by_level", "Each build as it grows", "count", rows, "level", steps, of_build),
+    ]

@@ -1,0 +1,172 @@
+"""The tables of checks, clashes, advantage and initiative."""
+
+from math import comb
+
+import numpy as np
+
+from sim.formulas.distribution import uncertain
+from sim.formulas.folding import as_plain_roll, fold
+from sim.formulas.parsing import parse
+from sim.formulas.tree import Dice, FormulaError, Node, Number, walk
+from sim.game.sources import Place
+from sim.result import Row
+from sim.runs.rolling import Odds
+from sim.studies.grids import Figure, GridSpec
+from sim.studies.workbench import Workbench, chance, lead
+
+_POOLS = ("1d20", "1d6", "1d8", "1d12", "2d6", "3d6", "4d6")
+_MOST_TIES = 100
+_INITIATIVE: Place = ("rules", "initiative")
+
+
+def usual_dcs(bench: Workbench) -> list[int]:
+    """Round numbers that span what the game's check can come to."""
+    rules = bench.game.rules
+    low = bench.check(rules.ordinary_stat).distribution.quantile(0.001)
+    high = bench.check(rules.highest_starting_stat).distribution.quantile(0.999)
+    step = next(size * 10**power for power in range(10) for size in (1, 2, 5) if (high - low) / (size * 10**power) < 11)
+    return bench.axis("dc", range((low // step + 1) * step, max(high, low + step) + 1, step))
+
+
+def checks(bench: Workbench) -> list[GridSpec]:
+    dcs, ordinary = usual_dcs(bench), bench.game.rules.ordinary_stat
+    limit = min(bench.game.rules.morale_limit, 10)
+
+    def bonus(row: Row) -> Row:
+        node = bench.scope(bench.fighter()).resolve_rule("bonus", stat=Number(row["stat"]))
+        return {"bonus": f"{bench.odds(node).distribution.low:+}"}
+
+    def grid(name: str, title: str, key: str, values: list[int]) -> GridSpec:
+        rows = [{key: value} for value in values]
+        return GridSpec(
+            name, title, "chance", rows, "DC", dcs, lambda row, dc: chance(bench.check(**{"stat": ordinary} | row), dc)
+        )
+
+    by_stat = grid("checks", "Chance to pass a check, by stat", "stat", bench.stats("stat"))
+    by_stat.labels = bonus
+    at = f"Chance to pass a check with a stat of {ordinary}"
+    return [
+        by_stat,
+        grid("checks_by_advantage", f"{at}, by advantage", "advantage", bench.axis("advantage", range(-3, 4))),
+        grid(
+            "checks_by_morale",
+            f"{at}, by morale",
+            "morale",
+            [max(-limit, min(value, limit)) for value in bench.axis("morale", range(-limit, limit + 1))],
+        ),
+    ]
+
+
+def clash_chance(bench: Workbench, margin: Odds) -> Figure:
+    tie = bench.game.rules.clash_tie
+    wins = chance(margin, 0 if tie == "succeeds" else 1)
+    ties = margin.distribution.chance_where(margin.distribution.values == 0)
+    if tie != "reroll" or not wins.value or not ties:
+        return wins
+    return Figure(float(uncertain(wins.value * sum(ties**again for again in range(_MOST_TIES)))), wins.method)
+
+
+def clashes(bench: Workbench) -> list[GridSpec]:
+    ordinary, stats, edges = bench.game.rules.ordinary_stat, bench.stats("stat"), bench.axis("advantage", range(-2, 3))
+    return [
+        GridSpec(
+            "clashes",
+            "Chance that whoever starts a clash wins it, by its stat and the other's",
+            "chance",
+            [{"stat": stat} for stat in stats],
+            "against",
+            stats,
+            lambda row, other: clash_chance(bench, lead(bench.check(row["stat"]), bench.check(other))),
+        ),
+        GridSpec(
+            "clashes_by_advantage",
+            "The same between equals, by its advantage and the other's",
+            "chance",
+            [{"advantage": edge} for edge in edges],
+            "against",
+            edges,
+            lambda row, other: clash_chance(
+                bench, lead(bench.check(ordinary, row["advantage"]), bench.check(ordinary, other))
+            ),
+        ),
+    ]
+
+
+def advantage(bench: Workbench) -> list[GridSpec]:
+    pools: dict[str, Node] = {text: fold(parse(text), lambda name: name) for text in _POOLS}
+    for name, weapon in bench.game.data.weapons.items():
+        for part in walk(bench.scope(bench.fighter()).resolve(weapon.damage, ("weapons", name, "damage"))):
+            if isinstance(part, Dice) and (plain := as_plain_roll(part)):
+                pools[f"{plain[0]}d{plain[1]}"] = part
+    rows = [{"pool": text} for text in sorted(pools, key=lambda text: as_plain_roll(pools[text]) or ())]
+    edges = bench.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
+
+    def mean(row: Row, edge: int, less: float = 0) -> Figure:
+        odds = bench.odds(pools[row["pool"]], edge)
+        return Figure(odds.distribution.mean - less, odds.method)
+
+    def gain(row: Row, edge: int) -> Figure:
+        return mean(row, edge, mean(row, 0).value or 0)
+
+    return [
+        GridSpec(
+            "advantage",
+            "What advantage adds to a pool's mean",
+            "number",
+            rows,
+            "adv",
+            [edge for edge in edges if edge] or edges,
+            gain,
+        ),
+        GridSpec("advantage_means", "A pool's mean, by advantage", "number", rows, "adv", edges, mean),
+    ]
+
+
+def initiative(bench: Workbench) -> list[GridSpec]:
+    roll = bench.scope(bench.fighter()).resolve_rule("initiative", _INITIATIVE)
+    edges, sizes = bench.axis("advantage", range(-1, 3)), bench.axis("fighters", range(1, 7))
+    if not all(1 <= size <= 64 for size in sizes):
+        raise FormulaError("a side has 1 to 64 fighters. Give --for fighters values in that range.")
+    surprises = {"nobody": (0, 0), "the party": (-1, 0), "the foes": (0, -1)}
+
+    def first(party: int, foes: int, size: int = 1) -> Figure:
+        return _goes_first(bench.odds(roll, party), bench.odds(roll, foes), size)
+
+    return [
+        GridSpec(
+            "initiative",
+            "Chance that the party has the first turn, by who is surprised and the fighters on each side",
+            "chance",
+            [{"surprised": side} for side in surprises],
+            "",
+            [f"{size} v {size}" for size in sizes],
+            lambda row, sides: first(*surprises[row["surprised"]], int(sides.split()[0])),
+        ),
+        GridSpec(
+            "initiative_by_advantage",
+            "Chance that one fighter acts before another, by the advantage of each; surprise is -1",
+            "chance",
+            [{"advantage": edge} for edge in edges],
+            "against",
+            edges,
+            lambda row, other: first(row["advantage"], other),
+        ),
+    ]
+
+
+def _goes_first(party: Odds, foes: Odds, size: int) -> Figure:
+    """Of those who tie for the top roll, each is as likely to be drawn first."""
+    values = np.union1d(party.distribution.values, foes.distribution.values)
+
+    def tied(odds: Odds) -> list["np.typing.NDArray[np.float64]"]:
+        """For each count of a side's fighters: that so many roll a value, and the rest less."""
+        at = np.zeros(len(values))
+        at[np.searchsorted(values, odds.distribution.values)] = odds.distribution.chances
+        return [
+            float(comb(size, count)) * at**count * (np.cumsum(at) - at) ** (size - count) for count in range(size + 1)
+        ]
+
+    ours, theirs = tied(party), tied(foes)
+    total = sum(float(ours[a] @ theirs[b]) * a / (a + b) for a in range(1, size + 1) for b in range(size + 1))
+    settled = party.distribution.low > foes.distribution.high or party.distribution.high < foes.distribution.low
+    return Figure(round(total) if settled else float(uncertain(total)), lead(party, foes).method)

@@ -1,0 +1,96 @@
+"""The rulebook's tables, worked out from the game as it stands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sim.errors import InputError, suggest
+from sim.formulas.bounds import open_ends
+from sim.formulas.english import in_english, is_test
+from sim.formulas.parsing import parse
+from sim.formulas.tree import FormulaError
+from sim.game.axes import AxesLike, cases, read_axes, with_values
+from sim.game.lineups import split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Result, Table
+from sim.runs.options import read_digits, read_seed, read_workers
+from sim.runs.rolling import Roller
+from sim.studies import action_tables, character_tables, check_tables
+from sim.studies.grids import GridSpec, fill
+from sim.studies.meta import describe
+from sim.studies.odds_tables import Case, grid_spec
+from sim.studies.workbench import Workbench
+
+BUILT_IN = {
+    "checks": check_tables.checks,
+    "clashes": check_tables.clashes,
+    "advantage": check_tables.advantage,
+    "damage": action_tables.damage,
+    "push": action_tables.push,
+    "throw": action_tables.throw,
+    "initiative": check_tables.initiative,
+    "levels": character_tables.levels,
+}
+
+
+def table(
+    game: GameLike = None,
+    *names: str | Sequence[str],
+    for_: AxesLike = None,
+    digits: int | str | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """The named tables, or all of them. `for_` replaces the values along an axis, as in "dc=8..16:2"."""
+    game = load(game, set, patch)
+    known = [*dict.fromkeys([*BUILT_IN, *game.data.tables])]
+    asked = list(dict.fromkeys(name for group in names for name in split_names(group)))
+    for name in asked:
+        if name not in known:
+            raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, known)}")
+    try:
+        axes = read_axes(for_)
+    except FormulaError as error:
+        raise InputError(f"--for: {error}") from None
+    bench = Workbench(game, Roller(game.rules.advantage == "pooled", read_seed(seed), read_workers(workers)), axes)
+    tables: dict[str, Table] = {}
+    for name in asked or known:
+        try:
+            specs = BUILT_IN[name](bench) if name in BUILT_IN else []
+            specs += [_own(bench, name)] if name in game.data.tables else []
+            tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
+        except FormulaError as error:
+            raise game.error(("tables", name), str(error)) from None
+    if unused := [name for name in axes if name not in bench.axes_read]:
+        raise InputError(f"--for: these tables have no axis '{unused[0]}'. {suggest(unused[0], bench.axes_read)}")
+    if not tables:
+        raise InputError(f"{game.file}: {' '.join(bench.notes)}")
+
+    words = [
+        "table",
+        *asked,
+        *(word for name, values in axes.items() for word in ("--for", f"{name}={','.join(map(str, values))}")),
+    ]
+    words += [] if digits is None else ["--digits", str(digits)]
+    sampled = any(row["method"] != "exact" for each in tables.values() for row in each.rows)
+    title = ", ".join(asked).capitalize() or "Probability tables"
+    meta = describe(game, title, words, seed=bench.roller.seed if sampled else None, findings=bench.findings)
+    meta["notes"] += (
+        bench.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
+    )
+    return Result(meta, tables).save(out)
+
+
+def _own(bench: Workbench, name: str) -> GridSpec:
+    entry = bench.game.data.tables[name]
+    axes = {axis: bench.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
+    node, found = parse(entry.formula), []
+    for values in cases(axes):
+        folded = with_values(node, values, bench.game)[0]
+        found.append(Case(entry.formula, values, "", is_test(node), open_ends(folded), bench.roller.odds(folded), None))
+    measure = entry.show or ("chance" if is_test(node) else "mean")
+    title = entry.title or f"{name}: the {measure} of {entry.formula}"
+    bench.findings.append(f"In {name}, {entry.formula} is {in_english(node, bench.roller.pooled)}.")
+    return grid_spec(f"tables.{name}", title, axes, found, measure)

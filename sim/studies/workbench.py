@@ -1,0 +1,82 @@
+"""What the rulebook's tables are made with: ordinary fighters, and the odds of the game's formulas for them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim.errors import InputError
+from sim.formulas.distribution import Budget, Distribution, combined
+from sim.formulas.folding import fold, has_pool_dice, open_pool
+from sim.formulas.tree import Advantage, Node, Number, has_dice
+from sim.game.axes import Axes, Described
+from sim.game.game import Game
+from sim.game.names import Scope
+from sim.game.schema import Character
+from sim.runs.rolling import Odds, Roller
+from sim.studies.grids import Figure
+
+
+@dataclass
+class Workbench:
+    game: Game
+    roller: Roller
+    overrides: Axes
+    axes_read: list[str] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _solved: dict[Node, Odds] = field(default_factory=dict)
+
+    def axis(self, name: str, usual: Iterable[int]) -> list[int]:
+        self.axes_read.append(name)
+        return self.overrides.get(name, list(usual))
+
+    def single(self, name: str, usual: int) -> int:
+        """A value that a whole table is worked out for."""
+        values = self.axis(name, [usual])
+        if len(values) > 1:
+            raise InputError(f"--for {name}: this table is worked out for one {name} at a time. Give one value.")
+        return values[0]
+
+    def stats(self, name: str) -> list[int]:
+        rules = self.game.rules
+        span = range(rules.lowest_stat, max(rules.lowest_stat, rules.highest_starting_stat) + 1)
+        return self.axis(name, span[:: len(span) // 13 + 1])
+
+    def fighter(self, **facts: int) -> Described:
+        """An ordinary one at level 1, but for these facts."""
+        rules, usual = self.game.rules, Character()
+        ordinary = dict.fromkeys(rules.attributes, rules.ordinary_stat) | dict.fromkeys(
+            ("morale", "defense", "at_ledge"), 0
+        )
+        ordinary |= {"level": 1, "height": int(usual.height), "body_weight": int(usual.body_weight)}
+        return Described(self.game, ordinary | facts)
+
+    def scope(self, user: Described, target: Described | None = None, words: Mapping[str, int] | None = None) -> Scope:
+        given = {"round": 1, "distance": int(self.game.rules.melee_range), **(words or {})}
+        return Scope(
+            self.game, user, target or self.fighter(), words={word: Number(value) for word, value in given.items()}
+        )
+
+    def odds(self, node: Node, advantage: int = 0) -> Odds:
+        """As in a fight, advantage does nothing to a roll that has no dice open to it."""
+        if advantage and has_dice(node) and has_pool_dice(open_pool(node)[0]):
+            node = fold(Advantage(node, Number(advantage)), lambda name: name)
+        if node not in self._solved:
+            self._solved[node] = self.roller.odds(node)
+        return self._solved[node]
+
+    def check(self, stat: int, advantage: int = 0, morale: int = 0) -> Odds:
+        return self.odds(self.scope(self.fighter(morale=morale)).resolve_rule("check", stat=Number(stat)), advantage)
+
+
+def lead(one: Odds, other: Odds) -> Odds:
+    return Odds(combined("-", one.distribution, other.distribution, Budget(10**12)), one.samples or other.samples)
+
+
+def chance(odds: Odds, least: int) -> Figure:
+    return Figure(odds.distribution.chance_where(odds.distribution.values >= least), odds.method)
+
+
+def mapped(odds: Odds, values: "np.typing.NDArray[np.int64]") -> Odds:
+    return Odds(Distribution.gathered(values, odds.distribution.chances), odds.samples)
