@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from functools import cache
 
 import icepool
 import numpy as np
@@ -46,8 +47,11 @@ def icepool_advantage(dice, sides, advantage):
             again = min(count, advantage - len(state[0]))
             return state[0] + (face,) * again, state[1] + face * (count - again)
 
-    lowest = Lowest().evaluate(die.pool(dice))
-    return lowest.map(lambda faces, rest: sum(icepool.highest(die, face) for face in faces) + rest, star=True)
+    @cache
+    def rolled_again(faces):
+        return rolled_again(faces[:-1]) + icepool.highest(die, faces[-1]) if faces else 0
+
+    return Lowest().evaluate(die.pool(dice)).map(lambda faces, rest: rolled_again(faces) + rest, star=True)
 
 
 def timed(work, *args, **options):

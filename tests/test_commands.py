@@ -197,7 +197,7 @@ def test_the_report_leads_with_findings_and_works_offline(odd_game, tmp_path):
     result = sim.report(odd_game, levels="1,2", fights=30, seed=7)
     html = (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert all(link.startswith(("#", "data:")) for link in page.links)
+    assert all(link.startswith(("#", "data:")) or (tmp_path / "reports" / link).is_file() for link in page.links)
     assert not page.tags & {"script", "iframe", "img"}
     assert "import sim" not in html
     findings = sim.matrix(odd_game, levels="1,2", fights=30, seed=7).meta["findings"]

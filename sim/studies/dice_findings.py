@@ -27,7 +27,7 @@ def of_tables(tables: Result) -> dict[str, str]:
         f"and a surprised party of four in {percent(surprised['4 v 4'], 0)} of even fights.",
     }
     exact = all(row["method"] == "exact" for name in tables.contents for row in tables.rows(name))
-    return found | {"method": "Every figure here is exact." if exact else "Figures are exact unless marked as sampled."}
+    return found | {"method": "The probability tables are exact" + ("." if exact else " unless marked as sampled.")}
 
 
 def _on_defense(rows: list[Row]) -> str:
