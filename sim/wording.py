@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from unicodedata import category
 
 
+def _rounded(value: float, places: int) -> str:
+    """A half goes away from zero, as in a spreadsheet, even where floating point left it a hair short."""
+    hair = min(abs(value) * 1e-12, 10.0 ** -(places + 3))
+    return f"{value + hair if value >= 0 else value - hair:,.{places}f}"
+
+
 def percent(rate: float, places: int = 1) -> str:
     """Rounding never makes a rate look certain or impossible."""
-    step, text = 10.0**-places, f"{rate * 100:.{places}f}"
+    step, text = 10.0**-places, _rounded(rate * 100, places)
     if 0 < rate < 1 and float(text) in (0, 100):
         return f"<{step:.{places}f}%" if rate < 0.5 else f">{100 - step:.{places}f}%"
     return f"{text}%"
@@ -31,9 +37,10 @@ def rate_with_bounds(rate: float, low: float, high: float) -> str:
 def number(value: float, places: int | None = None) -> str:
     """Rounding never makes something look like nothing."""
     places = (2 if abs(value) < 10 else 1) if places is None else places
-    if value and round(value, places) == 0:
+    text = _rounded(value, places)
+    if value and not text.strip("-0."):
         return f"{'<' if value > 0 else '>-'}{10.0**-places:.{places}f}"
-    return f"{value + 0.0:,.{places}f}"
+    return text
 
 
 def plural(count: int, noun: str) -> str:

@@ -15,7 +15,7 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
-from sim.wording import percent, rate_with_bounds
+from sim.wording import number, percent, rate_with_bounds
 
 COLUMNS = {
     "show knight": {"sheet": "name level strength mind health stamina defense one_hand_limit two_hand_limit skills"},
@@ -222,3 +222,15 @@ def test_a_fault_inside_the_notebook_is_bad_input(run):
 def test_rounding_never_shows_certainty():
     assert (percent(0.9996), percent(0.0004), percent(0.5)) == (">99.9%", "<0.1%", "50.0%")
     assert rate_with_bounds(1, 0.9996, 1) == "100% (99.96% to 100%)"
+
+
+def test_halves_round_away_from_zero_as_in_a_spreadsheet():
+    assert [percent(rate) for rate in (0.5725, 0.4275, 1 - 0.4275)] == ["57.3%", "42.8%", "57.3%"]
+    assert [number(value) for value in (3.325, -3.325, 2.625, 2.62499, 0.005)] == [
+        "3.33",
+        "-3.33",
+        "2.63",
+        "2.62",
+        "0.01",
+    ]
+    assert [number(value) for value in (0.0, -0.0, 0.004, -0.004)] == ["0.00", "0.00", "<0.01", ">-0.01"]

@@ -235,10 +235,10 @@ def test_push_and_throw_by_arithmetic():
     result = sim.table(CASES, "push", "throw")
     assert cell(result, "push", "against 6", strength=8) == pytest.approx(13 / 20)
     assert cell(result, "push_topples", "against 6", strength=8) == pytest.approx(8 / 20)
-    by_weight = [cell(result, "push_by_weight", f"lb {pounds}", strength=5) for pounds in (40, 80, 320, 640)]
+    by_weight = [cell(result, "push_by_weight", f"{pounds} lb", strength=5) for pounds in (40, 80, 320, 640)]
     assert by_weight == pytest.approx([1 - 0.45**2, 0.55, 0.55, 0.55**2])
-    assert cell(result, "throw", "ft 15", dexterity=7) == pytest.approx(0.4)
-    assert [cell(result, "throw_damage", f"lb {pounds}", strength=6) for pounds in (10, 15)] == [8, None]
+    assert cell(result, "throw", "15 ft", dexterity=7) == pytest.approx(0.4)
+    assert [cell(result, "throw_damage", f"{pounds} lb", strength=6) for pounds in (10, 15)] == [8, None]
 
 
 def test_initiative_agrees_with_fights():

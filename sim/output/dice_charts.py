@@ -1,5 +1,6 @@
 """Charts of odds and of the rulebook's tables."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,14 +18,16 @@ _COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#e69f00", "#7f7
 _DASHES = ("-", "--", "-.", ":")
 _MOST_LINES = 16
 _THIN_TAIL = 1e-4
+_STEP = re.compile(r"(?<!\S)-?\d+(?!\S)")  # the 15 in "DC 15" or "15 ft"
 
 
-def _strokes(count: int) -> list[dict[str, Any]]:
-    if count <= len(_COLOURS):
-        return [
-            {"color": _COLOURS[line], "linestyle": _DASHES[line % 4] if count > 2 else "-"} for line in range(count)
-        ]
-    return [{"color": colormaps["viridis"](0.92 * line / (count - 1))} for line in range(count)]
+def _strokes(count: int, in_order: bool = False) -> list[dict[str, Any]]:
+    if in_order and count > len(_COLOURS):
+        return [{"color": colormaps["viridis"](0.92 * line / (count - 1))} for line in range(count)]
+    return [
+        {"color": _COLOURS[line % 8], "linestyle": _DASHES[(line + 2 * (line // 8)) % 4 if count > 2 else 0]}
+        for line in range(count)
+    ]
 
 
 def _finish(figure: Figure, panels: Sequence[Axes], title: str | None) -> None:
@@ -52,7 +55,7 @@ def distributions(result: Result) -> Figure:
     title += (
         f", the most of these {len(summary)}"
         if len(summary) > 1
-        else f", and nine rolls in ten fall from {top['p5']:,} to {top['p95']:,}"
+        else f", and at least nine rolls in ten fall from {top['p5']:,} to {top['p95']:,}"
     )
     figure = new_figure(f"{title} ({methods})", 8.6, max(3.4, 1 + 0.22 * len(summary)))
     exactly, at_least = figure.subplots(1, 2, sharex=True)
@@ -86,7 +89,7 @@ def distributions(result: Result) -> Figure:
 
 
 @styled
-def curves(table: Table, title: str | None = None, across: str = "") -> Figure:
+def curves(table: Table, title: str | None = None, across: str = "", upward: str = "") -> Figure:
     """A line for each row of a grid, or one line down a grid that has a single column."""
     keys = [column.name for column in table.shown if column.kind == "text" and column.name != "method"]
     columns = [column for column in table.shown if column.kind != "text"]
@@ -102,14 +105,15 @@ def curves(table: Table, title: str | None = None, across: str = "") -> Figure:
         rows = table.rows[:: (len(table.rows) - 1) // _MOST_LINES + 1]
         keys = keys[:1] if len({row[keys[0]] for row in rows}) == len(rows) else keys if keys else []
         lines = {", ".join(str(row[key]) for key in keys): [row[column.name] for column in columns] for row in rows}
-        words = [column.heading.rpartition(" ") for column in columns]
-        shared = len({word for word, _, _ in words}) == 1
-        steps = [step if shared else column.heading for (_, _, step), column in zip(words, columns, strict=True)]
-        across = across or words[0][0] * shared
+        steps = [column.heading for column in columns]
+        if len(words := {_STEP.sub("", step) for step in steps}) == 1 and all(map(_STEP.search, steps)):
+            steps, across = [_STEP.findall(step)[0] for step in steps], across or words.pop().strip()
     places = [int(step) for step in steps] if all(step.lstrip("-").isdecimal() for step in steps) else range(len(steps))
     figure = new_figure(title or table.title, 8.6, max(3.6, 1.2 + 0.22 * len(lines)))
     axes = figure.subplots()
-    for (name, values), stroke in zip(lines.items(), _strokes(len(lines)), strict=True):
+    for (name, values), stroke in zip(
+        lines.items(), _strokes(len(lines), all(map(_STEP.fullmatch, lines))), strict=True
+    ):
         axes.plot(
             places,
             [float("nan") if value is None else value for value in values],
@@ -120,7 +124,9 @@ def curves(table: Table, title: str | None = None, across: str = "") -> Figure:
         )
     if len(steps) <= 20:
         axes.set_xticks(places, steps)
-    axes.set(xlabel=across, ylabel="chance" if is_chance else "value")
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel=across, ylabel="chance" if is_chance else upward)
     if is_chance:
         axes.set_ylim(0, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))

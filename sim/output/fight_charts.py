@@ -157,7 +157,7 @@ def fight(result: Result) -> Figure:
     left.set(xlabel="share of fights, with its 95% interval", ylim=(3.5, -0.5))
     right.bar([row["rounds"] for row in rounds], [row["rate"] for row in rounds], color=BLUE)
     right.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    right.yaxis.set_major_formatter(PercentFormatter(1))
     right.set(xlabel="rounds", ylabel="share of fights")
     return figure
 

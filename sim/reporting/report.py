@@ -59,7 +59,8 @@ def report(
     for file, executed in done.items():
         title = executed.metadata["title"]
         links = {each.metadata["title"]: None if other == file else other.name for other, each in done.items()}
-        subtitle = f"{provenance(result).removeprefix('Game: ')}, game digest {game.digest}"
+        about = result if executed.metadata["plays_fights"] else Result(describe(game, title, words))
+        subtitle = f"{provenance(about).removeprefix('Game: ')}, game digest {game.digest}"
         write_whole(file, page(game.name, title, subtitle, _body(executed, result), links).encode())
         rows.append({"page": title, "file": str(file)})
     result.contents["pages"] = Table.of("Pages written", rows, Column("page", "Page"), Column("file", "Open this"))

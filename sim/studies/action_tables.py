@@ -163,12 +163,13 @@ def push(bench: Workbench) -> list[GridSpec]:
         ),
         GridSpec(
             "push_by_weight",
-            f"Chance that a pusher of {weight} lb succeeds, by an ordinary target's pounds",
+            f"Chance that a pusher of {weight} lb succeeds, by an ordinary target's weight",
             "chance",
             rows,
-            "lb",
+            "",
             weights,
             by_weight,
+            unit="lb",
         ),
     ]
 
@@ -198,14 +199,15 @@ def throw(bench: Workbench) -> list[GridSpec]:
         [{"strength": stat} for stat in bench.stats("stat")],
     )
     return [
-        GridSpec("throw", "Chance that a throw hits, by feet", "chance", aims, "ft", distances, lands),
+        GridSpec("throw", "Chance that a throw hits, by distance", "chance", aims, "", distances, lands, unit="ft"),
         GridSpec(
             "throw_damage",
-            "Its damage before defense, by pounds; blank if too heavy",
+            "Its damage before defense, by weight; blank if too heavy",
             "number",
             strengths if harms else [],
-            "lb",
+            "",
             weights,
             hurts,
+            unit="lb",
         ),
     ]

@@ -23,11 +23,12 @@ class GridSpec:
     columns: Sequence[Any]
     figure: Callable[[Row, Any], Figure]
     labels: Callable[[Row], Row] = field(default=lambda _: {})  # more to show beside a row's own values
+    unit: str = ""
 
 
 def fill(spec: GridSpec, digits: int | None) -> Table:
     """The table says whether its figures are exact, and if only some are, so does each row."""
-    keys = [f"{spec.across} {column}".strip() for column in spec.columns]
+    keys = [f"{spec.across} {column} {spec.unit}".strip() for column in spec.columns]
     rows = []
     for row in spec.rows:
         figures = [spec.figure(row, column) for column in spec.columns]
