@@ -299,3 +299,77 @@ def test_the_report_has_a_page_of_probabilities(tmp_path):
     assert html.count("<svg") == 3
     assert 'href="probabilities.html"' in (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
     assert len(result.rows("pages")) == 2
+
+
+def tweaked(name, tweaks, **options):
+    return sim.table(None, name, set=tweaks, **options)
+
+
+def test_damage_tables_give_formulas_the_target_of_their_column():
+    result = tweaked("damage", {"weapons.unarmed.damage": "1d4 + target.defense"})
+    assert [cell(result, "damage", f"def {defense}", weapon="unarmed") for defense in (-2, 0, 8)] == [2.5] * 3
+    result = tweaked("damage", {"weapons.unarmed.damage": "target.max_health / 4"}, for_="health=200")
+    assert cell(result, "hits_to_kill", "def 0", weapon="unarmed") == 4
+    result = tweaked("damage", {"weapons.unarmed.damage": "target.health / 2"})
+    assert cell(result, "hits_to_kill", "def 0", weapon="unarmed") is None
+
+
+def test_tables_follow_tweaks_to_attack_push_and_throw():
+    result = tweaked("damage", {"skills.attack.effects": [{"damage": "weapon + 5", "penetration": 2}]})
+    assert cell(result, "damage", "def 3", weapon="unarmed") == pytest.approx(2.5 + 5 - 1)
+    check = {"check": "strength", "against": 15}
+    for harm, mean in (({"damage": "1d4 - 3"}, 0.25), ({"damage": "1d4", "advantage": 1}, 50 / 16)):
+        result = tweaked("throw", {"skills.throw.effects": [check | {"success": [harm]}]})
+        assert cell(result, "throw_damage", "1 lb", strength=5) == pytest.approx(mean)
+    result = tweaked("throw", {"skills.throw.effects": [check | {"success": [{"damage": "1d4", "times": 2}]}]})
+    assert "throw_damage" not in result
+    assert "has no table" in result.meta["notes"][-1]
+    stumble = check | {"success": [{"push": 5}, {"apply": "toppled", "to": "self"}]}
+    assert "push_topples" not in tweaked("push", {"skills.push.effects": [stumble]})
+    with pytest.raises(sim.InputError, match="has no table"):
+        tweaked("push", {"skills.push.effects": [stumble | {"if": "strength > 7"}]})
+
+
+def test_a_table_out_of_reach_leaves_the_others():
+    result = tweaked("damage", {"rules.health": "200000"})
+    assert "damage" in result
+    assert "hits_to_kill" not in result
+
+
+def test_the_far_tail_of_an_exploding_die_is_possible():
+    rows = sim.odds("(1d6!) < 150", "(1d6!) >= 150", "(1d6!) >= 1", "min(1d6!, 200)", "3d6!kh0").rows("summary")
+    assert 0 < rows[1]["chance"] < 1e-12 < rows[0]["chance"] < 1 == rows[2]["chance"]
+    assert [row["max"] for row in rows[3:]] == [200, 0]
+    result = tweaked("checks", {"rules.check": "1d6! + bonus(stat)"}, for_="dc=200")
+    assert 0 < cell(result, "checks", "DC 200", stat=5) < 1e-12
+
+
+def test_a_small_sample_claims_no_bound_that_it_lacks():
+    text = sim.odds("d1000 + b >= 1000", for_="b=0..1", samples=3).to_text()
+    assert "none seen" in text
+    assert "<0.1%" not in text
+
+
+def test_an_axis_named_like_a_column_keeps_its_values():
+    assert [row["for_chance"] for row in sim.odds("d20 >= chance", for_="chance=5,10").rows("grid")] == [5, 10]
+
+
+@pytest.mark.parametrize(
+    ("typed", "fix"),
+    [
+        (["d20 >= 15 adv"], "d20 adv >= 15"),
+        (["1d4d6"], "(1d4)d6"),
+        (["output 1d4d6"], "Write (1d4)d6"),
+        (["output 2d[explode d6]"], "Write 2d6!"),
+        (["output 3d6 = 10"], "Write 3d6 == 10"),
+        (["2d6!>=10"], "(2d6!) >= 10"),
+        (["3d6 adv -1"], "3d6 dis 1"),
+        (["/r 1d20+5"], "the dice alone"),
+        (["1d20", "+5"], "in quotes"),
+        (["4d6", "kh3"], "in quotes"),
+    ],
+)
+def test_likely_slips_are_refused_with_the_fix(typed, fix):
+    with pytest.raises(sim.InputError) as refusal:
+        sim.odds(*typed)
+    assert fix in str(refusal.value)

@@ -18,7 +18,7 @@ def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
     if not book.formulas[formula].measured:
         formula = simplest(book, fight, formula, user, target)
     if book.formulas[formula].measured:
-        return book.formulas[formula].mean, book.formulas[formula].half_width
+        return book.formulas[formula].centre, book.formulas[formula].half_width
     return _probe(book, fight, formula, user, target)
 
 
@@ -49,7 +49,7 @@ def _try_out(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
 @inlined
 def average(book: Book, fight: Fight, formula: int, user: int, target: int) -> float:
     if book.formulas[formula].fixed:
-        return book.formulas[formula].flat
+        return book.formulas[formula].plus
     return _average(book, fight, formula, user, target)
 
 

@@ -22,18 +22,18 @@ class Instruction(Constant):
 
 
 class Formula(Constant):
-    """`dice`d`sides` + `flat`, or else the instructions from `code` on."""
+    """`dice`d`sides` + `plus`, or else the instructions from `code` on."""
 
     dice: int
     sides: int
-    flat: int
+    plus: int
     code: int
     bare: int  # the formula that it comes to while neither user nor target has a condition
     variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
     measured: bool  # the next two are known
     intricate: bool  # its dice explode, reroll, or are kept or counted
-    mean: float
+    centre: float
     half_width: float  # of an even spread with the same variance
     least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
     reads: int  # a bit for each channel of the user's that it depends on

@@ -18,7 +18,7 @@ from sim.formulas.limits import NUMBER, SIDES
 def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
     """A formula's value, for the many places where it is nearly always a plain number."""
     if book.formulas[formula].fixed:
-        return book.formulas[formula].flat
+        return book.formulas[formula].plus
     return _value(book, fight, formula, user, target)
 
 
@@ -36,7 +36,7 @@ def simplest(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
 def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
     formula = simplest(book, fight, formula, user, target)
     if book.formulas[formula].fixed:
-        return book.formulas[formula].flat
+        return book.formulas[formula].plus
     if book.formulas[formula].least_margin != UNLIMITED:
         return int(fight.given[Given.MARGIN] >= book.formulas[formula].least_margin)
     if book.formulas[formula].rolls:
@@ -66,7 +66,7 @@ def gather(book: Book, fight: Fight, formula: int, user: int, target: int, rolle
     if plain.dice > 0:
         fight.formula = formula
         add_dice(fight, plain.dice, plain.sides)
-    return plain.flat
+    return plain.plus
 
 
 @inlined

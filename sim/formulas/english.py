@@ -3,7 +3,7 @@
 from sim.formulas import limits
 from sim.formulas.folding import has_pool_dice, open_pool
 from sim.formulas.parsing import OPEN_HIGH, OPEN_LOW
-from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Name, Node, Number, Step
+from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Name, Node, Number, Step, walk
 from sim.wording import listed
 
 _FEW = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -135,7 +135,7 @@ class _Speaker:
         match node.amount:
             case Binary("-", Number(0), count):
                 return self.rerolling(node.roll, roll, self.part(count), False)
-        return self.rerolling(node.roll, roll, self.part(node.amount), True)
+        return self.rerolling(node.roll, roll, self.part(node.amount), True) + " (below 0 it is disadvantage)"
 
     def rerolling(self, said: Node, roll: Node, count: str, upward: bool) -> str:
         dice = _pool_dice(roll)
@@ -144,7 +144,9 @@ class _Speaker:
         head = f"{self.say(said)}, with {count} {kind}"
         if len(dice) == 1 and dice[0].count == ONE:
             again = "once more" if count == "1" else f"{count} more times"
-            return f"{head}: the die is rolled {again}, and the {better[:-1]}st counts"
+            alone = sum(isinstance(part, Dice) for part in walk(roll)) == 1
+            which = "die" if alone or dice[0].fate else f"added d{self.part(dice[0].sides)}"
+            return f"{head}: the {which} is rolled {again}, and the {better[:-1]}st counts"
         among = " of the plain dice" if len(pool) < len(dice) else " of all the dice, whichever kind," * (len(pool) > 1)
         if count == "1" or self.pooled:
             often = "" if count == "1" else f"{count} times over, "

@@ -7,6 +7,7 @@ import numpy as np
 
 from sim.formulas import limits
 from sim.formulas.advantage import advantage_total
+from sim.formulas.bounds import open_ends
 from sim.formulas.dice import Die, check_advantage, check_count, die_of, dropped, faces_of, largest_first
 from sim.formulas.distribution import Budget, Distribution, OutOfReach, combined, mixture, summed
 from sim.formulas.folding import has_pool_dice
@@ -37,7 +38,10 @@ class _Solver:
             case Number(value):
                 return Distribution.certain(value)
             case Binary(sign, left, right):
-                return combined(sign, self.solve(left), self.solve(right), budget)
+                found = combined(sign, self.solve(left), self.solve(right), budget)
+                if beyond := self._beyond_the_tails(node):
+                    return mixture([(1, found), (1, Distribution(np.array(beyond), np.zeros(len(beyond))))], budget)
+                return found
             case If():
                 return mixture([(chance, self.solve(branch)) for chance, branch in self._branches(node)], budget)
             case Dice():
@@ -48,6 +52,19 @@ class _Solver:
             case Advantage(roll, amount):
                 return self._advantage(roll, self.solve(amount))
         raise TypeError(f"{node} has no distribution")
+
+    def _beyond_the_tails(self, node: Binary) -> list[int]:
+        """Results that need more explosions than were worked out. They are possible, if barely."""
+        if node.operator not in ("<", "<=", "==", "!=", "min", "max"):
+            return []
+        found = []
+        for side, other in ((node.left, node.right), (node.right, node.left)):
+            (below, above), own, others = open_ends(side), self.solve(side), self.solve(other)
+            if above and others.high >= own.high:
+                found += [others.high] if node.operator in ("min", "max") else [0, 1]
+            if below and others.low <= own.low:
+                found += [others.low] if node.operator in ("min", "max") else [0, 1]
+        return found
 
     def _branches(self, node: If) -> list[tuple[float, Node]]:
         test = self.solve(node.condition)

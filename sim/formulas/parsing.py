@@ -21,6 +21,8 @@ from sim.formulas.tree import (
     Node,
     Number,
     Step,
+    has_dice,
+    walk,
 )
 
 OPEN_LOW, OPEN_HIGH = Number(-limits.NUMBER), Number(limits.NUMBER)
@@ -46,6 +48,16 @@ def parse(text: str) -> Node:
         return _Parser(tokens_of(text)).whole()
     except RecursionError:
         raise FormulaError("the formula is nested too deeply. Simplify it.") from None
+
+
+def _may_roll(node: Node) -> bool:
+    return has_dice(node) or Name(None, "weapon") in walk(node)
+
+
+def _refuse_missing_faces(dice: Dice, faces: Faces | None) -> None:
+    match dice.sides, faces:
+        case Number(sides), Faces(Number(low), _) if low > sides:
+            raise FormulaError(f"a d{sides} has no face of {low}. To test a total, write (2d6!) >= 10 or 3d6 >= 10.")
 
 
 class _Parser:
@@ -76,7 +88,7 @@ class _Parser:
         if self.next.startswith("!") or (_MODIFIER.fullmatch(self.next) and wanted.startswith("an operator")):
             return FormulaError(f"'{self.next}' belongs straight after dice, as in 4d6kh3, or after a {{group}}.")
         if self.next == "=":
-            return FormulaError("a single '=' compares nothing. Write '=='.")
+            return FormulaError("a single '=' compares nothing. Write '==', '>=' or '<='.")
         found = f"'{self.next}'" if self.next else "the end of the formula"
         return FormulaError(f"expected {wanted} but found {found}.")
 
@@ -109,6 +121,8 @@ class _Parser:
         right = self.sum()
         if self.next in signs:
             raise FormulaError("comparisons cannot be chained. Write 'a < b and b < c'.")
+        if has_dice(left) and any(isinstance(part, Advantage) and not _may_roll(part.roll) for part in walk(right)):
+            raise FormulaError("the advantage follows a side that has no dice. Put it by the dice: d20 adv >= 15.")
         return Binary(sign, left, right)
 
     def sum(self) -> Node:
@@ -164,7 +178,16 @@ class _Parser:
         doubled = self.next.startswith("!!")
         if self.next.startswith("!") and self.next != "!=":
             dice = replace(dice, explode=self.exploding(dice, self.tokens.pop().lstrip("!")))
+        bare_drop = self.next == "d"
         steps, successes = self.steps(), self.successes()
+        _refuse_missing_faces(dice, dice.explode)
+        _refuse_missing_faces(dice, successes)
+        match dice.count, steps:
+            case Number(rolled), [Step(amount=Number(dropped)), *_] if bare_drop and dropped >= rolled:
+                raise FormulaError(
+                    f"the second 'd' drops {dropped} dice, which leaves none. "
+                    "For a rolled number of dice write (1d4)d6, and to add dice 2d6 + d8."
+                )
         if successes and dice.explode and (steps or doubled):
             raise FormulaError(
                 "successes count each throw of an exploding die, so cannot go with keep, drop or '!!'. Leave one out."

@@ -8,7 +8,7 @@ from sim.formulas import limits
 from sim.formulas.tree import FormulaError
 
 KEYWORDS = frozenset({"adv", "dis", "d", "df", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
-_MINUSES, _TIMES = "−–—\N{HYPHEN}", "×·\N{BULLET OPERATOR}\N{DOT OPERATOR}\N{ASTERISK OPERATOR}"
+_MINUSES, _TIMES = "−–—\N{HYPHEN}", "×✕·\N{BULLET OPERATOR}\N{DOT OPERATOR}\N{ASTERISK OPERATOR}"
 _SIGNS = dict.fromkeys(_MINUSES, "-") | dict.fromkeys(_TIMES, "*") | {"÷": "/", "≥": ">=", "≤": "<=", "≠": " != "}
 _TYPOGRAPHIC = str.maketrans(_SIGNS)
 _TOKEN = re.compile(
@@ -24,11 +24,18 @@ _AMBIGUOUS = {
     "For the faces write 1d10!>=9, and for the total (1d10!) >= 9.",
     r"(?<![^\W\d])d\s*(\d+|%)!=(?!=)": "'!=' straight after dice could mean either of two things. "
     "To explode on a face write 1d6!==6, and for 'is not' write 1d6 != 6.",
+    r"(?<![^\W\d])(adv|dis)\s+-\d": "a minus that touches a number could be the amount of advantage, or be taken off. "
+    "Write 3d6 dis 1 for one, and 3d6 adv - 1 for the other.",
+    r"^/[a-z]+\s|^\[\[|\d\s*\[[a-z ]+\]|^[\"“]": "this has a chat command, a label or quotation marks in it. "
+    "Give the dice alone, as in 1d20 + 5.",
 }
 _ANYDICE = {
+    r"(\d*d\d+)d(\d+)": r"(\1)d\2",
+    r"(?<![<>!=])=(?!=)": "==",
     r"\[highest (\d+) of (\d+d\d+)\]": r"\2kh\1",
     r"\[lowest (\d+) of (\d+d\d+)\]": r"\2kl\1",
-    r"\[explode (\d*d\d+)\]": r"\1!",
+    r"(\d+)d\[explode 1?d(\d+)\]": r"\1d\2!",
+    r"\[explode (1?d\d+)\]": r"\1!",
     r"\[(highest|lowest) of ([^\[\]]+?) and ([^\[\]]+)\]": lambda m: (
         f"{'max' if m[1] == 'highest' else 'min'}({m[2]}, {m[3]})"
     ),
@@ -73,5 +80,5 @@ def decimal_error(text: str) -> FormulaError:
     ratio = Fraction(text[:30]).limit_denominator(1000)
     return FormulaError(
         f"{text} is a decimal, and formulas use whole numbers. "
-        f"Write '* {ratio.numerator} / {ratio.denominator}' in place of '* {text}'."
+        f"Write '* {ratio.numerator} / {ratio.denominator}' in place of '* {text}', and turn it over to divide."
     )

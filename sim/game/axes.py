@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 
 from sim.formulas import limits
+from sim.formulas.english import is_test
 from sim.formulas.folding import fold
 from sim.formulas.parsing import parse
 from sim.formulas.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
@@ -118,5 +119,8 @@ def check_tables(game: Game) -> None:
             used = [with_values(parse(table.formula), values, game)[1] for values in cases(axes)]
             if unused := [axis for axis in axes if not any(axis in each for each in used)]:
                 raise FormulaError(f"it does not use {unused[0]}. Put it in, or take it out of 'for'.")
+            key = "show"
+            if table.show == "chance" and not is_test(parse(table.formula)):
+                raise FormulaError('only a test has a chance. Add a comparison such as >= 15, or show the "mean".')
         except FormulaError as error:
             raise game.error(("tables", name, key), str(error)) from None

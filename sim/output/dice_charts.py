@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Table
-from sim.wording import number
+from sim.wording import number, percent, rough_percent
 
 # After Okabe and Ito. Lines differ in their dashes too.
 _COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#e69f00", "#7f7f7f")
@@ -66,10 +66,12 @@ def distributions(result: Result) -> Figure:
         )
         values, chances = ([each[key] for each in rows] for key in ("value", "probability"))
         marker = "o" if len(rows) <= 40 else None
+        # A line across impossible results would give them a chance.
+        gaps = values[-1] - values[0] >= len(values) and not row["samples"]
         if len(summary) == 1 and len(rows) <= 200:
             exactly.bar(values, chances, color=BLUE)
         else:
-            exactly.plot(values, chances, marker=marker, ms=3, **stroke)
+            exactly.plot(values, chances, marker="o" if gaps else marker, ms=3, lw=0 if gaps else None, **stroke)
         if row["samples"] and len(rows) <= 200:
             exactly.vlines(values, [each["low"] for each in rows], [each["high"] for each in rows], color=INK, lw=0.8)
         at_least.plot(
@@ -77,6 +79,7 @@ def distributions(result: Result) -> Figure:
             [each["at_least"] for each in rows],
             marker=marker,
             ms=3,
+            drawstyle="steps-pre" if gaps else "default",
             label=label(row["expression"], 32),
             **stroke,
         )
@@ -134,6 +137,23 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
     return figure
 
 
+@styled
+def chances(result: Result) -> Figure:
+    rows = result.rows("summary")[:_MOST_LINES]
+    methods = " or ".join(sorted({row["method"] for row in rows}))
+    figure = new_figure(f"The chance of each ({methods})", 8.6, 1.3 + 0.4 * len(rows))
+    axes, places = figure.subplots(), range(len(rows))
+    bars = axes.barh(places, [row["chance"] for row in rows], color=BLUE, height=0.6)
+    axes.bar_label(bars, [(rough_percent if row["samples"] else percent)(row["chance"], 1) for row in rows], padding=4)
+    axes.set_yticks(places, [label(row["expression"], 40) for row in rows])
+    axes.set(xlim=(0, 1.1), ylim=(len(rows) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
 def chart_of(result: Result) -> Figure:
-    first = next(iter(result.contents.values()))
-    return curves(first) if first.is_printed else distributions(result)
+    if (first := next(iter(result.contents.values()))).is_printed:
+        return curves(first)
+    return (
+        chances(result) if all(row["chance"] is not None for row in result.rows("summary")) else distributions(result)
+    )

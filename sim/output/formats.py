@@ -10,7 +10,7 @@ from sim.output.markdown import as_markdown
 from sim.output.sheets import as_csv, as_workbook
 from sim.output.terminal import as_table
 from sim.output.views import CHARTED
-from sim.result import Result
+from sim.result import Column, Result, Table
 
 _TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
 _CHART_ENDINGS = (".png", ".svg")
@@ -21,7 +21,10 @@ def _narrowed(result: Result, table: str | None) -> Result:
         return result
     if table not in result:
         raise InputError(f"--table {table}: there is no such table. {suggest(table, result.contents)}")
-    return Result(result.meta, {table: result.contents[table]})
+    found = result.contents[table]
+    if found.rows and not found.shown_rows:  # left out of the usual view, but asked for by name
+        found = Table.of(found.title, found.rows, *(Column(name, name, "figure") for name in found.names))
+    return Result(result.meta, {table: found})
 
 
 def as_text(result: Result, style: str, table: str | None) -> str:

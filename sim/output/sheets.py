@@ -52,7 +52,7 @@ def as_csv(tables: list[Table]) -> str:
 def _number_format(row: Row, column: Column) -> str:
     """Shows the number as a page would, while the cell keeps all its digits."""
     text = cell(row, replace(column, bounds=None, kind="chance", places=3) if column.kind == "rate" else column)
-    if text.startswith(("<", ">")):
+    if text.startswith(("<", ">")) or text.endswith("seen"):
         return ";".join([f'"{text}"'] * 2)
     decimals = len(text.removesuffix("%").partition(".")[2])
     return "0" + ("." + "0" * decimals) * bool(decimals) + "%" * text.endswith("%")

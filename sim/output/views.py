@@ -34,11 +34,9 @@ def cell(row: Row, column: Column) -> str:
         return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
     if column.kind in ("chance", "estimate"):
         places = 1 if places is None else places
-        return (
-            rough_percent(value, places)
-            if column.kind == "estimate"
-            else percent(value, 0 if value in (0, 1) else places)
-        )
+        if value in (0, 1) and column.kind == "estimate" and row.get("method") != "exact":
+            return "all seen" if value else "none seen"
+        return percent(value, 0 if value in (0, 1) else places)
     low, high = (row[name] for name in column.bounds) if column.bounds else (None, None)
     if low is None or high is None:
         return percent(value) if column.kind == "rate" else number(value, places)

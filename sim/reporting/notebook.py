@@ -61,7 +61,7 @@ def chart(figure: Figure) -> None:
 
 
 def _tables(result: Result, names: Iterable[str]) -> Markup:
-    return Markup().join(pages.part("grid", grid_of(result.contents[name])) for name in names)
+    return Markup().join(pages.part("grid", grid_of(result.contents[name])) for name in names if name in result)
 
 
 def tables(result: Result, *names: str) -> None:

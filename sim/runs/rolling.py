@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim.formulas import limits
+from sim.formulas.bounds import open_ends
 from sim.formulas.distribution import Distribution, OutOfReach
 from sim.formulas.exact import exact
 from sim.formulas.tree import FormulaError, Node
@@ -21,6 +22,7 @@ _USUAL_SAMPLES, _USUAL_THROWS = 1_000_000, 300_000_000  # when nobody asked to s
 class Odds:
     distribution: Distribution
     samples: int | None = None
+    open_ends: tuple[bool, bool] = (False, False)  # whether it is without limit below, and above
 
     @property
     def method(self) -> str:
@@ -35,9 +37,10 @@ class Roller:
 
     def exact(self, node: Node) -> Odds | None:
         try:
-            return Odds(exact(node, self.pooled))
+            found = exact(node, self.pooled)
         except OutOfReach:
             return None
+        return Odds(found, None, open_ends(node) if found.low < found.high else (False, False))
 
     def odds(self, node: Node) -> Odds:
         return self.exact(node) or self.sample(node, None)
@@ -70,7 +73,7 @@ class Roller:
         finally:
             pool.shutdown(cancel_futures=True)
             progress.close()
-        return Odds(Distribution(total.values, total.chances / samples), samples)
+        return Odds(Distribution(total.values, total.chances / samples), samples, open_ends(node))
 
 
 def _together(one: Distribution, other: Distribution) -> Distribution:

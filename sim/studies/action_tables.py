@@ -5,45 +5,78 @@ from collections.abc import Callable
 import numpy as np
 
 from sim.formulas.distribution import Distribution, uncertain
-from sim.formulas.tree import FormulaError, Number
+from sim.formulas.folding import combine
+from sim.formulas.tree import FormulaError, Node, Number
 from sim.game.axes import Described
 from sim.game.names import Scope
+from sim.game.references import all_effects, names_word
 from sim.game.schema import Effect
+from sim.game.sources import Place
 from sim.result import Row
 from sim.runs.rolling import Odds
 from sim.studies.grids import Figure, GridSpec
 from sim.studies.workbench import Workbench, chance, lead, mapped
 
-_MOST_HEALTH = 100_000
+_MOST_HEALTH = 10_000
+_JUST_THE_WEAPON = Effect.model_validate({"damage": "weapon"})
+
+
+def _always_on_target(effect: Effect) -> bool:
+    return (effect.to, effect.when, effect.times) == ("target", "1", "1")
+
+
+def _lone_hit(effects: list[Effect]) -> Effect | None:
+    """A table can show the damage of effects that hit their target exactly once."""
+    hits = [each for each in all_effects(effects) if (each.damage or each.extra_damage) and each.to == "target"]
+    lone = len(hits) == 1 and hits[0] in effects and hits[0].damage and _always_on_target(hits[0])
+    return hits[0] if lone and not hits[0].over_time else None
+
+
+def _rolled(bench: Workbench, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
+    amount = bench.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
+    if amount.low != amount.high:
+        raise FormulaError(f"the advantage of skills.{place[1]} rolls dice, which its table cannot show.")
+    return bench.odds(roll, amount.low)
 
 
 def damage(bench: Workbench) -> list[GridSpec]:
     game, rules = bench.game, bench.game.rules
     stat, defenses = bench.single("stat", rules.ordinary_stat), bench.axis("defense", (-2, -1, 0, 1, 2, 3, 4, 6, 8))
-    scope = bench.scope(bench.fighter(**dict.fromkeys(rules.attributes, stat)))
     health = bench.single("health", bench.odds(bench.scope(bench.fighter()).resolve_rule("health")).distribution.low)
-    if not 1 <= health <= _MOST_HEALTH:
-        raise FormulaError(f"hits to kill are worked out for 1 to {_MOST_HEALTH:,} health. Give --for health=100.")
-
-    def rolled(row: Row, key: str) -> Odds:
-        return bench.odds(
-            scope.resolve(getattr(game.data.weapons[row["weapon"]], key), ("weapons", row["weapon"], key))
+    feet, place = bench.axis("distance", [int(rules.melee_range)])[0], ("skills", "attack", "effects")
+    if (attack := _lone_hit(game.data.skills["attack"].effects)) is None:
+        bench.note(
+            "skills.attack is not one plain hit in this game, so the damage tables show the weapons' own damage."
         )
+    effect = attack or _JUST_THE_WEAPON
 
-    def hit(row: Row, defense: int) -> Odds:
-        own = rolled(row, "penetration")
+    def hit(row: Row, defense: int) -> tuple[Odds, bool]:
+        """Its damage after defense, and whether that changes as the fight goes on."""
+        user = bench.fighter(**dict.fromkeys(rules.attributes, stat))
+        target = bench.fighter(defense=defense, health=health, max_health=health)
+        scope, weapon = bench.scope(user, target, {"distance": feet}), game.data.weapons[row["weapon"]]
+        if names_word(effect.damage, "weapon"):
+            at = ("weapons", row["weapon"])
+            scope = scope.knowing(weapon=scope.resolve(weapon.damage, (*at, "damage")))
+            piercing = scope.resolve(weapon.penetration, (*at, "penetration"))
+        else:
+            piercing = Number(0)
+        own = bench.odds(combine("+", piercing, scope.resolve(effect.penetration, place)))
         penetration = np.maximum(0, own.distribution.values + row.get("added_penetration", 0))
         stopped = mapped(
             own, np.maximum(0, defense - penetration) if defense >= 0 else np.full_like(penetration, defense)
         )
-        through = lead(rolled(row, "damage"), stopped)
-        return mapped(through, np.maximum(through.distribution.values, rules.minimum_damage))
+        through = lead(_rolled(bench, scope, scope.resolve(str(effect.damage), place), effect, place), stopped)
+        return mapped(through, np.maximum(through.distribution.values, rules.minimum_damage)), "health" in target.read
 
     def mean(row: Row, defense: int) -> Figure:
-        return Figure((odds := hit(row, defense)).distribution.mean, odds.method)
+        return Figure((odds := hit(row, defense)[0]).distribution.mean, odds.method)
 
     def hits(row: Row, defense: int) -> Figure:
-        return Figure(hits_to_kill((odds := hit(row, defense)).distribution, health), odds.method)
+        odds, changes = hit(row, defense)
+        if changes:
+            bench.note(f"The damage of {row['weapon']} depends on its target's health, so it has no hits to kill.")
+        return Figure(None if changes else hits_to_kill(odds.distribution, health), odds.method)
 
     def labels(row: Row) -> Row:
         weapon = game.data.weapons[row["weapon"]]
@@ -52,8 +85,11 @@ def damage(bench: Workbench) -> list[GridSpec]:
     weapons = [{"weapon": name} for name in game.data.weapons]
     added = [row | {"added_penetration": more} for row in weapons for more in bench.axis("penetration", (1, 3))]
     bench.findings.append(
-        "The damage tables are for a hit that lands, without on_hit effects. A blank means that no hit gets through."
+        f"The damage tables are for a hit that lands on an unhurt target {feet} ft away, without on_hit effects. "
+        "A blank means that no hit gets through."
     )
+    if not (countable := 1 <= health <= _MOST_HEALTH):
+        bench.note(f"Hits to kill are left out: they are worked out for 1 to {_MOST_HEALTH:,} health.")
     wielder = f"with stats of {stat}"
     return [
         GridSpec(
@@ -63,7 +99,7 @@ def damage(bench: Workbench) -> list[GridSpec]:
             "hits_to_kill",
             f"Mean hits to take {health:,} health, {wielder}, by defense",
             "number",
-            weapons,
+            weapons if countable else [],
             "def",
             defenses,
             hits,
@@ -96,19 +132,18 @@ def hits_to_kill(hit: Distribution, health: int) -> float | None:
 
 def _opening_check(bench: Workbench, name: str) -> Effect | None:
     effects = bench.game.data.skills[name].effects
-    if effects and effects[0].check:
+    if effects and effects[0].check and _always_on_target(effects[0]):
         return effects[0]
-    bench.notes.append(f"skills.{name} does not start with a check in this game, so it has no table.")
+    bench.note(f"skills.{name} does not always start with one check in this game, so it has no table.")
     return None
 
 
 def _margin(bench: Workbench, name: str, effect: Effect, scope: Scope) -> Odds:
     place = ("skills", name, "effects", 0)
-    advantage = bench.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
-    if advantage.low != advantage.high:
-        raise FormulaError(f"the advantage of skills.{name} rolls dice, which its table cannot show.")
     roll = scope.resolve_rule("check", stat=scope.resolve(str(effect.check), place))
-    return lead(bench.odds(roll, advantage.low), bench.odds(scope.resolve(str(effect.against), (*place, "against"))))
+    return lead(
+        _rolled(bench, scope, roll, effect, place), bench.odds(scope.resolve(str(effect.against), (*place, "against")))
+    )
 
 
 def push(bench: Workbench) -> list[GridSpec]:
@@ -117,7 +152,8 @@ def push(bench: Workbench) -> list[GridSpec]:
     attribute, stats = str(effect.check), bench.stats("stat")
     weight = bench.fighter().facts["body_weight"]
     weights = bench.axis("weight", (weight // 4, weight // 2, weight, weight * 2, weight * 4))
-    topples = [each for each in effect.success if each.apply == bench.game.rules.fall_condition]
+    fall = bench.game.rules.fall_condition
+    topples = " or ".join(f"({each.when})" for each in effect.success if (each.apply, each.to) == (fall, "target"))
 
     def scope(row: Row, target: Described) -> Scope:
         return bench.scope(bench.fighter(**row), target)
@@ -128,7 +164,7 @@ def push(bench: Workbench) -> list[GridSpec]:
         holds = [
             chance(
                 mapped(
-                    test := bench.odds(at.knowing(margin=Number(value)).resolve(topples[0].when, ("skills", "push"))),
+                    test := bench.odds(at.knowing(margin=Number(value)).resolve(topples, ("skills", "push"))),
                     (test.distribution.values != 0).astype(np.int64),
                 ),
                 1,
@@ -181,30 +217,47 @@ def throw(bench: Workbench) -> list[GridSpec]:
     reach = int(game.rules.melee_range if isinstance(skill.range, str) else skill.range)
     step = max(1, reach // 4)
     distances, weights = bench.axis("distance", range(step, reach + 1, step)), bench.axis("weight", (1, 5, 10, 15))
-    harms = [each for each in effect.success if each.damage and each.to == "target"]
+    harm = _lone_hit(effect.success)
+    if harm and any(names_word(formula, "margin") for formula in (harm.damage, harm.advantage)):
+        harm = None
+    if harm is None:
+        bench.note("A throw's damage is not one hit of its own dice in this game, so it has no table.")
 
     def lands(row: Row, feet: int) -> Figure:
         at = bench.scope(bench.fighter(**row), words={"distance": feet, "weight": weights[0]})
         return chance(_margin(bench, "throw", effect, at), 0) if feet <= reach else Figure(None)
 
     def hurts(row: Row, pounds: int) -> Figure:
-        at = bench.scope(bench.fighter(**row), words={"weight": pounds, "margin": 0})
-        if skill.weight_limit and pounds > bench.odds(at.resolve_rule(f"{skill.weight_limit}_limit")).distribution.low:
+        at = bench.scope(bench.fighter(**row), words={"weight": pounds})
+        if harm is None or (
+            skill.weight_limit and pounds > bench.odds(at.resolve_rule(f"{skill.weight_limit}_limit")).distribution.low
+        ):
             return Figure(None)
-        odds = bench.odds(at.resolve(str(harms[0].damage), ("skills", "throw", "effects")))
-        return Figure(odds.distribution.mean, odds.method)
+        place = ("skills", "throw", "effects")
+        odds = _rolled(bench, at, at.resolve(str(harm.damage), place), harm, place)
+        floored = mapped(odds, np.maximum(odds.distribution.values, game.rules.minimum_damage))
+        return Figure(floored.distribution.mean, odds.method)
 
     aims, strengths = (
         [{str(effect.check): stat} for stat in bench.stats("stat")],
         [{"strength": stat} for stat in bench.stats("stat")],
     )
     return [
-        GridSpec("throw", "Chance that a throw hits, by distance", "chance", aims, "", distances, lands, unit="ft"),
+        GridSpec(
+            "throw",
+            f"Chance that a throw of {weights[0]} lb hits, by distance",
+            "chance",
+            aims,
+            "",
+            distances,
+            lands,
+            unit="ft",
+        ),
         GridSpec(
             "throw_damage",
             "Its damage before defense, by weight; blank if too heavy",
             "number",
-            strengths if harms else [],
+            strengths if harm else [],
             "",
             weights,
             hurts,

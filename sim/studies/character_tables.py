@@ -20,7 +20,13 @@ def levels(bench: Workbench) -> list[GridSpec]:
     def value(rule: str, **facts: int) -> Figure:
         return Figure(bench.odds(bench.scope(bench.fighter(**facts)).resolve_rule(rule)).distribution.low)
 
-    def by_level(rule: str, attribute: str) -> GridSpec:
+    def attribute_of(rule: str) -> str:
+        """The first that the rule depends on."""
+        bench.scope(fighter := bench.fighter()).resolve_rule(rule)
+        return next((name for name in game.rules.attributes if name in fighter.read), "strength")
+
+    def by_level(rule: str) -> GridSpec:
+        attribute = attribute_of(rule)
         title, rows = f"{rule.capitalize()}, by {attribute} and level", [{attribute: stat} for stat in stats]
         return GridSpec(
             f"{rule}_by_level", title, "count", rows, "level", steps, lambda row, level: value(rule, level=level, **row)
@@ -39,10 +45,10 @@ def levels(bench: Workbench) -> list[GridSpec]:
 
     builds = [name for name, character in game.data.characters.items() if not character.npc]
     rows = [{"build": name, "figure": rule} for name in builds for rule in ("health", "stamina", *_LIMITS[:2])]
-    strengths = [{"strength": stat} for stat in stats]
+    strengths = [{attribute_of(_LIMITS[0]): stat} for stat in stats]
     return [
-        by_level("health", "strength"),
-        by_level("stamina", "dexterity"),
+        by_level("health"),
+        by_level("stamina"),
         GridSpec(
             "weight_limits",
             "Weight limits in pounds, at level 1",

@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from sim.errors import InputError
 from sim.formulas.distribution import uncertain
 from sim.formulas.folding import as_plain_roll, fold
 from sim.formulas.parsing import parse
@@ -30,7 +31,12 @@ def usual_dcs(bench: Workbench) -> list[int]:
 
 def checks(bench: Workbench) -> list[GridSpec]:
     dcs, ordinary = usual_dcs(bench), bench.game.rules.ordinary_stat
-    limit = min(bench.game.rules.morale_limit, 10)
+    limit = bench.game.rules.morale_limit
+    morales = bench.axis("morale", range(-min(limit, 10), min(limit, 10) + 1))
+    if max(map(abs, morales)) > limit:
+        raise InputError(
+            f"--for morale: it runs from {-limit} to {limit}. Stay within that, or set rules.morale_limit."
+        )
 
     def bonus(row: Row) -> Row:
         node = bench.scope(bench.fighter()).resolve_rule("bonus", stat=Number(row["stat"]))
@@ -48,12 +54,7 @@ def checks(bench: Workbench) -> list[GridSpec]:
     return [
         by_stat,
         grid("checks_by_advantage", f"{at}, by advantage", "advantage", bench.axis("advantage", range(-3, 4))),
-        grid(
-            "checks_by_morale",
-            f"{at}, by morale",
-            "morale",
-            [max(-limit, min(value, limit)) for value in bench.axis("morale", range(-limit, limit + 1))],
-        ),
+        grid("checks_by_morale", f"{at}, by morale", "morale", morales),
     ]
 
 

@@ -34,7 +34,7 @@ def fill(spec: GridSpec, digits: int | None) -> Table:
         figures = [spec.figure(row, column) for column in spec.columns]
         method = "exact" if all(figure.method == "exact" for figure in figures) else "sampled"
         rows.append(
-            row
+            {f"for_{key}" if key in (*keys, "method") else key: value for key, value in row.items()}
             | spec.labels(row)
             | dict(zip(keys, (figure.value for figure in figures), strict=True))
             | {"method": method}

@@ -1,6 +1,7 @@
 """What are the chances?"""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,9 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.formulas import limits
-from sim.formulas.bounds import open_ends
 from sim.formulas.english import in_english, is_test
 from sim.formulas.parsing import parse
-from sim.formulas.tree import Advantage, FormulaError, Node, walk
+from sim.formulas.tree import Advantage, FormulaError, Name, Node, walk
 from sim.game.axes import Axes, AxesLike, cases, needs_game, read_axes, with_values
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
@@ -25,6 +25,7 @@ from sim.studies.meta import describe
 from sim.studies.odds_tables import Case
 from sim.wording import number, percent, rate_with_bounds
 
+_QUOTES = ' Put a whole expression in quotes, as in "3d6 adv 2".'
 _SURPRISE = 1e-3  # how rarely luck alone would put a sample past the bound that it is held to
 
 
@@ -54,6 +55,8 @@ def odds(
     asked = [
         _read(str(text)) for group in expressions for text in (group if isinstance(group, list | tuple) else [group])
     ]
+    if torn := [each.text for each in asked[1:] if re.fullmatch(r"\+.*|-\d+", each.text)]:
+        raise InputError(f'odds: "{torn[0]}" stands alone, as an expression to compare.{_QUOTES}')
     axes = _axes(for_, len(asked))
     has_advantage = any(isinstance(part, Advantage) for each in asked for part in walk(each.node))
     wanted = game is not None or set or patch or any(needs_game(each.node, axes) for each in asked)
@@ -88,7 +91,7 @@ def _read(text: str) -> _Asked:
         return _Asked(" ".join(text.split()), parse(text))
     except FormulaError as error:
         torn = text.strip().casefold() in ("adv", "dis", "+", "-", "*", "/", "output")
-        raise _refusal(text, error, ' Put a whole expression in quotes, as in "3d6 adv 2".' * torn) from None
+        raise _refusal(text, error, _QUOTES * torn) from None
 
 
 def _refusal(text: str, error: FormulaError, more: str = "") -> InputError:
@@ -117,7 +120,8 @@ def _fold_all(asked: list[_Asked], axes: Axes, game: Game | None) -> list[tuple[
             try:
                 node, used = with_values(each.node, values, game)
             except FormulaError as error:
-                raise _refusal(odds_tables.label(each.text, values), error) from None
+                torn = each is not asked[0] and isinstance(each.node, Name)
+                raise _refusal(odds_tables.label(each.text, values), error, _QUOTES * torn) from None
             folded.append((each, values, node))
             unused = {name: None for name in unused if name not in used}
     if unused:
@@ -132,7 +136,7 @@ def _solve(asked: _Asked, values: dict[str, int], node: Node, roller: Roller, ro
     except FormulaError as error:
         raise _refusal(odds_tables.label(asked.text, values), error) from None
     english = in_english(asked.node, roller.pooled)
-    return Case(asked.text, values, english, is_test(asked.node), open_ends(node), found, exact)
+    return Case(asked.text, values, english, is_test(asked.node), found, exact)
 
 
 def _headline(case: Case, digits: int | None) -> str:
@@ -157,9 +161,8 @@ def _checks(found: list[Case]) -> list[str]:
     rolls = pairs[0][0].odds.samples or 1
     allowed = math.sqrt(math.log(2 * len(pairs) / _SURPRISE) / (2 * rolls))
     verdict = "agree with" if gap <= allowed else "DO NOT agree with"
-    sizes = (
-        f"the widest gap in 'at most' is {gap * 100:.2g} points, where luck allows up to {min(1, allowed) * 100:.2g}"
-    )
+    widest, most = (float(f"{share * 100:.2g}") for share in (gap, min(1, allowed)))
+    sizes = f"the widest gap in 'at most' is {widest:g} points, where luck allows up to {most:g}"
     mean = f" The exact mean is {number(pairs[0][1].mean, 4)}." if len(found) == 1 else ""
     return [f"{rolls:,} rolls {verdict} the exact odds: {sizes}.{mean}"]
 
@@ -174,6 +177,6 @@ def _notes(found: list[Case], rolls: int | None) -> list[str]:
             else f"it was rolled {beyond[0].odds.samples:,} times. --samples N rolls more"
         )
         notes.append(f"The exact answer for {what} is out of reach, so {how}.")
-    if any(any(case.open_ends) and not case.odds.samples for case in found):
+    if any(any(case.odds.open_ends) and not case.odds.samples for case in found):
         notes.append("Exploding dice have no limit. The results left off have a chance below 1e-12 in all.")
     return notes

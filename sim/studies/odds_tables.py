@@ -32,7 +32,6 @@ class Case:
     values: dict[str, int]
     english: str
     is_test: bool
-    open_ends: tuple[bool, bool]
     odds: Odds
     exact: Odds | None
 
@@ -65,8 +64,8 @@ def _summary_row(case: Case) -> Row:
     row = {
         "mean": found.mean,
         "sd": found.sd,
-        "min": None if case.open_ends[0] and not rolls else found.low,
-        "max": None if case.open_ends[1] and not rolls else found.high,
+        "min": None if case.odds.open_ends[0] and not rolls else found.low,
+        "max": None if case.odds.open_ends[1] and not rolls else found.high,
         **{name: found.quantile(share) for name, share in QUANTILES.items()},
         "chance": case.chance if case.is_test else None,
         "method": case.odds.method,
@@ -132,7 +131,7 @@ def distribution(found: list[Case], digits: int | None) -> Table:
 def _bands(found: list[Case]) -> list[tuple[int, int]]:
     """The results to give a row each. Where there are too many, thin tails and then neighbours share one."""
     values = np.unique(np.concatenate([case.odds.distribution.values for case in found])).tolist()
-    endless = any(any(case.open_ends) for case in found)
+    endless = any(any(case.odds.open_ends) for case in found)
     if len(values) <= _MOST_ROWS and not endless:
         return [(value, value) for value in values]
     low = min(case.odds.distribution.quantile(_THIN_TAIL) for case in found)
@@ -159,7 +158,7 @@ def _as_shown(found: list[Case], digits: int | None) -> Table:
     bands = _bands(found)
     rows: list[Row] = [{"result": f"{low:,}" if low == high else f"{low:,} to {high:,}"} for low, high in bands]
     for end, row, words in ((0, rows[0], f"{bands[0][1]:,} or less"), (1, rows[-1], f"{bands[-1][0]:,} or more")):
-        row["result"] = words if any(case.open_ends[end] for case in found) else row["result"]
+        row["result"] = words if any(case.odds.open_ends[end] for case in found) else row["result"]
     columns = [Column("result", "Result", "figure")]
     for key, case in zip(ascii_uppercase, found, strict=False):
         for row, band in zip(rows, bands, strict=True):
@@ -222,5 +221,8 @@ def grid_spec(name: str, title: str, axes: Axes, found: list[Case], measure: str
     def figure(row: Row, column: Any) -> Figure:
         return figures[tuple(sorted((row | ({across: column} if across else {})).items()))]
 
+    if measure in ("min", "max"):
+        title += ", as far as the rolls went" * any(case.odds.samples for case in found)
+        title += "; blank if without limit" * any(each.value is None for each in figures.values())
     kind: Any = "chance" if measure == "chance" else "number" if measure in ("mean", "sd") else "count"
     return GridSpec(name, title, kind, rows, across, axes[across] if across else [measure], figure)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sim.errors import InputError, suggest
-from sim.formulas.bounds import open_ends
 from sim.formulas.english import in_english, is_test
 from sim.formulas.parsing import parse
 from sim.formulas.tree import FormulaError
@@ -57,6 +56,7 @@ def table(
     bench = Workbench(game, Roller(game.rules.advantage == "pooled", read_seed(seed), read_workers(workers)), axes)
     tables: dict[str, Table] = {}
     for name in asked or known:
+        bench.table = name
         try:
             specs = BUILT_IN[name](bench) if name in BUILT_IN else []
             specs += [_own(bench, name)] if name in game.data.tables else []
@@ -89,7 +89,7 @@ def _own(bench: Workbench, name: str) -> GridSpec:
     node, found = parse(entry.formula), []
     for values in cases(axes):
         folded = with_values(node, values, bench.game)[0]
-        found.append(Case(entry.formula, values, "", is_test(node), open_ends(folded), bench.roller.odds(folded), None))
+        found.append(Case(entry.formula, values, "", is_test(node), bench.roller.odds(folded), None))
     measure = entry.show or ("chance" if is_test(node) else "mean")
     title = entry.title or f"{name}: the {measure} of {entry.formula}"
     bench.findings.append(f"In {name}, {entry.formula} is {in_english(node, bench.roller.pooled)}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sim.errors import InputError
-from sim.formulas.distribution import Budget, Distribution, combined
+from sim.formulas.distribution import Budget, Distribution, combined, uncertain
 from sim.formulas.folding import fold, has_pool_dice, open_pool
 from sim.formulas.tree import Advantage, Node, Number, has_dice
 from sim.game.axes import Axes, Described
@@ -16,12 +16,15 @@ from sim.game.schema import Character
 from sim.runs.rolling import Odds, Roller
 from sim.studies.grids import Figure
 
+_LONGEST_AXIS = 100
+
 
 @dataclass
 class Workbench:
     game: Game
     roller: Roller
     overrides: Axes
+    table: str = ""  # the one being worked out
     axes_read: list[str] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -29,14 +32,22 @@ class Workbench:
 
     def axis(self, name: str, usual: Iterable[int]) -> list[int]:
         self.axes_read.append(name)
+        if len(self.overrides.get(name, ())) > _LONGEST_AXIS:
+            raise InputError(f"--for {name}: the limit is {_LONGEST_AXIS} values along a table. Use steps: 1..200:10.")
         return self.overrides.get(name, list(usual))
 
     def single(self, name: str, usual: int) -> int:
         """A value that a whole table is worked out for."""
         values = self.axis(name, [usual])
         if len(values) > 1:
-            raise InputError(f"--for {name}: this table is worked out for one {name} at a time. Give one value.")
+            raise InputError(
+                f"--for {name}: the {self.table} table takes one {name}. Give one value, or name other tables."
+            )
         return values[0]
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
 
     def stats(self, name: str) -> list[int]:
         rules = self.game.rules
@@ -62,6 +73,8 @@ class Workbench:
         """As in a fight, advantage does nothing to a roll that has no dice open to it."""
         if advantage and has_dice(node) and has_pool_dice(open_pool(node)[0]):
             node = fold(Advantage(node, Number(advantage)), lambda name: name)
+        elif advantage:
+            self.note(f"Advantage does nothing in the {self.table} tables: the roll has no dice that are simply added.")
         if node not in self._solved:
             self._solved[node] = self.roller.odds(node)
         return self._solved[node]
@@ -71,11 +84,14 @@ class Workbench:
 
 
 def lead(one: Odds, other: Odds) -> Odds:
-    return Odds(combined("-", one.distribution, other.distribution, Budget(10**12)), one.samples or other.samples)
+    ends = one.open_ends[0] or other.open_ends[1], one.open_ends[1] or other.open_ends[0]
+    return Odds(combined("-", one.distribution, other.distribution, Budget(10**12)), one.samples or other.samples, ends)
 
 
 def chance(odds: Odds, least: int) -> Figure:
-    return Figure(odds.distribution.chance_where(odds.distribution.values >= least), odds.method)
+    found = odds.distribution.chance_where(odds.distribution.values >= least)
+    beyond_the_tail = odds.samples is None and odds.open_ends[found == 0]
+    return Figure(float(uncertain(found)) if beyond_the_tail else found, odds.method)
 
 
 def mapped(odds: Odds, values: "np.typing.NDArray[np.int64]") -> Odds:

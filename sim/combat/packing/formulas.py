@@ -173,7 +173,7 @@ class FormulaPacker:
             least_margin=_least_margin(node),
             dice=dice,
             sides=sides,
-            flat=flat,
+            plus=flat,
             code=0 if plain else self._code(node, place, own_pool),
             fixed=bool(plain) and not dice,
             rolls=has_dice(node),
@@ -209,10 +209,14 @@ class FormulaPacker:
         """The mean and spread, where they can be known in advance, for the tactical agent."""
         if plain := as_plain_roll(node):
             dice, sides, flat = plain
-            return {"measured": True, "mean": flat + dice * (sides + 1) / 2, "half_width": sides * math.sqrt(dice) / 2}
+            return {
+                "measured": True,
+                "centre": flat + dice * (sides + 1) / 2,
+                "half_width": sides * math.sqrt(dice) / 2,
+            }
         if not reads:
             with suppress(OutOfReach, FormulaError):
                 found = exact(node, self.scene.game.rules.advantage == "pooled", work=10**7)
-                return {"measured": True, "mean": found.mean, "half_width": found.sd * math.sqrt(3)}
+                return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
         styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
         return {"intricate": any(styled) or any(isinstance(part, Keep) for part in walk(node))}
