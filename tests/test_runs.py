@@ -1,10 +1,15 @@
 """Seeds, threads, precision and statistics."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from helpers import case_game, events, figure, starter
 from scipy import stats
 
 import sim
+from sim.files import STARTER
 from sim.runs import batches
 from sim.runs.intervals import mean_interval, wilson
 from sim.studies.matrix import player_builds
@@ -162,3 +167,13 @@ def test_mean_intervals_agree_with_scipy(count):
     values = [100 + n * n % 17 for n in range(count)]
     expected = stats.t.interval(0.95, count - 1, sum(values) / count, stats.sem(values))
     assert mean_interval(sum(values), sum(value**2 for value in values), count) == pytest.approx(expected, abs=2e-4)
+
+
+def test_the_engine_plays_the_same_fight_without_compiling():
+    command = [sys.executable, "-m", "sim", "replay", "knight", "berserker", "--game", str(STARTER)]
+    compiled, plain = (
+        subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": off}, capture_output=True, check=True).stdout
+        for off in "01"
+    )
+    assert b"knight" in compiled
+    assert plain == compiled
