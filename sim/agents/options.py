@@ -3,7 +3,7 @@
 from sim.agents.appraisal import appraise
 from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.planning import WALKS, copy_option, draft_option, keep_option
+from sim.agents.planning import SKILL_BITS, WALKS, copy_option, draft_option, keep_option
 from sim.combat.activations import known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
@@ -140,7 +140,7 @@ def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, ne
     if appraisal.stands_off and appraisal.pushed == NOBODY:
         option.exclusive |= WALKS
     if newest.limited or appraisal.lasting or newest.multitask:
-        option.exclusive |= 1 << (newest.skill % 55)
+        option.exclusive |= 1 << (newest.skill % SKILL_BITS)
 
 
 @compiled

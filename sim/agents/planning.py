@@ -6,7 +6,8 @@ from sim.combat.codes import NOBODY, NOTHING, Thing
 from sim.compiled.decorators import compiled, inlined
 
 WORTHWHILE = 0.005
-WALKS = 1 << 55  # among an option's exclusive bits: a plan has one walk to the mark, or else keeps away from it
+SKILL_BITS = 55  # an option's exclusive bits are these for skills, then one for walking, then those for triggers
+WALKS = 1 << SKILL_BITS  # a plan has one walk to the mark, or else keeps away from it
 
 
 @inlined

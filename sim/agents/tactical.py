@@ -11,7 +11,7 @@ from sim.agents.footing import exposure, take_stance
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.options import add_options, charge_time
 from sim.agents.outlook import LATER
-from sim.agents.planning import WORTHWHILE, draft_option, keep_option, plan_turn
+from sim.agents.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option, plan_turn
 from sim.agents.positioning import add_approach, add_retreat, set_off
 from sim.agents.steering import jump_in_move, retreat
 from sim.agents.survey import note_paces, survey
@@ -231,7 +231,11 @@ def _add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         option.worth = 0.9 * min(1.0, mind.caution) * mind.off_turn[skill] * min(1.0, chances)
         option.ticks, option.stage, option.ready = 0, Stage.RESERVE, False
         # Reactions to one trigger compete for it, and an Anytime skill with its own use on this turn.
-        option.exclusive = 1 << (action.skill % 55) if action.anytime and action.limited else action.trigger << 56
+        option.exclusive = (
+            1 << (action.skill % SKILL_BITS)
+            if action.anytime and action.limited
+            else action.trigger << (SKILL_BITS + 1)
+        )
         keep_option(mind)
 
 

@@ -122,6 +122,11 @@ class Distribution:
             return float(holds.all())
         return float(uncertain(self.chances[holds].sum()))
 
+    @property
+    def chance_true(self) -> float:
+        """That a test holds, which is any result but 0."""
+        return self.chance_where(self.values != 0)
+
     def at_least(self) -> Chances:
         return np.concatenate([[1.0], uncertain(np.cumsum(self.chances[:0:-1])[::-1])])
 

@@ -172,6 +172,10 @@ def open_pool(node: Node) -> tuple[Node, Node]:
     return node, ZERO
 
 
+def takes_advantage(node: Node) -> bool:
+    return has_pool_dice(open_pool(node)[0])
+
+
 def as_plain_roll(node: Node) -> tuple[int, int, int] | None:
     """(N, S, c) if the formula is just NdS + c."""
     match node:

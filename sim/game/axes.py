@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 
+from sim.errors import InputError
 from sim.formulas import limits
 from sim.formulas.english import is_test
 from sim.formulas.folding import fold
@@ -40,6 +41,23 @@ def read_axes(given: AxesLike) -> Axes:
     if prod(map(len, axes.values())) > limits.CELLS:
         raise FormulaError(f"that makes more than the limit of {limits.CELLS:,} cases. Use fewer values, or steps.")
     return axes
+
+
+def read_for(given: AxesLike) -> Axes:
+    """The option --for."""
+    try:
+        return read_axes(given)
+    except FormulaError as error:
+        raise InputError(f"--for: {error}") from None
+
+
+def for_words(axes: Axes) -> list[str]:
+    """What to type to get these axes again."""
+    return [word for name, values in axes.items() for word in ("--for", f"{name}={','.join(map(str, values))}")]
+
+
+def varying(axes: Axes) -> list[str]:
+    return [name for name, values in axes.items() if len(values) > 1]
 
 
 def _is_name(name: str) -> bool:
@@ -113,7 +131,7 @@ def check_tables(game: Game) -> None:
         key = "for"
         try:
             axes = read_axes(table.axes)
-            if sum(len(values) > 1 for values in axes.values()) > 2:
+            if len(varying(axes)) > 2:
                 raise FormulaError("only two names can vary. Give the others one value each.")
             key = "formula"
             used = [with_values(parse(table.formula), values, game)[1] for values in cases(axes)]

@@ -106,7 +106,7 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
         )
     else:
         rows = table.rows[:: (len(table.rows) - 1) // _MOST_LINES + 1]
-        keys = keys[:1] if len({row[keys[0]] for row in rows}) == len(rows) else keys if keys else []
+        keys = keys[:1] if len({row[keys[0]] for row in rows}) == len(rows) else keys
         lines = {", ".join(str(row[key]) for key in keys): [row[column.name] for column in columns] for row in rows}
         steps = [column.heading for column in columns]
         if len(words := {_STEP.sub("", step) for step in steps}) == 1 and all(map(_STEP.search, steps)):

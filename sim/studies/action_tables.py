@@ -161,20 +161,14 @@ def push(bench: Workbench) -> list[GridSpec]:
     def toppling(row: Row, other: int) -> Figure:
         at = scope(row, bench.fighter(**{attribute: other}))
         margin = _margin(bench, "push", effect, at)
-        holds = [
-            chance(
-                mapped(
-                    test := bench.odds(at.knowing(margin=Number(value)).resolve(topples, ("skills", "push"))),
-                    (test.distribution.values != 0).astype(np.int64),
-                ),
-                1,
-            ).value
-            if value >= 0
-            else 0
-            for value in margin.distribution.values.tolist()
-        ]
+
+        def falls(by: int) -> float:
+            test = at.knowing(margin=Number(by)).resolve(topples, ("skills", "push"))
+            return bench.odds(test).distribution.chance_true
+
+        holds = [falls(by) if by >= 0 else 0.0 for by in margin.distribution.values.tolist()]
         total = float(np.array(holds) @ margin.distribution.chances)
-        return Figure(float(holds[0] or 0) if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
+        return Figure(holds[0] if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
 
     def success(target: Callable[[int], Described]) -> Callable[[Row, int], Figure]:
         return lambda row, column: chance(_margin(bench, "push", effect, scope(row, target(column))), 0)

@@ -14,7 +14,7 @@ from sim.formulas import limits
 from sim.formulas.english import in_english, is_test
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Advantage, FormulaError, Name, Node, walk
-from sim.game.axes import Axes, AxesLike, cases, needs_game, read_axes, with_values
+from sim.game.axes import Axes, AxesLike, cases, for_words, needs_game, read_for, varying, with_values
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
@@ -72,8 +72,7 @@ def odds(
         )
 
     sampled = any(case.odds.samples for case in found)
-    words = ["odds", *(each.text for each in asked)]
-    words += [word for name, values in axes.items() for word in ("--for", f"{name}={','.join(map(str, values))}")]
+    words = ["odds", *(each.text for each in asked), *for_words(axes)]
     words += ["--samples", str(rolls)] * (rolls is not None) + ["--seed", str(roller.seed)] * sampled
     title = ", ".join(each.text for each in asked)
     meta = describe(rules, title, words, seed=roller.seed if sampled else None, axes=axes)
@@ -99,13 +98,10 @@ def _refusal(text: str, error: FormulaError, more: str = "") -> InputError:
 
 
 def _axes(given: AxesLike, expressions: int) -> Axes:
-    try:
-        axes = read_axes(given)
-    except FormulaError as error:
-        raise InputError(f"--for: {error}") from None
+    axes = read_for(given)
     if not expressions:
         raise InputError('odds: give an expression, as in: sim odds "3d6 adv 2"')
-    if len(axes) > 2 and sum(len(values) > 1 for values in axes.values()) > 2:
+    if len(varying(axes)) > 2:
         raise InputError("--for: only two names can vary. Give the others one value each.")
     if expressions * len(cases(axes)) > limits.CELLS:
         raise InputError(f"odds: that makes more than the limit of {limits.CELLS:,} cases. Ask for fewer.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.formulas.distribution import Distribution, uncertain
-from sim.game.axes import Axes
+from sim.game.axes import Axes, varying
 from sim.result import Column, Row, Table
 from sim.runs.intervals import student, wilson
 from sim.runs.rolling import Odds
@@ -41,7 +41,7 @@ class Case:
 
     @property
     def chance(self) -> float:
-        return self.odds.distribution.chance_where(self.odds.distribution.values != 0)
+        return self.odds.distribution.chance_true
 
     @property
     def chance_bounds(self) -> tuple[float, float] | None:
@@ -189,13 +189,12 @@ def _chances(found: Distribution, low: int, high: int) -> dict[str, float]:
 
 def grids(found: list[Case], axes: Axes, digits: int | None) -> dict[str, Table]:
     """A grid for each expression if two names vary. With fewer, only for tests: the summary has the rest."""
-    varying = [name for name, values in axes.items() if len(values) > 1]
     by_text: dict[str, list[Case]] = {}
     for case in found:
         by_text.setdefault(case.text, []).append(case)
     tables: dict[str, Table] = {}
     for text, each in by_text.items():
-        if len(varying) == 2 or (axes and each[0].is_test):
+        if len(varying(axes)) == 2 or (axes and each[0].is_test):
             spec = grid_spec("grid", f"{'The chance' if each[0].is_test else 'The mean'} of {text}", axes, each)
             tables[f"grid {len(tables) + 1}" if tables else "grid"] = fill(spec, digits)
     return tables
@@ -203,8 +202,7 @@ def grids(found: list[Case], axes: Axes, digits: int | None) -> dict[str, Table]
 
 def grid_spec(name: str, title: str, axes: Axes, found: list[Case], measure: str | None = None) -> GridSpec:
     """The first name that varies runs down, and the second across. `measure` is a column of the summary."""
-    varying = [axis for axis, values in axes.items() if len(values) > 1]
-    across = varying[1] if len(varying) > 1 else ""
+    across = names[1] if len(names := varying(axes)) > 1 else ""
     measure = measure or ("chance" if found[0].is_test else "mean")
     figures = {
         tuple(sorted(case.values.items())): Figure(

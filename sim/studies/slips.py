@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sim.formulas.folding import has_pool_dice, open_pool
+from sim.formulas.folding import takes_advantage
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Binary, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
@@ -24,7 +24,7 @@ class Slip:
 
 def of_rules(game: Game) -> Iterator[Slip]:
     for name in ("check", "initiative"):
-        if has_dice(node := parse(getattr(game.rules, name))) and not has_pool_dice(open_pool(node)[0]):
+        if has_dice(node := parse(getattr(game.rules, name))) and not takes_advantage(node):
             yield Slip(("rules", name), "its dice are all kept, counted or multiplied, so advantage does nothing to it")
 
 
@@ -34,7 +34,7 @@ def of_weapon(game: Game, name: str) -> Iterator[Slip]:
     match parse(weapon.damage):
         case Binary("-", Number(low), Number(high)) if low < high:
             yield Slip(place, f"{weapon.damage} is a subtraction, and comes to {low - high}. For a range, write dice")
-    if has_dice(node := parse(weapon.damage)) and not has_pool_dice(open_pool(node)[0]):
+    if has_dice(node := parse(weapon.damage)) and not takes_advantage(node):
         yield Slip(place, "its dice are all kept, counted or multiplied, so advantage on damage does nothing to them")
     if weapon.stamina == 0 and weapon.seconds == 0:
         yield Slip(place[:2], "it costs no stamina and no time, so it strikes without end")

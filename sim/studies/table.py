@@ -7,7 +7,7 @@ from sim.errors import InputError, suggest
 from sim.formulas.english import in_english, is_test
 from sim.formulas.parsing import parse
 from sim.formulas.tree import FormulaError
-from sim.game.axes import AxesLike, cases, read_axes, with_values
+from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_values
 from sim.game.lineups import split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Table
@@ -49,10 +49,7 @@ def table(
     for name in asked:
         if name not in known:
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, known)}")
-    try:
-        axes = read_axes(for_)
-    except FormulaError as error:
-        raise InputError(f"--for: {error}") from None
+    axes = read_for(for_)
     bench = Workbench(game, Roller(game.rules.advantage == "pooled", read_seed(seed), read_workers(workers)), axes)
     tables: dict[str, Table] = {}
     for name in asked or known:
@@ -68,11 +65,7 @@ def table(
     if not tables:
         raise InputError(f"{game.file}: {' '.join(bench.notes)}")
 
-    words = [
-        "table",
-        *asked,
-        *(word for name, values in axes.items() for word in ("--for", f"{name}={','.join(map(str, values))}")),
-    ]
+    words = ["table", *asked, *for_words(axes)]
     words += [] if digits is None else ["--digits", str(digits)]
     sampled = any(row["method"] != "exact" for each in tables.values() for row in each.rows)
     title = ", ".join(asked).capitalize() or "Probability tables"

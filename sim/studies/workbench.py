@@ -7,8 +7,8 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.formulas.distribution import Budget, Distribution, combined, uncertain
-from sim.formulas.folding import fold, has_pool_dice, open_pool
-from sim.formulas.tree import Advantage, Node, Number, has_dice
+from sim.formulas.folding import fold, takes_advantage
+from sim.formulas.tree import Advantage, Node, Number
 from sim.game.axes import Axes, Described
 from sim.game.game import Game
 from sim.game.names import Scope
@@ -71,7 +71,7 @@ class Workbench:
 
     def odds(self, node: Node, advantage: int = 0) -> Odds:
         """As in a fight, advantage does nothing to a roll that has no dice open to it."""
-        if advantage and has_dice(node) and has_pool_dice(open_pool(node)[0]):
+        if advantage and takes_advantage(node):
             node = fold(Advantage(node, Number(advantage)), lambda name: name)
         elif advantage:
             self.note(f"Advantage does nothing in the {self.table} tables: the roll has no dice that are simply added.")
