@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
+from sim.output.level_charts import curves
 from sim.result import Result, Row
-from sim.studies.matrix import FAIR
+from sim.studies.rating_tables import FAIR
 from sim.wording import percent, rate_with_bounds, rough_percent
 
+_MOST_HEATMAPS = 3
 _SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
 
 
@@ -130,6 +132,18 @@ def standings(matrix: Result) -> Figure:
 
 
 @styled
+def strongest(search: Result) -> Figure:
+    rows = search.rows("builds")
+    title = f"Level {search.meta['level']}: the builds that the search found (blue), and the game's own"
+    figure = new_figure(title, 8.6, 1.2 + 0.3 * len(rows))
+    axes = figure.subplots()
+    _intervals(axes, rows, range(len(rows)), [BLUE if row["kind"] == "found" else INK for row in rows])
+    axes.set_yticks(range(len(rows)), [label(row["build"]) for row in rows])
+    axes.set(xlabel="mean score against the game's builds, with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    return figure
+
+
+@styled
 def encounters(overview: Result) -> Figure:
     rows = sorted(overview.rows("encounters"), key=lambda row: row["rate"])
     hardest = rows[0]
@@ -163,4 +177,8 @@ def fight(result: Result) -> Figure:
 
 
 def chart_of(result: Result) -> Figure:
-    return fight(result) if result.meta["command"] == "fight" else heatmaps(result)
+    if result.meta["command"] == "fight":
+        return fight(result)
+    if result.meta["command"] == "builds":
+        return strongest(result)
+    return curves(result) if len(levels_of(result)) > _MOST_HEATMAPS and result.rows("standings") else heatmaps(result)

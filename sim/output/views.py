@@ -6,7 +6,8 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, rate_with_bounds, rough_percent
 
-CHARTED = ("fight", "matrix", "odds", "table")
+CHARTED = ("builds", "fight", "matrix", "odds", "table")
+PASTE = "To paste at the end of a game file"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def cell(row: Row, column: Column) -> str:
     if low is None or high is None:
         return percent(value) if column.kind == "rate" else number(value, places)
     if column.kind == "rate":
-        return rate_with_bounds(value, low, high)
+        return percent(value) if low == high else rate_with_bounds(value, low, high)
     return "{} ({} to {})".format(*(number(each, 2 if places is None else places) for each in (value, low, high)))
 
 

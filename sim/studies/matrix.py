@@ -19,11 +19,12 @@ from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS, rate
 from sim.studies.meta import describe
 from sim.studies.notes import notes_on
+from sim.studies.rating_tables import FAIR, TWO_AGENTS, rate_builds, swing_findings
+from sim.studies.ratings import Duels
 from sim.wording import listed, percent, rate_with_bounds, rough_percent
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
-FAIR = (0.4, 0.6)
 _NOTABLE = 0.05
 Levels = int | str | Sequence[int | str] | None
 
@@ -62,6 +63,8 @@ def matrix(
     words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, steps))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
+    duels = [Duels.of(matchups, level, builds, alike) for level in steps]
+    rated, on_ratings = rate_builds(duels, list(sheets), plan.seed)
     meta = describe(
         game,
         "Matchups",
@@ -71,9 +74,10 @@ def matrix(
         activations=sum(each.counts.activations for each in played),
         seconds=seconds,
         distance=lineups[0].encounter.distance,
-        findings=_findings(standings, matchups),
+        findings=_findings(standings, matchups) + swing_findings(standings) + on_ratings,
     )
     meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear"))
+    meta["notes"] += [] if alike or len(builds) < 2 else [TWO_AGENTS]
     level, build = Column("level", "Level", "count"), Column("build", "Build")
     remarks = [
         {"level": sheet.level, "build": sheet.name, "kind": remark.kind, "remark": remark.text}
@@ -98,6 +102,7 @@ def matrix(
             Column("best_against", "Best against"),
             Column("worst_against", "Worst against"),
         ),
+        **rated,
         "remarks": Table.of(
             "Points and gear", remarks, level, build, Column("kind", "Kind"), Column("remark", "Remark"), only=[]
         ),
@@ -111,9 +116,20 @@ def player_builds(game: Game) -> list[str]:
 
 def read_levels(levels: Levels) -> list[int]:
     texts = split_names([str(levels)] if isinstance(levels, int | str) else [str(level) for level in levels or ()])
-    if spans := [text for text in texts if re.fullmatch(r"\d+ *(-|\.\.) *\d+", text)]:
-        raise InputError(f"--levels {spans[0]}: name each level, with commas, as in 1,3,5.")
-    return sorted({whole("levels", text, 1, limits.LEVEL) for text in texts})
+    return sorted({level for text in texts for level in _span(text)})
+
+
+def _span(text: str) -> range:
+    """One level, or a range as in `--for`: 1..10, or 1..9:2 for every second one."""
+    match = re.fullmatch(r"(\d+) *\.\. *(\d+)(?: *: *(\d+))?", text)
+    if not match and re.search(r"\d *[-–]|\.\.", text):
+        raise InputError(f"--levels {text}: write a range as 1..5, or name each level, with commas, as in 1,3,5.")
+    first, last, step = (
+        whole("levels", part, 1, limits.LEVEL) for part in (match.groups("1") if match else (text, text, "1"))
+    )
+    if first > last:
+        raise InputError(f"--levels {text}: the lower level comes first. Write {last}..{first}.")
+    return range(first, last + 1, step)
 
 
 def _builds(game: Game, names: Sequence[Names]) -> list[str]:

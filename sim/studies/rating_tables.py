@@ -1,0 +1,184 @@
+"""The tables and findings of a matrix's ratings, dominated builds and cycles."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import combinations
+
+from sim.game.characters import Sheet
+from sim.result import Column, Row, Table
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
+from sim.wording import listed, percent, plural, rate_with_bounds, rough_percent
+
+FAIR = (0.4, 0.6)
+TWO_AGENTS = (
+    "The two sides have different agents. Ratings, dominated builds, cycles and bad matchups average each pair's two "
+    "duels, so that each build is played by each agent half the time."
+)
+_MOST_NAMED, _MOST_CYCLES_SHOWN = 5, 5
+_SWING = 0.1
+
+
+def rate_builds(levels: Sequence[Duels], sheets: Sequence[Sheet], seed: int) -> tuple[dict[str, Table], list[str]]:
+    z, steps = joint_z(levels), [duels.level for duels in levels]
+    rated = [row for duels in levels for row in ratings(duels, seed, _originals(sheets, duels.level))]
+    outclassed = [row for duels in levels for row in dominated(duels, z)]
+    rings = [cycles(duels, z) for duels in levels]
+    every_ring = [row for rows in rings for row in rows]
+    shown_rings = [row for rows in rings for row in rows[:_MOST_CYCLES_SHOWN]]
+    level, build = Column("level", "Level", "count"), Column("build", "Build")
+    tables = {
+        "ratings": Table.of(
+            "Rating: the score against the strongest mix of builds, where 50% is the most",
+            rated,
+            level,
+            build,
+            Column("rate", "Rating (95% interval)", "rate", BOUNDS),
+        ),
+        "dominated": Table.of(
+            "Dominated builds",
+            outclassed,
+            level,
+            build,
+            Column("by", "Dominated by"),
+            Column("rate", "Score against the first", "rate", BOUNDS),
+        ),
+        "cycles": Table.of(
+            "Cycles" + (f": the {_MOST_CYCLES_SHOWN} firmest of each level" if shown_rings != every_ring else ""),
+            every_ring,
+            level,
+            Column("cycle", "Cycle"),
+            Column("closest", "Closest duel"),
+            Column("rate", "Its score", "rate", BOUNDS),
+            only=shown_rings,
+        ),
+    }
+    # An empty table has the same columns as a full one.
+    tables["ratings"].names = ["level", "build", "rate", *BOUNDS, "weight"]
+    tables["cycles"].names = ["level", "builds", "cycle", "closest", "rate", *BOUNDS]
+    count = len(levels[0].builds)
+    findings = list(_on_unbeaten([row for duels in levels for row in unbeaten(duels, z)], steps, count))
+    if count > 2:  # with two, these would only repeat who wins
+        findings += [*_on_ratings(rated, steps), *_on_dominated(outclassed, steps), _on_cycles(every_ring, steps)]
+    return tables, findings
+
+
+def _originals(sheets: Sequence[Sheet], level: int) -> dict[str, str]:
+    """For each build, the first that is the same at this level in all but name."""
+    firsts: dict[str, str] = {}
+    originals = {}
+    for sheet in sheets:
+        if sheet.level == level:
+            rest = sheet.character.model_dump(exclude={"notes", "level", "growth", "skills", *sheet.attributes})
+            key = repr((sheet.attributes, sheet.learning.known, sorted(rest.items())))
+            originals[sheet.name] = firsts.setdefault(key, sheet.name)
+    return originals
+
+
+def at_levels(levels: Iterable[int], played: Sequence[int]) -> str:
+    found = sorted(set(levels))
+    if len(found) == 1:
+        return f"at level {found[0]}"
+    if found == list(played):
+        return "at every level played"
+    runs: list[list[int]] = []
+    for level in found:
+        if runs and runs[-1][-1] == level - 1:
+            runs[-1].append(level)
+        else:
+            runs.append([level])
+    parts = [[f"{run[0]} to {run[-1]}"] if len(run) > 2 else list(map(str, run)) for run in runs]
+    return f"at levels {listed([text for part in parts for text in part])}"
+
+
+def _grouped(rows: Iterable[Row], key: Callable[[Row], Hashable] = lambda row: row["build"]) -> list[list[Row]]:
+    """The largest group first."""
+    groups: dict[Hashable, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return sorted(groups.values(), key=lambda group: -len(group))
+
+
+def _some(names: list[str]) -> str:
+    return listed(
+        names if len(names) <= _MOST_NAMED + 1 else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+    )
+
+
+def _when(rows: Iterable[Row], steps: list[int]) -> str:
+    return at_levels((row["level"] for row in rows), steps)
+
+
+def _who_and_when(rows: Iterable[Row], steps: list[int]) -> str:
+    names: dict[str, list[str]] = {}
+    for group in _grouped(rows):
+        names.setdefault(_when(group, steps), []).append(group[0]["build"])
+    parts = [f"{_some(builds)} {when}" for when, builds in names.items()]
+    more = sum(map(len, list(names.values())[_MOST_NAMED:]))
+    return "; ".join(parts[:_MOST_NAMED] + [f"and {more} more at some levels"] * bool(more))
+
+
+def _bounded(row: Row) -> str:
+    return rate_with_bounds(row["rate"], row["low"], row["high"])
+
+
+def _on_unbeaten(rows: list[Row], steps: list[int], count: int) -> Iterator[str]:
+    for group in _grouped(row for row in rows if row["beats_all"]):
+        worst = min(group, key=lambda row: row["rate"])
+        against = worst["foes"] + f" at level {worst['level']}" * (len(group) > 1)
+        claim = f"{worst['build']} has no bad matchup {_when(group, steps)}: it beats every other build."
+        yield claim + f" Its closest duel is against {against}, at {_bounded(worst)}." * (count > 2)
+    if level := [row for row in rows if not row["beats_all"]]:
+        floor = percent(BAD_MATCHUP, 0)
+        yield f"No bad matchup, with clearly {floor} or more against every build: {_who_and_when(level, steps)}."
+
+
+def _on_ratings(rows: list[Row], steps: list[int]) -> Iterator[str]:
+    start, floor = "Against the strongest mix of builds, where 50% is the most,", percent(FAIR[0], 0)
+    lowest = min(rows, key=lambda row: row["rate"])
+    end = f"The lowest is {lowest['build']} at level {lowest['level']}, with {_bounded(lowest)}."
+    if weak := [row for row in sorted(rows, key=lambda row: row["rate"]) if row["high"] < FAIR[0]]:
+        yield f"{start} these rate clearly below {floor}: {_who_and_when(weak, steps)}. {end}"
+    elif all(row["low"] >= FAIR[0] for row in rows):
+        yield f"{start} every build rates {floor} or more."
+    else:
+        yield f"{start} no build rates clearly below {floor}, but this many fights cannot rule it out."
+
+
+def _on_dominated(rows: list[Row], steps: list[int]) -> Iterator[str]:
+    if not rows:
+        yield "No build is clearly dominated: beaten by another that does as well against all the rest."
+        return
+    pairs = _grouped(
+        (row | {"by": better} for row in rows for better in row["by"]), lambda row: (row["build"], row["by"])
+    )
+    firmest: dict[str, str] = {}
+    for group in pairs:
+        firmest.setdefault(group[0]["build"], f"{group[0]['build']} by {group[0]['by']} {_when(group, steps)}")
+    named = list(firmest.values())[: _MOST_NAMED + 1]
+    count = f"{plural(len(firmest), 'build')} {'is' if len(firmest) == 1 else 'are'} clearly dominated"
+    lead = ". Among them:" if len(named) < len(firmest) else ":"
+    yield f"{count}, so that another wins their duel and does as well against all the rest{lead} {'; '.join(named)}."
+
+
+def _on_cycles(rows: list[Row], steps: list[int]) -> str:
+    if not rows:
+        return "There is no clear cycle, in which A beats B, B beats C and C beats A."
+    groups = _grouped(sorted(rows, key=lambda row: -row["rate"]), lambda row: tuple(row["builds"]))
+    first, *others = groups[0][0]["builds"]
+    ring = f"{first} beats {', which beats '.join([*others, first])}"
+    lead = "There is one clear cycle," if len(groups) == 1 else f"There are {len(groups):,} clear cycles. One is"
+    closest = min(groups[0], key=lambda row: row["rate"])
+    return f"{lead} {_when(groups[0], steps)}: {ring}. Its closest duel scores {_bounded(closest)}."
+
+
+def swing_findings(standings: list[Row]) -> list[str]:
+    """The build whose standing moves most between two levels, if it clearly moves far."""
+    pairs = [pair for group in _grouped(standings) for pair in combinations(group, 2)]
+
+    def gap(pair: tuple[Row, Row]) -> float:
+        return float(max(pair[0]["low"] - pair[1]["high"], pair[1]["low"] - pair[0]["high"]))
+
+    if not pairs or gap(widest := max(pairs, key=gap)) <= _SWING:
+        return []
+    early, late = (f"{rough_percent(row['rate'])} at level {row['level']}" for row in widest)
+    return [f"Level matters most to {widest[0]['build']}, whose score against the others goes from {early} to {late}."]
