@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sim.game.loading import load
     from sim.reporting.report import report
     from sim.result import Result
+    from sim.studies.builds import builds
     from sim.studies.fight import fight
     from sim.studies.init import init
     from sim.studies.lint import lint
@@ -25,6 +26,7 @@ __all__ = [
     "InputError",
     "Result",
     "__version__",
+    "builds",
     "fight",
     "init",
     "lint",

@@ -32,7 +32,8 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
-        assert main(words + ["--fights", "20"] * (words[0] in ("fight", "matrix"))) == 0, line
+        words += ["--fights", "20"] * (words[0] in ("fight", "matrix", "builds"))
+        assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
 
 
 def test_the_readmes_python_runs(capsys):
@@ -94,6 +95,7 @@ def test_the_listed_columns_exist():
         "fight": sim.fight(game, "knight", "mage", fights=5),
         "replay": sim.replay(game, "knight", "mage"),
         "matrix": sim.matrix(game, fights=1),
+        "builds": sim.builds(game, "knight", effort=0.1, fights=1),
         "show": sim.show(game, "knight"),
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),

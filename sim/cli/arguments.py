@@ -11,7 +11,9 @@ FORMATS = ("table", "json", "csv", "md")
 OPTIONS: dict[str, dict[str, Any]] = {
     "distance": {"type": float, "metavar": "FEET", "help": "between the two lines (30, or the encounter's)"},
     "surprised": {"metavar": "SIDE", "help": "party, foes or none"},
-    "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at"},
+    "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at, or a range: 1..10"},
+    "level": {"metavar": "N", "help": "the level to search at (the one the builds are written at)"},
+    "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
     "samples": {"metavar": "N", "help": "really roll the dice this many times, and hold that against the exact odds"},
@@ -32,6 +34,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "table": {"metavar": "NAME", "help": "give only this table; CSV otherwise holds the first"},
     "out": {"metavar": "FILE", "help": "also save it: .csv, .json, .md, .txt, .xlsx, .html, .png or .svg"},
 }
+_OWN_HELP: dict[tuple[str, str], dict[str, Any]] = {
+    ("builds", "fights"): {"help": "how many fresh fights confirm each duel (2,000)"},
+    ("builds", "out"): {"help": f"{OPTIONS['out']['help']}; or the builds alone, as .toml"},
+}
 _GAME, _OUTPUT = ("game", "set", "patch"), ("format", "table", "out")
 _BATCH = ("fights", "precision", "seed", "workers", "agent")
 _COMMANDS = {
@@ -43,6 +49,10 @@ _COMMANDS = {
     "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
     "replay": ("what happened in that fight?", ("fight", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT)),
     "matrix": ("which builds are too strong, and what beats what?", ("levels", "distance", *_BATCH, *_GAME, *_OUTPUT)),
+    "builds": (
+        "what is the strongest legal build?",
+        ("level", "effort", "distance", "fights", "seed", "workers", *_GAME, *_OUTPUT),
+    ),
     "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
@@ -51,7 +61,8 @@ _EXAMPLES = """examples:
   sim fight knight berserker
   sim fight knight@5,archer@5 goblin:4 --set skills.push.stamina=10
   sim replay ambush --fight 7
-  sim matrix --levels 1,3,5
+  sim matrix --levels 1..5
+  sim builds --level 5
 
 'sim COMMAND --help' lists a command's options."""
 
@@ -79,7 +90,7 @@ def make_parser() -> ArgumentParser:
         command = commands.add_parser(name, help=question, description=question.capitalize(), allow_abbrev=False)
         _add_subjects(name, command)
         for option in options:
-            command.add_argument(f"--{option}", **OPTIONS[option])
+            command.add_argument(f"--{option}", **OPTIONS[option] | _OWN_HELP.get((name, option), {}))
         if name == "report":
             command.add_argument("--out", metavar="DIR", help="the folder for the pages (reports)")
     return parser
@@ -101,6 +112,8 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
         command.add_argument("names", metavar="NAME", nargs="*", help=tables)
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
+    elif name == "builds":
+        command.add_argument("names", metavar="NAME", nargs="*", help="the builds to start from (all but the npcs)")
     elif name in ("fight", "replay"):
         command.add_argument("party", metavar="PARTY", help="a comma list such as knight@5,archer, or an encounter")
         command.add_argument("foes", metavar="FOES", nargs="?", help="a comma list such as goblin:4")

@@ -43,6 +43,7 @@ def as_text(result: Result, style: str, table: str | None) -> str:
 def check_ending(out: str | PathLike[str], command: str) -> str:
     ending = Path(out).suffix.lower()
     endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTED else ())]
+    endings += [".toml"] * (command == "builds")
     if ending not in endings:
         raise InputError(
             f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."
@@ -56,6 +57,8 @@ def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
         text = as_text(result, _TEXT_ENDINGS[ending], table)
         content = text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
+    elif ending == ".toml":
+        content = f"{result.meta['toml']}\n".encode()
     elif ending == ".xlsx":
         content = as_workbook(_narrowed(result, table))
     elif ending == ".html":

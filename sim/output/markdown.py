@@ -2,7 +2,7 @@
 
 import re
 
-from sim.output.views import Grid, grids, provenance
+from sim.output.views import PASTE, Grid, grids, provenance
 from sim.result import Result
 from sim.wording import printable
 
@@ -26,6 +26,8 @@ def as_markdown(result: Result) -> str:
     blocks = [f"## {escape(meta['title'])}", escape(provenance(result))]
     blocks.append("\n".join(f"- {escape(finding)}" for finding in meta["findings"]))
     blocks += [_table(grid) for grid in grids(result)]
+    if "toml" in meta:  # no line of it can start with a backtick, and so end the block
+        blocks.append(f"### {PASTE}\n\n```toml\n{meta['toml']}\n```")
     blocks += [f"Note: {escape(note)}" for note in meta["notes"]]
     if meta["reproduce"]:
         blocks.append(f"To reproduce:\n\n    {printable(meta['reproduce'])}")

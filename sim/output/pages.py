@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sim.output.views import CHARTED, grids, provenance
+from sim.output.views import CHARTED, PASTE, grids, provenance
 from sim.result import Result
 from sim.version import __version__
 
@@ -53,7 +53,9 @@ def _body(result: Result, chart: Markup) -> Markup:
     meta = result.meta
     commands = [meta["reproduce"]] if meta["reproduce"] else []
     blocks = [part("findings", meta["findings"]), part("notes", meta["notes"]), chart]
-    return Markup("\n").join([*blocks, *(part("grid", grid) for grid in grids(result)), part("commands", commands)])
+    blocks += [part("grid", grid) for grid in grids(result)]
+    blocks += [part("listing", PASTE, meta["toml"])] if "toml" in meta else []
+    return Markup("\n").join([*blocks, part("commands", commands)])
 
 
 def fragment(result: Result) -> str:

@@ -93,6 +93,7 @@ def as_workbook(result: Result) -> bytes:
     about = book.create_sheet("meta")
     for key, value in result.meta.items():
         values = [f"{name} = {plain(inner)}" for name, inner in value.items()] if isinstance(value, dict) else value
+        values = value.split("\n") if key == "toml" else values
         for item in values if isinstance(values, list) else [str(value) if key == "seed" and value else value]:
             about.append([key, _value(item)])
     for sheet in book:

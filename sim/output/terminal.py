@@ -5,7 +5,7 @@ import textwrap
 
 from rich.cells import cell_len
 
-from sim.output.views import Grid, grids, provenance
+from sim.output.views import PASTE, Grid, grids, provenance
 from sim.result import Result, Row
 from sim.wording import printable
 
@@ -21,6 +21,8 @@ def as_table(result: Result) -> str:
     else:
         blocks.append([line for finding in meta["findings"] for line in textwrap.wrap(finding, width)])
         blocks += [_lines(grid, width) for grid in grids(result)]
+    if "toml" in meta:
+        blocks += [[f"{PASTE}:"], meta["toml"].split("\n")]
     blocks.append([f"Note: {note}" for note in meta["notes"]])
     if meta["seed"] is not None and "events" not in result:
         blocks.append([f"To reproduce: {meta['reproduce']}"])

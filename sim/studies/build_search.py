@@ -1,0 +1,176 @@
+"""Climbs from the game's builds to stronger ones. Its figures flatter the winners, and never leave this module."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from statistics import fmean
+
+import numpy as np
+
+from sim.errors import InputError
+from sim.game.learning import lineage
+from sim.runs.batches import Played, score
+from sim.runs.tally import MARGINS
+from sim.studies.candidates import Candidate, Choices
+from sim.studies.duelling import Arena, Bout, derived_seed, skills_used, work
+from sim.studies.variations import Tinkerer, combined
+
+FINALISTS = 3
+_FIGHTS, _PLAY_OFF_FIGHTS = 120, 600  # in one trial
+_TRIALS = 8  # with few opponents, each is met on several seeds
+_BUDGET = 120  # at effort 1, in builds that play every trial
+_LINES = ((0.2, 5), (0.7, FINALISTS), (1.0, 1))  # up to this share of the budget, this many lines climb
+_CHILDREN, _ATTEMPTS = 10, 60
+_RUNGS = ((1 / 8, 5), (3 / 8, 2))  # after this share of the trials, this many children go on
+_HEALTH, _PLAY_OFF_HEALTH = 0.3, 0.01  # the weight of the lead in health, which still moves when the score cannot
+_BARREN = 8  # generations with nothing new to try, after which a line rests
+
+
+@dataclass(frozen=True)
+class Trial:
+    score: float
+    lead: float  # in shares of health, from -1 to 1
+    used: frozenset[str]
+
+    @classmethod
+    def of(cls, played: Played) -> "Trial":
+        counts = played.counts
+        lead = int(counts.margins.sum(axis=0) @ (np.arange(MARGINS) - MARGINS // 2)) / (MARGINS // 2)
+        return cls(score(counts) / counts.fights, lead / counts.fights, frozenset(skills_used(played)))
+
+
+_FAILED = Trial(-math.inf, 0, frozenset())
+
+
+@dataclass
+class Line:
+    best: Candidate
+    tinkerer: Tinkerer
+    barren: int = 0
+
+
+def _trials(opponents: Sequence[str]) -> list[str]:
+    return list(opponents) * max(1, round(_TRIALS / len(opponents)))
+
+
+def _budget(opponents: Sequence[str], effort: float) -> int:
+    return work(round(effort * _BUDGET * max(_TRIALS, len(_trials(opponents)))), _FIGHTS)
+
+
+def expected_work(starts: int, opponents: Sequence[str], effort: float) -> int:
+    trials = len(_trials(opponents))
+    return work(starts * trials, _FIGHTS) + _budget(opponents, effort) + work(FINALISTS * trials, _PLAY_OFF_FIGHTS)
+
+
+class Search:
+    """A trial is one opponent on one seed. Every candidate plays it under the same name, and so with the same luck."""
+
+    def __init__(self, choices: Choices, opponents: Sequence[str], name: str, seed: int, arena: Arena) -> None:
+        self.choices, self.opponents, self.name, self.seed, self.arena = choices, opponents, name, seed, arena
+        self.foes = _trials(opponents)
+        self.every = range(len(self.foes))
+        self.results: dict[Candidate, dict[int, Trial]] = {}
+        self.faults: dict[Candidate, InputError] = {}
+
+    def run(self, starts: Sequence[str], effort: float) -> list[Candidate]:
+        """The best of each of a few separate lines, the most promising first."""
+        firsts = [self._first(name) for name in starts]
+        self._play(firsts, self.every)
+        if not (firsts := [build for build in firsts if build not in self.faults]):
+            raise next(iter(self.faults.values()))
+        lines = [
+            Line(firsts[number % len(firsts)], Tinkerer(self.choices, Random(derived_seed(self.seed, "line", number))))
+            for number in range(max(FINALISTS, len(firsts)))
+        ]
+        begun, budget = self.arena.work, _budget(self.opponents, effort)
+        for share, count in _LINES:
+            climbing = self._ranked(lines)[:count]
+            while self.arena.work - begun < share * budget and any(line.barren < _BARREN for line in climbing):
+                if climbing[0].barren < _BARREN:
+                    self._climb(climbing[0])
+                climbing = climbing[1:] + climbing[:1]
+        return self._play_off(list(dict.fromkeys(line.best for line in self._ranked(lines)))[:FINALISTS])
+
+    def _first(self, name: str) -> Candidate:
+        build = self.choices.start(name)
+        for version in (build, replace(build, weapons=()), replace(build, weapons=(), armor=())):
+            if legal := self.choices.legal(version):
+                return legal
+        problem = f"with its points put right, it is not legal at level {self.choices.level}. Start from another build."
+        raise self.choices.game.error(("characters", name), problem)
+
+    def _ranked(self, lines: list[Line]) -> list[Line]:
+        return sorted(lines, key=lambda line: -self._fitness(line.best, self.every))
+
+    def _fitness(self, build: Candidate, trials: Sequence[int]) -> float:
+        results = self.results[build]
+        return fmean(results[trial].score + _HEALTH * results[trial].lead for trial in trials)
+
+    def _bouts(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Bout]:
+        game = self.choices.game_with({self.name: build})
+        return [Bout(game, self.name, self.foes[each], derived_seed(self.seed, stage, each), fights) for each in trials]
+
+    def _read(self, build: Candidate, result: Played | InputError) -> Trial:
+        if isinstance(result, Played):
+            return Trial.of(result)
+        self.faults.setdefault(build, result)
+        return _FAILED
+
+    def _play(self, builds: Sequence[Candidate], trials: Sequence[int]) -> None:
+        wanted = {
+            build: [each for each in trials if each not in self.results.setdefault(build, {})] for build in builds
+        }
+        bouts = [bout for build, left in wanted.items() for bout in self._bouts(build, left, "search", _FIGHTS)]
+        results = iter(self.arena.play(bouts))
+        for build, left in wanted.items():
+            self.results[build] |= {trial: self._read(build, next(results)) for trial in left}
+
+    def _idle(self, build: Candidate) -> set[str]:
+        game = self.choices.game
+        used = {name for trial in self.results[build].values() for name in trial.used}
+        used |= {name for name in build.skills if game.data.skills[name].passive}
+        return set(build.skills) - {base for name in used for base in lineage(game, name)}
+
+    def _children(self, line: Line) -> list[Candidate]:
+        children: list[Candidate] = []
+        idle = self._idle(line.best)
+        for attempt in range(_ATTEMPTS):
+            child = line.tinkerer.vary(line.best, idle)
+            if attempt >= _ATTEMPTS // 2:  # single changes are running out
+                child = line.tinkerer.vary(self.choices.legal(child) or line.best, idle)
+            # One that was dropped early may have met the wrong opponent, and can have another chance.
+            settled = len(self.results.get(child, ())) == len(self.foes) or child in self.faults
+            if not settled and (legal := self.choices.legal(child)) and legal not in (line.best, *children):
+                children.append(legal)
+            if len(children) == _CHILDREN:
+                break
+        return children
+
+    def _climb(self, line: Line) -> None:
+        """One generation, by successive halving. Hard opponents tend to come first, as most is to be gained there."""
+        parent, children, before = line.best, self._children(line), self.arena.work
+        known, dice = self.results[parent], line.tinkerer.dice
+        order = sorted(self.every, key=lambda trial: dice.expovariate(1.15 - known[trial].score))
+        for share, survivors in _RUNGS:
+            trials = order[: max(1, round(share * len(order)))]
+            self._play(children, trials)
+            fitness = {build: self._fitness(build, trials) for build in (parent, *children)}
+            children = sorted(children, key=lambda build: -fitness[build])[:survivors]
+        children = [build for build in children if fitness[build] >= fitness[parent]]
+        if len(children) > 1 and (both := self.choices.legal(combined(self.choices, parent, *children[:2]))):
+            children.append(both)
+        self._play(children, self.every)
+        # A tie goes to the child, so that idle skills keep changing.
+        line.best = max([*children, parent], key=lambda build: self._fitness(build, self.every))
+        line.barren = line.barren + 1 if self.arena.work == before else 0
+
+    def _play_off(self, builds: list[Candidate]) -> list[Candidate]:
+        def strength(build: Candidate) -> float:
+            results = self.arena.play(self._bouts(build, self.every, "play-off", _PLAY_OFF_FIGHTS))
+            trials = [self._read(build, result) for result in results]
+            return fmean(trial.score + _PLAY_OFF_HEALTH * trial.lead for trial in trials)
+
+        if not (ranked := [build for build in sorted(builds, key=strength, reverse=True) if build not in self.faults]):
+            raise self.faults[builds[0]]
+        return ranked

@@ -1,0 +1,156 @@
+"""The tables and findings of a search for builds, from the confirming fights alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sim.game.characters import Sheet
+from sim.result import Column, Row, Table
+from sim.studies.fight_tables import BOUNDS, rate
+from sim.wording import listed, plural, rate_with_bounds, rough_percent
+
+_SATURATED = 0.99
+
+
+@dataclass(frozen=True)
+class Finalist:
+    sheet: Sheet
+    origin: str
+    used: frozenset[str]
+
+    @property
+    def working(self) -> list[str]:
+        """The skills that it paid for, and that it used or that are always on."""
+        skills, known = self.sheet.game.data.skills, self.sheet.learning.known
+        return [
+            name
+            for name in self.sheet.character.skills
+            if name in known and (name in self.used or skills[name].passive)
+        ]
+
+    @property
+    def unused(self) -> list[str]:
+        known, working = self.sheet.learning.known, self.working
+        return [name for name in self.sheet.character.skills if name in known and name not in working]
+
+
+def summarise(finalists: Sequence[Finalist], duels: list[Row], tried: int) -> tuple[dict[str, Table], list[str]]:
+    """The finalists keep the search's order. Ranking them by the fights that measure them would flatter the first."""
+    origins = {finalist.sheet.name: finalist.origin for finalist in finalists}
+    rows = [_standing(name, origins.get(name), duels) for name in dict.fromkeys(row["build"] for row in duels)]
+    found, own = rows[: len(finalists)], sorted(rows[len(finalists) :], key=lambda row: -row["rate"])
+    build, score = Column("build", "Build"), Column("rate", "Score (95% interval)", "rate", BOUNDS)
+    attributes = list(finalists[0].sheet.attributes)
+    tables = {
+        "builds": Table.of(
+            "Mean score against the game's builds, on fresh seeds",
+            found + own,
+            build,
+            Column("started_from", "Started from"),
+            score,
+            Column("worst_against", "Worst against"),
+            Column("worst_rate", "Score there", "rate", ("worst_rate_low", "worst_rate_high")),
+        ),
+        "finalists": Table.of(
+            "What the builds found are made of",
+            [_parts(finalist) for finalist in finalists],
+            build,
+            Column("gear", "Gear"),
+            Column("skills_used", "Skills used, or passive"),
+            Column("skills_unused", "Never used"),
+        ),
+        "duels": Table.of("Each duel", duels, build, Column("foes", "Against"), score, only=[]),
+    }
+    findings = [_verdict(found[0], own), *_on_best(found[0]), *_shared(finalists, attributes)]
+    findings.append(
+        f"The search tried {plural(tried, 'build')}, and proves no maximum. Another --seed or more --effort may find a "
+        "stronger one. It scores only duels, against these builds."
+    )
+    return tables, findings
+
+
+def _standing(name: str, origin: str | None, duels: list[Row]) -> Row:
+    met = [row for row in duels if row["build"] == name]
+    worst = min([row for row in met if row["foes"] != name] or met, key=lambda row: row["rate"])
+    fights = sum(row["fights"] for row in met)
+    return {
+        "build": name,
+        "kind": "game" if origin is None else "found",
+        "started_from": origin,
+        **rate(sum(round(2 * row["rate"] * row["fights"]) for row in met) / 2, fights),
+        "fights": fights,
+        "timeout_rate": fmean(row["timeout_rate"] for row in met),
+        "worst_against": worst["foes"],
+        "worst_rate": worst["rate"],
+        "worst_rate_low": worst["low"],
+        "worst_rate_high": worst["high"],
+    }
+
+
+def _parts(finalist: Finalist) -> Row:
+    sheet = finalist.sheet
+    return {
+        "build": sheet.name,
+        "level": sheet.level,
+        **sheet.attributes,
+        "gear": [*sheet.weapons, *sheet.character.armor],
+        "skills_used": finalist.working,
+        "skills_unused": finalist.unused,
+    }
+
+
+def _bounded(row: Row) -> str:
+    return rate_with_bounds(row["rate"], row["low"], row["high"])
+
+
+def _verdict(best: Row, own: list[Row]) -> str:
+    if best["low"] > max(row["high"] for row in own):
+        verdict = "is clearly stronger than"
+    elif best["high"] < own[0]["low"]:
+        verdict = "is weaker than"
+    else:
+        verdict = "is not clearly stronger than"
+    return (
+        f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}. Against the game's "
+        f"builds it scores {_bounded(best)}, and {own[0]['build']} scores {_bounded(own[0])}."
+    )
+
+
+def _on_best(best: Row) -> Iterator[str]:
+    worst = rate_with_bounds(best["worst_rate"], best["worst_rate_low"], best["worst_rate_high"])
+    if best["worst_rate"] < 1:
+        yield f"The hardest duel for {best['build']} is against {best['worst_against']}, where it scores {worst}."
+    if best["rate"] >= _SATURATED:
+        yield "So near 100%, scores hardly tell the strongest builds apart. Paste them in and search again to do that."
+    if best["timeout_rate"] >= 0.01:
+        yield f"{rough_percent(best['timeout_rate'], 1)} of its duels time out, which scores half."
+
+
+def _shared(finalists: Sequence[Finalist], attributes: list[str]) -> Iterator[str]:
+    """Skills that were never used are left out: they only fill a slot, or give mastery."""
+
+    def common(lists: list[list[str]]) -> list[str]:
+        return [name for name in lists[0] if all(name in names for names in lists)]
+
+    sheets = [finalist.sheet for finalist in finalists]
+    ordinary = sheets[0].game.rules.ordinary_stat
+    least = {name: min(sheet.attributes[name] for sheet in sheets) for name in attributes}
+    most = {name: max(sheet.attributes[name] for sheet in sheets) for name in attributes}
+    mean = max(ordinary, fmean(sheets[0].attributes.values())) if attributes else ordinary
+
+    def span(name: str) -> str:
+        return f"{name} ({least[name]}" + f" to {most[name]}" * (most[name] > least[name]) + ")"
+
+    groups = {
+        "skills": common([finalist.working for finalist in finalists]),
+        "gear": common([[*sheet.character.weapons, *sheet.character.armor] for sheet in sheets]),
+        "high stats": [span(name) for name in attributes if least[name] > mean],
+        "low stats": [span(name) for name in attributes if most[name] < ordinary],
+    }
+    parts = " ".join(f"{kind.capitalize()}: {listed(names)}." for kind, names in groups.items() if names)
+    if len(finalists) == 1:
+        yield f"{sheets[0].name} is the only finalist. {parts}".strip()
+    elif parts:
+        yield f"The {len(finalists)} builds found share these, which a min-maxer is likely to take. {parts}"
+    else:
+        yield f"The {len(finalists)} builds found have no skill in use, gear, or high or low stat in common."

@@ -1,0 +1,164 @@
+"""What is the strongest legal build?"""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement, count, islice, product
+from typing import Any
+
+from sim.combat.codes import Outcome
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.lineups import Names, line_up, split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Result, Row
+from sim.runs.batches import Played, score
+from sim.runs.options import whole
+from sim.runs.plan import Plan, make_plan
+from sim.studies import build_tables
+from sim.studies.build_search import FINALISTS, Search, expected_work
+from sim.studies.candidates import Choices
+from sim.studies.duelling import Arena, Bout, derived_seed, skills_used, work
+from sim.studies.fight_tables import rate
+from sim.studies.matrix import player_builds
+from sim.studies.meta import build_notes, describe
+from sim.studies.pasting import table_text
+from sim.wording import listed, plural
+
+FIGHTS = 2_000
+_LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000
+
+
+def builds(
+    game: GameLike = None,
+    *names: Names,
+    level: int | str | None = None,
+    effort: float | str | None = None,
+    distance: float | None = None,
+    fights: int | str | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Search for the legal build that scores most in duels with the game's builds, starting from those named."""
+    game = load(game, set, patch)
+    opponents = player_builds(game)
+    starts = _starts(game, names, opponents)
+    written = max(game.data.characters[name].level for name in starts)
+    level = whole("level", written if level is None else level, 1, limits.LEVEL)
+    effort, plan = _read_effort(effort), make_plan(FIGHTS, fights, None, seed, workers, None)
+    # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
+    lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
+    choices = Choices(game, level)
+    labels = list(islice((name for n in count(1) if (name := f"found_{n}") not in game.data.characters), FINALISTS))
+    own_pairs = list(combinations_with_replacement(opponents, 2))
+    expected = expected_work(len(starts), opponents, effort)
+    expected += work(len(own_pairs) + FINALISTS * len(opponents), plan.fights)
+
+    with Arena(level, distance, plan.workers, expected) as arena:
+        played = _confirm(arena, game, own_pairs, plan)
+        search = Search(choices, opponents, labels[0], plan.seed, arena)
+        found = dict(zip(labels, search.run(starts, effort), strict=False))
+        extended = choices.game_with(found)
+        played |= _confirm(arena, extended, list(product(found, opponents)), plan)
+        seconds = time.perf_counter() - arena.progress.started
+
+    duels = [_duel(played, build, foes) for build in [*found, *opponents] for foes in opponents]
+    texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
+    finalists = [
+        build_tables.Finalist(
+            played[name, opponents[0]].lineup.entrants[0].sheet,
+            build.origin,
+            frozenset(skill for foes in opponents for skill in skills_used(played[name, foes])),
+        )
+        for name, build in found.items()
+    ]
+    tables, findings = build_tables.summarise(finalists, duels, len(search.results))
+    words = ["builds", *(starts if names else ()), "--level", str(level), "--effort", f"{effort:.10g}"]
+    words += [] if distance is None else ["--distance", f"{distance:.10g}"]
+    meta = describe(
+        game,
+        f"The strongest builds found at level {level}",
+        words,
+        plan,
+        level=level,
+        fights=arena.fights,
+        activations=arena.activations,
+        seconds=seconds,
+        distance=lineups[0].encounter.distance,
+        candidates=len(search.results),
+        toml="\n\n".join(texts),
+        findings=findings,
+    )
+    meta["notes"] += build_notes(lineup.sheets[0] for lineup in lineups) + _notes(search, finalists)
+    return Result(meta, tables).save(out)
+
+
+def _starts(game: Game, names: Sequence[Names], players: list[str]) -> list[str]:
+    if not players:
+        raise InputError(f"{game.file}: there is no build to start from or to duel. Add a character that is no npc.")
+    starts = list(dict.fromkeys(name for group in names for name in split_names(group))) or players
+    for name in starts:
+        if name not in game.data.characters:
+            fix = "Give the level with --level." if "@" in name or name.isdigit() else suggest(name, players)
+            raise InputError(f"{game.file}: there is no character '{name}'. {fix}")
+        if name not in players:
+            raise InputError(f"{game.file}: {name} is an npc, and no player can build it. {suggest(name, players)}")
+    return starts
+
+
+def _read_effort(value: float | str | None) -> float:
+    try:
+        effort = float(1 if value is None else value)
+    except (TypeError, ValueError):
+        effort = math.nan
+    if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
+        span = f"from {_LEAST_EFFORT} to {_MOST_EFFORT:,}"
+        raise InputError(f"--effort {value}: give a number {span}. At 4, the search is four times as long as usual.")
+    return effort
+
+
+def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Played]:
+    """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
+    bouts = [Bout(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
+    played = {}
+    for pair, result in zip(pairs, arena.play(bouts), strict=True):
+        if isinstance(result, InputError):
+            raise result
+        played[pair] = result
+    return played
+
+
+def _duel(played: Mapping[tuple[str, str], Played], build: str, foes: str) -> Row:
+    as_played = (build, foes) in played
+    counts = played[(build, foes) if as_played else (foes, build)].counts
+    return {
+        "build": build,
+        "foes": foes,
+        **rate(score(counts) if as_played else counts.fights - score(counts), counts.fights),
+        "fights": counts.fights,
+        "timeout_rate": counts.count(Outcome.TIMEOUT) / counts.fights,
+    }
+
+
+def _notes(search: Search, finalists: Sequence[build_tables.Finalist]) -> list[str]:
+    notes, characters = [], search.choices.game.data.characters
+    if scripted := [name for name in search.opponents if characters[name].priority is not None]:
+        notes.append(
+            f"The builds found are played by the tactical agent, but a priority list plays {listed(scripted)}. "
+            "Some of the gap may come from the play, and not from the build."
+        )
+    for finalist in finalists:
+        kept = search.choices.body(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
+        if kept:
+            name, origin = finalist.sheet.name, finalist.origin
+            notes.append(f"{name} keeps what {origin} has without spending points: its {listed(sorted(kept))}.")
+    if search.faults:
+        first = next(iter(search.faults.values()))
+        notes.append(
+            f"The search left out {plural(len(search.faults), 'build')} that could not be played. The first: {first}"
+        )
+    return notes

@@ -1,0 +1,164 @@
+"""The legal builds of a level, as the choices that a player makes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sim.errors import InputError
+from sim.game.characters import check_build, sheet_of
+from sim.game.game import Game
+from sim.game.learning import Learning
+from sim.game.schema import Character
+from sim.studies.repertoire import learnable, obtainable
+
+_CHOSEN = ("level", "growth", "skills", "weapons", "armor")
+_LEFT_BEHIND = ("notes", "priority", "studied_at")
+_ITEMS = ("carries", "bag")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    origin: str  # the build whose body it has: all that points do not buy
+    stats: tuple[int, ...]  # at the level searched
+    skills: frozenset[str]
+    weapons: tuple[str, ...]
+    armor: tuple[str, ...]
+    has_items: bool = True  # those of its origin
+    order: tuple[str, ...] = field(default=(), compare=False)  # in which its skills can be learned
+
+    def knowing(self, order: Sequence[str]) -> "Candidate":
+        return replace(self, skills=frozenset(order), order=tuple(order))
+
+
+class Choices:
+    """What there is to choose at one level. The game's own checks have the last word on what is legal."""
+
+    def __init__(self, game: Game, level: int) -> None:
+        rules, data = game.rules, game.data
+        self.game, self.level = game, level
+        self.skills = learnable(game)
+        self.skill_points = level * rules.skill_points
+        self.weapons = [name for name in obtainable(game, "weapons") if name != rules.unarmed_weapon]
+        self.worn = [name for name in obtainable(game, "armor") if not data.armor[name].hands]
+        self.shields = [name for name in obtainable(game, "armor") if data.armor[name].hands]
+        players = [character for character in data.characters.values() if not character.npc]
+        self.most_weapons = max(1, *(len(character.weapons) for character in players))
+        self.most_worn = max(1, *(sum(name in self.worn for name in character.armor) for character in players))
+        count = len(rules.attributes)
+        self.raises, self.raised = level // 2, min(rules.attribute_points, count)
+        self.lowest, self.highest = rules.lowest_stat, rules.highest_starting_stat + self.raises
+        self.points = min(rules.starting_points, count * rules.highest_starting_stat) + self.raises * self.raised
+        if rules.starting_points < count * rules.lowest_stat:
+            problem = f"{count} attributes of at least {rules.lowest_stat} cost more than this, so no build is legal."
+            raise game.error(("rules", "starting_points"), f"{problem} Raise it, or lower rules.lowest_stat.")
+
+    def start(self, name: str) -> Candidate:
+        """A build of the game, with its stats brought to the points allowed."""
+        sheet = sheet_of(self.game, name, self.level)
+        stats = [min(self.highest, max(self.lowest, stat)) for stat in sheet.attributes.values()]
+        places = sorted(range(len(stats)), key=lambda place: -stats[place])
+        for place in places:  # spare points go to the best stats
+            stats[place] += min(self.highest - stats[place], max(0, self.points - sum(stats)))
+        for place in reversed(places):  # and the worst pay for any overspent
+            stats[place] -= min(stats[place] - self.lowest, max(0, sum(stats) - self.points))
+        if self.growth(stats) is None:
+            share, extra = divmod(self.points, len(stats))
+            stats = [share + (places.index(place) < extra) for place in range(len(stats))]
+        armor = [piece for piece in sheet.character.armor if piece in self.worn]
+        armor += [piece for piece in sheet.character.armor if piece in self.shields][:1]
+        weapons = tuple(weapon for weapon in sheet.weapons if weapon in self.weapons)
+        bare = Candidate(name, tuple(stats), frozenset(), weapons, tuple(sorted(armor)))
+        return bare.knowing(self.learn([*sheet.character.skills, *self.skills]))
+
+    def growth(self, stats: Sequence[int]) -> list[list[str]] | None:
+        """Growth that leads to these stats from legal ones at level 1, if there is any."""
+        gains = [max(0, stat - self.game.rules.highest_starting_stat) for stat in stats]
+        most = [min(self.raises, stat - self.lowest) for stat in stats]
+        total = self.raises * self.raised
+        if not sum(gains) <= total <= sum(most) or any(gain > cap for gain, cap in zip(gains, most, strict=True)):
+            return None
+        places = sorted(range(len(stats)), key=lambda place: -stats[place])
+        for place in places:
+            gains[place] = min(most[place], gains[place] + total - sum(gains))
+        # Dealt round like cards, no attribute comes twice in one level.
+        names = [self.game.rules.attributes[place] for place in places for _ in range(gains[place])]
+        rows = [names[step :: self.raises] for step in range(self.raises)] if names else []
+        return rows[:1] if all(row == rows[0] for row in rows) else rows
+
+    def learn(self, wishes: Sequence[str]) -> list[str]:
+        """Spend the points on the first wishes that they reach. Earlier wishes also serve first for mastery."""
+        allowed = set(self.skills)
+        order = [name for name in dict.fromkeys([*wishes, *self.skills]) if name in allowed]
+        learning = Learning.begin(self.game)
+        free = len(learning.unlocked)
+        for name in order:
+            if len(learning.unlocked) == free + self.skill_points:
+                break
+            trial = replace(learning, unlocked=list(learning.unlocked), replaced=set(learning.replaced))
+            if self._reach(trial, name, order, ()) and len(trial.unlocked) <= free + self.skill_points:
+                learning = trial
+        return learning.unlocked[free:]
+
+    def _reach(self, learning: Learning, name: str, order: Sequence[str], wanted_by: Collection[str]) -> bool:
+        if name in learning.unlocked:
+            return True
+        if name in wanted_by or len(wanted_by) >= self.skill_points:
+            return False
+        skills = self.game.data.skills
+        skill, path = skills[name], [*wanted_by, name]
+        for needed in [*skill.requires, *filter(None, [skill.upgrades_from])]:
+            if not self._reach(learning, needed, order, path):
+                return False
+        for skill_set, level in skill.mastery.items():
+            while learning.mastery[skill_set] < level:
+                spare = (other for other in order if skills[other].set == skill_set and other not in learning.unlocked)
+                filler = next((other for other in spare if other not in path and not learning.obstacle(other)), None)
+                if filler is None:
+                    return False
+                learning.unlock(filler)
+        if learning.obstacle(name):
+            return False
+        learning.unlock(name)
+        return True
+
+    def body(self, origin: str) -> dict[str, Any]:
+        left_out = {*_CHOSEN, *_LEFT_BEHIND, *self.game.rules.attributes}
+        return self.game.data.characters[origin].model_dump(exclude=left_out, exclude_defaults=True, by_alias=True)
+
+    def entry(self, candidate: Candidate) -> dict[str, Any]:
+        """Its table in a game file."""
+        lists = {
+            "growth": self.growth(candidate.stats),
+            "weapons": list(candidate.weapons),
+            "armor": list(candidate.armor),
+            "skills": list(candidate.order),
+        }
+        return {
+            "level": self.level,
+            **dict(zip(self.game.rules.attributes, candidate.stats, strict=True)),
+            **{key: value for key, value in lists.items() if value},
+            **{
+                key: value
+                for key, value in self.body(candidate.origin).items()
+                if candidate.has_items or key not in _ITEMS
+            },
+        }
+
+    def game_with(self, candidates: Mapping[str, Candidate]) -> Game:
+        added = {name: Character.model_validate(self.entry(candidate)) for name, candidate in candidates.items()}
+        data = self.game.data
+        return replace(self.game, data=data.model_copy(update={"characters": data.characters | added}))
+
+    def legal(self, candidate: Candidate) -> Candidate | None:
+        """The candidate, without its items if they weigh too much, or None if it breaks a rule."""
+        if sum(candidate.stats) != self.points or self.growth(candidate.stats) is None:
+            return None
+        for version in dict.fromkeys([candidate, replace(candidate, has_items=False)]):
+            game = self.game_with({version.origin: version})
+            try:
+                check_build(game, version.origin)
+                if all(remark.kind == "unspent" for remark in sheet_of(game, version.origin).remarks):
+                    return version
+            except InputError:
+                continue
+        return None

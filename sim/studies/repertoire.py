@@ -1,0 +1,33 @@
+"""What a player may choose from."""
+
+from sim.game.game import Game
+
+
+def learnable(game: Game) -> list[str]:
+    """The skills that a player can spend a point on, in the game's order."""
+    skills = {name: skill for name, skill in game.data.skills.items() if not skill.combat_action}
+    players, npcs = _holdings(game, "skills")
+    has_sets = any(skill.set for skill in skills.values())
+    # Where skills come in sets, one outside them all is a monster's, or is granted by a condition.
+    found = [name for name, skill in skills.items() if skill.set or name in players or not (has_sets or name in npcs)]
+    while True:
+        barred = skills.keys() - found
+        reachable = [name for name in found if barred.isdisjoint([*skills[name].requires, skills[name].upgrades_from])]
+        if reachable == found:
+            return found
+        found = reachable
+
+
+def obtainable(game: Game, kind: str) -> list[str]:
+    """The `weapons` or `armor` that a build has, or that nobody has. What only npcs have may be part of them."""
+    players, npcs = _holdings(game, kind)
+    return [name for name in getattr(game.data, kind) if name in players or name not in npcs]
+
+
+def _holdings(game: Game, kind: str) -> tuple[set[str], set[str]]:
+    """What the builds list under that key, and what the npcs do."""
+    players: set[str] = set()
+    npcs: set[str] = set()
+    for character in game.data.characters.values():
+        (npcs if character.npc else players).update(getattr(character, kind))
+    return players, npcs
