@@ -2,26 +2,38 @@
 
 import math
 
-from sim.agents.estimates import at_least, average, chance_that, chance_to_reach, check_odds, estimate, with_advantage
-from sim.agents.mind import Mind, Option
+from sim.agents.estimates import (
+    at_least,
+    average,
+    chance_that,
+    chance_to_reach,
+    check_odds,
+    estimate,
+    save_odds,
+    with_advantage,
+)
+from sim.agents.footing import side_of
+from sim.agents.mind import DEPTHS, Branch, Mind, Option
 from sim.agents.worth import in_time, of_effect
-from sim.combat.book import Action, Book, Effect, EffectList
-from sim.combat.codes import NOBODY, Channel, Does, Fact, Given, Harm, Thing, To, ToHit
+from sim.agents.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
+from sim.combat.areas import take_in
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, Effect, EffectList
+from sim.combat.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Thing, To, ToHit
+from sim.combat.conditions import in_force
 from sim.combat.damage import defense_against, penetrated
-from sim.combat.finishing import in_area
 from sim.combat.formulas import variable
 from sim.combat.hits import harm_of
-from sim.combat.state import Fight
+from sim.combat.state import Fight, Fighter
+from sim.combat.wards import resisted
 from sim.compiled.decorators import compiled, inlined
-
-KILL = 1.5  # a fallen fighter is worth this many of its turns
 
 
 @inlined
 def begin_appraisal(mind: Mind, side: int, ticks: int) -> None:
     appraisal = mind.appraisal
     appraisal.side, appraisal.ticks = side, ticks
-    appraisal.extra = appraisal.hits = appraisal.spread = appraisal.once = appraisal.takes = 0.0
+    appraisal.extra = appraisal.hits = appraisal.spread = appraisal.once = appraisal.takes = appraisal.dealt = 0.0
+    mind.branches[0].nth = 1
     appraisal.stands_off = False
     appraisal.lasting = appraisal.prepares = appraisal.parts = appraisal.halts = appraisal.around = False
     appraisal.thrown = NOBODY
@@ -39,18 +51,20 @@ def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) ->
     action, fighter = book.actions[option.action], fight.fighters[user]
     x, y, z = fighter.x, fighter.y, fighter.z
     begin_appraisal(mind, fight.fighters[user].side, option.ticks)
-    mind.appraisal.halts = action.halt
+    mind.appraisal.halts, fight.action, fight.actor = action.halt, option.action, user
     if option.thing == Thing.CREATURE:
         mind.appraisal.thrown = option.thing_index
     if action.adds_damage or option.tandem_count > 0:
         _gather_extra(book, fight, mind, user, option)
-    worth = _on_fighter(book, fight, mind, user, option, action, option.target)
-    if action.radius >= 0:
-        mind.appraisal.around = True
-        for other in range(book.fighter_count):
-            if other != option.target and in_area(fight, action, option.target, other) and not mind.surveying:
-                fresh_target(mind)
-                worth += _on_fighter(book, fight, mind, user, option, action, other)
+    crowd, worth = mind.crowd, 0.0
+    crowd.count, crowd.fighters[0] = 1, option.target
+    if action.zone.radius >= 0 and not mind.surveying:
+        take_in(book, fight, action.zone, user, option.target, crowd)
+    for place in range(crowd.count):
+        mind.branches[0].nth, mind.appraisal.around = place + 1, place > 0
+        fresh_target(mind)
+        worth += _on_fighter(book, fight, mind, user, option, action, crowd.fighters[place])
+    fight.action = NOTHING
     fighter.x, fighter.y, fighter.z = x, y, z  # a dash is tried for real, so that later effects see the new distance
     return worth
 
@@ -70,7 +84,7 @@ def _gather_extra(book: Book, fight: Fight, mind: Mind, user: int, option: Optio
 @inlined
 def _on_fighter(book: Book, fight: Fight, mind: Mind, user: int, option: Option, action: Action, target: int) -> float:
     lands = 1.0
-    if action.rolls_to_hit and target != user:
+    if action.rolls_to_hit and target != user and book.rules.to_hit != ToHit.AUTOMATIC:
         clash = book.rules.to_hit == ToHit.CLASH
         lands, _, _ = check_odds(book, fight, user, target, action.to_hit, action.evade, 0.0, clash)
     worth = appraise_list(book, fight, mind, action.effects, user, target, lands)
@@ -85,15 +99,27 @@ def appraise_list(
 ) -> float:
     """Nested effects follow their parent, so one pass can carry each depth's odds down to the next."""
     appraisal = mind.appraisal
-    mind.branches[0].who, mind.branches[0].best_margin = target, 0.0
-    worth, index = 0.0, effects.first
-    while index < effects.end:
+    mind.branches[0].who, mind.branches[0].best_margin, mind.branches[0].effect = target, 0.0, NOTHING
+    worth, index, open_areas = 0.0, effects.first, 0
+    while True:
+        if open_areas > 0:
+            index, open_areas = _go_round(book, mind, index, open_areas)
+        if index == effects.end:
+            return worth
         effect = book.effects[index]
-        branch = mind.branches[effect.depth]
+        branch, inner = mind.branches[effect.depth], mind.branches[effect.depth + 1]
         who = branch.who if effect.to == To.TARGET else user if effect.to == To.SELF else appraisal.thrown
+        inner.nth, inner.effect, once = branch.nth, NOTHING, effect.to == To.SELF
+        if effect.zone.radius >= 0:
+            if branch.effect != index:
+                _open_area(book, fight, mind, effect, user, branch)
+                branch.effect, open_areas = index, open_areas | (1 << effect.depth)
+            who = branch.crowd.fighters[branch.cursor] if branch.crowd.count > 0 else NOBODY
+            inner.nth, once = branch.cursor + 1, True
         spoken_of = branch.who if effect.to == To.SELF else who
+        fight.given[Given.NTH], fight.given[Given.DEALT] = inner.nth, int(appraisal.dealt + 0.5)
         if effect.depth == 0:
-            often, margin = lands if effect.to != To.SELF else 1.0 - appraisal.around, 0.0
+            often, margin = (1.0 if effect.to == To.SELF else lands) * (not (once and appraisal.around)), 0.0
         else:
             often = branch.failure if effect.on_failure else branch.success
             margin = branch.worst_margin if effect.on_failure else branch.best_margin
@@ -106,7 +132,6 @@ def appraise_list(
         fight.given[Given.MARGIN] = int(margin / 2)
         times = average(book, fight, effect.times, user, spoken_of)
         sign = 1.0 if fight.fighters[who].side == appraisal.side else -1.0
-        inner = mind.branches[effect.depth + 1]
         inner.who, inner.success, inner.best_margin = who, often * times, margin
         if effect.does == Does.DAMAGE:
             worth -= sign * _harm(book, fight, mind, effect, user, who, spoken_of, often, times, who == target)
@@ -116,7 +141,32 @@ def appraise_list(
             worth += gain
             if gain > 0 and effect.does != Does.HEAL:
                 appraisal.once, appraisal.takes = appraisal.once + gain, max(appraisal.takes, min(1.0, often))
-    return worth
+
+
+@compiled
+def _open_area(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, branch: Branch) -> None:
+    crowd, branch.cursor = branch.crowd, 0
+    if not mind.surveying:
+        take_in(book, fight, effect.zone, user, branch.who, crowd)
+        return
+    # Nobody has a place yet, so one fighter of the right side stands for the area.
+    side, hits = fight.fighters[user].side, effect.zone.hits
+    crowd.count, crowd.fighters[0] = 1, user if hits == Hits.ALLIES else branch.who
+    if (hits == Hits.ENEMIES or hits == Hits.ALL) and fight.fighters[branch.who].side == side:
+        crowd.fighters[0] = side_of(book, 1 - side)[0]
+
+
+@compiled
+def _go_round(book: Book, mind: Mind, index: int, open_areas: int) -> tuple[int, int]:
+    """At the end of an effect with an area, go back to its start for the next fighter. Bits stand for depths."""
+    for depth in range(DEPTHS - 1, -1, -1):
+        branch = mind.branches[depth]
+        if (open_areas >> depth) & 1 and book.effects[branch.effect].after == index:
+            branch.cursor += 1
+            if branch.cursor < branch.crowd.count:
+                return branch.effect, open_areas
+            branch.effect, open_areas = NOTHING, open_areas & ~(1 << depth)
+    return index, open_areas
 
 
 @inlined
@@ -147,12 +197,21 @@ def _harm(
             more, triggered = _from_conditions(book, fight, mind, user, who)
             mean += more
             penetration += variable(book, fight, user, Channel.PENETRATION, who)
-            advantage += fight.fighters[user].modifiers[Channel.DAMAGE_ADVANTAGE]
-    mean = with_advantage(mean, half, advantage) - penetrated(defense_against(book, fight, who, harm), penetration)
-    amount = at_least(mean, half, floor) * times
-    if mind.surveying or amount <= 0:
+            advantage += variable(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
+    mean = with_advantage(mean, half, advantage)
+    if effect.halved:
+        mean, half = mean / 2 - 0.25, half / 2
+    each = at_least(mean - penetrated(defense_against(book, fight, who, harm), penetration), half, floor)
+    health = float(fighter.health)
+    if book.has_wards and fighter.condition_count > 0 and each > 0:
+        whole = max(1, int(each + 0.5))
+        share = resisted(book, fight, user, who, whole, effect.tags) / whole
+        each, half, health = each * share, half * share, health + _wards_of(fighter)
+    amount = each * times
+    appraisal.dealt += chance * min(amount, health) * (fighter.side != fight.fighters[user].side)
+    if mind.surveying or amount <= 0 or fighter.health == 0:
         return chance * (amount + times * triggered)
-    left = max(1.0, fighter.health - appraisal.damage) if aimed else float(fighter.health)
+    left = max(1.0, health - appraisal.damage) if aimed else health
     kills = 0.0
     if left <= amount + half * times:
         kills = chance_to_reach(amount, half * math.sqrt(times), left)
@@ -168,6 +227,14 @@ def _harm(
     return worth
 
 
+@inlined
+def _wards_of(fighter: Fighter) -> int:
+    total = 0
+    for place in range(fighter.condition_count):
+        total += fighter.conditions[place].ward
+    return total
+
+
 @compiled
 def _from_conditions(book: Book, fight: Fight, mind: Mind, user: int, who: int) -> tuple[float, float]:
     """The damage that the user's conditions add to a hit, and the worth to the user of the lists it sets off."""
@@ -175,10 +242,12 @@ def _from_conditions(book: Book, fight: Fight, mind: Mind, user: int, who: int) 
     triggered = 0.0
     for place in range(attacker.condition_count):
         borne = attacker.conditions[place]
-        triggered += borne.stacks * mind.boons[borne.condition].of[user].on_hit
+        if in_force(book, fight, user, book.conditions[borne.condition]) & BEARS_ON_HIT:
+            triggered += borne.stacks * mind.boons[borne.condition].of[user].on_hit
     for place in range(defender.condition_count):
         borne = defender.conditions[place]
-        triggered -= borne.stacks * mind.boons[borne.condition].of[who].on_damaged
+        if in_force(book, fight, who, book.conditions[borne.condition]) & BEARS_ON_DAMAGED:
+            triggered -= borne.stacks * mind.boons[borne.condition].of[who].on_damaged
     formula = book.builds[attacker.build].variable[Channel.DAMAGE]
     return attacker.modifiers[Channel.DAMAGE] + average(book, fight, formula, user, who), triggered
 
@@ -188,18 +257,29 @@ def _other(
     book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, sign: float
 ) -> float:
     appraisal = mind.appraisal
-    if effect.does == Does.CHECK or effect.does == Does.CLASH:
+    if Does.CHECK <= effect.does <= Does.SAVE:
         inner = mind.branches[effect.depth + 1]
         clash = effect.does == Does.CLASH
         opponent = mind.provoker if clash and target == user and mind.provoker != NOBODY else target
         advantage = average(book, fight, effect.advantage, user, target)
-        chance, inner.best_margin, inner.worst_margin = check_odds(
-            book, fight, user, opponent, effect.amount, effect.against, advantage, clash
-        )
+        if effect.does == Does.SAVE:
+            odds = save_odds(book, fight, user, who, effect.amount, effect.against, advantage)
+        else:
+            odds = check_odds(book, fight, user, opponent, effect.amount, effect.against, advantage, clash)
+        chance, inner.best_margin, inner.worst_margin = odds
         inner.success, inner.failure = inner.success * chance, inner.success * (1 - chance)
         return 0.0
     if effect.does == Does.FOIL:
         return mind.caution * mind.incoming * in_time(mind, appraisal.halts, appraisal.ticks)
+    if effect.does == Does.REDIRECT:
+        return of_redirecting(fight, mind, user) * in_time(mind, appraisal.halts, appraisal.ticks)
+    if effect.does == Does.SUMMON:
+        return of_summoning(book, fight, mind, effect, user, who) * (
+            1 if fight.fighters[user].side == appraisal.side else -1
+        )
+    if effect.does == Does.REVIVE:
+        appraisal.lasting = True
+        return sign * of_reviving(book, fight, mind, who, average(book, fight, effect.amount, user, target))
     worth = of_effect(book, fight, mind, effect, user, who, target, appraisal.halts)
     if effect.does == Does.DASH:
         sign = 1.0 if fight.fighters[user].side == appraisal.side else -1.0

@@ -3,8 +3,9 @@
 import math
 
 from sim.combat.book import FORMULA_ONE, UNLIMITED, Book
+from sim.combat.checks import advantage_against, on_saves
 from sim.combat.codes import Channel, ClashTie, Given, Purpose
-from sim.combat.formulas import roll, simplest
+from sim.combat.formulas import roll, simplest, variable
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -86,10 +87,27 @@ def check_odds(
     """The chance of success, and the best and worst margins."""
     mean, half = estimate(book, fight, formula, user, target)
     needed, other_half = estimate(book, fight, against, user, target)
-    advantage += fight.fighters[user].modifiers[Channel.CHECK_ADVANTAGE]
+    advantage += advantage_against(book, fight, user, target)
+    mean += variable(book, fight, user, Channel.CHECK, user)
     if clash:
-        needed = with_advantage(needed, other_half, fight.fighters[target].modifiers[Channel.CHECK_ADVANTAGE])
+        needed = with_advantage(needed, other_half, variable(book, fight, target, Channel.CHECK_ADVANTAGE, target))
+        needed += variable(book, fight, target, Channel.CHECK, target)
         needed += 1.0 if book.rules.clash_tie == ClashTie.FAILS else 0.5 * (book.rules.clash_tie == ClashTie.REROLL)
+    return _odds(mean, half, needed, other_half, advantage)
+
+
+@compiled
+def save_odds(
+    book: Book, fight: Fight, user: int, who: int, formula: int, against: int, advantage: float
+) -> tuple[float, float, float]:
+    mean, half = estimate(book, fight, formula, user, who)
+    needed, other_half = estimate(book, fight, against, user, who)
+    more, bonus = on_saves(book, fight, who)
+    return _odds(mean + bonus, half, needed, other_half, advantage + more)
+
+
+@inlined
+def _odds(mean: float, half: float, needed: float, other_half: float, advantage: float) -> tuple[float, float, float]:
     if other_half > 0:
         half = 0.85 * math.sqrt(half * half + other_half * other_half)
     chance = chance_to_reach(mean, half, needed)
@@ -108,10 +126,13 @@ def chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, 
 
 @compiled
 def _chance_that(book: Book, fight: Fight, formula: int, user: int, target: int, margin: float) -> float:
+    formula = simplest(book, fight, formula, user, target)
+    if book.formulas[formula].fixed:
+        return 1.0 * (book.formulas[formula].plus != 0)
     least = book.formulas[formula].least_margin
     if least != UNLIMITED and margin > 0:
         return max(0.0, min(1.0, (margin + 0.5 - least) / (margin + 0.5)))
-    samples = 10 if book.formulas[formula].rolls else 4 if book.formulas[formula].reads_margin else 1
+    samples = 20 if book.formulas[formula].rolls else 4 if book.formulas[formula].reads_margin else 1
     held = 0
     for sample in range(samples):
         fight.quantile = (sample + 0.5) / samples

@@ -4,7 +4,8 @@ import math
 
 from sim.agents.mind import Mind, Style
 from sim.combat.book import Book
-from sim.combat.codes import NOTHING, SLACK
+from sim.combat.codes import NOBODY, NOTHING, SLACK
+from sim.combat.conditions import taunter
 from sim.combat.space import squared_to
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
@@ -13,6 +14,13 @@ from sim.compiled.decorators import compiled, inlined
 @inlined
 def side_of(book: Book, side: int) -> tuple[int, int]:
     return (0, book.party_count) if side == 0 else (book.party_count, book.fighter_count)
+
+
+@inlined
+def starters_of(book: Book, side: int) -> tuple[int, int]:
+    """A side without those that it may summon."""
+    first = side_of(book, side)[0]
+    return first, first + book.starters[side]
 
 
 @inlined
@@ -86,7 +94,8 @@ def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float,
     damage = hits = 0.0
     for other in range(first, end):
         enemy, style = fight.fighters[other], mind.styles[other]
-        if enemy.health == 0:
+        bound = taunter(book, fight, other)
+        if enemy.health == 0 or (bound != NOBODY and bound != who):
             continue
         apart = math.sqrt(squared_to(enemy, x, y, z))
         share = 1 - lost_share(
@@ -96,7 +105,7 @@ def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float,
             continue
         # It spreads its attention over whoever it can get to as easily.
         rivals, near = 1, max(apart, style.reach) + SLACK
-        for index in range(allies, allies_end):
+        for index in range(allies, allies_end if bound == NOBODY else allies):
             ally = fight.fighters[index]
             rivals += index != who and ally.health > 0 and squared_to(enemy, ally.x, ally.y, ally.z) <= near * near
         damage += mind.outputs[other].against[who] * share / rivals

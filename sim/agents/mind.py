@@ -4,11 +4,13 @@ would come out the same if worked out afresh, so a fight depends on its seed and
 from enum import auto
 from typing import Annotated
 
-from sim.combat.state import Gait, Path, Trip
+from sim.combat.state import Choice, Crowd, Fight, Gait, Path, Trip
 from sim.compiled.records import Code, Record, Slots, Word
 from sim.game import limits
 
 OPTIONS = 96
+CANDIDATES = 48
+DEPTHS = 2 * limits.EFFECT_DEPTH + 6
 WAYPOINTS = 8 * limits.TERRAIN
 
 
@@ -16,6 +18,8 @@ class Agent(Code):
     TACTICAL = 0
     SCRIPTED = auto()
     RANDOM = auto()
+    CASUAL = auto()
+    SEARCH = auto()
 
 
 class Pick(Code):
@@ -41,7 +45,6 @@ class Entry(Record):
     """One entry of a priority list, with one weapon."""
 
     action: int
-    stamina: int
     ticks: int
     pick: int
     when: int
@@ -125,6 +128,7 @@ class Knack(Record):
     plain: bool  # it only deals damage, so the most urgent target is the best
     needs_conditions: bool  # it is unusable while nobody has any
     steady: bool  # using it changes nothing about whether it can be used
+    strikes: bool  # it is used against enemies
     shoves: bool  # it pushes and deals no damage
 
 
@@ -136,6 +140,11 @@ class Branch(Record):
     best_margin: float
     worst_margin: float
     who: int
+    nth: int
+    # While an effect of this depth goes through its own area
+    effect: int  # or NOTHING
+    cursor: int
+    crowd: Crowd
 
 
 class Appraisal(Record):
@@ -144,6 +153,7 @@ class Appraisal(Record):
     side: int  # whose good is counted
     ticks: int
     extra: float
+    dealt: float
     damage: float  # to the target
     alive: float  # the chance that the target still stands
     hits: float
@@ -205,7 +215,8 @@ class Intent(Record):
     option: int
     turn_key: Word
     serial: int
-    conditions: int
+    marks: int  # the target's
+    own_marks: int
     x: float
     y: float
 
@@ -220,7 +231,18 @@ class DeadEnds(Record):
     toward: Annotated[Slots[DeadEnd], limits.FIGHTERS]
 
 
+class Candidate(Record):
+    """A choice that the search agent tries out."""
+
+    choice: Choice
+    lead: float  # over the tactical agent's choice, summed over rollouts
+    squares: float
+
+
 class Mind(Record):
+    imagining: bool  # this is a rollout
+    last_round: int  # of a rollout
+    candidate_count: int
     sized_up: bool
     paces_vary: bool
     surveying: bool  # sizing up: count damage alone, as if against endless health
@@ -233,6 +255,8 @@ class Mind(Record):
     caution: float  # what sparing its own side a point of damage is worth
     horizon: float  # the rounds that the fight has to go, or 0 until someone asks
     incoming: float  # the harm in the skill being reacted to
+    incoming_on_me: float  # and that harm if the chooser drew it onto itself
+    victim: int
     provoker: int
     provoking_ticks: int
     wins_ties: float
@@ -245,7 +269,9 @@ class Mind(Record):
     gait: Gait
     trip: Trip
     pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
-    branches: Annotated[Slots[Branch], 2 * limits.EFFECT_DEPTH + 2]
+    branches: Annotated[Slots[Branch], DEPTHS]
+    crowd: Crowd
+    budgets: Annotated[Slots[int], 2]  # each side's rollouts for a decision
     agents: Annotated[Slots[int], limits.FIGHTERS]
     urgency: Annotated[Slots[float], limits.FIGHTERS]
     squared: Annotated[Slots[float], limits.FIGHTERS]  # distance from the chooser to each standing enemy; else infinite
@@ -262,3 +288,6 @@ class Mind(Record):
     off_turn: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the same as a reaction or Anytime skill
     entries: Annotated[Slots[Entry], limits.PRIORITIES]
     boons: Annotated[Slots[Boons], limits.CONDITIONS]
+    candidates: Annotated[Slots[Candidate], CANDIDATES]
+    spare_candidate: Candidate
+    imagined: Fight

@@ -3,16 +3,17 @@
 from sim.agents.appraisal import appraise
 from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.planning import SKILL_BITS, WALKS, copy_option, draft_option, keep_option
+from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
 from sim.combat.activations import known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
+from sim.combat.conditions import stamina_for
 from sim.combat.legality import can_join, can_target, candidates, is_usable, suits
 from sim.combat.space import distance
 from sim.combat.state import Fight
 from sim.combat.things import can_throw, count_of, weight_of
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either
+from sim.compiled.records import copy, either
 from sim.game.limits import TANDEMS
 
 
@@ -58,7 +59,7 @@ def _best_target(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> 
     chosen, most = NOBODY, 0.0
     for target in range(first, end):
         if _is_within_a_walk(book, fight, mind, who, action, target):
-            option = draft_option(mind, index, action, target)
+            option = draft_option(book, fight, mind, who, index, target)
             worth = _appraise_with_missile(book, fight, mind, who, option)
             if action.aim == Aim.ENEMY:
                 worth *= 1 + mind.urgency[target] / mind.urgency[mind.mark]
@@ -106,7 +107,7 @@ def _best_missile(book: Book, fight: Fight, mind: Mind, who: int, option: Option
 @compiled
 def add_options_on(book: Book, fight: Fight, mind: Mind, who: int, index: int, target: int) -> None:
     action = book.actions[index]
-    option = draft_option(mind, index, action, target)
+    option = draft_option(book, fight, mind, who, index, target)
     option.worth = _appraise_with_missile(book, fight, mind, who, option)
     _describe(book, fight, mind, who, option, action)
     if action.aim != Aim.ENEMY and target != who and not mind.surveying:
@@ -147,23 +148,23 @@ def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, ne
 def _add_with_tandems(book: Book, fight: Fight, mind: Mind, who: int, host: Action) -> None:
     """Keep the drafted option, each version with one Tandem that adds to it, and the version with all of those."""
     alone, together = mind.alone, mind.together
-    copy_option(mind.options[mind.option_count], alone)
-    copy_option(alone, together)
+    copy(mind.options[mind.option_count], alone)
+    copy(alone, together)
     keep_option(mind)
     for index in range(mind.styles[who].tandems, book.builds[fight.fighters[who].build].end_action):
         if not (book.actions[index].tandem and can_join(book, fight, who, host, book.actions[index], alone.target)):
             continue
         option = mind.options[mind.option_count]
-        copy_option(alone, option)
+        copy(alone, option)
         _join(book, fight, mind, who, option, index)
         if option.worth > alone.worth:
             if together.tandem_count == 0:
-                copy_option(option, together)
+                copy(option, together)
             elif together.tandem_count < TANDEMS:
                 _join(book, fight, mind, who, together, index)
             keep_option(mind)
     if together.tandem_count > 1:
-        copy_option(together, mind.options[mind.option_count])
+        copy(together, mind.options[mind.option_count])
         keep_option(mind)
 
 
@@ -172,7 +173,7 @@ def _join(book: Book, fight: Fight, mind: Mind, who: int, option: Option, index:
     tandem = book.actions[index]
     option.tandems[option.tandem_count] = index
     option.tandem_count += 1
-    option.stamina += tandem.stamina
+    option.stamina += stamina_for(book, fight, who, tandem)
     option.ticks += tandem.ticks
     option.worth = appraise(book, fight, mind, who, option)
     _describe(book, fight, mind, who, option, tandem)

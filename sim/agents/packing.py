@@ -15,14 +15,19 @@ from sim.game.lineups import Names, split_names
 from sim.game.schema import Priority
 
 AGENTS = tuple(agent.name.lower() for agent in Agent)
+LEAST_BUDGET, BUDGET, MOST_BUDGET = 16, 256, 100_000
 
 
 def read_agents(agent: Names | None) -> tuple[str, str]:
     """The party's agent and the foes'. `scripted` leaves a character with no priority list to `tactical`."""
     names = split_names(agent or "scripted")
     for name in names:
-        if name not in AGENTS:
-            raise InputError(f"--agent {name}: there is no such agent. {suggest(name, AGENTS)}")
+        kind, colon, budget = name.partition(":")
+        if kind not in AGENTS:
+            raise InputError(f"--agent {name}: there is no such agent. {suggest(kind, AGENTS)}")
+        if colon and not (kind == "search" and budget.isdecimal() and LEAST_BUDGET <= int(budget[:9]) <= MOST_BUDGET):
+            span = f"{LEAST_BUDGET} to {MOST_BUDGET:,} rollouts for each choice"
+            raise InputError(f"--agent {name}: only search takes a budget, of {span}. Write it as search:500.")
     if not 1 <= len(names) <= 2:
         raise InputError("--agent: name one agent for both sides, or two, as in tactical,random.")
     return names[0], names[-1]
@@ -35,7 +40,8 @@ def agent_of(sheet: Sheet, side_agent: str) -> str:
 def pack_mind(book: BookPacker, agents: Sequence[str]) -> Rows:
     rows = Rows(Mind, book.lineup.title)
     for entrant in book.lineup.entrants:
-        rows.append("agents", Agent[agent_of(entrant.sheet, agents[entrant.side]).upper()])
+        rows.append("agents", Agent[agent_of(entrant.sheet, agents[entrant.side]).partition(":")[0].upper()])
+    rows.header["budgets"] = [int(agent.partition(":")[2] or BUDGET) for agent in agents]
     for sheet in book.scene.sheets:
         first = len(rows.tables["entries"])
         for number, priority in enumerate(sheet.character.priority or ()):
@@ -72,7 +78,6 @@ def _entries(book: BookPacker, sheet: Sheet, priority: Priority, number: int) ->
         special = tandems or row["travel"] or row["throws"] or row["lifts"] or priority.object
         yield {
             "action": index,
-            "stamina": row["stamina"],
             "ticks": row["ticks"],
             "pick": Pick[priority.on.upper()],
             "when": when,

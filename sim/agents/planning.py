@@ -1,9 +1,12 @@
 """Fits the options at hand into the time and stamina of one turn."""
 
 from sim.agents.mind import OPTIONS, Mind, Option, Stage
-from sim.combat.book import UNLIMITED, Action
+from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, Thing
+from sim.combat.conditions import stamina_for
+from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy
 
 WORTHWHILE = 0.005
 SKILL_BITS = 55  # an option's exclusive bits are these for skills, then one for walking, then those for triggers
@@ -11,11 +14,11 @@ WALKS = 1 << SKILL_BITS  # a plan has one walk to the mark, or else keeps away f
 
 
 @inlined
-def draft_option(mind: Mind, index: int, action: Action, target: int) -> Option:
+def draft_option(book: Book, fight: Fight, mind: Mind, who: int, index: int, target: int) -> Option:
     """The next free option, filled in for a plain use of the action. `keep_option` makes it count."""
-    option = mind.options[mind.option_count]
+    option, action = mind.options[mind.option_count], book.actions[index]
     option.action, option.target, option.thing, option.goal = index, target, Thing.NONE, NOBODY
-    option.stamina, option.ticks, option.tandem_count = action.stamina, action.ticks, 0
+    option.stamina, option.ticks, option.tandem_count = stamina_for(book, fight, who, action), action.ticks, 0
     option.count, option.exclusive, option.stage, option.ready = UNLIMITED, 0, Stage.STRIKE, True
     option.spread = option.hits = 0.0
     option.decay = 1.0
@@ -38,23 +41,12 @@ def _replace_poorest(mind: Mind) -> None:
     for place in range(mind.option_count):
         if _thrift(mind.options[place]) < _thrift(mind.options[poorest]):
             poorest = place
-    copy_option(mind.options[mind.option_count], mind.options[poorest])
+    copy(mind.options[mind.option_count], mind.options[poorest])
 
 
 @inlined
 def _thrift(option: Option) -> float:
     return option.worth / (10 + option.ticks + option.stamina)
-
-
-@compiled
-def copy_option(old: Option, new: Option) -> None:
-    new.action, new.target, new.thing, new.thing_index = old.action, old.target, old.thing, old.thing_index
-    new.goal, new.reach, new.worth, new.spread, new.hits = old.goal, old.reach, old.worth, old.spread, old.hits
-    new.stamina, new.ticks, new.count, new.exclusive = old.stamina, old.ticks, old.count, old.exclusive
-    new.decay = old.decay
-    new.stage, new.ready, new.tandem_count = old.stage, old.ready, old.tandem_count
-    for tandem in range(old.tandem_count):
-        new.tandems[tandem] = old.tandems[tandem]
 
 
 @compiled

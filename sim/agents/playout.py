@@ -1,27 +1,42 @@
-"""Joins the engine to the agents."""
+"""Joins the engine to the agents that choose at once."""
 
 from sim.agents.at_random import choose_at_random
 from sim.agents.mind import Agent, Mind
 from sim.agents.scripted import choose_by_script
 from sim.agents.tactical import choose_tactically
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Log
-from sim.combat.events import log
+from sim.combat.codes import Purpose
+from sim.combat.luck import below
 from sim.combat.state import Fight
 from sim.combat.turns import advance, take
 from sim.compiled.decorators import compiled
 
+_LAPSES = 5  # the casual agent makes one choice in this many at random
+
 
 @compiled
-def play_out(book: Book, fight: Fight, mind: Mind) -> None:
+def play_on(book: Book, fight: Fight, mind: Mind, chosen: bool) -> bool:
+    """Play until the search agent has to choose, and return True, or else to the end of the fight or the rollout.
+
+    With `chosen`, `fight.choice` is taken first.
+    """
     mind.intent.uses = 0
-    while advance(book, fight):
+    while chosen or advance(book, fight):
         agent = mind.agents[fight.chooser]
-        if agent == Agent.SCRIPTED:
+        if mind.imagining and fight.round_number > mind.last_round:
+            return False
+        if chosen:
+            chosen = False
+        elif agent == Agent.SCRIPTED:
             choose_by_script(book, fight, mind)
-        elif agent == Agent.TACTICAL:
-            choose_tactically(book, fight, mind)
-        else:
+        elif agent == Agent.SEARCH and not mind.imagining:
+            return True
+        elif agent == Agent.RANDOM or (
+            agent == Agent.CASUAL and below(book, fight, fight.chooser, Purpose.CHOICE, _LAPSES) == 0
+        ):
+            mind.intent.uses = 0
             choose_at_random(book, fight, mind)
+        else:
+            choose_tactically(book, fight, mind)
         take(book, fight)
-    log(fight, Log.END, NOBODY, NOBODY, NOTHING, 0, fight.outcome, 0)
+    return False

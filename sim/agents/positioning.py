@@ -11,6 +11,7 @@ from sim.agents.scripted import nearest_enemy
 from sim.agents.steering import approach, retreat, route_cost
 from sim.combat.book import Book
 from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
+from sim.combat.conditions import stamina_for, taunter
 from sim.combat.legality import is_available, is_usable
 from sim.combat.space import within
 from sim.combat.state import Fight
@@ -32,11 +33,11 @@ def add_approach(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     build = book.builds[fighter.build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if action.is_action and action.aim == Aim.ENEMY and style.reach <= action.reach < mind.to_mark:
+        if action.is_action and mind.knacks[index].strikes and style.reach <= action.reach < mind.to_mark:
             _add_arrival(book, fight, mind, who, index, progress)
     has_acted = fighter.activations_turn == fight.turn_number and fighter.activations > 0
     if strikes > 0 or not (has_acted and _should_hold(book, fight, mind, who, moves)):
-        option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
+        option = draft_option(book, fight, mind, who, style.move, NOBODY)
         option.worth, option.count = progress, moves
         _send_to_mark(fight, mind, who, option, style.reach)
         keep_option(mind)
@@ -94,22 +95,23 @@ def _add_arrival(book: Book, fight: Fight, mind: Mind, who: int, index: int, pro
     fighter, mark, style, action = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who], book.actions[index]
     moves = max(1, moves_for(style, mind.to_mark + SLACK - action.reach))
     ticks, stamina = fight.ticks_left - moves * style.move_ticks, fighter.stamina - moves * style.move_stamina
-    if action.ticks > ticks or action.stamina > stamina or action.throws or mind.knacks[index].shoves:
+    cost = stamina_for(book, fight, who, action)
+    if action.ticks > ticks or cost > stamina or action.throws or mind.knacks[index].shoves:
         return
     x, y, z = fighter.x, fighter.y, fighter.z
     share = 1 - action.reach / (mind.to_mark + SLACK)
     fighter.x, fighter.y, fighter.z = x + share * (mark.x - x), y + share * (mark.y - y), z + share * (mark.z - z)
-    option = draft_option(mind, index, action, mind.mark)
-    usable = is_available(book, fight, who, action) and is_usable(book, fight, who, action, mind.mark)
+    option = draft_option(book, fight, mind, who, index, mind.mark if action.aim == Aim.ENEMY else who)
+    usable = is_available(book, fight, who, action) and is_usable(book, fight, who, action, option.target)
     worth = appraise(book, fight, mind, who, option) if usable else 0.0
     fighter.x, fighter.y, fighter.z = x, y, z
     uses = 1
     if not (action.limited or mind.appraisal.lasting or mind.appraisal.alive < 0.5):
-        uses = min(ticks // max(1, action.ticks), stamina // max(1, action.stamina), style.strikes)
+        uses = min(ticks // max(1, action.ticks), stamina // max(1, cost), style.strikes)
     if worth > 0:
         option.worth, option.count = uses * worth + moves * progress, 1
         option.ticks = moves * style.move_ticks + uses * action.ticks
-        option.stamina = moves * style.move_stamina + uses * action.stamina
+        option.stamina = moves * style.move_stamina + uses * cost
         _send_to_mark(fight, mind, who, option, action.reach)
         keep_option(mind)
 
@@ -161,7 +163,7 @@ def add_retreat(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     if now == 0 or retreat(book, fight, nearest_enemy(book, fight, who), style.move) != Refusal.NONE:
         return
     after = exposure(book, fight, mind, who, fighter.trip.x, fighter.trip.y, fighter.trip.z)[0]
-    option = draft_option(mind, style.move, book.actions[style.move], NOBODY)
+    option = draft_option(book, fight, mind, who, style.move, NOBODY)
     option.worth = mind.caution * LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
     option.count, option.stage = 1, Stage.PARTING
     keep_option(mind)
@@ -175,7 +177,7 @@ def set_off(book: Book, fight: Fight, mind: Mind, who: int, goal: int, reach: fl
         return retreat(book, fight, nearest_enemy(book, fight, who), style.move)
     refusal = approach(book, fight, mind, goal, reach, style.move, style.jump)
     first, end = side_of(book, 1 - fight.fighters[who].side)
-    if book.area_count == 0 or not first <= goal < end or mind.routed:
+    if book.area_count == 0 or not first <= goal < end or mind.routed or taunter(book, fight, who) != NOBODY:
         return refusal
     for other in range(first, end):
         if other != goal and fight.fighters[other].health > 0:

@@ -7,6 +7,7 @@ from sim.agents.mind import Entry, Mind, Pick, Script
 from sim.agents.steering import approach, jump_in_move, retreat
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
+from sim.combat.conditions import stamina_for, taunter
 from sim.combat.formulas import place_of, value
 from sim.combat.legality import can_join, can_target, candidates, fits_in_turn, is_available, is_free_for, try_choice
 from sim.combat.luck import below
@@ -41,7 +42,11 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
             choose(fight, entry.action, target)
             fits = fits_in_turn(book, fight, who, action, entry.ticks)
             refusal: int = (
-                Refusal.TIME if not fits else Refusal.STAMINA if entry.stamina > fighter.stamina else Refusal.NONE
+                Refusal.TIME
+                if not fits
+                else Refusal.STAMINA
+                if stamina_for(book, fight, who, action) > fighter.stamina
+                else Refusal.NONE
             )
         else:
             refusal = _try_entry(book, fight, mind, script, entry, action)
@@ -176,7 +181,8 @@ def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: Ent
     who = fight.chooser
     fighter = fight.fighters[who]
     enemy, best, ties = NOBODY, math.inf, 0
-    for other in range(book.fighter_count):
+    bound = NOBODY if entry.away else taunter(book, fight, who)
+    for other in range(max(0, bound), book.fighter_count if bound == NOBODY else bound + 1):
         if fight.fighters[other].side == fighter.side or fight.fighters[other].health == 0:
             continue
         if entry.pick == Pick.NEAREST or value(book, fight, entry.when, who, other) != 0:

@@ -5,19 +5,35 @@ import math
 
 from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
 from sim.agents.estimates import MEDIAN, average
-from sim.agents.footing import side_of, take_stance
+from sim.agents.footing import side_of, starters_of, take_stance
 from sim.agents.mind import Mind
 from sim.agents.options import add_options_on, charge_time
 from sim.agents.planning import draft_option, plan_turn
 from sim.agents.routes import place_waypoints
 from sim.combat.activations import is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Aim, Channel, Decision, Does, Fact, Given, Moment, To, Travel, Trigger
+from sim.combat.codes import (
+    NOBODY,
+    NOTHING,
+    Aim,
+    Channel,
+    Decision,
+    Does,
+    Fact,
+    Given,
+    Hits,
+    Moment,
+    To,
+    Travel,
+    Trigger,
+)
 from sim.combat.conditions import add_stacks, bear, drop_condition
 from sim.combat.formulas import place_of
 from sim.combat.legality import is_available, is_usable
+from sim.combat.movement import feet_of
 from sim.combat.starting import take_places
 from sim.combat.state import Fight
+from sim.combat.wards import ANY_DAMAGE
 from sim.compiled.decorators import compiled, inlined
 
 _SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
@@ -70,10 +86,10 @@ def _note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             style.shove = index
         if action.tandem:
             style.tandems = index
-        elif action.travel == Travel.JUMP and action.is_action:
+        elif action.travel == Travel.JUMP and action.is_action and not action.granted:
             style.jump = index
-        elif action.travel == Travel.MOVE and action.is_action and not action.limited:
-            feet = average(book, fight, action.feet, who, who)
+        elif action.travel == Travel.MOVE and action.is_action and not (action.limited or action.granted):
+            feet = feet_of(book, fight, who, action)
             mind.paces_vary = mind.paces_vary or not book.formulas[action.feet].fixed
             if feet > 0 and feet / (action.ticks + action.stamina + 1) >= pace:
                 pace = feet / (action.ticks + action.stamina + 1)
@@ -101,13 +117,17 @@ def _turn_ticks(book: Book, fight: Fight, who: int) -> int:
 @inlined
 def _note_knack(book: Book, mind: Mind, index: int) -> None:
     action, knack = book.actions[index], mind.knacks[index]
-    knack.plain = action.aim == Aim.ENEMY and action.radius < 0 and not action.throws
+    knack.plain = action.aim == Aim.ENEMY and action.zone.radius < 0 and not action.throws
+    sweeps = action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
+    knack.strikes = action.aim == Aim.ENEMY or (action.aim == Aim.SELF and sweeps)
     knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
     knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
+    knack.steady = knack.steady and not action.granted
     pushes = harms = False
     for place in range(action.effects.first, action.effects.end):
         effect = book.effects[place]
-        varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target
+        varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target or effect.zone.radius >= 0
+        varies = varies or effect.tags > ANY_DAMAGE
         knack.plain = knack.plain and (effect.to == To.SELF or (effect.does == Does.DAMAGE and not varies))
         pushes, harms = pushes or effect.does == Does.PUSH, harms or effect.does == Does.DAMAGE
     knack.shoves = pushes and not harms and book.area_count == 0 and action.reach <= book.rules.melee_range
@@ -120,7 +140,7 @@ def _turn_output(book: Book, fight: Fight, mind: Mind, who: int, target: int, st
     ticks, mind.option_count, fight.chooser = _turn_ticks(book, fight, who), 0, who
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        strikes = action.is_action and action.aim == Aim.ENEMY and not action.throws
+        strikes = action.is_action and mind.knacks[index].strikes and not action.throws
         if strikes and is_available(book, fight, who, action) and is_usable(book, fight, who, action, target):
             add_options_on(book, fight, mind, who, index, target)
     for place in range(mind.option_count):
@@ -135,7 +155,7 @@ def _turn_output(book: Book, fight: Fight, mind: Mind, who: int, target: int, st
 
 @compiled
 def _mean_output(book: Book, fight: Fight, mind: Mind, who: int, stamina: int) -> float:
-    first, end = side_of(book, 1 - fight.fighters[who].side)
+    first, end = starters_of(book, 1 - fight.fighters[who].side)
     total = output = 0.0
     for enemy in range(first, end):
         if enemy == first or mind.styles[enemy].twin != mind.styles[enemy - 1].twin:
@@ -154,7 +174,7 @@ def _sharing(fight: Fight, side: int) -> float:
 def _total_input(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """The damage that the fighter can expect in a round, with its allies drawing some of it."""
     side = fight.fighters[who].side
-    first, end = side_of(book, 1 - side)
+    first, end = starters_of(book, 1 - side)
     total = output = 0.0
     for enemy in range(first, end):
         if enemy == first or mind.styles[enemy].twin != mind.styles[enemy - 1].twin:
@@ -177,8 +197,9 @@ def _weigh_fighter(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         if style.twin == who and mind.styles[enemy].twin == enemy:
             output = _turn_output(book, fight, mind, who, enemy, style.budget)
         mind.outputs[who].against[enemy] = output
-        softest, total = enemy if output > mind.outputs[who].against[softest] else softest, total + output
-    style.threat = total / (end - first)
+        if not book.entrants[enemy].summoned:
+            softest, total = enemy if output > mind.outputs[who].against[softest] else softest, total + output
+    style.threat = total / book.starters[1 - fighter.side]
 
     lean = _turn_output(book, fight, mind, who, softest, regain)
     full = _turn_output(book, fight, mind, who, softest, most)
@@ -217,10 +238,12 @@ def _note_main_action(book: Book, mind: Mind, who: int) -> None:
 @compiled
 def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fighter, style = fight.fighters[who], mind.styles[who]
-    first, end = side_of(book, 1 - fighter.side)
+    first, end = starters_of(book, 1 - fighter.side)
     ours = theirs = 0.01
     for other in range(book.fighter_count):
-        ours += mind.styles[other].threat * (not first <= other < end)
+        ours += mind.styles[other].threat * (
+            fight.fighters[other].side == fighter.side and not book.entrants[other].summoned
+        )
         theirs += mind.styles[other].threat * (first <= other < end)
     style.odds = max(0.35, min(ours / theirs, 1.25))
     for enemy in range(first, end):
@@ -263,11 +286,19 @@ def _weigh_lists(book: Book, fight: Fight, mind: Mind, condition: int) -> None:
         boon.on_damaged = _weigh_list(book, fight, mind, condition, Moment.ON_DAMAGED, side, who, enemy)
 
 
+@inlined
+def _usual_hit(mind: Mind, attacker: int, moment: int) -> float:
+    """What `dealt` will be as such a list begins."""
+    style = mind.styles[attacker]
+    return style.threat / max(1.0, style.hits) * (moment == Moment.ON_HIT or moment == Moment.ON_DAMAGED)
+
+
 @compiled
 def _weigh_list(
     book: Book, fight: Fight, mind: Mind, condition: int, moment: int, side: int, user: int, target: int
 ) -> float:
     begin_appraisal(mind, side, 0)
+    fight.actor, mind.appraisal.dealt = user, _usual_hit(mind, user if moment == Moment.ON_HIT else target, moment)
     return appraise_list(book, fight, mind, book.conditions[condition].lists[moment], user, target, 1.0)
 
 
@@ -290,7 +321,7 @@ def _try_on(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> N
         return
     boon.offence = _mean_output(book, fight, mind, who, style.budget) - style.threat
     if style.move != NOTHING:
-        boon.feet = average(book, fight, book.actions[style.move].feet, who, who) - style.feet
+        boon.feet = feet_of(book, fight, who, book.actions[style.move]) - style.feet
     boon.guard = suffered - _total_input(book, fight, mind, who)
     if had == NOTHING:
         drop_condition(book, fighter, place)
@@ -316,7 +347,7 @@ def _cure_ticks(book: Book, fight: Fight, who: int, condition: int) -> int:
 def _typical_use(book: Book, fight: Fight, mind: Mind, who: int, index: int, enemy: int) -> float:
     action = book.actions[index]
     mind.option_count = 0
-    option = draft_option(mind, index, action, enemy if action.aim == Aim.ENEMY else who)
+    option = draft_option(book, fight, mind, who, index, enemy if mind.knacks[index].strikes else who)
     return 0.0 if action.travel != Travel.NONE or action.throws else appraise(book, fight, mind, who, option)
 
 
@@ -325,7 +356,7 @@ def _weigh_skills(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Each skill's usual worth, and for a reaction its worth against the enemies' main actions."""
     fighter = fight.fighters[who]
     build = book.builds[fighter.build]
-    first, end = side_of(book, 1 - fighter.side)
+    first, end = starters_of(book, 1 - fighter.side)
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
         usual = off_turn = 0.0

@@ -7,9 +7,8 @@ from sim.agents.mind import Mind
 from sim.agents.routes import aim_straight, find_route
 from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
-from sim.combat.formulas import value
 from sim.combat.legality import is_available, may_request_help, try_choice
-from sim.combat.movement import AT_THE_EDGE, set_gait
+from sim.combat.movement import AT_THE_EDGE, feet_of, set_gait
 from sim.combat.space import direction, within
 from sim.combat.state import REQUEST_HELP, Fight
 from sim.combat.terrain import walk
@@ -36,7 +35,7 @@ def route_cost(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, ju
     set_gait(book, fight, who, gait, 0.0, 0)
     gait.longest_fall = _BEARABLE * fight.fighters[who].health // mind.styles[who].fall_damage
     if jump != NOTHING and is_available(book, fight, who, book.actions[jump]):
-        gait.jumps, gait.jump_feet = UNLIMITED, value(book, fight, book.actions[jump].feet, who, who)
+        gait.jumps, gait.jump_feet = UNLIMITED, feet_of(book, fight, who, book.actions[jump])
     return find_route(book, mind, fight.fighters[goal], reach, fight.choice.path, mind.dead_ends[who].toward[goal])
 
 
@@ -47,7 +46,7 @@ def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: floa
     jumps = jump != NOTHING and is_available(book, fight, who, book.actions[jump])
     found = mind.routed = route_cost(book, fight, mind, goal, reach, jump) < math.inf
 
-    feet = AT_THE_EDGE if move == NOTHING else float(value(book, fight, book.actions[move].feet, who, who))
+    feet = AT_THE_EDGE if move == NOTHING else float(feet_of(book, fight, who, book.actions[move]))
     set_gait(book, fight, who, gait, AT_THE_EDGE, 0)
     gait.jumps = int(jumps and found)
     walk(book, path, gait, trip)
@@ -125,7 +124,7 @@ def jump_in_move(book: Book, fight: Fight, jump: int) -> bool:
 def retreat(book: Book, fight: Fight, enemy: int, move: int) -> int:
     """Choose a Move of the full distance straight away from `enemy`, short of any edge."""
     who = fight.chooser
-    fighter, feet = fight.fighters[who], value(book, fight, book.actions[move].feet, who, who)
+    fighter, feet = fight.fighters[who], feet_of(book, fight, who, book.actions[move])
     dx, dy = direction(fight, fighter, fight.fighters[enemy].x, fight.fighters[enemy].y)
     choose(fight, move, NOBODY)
     aim_straight(fight.choice.path, fighter.x - dx * feet, fighter.y - dy * feet, fighter.z, 0.0, Drops.NONE)

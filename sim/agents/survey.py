@@ -2,12 +2,13 @@
 
 import math
 
-from sim.agents.estimates import average
 from sim.agents.footing import side_of
 from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
-from sim.combat.codes import NOTHING, SLACK
+from sim.combat.codes import NOBODY, NOTHING, SLACK
+from sim.combat.conditions import taunter
+from sim.combat.movement import feet_of
 from sim.combat.space import squared_to
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
@@ -34,9 +35,11 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     reach, stride = (style.reach + SLACK) * (style.reach + SLACK), style.feet * (2 * style.reach + style.feet)
     mark, best, best_walk, nearest = first, -1.0, 1.0, math.inf
     fraught = conditions + fight.active_count > 0
+    bound = taunter(book, fight, who)
     for other in range(first, end):
         enemy = fight.fighters[other]
-        squared = either(enemy.health > 0, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
+        open_to_it = (enemy.health > 0) & ((bound == NOBODY) | (bound == other))
+        squared = either(open_to_it, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
         # Initiative breaks ties, so that the order of the list never does.
         urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1)
         urgency /= enemy.health + (1 + enemy.rank) * 1e-3
@@ -44,7 +47,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             urgency *= 0.01
         mind.urgency[other], mind.squared[other] = urgency, squared
         walk = either(squared > reach, 1.5 * stride + squared - reach, stride)
-        better = (urgency * best_walk > best * walk) & (enemy.health > 0)
+        better = (urgency * best_walk > best * walk) & open_to_it
         mark, best, best_walk = (
             either(better, other, mark),
             either(better, urgency, best),
@@ -59,7 +62,7 @@ def note_paces(book: Book, fight: Fight, mind: Mind) -> None:
     for who in range(book.fighter_count):
         style = mind.styles[who]
         if style.move != NOTHING:
-            style.feet = max(0.1, average(book, fight, book.actions[style.move].feet, who, who))
+            style.feet = max(0.1, feet_of(book, fight, who, book.actions[style.move]))
 
 
 @inlined

@@ -20,7 +20,7 @@ from sim.combat.activations import active, find_active, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
-from sim.combat.conditions import is_forbidden
+from sim.combat.conditions import is_forbidden, stamina_for
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.offers import answers, open_offer
 from sim.combat.space import reaches, within
@@ -33,7 +33,7 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
     if mind.intent.uses > 0 and _sticks_to_plan(book, fight, mind):
         return
     fight.quantile, fight.guess, mind.intent.uses = MEDIAN, np.uint64(0), 0
-    mind.option_count, mind.incoming, mind.provoker = 0, 0.0, NOBODY
+    mind.option_count, mind.incoming, mind.provoker, mind.victim = 0, 0.0, NOBODY, NOBODY
     if fight.decision != Decision.TURN:
         _choose_off_turn(book, fight, mind, fight.chooser)
     elif not (fight.fighters[fight.chooser].moving and jump_in_move(book, fight, mind.styles[fight.chooser].jump)):
@@ -51,7 +51,8 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
 def _intend(fight: Fight, mind: Mind, option: int, uses: int) -> None:
     intent, target = mind.intent, fight.fighters[mind.options[option].target]
     intent.option, intent.uses, intent.turn_key, intent.serial = option, uses, fight.turn_key, fight.serial
-    intent.conditions, intent.x, intent.y = target.condition_count, target.x, target.y
+    intent.marks, intent.x, intent.y = target.marks, target.x, target.y
+    intent.own_marks = fight.fighters[fight.chooser].marks
 
 
 @inlined
@@ -62,13 +63,13 @@ def _sticks_to_plan(book: Book, fight: Fight, mind: Mind) -> bool:
     target, chooser = fight.fighters[option.target], fight.fighters[fight.chooser]
     if intent.turn_key != fight.turn_key or intent.serial + 1 != fight.serial or fight.active_count > 0:
         return False
-    same = (target.condition_count == intent.conditions) & (target.x == intent.x) & (target.y == intent.y)
+    same = (target.marks == intent.marks) & (target.x == intent.x) & (target.y == intent.y)
     fits = (option.stamina <= chooser.stamina) & (book.actions[option.action].ticks <= fight.ticks_left)
-    if not (same & fits) or fight.decision != Decision.TURN or chooser.condition_count > 0:
+    if not (same & fits) or fight.decision != Decision.TURN or chooser.marks != intent.own_marks:
         return False
     if mind.styles[fight.chooser].watches_health or target.health <= mind.styles[fight.chooser].threat:
         return False
-    if not within(chooser, target, book.actions[option.action].reach):
+    if not within(chooser, target, book.actions[option.action].reach) or book.has_costs or book.has_taunts:
         return False
     shove = mind.styles[fight.chooser].shove
     if (
@@ -110,7 +111,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     )
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if not action.is_action or action.travel != Travel.NONE or action.stamina > fighter.stamina:
+        if not action.is_action or action.travel != Travel.NONE or not _can_pay(book, fight, who, action):
             continue
         if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
             add_options(book, fight, mind, who, index)
@@ -147,7 +148,7 @@ def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
     build = book.builds[fight.fighters[who].build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        usable = action.is_action and action.travel == Travel.NONE and action.stamina <= fight.fighters[who].stamina
+        usable = action.is_action and action.travel == Travel.NONE and _can_pay(book, fight, who, action)
         if usable and is_free_for(book, fight, who, action) and is_available(book, fight, who, action):
             return True
     return False
@@ -225,7 +226,7 @@ def _add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             chances = 1.0 * (fight.standing[fighter.side] > 1 and mind.engaged)
         elif action.trigger == Trigger.ENEMY_ACTIVATES:
             chances = max(hits, 1.0 * within(fighter, fight.fighters[mind.mark], action.reach))
-        option = draft_option(mind, index, action, NOBODY)
+        option = draft_option(book, fight, mind, who, index, NOBODY)
         option.count = 1 if action.cooldown > 0 else min(int(chances + 0.5), action.uses - fight.skills[skill].used)
         option.count = max(1, option.count if action.anytime else min(option.count, book.rules.reactions_per_round))
         option.worth = 0.9 * min(1.0, mind.caution) * mind.off_turn[skill] * min(1.0, chances)
@@ -279,7 +280,7 @@ def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     surveyed = False
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if answers(book, fight, action) and action.stamina <= fighter.stamina and _can_start(book, fight, who, action):
+        if answers(book, fight, action) and _can_pay(book, fight, who, action) and _can_start(book, fight, who, action):
             if not surveyed:
                 survey(book, fight, mind, who)
                 _weigh_provocation(book, fight, mind, who)
@@ -314,6 +315,11 @@ def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 
 
 @inlined
+def _can_pay(book: Book, fight: Fight, who: int, action: Action) -> bool:
+    return stamina_for(book, fight, who, action) <= fight.fighters[who].stamina
+
+
+@inlined
 def _can_start(book: Book, fight: Fight, who: int, action: Action) -> bool:
     return is_free_for(book, fight, who, action) and is_available(book, fight, who, action)
 
@@ -331,12 +337,15 @@ def _weigh_provocation(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     mind.wins_ties = fight.fighters[who].rank < fight.fighters[activation.user].rank
     if activation.target == NOBODY or activation.foiled:
         return
-    option = draft_option(mind, activation.action, book.actions[activation.action], activation.target)
+    option = draft_option(book, fight, mind, activation.user, activation.action, activation.target)
     option.tandem_count, fight.given[Given.WEIGHT] = activation.tandem_count, activation.weight
     for tandem in range(activation.tandem_count):
         option.tandems[tandem] = activation.tandems[tandem]
     usual = mind.off_turn[known_skill(fight, activation.user, book.actions[activation.action])]
     mind.incoming = max(appraise(book, fight, mind, activation.user, option), usual * (activation.trigger != 0))
+    if activation.target != who and fight.triggers & Trigger.ALLY_TARGETED:
+        mind.victim, option.target = activation.target, who
+        mind.incoming_on_me = appraise(book, fight, mind, activation.user, option)
 
 
 @compiled
@@ -351,5 +360,7 @@ def _add_evasion(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> 
         return
     trip, reach = fight.fighters[who].trip, book.actions[open_offer(fight).action].reach
     if not reaches(fight.fighters[mind.provoker], trip.x, trip.y, trip.z, reach):
-        draft_option(mind, index, action, NOBODY).worth = mind.incoming * in_time(mind, action.halt, action.ticks)
+        draft_option(book, fight, mind, who, index, NOBODY).worth = mind.incoming * in_time(
+            mind, action.halt, action.ticks
+        )
         keep_option(mind)

@@ -5,9 +5,11 @@ from sim.agents.footing import exposure, gap_now, moves_for
 from sim.agents.mind import Mind
 from sim.agents.outlook import LATER, health_weight, threat_weight, turns_left
 from sim.agents.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
+from sim.agents.worth_of_numbers import of_taunting
 from sim.combat.activations import active, known_skill
-from sim.combat.book import Book, Effect
-from sim.combat.codes import NOTHING, Does, Fact, Until
+from sim.combat.book import FORMULA_ZERO, Book, Effect
+from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Until
+from sim.combat.conditions import bear, drop_condition, taunter
 from sim.combat.formulas import place_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
@@ -76,6 +78,43 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
 
 
 @compiled
+def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: Effect, turns: float) -> float:
+    """A ward is health that has to be lost while it lasts."""
+    fighter, place = fight.fighters[who], place_of(fight.fighters[who], effect.condition)
+    # The formula speaks of the bearer and the source, so it is tried on.
+    borrowed = place == NOTHING
+    place = bear(book, fight, who, effect.condition, user, NOTHING) if borrowed else place
+    if place == NOTHING:
+        return 0.0
+    amount = average(book, fight, book.conditions[effect.condition].absorb, who, user)
+    if fighter.conditions[place].stacks == book.conditions[effect.condition].stacks:
+        amount -= fighter.conditions[place].ward
+    if borrowed:
+        drop_condition(book, fighter, place)
+        fight.serial -= 1
+    if mind.surveying:
+        return 0.8 * amount
+    rounds = turns_left(book, fight, mind, who) + 1
+    rounds = rounds if effect.until == Until.FIGHT_ENDS else min(rounds, turns if effect.until == Until.TURNS else 1.0)
+    coming = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
+    coming += (rounds - 1) * mind.pressure[fighter.side] / fight.standing[fighter.side]
+    hurt = 1 - fighter.health / book.builds[fighter.build].facts[Fact.MAX_HEALTH]
+    return max(0.0, min(amount, 0.8 * coming)) * (0.9 + hurt / 2) * health_weight(fight, mind, who)
+
+
+@inlined
+def _of_condition(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: Effect, turns: float) -> float:
+    condition = book.conditions[effect.condition]
+    worth = of_applying(book, fight, mind, who, effect.condition, effect.until, turns)
+    if condition.absorb != FORMULA_ZERO and fight.fighters[who].health > 0:
+        worth += _of_warding(book, fight, mind, user, who, effect, turns)
+    if condition.must_target and not mind.surveying and taunter(book, fight, who) == NOBODY:
+        lasts = turns if effect.until == Until.TURNS else 2.0 if effect.until == Until.FIGHT_ENDS else 1.0
+        worth -= of_taunting(book, fight, mind, user, who) * min(lasts, max(1.0, turns_left(book, fight, mind, who)))
+    return worth
+
+
+@compiled
 def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) -> float:
     fighter = fight.fighters[who]
     place = place_of(fighter, condition)
@@ -85,6 +124,7 @@ def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) 
     worth = (borne.innate - borne.stacks) * _over_time(
         book, fight, mind, who, condition, borne.until, borne.ends - fighter.turns_started
     )
+    worth -= borne.ward
     if mind.boons[condition].of[who].delay > 0:
         stranded = moves_for(mind.styles[who], gap_now(book, fight, mind, who)) > 0
         worth += (1 + mind.styles[who].threat) * (0.6 if stranded else 0.05)
@@ -95,6 +135,8 @@ def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) 
 def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amount: float) -> float:
     fighter, style = fight.fighters[who], mind.styles[who]
     facts = book.builds[fighter.build].facts
+    if fighter.health == 0:
+        return 0.0
     if does == Does.HEAL:
         most = facts[Fact.MAX_HEALTH]
         if mind.surveying:
@@ -147,7 +189,7 @@ def of_effect(
     """Any effect but damage, checks and clashes."""
     amount = average(book, fight, effect.amount, user, target)
     if effect.does == Does.APPLY:
-        return of_applying(book, fight, mind, who, effect.condition, effect.until, amount)
+        return _of_condition(book, fight, mind, user, who, effect, amount)
     if effect.does <= Does.SECONDS:
         return of_adjusting(book, fight, mind, who, effect.does, amount)
     if effect.does == Does.INTERRUPT:

@@ -22,6 +22,12 @@ def is_listed(action: Action, skill_list: int) -> bool:
     return (action.listed[skill_list >> 5] >> (skill_list & 31)) & 1 == 1
 
 
+@inlined
+def is_at_work(book: Book, fight: Fight, skill_list: int) -> bool:
+    """Whether the skill at hand is on the list."""
+    return fight.action != NOTHING and is_listed(book.actions[fight.action], skill_list)
+
+
 @compiled
 def find_active(fight: Fight, serial: int) -> int:
     for place in range(fight.active_count):

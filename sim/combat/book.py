@@ -11,6 +11,10 @@ from sim.game import limits
 
 CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
 BEARS_ON_HIT, BEARS_ON_DAMAGED = 1 << CHANNELS, 2 << CHANNELS
+# What a condition with `only` lends against another's skill. It lends the rest to its bearer's own.
+GUARDING = BEARS_ON_DAMAGED + sum(
+    1 << channel for channel in (Channel.DEFENSE, Channel.SAVE, Channel.SAVE_ADVANTAGE, Channel.AGAINST_ME_ADVANTAGE)
+)
 FORMULA_ZERO, FORMULA_ONE = 0, 1
 UNLIMITED = 1 << 60
 
@@ -28,11 +32,13 @@ class Formula(Constant):
     sides: int
     plus: int
     code: int
-    bare: int  # the formula that it comes to while neither user nor target has a condition
+    bare: int  # the formula that it comes to while neither user nor target has a condition that it depends on
+    user_marks: int  # the marks of those conditions
+    target_marks: int
     variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
     measured: bool  # the next two are known
-    intricate: bool  # its dice explode, reroll, or are kept or counted
+    intricate: bool  # its dice explode, reroll, or are kept or counted, or it reads the roll to hit
     centre: float
     half_width: float  # of an even spread with the same variance
     least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
@@ -50,6 +56,16 @@ class EffectList(Constant):
     end: int
 
 
+class Zone(Constant):
+    """The area of a skill or an effect."""
+
+    radius: float  # negative for a single target
+    around: int
+    hits: int
+    max_targets: int
+    fallen: bool  # it takes in the fallen, and not the standing
+
+
 class Effect(Constant):
     """Each effect is followed in `Book.effects` by those nested in it, up to `after`."""
 
@@ -62,9 +78,13 @@ class Effect(Constant):
     penetration: int
     advantage: int
     against: int
-    condition: int
+    condition: int  # for a summon, the build
     until: int
+    tags: int  # a bit for each that a condition of this fight resists
+    below: int
+    zone: Zone
     over_time: bool
+    halved: bool
     on_object: bool
     success: EffectList  # for damage, the weapon's on_hit
     failure: EffectList
@@ -72,24 +92,41 @@ class Effect(Constant):
     on_failure: bool
 
 
+class Resistance(Constant):
+    """One entry of a condition's `incoming`."""
+
+    tag: int
+    formula: int
+
+
 class Condition(Constant):
+    mark: int  # one bit, which it shares with others only in a fight of very many conditions
     stacks: int
-    forbids: int  # a skill list, or NOTHING
+    forbids: int  # this and the next two are skill lists, or NOTHING
+    grants: int
+    only: int
+    first_resistance: int
+    end_resistance: int
+    absorb: int
+    ends_if: int
+    must_target: bool
     bears: int  # a bit for each channel that it modifies, and for having a list that a hit sets off
     optional: bool
     lists: Annotated[Slots[EffectList], len(Moment)]
     modifiers: Annotated[Slots[int], CHANNELS]  # the constant ones; the others are written into formulas
+    edges: Annotated[Slots[int], Channel.ATTRIBUTE]  # its advantage, whether confined or not
 
 
 class Action(Constant):
     """One skill of one build, with one weapon."""
 
+    index: int
     skill: int  # its place among the build's known skills
     weapon: int
     stamina: int
     ticks: int
     reach: float
-    radius: float  # negative for a single target
+    zone: Zone
     aim: int
     travel: int
     feet: int
@@ -107,6 +144,7 @@ class Action(Constant):
     uses: int
     is_action: bool  # open to its user on its own turn
     limited: bool  # by uses or a cooldown
+    granted: bool  # it can be used only while a condition grants it
     multitask: bool
     pause: bool
     tandem: bool
@@ -162,7 +200,7 @@ class Build(Constant):
     first_passive: int
     end_passive: int
     item_count: int
-    variable: Annotated[Slots[int], Channel.TURN_SECONDS]  # the formula for each channel's changing modifiers
+    variable: Annotated[Slots[int], Channel.ATTRIBUTE]  # the formula for each channel's changing modifiers
     facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES]
     items: Annotated[Slots[Item], limits.ITEM_KINDS]
 
@@ -177,6 +215,7 @@ class Entrant(Constant):
     face_x: float
     face_y: float
     surprised: bool
+    summoned: bool  # it is not there until then
     keys: Annotated[Slots[Word], len(Purpose)]
 
 
@@ -226,11 +265,20 @@ class Book(Constant):
     channel_count: int
     triggers: int  # that anyone has a reaction for
     has_anytime: bool
+    # Whether any condition of this fight has these
+    has_costs: bool
+    has_wards: bool
+    has_taunts: bool
+    has_endings: bool
+    has_aftermath: bool
+    natural_sides: int  # of the die rolled to hit, for agents' estimates
+    starters: Annotated[Slots[int], 2]  # on each side
     entrants: Annotated[Slots[Entrant], limits.FIGHTERS]
     areas: Annotated[Slots[Area], limits.TERRAIN]
     objects: Annotated[Slots[Prop], limits.OBJECTS]
     builds: Annotated[Slots[Build], limits.FIGHTERS]
     conditions: Annotated[Slots[Condition], limits.CONDITIONS]
+    resistances: Annotated[Slots[Resistance], limits.RESISTANCES]
     passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
     owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
     actions: Annotated[Slots[Action], limits.ACTIONS]

@@ -1,15 +1,40 @@
-"""Checks and clashes."""
+"""Checks, saves and clashes."""
 
 from sim.combat.book import Book
-from sim.combat.codes import Channel, ClashTie, Log, Purpose
+from sim.combat.codes import Channel, ClashTie, Log, Purpose, Test
 from sim.combat.conditions import advantage_on, use_up
 from sim.combat.events import log
-from sim.combat.formulas import roll, value
+from sim.combat.formulas import finish_roll, gather, value, variable
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled
+from sim.compiled.decorators import compiled, inlined
 
-_CHECK = 1 << Channel.CHECK_ADVANTAGE
+_CHECK = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.CHECK)
+_SAVE = (1 << Channel.SAVE_ADVANTAGE) | (1 << Channel.SAVE)
+_AGAINST = 1 << Channel.AGAINST_ME_ADVANTAGE
 _MOST_TIES = 100
+
+
+@compiled
+def _roll(book: Book, fight: Fight, formula: int, user: int, target: int, who: int, advantage: int, bonus: int) -> int:
+    """`fight.shown` is then its natural roll."""
+    start = fight.pool_size
+    fight.pool_advantage, fight.shown = advantage, 0
+    flat = bonus + gather(book, fight, formula, user, target, who, Purpose.CHECK)
+    return finish_roll(book, fight, formula, who, Purpose.CHECK, start, flat)
+
+
+@inlined
+def _are_enemies(fight: Fight, one: int, other: int) -> bool:
+    return fight.fighters[one].side != fight.fighters[other].side
+
+
+@inlined
+def advantage_against(book: Book, fight: Fight, user: int, target: int) -> int:
+    """On a check or clash that the user starts, from its own conditions and an enemy target's."""
+    advantage = advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE)
+    if _are_enemies(fight, user, target):
+        advantage += advantage_on(book, fight, target, Channel.AGAINST_ME_ADVANTAGE)
+    return advantage
 
 
 @compiled
@@ -18,11 +43,31 @@ def check(
 ) -> int:
     """The margin by which the user reaches the DC: 0 or more succeeds."""
     dc = value(book, fight, against, user, target)
-    advantage += advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE)
-    total = roll(book, fight, formula, user, target, user, Purpose.CHECK, advantage)
+    advantage += advantage_against(book, fight, user, target)
+    total = _roll(book, fight, formula, user, target, user, advantage, variable(book, fight, user, Channel.CHECK, user))
     log(fight, Log.CHECK, user, target, skill, total, dc, test)
     use_up(book, fight, user, _CHECK | book.formulas[formula].reads | book.formulas[against].reads)
-    use_up(book, fight, target, book.formulas[against].target_reads)
+    use_up(book, fight, target, book.formulas[against].target_reads | _AGAINST * _are_enemies(fight, user, target))
+    return total - dc
+
+
+@inlined
+def on_saves(book: Book, fight: Fight, who: int) -> tuple[int, int]:
+    """The advantage and the bonus that a fighter's conditions give its saves."""
+    advantage = advantage_on(book, fight, who, Channel.CHECK_ADVANTAGE)
+    advantage += advantage_on(book, fight, who, Channel.SAVE_ADVANTAGE)
+    return advantage, variable(book, fight, who, Channel.CHECK, who) + variable(book, fight, who, Channel.SAVE, who)
+
+
+@compiled
+def save(book: Book, fight: Fight, user: int, who: int, formula: int, against: int, advantage: int, skill: int) -> int:
+    """A check by the target, against a DC that the user sets. Returns the target's margin."""
+    dc = value(book, fight, against, user, who)
+    more, bonus = on_saves(book, fight, who)
+    total = _roll(book, fight, formula, user, who, who, advantage + more, bonus)
+    log(fight, Log.CHECK, who, user, skill, total, dc, Test.SAVE)
+    use_up(book, fight, who, _CHECK | _SAVE | book.formulas[formula].target_reads | book.formulas[against].target_reads)
+    use_up(book, fight, user, book.formulas[against].reads)
     return total - dc
 
 
@@ -31,16 +76,20 @@ def clash(
     book: Book, fight: Fight, user: int, target: int, formula: int, against: int, advantage: int, skill: int, test: int
 ) -> tuple[bool, int]:
     """Whether the user wins, and its margin."""
-    advantage += advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE)
+    advantage += advantage_against(book, fight, user, target)
     opposing = advantage_on(book, fight, target, Channel.CHECK_ADVANTAGE)
+    bonus = variable(book, fight, user, Channel.CHECK, user)
+    opposing_bonus = variable(book, fight, target, Channel.CHECK, target)
     margin = 0
     for _ in range(_MOST_TIES):
-        total = roll(book, fight, formula, user, target, user, Purpose.CHECK, advantage)
-        opposed = roll(book, fight, against, user, target, target, Purpose.CHECK, opposing)
+        total = _roll(book, fight, formula, user, target, user, advantage, bonus)
+        natural = fight.shown
+        opposed = _roll(book, fight, against, user, target, target, opposing, opposing_bonus)
         log(fight, Log.CLASH, user, target, skill, total, opposed, test)
-        margin = total - opposed
+        margin, fight.shown = total - opposed, natural
         if margin != 0 or book.rules.clash_tie != ClashTie.REROLL:
             break
     use_up(book, fight, user, _CHECK | book.formulas[formula].reads)
-    use_up(book, fight, target, _CHECK | book.formulas[against].target_reads)
+    against_it = _AGAINST * _are_enemies(fight, user, target)
+    use_up(book, fight, target, _CHECK | against_it | book.formulas[against].target_reads)
     return margin > 0 or (margin == 0 and book.rules.clash_tie == ClashTie.SUCCEEDS), margin

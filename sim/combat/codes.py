@@ -32,6 +32,7 @@ class Fault(Code):
     TOO_MANY_TIMES = auto()
     TOO_MANY_CONDITIONS = auto()
     TOO_MANY_SKILLS = auto()
+    TOO_MANY_LISTS = auto()
     ILLEGAL_CHOICE = auto()
 
 
@@ -93,7 +94,23 @@ class Aim(Code):
     ALLY = auto()
     OTHER_ALLY = auto()
     SELF = auto()
+    FALLEN_ALLY = auto()
     NOBODY = auto()
+
+
+class Around(Code):
+    TARGET = 0
+    SELF = auto()
+    PREVIOUS = auto()
+
+
+class Hits(Code):
+    """Whom an area takes in. Enemies and allies are the user's."""
+
+    TARGETS_SIDE = 0
+    ENEMIES = auto()
+    ALLIES = auto()
+    ALL = auto()
 
 
 class Travel(Code):
@@ -132,13 +149,17 @@ class Does(Code):
     REMOVE = auto()
     CHECK = auto()
     CLASH = auto()
+    SAVE = auto()
     FOIL = auto()
+    REDIRECT = auto()
     INTERRUPT = auto()
     PUSH = auto()
     DASH = auto()
     LIFT = auto()
     MOVE = auto()
     JUMP = auto()
+    SUMMON = auto()  # this and the next need no standing fighter
+    REVIVE = auto()
 
 
 class To(Code):
@@ -161,6 +182,8 @@ class Moment(Code):
     TURN_END = auto()
     ON_HIT = auto()
     ON_DAMAGED = auto()
+    ON_HEALTH = auto()
+    ON_DOWN = auto()
 
 
 class Channel(Code):
@@ -174,6 +197,11 @@ class Channel(Code):
     CHECK_ADVANTAGE = auto()
     DAMAGE_ADVANTAGE = auto()
     INITIATIVE_ADVANTAGE = auto()
+    CHECK = auto()
+    STAMINA_COST = auto()
+    SAVE = auto()
+    SAVE_ADVANTAGE = auto()
+    AGAINST_ME_ADVANTAGE = auto()
     ATTRIBUTE = auto()
 
 
@@ -199,6 +227,9 @@ class Given(Code):
     FEET = auto()
     WEIGHT = auto()
     PUSH_DC = auto()
+    NTH = auto()
+    DEALT = auto()
+    AMOUNT = auto()
 
 
 class Op(Code):
@@ -221,9 +252,13 @@ class Op(Code):
     GIVEN = auto()
     ROUND = auto()
     DISTANCE = auto()
+    NATURAL = auto()
     OPEN_POOL = auto()
+    USING = auto()
+    FACING = auto()
     FACT = auto()
     MODIFIER = auto()
+    MAX_HEALTH = auto()
     HEALTH = auto()
     STAMINA = auto()
     MORALE = auto()
@@ -298,6 +333,8 @@ class Test(Code):
     TO_HIT = auto()
     FOCUS = auto()
     GRAB = auto()
+    SAVE = auto()
+    NATURAL = auto()  # attacks land by themselves, but a formula wants the die
 
 
 class Miss(Code):
@@ -305,6 +342,7 @@ class Miss(Code):
     RANGE = auto()
     FOILED = auto()
     ROLL = auto()
+    RISEN = auto()
 
 
 class Loss(Code):
@@ -334,16 +372,21 @@ class Gone(Code):
     REMOVED = 0
     EXPIRED = auto()
     USED = auto()
+    SPENT = auto()
+    LAPSED = auto()
 
 
 class Log(Code):
-    """The kinds of event. The first five are the working behind the event that follows them."""
+    """The kinds of event. The first eight are the working behind the event that follows them."""
 
     THROW = 0
     DIE = auto()
     REROLL = auto()
     ROLL = auto()
     DEFENSE = auto()
+    HALVE = auto()
+    RESIST = auto()
+    ABSORB = auto()
     INITIATIVE = auto()
     ORDER = auto()
     TURN = auto()
@@ -361,7 +404,11 @@ class Log(Code):
     SECONDS = auto()
     APPLY = auto()
     REMOVE = auto()
+    WARD = auto()
     FOIL = auto()
+    REDIRECT = auto()
+    SUMMON = auto()
+    REVIVE = auto()
     LOST = auto()
     MOVE = auto()
     MOVE_OBJECT = auto()

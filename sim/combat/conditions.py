@@ -1,15 +1,17 @@
 """Applying, ending and consulting conditions."""
 
-from sim.combat.activations import is_listed, lose_skills
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Until
+from sim.combat.activations import is_at_work, is_listed, lose_skills
+from sim.combat.book import FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition
+from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.combat.events import fail, log
-from sim.combat.formulas import place_of
+from sim.combat.formulas import place_of, roll, value, value_for, variable
 from sim.combat.state import Fight, Fighter
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy
 from sim.game.limits import CONDITIONS_BORNE
 
-ADVANTAGES = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.DAMAGE_ADVANTAGE)
+ADVANTAGES = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.DAMAGE_ADVANTAGE) | (1 << Channel.SAVE_ADVANTAGE)
+_COST = 1 << Channel.STAMINA_COST
 
 
 @compiled
@@ -31,10 +33,11 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
             return NOTHING
         place = fighter.condition_count
         fighter.condition_count += 1
+        fighter.marks |= book.conditions[condition].mark
         fight.serial += 1
         new = fighter.conditions[place]
         new.condition, new.stacks, new.began, new.innate = condition, 0, fight.serial, 0
-        new.until = Until.FIGHT_ENDS
+        new.until, new.ward, new.lowest = Until.FIGHT_ENDS, 0, UNLIMITED
     borne = fighter.conditions[place]
     borne.applier, borne.credit = applier, credit
     if borne.stacks < book.conditions[condition].stacks:
@@ -58,18 +61,31 @@ def apply_condition(
         else:
             borne.ends = fighter.turns_started + (turns if until == Until.TURNS else 1)
     log(fight, Log.APPLY, applier, who, credit, borne.stacks, condition, borne.until + 8 * turns)
+    if book.conditions[condition].absorb != FORMULA_ZERO:
+        fill_ward(book, fight, who, place)
     if condition == book.rules.fall_condition and fighter.busy > 0:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
+
+
+@compiled
+def fill_ward(book: Book, fight: Fight, who: int, place: int) -> None:
+    """Renewing a ward fills it again, and never lowers it."""
+    borne = fight.fighters[who].conditions[place]
+    each = roll(
+        book, fight, book.conditions[borne.condition].absorb, who, borne.applier, borne.applier, Purpose.OTHER, 0
+    )
+    borne.ward = max(borne.ward, min(borne.ward + each, borne.stacks * each), each * borne.innate)
+    log(fight, Log.WARD, borne.applier, who, borne.credit, borne.ward, borne.condition, 0)
 
 
 @compiled
 def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     add_stacks(book, fighter, place, -fighter.conditions[place].stacks)
     fighter.condition_count -= 1
-    freed, last = fighter.conditions[place], fighter.conditions[fighter.condition_count]
-    freed.condition, freed.stacks, freed.applier, freed.credit = last.condition, last.stacks, last.applier, last.credit
-    freed.began, freed.until, freed.ends = last.began, last.until, last.ends
-    freed.innate, freed.innate_credit = last.innate, last.innate_credit
+    copy(fighter.conditions[fighter.condition_count], fighter.conditions[place])
+    fighter.marks = 0
+    for other in range(fighter.condition_count):
+        fighter.marks |= book.conditions[fighter.conditions[other].condition].mark
 
 
 @compiled
@@ -99,6 +115,33 @@ def expire(book: Book, fight: Fight, who: int, at_turn_start: bool) -> None:
             end_condition(book, fight, who, place, Gone.EXPIRED)
 
 
+@compiled
+def lapse(book: Book, fight: Fight) -> None:
+    """End the conditions whose `ends_if` holds. One ending may end another."""
+    ended = True
+    while ended:
+        ended = False
+        for rank in range(book.fighter_count):
+            who = fight.order[rank]
+            fighter = fight.fighters[who]
+            for place in range(fighter.condition_count - 1, -1, -1):
+                borne = fighter.conditions[place]
+                test = book.conditions[borne.condition].ends_if
+                if borne.stacks > borne.innate and value(book, fight, test, who, borne.applier) != 0:
+                    end_condition(book, fight, who, place, Gone.LAPSED)
+                    ended = True
+
+
+@inlined
+def in_force(book: Book, fight: Fight, who: int, condition: Condition) -> int:
+    """The bits of `condition.bears` that count now: with `only`, that depends on the skill at hand."""
+    if condition.only == NOTHING:
+        return -1
+    if not is_at_work(book, fight, condition.only):
+        return 0
+    return ~GUARDING if who == fight.actor else GUARDING
+
+
 @inlined
 def use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
     """End the fighter's conditions that last until used and bear on one of these channels."""
@@ -113,21 +156,77 @@ def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
         if fighter.conditions[place].until == Until.USED:
             condition = book.conditions[fighter.conditions[place].condition]
             kept = ADVANTAGES if condition.optional and fight.keeper == who else 0
-            if condition.bears & channels & ~kept:
+            # A discount that does more besides waits for the roll that it bears on.
+            waits = channels == _COST and condition.bears != _COST
+            if condition.bears & channels & ~kept & in_force(book, fight, who, condition) and not waits:
                 end_condition(book, fight, who, place, Gone.USED)
 
 
 @inlined
 def advantage_on(book: Book, fight: Fight, who: int, channel: int) -> int:
     """The advantage from a fighter's conditions, less any that it is keeping for later."""
-    fighter = fight.fighters[who]
-    advantage = fighter.modifiers[channel]
-    if fight.keeper == who:
-        for place in range(fighter.condition_count):
-            borne = fighter.conditions[place]
-            if borne.until == Until.USED and book.conditions[borne.condition].optional:
-                advantage -= borne.stacks * book.conditions[borne.condition].modifiers[channel]
+    advantage = variable(book, fight, who, channel, who)
+    if fight.keeper == who and ADVANTAGES >> channel & 1:
+        advantage -= _kept(book, fight, who, channel)
     return advantage
+
+
+@compiled
+def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
+    fighter, kept = fight.fighters[who], 0
+    for place in range(fighter.condition_count):
+        borne = fighter.conditions[place]
+        condition = book.conditions[borne.condition]
+        if borne.until == Until.USED and condition.optional and in_force(book, fight, who, condition) >> channel & 1:
+            kept += borne.stacks * condition.edges[channel]
+    return kept
+
+
+@inlined
+def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
+    """What the skill costs the fighter now."""
+    if not book.has_costs:
+        return action.stamina
+    fighter = fight.fighters[who]
+    change, formula = fighter.modifiers[Channel.STAMINA_COST], book.builds[fighter.build].variable[Channel.STAMINA_COST]
+    if fighter.marks & book.formulas[formula].user_marks:
+        change += value_for(book, fight, action.index, formula, who, who)
+    return max(0, action.stamina + change)
+
+
+@compiled
+def use_up_discounts(book: Book, fight: Fight, who: int, action: int) -> None:
+    fight.action, fight.actor = action, who
+    use_up(book, fight, who, _COST)
+    fight.action = NOTHING
+
+
+@compiled
+def granter(book: Book, fighter: Fighter, action: Action) -> int:
+    """Whoever applied a condition that grants the fighter this skill, or NOBODY."""
+    for place in range(fighter.condition_count):
+        grants = book.conditions[fighter.conditions[place].condition].grants
+        if grants != NOTHING and is_listed(action, grants):
+            return fighter.conditions[place].applier
+    return NOBODY
+
+
+@inlined
+def taunter(book: Book, fight: Fight, who: int) -> int:
+    """The one enemy that the fighter may aim at, or NOBODY if it is free."""
+    return _taunter(book, fight, who) if book.has_taunts else NOBODY
+
+
+@compiled
+def _taunter(book: Book, fight: Fight, who: int) -> int:
+    fighter, found, latest = fight.fighters[who], NOBODY, -1
+    for place in range(fighter.condition_count):
+        borne = fighter.conditions[place]
+        source = fight.fighters[borne.applier]
+        binds = book.conditions[borne.condition].must_target and source.health > 0 and source.side != fighter.side
+        if binds and borne.began > latest:
+            found, latest = borne.applier, borne.began
+    return found
 
 
 @inlined

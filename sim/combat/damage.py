@@ -8,6 +8,7 @@ from sim.combat.events import log
 from sim.combat.formulas import variable
 from sim.combat.offers import raise_offer
 from sim.combat.state import Fight
+from sim.combat.wards import absorbed, end_spent_wards, resisted
 from sim.compiled.decorators import compiled, inlined
 
 
@@ -32,9 +33,15 @@ def penetrated(defense: int, penetration: int) -> int:
 
 
 @inlined
-def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: int, harm: int) -> None:
-    """Take health from a standing fighter. It counts as dealt by the owner of `credit`, if that is an enemy."""
+def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: int, harm: int, tags: int) -> int:
+    """Take health from a standing fighter. It counts as dealt by the owner of `credit`, if that is an enemy.
+
+    Returns the damage that got past its resistances and wards.
+    """
     fighter = fight.fighters[who]
+    warded = book.has_wards and fighter.condition_count > 0
+    if warded:
+        amount = absorbed(book, fight, who, resisted(book, fight, source, who, amount, tags))
     lost = min(amount, fighter.health)
     fighter.health -= lost
     fighter.taken += lost
@@ -44,11 +51,17 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
             owner.dealt += lost
             owner.overkill += amount - lost
             fight.skills[credit].total_damage += lost
+            fight.given[Given.DEALT] += lost * (source == fight.actor)
     log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
+    if warded:
+        end_spent_wards(book, fight, who)
+    if book.has_aftermath and lost > 0 and fighter.condition_count > 0:
+        fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.health == 0
     if fighter.health == 0:
         _go_down(book, fight, source, who)
     elif lost > 0 and fighter.busy > 0:
         _keep_focus(book, fight, who, lost)
+    return amount
 
 
 @compiled

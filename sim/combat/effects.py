@@ -1,8 +1,11 @@
 """Resolves effect lists."""
 
 from sim.combat.activations import active, find_active, lose_skills
+from sim.combat.aftermath import open_aftermath
+from sim.combat.areas import take_in
+from sim.combat.arrivals import revive, summon
 from sim.combat.book import FORMULA_ONE, Book, Effect
-from sim.combat.checks import check, clash
+from sim.combat.checks import check, clash, save
 from sim.combat.codes import (
     NOBODY,
     NOTHING,
@@ -11,6 +14,7 @@ from sim.combat.codes import (
     Fault,
     Given,
     Gone,
+    Hits,
     Log,
     Loss,
     Outcome,
@@ -21,19 +25,25 @@ from sim.combat.codes import (
     To,
     Until,
 )
-from sim.combat.conditions import apply_condition, end_condition
+from sim.combat.conditions import apply_condition, end_condition, lapse
 from sim.combat.events import fail, log
 from sim.combat.formulas import place_of, roll, value
 from sim.combat.frames import open_branch
 from sim.combat.hits import deal_damage
 from sim.combat.movement import complete_travel, dash, lift, push, push_object
-from sim.combat.state import Fight, Frame
+from sim.combat.state import Crowd, Fight, Frame
+from sim.combat.to_hit import spare_the_missed
 from sim.compiled.decorators import compiled, inlined
 from sim.game.limits import TIMES
 
+_DONE = -1  # a cursor that has been through all its targets
+
 
 @inlined
-def judge(fight: Fight) -> None:
+def judge(book: Book, fight: Fight) -> None:
+    """After a skill or a triggered list."""
+    if book.has_endings:
+        lapse(book, fight)
     if (fight.standing[0] == 0 or fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
         fight.outcome = (
             Outcome.WIN if fight.standing[0] > 0 else Outcome.LOSS if fight.standing[1] > 0 else Outcome.DRAW
@@ -43,20 +53,25 @@ def judge(fight: Fight) -> None:
 @compiled
 def resolve(book: Book, fight: Fight) -> None:
     """Run the waiting lists. Each effect is done for all its targets before the next begins."""
-    while fight.depth > 0 and fight.outcome == Outcome.UNDECIDED:
+    while fight.outcome == Outcome.UNDECIDED:
+        if fight.shaken:
+            open_aftermath(book, fight)
+        if fight.depth == 0:
+            break
         frame = fight.frames[fight.depth - 1]
         if frame.bearer != NOBODY:
             _drop_if_lapsed(fight, frame)
         if frame.effect == frame.end:
-            _close(fight, frame)
+            _close(book, fight, frame)
             continue
         effect = book.effects[frame.effect]
         fight.given[Given.MARGIN], fight.cause = frame.margin, frame.condition
         if frame.times == 0:
             _next_recipient(book, fight, frame, effect)
+        fight.given[Given.NTH] = frame.nth
         due = frame.times > 0
         frame.times -= due
-        if frame.times == 0 and frame.cursor == book.fighter_count:
+        if frame.times == 0 and frame.cursor == _DONE:
             frame.effect, frame.cursor = effect.after, 0
         if due:
             _perform(book, fight, frame, effect)
@@ -67,14 +82,17 @@ def resolve(book: Book, fight: Fight) -> None:
 def _drop_if_lapsed(fight: Fight, frame: Frame) -> None:
     bearer = fight.fighters[frame.bearer]
     frame.bearer = NOBODY
+    if frame.judged:
+        fight.actor, fight.given[Given.DEALT] = frame.user, 0
     if bearer.health == 0 or place_of(bearer, frame.condition) == NOTHING:
         frame.effect, frame.repeats = frame.end, 0
 
 
 @inlined
-def _close(fight: Fight, frame: Frame) -> None:
+def _close(book: Book, fight: Fight, frame: Frame) -> None:
     if frame.judged:
-        judge(fight)
+        judge(book, fight)
+        fight.actor, fight.given[Given.DEALT] = frame.user, 0
     if frame.repeats > 0:
         frame.repeats -= 1
         frame.effect = frame.first
@@ -86,12 +104,13 @@ def _close(fight: Fight, frame: Frame) -> None:
 def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
     """Choose who gets the effect next, if anyone, and how many times."""
     who = frame.target
-    if effect.to == To.TARGET and frame.area != 0:
-        who = fight.order[frame.cursor]
-        who = who if (frame.area >> who) & 1 else NOBODY
-        frame.cursor += 1
+    if effect.zone.radius >= 0:
+        who = _next_in_own_area(book, fight, frame, effect)
+    elif effect.to == To.TARGET and frame.area:
+        who = _next_of(fight, frame, fight.crowd)
     else:
-        frame.cursor = book.fighter_count
+        frame.cursor = _DONE
+        frame.nth = fight.given[Given.NTH] = frame.outer_nth
         if effect.to == To.SELF:
             who = frame.user
         elif effect.to == To.THROWN:
@@ -104,6 +123,24 @@ def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> N
             if effect.times == FORMULA_ONE
             else repetitions(book, fight, effect, frame.user, _spoken_of(frame, effect))
         )
+
+
+@inlined
+def _next_of(fight: Fight, frame: Frame, crowd: Crowd) -> int:
+    who = crowd.fighters[frame.cursor] if crowd.count > 0 else NOBODY
+    frame.nth = fight.given[Given.NTH] = frame.cursor + 1
+    frame.cursor = _DONE if frame.nth >= crowd.count else frame.nth
+    return who
+
+
+@compiled
+def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: Effect) -> int:
+    crowd = fight.crowds[fight.depth - 1]
+    if frame.cursor == 0:
+        take_in(book, fight, effect.zone, frame.user, frame.aimed, crowd)
+        if frame.condition == NOTHING and not frame.chained:
+            spare_the_missed(book, fight, crowd, effect.zone.hits == Hits.ALL)
+    return _next_of(fight, frame, crowd)
 
 
 @compiled
@@ -125,13 +162,15 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
     target = _spoken_of(frame, effect)
     if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
         return
-    if fight.fighters[frame.recipient].health == 0:
+    if effect.does >= Does.SUMMON:
+        _bring_in(book, fight, frame, effect, target)
+    elif fight.fighters[frame.recipient].health == 0:
         return
-    if effect.does == Does.DAMAGE:
+    elif effect.does == Does.DAMAGE:
         deal_damage(book, fight, frame, effect, target)
     elif effect.does <= Does.SECONDS:
         _adjust(book, fight, frame, effect, target)
-    elif effect.does == Does.CHECK or effect.does == Does.CLASH:
+    elif Does.CHECK <= effect.does <= Does.SAVE:
         _test(book, fight, frame, effect, target)
     elif effect.does >= Does.PUSH:
         _displace(book, fight, frame, effect, target)
@@ -177,9 +216,12 @@ def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -
     if effect.does == Does.CHECK:
         margin = check(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
         won = margin >= 0
+    elif effect.does == Does.SAVE:
+        margin = save(book, fight, user, frame.recipient, effect.amount, effect.against, advantage, frame.credit)
+        won = margin >= 0
     else:
         if target == user and fight.finishing != NOTHING and frame.condition == NOTHING:
-            # A reaction on oneself clashes with whoever provoked it.
+            # A reaction on oneself clashes with whoever provoked it, and a granted skill with the condition's source.
             target = fight.activations[fight.finishing].provoker
         won, margin = clash(
             book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT
@@ -203,11 +245,28 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int)
         end_condition(book, fight, who, place_of(fight.fighters[who], effect.condition), Gone.REMOVED)
     elif effect.does == Does.INTERRUPT:
         lose_skills(book, fight, who, Loss.INTERRUPTED)
+    elif effect.does == Does.REDIRECT:
+        place = find_active(fight, fight.activations[fight.finishing].trigger)
+        in_time = place != NOTHING and fight.fighters[user].health > 0
+        if in_time:
+            active(fight, place).target = user
+        log(fight, Log.REDIRECT, user, fight.activations[fight.finishing].provoker, frame.credit, in_time, 0, 0)
     else:
         place = find_active(fight, fight.activations[fight.finishing].trigger)
         if place != NOTHING:
             active(fight, place).foiled = True
         log(fight, Log.FOIL, user, fight.activations[fight.finishing].provoker, frame.credit, place != NOTHING, 0, 0)
+
+
+@compiled
+def _bring_in(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+    user, who = frame.user, frame.recipient
+    if effect.does == Does.SUMMON:
+        summon(book, fight, user, who, effect.condition, book.formulas[effect.amount].plus, frame.credit)
+    elif fight.fighters[who].health == 0:
+        revive(
+            book, fight, user, who, roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0), frame.credit
+        )
 
 
 @compiled

@@ -1,9 +1,9 @@
 """What happens as a skill finishes: who is missed, and the effects of it and its Tandems."""
 
 from sim.combat.activations import active, known_skill, retire
+from sim.combat.areas import take_in
 from sim.combat.book import Action, Book
-from sim.combat.checks import check, clash
-from sim.combat.codes import NOBODY, NOTHING, Does, Given, Log, Miss, Purpose, Test, Thing, ToHit
+from sim.combat.codes import NOBODY, NOTHING, Aim, Does, Given, Log, Miss, Purpose, Thing
 from sim.combat.effects import judge, repetitions, resolve
 from sim.combat.events import log
 from sim.combat.formulas import gather, value
@@ -12,6 +12,7 @@ from sim.combat.movement import land_thrown
 from sim.combat.space import within
 from sim.combat.state import Activation, Fight
 from sim.combat.things import is_at_hand
+from sim.combat.to_hit import miss, spare_the_missed, strikes
 from sim.compiled.decorators import compiled, inlined
 
 
@@ -24,13 +25,15 @@ def finish(book: Book, fight: Fight, place: int) -> None:
     credit = known_skill(fight, user, action)
     log(fight, Log.FINISH, user, activation.target, credit, 0, 0, 0)
     fight.keeper, fight.damaged = user if activation.keep else NOBODY, 0
-    fight.given[Given.WEIGHT] = activation.weight
+    fight.given[Given.WEIGHT], fight.given[Given.DEALT] = activation.weight, 0
+    fight.action, fight.actor = activation.action, user
 
     aimed = user if activation.target == NOBODY else activation.target
-    target = aimed if activation.target != NOBODY and _lands(book, fight, activation, action, credit) else NOBODY
-    area = 0
-    if action.radius >= 0 and activation.target != NOBODY:
-        area = _area(book, fight, activation, action, target != NOBODY, credit)
+    target = aimed if activation.target != NOBODY and _lands(book, fight, activation, action) else NOBODY
+    area = action.zone.radius >= 0 and activation.target != NOBODY
+    if area:
+        take_in(book, fight, action.zone, user, aimed, fight.crowd)
+        spare_the_missed(book, fight, fight.crowd, True)
     adds_damage = action.adds_damage
     for tandem in range(activation.tandem_count - 1, -1, -1):
         joined = book.actions[activation.tandems[tandem]]
@@ -48,24 +51,26 @@ def finish(book: Book, fight: Fight, place: int) -> None:
 
     if activation.thing == Thing.CREATURE and fight.fighters[activation.thing_index].health > 0:
         land_thrown(book, fight, user, activation.thing_index, aimed, credit)
+        resolve(book, fight)
+    fight.action = NOTHING
     fight.finishing, fight.keeper, fight.has_extra, fight.pool_size = NOTHING, NOBODY, False, 0
-    judge(fight)
+    judge(book, fight)
 
 
 @inlined
-def _lands(book: Book, fight: Fight, activation: Activation, action: Action, credit: int) -> bool:
+def _lands(book: Book, fight: Fight, activation: Activation, action: Action) -> bool:
     user, target = activation.user, activation.target
     if activation.thing == Thing.CREATURE and not _still_held(book, fight, activation, action):
-        miss = Miss.RANGE
-    elif fight.fighters[target].health == 0:
-        miss = Miss.FALLEN
-    elif not within(fight.fighters[user], fight.fighters[target], action.reach):
-        miss = Miss.RANGE
+        why = Miss.RANGE
+    elif (fight.fighters[target].health == 0) != (action.aim == Aim.FALLEN_ALLY):
+        why = Miss.RISEN if action.aim == Aim.FALLEN_ALLY else Miss.FALLEN
+    elif not within(fight.fighters[user], fight.fighters[activation.first_target], action.reach):
+        why = Miss.RANGE
     elif activation.foiled:
-        miss = Miss.FOILED
+        why = Miss.FOILED
     else:
-        return not action.rolls_to_hit or _roll_to_hit(book, fight, action, user, target, credit)
-    log(fight, Log.MISS, user, target, credit, 0, miss, 0)
+        return not action.rolls_to_hit or strikes(book, fight, target)
+    miss(book, fight, target, why)
     return False
 
 
@@ -74,42 +79,10 @@ def _still_held(book: Book, fight: Fight, activation: Activation, action: Action
     """A creature is not thrown at all if it has got away, or the target has."""
     user = activation.user
     held = is_at_hand(book, fight, user, Thing.CREATURE, activation.thing_index, book.rules.melee_range)
-    if held and within(fight.fighters[user], fight.fighters[activation.target], action.reach):
+    if held and within(fight.fighters[user], fight.fighters[activation.first_target], action.reach):
         return True
     activation.thing = Thing.NONE
     return False
-
-
-@compiled
-def _roll_to_hit(book: Book, fight: Fight, action: Action, user: int, target: int, credit: int) -> bool:
-    if target == user:
-        return True
-    if book.rules.to_hit == ToHit.CHECK:
-        hit = check(book, fight, user, target, action.to_hit, action.evade, 0, credit, Test.TO_HIT) >= 0
-    else:
-        hit, _ = clash(book, fight, user, target, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
-    if not hit:
-        log(fight, Log.MISS, user, target, credit, 0, Miss.ROLL, 0)
-    return hit
-
-
-@inlined
-def in_area(fight: Fight, action: Action, centre: int, who: int) -> bool:
-    fighter, middle = fight.fighters[who], fight.fighters[centre]
-    return fighter.health > 0 and fighter.side == middle.side and within(middle, fighter, action.radius)
-
-
-@compiled
-def _area(book: Book, fight: Fight, activation: Activation, action: Action, centre_hit: bool, credit: int) -> int:
-    """A miss spares only the fighter missed. The others around it are each rolled for."""
-    area = int(centre_hit) << activation.target
-    for rank in range(book.fighter_count):
-        who = fight.order[rank]
-        if who == activation.target or not in_area(fight, action, activation.target, who):
-            continue
-        if not action.rolls_to_hit or _roll_to_hit(book, fight, action, activation.user, who, credit):
-            area |= 1 << who
-    return area
 
 
 @compiled
@@ -125,7 +98,7 @@ def _open_on_object(book: Book, fight: Fight, activation: Activation, action: Ac
 @compiled
 def _gather_extra_damage(book: Book, fight: Fight, user: int, target: int) -> None:
     """Its dice wait at the bottom of the pool until the first hit takes them."""
-    fight.extra_damage, fight.has_extra = 0, True
+    fight.extra_damage, fight.has_extra, fight.given[Given.NTH] = 0, True, 1
     for depth in range(fight.depth - 1, -1, -1):
         for index in range(fight.frames[depth].first, fight.frames[depth].end):
             effect = book.effects[index]

@@ -2,8 +2,9 @@
 
 import math
 
-from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Fault, Given, Log, Op, Purpose
+from sim.combat.activations import is_at_work
+from sim.combat.book import UNLIMITED, Book
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Op, Purpose
 from sim.combat.events import fail, log
 from sim.combat.luck import add_dice, roll_pool
 from sim.combat.pools import work_on_pool
@@ -22,10 +23,21 @@ def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int
     return _value(book, fight, formula, user, target)
 
 
+@compiled
+def value_for(book: Book, fight: Fight, action: int, formula: int, user: int, target: int) -> int:
+    """A formula of a skill that is not resolving now. Conditions confined to that skill count."""
+    at_hand, actor = fight.action, fight.actor
+    fight.action, fight.actor = action, user
+    result = value(book, fight, formula, user, target)
+    fight.action, fight.actor = at_hand, actor
+    return result
+
+
 @inlined
 def simplest(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
-    if fight.fighters[user].condition_count + fight.fighters[target].condition_count == 0:
-        formula = book.formulas[formula].bare
+    whole = book.formulas[formula]
+    if (fight.fighters[user].marks & whole.user_marks) | (fight.fighters[target].marks & whole.target_marks) == 0:
+        formula = whole.bare
     general = book.formulas[formula]
     if general.variants == 0:
         return formula
@@ -84,7 +96,8 @@ def variable(book: Book, fight: Fight, who: int, channel: int, other: int) -> in
     if fighter.condition_count == 0:
         return 0
     formula = book.builds[fighter.build].variable[channel]
-    return fighter.modifiers[channel] + (0 if formula == FORMULA_ZERO else _value(book, fight, formula, who, other))
+    idle = fighter.marks & book.formulas[formula].user_marks == 0
+    return fighter.modifiers[channel] + (0 if idle else _value(book, fight, formula, who, other))
 
 
 @inlined
@@ -173,6 +186,14 @@ def _whose(fight: Fight, whose: int, user: int, target: int) -> int:
     return who if place == NOTHING else fight.fighters[who].conditions[place].applier
 
 
+@compiled
+def _natural(book: Book, fight: Fight, who: int) -> int:
+    if fight.quantile > 0:
+        return 1 + int(fight.quantile * book.natural_sides)
+    rolled = fight.finishing != NOTHING and fight.fighters[who].tried == fight.activations[fight.finishing].serial
+    return fight.fighters[who].natural if rolled else 0
+
+
 @inlined
 def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int, target: int) -> int:
     if op == Op.NUMBER:
@@ -183,13 +204,20 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
         return fight.round_number
     if op == Op.DISTANCE:
         return math.ceil(distance(fight.fighters[user], fight.fighters[target]) - SLACK)
+    if op == Op.NATURAL:
+        return _natural(book, fight, user if target == fight.actor else target)
     if op == Op.OPEN_POOL:
         return fight.pool_size
+    if op <= Op.FACING:
+        own = _whose(fight, whose, user, target) == fight.actor
+        return int(own == (op == Op.USING) and is_at_work(book, fight, operand))
     fighter = fight.fighters[_whose(fight, whose, user, target)]
     if op == Op.FACT:
         return book.builds[fighter.build].facts[operand]
     if op == Op.MODIFIER:
         return fighter.modifiers[operand]
+    if op == Op.MAX_HEALTH:
+        return book.builds[fighter.build].facts[Fact.MAX_HEALTH]
     if op == Op.HAS:
         place = place_of(fighter, operand)
         return 0 if place == NOTHING else fighter.conditions[place].stacks

@@ -1,9 +1,12 @@
 """The stack of effect lists waiting to resolve. Compiled code cannot recurse, so nesting lives here."""
 
-from sim.combat.book import Book, EffectList
-from sim.combat.codes import NOBODY, NOTHING, Moment
-from sim.combat.state import Fight, Frame
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList
+from sim.combat.codes import NOBODY, NOTHING, Fault, Moment
+from sim.combat.conditions import in_force
+from sim.combat.events import fail
+from sim.combat.state import FRAMES, HEADROOM, Fight, Frame
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy
 
 
 @inlined
@@ -11,10 +14,11 @@ def open_list(fight: Fight, effects: EffectList, user: int, target: int, credit:
     frame = fight.frames[fight.depth]
     fight.depth += 1
     frame.first, frame.effect, frame.end = effects.first, effects.first, effects.end
-    frame.cursor = frame.times = frame.repeats = frame.area = frame.margin = 0
+    frame.cursor = frame.times = frame.repeats = frame.margin = 0
+    frame.nth = frame.outer_nth = 1
     frame.user, frame.aimed, frame.target, frame.credit = user, target, target, credit
     frame.condition, frame.bearer = NOTHING, NOBODY
-    frame.chained = frame.judged = False
+    frame.chained = frame.judged = frame.area = False
     return frame
 
 
@@ -24,10 +28,18 @@ def open_branch(fight: Fight, parent: Frame, effects: EffectList, aimed: int, ma
     if effects.first < effects.end:
         frame = open_list(fight, effects, parent.user, parent.recipient, parent.credit)
         frame.aimed, frame.margin, frame.condition, frame.chained = aimed, margin, parent.condition, chained
+        frame.nth = frame.outer_nth = parent.nth
+
+
+@inlined
+def has_headroom(fight: Fight, who: int) -> bool:
+    if fight.depth > FRAMES - HEADROOM:
+        fail(fight, Fault.TOO_MANY_LISTS, who)
+    return fight.depth <= FRAMES - HEADROOM
 
 
 @compiled
-def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int) -> None:
+def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int, judged: bool) -> None:
     """Queue the lists of a fighter's conditions among the frames from `base` up.
 
     They resolve in the initiative order of their appliers, and one applier's in the order they began.
@@ -39,22 +51,16 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
         effects = book.conditions[borne.condition].lists[moment]
         if effects.first == effects.end or (moment == Moment.COMBAT_START and borne.innate == 0):
             continue
+        bit = BEARS_ON_HIT if moment == Moment.ON_HIT else BEARS_ON_DAMAGED
+        if on_a_hit and in_force(book, fight, bearer, book.conditions[borne.condition]) & bit == 0:
+            continue
         order = (fight.fighters[borne.applier].rank << 48) + borne.began
         top = fight.depth
         while fight.depth > base and fight.frames[fight.depth - 1].order < order:
-            _copy_waiting(fight.frames[fight.depth - 1], fight.frames[fight.depth])
+            copy(fight.frames[fight.depth - 1], fight.frames[fight.depth])
             fight.depth -= 1
         user, target = (bearer, other) if on_a_hit else (borne.applier, bearer)
         frame = open_list(fight, effects, user, target, borne.credit)
         frame.repeats, frame.condition, frame.bearer, frame.order = borne.stacks - 1, borne.condition, bearer, order
-        frame.chained, frame.judged = on_a_hit, not on_a_hit
+        frame.chained, frame.judged = on_a_hit, judged
         fight.depth = top + 1
-
-
-@inlined
-def _copy_waiting(old: Frame, new: Frame) -> None:
-    new.first, new.effect, new.end, new.repeats = old.first, old.effect, old.end, old.repeats
-    new.cursor = new.times = new.area = new.margin = 0
-    new.user, new.aimed, new.target, new.credit = old.user, old.aimed, old.target, old.credit
-    new.condition, new.bearer, new.order = old.condition, old.bearer, old.order
-    new.chained, new.judged = old.chained, old.judged

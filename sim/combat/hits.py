@@ -34,7 +34,7 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
         advantage += advantage_on(book, fight, user, Channel.DAMAGE_ADVANTAGE)
 
     start, flat = fight.pool_size, 0
-    if fight.has_extra and harm == Harm.HIT:
+    if fight.has_extra and harm == Harm.HIT and frame.condition == NOTHING:
         start, flat, fight.has_extra = 0, fight.extra_damage, False
     fight.pool_advantage = advantage
     flat += gather(book, fight, effect.amount, user, target, user, Purpose.DAMAGE)
@@ -44,8 +44,11 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
 
     stopped = penetrated(defense, penetration)
     log(fight, Log.DEFENSE, user, who, NOTHING, stopped, defense, penetration)
+    if effect.halved:
+        total //= 2
+        log(fight, Log.HALVE, user, who, NOTHING, total, 0, 0)
     amount = max(total - stopped, book.rules.minimum_damage if harm == Harm.HIT else 0)
-    wound(book, fight, user, who, amount, frame.credit, harm)
+    amount = wound(book, fight, user, who, amount, frame.credit, harm, effect.tags)
     if harm != Harm.HIT:
         return
     if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
@@ -78,9 +81,9 @@ def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: Effect, 
     if not frame.chained:
         dealing, taking = dealing | BEARS_ON_HIT, taking | BEARS_ON_DAMAGED * (amount > 0)
         if fight.fighters[user].health > 0:
-            open_moment(book, fight, user, Moment.ON_HIT, who, base)
+            open_moment(book, fight, user, Moment.ON_HIT, who, base, False)
         if amount > 0 and fight.fighters[who].health > 0:
-            open_moment(book, fight, who, Moment.ON_DAMAGED, user, base)
+            open_moment(book, fight, who, Moment.ON_DAMAGED, user, base, False)
         # The hit has set these off, so they run even if it also uses their condition up.
         for waiting in range(base, fight.depth):
             fight.frames[waiting].bearer = NOBODY

@@ -4,8 +4,8 @@ from sim.combat.activations import active, is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
-from sim.combat.conditions import is_forbidden
-from sim.combat.formulas import simplest, value
+from sim.combat.conditions import granter, is_forbidden, stamina_for, taunter
+from sim.combat.formulas import simplest, value_for
 from sim.combat.movement import at_ledge, plan_travel
 from sim.combat.offers import answers, reaction_target
 from sim.combat.space import within
@@ -17,12 +17,14 @@ from sim.game.limits import TANDEMS
 
 @inlined
 def is_available(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    """Not used up, cooling down or forbidden."""
+    """Not used up, cooling down, forbidden, or waiting to be granted."""
     fighter = fight.fighters[who]
     if action.limited:
         known = fight.skills[known_skill(fight, who, action)]
         if known.used >= action.uses or fighter.turns_ended < known.ready_after:
             return False
+    if action.granted and granter(book, fighter, action) == NOBODY:
+        return False
     return not is_forbidden(book, fighter, action)
 
 
@@ -65,10 +67,12 @@ def fits_in_turn(book: Book, fight: Fight, who: int, action: Action, ticks: int)
 
 @inlined
 def suits(fight: Fight, who: int, action: Action, target: int) -> bool:
-    """Whether the target is standing, and of the kind that the action is for."""
+    """Whether the target is of the kind that the action is for."""
     other = fight.fighters[target]
-    if other.health == 0 or (other.side != fight.fighters[who].side) != (action.aim == Aim.ENEMY):
+    if (other.side != fight.fighters[who].side) != (action.aim == Aim.ENEMY):
         return False
+    if action.aim == Aim.FALLEN_ALLY or other.health == 0:
+        return action.aim == Aim.FALLEN_ALLY and other.health == 0 and other.present
     return target == who if action.aim == Aim.SELF else not (action.aim == Aim.OTHER_ALLY and target == who)
 
 
@@ -77,7 +81,10 @@ def is_usable(book: Book, fight: Fight, who: int, action: Action, target: int) -
     if action.usable_if == FORMULA_ONE:
         return True
     target = who if target == NOBODY else target
-    return value(book, fight, simplest(book, fight, action.usable_if, who, target), who, target) != 0
+    formula = simplest(book, fight, action.usable_if, who, target)
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].plus != 0
+    return value_for(book, fight, action.index, formula, who, target) != 0
 
 
 @inlined
@@ -95,9 +102,12 @@ def candidates(book: Book, fight: Fight, action: Action) -> tuple[int, int]:
     who = fight.chooser
     if action.aim == Aim.SELF:
         return who, who + 1
+    bound = taunter(book, fight, who) if action.aim == Aim.ENEMY else NOBODY
     if fight.decision == Decision.REACTION:
         target = reaction_target(fight, action)
-        return max(0, target), target + 1
+        return max(0, target), target + 1 if bound == NOBODY or bound == target else 0
+    if bound != NOBODY:
+        return bound, bound + 1
     if (fight.fighters[who].side == 0) == (action.aim == Aim.ENEMY):
         return book.party_count, book.fighter_count
     return 0, book.party_count
@@ -119,13 +129,13 @@ def can_join(book: Book, fight: Fight, who: int, host: Action, tandem: Action, t
 def cost(book: Book, fight: Fight, choice: Choice) -> tuple[int, int]:
     """The stamina and ticks of a choice whose travel, if any, has been planned."""
     action, fighter = book.actions[choice.action], fight.fighters[fight.chooser]
-    stamina, ticks = action.stamina, action.ticks
+    stamina, ticks = stamina_for(book, fight, fight.chooser, action), action.ticks
     if action.travel == Travel.JUMP and fighter.moving:
         ticks = 0
     elif action.travel == Travel.MOVE and fighter.trip.climbed > 0:
         stamina, ticks = stamina + book.rules.climb_stamina, ticks + book.rules.climb_ticks
     for tandem in range(choice.tandem_count):
-        stamina += book.actions[choice.tandems[tandem]].stamina
+        stamina += stamina_for(book, fight, fight.chooser, book.actions[choice.tandems[tandem]])
         ticks += book.actions[choice.tandems[tandem]].ticks
     return stamina, ticks
 

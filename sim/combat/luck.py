@@ -102,6 +102,7 @@ def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, adva
         log(fight, Log.DIE, who, NOBODY, NOTHING, face, abs(sides), nested)
     if advantage != 0 and end > start:
         total += _reroll(book, fight, who, purpose, start, end, advantage)
+    fight.shown += total
     return total
 
 

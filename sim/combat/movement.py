@@ -9,13 +9,22 @@ from sim.combat.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Pur
 from sim.combat.conditions import apply_condition
 from sim.combat.damage import wound
 from sim.combat.events import log
-from sim.combat.formulas import roll, value
+from sim.combat.formulas import roll, value, value_for
 from sim.combat.space import direction, face, ground_to_close, length
 from sim.combat.state import Fight, Gait, Path, Trip
 from sim.combat.terrain import HAIR, begin_trip, find_ledge, slide, walk
+from sim.combat.wards import ANY_DAMAGE
 from sim.compiled.decorators import compiled, inlined
 
 AT_THE_EDGE = 100 * HAIR
+
+
+@inlined
+def feet_of(book: Book, fight: Fight, who: int, action: Action) -> int:
+    """How far a Move or Jump goes."""
+    if book.formulas[action.feet].fixed:
+        return book.formulas[action.feet].plus
+    return value_for(book, fight, action.index, action.feet, who, who)
 
 
 @compiled
@@ -31,7 +40,7 @@ def set_gait(book: Book, fight: Fight, who: int, gait: Gait, feet: float, climbs
 def plan_travel(book: Book, fight: Fight, who: int, action: Action, path: Path) -> bool:
     """Work out where a Move or Jump would take the fighter. False if it leads nowhere."""
     fighter = fight.fighters[who]
-    gait, feet = fighter.gait, value(book, fight, action.feet, who, who)
+    gait, feet = fighter.gait, feet_of(book, fight, who, action)
     if fighter.moving:
         if action.travel == Travel.MOVE or gait.feet <= AT_THE_EDGE:
             return False
@@ -87,7 +96,8 @@ def _fall(book: Book, fight: Fight, source: int, who: int, feet: int, credit: in
     log(fight, Log.FALL, who, NOBODY, NOTHING, feet, 0, 0)
     fight.given[Given.FEET] = feet
     damage = max(0, roll(book, fight, formula, who, who, who, Purpose.OTHER, 0))
-    wound(book, fight, source, who, damage, credit, Harm.FALL)
+    log(fight, Log.DEFENSE, source, who, NOTHING, 0, 0, 0)
+    wound(book, fight, source, who, damage, credit, Harm.FALL, ANY_DAMAGE)
     if fighter.health > 0 and book.formulas[formula].rolls:
         apply_condition(book, fight, who, book.rules.fall_condition, source, credit, Until.FIGHT_ENDS, 0)
 

@@ -123,5 +123,7 @@ def reaction_target(fight: Fight, action: Action) -> int:
         return NOBODY
     if action.aim == Aim.ENEMY:
         return offer.actor
+    if action.aim == Aim.FALLEN_ALLY:
+        return offer.subject
     concerns_ally = action.trigger == Trigger.ALLY_TARGETED or action.trigger == Trigger.HELP_REQUESTED
     return offer.subject if concerns_ally and action.aim != Aim.SELF else fight.chooser

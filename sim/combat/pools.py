@@ -23,6 +23,7 @@ def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roll
         for place in range(start, fight.pool_size):
             total += int(stack[top - 2] <= fight.faces[place] <= stack[top - 1]) if operand else fight.faces[place]
         stack[top - 3], fight.pool_size = total, start
+        fight.shown += total
         return top - 2
     if op == Op.MEMBER:
         add_dice(fight, 1, 1)

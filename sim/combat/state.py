@@ -13,7 +13,8 @@ EVENTS = 8192  # in one window of a replay
 OFFERS = 4096
 STACK = 2 * TOKENS
 # A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
-FRAMES = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 4
+HEADROOM = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 8
+FRAMES = 3 * HEADROOM  # summons and on_health lists can nest further
 PASS, REQUEST_HELP = -1, -2
 
 
@@ -81,6 +82,7 @@ class Activation(Record):
     user: int
     action: int
     target: int
+    first_target: int  # before any redirection; range is measured to it
     remaining: int
     elapsed: int
     trigger: int  # the serial of the activation that it reacts to
@@ -109,6 +111,13 @@ class Offer(Record):
     rank: int  # who is asked next
 
 
+class Crowd(Record):
+    """The fighters in an area, in order. One that was missed is NOBODY."""
+
+    count: int
+    fighters: Annotated[Slots[int], limits.FIGHTERS]
+
+
 class Frame(Record):
     """An effect list being resolved."""
 
@@ -122,7 +131,9 @@ class Frame(Record):
     user: int
     aimed: int  # whom formulas call the target
     target: int  # NOBODY if missed
-    area: int  # a bit for each target of an area
+    area: bool  # its targets are the skill's crowd
+    nth: int
+    outer_nth: int  # that of the effect that it is nested in
     margin: int
     credit: int  # the known skill that gets the damage
     condition: int  # whose list this is, or NOTHING
@@ -144,6 +155,8 @@ class Borne(Record):
     ends: int  # in the bearer's turns
     innate: int  # the stacks that it has as a passive, which never end
     innate_credit: int
+    ward: int  # what it can still absorb
+    lowest: int  # its bearer's health in per cent, as far as on_health has answered
 
 
 class Stream(Record):
@@ -163,9 +176,12 @@ class Known(Record):
     total_uses: int
     total_damage: int
     total_limited: int
+    total_crowded: int  # summons that found no room
 
 
 class Fighter(Record):
+    copied_until = "conditions"
+
     health: int
     stamina: int
     x: float
@@ -177,6 +193,7 @@ class Fighter(Record):
     rank: int
     busy: int
     condition_count: int
+    marks: int  # of its conditions
     activations: int
     activations_turn: int
     morale: int
@@ -195,6 +212,14 @@ class Fighter(Record):
     lot: Word
     spare_load: float
     moving: bool
+    present: bool  # it has been in the fight, as one not yet summoned has not
+    hurt: bool  # its on_health lists are due
+    dying: bool  # its on_down lists are due
+    falls: int  # in the turn below
+    falls_turn: int
+    tried: int  # the serial of the latest skill that was rolled against it, or missed it
+    struck: bool
+    natural: int
     total_endings: Annotated[Slots[int], len(Ending)]
     streams: Annotated[Slots[Stream], len(Purpose)]
     modifiers: Annotated[Slots[int], CHANNELS]
@@ -232,6 +257,8 @@ class Event(Record):
 
 
 class Fight(Record):
+    copied_until = "order"
+
     outcome: int
     round_number: int
     turn: int  # whose it is
@@ -260,6 +287,9 @@ class Fight(Record):
 
     # The skill or list being resolved
     finishing: int  # its place in `activations`, or NOTHING
+    action: int  # the skill at hand, for conditions with `only`; or NOTHING
+    actor: int  # its user, or that of a condition's list
+    shaken: bool  # someone is hurt or dying
     keeper: int
     damaged: int  # a bit for each fighter that it has damaged
     extra_damage: int
@@ -270,6 +300,7 @@ class Fight(Record):
     # The formula being worked out
     pool_size: int
     pool_advantage: int
+    shown: int  # the total of the dice alone
     last_added: int  # where the latest dice start in the pool
     guess: Word  # the luck of agents' estimates, for dice that have no handy quantile
     quantile: float  # above 0, dice show this quantile and use no luck: for agents' estimates
@@ -292,6 +323,8 @@ class Fight(Record):
     faces: Annotated[Slots[int], DICE]
     rerolled: Annotated[Slots[bool], DICE]
     frames: Annotated[Slots[Frame], FRAMES]
+    crowd: Crowd  # of the skill that is finishing
+    crowds: Annotated[Slots[Crowd], FRAMES]  # of each frame's effect
     objects: Annotated[Slots[Object], limits.OBJECTS]
     fighters: Annotated[Slots[Fighter], limits.FIGHTERS]
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]

@@ -22,7 +22,7 @@ from sim.combat.codes import (
     Thing,
     Travel,
 )
-from sim.combat.conditions import expire
+from sim.combat.conditions import expire, granter, lapse, use_up_discounts
 from sim.combat.effects import resolve
 from sim.combat.events import fail, log
 from sim.combat.formulas import value
@@ -97,6 +97,8 @@ def _begin_turn(book: Book, fight: Fight) -> None:
         log(fight, Log.TURN, who, NOBODY, NOTHING, fighter.stamina - before, ticks_left(book, fight), 0)
     if fight.active_count > 0:
         carry_over(fight, who)
+    if book.has_endings:
+        lapse(book, fight)
     if fighter.condition_count > 0:
         _pass_moment(book, fight, who, Moment.TURN_START)
     fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, book.has_anytime
@@ -104,10 +106,12 @@ def _begin_turn(book: Book, fight: Fight) -> None:
 
 @compiled
 def _pass_moment(book: Book, fight: Fight, who: int, moment: int) -> None:
-    open_moment(book, fight, who, moment, NOBODY, 0)
+    open_moment(book, fight, who, moment, NOBODY, 0, True)
     resolve(book, fight)
     if fight.fighters[who].health > 0:
         expire(book, fight, who, moment == Moment.TURN_START)
+    if book.has_endings:
+        lapse(book, fight)
 
 
 @inlined
@@ -196,7 +200,8 @@ def _activate(book: Book, fight: Fight) -> None:
     activation.serial, activation.user, activation.action, activation.target = fight.serial, who, choice.action, target
     activation.remaining, activation.elapsed, activation.keep = ticks, 0, choice.keep
     activation.foiled = activation.carried_over = activation.in_move = False
-    activation.trigger, activation.provoker = 0, who
+    activation.trigger, activation.first_target = 0, target
+    activation.provoker = granter(book, fighter, action) if action.granted else who
     activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
     log(
         fight,
@@ -215,6 +220,9 @@ def _activate(book: Book, fight: Fight) -> None:
         log(fight, Log.TANDEM, who, target, known_skill(fight, who, joined), 0, 0, 0)
         _count_use(fight, who, joined)
     _count_toward_limit(book, fight, who, action)
+    if book.has_costs:
+        for part in range(-1, choice.tandem_count):
+            use_up_discounts(book, fight, who, choice.action if part < 0 else choice.tandems[part])
 
     if fight.decision == Decision.REACTION:
         fighter.reactions += 1

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import EnumType, IntEnum
 from functools import cache
+from itertools import takewhile
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -34,6 +35,7 @@ class Code(IntEnum, metaclass=CodeType):
 
 class Record:
     constant: ClassVar[bool] = False
+    copied_until: ClassVar[str] = ""  # the first field that `copy` leaves out
 
 
 class Constant(Record):
@@ -45,6 +47,7 @@ class Constant(Record):
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 _SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
+_STOPS: dict[tuple[str, ...], str] = {}  # in Python a record is known only by its fields
 
 
 def _cached(function: Callable[[type], T]) -> Callable[[type], T]:
@@ -77,6 +80,7 @@ def dtype_of(kind: type) -> np.dtype[Any]:
         (name, dtype_of(field.kind), () if field.count is None else (field.count,))
         for name, field in fields_of(kind).items()
     ]
+    _STOPS[tuple(fields_of(kind))] = cast(type[Record], kind).copied_until
     return np.dtype((np.record, np.dtype(layout, align=True)))
 
 
@@ -93,6 +97,13 @@ def view(record: type[R], memory: Memory) -> R:
 def either(condition: bool, then: T, otherwise: T) -> T:
     """`then if condition else otherwise`, compiled without a branch: for hot conditions that are hard to predict."""
     return then if condition else otherwise
+
+
+def copy(old: R, new: R) -> None:
+    """Copy a record's fields, up to its class's `copied_until`."""
+    source, copied = cast(Any, old), cast(Any, new)
+    for name in takewhile(lambda name: name != _STOPS[source.dtype.names], source.dtype.names):
+        copied[name] = source[name]
 
 
 def as_array(slots: Slots[Any]) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
 
-from sim.compiled.records import Code, CodeType, Memory, Record, Word, dtype_of, either, fields_of, view
+from sim.compiled.records import Code, CodeType, Memory, Record, Word, copy, dtype_of, either, fields_of, view
 
 _I64 = ir.IntType(64)
 _PLAIN: dict[object, Any] = {
@@ -162,6 +162,20 @@ class _Either(AbstractTemplate):  # type: ignore[misc]
         return kind(types.boolean, kind, kind)
 
 
+@infer_global(copy)
+class _Copy(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, _: Any) -> Any:
+        return types.none(*args) if args[0] == args[1] else None
+
+
+def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    record = signature.args[0].record
+    layout: Any = dtype_of(record)
+    size = layout.fields[record.copied_until][1] if record.copied_until else layout.itemsize
+    cgutils.raw_memmove(builder, args[1], args[0], _I64(size), 1)
+    return context.get_dummy_value()
+
+
 def _either(_: Any, builder: Any, __: Any, args: Any) -> Any:
     chosen = builder.select(*args)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -203,4 +217,5 @@ lower_setattr_generic(RecordType)(_set_field)
 lower_builtin(operator.getitem, SlotsType, types.int64)(_get_slot)
 lower_builtin(operator.setitem, SlotsType, types.int64, types.Any)(_set_slot)
 lower_builtin(either, types.boolean, types.Any, types.Any)(_either)
+lower_builtin(copy, RecordType, RecordType)(_copy)
 lower_builtin(view, RecordClassType, types.Array)(_view)

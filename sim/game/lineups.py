@@ -1,21 +1,21 @@
 """Who fights whom, and where they stand."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
+from sim.game.members import read_member
 from sim.game.schema import Encounter, Placement
+from sim.game.summons import places_to_keep
 
 SIDES = ("party", "foes")
 SPACING = 5.0
 Names = str | Sequence[str]
-_MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]{1,9})\s*)?(?::\s*([0-9]{1,9})\s*)?")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Entrant:
     ordinal: int  # among those of its name on its own side, so that its luck ignores the other side
     x: float
     y: float
+    summoned: bool = False  # a place kept for one that may be
 
 
 @dataclass(frozen=True)
@@ -38,22 +39,6 @@ class Lineup:
     @property
     def sheets(self) -> list[Sheet]:
         return list(dict.fromkeys(entrant.sheet for entrant in self.entrants))
-
-
-def read_member(game: Game, text: str, where: str) -> tuple[str, int, int]:
-    """The name, level and count in `goblin@2:4`."""
-    match = _MEMBER.fullmatch(text)
-    if not match:
-        raise InputError(f"{where}: cannot read '{text}'. Write NAME, NAME@LEVEL, NAME:COUNT or NAME@LEVEL:COUNT.")
-    name, characters = match[1], game.data.characters
-    if name not in characters:
-        raise InputError(f"{where}: there is no character '{name}'. {suggest(name, characters)}")
-    level, count = int(match[2] or characters[name].level), int(match[3] or 1)
-    if not 1 <= level <= limits.LEVEL:
-        raise InputError(f"{where}: '{text}' is outside the limits. Levels run from 1 to {limits.LEVEL:,}.")
-    if not 1 <= count <= limits.FIGHTERS:
-        raise InputError(f"{where}: '{text}' is outside the limits. A fight holds 2 to {limits.FIGHTERS} fighters.")
-    return name, level, count
 
 
 def split_names(names: Names) -> list[str]:
@@ -91,7 +76,7 @@ def line_up(
             raise InputError(f"--surprised {surprised}: choose party, foes or none.")
         encounter = encounter.model_copy(update={"surprised": None if surprised == "none" else surprised})
         arguments += ["--surprised", surprised]
-    return Lineup(title, tuple(arguments), encounter, _entrants(game, encounter, where))
+    return Lineup(title, tuple(arguments), encounter, with_summons(game, _entrants(game, encounter, where), where))
 
 
 def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ...]:
@@ -103,7 +88,6 @@ def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ..
             if len(members) > limits.FIGHTERS:
                 raise InputError(f"{where}: past the limit of {limits.FIGHTERS} fighters in a fight. Use fewer.")
     sheets = {key: sheet_of(game, *key) for key in dict.fromkeys((name, level) for _, name, level, *_ in members)}
-    namesakes = Counter(name for _, name, *_ in members)
     in_line = Counter(side for side, _, _, placement, _ in members if placement.at is None)
     seen: Counter[object] = Counter()
     entrants = []
@@ -111,10 +95,22 @@ def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ..
         row = side if placement.at is None else id(placement)
         x, y = placement.at or (side * encounter.distance, 0.0)
         y += SPACING * (seen["row", row] - ((count if placement.at else in_line[side]) - 1) / 2)
-        seen.update([name, (side, name), ("row", row)])
-        label = f"{name} {seen[name]}" if namesakes[name] > 1 else name
-        entrants.append(Entrant(sheets[name, level], side, label, seen[side, name], x, y))
+        seen.update([(side, name), ("row", row)])
+        entrants.append(Entrant(sheets[name, level], side, name, seen[side, name], x, y))
     return tuple(entrants)
+
+
+def with_summons(game: Game, starters: Sequence[Entrant], where: str) -> tuple[Entrant, ...]:
+    """Adds places for those that may be summoned, and numbers the fighters of one name."""
+    everyone = list(starters)
+    for side, sheet in places_to_keep(game, [(entrant.side, entrant.sheet) for entrant in starters], where):
+        ordinal = 1 + sum((other.side, other.sheet.name) == (side, sheet.name) for other in everyone)
+        everyone.append(Entrant(sheet, side, sheet.name, ordinal, 0.0, 0.0, summoned=True))
+    namesakes, seen = Counter(entrant.sheet.name for entrant in everyone), Counter[str]()
+    for place, entrant in enumerate(everyone):
+        seen[name := entrant.sheet.name] += 1
+        everyone[place] = replace(entrant, label=f"{name} {seen[name]}" if namesakes[name] > 1 else name)
+    return tuple(sorted(everyone, key=lambda entrant: entrant.side))
 
 
 def facing(lineup: Lineup, entrant: Entrant) -> tuple[float, float]:
@@ -122,7 +118,8 @@ def facing(lineup: Lineup, entrant: Entrant) -> tuple[float, float]:
     encounter = lineup.encounter
     dx, dy = 1.0 - 2 * entrant.side, 0.0
     if any(placement.at for placement in encounter.party + encounter.foes):
-        ways = [(other.x - entrant.x, other.y - entrant.y) for other in lineup.entrants if other.side != entrant.side]
+        enemies = [other for other in lineup.entrants if other.side != entrant.side and not other.summoned]
+        ways = [(other.x - entrant.x, other.y - entrant.y) for other in enemies]
         nearest = min(ways, key=lambda way: math.hypot(*way))
         dx, dy = nearest if any(nearest) else (dx, dy)
     scale = (-1 if encounter.surprised == SIDES[entrant.side] else 1) / math.hypot(dx, dy)

@@ -16,6 +16,7 @@ from sim.game.lineups import check_encounters
 from sim.game.overrides import check_additions, leaves, mentions, override, plain, split_path, with_likeness
 from sim.game.references import check_references
 from sim.game.sources import Origins, Tree, dotted, read_game, read_toml
+from sim.game.summons import check_summons
 from sim.game.validation import validate
 
 Location = str | PathLike[str]
@@ -68,6 +69,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     check_references(game)
     for name in game.data.characters:
         check_build(game, name)
+    check_summons(game)
     check_encounters(game)
     check_tables(game)
     return game

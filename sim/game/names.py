@@ -43,6 +43,10 @@ WORDS = {
     "round": "formulas worked out during a fight",
     "weapon": "the effects of a skill",
     "margin": "the success and failure lists of a check or clash",
+    "nth": "effects",
+    "dealt": "effects",
+    "natural": "effects, a weapon's damage, and modifiers of damage",
+    "amount": "a condition's incoming",
     "weight": "a skill that throws",
     "push_dc": "a skill's on_object list",
     "stat": "rules.bonus, rules.rating, rules.check and rules.skill_check",
@@ -52,6 +56,7 @@ WORDS = {
 RESERVED = frozenset({*FACTS, *NAMED_RULES, *WORDS, "health_percent", "melee_range", "bonus", "rating", "has"})
 IN_A_FIGHT: dict[str, Node] = {"round": Live("round")}
 WITH_A_TARGET: dict[str, Node] = IN_A_FIGHT | {"distance": Live("distance")}
+IN_AN_EFFECT: dict[str, Node] = WITH_A_TARGET | {word: Live(word) for word in ("nth", "dealt", "natural")}
 
 
 class Subject(ABC):
@@ -155,7 +160,7 @@ class Scope:
         if owner == "target":
             raise FormulaError("there is no target here. Leave out 'target.' to mean the fighter itself.")
         if owner == "source":
-            raise FormulaError("'source.' belongs in a condition's modify formulas. Leave it out.")
+            raise FormulaError("'source.' belongs in a condition's modify, incoming, absorb and ends_if. Leave it out.")
         raise FormulaError(f"'{owner}.' is unknown. Write 'target.', or nothing for the user.")
 
     def _of_stat(self, name: Name, subject: Subject) -> Node:

@@ -8,9 +8,10 @@ from sim.formulas.parsing import parse
 from sim.formulas.tokens import KEYWORDS
 from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
 from sim.game import limits
+from sim.game.effects import NAMING, Area, Effect
 from sim.game.game import Game
-from sim.game.names import IN_A_FIGHT, RESERVED, WITH_A_TARGET, Anyone, Scope
-from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Effect, Modifiers, Skill, Weapon
+from sim.game.names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
+from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
 from sim.game.sources import Place
 
 _RULE_WORDS = {
@@ -23,6 +24,7 @@ _RULE_WORDS = {
 }
 _MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
 _MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal"}
+MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost")
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
 
@@ -45,6 +47,13 @@ def all_effects(effects: list[Effect]) -> Iterator[Effect]:
         yield from all_effects(effect.success + effect.failure)
 
 
+def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
+    """Every outermost list of effects in the game."""
+    for section, keys in (("skills", ("effects", "on_object")), ("weapons", ("on_hit",)), ("conditions", MOMENTS)):
+        for name, entry in getattr(game.data, section).items():
+            yield from (((section, name, key), getattr(entry, key)) for key in keys if getattr(entry, key))
+
+
 def names_word(formula: object, word: str) -> bool:
     return isinstance(formula, str) and Name(None, word) in walk(parse(formula))
 
@@ -53,8 +62,10 @@ class _Checker:
     def __init__(self, game: Game) -> None:
         self.game, self.data = game, game.data
         anyone = Anyone(game)
-        self.scope = Scope(game, anyone, anyone, words=WITH_A_TARGET, prune=False)
-        tagged: list[Skill | Weapon] = [*self.data.skills.values(), *self.data.weapons.values()]
+        self.scope = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False)
+        self.outside = replace(self.scope, words=WITH_A_TARGET)  # of an effect
+        tagged: list[Area | Weapon] = [*self.data.skills.values(), *self.data.weapons.values()]
+        tagged += [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
         self.labels = {*self.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
@@ -88,7 +99,7 @@ class _Checker:
         if missing := [name for name in _CORE_ATTRIBUTES if name not in attributes]:
             raise self.game.error(("rules", "attributes"), f"the rules need {missing[0]}. Keep it in the list.")
         taken = {*RESERVED, *KEYWORDS, "target", "source"}
-        keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "weapons"}
+        keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "save", "stamina_cost"}
         places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
         for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
             try:
@@ -113,7 +124,7 @@ class _Checker:
             raise self.game.error(place, "this formula cannot roll dice. Use a fixed number.")
 
     def modifiers(self, entry: Modifiers, place: Place) -> None:
-        keys = ("defense", "penetration", "damage", "turn_seconds", *self.game.rules.attributes)
+        keys = (*MODIFIABLE, *self.game.rules.attributes)
         scope = replace(self.scope, source=self.scope.user)
         for key, formula in entry.modify.items():
             at = (*place, "modify", key)
@@ -124,15 +135,31 @@ class _Checker:
             elif key in ("damage", "penetration"):
                 scope.resolve(formula, at)
             else:
-                self.fixed(replace(scope, target=None, words=IN_A_FIGHT).resolve(formula, at), at)
+                node = replace(scope, target=None, words=IN_A_FIGHT).resolve(formula, at)
+                if key not in ("check", "save"):
+                    self.fixed(node, at)
+        for tag, formula in entry.incoming.items():
+            words = WITH_A_TARGET | {"amount": Live("amount")}
+            replace(scope, words=words).resolve(formula, (*place, "incoming", tag))
         edge = entry.advantage
         optional = edge.optional or (isinstance(entry, Condition) and entry.optional)
-        if optional and min(edge.check, edge.damage, edge.initiative) < 0:
+        if optional and min(edge.check, edge.damage, edge.initiative, edge.save) < 0:
             raise self.game.error((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
 
     def condition(self, condition: Condition, place: Place) -> None:
         self.modifiers(condition, place)
         self.skill_list(condition.forbid, (*place, "forbid"))
+        self.skill_list(condition.only, (*place, "only"))
+        if condition.only and (condition.advantage.initiative or "turn_seconds" in condition.modify):
+            problem = "initiative and turn_seconds belong to no skill. Put them in a condition without 'only'."
+            raise self.game.error((*place, "only"), problem)
+        for name in condition.grants:
+            self.game.expect(name, self.data.skills, "skill", (*place, "grants"))
+            if self.data.skills[name].passive:
+                raise self.game.error((*place, "grants"), f"{name} is a passive. Apply its condition instead.")
+        own = replace(self.outside, target=None, source=self.scope.user)
+        own.resolve(condition.absorb, (*place, "absorb"))
+        self.fixed(own.resolve(condition.ends_if, (*place, "ends_if")), (*place, "ends_if"))
         for moment in MOMENTS:
             self.effects(getattr(condition, moment), (*place, moment), self.scope, None)
 
@@ -148,7 +175,13 @@ class _Checker:
             and "a Tandem skill only joins another, so it cannot react, move or throw. Use 'hosts' instead.",
             "reaction": skill.reaction == "ally_down"
             and skill.target in ("ally", "other_ally")
-            and 'the ally concerned has fallen. Use target = "self", with a radius to reach the others.',
+            and 'the ally concerned has fallen. Use target = "fallen_ally", or "self" with a radius.',
+            "target": skill.target == "fallen_ally"
+            and skill.reaction not in (None, "ally_down")
+            and 'of the triggers, only "ally_down" concerns a fallen ally. Change the one or the other.',
+            "radius": skill.radius is not None
+            and (skill.tandem or skill.travel)
+            and "a Tandem skill, a move or a jump has no target of its own. Put the radius on an effect.",
         }
         for key, fault in faults.items():
             if fault:
@@ -165,7 +198,8 @@ class _Checker:
             game.expect(name, self.data.skills, "skill", (*place, "requires"))
         if skill.upgrades_from:
             game.expect(skill.upgrades_from, self.data.skills, "skill", (*place, "upgrades_from"))
-        self.fixed(self.scope.resolve(skill.usable_if, (*place, "usable_if")), (*place, "usable_if"))
+        for key in ("usable_if", "max_targets"):
+            self.fixed(self.outside.resolve(getattr(skill, key) or "1", (*place, key)), (*place, key))
         scope = self.scope.knowing(weapon=Live("weapon"))
         scope = scope.knowing(weight=Live("weight")) if skill.throws else scope
         self.effects(skill.effects, (*place, "effects"), scope, skill)
@@ -180,6 +214,9 @@ class _Checker:
             at = (*place, index)
             if fault := _misplaced(effect, skill, depth):
                 raise self.game.error(at, fault)
+            if (effect.below is not None) != (depth == 0 and place[-1] == "on_health"):
+                problem = "each entry of on_health, and nothing else, has 'below': a per cent of health, such as 50."
+                raise self.game.error(at, problem)
             self.effect(effect, at, scope)
             for branch in ("success", "failure"):
                 inner = scope.knowing(margin=Live("margin"))
@@ -193,8 +230,12 @@ class _Checker:
             self.attribute(subject, (*place, kind))
         elif kind in ("move", "jump"):
             self.fixed(replace(scope, target=None, words=IN_A_FIGHT).resolve(subject, (*place, kind)), place)
-        elif isinstance(subject, str):
+        elif isinstance(subject, str) and kind not in NAMING:
             scope.resolve(subject, (*place, kind))
+        if effect.save:
+            self.attribute(effect.save, (*place, "save"))
+        if effect.max_targets:
+            self.fixed(self.outside.resolve(effect.max_targets, (*place, "max_targets")), (*place, "max_targets"))
         if kind == "clash":
             self.attribute(str(effect.against), (*place, "against"))
         for key in effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against"}:
@@ -241,7 +282,7 @@ class _Checker:
                 raise game.error(at, "'away' is for a move. Remove it.")
             if (entry.creature and not skill.throws) or (entry.object and not (skill.throws or skill.on_object)):
                 raise game.error(at, f"{entry.use} neither throws nor pushes things. Remove 'object' or 'creature'.")
-            self.scope.resolve(entry.when, (*at, "if"))
+            self.outside.resolve(entry.when, (*at, "if"))
 
 
 def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
@@ -257,6 +298,12 @@ def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
         return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
     if effect.kind == "foil" and not (skill and (skill.reaction or skill.tandem)):
         return "only a reaction can foil. Give the skill a 'reaction' trigger."
+    if effect.kind == "redirect" and not (skill and (skill.reaction == "ally_targeted" or skill.tandem)):
+        return 'only a skill aimed at an ally can be redirected. Give this one reaction = "ally_targeted".'
+    if effect.kind == "revive" and skill and not (skill.target == "fallen_ally" or skill.tandem or effect.radius):
+        return 'only the fallen can be revived. Give the skill target = "fallen_ally".'
+    if effect.radius is not None and (effect.to == "thrown" or (effect.to == "self" and effect.around == "previous")):
+        return "this area has no target to start from. Remove 'to'."
     if effect.to == "thrown" and not (skill and skill.throws):
         return "nothing is thrown here. Add throws = true to the skill."
     return None

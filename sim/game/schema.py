@@ -1,11 +1,12 @@
 """What a game file may say. docs/game-files.md explains each key."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from sim.formulas.limits import ADVANTAGE
 from sim.game import limits
+from sim.game.effects import Area, Effect
 from sim.game.values import (
     Count,
     Formula,
@@ -29,84 +30,13 @@ Pick = Literal["nearest", "weakest", "strongest", "random", "self"]
 Hands = Annotated[Count, Field(le=2)]
 Edge = Annotated[Whole, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
 
-# Each kind of effect, with the options that it takes beside to, if and times.
-EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
-    "damage": ("penetration", "advantage", "over_time"),
-    "extra_damage": (),
-    "heal": (),
-    "stamina": (),
-    "morale": (),
-    "seconds": (),
-    "apply": ("turns", "until"),
-    "remove": (),
-    "check": ("against", "advantage", "success", "failure"),
-    "clash": ("against", "advantage", "success", "failure"),
-    "foil": (),
-    "interrupt": (),
-    "push": (),
-    "dash": (),
-    "lift": (),
-    "move": (),
-    "jump": (),
-}
-
-
-class Effect(Table):
-    damage: Formula | None = None
-    extra_damage: Formula | None = None
-    heal: Formula | None = None
-    stamina: Formula | None = None
-    morale: Formula | None = None
-    seconds: Span | None = None
-    apply: str | None = None
-    remove: str | None = None
-    check: str | None = None
-    clash: str | None = None
-    foil: Literal[True] | None = None
-    interrupt: Literal[True] | None = None
-    push: Formula | None = None
-    dash: Formula | None = None
-    lift: Literal[True] | None = None
-    move: Formula | None = None
-    jump: Formula | None = None
-
-    to: Literal["target", "self", "thrown"] = "target"
-    when: Formula = Field("1", alias="if")
-    times: Formula = "1"
-    penetration: Formula = "0"
-    advantage: Formula = "0"
-    over_time: bool = False
-    turns: Formula | None = None
-    until: Literal["turn_start", "turn_end", "used"] | None = None
-    against: Formula | None = None
-    success: "Many[Effect]" = []
-    failure: "Many[Effect]" = []
-
-    @property
-    def kind(self) -> str:
-        return next(kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set)
-
-    @model_validator(mode="after")
-    def _does_one_thing(self) -> Self:
-        kinds = [kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set]
-        if not kinds:
-            raise ValueError(f"the effect does nothing. Give it one of: {', '.join(EFFECT_OPTIONS)}.")
-        if len(kinds) > 1:
-            raise ValueError(f"one effect cannot both {kinds[0]} and {kinds[1]}. Give each its own {{ }}.")
-        allowed = {self.kind, "to", "when", "times", "notes", *EFFECT_OPTIONS[self.kind]}
-        if stray := sorted(self.model_fields_set - allowed):
-            raise ValueError(f"'{stray[0]}' means nothing on a {self.kind} effect. Remove it.")
-        if self.kind in ("check", "clash") and self.against is None:
-            raise ValueError(f"a {self.kind} needs 'against': a DC for a check, an attribute for a clash.")
-        if self.turns is not None and self.until is not None:
-            raise ValueError("give either 'turns' or 'until', not both.")
-        return self
-
 
 class Advantages(Table):
     check: Edge = 0
     damage: Edge = 0
     initiative: Edge = 0
+    save: Edge = 0
+    against_me: Edge = 0
     optional: bool = False
 
 
@@ -115,6 +45,7 @@ class Modifiers(Table):
 
     modify: dict[str, Span] = {}
     advantage: Advantages = Field(default_factory=Advantages)
+    incoming: dict[str, Formula] = {}
 
 
 class Condition(Modifiers):
@@ -126,9 +57,16 @@ class Condition(Modifiers):
     turn_end: Many[Effect] = []
     on_hit: Many[Effect] = []
     on_damaged: Many[Effect] = []
+    on_health: Many[Effect] = []
+    on_down: Many[Effect] = []
+    only: Many[str] = []
+    absorb: Formula = "0"
+    must_target: Literal["source"] | None = None
+    ends_if: Formula = "0"
+    grants: Many[str] = []
 
 
-MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged")
+MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged", "on_health", "on_down")
 
 
 class Armor(Modifiers):
@@ -158,14 +96,12 @@ class SkillSet(Table):
     curriculum: str | None = None
 
 
-class Skill(Table):
+class Skill(Area):
     stamina: Count | Literal["weapon"] = 0
     seconds: Seconds | Literal["weapon"] = 0
     range: Measure | Literal["weapon", "melee"] = "melee"
-    target: Literal["enemy", "ally", "other_ally", "self"] = "enemy"
-    radius: Measure | None = None
+    target: Literal["enemy", "ally", "other_ally", "fallen_ally", "self"] = "enemy"
     effects: Many[Effect] = []
-    tags: Many[str] = []
     attribute: str | None = None
     passive: str | None = None
 
@@ -355,6 +291,7 @@ class Rules(Formulas):
     max_rounds: Annotated[Count, Field(ge=1, le=limits.ROUNDS)]
     reactions_per_round: Count | Literal["unlimited"]
     activation_limit: Annotated[Count, Field(ge=1, le=limits.ACTIVATIONS)]
+    summon_limit: Annotated[Count, Field(ge=1, le=limits.FIGHTERS)]
     melee_range: Measure
     climb_stamina: Count
     climb_seconds: Seconds

@@ -7,7 +7,8 @@ from pydantic_core import ErrorDetails
 
 from sim.errors import InputError, suggest
 from sim.game import limits
-from sim.game.schema import EFFECT_OPTIONS, SECTIONS, Definition
+from sim.game.effects import EFFECT_OPTIONS
+from sim.game.schema import SECTIONS, Definition
 from sim.game.sources import Origins, Place, Tree
 
 _MOST_SHOWN = 10

@@ -12,6 +12,7 @@ from sim.runs.scenario import Table
 from sim.runs.tally import HALF_WORD, MARGINS, OUTCOMES
 
 NO_FIGHT = np.iinfo(np.int64).max
+_SKILL_TOTALS = ("total_uses", "total_damage", "total_limited", "total_crowded")
 FIGURES = ("deaths", "overkill", "taken", "stamina", "dealt", "dealt_squares", "health", "health_squares")
 
 
@@ -25,7 +26,7 @@ class Counts:
     examples: NDArray[Any]
     fighters: NDArray[Any]  # by FIGURES and fighter, as Python integers that cannot overflow
     endings: NDArray[Any]  # by fighter and Ending
-    skills: NDArray[Any]  # uses, damage and turns cut short, by known skill
+    skills: NDArray[Any]  # uses, damage, turns cut short and summons with no room, by known skill
 
     @property
     def fights(self) -> int:
@@ -68,5 +69,5 @@ def collect(table: Table) -> Counts:
         np.where(margins > 0, as_array(tally.examples).reshape(OUTCOMES, MARGINS), NO_FIGHT),
         np.array(figures),
         _drain(as_array(fight.fighters)["total_endings"][: len(names.fighters)]),
-        np.array([_drain(known[name]) for name in ("total_uses", "total_damage", "total_limited")], dtype=object),
+        np.array([_drain(known[name]) for name in _SKILL_TOTALS], dtype=object),
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from sim.agents.mind import Mind
-from sim.agents.playout import play_out
+from sim.agents.search import play_out
 from sim.agents.sizing_up import size_up
 from sim.combat.book import Book
 from sim.combat.codes import Outcome

@@ -50,27 +50,31 @@ def _add(figure: Figure, amount: int) -> None:
 
 @inlined
 def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
-    tally.outcomes[fight.fighters[fight.order[0]].side * OUTCOMES + fight.outcome] += 1
+    first = 0
+    while book.entrants[fight.order[first]].summoned:
+        first += 1
+    tally.outcomes[fight.fighters[fight.order[first]].side * OUTCOMES + fight.outcome] += 1
     tally.rounds[fight.round_number] += 1
-    party_fell = fight.standing[0] < book.party_count
-    foes_fell = fight.standing[1] < book.fighter_count - book.party_count
-    tally.any_death[0] += party_fell
-    tally.any_death[1] += foes_fell
-    tally.any_death[2] += party_fell or foes_fell
+    party_fell = foes_fell = False
     party = foes = party_most = foes_most = 0
     for who in range(book.fighter_count):
         fighter, counts = fight.fighters[who], tally.fighters[who]
-        counts.deaths += fighter.health == 0
+        counts.deaths += fighter.health == 0 and fighter.present
         counts.overkill += fighter.overkill
         counts.taken += fighter.taken
-        counts.stamina += fighter.stamina
+        counts.stamina += fighter.stamina * fighter.present
         _add(counts.dealt, fighter.dealt)
         _add(counts.health, fighter.health)
+        if book.entrants[who].summoned:
+            continue
         most = book.builds[fighter.build].facts[Fact.MAX_HEALTH]
         if fighter.side == 0:
-            party, party_most = party + fighter.health, party_most + most
+            party, party_most, party_fell = party + fighter.health, party_most + most, party_fell or fighter.health == 0
         else:
-            foes, foes_most = foes + fighter.health, foes_most + most
+            foes, foes_most, foes_fell = foes + fighter.health, foes_most + most, foes_fell or fighter.health == 0
+    tally.any_death[0] += party_fell
+    tally.any_death[1] += foes_fell
+    tally.any_death[2] += party_fell or foes_fell
     bucket = fight.outcome * MARGINS + 100 + int(100 * (party / party_most - foes / foes_most))
     if tally.margins[bucket] == 0:
         tally.examples[bucket] = number

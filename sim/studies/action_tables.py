@@ -8,9 +8,9 @@ from sim.formulas.distribution import Distribution, uncertain
 from sim.formulas.folding import combine
 from sim.formulas.tree import FormulaError, Node, Number
 from sim.game.axes import Described
+from sim.game.effects import Effect
 from sim.game.names import Scope
 from sim.game.references import all_effects, names_word
-from sim.game.schema import Effect
 from sim.game.sources import Place
 from sim.result import Row
 from sim.runs.rolling import Odds

@@ -95,6 +95,7 @@ def fighters(played: Played) -> Table:
             "side": SIDES[entrant.side],
             "fighter": entrant.label,
             "level": entrant.sheet.level,
+            "summoned": entrant.summoned,
             **_named_rate("death_rate", counts.figure("deaths", who), fights),
             **mean("damage_dealt", "dealt", who),
             "overkill": counts.figure("overkill", who) / fights,
@@ -121,9 +122,10 @@ def skills(played: Played) -> Table:
             "damage": damage / fights,
             "turns_at_limit": limited / fights,
         }
-        for (who, skill), (uses, damage, limited) in zip(
+        for (who, skill), (uses, damage, limited, _) in zip(
             played.names.skills, played.counts.skills.T.tolist(), strict=True
         )
+        if uses or skill in entrants[who].sheet.learning.known  # and not one that a condition could have granted
     ]
     # An unused combat action is no news. An unused learned skill is.
     known = entrants[0].sheet.game.data.skills

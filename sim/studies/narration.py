@@ -25,7 +25,7 @@ from sim.combat.codes import (
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Row
 from sim.runs.scenario import Scenario
-from sim.studies.rolls import Die, Roll, signed
+from sim.studies.rolls import Blow, Die, Roll, signed
 from sim.wording import plural
 
 _MISSES = {
@@ -33,6 +33,7 @@ _MISSES = {
     Miss.RANGE: "who is out of range",
     Miss.FOILED: "having been foiled",
     Miss.ROLL: "on the roll",
+    Miss.RISEN: "who is standing again",
 }
 _LOSSES = {
     Loss.DOWN: "is lost as it falls",
@@ -48,6 +49,13 @@ _WAYS = {
     Way.DASHED: "dashes {feet} ft to {spot}",
     Way.LIFTED: "is lifted to {spot}",
     Way.THROWN: "is thrown {feet} ft to {spot}",
+}
+_GONE = {
+    Gone.REMOVED: "is removed",
+    Gone.EXPIRED: "ends",
+    Gone.USED: "is used up",
+    Gone.SPENT: "is spent",
+    Gone.LAPSED: "no longer holds",
 }
 _TESTS = {Test.EFFECT: "", Test.TO_HIT: " to hit", Test.FOCUS: " to keep focus", Test.GRAB: " to grab the edge"}
 _ENDINGS = {Ending.CHOICE: "", Ending.STAMINA: ", short of stamina or saving it", Ending.TIME: ", out of time"}
@@ -69,7 +77,7 @@ class Narrator:
         self.rows: list[Row] = []
         self.dice: list[Die] = []
         self.rolls: list[tuple[str, Roll]] = []
-        self.defense = (0, 0, 0)
+        self.blow = Blow(Roll(0, 0))
         self.throws, self.fate = "", False
         self.initiative: dict[str, Roll] = {}
         self.event: dict[str, Any] = {}
@@ -152,12 +160,24 @@ class Narrator:
         self.dice = []
 
     def _on_defense(self, stopped: int, defense: int, penetration: int) -> None:
-        self.defense = (stopped, defense, penetration)
+        self.blow = Blow(self.rolls.pop()[1], stopped, defense, penetration)
+
+    def _on_halve(self, total: int, *_: int) -> None:
+        self.blow.halved = total
+
+    def _on_resist(self, after: int, condition: int, before: int) -> None:
+        self.blow.guards.append((before, f"{self.names.conditions[condition]} makes it {after}"))
+
+    def _on_absorb(self, taken: int, condition: int, left: int) -> None:
+        self.blow.guards.append((None, f"{self.names.conditions[condition]} absorbs {taken}, with {left} to go"))
+        self.blow.absorbed += taken
 
     def _on_initiative(self, *_: int) -> None:
         self.initiative[self.who] = self.rolls.pop()[1]
 
     def _on_order(self, place: int, *_: int) -> None:
+        if self.lineup.entrants[self.event["fighter"]].summoned:
+            return
         roll = self.initiative[self.who]
         state = f"health {self.event['health']}, stamina {self.event['stamina']}, at {self._spot()}"
         self._add("initiative", f"{place}. {self.who}: initiative {roll}; {state}.", roll.total, roll=roll.total)
@@ -206,9 +226,13 @@ class Narrator:
         self._add("miss", text, detail=Miss(why).name.lower())
 
     def _on_check(self, total: int, dc: int, test: int) -> None:
-        roll, purpose = self.rolls.pop()[1], _TESTS[Test(test)] or f" for {self._cause()}"
+        roll, purpose = self.rolls.pop()[1], _TESTS.get(Test(test)) or f" for {self._cause()}"
         verdict = f"succeeds by {total - dc}" if total >= dc else f"fails by {dc - total}"
         text = f"{self.who} checks{purpose}: {roll} against DC {signed(dc)}, and {verdict}."
+        if test == Test.SAVE:
+            text = text.replace(f" checks{purpose}", f" saves against {self.target}'s {self._cause()}", 1)
+        elif test == Test.NATURAL:
+            text = f"{self.who} rolls for its natural die against {self.target}: {roll}. It lands regardless."
         self._add("check", text, total - dc, detail=Test(test).name.lower(), roll=total, against=dc)
 
     def _on_clash(self, total: int, opposed: int, test: int) -> None:
@@ -221,21 +245,11 @@ class Narrator:
         self._add("clash", text, total - opposed, detail=Test(test).name.lower(), roll=total, against=opposed)
 
     def _on_damage(self, lost: int, amount: int, harm: int) -> None:
-        roll = self.rolls.pop()[1]
-        stopped, defense, penetration = (0, 0, 0) if harm == Harm.FALL else self.defense
-        working = f"{roll}{',' if roll.dice and defense else ''}"
-        if defense < 0:
-            working += f" + {-defense} for negative defense"
-        elif defense > 0:
-            working += f" − {stopped} defense" + (
-                f" ({defense} − {penetration} penetration)" if stopped != defense else ""
-            )
-        if amount != roll.total - stopped and amount > 0:
-            working += f", raised to the minimum of {amount}"
+        blow = self.blow
         cause = "The fall hurts" if harm == Harm.FALL else f"{self._source()} {'hits' if harm == Harm.HIT else 'hurts'}"
         overkill = f" ({amount - lost} overkill)" if amount > lost else ""
-        text = f"{cause} {self.target} for {amount}{overkill}: {working}. Health {self.event['health']}."
-        self._add("damage", text, lost, detail=Harm(harm).name.lower(), roll=roll.total, against=stopped)
+        text = f"{cause} {self.target} for {amount}{overkill}: {blow.working(amount)}. Health {self.event['health']}."
+        self._add("damage", text, lost, detail=Harm(harm).name.lower(), roll=blow.roll.total, against=blow.stopped)
 
     def _change(self, kind: str, change: int, now: int) -> None:
         roll = self.rolls.pop()[1]
@@ -273,15 +287,35 @@ class Narrator:
         self._add("apply", text, stacks, condition=name, detail=Until(until).name.lower(), roll=turns)
 
     def _on_remove(self, innate: int, condition: int, why: int) -> None:
-        name, how = (
-            self.names.conditions[condition],
-            {Gone.REMOVED: "is removed", Gone.EXPIRED: "ends", Gone.USED: "is used up"},
-        )
+        name = self.names.conditions[condition]
         self._add(
             "remove",
-            f"{self.who}'s {name} {how[Gone(why)]}{', but for what it always has' * (innate > 0)}.",
+            f"{self.who}'s {name} {_GONE[Gone(why)]}{', but for what it always has' * (innate > 0)}.",
             condition=name,
             detail=Gone(why).name.lower(),
+        )
+
+    def _on_ward(self, ward: int, condition: int, _: int) -> None:
+        roll, name = self.rolls.pop()[1], self.names.conditions[condition]
+        text = f"{self.target}'s {name} can absorb {ward}{f': {roll}' if roll.dice else ''}."
+        self._add("ward", text, ward, condition=name, roll=roll.total)
+
+    def _on_redirect(self, in_time: int, *_: int) -> None:
+        text = f"draws {self.target}'s skill onto itself" if in_time else "comes too late to redirect anything"
+        self._add("redirect", f"{self.who}'s {self.skill} {text}.", in_time)
+
+    def _on_summon(self, stamina: int, _: int, place: int) -> None:
+        text = f"{self._source()} finds no room for another: see rules.summon_limit."
+        if self.target:
+            state = f"health {self.event['health']}, stamina {stamina}, initiative {self.initiative[self.target].total}"
+            text = f"{self._source()} summons {self.target} at {self._spot()}: {state}."
+        self._add("summon", text, stamina if self.target else None, roll=place or None)
+
+    def _on_revive(self, health: int, *_: int) -> None:
+        roll = self.rolls.pop()[1]
+        text = f"{self._source()} raises {self.target} with {health} health{f': {roll}' if roll.dice else ''}."
+        self._add(
+            "revive", text if health else f"{self._source()} fails to raise {self.target}.", health, roll=roll.total
         )
 
     def _on_foil(self, in_time: int, *_: int) -> None:

@@ -17,7 +17,10 @@ _MUCH_PUSHING = 0.1  # of all activations
 def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> list[str]:
     """`remarks` are the kinds of remark on the builds to include."""
     sheets = list({(sheet.level, sheet.name): sheet for each in played for sheet in each.lineup.sheets}.values())
-    notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets)]
+    conditions = dict.fromkeys(
+        name for each in played for name in each.names.conditions if name in game.data.conditions
+    )
+    notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets, conditions)]
     notes += [note for each in played for note in _limits(game, each)]
     return list(dict.fromkeys([*notes, *_pushing(played)]))
 
@@ -31,7 +34,7 @@ def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
 
 
 def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
-    used = list(_entries(sheets))
+    used = list(_entries(sheets)) + [("skills", name) for each in game.data.conditions.values() for name in each.grants]
     for entry in used:
         if entry in game.origins.parents:
             used.append((entry[0], game.origins.parents[entry]))
@@ -40,11 +43,12 @@ def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
             yield f"{dotted(entry)} has no part in these fights, so changing it changes nothing here."
 
 
-def _slips(game: Game, sheets: list[Sheet]) -> Iterator[str]:
+def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterator[str]:
     entries = dict.fromkeys(_entries(sheets))
     found = [*slips.of_rules(game), *(slip for sheet in sheets for slip in slips.of_build(sheet))]
     found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
     found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
+    found += [slip for name in conditions for slip in slips.of_condition(game, name)]
     return (f"{dotted(slip.place)}: {slip.message}." for slip in found)
 
 
@@ -53,6 +57,10 @@ def _limits(game: Game, played: Played) -> Iterator[str]:
     stopped = zip(names.skills, played.counts.skills[2], strict=True)
     if skills := [f"{names.fighters[who]}'s {skill}" for (who, skill), turns in stopped if turns]:
         yield f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost or a cooldown."
+    crowded = zip(names.skills, played.counts.skills[3], strict=True)
+    if skills := list(dict.fromkeys(skill for (_, skill), times in crowded if times)):
+        most = game.rules.summon_limit
+        yield f"{listed(skills)} found no room for a summons, with {most} of a kind on a side. See rules.summon_limit."
 
 
 def _pushing(played: Sequence[Played]) -> Iterator[str]:

@@ -39,5 +39,32 @@ class Roll:
         return f"{' + '.join(faces)}{edge}{plus} = {signed(self.total)}"
 
 
+@dataclass
+class Blow:
+    """The steps from a roll of damage to what its target takes."""
+
+    roll: Roll
+    stopped: int = 0
+    defense: int = 0
+    penetration: int = 0
+    halved: int | None = None
+    absorbed: int = 0
+    guards: list[tuple[int | None, str]] = field(default_factory=list)  # each with the damage before it, if it resists
+
+    def working(self, taken: int) -> str:
+        total = self.roll.total if self.halved is None else self.halved
+        text = str(self.roll) if self.halved is None else f"{self.roll}, halved to {signed(total)}"
+        text += "," if self.defense and (self.roll.dice or self.halved is not None) else ""
+        if self.defense < 0:
+            text += f" + {-self.defense} for negative defense"
+        elif self.defense > 0:
+            text += f" − {self.stopped} defense"
+            text += f" ({self.defense} − {self.penetration} penetration)" if self.stopped != self.defense else ""
+        unguarded = self.guards[0][0] if self.guards and self.guards[0][0] else taken + self.absorbed
+        if unguarded != total - self.stopped and unguarded > 0:
+            text += f", raised to the minimum of {unguarded}"
+        return "; ".join([text, *(words for _, words in self.guards)])
+
+
 def signed(number: float) -> str:
     return f"{number:.10g}".replace("-", "−")

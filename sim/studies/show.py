@@ -9,8 +9,8 @@ from sim.formulas.folding import as_plain_roll
 from sim.formulas.tree import Node, Number
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
-from sim.game.lineups import read_member
 from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.members import read_member
 from sim.game.names import Scope
 from sim.game.overrides import with_likeness
 from sim.game.schema import SECTIONS

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sim.errors import suggest
 from sim.formulas.folding import takes_advantage
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Binary, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
+from sim.game.effects import Area
 from sim.game.game import Game
 from sim.game.learning import lineage
-from sim.game.references import all_effects
-from sim.game.schema import Skill
+from sim.game.references import all_effects, effect_lists, names_word
+from sim.game.schema import Skill, Weapon
 from sim.game.sources import Place
-
-_FORMULA_KEYS = ("damage", "extra_damage", "heal", "stamina", "morale", "when", "times", "penetration", "against")
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,30 @@ def of_skill(game: Game, name: str) -> Iterator[Slip]:
         yield Slip((*place, "target"), problem)
     yield from _of_formula(skill.usable_if, (*place, "usable_if"))
     for effect in all_effects(skill.effects):
-        for formula in filter(None, (getattr(effect, key) for key in _FORMULA_KEYS)):
+        for formula in effect.formulas:
             yield from _of_formula(formula, (*place, "effects"))
+            if names_word(formula, "natural") and not ("attack" in skill.tags or skill.tandem):
+                yield Slip(place, 'natural is the die rolled to hit, so it is 0 here. Add tags = ["attack"]')
+
+
+def of_condition(game: Game, name: str) -> Iterator[Slip]:
+    condition, place = game.data.conditions[name], ("conditions", name)
+    if condition.advantage.against_me and game.rules.to_hit == "automatic":
+        problem = "attacks land without a roll, so it bears only on checks and clashes such as Push. See rules.to_hit"
+        yield Slip((*place, "advantage", "against_me"), problem)
+    tagged: list[Area | Weapon] = (
+        [*game.data.skills.values(), *game.data.weapons.values()] if condition.incoming else []
+    )
+    tagged += [effect for _, effects in effect_lists(game) if condition.incoming for effect in all_effects(effects)]
+    tags = {"*", *game.data.skills, *(tag for entry in tagged for tag in entry.tags)}
+    for tag in condition.incoming.keys() - tags:
+        yield Slip((*place, "incoming", tag), f"no damage in the game has this tag. {suggest(tag, tags)}".rstrip("."))
+    for moment in ("combat_start", "turn_start", "turn_end", "on_health", "on_down"):
+        for effect in getattr(condition, moment):
+            if effect.damage and effect.radius is not None and effect.hits is None:
+                yield Slip(
+                    (*place, moment), 'this area hurts only its bearer\'s side. Say hits = "enemies", "allies" or "all"'
+                )
 
 
 def _misaimed(skill: Skill) -> str | None:
@@ -61,8 +83,9 @@ def _misaimed(skill: Skill) -> str | None:
         return None
     if skill.target == "enemy" and all(effect.heal for effect in aimed):
         return 'it heals its target, which is an enemy. Add target = "ally" or "self"'
-    if skill.target == "self" and skill.radius is not None and all(effect.damage for effect in aimed):
-        return "an area takes in its target's side, so this hurts the user and its allies. Aim it at an enemy"
+    own_side = skill.target == "self" and skill.radius is not None and skill.hits is None
+    if own_side and all(effect.damage and effect.radius is None for effect in aimed):
+        return 'an area takes in its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
     return None
 
 
@@ -79,7 +102,8 @@ def _of_formula(text: str, place: Place) -> Iterator[Slip]:
 
 def of_build(sheet: Sheet) -> Iterator[Slip]:
     game, character = sheet.game, sheet.character
-    planned = {base for name in [*sheet.learning.unlocked, *character.skills] for base in lineage(game, name)}
+    granted = [name for condition in game.data.conditions.values() for name in condition.grants]
+    planned = {base for name in [*sheet.learning.unlocked, *character.skills, *granted] for base in lineage(game, name)}
     for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):
         if name not in planned:
             yield Slip(sheet.place("priority"), f"{name} is on the list but not among its skills, so is never used")

@@ -5,15 +5,14 @@ from typing import Any
 
 from sim.combat.book import UNLIMITED
 from sim.combat.codes import NOTHING, Aim, Fact, Travel, Trigger
-from sim.combat.packing.effects import EffectPacker, attribute_check
+from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import given
-from sim.errors import InputError
 from sim.formulas.tree import Number
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.references import all_effects, names_word
-from sim.game.schema import Effect, Skill
+from sim.game.schema import Skill
 from sim.game.values import ticks
 
 
@@ -23,40 +22,40 @@ class ActionName:
     weapon: str | None
 
 
+def grant_label(skill: str) -> str:
+    """A grant is of one skill, and not of its upgrades or of others with its id for a tag."""
+    return f"\0{skill}"
+
+
 class ActionPacker:
     def __init__(self, effects: EffectPacker) -> None:
         self.effects, self.formulas, self.rows = effects, effects.formulas, effects.rows
         self.scene, self.game = effects.scene, effects.game
         self.names: list[ActionName] = []
-        self.skill_lists: dict[frozenset[str], int] = {}
-
-    def skill_list(self, labels: list[str]) -> int:
-        if not labels:
-            return NOTHING
-        index = self.skill_lists.setdefault(frozenset(labels), len(self.skill_lists))
-        if index == limits.SKILL_LISTS:
-            problem = f"past the limit of {index} different lists under against, hosts and forbid in one fight."
-            raise InputError(f"{self.rows.where}: {problem} Share tags between them.")
-        return index
 
     def mark_lists(self) -> None:
-        """Once all lists are known: a list names a skill by its id, a base's id, a tag or its weapon's tag."""
+        """Once all lists are known. They name a skill by id, a base's id, or a tag of it, its weapon or an effect."""
         data = self.game.data
         for name, row in zip(self.names, self.rows.tables["actions"], strict=True):
-            labels = {"*", *lineage(self.game, name.skill), *data.skills[name.skill].tags}
+            skill = data.skills[name.skill]
+            labels = {"*", grant_label(name.skill), *lineage(self.game, name.skill), *skill.tags}
             labels.update(data.weapons[name.weapon].tags if name.weapon else ())
-            bits = sum(1 << index for listed, index in self.skill_lists.items() if listed & labels)
+            labels.update(tag for effect in all_effects(skill.effects) for tag in effect.tags)
+            bits = sum(1 << index for listed, index in self.scene.skill_lists.items() if listed & labels)
             row["listed"] = [(bits >> shift) & 0xFFFFFFFF for shift in range(0, limits.SKILL_LISTS, 32)]
 
     def pack(self, sheet: Sheet) -> None:
-        for index, name in enumerate(sheet.learning.known):
+        known = len(sheet.learning.known)
+        for index, name in enumerate(self.scene.skills(sheet)):
             skill = self.game.data.skills[name]
             if not self._could_be_used(sheet, skill):
                 continue
             for weapon in self._weapons(sheet, skill):
                 self.rows.add(
                     "actions",
+                    index=len(self.names),
                     skill=index,
+                    granted=index >= known,
                     weapon=sheet.weapons.index(weapon) if weapon else NOTHING,
                     **self._costs(skill, weapon),
                     **self._modifiers(skill),
@@ -80,7 +79,7 @@ class ActionPacker:
         return not isinstance(limit, Number) or lightest <= limit.value
 
     def _weapons(self, sheet: Sheet, skill: Skill) -> list[str | None]:
-        formulas = [value for effect in all_effects(skill.effects + skill.on_object) for value in _formulas(effect)]
+        formulas = [value for effect in all_effects(skill.effects + skill.on_object) for value in effect.formulas]
         limited = skill.weight_limit and not skill.throws
         named = any(names_word(formula, "weapon") for formula in formulas)
         if not (named or limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
@@ -95,11 +94,17 @@ class ActionPacker:
             value = getattr(skill, key)
             return getattr(self.game.data.weapons[str(weapon)], key) if value == "weapon" else value
 
+        reach = self.game.rules.melee_range if own("range") == "melee" else own("range")
+        if (
+            skill.radius is not None
+            and "self" in (skill.around, skill.target)
+            and "range" not in skill.model_fields_set
+        ):
+            reach = skill.radius
         return {
             "stamina": own("stamina"),
             "ticks": ticks(own("seconds")),
-            "reach": self.game.rules.melee_range if own("range") == "melee" else own("range"),
-            "radius": -1.0 if skill.radius is None else skill.radius,
+            "reach": reach,
             "cooldown": skill.cooldown,
             "uses": UNLIMITED if skill.uses is None else skill.uses,
             "limited": skill.uses is not None or skill.cooldown > 0,
@@ -107,7 +112,7 @@ class ActionPacker:
 
     def _modifiers(self, skill: Skill) -> dict[str, Any]:
         if skill.tandem:
-            return {"tandem": True, "hosts": self.skill_list(skill.hosts), "trigger": 0, "multitask_after": 0}
+            return {"tandem": True, "hosts": self.scene.skill_list(skill.hosts), "trigger": 0, "multitask_after": 0}
         return {
             "is_action": not skill.reaction or skill.also_action or skill.anytime,
             "multitask": skill.multitasks,
@@ -119,7 +124,7 @@ class ActionPacker:
             # A skill that freezes others must end within the turn, or they never would.
             "may_outlast": skill.focus and not (skill.halt or skill.pause),
             "trigger": Trigger[skill.reaction.upper()] if skill.reaction else 0,
-            "against": self.skill_list(skill.against),
+            "against": self.scene.skill_list(skill.against),
             "needs_facing": skill.needs_facing,
         }
 
@@ -129,13 +134,14 @@ class ActionPacker:
         scope = plain.knowing(weight=given("weight"), push_dc=given("push_dc"))
         wielded = weapon or sheet.weapons[0]
         scope = scope.knowing(weapon=plain.resolve(game.data.weapons[wielded].damage, ("weapons", wielded, "damage")))
-        effects = list(all_effects(skill.effects))
+        effects, setting = list(all_effects(skill.effects)), Setting(scope, weapon, (*lineage(game, name), *skill.tags))
         fields: dict[str, Any] = {
             "aim": Aim.NOBODY if skill.travel else Aim[skill.target.upper()],
             "travel": Travel[(skill.travel or "none").upper()],
             "usable_if": formulas.pack(plain, skill.usable_if, (*place, "usable_if")),
-            "effects": self.effects.pack(skill.effects, (*place, "effects"), scope, weapon),
-            "on_object": self.effects.pack(skill.on_object, (*place, "on_object"), scope, on_object=True),
+            "effects": self.effects.pack(skill.effects, (*place, "effects"), setting),
+            "zone": self.effects.zone(skill, place, plain, fallen=skill.target == "fallen_ally"),
+            "on_object": self.effects.pack(skill.on_object, (*place, "on_object"), Setting(scope), on_object=True),
             "throws": skill.throws,
             "lifts": any(effect.lift for effect in effects),
             "adds_damage": any(effect.extra_damage for effect in effects),
@@ -146,7 +152,7 @@ class ActionPacker:
         if skill.throws:
             limit = f"{skill.weight_limit}_limit" if skill.weight_limit else str(limits.AMOUNT)
             fields["throw_limit"] = formulas.pack(plain, limit, (*place, "weight_limit"))
-        if "attack" in skill.tags and game.rules.to_hit != "automatic":
+        if "attack" in skill.tags and (game.rules.to_hit != "automatic" or self.scene.reads_natural):
             attribute = skill.attribute or game.data.weapons[wielded].attribute
             rule = "rating" if game.rules.to_hit == "check" else "check"
             at = ("rules", "to_hit")
@@ -156,8 +162,3 @@ class ActionPacker:
                 attribute_check(plain, plain.target, game.rules.evade_attribute, rule, at), at
             )
         return fields
-
-
-def _formulas(effect: Effect) -> list[object]:
-    named = ("apply", "remove", "check", "clash", "notes", "to", "until")
-    return [getattr(effect, key) for key in effect.model_fields_set if key not in named]

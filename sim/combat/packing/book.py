@@ -5,13 +5,13 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, UNLIMITED, Book
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, FORMULA_ZERO, UNLIMITED, Book
 from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
-from sim.combat.packing.actions import ActionName, ActionPacker
-from sim.combat.packing.effects import EffectPacker, attribute_check
+from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
+from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.combat.packing.rows import Rows
-from sim.combat.packing.scene import Scene
+from sim.combat.packing.scene import Scene, edges_of, mark_of
 from sim.combat.terrain import ground
 from sim.compiled.records import Memory, view
 from sim.formulas.tree import Number
@@ -62,7 +62,7 @@ class BookPacker:
         entrants = self.lineup.entrants
         return Names(
             [entrant.label for entrant in entrants],
-            [(who, name) for who, entrant in enumerate(entrants) for name in entrant.sheet.learning.known],
+            [(who, name) for who, entrant in enumerate(entrants) for name in self.scene.skills(entrant.sheet)],
             self.actions.names,
             [str(place[1]) for place in self.scene.conditions],
             self.formulas.places,
@@ -78,22 +78,37 @@ class BookPacker:
         return memory
 
     def _conditions(self) -> None:
-        scope = self.formulas.scope(None)
+        setting, lists = Setting(self.formulas.scope(None)), self.scene.skill_list
         for place, index in self.scene.conditions.items():
             condition = self.scene.condition(place)
             bears = sum(1 << channel for channel in self.scene.bears[index])
             self.rows.add(
                 "conditions",
                 stacks=condition.stacks,
-                forbids=self.actions.skill_list(condition.forbid),
+                mark=mark_of(index),
+                forbids=lists(condition.forbid),
+                grants=lists([grant_label(name) for name in condition.grants]),
+                only=lists(condition.only),
+                must_target=bool(condition.must_target),
+                edges=[edges_of(condition).get(channel, 0) for channel in range(Channel.ATTRIBUTE)],
+                **self._bearers_formulas(place, index),
                 bears=bears + BEARS_ON_HIT * bool(condition.on_hit) + BEARS_ON_DAMAGED * bool(condition.on_damaged),
                 optional=condition.optional or condition.advantage.optional,
-                lists=[self.effects.pack(getattr(condition, moment), (*place, moment), scope) for moment in MOMENTS],
+                lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
                 modifiers=[self.scene.constant[index].get(channel, 0) for channel in range(CHANNELS)],
             )
 
+    def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
+        condition, scope, pack = self.scene.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
+        first = len(self.rows.tables["resistances"])
+        for tag, text in condition.incoming.items():
+            formula = pack(scope.knowing(amount=given("amount")), text, (*place, "incoming", tag))
+            self.rows.add("resistances", tag=1 << self.scene.damage_tags[tag], formula=formula)
+        fields = {key: pack(scope, getattr(condition, key), (*place, key)) for key in ("absorb", "ends_if")}
+        return fields | {"first_resistance": first, "end_resistance": len(self.rows.tables["resistances"])}
+
     def _build(self, sheet: Sheet) -> None:
-        tables, known = self.rows.tables, sheet.learning.known
+        tables, known = self.rows.tables, self.scene.skills(sheet)
         first_action, first_passive = len(tables["actions"]), len(tables["passives"])
         self.actions.pack(sheet)
         actions = tables["actions"][first_action:]
@@ -101,10 +116,6 @@ class BookPacker:
             self.rows.add(
                 "passives", condition=self.scene.conditions[place], skill=known.index(skill) if skill else NOTHING
             )
-        triggers = {action["trigger"] for action in actions}
-        if not self.lineup.encounter.terrain:
-            triggers.discard(Trigger.HELP_REQUESTED)
-        durations = [1 if action["may_outlast"] else action["ticks"] for action in actions if action.get("is_action")]
         self.rows.add(
             "builds",
             first_action=first_action,
@@ -112,12 +123,7 @@ class BookPacker:
             first_passive=first_passive,
             end_passive=len(tables["passives"]),
             skills=len(known),
-            triggers=sum(triggers),
-            shortest=min(durations, default=0),
-            has_anytime=any(action.get("anytime") for action in actions),
-            has_limited=any(action["limited"] for action in actions),
-            overlaps=any(action.get("multitask") or action.get("halt") for action in actions),
-            waits=any(action["multitask_after"] for action in actions),
+            **summary_of(actions, bool(self.lineup.encounter.terrain)),
             safe_drop=self._safe_drop(sheet),
             spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
             facts=self.scene.facts[sheet],
@@ -148,7 +154,7 @@ class BookPacker:
         return fields | {
             "turn_ticks": add(length, place),
             "speed": self.formulas.pack(scope, "speed", sheet.place("speed")),
-            "variable": [self._variable(me, channel, scope) for channel in range(Channel.TURN_SECONDS)],
+            "variable": [self._variable(me, channel, scope) for channel in range(Channel.ATTRIBUTE)],
         }
 
     def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
@@ -180,9 +186,10 @@ class BookPacker:
                 face_x=face_x,
                 face_y=face_y,
                 surprised=self.lineup.encounter.surprised == SIDES[entrant.side],
+                summoned=entrant.summoned,
                 keys=[_key(f"{purpose.value} {identity}") for purpose in Purpose],
             )
-            for _ in entrant.sheet.learning.known:
+            for _ in self.scene.skills(entrant.sheet):
                 self.rows.append("owners", who)
 
     def _ground(self) -> None:
@@ -192,6 +199,11 @@ class BookPacker:
             push_dc = self.game.rules.object_push_dc if thing.push_dc is None else thing.push_dc
             weight = self.game.data.items[thing.item].weight
             self.rows.add("objects", x=thing.at[0], y=thing.at[1], weight=weight, push_dc=push_dc)
+
+    def _natural_sides(self) -> int:
+        check = self.rows.tables["formulas"][self.rows.tables["builds"][0]["focus_check"]]
+        bare = self.rows.tables["formulas"][check["bare"]]
+        return int(bare["dice"] * bare["sides"]) or 20
 
     def _header(self) -> None:
         rules, tables = self.game.rules, self.rows.tables
@@ -207,6 +219,18 @@ class BookPacker:
             "channel_count": max(self.scene.modified, default=0) + 1,
             "triggers": triggers,
             "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
+            "has_costs": Channel.STAMINA_COST in self.scene.modified,
+            "has_wards": bool(tables["resistances"])
+            or any(row["absorb"] != FORMULA_ZERO for row in tables["conditions"]),
+            "has_taunts": any(row["must_target"] for row in tables["conditions"]),
+            "has_endings": any(row["ends_if"] != FORMULA_ZERO for row in tables["conditions"]),
+            "has_aftermath": any(
+                each.on_health or each.on_down for each in map(self.scene.condition, self.scene.conditions)
+            ),
+            "natural_sides": self._natural_sides(),
+            "starters": [
+                sum(each.side == side and not each.summoned for each in self.lineup.entrants) for side in (0, 1)
+            ],
             "rules": {
                 "clash_tie": ClashTie[rules.clash_tie.upper()],
                 "to_hit": ToHit[rules.to_hit.upper()],
@@ -227,6 +251,20 @@ class BookPacker:
                 "speed_breaks_ties": rules.initiative_tie == "speed",
             },
         }
+
+
+def summary_of(actions: list[dict[str, Any]], terrain: bool) -> dict[str, int]:
+    """The fields of a build that follow from its actions."""
+    triggers = {action["trigger"] for action in actions} - (set() if terrain else {Trigger.HELP_REQUESTED})
+    durations = [1 if action["may_outlast"] else action["ticks"] for action in actions if action.get("is_action")]
+    return {
+        "triggers": sum(triggers),
+        "shortest": min(durations, default=0),
+        "has_anytime": any(action.get("anytime") for action in actions),
+        "has_limited": any(action["limited"] for action in actions),
+        "overlaps": any(action.get("multitask") or action.get("halt") for action in actions),
+        "waits": any(action["multitask_after"] for action in actions),
+    }
 
 
 def _key(text: str) -> int:

@@ -1,17 +1,17 @@
 """Compiles formulas for one scenario, folding away whatever cannot change in it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any
 
-from sim.combat.book import UNLIMITED
-from sim.combat.codes import Channel, Fact, Given, Op
+from sim.combat.book import GUARDING, UNLIMITED
+from sim.combat.codes import NOTHING, Channel, Fact, Given, Op
 from sim.combat.packing.assembly import TARGET, USER, Read, assemble
 from sim.combat.packing.rows import Rows
-from sim.combat.packing.scene import Scene
+from sim.combat.packing.scene import Scene, mark_of
 from sim.formulas.distribution import OutOfReach
 from sim.formulas.exact import exact
 from sim.formulas.folding import as_plain_roll, combine, fold
@@ -40,7 +40,12 @@ def given(name: str) -> Node:
     return Live(Read(Op.GIVEN, Given[name.upper()]))
 
 
-WORDS = {"round": Live(Read(Op.ROUND)), "distance": Live(Read(Op.DISTANCE))}
+WORDS: dict[str, Node] = {
+    "round": Live(Read(Op.ROUND)),
+    "distance": Live(Read(Op.DISTANCE)),
+    "natural": Live(Read(Op.NATURAL)),
+}
+WORDS |= {word: given(word) for word in ("nth", "dealt")}
 
 
 def total(terms: list[Node]) -> Node:
@@ -67,7 +72,7 @@ class Combatant(Subject):
             if not self.scene.lineup.encounter.terrain:
                 return ZERO
             return Live(Read(Op.AT_LEDGE, 0, self.whose, scope.rule("lift_feet", self)))
-        if name in ("health", "stamina") or (name == "morale" and self.scene.morale_changes):
+        if name in ("health", "stamina", "max_health") or (name == "morale" and self.scene.morale_changes):
             return Live(Read(Op[name.upper()], 0, self.whose))
         return self.fixed(Fact[name.upper()])
 
@@ -102,6 +107,9 @@ class Combatant(Subject):
             source = Combatant(self.scene, 2 * (modifier.condition + 1) + self.whose, self.scene.sheets)
             inner = replace(scope, user=self, source=source, unmodified=True, within=())
             node = inner.resolve(modifier.formula, modifier.place)
+            if modifier.only != NOTHING:
+                at_work = Read(Op.FACING if GUARDING >> channel & 1 else Op.USING, modifier.only, self.whose)
+                node = If(Live(at_work), node, ZERO)
             stacks = Live(Read(Op.HAS, modifier.condition, self.whose))
             if has_dice(node):
                 yield from (If(Binary("<", Number(stack), stacks), node, ZERO) for stack in range(modifier.stacks))
@@ -145,14 +153,20 @@ class FormulaPacker:
         subject = Combatant(self.scene, USER, everyone if user is None else (user,))
         return Scope(self.scene.game, subject, Combatant(self.scene, TARGET, everyone), words=WORDS)
 
+    def bearer_scope(self, condition: int) -> Scope:
+        """Plain names are those of a condition's bearer, and `source.` those of whoever applied it."""
+        return replace(self.scope(None), source=Combatant(self.scene, 2 * (condition + 1), self.scene.sheets))
+
     def pack(self, scope: Scope, text: str, place: Place) -> int:
+        if text in ("0", "1"):  # nearly every option of every effect
+            return int(text)
         return self.add(scope.resolve(text, place), place)
 
     def add(self, node: Node, place: Place, own_pool: bool = True) -> int:
         """Without `own_pool` the formula joins another's roll, so its advantage stays with its own dice."""
         key = (node, () if isinstance(node, Number) else place)
-        if key in self.known:
-            return self.known[key]
+        if (known := self.known.get(key)) is not None:
+            return known
         reads = [part.key for part in walk(node) if isinstance(part, Live) and isinstance(part.key, Read)]
         channels = [
             {read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose} for whose in (0, 1)
@@ -167,6 +181,8 @@ class FormulaPacker:
         self.known[key] = self.rows.add(
             "formulas",
             bare=len(self.places) - 1 if index is None else index,
+            user_marks=self._marks(conditional, USER),
+            target_marks=self._marks(conditional, TARGET),
             variants=variants,
             of_target=bool(variants) and reads[0].whose == TARGET,
             **self._moments(node, reads),
@@ -176,7 +192,7 @@ class FormulaPacker:
             plus=flat,
             code=0 if plain else self._code(node, place, own_pool),
             fixed=bool(plain) and not dice,
-            rolls=has_dice(node),
+            rolls=has_dice(node) or Read(Op.NATURAL) in reads,
             reads=sum(1 << channel for channel in channels[USER]),
             target_reads=sum(1 << channel for channel in channels[TARGET]),
             reads_health=any(read.op == Op.HEALTH for read in reads),
@@ -184,6 +200,12 @@ class FormulaPacker:
             reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
         )
         return self.known[key]
+
+    def _marks(self, reads: Iterable[Read], whose: int) -> int:
+        marks = 0
+        for read in (read for read in reads if read.whose == whose):
+            marks |= mark_of(read.operand) if read.op == Op.HAS else self.scene.marks[read.operand]
+        return marks
 
     def _variants(self, node: Node, reads: list[Read], place: Place, own_pool: bool) -> int:
         """A formula such as target.rating(strength) is a plain number once the target's build is known."""
@@ -219,4 +241,6 @@ class FormulaPacker:
                 found = exact(node, self.scene.game.rules.advantage == "pooled", work=10**7)
                 return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
         styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
-        return {"intricate": any(styled) or any(isinstance(part, Keep) for part in walk(node))}
+        return {
+            "intricate": Read(Op.NATURAL) in reads or any(styled) or any(isinstance(part, Keep) for part in walk(node))
+        }

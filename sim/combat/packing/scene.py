@@ -1,20 +1,24 @@
 """What one scenario can come to use, so that it pays for nothing else."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sim.combat.codes import Channel, Fact
+from sim.combat.codes import NOTHING, Channel, Fact
 from sim.errors import InputError
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Name, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.effects import Effect
 from sim.game.game import Game
 from sim.game.lineups import Lineup
-from sim.game.names import NAMED_RULES, WITH_A_TARGET, Anyone, Scope
-from sim.game.references import all_effects
-from sim.game.schema import MOMENTS, Condition, Effect
+from sim.game.names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
+from sim.game.references import all_effects, names_word
+from sim.game.schema import MOMENTS, Condition
 from sim.game.sources import Place
 from sim.game.values import ticks
+
+_WORN = {"modify", "advantage", "incoming"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,16 @@ class VariableModifier:
     stacks: int
     formula: str
     place: Place
+    only: int
+
+
+def mark_of(condition: int) -> int:
+    return 1 << condition % 63
+
+
+def edges_of(condition: Condition) -> dict[int, int]:
+    kinds = ("check", "damage", "initiative", "save", "against_me")
+    return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
 
 
 class Scene:
@@ -34,22 +48,42 @@ class Scene:
         self.constant: list[dict[int, int]] = []  # each condition's plain modifiers, by channel
         self.variable: dict[int, list[VariableModifier]] = {}
         self.bears: list[set[int]] = []
-        self.morale_changes = False
+        self.granted: list[str] = []
+        self.skill_lists: dict[frozenset[str], int] = {}
+        self.damage_tags = {"*": 0}  # those that a condition resists
+        self.morale_changes = self.reads_natural = False
         for sheet in self.sheets:
             self._reach_from(sheet)
         self._reach([("conditions", game.rules.fall_condition)])
         self.modified = {channel for channels in self.bears for channel in channels}
+        self.marks = dict.fromkeys(self.modified, 0)  # of the conditions that bear on each channel
+        for index, channels in enumerate(self.bears):
+            for channel in channels:
+                self.marks[channel] |= mark_of(index)
+
+    def skills(self, sheet: Sheet) -> list[str]:
+        """Those that it knows, then those that a condition may come to grant it."""
+        return list(dict.fromkeys(sheet.learning.known + self.granted))
+
+    def skill_list(self, labels: list[str]) -> int:
+        if not labels:
+            return NOTHING
+        index = self.skill_lists.setdefault(frozenset(labels), len(self.skill_lists))
+        if index == limits.SKILL_LISTS:
+            problem = f"past the limit of {index} different lists under against, hosts, forbid, grants and only."
+            raise InputError(f"{self.lineup.title}: {problem} Share tags between them.")
+        return index
 
     def condition(self, place: Place) -> Condition:
         entry = getattr(self.game.data, str(place[0]))[place[1]]
         if isinstance(entry, Condition):
             return entry
-        return Condition.model_construct(modify=entry.modify, advantage=entry.advantage, stacks=limits.STACKS)
+        return Condition.model_construct(**{key: getattr(entry, key) for key in _WORN}, stacks=limits.STACKS)
 
     def passives(self, sheet: Sheet) -> list[tuple[Place, str | None]]:
         """The conditions that the build always has, each with the skill that gives it."""
         data = self.game.data
-        worn = [name for name in sheet.character.armor if {"modify", "advantage"} & data.armor[name].model_fields_set]
+        worn = [name for name in sheet.character.armor if _WORN & data.armor[name].model_fields_set]
         found: list[tuple[Place, str | None]] = [(("armor", name), None) for name in worn]
         return found + [
             (("conditions", passive), name) for name in sheet.learning.known if (passive := data.skills[name].passive)
@@ -58,6 +92,8 @@ class Scene:
     def _reach_from(self, sheet: Sheet) -> None:
         data = self.game.data
         effects = [effect for name in sheet.weapons for effect in data.weapons[name].on_hit]
+        for name in sheet.weapons:
+            self._note_words([data.weapons[name].damage, data.weapons[name].penetration])
         for name in sheet.learning.known:
             effects += data.skills[name].effects + data.skills[name].on_object
         self._reach([place for place, _ in self.passives(sheet)] + self._applied_by(effects))
@@ -72,18 +108,34 @@ class Scene:
             self.conditions[place] = len(self.conditions)
             condition = self.condition(place)
             self._sort_modifiers(place, condition)
-            waiting += self._applied_by([effect for moment in MOMENTS for effect in getattr(condition, moment)])
+            self._note_words(condition.modify.values())
+            self._note_tags(condition)
+            effects = [effect for moment in MOMENTS for effect in getattr(condition, moment)]
+            for name in condition.grants:
+                self.granted += [name] * (name not in self.granted)
+                effects += self.game.data.skills[name].effects + self.game.data.skills[name].on_object
+            waiting += self._applied_by(effects)
+
+    def _note_words(self, formulas: Iterable[object]) -> None:
+        suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
+        self.reads_natural |= any(names_word(text, "natural") for text in suspects)
+
+    def _note_tags(self, condition: Condition) -> None:
+        for tag in condition.incoming:
+            if self.damage_tags.setdefault(tag, len(self.damage_tags)) > limits.DAMAGE_TAGS:
+                problem = f"past the limit of {limits.DAMAGE_TAGS} tags under incoming in one fight. Merge some."
+                raise InputError(f"{self.lineup.title}: {problem}")
 
     def _applied_by(self, effects: list[Effect]) -> list[Place]:
         self.morale_changes |= any(effect.morale for effect in all_effects(effects))
+        self._note_words(text for effect in all_effects(effects) for text in effect.formulas)
         return [("conditions", effect.apply) for effect in all_effects(effects) if effect.apply]
 
     def _sort_modifiers(self, place: Place, condition: Condition) -> None:
-        anyone, edge = Anyone(self.game), condition.advantage
-        scope = Scope(self.game, anyone, anyone, anyone, WITH_A_TARGET)
-        advantages = (Channel.CHECK_ADVANTAGE, Channel.DAMAGE_ADVANTAGE, Channel.INITIATIVE_ADVANTAGE)
-        constant: dict[int, int] = dict(zip(advantages, (edge.check, edge.damage, edge.initiative), strict=True))
-        bears = set()
+        anyone, only = Anyone(self.game), self.skill_list(condition.only)
+        scope = Scope(self.game, anyone, anyone, anyone, IN_AN_EFFECT)
+        constant: dict[int, int] = {}
+        variable: dict[int, tuple[str, Place]] = {}
         for key, formula in condition.modify.items():
             channel, at = self._channel(place, key), (*place, "modify", key)
             unit = ticks(1) if channel == Channel.TURN_SECONDS else 1
@@ -92,12 +144,16 @@ class Scene:
             elif isinstance(node := scope.resolve(formula, at), Number) and not _reads_rules(formula):
                 constant[channel] = node.value * unit
             else:
-                text = formula if unit == 1 else f"({formula}) * {unit}"
-                modifier = VariableModifier(self.conditions[place], condition.stacks, text, at)
-                self.variable.setdefault(channel, []).append(modifier)
-                bears.add(channel)
+                variable[channel] = formula if unit == 1 else f"({formula}) * {unit}", at
+        constant = {channel: amount for channel, amount in (constant | edges_of(condition)).items() if amount}
+        if only != NOTHING:  # what they add depends on the skill at hand
+            variable |= {channel: (str(amount), place) for channel, amount in constant.items()}
+            constant = {}
+        for channel, (text, at) in variable.items():
+            modifier = VariableModifier(self.conditions[place], condition.stacks, text, at, only)
+            self.variable.setdefault(channel, []).append(modifier)
         self.constant.append(constant)
-        self.bears.append(bears | {channel for channel, amount in constant.items() if amount})
+        self.bears.append({*constant, *variable})
 
     def _channel(self, place: Place, key: str) -> int:
         if key in self.game.rules.attributes:

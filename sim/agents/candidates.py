@@ -1,0 +1,134 @@
+"""The choices that the search agent tries out. The first is the tactical agent's."""
+
+from sim.agents.choices import choose, decline
+from sim.agents.footing import side_of
+from sim.agents.mind import CANDIDATES, Mind
+from sim.agents.scripted import nearest_enemy
+from sim.agents.steering import approach, retreat
+from sim.agents.tactical import choose_tactically
+from sim.combat.book import Action, Book
+from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Refusal, Thing, Travel
+from sim.combat.legality import can_target, candidates, is_available, is_free_for, try_choice
+from sim.combat.offers import answers
+from sim.combat.space import within
+from sim.combat.state import Choice, Fight
+from sim.combat.things import can_throw, count_of
+from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy
+from sim.game.limits import TANDEMS
+
+
+@compiled
+def list_candidates(book: Book, fight: Fight, mind: Mind) -> None:
+    """Each skill on its likeliest target comes before any on a second target, in case the room runs out."""
+    who = fight.chooser
+    build = book.builds[fight.fighters[who].build]
+    mind.candidate_count = mind.intent.uses = 0
+    choose_tactically(book, fight, mind)
+    _keep(book, fight, mind)
+    decline(fight, Ending.CHOICE)
+    _keep(book, fight, mind)
+    for rank in range(3):
+        for index in range(build.first_action, build.end_action):
+            action = book.actions[index]
+            ready = answers(book, fight, action) and is_available(book, fight, who, action)
+            if not (ready and is_free_for(book, fight, who, action)):
+                continue
+            if action.travel == Travel.NONE:
+                _add_skill(book, fight, mind, action, _nth_target(book, fight, mind, action, rank))
+            elif action.travel == Travel.MOVE:
+                _add_move(book, fight, mind, index, rank)
+
+
+@inlined
+def _is_the_same(book: Book, one: Choice, other: Choice) -> bool:
+    if one.action != other.action or one.action < 0:
+        return one.action == other.action
+    if book.actions[one.action].travel != Travel.NONE:
+        last, other_last = one.path.count - 1, other.path.count - 1
+        same_goal = one.path.xs[last] == other.path.xs[other_last] and one.path.ys[last] == other.path.ys[other_last]
+        return same_goal and one.path.reach == other.path.reach
+    same = one.target == other.target and one.thing == other.thing and one.tandem_count == other.tandem_count
+    for tandem in range(one.tandem_count):
+        same = same and one.tandems[tandem] == other.tandems[tandem]
+    return same
+
+
+@compiled
+def _keep(book: Book, fight: Fight, mind: Mind) -> None:
+    for place in range(mind.candidate_count):
+        if _is_the_same(book, fight.choice, mind.candidates[place].choice):
+            return
+    if mind.candidate_count < CANDIDATES:
+        candidate = mind.candidates[mind.candidate_count]
+        copy(fight.choice, candidate.choice)
+        candidate.lead = candidate.squares = 0.0
+        mind.candidate_count += 1
+
+
+@inlined
+def _appeal(fight: Fight, mind: Mind, target: int) -> float:
+    fighter = fight.fighters[target]
+    return (mind.styles[target].threat + 1) / (fighter.health + 1 + fighter.rank * 1e-3)
+
+
+@compiled
+def _nth_target(book: Book, fight: Fight, mind: Mind, action: Action, rank: int) -> int:
+    """Of its legal targets, by threat for health."""
+    first, end = candidates(book, fight, action)
+    for target in range(first, end):
+        if can_target(book, fight, fight.chooser, action, target):
+            ahead = 0
+            for other in range(first, end):
+                better = _appeal(fight, mind, other) > _appeal(fight, mind, target)
+                ahead += better and can_target(book, fight, fight.chooser, action, other)
+            if ahead == rank:
+                return target
+    return NOBODY
+
+
+@compiled
+def _add_skill(book: Book, fight: Fight, mind: Mind, action: Action, target: int) -> None:
+    """Alone, and then with more and more of the Tandems that can join it."""
+    if target == NOBODY:
+        return
+    choice, who = fight.choice, fight.chooser
+    choose(fight, action.index, target)
+    for thing in range(Thing.ITEM, Thing.CREATURE if action.throws else Thing.ITEM):
+        for index in range(count_of(book, fight, who, thing)):
+            if choice.thing == Thing.NONE and can_throw(book, fight, who, action, thing, index):
+                choice.thing, choice.thing_index = thing, index
+    if try_choice(book, fight) != Refusal.NONE:
+        return
+    _keep(book, fight, mind)
+    build = book.builds[fight.fighters[who].build]
+    for index in range(build.first_action, build.end_action):
+        if book.actions[index].tandem and choice.tandem_count < TANDEMS:
+            choice.tandems[choice.tandem_count] = index
+            choice.tandem_count += 1
+            if try_choice(book, fight) == Refusal.NONE:
+                _keep(book, fight, mind)
+            else:
+                choice.tandem_count -= 1
+
+
+@compiled
+def _add_move(book: Book, fight: Fight, mind: Mind, move: int, rank: int) -> None:
+    """First away from the nearest enemy, then toward it, then toward the one with most threat for health."""
+    who = fight.chooser
+    fighter, style, goal = fight.fighters[who], mind.styles[who], nearest_enemy(book, fight, who)
+    if rank == 0:
+        refusal = retreat(book, fight, goal, move)
+    else:
+        first, end = side_of(book, 1 - fighter.side)
+        for other in range(first, end if rank == 2 else first):
+            if fight.fighters[other].health > 0 and _appeal(fight, mind, other) > _appeal(fight, mind, goal):
+                goal = other
+        reach = style.reach if not within(fighter, fight.fighters[goal], style.reach) else book.rules.melee_range
+        if within(fighter, fight.fighters[goal], reach):
+            return
+        refusal = approach(
+            book, fight, mind, goal, reach, move, style.jump if fight.decision == Decision.TURN else NOTHING
+        )
+    if refusal == Refusal.NONE:
+        _keep(book, fight, mind)

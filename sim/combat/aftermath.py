@@ -1,0 +1,58 @@
+"""The lists that a loss of health sets off: `on_health` at once, and `on_down` when the list at work is done."""
+
+from sim.combat.book import Book
+from sim.combat.codes import NOBODY, NOTHING, Fact, Given, Moment
+from sim.combat.frames import has_headroom, open_list, open_moment
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@compiled
+def open_aftermath(book: Book, fight: Fight) -> None:
+    fight.shaken = False
+    for rank in range(book.fighter_count - 1, -1, -1):
+        fighter = fight.fighters[fight.order[rank]]
+        if fighter.hurt:
+            fighter.hurt = False
+            _open_on_health(book, fight, fight.order[rank])
+    for rank in range(book.fighter_count):
+        who = fight.order[rank]
+        if fight.fighters[who].dying and _is_between_lists(fight):
+            _open_on_down(book, fight, who)
+        fight.shaken = fight.shaken or fight.fighters[who].dying
+
+
+@inlined
+def _is_between_lists(fight: Fight) -> bool:
+    if fight.depth == 0:
+        return True
+    frame = fight.frames[fight.depth - 1]
+    return frame.judged and frame.effect == frame.end
+
+
+@inlined
+def _open_on_health(book: Book, fight: Fight, who: int) -> None:
+    fighter = fight.fighters[who]
+    percent = fighter.health * 100 // book.builds[fighter.build].facts[Fact.MAX_HEALTH]
+    for place in range(fighter.condition_count - 1, -1, -1):
+        borne = fighter.conditions[place]
+        effects = book.conditions[borne.condition].lists[Moment.ON_HEALTH]
+        for index in range(effects.end - 1, effects.first - 1, -1):
+            if percent < book.effects[index].below <= borne.lowest and has_headroom(fight, who):
+                frame = open_list(fight, effects, borne.applier, who, borne.credit)
+                frame.first, frame.effect, frame.end = index, index, book.effects[index].after
+                frame.repeats, frame.condition = borne.stacks - 1, borne.condition
+        borne.lowest = min(borne.lowest, percent)
+
+
+@inlined
+def _open_on_down(book: Book, fight: Fight, who: int) -> None:
+    """Two fighters could revive and fell each other for ever, so falls count toward the activation limit."""
+    fighter, base = fight.fighters[who], fight.depth
+    fighter.falls = fighter.falls * (fighter.falls_turn == fight.turn_number) + 1
+    fighter.dying, fighter.falls_turn = False, fight.turn_number
+    if fighter.falls <= book.rules.activation_limit:
+        open_moment(book, fight, who, Moment.ON_DOWN, NOBODY, base, False)
+    for depth in range(base, fight.depth):
+        fight.frames[depth].bearer = NOBODY
+        fight.action, fight.actor, fight.given[Given.DEALT] = NOTHING, fight.frames[depth].user, 0

@@ -1,0 +1,107 @@
+"""Coming into the fight: at its start, by a summons, or by revival."""
+
+from sim.combat.book import FORMULA_ZERO, Book
+from sim.combat.codes import NOBODY, NOTHING, Fact, Log, Moment
+from sim.combat.conditions import bear, fill_ward
+from sim.combat.events import log
+from sim.combat.formulas import value
+from sim.combat.frames import has_headroom, open_moment
+from sim.combat.space import face, facing
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled, inlined
+
+
+@inlined
+def make_fresh(book: Book, fight: Fight, who: int) -> None:
+    """Full health, nothing used up, and no conditions but its passives."""
+    fighter, entrant = fight.fighters[who], book.entrants[who]
+    build = book.builds[entrant.build]
+    fighter.health, fighter.stamina = build.facts[Fact.MAX_HEALTH], build.facts[Fact.MAX_STAMINA]
+    fighter.morale, fighter.spare_load, fighter.spare_ticks = build.facts[Fact.MORALE], build.spare_load, 0
+    fighter.present, fighter.moving, fighter.hurt, fighter.dying = True, False, False, False
+    for item in range(build.item_count):
+        fighter.items[item] = build.items[item].count
+    if build.has_limited:
+        for skill in range(entrant.first_skill, entrant.first_skill + build.skills):
+            fight.skills[skill].used = fight.skills[skill].ready_after = 0
+    if fighter.condition_count > 0:
+        fighter.condition_count = fighter.marks = 0
+        for channel in range(book.channel_count):
+            fighter.modifiers[channel] = 0
+    for index in range(build.first_passive, build.end_passive):
+        passive = book.passives[index]
+        credit = NOTHING if passive.skill == NOTHING else entrant.first_skill + passive.skill
+        place = bear(book, fight, who, passive.condition, who, credit)
+        if place != NOTHING:
+            borne = fighter.conditions[place]
+            borne.innate, borne.innate_credit = borne.stacks, credit
+
+
+@inlined
+def set_starting_stamina(book: Book, fight: Fight, who: int) -> None:
+    fighter = fight.fighters[who]
+    starting = value(book, fight, book.builds[fighter.build].starting_stamina, who, who)
+    fighter.stamina = max(0, min(starting, fighter.stamina))
+
+
+@compiled
+def fill_passive_wards(book: Book, fight: Fight, who: int) -> None:
+    for place in range(fight.fighters[who].condition_count):
+        if book.conditions[fight.fighters[who].conditions[place].condition].absorb != FORMULA_ZERO:
+            fill_ward(book, fight, who, place)
+
+
+@compiled
+def vacancy(book: Book, fight: Fight, side: int, build: int) -> int:
+    """A place kept for such a summons: a new one, or else that of one who has fallen and is done with. Or NOBODY."""
+    found = NOBODY
+    for who in range(book.fighter_count):
+        entrant, fighter = book.entrants[who], fight.fighters[who]
+        if entrant.summoned and entrant.side == side and entrant.build == build and fighter.health == 0:
+            if not fighter.present:
+                return who
+            if found == NOBODY and not (fighter.dying or _is_on_a_list(fight, who)):
+                found = who
+    return found
+
+
+@inlined
+def _is_on_a_list(fight: Fight, who: int) -> bool:
+    found = who == fight.turn
+    for depth in range(fight.depth):
+        found = found or fight.frames[depth].user == who or fight.frames[depth].aimed == who
+    return found
+
+
+@compiled
+def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: int, credit: int) -> None:
+    """They join the user's side where `beside` stands, and act when their own initiative comes."""
+    side, spot = fight.fighters[user].side, fight.fighters[beside]
+    dx, dy = facing(fight, spot)
+    for _ in range(count):
+        who = vacancy(book, fight, side, build)
+        if who == NOBODY:
+            log(fight, Log.SUMMON, user, NOBODY, credit, 0, build, 0)
+            if credit != NOTHING:
+                fight.skills[credit].total_crowded += 1
+            return
+        fighter = fight.fighters[who]
+        make_fresh(book, fight, who)
+        fighter.x, fighter.y, fighter.z = spot.x, spot.y, spot.z
+        face(fighter, dx, dy)
+        set_starting_stamina(book, fight, who)
+        fight.standing[side] += 1
+        log(fight, Log.SUMMON, user, who, credit, fighter.stamina, build, fighter.rank + 1)
+        fill_passive_wards(book, fight, who)
+        if has_headroom(fight, who):
+            open_moment(book, fight, who, Moment.COMBAT_START, NOBODY, fight.depth, False)
+
+
+@compiled
+def revive(book: Book, fight: Fight, user: int, who: int, health: int, credit: int) -> None:
+    """It rises where it fell, with the stamina and conditions that it had."""
+    fighter = fight.fighters[who]
+    if health > 0:
+        fighter.health = min(health, book.builds[fighter.build].facts[Fact.MAX_HEALTH])
+        fight.standing[fighter.side] += 1
+    log(fight, Log.REVIVE, user, who, credit, fighter.health, 0, 0)

@@ -1,0 +1,37 @@
+"""Copies a fight at a decision, so that it can be played on in another way."""
+
+import numpy as np
+
+from sim.combat.book import Book
+from sim.combat.codes import Purpose
+from sim.combat.luck import STEP, mix
+from sim.combat.state import Fight
+from sim.compiled.decorators import compiled
+from sim.compiled.records import Word, copy
+from sim.game.limits import ACTIVE_SKILLS
+
+
+@compiled
+def imagine(book: Book, fight: Fight, new: Fight, key: Word) -> None:
+    """The copy has dice of its own, from `key`, and nothing of the real ones to come. Only live slots are copied."""
+    if new.active[0] == new.active[1]:  # fresh memory
+        for slot in range(ACTIVE_SKILLS):
+            new.active[slot] = slot
+    copy(fight, new)
+    new.recording, new.key, new.turn_key = False, key, mix(key + STEP)
+    for who in range(book.fighter_count):
+        fighter, twin = fight.fighters[who], new.fighters[who]
+        new.order[who] = fight.order[who]
+        copy(fighter, twin)
+        for purpose in range(Purpose.CHOICE + 1):
+            twin.streams[purpose].turn = twin.streams[purpose].state = np.uint64(0)
+        for place in range(fighter.condition_count):
+            copy(fighter.conditions[place], twin.conditions[place])
+        for skill in range(fighter.first_skill, fighter.first_skill + book.builds[fighter.build].skills):
+            copy(fight.skills[skill], new.skills[skill])
+    for place in range(fight.active_count):
+        copy(fight.activations[fight.active[place]], new.activations[new.active[place]])
+    for place in range(fight.offer_count):
+        copy(fight.offers[place], new.offers[place])
+    for index in range(book.object_count):
+        copy(fight.objects[index], new.objects[index])

@@ -1,0 +1,50 @@
+"""The roll to hit, made once for each fighter that the finishing skill reaches."""
+
+from sim.combat.activations import known_skill
+from sim.combat.book import FORMULA_ZERO, Book
+from sim.combat.checks import check, clash
+from sim.combat.codes import NOBODY, Log, Miss, Test, ToHit
+from sim.combat.events import log
+from sim.combat.state import Crowd, Fight
+from sim.compiled.decorators import compiled
+
+
+@compiled
+def miss(book: Book, fight: Fight, who: int, why: int) -> None:
+    activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
+    if fighter.tried != activation.serial:
+        fighter.natural = 0
+    fighter.tried, fighter.struck = activation.serial, False
+    credit = known_skill(fight, activation.user, book.actions[activation.action])
+    log(fight, Log.MISS, activation.user, who, credit, 0, why, 0)
+
+
+@compiled
+def strikes(book: Book, fight: Fight, who: int) -> bool:
+    activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
+    user, action = activation.user, book.actions[activation.action]
+    if fighter.tried == activation.serial:
+        return fighter.struck
+    if who == user or not action.rolls_to_hit:
+        return True
+    credit, hit = known_skill(fight, user, action), True
+    if book.rules.to_hit == ToHit.CHECK:
+        hit = check(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT) >= 0
+    elif book.rules.to_hit == ToHit.CLASH:
+        hit, _ = clash(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
+    else:
+        check(book, fight, user, who, action.to_hit, FORMULA_ZERO, 0, credit, Test.NATURAL)
+    fighter.tried, fighter.struck, fighter.natural = activation.serial, hit, fight.shown
+    if not hit:
+        miss(book, fight, who, Miss.ROLL)
+    return hit
+
+
+@compiled
+def spare_the_missed(book: Book, fight: Fight, crowd: Crowd, allies_too: bool) -> None:
+    """A miss spares only the fighter missed."""
+    side = fight.fighters[fight.activations[fight.finishing].user].side
+    for place in range(crowd.count):
+        who = crowd.fighters[place]
+        if (allies_too or fight.fighters[who].side != side) and not strikes(book, fight, who):
+            crowd.fighters[place] = NOBODY

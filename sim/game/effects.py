@@ -1,0 +1,124 @@
+"""What an effect in a game file may say."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sim.game.values import Count, Formula, Many, Measure, Span, Table
+
+# Each kind of effect, with the options that it takes beside those of every effect.
+EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
+    "damage": ("penetration", "advantage", "over_time", "tags"),
+    "extra_damage": (),
+    "heal": (),
+    "stamina": (),
+    "morale": (),
+    "seconds": (),
+    "apply": ("turns", "until"),
+    "remove": (),
+    "check": ("against", "advantage", "success", "failure"),
+    "clash": ("against", "advantage", "success", "failure"),
+    "foil": (),
+    "redirect": (),
+    "interrupt": (),
+    "push": (),
+    "dash": (),
+    "lift": (),
+    "move": (),
+    "jump": (),
+    "summon": (),
+    "revive": (),
+    "save": ("advantage",),  # last, since it may also guard another kind
+}
+SAVE_OPTIONS = ("save", "against", "saved", "success", "failure")
+AREA_OPTIONS = ("radius", "around", "hits", "max_targets")
+_USERS_OWN = ("extra_damage", "foil", "redirect", "dash", "move", "jump")  # these are done to no one
+NAMING = ("apply", "remove", "check", "clash", "save", "summon")  # their value is a name
+_NO_FORMULAS = (*NAMING, "notes", "to", "until", "saved", "around", "hits")
+
+
+class Area(Table):
+    """What skills and effects have in common."""
+
+    radius: Measure | None = None
+    around: Literal["target", "self", "previous"] = "target"
+    hits: Literal["enemies", "allies", "all"] | None = None
+    max_targets: Formula | None = None
+    tags: Many[str] = []
+
+    @model_validator(mode="after")
+    def _has_a_radius(self) -> Self:
+        if self.radius is None and (stray := [key for key in AREA_OPTIONS if key in self.model_fields_set]):
+            raise ValueError(f"'{stray[0]}' is for an area. Add its radius in feet, as in radius = 10.")
+        return self
+
+
+class Effect(Area):
+    damage: Formula | None = None
+    extra_damage: Formula | None = None
+    heal: Formula | None = None
+    stamina: Formula | None = None
+    morale: Formula | None = None
+    seconds: Span | None = None
+    apply: str | None = None
+    remove: str | None = None
+    check: str | None = None
+    clash: str | None = None
+    save: str | None = None
+    foil: Literal[True] | None = None
+    redirect: Literal[True] | None = None
+    interrupt: Literal[True] | None = None
+    push: Formula | None = None
+    dash: Formula | None = None
+    lift: Literal[True] | None = None
+    move: Formula | None = None
+    jump: Formula | None = None
+    summon: str | None = None
+    revive: Formula | None = None
+
+    to: Literal["target", "self", "thrown"] = "target"
+    when: Formula = Field("1", alias="if")
+    times: Formula = "1"
+    penetration: Formula = "0"
+    advantage: Formula = "0"
+    over_time: bool = False
+    turns: Formula | None = None
+    until: Literal["turn_start", "turn_end", "used"] | None = None
+    against: Formula | None = None
+    saved: Literal["half", "none", "full"] | None = None
+    success: "Many[Effect]" = []
+    failure: "Many[Effect]" = []
+    below: Annotated[Count, Field(ge=1, le=100)] | None = None
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set)
+
+    @property
+    def formulas(self) -> list[str]:
+        values = (getattr(self, key) for key in sorted(self.model_fields_set) if key not in _NO_FORMULAS)
+        return [value for value in values if isinstance(value, str)]
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        kinds = [kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set]
+        if not kinds:
+            raise ValueError(f"the effect does nothing. Give it one of: {', '.join(EFFECT_OPTIONS)}.")
+        kind, guarded = kinds[0], self.save and kinds[0] not in (*_USERS_OWN, "check", "clash", "summon", "revive")
+        if len(kinds) > 1 and not (guarded and len(kinds) == 2):
+            raise ValueError(f"one effect cannot both {kind} and {kinds[1]}. Give each its own {{ }}.")
+        allowed = {kind, "to", "when", "times", "notes", "below", *EFFECT_OPTIONS[kind]}
+        allowed.update(SAVE_OPTIONS if guarded else (), () if kind in _USERS_OWN else AREA_OPTIONS)
+        if stray := sorted(self.model_fields_set - allowed):
+            raise ValueError(f"'{stray[0]}' means nothing on a {kind} effect. Remove it.")
+        if (guarded or kind in ("check", "clash")) and self.against is None:
+            what = "an attribute of the target" if kind == "clash" else "a DC"
+            raise ValueError(f"a {'save' if guarded else kind} needs 'against': {what}.")
+        if self.turns is not None and self.until is not None:
+            raise ValueError("give either 'turns' or 'until', not both.")
+        if self.saved and (kind == "save" or (self.saved == "half" and kind != "damage")):
+            raise ValueError("'saved' says what a save leaves of a damage effect. Use success and failure lists here.")
+        if guarded and kind != "save" and not self.saved and (self.success or self.failure):
+            choices = '"half", "none" or "full"' if kind == "damage" else '"none" or "full"'
+            raise ValueError(f"say what a successful save leaves of the {kind} effect itself: saved = {choices}.")
+        return self

@@ -1,0 +1,25 @@
+"""The notation for some fighters of one build: goblin@2:4."""
+
+import re
+
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.game import Game
+
+_MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]{1,9})\s*)?(?::\s*([0-9]{1,9})\s*)?")
+
+
+def read_member(game: Game, text: str, where: str) -> tuple[str, int, int]:
+    """The name, level and count in `goblin@2:4`."""
+    match = _MEMBER.fullmatch(text)
+    if not match:
+        raise InputError(f"{where}: cannot read '{text}'. Write NAME, NAME@LEVEL, NAME:COUNT or NAME@LEVEL:COUNT.")
+    name, characters = match[1], game.data.characters
+    if name not in characters:
+        raise InputError(f"{where}: there is no character '{name}'. {suggest(name, characters)}")
+    level, count = int(match[2] or characters[name].level), int(match[3] or 1)
+    if not 1 <= level <= limits.LEVEL:
+        raise InputError(f"{where}: '{text}' is outside the limits. Levels run from 1 to {limits.LEVEL:,}.")
+    if not 1 <= count <= limits.FIGHTERS:
+        raise InputError(f"{where}: '{text}' is outside the limits. A fight holds 2 to {limits.FIGHTERS} fighters.")
+    return name, level, count

@@ -1,0 +1,93 @@
+"""Who can be summoned into a fight, and how many places to keep for them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.effects import Effect
+from sim.game.game import Game
+from sim.game.members import read_member
+from sim.game.references import all_effects, effect_lists
+from sim.game.schema import MOMENTS
+
+Kind = tuple[int, str, int]  # side, name and level
+
+
+def check_summons(game: Game) -> None:
+    for place, effects in effect_lists(game):
+        for text in filter(None, (effect.summon for effect in all_effects(effects))):
+            sheet_of(game, *read_member(game, text, game.origins.locate(place))[:2])
+
+
+def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
+    """The lists that the build can lead to: how often each may run, and whether an enemy may come to run it."""
+    data = game.data
+    waiting = [(name, False) for name in sheet.learning.known]
+    conditions = [(passive, True) for name, _ in waiting if (passive := data.skills[name].passive)]
+    found = [(data.weapons[name].on_hit, math.inf, False) for name in sheet.weapons]
+    seen: set[object] = set()
+    while found or waiting or conditions:
+        if found:
+            yield (latest := found.pop())
+            conditions += [(effect.apply, False) for effect in all_effects(latest[0]) if effect.apply]
+        elif waiting:
+            name, granted = waiting.pop()
+            skill = data.skills[name]
+            once = skill.uses is not None and skill.radius is None and not (granted or skill.tandem)
+            found.append((skill.effects + skill.on_object, float(skill.uses or 0) if once else math.inf, granted))
+        elif (entry := conditions.pop()) not in seen:
+            seen.add(entry)
+            condition, innate = data.conditions[entry[0]], entry[1]
+            waiting += [(name, not innate) for name in condition.grants]
+            for moment in MOMENTS:
+                once = innate and moment in ("combat_start", "on_health", "on_down")
+                bearers_own = moment in ("on_hit", "on_damaged") and not innate
+                found.append((getattr(condition, moment), condition.stacks if once else math.inf, bearers_own))
+
+
+def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[str, int, float]]:
+    for effect in effects if often else ():
+        plain = effect.times.isdecimal() and effect.radius is None
+        times = often * int(effect.times) if plain and int(effect.times) else 0 if plain else math.inf
+        if effect.summon and times:
+            name, level, count = read_member(game, effect.summon, str(game.file))
+            yield name, level, count * times
+        yield from _calls(game, effect.success + effect.failure, times)
+
+
+def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str) -> list[tuple[int, Sheet]]:
+    """As many as can ever come. Where there is no such bound, `summon_limit` places that are used over again."""
+    sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
+
+    @cache
+    def calls(sheet: Sheet) -> list[tuple[str, int, float, bool]]:
+        return [(*call, either) for each, often, either in _lists(game, sheet) for call in _calls(game, each, often)]
+
+    def called_by(side: int, sheet: Sheet) -> Iterator[tuple[Kind, float]]:
+        for name, level, count, either in calls(sheet):
+            if (name, level) not in sheets:
+                sheets[name, level] = sheet_of(game, name, level)
+            yield from (((each, name, level), count) for each in ((0, 1) if either else (side,)))
+
+    # Summons may summon. A count that outgrows a whole fight has no bound.
+    needs: dict[Kind, float] = {}
+    while True:
+        callers = [(side, sheet, 1.0) for side, sheet in starters]
+        callers += [(side, sheets[name, level], count) for (side, name, level), count in needs.items()]
+        found: Counter[Kind] = Counter()
+        for side, sheet, many in callers:
+            for kind, count in called_by(side, sheet):
+                found[kind] += many * count  # type: ignore[assignment]
+        capped = {kind: math.inf if count > limits.FIGHTERS else count for kind, count in found.items()}
+        if capped == needs:
+            break
+        needs = capped
+    places = {kind: game.rules.summon_limit if count == math.inf else int(count) for kind, count in needs.items()}
+    if len(starters) + sum(places.values()) > limits.FIGHTERS:
+        problem = f"with those that can be summoned, it is past the limit of {limits.FIGHTERS} fighters in a fight."
+        raise InputError(f"{where}: {problem} Use fewer, give the summons 'uses', or lower rules.summon_limit.")
+    return [(side, sheets[name, level]) for (side, name, level), count in sorted(places.items()) for _ in range(count)]
