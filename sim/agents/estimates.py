@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from sim.combat.book import FORMULA_ONE, UNLIMITED, Book
 from sim.combat.checks import advantage_against, on_saves
 from sim.combat.codes import Channel, ClashTie, Given, Purpose
-from sim.combat.formulas import roll, simplest, variable
+from sim.combat.formulas import roll, simplest, value, variable
+from sim.combat.memos import recall
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -20,7 +23,19 @@ def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
         formula = simplest(book, fight, formula, user, target)
     if book.formulas[formula].measured:
         return book.formulas[formula].centre, book.formulas[formula].half_width
-    return _probe(book, fight, formula, user, target)
+    return _recall(book, fight, formula, user, target)
+
+
+@compiled
+def _recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
+    if not book.formulas[formula].settled:
+        return _probe(book, fight, formula, user, target)
+    if not book.formulas[formula].rolls:
+        return float(value(book, fight, formula, user, target)), 0.0
+    memo, found = recall(book, fight, formula, user, target)
+    if not found:
+        memo.mean, memo.half_width = _probe(book, fight, formula, user, target)
+    return memo.mean, memo.half_width
 
 
 @compiled
@@ -39,6 +54,7 @@ def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tu
 @compiled
 def _try_out(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
     total = squares = 0.0
+    fight.guess = np.uint64(0)
     for trial in range(_TRIALS):
         fight.quantile = (trial + 0.5) / _TRIALS
         result = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)

@@ -46,6 +46,8 @@ class Formula(Constant):
     target_reads: int
     fixed: bool
     rolls: bool
+    settled: bool  # dice apart, it depends only on builds, conditions and morale
+    confined: bool  # and on the skill at hand
     reads_margin: bool
     reads_target: bool
     reads_health: bool

@@ -33,6 +33,7 @@ def _write(
 @compiled
 def fail(fight: Fight, fault: int, detail: int) -> None:
     """Stop the fight: the game asks for something that cannot be played. An agent's estimate stops nothing."""
+    fight.stumbled = True
     if fight.fault == Fault.NONE and fight.quantile == 0:
         fight.fault, fight.fault_detail = fault, detail
         fight.outcome = Outcome.FAULT

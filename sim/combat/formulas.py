@@ -7,6 +7,7 @@ from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Op, Purpose
 from sim.combat.events import fail, log
 from sim.combat.luck import add_dice, roll_pool
+from sim.combat.memos import forget_if_faulty, recall
 from sim.combat.pools import work_on_pool
 from sim.combat.space import distance
 from sim.combat.state import Fight, Fighter
@@ -53,7 +54,20 @@ def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> in
         return int(fight.given[Given.MARGIN] >= book.formulas[formula].least_margin)
     if book.formulas[formula].rolls:
         return roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
-    return _run(book, fight, formula, user, target, user, Purpose.OTHER)
+    if not book.formulas[formula].settled:
+        return _run(book, fight, formula, user, target, user, Purpose.OTHER)
+    return _settled(book, fight, formula, user, target)
+
+
+@compiled
+def _settled(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].plus
+    memo, found = recall(book, fight, formula, user, target)
+    if not found:
+        memo.mean, memo.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
+        forget_if_faulty(fight, memo)
+    return int(memo.mean)
 
 
 @compiled
@@ -73,6 +87,8 @@ def gather(book: Book, fight: Fight, formula: int, user: int, target: int, rolle
     if plain.code != 0:
         formula = simplest(book, fight, formula, user, target)
         plain = book.formulas[formula]
+        if plain.settled and not plain.rolls:
+            return _settled(book, fight, formula, user, target)
         if plain.code != 0:
             return _run(book, fight, formula, user, target, roller, purpose)
     if plain.dice > 0:

@@ -11,6 +11,7 @@ from sim.game import limits
 PATH_POINTS = 4
 EVENTS = 8192  # in one window of a replay
 OFFERS = 4096
+MEMOS = 2048
 STACK = 2 * TOKENS
 # A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
 HEADROOM = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 8
@@ -256,6 +257,12 @@ class Event(Record):
     z: float
 
 
+class Memo(Record):
+    key: Word
+    mean: float
+    half_width: float
+
+
 class Fight(Record):
     copied_until = "order"
 
@@ -307,6 +314,7 @@ class Fight(Record):
     formula: int
     given: Annotated[Slots[int], len(Given)]
 
+    stumbled: bool  # on a fault, even in an estimate
     fault: int
     fault_detail: int
     active_count: int
@@ -330,5 +338,6 @@ class Fight(Record):
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
     skills: Annotated[Slots[Known], limits.KNOWN_SKILLS]
+    memos: Annotated[Slots[Memo], MEMOS]
     styles: Annotated[Slots[DieStyle], DICE]
     events: Annotated[Slots[Event], EVENTS]

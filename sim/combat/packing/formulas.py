@@ -46,6 +46,7 @@ WORDS: dict[str, Node] = {
     "natural": Live(Read(Op.NATURAL)),
 }
 WORDS |= {word: given(word) for word in ("nth", "dealt")}
+_SETTLED = (Op.FACT, Op.MAX_HEALTH, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
 
 
 def total(terms: list[Node]) -> Node:
@@ -195,6 +196,8 @@ class FormulaPacker:
             rolls=has_dice(node) or Read(Op.NATURAL) in reads,
             reads=sum(1 << channel for channel in channels[USER]),
             target_reads=sum(1 << channel for channel in channels[TARGET]),
+            settled=all(read.op in (_SETTLED if read.whose < 2 else (Op.FACT, Op.MAX_HEALTH)) for read in reads),
+            confined=any(read.op in (Op.USING, Op.FACING) for read in reads),
             reads_health=any(read.op == Op.HEALTH for read in reads),
             reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,
             reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
