@@ -1,6 +1,7 @@
 """Turns a fighter's skills into appraised options."""
 
 from sim.agents.appraisal import appraise
+from sim.agents.choices import choose
 from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
@@ -191,3 +192,20 @@ def charge_time(action: Action, option: Option, ticks_left: int, busy: int, usua
         option.ticks = max(0, option.ticks - busy if busy > 0 and option.ready else each - usual)
         if option.stage != Stage.PARTING and option.ticks == 0:
             option.stage = Stage.ALONGSIDE
+
+
+@inlined
+def can_pay(book: Book, fight: Fight, who: int, action: Action) -> bool:
+    return stamina_for(book, fight, who, action) <= fight.fighters[who].stamina
+
+
+@inlined
+def adopt(fight: Fight, mind: Mind, option: Option) -> None:
+    choose(fight, option.action, option.target)
+    choice = fight.choice
+    choice.thing, choice.thing_index, choice.tandem_count = option.thing, option.thing_index, option.tandem_count
+    for tandem in range(option.tandem_count):
+        choice.tandems[tandem] = option.tandems[tandem]
+    for place in range(mind.option_count if fight.fighters[fight.chooser].condition_count > 0 else 0):
+        # Optional advantage is kept for the widest roll.
+        choice.keep = choice.keep or 0.8 * mind.options[place].spread > option.spread

@@ -7,7 +7,8 @@ from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
 LATER = 0.85  # what comes on a later turn may never come
-FARTHEST = 4.0  # turns ahead
+FARTHEST = 6.0  # turns ahead
+_PACE = 0.5  # of a fighter's threat is felt, once walking, healing and foiling have had their share
 
 
 @inlined
@@ -28,7 +29,7 @@ def horizon(book: Book, fight: Fight, mind: Mind) -> float:
             first, end = side_of(book, 1 - side)
             mind.pressure[side] = 0.01
             for enemy in range(first, end):
-                mind.pressure[side] += mind.styles[enemy].threat * (fight.fighters[enemy].health > 0)
+                mind.pressure[side] += _PACE * mind.styles[enemy].threat * (fight.fighters[enemy].health > 0)
             first, end = side_of(book, side)
             health = 0
             for ally in range(first, end):
@@ -43,7 +44,7 @@ def horizon(book: Book, fight: Fight, mind: Mind) -> float:
 def turns_left(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """How many more turns the fighter is likely to get."""
     if mind.surveying:
-        return FARTHEST / 2
+        return FARTHEST / 3
     fighter, rounds = fight.fighters[who], horizon(book, fight, mind)
     pressure = mind.pressure[fighter.side] * (1.0 if fight.standing[fighter.side] == 1 else 0.6)
     return min(rounds, fighter.health / pressure)

@@ -164,7 +164,7 @@ def add_retreat(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         return
     after = exposure(book, fight, mind, who, fighter.trip.x, fighter.trip.y, fighter.trip.z)[0]
     option = draft_option(book, fight, mind, who, style.move, NOBODY)
-    option.worth = mind.caution * LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
+    option.worth = mind.caution * LATER * LATER * (now - after) - _risk_of_leaving(book, fight, mind, who)
     option.count, option.stage = 1, Stage.PARTING
     keep_option(mind)
 

@@ -4,26 +4,23 @@ import math
 
 import numpy as np
 
-from sim.agents.appraisal import appraise
 from sim.agents.choices import choose, decline
 from sim.agents.estimates import MEDIAN, check_odds
 from sim.agents.footing import exposure, take_stance
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.options import add_options, charge_time
+from sim.agents.options import add_options, adopt, can_pay, charge_time
 from sim.agents.outlook import LATER
-from sim.agents.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option, plan_turn
+from sim.agents.planning import WORTHWHILE, plan_turn
 from sim.agents.positioning import add_approach, add_retreat, set_off
-from sim.agents.steering import jump_in_move, retreat
+from sim.agents.reacting import add_reserves, choose_off_turn, invites_an_interrupt
+from sim.agents.steering import jump_in_move
 from sim.agents.survey import note_paces, survey
-from sim.agents.worth import in_time
-from sim.combat.activations import active, find_active, known_skill
-from sim.combat.book import Action, Book
+from sim.combat.book import Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
-from sim.combat.conditions import is_forbidden, stamina_for
+from sim.combat.conditions import is_forbidden
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
-from sim.combat.offers import answers, open_offer
-from sim.combat.space import reaches, within
+from sim.combat.space import within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -35,7 +32,7 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
     fight.quantile, fight.guess, mind.intent.uses = MEDIAN, np.uint64(0), 0
     mind.option_count, mind.incoming, mind.provoker, mind.victim = 0, 0.0, NOBODY, NOBODY
     if fight.decision != Decision.TURN:
-        _choose_off_turn(book, fight, mind, fight.chooser)
+        choose_off_turn(book, fight, mind, fight.chooser)
     elif not (fight.fighters[fight.chooser].moving and jump_in_move(book, fight, mind.styles[fight.chooser].jump)):
         style = mind.styles[fight.chooser]
         falls_back = style.spare != NOTHING and not _main_is_viable(book, fight, mind, fight.chooser)
@@ -111,7 +108,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     )
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if not action.is_action or action.travel != Travel.NONE or not _can_pay(book, fight, who, action):
+        if not action.is_action or action.travel != Travel.NONE or not can_pay(book, fight, who, action):
             continue
         if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
             add_options(book, fight, mind, who, index)
@@ -123,7 +120,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         if style.outranges and style.share == 1:
             add_retreat(book, fight, mind, who)
     if style.reacts:
-        _add_reserves(book, fight, mind, who)
+        add_reserves(book, fight, mind, who)
     price = style.price
     if style.regain == 0 or fighter.stamina == build.facts[Fact.MAX_STAMINA]:
         price = _price(mind, price)
@@ -133,7 +130,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             break
         option = mind.options[lead]
         if option.goal == NOBODY and book.actions[option.action].travel == Travel.NONE:
-            _adopt(fight, mind, option)
+            adopt(fight, mind, option)
             if option.planned > 1 and mind.knacks[option.action].steady and fighter.busy + option.tandem_count == 0:
                 _intend(fight, mind, lead, option.planned - 1)
             return
@@ -148,7 +145,7 @@ def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
     build = book.builds[fight.fighters[who].build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        usable = action.is_action and action.travel == Travel.NONE and _can_pay(book, fight, who, action)
+        usable = action.is_action and action.travel == Travel.NONE and can_pay(book, fight, who, action)
         if usable and is_free_for(book, fight, who, action) and is_available(book, fight, who, action):
             return True
     return False
@@ -173,6 +170,8 @@ def _fit(book: Book, fight: Fight, mind: Mind, who: int, option: Option, busy: i
     """Whether the option can start now, and what it takes of this turn."""
     action, style = book.actions[option.action], mind.styles[who]
     option.ready = is_free_for(book, fight, who, action) and fits_in_turn(book, fight, who, action, option.ticks)
+    if busy > 0 and book.triggers & Trigger.ENEMY_ACTIVATES and invites_an_interrupt(book, fight, mind, who, action):
+        option.ready = False
     if option.ticks > fight.ticks_left - busy and action.may_outlast:
         # The rest comes out of its next turn, and it can be broken before then.
         left = max(1, fight.ticks_left - busy)
@@ -209,50 +208,6 @@ def _price(mind: Mind, usual: float) -> float:
 
 
 @compiled
-def _add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
-    """Options that stand for stamina left unspent, for reactions and Anytime skills before its next turn."""
-    fighter = fight.fighters[who]
-    build = book.builds[fighter.build]
-    hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
-    for index in range(build.first_action, build.end_action):
-        action = book.actions[index]
-        skill = known_skill(fight, who, action)
-        if mind.off_turn[skill] <= 0 or not is_available(book, fight, who, action):
-            continue
-        chances = hits
-        if action.anytime:
-            chances = 3.0 * within(fighter, fight.fighters[mind.mark], action.reach + mind.styles[mind.mark].feet)
-        elif action.trigger == Trigger.ALLY_TARGETED:
-            chances = 1.0 * (fight.standing[fighter.side] > 1 and mind.engaged)
-        elif action.trigger == Trigger.ENEMY_ACTIVATES:
-            chances = max(hits, 1.0 * within(fighter, fight.fighters[mind.mark], action.reach))
-        option = draft_option(book, fight, mind, who, index, NOBODY)
-        option.count = 1 if action.cooldown > 0 else min(int(chances + 0.5), action.uses - fight.skills[skill].used)
-        option.count = max(1, option.count if action.anytime else min(option.count, book.rules.reactions_per_round))
-        option.worth = 0.9 * min(1.0, mind.caution) * mind.off_turn[skill] * min(1.0, chances)
-        option.ticks, option.stage, option.ready = 0, Stage.RESERVE, False
-        # Reactions to one trigger compete for it, and an Anytime skill with its own use on this turn.
-        option.exclusive = (
-            1 << (action.skill % SKILL_BITS)
-            if action.anytime and action.limited
-            else action.trigger << (SKILL_BITS + 1)
-        )
-        keep_option(mind)
-
-
-@inlined
-def _adopt(fight: Fight, mind: Mind, option: Option) -> None:
-    choose(fight, option.action, option.target)
-    choice = fight.choice
-    choice.thing, choice.thing_index, choice.tandem_count = option.thing, option.thing_index, option.tandem_count
-    for tandem in range(option.tandem_count):
-        choice.tandems[tandem] = option.tandems[tandem]
-    for place in range(mind.option_count if fight.fighters[fight.chooser].condition_count > 0 else 0):
-        # Optional advantage is kept for the widest roll.
-        choice.keep = choice.keep or 0.8 * mind.options[place].spread > option.spread
-
-
-@compiled
 def _why_it_stops(fight: Fight, mind: Mind, who: int) -> int:
     """With time for another strike or step but stamina short or set aside, it is stamina that ends the turn."""
     fighter, style = fight.fighters[who], mind.styles[who]
@@ -270,97 +225,3 @@ def _why_it_stops(fight: Fight, mind: Mind, who: int) -> int:
         ):
             return Ending.STAMINA
     return Ending.STAMINA if stamina > fighter.stamina else Ending.CHOICE
-
-
-@compiled
-def _choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
-    """A reaction or Anytime skill is used if it is worth more than the stamina would be later."""
-    fighter, style = fight.fighters[who], mind.styles[who]
-    build = book.builds[fighter.build]
-    surveyed = False
-    for index in range(build.first_action, build.end_action):
-        action = book.actions[index]
-        if answers(book, fight, action) and _can_pay(book, fight, who, action) and _can_start(book, fight, who, action):
-            if not surveyed:
-                survey(book, fight, mind, who)
-                _weigh_provocation(book, fight, mind, who)
-                surveyed, mind.option_count = True, 0
-            if action.travel == Travel.NONE:
-                add_options(book, fight, mind, who, index)
-            elif action.travel == Travel.MOVE:
-                _add_evasion(book, fight, mind, who, index)
-    best, best_gain = NOTHING, WORTHWHILE
-    wanted = style.worth_saving + style.budget * (who == fight.turn)
-    for place in range(mind.option_count):
-        option = mind.options[place]
-        action = book.actions[option.action]
-        if option.stamina > fighter.stamina or not fits_in_turn(book, fight, who, action, option.ticks):
-            continue
-        gain = option.worth - style.price * (
-            min(fighter.stamina, wanted) - min(fighter.stamina - option.stamina, wanted)
-        )
-        if who == fight.turn and (action.halt or not action.multitask):
-            gain -= option.ticks * style.threat / style.turn_ticks / 2
-        if action.limited and fight.decision == Decision.REACTION:
-            # What can be used only now and then waits for something like its usual worth.
-            gain -= 0.5 * min(1.0, mind.caution) * mind.off_turn[known_skill(fight, who, action)]
-        if gain > best_gain:
-            best, best_gain = place, gain
-    if best == NOTHING:
-        decline(fight, Ending.CHOICE)
-    elif mind.options[best].target == NOBODY:
-        retreat(book, fight, mind.provoker, mind.options[best].action)
-    else:
-        _adopt(fight, mind, mind.options[best])
-
-
-@inlined
-def _can_pay(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    return stamina_for(book, fight, who, action) <= fight.fighters[who].stamina
-
-
-@inlined
-def _can_start(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    return is_free_for(book, fight, who, action) and is_available(book, fight, who, action)
-
-
-@compiled
-def _weigh_provocation(book: Book, fight: Fight, mind: Mind, who: int) -> None:
-    """What the skill being reacted to would cost, and how soon."""
-    place = NOTHING if fight.decision == Decision.ANYTIME else find_active(fight, open_offer(fight).activation)
-    if fight.decision == Decision.REACTION:
-        mind.provoker = open_offer(fight).actor
-    if place == NOTHING:
-        return
-    activation = active(fight, place)
-    mind.provoking_ticks = activation.remaining
-    mind.wins_ties = fight.fighters[who].rank < fight.fighters[activation.user].rank
-    if activation.target == NOBODY or activation.foiled:
-        return
-    option = draft_option(book, fight, mind, activation.user, activation.action, activation.target)
-    option.tandem_count, fight.given[Given.WEIGHT] = activation.tandem_count, activation.weight
-    for tandem in range(activation.tandem_count):
-        option.tandems[tandem] = activation.tandems[tandem]
-    usual = mind.off_turn[known_skill(fight, activation.user, book.actions[activation.action])]
-    mind.incoming = max(appraise(book, fight, mind, activation.user, option), usual * (activation.trigger != 0))
-    if activation.target != who and fight.triggers & Trigger.ALLY_TARGETED:
-        mind.victim, option.target = activation.target, who
-        mind.incoming_on_me = appraise(book, fight, mind, activation.user, option)
-
-
-@compiled
-def _add_evasion(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
-    """A Move made as a reaction, if it gets the fighter out of range in time."""
-    action = book.actions[index]
-    if (
-        mind.incoming <= 0
-        or open_offer(fight).subject != who
-        or retreat(book, fight, mind.provoker, index) != Refusal.NONE
-    ):
-        return
-    trip, reach = fight.fighters[who].trip, book.actions[open_offer(fight).action].reach
-    if not reaches(fight.fighters[mind.provoker], trip.x, trip.y, trip.z, reach):
-        draft_option(book, fight, mind, who, index, NOBODY).worth = mind.incoming * in_time(
-            mind, action.halt, action.ticks
-        )
-        keep_option(mind)

@@ -14,6 +14,8 @@ from sim.combat.formulas import place_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
+_EDGE = 1.3  # a stronger turn also ends the fight sooner
+
 
 @inlined
 def _rest_of_turn(fight: Fight, mind: Mind, who: int) -> float:
@@ -54,7 +56,7 @@ def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, u
         return lists
     if boon.guard > 0:
         rounds *= _danger(book, fight, mind, who)
-    offence = boon.offence * (now + LATER * own_turns) * threat_weight(fight, mind, who)
+    offence = _EDGE * boon.offence * (now + LATER * own_turns) * threat_weight(fight, mind, who)
     return offence + LATER * (boon.guard * rounds + lists) * health_weight(fight, mind, who)
 
 
@@ -97,7 +99,7 @@ def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effec
     rounds = turns_left(book, fight, mind, who) + 1
     rounds = rounds if effect.until == Until.FIGHT_ENDS else min(rounds, turns if effect.until == Until.TURNS else 1.0)
     coming = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
-    coming += (rounds - 1) * mind.pressure[fighter.side] / fight.standing[fighter.side]
+    coming += (rounds - 1) * 1.5 * mind.pressure[fighter.side] / fight.standing[fighter.side]
     hurt = 1 - fighter.health / book.builds[fighter.build].facts[Fact.MAX_HEALTH]
     return max(0.0, min(amount, 0.8 * coming)) * (0.9 + hurt / 2) * health_weight(fight, mind, who)
 

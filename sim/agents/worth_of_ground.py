@@ -118,10 +118,10 @@ def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet
     dash_trip(book, fight, who, toward, feet, trip)
     saved = moves_for(style, gap_now(book, fight, mind, who))
     saved -= moves_for(style, gap_at(book, fight, mind, who, trip.x, trip.y, trip.z))
-    worth = max(-3, min(saved, 3)) * style.threat * style.move_ticks / style.turn_ticks
-    if style.outranges or feet < 0:
-        worth += mind.caution * exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
-        worth -= mind.caution * exposure(book, fight, mind, who, trip.x, trip.y, trip.z)[0]
+    worth = 1.5 * max(-3, min(saved, 3)) * style.threat * style.move_ticks / style.turn_ticks
+    wariness = mind.caution * (1.0 if style.outranges or feet < 0 else 0.15)
+    worth += wariness * exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
+    worth -= wariness * exposure(book, fight, mind, who, trip.x, trip.y, trip.z)[0]
     mind.appraisal.parts = mind.appraisal.parts or saved < 0 or feet < 0
     mind.appraisal.prepares = mind.appraisal.prepares or saved > 0
     fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z

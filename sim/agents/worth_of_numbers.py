@@ -12,7 +12,7 @@ from sim.combat.space import distance
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
-KILL = 1.5  # a fallen fighter is worth this many of its turns
+KILL = 1.25  # a fallen fighter is worth this many of its turns
 
 
 @compiled
