@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from sim.studies.odds import odds
     from sim.studies.replay import replay
     from sim.studies.show import show
+    from sim.studies.skills import skills
     from sim.studies.table import table
+    from sim.studies.weights import weights
 
 __all__ = [
     "Game",
@@ -36,7 +38,9 @@ __all__ = [
     "replay",
     "report",
     "show",
+    "skills",
     "table",
+    "weights",
 ]
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 # A chance is exact. An estimate is a sampled one with no bounds beside it. A figure is a number already in words.
-Kind = Literal["text", "figure", "count", "number", "rate", "chance", "estimate", "bar"]
+Kind = Literal["text", "figure", "count", "number", "rate", "points", "chance", "estimate", "bar"]
 
 
 @dataclass(frozen=True)

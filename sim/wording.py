@@ -34,6 +34,16 @@ def rate_with_bounds(rate: float, low: float, high: float) -> str:
     return f"{value} ({least} to {most})"
 
 
+def points(difference: float) -> str:
+    return f"{difference * 100:g} points"
+
+
+def points_with_bounds(difference: float, low: float, high: float, unit: str = " points") -> str:
+    """A difference of two rates."""
+    value, least, most = (_rounded(each * 100, places_for(low, high)) for each in (difference, low, high))
+    return f"{'+' * (not unit and difference > 0)}{value}{unit} ({least} to {most})"
+
+
 def number(value: float, places: int | None = None) -> str:
     """Rounding never makes something look like nothing."""
     places = (2 if abs(value) < 10 else 1) if places is None else places
@@ -49,6 +59,10 @@ def plural(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def some_of(items: Sequence[str], most: int = 8) -> str:
+    return listed(items if len(items) <= most + 1 else [*items[:most], f"{len(items) - most} more"])
 
 
 def printable(text: str) -> str:

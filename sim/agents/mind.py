@@ -241,6 +241,7 @@ class Candidate(Record):
 
 
 class Mind(Record):
+    watching: bool  # note which of the first fighter's skills are ever legal
     imagining: bool  # this is a rollout
     last_round: int  # of a rollout
     candidate_count: int
@@ -266,6 +267,8 @@ class Mind(Record):
     appraisal: Appraisal
     alone: Option
     together: Option
+    blank_style: Style
+    blank_boon: Boon
     leg: Path
     gait: Gait
     trip: Trip

@@ -37,11 +37,19 @@ def agent_of(sheet: Sheet, side_agent: str) -> str:
     return "tactical" if side_agent == "scripted" and sheet.character.priority is None else side_agent
 
 
+def code_of(agent: str) -> Agent:
+    return Agent[agent.partition(":")[0].upper()]
+
+
+def budget_of(agent: str) -> int:
+    return int(agent.partition(":")[2] or BUDGET)
+
+
 def pack_mind(book: BookPacker, agents: Sequence[str]) -> Rows:
     rows = Rows(Mind, book.lineup.title)
     for entrant in book.lineup.entrants:
-        rows.append("agents", Agent[agent_of(entrant.sheet, agents[entrant.side]).partition(":")[0].upper()])
-    rows.header["budgets"] = [int(agent.partition(":")[2] or BUDGET) for agent in agents]
+        rows.append("agents", code_of(agent_of(entrant.sheet, agents[entrant.side])))
+    rows.header["budgets"] = [budget_of(agent) for agent in agents]
     for sheet in book.scene.sheets:
         first = len(rows.tables["entries"])
         for number, priority in enumerate(sheet.character.priority or ()):

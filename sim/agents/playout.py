@@ -4,6 +4,7 @@ from sim.agents.at_random import choose_at_random
 from sim.agents.mind import Agent, Mind
 from sim.agents.scripted import choose_by_script
 from sim.agents.tactical import choose_tactically
+from sim.agents.watching import watch
 from sim.combat.book import Book
 from sim.combat.codes import Purpose
 from sim.combat.luck import below
@@ -25,6 +26,8 @@ def play_on(book: Book, fight: Fight, mind: Mind, chosen: bool) -> bool:
         agent = mind.agents[fight.chooser]
         if mind.imagining and fight.round_number > mind.last_round:
             return False
+        if mind.watching and fight.chooser == 0 and not (chosen or mind.imagining):
+            watch(book, fight)
         if chosen:
             chosen = False
         elif agent == Agent.SCRIPTED:

@@ -32,6 +32,7 @@ from sim.combat.movement import feet_of
 from sim.combat.starting import take_places
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy
 
 _SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
 _TURNS = 2  # a steady turn spreads its starting reserve over about this many
@@ -42,23 +43,37 @@ def size_up(book: Book, fight: Fight, mind: Mind) -> None:
     take_places(book, fight)
     fight.quantile, fight.round_number, fight.decision = MEDIAN, 1, Decision.TURN
     mind.surveying, mind.engaged, mind.provoker, mind.incoming = True, False, NOBODY, 0.0
-    mind.caution = 1.0
+    mind.caution, mind.paces_vary, fight.turn, fight.ticks_left = 1.0, False, NOBODY, 0
     place_waypoints(book, mind)
     for who in range(book.fighter_count):
         fight.order[who] = who
+        _forget(book, fight, mind, who)
         note_actions(book, fight, mind, who)
     # Conditions' lists and fighters' outputs depend on each other, so each is worked out twice.
     for _ in range(2):
         for condition in range(book.condition_count):
-            _weigh_lists(book, fight, mind, condition)
+            if book.conditions[condition].in_play:
+                _weigh_lists(book, fight, mind, condition)
         for who in range(book.fighter_count):
             _weigh_fighter(book, fight, mind, who)
     for who in range(book.fighter_count):
         _weigh_opposition(book, fight, mind, who)
         for condition in range(book.condition_count):
-            _try_on(book, fight, mind, who, condition)
+            if book.conditions[condition].in_play:
+                _try_on(book, fight, mind, who, condition)
         _weigh_skills(book, fight, mind, who)
     fight.quantile, mind.surveying, mind.sized_up = 0.0, False, True
+
+
+@inlined
+def _forget(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """The mind may have been used for another scenario."""
+    fighter = fight.fighters[who]
+    copy(mind.blank_style, mind.styles[who])
+    for condition in range(book.condition_count):
+        copy(mind.blank_boon, mind.boons[condition].of[who])
+    for skill in range(fighter.first_skill, fighter.first_skill + book.builds[fighter.build].skills):
+        mind.typical[skill] = mind.off_turn[skill] = 0.0
 
 
 @compiled

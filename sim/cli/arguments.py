@@ -13,6 +13,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "surprised": {"metavar": "SIDE", "help": "party, foes or none"},
     "levels": {"metavar": "1,5,10", "help": "the levels to compare the builds at, or a range: 1..10"},
     "level": {"metavar": "N", "help": "the level to search at (the one the builds are written at)"},
+    "foes": {"metavar": "NAME,…", "help": "whom to fight, alone and in groups (the builds, and fitting monsters)"},
+    "cross-check": {"metavar": "AGENT", "help": "the second agent that verdicts are held against, or none (casual)"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -24,7 +26,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "workers": {"metavar": "N", "help": "threads (all cores); they change only the speed"},
     "agent": {
         "metavar": "NAME[,NAME]",
-        "help": "who plays both sides, or each: tactical, random, or scripted (the default: "
+        "help": "who plays both sides, or each: tactical, search[:ROLLOUTS], casual, random, or scripted (the default: "
         "a character's priority list if it has one, else tactical)",
     },
     "game": {"metavar": "PATH", "help": "a game file or its folder (./game.toml, else the starter game)"},
@@ -35,6 +37,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "out": {"metavar": "FILE", "help": "also save it: .csv, .json, .md, .txt, .xlsx, .html, .png or .svg"},
 }
 _OWN_HELP: dict[tuple[str, str], dict[str, Any]] = {
+    ("skills", "fights"): {"help": "how many fights for each skill on each build; with --precision, the most"},
+    ("skills", "precision"): {"help": "play until each skill's worth is known to about this much"},
+    ("weights", "fights"): {"help": "how many fights for each change (3,000); with --precision, the most"},
+    ("weights", "precision"): {"help": "play until each change's worth is known to about this much"},
     ("builds", "fights"): {"help": "how many fresh fights confirm each duel (2,000)"},
     ("builds", "out"): {"help": f"{OPTIONS['out']['help']}; or the builds alone, as .toml"},
 }
@@ -49,6 +55,8 @@ _COMMANDS = {
     "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
     "replay": ("what happened in that fight?", ("fight", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT)),
     "matrix": ("which builds are too strong, and what beats what?", ("levels", "distance", *_BATCH, *_GAME, *_OUTPUT)),
+    "skills": ("what is each skill worth?", ("levels", "foes", "distance", "cross-check", *_BATCH, *_GAME, *_OUTPUT)),
+    "weights": ("what is one more point of a stat worth?", ("foes", "distance", *_BATCH, *_GAME, *_OUTPUT)),
     "builds": (
         "what is the strongest legal build?",
         ("level", "effort", "distance", "fights", "seed", "workers", *_GAME, *_OUTPUT),
@@ -110,6 +118,10 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
     elif name == "table":
         tables = "checks, clashes, advantage, damage, push, throw, initiative, levels, or one of the game's own (all)"
         command.add_argument("names", metavar="NAME", nargs="*", help=tables)
+    elif name == "skills":
+        command.add_argument("names", metavar="NAME", nargs="*", help="skills, builds, or some of each (all)")
+    elif name == "weights":
+        command.add_argument("name", metavar="NAME", help="a character, such as knight or knight@5")
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
     elif name == "builds":

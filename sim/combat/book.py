@@ -112,6 +112,7 @@ class Condition(Constant):
     absorb: int
     ends_if: int
     must_target: bool
+    in_play: bool  # someone in this fight can come to bear it
     bears: int  # a bit for each channel that it modifies, and for having a list that a hit sets off
     optional: bool
     lists: Annotated[Slots[EffectList], len(Moment)]
@@ -123,6 +124,7 @@ class Action(Constant):
     """One skill of one build, with one weapon."""
 
     index: int
+    first_index: int  # as packed, before any seating
     skill: int  # its place among the build's known skills
     weapon: int
     stamina: int

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.combat.book import Book
+from sim.combat.codes import NOTHING
 from sim.combat.luck import STEP, mix
 from sim.combat.state import MEMOS, Fight, Fighter, Memo
 from sim.compiled.decorators import inlined
@@ -10,12 +11,14 @@ from sim.compiled.records import Word
 
 
 @inlined
-def _digest(book: Book, fighter: Fighter, marks: int) -> Word:
+def _digest(book: Book, fight: Fight, fighter: Fighter, marks: int) -> Word:
     digest = np.uint64(fighter.build + (fighter.morale << 8) & 0xFFFFFFFF)
     for place in range(fighter.condition_count if fighter.marks & marks else 0):
         borne = fighter.conditions[place]
         if book.conditions[borne.condition].mark & marks:
-            digest += mix(np.uint64(1 + borne.condition + (borne.stacks << 16) + (borne.applier << 32)))
+            digest += mix(
+                np.uint64(1 + borne.condition + (borne.stacks << 16) + (fight.fighters[borne.applier].build << 32))
+            )
     return digest
 
 
@@ -23,11 +26,12 @@ def _digest(book: Book, fighter: Fighter, marks: int) -> Word:
 def recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[Memo, bool]:
     """The memo for the formula as things stand, and whether it is filled in. If not, the caller must do that."""
     known = book.formulas[formula]
-    key = mix(np.uint64(formula) * STEP + _digest(book, fight.fighters[user], known.user_marks))
+    key = mix(np.uint64(formula) * STEP + _digest(book, fight, fight.fighters[user], known.user_marks))
     if known.reads_target:
-        key = mix(key + _digest(book, fight.fighters[target], known.target_marks))
-    if known.confined:
-        key += np.uint64(4 * (fight.action + 1) + 2 * (user == fight.actor) + (target == fight.actor)) * STEP
+        key = mix(key + _digest(book, fight, fight.fighters[target], known.target_marks))
+    if known.confined and fight.action != NOTHING:
+        action = 1 + book.actions[fight.action].first_index
+        key += np.uint64(4 * action + 2 * (user == fight.actor) + (target == fight.actor)) * STEP
     memo = fight.memos[int(key >> np.uint64(40)) & (MEMOS - 1)]
     found, memo.key = memo.key == key, key
     return memo, bool(found)

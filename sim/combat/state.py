@@ -176,6 +176,9 @@ class Known(Record):
     ready_after: int
     total_uses: int
     total_damage: int
+    total_stamina: int
+    total_ticks: int
+    total_legal: int  # 1 once it has been seen to be legal, if its fighter is watched
     total_limited: int
     total_crowded: int  # summons that found no room
 

@@ -22,7 +22,7 @@ from sim.combat.codes import (
     Thing,
     Travel,
 )
-from sim.combat.conditions import expire, granter, lapse, use_up_discounts
+from sim.combat.conditions import expire, granter, lapse, stamina_for, use_up_discounts
 from sim.combat.effects import resolve
 from sim.combat.events import fail, log
 from sim.combat.formulas import value
@@ -213,12 +213,12 @@ def _activate(book: Book, fight: Fight) -> None:
         ticks,
         choice.action * 4 + fight.decision,
     )
-    _count_use(fight, who, action)
+    _count_use(book, fight, who, action)
     for tandem in range(choice.tandem_count):
         activation.tandems[tandem] = choice.tandems[tandem]
         joined = book.actions[choice.tandems[tandem]]
         log(fight, Log.TANDEM, who, target, known_skill(fight, who, joined), 0, 0, 0)
-        _count_use(fight, who, joined)
+        _count_use(book, fight, who, joined)
     _count_toward_limit(book, fight, who, action)
     if book.has_costs:
         for part in range(-1, choice.tandem_count):
@@ -244,9 +244,11 @@ def _activate(book: Book, fight: Fight) -> None:
 
 
 @inlined
-def _count_use(fight: Fight, who: int, action: Action) -> None:
+def _count_use(book: Book, fight: Fight, who: int, action: Action) -> None:
     known = fight.skills[known_skill(fight, who, action)]
     known.total_uses += 1
+    known.total_stamina += stamina_for(book, fight, who, action)
+    known.total_ticks += action.ticks
     if action.limited:
         known.used += 1
         if action.cooldown > 0:

@@ -46,6 +46,14 @@ def split_names(names: Names) -> list[str]:
     return [name.strip() for text in texts for name in str(text).split(",") if name.strip()]
 
 
+def read_distance(distance: float | None) -> float:
+    if distance is None:
+        return float(Encounter.model_fields["distance"].default)
+    if not (isinstance(distance, int | float) and 0 <= distance <= limits.AMOUNT):
+        raise InputError(f"--distance {distance}: give feet, from 0 to {limits.AMOUNT:,}.")
+    return float(distance)
+
+
 def line_up(
     game: Game, party: Names, foes: Names | None = None, distance: float | None = None, surprised: str | None = None
 ) -> Lineup:
@@ -65,11 +73,10 @@ def line_up(
         title = f"{', '.join(party)} v {', '.join(foes)}"
         encounter = Encounter.model_validate({"party": party, "foes": foes})
     if distance is not None:
-        if not (isinstance(distance, int | float) and 0 <= distance <= limits.AMOUNT):
-            raise InputError(f"--distance {distance}: give feet, from 0 to {limits.AMOUNT:,}.")
+        distance = read_distance(distance)
         if all(placement.at for placement in encounter.foes):
             raise InputError(f"--distance: every foe of {title} has a place of its own. Change its 'at' instead.")
-        encounter = encounter.model_copy(update={"distance": float(distance)})
+        encounter = encounter.model_copy(update={"distance": distance})
         arguments += ["--distance", f"{distance:.10g}"]
     if surprised is not None:
         if surprised not in (*SIDES, "none"):

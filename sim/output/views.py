@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.result import Column, Result, Row, Table
-from sim.wording import number, percent, plural, rate_with_bounds, rough_percent
+from sim.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 
-CHARTED = ("builds", "fight", "matrix", "odds", "table")
+CHARTED = ("builds", "fight", "matrix", "odds", "skills", "table", "weights")
 PASTE = "To paste at the end of a game file"
 
 
@@ -39,6 +39,8 @@ def cell(row: Row, column: Column) -> str:
             return "all seen" if value else "none seen"
         return percent(value, 0 if value in (0, 1) else places)
     low, high = (row[name] for name in column.bounds) if column.bounds else (None, None)
+    if column.kind == "points" and low is not None and high is not None:
+        return points_with_bounds(value, low, high, unit="")
     if low is None or high is None:
         return percent(value) if column.kind == "rate" else number(value, places)
     if column.kind == "rate":

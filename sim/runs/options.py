@@ -1,5 +1,6 @@
 """Reads the numbers that commands take."""
 
+import hashlib
 import os
 import re
 from contextlib import suppress
@@ -23,6 +24,10 @@ def whole(option: str, value: object, least: int, most: int) -> int:
 
 def read_seed(seed: int | str | None) -> int:
     return whole("seed", SEED if seed is None else seed, 0, 2**64 - 1)
+
+
+def derived_seed(seed: int, *purpose: object) -> int:
+    return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:8])
 
 
 def read_workers(workers: int | str | None) -> int:

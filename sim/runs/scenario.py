@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.agents.packing import pack_mind
 from sim.combat.codes import Fault
-from sim.combat.packing.book import BookPacker
+from sim.combat.packing.book import BookPacker, Names
 from sim.combat.state import Fight
 from sim.compiled.records import allocate, view
 from sim.errors import InputError
@@ -53,17 +53,18 @@ class Table:
 
     def play(self, seed: int, first: int, count: int) -> None:
         if number := engine()(*self._memory, np.uint64(seed), first, count):
-            raise self._fault(number)
+            raise fault_of(
+                self.fight,
+                self.scenario.game,
+                self.scenario.names,
+                f"in fight {number} of {self.scenario.lineup.title}",
+            )
 
-    def _fault(self, number: int) -> Exception:
-        scenario, fault, detail = self.scenario, Fault(self.fight.fault), self.fight.fault_detail
-        when = f"in fight {number} of {scenario.lineup.title}"
-        if fault in _FORMULA_FAULTS:
-            return scenario.game.error(
-                scenario.names.formulas[detail], f"{when}, this formula or one that it names {_FORMULA_FAULTS[fault]}"
-            )
-        if fault in _FIGHTER_FAULTS:
-            return InputError(
-                f"{scenario.game.file}: {when}, {scenario.names.fighters[detail]} {_FIGHTER_FAULTS[fault]}"
-            )
-        return RuntimeError(f"{when}, an agent chose what the rules forbid (action {detail})")
+
+def fault_of(fight: Fight, game: Game, names: Names, when: str) -> Exception:
+    fault, detail = Fault(fight.fault), fight.fault_detail
+    if fault in _FORMULA_FAULTS:
+        return game.error(names.formulas[detail], f"{when}, this formula or one that it names {_FORMULA_FAULTS[fault]}")
+    if fault in _FIGHTER_FAULTS:
+        return InputError(f"{game.file}: {when}, {names.fighters[detail]} {_FIGHTER_FAULTS[fault]}")
+    return RuntimeError(f"{when}, an agent chose what the rules forbid (action {detail})")

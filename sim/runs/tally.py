@@ -12,6 +12,7 @@ from sim.game import limits
 OUTCOMES = Outcome.TIMEOUT + 1
 MARGINS = 201  # the party's share of its health less the foes', in per cent from -100 to 100
 HALF_WORD = 32
+LATEST = 1024
 
 
 class Figure(Record):
@@ -31,12 +32,23 @@ class FighterTally(Record):
     health: Figure
 
 
+class Close(Record):
+    """Of one fight, for pairing it with the same fight in another version of the game."""
+
+    outcome: int
+    rounds: int
+    party_fell: bool
+    party: float  # the share of its health that each side has left
+    foes: float
+
+
 class Tally(Record):
     outcomes: Annotated[Slots[int], 2 * OUTCOMES]  # when the party goes first, then when the foes do
     any_death: Annotated[Slots[int], 3]  # in the party, among the foes, on either side
     fighters: Annotated[Slots[FighterTally], limits.FIGHTERS]
     margins: Annotated[Slots[int], OUTCOMES * MARGINS]
     examples: Annotated[Slots[int], OUTCOMES * MARGINS]  # the first fight to end with each outcome and margin
+    latest: Annotated[Slots[Close], LATEST]  # by fight number, round and round
     rounds: Annotated[Slots[int], limits.ROUNDS + 1]
 
 
@@ -75,7 +87,10 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
     tally.any_death[0] += party_fell
     tally.any_death[1] += foes_fell
     tally.any_death[2] += party_fell or foes_fell
-    bucket = fight.outcome * MARGINS + 100 + int(100 * (party / party_most - foes / foes_most))
+    close = tally.latest[number % LATEST]
+    close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
+    close.party, close.foes = party / party_most, foes / foes_most
+    bucket = fight.outcome * MARGINS + 100 + int(100 * (close.party - close.foes))
     if tally.margins[bucket] == 0:
         tally.examples[bucket] = number
     tally.margins[bucket] += 1

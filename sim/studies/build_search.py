@@ -11,9 +11,10 @@ import numpy as np
 from sim.errors import InputError
 from sim.game.learning import lineage
 from sim.runs.batches import Played, score
+from sim.runs.options import derived_seed
 from sim.runs.tally import MARGINS
 from sim.studies.candidates import Candidate, Choices
-from sim.studies.duelling import Arena, Bout, derived_seed, skills_used, work
+from sim.studies.duelling import Arena, Bout, skills_used, work
 from sim.studies.variations import Tinkerer, combined
 
 FINALISTS = 3

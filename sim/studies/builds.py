@@ -14,12 +14,12 @@ from sim.game.lineups import Names, line_up, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Row
 from sim.runs.batches import Played, score
-from sim.runs.options import whole
+from sim.runs.options import derived_seed, whole
 from sim.runs.plan import Plan, make_plan
 from sim.studies import build_tables
 from sim.studies.build_search import FINALISTS, Search, expected_work
 from sim.studies.candidates import Choices
-from sim.studies.duelling import Arena, Bout, derived_seed, skills_used, work
+from sim.studies.duelling import Arena, Bout, skills_used, work
 from sim.studies.fight_tables import rate
 from sim.studies.matrix import player_builds
 from sim.studies.meta import build_notes, describe

@@ -1,6 +1,5 @@
 """Plays many short runs of duels, each in a game and on a seed of its own."""
 
-import hashlib
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,10 +27,6 @@ class Bout:
     foes: str
     seed: int
     fights: int
-
-
-def derived_seed(seed: int, *purpose: object) -> int:
-    return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:8])
 
 
 def work(bouts: int, fights: int) -> int:

@@ -34,7 +34,7 @@ def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = 
             parts += ["--agent", ",".join(dict.fromkeys(plan.agents))]
         if plan.precision is not None:
             parts += ["--precision", f"{plan.precision * 100:.10g}%"]
-        if words[0] != "replay" and (plan.precision is None or plan.fights < limits.FIGHTS):
+        if words[0] != "replay" and plan.fights < limits.FIGHTS:
             parts += ["--fights", str(plan.fights)]
         parts += ["--seed", str(plan.seed)]
     return shlex.join(parts)

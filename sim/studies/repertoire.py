@@ -7,6 +7,7 @@ def learnable(game: Game) -> list[str]:
     """The skills that a player can spend a point on, in the game's order."""
     skills = {name: skill for name, skill in game.data.skills.items() if not skill.combat_action}
     players, npcs = _holdings(game, "skills")
+    npcs |= {name for condition in game.data.conditions.values() for name in condition.grants}
     has_sets = any(skill.set for skill in skills.values())
     # Where skills come in sets, one outside them all is a monster's, or is granted by a condition.
     found = [name for name, skill in skills.items() if skill.set or name in players or not (has_sets or name in npcs)]

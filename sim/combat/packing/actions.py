@@ -54,6 +54,7 @@ class ActionPacker:
                 self.rows.add(
                     "actions",
                     index=len(self.names),
+                    first_index=len(self.names),
                     skill=index,
                     granted=index >= known,
                     weapon=sheet.weapons.index(weapon) if weapon else NOTHING,

@@ -2,11 +2,12 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, FORMULA_ZERO, UNLIMITED, Book
-from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
+from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
 from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
@@ -17,7 +18,7 @@ from sim.compiled.records import Memory, view
 from sim.formulas.tree import Number
 from sim.game.characters import Sheet
 from sim.game.game import Game
-from sim.game.lineups import SIDES, Lineup, facing
+from sim.game.lineups import SIDES, Entrant, Lineup, facing
 from sim.game.names import Scope
 from sim.game.schema import MOMENTS
 from sim.game.sources import Place
@@ -86,6 +87,7 @@ class BookPacker:
                 "conditions",
                 stacks=condition.stacks,
                 mark=mark_of(index),
+                in_play=True,
                 forbids=lists(condition.forbid),
                 grants=lists([grant_label(name) for name in condition.grants]),
                 only=lists(condition.only),
@@ -174,21 +176,8 @@ class BookPacker:
 
     def _entrants(self) -> None:
         for who, entrant in enumerate(self.lineup.entrants):
-            face_x, face_y = facing(self.lineup, entrant)
-            identity = f"{entrant.side} {entrant.ordinal} {entrant.sheet.name}"
-            self.rows.add(
-                "entrants",
-                build=self.scene.sheets.index(entrant.sheet),
-                side=entrant.side,
-                first_skill=len(self.rows.tables["owners"]),
-                x=entrant.x,
-                y=entrant.y,
-                face_x=face_x,
-                face_y=face_y,
-                surprised=self.lineup.encounter.surprised == SIDES[entrant.side],
-                summoned=entrant.summoned,
-                keys=[_key(f"{purpose.value} {identity}") for purpose in Purpose],
-            )
+            build, first_skill = self.scene.sheets.index(entrant.sheet), len(self.rows.tables["owners"])
+            self.rows.add("entrants", build=build, first_skill=first_skill, **entrant_row(self.lineup, entrant))
             for _ in self.scene.skills(entrant.sheet):
                 self.rows.append("owners", who)
 
@@ -219,14 +208,7 @@ class BookPacker:
             "channel_count": max(self.scene.modified, default=0) + 1,
             "triggers": triggers,
             "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
-            "has_costs": Channel.STAMINA_COST in self.scene.modified,
-            "has_wards": bool(tables["resistances"])
-            or any(row["absorb"] != FORMULA_ZERO for row in tables["conditions"]),
-            "has_taunts": any(row["must_target"] for row in tables["conditions"]),
-            "has_endings": any(row["ends_if"] != FORMULA_ZERO for row in tables["conditions"]),
-            "has_aftermath": any(
-                each.on_health or each.on_down for each in map(self.scene.condition, self.scene.conditions)
-            ),
+            **features_of(tables["conditions"]),
             "natural_sides": self._natural_sides(),
             "starters": [
                 sum(each.side == side and not each.summoned for each in self.lineup.entrants) for side in (0, 1)
@@ -251,6 +233,33 @@ class BookPacker:
                 "speed_breaks_ties": rules.initiative_tie == "speed",
             },
         }
+
+
+def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
+    """The fields of a book that spare a fight the work for what none of these conditions do."""
+    aftermath = [row["lists"][moment] for row in conditions for moment in (Moment.ON_HEALTH, Moment.ON_DOWN)]
+    return {
+        "has_costs": any(row["bears"] >> Channel.STAMINA_COST & 1 for row in conditions),
+        "has_wards": any(row["absorb"] or row["first_resistance"] < row["end_resistance"] for row in conditions),
+        "has_taunts": any(row["must_target"] for row in conditions),
+        "has_endings": any(row["ends_if"] != FORMULA_ZERO for row in conditions),
+        "has_aftermath": any(effects["first"] < effects["end"] for effects in aftermath),
+    }
+
+
+def entrant_row(lineup: Lineup, entrant: Entrant) -> dict[str, Any]:
+    face_x, face_y = facing(lineup, entrant)
+    identity = f"{entrant.side} {entrant.ordinal} {entrant.sheet.name}"
+    return {
+        "side": entrant.side,
+        "x": entrant.x,
+        "y": entrant.y,
+        "face_x": face_x,
+        "face_y": face_y,
+        "surprised": lineup.encounter.surprised == SIDES[entrant.side],
+        "summoned": entrant.summoned,
+        "keys": [_key(f"{purpose.value} {identity}") for purpose in Purpose],
+    }
 
 
 def summary_of(actions: list[dict[str, Any]], terrain: bool) -> dict[str, int]:

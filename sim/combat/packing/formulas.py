@@ -46,7 +46,8 @@ WORDS: dict[str, Node] = {
     "natural": Live(Read(Op.NATURAL)),
 }
 WORDS |= {word: given(word) for word in ("nth", "dealt")}
-_SETTLED = (Op.FACT, Op.MAX_HEALTH, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
+_MOST_VARIANTS = 16  # with more builds, remembering is cheaper than packing
+_SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
 
 
 def total(terms: list[Node]) -> Node:
@@ -196,7 +197,7 @@ class FormulaPacker:
             rolls=has_dice(node) or Read(Op.NATURAL) in reads,
             reads=sum(1 << channel for channel in channels[USER]),
             target_reads=sum(1 << channel for channel in channels[TARGET]),
-            settled=all(read.op in (_SETTLED if read.whose < 2 else (Op.FACT, Op.MAX_HEALTH)) for read in reads),
+            settled=all(read.op in (_SETTLED if read.whose < 2 else (Op.FACT,)) for read in reads),
             confined=any(read.op in (Op.USING, Op.FACING) for read in reads),
             reads_health=any(read.op == Op.HEALTH for read in reads),
             reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,
@@ -215,7 +216,9 @@ class FormulaPacker:
         builds, table = self.scene.facts.values(), self.rows.tables["variants"]
         if {(read.op, read.whose) for read in reads} not in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)}):
             return 0
-        if len(builds) + max(len(table), len(self.places)) > limits.FORMULAS // 2:  # the rest is for what must fit
+        if (
+            len(builds) > _MOST_VARIANTS or len(builds) + max(len(table), len(self.places)) > limits.FORMULAS // 2
+        ):  # the rest is for what must fit
             return 0
         nodes = [_replacing(node, {read: facts[read.operand] for read in reads}) for facts in builds]
         if None in nodes:

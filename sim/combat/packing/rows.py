@@ -30,13 +30,13 @@ class Rows:
 
     def write(self) -> Memory:
         memory = allocate(self.record)
-        _fill(view(self.record, memory), self.header | self.tables)
+        fill(view(self.record, memory), self.header | self.tables)
         return memory
 
 
-def _fill(holder: Any, values: dict[str, Any] | list[Any]) -> None:
+def fill(holder: Any, values: dict[str, Any] | list[Any]) -> None:
     for key, value in values.items() if isinstance(values, dict) else enumerate(values):
         if isinstance(value, dict | list):
-            _fill(holder[key], value)
+            fill(holder[key], value)
         else:
             holder[key] = value

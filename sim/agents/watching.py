@@ -1,0 +1,48 @@
+"""Notes which of a fighter's skills are ever legal, to tell the unusable from those that are not chosen."""
+
+from sim.combat.activations import known_skill
+from sim.combat.book import Action, Book
+from sim.combat.codes import Thing, Travel
+from sim.combat.conditions import stamina_for
+from sim.combat.legality import can_join, can_target, candidates, fits_in_turn, is_available, is_free_for
+from sim.combat.offers import answers
+from sim.combat.state import Fight
+from sim.combat.things import can_throw, count_of
+from sim.compiled.decorators import compiled, seldom
+
+
+@seldom
+def watch(book: Book, fight: Fight) -> None:
+    build = book.builds[fight.fighters[fight.chooser].build]
+    for index in range(build.first_action, build.end_action):
+        action = book.actions[index]
+        known = fight.skills[known_skill(fight, fight.chooser, action)]
+        for host in range(
+            build.first_action if action.tandem else index, build.end_action if action.tandem else index + 1
+        ):
+            if known.total_legal == 0 and _is_legal(book, fight, book.actions[host], action):
+                known.total_legal = 1
+
+
+@compiled
+def _is_legal(book: Book, fight: Fight, host: Action, action: Action) -> bool:
+    """`host` is the action itself, unless that is a Tandem."""
+    who = fight.chooser
+    stamina = stamina_for(book, fight, who, host) + action.tandem * stamina_for(book, fight, who, action)
+    ready = answers(book, fight, host) and is_available(book, fight, who, host) and is_free_for(book, fight, who, host)
+    fits = fits_in_turn(book, fight, who, host, host.ticks + action.tandem * action.ticks)
+    if not (ready and fits and stamina <= fight.fighters[who].stamina):
+        return False
+    if host.travel != Travel.NONE:
+        return not action.tandem or can_join(book, fight, who, host, action, who)
+    armed = not host.throws
+    for thing in range(Thing.ITEM, Thing.CREATURE + 1):
+        for index in range(count_of(book, fight, who, thing) * host.throws):
+            armed = armed or can_throw(book, fight, who, host, thing, index)
+    first, end = candidates(book, fight, host)
+    for target in range(first, end * armed):
+        if can_target(book, fight, who, host, target) and (
+            not action.tandem or can_join(book, fight, who, host, action, target)
+        ):
+            return True
+    return False

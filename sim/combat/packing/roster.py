@@ -1,0 +1,197 @@
+"""Many builds packed once, so that a study can seat any of them, with any of their skills, at almost no cost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.combat.book import Book
+from sim.combat.book import Entrant as EntrantRecord
+from sim.combat.codes import NOTHING, Does, Fact
+from sim.combat.packing.book import BookPacker, entrant_row, features_of, summary_of
+from sim.combat.packing.rows import fill
+from sim.compiled.records import as_array, dtype_of, view
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.characters import Sheet
+from sim.game.game import Game
+from sim.game.learning import Learning
+from sim.game.lineups import SPACING, Entrant, Lineup, with_summons
+from sim.game.schema import Encounter
+from sim.game.summons import places_to_keep
+
+Skills = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Who fights. The party's first is the one under study."""
+
+    party: tuple[Sheet, ...]
+    foes: tuple[Sheet, ...]
+    distance: float
+
+
+@dataclass(frozen=True)
+class _Kit:
+    """What a build comes to with some of the skills that it was packed with."""
+
+    actions: NDArray[Any]
+    passives: NDArray[Any]
+    fields: dict[str, int]
+    conditions: frozenset[int]
+    summoning: Skills
+
+
+@dataclass(frozen=True)
+class _Seating:
+    entrants: NDArray[Any]
+    header: dict[str, Any]
+    conditions: frozenset[int]
+
+
+def knowing(sheet: Sheet, skills: Sequence[str]) -> Sheet:
+    return replace(sheet, learning=Learning(sheet.game, list(skills)))
+
+
+class Roster:
+    def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
+        self.game, self.title = game, title
+        summoned = (sheet for each in sheets for _, sheet in places_to_keep(game, [(0, each)], title))
+        # These come first, since a summons finds its build by name. They are copies, as foes' health gets changed.
+        self._summons = {(sheet.name, sheet.level): replace(sheet) for sheet in summoned}
+        everyone = [*self._summons.values(), *sheets]
+        if len(everyone) > limits.FIGHTERS:
+            raise InputError(f"{title}: past the limit of {limits.FIGHTERS} builds and summons. Name fewer --foes.")
+        entrants = tuple(Entrant(sheet, 0, sheet.name, 1, 0.0, 0.0) for sheet in everyone)
+        self.packer = BookPacker(game, Lineup(title, (), Encounter.model_construct(party=[], foes=[]), entrants))
+        self.builds = {sheet: index for index, sheet in enumerate(everyone)}
+        self._tables = self.packer.rows.tables
+        self.kit, self._seating, self._reach = cache(self._make_kit), cache(self._make_seating), cache(self._follow)
+
+    def write(self) -> None:
+        """Once the agents have added their formulas."""
+        self.memory = self.packer.write()
+        self._book = view(Book, self.memory)
+
+    def _follow(self, first: int, end: int) -> tuple[frozenset[int], bool]:
+        """The conditions that these effects can lead to, and whether they can lead to a summons."""
+        found: set[int] = set()
+        spans, summons = [(first, end)], False
+        for span in spans:
+            for effect in self._tables["effects"][slice(*span)]:
+                summons |= effect["does"] == Does.SUMMON
+                if effect["does"] == Does.APPLY and effect["condition"] not in found:
+                    found.add(effect["condition"])
+                    spans += self._spans_of(effect["condition"])
+        return frozenset(found), summons
+
+    def _spans_of(self, condition: int) -> list[tuple[int, int]]:
+        scene = self.packer.scene
+        grants = scene.condition(list(scene.conditions)[condition]).grants
+        granted = zip(self.packer.actions.names if grants else (), self._tables["actions"], strict=False)
+        lists = self._tables["conditions"][condition]["lists"] + [
+            row["effects"] for name, row in granted if name.skill in grants
+        ]
+        return [(effects["first"], effects["end"]) for effects in lists]
+
+    def _make_kit(self, sheet: Sheet, known: Skills) -> _Kit:
+        build, scene = self._tables["builds"][self.builds[sheet]], self.packer.scene
+        packed, skills = scene.skills(sheet), list(dict.fromkeys([*known, *scene.granted]))
+        places = {index: skills.index(name) for index, name in enumerate(packed) if name in skills} | {NOTHING: NOTHING}
+        rows, innate = self._tables["actions"], self._tables["passives"]
+        chosen = [
+            index for index in range(build["first_action"], build["end_action"]) if rows[index]["skill"] in places
+        ]
+        chosen.sort(key=lambda index: places[rows[index]["skill"]])
+        kept = [
+            index for index in range(build["first_passive"], build["end_passive"]) if innate[index]["skill"] in places
+        ]
+        kept.sort(key=lambda index: places[innate[index]["skill"]])
+        actions, passives = as_array(self._book.actions)[chosen], as_array(self._book.passives)[kept]
+        for table in (actions, passives):
+            table["skill"] = [places[index] for index in table["skill"]]
+        actions["granted"] = actions["skill"] >= len(known)
+
+        conditions = {innate[index]["condition"] for index in kept}
+        spans = [(rows[index]["skill"], tuple(rows[index]["effects"].values())) for index in chosen]
+        spans += [
+            (innate[index]["skill"], span) for index in kept for span in self._spans_of(innate[index]["condition"])
+        ]
+        summoning = set()
+        for skill, span in spans:
+            if places[skill] < len(known):
+                reached, summons = self._reach(*span)
+                conditions |= reached
+                summoning |= {packed[skill]} if summons else set()
+        fields = summary_of([rows[index] for index in chosen], terrain=False) | {"skills": len(skills)}
+        return _Kit(actions, passives, fields, frozenset(conditions), tuple(sorted(summoning)))
+
+    def _make_seating(self, cast: Cast, summoning: Skills) -> _Seating:
+        starters: list[Entrant] = []
+        for side, sheets in enumerate(((knowing(cast.party[0], summoning), *cast.party[1:]), cast.foes)):
+            for place, sheet in enumerate(sheets):
+                ordinal = 1 + sum(other.name == sheet.name for other in sheets[:place])
+                y = SPACING * (place - (len(sheets) - 1) / 2)
+                starters.append(Entrant(sheet, side, sheet.name, ordinal, side * cast.distance, y))
+        lineup = replace(self.packer.lineup, entrants=with_summons(self.game, starters, self.title))
+        entrants = np.zeros(len(lineup.entrants), dtype_of(EntrantRecord))
+        conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
+        first_skill, triggers, anytime = 0, 0, False
+        for who, entrant in enumerate(lineup.entrants):
+            sheet = self._summons[entrant.sheet.name, entrant.sheet.level] if entrant.summoned else entrant.sheet
+            sheet = cast.party[0] if who == 0 else sheet
+            build = self._tables["builds"][self.builds[sheet]]
+            fill(
+                entrants[who], entrant_row(lineup, entrant) | {"build": self.builds[sheet], "first_skill": first_skill}
+            )
+            first_skill += build["skills"]
+            if who > 0:
+                conditions |= self.kit(sheet, tuple(sheet.learning.known)).conditions
+                triggers, anytime = triggers | build["triggers"], anytime or build["has_anytime"]
+        owners = [
+            who for who, build in enumerate(entrants["build"]) for _ in range(self._tables["builds"][build]["skills"])
+        ]
+        header = {
+            "fighter_count": len(entrants),
+            "party_count": int(sum(entrants["side"] == 0)),
+            "starters": np.array([len(cast.party), len(cast.foes)]),
+            "triggers": triggers,
+            "has_anytime": anytime,
+            "owners": np.array(owners),
+        }
+        return _Seating(entrants, header, frozenset(conditions))
+
+    def seat(self, book: Any, cast: Cast, known: Skills, health: Mapping[Sheet, int]) -> None:
+        """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""
+        kit = self.kit(cast.party[0], known)
+        seating = self._seating(cast, kit.summoning)
+        book.entrants[: len(seating.entrants)] = seating.entrants
+        for name, value in seating.header.items():
+            if isinstance(value, np.ndarray):
+                book[name][: len(value)] = value
+            else:
+                book[name] = value
+        book.triggers |= kit.fields["triggers"]
+        book.has_anytime |= kit.fields["has_anytime"]
+        in_play = sorted(seating.conditions | kit.conditions)
+        book.conditions["in_play"][: book.condition_count] = False
+        book.conditions["in_play"][in_play] = True
+        fill(book, features_of([self._tables["conditions"][index] for index in in_play]))
+        for sheet, amount in health.items():
+            book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
+
+        fields = dict(kit.fields)
+        for table, rows, kind in (("actions", kit.actions, "action"), ("passives", kit.passives, "passive")):
+            first = len(self._tables[table])
+            if first + len(rows) > len(book[table]):
+                raise InputError(f"{self.title}: past the limit of {len(book[table]):,} skills. Name fewer builds.")
+            book[table][first : first + len(rows)] = rows
+            fields |= {f"first_{kind}": first, f"end_{kind}": first + len(rows)}
+        book.actions["index"][fields["first_action"] : fields["end_action"]] = range(
+            fields["first_action"], fields["end_action"]
+        )
+        fill(book.builds[self.builds[cast.party[0]]], fields)

@@ -1,0 +1,117 @@
+"""Plays versions of one build against the same foes, on the same luck, and remembers what it has played."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.combat.packing.roster import Cast, Skills
+from sim.game import limits
+from sim.game.characters import Sheet
+from sim.runs.options import derived_seed
+from sim.runs.plan import Plan
+from sim.runs.trials import Players, Run, Stage, Trial
+from sim.wording import plural
+
+WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
+MEASURE, SECOND = "measure", "second"  # purposes. Each has luck of its own, so that choosing never biases measuring.
+
+
+@dataclass(frozen=True)
+class Version:
+    """A build as packed, with some of its skills."""
+
+    sheet: Sheet
+    known: Skills
+
+
+@dataclass(eq=False)
+class Bout:
+    """One group of foes for one build."""
+
+    title: str
+    allies: tuple[Sheet, ...]
+    foes: tuple[Sheet, ...]
+    full_health: dict[Sheet, int]
+    scale: float = 1.0  # of the foes' health
+
+    @property
+    def health(self) -> dict[Sheet, int]:
+        return {sheet: max(1, min(limits.AMOUNT, round(full * self.scale))) for sheet, full in self.full_health.items()}
+
+
+@dataclass(eq=False)
+class Station:
+    """One build at one level, with its bouts in each setting."""
+
+    sheet: Sheet
+    usual: Version
+    bouts: dict[int, list[Bout]] = field(default_factory=dict)
+    uneven: list[Bout] = field(default_factory=list)  # left out, since no health makes them close
+
+    @property
+    def alone(self) -> tuple[int, ...]:
+        return tuple(setting for setting in self.bouts if setting != WITH_AN_ALLY)
+
+
+@dataclass(frozen=True)
+class Order:
+    station: Station
+    version: Version
+    settings: tuple[int, ...]
+    fights: int  # in each setting
+
+
+def setting_name(setting: int) -> str:
+    return "2 foes, with an ally" if setting == WITH_AN_ALLY else plural(setting, "foe")
+
+
+class Bench:
+    def __init__(self, plan: Plan, distance: float) -> None:
+        self.plan, self.distance, self.players = plan, distance, Players(plan.workers)
+        self.stages: dict[Sheet, Stage] = {}  # where each sheet under study is packed
+        self.runs: dict[tuple[Bout, Version, str], Run] = {}
+
+    def trial(
+        self, bout: Bout, version: Version, purpose: str, first: int, fights: int, agent: str | None = None
+    ) -> Trial:
+        cast, sheet = Cast((version.sheet, *bout.allies), bout.foes, self.distance), version.sheet
+        seed = derived_seed(self.plan.seed, purpose, sheet.name, sheet.level, bout.title)
+        agents = (agent, agent) if agent else self.plan.agents
+        return Trial(
+            self.stages[sheet], cast, version.known, bout.health, agents, seed, first, fights, purpose == MEASURE
+        )
+
+    def fill(self, orders: Iterable[Order], purpose: str, until: float, agent: str | None = None) -> None:
+        """Play whatever the orders still lack. `until` is the share of the study that will then be done."""
+        wanted: dict[tuple[Bout, Version, str], int] = {}
+        for order in orders:
+            for bouts in (order.station.bouts[setting] for setting in order.settings):
+                for key in ((bout, order.version, purpose) for bout in bouts):
+                    wanted[key] = max(wanted.get(key, 0), math.ceil(order.fights / len(bouts)))
+        played = {key: len(self.runs[key].scores) if key in self.runs else 0 for key in wanted}
+        keys = [key for key in wanted if wanted[key] > played[key]]
+        trials = [self.trial(*key, played[key] + 1, wanted[key] - played[key], agent) for key in keys]
+        for key, run in zip(keys, self.play(trials, until), strict=True):
+            self.runs[key] = self.runs[key] + run if key in self.runs else run
+
+    def play(self, trials: Sequence[Trial], until: float) -> list[Run]:
+        self.players.span = self.players.span[1], max(until, self.players.span[1])
+        return self.players.play(trials) if trials else []
+
+    def runs_of(self, station: Station, version: Version, setting: int, purpose: str = MEASURE) -> list[Run]:
+        return [self.runs[bout, version, purpose] for bout in station.bouts[setting]]
+
+    def contrast(
+        self, station: Station, terms: Sequence[tuple[int, Version]], setting: int, purpose: str, of: str = "scores"
+    ) -> NDArray[Any]:
+        """For each fight that all the versions have played, the sum of their results with these signs."""
+        series = [
+            (sign, [getattr(run, of) for run in self.runs_of(station, version, setting, purpose)])
+            for sign, version in terms
+        ]
+        shared = min(len(values) for _, runs in series for values in runs)
+        return np.sum([sign * np.concatenate([values[:shared] for values in runs]) for sign, runs in series], axis=0)  # type: ignore[no-any-return]

@@ -1,0 +1,129 @@
+"""Finds skills that stand in for each other, and skills that work only together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sim.formulas.parsing import parse
+from sim.formulas.tree import Name, walk
+from sim.game.game import Game
+from sim.game.references import all_effects
+from sim.runs.intervals import Estimate, paired, paired_mean
+from sim.studies.bench import MEASURE, Bench, Order
+from sim.studies.skill_subjects import Ablation, Subject, minus
+from sim.studies.skill_worth import SLIGHT, STRONG, Measurer, gap, orders_for, totals
+
+SUBSTITUTES, COMBO = "substitutes", "combo"
+_STRICT = 3.0  # standard errors, as many pairs are looked at
+
+
+@dataclass(frozen=True)
+class Pair:
+    kind: str
+    one: Subject
+    other: Subject
+    both: Subject  # its versions lack the two
+    alone: tuple[Estimate, Estimate]  # the cost of banning each, at the levels that have both
+
+
+def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
+    """The conditions that a skill brings about, and those that its formulas or its passive's ask after."""
+    skill = game.data.skills[name]
+    effects = list(all_effects(skill.effects))
+    formulas = [skill.usable_if, *(text for effect in effects for text in effect.formulas)]
+    formulas += map(str, game.data.conditions[skill.passive].modify.values()) if skill.passive else ()
+    nodes = (node for text in formulas if "has" in text.casefold() for node in walk(parse(text)))
+    read = {str(node.argument) for node in nodes if isinstance(node, Name) and node.name == "has"}
+    return {name.casefold() for name in (skill.passive, *(effect.apply for effect in effects)) if name}, read
+
+
+def _shared(one: Subject, other: Subject) -> list[tuple[Ablation, Ablation]]:
+    pairs = [(a, b) for a in one.ablations for b in other.ablations if a.station is b.station]
+    return [
+        (a, b)
+        for a, b in pairs
+        if a.settings == b.settings or set(a.settings) >= set(a.station.alone) <= set(b.settings)
+    ]
+
+
+def _is_worth_a_look(bench: Bench, game: Game, one: Subject, other: Subject, deltas: dict[Subject, float]) -> bool:
+    """Banning one of a pair shows in the other's uses, unless that is a passive."""
+    shared = _shared(one, other)
+    (gives, reads), (other_gives, other_reads) = (_given_and_read(game, each.skill) for each in (one, other))
+    slight, large = max(deltas[one], deltas[other]) < 2 * SLIGHT, min(deltas[one], deltas[other]) > SLIGHT
+    if not shared or not (slight or large):
+        return False
+    if gives & other_reads or other_gives & reads if large else gives & other_gives:
+        return True
+    for place, (banned, left) in enumerate(((one, other), (other, one))):
+        cells = [(pair[place], setting) for pair in shared for setting in pair[place].settings]
+        own, before = (totals(bench, cells, "having", each.skill)["uses"] for each in (banned, left))
+        change = totals(bench, cells, "lacking", left.skill)["uses"] - before
+        if change < -before / 2 if large else change > max(0.05, own / 2):
+            return True
+    return False
+
+
+def _candidates(bench: Bench, game: Game, subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject]]:
+    deltas = {each: gap(bench, each.cells, "lacking").value for each in subjects}
+    for character in dict.fromkeys(each.character for each in subjects):
+        own = [each for each in subjects if each.character == character and each.taken]
+        top = [each for each in sorted(own, key=lambda each: -deltas[each])[:3] if deltas[each] > STRONG]
+        for one, other in combinations(own, 2):
+            if (one in top and other in top and _shared(one, other)) or _is_worth_a_look(
+                bench, game, one, other, deltas
+            ):
+                yield one, other
+
+
+def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
+    bench, looks = measurer.bench, []
+    orders: list[Order] = []
+    for one, other in _candidates(bench, game, measurer.subjects):
+        shared = _shared(one, other)
+        both = [
+            replace(a if len(a.settings) <= len(b.settings) else b, lacking=minus(a.lacking, b.skill))
+            for a, b in shared
+        ]
+        looks.append((one, other, shared, joint := Subject(one.skill, one.character, True, both)))
+        each = math.ceil(measurer.first / len(joint.cells))
+        for (a, b), ablation in zip(shared, both, strict=True):
+            versions = (a.having, a.lacking, b.lacking, ablation.lacking)
+            orders += [Order(a.station, version, ablation.settings, each) for version in versions]
+    bench.fill(orders, MEASURE, 0.88)
+    pairs = [pair for look in looks if (pair := _classify(bench, *look))]
+    # The two may be overpowered together, where either alone looks worthless.
+    joints = [pair.both for pair in pairs if pair.kind == SUBSTITUTES]
+    measurer.find_best_rivals([each for each in joints if gap(bench, each.cells, "lacking").low > STRONG])
+    bench.fill((order for each in joints for order in orders_for(each, measurer.first, "swapped")), MEASURE, 0.9)
+    return pairs
+
+
+def _classify(
+    bench: Bench, one: Subject, other: Subject, shared: list[tuple[Ablation, Ablation]], both: Subject
+) -> Pair | None:
+    """Win rates flatten out near 0, which makes any two strong skills look a combo. So this goes by health."""
+    cells = [
+        (a, b, joint, setting)
+        for (a, b), joint in zip(shared, both.ablations, strict=True)
+        for setting in joint.settings
+    ]
+
+    def effect(signs: tuple[int, int, int, int], of: str = "leads") -> Estimate:
+        groups = []
+        for a, b, joint, setting in cells:
+            terms = zip(signs, (a.having, a.lacking, b.lacking, joint.lacking), strict=True)
+            groups.append(bench.contrast(a.station, [term for term in terms if term[0]], setting, MEASURE, of))
+        return paired_mean(groups, _STRICT) if of == "leads" else paired(groups)
+
+    first, second, together = effect((1, -1, 0, 0)).value, effect((1, 0, -1, 0)).value, effect((1, 0, 0, -1)).value
+    overlap = effect((1, -1, -1, 1))
+    alone = effect((1, -1, 0, 0), "scores"), effect((1, 0, -1, 0), "scores")
+    if effect((1, 0, 0, -1), "scores").low <= SLIGHT:
+        return None
+    if overlap.high < 0 and first + second < together / 2:
+        return Pair(SUBSTITUTES, one, other, both, alone)
+    if overlap.low > 0 and overlap.value > 2 / 3 * min(first, second) and min(each.low for each in alone) > 0:
+        return Pair(COMBO, one, other, both, alone)
+    return None

@@ -1,0 +1,157 @@
+"""Which skills are studied on which builds, and what else their points could buy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sim.combat.packing.roster import knowing
+from sim.game.characters import Sheet
+from sim.game.game import Game
+from sim.game.learning import Learning, lineage
+from sim.game.references import all_effects
+from sim.game.schema import MOMENTS, Skill
+from sim.studies.bench import WITH_AN_ALLY, Station, Version
+from sim.studies.repertoire import learnable
+
+_MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
+
+
+@dataclass(eq=False)
+class Ablation:
+    """One skill on one build at one level."""
+
+    station: Station
+    skill: str
+    having: Version
+    lacking: Version
+    alternative: str | None = None
+
+    @property
+    def settings(self) -> tuple[int, ...]:
+        skill, bouts = self.station.sheet.game.data.skills[self.skill], self.station.bouts
+        if WITH_AN_ALLY in bouts and needs_an_ally(self.station.sheet.game, skill):
+            return (WITH_AN_ALLY,)
+        helps = WITH_AN_ALLY in bouts and helps_allies(self.station.sheet.game, skill)
+        return (*self.station.alone, *[WITH_AN_ALLY] * helps)
+
+    @property
+    def swapped(self) -> Version:
+        return self.lacking if self.alternative is None else plus(self.lacking, self.alternative)
+
+
+@dataclass(eq=False)
+class Subject:
+    """One skill on one build, at each level that it has it."""
+
+    skill: str
+    character: str
+    taken: bool
+    ablations: list[Ablation] = field(default_factory=list)
+
+    @property
+    def cells(self) -> list[tuple[Ablation, int]]:
+        return [(ablation, setting) for ablation in self.ablations for setting in ablation.settings]
+
+
+def needs_an_ally(game: Game, skill: Skill) -> bool:
+    applied = [game.data.conditions[effect.apply] for effect in all_effects(skill.effects) if effect.apply]
+    taunts = bool(applied) and all(each.model_fields_set <= {"must_target", "ends_if", "notes"} for each in applied)
+    taunts = taunts and all(effect.kind in ("apply", "save", "check", "clash") for effect in all_effects(skill.effects))
+    reacts = skill.reaction in ("ally_targeted", "ally_down") and not (skill.also_action or skill.anytime)
+    return not skill.passive and (taunts or reacts or skill.target in ("other_ally", "fallen_ally"))
+
+
+def helps_allies(game: Game, skill: Skill) -> bool:
+    effects = list(all_effects(skill.effects))
+    conditions = [game.data.conditions[name] for name in (skill.passive, *(each.apply for each in effects)) if name]
+    effects += [effect for each in conditions for moment in MOMENTS for effect in all_effects(getattr(each, moment))]
+    areas = [skill.radius is not None and skill.target != "enemy" and skill.hits != "enemies"]
+    areas += [each.radius is not None and each.hits != "enemies" and not each.damage for each in effects]
+    return (
+        needs_an_ally(game, skill)
+        or skill.target == "ally"
+        or any(areas)
+        or any(each.must_target for each in conditions)
+    )
+
+
+def plus(version: Version, skill: str) -> Version:
+    """An upgrade replaces its base."""
+    bases = lineage(version.sheet.game, skill)[1:]
+    return Version(version.sheet, (*(name for name in version.known if name not in bases), skill))
+
+
+def minus(version: Version, skill: str) -> Version:
+    """An upgrade's base comes back in its place, unless another upgrade stands for it."""
+    game = version.sheet.game
+    base = game.data.skills[skill].upgrades_from
+    covered = any(base in lineage(game, name) for name in version.known if name != skill)
+    known = (name if name != skill else None if covered else base for name in version.known)
+    return Version(version.sheet, tuple(filter(None, known)))
+
+
+def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
+    """What the build could learn with a spare point, or with the point that it spent on `without`."""
+    game = sheet.game
+    learning = Learning(game)
+    for name in sheet.learning.unlocked:
+        if name != without:
+            learning.unlock(name)
+    found = [name for name in learnable(game) if name not in sheet.learning.unlocked and not learning.obstacle(name)]
+    found = [name for name in found if _is_taught(sheet, name)]
+    sets = sheet.learning.mastery
+    return sorted(found, key=lambda name: -sets[game.data.skills[name].set or ""])[:_MOST_ALTERNATIVES]
+
+
+def _is_taught(sheet: Sheet, name: str) -> bool:
+    skill_set = sheet.game.data.skill_sets.get(sheet.game.data.skills[name].set or "")
+    places = sheet.character.studied_at
+    return places is None or skill_set is None or skill_set.curriculum in (None, *places)
+
+
+def prerequisites(game: Game, name: str) -> Iterator[str]:
+    """In an order in which they can be learned."""
+    skill = game.data.skills[name]
+    for needed in [*skill.requires, *filter(None, [skill.upgrades_from])]:
+        yield from prerequisites(game, needed)
+        yield needed
+
+
+def shortfall(sheet: Sheet, name: str) -> int:
+    """The further points that the build would have to spend before it could learn the skill."""
+    missing = set(prerequisites(sheet.game, name)) - set(sheet.learning.unlocked)
+    mastery = sheet.game.data.skills[name].mastery
+    return len(missing) + sum(max(0, level - sheet.learning.mastery[each]) for each, level in mastery.items())
+
+
+def nearest_hosts(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
+    """The builds that could learn the skill, or failing those the nearest to it."""
+    hosts = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
+    gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in hosts]
+    return [sheet for sheet, gap in zip(hosts, gaps, strict=True) if gap == min(gaps)]
+
+
+def station_of(sheet: Sheet, guests: Sequence[str]) -> Station:
+    """Packed with all that it may come to be tried with. `guests` are skills that no build takes."""
+    game, known = sheet.game, tuple(sheet.learning.known)
+    extra = [*alternatives(sheet), *(name for guest in guests for name in (*prerequisites(game, guest), guest))]
+    extra += [name for skill in known if game.data.skills[skill].upgrades_from for name in alternatives(sheet, skill)]
+    packed = knowing(sheet, list(dict.fromkeys([*sheet.learning.unlocked, *extra])))
+    return Station(sheet, Version(packed, known))
+
+
+def as_guest(station: Station, name: str) -> Ablation:
+    """The skill as one more than the build has points for, with any prerequisites that it lacks."""
+    lacking = station.usual
+    for needed in dict.fromkeys(prerequisites(station.sheet.game, name)):
+        if needed not in station.sheet.learning.unlocked:
+            lacking = plus(lacking, needed)
+    return Ablation(station, name, plus(lacking, name), lacking)
+
+
+def rivals_of(ablation: Ablation) -> list[str]:
+    """The other uses of the skill's point. A combat action has none."""
+    sheet, packed = ablation.station.sheet, ablation.lacking.sheet.learning.known
+    if sheet.game.data.skills[ablation.skill].combat_action:
+        return []
+    found = alternatives(sheet, ablation.skill)
+    return [name for name in found if name != ablation.skill and name in packed and name not in ablation.lacking.known]

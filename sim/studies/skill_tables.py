@@ -1,0 +1,228 @@
+"""The tables and findings of the study of skills."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from sim.game.limits import TICKS_PER_SECOND
+from sim.result import Column, Row, Table
+from sim.runs.intervals import Estimate
+from sim.studies.bench import Bench, setting_name
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.skill_pairs import COMBO, SUBSTITUTES, Pair
+from sim.studies.skill_subjects import Subject, shortfall
+from sim.studies.skill_worth import (
+    FAIR,
+    INCONCLUSIVE,
+    NEVER_CHOSEN,
+    NEVER_LEGAL,
+    OVERPOWERED,
+    SLIGHT,
+    STRONG,
+    WEAK,
+    Cells,
+    gap,
+    judge,
+    totals,
+    verdict_on,
+)
+from sim.wording import listed, plural, points, points_with_bounds, some_of
+
+VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
+_SELDOM = 0.02  # uses in a fight
+_NAMES = Column("skill", "Skill"), Column("character", "Build")
+_DELTA = Column("delta", "Lost if banned", "points", BOUNDS)
+_LEAD = Column("lead", "Lead over best other", "points", ("lead_low", "lead_high"))
+_USES = Column("uses", "Uses", "number")
+
+
+def named(name: str, estimate: Estimate | None) -> Row:
+    keys = (name, *BOUNDS) if name == "delta" else (name, f"{name}_low", f"{name}_high")
+    return dict(zip(keys, estimate or (None, None, None), strict=True))
+
+
+def verdicts_of(bench: Bench, subjects: Sequence[Subject], pairs: Sequence[Pair]) -> dict[Subject, str]:
+    """A skill with a stand-in is judged by what the two are worth together."""
+    verdicts = {subject: judge(bench, subject.cells) for subject in subjects}
+    for pair in (pair for pair in pairs if pair.kind == SUBSTITUTES):
+        joint = verdict_on(gap(bench, pair.both.cells, "lacking"), gap(bench, pair.both.cells, "swapped"), False)
+        for subject in (pair.one, pair.other):
+            if verdicts[subject] in (WEAK, INCONCLUSIVE) or (verdicts[subject], joint) == (FAIR, OVERPOWERED):
+                verdicts[subject] = joint
+    return verdicts
+
+
+def _figures(bench: Bench, subject: Subject, cells: Cells) -> Row:
+    use = totals(bench, cells, "having", subject.skill)
+    rivals = list(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative))
+    return {
+        "uses": use["uses"],
+        **named("delta", gap(bench, cells, "lacking")),
+        **named("lead", gap(bench, cells, "swapped") if rivals else None),
+        "alternative": ", ".join(rivals) or None,
+        "damage": use["damage"],
+        "damage_per_second": use["damage"] * TICKS_PER_SECOND / use["ticks"]
+        if use["damage"] and use["ticks"]
+        else None,
+        "damage_per_stamina": use["damage"] / use["stamina"] if use["damage"] and use["stamina"] else None,
+    }
+
+
+def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
+    sheet = subject.ablations[0].station.sheet
+    passive = sheet.game.data.skills[subject.skill].passive
+    remarks = []
+    if not subject.taken:
+        short = shortfall(sheet, subject.skill)
+        remarks.append("added to the build" + (f", which is {plural(short, 'point')} short of it" if short else ""))
+    for pair in (pair for pair in pairs if subject in (pair.one, pair.other)):
+        partner = (pair.other if subject is pair.one else pair.one).skill
+        remarks.append(f"a combo with {partner}" if pair.kind == COMBO else f"{partner} stands in for it")
+    if row["high"] < 0 and not passive:
+        remarks.append("the agent does better without it")
+    elif 0 < row["uses"] < _SELDOM and not passive:
+        remarks.append("seldom used")
+    return remarks
+
+
+def values(
+    bench: Bench, verdicts: Mapping[Subject, str], pairs: Sequence[Pair], flips: Mapping[Subject, str], second: str
+) -> Table:
+    rows: list[Row] = []
+    for subject, verdict in verdicts.items():
+        row = {"skill": subject.skill, "character": subject.character, **_figures(bench, subject, subject.cells)}
+        remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
+        levels = [ablation.station.sheet.level for ablation in subject.ablations]
+        row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}
+        rows.append(row | {"remark": "; ".join(remarks)})
+    rows.sort(key=lambda row: -row["delta"])
+    columns = _USES, _DELTA, _LEAD, Column("verdict", "Verdict"), Column("remark", "Remark")
+    return Table.of("What each skill is worth, in points of win rate", rows, *_NAMES, *columns)
+
+
+def breakdowns(bench: Bench, subjects: Sequence[Subject]) -> dict[str, Table]:
+    by_level, by_foes = [], []
+    for subject in subjects:
+        names = {"skill": subject.skill, "character": subject.character}
+        for ablation in subject.ablations:
+            cells = [cell for cell in subject.cells if cell[0] is ablation]
+            by_level.append(names | {"level": ablation.station.sheet.level} | _figures(bench, subject, cells))
+        for setting in dict.fromkeys(setting for _, setting in subject.cells):
+            cells = [cell for cell in subject.cells if cell[1] == setting]
+            foes = {"foes": setting or 2, "allies": int(not setting), "setting": setting_name(setting)}
+            by_foes.append(names | foes | _figures(bench, subject, cells))
+    few = len({subject.skill for subject in subjects}) <= 3  # then there is room to show them
+    level, against = Column("level", "Level", "count"), Column("setting", "Against")
+    return {
+        "by_level": Table.of("By level", by_level, *_NAMES, level, _USES, _DELTA, _LEAD, only=None if few else []),
+        "by_foes": Table.of("By foes", by_foes, *_NAMES, against, _USES, _DELTA, _LEAD, only=None if few else []),
+    }
+
+
+def damage(worth: Table) -> Table:
+    keys = {"damage": "Damage", "damage_per_second": "A second", "damage_per_stamina": "A point of stamina"}
+    rows = [{key: row[key] for key in ("skill", "character", "uses", *keys)} for row in worth.rows if row["damage"]]
+    rows.sort(key=lambda row: -(row["damage_per_second"] or 0))
+    columns = [Column(key, heading, "number") for key, heading in keys.items()]
+    few = len({row["skill"] for row in worth.rows}) <= 3
+    return Table.of("Damage, per fight", rows, *_NAMES, _USES, *columns, only=None if few else [])
+
+
+def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
+    rows: list[Row] = [
+        {"kind": pair.kind, "skill": pair.one.skill, "other": pair.other.skill, "character": pair.one.character}
+        | named("first", pair.alone[0])
+        | named("second", pair.alone[1])
+        | named("delta", gap(bench, pair.both.cells, "lacking"))
+        for pair in pairs
+    ]
+    columns = Column("kind", "Kind"), Column("skill", "First"), Column("other", "Second"), _NAMES[1]
+    bans = [
+        Column(key, f"{key.capitalize()} banned", "points", (f"{key}_low", f"{key}_high"))
+        for key in ("first", "second")
+    ]
+    rows.sort(key=lambda row: -row["delta"])
+    return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS))
+
+
+def _on(row: Row) -> str:
+    return f"{row['skill']} on {row['character']}"
+
+
+def _shown(row: Row, name: str) -> str:
+    keys = (name, *BOUNDS) if name == "delta" else (name, f"{name}_low", f"{name}_high")
+    return points_with_bounds(*(row[key] for key in keys))
+
+
+def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
+    findings = []
+    stood_in = {
+        (row[key], row["character"]) for row in pairs if row["kind"] == SUBSTITUTES for key in ("skill", "other")
+    }
+    strong = [row for row in rows if row["verdict"] == OVERPOWERED]
+    own = [row for row in strong if (row["skill"], row["character"]) not in stood_in or row["low"] > STRONG]
+    own.sort(key=lambda row: -(row["delta"] if row["lead"] is None else row["lead"]))
+    skills = list(dict.fromkeys(row["skill"] for row in own))
+    for skill in skills[:4]:
+        top, *others = (row for row in own if row["skill"] == skill)
+        if top["lead"] is None:
+            text = f"{_on(top)} is overpowered: it is worth {_shown(top, 'delta')}, and its point has no other use."
+        else:
+            rival = f"the best other use of its point ({top['alternative']})"
+            text = f"{_on(top)} is overpowered: it beats {rival} by {_shown(top, 'lead')}."
+        findings.append(text + (f" So it is on {listed([row['character'] for row in others])}." if others else ""))
+    if skills[4:]:
+        findings.append(f"Also overpowered: {some_of([_on(row) for row in own if row['skill'] in skills[4:]])}.")
+    if masked := [_on(row) for row in strong if row not in own]:
+        findings.append(f"Overpowered, though a stand-in hides it: {some_of(masked)}.")
+    if not strong:
+        findings.append(f"No skill clearly beats the best other use of its point by more than {points(STRONG)}.")
+    return findings
+
+
+def _everywhere(rows: list[Row], *verdicts: str) -> list[str]:
+    """The skills that get the first of these verdicts on some build, and one of them on every build."""
+    spoiled = {row["skill"] for row in rows if row["verdict"] not in verdicts}
+    return list(
+        dict.fromkeys(row["skill"] for row in rows if row["verdict"] == verdicts[0] and row["skill"] not in spoiled)
+    )
+
+
+def findings(tables: Mapping[str, Table], second: str | None) -> list[str]:
+    rows, pairs = tables["values"].rows, tables["pairs"].rows
+    found = _overpowered(rows, pairs)
+    strong = {_on(row) for row in rows if row["verdict"] == OVERPOWERED}
+    places = [(row, f"at level {row['level']}") for row in tables["by_level"].rows]
+    places += [(row, f"against {row['setting']}") for row in tables["by_foes"].rows]
+    # There are many of these to look at, so the whole interval has to be well clear.
+    peaks = [(row, place) for row, place in places if (row["lead_low"] or 0) > 1.5 * STRONG and _on(row) not in strong]
+    if peaks := sorted(peaks, key=lambda peak: -peak[0]["lead"]):
+        found.append(f"Very strong in one place: {some_of([f'{_on(row)} {place}' for row, place in peaks], 4)}.")
+    for kind in (COMBO, SUBSTITUTES):
+        for row in [row for row in pairs if row["kind"] == kind][:2]:
+            two, both = f"{row['skill']} and {row['other']} on {row['character']}", _shown(row, "delta")
+            if kind == COMBO:
+                found.append(f"{two} are a combo: banning either costs most of the {both} that banning both does.")
+            else:
+                found.append(f"{two} stand in for each other: banning one costs little, and both {both}.")
+    if weak := _everywhere(rows, WEAK, NEVER_CHOSEN, NEVER_LEGAL):
+        found.append(f"Worth less than {points(SLIGHT)} on every build tried: {some_of(weak)}.")
+    if idle := _everywhere(rows, NEVER_CHOSEN, NEVER_LEGAL):
+        found.append(
+            f"Legal but never chosen: {some_of(idle)}. The agent saw no use, which does not prove that there is none."
+        )
+    if barred := _everywhere(rows, NEVER_LEGAL):
+        found.append(f"Never legal in these fights: {some_of(barred)}. Check the cost, time, range and trigger.")
+    if misused := [_on(row) for row in rows if row["verdict"] == INCONCLUSIVE and row["high"] < 0]:
+        found.append(
+            f"The agent does better without {some_of(misused)}. That is a fault of its play, so there is no verdict."
+        )
+    if second:
+        flipped = [_on(row) for row in rows if row["flips"]]
+        found.append(
+            f"Under the {second} agent, "
+            + (f"the verdict flips for {some_of(flipped)}." if flipped else "no verdict clearly flips.")
+        )
+    counts = Counter(row["verdict"] for row in rows)
+    tally = listed([f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]])
+    more = " Name a skill, or add --precision 1%, to settle more." if counts[INCONCLUSIVE] else ""
+    return [*found, f"Of {plural(len(rows), 'pairing')} of a skill and a build: {tally}.{more}"]

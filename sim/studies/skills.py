@@ -1,0 +1,179 @@
+"""What is each skill worth?"""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from sim.agents.packing import read_agents
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.lineups import Names, read_distance, split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Result
+from sim.runs.plan import make_plan
+from sim.studies import skill_tables
+from sim.studies.bench import Bench, Station
+from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
+from sim.studies.meta import build_notes, describe
+from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages
+from sim.studies.repertoire import learnable
+from sim.studies.skill_pairs import SUBSTITUTES, find_pairs
+from sim.studies.skill_subjects import Ablation, Subject, as_guest, helps_allies, minus, nearest_hosts, station_of
+from sim.studies.skill_worth import INCONCLUSIVE, Measurer, best_additions, best_host
+from sim.wording import listed
+
+_BUDGET = 75_000  # fights for the first look, shared among the skills
+_FEWEST, _MOST = 450, 6_000  # for one skill on one build
+_REFINED = 3  # times as many, at most, where the first look is vague
+_MOST_SUBJECTS = 20_000
+_MOST_HOSTS = 6
+
+
+def skills(
+    game: GameLike = None,
+    *names: Names,
+    levels: Levels = None,
+    foes: Names | None = None,
+    distance: float | None = None,
+    cross_check: str | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Ban each skill of each build, and swap it for another. `names` narrows that to some skills, or some builds."""
+    game = load(game, set, patch)
+    builds, wanted = _read_names(game, names)
+    steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
+    plan = make_plan(_MOST, fights, precision, seed, workers, agent)
+    second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
+    sheets = [sheet_of(game, name, level) for level in steps for name in builds]
+    stations, subjects, guests = _choose(game, sheets, wanted)
+    count = len(subjects) + len(guests)
+    first = max(_FEWEST, min(_MOST, _BUDGET // count))
+    first, most = (first, first * _REFINED) if fights is None and not plan.precision else (plan.fights,) * 2
+    first = min(first, 2 * _FEWEST) if plan.precision else first
+
+    started, bench = time.perf_counter(), Bench(plan, feet)
+    with closing(bench.players):
+        _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
+        additions = best_additions(bench, stations, 0.25)
+        for name, hosts in guests.items():
+            host = best_host(bench, [as_guest(station, name) for station in hosts])
+            subjects.append(Subject(name, host.station.sheet.name, False, [host]))
+        measurer = Measurer(bench, subjects, first, most)
+        measurer.measure(additions)
+        pairs = find_pairs(measurer, game)
+        verdicts = skill_tables.verdicts_of(bench, subjects, pairs)
+        masked = [each for pair in pairs for each in (pair.one, pair.other) if pair.kind == SUBSTITUTES]
+        own = {each: INCONCLUSIVE if each in masked else verdict for each, verdict in verdicts.items()}
+        flips = measurer.ask_second_agent(second, max(1, 2 * first // 3), own) if second else {}
+
+    values = skill_tables.values(bench, verdicts, pairs, flips, second or "")
+    tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
+    tables |= skill_tables.breakdowns(bench, subjects)
+    tables |= {"damage": skill_tables.damage(values), "bouts": bout_table(bench, stations)}
+    words = ["skills", *(name for group in names for name in split_names(group)), "--levels", ",".join(map(str, steps))]
+    words += [] if foes is None else ["--foes", ",".join(split_names(foes))]
+    words += [] if distance is None else ["--distance", f"{distance:.10g}"]
+    words += [] if cross_check is None else ["--cross-check", cross_check]
+    meta = describe(
+        game,
+        "What the skills are worth",
+        words,
+        replace(plan, fights=limits.FIGHTS) if fights is None else plan,
+        fights=bench.players.fights,
+        activations=bench.players.activations,
+        seconds=time.perf_counter() - started,
+        levels=steps,
+        distance=feet,
+        cross_check=second,
+        findings=skill_tables.findings(tables, second),
+    )
+    meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
+    meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
+    return Result(meta, tables).save(out)
+
+
+def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
+    scripted = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.character.priority is not None))
+    if not scripted or agent != "scripted":
+        return []
+    return [
+        f"A priority list cannot adapt to a change, so the tactical agent plays {listed(scripted)} while under study."
+    ]
+
+
+def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str]]:
+    """The builds, and the skills if any are named."""
+    given, data = list(dict.fromkeys(name for group in names for name in split_names(group))), game.data
+    for name in given:
+        if name not in data.characters and name not in data.skills:
+            fix = "Give levels with --levels." if "@" in name else suggest(name, [*data.skills, *data.characters])
+            raise InputError(f"{game.file}: there is no skill or character '{name}'. {fix}")
+    builds = [name for name in given if name in data.characters] or player_builds(game)
+    if not builds:
+        raise InputError(f"{game.file}: every character is an npc. Name the ones to study: sim skills NAME")
+    return builds, [name for name in given if name not in data.characters]
+
+
+def _read_second(cross_check: str | None, first: str) -> str | None:
+    if cross_check is None:
+        return "tactical" if first not in ("scripted", "tactical") else "casual"
+    try:
+        return None if cross_check == "none" else read_agents([cross_check])[0]
+    except InputError as error:
+        raise InputError(str(error).replace("--agent", "--cross-check", 1)) from None
+
+
+def _choose(
+    game: Game, sheets: list[Sheet], wanted: list[str]
+) -> tuple[list[Station], list[Subject], dict[str, list[Station]]]:
+    """The stations needed, the skills that builds take, and for each other skill the stations that might try it."""
+    data = game.data
+
+    def studied(sheet: Sheet) -> list[str]:
+        return [
+            name for name in sheet.learning.known if (name in wanted if wanted else not data.skills[name].combat_action)
+        ]
+
+    taken = {name for sheet in sheets for name in sheet.learning.known}
+    everyone = {sheet.name for sheet in sheets} >= {*player_builds(game)}
+    others = [name for name in wanted or (learnable(game) if everyone else []) if name not in taken]
+    hosts = {name: nearest_hosts(sheets, name) for name in others}
+    hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}
+    stations, subjects = {}, dict[tuple[str, str], Subject]()
+    for sheet in sheets:
+        guests = [name for name, found in hosts.items() if sheet in found]
+        if guests or studied(sheet):
+            station = stations[sheet] = station_of(sheet, guests)
+            for name in studied(sheet):
+                subject = subjects.setdefault((name, sheet.name), Subject(name, sheet.name, True))
+                subject.ablations.append(Ablation(station, name, station.usual, minus(station.usual, name)))
+    if not stations:
+        raise InputError(
+            f"{game.file}: there is no such skill to study at these levels. Add skills, or change --levels."
+        )
+    if len(subjects) + len(hosts) > _MOST_SUBJECTS:
+        raise InputError(f"skills: past the limit of {_MOST_SUBJECTS:,} skills, counted for each build. Name some.")
+    hosted = {name: [stations[sheet] for sheet in found] for name, found in hosts.items()}
+    return list(stations.values()), list(subjects.values()), hosted
+
+
+def _set_up(bench: Bench, game: Game, stations: list[Station], foes: Names | None, studied: list[str]) -> None:
+    helping = {name for name in studied if helps_allies(game, game.data.skills[name])}
+    for level in dict.fromkeys(station.sheet.level for station in stations):
+        here = [station for station in stations if station.sheet.level == level]
+        opposition = opposition_at(game, level, foes, max(station.sheet.value("health") for station in here))
+        pack_stages(bench, game, [station.usual.sheet for station in here], opposition)
+        for station in here:
+            arrange(station, opposition, not helping.isdisjoint(station.usual.sheet.learning.known))
+    even_out(bench, stations, 0.1)

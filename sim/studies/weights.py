@@ -1,0 +1,247 @@
+"""What is one more point of a stat worth to a build? Another weapon, or other armor?"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sim.combat.packing.roster import knowing
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.lineups import Names, read_distance, split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.members import read_member
+from sim.game.schema import Advantages, Condition, Skill
+from sim.result import Column, Result, Row, Table
+from sim.runs.intervals import Estimate, paired
+from sim.runs.plan import make_plan
+from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.meta import build_notes, describe
+from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages
+from sim.studies.repertoire import obtainable
+from sim.studies.skill_tables import named
+from sim.studies.skills import scripted_notes
+from sim.wording import listed, points_with_bounds, some_of
+
+FIGHTS = 3_000
+STEPS = (-2, -1, 1, 2)
+_NEGLIGIBLE = 0.01
+_EDGES: dict[str, Callable[[int], Condition]] = {
+    "penetration": lambda step: Condition(modify={"penetration": str(step)}),
+    "advantage on checks": lambda step: Condition(advantage=Advantages(check=step)),
+    "advantage on damage": lambda step: Condition(advantage=Advantages(damage=step)),
+    "advantage on initiative": lambda step: Condition(advantage=Advantages(initiative=step)),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str  # attribute, stat, weapon or armor
+    name: str
+    step: int | None
+    version: Version | None  # None if the build cannot make the change
+    remark: str = ""
+
+
+def weights(
+    game: GameLike,
+    name: str,
+    *,
+    foes: Names | None = None,
+    distance: float | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """The change in the score of `knight` or `knight@5` from each change to it, in fights that start even."""
+    game = load(game, set, patch)
+    character, level, _ = read_member(game, name, str(game.file))
+    plan, feet = make_plan(FIGHTS, fights, precision, seed, workers, agent), read_distance(distance)
+    extended = _with_edges(game)
+    sheet = sheet_of(extended, character, level)
+    known = tuple(sheet.learning.known)
+    station = Station(
+        sheet, Version(knowing(sheet, [*known, *(_edge(key, step) for key in _EDGES for step in STEPS)]), known)
+    )
+    changes = [*_of_numbers(station), *_of_weapons(sheet), *_of_armor(sheet)]
+    versions = list(dict.fromkeys([station.usual, *(change.version for change in changes if change.version)]))
+
+    started, bench = time.perf_counter(), Bench(plan, feet)
+    with closing(bench.players):
+        opposition = opposition_at(extended, level, foes, sheet.value("health"))
+        pack_stages(bench, extended, list(dict.fromkeys(version.sheet for version in versions)), opposition)
+        arrange(station, opposition, with_an_ally=False)
+        even_out(bench, [station], 0.05)
+        _measure(bench, station, versions)
+
+    rows = [
+        _row(change, _gain(bench, station, change.version, station.alone) if change.version else None)
+        for change in changes
+    ]
+    by_foes = [
+        {"foes": setting, "setting": setting_name(setting)}
+        | _row(change, _gain(bench, station, change.version, (setting,)))
+        for change in changes
+        for setting in station.alone
+        if change.version
+    ]
+    words = ["weights", name, *([] if foes is None else ["--foes", ",".join(split_names(foes))])]
+    words += [] if distance is None else ["--distance", f"{distance:.10g}"]
+    meta = describe(
+        game,
+        f"What a change is worth to {character} at level {level}",
+        words,
+        plan,
+        fights=bench.players.fights,
+        activations=bench.players.activations,
+        seconds=time.perf_counter() - started,
+        distance=feet,
+        findings=_findings(rows),
+    )
+    meta["notes"] += build_notes([sheet]) + bout_notes([station]) + scripted_notes([sheet], plan.agents[0])
+    columns = Column("change", "Change"), Column("delta", "Points of win rate", "points", BOUNDS)
+    tables = {
+        "weights": Table.of("The worth of each change", rows, *columns, Column("remark", "Remark")),
+        "by_foes": Table.of("By foes", by_foes, Column("setting", "Against"), *columns, only=[]),
+        "bouts": bout_table(bench, [station]),
+    }
+    return Result(meta, tables).save(out)
+
+
+def _edge(key: str, step: int) -> str:
+    return f"{step:+} {key}\0"  # no game can have this id
+
+
+def _with_edges(game: Game) -> Game:
+    """The game with a passive skill for each change that no key of a character makes."""
+    conditions = {_edge(key, step): make(step) for key, make in _EDGES.items() for step in STEPS}
+    skills = {name: Skill(passive=name) for name in conditions}
+    more = {"conditions": game.data.conditions | conditions, "skills": game.data.skills | skills}
+    return replace(game, data=game.data.model_copy(update=more))
+
+
+def _of_numbers(station: Station) -> Iterator[Change]:
+    sheet, known = station.sheet, station.usual.known
+    for name, stat in sheet.attributes.items():
+        for step in STEPS:
+            changed = replace(sheet, attributes=sheet.attributes | {name: stat + step})
+            if (
+                stat + step < min(stat, sheet.game.rules.lowest_stat)
+                or not 1 <= changed.value("health") <= limits.AMOUNT
+            ):
+                yield Change("attribute", name, step, None, f"it has only {stat}")
+            else:
+                yield Change("attribute", name, step, Version(changed, known))
+    for key in ("defense", "morale"):
+        for step in STEPS:
+            character = sheet.character.model_copy(update={key: getattr(sheet.character, key) + step})
+            yield Change("stat", key, step, Version(replace(sheet, character=character), known))
+    for key in _EDGES:
+        yield from (
+            Change("stat", key, step, Version(station.usual.sheet, (*known, _edge(key, step)))) for step in STEPS
+        )
+
+
+def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
+    """None if the rules forbid it."""
+    game = sheet.game
+    characters = game.data.characters | {sheet.name: sheet.character.model_copy(update=gear)}
+    try:
+        return sheet_of(
+            replace(game, data=game.data.model_copy(update={"characters": characters})), sheet.name, sheet.level
+        )
+    except InputError:
+        return None
+
+
+def _as_version(sheet: Sheet | None) -> Version | None:
+    return Version(sheet, tuple(sheet.learning.known)) if sheet else None
+
+
+def _of_weapons(sheet: Sheet) -> Iterator[Change]:
+    """Each in place of its first."""
+    game, character = sheet.game, sheet.character
+    unshielded = [name for name in character.armor if not game.data.armor[name].hands]
+    for name in obtainable(game, "weapons"):
+        if name in sheet.weapons[:1]:
+            continue
+        weapons, remark = [name, *(other for other in character.weapons[1:] if other != name)], ""
+        changed = _equipped(sheet, weapons=weapons)
+        if changed is None or name not in changed.weapons:
+            changed, remark = _equipped(sheet, weapons=weapons, armor=unshielded), "without its shield"
+        if changed is None or name not in changed.weapons:
+            changed, remark = None, "too heavy for it"
+        yield Change("weapon", f"{name} for {sheet.weapons[0]}", None, _as_version(changed), remark)
+
+
+def _of_armor(sheet: Sheet) -> Iterator[Change]:
+    """Each piece that it has, taken off. Each other, in place of its piece of that sort."""
+    pieces, worn = sheet.game.data.armor, sheet.character.armor
+    for name in dict.fromkeys([*worn, *obtainable(sheet.game, "armor")]):
+        old = (
+            name
+            if name in worn
+            else next((each for each in worn if bool(pieces[each].hands) == bool(pieces[name].hands)), None)
+        )
+        changed = _equipped(sheet, armor=[each for each in worn if each != old] + [name] * (name != old))
+        label = f"no {name}" if name == old else f"{name} for {old}" if old else f"add {name}"
+        if changed is None or sheet.weapons[0] not in changed.weapons:
+            yield Change(
+                "armor", label, None, None, "it has no hand free" if pieces[name].hands else "too heavy for it"
+            )
+        else:
+            yield Change("armor", label, None, _as_version(changed))
+
+
+def _gain(bench: Bench, station: Station, version: Version, settings: tuple[int, ...]) -> Estimate:
+    return paired([bench.contrast(station, [(1, version), (-1, station.usual)], each, MEASURE) for each in settings])
+
+
+def _measure(bench: Bench, station: Station, versions: list[Version]) -> None:
+    plan, settings = bench.plan, station.alone
+    first = min(plan.fights, 1_000) if plan.precision else plan.fights
+    orders = [Order(station, version, settings, math.ceil(first / len(settings))) for version in versions]
+    bench.fill(orders, MEASURE, 0.2 if plan.precision else 1)
+    for version in versions[1:] if plan.precision else ():
+        needed = first * (_gain(bench, station, version, settings).half_width / (plan.precision or 1)) ** 2
+        fights = math.ceil(min(plan.fights, 1.1 * needed) / len(settings))
+        orders += [Order(station, each, settings, fights) for each in (version, station.usual)]
+    bench.fill(orders, MEASURE, 1)
+
+
+def _row(change: Change, gain: Estimate | None) -> Row:
+    label = change.name if change.step is None else f"{change.step:+} {change.name}"
+    row = {"change": label, "kind": change.kind, "name": change.name, "step": change.step}
+    return row | named("delta", gain) | {"remark": change.remark}
+
+
+def _shown(row: Row) -> str:
+    return points_with_bounds(row["delta"], row["low"], row["high"])
+
+
+def _findings(rows: list[Row]) -> list[str]:
+    rows = sorted((row for row in rows if row["delta"] is not None), key=lambda row: -row["delta"])
+    best, *others = (row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
+    level = [row["name"] for row in others if row["high"] >= best["low"]]
+    findings = [f"One more point of {best['name']} is worth {_shown(best)}."]
+    findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
+    defense = next(row for row in rows if (row["name"], row["step"]) == ("defense", 1))
+    findings.append(f"One more point of defense is worth {_shown(defense)}.")
+    matters = {row["name"] for row in rows if row["low"] < -_NEGLIGIBLE or row["high"] > _NEGLIGIBLE}
+    if idle := list(dict.fromkeys(row["name"] for row in rows if row["step"] and row["name"] not in matters)):
+        findings.append(f"Two points either way move its score by less than a point for {listed(idle)}.")
+    better = [f"{row['change']}, by {_shown(row)}" for row in rows if row["step"] is None and row["low"] > 0]
+    findings.append(
+        f"Better gear: {some_of(better, 3)}." if better else "No other weapon or armor is clearly better for it."
+    )
+    return findings
