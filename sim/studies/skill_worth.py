@@ -139,41 +139,41 @@ class Measurer:
         self.fights = dict.fromkeys(subjects, first)
 
     def measure(self, additions: dict[Station, list[str]]) -> None:
-        bench = self.bench
-        for ablation in (ablation for subject in self.subjects for ablation in subject.ablations):
+        bench, subjects, fights = self.bench, self.subjects, self.fights
+        for ablation in (ablation for subject in subjects for ablation in subject.ablations):
             rivals = rivals_of(ablation)
-            ablation.alternative = next(
-                (name for name in [*additions[ablation.station], *rivals] if name in rivals), None
-            )
-        bench.fill(
-            (order for each in self.subjects for order in orders_for(each, self.first, "having", "lacking")),
-            MEASURE,
-            0.45,
-        )
-        suspects = [each for each in self.subjects if gap(bench, each.cells, "lacking").high > STRONG]
-        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "lacking").value > 0.8 * STRONG])
-        for subject in self.subjects:
-            self.fights[subject] = self._needed(subject)
-        orders = [order for each in self.subjects for order in orders_for(each, self.fights[each], "having", "lacking")]
-        for each in self.subjects:
-            orders += orders_for(each, self.fights[each] if each in suspects else self.first / 2, "swapped")
-        bench.fill(orders, MEASURE, 0.85)
+            ranked = [*additions[ablation.station], *rivals]
+            ablation.alternative = next((name for name in ranked if name in rivals), None)
+        self._play(dict.fromkeys(subjects, self.first), 0.4, "having", "lacking")
+        fights |= {subject: self._needed(subject) for subject in subjects}
+        self._play(fights, 0.62, "having", "lacking")
+        self._play(dict.fromkeys(subjects, self.first), 0.75, "swapped")
+        suspects = [each for each in subjects if self._may_be_overpowered(each)]
+        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2])
+        self._play({each: self.most for each in suspects}, 0.88, "having", "lacking", "swapped")
         # One that only now looks overpowered must face every rival too.
-        late = [each for each in self.subjects if judge(bench, each.cells) == OVERPOWERED]
+        late = [each for each in subjects if judge(bench, each.cells) == OVERPOWERED]
         self.find_best_rivals(late)
-        bench.fill((order for each in late for order in orders_for(each, self.fights[each], "swapped")), MEASURE, 0.85)
+        self._play(dict.fromkeys(late, self.most), 0.88, "swapped")
+
+    def _play(self, fights: dict[Subject, int], until: float, *versions: str) -> None:
+        orders = (order for subject, count in fights.items() for order in orders_for(subject, count, *versions))
+        self.bench.fill(orders, MEASURE, until)
+
+    def _may_be_overpowered(self, subject: Subject) -> bool:
+        return min(gap(self.bench, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
 
     def find_best_rivals(self, subjects: Sequence[Subject]) -> None:
         """A stand-in adds nothing to a build that has the skill, so it shows only in a race without it."""
         ablations = [ablation for subject in subjects for ablation in subject.ablations]
         contests = [Contest(each.station, each.lacking, tuple(rivals_of(each))) for each in ablations]
-        for ablation, ranking in zip(ablations, race(self.bench, contests, 0.6), strict=True):
+        for ablation, ranking in zip(ablations, race(self.bench, contests, 0.82), strict=True):
             ablation.alternative = next(iter(ranking), None)
 
     def _needed(self, subject: Subject) -> int:
         """It goes by the spread of the first look, and not by whether that reached a verdict."""
         delta = gap(self.bench, subject.cells, "lacking")
-        wanted = self.bench.plan.precision or (0.02 if abs(delta.value) < 2 * SLIGHT else 0.03)
+        wanted = self.bench.plan.precision or (0.02 if abs(delta.value) < 2 * SLIGHT else 0.04)
         return max(self.first, min(self.most, math.ceil(self.first * (delta.half_width / wanted) ** 2)))
 
     def ask_second_agent(self, agent: str, fights: int, verdicts: dict[Subject, str]) -> dict[Subject, str]:

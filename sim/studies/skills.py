@@ -65,7 +65,7 @@ def skills(
     started, bench = time.perf_counter(), Bench(plan, feet)
     with closing(bench.players):
         _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
-        additions = best_additions(bench, stations, 0.25)
+        additions = best_additions(bench, stations, 0.2)
         for name, hosts in guests.items():
             host = best_host(bench, [as_guest(station, name) for station in hosts])
             subjects.append(Subject(name, host.station.sheet.name, False, [host]))
