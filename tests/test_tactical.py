@@ -97,7 +97,7 @@ def test_it_risks_a_long_focus_when_nothing_can_break_it():
 
 def test_names_make_no_difference():
     game = starter()
-    renamed = sim.load(game, set={"skills.zzz": {"like": "rage"}, "characters.berserker.skills.1": "zzz"})
+    renamed = sim.load(game, set={"skills.zzz": {"like": "rage"}, "characters.berserker.skills": ["charge", "zzz"]})
     assert sim.fight(game, "berserker", "knight", fights=500).rows("fighters") == sim.fight(
         renamed, "berserker", "knight", fights=500
     ).rows("fighters")

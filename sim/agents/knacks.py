@@ -28,7 +28,7 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(who - 1, -1, -1):
         if fight.fighters[other].build == fighter.build and fight.fighters[other].side == fighter.side:
             style.twin = other
-    style.move = style.jump = style.shove = style.tandems = style.counter = NOTHING
+    style.move = style.jump = style.shove = style.tandems = style.counter = style.guard = NOTHING
     style.turn_ticks = max(1, turn_ticks(book, fight, who))
     style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
     fight.given[Given.FEET] = 100
@@ -42,6 +42,8 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             style.shove = index
         if action.trigger == Trigger.ENEMY_ACTIVATES and _has_effect(book, action, Does.INTERRUPT):
             style.counter = index
+        if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, Does.FOIL):
+            style.guard = index
         if action.tandem:
             style.tandems = index
         elif action.travel == Travel.JUMP and action.is_action and not action.granted:

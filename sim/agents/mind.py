@@ -95,6 +95,7 @@ class Style(Record):
     move_ticks: int
     move_stamina: int
     shove: int  # its slowest action that only pushes, or NOTHING
+    guard: int  # its reaction that foils what is aimed at it, or NOTHING
     counter: int  # its reaction that interrupts whatever an enemy activates, or NOTHING
     tandems: int  # its first Tandem action, or NOTHING
     outranges: bool

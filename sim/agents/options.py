@@ -5,17 +5,19 @@ from sim.agents.choices import choose
 from sim.agents.footing import moves_for
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
-from sim.combat.activations import known_skill
+from sim.combat.activations import is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
 from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, can_target, candidates, is_usable, suits
+from sim.combat.legality import can_join, can_target, candidates, is_available, is_usable, suits
 from sim.combat.space import distance
 from sim.combat.state import Fight
 from sim.combat.things import can_throw, count_of, weight_of
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import copy, either
 from sim.game.limits import TANDEMS
+
+_FOILED = 0.45
 
 
 @inlined
@@ -124,10 +126,23 @@ def add_options_on(book: Book, fight: Fight, mind: Mind, who: int, index: int, t
         keep_option(mind)
 
 
+@compiled
+def _allow_for_a_foil(book: Book, fight: Fight, mind: Mind, who: int, option: Option) -> None:
+    """A foil that can be used only now and then will be saved for the heaviest blow."""
+    action, guard = book.actions[option.action], book.actions[mind.styles[option.target].guard]
+    usual = mind.outputs[who].against[option.target] / max(1.0, mind.styles[who].hits)
+    if action.aim == Aim.ENEMY and option.worth > usual and action.ticks >= guard.ticks:
+        answered = guard.against == NOTHING or is_listed(action, guard.against)
+        if answered and is_available(book, fight, option.target, guard):
+            option.worth -= _FOILED * (option.worth - usual)
+
+
 @inlined
 def _describe(book: Book, fight: Fight, mind: Mind, who: int, option: Option, newest: Action) -> None:
     """Note what the latest appraisal found, and the limits of the skill just added to the option."""
     appraisal = mind.appraisal
+    if mind.styles[option.target].guard != NOTHING and not mind.surveying and fight.decision == Decision.TURN:
+        _allow_for_a_foil(book, fight, mind, who, option)
     option.spread, option.hits = appraisal.spread, appraisal.hits
     option.stage = Stage.PARTING if appraisal.parts else Stage.PREPARE if appraisal.prepares else Stage.STRIKE
     if newest.limited:

@@ -178,6 +178,24 @@ def _note_main_action(book: Book, mind: Mind, who: int) -> None:
         take_stance(book, style, style.main, 1.0)
 
 
+@inlined
+def _can_kite(book: Book, mind: Mind, who: int, action: Action, first: int, end: int) -> bool:
+    """Whether it could use this weaker action each turn from further off, and never be caught."""
+    style = mind.styles[who]
+    if style.move == NOTHING or action.reach <= style.reach or book.area_count > 0:
+        return False
+    moves = min(
+        (style.turn_ticks - action.ticks) // max(1, style.move_ticks),
+        (style.regain - action.stamina) // max(1, style.move_stamina),
+    )
+    free = True
+    for enemy in range(first, end):
+        other = mind.styles[enemy]
+        chase = other.feet * ((other.turn_ticks - other.strike_ticks) // max(1, other.move_ticks))
+        free = free and moves * style.feet > chase and action.reach > other.reach + other.feet
+    return free
+
+
 @compiled
 def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fighter, style = fight.fighters[who], mind.styles[who]
@@ -189,6 +207,9 @@ def _weigh_opposition(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         )
         theirs += mind.styles[other].threat * (first <= other < end)
     style.odds = max(0.35, min(ours / theirs, 1.25))
+    if style.spare != NOTHING and _can_kite(book, mind, who, book.actions[style.spare], first, end):
+        style.main, style.spare, style.spare_share = style.spare, style.main, 1.0
+        take_stance(book, style, style.main, 1.0)
     for enemy in range(first, end):
         style.hits_taken += mind.styles[enemy].hits / _sharing(fight, fighter.side)
         style.outranges = style.outranges or style.reach >= mind.styles[enemy].reach + style.feet

@@ -21,7 +21,7 @@ def _of_joining(book: Book, fight: Fight, mind: Mind, who: int, health: float, b
     style, spot = mind.styles[who], fight.fighters[beside]
     turns = max(0.5, horizon(book, fight, mind) - 0.5)
     turns -= min(turns / 2, lost_share(style, gap_at(book, fight, mind, who, spot.x, spot.y, spot.z), 0))
-    return LATER * min(style.threat * turns, 1.2 * health + style.threat * 0.75) + 0.15 * health
+    return min(style.threat * turns, 1.2 * health + style.threat * 0.75) + 0.15 * health
 
 
 @compiled
