@@ -35,7 +35,7 @@ def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action)
     first, end = candidates(book, fight, action)
     chosen, most = NOBODY, -1.0
     reach = (action.reach + SLACK) * (action.reach + SLACK)
-    checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION
+    checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION or action.aim != Aim.ENEMY
     for target in range(first, end):
         urgency = either(mind.squared[target] <= reach, mind.urgency[target], -1.0)
         if checked and not can_target(book, fight, who, action, target):
