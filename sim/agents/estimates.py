@@ -34,8 +34,8 @@ def _recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> t
         return float(value(book, fight, formula, user, target)), 0.0
     memo, found = recall(book, fight, formula, user, target)
     if not found:
-        memo.mean, memo.half_width = _probe(book, fight, formula, user, target)
-    return memo.mean, memo.half_width
+        memo.centre, memo.half_width = _probe(book, fight, formula, user, target)
+    return memo.centre, memo.half_width
 
 
 @compiled

@@ -24,8 +24,16 @@ def is_listed(action: Action, skill_list: int) -> bool:
 
 @inlined
 def is_at_work(book: Book, fight: Fight, skill_list: int) -> bool:
-    """Whether the skill at hand is on the list."""
+    """Whether the damage or else the skill at hand is on the list."""
+    if fight.blow != 0:
+        return book.list_tags[skill_list] & fight.blow != 0
     return fight.action != NOTHING and is_listed(book.actions[fight.action], skill_list)
+
+
+@inlined
+def is_doing_it(fight: Fight, who: int) -> bool:
+    """Whether the damage or else the skill at hand is the fighter's own."""
+    return who == (fight.striker if fight.blow != 0 else fight.actor)
 
 
 @compiled

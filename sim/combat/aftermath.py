@@ -2,7 +2,7 @@
 
 from sim.combat.book import Book
 from sim.combat.codes import NOBODY, NOTHING, Fact, Given, Moment
-from sim.combat.frames import has_headroom, open_list, open_moment
+from sim.combat.frames import has_headroom, make_way, open_list, open_moment, order_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -34,14 +34,18 @@ def _is_between_lists(fight: Fight) -> bool:
 def _open_on_health(book: Book, fight: Fight, who: int) -> None:
     fighter = fight.fighters[who]
     percent = fighter.health * 100 // book.builds[fighter.build].facts[Fact.MAX_HEALTH]
-    for place in range(fighter.condition_count - 1, -1, -1):
+    base = fight.depth
+    for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         effects = book.conditions[borne.condition].lists[Moment.ON_HEALTH]
         for index in range(effects.end - 1, effects.first - 1, -1):
             if percent < book.effects[index].below <= borne.lowest and has_headroom(fight, who):
+                order, top = order_of(fight, borne), fight.depth
+                make_way(fight, order, base)
                 frame = open_list(fight, effects, borne.applier, who, borne.credit)
                 frame.first, frame.effect, frame.end = index, index, book.effects[index].after
                 frame.repeats, frame.condition = borne.stacks - 1, borne.condition
+                frame.order, fight.depth = order, top + 1
         borne.lowest = min(borne.lowest, percent)
 
 

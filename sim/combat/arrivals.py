@@ -78,6 +78,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
     """They join the user's side where `beside` stands, and act when their own initiative comes."""
     side, spot = fight.fighters[user].side, fight.fighters[beside]
     dx, dy = facing(fight, spot)
+    base = fight.depth
     for _ in range(count):
         who = vacancy(book, fight, side, build)
         if who == NOBODY:
@@ -94,7 +95,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
         log(fight, Log.SUMMON, user, who, credit, fighter.stamina, build, fighter.rank + 1)
         fill_passive_wards(book, fight, who)
         if has_headroom(fight, who):
-            open_moment(book, fight, who, Moment.COMBAT_START, NOBODY, fight.depth, False)
+            open_moment(book, fight, who, Moment.COMBAT_START, NOBODY, base, False)
 
 
 @compiled

@@ -65,7 +65,7 @@ class Zone(Constant):
     around: int
     hits: int
     max_targets: int
-    fallen: bool  # it takes in the fallen, and not the standing
+    fallen: bool  # it takes in the fallen, and not the standing. Without a radius: the fallen too.
 
 
 class Effect(Constant):
@@ -109,6 +109,7 @@ class Condition(Constant):
     only: int
     first_resistance: int
     end_resistance: int
+    resists: int  # the tags of the damage that it changes or absorbs
     absorb: int
     ends_if: int
     must_target: bool
@@ -283,6 +284,7 @@ class Book(Constant):
     builds: Annotated[Slots[Build], limits.FIGHTERS]
     conditions: Annotated[Slots[Condition], limits.CONDITIONS]
     resistances: Annotated[Slots[Resistance], limits.RESISTANCES]
+    list_tags: Annotated[Slots[int], limits.SKILL_LISTS]  # each list under `only`, as tags of damage
     passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
     owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
     actions: Annotated[Slots[Action], limits.ACTIONS]

@@ -1,6 +1,6 @@
 """Applying, ending and consulting conditions."""
 
-from sim.combat.activations import is_at_work, is_listed, lose_skills
+from sim.combat.activations import is_at_work, is_doing_it, is_listed, lose_skills
 from sim.combat.book import FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition
 from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.combat.events import fail, log
@@ -139,7 +139,7 @@ def in_force(book: Book, fight: Fight, who: int, condition: Condition) -> int:
         return -1
     if not is_at_work(book, fight, condition.only):
         return 0
-    return ~GUARDING if who == fight.actor else GUARDING
+    return ~GUARDING if is_doing_it(fight, who) else GUARDING
 
 
 @inlined
@@ -157,8 +157,10 @@ def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
             condition = book.conditions[fighter.conditions[place].condition]
             kept = ADVANTAGES if condition.optional and fight.keeper == who else 0
             # A discount that does more besides waits for the roll that it bears on.
-            waits = channels == _COST and condition.bears != _COST
-            if condition.bears & channels & ~kept & in_force(book, fight, who, condition) and not waits:
+            waits = channels == _COST and (condition.bears != _COST or condition.resists != 0)
+            resisted = condition.resists & fight.blow != 0 and who != fight.striker
+            bears = condition.bears | resisted << Channel.DEFENSE
+            if bears & channels & ~kept & in_force(book, fight, who, condition) and not waits:
                 end_condition(book, fight, who, place, Gone.USED)
 
 

@@ -51,7 +51,8 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
             owner.dealt += lost
             owner.overkill += amount - lost
             fight.skills[credit].total_damage += lost
-            fight.given[Given.DEALT] += lost * (source == fight.actor)
+    if source == fight.actor and fight.fighters[source].side != fighter.side:
+        fight.given[Given.DEALT] += lost
     log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
     if warded:
         end_spent_wards(book, fight, who)

@@ -164,7 +164,7 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
         return
     if effect.does >= Does.SUMMON:
         _bring_in(book, fight, frame, effect, target)
-    elif fight.fighters[frame.recipient].health == 0:
+    elif fight.fighters[frame.recipient].health == 0 and not effect.zone.fallen:
         return
     elif effect.does == Does.DAMAGE:
         deal_damage(book, fight, frame, effect, target)
@@ -247,7 +247,7 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int)
         lose_skills(book, fight, who, Loss.INTERRUPTED)
     elif effect.does == Does.REDIRECT:
         place = find_active(fight, fight.activations[fight.finishing].trigger)
-        in_time = place != NOTHING and fight.fighters[user].health > 0
+        in_time = place != NOTHING and _can_shield(fight, user, active(fight, place).target)
         if in_time:
             active(fight, place).target = user
         log(fight, Log.REDIRECT, user, fight.activations[fight.finishing].provoker, frame.credit, in_time, 0, 0)
@@ -256,6 +256,14 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int)
         if place != NOTHING:
             active(fight, place).foiled = True
         log(fight, Log.FOIL, user, fight.activations[fight.finishing].provoker, frame.credit, place != NOTHING, 0, 0)
+
+
+@inlined
+def _can_shield(fight: Fight, user: int, aimed: int) -> bool:
+    """A Tandem skill can bring `redirect` to any reaction, even one to a skill that is aimed at no ally."""
+    return (
+        aimed != NOBODY and fight.fighters[user].health > 0 and fight.fighters[aimed].side == fight.fighters[user].side
+    )
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 import math
 
-from sim.combat.activations import is_at_work
+from sim.combat.activations import is_at_work, is_doing_it
 from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Op, Purpose
 from sim.combat.events import fail, log
@@ -65,9 +65,9 @@ def _settled(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
         return book.formulas[formula].plus
     memo, found = recall(book, fight, formula, user, target)
     if not found:
-        memo.mean, memo.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
+        memo.centre, memo.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
         forget_if_faulty(fight, memo)
-    return int(memo.mean)
+    return int(memo.centre)
 
 
 @compiled
@@ -225,7 +225,7 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
     if op == Op.OPEN_POOL:
         return fight.pool_size
     if op <= Op.FACING:
-        own = _whose(fight, whose, user, target) == fight.actor
+        own = is_doing_it(fight, _whose(fight, whose, user, target))
         return int(own == (op == Op.USING) and is_at_work(book, fight, operand))
     fighter = fight.fighters[_whose(fight, whose, user, target)]
     if op == Op.FACT:

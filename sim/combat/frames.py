@@ -4,7 +4,7 @@ from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList
 from sim.combat.codes import NOBODY, NOTHING, Fault, Moment
 from sim.combat.conditions import in_force
 from sim.combat.events import fail
-from sim.combat.state import FRAMES, HEADROOM, Fight, Frame
+from sim.combat.state import FRAMES, HEADROOM, Borne, Fight, Frame
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import copy
 
@@ -54,13 +54,23 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
         bit = BEARS_ON_HIT if moment == Moment.ON_HIT else BEARS_ON_DAMAGED
         if on_a_hit and in_force(book, fight, bearer, book.conditions[borne.condition]) & bit == 0:
             continue
-        order = (fight.fighters[borne.applier].rank << 48) + borne.began
-        top = fight.depth
-        while fight.depth > base and fight.frames[fight.depth - 1].order < order:
-            copy(fight.frames[fight.depth - 1], fight.frames[fight.depth])
-            fight.depth -= 1
+        order, top = order_of(fight, borne), fight.depth
+        make_way(fight, order, base)
         user, target = (bearer, other) if on_a_hit else (borne.applier, bearer)
         frame = open_list(fight, effects, user, target, borne.credit)
         frame.repeats, frame.condition, frame.bearer, frame.order = borne.stacks - 1, borne.condition, bearer, order
         frame.chained, frame.judged = on_a_hit, judged
         fight.depth = top + 1
+
+
+@inlined
+def order_of(fight: Fight, borne: Borne) -> int:
+    return (fight.fighters[borne.applier].rank << 48) + borne.began
+
+
+@inlined
+def make_way(fight: Fight, order: int, base: int) -> None:
+    """Moves up the frames above `base` that resolve sooner, and leaves `fight.depth` at the gap."""
+    while fight.depth > base and fight.frames[fight.depth - 1].order < order:
+        copy(fight.frames[fight.depth - 1], fight.frames[fight.depth])
+        fight.depth -= 1

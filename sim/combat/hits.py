@@ -25,6 +25,7 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
     """`target` is whom the formulas speak of; the damage goes to the frame's recipient."""
     user, who = frame.user, frame.recipient
     harm = harm_of(effect, user, who)
+    fight.blow, fight.striker = effect.tags, NOBODY if who == user else user
     penetration = value(book, fight, effect.penetration, user, target)
     advantage = value(book, fight, effect.advantage, user, target)
     defense = defense_against(book, fight, who, harm)
@@ -49,14 +50,14 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
         log(fight, Log.HALVE, user, who, NOTHING, total, 0, 0)
     amount = max(total - stopped, book.rules.minimum_damage if harm == Harm.HIT else 0)
     amount = wound(book, fight, user, who, amount, frame.credit, harm, effect.tags)
-    if harm != Harm.HIT:
-        return
-    if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
-        _offer_damaged(fight, user, who)
-    if boosted or fight.fighters[who].condition_count > 0:
-        _set_off_conditions(book, fight, frame, effect, amount)
-    if effect.success.first < effect.success.end and not frame.chained:
-        open_branch(fight, frame, effect.success, who, frame.margin, True)
+    if harm == Harm.HIT:
+        if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
+            _offer_damaged(fight, user, who)
+        if boosted or fight.fighters[who].condition_count > 0:
+            _set_off_conditions(book, fight, frame, effect, amount)
+        if effect.success.first < effect.success.end and not frame.chained:
+            open_branch(fight, frame, effect.success, who, frame.margin, True)
+    fight.blow = 0
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim.combat.activations import is_doing_it
 from sim.combat.book import Book
 from sim.combat.codes import NOTHING
 from sim.combat.luck import STEP, mix
@@ -29,9 +30,11 @@ def recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tu
     key = mix(np.uint64(formula) * STEP + _digest(book, fight, fight.fighters[user], known.user_marks))
     if known.reads_target:
         key = mix(key + _digest(book, fight, fight.fighters[target], known.target_marks))
-    if known.confined and fight.action != NOTHING:
-        action = 1 + book.actions[fight.action].first_index
-        key += np.uint64(4 * action + 2 * (user == fight.actor) + (target == fight.actor)) * STEP
+    if known.confined and (fight.action != NOTHING or fight.blow != 0):
+        at_hand = (
+            mix(np.uint64(fight.blow)) if fight.blow != 0 else np.uint64(1 + book.actions[fight.action].first_index)
+        )
+        key += (np.uint64(4) * at_hand + np.uint64(2 * is_doing_it(fight, user) + is_doing_it(fight, target))) * STEP
     memo = fight.memos[int(key >> np.uint64(40)) & (MEMOS - 1)]
     found, memo.key = memo.key == key, key
     return memo, bool(found)

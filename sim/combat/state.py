@@ -262,7 +262,7 @@ class Event(Record):
 
 class Memo(Record):
     key: Word
-    mean: float
+    centre: float
     half_width: float
 
 
@@ -299,6 +299,8 @@ class Fight(Record):
     finishing: int  # its place in `activations`, or NOTHING
     action: int  # the skill at hand, for conditions with `only`; or NOTHING
     actor: int  # its user, or that of a condition's list
+    blow: int  # the tags of the damage being dealt, or 0
+    striker: int  # who deals it, unless to itself
     shaken: bool  # someone is hurt or dying
     keeper: int
     damaged: int  # a bit for each fighter that it has damaged

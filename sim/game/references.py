@@ -47,6 +47,15 @@ def all_effects(effects: list[Effect]) -> Iterator[Effect]:
         yield from all_effects(effect.success + effect.failure)
 
 
+def reaches_the_fallen(effect: Effect, in_on_down: bool) -> bool:
+    """Whether it is for a fallen fighter. A roll is, if a revival or a summons hangs on it."""
+    if effect.kind not in ("check", "clash", "save"):
+        kinds = ("revive",) if effect.radius is not None else ("revive", "summon", *["remove"] * in_on_down)
+        return effect.kind in kinds
+    inner = {each.kind for each in all_effects([effect]) if each.radius is None}
+    return "revive" in inner or (effect.radius is None and (in_on_down or "summon" in inner))
+
+
 def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
     """Every outermost list of effects in the game."""
     for section, keys in (("skills", ("effects", "on_object")), ("weapons", ("on_hit",)), ("conditions", MOMENTS)):
@@ -296,13 +305,17 @@ def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
     can_hit = skill and (skill.tandem or any(other.damage for other in all_effects(skill.effects)))
     if effect.kind == "extra_damage" and not can_hit:
         return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
+    guarded = {effect.kind, "penetration", "advantage", "turns"} - set(NAMING) if effect.kind != "save" else ()
+    if effect.save and any(names_word(getattr(effect, key), "margin") for key in guarded):
+        return "margin could mean this save's or an outer roll's. Put the effect in the save's success or failure list."
     if effect.kind == "foil" and not (skill and (skill.reaction or skill.tandem)):
         return "only a reaction can foil. Give the skill a 'reaction' trigger."
     if effect.kind == "redirect" and not (skill and (skill.reaction == "ally_targeted" or skill.tandem)):
         return 'only a skill aimed at an ally can be redirected. Give this one reaction = "ally_targeted".'
-    if effect.kind == "revive" and skill and not (skill.target == "fallen_ally" or skill.tandem or effect.radius):
+    area = effect.radius is not None
+    if effect.kind == "revive" and skill and not (skill.target == "fallen_ally" or skill.tandem or area):
         return 'only the fallen can be revived. Give the skill target = "fallen_ally".'
-    if effect.radius is not None and (effect.to == "thrown" or (effect.to == "self" and effect.around == "previous")):
+    if area and (effect.to == "thrown" or (effect.to == "self" and effect.around == "previous")):
         return "this area has no target to start from. Remove 'to'."
     if effect.to == "thrown" and not (skill and skill.throws):
         return "nothing is thrown here. Add throws = true to the skill."

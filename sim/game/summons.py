@@ -59,6 +59,14 @@ def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[st
         yield from _calls(game, effect.success + effect.failure, times)
 
 
+def _summoned_by_the_revived(game: Game, side: list[Sheet]) -> Iterator[tuple[str, int]]:
+    """A passive's `on_down` is no bound on a side that can revive, as its bearer may fall again."""
+    if any(effect.revive for sheet in side for each, *_ in _lists(game, sheet) for effect in all_effects(each)):
+        for passive in {game.data.skills[name].passive for sheet in side for name in sheet.learning.known}:
+            if passive:
+                yield from (call[:2] for call in _calls(game, game.data.conditions[passive].on_down, 1))
+
+
 def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str) -> list[tuple[int, Sheet]]:
     """As many as can ever come. Where there is no such bound, `summon_limit` places that are used over again."""
     sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
@@ -86,7 +94,12 @@ def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str
         if capped == needs:
             break
         needs = capped
-    places = {kind: game.rules.summon_limit if count == math.inf else int(count) for kind, count in needs.items()}
+    limit = game.rules.summon_limit
+    places = {kind: limit if count == math.inf else int(count) for kind, count in needs.items()}
+    for side in (0, 1):
+        fielded = dict.fromkeys(sheet for each, sheet, _ in callers if each == side)
+        for name, level in _summoned_by_the_revived(game, list(fielded)):
+            places[side, name, level] = max(limit, places[side, name, level])
     if len(starters) + sum(places.values()) > limits.FIGHTERS:
         problem = f"with those that can be summoned, it is past the limit of {limits.FIGHTERS} fighters in a fight."
         raise InputError(f"{where}: {problem} Use fewer, give the summons 'uses', or lower rules.summon_limit.")

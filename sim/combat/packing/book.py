@@ -50,6 +50,7 @@ class BookPacker:
         for sheet in self.scene.sheets:
             self._build(sheet)
         self.actions.mark_lists()
+        self.rows.tables["list_tags"] = [self.scene.tag_bits(labels) for labels in self.scene.skill_lists]
         self._entrants()
         self._ground()
         self._header()
@@ -91,6 +92,7 @@ class BookPacker:
                 forbids=lists(condition.forbid),
                 grants=lists([grant_label(name) for name in condition.grants]),
                 only=lists(condition.only),
+                resists=self.scene.tag_bits([*condition.incoming, *["*"] * (condition.absorb != "0")]),
                 must_target=bool(condition.must_target),
                 edges=[edges_of(condition).get(channel, 0) for channel in range(Channel.ATTRIBUTE)],
                 **self._bearers_formulas(place, index),

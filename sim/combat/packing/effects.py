@@ -11,7 +11,7 @@ from sim.game import limits
 from sim.game.effects import AREA_OPTIONS, SAVE_OPTIONS, Area, Effect
 from sim.game.members import read_member
 from sim.game.names import Scope, Subject
-from sim.game.references import names_word
+from sim.game.references import names_word, reaches_the_fallen
 from sim.game.sources import Place
 
 EffectList = dict[str, int]
@@ -53,7 +53,8 @@ def _branches(effect: Effect, place: Place) -> tuple[Effect, list[_Placed], list
     if not effect.save or effect.kind == "save":
         return effect, success, failure
     outer = effect.model_fields_set & {*SAVE_OPTIONS, *AREA_OPTIONS, "to", "when", "times", "below"}
-    guarded = _with_keys(effect, effect.model_fields_set - outer)
+    on_its_user = {"to"} if effect.to == "self" and effect.radius is None else set()
+    guarded = _with_keys(effect, effect.model_fields_set - outer | on_its_user)
     left = [_Placed(guarded, place, effect.saved == "half")] if effect.saved in ("half", "full") else []
     return _with_keys(effect, outer), left + success, [_Placed(guarded, place), *failure]
 
@@ -87,7 +88,7 @@ class EffectPacker:
 
     def zone(self, area: Area, place: Place, scope: Scope, fallen: bool) -> dict[str, Any]:
         if area.radius is None:
-            return {"radius": -1.0}
+            return {"radius": -1.0, "fallen": fallen}
         own = isinstance(area, Effect) and area.to == "self"
         return {
             "radius": area.radius,
@@ -109,7 +110,9 @@ class EffectPacker:
             "times": formulas.pack(scope, effect.times, (*place, "times")),
             "advantage": formulas.pack(scope, effect.advantage, (*place, "advantage")),
             "below": effect.below or 0,
-            "zone": self.zone(effect, place, scope, fallen=kind == "revive"),
+            "zone": self.zone(
+                effect, place, scope, fallen=reaches_the_fallen(effect, in_on_down=place[2:3] == ("on_down",))
+            ),
             **self._subject(effect, ("weapons", weapon, kind) if weapon and just_weapon else (*place, kind), scope),
         }
 
@@ -124,7 +127,7 @@ class EffectPacker:
         return {
             "penetration": self.formulas.add(penetration, (*place, "penetration")),
             "over_time": effect.over_time,
-            "tags": sum(1 << bit for tag, bit in self.scene.damage_tags.items() if tag in tags),
+            "tags": self.scene.tag_bits(tags),
         }
 
     def _subject(self, effect: Effect, place: Place, scope: Scope) -> dict[str, Any]:

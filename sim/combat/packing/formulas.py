@@ -119,6 +119,13 @@ class Combatant(Subject):
                 yield If(stacks, node if modifier.stacks == 1 else combine("*", stacks, node), ZERO)
 
 
+def _is_settled(read: Read, reads: list[Read]) -> bool:
+    """A memo knows who applied a condition only if the formula reads that condition's stacks."""
+    if read.whose < 2:
+        return read.op in _SETTLED
+    return read.op == Op.FACT and Read(Op.HAS, read.whose // 2 - 1, read.whose % 2) in reads
+
+
 def _replacing(node: Node, known: dict[Read, int]) -> Node | None:
     """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
 
@@ -197,7 +204,7 @@ class FormulaPacker:
             rolls=has_dice(node) or Read(Op.NATURAL) in reads,
             reads=sum(1 << channel for channel in channels[USER]),
             target_reads=sum(1 << channel for channel in channels[TARGET]),
-            settled=all(read.op in (_SETTLED if read.whose < 2 else (Op.FACT,)) for read in reads),
+            settled=all(_is_settled(read, reads) for read in reads),
             confined=any(read.op in (Op.USING, Op.FACING) for read in reads),
             reads_health=any(read.op == Op.HEALTH for read in reads),
             reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,

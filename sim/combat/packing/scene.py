@@ -1,6 +1,6 @@
 """What one scenario can come to use, so that it pays for nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sim.combat.codes import NOTHING, Channel, Fact
@@ -50,7 +50,7 @@ class Scene:
         self.bears: list[set[int]] = []
         self.granted: list[str] = []
         self.skill_lists: dict[frozenset[str], int] = {}
-        self.damage_tags = {"*": 0}  # those that a condition resists
+        self.damage_tags = {"*": 0}  # those under incoming and only
         self.morale_changes = self.reads_natural = False
         for sheet in self.sheets:
             self._reach_from(sheet)
@@ -73,6 +73,9 @@ class Scene:
             problem = f"past the limit of {index} different lists under against, hosts, forbid, grants and only."
             raise InputError(f"{self.lineup.title}: {problem} Share tags between them.")
         return index
+
+    def tag_bits(self, tags: Collection[str]) -> int:
+        return sum(1 << bit for tag, bit in self.damage_tags.items() if tag in tags)
 
     def condition(self, place: Place) -> Condition:
         entry = getattr(self.game.data, str(place[0]))[place[1]]
@@ -121,9 +124,11 @@ class Scene:
         self.reads_natural |= any(names_word(text, "natural") for text in suspects)
 
     def _note_tags(self, condition: Condition) -> None:
-        for tag in condition.incoming:
+        for tag in (*condition.incoming, *condition.only):
             if self.damage_tags.setdefault(tag, len(self.damage_tags)) > limits.DAMAGE_TAGS:
-                problem = f"past the limit of {limits.DAMAGE_TAGS} tags under incoming in one fight. Merge some."
+                problem = (
+                    f"past the limit of {limits.DAMAGE_TAGS} tags under incoming and only in one fight. Merge some."
+                )
                 raise InputError(f"{self.lineup.title}: {problem}")
 
     def _applied_by(self, effects: list[Effect]) -> list[Place]:
