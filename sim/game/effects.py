@@ -109,6 +109,8 @@ class Effect(Area):
             raise ValueError(f"one effect cannot both {kind} and {kinds[1]}. Give each its own {{ }}.")
         allowed = {kind, "to", "when", "times", "notes", "below", *EFFECT_OPTIONS[kind]}
         allowed.update(SAVE_OPTIONS if guarded else (), () if kind in _USERS_OWN else AREA_OPTIONS)
+        if self.saved and not self.save:
+            raise ValueError('\'saved\' needs a save. Add one, as in save = "dexterity", against = "rating(essence)".')
         if stray := sorted(self.model_fields_set - allowed):
             raise ValueError(f"'{stray[0]}' means nothing on a {kind} effect. Remove it.")
         if (guarded or kind in ("check", "clash")) and self.against is None:

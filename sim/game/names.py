@@ -178,6 +178,8 @@ class Scope:
             raise FormulaError(f"'{name.owner}.{word}' is unknown. {suggest(word, known)}")
         if word in self.words:
             return self.words[word]
+        if word == "damage" and "amount" in self.words:
+            raise FormulaError("the damage coming in is called 'amount' here. Write that.")
         if word in WORDS:
             raise FormulaError(f"'{word}' means nothing here. It belongs in {WORDS[word]}.")
         if word == "melee_range":

@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.effects import EFFECT_OPTIONS
-from sim.game.schema import SECTIONS, Definition
+from sim.game.schema import SECTIONS, Condition, Definition
 from sim.game.sources import Origins, Place, Tree
 
 _MOST_SHOWN = 10
@@ -71,9 +71,13 @@ def _problem(detail: ErrorDetails, place: Place) -> str:
     if kind == "extra_forbidden":
         if place[0] == "skills" and len(place) == 3 and place[2] in EFFECT_OPTIONS:
             return f"this belongs in an effect. Write effects = [{{ {place[2]} = … }}], at effects.0.{place[2]}."
+        if place[0] == "skills" and len(place) == 3 and place[2] in Condition.model_fields:
+            return "this belongs in a condition. Put it in one, and name that as the skill's passive or apply it."
         return f"unknown key. {suggest(str(place[-1]), _keys_beside(place))}"
     if kind == "missing":
         return "this is missing. Add it." if isinstance(given, dict) else "two numbers in [ ] belong here."
+    if kind == "value_error" and place[2:3] == ("incoming",) and isinstance(given, float):
+        return f'write what the amount becomes, such as "amount / 2" or "amount * 3 / 2", not {given}.'
     if kind == "value_error":
         return str(context["error"])
     if kind == "literal_error":

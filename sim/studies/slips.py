@@ -8,11 +8,11 @@ from sim.formulas.folding import takes_advantage
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Binary, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
-from sim.game.effects import Area
+from sim.game.effects import Area, Effect
 from sim.game.game import Game
 from sim.game.learning import lineage
-from sim.game.references import all_effects, effect_lists, names_word
-from sim.game.schema import Skill, Weapon
+from sim.game.references import all_effects, effect_lists, names_word, reaches_the_fallen
+from sim.game.schema import MOMENTS, Skill, Weapon
 from sim.game.sources import Place
 
 
@@ -49,12 +49,47 @@ def of_skill(game: Game, name: str) -> Iterator[Slip]:
         yield Slip(place, "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown")
     if problem := _misaimed(skill):
         yield Slip((*place, "target"), problem)
+    if skill.passive:
+        yield from _of_passive(game, skill, place)
+    if skill.target == "fallen_ally":
+        yield from _of_list_for_the_fallen(skill.effects, (*place, "effects"))
     yield from _of_formula(skill.usable_if, (*place, "usable_if"))
+    if skill.max_targets == "0":
+        yield Slip((*place, "max_targets"), "the area takes in nobody. For no limit, leave this out")
     for effect in all_effects(skill.effects):
+        if effect.save and effect.against in game.rules.attributes:
+            problem = f"a save is against a DC, and the user's {effect.against} makes a low one"
+            yield Slip((*place, "effects"), f'{problem}. Write "rating({effect.against})"')
+        if effect.kind == "save" and not (effect.success or effect.failure):
+            yield Slip((*place, "effects"), "nothing hangs on this save. Put it in the { } of the effect that it stops")
         for formula in effect.formulas:
             yield from _of_formula(formula, (*place, "effects"))
             if names_word(formula, "natural") and not ("attack" in skill.tags or skill.tandem):
                 yield Slip(place, 'natural is the die rolled to hit, so it is 0 here. Add tags = ["attack"]')
+
+
+def _of_passive(game: Game, skill: Skill, place: Place) -> Iterator[Slip]:
+    condition, at = game.data.conditions[str(skill.passive)], (*place, "passive")
+    instead = "Give the skill another passive, whose combat_start applies this one"
+    removes_itself = any(
+        effect.remove == skill.passive for moment in MOMENTS for effect in all_effects(getattr(condition, moment))
+    )
+    if condition.ends_if != "0" or removes_itself:
+        yield Slip(at, f"a passive never ends, even by {'remove' if removes_itself else 'ends_if'}. {instead}")
+    if condition.must_target:
+        yield Slip(at, "must_target binds the bearer, so as a passive it does nothing. Apply it to an enemy")
+    if not skill.effects and (skill.uses is not None or skill.cooldown):
+        yield Slip(at, f"uses and cooldown do not limit a passive. {instead}, and let that remove itself")
+
+
+def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[Slip]:
+    for index, effect in enumerate(effects):
+        if any(each.revive for each in all_effects([effect])):
+            return
+        aimed = effect.to == "target" and effect.radius is None
+        if aimed and not reaches_the_fallen(effect, in_on_down=place[-1] == "on_down"):
+            fix = "Put it after a revive, or give it a radius"
+            yield Slip((*place, index), f"its target has fallen, so this {effect.kind} does nothing. {fix}")
 
 
 def of_condition(game: Game, name: str) -> Iterator[Slip]:
@@ -67,8 +102,18 @@ def of_condition(game: Game, name: str) -> Iterator[Slip]:
     )
     tagged += [effect for _, effects in effect_lists(game) if condition.incoming for effect in all_effects(effects)]
     tags = {"*", *game.data.skills, *(tag for entry in tagged for tag in entry.tags)}
+    for tag, formula in condition.incoming.items():
+        if formula.lstrip("-").isdecimal() and formula != "0":
+            problem = f"all such damage becomes {formula}"
+            yield Slip(
+                (*place, "incoming", tag), f'{problem}. To scale or lower it, write "amount * 2" or "amount - 2"'
+            )
     for tag in condition.incoming.keys() - tags:
         yield Slip((*place, "incoming", tag), f"no damage in the game has this tag. {suggest(tag, tags)}".rstrip("."))
+    yield from _of_list_for_the_fallen(condition.on_down, (*place, "on_down"))
+    if any(names_word(effect.heal, "dealt") for effect in condition.on_hit) and not condition.only:
+        problem = "dealt counts the whole activation, so a skill of several hits heals for its first ones again"
+        yield Slip((*place, "on_hit"), f"{problem}. Put the heal last in the skill, or confine this with 'only'")
     for moment in ("combat_start", "turn_start", "turn_end", "on_health", "on_down"):
         for effect in getattr(condition, moment):
             if effect.damage and effect.radius is not None and effect.hits is None:
@@ -83,6 +128,11 @@ def _misaimed(skill: Skill) -> str | None:
         return None
     if skill.target == "enemy" and all(effect.heal for effect in aimed):
         return 'it heals its target, which is an enemy. Add target = "ally" or "self"'
+    unaimed = "target" not in skill.model_fields_set
+    if unaimed and all(effect.redirect for effect in aimed):
+        return 'its target is the attacker, who must then be in range. To shield an ally in range, add target = "ally"'
+    if unaimed and (skill.hits == "allies" or all(effect.summon for effect in aimed)):
+        return 'it is aimed at an enemy, so needs one in range. Add target = "self" or "ally"'
     own_side = skill.target == "self" and skill.radius is not None and skill.hits is None
     if own_side and all(effect.damage and effect.radius is None for effect in aimed):
         return 'an area takes in its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
