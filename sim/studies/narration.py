@@ -112,7 +112,7 @@ class Narrator:
                 "target": self.target or None,
                 "amount": amount,
                 "text": text,
-                **dict.fromkeys(("detail", "weapon", "seconds", "roll", "against")),
+                **dict.fromkeys(("detail", "weapon", "seconds", "roll", "against", "place")),
                 "condition": None if cause == NOTHING else self.names.conditions[cause],
                 **{key: event[key] if placed else None for key in ("stamina", "health", "x", "y", "z")},
                 **more,
@@ -169,7 +169,7 @@ class Narrator:
         self.blow.guards.append((before, f"{self.names.conditions[condition]} makes it {after}"))
 
     def _on_absorb(self, taken: int, condition: int, left: int) -> None:
-        self.blow.guards.append((None, f"{self.names.conditions[condition]} absorbs {taken}, with {left} to go"))
+        self.blow.guards.append((None, f"{self.names.conditions[condition]} absorbs {taken}, with {left} left"))
         self.blow.absorbed += taken
 
     def _on_initiative(self, *_: int) -> None:
@@ -180,7 +180,10 @@ class Narrator:
             return
         roll = self.initiative[self.who]
         state = f"health {self.event['health']}, stamina {self.event['stamina']}, at {self._spot()}"
-        self._add("initiative", f"{place}. {self.who}: initiative {roll}; {state}.", roll.total, roll=roll.total)
+        # `place` also counts those who may be summoned, which would leave gaps in the list.
+        number = 1 + sum(row["event"] == "initiative" for row in self.rows)
+        text = f"{number}. {self.who}: initiative {roll}; {state}."
+        self._add("initiative", text, roll.total, roll=roll.total, place=place)
 
     def _on_turn(self, regained: int, ticks: int, _: int) -> None:
         state = f"health {self.event['health']}, stamina {self.event['stamina']} after regaining {regained}"
@@ -232,7 +235,8 @@ class Narrator:
         if test == Test.SAVE:
             text = text.replace(f" checks{purpose}", f" saves against {self.target}'s {self._cause()}", 1)
         elif test == Test.NATURAL:
-            text = f"{self.who} rolls for its natural die against {self.target}: {roll}. It lands regardless."
+            natural = signed(sum(die.kept for die in roll.dice))
+            text = f"{self.who} cannot miss {self.target}, and rolls a natural {natural}: {roll}."
         self._add("check", text, total - dc, detail=Test(test).name.lower(), roll=total, against=dc)
 
     def _on_clash(self, total: int, opposed: int, test: int) -> None:
@@ -305,11 +309,13 @@ class Narrator:
         self._add("redirect", f"{self.who}'s {self.skill} {text}.", in_time)
 
     def _on_summon(self, stamina: int, _: int, place: int) -> None:
-        text = f"{self._source()} finds no room for another: see rules.summon_limit."
-        if self.target:
-            state = f"health {self.event['health']}, stamina {stamina}, initiative {self.initiative[self.target].total}"
-            text = f"{self._source()} summons {self.target} at {self._spot()}: {state}."
-        self._add("summon", text, stamina if self.target else None, roll=place or None)
+        if not self.target:
+            self._add("summon", f"{self._source()} finds no room for another: see rules.summon_limit.")
+            return
+        initiative = self.initiative[self.target].total
+        state = f"health {self.event['health']}, stamina {stamina}, initiative {signed(initiative)}"
+        text = f"{self._source()} summons {self.target} at {self._spot()}: {state}."
+        self._add("summon", text, stamina, roll=initiative, place=place)
 
     def _on_revive(self, health: int, *_: int) -> None:
         roll = self.rolls.pop()[1]
