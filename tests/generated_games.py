@@ -16,12 +16,14 @@ import sim
 ENCOUNTER = "scene"
 ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 TRIGGERS = ("targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "damaged", "ally_down", "help_requested")
-MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged")
-AGENTS = ("random", "tactical", "scripted", "random,tactical", "scripted,random")
+MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged", "on_health", "on_down")
+AGENTS = ("random", "tactical", "scripted", "random,tactical", "scripted,random", "casual")
+SEARCH = "search:16"
 CONDITIONS = ("c0", "c1", "c2")
 WEAPONS = ("w0", "w1")
 KINDS = ("damage", "damage", "damage", "apply", "apply", "heal", "stamina", "morale", "seconds", "remove")
-KINDS += ("interrupt", "push", "dash", "check", "clash")
+KINDS += ("interrupt", "push", "dash", "check", "clash", "save", "summon", "revive")
+BRANCHING = ("check", "clash", "save")
 TERRAINS = (
     [],
     [{"x": [6, 40], "y": [-40, 40], "height": 10}],
@@ -63,7 +65,7 @@ def seeded_case(seed):
 class Builder:
     def __init__(self, below):
         self.below = below
-        self.names = []
+        self.names, self.active, self.summons = [], [], ()
 
     def pick(self, *options):
         return options[self.below(len(options))]
@@ -79,7 +81,9 @@ class Builder:
 
     def case(self):
         self.names = [f"s{index}" for index in range(self.pick(2, 4, 6, 8))]
+        self.summons = self.pick((), (), ("m",), ("m", "m:2"), ("m:2", "a"))
         skills = {name: self.skill() for name in self.names}
+        self.active = [name for name in self.names if "passive" not in skills[name]]
         for base, name in zip(self.names[::2], self.names[1::2], strict=True):
             if self.one_in(8) and skills[base].get("tandem") == skills[name].get("tandem"):
                 skills[name]["upgrades_from"] = base
@@ -88,15 +92,17 @@ class Builder:
             "weapons": {name: self.weapon() for name in WEAPONS},
             "armor": {"mail": self.armor()},
             # Labels must exist before a list may name them.
-            "skills": skills | {"labels": {"tags": ["spell", "blade"], "target": "self"}},
+            "skills": skills | {"labels": {"tags": ["spell", "blade", "fire"], "target": "self"}},
             "conditions": {name: self.condition() for name in CONDITIONS},
             "items": {"rock": {"weight": self.pick(5, 1, 9), "notes": ""}, "anvil": {"weight": 55, "notes": ""}},
-            "characters": {name: self.character(skills) for name in "abc"},
+            "characters": {name: self.character(skills) for name in "abcm"},
             "encounters": {ENCOUNTER: self.encounter()},
         }
-        if len(tables["encounters"][ENCOUNTER]["foes"][-1]["who"]) > 1:
-            tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # a crowd's log is long enough
-        return Case(tables, self.pick(*AGENTS, "random"), self.below(100))
+        crowd = len(tables["encounters"][ENCOUNTER]["foes"][-1]["who"]) > 1
+        agent = SEARCH if self.one_in(40) and not crowd else self.pick(*AGENTS, "random")
+        if crowd or agent == SEARCH:
+            tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # crowds and searches are slow enough
+        return Case(tables, agent, self.below(100))
 
     def rules(self):
         return {
@@ -109,6 +115,7 @@ class Builder:
             "over_time_ignores": self.pick("armor", "defense"),
             "self_damage_ignores": self.pick("defense", "armor", "nothing"),
             "reactions_per_round": self.pick("unlimited", "unlimited", 2, 1, "unlimited", 0),
+            "summon_limit": self.pick(2, 1, 3),
             "initiative_tie": self.pick("random", "speed"),
         } | self.maybe(
             4,
@@ -123,11 +130,16 @@ class Builder:
         )
 
     def labels(self):
-        return [self.pick("attack", "spell", "blade", "move", "push", "*", *self.names) for _ in range(self.pick(1, 2))]
+        labels = ("attack", "spell", "blade", "fire", "move", "push", "*", *self.names)
+        return [self.pick(*labels) for _ in range(self.pick(1, 2))]
+
+    def area(self, around=("self", "previous", "target")):
+        options = self.maybe(2, around=around, hits=("enemies", "all", "allies"))
+        return {"radius": self.pick(6, 15, 0, 30)} | options | self.maybe(3, max_targets=("2", "1", "1 + has(c0)"))
 
     def weapon(self):
         return {
-            "damage": self.pick("4", "1d6", "2d4 + bonus(strength)", "1d8 + 1d4", "0", "12"),
+            "damage": self.pick("4", "1d6", "2d4 + bonus(strength)", "1d8 + 1d4", "0", "12", "3 + natural / 10"),
             "stamina": self.pick(5, 0, 9),
             "seconds": self.pick(1, 0.5, 1.5, 0, 3),
         } | self.maybe(
@@ -144,7 +156,10 @@ class Builder:
         modify = self.maybe(
             5,
             defense=(2, -3, "bonus(mind)", "defense"),
-            damage=(2, -2, "1d4"),
+            damage=(2, -2, "1d4", "target.has(c0) + nth"),
+            check=(2, -3, "1d4"),
+            save=(4, "1d6"),
+            stamina_cost=(-2, 3, -20),
             penetration=(2,),
             strength=(3, -2, "dexterity / 2"),
             speed=(4, -3, -20),
@@ -152,43 +167,70 @@ class Builder:
             turn_seconds=(1, -1, 0.5, -4),
         )
         advantage = self.maybe(4, check=(1, -1, 2), damage=(1, -1, 3), initiative=(1, -1))
+        advantage |= self.maybe(6, save=(1, -1), against_me=(-1, 1))
         if advantage and min(advantage.values()) > 0 and self.one_in(3):
             advantage["optional"] = True
-        return {"modify": modify, "advantage": advantage}
+        changes = ("amount / 2", "0", "amount * 2", "amount - 3", "min(amount, distance)")
+        incoming = self.maybe(8, **dict.fromkeys(("fire", "*", "blade", "attack", "s0"), changes))
+        return {"modify": modify, "advantage": advantage, "incoming": incoming}
 
     def armor(self):
         return {"defense": self.pick(2, 5, -2), "weight": 10} | (self.modifiers() if self.one_in(3) else {})
 
     def condition(self):
-        lists = {moment: self.effects() for moment in self.some(MOMENTS, 3)}
-        forbid = {"forbid": self.labels()} if self.one_in(5) else {}
-        return self.modifiers() | lists | forbid | {"stacks": self.pick(1, 2, 3)}
+        condition = self.modifiers() | {moment: self.effects() for moment in self.some(MOMENTS, 3)}
+        for effect in condition.get("on_health", ()):
+            effect["below"] = self.pick(50, 100, 80)
+        if self.one_in(3):
+            condition["modify"].pop("turn_seconds", None)
+            condition["advantage"].pop("initiative", None)
+            condition["only"] = self.labels()
+        if self.active and self.one_in(4):
+            condition["grants"] = [self.pick(*self.active)]
+        ends = ("source.health == 0 or distance > 5", "health_percent < 60", "round > 1", "has(c1)")
+        condition |= self.maybe(5, absorb=("5", "1d6", "source.essence"), must_target=("source",), ends_if=ends)
+        return condition | self.maybe(5, forbid=(self.labels(),)) | {"stacks": self.pick(1, 2, 3)}
 
     def effects(self, kinds=KINDS, words=(), depth=0):
         return [self.effect(kinds, words, depth) for _ in range(self.pick(1, 1, 2, 3 - depth))]
 
     def effect(self, kinds, words, depth):
-        kind = self.pick(*(kind for kind in kinds if depth < 2 or kind not in ("check", "clash")))
+        barred = BRANCHING * (depth >= 2) + ("summon",) * (not self.summons)
+        kind = self.pick(*(kind for kind in kinds if kind not in barred))
         effect = {kind: self.pick(*self.subjects(kind, words))}
         if kind == "damage":
             effect |= self.maybe(5, penetration=("1", "4"), advantage=("1", "-1", "3"), over_time=(True,))
+            effect |= self.maybe(3, tags=(["fire"],))
         elif kind == "apply":
             lasts = [{"until": moment} for moment in ("turn_start", "turn_end", "used")]
             effect |= self.pick({}, {"turns": "1"}, {"turns": "2"}, *lasts)
-        elif kind in ("check", "clash"):
+        elif kind in BRANCHING:
             against = ATTRIBUTES if kind == "clash" else ("10", "target.rating(dexterity)", "distance")
             effect |= {"against": self.pick(*against)} | self.maybe(4, advantage=("1", "-2"))
-            for branch in self.pick(["success"], ["failure"], ["success", "failure"]):
-                effect[branch] = self.effects(kinds, (*words, "margin"), depth + 1)
+            effect |= self.branches(kinds, words, depth)
+        if kind in ("damage", "apply", "push", "stamina") and self.one_in(5) and "margin" not in effect[kind]:
+            saved = self.pick("none", "full", *["half"] * 3 * (kind == "damage"))
+            effect |= {"save": self.pick(*ATTRIBUTES), "against": self.pick("11", "rating(essence)"), "saved": saved}
+            effect |= self.branches(kinds, words, depth) if depth < 2 and self.one_in(4) else {}
         tests = ("target.health_percent < 70", "not target.has(c0)", "has(c1)", "round > 1", "distance <= 5")
-        return effect | self.maybe(6, to=("self",), times=("2", "0", "3", "1 + has(c0)"), **{"if": tests})
+        effect |= self.maybe(6, to=("self",), times=("2", "0", "3", "1 + has(c0)"), **{"if": (*tests, "natural > 9")})
+        if kind not in ("foil", "redirect", "dash") and self.one_in(1 if kind == "revive" and "weapon" in words else 7):
+            effect |= self.area(("self", "target")) if "to" in effect else self.area()
+        return effect
+
+    def branches(self, kinds, words, depth):
+        branches = self.pick(["success"], ["failure"], ["success", "failure"])
+        return {branch: self.effects(kinds, (*words, "margin"), depth + 1) for branch in branches}
 
     def subjects(self, kind, words):
         extra = {"weapon": ("weapon", "weapon", "weapon + 1d4"), "margin": ("abs(margin)", "margin")}
-        amounts = [amount for word in words for amount in extra[word]]
+        amounts = ["12 / nth", "1 + dealt / 2", *(amount for word in words for amount in extra[word])]
         return {
             "damage": ("3", "1d6", "9", "2d6 + bonus(essence)", "0", "3d4 adv 1", "target.health / 2", *amounts),
-            "heal": ("4", "1d6", "max_health"),
+            "heal": ("4", "1d6", "max_health", "dealt"),
+            "summon": self.summons,
+            "revive": ("5", "1d6", "999", "0"),
+            "save": ATTRIBUTES,
             "stamina": ("5", "-8", "1d4", "-99"),
             "morale": ("1", "-1", "5", "-5"),
             "seconds": (0.5, 1, -0.5, -2),
@@ -219,10 +261,12 @@ class Builder:
         elif role == "reaction":
             skill["reaction"] = self.pick(*TRIGGERS, "targeted")
             skill |= self.maybe(6, against=(self.labels(),), also_action=(True,), anytime=(True,))
-            kinds += ("foil",) * 4
-            if skill["reaction"] == "ally_down" and "ally" in skill["target"]:
-                skill["target"] = "self"
+            kinds += ("foil",) * 4 + ("redirect",) * 12 * (skill["reaction"] == "ally_targeted")
         skill["effects"] = self.effects(kinds, ("weapon",))
+        mourns = skill.get("reaction") == "ally_down" and "ally" in skill["target"]
+        if mourns or (role in ("action", "anytime") and self.one_in(8)):
+            skill["target"] = "fallen_ally"
+            skill["effects"].insert(self.pick(0, 1), {"revive": self.pick(*self.subjects("revive", ()))})
         if role != "tandem" and self.one_in(6):
             skill |= self.unusual()
         if role == "tandem" and self.one_in(2):
@@ -231,7 +275,11 @@ class Builder:
         skill |= self.pick({}, {}, {"multitask": True}, after, {"multitask": True, "pause": True}, {}, after)
         if "multitask_after" in skill and self.one_in(4):
             skill["pause"] = True
-        skill |= self.maybe(5, halt=(True,), focus=(True,), cooldown=(1, 2), uses=(1, 2, 0), radius=(6, 15, 0))
+        skill |= self.maybe(5, halt=(True,), focus=(True,), cooldown=(1, 2), uses=(1, 2, 0))
+        if role != "tandem" and "move" not in skill["effects"][0] and self.one_in(4):
+            skill |= self.area()
+            if self.one_in(3):
+                del skill["range"]
         if skill.get("focus") and self.one_in(2):
             skill["seconds"] = self.pick(4, 2.5, 7)
         usable_if = ("not has(c0)", "target.health_percent < 100", "round > 1")
@@ -289,7 +337,7 @@ class Builder:
 
         encounter = {"party": side(), "foes": side(), "distance": self.pick(5, 4, 0, 12, 25)}
         if self.one_in(25):
-            encounter["foes"].append({"who": f"a:{self.pick(6, 14, 6, 14, 56)}"})
+            encounter["foes"].append({"who": f"a:{self.pick(6, 14, 6, 14, 14 if self.summons else 56)}"})
         if self.one_in(3):
             encounter["objects"] = [{"item": "rock", "at": [1, 1]}, {"item": "anvil", "at": [4, -1], "push_dc": 5}]
         return encounter | {"terrain": self.pick([], [], *TERRAINS)} | self.maybe(4, surprised=("party", "foes"))

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from auditor import Violation, audit, audit_tables
 from auditor.starting import MODIFIERS
-from generated_games import AGENTS, ENCOUNTER, MOMENTS, TRIGGERS, Case, cases, seeded_case
+from generated_games import AGENTS, ENCOUNTER, MOMENTS, SEARCH, TRIGGERS, Case, cases, seeded_case
 from hypothesis import given, settings
 
 import sim
@@ -75,18 +75,22 @@ def test_the_games_exercise_every_rule():
         "list": MOMENTS,
         "effect": EFFECT_OPTIONS,
         "activate": ("turn", "reaction", "anytime"),
-        "miss": ("fallen", "range", "foiled", "roll"),
-        "check": ("effect", "to_hit", "focus", "grab"),
+        "miss": ("fallen", "range", "foiled", "roll", "risen"),
+        "check": ("effect", "to_hit", "focus", "grab", "save", "natural"),
         "clash": ("effect", "to_hit"),
         "damage": ("hit", "over_time", "self", "fall"),
         "apply": ("fight_ends", "turns", "turn_start", "turn_end", "used"),
-        "remove": ("removed", "expired", "used"),
+        "remove": ("removed", "expired", "used", "spent", "lapsed"),
+        "area": ("target", "self", "previous"),
+        "saved": ("none", "half", "full"),
+        "summon": ("refused", "again"),
         "lost": ("down", "interrupted", "focus_broken"),
         "move": ("moved", "climbed", "jumped", "pushed", "dashed", "lifted", "thrown"),
         "end": ("win", "loss", "timeout"),
     }
     wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
     wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
+    wanted |= {SEARCH, "incoming", "ward", "modifier granted", "modifier taunted"}
     assert wanted - seen.keys() == set()
 
 
@@ -120,6 +124,9 @@ def find(kind, **columns):
         ("heal", "amount"),
         ("morale", "amount"),
         ("apply", "amount"),
+        ("ward", "amount"),
+        ("summon", "health"),
+        ("revive", "amount"),
         ("move", "z"),
         ("end", "round"),
     ],
@@ -133,7 +140,8 @@ def test_a_wrong_number_is_caught_where_it_stands(kind, column):
 
 
 @pytest.mark.parametrize(
-    "kind", ["turn", "activate", "finish", "damage", "miss", "remove", "lost", "down", "limit", "end_turn", "end"]
+    "kind",
+    ["turn", "activate", "finish", "damage", "miss", "remove", "lost", "down", "limit", "ward", "end_turn", "end"],
 )
 @pytest.mark.parametrize("copies", [0, 2])
 def test_a_missing_or_repeated_event_is_caught(kind, copies):

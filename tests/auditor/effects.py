@@ -2,41 +2,110 @@
 
 from dataclasses import replace
 
-from auditor import checks, dice, harm, movement
+from auditor import areas, arrivals, checks, dice, harm, movement
 from auditor.fight import Trigger
 from auditor.formulas import Pool, evaluate, names
 from auditor.log import TICKS, ticks
 
 
+def words_of(source, target):
+    fight = source.user.fight
+    struck = source.user if target is fight.dealer else target  # in on_damaged, the bearer
+    natural = fight.finishing.naturals.get(struck, 0) if fight.finishing else 0
+    return {"nth": 1, "dealt": fight.dealt, "natural": natural} | source.words
+
+
+def _nth(source):
+    return source.words.get("nth", 1)
+
+
 def value(source, formula, target):
-    words = source.words
+    words = words_of(source, target)
     if names(formula, "weapon"):
-        words = words | {"weapon": evaluate(source.weapon.damage, source.user, target)}
+        words["weapon"] = evaluate(source.weapon.damage, source.user, target, **words)
     return evaluate(formula, source.user, target, **words)
 
 
 def run(fight, source, effects, targets, aim):
-    """`targets` are those not missed. An effect on the user sees `aim`, the skill's target, in its formulas."""
+    """`targets` are those not missed, each with its `nth`. An effect on the user sees `aim` in its formulas."""
+    fight.involved += [source.user, aim]
     for effect in effects:
         if effect.kind in ("move", "jump"):
             fight.seen[f"effect {effect.kind}"] += 1
             if source.user.standing and not source.active.carried:
                 movement.travel(fight, source, source.active)
+                on_health(fight)
+        elif effect.radius is not None:
+            _repeat_for(fight, source, effect, _own_area(fight, source, effect, aim))
         elif effect.to == "self":
             _repeat(fight, source, effect, source.user, aim)
         elif effect.to == "thrown":
-            if aim in targets and source.active.thing in fight.fighters:
+            if source.active.reached.get(source.active.target) and source.active.thing in fight.fighters:
                 _repeat(fight, source, effect, source.active.thing, source.active.thing)
         elif effect.kind != "extra_damage":
-            for target in targets:
-                _repeat(fight, source, effect, target, target)
+            _repeat_for(fight, source, effect, targets)
+    del fight.involved[-2:]
+
+
+def _own_area(fight, source, effect, aim):
+    user, active = source.user, None if source.echo else source.active
+    fight.seen[f"area {effect.around}"] += 1
+    area = areas.members(fight, user, effect, aim, "revive" in _kinds(effect))
+
+    def reached(other):
+        return (other.side == user.side and effect.hits != "all") or areas.reaches(fight, active, other)
+
+    return {other: nth for nth, other in enumerate(area, 1) if not active or reached(other)}
+
+
+def _kinds(effect):
+    """Its own kind, and those of the effects without an area that hang on its roll."""
+    return {effect.kind, *(inner.kind for inner in _nested(effect) if inner.radius is None)}
+
+
+def _nested(effect):
+    return [each for inner in effect.success + effect.failure for each in (inner, *_nested(inner))]
+
+
+def _can_reach(source, effect, subject):
+    if subject.standing:
+        return effect.kind != "revive"
+    lingers = source.mourning and (effect.save or effect.kind in ("remove", "check", "clash"))
+    return lingers or _kinds(effect) & {"summon", "revive"}
+
+
+def _repeat_for(fight, source, effect, targets):
+    for target, nth in targets.items():
+        _repeat(fight, replace(source, words=source.words | {"nth": nth}), effect, target, target)
 
 
 def _repeat(fight, source, effect, subject, target):
     for _ in range(value(source, effect.times, target)):
-        if subject.standing and value(source, effect.when, target):
+        if _can_reach(source, effect, subject) and value(source, effect.when, target):
             fight.seen[f"effect {effect.kind}"] += 1
+            (_save if effect.save else _resolve)(fight, source, effect, subject, target)
+            on_health(fight)
+
+
+def _save(fight, source, effect, subject, target):
+    edge = value(source, effect.advantage, target) if effect.kind == "save" else 0
+    roll = checks.save(fight, source.user, subject, effect.save, value(source, effect.against, subject), edge)
+    if effect.kind != "save":
+        left = (effect.saved or "none") if roll.won else "full"
+        fight.seen[f"saved {left}"] += 1
+        if not (subject.standing or (source.mourning and effect.remove)):
+            pass
+        elif left == "half":
+            _damage(fight, source, effect, subject, target, halved=True)
+        elif left == "full":
             _resolve(fight, source, effect, subject, target)
+        on_health(fight)
+    _branch(fight, source, effect, roll, subject, target)
+
+
+def _branch(fight, source, effect, roll, subject, target):
+    inner = replace(source, words=source.words | {"margin": roll.margin})
+    run(fight, inner, effect.success if roll.won else effect.failure, {subject: _nth(source)}, target)
 
 
 def _resolve(fight, source, effect, subject, target):
@@ -44,6 +113,15 @@ def _resolve(fight, source, effect, subject, target):
     given = getattr(effect, kind)
     if kind == "damage":
         _damage(fight, source, effect, subject, target)
+    elif kind == "summon":
+        newcomers = []
+        for newcomer in arrivals.summon(fight, source, given, subject):
+            newcomers.append(newcomer)
+            for borne in newcomer.conditions.values():
+                harm.fill_ward(fight, newcomer, borne)
+        moment(fight, newcomers, "combat_start", nested=True)
+    elif kind == "revive":
+        arrivals.revive(fight, source, subject, value(source, given, target))
     elif kind in ("heal", "stamina", "morale"):
         _adjust(fight, source, kind, subject, value(source, given, target))
     elif kind == "seconds":
@@ -57,16 +135,13 @@ def _resolve(fight, source, effect, subject, target):
         edge = value(source, effect.advantage, target)
         if kind == "check":
             dc = value(source, effect.against, target)
-            won, margin = checks.check(fight, user, target, given, dc, "effect", edge)
+            roll = checks.check(fight, user, target, given, dc, "effect", edge)
         else:
-            # A reaction aimed at its own user has only one fighter to clash with.
-            trigger = source.active and source.active.trigger
-            rival = trigger.cause if target is user and trigger else target
-            won, margin = checks.clash(fight, user, rival, given, effect.against, "effect", edge)
-        inner = replace(source, words=source.words | {"margin": margin})
-        run(fight, inner, effect.success if won else effect.failure, [subject], target)
-    elif kind == "foil":
-        _foil(fight, source)
+            rival = _rival(source) if target is user else target
+            roll = checks.clash(fight, user, rival, given, effect.against, "effect", edge)
+        _branch(fight, source, effect, roll, subject, target)
+    elif kind in ("foil", "redirect"):
+        _thwart(fight, source, kind)
     elif kind == "interrupt":
         harm.lose(fight, fight.performing(subject), "interrupted")
     elif kind == "lift":
@@ -77,6 +152,16 @@ def _resolve(fight, source, effect, subject, target):
             movement.push(fight, source, target if subject is user else user, subject, feet)
         elif user.standing:
             movement.dash(fight, source, target, feet)
+
+
+def _rival(source):
+    """A skill aimed at its own user clashes with whoever provoked it, or with whoever's condition grants it."""
+    user, active = source.user, source.active
+    if active and active.trigger:
+        return active.trigger.cause
+    granters = active.granters if active else []
+    rival = user.fight.named.get((user.fight.log.leads_to("clash") or {}).get("target"))
+    return rival if rival in granters else next(iter(granters), user)
 
 
 def _adjust(fight, source, kind, subject, pool):
@@ -100,12 +185,18 @@ def _lengthen(fight, source, subject, span):
     fight.take("seconds", source.user, subject, amount=span / TICKS, detail="turn" if now else "next turn")
 
 
-def _foil(fight, source):
+def _thwart(fight, source, kind):
     trigger = source.active.trigger
     in_time = trigger is not None and trigger.active in fight.active
-    if in_time:
+    if in_time and kind == "redirect":
+        aimed = trigger.active.target
+        in_time = source.user.standing and aimed is not None and aimed.side == source.user.side
+    if in_time and kind == "foil":
         trigger.active.foiled = True
-    fight.take("foil", source.user, trigger.cause if trigger else source.user, amount=int(in_time))
+    elif in_time:
+        aimed = trigger.active
+        aimed.shielded, aimed.target = aimed.shielded or aimed.target, source.user
+    fight.take(kind, source.user, trigger.cause if trigger else source.user, amount=int(in_time))
 
 
 def _defense(fight, subject, ignores):
@@ -114,60 +205,115 @@ def _defense(fight, subject, ignores):
     return subject.fact("defense") - (subject.armor_defense() if ignores == "armor" else 0)
 
 
-def _damage(fight, source, effect, subject, target):
-    user, rules, text = source.user, fight.rules, fight.log.next["text"]
-    kind = "over_time" if effect.over_time else "self" if subject is user else "hit"
+def _damage(fight, source, effect, subject, target, halved=False):
+    user = source.user
     weapon = source.weapon if names(effect.damage, "weapon") else None
+    tags = {"*", *effect.tags, *source.tags, *(weapon.tags if weapon else ())}
+    kind = "over_time" if effect.over_time else "self" if subject is user else "hit"
+    with fight.within_skill(None if subject is user else user, tags):
+        total, stopped = _roll_damage(fight, source, effect, subject, target, weapon, kind)
+        amount = max((total // 2 if halved else total) - stopped, fight.rules.minimum_damage * (kind == "hit"))
+        columns = {"detail": kind, "roll": total, "against": stopped, "condition": source.condition}
+        amount = harm.wound(fight, source, subject, amount, tags, **columns)
+        harm.suffer(fight, source, subject, amount)
+        due = _set_off(fight, source, subject, amount, tags) if kind == "hit" else []
+    on_health(fight)
+    if weapon and kind == "hit" and not source.echo:
+        run(fight, replace(source, echo=True, tags=frozenset()), weapon.on_hit, {subject: _nth(source)}, subject)
+    for bearer, other, key, borne in due:
+        echo = harm.Source(bearer, borne.credit, condition=borne.name, echo=True)
+        _run_stacks(fight, echo, borne, key, other, nested=True)
+
+
+def _roll_damage(fight, source, effect, subject, target, weapon, kind):
+    """The total, and how much of it defense stops."""
+    user, rules, text = source.user, fight.rules, fight.log.next["text"]
     pool, edge = value(source, effect.damage, target), value(source, effect.advantage, target)
     penetration = value(source, effect.penetration, target)
     penetration += value(source, weapon.penetration, target) if weapon else 0
     if kind == "hit":
-        pool += user.modified("damage")
-        if fight.finishing and fight.finishing.extra:
+        pool += user.modified("damage", subject, **words_of(source, subject))
+        if fight.finishing and fight.finishing.extra and not source.condition:
             fight.seen["effect extra_damage"] += 1
             pool, fight.finishing.extra = pool + fight.finishing.extra, 0
-        penetration += user.modified("penetration")
-        edge = checks.advantage(user, "damage", edge + (pool + Pool()).advantage, text) - (pool + Pool()).advantage
+        penetration += user.modified("penetration", subject, **words_of(source, subject))
+        edge = checks.advantage(user, ["damage"], edge + (pool + Pool()).advantage, text) - (pool + Pool()).advantage
     ignores = {"over_time": rules.over_time_ignores, "self": rules.self_damage_ignores}.get(kind)
     defense = _defense(fight, subject, ignores)
-    stopped = defense if defense < 0 else max(0, defense - penetration)
-    total = dice.total(fight, text, pool, edge)
-    amount = max(total - stopped, rules.minimum_damage if kind == "hit" else 0)
-    harm.wound(fight, source, subject, amount, detail=kind, roll=total, against=stopped, condition=source.condition)
-    harm.suffer(fight, source, subject, amount)
-    if kind == "hit":
-        _after_hit(fight, source, subject, weapon, amount)
+    return dice.total(fight, text, pool, edge), defense if defense < 0 else max(0, defense - penetration)
 
 
-def _after_hit(fight, source, subject, weapon, amount):
+def _set_off(fight, source, subject, amount, tags):
+    """What a hit triggers and uses up. Gives the conditions' lists that are due."""
     user, hurt = source.user, amount and subject.standing
     trigger = Trigger(("damaged",), user, subject, source.active)
     if hurt and not source.condition and subject.side != user.side and trigger not in fight.triggers:
         fight.triggers.append(trigger)
     lists = [(user, subject, "on_hit")] * user.standing + [(subject, user, "on_damaged")] * bool(hurt)
     due = [] if source.echo else in_order(lists)
-    checks.use_up(fight, user, "damage", {"damage", "penetration"}, ["on_hit"] * (not source.echo))
-    checks.use_up(fight, subject, None, {"defense"}, ["on_damaged"] * bool(amount and not source.echo))
-    if weapon and not source.echo:
-        run(fight, replace(source, echo=True), weapon.on_hit, [subject], subject)
-    for bearer, other, moment, borne in due:
-        run_stacks(fight, harm.Source(bearer, borne.credit, condition=borne.name, echo=True), borne, moment, other)
+    checks.use_up(fight, user, ["damage"], {"damage", "penetration"}, ["on_hit"] * (not source.echo))
+    checks.use_up(fight, subject, (), {"defense"}, ["on_damaged"] * bool(amount and not source.echo), tags)
+    return due
 
 
 def in_order(lists):
     """The conditions with something to do at one instant, as they are then, by appliers' initiative and by age."""
     due = [
-        (bearer, other, moment, replace(borne))
-        for bearer, other, moment in lists
+        (bearer, other, key, replace(borne))
+        for bearer, other, key in lists
         for borne in bearer.conditions.values()
-        if getattr(borne.data, moment)
+        if getattr(borne.data, key) and (key not in ("on_hit", "on_damaged") or bearer.holds(borne.data, key))
     ]
     return sorted(due, key=lambda entry: (entry[3].applier.place, entry[3].began))
 
 
-def run_stacks(fight, source, borne, moment, target):
+def _run_stacks(fight, source, borne, key, target, nested, effects=None):
     for _ in range(borne.stacks):
-        fight.seen[f"list {moment}"] += 1
-        run(fight, source, getattr(borne.data, moment), [target], target)
-        if not source.echo:
-            fight.judge()
+        fight.seen[f"list {key}"] += 1
+        if not nested:
+            fight.dealer, fight.dealt = source.user, 0
+        run(fight, source, effects or getattr(borne.data, key), {target: 1}, target)
+        if not nested:
+            mourn(fight)
+            settle(fight)
+
+
+def _own_list(borne, key):
+    return harm.Source(borne.applier, borne.credit, condition=borne.name, mourning=key == "on_down")
+
+
+def moment(fight, bearers, key, nested=False):
+    """A nested list runs inside another, so the fight is not judged after it."""
+    for bearer, _, _, borne in in_order([(bearer, bearer, key) for bearer in bearers]):
+        if bearer.standing and borne.name in bearer.conditions:
+            _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested)
+
+
+def on_health(fight):
+    hurt, fight.hurt, due = fight.hurt, set(), []
+    for bearer, _, key, borne in in_order([(one, one, "on_health") for one in hurt if one.standing]):
+        for index, effect in enumerate(borne.data.on_health):
+            if index not in borne.crossed and 100 * bearer.health < effect.below * bearer.max_health:
+                borne.crossed.add(index)
+                due.append((_own_list(borne, key), borne, key, bearer, True, [effect]))
+    for entry in due:
+        _run_stacks(fight, *entry)
+
+
+def mourn(fight):
+    """The fallen's on_down lists, one fighter at a time. A fighter's falls count toward the activation limit."""
+    while fight.fallen:
+        bearer = min(fight.fallen, key=lambda one: one.place)
+        fight.fallen.remove(bearer)
+        fight.falls[bearer] += 1
+        due = in_order([(bearer, bearer, "on_down")]) if fight.falls[bearer] <= fight.rules.activation_limit else []
+        if due:
+            fight.dealer, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
+        for _, _, key, borne in due:
+            _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested=True)
+
+
+def settle(fight):
+    """What follows each skill and triggered list."""
+    harm.lapse(fight)
+    fight.judge()

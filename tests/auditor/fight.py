@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -39,6 +40,10 @@ class Active:
     climbs: bool = False
     jump_feet: int | None = None
     move_feet: int = 0
+    granters: list = field(default_factory=list)
+    shielded: Fighter | None = None  # the ally that it was aimed at before a redirect
+    reached: dict = field(default_factory=dict)
+    naturals: dict = field(default_factory=dict)
     leaves: list = field(default_factory=list)  # the spots of those who reacted to this Move
 
     @property
@@ -78,6 +83,10 @@ class Fight:
         self.owner = self.finishing = None
         self.ending = self.asked_for_lift = False
         self.active, self.triggers = [], []
+        self.fallen, self.falls = set(), Counter()  # those not yet mourned, and the falls of this turn
+        self.using, self.hurt = (None, set()), set()
+        self.involved = []  # the users and targets of the lists at work
+        self.dealer, self.dealt = None, 0  # of the skill or outermost list at hand
         self.declined, self.guesses = declined, []
         agents = agent.split(",")
         self.scripted = {side for side, name in (("party", agents[0]), ("foes", agents[-1])) if name == "scripted"}
@@ -98,10 +107,11 @@ class Fight:
                 name, _, number = placement.who.partition(":")
                 members += [(side, name, placement.at)] * int(number or 1)
         namesakes, in_line = Counter(name for _, name, _ in members), Counter(side for side, _, at in members if not at)
-        seen, fighters = Counter(), []
+        # One that may yet be summoned makes its namesake "a 1".
+        seen, fighters, logged = Counter(), [], {event["fighter"] for event in self.log.events}
         for side, name, at in members:
             seen[name] += 1
-            label = f"{name} {seen[name]}" if namesakes[name] > 1 else name
+            label = f"{name} {seen[name]}" if namesakes[name] > 1 or name not in logged else name
             fighters.append(Fighter(self, self.data.characters[name], label, side))
             x, y = at or (encounter.distance * (side == "foes"), 5 * (seen[side] - (in_line[side] - 1) / 2))
             seen[side] += not at
@@ -124,6 +134,13 @@ class Fight:
         self.log.require(ticks(event["time"]) == self.clock, f"the clock stands at {self.clock} ticks")
         self.log.require(math.dist(spot_of(event), subject.spot) < 1e-6, f"{subject.label} is at {subject.spot}")
         return event
+
+    @contextmanager
+    def within_skill(self, user, labels):
+        """Says whose skill, and which, `only` is held against."""
+        outer, self.using = self.using, (user, labels)
+        yield
+        self.using = outer
 
     def guess(self):
         """True, unless this reading of the log has been told to go the other way here."""

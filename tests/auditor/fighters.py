@@ -1,7 +1,7 @@
 """The auditor's own picture of a fighter, built from the game's data."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from auditor.formulas import evaluate
 from auditor.ground import bearing
@@ -22,15 +22,28 @@ class Borne:
     turns: int = 0  # the number of the bearer's turn in which it runs out
     innate: int = 0  # stacks from passive skills
     innate_credit: tuple = None
+    ward: int = 0
+    crossed: set = field(default_factory=set)  # the entries of on_health that have run
+
+
+# With `only`, these hold against the others' use of the skills listed, and all else for the bearer's own.
+_GUARDS = ("defense", "save", "against_me", "incoming", "absorb", "on_damaged")
 
 
 class Fighter:
     def __init__(self, fight, character, label, side):
-        data = fight.data
         self.fight, self.character, self.label, self.side = fight, character, label, side
         self.own = character.model_extra
+        self.summoned, self.place, self.initiative = False, None, None
+        self.activated, self.damage_by_skill, self.limited, self.totals = Counter(), Counter(), Counter(), Counter()
+        self.turns = self.turns_ended = self.activations = self.reactions = 0
+        self.refresh()
+
+    def refresh(self):
+        """As new, but for its figures: a summons may fill the place of one that fell."""
+        data, character = self.fight.data, self.character
         self.conditions = {}
-        self.spot = self.facing = self.watching = self.place = None
+        self.spot = self.facing = self.watching = None
         self.facing_known = True
         self.morale = max(-data.rules.morale_limit, min(data.rules.morale_limit, character.morale))
         self.max_health, self.max_stamina = self.rule("health", True), self.rule("stamina", True)
@@ -39,7 +52,7 @@ class Fighter:
 
         learned = [name for name, skill in data.skills.items() if skill.combat_action] + character.skills
         replaced = {data.skills[name].upgrades_from for name in learned}
-        self.skills = [name for name in learned if name not in replaced]
+        self.known = [name for name in learned if name not in replaced]
         heaviest = self.rule("two_hand_limit", True)
         self.weapons = [name for name in character.weapons if character.npc or data.weapons[name].weight <= heaviest]
         self.weapons = self.weapons or [data.rules.unarmed_weapon]
@@ -47,9 +60,29 @@ class Fighter:
         if not character.npc and self.load() > self.rule("carry_limit", True):
             self.bag.clear()
 
-        self.turns = self.turns_ended = self.banked_ticks = self.activations = self.reactions = 0
+        self.banked_ticks = 0
         self.ready_after = Counter()  # the number of the own turn at whose end a skill's cooldown is over
-        self.uses, self.damage_by_skill, self.limited, self.totals = Counter(), Counter(), Counter(), Counter()
+        self.uses = Counter()
+
+    def enter(self):
+        fight = self.fight
+        for skill in self.known:
+            if name := fight.data.skills[skill].passive:
+                borne = Borne(name, fight.data.conditions[name], self, (self, skill), next(fight.serial), 0)
+                borne = self.conditions.setdefault(name, borne)
+                borne.credit = (self, skill)
+                borne.stacks = min(borne.data.stacks, borne.stacks + 1)
+                borne.innate, borne.innate_credit = borne.stacks, borne.credit
+        self.stamina = min(self.max_stamina, self.rule("starting_stamina"))
+
+    @property
+    def skills(self):
+        return self.known + [name for borne in self.conditions.values() for name in borne.data.grants]
+
+    def taunter(self):
+        taunts = [borne for borne in self.conditions.values() if borne.data.must_target and borne.applier.standing]
+        taunts = [borne for borne in taunts if borne.applier.side != self.side]
+        return max(taunts, key=lambda borne: borne.began).applier if taunts else None
 
     @property
     def standing(self):
@@ -68,16 +101,25 @@ class Fighter:
     def stacks(self, name):
         return self.conditions[name].stacks if name in self.conditions else 0
 
-    def modifiers(self):
-        """Armor, and each condition once for every stack."""
-        return self.armor + [borne.data for borne in self.conditions.values() for _ in range(borne.stacks)]
+    def holds(self, entry, key):
+        """Whether `only` lets that part of a condition count just now."""
+        user, labels = self.fight.using
+        only = getattr(entry, "only", None)
+        return not only or (bool(labels.intersection(only)) and (key in _GUARDS) != (user is self))
 
-    def modified(self, key):
-        formulas = [entry.modify[key] for entry in self.modifiers() if key in entry.modify]
-        return sum(evaluate(formula, self, plain=True) for formula in formulas)
+    def modifiers(self, key):
+        """Armor, and each condition once for every stack, with whoever it comes from."""
+        held = [borne for borne in self.conditions.values() if self.holds(borne.data, key)]
+        return [(armor, self) for armor in self.armor] + [
+            (borne.data, borne.applier) for borne in held for _ in range(borne.stacks)
+        ]
+
+    def modified(self, key, target=None, **words):
+        entries = [(entry.modify[key], source) for entry, source in self.modifiers(key) if key in entry.modify]
+        return sum(evaluate(formula, self, target, True, source, **words) for formula, source in entries)
 
     def turn_ticks(self):
-        spans = [entry.modify.get("turn_seconds", 0) for entry in self.modifiers()]
+        spans = [entry.modify.get("turn_seconds", 0) for entry, _ in self.modifiers("turn_seconds")]
         return sum(ticks(float(span)) for span in [self.fight.rules.turn_seconds, *spans])
 
     def worn_defense(self):

@@ -39,14 +39,14 @@ class Pool:
 @cache
 def _parse(text):
     text = re.sub(rf"{_OPERAND}d{_OPERAND}(?: adv (\d+))?", r"dice(\1, \2, \3)", text)
-    return ast.parse(text, mode="eval").body
+    return ast.parse(text.replace("if(", "choose("), mode="eval").body
 
 
 def names(text, word):
     return bool(re.search(rf"\b{word}\b", str(text)))
 
 
-def evaluate(text, user, target=None, plain=False, **words):
+def evaluate(text, user, target=None, plain=False, source=None, **words):
     """A whole number, or a Pool. With `plain`, conditions modify nothing."""
 
     def value(node, who):
@@ -55,16 +55,16 @@ def evaluate(text, user, target=None, plain=False, **words):
                 return number
             case ast.Name(name):
                 return words[name] if name in words else fact(name, who)
-            case ast.Attribute(_, name):
-                return fact(name, target)
+            case ast.Attribute(ast.Name(owner), name):
+                return fact(name, source if owner == "source" else target)
             case ast.UnaryOp(op, operand):
                 return int(_OPERATORS[type(op)](value(operand, who)))
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
                 return _OPERATORS[type(op)](value(left, who), value(right, who)) + 0
             case ast.BoolOp(op, parts):
                 return int((any if isinstance(op, ast.Or) else all)(value(part, who) for part in parts))
-            case ast.Call(ast.Attribute(_, name), arguments):
-                return call(name, arguments, target)
+            case ast.Call(ast.Attribute(ast.Name(owner), name), arguments):
+                return call(name, arguments, source if owner == "source" else target)
             case ast.Call(ast.Name(name), arguments):
                 return call(name, arguments, who)
         raise NotImplementedError(text)
@@ -72,6 +72,8 @@ def evaluate(text, user, target=None, plain=False, **words):
     def call(name, arguments, who):
         if name == "has":
             return who.stacks(arguments[0].id)
+        if name == "choose":
+            return value(arguments[1 if value(arguments[0], who) else 2], who)
         if name == "ceil":
             return -(-value(arguments[0].left, who) // value(arguments[0].right, who))
         values = [value(argument, who) for argument in arguments]

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from auditor import checks
+from auditor import checks, dice
 from auditor.fight import Trigger
 from auditor.fighters import Borne
+from auditor.formulas import evaluate
 
 
 @dataclass
@@ -15,9 +16,11 @@ class Source:
     credit: tuple  # a skill, as (its owner, its name)
     active: object = None
     condition: str | None = None
+    mourning: bool = False  # an on_down list
     echo: bool = False  # an on_hit or on_damaged list
     words: dict = field(default_factory=dict)
     weapon: object = None
+    tags: frozenset = frozenset()  # what its skill lends to damage
 
 
 def lose(fight, skills, why):
@@ -30,15 +33,30 @@ def break_focus(fight, fighter):
     lose(fight, [active for active in fight.performing(fighter) if active.data.focus], "focus_broken")
 
 
-def wound(fight, source, target, amount, **columns):
-    user, lost = source.user, min(amount, target.health)
+def wound(fight, source, target, amount, tags=(), **columns):
+    """Gives the damage that got past resistances and wards."""
+    user = source.user
+    for entry, applier in target.modifiers("incoming"):
+        for tag, formula in entry.incoming.items():
+            if amount and (tag == "*" or tag in tags):
+                fight.seen["incoming"] += 1
+                amount = max(0, evaluate(formula, target, user, source=applier, amount=amount))
+    for borne in target.conditions.values():
+        if amount and borne.ward and target.holds(borne.data, "absorb"):
+            taken = min(amount, borne.ward)
+            amount, borne.ward = amount - taken, borne.ward - taken
+    lost = min(amount, target.health)
     target.health -= lost
     fight.take("damage", user, target, amount=lost, **columns)
+    spent = [name for name, borne in target.conditions.items() if borne.data.absorb != "0" and not borne.ward]
+    remove_all(fight, target, spent, "spent")
+    fight.dealt += lost * (user is fight.dealer and user.side != target.side)
     target.totals["damage_taken"] += lost
     owner, skill = source.credit
     if owner.side != target.side:
         owner.totals.update(damage_dealt=lost, overkill=amount - lost)
         owner.damage_by_skill[skill] += lost
+    return amount
 
 
 def suffer(fight, source, target, amount):
@@ -46,11 +64,14 @@ def suffer(fight, source, target, amount):
     if not target.standing:
         fight.take("down", target)
         lose(fight, fight.performing(target), "down")
+        fight.fallen.add(target)
         fight.triggers.append(Trigger(("ally_down",), source.user, target, fight.finishing))
     elif amount and any(active.data.focus for active in fight.performing(target)):
         dc = target.rule("focus_dc", damage=amount)
-        if not checks.check(fight, target, target, fight.rules.focus_attribute, dc, "focus")[0]:
+        if not checks.check(fight, target, target, fight.rules.focus_attribute, dc, "focus").won:
             break_focus(fight, target)
+    if amount:
+        fight.hurt.add(target)
 
 
 def apply(fight, source, target, name, until="fight_ends", turns=0):
@@ -64,8 +85,39 @@ def apply(fight, source, target, name, until="fight_ends", turns=0):
             until, target.turns + turns
         )
     fight.take("apply", source.user, target, condition=name, amount=borne.stacks, detail=borne.until)
+    fill_ward(fight, target, borne)
     if name == fight.rules.fall_condition:
         break_focus(fight, target)
+
+
+def fill_ward(fight, bearer, borne):
+    if borne.data.absorb != "0":
+        pool = evaluate(borne.data.absorb, bearer, borne.applier, source=borne.applier)
+        each = dice.total(fight, fight.log.next["text"], pool)
+        borne.ward = max(borne.ward, each * borne.innate, min(borne.ward + each, each * borne.stacks))
+        fight.take("ward", borne.applier, bearer, condition=borne.name, amount=borne.ward)
+
+
+def lapse(fight):
+    """Ends each condition whose ends_if holds, in the order that the log gives."""
+    while over := [
+        (bearer.label, name)
+        for bearer in fight.order
+        for name, borne in bearer.conditions.items()
+        if borne.stacks > borne.innate and evaluate(borne.data.ends_if, bearer, borne.applier, source=borne.applier)
+    ]:
+        shown = fight.log.next["fighter"], fight.log.next["condition"]
+        label, name = shown if shown in over else over[0]
+        remove(fight, fight.named[label], name, "lapsed")
+
+
+def remove_all(fight, target, names, why):
+    """Nothing can happen between two that end together, so their order is free."""
+    names = {name for name in names if target.conditions[name].stacks > target.conditions[name].innate}
+    while names:
+        name = fight.log.next["condition"] if fight.log.next["condition"] in names else min(names)
+        remove(fight, target, name, why)
+        names.remove(name)
 
 
 def remove(fight, target, name, why):

@@ -6,6 +6,8 @@ from auditor.log import ticks
 
 
 def reach(fight, skill, weapon):
+    if skill.around == "self" and "range" not in skill.model_fields_set:
+        return skill.radius
     feet = weapon.range if skill.range == "weapon" else skill.range
     return fight.rules.melee_range if feet == "melee" else feet
 
@@ -16,7 +18,12 @@ def lineage(fight, name):
 
 def labels(fight, name, weapon):
     """What `against`, `hosts` and `forbid` may call a skill."""
-    return {"*", *lineage(fight, name), *fight.data.skills[name].tags, *(weapon.tags if weapon else ())}
+    skill = fight.data.skills[name]
+    return {"*", *lineage(fight, name), *skill.tags, *_damage_tags(skill.effects), *(weapon.tags if weapon else ())}
+
+
+def _damage_tags(effects):
+    return [tag for effect in effects for tag in (*effect.tags, *_damage_tags(effect.success + effect.failure))]
 
 
 def needs_weapon(skill):
@@ -33,10 +40,12 @@ def _names_weapon(effects):
     return any(names(effect.damage, "weapon") or _names_weapon(effect.success + effect.failure) for effect in effects)
 
 
-def cost(skill, weapon):
+def cost(fight, user, name, weapon):
     """Stamina and ticks."""
-    stamina = weapon.stamina if skill.stamina == "weapon" else skill.stamina
-    return stamina, ticks(weapon.seconds if skill.seconds == "weapon" else skill.seconds)
+    skill = fight.data.skills[name]
+    with fight.within_skill(user, labels(fight, name, weapon)):
+        stamina = (weapon.stamina if skill.stamina == "weapon" else skill.stamina) + user.modified("stamina_cost")
+    return max(0, stamina), ticks(weapon.seconds if skill.seconds == "weapon" else skill.seconds)
 
 
 def fault(fight, active):
@@ -59,7 +68,9 @@ def unavailable(fight, active, name):
         return f"{name} is forbidden"
     if any(name in (other.name, *dict(other.tandems)) for other in fight.performing(user)):
         return f"it is performing {name} already"
-    if not evaluate(skill.usable_if, user, active.target or user):
+    with fight.within_skill(user, own):
+        usable = evaluate(skill.usable_if, user, active.target or user)
+    if not usable:
         return f"the usable_if of {name} is false"
     if skill.weight_limit and not skill.throws and not user.character.npc:
         return f"too heavy for {name}" if weapon.weight > user.rule(f"{skill.weight_limit}_limit", True) else None
@@ -81,13 +92,15 @@ def misaimed(fight, active):
     user, skill, target = active.user, active.data, active.target
     if skill.travel or (skill.on_object and not target):
         return "it takes no target" if target else None
-    if not (target and target.standing):
-        return "it needs a standing target"
+    if not target or target.standing == (skill.target == "fallen_ally"):
+        return "it needs a standing target, or for a revival a fallen one"
     ally = target.side == user.side
-    if not {"enemy": not ally, "ally": ally, "other_ally": ally and target is not user, "self": target is user}[
-        skill.target
-    ]:
+    if not {"enemy": not ally, "other_ally": ally and target is not user, "self": target is user}.get(
+        skill.target, ally
+    ):
         return f"its target must be {skill.target}"
+    if not ally and user.taunter() not in (None, target):
+        return "it is taunted by another"
     return None if within(user.spot, target.spot, reach(fight, skill, active.weapon)) else "its target is out of range"
 
 
@@ -138,4 +151,4 @@ def answers(fight, trigger, user, skill, target):
         return applies and target is cause
     if skill.target == "self":
         return applies and target is user
-    return applies and target is (concerned if kind in ("ally_targeted", "help_requested") else user)
+    return applies and target is (concerned if kind in ("ally_targeted", "help_requested", "ally_down") else user)

@@ -41,6 +41,11 @@ class Log:
     def shows(self, kind, **columns):
         return self.next["event"] == kind and all(self.next[key] == value for key, value in columns.items())
 
+    def leads_to(self, kind, **columns):
+        """The event after any dice that are told apart from it, if it is such a one."""
+        event = next((event for event in self.ahead(9) if event["event"] != "roll"), {})
+        return event if (columns | {"event": kind}).items() <= event.items() else None
+
     def take(self, kind, **columns):
         if not self.shows(kind, **columns):
             found = {key: self.next[key] for key in columns if self.next[key] != columns[key]}

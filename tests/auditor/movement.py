@@ -34,7 +34,7 @@ def fall(fight, source, fighter, feet):
     if _hurts(fighter, feet):
         fight.take("fall", fighter, amount=feet)
         amount = dice.total(fight, fight.log.next["text"], fighter.rule("fall_damage", feet=int(feet)))
-        harm.wound(fight, source, fighter, amount, detail="fall", roll=amount, against=0)
+        amount = harm.wound(fight, source, fighter, amount, detail="fall", roll=amount, against=0)
         harm.suffer(fight, source, fighter, amount)
         if fighter.standing:
             harm.apply(fight, source, fighter, fight.rules.fall_condition)
@@ -100,10 +100,9 @@ def push(fight, source, pusher, mover, feet):
     way = _line(fight, pusher, mover, feet, mover)
     feet = feet if feet > 0 else _closing(fight, pusher, mover, -feet)
     went, height, at_edge = fight.ground.slide(mover.spot, way, feet, 0) if way else (0, mover.spot[2], False)
-    if at_edge or (fight.log.shows("check", detail="grab") and pusher.heading() is None):
-        held, _ = checks.check(fight, mover, mover, fight.rules.grab_attribute, mover.rule("ledge_dc"), "grab")
-        if not held:
-            went, height, _ = fight.ground.slide(mover.spot, way, feet, math.inf)
+    grabs = at_edge or (fight.log.leads_to("check", detail="grab") and pusher.heading() is None)
+    if grabs and not checks.check(fight, mover, mover, fight.rules.grab_attribute, mover.rule("ledge_dc"), "grab").won:
+        went, height, _ = fight.ground.slide(mover.spot, way, feet, math.inf)
     origin = _slid(fight, source, mover, "pushed", way or (0, 0), went, height)
     harm.break_focus(fight, mover)
     fall(fight, source, mover, origin[2] - height)

@@ -14,7 +14,8 @@ def hold_to_list(fight, fighter, chosen, decision, trigger=None):
     if fighter.side not in fight.scripted or fighter.character.priority is None:
         return
     for entry in fighter.character.priority:
-        name = next((name for name in fighter.skills if entry.use in legality.lineage(fight, name)), None)
+        names = [name for name in fighter.skills if entry.use in legality.lineage(fight, name)]
+        name = chosen if chosen in names else next(iter(names), None)
         # A listed Move may begin with a jump, where the route calls for one.
         if name and (name == chosen or (chosen == "jump" and fight.data.skills[name].travel)):
             return
@@ -42,7 +43,7 @@ def _surely_legal(fight, user, entry, name, decision, trigger):
         return False
     for weapon in user.weapons if legality.needs_weapon(skill) else [None]:
         weapon = fight.data.weapons.get(weapon)
-        stamina, length = legality.cost(skill, weapon)
+        stamina, length = legality.cost(fight, user, name, weapon)
         for target in [user] if entry.on == "self" else fight.fighters:
             active = Active(user, name, skill, target, weapon, set(), 0, length)
             answers = not trigger or legality.answers(fight, trigger, user, skill, target)

@@ -1,13 +1,13 @@
 """Reads one activation from the log, holds it to the rules, and pays for it."""
 
-from auditor import legality
+from auditor import harm, legality
 from auditor.fight import Active
 from auditor.formulas import evaluate
 from auditor.ground import bearing, within
 from auditor.log import ticks
 
 MODIFIERS = ("multitask", "multitask_after", "pause", "tandem", "halt", "anytime", "focus", "cooldown", "uses")
-MODIFIERS += ("radius", "against", "hosts", "upgrades_from")
+MODIFIERS += ("radius", "hits", "max_targets", "against", "hosts", "upgrades_from")
 
 
 def start(fight, trigger=None):
@@ -18,6 +18,8 @@ def start(fight, trigger=None):
     target = fight.named.get(event["target"])
     active = Active(user, name, skill, target, weapon, labels, next(fight.serial), ticks(event["seconds"]))
     active.trigger, active.origin = trigger, user.spot
+    if name not in user.known:
+        active.granters = [borne.applier for borne in user.conditions.values() if name in borne.data.grants]
 
     user.stamina -= event["amount"]
     fight.take("activate", user, target)
@@ -36,9 +38,13 @@ def start(fight, trigger=None):
 
     for part, data in [(name, skill), *active.tandems]:
         user.uses[part] += 1
+        user.activated[part] += 1
         if data.cooldown:
             user.ready_after[part] = user.turns + data.cooldown
         fight.seen.update(f"modifier {key}" for key in MODIFIERS if getattr(data, key))
+    fight.seen["modifier granted"] += name not in user.known
+    fight.seen["modifier taunted"] += bool(target) and target is user.taunter()
+    _use_discounts(fight, active)
     user.activations += 1
     if user.activations == fight.rules.activation_limit:
         user.limited[name] += 1
@@ -47,8 +53,24 @@ def start(fight, trigger=None):
         user.watching = target
     if skill.throws or (skill.on_object and not target):
         _take_hold(fight, active)
-    _set_out(fight, active)
+    with fight.within_skill(user, labels):
+        _set_out(fight, active)
     return active
+
+
+def _use_discounts(fight, active):
+    user = active.user
+    parts = [legality.labels(fight, name, legality.weapon_for(fight, active, skill)) for name, skill in active.tandems]
+    for labels in (active.labels, *parts):
+        used = [name for name, borne in user.conditions.items() if _is_mere_discount(borne, labels)]
+        harm.remove_all(fight, user, used, "used")
+
+
+def _is_mere_discount(borne, labels):
+    data, edges = borne.data, borne.data.advantage.model_dump(exclude={"optional", "notes"})
+    more = any(edges.values()) or data.incoming or data.absorb != "0" or data.on_hit or data.on_damaged
+    paid = not data.only or labels.intersection(data.only)
+    return borne.until == "used" and data.modify.keys() == {"stamina_cost"} and paid and not more
 
 
 def _add_tandem(fight, active, name):
@@ -67,10 +89,10 @@ def _carrier(fight, active):
 
 
 def _price(fight, active, paid):
-    stamina, length = legality.cost(active.data, active.weapon)
+    stamina, length = legality.cost(fight, active.user, active.name, active.weapon)
     length = 0 if _carrier(fight, active) else length
-    for _, skill in active.tandems:
-        more = legality.cost(skill, legality.weapon_for(fight, active, skill))
+    for name, skill in active.tandems:
+        more = legality.cost(fight, active.user, name, legality.weapon_for(fight, active, skill))
         stamina, length = stamina + more[0], length + more[1]
     active.climbs = active.data.travel == "move" and paid > stamina
     if active.climbs:

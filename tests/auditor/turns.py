@@ -2,7 +2,6 @@
 
 from auditor import checks, clock, dice, effects, harm
 from auditor.fight import Fight, Over, Trigger
-from auditor.fighters import Borne
 from auditor.log import TICKS, Violation, ticks
 from auditor.priorities import hold_to_list
 
@@ -35,14 +34,16 @@ def audit(game, encounter, events, agent):
 def _play(fight):
     _begin(fight)
     try:
-        _moment(fight, fight.order, "combat_start")
+        for fighter in list(fight.order):
+            effects.moment(fight, [fighter], "combat_start")
         while fight.round < fight.rules.max_rounds:
             fight.round += 1
             for fighter in fight.order:
                 fighter.reactions = 0
-            for fighter in fight.order:
-                if fighter.standing:
-                    _turn(fight, fighter)
+            place = 0
+            while fighter := next((one for one in fight.order if one.place > place and one.standing), None):
+                _turn(fight, fighter)
+                place = fighter.place
         fight.outcome = "timeout"
     except Over:
         sides = {fighter.side for fighter in fight.fighters if fighter.standing}
@@ -54,46 +55,31 @@ def _play(fight):
 def _begin(fight):
     log = fight.log
     for fighter in fight.fighters:
-        for skill in fighter.skills:
-            if name := fight.data.skills[skill].passive:
-                borne = Borne(name, fight.data.conditions[name], fighter, (fighter, skill), next(fight.serial), 0)
-                borne = fighter.conditions.setdefault(name, borne)
-                borne.credit = (fighter, skill)
-                borne.stacks = min(borne.data.stacks, borne.stacks + 1)
-                borne.innate, borne.innate_credit = borne.stacks, borne.credit
-        fighter.stamina = min(fighter.max_stamina, fighter.rule("starting_stamina"))
+        fighter.enter()
     ranks = []
-    for place in range(len(fight.fighters)):
+    for _ in fight.fighters:
         fighter, text = fight.named.get(log.next["fighter"]), log.next["text"]
         if fighter is None or fighter in fight.order:
             log.fail("everyone rolls initiative once")
-        edge = checks.advantage(fighter, "initiative", -(fight.encounter.surprised == fighter.side), text)
+        edge = checks.advantage(fighter, ["initiative"], -(fight.encounter.surprised == fighter.side), text)
         total = dice.total(fight, text, fighter.rule("initiative"), edge)
-        fight.take("initiative", fighter, amount=total)
-        fighter.place = place
+        fighter.place, fighter.initiative = fight.take("initiative", fighter, amount=total)["place"], total
         fight.order.append(fighter)
         ranks.append((total, fighter.fact("speed") if fight.rules.initiative_tie == "speed" else 0))
         log.require(ranks == sorted(ranks, reverse=True), "the highest initiative goes first")
-
-
-def _moment(fight, bearers, moment):
-    for bearer, _, _, borne in effects.in_order([(bearer, bearer, moment) for bearer in bearers]):
-        if bearer.standing and borne.name in bearer.conditions:
-            source = harm.Source(borne.applier, borne.credit, condition=borne.name)
-            effects.run_stacks(fight, source, borne, moment, bearer)
+    for fighter in fight.fighters:
+        for borne in fighter.conditions.values():
+            harm.fill_ward(fight, fighter, borne)
 
 
 def _own_moment(fight, fighter, moment):
-    _moment(fight, [fighter], moment)
+    effects.moment(fight, [fighter], moment)
     lasts, turn = (
         (("turn_start",), fighter.turns) if moment == "turn_start" else (("turn_end", "turns"), fighter.turns_ended)
     )
     over = {name for name, borne in fighter.conditions.items() if borne.until in lasts and borne.turns <= turn}
-    while over and fighter.standing:
-        # Nothing can happen between two that expire together, so their order is free.
-        name = fight.log.next["condition"] if fight.log.next["condition"] in over else min(over)
-        harm.remove(fight, fighter, name, "expired")
-        over.remove(name)
+    harm.remove_all(fight, fighter, over if fighter.standing else (), "expired")
+    harm.lapse(fight)
     clock.offer_triggers(fight)
 
 
@@ -101,6 +87,7 @@ def _turn(fight, fighter):
     fight.owner, fight.clock, fight.ending, fight.asked_for_lift = fighter, 0, False, False
     fight.extra_ticks, fighter.banked_ticks = fighter.banked_ticks, 0
     fighter.turns += 1
+    fight.falls.clear()
     for other in fight.fighters:
         other.activations = 0
     for active in fight.active:
@@ -108,6 +95,7 @@ def _turn(fight, fighter):
     regained = min(fighter.max_stamina - fighter.stamina, dice.rolled(fight, fighter.rule("stamina_regain")))
     fighter.stamina += regained
     fight.take("turn", fighter, amount=regained, seconds=max(0, fight.ticks_left()) / TICKS)
+    harm.lapse(fight)
     _own_moment(fight, fighter, "turn_start")
     clock.offer_anytime(fight)
     _act(fight, fighter)
@@ -153,6 +141,8 @@ def _act(fight, fighter):
 
 
 def _next_maturity(fight, fighter):
-    waits = [ticks(fight.data.skills[name].multitask_after or 0) for name in fighter.skills]
+    """Any point will do for a choice, so the waits of skills that are not granted just now may count too."""
+    grants = [name for condition in fight.data.conditions.values() for name in condition.grants]
+    waits = [ticks(fight.data.skills[name].multitask_after or 0) for name in fighter.known + grants]
     runs = [active.run for active in clock.running(fight) if active.user is fighter]
     return min((wait - run for wait in waits for run in runs if wait > run), default=None)
