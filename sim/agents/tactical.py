@@ -36,9 +36,12 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
     elif not (fight.fighters[fight.chooser].moving and jump_in_move(book, fight, mind.styles[fight.chooser].jump)):
         style = mind.styles[fight.chooser]
         falls_back = style.spare != NOTHING and not _main_is_viable(book, fight, mind, fight.chooser)
-        if falls_back:
-            take_stance(book, style, style.spare, style.spare_share)
-        _choose_on_turn(book, fight, mind, fight.chooser)
+        while True:
+            if falls_back:
+                take_stance(book, style, style.spare, style.spare_share)
+            if _choose_on_turn(book, fight, mind, fight.chooser, style.spare != NOTHING and not falls_back):
+                break
+            falls_back, mind.option_count = True, 0
         if falls_back:
             take_stance(book, style, style.main, 1.0)
     fight.quantile = 0.0
@@ -94,12 +97,13 @@ def _main_is_viable(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
 
 
 @inlined
-def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_back: bool) -> bool:
+    """Returns False, having chosen nothing, if it should rather fight with its spare action."""
     fighter, style = fight.fighters[who], mind.styles[who]
     build = book.builds[fighter.build]
     if fighter.busy > 0 and not _could_overlap(book, fight, who):
         decline(fight, Ending.CHOICE)
-        return
+        return True
     survey(book, fight, mind, who)
     busy = 0 if fighter.busy == 0 else busy_for(book, fight, who, True)
     free = max(0, fight.ticks_left - busy)
@@ -112,6 +116,13 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             continue
         if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
             add_options(book, fight, mind, who, index)
+    if (
+        may_fall_back
+        and mind.engaged
+        and not mind.knacks[style.main].plain
+        and _main_is_useless(book, fight, mind, who)
+    ):
+        return False
     for place in range(mind.option_count):
         _fit(book, fight, mind, who, mind.options[place], busy)
     if mind.mobile and style.move_ticks <= free:
@@ -133,11 +144,23 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             adopt(fight, mind, option)
             if option.planned > 1 and mind.knacks[option.action].steady and fighter.busy + option.tandem_count == 0:
                 _intend(fight, mind, lead, option.planned - 1)
-            return
+            return True
         if set_off(book, fight, mind, who, option.goal, option.reach) == Refusal.NONE:
-            return
+            return True
         option.stamina = fighter.stamina + 1
     decline(fight, _why_it_stops(fight, mind, who))
+    return True
+
+
+@inlined
+def _main_is_useless(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
+    """It is in range and could be used, but would do no good, as when friends are in its area."""
+    style = mind.styles[who]
+    main, offered = book.actions[style.main], False
+    for place in range(mind.option_count):
+        offered = offered or mind.options[place].action == style.main
+    usable = main.ticks <= fight.ticks_left and can_pay(book, fight, who, main) and is_available(book, fight, who, main)
+    return usable and not offered
 
 
 @compiled

@@ -5,7 +5,7 @@ import math
 from sim.agents.estimates import average, check_odds
 from sim.agents.footing import delay_of, exposure, gap_at, gap_now, lost_share, moves_for, vigour
 from sim.agents.mind import Mind
-from sim.agents.outlook import threat_weight, turns_left
+from sim.agents.outlook import LATER, threat_weight, turns_left
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
 from sim.combat.codes import SLACK, Given
@@ -61,10 +61,13 @@ def of_hampering(book: Book, fight: Fight, mind: Mind, who: int, condition: int,
         _place(book, fight, mind, who, fight.fighters[who].x, fight.fighters[who].y, fight.fighters[who].z)
     pace = max(0.01, 1 + boon.feet / style.feet)
     cost = _stand_off(fight, mind, who, appraisal.delay + boon.delay, pace) - appraisal.stand_off
+    cost *= 1.0 if 0 < boon.delay < style.turn_ticks else min(turns, 1.5)
+    if boon.delay >= style.turn_ticks and appraisal.gap > SLACK and appraisal.apart <= mind.styles[fight.chooser].reach:
+        # However far it has to come, it gets there that many turns later, under fire.
+        cost = max(cost, LATER * min(turns, 2.0) * vigour(fight, mind, who) * threat_weight(fight, mind, who))
     if cost > 0:
         appraisal.parts = appraisal.stands_off = True
-    lasts = 1.0 if 0 < boon.delay < style.turn_ticks else min(turns, 1.5)
-    return cost * lasts + 0.02 * style.threat * (boon.delay > 0 or boon.feet < 0)
+    return cost + 0.02 * style.threat * (boon.delay > 0 or boon.feet < 0)
 
 
 @compiled
