@@ -162,6 +162,7 @@ class Action(Constant):
     adds_damage: bool
     needs_facing: bool
     rolls_to_hit: bool
+    reads_natural: bool
     listed: Annotated[Slots[int], limits.SKILL_LISTS // 32]  # a bit for each skill list that names it
 
 
@@ -276,6 +277,7 @@ class Book(Constant):
     has_taunts: bool
     has_endings: bool
     has_aftermath: bool
+    natural_marks: int  # of the conditions that read the die rolled to hit
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # on each side
     entrants: Annotated[Slots[Entrant], limits.FIGHTERS]

@@ -5,8 +5,8 @@ from sim.combat.book import FORMULA_ZERO, Book
 from sim.combat.checks import check, clash
 from sim.combat.codes import NOBODY, Log, Miss, Test, ToHit
 from sim.combat.events import log
-from sim.combat.state import Crowd, Fight
-from sim.compiled.decorators import compiled
+from sim.combat.state import Activation, Crowd, Fight
+from sim.compiled.decorators import compiled, inlined
 
 
 @compiled
@@ -19,6 +19,14 @@ def miss(book: Book, fight: Fight, who: int, why: int) -> None:
     log(fight, Log.MISS, activation.user, who, credit, 0, why, 0)
 
 
+@inlined
+def _wants_natural(book: Book, fight: Fight, activation: Activation, who: int) -> bool:
+    wanted = book.actions[activation.action].reads_natural
+    for tandem in range(activation.tandem_count):
+        wanted = wanted or book.actions[activation.tandems[tandem]].reads_natural
+    return wanted or (fight.fighters[activation.user].marks | fight.fighters[who].marks) & book.natural_marks != 0
+
+
 @compiled
 def strikes(book: Book, fight: Fight, who: int) -> bool:
     activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
@@ -26,6 +34,8 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
     if fighter.tried == activation.serial:
         return fighter.struck
     if who == user or not action.rolls_to_hit:
+        return True
+    if book.rules.to_hit == ToHit.AUTOMATIC and not _wants_natural(book, fight, activation, who):
         return True
     credit, hit = known_skill(fight, user, action), True
     if book.rules.to_hit == ToHit.CHECK:

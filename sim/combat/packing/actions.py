@@ -7,9 +7,11 @@ from sim.combat.book import UNLIMITED
 from sim.combat.codes import NOTHING, Aim, Fact, Travel, Trigger
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import given
+from sim.combat.packing.scene import name_natural
 from sim.formulas.tree import Number
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.effects import Effect
 from sim.game.learning import lineage
 from sim.game.references import all_effects, names_word
 from sim.game.schema import Skill
@@ -129,6 +131,12 @@ class ActionPacker:
             "needs_facing": skill.needs_facing,
         }
 
+    def _formulas(self, effects: list[Effect], weapon: str | None) -> list[str]:
+        if weapon is None:
+            return [text for effect in effects for text in effect.formulas]
+        wielded = self.game.data.weapons[weapon]
+        return [wielded.damage, wielded.penetration, *self._formulas([*effects, *all_effects(wielded.on_hit)], None)]
+
     def _workings(self, sheet: Sheet, name: str, weapon: str | None) -> dict[str, Any]:
         game, formulas, skill, place = self.game, self.formulas, self.game.data.skills[name], ("skills", name)
         plain = formulas.scope(sheet)
@@ -143,6 +151,7 @@ class ActionPacker:
             "effects": self.effects.pack(skill.effects, (*place, "effects"), setting),
             "zone": self.effects.zone(skill, place, plain, fallen=skill.target == "fallen_ally"),
             "on_object": self.effects.pack(skill.on_object, (*place, "on_object"), Setting(scope), on_object=True),
+            "reads_natural": self.scene.reads_natural and name_natural(self._formulas(effects, weapon)),
             "throws": skill.throws,
             "lifts": any(effect.lift for effect in effects),
             "adds_damage": any(effect.extra_damage for effect in effects),

@@ -211,6 +211,7 @@ class BookPacker:
             "triggers": triggers,
             "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
             **features_of(tables["conditions"]),
+            "natural_marks": self.scene.natural_marks,
             "natural_sides": self._natural_sides(),
             "starters": [
                 sum(each.side == side and not each.summoned for each in self.lineup.entrants) for side in (0, 1)

@@ -34,6 +34,11 @@ def mark_of(condition: int) -> int:
     return 1 << condition % 63
 
 
+def name_natural(formulas: Iterable[object]) -> bool:
+    suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
+    return any(names_word(text, "natural") for text in suspects)
+
+
 def edges_of(condition: Condition) -> dict[int, int]:
     kinds = ("check", "damage", "initiative", "save", "against_me")
     return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
@@ -51,6 +56,7 @@ class Scene:
         self.granted: list[str] = []
         self.skill_lists: dict[frozenset[str], int] = {}
         self.damage_tags = {"*": 0}  # those under incoming and only
+        self.natural_marks = 0
         self.morale_changes = self.reads_natural = False
         for sheet in self.sheets:
             self._reach_from(sheet)
@@ -114,14 +120,17 @@ class Scene:
             self._note_words(condition.modify.values())
             self._note_tags(condition)
             effects = [effect for moment in MOMENTS for effect in getattr(condition, moment)]
+            if name_natural(
+                [*condition.modify.values(), *(text for each in all_effects(effects) for text in each.formulas)]
+            ):
+                self.natural_marks |= mark_of(self.conditions[place])
             for name in condition.grants:
                 self.granted += [name] * (name not in self.granted)
                 effects += self.game.data.skills[name].effects + self.game.data.skills[name].on_object
             waiting += self._applied_by(effects)
 
     def _note_words(self, formulas: Iterable[object]) -> None:
-        suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
-        self.reads_natural |= any(names_word(text, "natural") for text in suspects)
+        self.reads_natural |= name_natural(formulas)
 
     def _note_tags(self, condition: Condition) -> None:
         for tag in (*condition.incoming, *condition.only):
