@@ -25,7 +25,7 @@ from sim.combat.formulas import variable
 from sim.combat.hits import harm_of
 from sim.combat.state import Fight, Fighter
 from sim.combat.wards import resisted
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 
 @inlined
@@ -56,16 +56,23 @@ def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) ->
         mind.appraisal.thrown = option.thing_index
     if action.adds_damage or option.tandem_count > 0:
         _gather_extra(book, fight, mind, user, option)
-    crowd, worth = mind.crowd, 0.0
-    crowd.count, crowd.fighters[0] = 1, option.target
     if action.zone.radius >= 0 and not mind.surveying:
-        take_in(book, fight, action.zone, user, option.target, crowd)
+        worth = _on_area(book, fight, mind, user, option, action)
+    else:
+        worth = _on_fighter(book, fight, mind, user, option, action, option.target)
+    fight.action = NOTHING
+    fighter.x, fighter.y, fighter.z = x, y, z  # a dash is tried for real, so that later effects see the new distance
+    return worth
+
+
+@compiled
+def _on_area(book: Book, fight: Fight, mind: Mind, user: int, option: Option, action: Action) -> float:
+    crowd, worth = mind.crowd, 0.0
+    take_in(book, fight, action.zone, user, option.target, crowd)
     for place in range(crowd.count):
         mind.branches[0].nth, mind.appraisal.around = place + 1, place > 0
         fresh_target(mind)
         worth += _on_fighter(book, fight, mind, user, option, action, crowd.fighters[place])
-    fight.action = NOTHING
-    fighter.x, fighter.y, fighter.z = x, y, z  # a dash is tried for real, so that later effects see the new distance
     return worth
 
 
@@ -87,7 +94,11 @@ def _on_fighter(book: Book, fight: Fight, mind: Mind, user: int, option: Option,
     if action.rolls_to_hit and target != user and book.rules.to_hit != ToHit.AUTOMATIC:
         clash = book.rules.to_hit == ToHit.CLASH
         lands, _, _ = check_odds(book, fight, user, target, action.to_hit, action.evade, 0.0, clash)
-    worth = appraise_list(book, fight, mind, action.effects, user, target, lands)
+    if mind.knacks[option.action].one_hit:
+        worth = _harm(book, fight, mind, book.effects[action.effects.first], user, target, target, lands, 1.0, True)
+        worth *= -1.0 if fight.fighters[target].side == mind.appraisal.side else 1.0
+    else:
+        worth = appraise_list(book, fight, mind, action.effects, user, target, lands)
     for tandem in range(option.tandem_count):
         worth += appraise_list(book, fight, mind, book.actions[option.tandems[tandem]].effects, user, target, lands)
     return worth
@@ -143,7 +154,7 @@ def appraise_list(
                 appraisal.once, appraisal.takes = appraisal.once + gain, max(appraisal.takes, min(1.0, often))
 
 
-@compiled
+@seldom
 def _open_area(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, branch: Branch) -> None:
     crowd, branch.cursor = branch.crowd, 0
     if not mind.surveying:
@@ -156,7 +167,7 @@ def _open_area(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, 
         crowd.fighters[0] = side_of(book, 1 - side)[0]
 
 
-@compiled
+@seldom
 def _go_round(book: Book, mind: Mind, index: int, open_areas: int) -> tuple[int, int]:
     """At the end of an effect with an area, go back to its start for the next fighter. Bits stand for depths."""
     for depth in range(DEPTHS - 1, -1, -1):

@@ -10,7 +10,7 @@ from sim.combat.codes import Channel, ClashTie, Given, Purpose
 from sim.combat.formulas import roll, simplest, value, variable
 from sim.combat.memos import recall
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 MEDIAN = 0.5
 _QUARTILE = 0.251
@@ -112,7 +112,7 @@ def check_odds(
     return _odds(mean, half, needed, other_half, advantage)
 
 
-@compiled
+@seldom
 def save_odds(
     book: Book, fight: Fight, user: int, who: int, formula: int, against: int, advantage: float
 ) -> tuple[float, float, float]:

@@ -96,5 +96,10 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
         varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target or effect.zone.radius >= 0
         varies = varies or effect.tags > ANY_DAMAGE
         knack.plain = knack.plain and (effect.to == To.SELF or (effect.does == Does.DAMAGE and not varies))
+    knack.one_hit = knack.plain and action.effects.end == action.effects.first + 1
+    if knack.one_hit:
+        hit = book.effects[action.effects.first]
+        simple = hit.to == To.TARGET and hit.times == FORMULA_ONE
+        knack.one_hit = simple and (book.formulas[hit.amount].settled or book.formulas[hit.amount].measured)
     pushes, harms = _has_effect(book, action, Does.PUSH), _has_effect(book, action, Does.DAMAGE)
     knack.shoves = pushes and not harms and book.area_count == 0 and action.reach <= book.rules.melee_range

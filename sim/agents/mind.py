@@ -130,6 +130,7 @@ class Knack(Record):
     plain: bool  # it only deals damage, so the most urgent target is the best
     needs_conditions: bool  # it is unusable while nobody has any
     steady: bool  # using it changes nothing about whether it can be used
+    one_hit: bool  # that is all of its effects, and it reads nothing of the activation
     strikes: bool  # it is used against enemies
     shoves: bool  # it pushes and deals no damage
 

@@ -12,7 +12,7 @@ from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Until
 from sim.combat.conditions import bear, drop_condition, taunter
 from sim.combat.formulas import place_of
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 _EDGE = 1.3  # a stronger turn also ends the fight sooner
 
@@ -79,7 +79,7 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
     return added * borne.stacks * (0.2 if early else 1.0) if added * worth > 0 else 0.0
 
 
-@compiled
+@seldom
 def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: Effect, turns: float) -> float:
     """A ward is health that has to be lost while it lasts."""
     fighter, place = fight.fighters[who], place_of(fight.fighters[who], effect.condition)

@@ -4,13 +4,13 @@ import math
 
 from sim.agents.footing import gap_at, lost_share, side_of
 from sim.agents.mind import Mind
-from sim.agents.outlook import LATER, horizon
+from sim.agents.outlook import horizon
 from sim.combat.arrivals import vacancy
 from sim.combat.book import Book, Effect
 from sim.combat.codes import NOBODY, Fact
 from sim.combat.space import distance
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 KILL = 1.25  # a fallen fighter is worth this many of its turns
 
@@ -24,7 +24,7 @@ def _of_joining(book: Book, fight: Fight, mind: Mind, who: int, health: float, b
     return min(style.threat * turns, 1.2 * health + style.threat * 0.75) + 0.15 * health
 
 
-@compiled
+@seldom
 def of_summoning(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, beside: int) -> float:
     who = NOBODY if mind.surveying else vacancy(book, fight, fight.fighters[user].side, effect.condition)
     if who == NOBODY:
@@ -33,7 +33,7 @@ def of_summoning(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int
     return book.formulas[effect.amount].plus * _of_joining(book, fight, mind, who, health, beside)
 
 
-@compiled
+@seldom
 def of_reviving(book: Book, fight: Fight, mind: Mind, who: int, health: float) -> float:
     if mind.surveying or fight.fighters[who].health > 0 or health <= 0:
         return 0.0
@@ -48,7 +48,7 @@ def _frailty(fight: Fight, mind: Mind, who: int, other: int) -> float:
     return math.sqrt(max(0.4, min(2.5, one * max(1, fight.fighters[other].health) / (mind.styles[other].threat + 1))))
 
 
-@compiled
+@seldom
 def of_redirecting(fight: Fight, mind: Mind, user: int) -> float:
     if mind.surveying:
         return 0.4 * mind.incoming
@@ -58,7 +58,7 @@ def of_redirecting(fight: Fight, mind: Mind, user: int) -> float:
     return mind.incoming * frailty - mind.incoming_on_me / frailty
 
 
-@compiled
+@seldom
 def of_taunting(book: Book, fight: Fight, mind: Mind, user: int, who: int) -> float:
     """For each turn that `who` must spend on the user, rather than on the best of the user's allies."""
     enemy, style = fight.fighters[who], mind.styles[who]

@@ -4,10 +4,10 @@ from sim.combat.book import Book
 from sim.combat.codes import NOBODY, NOTHING, Fact, Given, Moment
 from sim.combat.frames import has_headroom, make_way, open_list, open_moment, order_of
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import inlined, seldom
 
 
-@compiled
+@seldom
 def open_aftermath(book: Book, fight: Fight) -> None:
     fight.shaken = False
     for rank in range(book.fighter_count - 1, -1, -1):

@@ -8,7 +8,7 @@ from sim.combat.formulas import value
 from sim.combat.frames import has_headroom, open_moment
 from sim.combat.space import face, facing
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 
 @inlined
@@ -44,7 +44,7 @@ def set_starting_stamina(book: Book, fight: Fight, who: int) -> None:
     fighter.stamina = max(0, min(starting, fighter.stamina))
 
 
-@compiled
+@seldom
 def fill_passive_wards(book: Book, fight: Fight, who: int) -> None:
     for place in range(fight.fighters[who].condition_count):
         if book.conditions[fight.fighters[who].conditions[place].condition].absorb != FORMULA_ZERO:

@@ -6,7 +6,7 @@ from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, P
 from sim.combat.events import fail, log
 from sim.combat.formulas import place_of, roll, value, value_for, variable
 from sim.combat.state import Fight, Fighter
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 from sim.compiled.records import copy
 from sim.game.limits import CONDITIONS_BORNE
 
@@ -67,7 +67,7 @@ def apply_condition(
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
 
 
-@compiled
+@seldom
 def fill_ward(book: Book, fight: Fight, who: int, place: int) -> None:
     """Renewing a ward fills it again, and never lowers it."""
     borne = fight.fighters[who].conditions[place]
@@ -115,7 +115,7 @@ def expire(book: Book, fight: Fight, who: int, at_turn_start: bool) -> None:
             end_condition(book, fight, who, place, Gone.EXPIRED)
 
 
-@compiled
+@seldom
 def lapse(book: Book, fight: Fight) -> None:
     """End the conditions whose `ends_if` holds. One ending may end another."""
     ended = True
@@ -173,7 +173,7 @@ def advantage_on(book: Book, fight: Fight, who: int, channel: int) -> int:
     return advantage
 
 
-@compiled
+@seldom
 def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
     fighter, kept = fight.fighters[who], 0
     for place in range(fighter.condition_count):
@@ -187,8 +187,11 @@ def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
 @inlined
 def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
     """What the skill costs the fighter now."""
-    if not book.has_costs:
-        return action.stamina
+    return _discounted(book, fight, who, action) if book.has_costs else action.stamina
+
+
+@seldom
+def _discounted(book: Book, fight: Fight, who: int, action: Action) -> int:
     fighter = fight.fighters[who]
     change, formula = fighter.modifiers[Channel.STAMINA_COST], book.builds[fighter.build].variable[Channel.STAMINA_COST]
     if fighter.marks & book.formulas[formula].user_marks:
@@ -196,14 +199,14 @@ def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
     return max(0, action.stamina + change)
 
 
-@compiled
+@seldom
 def use_up_discounts(book: Book, fight: Fight, who: int, action: int) -> None:
     fight.action, fight.actor = action, who
     use_up(book, fight, who, _COST)
     fight.action = NOTHING
 
 
-@compiled
+@seldom
 def granter(book: Book, fighter: Fighter, action: Action) -> int:
     """Whoever applied a condition that grants the fighter this skill, or NOBODY."""
     for place in range(fighter.condition_count):
@@ -219,7 +222,7 @@ def taunter(book: Book, fight: Fight, who: int) -> int:
     return _taunter(book, fight, who) if book.has_taunts else NOBODY
 
 
-@compiled
+@seldom
 def _taunter(book: Book, fight: Fight, who: int) -> int:
     fighter, found, latest = fight.fighters[who], NOBODY, -1
     for place in range(fighter.condition_count):

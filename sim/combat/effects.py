@@ -33,7 +33,7 @@ from sim.combat.hits import deal_damage
 from sim.combat.movement import complete_travel, dash, lift, push, push_object
 from sim.combat.state import Crowd, Fight, Frame
 from sim.combat.to_hit import spare_the_missed
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 from sim.game.limits import TIMES
 
 _DONE = -1  # a cursor that has been through all its targets
@@ -133,7 +133,7 @@ def _next_of(fight: Fight, frame: Frame, crowd: Crowd) -> int:
     return who
 
 
-@compiled
+@seldom
 def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: Effect) -> int:
     crowd = fight.crowds[fight.depth - 1]
     if frame.cursor == 0:
@@ -266,7 +266,7 @@ def _can_shield(fight: Fight, user: int, aimed: int) -> bool:
     )
 
 
-@compiled
+@seldom
 def _bring_in(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
     user, who = frame.user, frame.recipient
     if effect.does == Does.SUMMON:

@@ -12,7 +12,7 @@ from sim.combat.pools import work_on_pool
 from sim.combat.space import distance
 from sim.combat.state import Fight, Fighter
 from sim.combat.terrain import find_ledge
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 from sim.formulas.limits import NUMBER, SIDES
 
 
@@ -202,7 +202,7 @@ def _whose(fight: Fight, whose: int, user: int, target: int) -> int:
     return who if place == NOTHING else fight.fighters[who].conditions[place].applier
 
 
-@compiled
+@seldom
 def _natural(book: Book, fight: Fight, who: int) -> int:
     if fight.quantile > 0:
         return 1 + int(fight.quantile * book.natural_sides)

@@ -6,10 +6,10 @@ from sim.combat.checks import check, clash
 from sim.combat.codes import NOBODY, Log, Miss, Test, ToHit
 from sim.combat.events import log
 from sim.combat.state import Activation, Crowd, Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 
 
-@compiled
+@seldom
 def miss(book: Book, fight: Fight, who: int, why: int) -> None:
     activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
     if fighter.tried != activation.serial:
@@ -50,7 +50,7 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
     return hit
 
 
-@compiled
+@seldom
 def spare_the_missed(book: Book, fight: Fight, crowd: Crowd, allies_too: bool) -> None:
     """A miss spares only the fighter missed."""
     side = fight.fighters[fight.activations[fight.finishing].user].side

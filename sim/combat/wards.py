@@ -6,7 +6,7 @@ from sim.combat.conditions import end_condition, in_force
 from sim.combat.events import log
 from sim.combat.formulas import value
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, seldom
 
 ANY_DAMAGE = 1  # the tag bit of "*"
 
@@ -42,7 +42,7 @@ def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags:
     return amount
 
 
-@compiled
+@seldom
 def absorbed(book: Book, fight: Fight, who: int, amount: int) -> int:
     """What is left when the fighter's wards have taken what they can."""
     while amount > 0:
@@ -56,7 +56,7 @@ def absorbed(book: Book, fight: Fight, who: int, amount: int) -> int:
     return amount
 
 
-@inlined
+@seldom
 def end_spent_wards(book: Book, fight: Fight, who: int) -> None:
     fighter = fight.fighters[who]
     for place in range(fighter.condition_count - 1, -1, -1):

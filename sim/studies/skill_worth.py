@@ -150,7 +150,7 @@ class Measurer:
         self._play(dict.fromkeys(subjects, self.first), 0.75, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
         self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2])
-        self._play({each: self.most for each in suspects}, 0.88, "having", "lacking", "swapped")
+        self._play(dict.fromkeys(suspects, self.most), 0.88, "having", "lacking", "swapped")
         # One that only now looks overpowered must face every rival too.
         late = [each for each in subjects if judge(bench, each.cells) == OVERPOWERED]
         self.find_best_rivals(late)
