@@ -131,7 +131,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
     if mind.mobile and style.move_ticks <= free:
         if mind.to_mark > style.reach:
             add_approach(book, fight, mind, who)
-        if style.outranges and style.share == 1:
+        if (style.outranges or _has_a_step_to_spare(fight, mind, who, free)) and style.share == 1:
             add_retreat(book, fight, mind, who)
     if style.reacts:
         add_reserves(book, fight, mind, who)
@@ -153,6 +153,14 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
         option.stamina = fighter.stamina + 1
     decline(fight, _why_it_stops(fight, mind, who))
     return True
+
+
+@inlined
+def _has_a_step_to_spare(fight: Fight, mind: Mind, who: int, free: int) -> bool:
+    """It has been fighting, is out of reach now, and has no time to close in and strike."""
+    fighter, style = fight.fighters[who], mind.styles[who]
+    has_fought = fighter.activations_turn == fight.turn_number and fighter.facing != NOBODY
+    return has_fought and not mind.engaged and free < style.move_ticks + style.strike_ticks
 
 
 @inlined
