@@ -98,8 +98,10 @@ class Builder:
             "characters": {name: self.character(skills) for name in "abcm"},
             "encounters": {ENCOUNTER: self.encounter()},
         }
-        crowd = len(tables["encounters"][ENCOUNTER]["foes"][-1]["who"]) > 1
-        agent = SEARCH if self.one_in(40) and not crowd else self.pick(*AGENTS, "random")
+        encounter = tables["encounters"][ENCOUNTER]
+        crowd = len(encounter["foes"][-1]["who"]) > 1
+        few = len(encounter["party"] + encounter["foes"]) <= 4 and not crowd
+        agent = SEARCH if self.one_in(20) and few else self.pick(*AGENTS, "random")
         if crowd or agent == SEARCH:
             tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # crowds and searches are slow enough
         return Case(tables, agent, self.below(100))

@@ -70,6 +70,8 @@ def _nested(effect):
 def _can_reach(source, effect, subject):
     if subject.standing:
         return effect.kind != "revive"
+    if effect.radius is not None:
+        return effect.kind == "summon" or "revive" in _kinds(effect)
     lingers = source.mourning and (effect.save or effect.kind in ("remove", "check", "clash"))
     return lingers or _kinds(effect) & {"summon", "revive"}
 
