@@ -24,7 +24,7 @@ _FOILED = 0.45
 def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
     """The action on its best target: alone, and with the Tandems that add to it."""
     action = book.actions[index]
-    if mind.knacks[index].plain or mind.knacks[index].shoves:
+    if (mind.knacks[index].plain or mind.knacks[index].shoves) and action.aim == Aim.ENEMY:
         target = _most_urgent(book, fight, mind, who, action)
     else:
         target = _best_target(book, fight, mind, who, index)
@@ -37,7 +37,7 @@ def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action)
     first, end = candidates(book, fight, action)
     chosen, most = NOBODY, -1.0
     reach = (action.reach + SLACK) * (action.reach + SLACK)
-    checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION or action.aim != Aim.ENEMY
+    checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION
     for target in range(first, end):
         urgency = either(mind.squared[target] <= reach, mind.urgency[target], -1.0)
         if checked and not can_target(book, fight, who, action, target):
