@@ -57,7 +57,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     if warded:
         end_spent_wards(book, fight, who)
     if book.has_aftermath and lost > 0 and fighter.condition_count > 0:
-        fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.health == 0
+        fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.dying or fighter.health == 0
     if fighter.health == 0:
         _go_down(book, fight, source, who)
     elif lost > 0 and fighter.busy > 0:

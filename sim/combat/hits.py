@@ -70,7 +70,8 @@ def _added_damage(book: Book, fight: Fight, user: int, who: int) -> int:
 
 @compiled
 def _offer_damaged(fight: Fight, user: int, who: int) -> None:
-    if fight.fighters[user].side != fight.fighters[who].side and (fight.damaged >> who) & 1 == 0:
+    hurt = fight.fighters[who]
+    if hurt.health > 0 and hurt.side != fight.fighters[user].side and (fight.damaged >> who) & 1 == 0:
         fight.damaged |= 1 << who
         raise_offer(fight, Occasion.DAMAGED, user, who, fight.activations[fight.finishing].action, 0)
 

@@ -29,7 +29,7 @@ from sim.combat.formulas import value
 from sim.combat.frames import open_moment
 from sim.combat.legality import cost, may_request_help, refusal
 from sim.combat.luck import STEP, mix
-from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, raise_offer
+from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, put_earliest_first, raise_offer
 from sim.combat.space import direction, face, faces
 from sim.combat.state import PASS, REQUEST_HELP, Activation, Fight
 from sim.combat.things import pick_up, weight_of
@@ -101,6 +101,8 @@ def _begin_turn(book: Book, fight: Fight) -> None:
         lapse(book, fight)
     if fighter.condition_count > 0:
         _pass_moment(book, fight, who, Moment.TURN_START)
+    if fight.offer_count > 1:
+        put_earliest_first(fight, 0)
     fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, book.has_anytime
 
 
@@ -108,7 +110,7 @@ def _begin_turn(book: Book, fight: Fight) -> None:
 def _pass_moment(book: Book, fight: Fight, who: int, moment: int) -> None:
     open_moment(book, fight, who, moment, NOBODY, 0, True)
     resolve(book, fight)
-    if fight.fighters[who].health > 0:
+    if fight.fighters[who].health > 0 and fight.outcome == Outcome.UNDECIDED:
         expire(book, fight, who, moment == Moment.TURN_START)
     if book.has_endings:
         lapse(book, fight)
@@ -163,6 +165,7 @@ def _next_phase(book: Book, fight: Fight) -> None:
             carry_over(fight, NOBODY)
         if fighter.condition_count > 0:
             _pass_moment(book, fight, fight.turn, Moment.TURN_END)
+            put_earliest_first(fight, 0)
     else:
         fight.phase = Phase.BETWEEN_TURNS
 
