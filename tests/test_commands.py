@@ -104,7 +104,7 @@ def test_printed_commands_reproduce_the_result(run):
 def test_init_ends_with_three_commands_that_work(run, tmp_path):
     commands = [line[line.index("sim ") + 4 :] for line in run("init 'my game'").splitlines()[-3:]]
     for command in commands:
-        run(command + " --fights 20" * command.startswith("report"))
+        run(command + " --levels 1 --fights 20" * command.startswith("report"))
     assert (tmp_path / "reports" / "index.html").exists()
     assert sim.load("my game").digest == starter().digest
 

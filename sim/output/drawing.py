@@ -68,6 +68,10 @@ def chart_of(result: Result) -> Figure:
         from sim.output import dice_charts
 
         return dice_charts.chart_of(result)
+    if result.meta["command"] in ("skills", "weights"):
+        from sim.output import worth_charts
+
+        return worth_charts.skills(result) if result.meta["command"] == "skills" else worth_charts.weights(result)
     from sim.output import fight_charts
 
     return fight_charts.chart_of(result)

@@ -6,7 +6,7 @@ Opened by hand, a notebook uses ./game.toml or the starter game. Under `sim repo
 import os
 import pickle
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,12 @@ class Brief:
     levels: list[int]
     command: str = "sim report"
     options: dict[str, Any] = field(default_factory=dict)  # for every study: fights, precision, seed, workers, agent
+    fights_given: bool = False
+
+    @property
+    def own_pace(self) -> dict[str, Any]:
+        """The options for a study that knows best how many fights it needs, unless the designer has said."""
+        return self.options if self.fights_given else self.options | {"fights": None}
 
 
 def read_brief() -> Brief:
@@ -61,7 +67,11 @@ def chart(figure: Figure) -> None:
 
 
 def _tables(result: Result, names: Iterable[str]) -> Markup:
-    return Markup().join(pages.part("grid", grid_of(result.contents[name])) for name in names if name in result)
+    """A table that a terminal has no room for is shown whole."""
+    found = [result.contents[name] for name in names if name in result]
+    return Markup().join(
+        pages.part("grid", grid_of(replace(each, shown_rows=each.shown_rows or each.rows))) for each in found
+    )
 
 
 def tables(result: Result, *names: str) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from sim.errors import InputError
 from sim.files import NOTEBOOKS, write_whole
+from sim.game import limits
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.output.pages import GENERATOR, page
@@ -20,6 +22,8 @@ from sim.result import Column, Result, Table
 from sim.runs.plan import make_plan
 from sim.studies.matrix import FIGHTS, Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import describe
+
+_BUDGET = 250_000  # fights, shared among the matchups and encounters
 
 
 def report(
@@ -39,8 +43,10 @@ def report(
     game = load(game, set, patch)
     if not (player_builds(game) or game.data.encounters):
         raise InputError(f"{game.file}: there is nothing to report on. Add an encounter, or a build that is no npc.")
-    plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
     steps = read_levels(levels) or planned_levels(game)
+    cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
+    usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
+    plan = make_plan(usual, fights, precision, seed, workers, agent)
     notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
     names = ["index", *(notebook.stem.partition("_")[2] for notebook in notebooks[1:])]
     files = [Path(out).expanduser() / f"{name}.html" for name in names]
@@ -48,9 +54,9 @@ def report(
         _refuse_to_overwrite(file)
 
     words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
-    result = Result(describe(game, "Report", words, plan))
+    result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
     options = {"fights": plan.fights, "precision": plan.precision, "seed": plan.seed, "workers": plan.workers}
-    brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents})
+    brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents}, fights is not None)
     done = {}
     for notebook, file in zip(notebooks, files, strict=True):
         print(f"Working out {file}", file=sys.stderr, flush=True)

@@ -1,6 +1,7 @@
 """How many fights to play, on what seed, with which agents and how many threads."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.agents.packing import read_agents
@@ -52,6 +53,11 @@ def read_precision(value: str | float) -> float:
     return precision
 
 
+def affordable(fights: int, agents: Sequence[str]) -> int:
+    """The search agent plays thousands of fights in its head for each real one."""
+    return max(20, fights // 100) if any(agent.startswith("search") for agent in agents) else fights
+
+
 def make_plan(
     usual_fights: int,
     fights: int | str | None,
@@ -60,12 +66,13 @@ def make_plan(
     workers: int | str | None,
     agent: Names | None,
 ) -> Plan:
+    agents = read_agents(agent)
     if fights is None:
-        fights = usual_fights if precision is None else limits.FIGHTS
+        fights = affordable(usual_fights, agents) if precision is None else limits.FIGHTS
     return Plan(
         whole("fights", fights, 1, limits.FIGHTS),
         None if precision is None else read_precision(precision),
         read_seed(seed),
         read_workers(workers),
-        read_agents(agent),
+        agents,
     )

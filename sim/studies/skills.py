@@ -1,5 +1,6 @@
 """What is each skill worth?"""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -14,7 +15,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.runs.plan import make_plan
+from sim.runs.plan import affordable, make_plan
 from sim.studies import skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
@@ -58,7 +59,7 @@ def skills(
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     stations, subjects, guests = _choose(game, sheets, wanted)
     count = len(subjects) + len(guests)
-    first = max(_FEWEST, min(_MOST, _BUDGET // count))
+    first = affordable(max(_FEWEST, min(_MOST, _BUDGET // count)), plan.agents)
     first, most = (first, first * _REFINED) if fights is None and not plan.precision else (plan.fights,) * 2
     first = min(first, 2 * _FEWEST) if plan.precision else first
 
@@ -75,7 +76,7 @@ def skills(
         verdicts = skill_tables.verdicts_of(bench, subjects, pairs)
         masked = [each for pair in pairs for each in (pair.one, pair.other) if pair.kind == SUBSTITUTES]
         own = {each: INCONCLUSIVE if each in masked else verdict for each, verdict in verdicts.items()}
-        flips = measurer.ask_second_agent(second, max(1, 2 * first // 3), own) if second else {}
+        flips = measurer.ask_second_agent(second, affordable(math.ceil(first / 2), [second]), own) if second else {}
 
     values = skill_tables.values(bench, verdicts, pairs, flips, second or "")
     tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
@@ -101,6 +102,11 @@ def skills(
     meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
     return Result(meta, tables).save(out)
+
+
+def has_skills_to_study(game: Game, levels: Sequence[int]) -> bool:
+    sheets = [sheet_of(game, name, level) for name in player_builds(game) for level in levels]
+    return bool(sheets and learnable(game))
 
 
 def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
