@@ -131,7 +131,8 @@ def _misaimed(skill: Skill) -> str | None:
     unaimed = "target" not in skill.model_fields_set
     if unaimed and all(effect.redirect for effect in aimed):
         return 'its target is the attacker, who must then be in range. To shield an ally in range, add target = "ally"'
-    if unaimed and (skill.hits == "allies" or all(effect.summon for effect in aimed)):
+    summons = all(effect.summon for effect in aimed) and "range" not in skill.model_fields_set
+    if unaimed and (skill.hits == "allies" or summons):
         return 'it is aimed at an enemy, so needs one in range. Add target = "self" or "ally"'
     own_side = skill.target == "self" and skill.radius is not None and skill.hits is None
     if own_side and all(effect.damage and effect.radius is None for effect in aimed):

@@ -26,7 +26,7 @@ def activate(fight, trigger=None):
 
 
 def offer(fight, trigger):
-    for fighter in fight.order:
+    for fighter in fight.in_order():
         if "enemy_activates" in trigger.kinds and trigger.active not in fight.active:
             return
         event, shown = fight.log.next, chosen_now(fight, "activate", detail="reaction", fighter=fighter.label)
@@ -50,7 +50,7 @@ def offer_anytime(fight):
 
 
 def offer_last_anytime(fight):
-    for fighter in fight.order:
+    for fighter in fight.in_order():
         if chosen_now(fight, "activate", detail="anytime", fighter=fighter.label):
             _cut_in(fight)
         elif fight.owner.standing:

@@ -287,7 +287,7 @@ def _own_list(borne, key):
 def moment(fight, bearers, key, nested=False):
     """A nested list runs inside another, so the fight is not judged after it."""
     for bearer, _, _, borne in in_order([(bearer, bearer, key) for bearer in bearers]):
-        if bearer.standing and borne.name in bearer.conditions:
+        if bearer.standing and borne.name in bearer.conditions and (borne.innate or key != "combat_start"):
             _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested)
 
 

@@ -142,6 +142,13 @@ class Fight:
         yield
         self.using = outer
 
+    def in_order(self):
+        """Everyone by initiative, with any who are summoned meanwhile and whose place is still to come."""
+        place = 0
+        while fighter := next((one for one in self.order if one.place > place), None):
+            yield fighter
+            place = fighter.place
+
     def guess(self):
         """True, unless this reading of the log has been told to go the other way here."""
         self.guesses.append(len(self.guesses))

@@ -1,6 +1,7 @@
 """What befalls a fighter: lost health, lost skills and conditions."""
 
 from dataclasses import dataclass, field
+from itertools import groupby, product
 
 from auditor import checks, dice
 from auditor.fight import Trigger
@@ -36,8 +37,9 @@ def break_focus(fight, fighter):
 def wound(fight, source, target, amount, tags=(), **columns):
     """Gives the damage that got past resistances and wards."""
     user = source.user
-    for entry, applier in target.modifiers("incoming"):
-        for tag, formula in entry.incoming.items():
+    for _, stacks in groupby(target.modifiers("incoming"), lambda stack: id(stack[0])):
+        stacks = list(stacks)
+        for (tag, formula), (_, applier) in product(stacks[0][0].incoming.items(), stacks):
             if amount and (tag == "*" or tag in tags):
                 fight.seen["incoming"] += 1
                 amount = max(0, evaluate(formula, target, user, source=applier, amount=amount))

@@ -40,10 +40,9 @@ def _play(fight):
             fight.round += 1
             for fighter in fight.order:
                 fighter.reactions = 0
-            place = 0
-            while fighter := next((one for one in fight.order if one.place > place and one.standing), None):
-                _turn(fight, fighter)
-                place = fighter.place
+            for fighter in fight.in_order():
+                if fighter.standing:
+                    _turn(fight, fighter)
         fight.outcome = "timeout"
     except Over:
         sides = {fighter.side for fighter in fight.fighters if fighter.standing}
