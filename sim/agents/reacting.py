@@ -157,8 +157,9 @@ def _weigh_provocation(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     usual = mind.off_turn[known_skill(fight, activation.user, book.actions[activation.action])]
     mind.incoming = max(appraise(book, fight, mind, activation.user, option), usual * (activation.trigger != 0))
     if activation.target != who and fight.triggers & Trigger.ALLY_TARGETED:
-        mind.victim, option.target = activation.target, who
+        option.target = who
         mind.incoming_on_me = appraise(book, fight, mind, activation.user, option)
+        mind.victim = activation.target  # only now, or a redirect in that skill would read an old incoming_on_me
 
 
 @compiled
