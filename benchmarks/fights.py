@@ -50,6 +50,10 @@ def waiting(quick):
         ),
     ):
         show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
+    if not quick:
+        with tempfile.TemporaryDirectory() as folder:
+            for words, target in ((["skills"], "< 60"), (["report", "--out", folder], "< 180")):
+                show(f"sim {words[0]} on the starter", f"{shell([*words, '--game', str(STARTER)])[0]:.0f} s", target)
     for fights in (10**5, 10**7 if quick else 10**8):
         show(f"peak memory at {fights:,} duels", f"{shell([*DUEL, '--fights', str(fights)])[1]:.0f} MB", "< 500")
 

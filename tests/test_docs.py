@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from helpers import starter
+from helpers import CASES, starter
 
 import sim
 from sim.cli.arguments import OPTIONS
@@ -96,6 +96,8 @@ def test_the_listed_columns_exist():
         "replay": sim.replay(game, "knight", "mage"),
         "matrix": sim.matrix(game, fights=1),
         "builds": sim.builds(game, "knight", effort=0.1, fights=1),
+        "skills": sim.skills(CASES / "planted.toml", fights=600, distance=5),
+        "weights": sim.weights(game, "knight", fights=5),
         "show": sim.show(game, "knight"),
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),

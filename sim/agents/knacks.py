@@ -44,6 +44,7 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             style.counter = index
         if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, Does.FOIL):
             style.guard = index
+        style.pauses = style.pauses or (action.is_action and (action.pause or action.halt))
         if action.tandem:
             style.tandems = index
         elif action.travel == Travel.JUMP and action.is_action and not action.granted:

@@ -99,6 +99,7 @@ class Style(Record):
     counter: int  # its reaction that interrupts whatever an enemy activates, or NOTHING
     tandems: int  # its first Tandem action, or NOTHING
     outranges: bool
+    pauses: bool  # it has a skill that can start while it is busy, and takes time of its own
     watches_health: bool  # it has a formula that reads its target's health
     reacts: bool  # it has a skill worth saving stamina for
 
@@ -112,6 +113,7 @@ class Boon(Record):
     turn_end: float
     on_hit: float
     on_damaged: float
+    aura: float  # if its turn's lists hit enemies in an area, the radius
     feet: float  # added to its Move
     delay: int  # if it forbids moving: the ticks to be rid of it, or a whole turn if it cannot
 

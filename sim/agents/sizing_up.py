@@ -20,6 +20,7 @@ from sim.combat.codes import (
     Decision,
     Does,
     Fact,
+    Hits,
     Moment,
     To,
     Travel,
@@ -244,10 +245,21 @@ def _weigh_lists(book: Book, fight: Fight, mind: Mind, condition: int) -> None:
         applier, enemy = _applier_of(book, fight, condition, who), side_of(book, 1 - side)[0]
         boon.turn_start = _weigh_list(book, fight, mind, condition, Moment.TURN_START, side, applier, who)
         boon.turn_end = _weigh_list(book, fight, mind, condition, Moment.TURN_END, side, applier, who)
+        boon.aura = max(_aura_of(book, condition, Moment.TURN_START), _aura_of(book, condition, Moment.TURN_END))
         # A list that applies a condition pays once, however many hits set it off.
         boon.on_hit = _weigh_list(book, fight, mind, condition, Moment.ON_HIT, side, who, enemy)
         boon.on_hit /= max(1.0, mind.appraisal.lasting * 2 * mind.styles[who].hits)
         boon.on_damaged = _weigh_list(book, fight, mind, condition, Moment.ON_DAMAGED, side, who, enemy)
+
+
+@compiled
+def _aura_of(book: Book, condition: int, moment: int) -> float:
+    effects, radius = book.conditions[condition].lists[moment], 0.0
+    for index in range(effects.first, effects.end):
+        zone = book.effects[index].zone
+        if zone.hits == Hits.ENEMIES or zone.hits == Hits.ALL:
+            radius = max(radius, zone.radius)
+    return radius
 
 
 @inlined

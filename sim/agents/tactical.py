@@ -115,7 +115,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
         if not action.is_action or action.travel != Travel.NONE or not can_pay(book, fight, who, action):
             continue
         # What has to wait is looked at when its time comes. Until then its usual action keeps stamina for it.
-        if busy > 0 and index != style.main and not (action.multitask or action.halt):
+        if busy > 0 and index != style.main and not (action.multitask or style.pauses):
             continue
         if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
             add_options(book, fight, mind, who, index)

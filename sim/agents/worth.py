@@ -1,7 +1,7 @@
 """What one effect is worth, in points of health, to the side of the fighter that gets it."""
 
 from sim.agents.estimates import average
-from sim.agents.footing import exposure, gap_now, moves_for
+from sim.agents.footing import exposure, gap_now, moves_for, side_of
 from sim.agents.mind import Mind
 from sim.agents.outlook import LATER, health_weight, threat_weight, turns_left
 from sim.agents.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
@@ -11,6 +11,7 @@ from sim.combat.book import FORMULA_ZERO, Book, Effect
 from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Until
 from sim.combat.conditions import bear, drop_condition, taunter
 from sim.combat.formulas import place_of
+from sim.combat.space import within
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 
@@ -31,6 +32,20 @@ def _danger(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
     hurt = 1 - fighter.health / book.builds[fighter.build].facts[Fact.MAX_HEALTH]
     return (0.5 + min(1.0, hits / max(0.1, mind.styles[who].hits_taken)) / 2) * (1 + hurt)
+
+
+@seldom
+def _caught_in_aura(book: Book, fight: Fight, mind: Mind, who: int, radius: float) -> float:
+    """The enemies that will be in it. One that is not yet counts for half, if either means to close with the other."""
+    fighter, caught = fight.fighters[who], 0.0
+    first, end = side_of(book, 1 - fighter.side)
+    for other in range(first, end):
+        if fight.fighters[other].health > 0:
+            closing = mind.styles[who].reach <= radius or (
+                mind.styles[other].reach <= radius and not mind.styles[who].outranges
+            )
+            caught += 1.0 if within(fighter, fight.fighters[other], radius) else 0.5 * closing
+    return min(caught, 1 + (caught - 1) / 2)
 
 
 @compiled
@@ -54,6 +69,8 @@ def _over_time(book: Book, fight: Fight, mind: Mind, who: int, condition: int, u
     lists = boon.turn_start * starts + boon.turn_end * ends
     if mind.surveying:
         return lists
+    if boon.aura > 0 and lists > 0:
+        lists *= _caught_in_aura(book, fight, mind, who, boon.aura)
     if boon.guard > 0:
         rounds *= _danger(book, fight, mind, who)
     offence = _EDGE * boon.offence * (now + LATER * own_turns) * threat_weight(fight, mind, who)
@@ -76,7 +93,7 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
     added = worth - _over_time(book, fight, mind, who, condition, Until.TURNS, borne.ends - fighter.turns_started)
     # They could be had for the same price when it is about to run out.
     early = borne.ends > fighter.turns_started + (who != fight.turn)
-    return added * borne.stacks * (0.2 if early else 1.0) if added * worth > 0 else 0.0
+    return added * borne.stacks * (0.12 if early else 1.0) if added * worth > 0 else 0.0
 
 
 @seldom

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.overrides import split_path
+from sim.game.references import all_effects
 from sim.game.sources import Place, dotted
 from sim.runs.batches import Played
 from sim.studies import slips
@@ -22,7 +23,7 @@ def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> li
     )
     notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets, conditions)]
     notes += [note for each in played for note in _limits(game, each)]
-    return list(dict.fromkeys([*notes, *_pushing(played)]))
+    return list(dict.fromkeys([*notes, *_reviving(game, sheets, conditions), *_pushing(played)]))
 
 
 def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
@@ -61,6 +62,13 @@ def _limits(game: Game, played: Played) -> Iterator[str]:
     if skills := list(dict.fromkeys(skill for (_, skill), times in crowded if times)):
         most = game.rules.summon_limit
         yield f"{listed(skills)} found no room for a summons, with {most} of a kind on a side. See rules.summon_limit."
+
+
+def _reviving(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterator[str]:
+    effects = [effect for sheet in sheets for name in sheet.learning.known for effect in game.data.skills[name].effects]
+    effects += [effect for name in conditions for effect in game.data.conditions[name].on_down]
+    if any(effect.revive for effect in all_effects(effects)):
+        yield "A fighter that is revived, and still stands at the end, does not count as having fallen."
 
 
 def _pushing(played: Sequence[Played]) -> Iterator[str]:

@@ -54,7 +54,9 @@ class Subject:
 
 def needs_an_ally(game: Game, skill: Skill) -> bool:
     applied = [game.data.conditions[effect.apply] for effect in all_effects(skill.effects) if effect.apply]
-    taunts = bool(applied) and all(each.model_fields_set <= {"must_target", "ends_if", "notes"} for each in applied)
+    taunts = bool(applied) and all(
+        each.must_target and each.model_fields_set <= {"must_target", "ends_if", "notes"} for each in applied
+    )
     taunts = taunts and all(effect.kind in ("apply", "save", "check", "clash") for effect in all_effects(skill.effects))
     reacts = skill.reaction in ("ally_targeted", "ally_down") and not (skill.also_action or skill.anytime)
     return not skill.passive and (taunts or reacts or skill.target in ("other_ally", "fallen_ally"))

@@ -16,7 +16,7 @@ from sim.game.lineups import Names, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.plan import affordable, make_plan
-from sim.studies import skill_tables
+from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import build_notes, describe
@@ -97,7 +97,7 @@ def skills(
         levels=steps,
         distance=feet,
         cross_check=second,
-        findings=skill_tables.findings(tables, second),
+        findings=skill_findings.findings(tables, skill_findings.must_haves(additions), second),
     )
     meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])

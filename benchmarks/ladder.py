@@ -1,0 +1,38 @@
+"""How the agents rank, in mirror matches of each starter build at levels 1, 5 and 10."""
+
+import argparse
+
+from measuring import show
+
+import sim
+from sim.files import STARTER
+from sim.runs.intervals import wilson
+from sim.studies.matrix import player_builds
+from sim.wording import rate_with_bounds
+
+LEVELS = (1, 5, 10)
+RUNGS = (
+    ("tactical,random", 500, ">= 90%"),
+    ("tactical,casual", 500, ""),
+    ("search:16,tactical", 50, ""),
+    ("search:64,tactical", 50, ""),
+    ("search:256,tactical", 50, ">= 55%"),
+)
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--workers")
+workers, game = parser.parse_args().workers, sim.load(STARTER)
+mirrors = [(build, level) for build in player_builds(game) for level in LEVELS]
+for agents, fights, target in RUNGS:
+    scores, seconds = {}, 0
+    for seed, (build, level) in enumerate(mirrors):
+        side = f"{build}@{level}"
+        result = sim.fight(game, side, side, agent=agents, fights=fights, seed=seed, workers=workers)
+        win, _, draw, timeout = (row["count"] for row in result.rows("outcomes"))
+        scores[build, level], seconds = win + (draw + timeout) / 2, seconds + result.meta["seconds"]
+    total, count = sum(scores.values()), fights * len(mirrors)
+    show(
+        f"{agents}: {count:,} fights in {seconds:.0f} s", rate_with_bounds(total / count, *wilson(total, count)), target
+    )
+    by_build = {build: sum(scores[build, level] for level in LEVELS) for build, _ in mirrors}
+    print("   ", ", ".join(f"{build} {score / fights / len(LEVELS):.0%}" for build, score in by_build.items()))

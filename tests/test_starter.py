@@ -1,0 +1,68 @@
+"""The starter game is whole and balanced, and every skill in it can be played."""
+
+import pytest
+from helpers import starter
+
+import sim
+from sim.game.characters import sheet_of
+from sim.game.references import all_effects
+from sim.studies.matrix import planned_levels, player_builds
+from sim.studies.repertoire import learnable
+from sim.studies.skill_subjects import prerequisites
+
+GAME = starter()
+SKILLS = [name for name, skill in GAME.data.skills.items() if not skill.combat_action]
+
+
+def test_it_has_a_whole_skill_book():
+    data = GAME.data
+    assert len(learnable(GAME)) >= 60
+    assert (len(data.skill_sets), len(player_builds(GAME)), len(data.encounters)) == (6, 8, 10)
+    assert planned_levels(GAME) == [1, 5, 10]
+    assert set(learnable(GAME)) == {name for build in player_builds(GAME) for name in data.characters[build].skills}
+    assert not any(sheet_of(GAME, build, level).remarks for build in player_builds(GAME) for level in range(1, 11))
+
+
+def test_every_build_is_fair_and_has_a_bad_matchup():
+    result = sim.matrix(GAME, levels="1,5,10", fights=500)
+    for row in result.rows("standings"):
+        met = [
+            each for each in result.rows("matchups") if (each["level"], each["party"]) == (row["level"], row["build"])
+        ]
+        assert 0.4 < row["rate"] < 0.6, row
+        assert min(each["high"] for each in met) < 0.47, row
+        assert max(each["timeout_rate"] for each in met) < 0.01, row
+
+
+@pytest.mark.parametrize("name", SKILLS)
+def test_every_skill_does_something_in_a_fight(name):
+    """A fighter with little else is played at random, in a crowd that gives every trigger its chance."""
+    skill = GAME.data.skills[name]
+    granting = [key for key, each in GAME.data.conditions.items() if name in each.grants]
+    grippers = [
+        key
+        for key, each in GAME.data.skills.items()
+        for effect in all_effects(each.effects)
+        if effect.apply in granting
+    ]
+    known = [each for each in prerequisites(GAME, name) if each in skill.requires]
+    tester = {
+        "npc": True,
+        "level": 6,
+        "weapons": ["longsword"],
+        "skills": known + [name] * (not granting),
+        "stamina": 60,
+    }
+    tester["skills"] += ["firebolt"] if skill.passive else []
+    rival = {"npc": True, "level": 3, "weapons": ["longsword"], "skills": ["firebolt", "drain", "envenom", *grippers]}
+    game = sim.load(GAME, set={"characters.tester": tester, "characters.rival": rival})
+
+    def play(game):
+        return sim.fight(game, "tester,goblin:2", "rival:2,archer", agent="random", distance=15, fights=40)
+
+    result = play(game)
+    if skill.passive:
+        without = sim.load(game, set={"characters.tester.skills": [*known, "firebolt"]})
+        assert result.rows("fighters") != play(without).rows("fighters")
+    else:
+        assert any(row["uses"] for row in result.rows("skills") if (row["fighter"], row["skill"]) == ("tester", name))
