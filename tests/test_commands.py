@@ -110,10 +110,10 @@ def test_init_ends_with_three_commands_that_work(run, tmp_path):
 
 
 def test_init_overwrites_nothing(run, tmp_path):
-    (tmp_path / "skills.toml").write_text("mine")
-    assert "skills.toml: already there" in run("init .", 2)
-    assert [file.name for file in tmp_path.iterdir()] == ["skills.toml"]
-    assert (tmp_path / "skills.toml").read_text() == "mine"
+    (tmp_path / "gear.toml").write_text("mine")
+    assert "gear.toml: already there" in run("init .", 2)
+    assert [file.name for file in tmp_path.iterdir()] == ["gear.toml"]
+    assert (tmp_path / "gear.toml").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

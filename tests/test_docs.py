@@ -32,7 +32,7 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
-        words += ["--fights", "20"] * (words[0] in ("fight", "matrix", "builds"))
+        words += ["--fights", "20"] * (words[0] in ("fight", "matrix", "builds", "skills", "weights"))
         assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
 
 
@@ -86,7 +86,7 @@ def test_every_key_is_in_the_manual(model, name):
 
 
 def test_every_option_is_in_the_manual():
-    assert set(re.findall(r"^\| `--(\w+)", page("docs/commands.md"), re.MULTILINE)) == set(OPTIONS)
+    assert set(re.findall(r"^\| `--([\w-]+)", page("docs/commands.md"), re.MULTILINE)) == set(OPTIONS)
 
 
 def test_the_listed_columns_exist():

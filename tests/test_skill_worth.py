@@ -65,7 +65,7 @@ def test_lopsided_fights_are_evened_out(study):
     bouts = study.rows("bouts")
     assert [row["foes"] for row in bouts] == ["brute@1", "brute@1:2", "brute@1:4"]
     assert all(0.3 < row["rate"] < 0.7 for row in bouts)
-    assert bouts[0]["health_scale"] > 1 > bouts[2]["health_scale"]
+    assert bouts[0]["health_scale"] > 2 * bouts[1]["health_scale"] > 4 * bouts[2]["health_scale"]
 
 
 def test_a_ban_costs_what_it_does_in_plain_fights(study):
@@ -113,7 +113,12 @@ def test_a_skill_for_allies_is_tried_with_one():
 
 def test_a_verdict_that_flips_under_another_agent_is_flagged():
     """A rule against wasting a turn is nothing to a player who never would."""
-    changes = {"conditions.tidy.forbid": ["tickle"], "characters.hero.skills": ["trinket", "tickle"]}
+    changes = {
+        "conditions.tidy.forbid": ["tickle", "prod", "poke"],
+        "skills.prod.like": "tickle",
+        "skills.poke.like": "tickle",
+    }
+    changes["characters.hero.skills"] = ["trinket", "tickle", "prod", "poke"]
     (row,) = sim.skills(planted(**changes), "trinket", fights=3000, cross_check="random", **QUICK).rows("values")
     assert row["verdict"] == "weak"
     assert (row["flips"], "under random" in row["remark"]) == (True, True)

@@ -78,7 +78,7 @@ def skills(result: Result) -> Figure:
 def weights(result: Result) -> Figure:
     rows = sorted((row for row in result.rows("weights") if row["delta"] is not None), key=lambda row: -row["delta"])
     best = next(row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
-    title = f"{result.meta['title']}: of the attributes, {label(best['name'])} measures highest"
+    title = f"{result.meta['title']}. The best attribute found: {label(best['name'])}"
     figure = new_figure(title, 8.6, 1.4 + 0.19 * len(rows))
     axes = figure.subplots()
     colours = [BLUE if row["low"] > 0 else ORANGE if row["high"] < 0 else MUTED for row in rows]
