@@ -11,16 +11,22 @@ if TYPE_CHECKING:
     from sim.game.loading import load
     from sim.reporting.report import report
     from sim.result import Result
+    from sim.studies.baseline import baseline
     from sim.studies.builds import builds
+    from sim.studies.check import check
+    from sim.studies.compare import compare
     from sim.studies.fight import fight
     from sim.studies.init import init
     from sim.studies.lint import lint
     from sim.studies.matrix import matrix
     from sim.studies.odds import odds
     from sim.studies.replay import replay
+    from sim.studies.rulings import rulings
     from sim.studies.show import show
     from sim.studies.skills import skills
+    from sim.studies.sweep import sweep
     from sim.studies.table import table
+    from sim.studies.tune import tune
     from sim.studies.weights import weights
 
 __all__ = [
@@ -28,7 +34,10 @@ __all__ = [
     "InputError",
     "Result",
     "__version__",
+    "baseline",
     "builds",
+    "check",
+    "compare",
     "fight",
     "init",
     "lint",
@@ -37,9 +46,12 @@ __all__ = [
     "odds",
     "replay",
     "report",
+    "rulings",
     "show",
     "skills",
+    "sweep",
     "table",
+    "tune",
     "weights",
 ]
 

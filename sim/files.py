@@ -1,6 +1,7 @@
 """Where the shipped folders are, and how files are written."""
 
 import os
+import shutil
 from pathlib import Path
 
 from sim.errors import InputError
@@ -20,6 +21,8 @@ def write_whole(path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, draft)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from sim.combat.packing.rows import Rows
 from sim.errors import InputError, suggest
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
-from sim.game.lineups import Names, split_names
+from sim.game.lineups import Lineup, Names, split_names
 from sim.game.schema import Priority
 
 AGENTS = tuple(agent.name.lower() for agent in Agent)
@@ -45,11 +45,17 @@ def budget_of(agent: str) -> int:
     return int(agent.partition(":")[2] or BUDGET)
 
 
-def pack_mind(book: BookPacker, agents: Sequence[str]) -> Rows:
+def assign_agents(rows: Rows, lineup: Lineup, agents: Sequence[str]) -> Rows:
+    """A copy of a mind's rows, with who plays each fighter."""
+    assigned = Rows(Mind, lineup.title)
+    assigned.tables.update(rows.tables)
+    assigned.tables["agents"] = [code_of(agent_of(each.sheet, agents[each.side])) for each in lineup.entrants]
+    assigned.header["budgets"] = [budget_of(agent) for agent in agents]
+    return assigned
+
+
+def pack_mind(book: BookPacker) -> Rows:
     rows = Rows(Mind, book.lineup.title)
-    for entrant in book.lineup.entrants:
-        rows.append("agents", code_of(agent_of(entrant.sheet, agents[entrant.side])))
-    rows.header["budgets"] = [budget_of(agent) for agent in agents]
     for sheet in book.scene.sheets:
         first = len(rows.tables["entries"])
         for number, priority in enumerate(sheet.character.priority or ()):

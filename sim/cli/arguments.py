@@ -15,6 +15,18 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "level": {"metavar": "N", "help": "the level to search at (the one the builds are written at)"},
     "foes": {"metavar": "NAME,…", "help": "whom to fight, alone and in groups (the builds, and fitting monsters)"},
     "cross-check": {"metavar": "AGENT", "help": "the second agent that verdicts are held against, or none (casual)"},
+    "against": {
+        "metavar": "VERSION",
+        "help": "the earlier version: a game's folder, a baseline file or a git revision",
+    },
+    "tolerance": {"metavar": "2%", "help": "the change in a win rate that is too small to matter (2%)"},
+    "vary": {
+        "action": "append",
+        "metavar": "PATH[=VALUES]",
+        "help": "a value to vary, over 1..10, 10..50:5 or 1d6,1d8",
+    },
+    "win-rate": {"metavar": "70%", "help": "the party's win rate to aim at, or a range: 65%..80% (the targets)"},
+    "write": {"action": "store_true", "default": None, "help": "edit the game's files, and write no patch"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -41,11 +53,22 @@ _OWN_HELP: dict[tuple[str, str], dict[str, Any]] = {
     ("skills", "precision"): {"help": "play until each skill's worth is known to about this much"},
     ("weights", "fights"): {"help": "how many fights for each change (3,000); with --precision, the most"},
     ("weights", "precision"): {"help": "play until each change's worth is known to about this much"},
+    ("baseline", "out"): {"help": "where to store it (baseline.json, beside the game)"},
+    ("check", "against"): {"metavar": "FILE", "help": "the baseline (baseline.json, beside the game)"},
+    ("check", "fights"): {"help": "play just this many fights of each scenario (as many as it takes to tell)"},
+    ("check", "format"): {"choices": (*FORMATS, "junit")},
+    ("check", "out"): {"help": "also save it: .md, .xml for JUnit, .json, .csv, .txt, .xlsx or .html"},
+    ("compare", "precision"): {"help": "play until each change in win rate is known to within this much (1%)"},
+    ("replay", "against"): {"help": "replay it in this version: a game's folder, a baseline file or a git revision"},
+    ("tune", "fights"): {"help": "how many fresh fights confirm the result (10,000)"},
+    ("tune", "out"): {"help": "the patch to write, as .toml or .patch (tuned.patch)"},
     ("builds", "fights"): {"help": "how many fresh fights confirm each duel (2,000)"},
     ("builds", "out"): {"help": f"{OPTIONS['out']['help']}; or the builds alone, as .toml"},
 }
 _GAME, _OUTPUT = ("game", "set", "patch"), ("format", "table", "out")
 _BATCH = ("fights", "precision", "seed", "workers", "agent")
+_SCENARIO = ("levels", "distance", "surprised")
+_FIXED = ("fights", "seed", "workers", "agent")
 _COMMANDS = {
     "init": ("give me a game to edit", ("format",)),
     "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
@@ -53,7 +76,10 @@ _COMMANDS = {
     "odds": ("what are the chances?", ("for", "samples", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
     "table": ("the rulebook's tables, from this game", ("for", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
     "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
-    "replay": ("what happened in that fight?", ("fight", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT)),
+    "replay": (
+        "what happened in that fight?",
+        ("fight", "against", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT),
+    ),
     "matrix": ("which builds are too strong, and what beats what?", ("levels", "distance", *_BATCH, *_GAME, *_OUTPUT)),
     "skills": ("what is each skill worth?", ("levels", "foes", "distance", "cross-check", *_BATCH, *_GAME, *_OUTPUT)),
     "weights": ("what is one more point of a stat worth?", ("foes", "distance", *_BATCH, *_GAME, *_OUTPUT)),
@@ -61,11 +87,22 @@ _COMMANDS = {
         "what is the strongest legal build?",
         ("level", "effort", "distance", "fights", "seed", "workers", *_GAME, *_OUTPUT),
     ),
+    "compare": ("what does my tweak change?", ("against", "tolerance", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT)),
+    "baseline": ("remember the game as it stands", ("levels", *_FIXED, *_GAME, "format", "out")),
+    "check": ("did I break anything?", ("against", "tolerance", "fights", "seed", "workers", *_GAME, *_OUTPUT)),
+    "sweep": ("how does it move with this number?", ("vary", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT)),
+    "tune": (
+        "which value makes it fair?",
+        ("vary", "win-rate", "tolerance", "write", "distance", "surprised", *_FIXED, *_GAME, *_OUTPUT),
+    ),
+    "rulings": ("which assumptions matter?", (*_SCENARIO, *_FIXED, *_GAME, *_OUTPUT)),
     "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
   sim odds "3d6 adv 2" 4d6kh3
   sim table checks --format md
+  sim compare --set constants.regain_percent=40
+  sim tune wyrm --win-rate 70%
   sim fight knight berserker
   sim fight knight@5,archer@5 goblin:4 --set skills.push.stamina=10
   sim replay ambush --fight 7
@@ -98,7 +135,8 @@ def make_parser() -> ArgumentParser:
         command = commands.add_parser(name, help=question, description=question.capitalize(), allow_abbrev=False)
         _add_subjects(name, command)
         for option in options:
-            command.add_argument(f"--{option}", **OPTIONS[option] | _OWN_HELP.get((name, option), {}))
+            settings = OPTIONS[option] | _OWN_HELP.get((name, option), {})
+            command.add_argument(f"--{option}", **settings | {"help": settings["help"].replace("%", "%%")})
         if name == "report":
             command.add_argument("--out", metavar="DIR", help="the folder for the pages (reports)")
     return parser
@@ -126,8 +164,10 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
     elif name == "builds":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds to start from (all but the npcs)")
-    elif name in ("fight", "replay"):
-        command.add_argument("party", metavar="PARTY", help="a comma list such as knight@5,archer, or an encounter")
+    elif name in ("fight", "replay", "compare", "sweep", "tune", "rulings"):
+        usual = {"fight": "", "replay": "", "tune": " (the targets)"}.get(name, " (the game's suite)")
+        text = f"a comma list such as knight@5,archer, or an encounter{usual}"
+        command.add_argument("party", metavar="PARTY", nargs="?" if usual else None, help=text)
         command.add_argument("foes", metavar="FOES", nargs="?", help="a comma list such as goblin:4")
 
 
@@ -148,6 +188,8 @@ def parse_arguments(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
         raise InputError(f"leave out '{options['foes']}': name the party, then the foes.")
     if "names" in options:
         options["names"] += stray
+    elif 1 <= len(stray) <= 2 and "party" in vars(given) and "party" not in options:
+        options |= dict(zip(("party", "foes"), stray, strict=False))
     elif len(stray) == 1 and "party" in options and "foes" not in options:
         options["foes"] = stray[0]
     elif stray:

@@ -10,20 +10,21 @@ from sim.cli.arguments import make_parser, parse_arguments
 from sim.errors import InputError
 from sim.wording import printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_OWN_OUT = ("report", "baseline", "tune")  # these write more than their Result
 
 
 def main(words: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = make_parser()
+    parser, status = make_parser(), 0
     try:
         options = parse_arguments(parser, sys.argv[1:] if words is None else words)
         if "command" not in options:
             parser.print_help()
         else:
-            _run(options)
+            status = _run(options)
         sys.stdout.flush()
     except InputError as error:
         print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
@@ -33,15 +34,15 @@ def main(words: list[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return status
 
 
-def _run(options: dict[str, Any]) -> None:
+def _run(options: dict[str, Any]) -> int:
     from sim.game.overrides import parse_setting
     from sim.output.formats import check_ending
 
     command, style, table = options.pop("command"), options.pop("format", "table"), options.pop("table", None)
-    out = None if command == "report" else options.pop("out", None)
+    out = None if command in _OWN_OUT else options.pop("out", None)
     if out is not None:
         check_ending(out, command)
     if "set" in options:
@@ -57,3 +58,4 @@ def _run(options: dict[str, Any]) -> None:
     if out is not None:
         result.save(out, table)
         print(f"Saved {printable(out)}", file=sys.stderr)
+    return CHECK_FAILED if result.meta.get("verdict", "pass") != "pass" else 0

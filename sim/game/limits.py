@@ -32,6 +32,7 @@ INSTRUCTIONS = 65_536
 ACTIVE_SKILLS = 512
 
 FIGHTS = 10**12
+PAIRED_FIGHTS = 10**7  # where each fight's result is kept
 WORKERS = 256
 
 TICKS_PER_SECOND = 20

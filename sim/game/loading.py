@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, closest
-from sim.files import STARTER
+from sim.files import CORE, STARTER
 from sim.game.axes import check_tables
 from sim.game.characters import check_build
 from sim.game.game import Game
 from sim.game.lineups import check_encounters
 from sim.game.overrides import check_additions, leaves, mentions, override, plain, split_path, with_likeness
 from sim.game.references import check_references
-from sim.game.sources import Origins, Tree, dotted, read_game, read_toml
+from sim.game.sources import Origins, Tree, dotted, read_core, read_game, read_toml
 from sim.game.summons import check_summons
 from sim.game.validation import validate
 
@@ -66,6 +66,10 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
             overrides=path.overrides | game.overrides,
             notes=list(dict.fromkeys(path.notes + notes)),
         )
+    return checked(game)
+
+
+def checked(game: Game) -> Game:
     check_references(game)
     for name in game.data.characters:
         check_build(game, name)
@@ -73,6 +77,12 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     check_encounters(game)
     check_tables(game)
     return game
+
+
+def core_game() -> Game:
+    """The core rulebook alone."""
+    tree, origins = read_core(str(CORE))
+    return Game(validate(tree, origins), tree, origins, CORE)
 
 
 def _find(path: Location | None) -> Path:

@@ -96,14 +96,19 @@ def _toml_hint(message: str, text: str) -> str:
     return 'Text and formulas need quotes, as in damage = "1d8", and a { } table must stay on one line.'
 
 
-def read_game(main: Path) -> tuple[Tree, Origins]:
-    """The game's files, laid over the core rulebook."""
-    origins = Origins(str(main))
+def read_core(main: str) -> tuple[Tree, Origins]:
+    origins = Origins(main)
     tree: Tree = {}
     for file in sorted(CORE.glob("*.toml")):
         part = read_toml(file)
         origins.record((), part, f"core rulebook ({file.name})")
         tree = merged(tree, part)
+    return tree, origins
+
+
+def read_game(main: Path) -> tuple[Tree, Origins]:
+    """The game's files, laid over the core rulebook."""
+    tree, origins = read_core(str(main))
     defined: dict[Place, Path] = {}
     for file, part in _with_includes(main, {}):
         for place in _definitions(part):

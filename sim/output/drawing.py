@@ -72,6 +72,10 @@ def chart_of(result: Result) -> Figure:
         from sim.output import worth_charts
 
         return worth_charts.skills(result) if result.meta["command"] == "skills" else worth_charts.weights(result)
+    if result.meta["command"] in ("compare", "rulings", "sweep"):
+        from sim.output import tweak_charts
+
+        return cast(Figure, getattr(tweak_charts, result.meta["command"])(result))
     from sim.output import fight_charts
 
     return fight_charts.chart_of(result)

@@ -15,7 +15,7 @@ from sim.studies.rating_tables import FAIR
 from sim.wording import percent, rate_with_bounds, rough_percent
 
 _MOST_HEATMAPS = 3
-_SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
+SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
 
 
 def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours: Sequence[str]) -> None:
@@ -44,7 +44,7 @@ def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
     cells = {(row["party"], row["foes"]): row["rate"] for row in matrix.rows("matchups") if row["level"] == level}
     builds = list(dict.fromkeys(party for party, _ in cells))
     rates = [[cells[party, foes] for foes in builds] for party in builds]
-    mesh = axes.pcolormesh(rates, cmap=_SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
+    mesh = axes.pcolormesh(rates, cmap=SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
     for down, row in enumerate(rates):
         for across, rate in enumerate(row):
             colour = "white" if abs(rate - 0.5) > 0.34 else MUTED if down == across else INK

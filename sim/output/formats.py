@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sim.errors import InputError, suggest
 from sim.files import write_whole
+from sim.output.junit import as_junit
 from sim.output.markdown import as_markdown
 from sim.output.sheets import as_csv, as_workbook
 from sim.output.terminal import as_table
@@ -28,10 +29,12 @@ def _narrowed(result: Result, table: str | None) -> Result:
 
 
 def as_text(result: Result, style: str, table: str | None) -> str:
-    result = _narrowed(result, table)
+    whole, result = result, _narrowed(result, table)
     if style == "json":
         tables = {name: result.rows(name) for name in result.contents}
         return json.dumps({"meta": result.meta, "tables": tables}, indent=1, allow_nan=False, default=str) + "\n"
+    if style == "junit" and result.meta["command"] == "check":
+        return as_junit(whole)
     if style == "csv":
         every = list(result.contents.values())
         return as_csv(every if result.meta["command"] == "table" else every[:1])
@@ -43,7 +46,7 @@ def as_text(result: Result, style: str, table: str | None) -> str:
 def check_ending(out: str | PathLike[str], command: str) -> str:
     ending = Path(out).suffix.lower()
     endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTED else ())]
-    endings += [".toml"] * (command == "builds")
+    endings += [".toml"] * (command == "builds") + [".xml"] * (command == "check")
     if ending not in endings:
         raise InputError(
             f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."
@@ -57,6 +60,8 @@ def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
         text = as_text(result, _TEXT_ENDINGS[ending], table)
         content = text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
+    elif ending == ".xml":
+        content = as_junit(result).encode()
     elif ending == ".toml":
         content = f"{result.meta['toml']}\n".encode()
     elif ending == ".xlsx":

@@ -24,7 +24,7 @@ def as_table(result: Result) -> str:
     if "toml" in meta:
         blocks += [[f"{PASTE}:"], meta["toml"].split("\n")]
     blocks.append([f"Note: {note}" for note in meta["notes"]])
-    if meta["seed"] is not None and "events" not in result:
+    if meta["seed"] is not None and meta["reproduce"] and "events" not in result:
         blocks.append([f"To reproduce: {meta['reproduce']}"])
     return "\n\n".join("\n".join(printable(line).rstrip() for line in block) for block in blocks if block) + "\n"
 

@@ -6,7 +6,7 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 
-CHARTED = ("builds", "fight", "matrix", "odds", "skills", "table", "weights")
+CHARTED = ("builds", "compare", "rulings", "sweep", "fight", "matrix", "odds", "skills", "table", "weights")
 PASTE = "To paste at the end of a game file"
 
 
@@ -72,7 +72,8 @@ def matchup_grids(table: Table) -> list[Grid]:
 
 def grids(result: Result) -> list[Grid]:
     found = []
-    for name, table in result.contents.items():
+    first = result.meta.get("shown_first", ())
+    for name, table in sorted(result.contents.items(), key=lambda entry: entry[0] not in first):
         if table.shown_rows:
             found += matchup_grids(table) if name == "matchups" else [grid_of(table)]
     return found

@@ -23,7 +23,7 @@ _LOOKS = {
 _FEW_ROWS, _MOST_ROWS = 30, 120
 
 
-def _differences(axes: Axes, rows: Sequence[Row], keys: Sequence[str], looks: Sequence[tuple[str, str]]) -> None:
+def differences(axes: Axes, rows: Sequence[Row], keys: Sequence[str], looks: Sequence[tuple[str, str]]) -> None:
     for place, (row, (colour, marker)) in enumerate(zip(rows, looks, strict=True)):
         value, low, high = (row[key] for key in keys)
         if value is not None:
@@ -59,8 +59,8 @@ def skills(result: Result) -> Figure:
     figure = new_figure(title, 8.6, 1.9 + (0.26 if len(rows) <= _FEW_ROWS else 0.175) * len(rows))
     banned, swapped = figure.subplots(1, 2, sharey=True)
     looks = [_LOOKS[row["verdict"]] for row in rows]
-    _differences(banned, rows, ("delta", "low", "high"), looks)
-    _differences(swapped, rows, ("lead", "lead_low", "lead_high"), looks)
+    differences(banned, rows, ("delta", "low", "high"), looks)
+    differences(swapped, rows, ("lead", "lead_low", "lead_high"), looks)
     banned.axvspan(0, SLIGHT, color=BAND, zorder=0)
     swapped.axvline(STRONG, color=ORANGE, lw=1, ls="--")
     banned.set_yticks(range(len(rows)), [f"{label(row['skill'])} ({label(row['character'], 14)})" for row in rows])
@@ -82,7 +82,7 @@ def weights(result: Result) -> Figure:
     figure = new_figure(title, 8.6, 1.4 + 0.19 * len(rows))
     axes = figure.subplots()
     colours = [BLUE if row["low"] > 0 else ORANGE if row["high"] < 0 else MUTED for row in rows]
-    _differences(axes, rows, ("delta", "low", "high"), [(colour, "o") for colour in colours])
+    differences(axes, rows, ("delta", "low", "high"), [(colour, "o") for colour in colours])
     axes.set_yticks(range(len(rows)), [label(row["change"], 36) for row in rows])
     axes.set_xlabel("points of win rate gained, with 95% intervals")
     return figure

@@ -73,7 +73,7 @@ def play(
 
     def open_job() -> _Job:
         place, lineup = waiting.popleft()
-        jobs.append(_Job(place, Scenario(game, lineup, plan.agents), plan.next_checkpoint(0, 0) or 0))
+        jobs.append(_Job(place, Scenario.pack(game, lineup, plan.agents), plan.next_checkpoint(0, 0) or 0))
         return jobs[-1]
 
     def deal() -> None:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 Z = 1.959963984540054
 
 
-def wilson(successes: float, trials: int) -> tuple[float, float]:
+def wilson(successes: float, trials: int, z: float = Z) -> tuple[float, float]:
     if trials == 0:
         return 0.0, 1.0
-    rate, shrink = successes / trials, Z * Z / trials
+    rate, shrink = successes / trials, z * z / trials
     centre = (rate + shrink / 2) / (1 + shrink)
-    half = Z * math.sqrt(rate * (1 - rate) / trials + shrink / trials / 4) / (1 + shrink)
+    half = z * math.sqrt(rate * (1 - rate) / trials + shrink / trials / 4) / (1 + shrink)
     return 0.0 if successes == 0 else centre - half, 1.0 if successes == trials else centre + half
 
 

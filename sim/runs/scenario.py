@@ -1,14 +1,16 @@
 """A scenario packed for the engine, and a table to play it at."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from sim.agents.packing import pack_mind
+from sim.agents.packing import assign_agents, pack_mind
 from sim.combat.codes import Fault
 from sim.combat.packing.book import BookPacker, Names
+from sim.combat.packing.rows import Rows
 from sim.combat.state import Fight
-from sim.compiled.records import allocate, view
+from sim.compiled.records import Memory, allocate, view
 from sim.errors import InputError
 from sim.formulas import limits as formula_limits
 from sim.game import limits
@@ -34,13 +36,19 @@ _FIGHTER_FAULTS = {
 }
 
 
+@dataclass(frozen=True)
 class Scenario:
-    def __init__(self, game: Game, lineup: Lineup, agents: Sequence[str]) -> None:
-        self.game, self.lineup, self.agents = game, lineup, agents
+    game: Game
+    lineup: Lineup
+    book: Memory
+    mind_rows: Rows
+    names: Names
+
+    @classmethod
+    def pack(cls, game: Game, lineup: Lineup, agents: Sequence[str]) -> "Scenario":
         packer = BookPacker(game, lineup)
-        self.mind_rows = pack_mind(packer, agents)
-        self.book = packer.write()
-        self.names = packer.names
+        mind_rows = assign_agents(pack_mind(packer), lineup, agents)
+        return cls(game, lineup, packer.write(), mind_rows, packer.names)
 
 
 class Table:

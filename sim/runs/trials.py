@@ -35,7 +35,7 @@ class Stage:
 
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.roster = Roster(game, sheets, title)
-        self.mind_rows = pack_mind(self.roster.packer, ("scripted", "scripted"))
+        self.mind_rows = pack_mind(self.roster.packer)
         self.roster.write()
         self.sheets = list(self.roster.builds)
 

@@ -67,7 +67,7 @@ class Arena:
     def _play(self, bout: Bout) -> Played | InputError:
         try:
             lineup = line_up(bout.game, f"{bout.party}@{self.level}", f"{bout.foes}@{self.level}", self.distance)
-            table = Table(Scenario(bout.game, lineup, _AGENTS))
+            table = Table(Scenario.pack(bout.game, lineup, _AGENTS))
             for done in range(0, bout.fights, _CHUNK):
                 if self._stopped.is_set():
                     break

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.game import limits
+from sim.game.game import Game
 from sim.game.lineups import Names, line_up
 from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.versions import other_version
 from sim.result import Column, Result, Table
 from sim.runs.options import whole
 from sim.runs.plan import make_plan
@@ -22,6 +24,7 @@ def replay(
     *,
     encounter: str | None = None,
     fight: int | str = 1,
+    against: Game | Location | None = None,
     distance: float | None = None,
     surprised: str | None = None,
     seed: int | str | None = None,
@@ -31,15 +34,17 @@ def replay(
     out: Location | None = None,
 ) -> Result:
     """Fight number `fight`, counted from 1, of the batch that `sim.fight` plays with the same arguments."""
-    game = load(game, set, patch)
+    game = load(game if against is None else other_version(against, load(game)), set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     plan = make_plan(1, None, None, seed, 1, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
-    scenario = Scenario(game, lineup, plan.agents)
+    scenario = Scenario.pack(game, lineup, plan.agents)
     rows = Narrator(scenario).tell(record(scenario, plan.seed, number))
     meta = describe(
         game, f"{lineup.title}, fight {number}", ["replay", *lineup.arguments, "--fight", str(number)], plan
     )
+    if against is not None:
+        meta["reproduce"] = None
     meta |= {
         "fight": number,
         "outcome": rows[-1]["detail"],

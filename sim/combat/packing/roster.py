@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sim.combat.book import Book
 from sim.combat.book import Entrant as EntrantRecord
 from sim.combat.codes import NOTHING, Does, Fact
-from sim.combat.packing.book import BookPacker, entrant_row, features_of, summary_of
+from sim.combat.packing.book import BookPacker, Names, entrant_row, features_of, summary_of
 from sim.combat.packing.rows import fill
-from sim.compiled.records import as_array, dtype_of, view
+from sim.compiled.records import Memory, allocate, as_array, dtype_of, fields_of, view
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet
@@ -75,7 +75,7 @@ class Roster:
     def write(self) -> None:
         """Once the agents have added their formulas."""
         self.memory = self.packer.write()
-        self._book = view(Book, self.memory)
+        self._book, self._names = view(Book, self.memory), self.packer.names
 
     def _follow(self, first: int, end: int) -> tuple[frozenset[int], bool]:
         """The conditions that these effects can lead to, and whether they can lead to a summons."""
@@ -132,24 +132,30 @@ class Roster:
 
     def _make_seating(self, cast: Cast, summoning: Skills) -> _Seating:
         starters: list[Entrant] = []
-        for side, sheets in enumerate(((knowing(cast.party[0], summoning), *cast.party[1:]), cast.foes)):
-            for place, sheet in enumerate(sheets):
-                ordinal = 1 + sum(other.name == sheet.name for other in sheets[:place])
-                y = SPACING * (place - (len(sheets) - 1) / 2)
+        for side, row in enumerate(((knowing(cast.party[0], summoning), *cast.party[1:]), cast.foes)):
+            for place, sheet in enumerate(row):
+                ordinal = 1 + sum(other.name == sheet.name for other in row[:place])
+                y = SPACING * (place - (len(row) - 1) / 2)
                 starters.append(Entrant(sheet, side, sheet.name, ordinal, side * cast.distance, y))
         lineup = replace(self.packer.lineup, entrants=with_summons(self.game, starters, self.title))
+        sheets = [
+            self._summons[each.sheet.name, each.sheet.level] if each.summoned else each.sheet
+            for each in lineup.entrants
+        ]
+        return self._arrange(lineup, [cast.party[0], *sheets[1:]], 1)
+
+    def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet], first_whole: int) -> _Seating:
+        """`sheets` are the entrants' own, as packed. From `first_whole` on they have all their skills."""
         entrants = np.zeros(len(lineup.entrants), dtype_of(EntrantRecord))
         conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
         first_skill, triggers, anytime = 0, 0, False
-        for who, entrant in enumerate(lineup.entrants):
-            sheet = self._summons[entrant.sheet.name, entrant.sheet.level] if entrant.summoned else entrant.sheet
-            sheet = cast.party[0] if who == 0 else sheet
+        for who, (entrant, sheet) in enumerate(zip(lineup.entrants, sheets, strict=True)):
             build = self._tables["builds"][self.builds[sheet]]
             fill(
                 entrants[who], entrant_row(lineup, entrant) | {"build": self.builds[sheet], "first_skill": first_skill}
             )
             first_skill += build["skills"]
-            if who > 0:
+            if who >= first_whole:
                 conditions |= self.kit(sheet, tuple(sheet.learning.known)).conditions
                 triggers, anytime = triggers | build["triggers"], anytime or build["has_anytime"]
         owners = [
@@ -158,29 +164,49 @@ class Roster:
         header = {
             "fighter_count": len(entrants),
             "party_count": int(sum(entrants["side"] == 0)),
-            "starters": np.array([len(cast.party), len(cast.foes)]),
+            "starters": np.bincount(entrants["side"][~entrants["summoned"]]),
             "triggers": triggers,
             "has_anytime": anytime,
             "owners": np.array(owners),
         }
         return _Seating(entrants, header, frozenset(conditions))
 
-    def seat(self, book: Any, cast: Cast, known: Skills, health: Mapping[Sheet, int]) -> None:
-        """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""
-        kit = self.kit(cast.party[0], known)
-        seating = self._seating(cast, kit.summoning)
+    def book_for(self, lineup: Lineup) -> tuple[Memory, Names]:
+        """A book of its own for a line-up of the roster's builds, on open ground."""
+        packed = {(sheet.name, sheet.level): sheet for sheet in self.builds}
+        sheets = [
+            (self._summons if each.summoned else packed)[each.sheet.name, each.sheet.level] for each in lineup.entrants
+        ]
+        memory = allocate(Book)
+        book: Any = view(Book, memory)
+        source: Any = self._book
+        for name, field in fields_of(Book).items():
+            if field.count is None:
+                book[name] = source[name]
+            else:
+                book[name][: len(self._tables[name])] = source[name][: len(self._tables[name])]
+        self._take_places(book, self._arrange(lineup, sheets, 0), frozenset())
+        skills = [(who, name) for who, sheet in enumerate(sheets) for name in self.packer.scene.skills(sheet)]
+        return memory, replace(self._names, fighters=[each.label for each in lineup.entrants], skills=skills)
+
+    def _take_places(self, book: Any, seating: _Seating, more_conditions: frozenset[int]) -> None:
         book.entrants[: len(seating.entrants)] = seating.entrants
         for name, value in seating.header.items():
             if isinstance(value, np.ndarray):
                 book[name][: len(value)] = value
             else:
                 book[name] = value
-        book.triggers |= kit.fields["triggers"]
-        book.has_anytime |= kit.fields["has_anytime"]
-        in_play = sorted(seating.conditions | kit.conditions)
+        in_play = sorted(seating.conditions | more_conditions)
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True
         fill(book, features_of([self._tables["conditions"][index] for index in in_play]))
+
+    def seat(self, book: Any, cast: Cast, known: Skills, health: Mapping[Sheet, int]) -> None:
+        """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""
+        kit = self.kit(cast.party[0], known)
+        self._take_places(book, self._seating(cast, kit.summoning), kit.conditions)
+        book.triggers |= kit.fields["triggers"]
+        book.has_anytime |= kit.fields["has_anytime"]
         for sheet, amount in health.items():
             book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
 

@@ -1,0 +1,82 @@
+"""A baseline file: a whole game as it stood, with what its fights came to."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from sim.errors import InputError
+from sim.files import write_whole
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.loading import checked
+from sim.game.overrides import with_likeness
+from sim.game.sources import merged, read_core
+from sim.game.validation import validate
+
+FORMAT = 1
+NAME = "baseline.json"
+_KEY = "baseline_format"
+
+
+class Baseline(BaseModel):
+    written_by: str
+    seed: Annotated[int, Field(ge=0, lt=2**64)]
+    agents: tuple[str, str]
+    levels: list[Annotated[int, Field(ge=1, le=limits.LEVEL)]]
+    fights: Annotated[int, Field(ge=1, le=limits.PAIRED_FIGHTS)]
+    results: dict[str, dict[str, float]]  # by scenario and metric
+    game: dict[str, Any]
+
+    def as_game(self, file: Path) -> Game:
+        """It lies over the core rulebook, which supplies any rule that is newer than it."""
+        core, origins = read_core(str(file))
+        origins.sources = {}
+        tree = merged(core, self.game)
+        return checked(Game(validate(with_likeness(tree, origins), origins), tree, origins, file))
+
+
+def usual_place(game: Game) -> Path:
+    return game.file.with_name(NAME)
+
+
+def read_baseline(file: Path) -> Baseline:
+    fix = "Restore it, or delete it and run 'sim baseline'."
+    try:
+        content = json.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Store a baseline with 'sim baseline'.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: not a whole baseline, as after a merge conflict: {error}. {fix}") from None
+    if not isinstance(content, dict) or _KEY not in content:
+        raise InputError(f"{file}: this is not a baseline. Name a file that 'sim baseline' wrote.")
+    if content[_KEY] != FORMAT:
+        raise InputError(
+            f"{file}: this version reads baseline format {FORMAT}, not {content[_KEY]!r}. Upgrade balance-sim."
+        )
+    try:
+        return Baseline.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}. {fix}") from None
+
+
+def refuse_to_replace(file: Path) -> None:
+    if file.exists() and not (file.is_file() and f'"{_KEY}"'.encode() in file.read_bytes()[:200]):
+        raise InputError(f"{file}: this is not a baseline, so it is not replaced. Move it, or use --out FILE.json.")
+
+
+def _lines(value: Any, levels: int, indent: str) -> str:
+    """A line for each scenario and each entry of the game, so that a diff shows what changed."""
+    if not (levels and isinstance(value, dict) and value):
+        return json.dumps(value, ensure_ascii=False)
+    inner = indent + "  "
+    depths = {key: 1 if key == "results" and not indent else levels - 1 for key in value}
+    lines = [f"{inner}{_lines(key, 0, '')}: {_lines(each, depths[key], inner)}" for key, each in value.items()]
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+
+def write_baseline(file: Path, baseline: Baseline) -> None:
+    refuse_to_replace(file)
+    write_whole(file, f"{_lines({_KEY: FORMAT, **baseline.model_dump()}, 3, '')}\n".encode())

@@ -1,0 +1,135 @@
+"""A value of the game that a study turns, and the settings that it may take."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from sim.errors import InputError
+from sim.game.characters import sheet_of
+from sim.game.game import Game
+from sim.game.loading import load
+from sim.game.overrides import parse_setting, plain, split_path
+from sim.game.versions import as_written, resolved
+
+Vary = str | Sequence[str] | Mapping[str, Any]
+MOST_SETTINGS = 100_000
+_NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,4})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+
+@dataclass(frozen=True)
+class Dial:
+    path: str
+    current: Any  # None if the game does not state it
+    settings: list[Any]
+    stated: bool  # its settings were given, and not chosen around the current one
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(map(_is_number, self.settings))
+
+    @property
+    def words(self) -> str:
+        return self.path + (f"={_as_range(self.settings)}" if self.stated else "")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _as_range(settings: list[Any]) -> str:
+    if len(settings) > 3 and all(map(_is_number, settings)):
+        step = round(settings[1] - settings[0], 4)
+        if step > 0 and all(round(high - low, 4) == step for low, high in pairwise(settings)):
+            return f"{settings[0]}..{settings[-1]}:{step}"
+    return ",".join(str(each).lower() if isinstance(each, bool) else str(each) for each in settings)
+
+
+def current_value(game: Game, path: str) -> Any:
+    place = split_path(path)
+    value: Any = resolved(game)
+    for step in map(str, place):
+        if isinstance(value, list | tuple):
+            value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    if value is None and len(place) == 3 and place[0] == "characters" and place[1] in game.data.characters:
+        sheet, key = sheet_of(game, str(place[1])), str(place[2])
+        value = (
+            sheet.value(key)
+            if key in ("health", "stamina")
+            else sheet.attributes.get(key, getattr(game.rules, key, None))
+        )
+    return as_written(value)
+
+
+def _step_of(path: str) -> Decimal:
+    return Decimal("0.25") if re.search(r"seconds$|multitask_after$", path) else Decimal(1)
+
+
+def _between(path: str, low: Decimal, high: Decimal, step: Decimal) -> list[Any]:
+    if step <= 0 or high < low:
+        raise InputError(f"--vary {path}: a range runs upward, by a step above 0. Write it as 1..10 or 10..50:5.")
+    if (high - low) / step >= MOST_SETTINGS:
+        raise InputError(f"--vary {path}: past the limit of {MOST_SETTINGS:,} values. Use steps, as in 100..900:50.")
+    return [as_written(float(low + step * number)) for number in range(int((high - low) / step) + 1)]
+
+
+def _around(path: str, current: Any, most: int) -> list[Any]:
+    """From a quarter to four times the value for a search, and from a half to one and a half for a few settings."""
+    if not _is_number(current):
+        now = "" if current is None else f" It is now {current}, which is no plain number."
+        raise InputError(f"--vary {path}: give its values, as in {path}=1..10 or a list with commas.{now}")
+    value, step, wide = Decimal(str(current)), _step_of(path), most > 50
+    below = max(abs(value) * (3 if wide else 2) / 4, 4 * step)
+    above = max(abs(value) * 3, 10 * step) if wide else below
+    for factor in (each * 10**power for power in range(7) for each in (1, 2, 5)):
+        if (below + above) / (step * factor) < most:
+            step *= factor
+            break
+    signed = value < 0 or re.search(r"defense$|morale$|advantage|modify", path)
+    low = value - step * int((below if signed else min(below, value)) / step)
+    return _between(path, low, value + above, step)
+
+
+def _read_settings(path: str, text: str) -> list[Any]:
+    if match := _RANGE.fullmatch(text):
+        low, high = Decimal(match[1]), Decimal(match[2])
+        return _between(path, low, high, Decimal(match[3]) if match[3] else _step_of(path))
+    if ".." in text or re.fullmatch(r"\s*\d+\s*(-|to)\s*\d+\s*", text):
+        raise InputError(f"--vary {path}={text}: write a range as 1..10, or with a step as 10..50:5.")
+    parts = re.split(r",(?![^()\[\]]*[)\]])", text)
+    return [parse_setting(f"{path}={part}")[1] for part in parts if part.strip()]
+
+
+def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> list[Dial]:
+    """`most_settings` is for a range that is left out."""
+    pairs: list[tuple[str, Any]]
+    if isinstance(vary, Mapping):
+        pairs = list(vary.items())
+    else:
+        pairs = [
+            (path.strip(), text or None)
+            for path, _, text in (each.partition("=") for each in ([vary] if isinstance(vary, str) else vary))
+        ]
+    if not 1 <= len(pairs) <= most_dials or len({split_path(path) for path, _ in pairs}) < len(pairs):
+        raise InputError(f"--vary: name 1 to {most_dials} different values, as in --vary skills.push.stamina=5..10.")
+    dials = []
+    for path, given in pairs:
+        current = current_value(game, path)
+        if current is None and given is None:
+            load(game, {path: 1})  # its error says best what is wrong with the path
+        if given is None:
+            settings = _around(path, current, most_settings)
+        else:
+            settings = _read_settings(path, given) if isinstance(given, str) else [plain(each) for each in given]
+        settings = list({repr(each): each for each in settings}.values())
+        if len(settings) < 2:
+            raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
+        dials.append(
+            Dial(path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None)
+        )
+    return dials

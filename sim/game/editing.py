@@ -1,0 +1,82 @@
+"""Writes tuned values into a patch file, or into the designer's own files with their comments kept."""
+
+import codecs
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from sim.errors import InputError
+from sim.files import write_whole
+from sim.game.game import Game
+from sim.game.loading import load
+from sim.game.overrides import split_path
+from sim.game.sources import Place, dotted
+
+PATCH = "tuned.patch"
+_HEADING = "# Written by sim tune."
+
+
+def refuse_to_replace(file: Path) -> None:
+    if file.exists() and not (file.is_file() and file.read_bytes().startswith(_HEADING.encode())):
+        raise InputError(
+            f"{file}: sim tune did not write this, and will not replace it. Move it, or use --out FILE.toml."
+        )
+
+
+def patch_text(values: Mapping[str, Any]) -> str:
+    return tomlkit.dumps(dict(values)).strip()
+
+
+def write_patch(file: Path, values: Mapping[str, Any]) -> None:
+    refuse_to_replace(file)
+    write_whole(file, f"{_HEADING} Use it with --patch.\n{patch_text(values)}\n".encode())
+
+
+def _home_of(game: Game, place: Place) -> Path:
+    """The file that defines the entry. What the core rulebook defines is changed in the game's main file."""
+    source = Path(game.origins.sources.get(place[:2], ""))
+    return source if source.is_file() else game.file
+
+
+def _put(document: Any, place: Place, whole: Any) -> None:
+    """`whole` is the tweaked game, for a list that the file does not have yet."""
+    holder = document
+    for depth, step in enumerate(place):
+        key: Any = int(step) if isinstance(whole, list) else step
+        whole, missing = whole[key], not isinstance(key, int) and key not in holder
+        if depth == len(place) - 1 or (missing and isinstance(whole, list)):
+            holder[key] = copy.deepcopy(whole)
+            return
+        if missing:
+            holder[key] = tomlkit.table(depth == 0 and len(place) > 2) if depth < 2 else tomlkit.inline_table()
+        holder = holder[key]
+
+
+def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
+    """If the edited files do not read back as the tweaked game, they are put back as they were."""
+    tweaked, originals, documents = load(game, set=values), {}, {}
+    try:
+        for place in map(split_path, values):
+            if (file := _home_of(game, place)) not in documents:
+                originals[file] = file.read_bytes()
+                documents[file] = tomlkit.parse(originals[file].decode("utf-8-sig"))
+            _put(documents[file], place, tweaked.tree)
+    except (TOMLKitError, OSError, ValueError) as error:
+        raise InputError(f"{file}: {dotted(place)} cannot be edited in place ({error}). Leave out --write.") from None
+    try:
+        for file, document in documents.items():
+            mark = codecs.BOM_UTF8 * originals[file].startswith(codecs.BOM_UTF8)
+            text = tomlkit.dumps(document)
+            text = text.replace("\r\n", "\n").replace("\n", "\r\n") if b"\r\n" in originals[file] else text
+            write_whole(file.resolve(), mark + text.encode())
+        if load(game.file).digest != tweaked.digest:
+            raise InputError(f"{game.file}: it has changed since tuning began, so nothing was edited. Run it again.")
+    except BaseException:
+        for file, content in originals.items():
+            write_whole(file.resolve(), content)
+        raise
+    return list(documents)

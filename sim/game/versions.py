@@ -1,0 +1,111 @@
+"""Other versions of a game: where to find one, and how two differ."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sim.errors import InputError
+from sim.game.baselines import read_baseline
+from sim.game.game import Game
+from sim.game.loading import Location, load
+from sim.game.sources import Place, dotted
+
+
+class Difference(NamedTuple):
+    path: str
+    before: Any  # None where there is no such value
+    after: Any
+
+
+def other_version(against: Game | Location, game: Game) -> Game:
+    """A game, its file or folder, a baseline file, or else a git revision of `game`."""
+    if isinstance(against, Game):
+        return against
+    path = Path(against).expanduser()
+    if path.suffix.lower() == ".json":
+        return read_baseline(path).as_game(path)
+    return load(path) if path.exists() or not isinstance(against, str) else _at_revision(against, game)
+
+
+def _git(folder: Path, *words: str) -> bytes:
+    return subprocess.run(["git", "-C", str(folder), *words], capture_output=True, check=True).stdout
+
+
+def _at_revision(revision: str, game: Game) -> Game:
+    """Read from git's own store, so the files being edited are left alone."""
+    folder = game.file.resolve().parent
+    try:
+        commit = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+        prefix = _git(folder, "rev-parse", "--show-prefix").decode().removesuffix("\n")
+        listing = _git(folder, "ls-tree", "-r", "-z", "--full-tree", commit).decode()
+    except (OSError, subprocess.CalledProcessError):
+        problem = f"there is no such game or baseline file, and git finds no such revision in {folder}."
+        raise InputError(f"--against {revision}: {problem} Check the name.") from None
+    with tempfile.TemporaryDirectory() as scratch:
+        for entry in filter(None, listing.split("\0")):
+            details, _, name = entry.partition("\t")
+            if name.lower().endswith(".toml") and " blob " in details and ".." not in Path(name).parts:
+                copy = Path(scratch, name)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(_git(folder, "cat-file", "blob", details.split()[2]))
+        main = Path(scratch, prefix, game.file.name)
+        if not main.is_file():
+            raise InputError(
+                f"--against {revision}: it has no {prefix}{game.file.name}. Commit the game, or name a later one."
+            )
+        try:
+            return replace(load(main), file=Path(f"{revision}:{prefix}{game.file.name}"))
+        except InputError as error:
+            raise InputError(str(error).replace(f"{scratch}/", f"{revision}:")) from None
+
+
+def resolved(game: Game) -> dict[str, Any]:
+    """Every value, defaults included, by the keys of game files."""
+    return game.data.model_dump(by_alias=True, warnings=False, exclude={"assumptions", "format"})
+
+
+def as_written(value: Any) -> Any:
+    """A formula that is a whole number is kept as text, and whole seconds as a fraction."""
+    if isinstance(value, str) and value.lstrip("-").isdecimal() and len(value) < 16:
+        return int(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def differences(before: Game, after: Game) -> list[Difference]:
+    """Prose apart. A whole entry that only one of them has is one difference."""
+    old, new = resolved(before), resolved(after)
+    for values, game in ((old, before), (new, after)):
+        for character in values["characters"].values():
+            character |= {name: game.rules.ordinary_stat for name in game.rules.attributes if name not in character}
+    return list(_differing((), old, new))
+
+
+def _differing(place: Place, old: Any, new: Any) -> Iterator[Difference]:
+    if (place[-1:] == ("notes",) and len(place) != 2) or place in (("name",), ("rules", "notes")):
+        return
+    if (
+        isinstance(old, list)
+        and isinstance(new, list)
+        and len(old) == len(new)
+        and any(isinstance(each, dict) for each in old)
+    ):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differing((*place, key), old.get(key), new.get(key))
+    elif as_written(old) != as_written(new):
+        yield Difference(dotted(place), _brief(old), _brief(new))
+
+
+def _brief(value: Any) -> Any:
+    """Without the keys that stand at nothing."""
+    if isinstance(value, list | tuple):
+        return list(map(_brief, value))
+    if not isinstance(value, dict):
+        return as_written(value)
+    usual = {"if": "1", "times": "1", "usable_if": "1", "to": "target", "around": "target", "on": "nearest"}
+    kept = {key: _brief(inner) for key, inner in value.items() if inner != usual.get(key) and key != "notes"}
+    return {key: inner for key, inner in kept.items() if inner}

@@ -1,0 +1,32 @@
+"""A check as JUnit XML, which CI services show as a list of tests."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from sim.result import Result
+from sim.wording import printable
+
+
+def as_junit(result: Result) -> str:
+    """A test for each scenario and each target. One that is inconclusive fails too, as the command does."""
+    tests: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for row in result.rows("changes"):
+        text = f"{row['metric']} changed by {row['delta']:+.4f} ({row['low']:.4f} to {row['high']:.4f})"
+        tests.setdefault(("baseline", row["scenario"]), []).append((row["verdict"], text))
+    for row in result.rows("targets"):
+        text = f"{row['metric']} is {row['found']}, and should be {row['wanted']}"
+        tests.setdefault(("targets", row["target"]), []).append((row["verdict"], text))
+    suite = Element("testsuite", name=printable(result.meta["game"]), tests=str(len(tests)), errors="0")
+    for (group, name), outcomes in tests.items():
+        case = SubElement(suite, "testcase", classname=f"balance.{group}", name=printable(name))
+        if problems := [(verdict, text) for verdict, text in outcomes if verdict != "pass"]:
+            kind = min(verdict for verdict, _ in problems)
+            SubElement(
+                case, "failure", type=kind, message="; ".join(f"{verdict}: {text}" for verdict, text in problems)
+            )
+    suite.set("failures", str(len(suite.findall("testcase/failure"))))
+    suite.set("time", f"{result.meta['seconds']:.1f}")
+    SubElement(suite, "system-out").text = "\n".join(map(printable, result.meta["findings"] + result.meta["notes"]))
+    root = Element("testsuites")
+    root.append(suite)
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'

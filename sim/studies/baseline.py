@@ -1,0 +1,103 @@
+"""Remember the game as it stands, to check later edits against."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.game.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
+from sim.game.lineups import Names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Column, Result, Table
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.plan import make_plan
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.matrix import Levels, planned_levels, read_levels
+from sim.studies.meta import describe
+from sim.studies.shifts import CHECKED, level_of, per_fight
+from sim.studies.suite import check_count, choose_cases
+from sim.version import __version__
+from sim.wording import plural
+
+FIGHTS = 500
+BLOCK = 500  # nothing here counts skills
+
+
+def baseline(
+    game: GameLike = None,
+    *,
+    levels: Levels = None,
+    fights: int | str | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Store the game and its suite's results in `out`: by default baseline.json, beside the game."""
+    game = load(game, set, patch)
+    if out is None and game.is_starter:
+        raise InputError(
+            "baseline: the starter game is not yours to change. Copy it with 'sim init DIR', or give --out FILE.json."
+        )
+    file = usual_place(game) if out is None else Path(out).expanduser()
+    if file.suffix.lower() != ".json":
+        raise InputError(f"--out {file}: a baseline is a JSON file. End the name with .json.")
+    refuse_to_replace(file)
+    steps = read_levels(levels) or planned_levels(game)
+    cases, words = choose_cases(game, None, None, None, None, levels)
+    plan = make_plan(FIGHTS, fights, None, seed, workers, agent)
+    check_count(plan)
+    started, ledger, edition = time.perf_counter(), Ledger(plan, BLOCK), Edition(game)
+    with closing(ledger):
+        results = results_of(ledger, edition, cases, plan.fights, 1.0)
+    stored = Baseline(
+        written_by=__version__,
+        seed=plan.seed,
+        agents=plan.agents,
+        levels=steps,
+        fights=plan.fights,
+        results=results,
+        game=game.tree,
+    )
+    write_baseline(file, stored)
+
+    rows = [
+        {
+            "scenario": case.name,
+            **results[case.name],
+            **dict(zip(BOUNDS, level_of(ledger.record(edition, case), "win_rate")[1:], strict=True)),
+        }
+        for case in cases
+    ]
+    meta = describe(game, "Baseline", ["baseline", *words, *([] if out is None else ["--out", str(out)])], plan)
+    meta |= {
+        "fights": ledger.fights,
+        "activations": ledger.activations,
+        "seconds": time.perf_counter() - started,
+        "file": str(file),
+    }
+    meta["findings"] = [
+        f"Stored the game and {plural(len(cases), 'scenario')} in {file}. 'sim check' now holds edits against it."
+    ]
+    if game.overrides:
+        meta["notes"].append(
+            "It holds the game with these overrides, so a check of the files alone will show them undone."
+        )
+    columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins", "rate", BOUNDS)
+    only = [row for row, case in zip(rows, cases, strict=True) if not case.matchup]
+    return Result(meta, {"results": Table.of("Encounters", rows, *columns, only=only)})
+
+
+def results_of(
+    ledger: Ledger, edition: Edition, cases: Sequence[Case], fights: int, until: float
+) -> dict[str, dict[str, float]]:
+    ledger.fill(((edition, case, fights) for case in cases), until)
+    records = {case.name: ledger.record(edition, case) for case in cases}
+    return {
+        name: {metric: round(float(per_fight(record, metric, fights).mean()), 4) for metric in CHECKED}
+        for name, record in records.items()
+    }

@@ -1,0 +1,220 @@
+"""The tables and findings of a comparison."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim.game.lineups import SIDES
+from sim.game.versions import Difference
+from sim.result import Column, Row, Table
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.studies.meta import as_toml
+from sim.studies.shifts import (
+    CHECKED,
+    RATES,
+    WORDS,
+    Shift,
+    are_alike,
+    block_shifts,
+    holm,
+    pooled,
+    shift_of,
+    tolerance_for,
+)
+from sim.studies.suite import standings_of
+from sim.wording import listed, number, plural, points, points_with_bounds, rough_percent, some_of
+
+CHANGED, NEGLIGIBLE, INCONCLUSIVE, NOT_EXERCISED = "changed", "negligible", "inconclusive", "not exercised"
+_MOST_SHOWN = 30
+FIGURES = (
+    Column("what", "Figure"),
+    Column("was", "Before", "figure"),
+    Column("now", "After", "figure"),
+    Column("change", "Change (95% interval)", "figure"),
+)
+
+
+@dataclass(frozen=True)
+class Versions:
+    ledger: Ledger
+    before: Edition
+    after: Edition
+
+    def touches(self, case: Case) -> bool:
+        return self.before.fingerprint(case) != self.after.fingerprint(case)
+
+    def shift(self, case: Case, metric: str, fights: int | None = None) -> Shift:
+        return shift_of(self.ledger.record(self.before, case), self.ledger.record(self.after, case), metric, fights)
+
+    def fill(self, counts: dict[Case, int], until: float) -> None:
+        self.ledger.fill(
+            ((each, case, count) for case, count in counts.items() for each in (self.before, self.after)), until
+        )
+
+    def metrics(self, case: Case) -> list[str]:
+        """A party of one falls when it loses, which the win rate says already."""
+        alone = sum(each.side == 0 and not each.summoned for each in self.after.lineup(case).entrants) == 1
+        return [metric for metric in CHECKED if not (alone and case.matchup and metric == "any_death")]
+
+
+def amount(metric: str, value: float | None) -> str:
+    return (
+        ""
+        if value is None
+        else rough_percent(value, 1)
+        if metric in RATES and 0 < value < 1
+        else f"{value:.0%}"
+        if metric in RATES
+        else number(value, 2)
+    )
+
+
+def change(row: Row, unit: str = "") -> str:
+    if row["low"] == row["high"] == 0:
+        return "0"
+    if row["metric"] in RATES:
+        return points_with_bounds(row["delta"], row["low"], row["high"], unit)
+    return f"{row['delta']:+.2f} ({row['low']:.2f} to {row['high']:.2f})"
+
+
+def row_of(scenario: str, metric: str, shift: Shift | None, exact: bool = False, **more: str | None) -> Row:
+    """With `exact` the two versions are the same for this scenario. Without a shift it was not even played."""
+    low, high = (0.0, 0.0) if exact or shift is None else shift.bounds()
+    row: Row = {
+        "scenario": scenario,
+        "metric": metric,
+        "before": shift and shift.before,
+        "after": shift and shift.after,
+    }
+    row |= {"delta": shift.delta if shift else 0.0, "low": low, "high": high, "verdict": NOT_EXERCISED}
+    return row | {"fights": shift.fights if shift else 0, "side": None, "character": None, "skill": None} | more
+
+
+def words_for(row: Row) -> str:
+    return f"{row['character']}'s uses of {row['skill']}" if row["skill"] else WORDS[row["metric"]]
+
+
+def shown(row: Row) -> Row:
+    was, now = (amount(row["metric"], row[key]) for key in ("before", "after"))
+    return row | {"what": words_for(row), "was": was, "now": now, "change": change(row)}
+
+
+def size_of(row: Row, tolerance: float) -> float:
+    """In tolerances, so that rounds and rates can be ranked together."""
+    return float(abs(row["delta"]) / max(1e-9, tolerance_for(row["metric"], row["before"] or 0, tolerance)))
+
+
+def _judge(family: list[tuple[Row, Shift, bool]], tolerance: float) -> None:
+    for (row, shift, alike), real in zip(family, holm([shift.doubt(0) for _, shift, _ in family]), strict=True):
+        small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], shift.before, tolerance)
+        row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
+
+
+def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Table:
+    rows: list[Row] = []
+    families: dict[bool, list[tuple[Row, Shift, bool]]] = {True: [], False: []}
+    for case in cases:
+        old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
+        if not len(old.results):
+            rows += [row_of(case.name, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
+            continue
+        found: list[tuple[str, Shift, Row]] = [
+            (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
+        ]
+        for key, shift in block_shifts(old, new):
+            names = {"side": SIDES[key[0]], "character": key[1], "skill": key[2]} if key else {}
+            found.append(("skill_use" if key else "stamina_turns", shift, names))
+        alike = are_alike(old, new)
+        for metric, shift, names in found:
+            rows.append(row_of(case.name, metric, shift, old is new, **names))
+            if old is not new:
+                families[metric == "skill_use"].append((rows[-1], shift, alike))
+    for family in families.values():
+        _judge(family, tolerance)
+    rows.sort(key=lambda row: (row["verdict"] != CHANGED, row["metric"] not in CHECKED, -size_of(row, tolerance)))
+    outcomes = [row for row in rows if row["metric"] in CHECKED and (row["verdict"] == CHANGED or len(cases) == 1)]
+    habits = [row for row in rows if row["metric"] not in CHECKED and row["verdict"] == CHANGED]
+    only = [shown(row) for row in outcomes[: _MOST_SHOWN - 10] + habits[:10]]
+    title = "The largest changes" if len(only) < len(outcomes) + len(habits) else "Changes"
+    return Table.of(title, rows, Column("scenario", "Scenario"), *FIGURES, Column("verdict", "Verdict"), only=only)
+
+
+def standings(versions: Versions, cases: Sequence[Case], tolerance: float) -> Table:
+    """Each build's mean score against the others. Duels that the tweak cannot touch count as no change."""
+    family, rows = [], list[Row]()
+    for build, duels in standings_of(cases).items():
+        touched = [(versions.shift(case, "score"), sign) for case, sign in duels if versions.touches(case)]
+        if not touched:
+            rows.append({"build": build, "delta": 0.0, "low": 0.0, "high": 0.0, "verdict": NOT_EXERCISED})
+            continue
+        part, share = pooled(touched), len(touched) / len(duels)
+        shift = Shift(0.0, part.delta * share, part.centre * share, part.error * share, part.fights)
+        family.append(({"build": build} | row_of(build, "win_rate", shift), shift, False))
+    _judge(family, tolerance)
+    rows += [{key: row[key] for key in ("build", "delta", "low", "high", "verdict")} for row, *_ in family]
+    rows.sort(key=lambda row: -abs(row["delta"]))
+    columns = Column("build", "Build"), Column("delta", "Points (95% interval)", "points", ("low", "high"))
+    only = [row for row in rows if row["verdict"] == CHANGED]
+    return Table.of("Change in each build's score against the others", rows, *columns, only=only)
+
+
+def edits(found: Sequence[Difference]) -> Table:
+    def text(value: object) -> str:
+        return "(none)" if value is None else value if isinstance(value, str) else as_toml(value)
+
+    rows = [{"path": each.path, "before": text(each.before), "after": text(each.after)} for each in found]
+    only = [{key: value if len(value) <= 200 else f"{value[:199]}…" for key, value in row.items()} for row in rows[:60]]
+    title = "Values that differ" + (f": the first 60 of {len(rows):,}" if len(rows) > 60 else "")
+    return Table.of(
+        title, rows, Column("path", "Value"), Column("before", "Before"), Column("after", "After"), only=only
+    )
+
+
+def sentence(row: Row) -> str:
+    was, now = (amount(row["metric"], row[key]) for key in ("before", "after"))
+    whose = "the party's " if row["metric"] in ("win_rate", "health_lost") else "" if row["skill"] else "the "
+    moves = "go" if row["metric"] in ("rounds", "skill_use", "stamina_turns") else "goes"
+    return (
+        f"{row['scenario']}, {whose}{words_for(row)} {moves} from {was} to {now}, a change of {change(row, ' points')}"
+    )
+
+
+def findings(tables: dict[str, Table], cases: Sequence[Case], tolerance: float) -> list[str]:
+    rows = tables["changes"].rows
+    if not tables["edits"].rows:
+        return ["The two versions have the same values, so nothing changes."]
+    verdicts: dict[str, str] = {}
+    for verdict in (CHANGED, INCONCLUSIVE, NEGLIGIBLE, NOT_EXERCISED):
+        for row in rows:
+            if row["metric"] in CHECKED and row["verdict"] == verdict:
+                verdicts.setdefault(row["scenario"], verdict)
+    counts, limit = Counter(verdicts.values()), points(tolerance)
+    where = cases[0].name if len(cases) == 1 else f"{counts[CHANGED]} of {plural(len(cases), 'scenario')}"
+    if counts[CHANGED]:
+        found = [f"The tweak changes {where}."]
+    elif counts[INCONCLUSIVE]:
+        found = [f"No change is clear, but these fights cannot rule out one of {limit}. Play more."]
+    elif counts[NEGLIGIBLE]:
+        found = [f"The tweak is negligible: no outcome moves by {limit}."]
+    else:
+        found = ["The tweak is not exercised: no fight went differently. That says nothing of fights that do use it."]
+    clear = [row for row in rows if row["verdict"] == CHANGED]
+    wins = [row for row in clear if row["metric"] == "win_rate"]
+    hidden = [
+        row for row in clear if row["metric"] in CHECKED and row["scenario"] not in {each["scenario"] for each in wins}
+    ]
+    found += [f"In {sentence(row)}." for row in wins[:1]]
+    builds = [row for row in tables["standings"].rows if row["verdict"] == CHANGED]
+    for word, sign in (("gains", 1), ("loses", -1)):
+        for row in [row for row in builds if sign * row["delta"] > 0][:1]:
+            low, high = sorted((sign * row["low"], sign * row["high"]))
+            size = points_with_bounds(sign * row["delta"], low, high)
+            found.append(f"Against the other builds, {row['build']} {word} most: {size}.")
+    found += [f"Though the win rate shows no clear change in {sentence(row)}." for row in hidden[:1]]
+    for metric in ("stamina_turns", "skill_use"):
+        found += [f"In {sentence(row)}." for row in [row for row in clear if row["metric"] == metric][:1]]
+    if len(cases) > 1:
+        tally = listed([f"{count} {verdict}" for verdict, count in counts.items()])
+        vague = [name for name, verdict in verdicts.items() if verdict == INCONCLUSIVE]
+        found.append(f"By scenario: {tally}." + (f" Inconclusive: {some_of(vague, 3)}." if vague else ""))
+    return found

@@ -1,0 +1,274 @@
+"""Did I break anything?"""
+
+import math
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.baselines import Baseline, read_baseline, usual_place
+from sim.game.game import Game
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.versions import differences
+from sim.result import Column, Result, Row, Table
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.plan import affordable, make_plan
+from sim.studies import baseline, changes
+from sim.studies.changes import Versions
+from sim.studies.compare import read_tolerance
+from sim.studies.goals import Goal, goals_of
+from sim.studies.meta import command_line, describe
+from sim.studies.shifts import TOLERANCE, WORDS, Shift, holm, level_of, tolerance_for, z_for
+from sim.studies.suite import check_count, suite_of
+from sim.wording import listed, plural, points, some_of
+
+PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
+LOOKS = (1_000, 4_000, 16_000, 64_000)  # fights, at the usual tolerance
+ERROR = 0.05  # the chance of a false alarm in the whole check, and of a false pass
+
+
+@dataclass
+class Examiner:
+    """The counts to look at are fixed beforehand, and the chance of error is shared among them."""
+
+    versions: Versions
+    cases: list[Case]
+    goals: list[Goal]
+    tolerance: float
+    looks: Sequence[int]
+
+    def __post_init__(self) -> None:
+        self.counts: dict[Case | Goal, int] = {}
+        self.touched = [case for case in self.cases if self.versions.touches(case)]
+        tests = sum(len(self.versions.metrics(case)) for case in self.touched) + len(self.goals)
+        self.error = ERROR / len(self.looks)
+        self.to_pass, self.to_fail = z_for(self.error), z_for(self.error / 2 / max(1, tests))
+
+    def run(self) -> None:
+        cases, goals, ledger = self.touched, self.goals, self.versions.ledger
+        for number, fights in enumerate(self.looks, 1):
+            until = ledger.done + (1 - ledger.done) / (len(self.looks) - number + 1)
+            wanted = [(each, case, fights) for case in cases for each in (self.versions.before, self.versions.after)]
+            ledger.fill(wanted + [(self.versions.after, goal.case, fights) for goal in goals], until)
+            self.counts |= dict.fromkeys([*cases, *goals], fights)
+            cases = [case for case in cases if self._is_open(case)]
+            goals = [goal for goal in goals if self.verdict_on(goal) == INCONCLUSIVE]
+
+    def shifts(self, case: Case) -> list[tuple[str, Shift, float]]:
+        """Each metric, with its tolerance."""
+        found = [
+            (metric, self.versions.shift(case, metric, self.counts[case])) for metric in self.versions.metrics(case)
+        ]
+        return [(metric, shift, tolerance_for(metric, shift.before, self.tolerance)) for metric, shift in found]
+
+    def passes(self, shift: Shift, tolerance: float) -> bool:
+        low, high = shift.bounds(self.to_pass)
+        return -tolerance <= low and high <= tolerance
+
+    def _is_open(self, case: Case) -> bool:
+        shifts = self.shifts(case)
+        failed = any(abs(shift.centre) - self.to_fail * shift.error > limit for _, shift, limit in shifts)
+        return not (failed or all(self.passes(shift, limit) for _, shift, limit in shifts))
+
+    def level(self, goal: Goal, z: float | None = None) -> tuple[float, float, float]:
+        record = self.versions.ledger.record(self.versions.after, goal.case)
+        return level_of(record, goal.metric, self.counts[goal], *([z] if z else []))
+
+    def verdict_on(self, goal: Goal) -> str:
+        _, low, high = self.level(goal, self.to_fail)
+        if high < goal.least or low > goal.most:
+            return FAIL
+        _, low, high = self.level(goal, self.to_pass)
+        return PASS if goal.least <= low and high <= goal.most else INCONCLUSIVE
+
+    def change_rows(self) -> list[Row]:
+        tests = [(case, *each) for case in self.touched for each in self.shifts(case)]
+        doubts = [shift.doubt(limit) for _, _, shift, limit in tests]
+        rows = []
+        for (case, metric, shift, limit), failed in zip(
+            tests, holm(doubts + [1.0] * len(self.goals), self.error), strict=False
+        ):
+            verdict = FAIL if failed else PASS if self.passes(shift, limit) else INCONCLUSIVE
+            rows.append(changes.row_of(case.name, metric, shift) | {"verdict": verdict, "tolerance": limit})
+        for case in (case for case in self.cases if case not in self.touched):
+            for metric in self.versions.metrics(case):
+                rows.append(changes.row_of(case.name, metric, None) | {"verdict": PASS, "tolerance": None})
+        rows.sort(
+            key=lambda row: ((FAIL, INCONCLUSIVE, PASS).index(row["verdict"]), -changes.size_of(row, self.tolerance))
+        )
+        return [{key: value for key, value in row.items() if key not in ("side", "character", "skill")} for row in rows]
+
+    def target_rows(self) -> list[Row]:
+        return [
+            {
+                "target": goal.name,
+                "scenario": goal.case.name,
+                "metric": goal.metric,
+                "least": goal.least,
+                "most": goal.most,
+            }
+            | dict(
+                zip(
+                    ("value", "low", "high"),
+                    (each if math.isfinite(each) else None for each in self.level(goal)),
+                    strict=True,
+                )
+            )
+            | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
+            | {"what": WORDS[goal.metric], "wanted": goal.span, "found": goal.shown(*self.level(goal))}
+            for goal in self.goals
+        ]
+
+
+def check(
+    game: GameLike = None,
+    *,
+    against: Location | None = None,
+    tolerance: str | float | None = None,
+    fights: int | str | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Hold the game against its baseline and its targets. `meta["verdict"]` is pass, fail or inconclusive."""
+    game = load(game, set, patch)
+    file = usual_place(game) if against is None else Path(against).expanduser()
+    goals, limit = goals_of(game), read_tolerance(tolerance)
+    stored = read_baseline(file) if against is not None or file.exists() else None
+    if not (stored or goals):
+        raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
+    before = stored.as_game(file) if stored else game
+    plan = make_plan(
+        1, fights, None, stored.seed if stored and seed is None else seed, workers, stored.agents if stored else None
+    )
+    check_count(plan)
+    scale = (TOLERANCE / limit) ** 2
+    looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
+    old_cases, new_cases = (suite_of(each, stored.levels) if stored else [] for each in (before, game))
+
+    started, ledger = time.perf_counter(), Ledger(plan, baseline.BLOCK)
+    versions = Versions(ledger, Edition(before), Edition(game))
+    with closing(ledger):
+        drift = _drift(versions, stored, old_cases) if stored else []
+        shared = [case for case in new_cases if case in old_cases]
+        examiner = Examiner(versions, shared, goals, limit, looks if fights is None else [plan.fights])
+        examiner.run()
+    tables = _tables(examiner.change_rows(), examiner.target_rows(), drift)
+    tables["edits"] = changes.edits(differences(before, game))
+    verdicts = {row["verdict"] for name in ("changes", "targets") for row in tables[name].rows}
+    verdict = FAIL if FAIL in verdicts else INCONCLUSIVE if INCONCLUSIVE in verdicts or not verdicts else PASS
+    words = ["check", *([] if against is None else ["--against", str(against)])]
+    words += [] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"]
+    typed = replace(plan, agents=("scripted", "scripted"), fights=limits.FIGHTS if fights is None else plan.fights)
+    meta = describe(game, f"Balance check: {verdict}", words, typed, verdict=verdict, tolerance=limit)
+    meta |= {"fights": ledger.fights, "activations": ledger.activations, "seconds": time.perf_counter() - started}
+    meta |= {
+        "engine_moved": bool(drift),
+        "shown_first": ["edits"],
+        "findings": _findings(tables, verdict, limit, stored),
+    }
+    if (stored and any(row["verdict"] != PASS for row in tables["changes"].rows)) or drift:
+        meta["findings"].append(f"To accept the game as it is now: {_accepting(game, stored, file)}")
+    for cases, others, words_ in (
+        (new_cases, old_cases, "Not in the baseline"),
+        (old_cases, new_cases, "No longer in the game"),
+    ):
+        if names := [case.name for case in cases if case not in others]:
+            meta["notes"].append(f"{words_}, and so not checked: {some_of(names, 5)}.")
+    if not stored:
+        meta["notes"].append(f"There is no {file}, so only the targets were checked. 'sim baseline' stores one.")
+    return Result(meta, tables).save(out)
+
+
+def _drift(versions: Versions, stored: Baseline, cases: Sequence[Case]) -> list[Row]:
+    """The stored game is played again as it was. Any difference is the engine's doing."""
+    ledger, seed = versions.ledger, versions.ledger.seed
+    ledger.seed = stored.seed
+    results = baseline.results_of(ledger, versions.before, cases, stored.fights, 0.25)
+    ledger.seed = seed
+    rows = [
+        {"scenario": name, "metric": metric, "stored": value, "now": results[name][metric]}
+        for name, figures in stored.results.items()
+        for metric, value in figures.items()
+        if metric in results.get(name, ()) and abs(results[name][metric] - value) > 1.5e-4
+    ]
+    return sorted(rows, key=lambda row: (row["metric"] != "win_rate", -abs(row["now"] - row["stored"])))
+
+
+def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str, Table]:
+    scenario, verdict = Column("scenario", "Scenario"), Column("verdict", "Verdict")
+    open_rows = [changes.shown(row | {"skill": None}) for row in moved if row["verdict"] != PASS]
+    title = "What moved" + (f": the first 25 of {len(open_rows)}" if len(open_rows) > 25 else "")
+    wanted = (
+        Column("what", "Figure"),
+        Column("wanted", "Wanted", "figure"),
+        Column("found", "Found (95% interval)", "figure"),
+    )
+    figures = [Column(key, key.capitalize(), "number") for key in ("stored", "now")]
+    return {
+        "changes": Table.of(title, moved, scenario, *changes.FIGURES, verdict, only=open_rows[:25]),
+        "targets": Table.of("Targets", targets, Column("target", "Target"), scenario, *wanted, verdict),
+        "engine": Table.of("Moved by the engine", drift, scenario, Column("metric", "Figure"), *figures, only=[]),
+    }
+
+
+def _findings(tables: Mapping[str, Table], verdict: str, tolerance: float, stored: Baseline | None) -> list[str]:
+    moved, targets, edits = (tables[name].rows for name in ("changes", "targets", "edits"))
+    failed = list(dict.fromkeys(row["scenario"] for row in moved if row["verdict"] == FAIL))
+    vague = list(
+        dict.fromkeys(
+            row["scenario"] for row in moved if row["verdict"] == INCONCLUSIVE and row["scenario"] not in failed
+        )
+    )
+    missed = [row for row in targets if row["verdict"] == FAIL]
+    count, limit = plural(len({row["scenario"] for row in moved}), "scenario"), points(tolerance)
+    if verdict == PASS:
+        parts = [f"none of {count} moved by {limit}"] * bool(moved) + ["every target is met"] * bool(targets)
+        found = [f"Pass: {', and '.join(parts)}."]
+    elif verdict == FAIL:
+        parts = [f"{len(failed)} of {count} moved by more than {limit}"] * bool(failed)
+        found = [f"Fail: {listed(parts + [plural(len(missed), 'target') + ' missed'] * bool(missed))}."]
+    else:
+        found = ["Inconclusive, which is not a pass: these fights cannot tell. Play more with --fights."]
+    found += [f"In {changes.sentence(row | {'skill': None})}." for row in moved[:1] if row["verdict"] == FAIL]
+    found += [
+        f"The target '{row['target']}' is missed: {row['what']} {row['found']}, not {row['wanted']}." for row in missed
+    ]
+    if vague := vague + [f"the target '{row['target']}'" for row in targets if row["verdict"] == INCONCLUSIVE]:
+        found.append(f"Too near the line to call: {some_of(list(dict.fromkeys(vague)), 4)}.")
+    if stored:
+        paths = some_of([row["path"] for row in edits], 4) if edits else ""
+        found.append(
+            f"Edited since the baseline: {paths}." if edits else "No value has been edited since the baseline."
+        )
+    if stored and (drift := tables["engine"].rows):
+        scenarios = plural(len({row["scenario"] for row in drift}), "scenario")
+        top = drift[0]
+        was, now = (changes.amount(top["metric"], top[key]) for key in ("stored", "now"))
+        found.append(
+            f"Apart from any edit, the simulator now plays {scenarios} of the stored game differently from version "
+            f"{stored.written_by}. The most: {WORDS[top['metric']]} in {top['scenario']}, from {was} to {now} in "
+            f"{plural(stored.fights, 'fight')}. This does not count in the verdict, as it plays both versions alike."
+        )
+    return found
+
+
+def _accepting(game: Game, stored: Baseline | None, file: Path) -> str:
+    """The command that stores a new baseline in the same way as the old."""
+    words = ["baseline"]
+    if stored is not None:
+        words += ["--levels", ",".join(map(str, stored.levels))] * bool(stored.levels)
+        words += ["--fights", str(stored.fights)] * (stored.fights != baseline.FIGHTS) + [
+            "--seed",
+            str(stored.seed),
+        ] * (stored.seed != 1)
+        words += ["--agent", ",".join(stored.agents)] * (stored.agents != ("scripted", "scripted"))
+    out = [] if file == usual_place(game) and not game.is_starter else ["--out", str(file)]
+    return f"{command_line(game, words)} {shlex.join(out)}".strip()

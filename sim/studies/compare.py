@@ -1,0 +1,209 @@
+"""What does my tweak change?"""
+
+import math
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim.combat.codes import Outcome
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.lineups import Names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.versions import differences, other_version
+from sim.result import Column, Result, Row, Table
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.plan import FEWEST, Plan, affordable, make_plan, read_precision
+from sim.runs.scenario import Scenario
+from sim.runs.scenario import Table as PlayTable
+from sim.studies import changes
+from sim.studies.changes import Versions
+from sim.studies.matrix import Levels
+from sim.studies.meta import command_line, describe
+from sim.studies.shifts import TOLERANCE
+from sim.studies.suite import check_count, choose_cases
+from sim.wording import some_of
+
+PRECISION = 0.01
+_FEW_CASES = 20  # so few are all played, touched or not, and to FEWEST fights at least
+_FIRST_OF_MANY = 400
+
+
+def compare(
+    game: GameLike = None,
+    *subjects: Any,
+    party: Names | None = None,
+    foes: Names | None = None,
+    against: Game | Location | None = None,
+    levels: Levels = None,
+    distance: float | None = None,
+    surprised: str | None = None,
+    tolerance: str | float | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Play two versions of a game on the same luck: `compare(before, after, party, foes)`.
+
+    Without `after`, that is the game with `set` and `patch`, and before is `against` or else the game without them.
+    Without a scenario it plays the game's suite.
+    """
+    base, names = load(game), list(subjects)
+    second = names.pop(0) if names and _is_a_game(base, names[0]) else None
+    if len(names) > 2 or (second is not None and against is not None):
+        raise InputError("compare: give two versions of the game, then a party and foes, an encounter, or nothing.")
+    if second is None and against is None and not (set or patch):
+        raise InputError(
+            "compare: there is nothing to compare. Give a tweak with --set or --patch, or a version with --against."
+        )
+    party, foes = names[0] if names else party, names[1] if names[1:] else foes
+    after = load(base if second is None else second, set, patch)
+    before = base if against is None else other_version(against, base)
+    cases, words = choose_cases(after, party, foes, distance, surprised, levels)
+    limit = read_tolerance(tolerance)
+    plan = make_plan(1, fights, PRECISION if fights is None and precision is None else precision, seed, workers, agent)
+    check_count(plan)
+
+    started, ledger = time.perf_counter(), Ledger(plan, block_for(plan))
+    versions = Versions(ledger, Edition(before), Edition(after))
+    with closing(ledger):
+        cases, missing = shared_cases(versions.before, cases)
+        _play(versions, cases, plan)
+    found = differences(before, after)
+    tables = {
+        "changes": changes.changes(versions, cases, limit),
+        "standings": changes.standings(versions, cases, limit),
+    }
+    source = _words_for(before, after, against)
+    tables |= {"edits": changes.edits(found), "examples": _flipped(versions, cases, tables["changes"].rows, source)}
+    words += source + ([] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"])
+    meta = describe(
+        after,
+        "What the tweak changes",
+        ["compare", *words],
+        plan,
+        fights=ledger.fights,
+        activations=ledger.activations,
+        seconds=time.perf_counter() - started,
+        before_digest=before.digest,
+        tolerance=limit,
+        findings=changes.findings(tables, cases, limit),
+        shown_first=["edits"],
+    )
+    if before.overrides:
+        meta["reproduce"] = None  # no one command has overrides on both sides
+    if missing:
+        meta["notes"].append(f"Left out, as the earlier version cannot play them: {some_of(missing, 5)}.")
+    return Result(meta, tables).save(out)
+
+
+def _is_a_game(game: Game, subject: object) -> bool:
+    if isinstance(subject, str):
+        is_a_name = subject in game.data.encounters or subject in game.data.characters
+        return not is_a_name and Path(subject).expanduser().exists()
+    return subject is None or isinstance(subject, Game | PathLike)
+
+
+def read_tolerance(tolerance: str | float | None) -> float:
+    try:
+        return TOLERANCE if tolerance is None else read_precision(tolerance)
+    except InputError:
+        raise InputError(
+            f"--tolerance {tolerance}: give points of win rate with a % sign, from 0.0001% to 20%."
+        ) from None
+
+
+def block_for(plan: Plan) -> int:
+    """Twenty blocks or more give an interval, and a few thousand are enough to keep."""
+    if plan.precision is not None and plan.fights >= FEWEST:
+        return max(1, affordable(_FIRST_OF_MANY, plan.agents) // 20) * (1 if plan.precision >= 0.003 else 10)
+    return max(1, min(plan.fights // 20, 50), plan.fights // 2_000)
+
+
+def shared_cases(before: Edition, cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
+    """Those that the earlier version has too, and the names of the rest."""
+    shared, errors = [], []
+    for case in cases:
+        try:
+            before.lineup(case)
+            shared.append(case)
+        except InputError as error:
+            errors.append(error)
+    if not shared:
+        raise errors[0]
+    return shared, [case.name for case in cases if case not in shared]
+
+
+def _play(versions: Versions, cases: Sequence[Case], plan: Plan) -> None:
+    """With a precision, each scenario goes on until the interval of its win rate is that narrow."""
+    few, most = len(cases) <= _FEW_CASES, min(plan.fights, limits.PAIRED_FIGHTS)
+    first = most if plan.precision is None else min(most, affordable(FEWEST if few else _FIRST_OF_MANY, plan.agents))
+    counts = {case: first for case in cases if few or versions.touches(case)}
+    until = 1.0 if plan.precision is None else 0.3
+    while counts:
+        versions.fill(counts, until)
+        until, played, counts = (3 + until) / 4, counts, {}
+        for case, count in played.items():
+            low, high = versions.shift(case, "win_rate").bounds()
+            ratio = (high - low) / 2 / (plan.precision or math.inf)
+            if ratio > 1 and count < most and versions.touches(case):
+                block = versions.ledger.block
+                counts[case] = min(most, math.ceil(count * min(8.0, max(1.1, ratio * ratio)) / block) * block)
+
+
+def _words_for(before: Game, after: Game, against: Game | Location | None) -> list[str]:
+    if isinstance(against, str | PathLike):
+        return ["--against", str(against)]
+    return [] if before.file == after.file else ["--against", str(before.file)]
+
+
+def _flipped(versions: Versions, cases: Sequence[Case], rows: list[Row], source: list[str]) -> Table:
+    """A fight that went the other way, in the scenario whose win rate moved most, and in that direction."""
+    by_name, ledger, found = {case.name: case for case in cases}, versions.ledger, []
+    moved = sorted(
+        (row for row in rows if row["metric"] == "win_rate" and row["fights"]), key=lambda row: -abs(row["delta"])
+    )
+    for row in moved[:5]:
+        case = by_name[row["scenario"]]
+        old, new = (ledger.record(each, case).results[: row["fights"]] for each in (versions.before, versions.after))
+        turned = (new["outcome"] == Outcome.WIN).astype(int) - (old["outcome"] == Outcome.WIN)
+        places = np.flatnonzero(turned == (-1 if row["delta"] < 0 else 1))
+        for place in sorted(places[:50].tolist(), key=lambda place: int(old["rounds"][place] + new["rounds"][place]))[
+            :3
+        ]:
+            found = [_example(versions, case, name, place + 1, source) for name in ("before", "after")]
+            if found[0]["outcome"] != found[1]["outcome"]:
+                columns = Column("version", "Version"), Column("outcome", "Outcome"), Column("command", "Command")
+                return Table.of("A fight that went the other way", found, *columns)
+    return Table.of(
+        "A fight that went the other way", [], Column("version", ""), Column("outcome", ""), Column("command", "")
+    )
+
+
+def _example(versions: Versions, case: Case, version: str, number: int, source: list[str]) -> Row:
+    """Played as `sim replay` will play it."""
+    edition: Edition = getattr(versions, version)
+    plan = replace(versions.ledger.plan, seed=versions.ledger.seed_of(case), precision=None)
+    table = PlayTable(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
+    table.play(plan.seed, number, 1)
+    words = ["replay", *edition.lineup(case).arguments, "--fight", str(number)]
+    if version == "before" and source and not (edition.game.file.suffix == ".toml" and edition.game.file.is_file()):
+        plain = replace(versions.after.game, settings={}, patches=[])
+        command = f"{command_line(plain, words, plan)} {shlex.join(source)}"
+    else:
+        command = command_line(edition.game, words, plan)
+    outcome = Outcome(table.fight.outcome).name.lower()
+    return {"scenario": case.name, "fight": number, "version": version, "outcome": outcome, "command": command}

@@ -1,0 +1,47 @@
+"""The figures that sum up a suite: each encounter's win rate, and each build's score against the others."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim.runs.intervals import wilson
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.studies.shifts import Shift, per_fight, pooled, shift_of
+from sim.studies.suite import standings_of
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    kind: str  # scenario or build
+    cases: tuple[tuple[Case, int], ...]  # with -1 where the build is the foe
+
+    @property
+    def metric(self) -> str:
+        return "score" if self.kind == "build" else "win_rate"
+
+    def level(self, ledger: Ledger, edition: Edition) -> tuple[float, float, float]:
+        """Its duels have as many fights each, on luck of their own, so they can be counted as one."""
+        runs = [(per_fight(ledger.record(edition, case), self.metric), sign) for case, sign in self.cases]
+        each = min(len(values) for values, _ in runs)
+        total = math.fsum(
+            float(values[:each].sum() if sign > 0 else each - values[:each].sum()) for values, sign in runs
+        )
+        return total / each / len(runs), *wilson(total, each * len(runs))
+
+    def shift(self, ledger: Ledger, before: Edition, after: Edition) -> Shift:
+        records = ((ledger.record(before, case), ledger.record(after, case), sign) for case, sign in self.cases)
+        return pooled([(shift_of(old, new, self.metric), sign) for old, new, sign in records])
+
+
+def series_of(cases: Sequence[Case]) -> list[Series]:
+    builds = standings_of(cases)
+    pooled_cases = {case for duels in builds.values() for case, _ in duels}
+    found = [Series(case.name, "scenario", ((case, 1),)) for case in cases if case not in pooled_cases]
+    return found + [Series(name, "build", tuple(duels)) for name, duels in builds.items()]
+
+
+def shares_of(cases: Sequence[Case], fights: int) -> dict[Case, int]:
+    """`fights` is for each series, so a build's duels share them."""
+    counts = {case: math.ceil(fights / len(each.cases)) for each in series_of(cases) for case, _ in each.cases}
+    return {case: counts[case] for case in cases}

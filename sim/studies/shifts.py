@@ -1,0 +1,151 @@
+"""How far a figure moved between two records of the same fights, and how sure that is."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.combat.codes import Outcome
+from sim.runs.intervals import Z, mean_interval, student, wilson
+from sim.runs.ledger import Record
+
+RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
+CHECKED = ("win_rate", "any_death", "health_lost", "rounds")
+WORDS = {
+    "win_rate": "win rate",
+    "any_death": "chance that someone falls",
+    "health_lost": "health lost",
+    "rounds": "rounds",
+    "stamina_turns": "turns ended by stamina",
+    "skill_use": "uses",
+}
+TOLERANCE = 0.02
+_STEPS = {"health_lost": 0.25}  # the size of the made-up pairs, where it is not 1
+
+
+@dataclass(frozen=True)
+class Shift:
+    before: float
+    after: float
+    centre: float  # of its interval
+    error: float  # standard
+    fights: int
+    widening: float = 1.0  # Student's t over the normal
+
+    @property
+    def delta(self) -> float:
+        return self.after - self.before
+
+    def bounds(self, z: float = Z) -> tuple[float, float]:
+        half = z * self.error * self.widening
+        return min(self.delta, self.centre - half), max(self.delta, self.centre + half)
+
+    def doubt(self, size: float) -> float:
+        """The chance of seeing this much, either way, if the true shift were `size`."""
+        if self.error == 0:
+            return float(abs(self.centre) <= size)
+        return min(1.0, 2 * NormalDist().cdf((size - abs(self.centre)) / self.error / self.widening))
+
+
+def z_for(chance: float) -> float:
+    """For a one-sided chance of error."""
+    return -NormalDist().inv_cdf(chance)
+
+
+def holm(doubts: Sequence[float], chance: float = 0.05) -> list[bool]:
+    """Which are significant, with that chance of any false alarm among them all."""
+    found = [False] * len(doubts)
+    for rank, place in enumerate(sorted(range(len(doubts)), key=lambda place: doubts[place])):
+        if doubts[place] * (len(doubts) - rank) > chance:
+            break
+        found[place] = True
+    return found
+
+
+def tolerance_for(metric: str, before: float, points: float) -> float:
+    """At 2 points, rounds may move by 4%, and uses by 10% or a tenth of a use."""
+    if metric in RATES:
+        return points
+    return 2 * points * before if metric == "rounds" else 5 * points * max(1.0, before)
+
+
+def per_fight(record: Record, metric: str, fights: int | None = None) -> NDArray[Any]:
+    results = record.results[:fights]
+    if metric == "score":
+        return np.select([results["outcome"] == Outcome.WIN, results["outcome"] == Outcome.LOSS], [1.0, 0.0], 0.5)
+    if metric == "health_lost":
+        return 1 - results["party"].astype(float)  # type: ignore[no-any-return]
+    values = {
+        "win_rate": results["outcome"] == Outcome.WIN,
+        "any_death": results["party_fell"],
+        "rounds": results["rounds"],
+    }
+    return values[metric].astype(float)  # type: ignore[no-any-return]
+
+
+def level_of(record: Record, metric: str, fights: int | None = None, z: float = Z) -> tuple[float, float, float]:
+    """A metric's mean and bounds, in one version."""
+    values = per_fight(record, metric, fights)
+    mean = float(values.mean())
+    if metric != "rounds":
+        return mean, *wilson(float(values.sum()), len(values), z)
+    low, high = mean_interval(int(values.sum()), int((values * values).sum()), len(values))
+    # One made-up fight a round longer keeps a few equal fights from looking certain.
+    half = math.inf if low is None or high is None else max(high - mean, Z / len(values)) * z / Z
+    return mean, max(0.0, mean - half), mean + half
+
+
+def shift_of(before: Record, after: Record, metric: str, fights: int | None = None) -> Shift:
+    """Bonett and Price's method, for means too: one made-up pair differs each way."""
+    count = min(len(before.results), len(after.results), fights or len(before.results))
+    old, new = per_fight(before, metric, count), per_fight(after, metric, count)
+    gaps = new - old
+    centre = float(gaps.sum()) / (count + 2)
+    variance = (float((gaps * gaps).sum()) + 2 * _STEPS.get(metric, 1) ** 2) / (count + 2) - centre * centre
+    return Shift(float(old.mean()), float(new.mean()), centre, math.sqrt(variance / (count + 2)), count)
+
+
+def pooled(shifts: Sequence[tuple[Shift, int]]) -> Shift:
+    """A build's mean score over its duels. A sign of -1 turns a duel round."""
+    before, after = (
+        float(np.mean([value if sign > 0 else 1 - value for shift, sign in shifts for value in [getattr(shift, key)]]))
+        for key in ("before", "after")
+    )
+    centre = sum(sign * shift.centre for shift, sign in shifts) / len(shifts)
+    error = math.sqrt(sum(shift.error**2 for shift, _ in shifts)) / len(shifts)
+    return Shift(before, after, centre, error, sum(shift.fights for shift, _ in shifts))
+
+
+def _of_blocks(old: NDArray[Any], new: NDArray[Any], sizes: NDArray[Any], step: float) -> Shift:
+    """From each block's totals, by the spread between blocks."""
+    count, blocks = int(sizes.sum()), len(sizes)
+    delta = float((new - old).sum()) / count
+    squares = float(((new - old - delta * sizes) ** 2).sum()) * blocks / max(1, blocks - 1) + 2 * step * step
+    widening = student(max(1, blocks - 1)) / Z
+    return Shift(float(old.sum()) / count, float(new.sum()) / count, delta, math.sqrt(squares) / count, count, widening)
+
+
+def block_shifts(before: Record, after: Record) -> Iterator[tuple[tuple[int, str, str] | None, Shift]]:
+    """The share of turns ended by stamina, under None, and the uses of each skill that is used."""
+    blocks = min(len(before.sizes), len(after.sizes))
+    sizes = np.array(before.sizes[:blocks])
+    old, new = (sizes * [short / max(1, every) for short, every in each.turns[:blocks]] for each in (before, after))
+    yield None, _of_blocks(old, new, sizes, 0.25)
+    old_uses, new_uses = (
+        dict(zip(each.skills, np.array(each.uses[:blocks]).T, strict=True)) for each in (before, after)
+    )
+    for key in old_uses | new_uses:
+        old, new = old_uses.get(key, 0 * sizes), new_uses.get(key, 0 * sizes)
+        if old.any() or new.any():
+            yield key, _of_blocks(old, new, sizes, 1)
+
+
+def are_alike(before: Record, after: Record) -> bool:
+    """Every fight that both have played went the same way."""
+    count = min(len(before.results), len(after.results))
+    same_uses = all(shift.delta == 0 for _, shift in block_shifts(before, after))
+    return bool((before.results[:count] == after.results[:count]).all()) and same_uses

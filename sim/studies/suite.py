@@ -1,0 +1,71 @@
+"""The scenarios that a tweak is tried on."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.lineups import Names, line_up
+from sim.game.schema import Target
+from sim.runs.ledger import Case
+from sim.runs.plan import Plan
+from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
+
+MOST_CASES = 5_000
+
+
+def case_of(name: str, target: Target) -> Case:
+    if target.encounter:
+        return Case(target.encounter, target.encounter)
+    return Case(f"target {name}", tuple(target.party), tuple(target.foes))
+
+
+def suite_of(game: Game, levels: Sequence[int]) -> list[Case]:
+    """Its encounters, its targets, and each pair of its builds at each level."""
+    cases = [Case(name, name) for name in game.data.encounters]
+    cases += [case_of(name, target) for name, target in game.data.targets.items() if not target.encounter]
+    builds = player_builds(game)
+    if len(cases) + len(levels) * len(builds) ** 2 // 2 > MOST_CASES:
+        raise InputError(
+            f"{game.file}: its suite is past the limit of {MOST_CASES:,} scenarios. Name one, or fewer --levels."
+        )
+    for level in levels:
+        for one, other in combinations(sorted(builds) * (2 if len(builds) == 1 else 1), 2):
+            sides = f"{one}@{level}", f"{other}@{level}"
+            cases.append(Case(" v ".join(sides), *sides, matchup=(level, one, other)))
+    return cases
+
+
+def choose_cases(
+    game: Game, party: Names | None, foes: Names | None, distance: float | None, surprised: str | None, levels: Levels
+) -> tuple[list[Case], list[str]]:
+    """The scenario named or else the suite, and the words that name it on the command line."""
+    if party is None:
+        if distance is not None or surprised is not None:
+            raise InputError("--distance and --surprised are for one scenario. Name it: PARTY FOES, or an encounter.")
+        steps = read_levels(levels) or planned_levels(game)
+        if not (cases := suite_of(game, steps)):
+            raise InputError(f"{game.file}: it has no encounter, target or build to try. Name two sides: PARTY FOES.")
+        return cases, [] if levels is None else ["--levels", ",".join(map(str, steps))]
+    if levels is not None:
+        raise InputError("--levels is for the whole suite. Give these fighters their levels, as in knight@5.")
+    lineup = line_up(game, party, foes, distance, surprised)
+    sides = (lineup.arguments[0], None if foes is None else lineup.arguments[1])
+    return [Case(lineup.title, *sides, distance, surprised)], list(lineup.arguments)
+
+
+def check_count(plan: Plan) -> None:
+    if limits.PAIRED_FIGHTS < plan.fights < limits.FIGHTS or (plan.precision is None and plan.fights == limits.FIGHTS):
+        raise InputError(f"--fights {plan.fights:,}: the limit here is {limits.PAIRED_FIGHTS:,} for each scenario.")
+
+
+def standings_of(cases: Sequence[Case]) -> dict[str, list[tuple[Case, int]]]:
+    """For each build and level, its duels, each with 1 if it is the party there and -1 if the foes."""
+    found: dict[str, list[tuple[Case, int]]] = {}
+    for case in cases:
+        if case.matchup and case.matchup[1] != case.matchup[2]:
+            level, one, other = case.matchup
+            for build, sign in ((one, 1), (other, -1)):
+                found.setdefault(f"{build}@{level}", []).append((case, sign))
+    return found

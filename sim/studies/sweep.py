@@ -1,0 +1,235 @@
+"""How does it move with this number?"""
+
+import math
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import pairwise, product
+from statistics import median
+from typing import Any
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.dials import Dial, Vary, read_dials
+from sim.game.game import Game
+from sim.game.lineups import Names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Column, Result, Row, Table
+from sim.runs.intervals import Z
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.plan import make_plan
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.matrix import Levels
+from sim.studies.meta import describe
+from sim.studies.series import Series, series_of, shares_of
+from sim.studies.shifts import level_of, z_for
+from sim.studies.suite import check_count, choose_cases
+from sim.wording import points_with_bounds, rough_percent, some_of
+
+MOST_POINTS = 2_500
+_BUDGET = 300_000  # fights, shared among the settings and series
+_JUMP = 0.04  # the least that is called a breakpoint
+_BLOCK = 500
+Point = tuple[int, ...]  # a place among each dial's settings
+
+
+def sweep(
+    game: GameLike = None,
+    party: Names | None = None,
+    foes: Names | None = None,
+    *,
+    vary: Vary = (),
+    levels: Levels = None,
+    distance: float | None = None,
+    surprised: str | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Play a scenario, or else the suite, at each setting of one value or two: `vary="skills.push.stamina=3..9"`."""
+    game = load(game, set, patch)
+    dials = read_dials(game, vary, 2, 12)
+    cases, words = choose_cases(game, party, foes, distance, surprised, levels)
+    grid, series = list(product(*(range(len(dial.settings)) for dial in dials))), series_of(cases)
+    if len(grid) > MOST_POINTS:
+        raise InputError(
+            f"--vary: {len(grid):,} settings are past the limit of {MOST_POINTS:,}. Use steps, as in 10..90:10."
+        )
+    usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
+    plan = make_plan(usual, fights, precision, seed, workers, agent)
+    check_count(plan)
+    each = (
+        plan.fights
+        if plan.precision is None
+        else min(plan.fights, limits.PAIRED_FIGHTS, math.ceil((Z / 2 / plan.precision) ** 2))
+    )
+    editions, refused = _editions(game, dials, grid, cases)
+
+    started, ledger = time.perf_counter(), Ledger(plan, _BLOCK)
+    with closing(ledger):
+        counts, batch = shares_of(cases, each), max(1, 16 // len(cases))
+        played = list(editions.values())
+        for first in range(0, len(played), batch):
+            some = played[first : first + batch]
+            ledger.fill(
+                ((edition, *pair) for edition in some for pair in counts.items()), (first + len(some)) / len(played)
+            )
+            for edition in some:
+                edition.release()
+    rows = [_row(ledger, dials, point, edition, one) for one in series for point, edition in editions.items()]
+    spans = {one.name: _span([row for row in rows if row["scenario"] == one.name]) for one in series}
+    series.sort(key=lambda one: -spans[one.name])
+    jumps = sorted(
+        (row for one in series for row in _breakpoints(ledger, dials, editions, one, len(series))),
+        key=lambda row: -abs(row["delta"]),
+    )
+    moved = [one for one in series if not _is_flat(ledger, list(editions.values()), one)]
+    meta = describe(
+        game,
+        f"A sweep of {' and '.join(dial.path for dial in dials)}",
+        ["sweep", *words, *(word for dial in dials for word in ("--vary", dial.words))],
+        plan,
+        fights=ledger.fights,
+        activations=ledger.activations,
+        seconds=time.perf_counter() - started,
+        paths=[dial.path for dial in dials],
+        current=[dial.current for dial in dials],
+        settings=[dial.settings for dial in dials],
+        ranked=[one.name for one in moved or series],
+        findings=_findings(dials, rows, moved, jumps),
+    )
+    meta["notes"] += (
+        [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
+    )
+    return Result(meta, _tables(dials, rows, jumps, meta["ranked"][: 3 if len(dials) == 1 else 1])).save(out)
+
+
+def _editions(
+    game: Game, dials: list[Dial], grid: list[Point], cases: list[Case]
+) -> tuple[dict[Point, Edition], list[str]]:
+    """A setting that makes the game illegal is left out."""
+    editions, refused = {}, []
+    for point in grid:
+        values = {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
+        try:
+            edition = Edition(load(game, values))
+            for case in cases:
+                edition.lineup(case)
+            editions[point] = edition
+        except InputError as error:
+            refused.append(str(error).replace("--set:", "--vary:"))
+    if not editions:
+        raise InputError(refused[0])
+    return editions, refused
+
+
+def _row(ledger: Ledger, dials: list[Dial], point: Point, edition: Edition, series: Series) -> Row:
+    row: Row = {"scenario": series.name, "kind": series.kind}
+    row |= {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
+    row |= dict(zip(("rate", *BOUNDS), series.level(ledger, edition), strict=True))
+    record = ledger.record(edition, series.cases[0][0])
+    for metric in ("rounds", "any_death", "health_lost"):
+        found = level_of(record, metric) if series.kind == "scenario" else (None,) * 3
+        finite = (None if each is None or math.isinf(each) else each for each in found)
+        row |= dict(zip((metric, f"{metric}_low", f"{metric}_high"), finite, strict=True))
+    return row
+
+
+def _span(rows: Sequence[Row]) -> float:
+    return float(max(row["rate"] for row in rows) - min(row["rate"] for row in rows))
+
+
+def _is_flat(ledger: Ledger, editions: list[Edition], series: Series) -> bool:
+    records = ([ledger.record(edition, case).results for edition in editions] for case, _ in series.cases)
+    return all((each == first).all() for first, *others in records for each in others)
+
+
+def _breakpoints(
+    ledger: Ledger, dials: list[Dial], editions: dict[Point, Edition], series: Series, others: int
+) -> Iterator[Row]:
+    """A step that is clearly large, and clearly over twice as steep as the usual step beside it."""
+    z = z_for(0.025 / others / len(editions) / len(dials))
+    for axis, dial in enumerate(dials):
+        lines: dict[Point, list[Point]] = {}
+        for point in editions if dial.is_numeric else ():
+            lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
+        for line in lines.values():
+            steps = [
+                (one, other, series.shift(ledger, editions[one], editions[other])) for one, other in pairwise(line)
+            ]
+            widths = [dial.settings[other[axis]] - dial.settings[one[axis]] for one, other, _ in steps]
+            slopes = [abs(shift.delta) / width for (*_, shift), width in zip(steps, widths, strict=True)]
+            for place, (one, other, shift) in enumerate(steps):
+                beside = slopes[max(0, place - 1) : place] + slopes[place + 1 : place + 2]
+                least = abs(shift.centre) - z * shift.error
+                if beside and least > max(_JUMP, 2 * median(beside) * widths[place]):
+                    rest = [
+                        f"{each.path} = {each.settings[at]}"
+                        for each, at in zip(dials, one, strict=True)
+                        if each is not dial
+                    ]
+                    row = {
+                        "scenario": series.name,
+                        "path": dial.path,
+                        "from": dial.settings[one[axis]],
+                        "to": dial.settings[other[axis]],
+                    }
+                    yield (
+                        row
+                        | {"where": "".join(rest), "delta": shift.delta}
+                        | dict(zip(BOUNDS, shift.bounds(), strict=True))
+                    )
+
+
+def _tables(dials: list[Dial], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:
+    scenario, only = Column("scenario", "Scenario"), [row for name in shown for row in rows if row["scenario"] == name]
+    columns = [Column(dial.path, dial.path, "figure") for dial in dials] + [
+        Column("rate", "Wins (95% interval)", "rate", BOUNDS)
+    ]
+    columns += [Column("rounds", "Rounds", "number"), Column("health_lost", "Health lost", "estimate")]
+    steps = [Column("path", "Value"), Column("from", "From", "figure"), Column("to", "To", "figure")]
+    steps += [Column("where", "With")] * (len(dials) > 1) + [Column("delta", "Points", "points", BOUNDS)]
+    title = "Each setting" + (", for what moves most" if len(only) < len(rows) else "")
+    return {
+        "points": Table.of(title, rows, scenario, *columns, only=only),
+        "breakpoints": Table.of("Breakpoints", jumps, scenario, *steps, only=jumps[:12]),
+    }
+
+
+def _at(dials: list[Dial], row: Row) -> str:
+    return f"{rough_percent(row['rate'])} at {' and '.join(str(row[dial.path]) for dial in dials)}"
+
+
+def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: list[Row]) -> list[str]:
+    if not moved:
+        return ["No fight went differently at any setting, so these fights do not exercise it."]
+    own = [row for row in rows if row["scenario"] == moved[0].name]
+    least, most = (pick(own, key=lambda row: row["rate"]) for pick in (min, max))
+    subject = (
+        f"the score of {moved[0].name}" if moved[0].kind == "build" else f"the party's win rate in {moved[0].name}"
+    )
+    if least["high"] >= most["low"]:
+        found = [f"No setting clearly changes {subject}, which runs from {_at(dials, least)} to {_at(dials, most)}."]
+    else:
+        lead = "What moves most is" if len(moved) > 1 else "Over these settings,"
+        found = [
+            f"{lead} {subject}{':' if len(moved) > 1 else ' runs'} from {_at(dials, least)} to {_at(dials, most)}."
+        ]
+        if least["rate"] < 0.5 < most["rate"]:
+            found.append(f"It is nearest to even with {_at(dials, min(own, key=lambda row: abs(row['rate'] - 0.5)))}.")
+    for row in jumps[:1]:
+        where = f", with {row['where']}" if row["where"] else ""
+        size = points_with_bounds(row["delta"], row["low"], row["high"])
+        found.append(
+            f"There is a breakpoint in {row['path']} between {row['from']} and {row['to']}{where}: "
+            f"{row['scenario']} moves by {size}."
+        )
+    steps = [f"{row['from']} to {row['to']}" for row in jumps if row["path"] == jumps[0]["path"]]
+    if others := list(dict.fromkeys(steps))[1:]:
+        found.append(f"It has others, from {some_of(others, 4)}.")
+    return found

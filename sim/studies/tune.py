@@ -1,0 +1,278 @@
+"""Which value makes it fair?"""
+
+import re
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.game import editing
+from sim.game.dials import Vary, read_dials
+from sim.game.game import Game
+from sim.game.lineups import Names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.result import Column, Result, Row, Table
+from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.options import derived_seed
+from sim.runs.plan import make_plan
+from sim.studies.compare import read_tolerance
+from sim.studies.goals import Goal, goals_of
+from sim.studies.meta import describe
+from sim.studies.shifts import RATES, WORDS, level_of
+from sim.studies.suite import check_count, choose_cases
+from sim.studies.tuning import Point, Tuner
+from sim.wording import listed, number, plural, rough_percent
+
+FIGHTS = 10_000
+MET, MISSED, UNSURE = "met", "missed", "too near to call"
+_MOST_DIALS, _MOST_SETTINGS, _BLOCK = 4, 2_000, 500
+
+
+def tune(
+    game: GameLike = None,
+    party: Names | None = None,
+    foes: Names | None = None,
+    *,
+    vary: Vary = (),
+    win_rate: str | float | Sequence[float] | None = None,
+    tolerance: str | float | None = None,
+    write: bool = False,
+    distance: float | None = None,
+    surprised: str | None = None,
+    fights: int | str | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    agent: Names | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """Find the smallest change to the values in `vary` that gives a scenario its `win_rate`, or meets the targets.
+
+    It writes a patch to `out`, by default tuned.patch, or with `write` edits the game's own files.
+    """
+    game = load(game, set, patch)
+    case, words = None, list[str]()
+    if party is not None:
+        (case,), words = choose_cases(game, party, foes, distance, surprised, None)
+    goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
+    dials = read_dials(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
+    plan = make_plan(FIGHTS, fights, None, seed, workers, agent)
+    check_count(plan)
+    file = _check_destination(game, write, out)
+
+    started, ledger = time.perf_counter(), Ledger(plan, _BLOCK)
+    with closing(ledger):
+        tuner, now = Tuner(game, dials, aims, ledger), Edition(game)
+        best = tuner.search()
+        ledger.seed = derived_seed(plan.seed, "confirm") % 10**9
+        tuned, brief = tuner.editions[best], max(1, plan.fights // 4)
+        ledger.fill(pair for goal in goals for pair in ((tuned, goal.case, plan.fights), (now, goal.case, brief)))
+    rows, values = [_confirmed(ledger, now, tuned, goal) for goal in goals], tuner.values(best)
+    reached = all(row["verdict"] != MISSED for row in rows)
+    words += [word for dial in dials for word in ("--vary", dial.words)]
+    words += [] if win_rate is None else ["--win-rate", _as_typed(win_rate)]
+    words += [] if tolerance is None else ["--tolerance", str(tolerance)]
+    meta = describe(game, "Tuning", ["tune", *words], plan, fights=ledger.fights, activations=ledger.activations)
+    meta |= {"seconds": time.perf_counter() - started, "reached": reached, "values": values if reached else {}}
+    meta["findings"] = _findings(tuner, best, rows, reached)
+    if reached and values:
+        meta["findings"].append(_store(game, values, write, file))
+    if tuner.refused:
+        first = str(next(iter(tuner.refused.values()))).replace("--set:", "--vary:")
+        meta["notes"].append(f"{plural(len(tuner.refused), 'setting')} made the game illegal. The first: {first}")
+    return Result(meta, _tables(tuner, best, rows, reached))
+
+
+def _as_typed(win_rate: str | float | Sequence[float]) -> str:
+    return str(win_rate) if isinstance(win_rate, str | float | int) else "..".join(map(str, win_rate))
+
+
+def _read_rates(win_rate: str | float | Sequence[float]) -> list[float]:
+    text = _as_typed(win_rate)
+    parts = re.split(r"\.\.|-", text)
+    try:
+        rates = [float(part.strip().removesuffix("%")) / (100 if "%" in text else 1) for part in parts]
+    except ValueError:
+        rates = []
+    if not (1 <= len(rates) <= 2 and 0 <= rates[0] <= rates[-1] <= 1):
+        raise InputError(f"--win-rate {text}: give a rate with a % sign, as in 70%, or a range, as in 65%..80%.")
+    return rates
+
+
+def _read_goals(
+    game: Game, case: Case | None, win_rate: str | float | Sequence[float] | None, tolerance: float
+) -> tuple[list[Goal], list[Goal]]:
+    """What counts as met, and the narrower ranges that the search aims at, so that fresh fights bear it out."""
+    if win_rate is not None:
+        if case is None:
+            raise InputError("--win-rate: name the fight too, as PARTY FOES or an encounter.")
+        least, most = (rates := _read_rates(win_rate))[0], rates[-1]
+        if least == most:
+            goal = Goal("win rate", case, "win_rate", max(0.0, least - tolerance), min(1.0, most + tolerance))
+            return [goal], [replace(goal, least=least - tolerance / 4, most=most + tolerance / 4)]
+        goals = [Goal("win rate", case, "win_rate", least, most)]
+    else:
+        goals = [
+            replace(goal, case=case or goal.case)
+            for goal in goals_of(game)
+            if case is None or goal.case.party == case.party
+        ]
+        if not goals:
+            raise InputError(
+                f"{game.file}: there is no target to tune for. Name a fight and give --win-rate 70%, or add [targets]."
+            )
+    aims = []
+    for goal in goals:
+        margin = min((goal.most - goal.least) * 0.4, 0.025 if goal.metric in RATES else 0.02 * goal.most)
+        open_above = goal.metric in RATES and goal.most == 1
+        aims.append(
+            replace(goal, least=goal.least + margin * (goal.least > 0), most=goal.most - margin * (not open_above))
+        )
+    return goals, aims
+
+
+def _toughest_foe(game: Game, case: Case | None) -> str:
+    """With no value named, it is the health of the npc that has most."""
+    entrants = Edition(game).lineup(case).entrants if case else ()
+    party = {each.sheet.name for each in entrants if each.side == 0}
+    foes = [
+        each.sheet
+        for each in entrants
+        if each.sheet.character.npc and not each.summoned and each.sheet.name not in party
+    ]
+    if not foes:
+        raise InputError(
+            "tune: name the value to change, as in --vary weapons.axe.stamina or --vary skills.push.stamina=3..12."
+        )
+    sheet = max(foes, key=lambda sheet: sheet.value("health"))
+    path, health = (
+        f'characters."{sheet.name}".health' if "." in sheet.name else f"characters.{sheet.name}.health",
+        sheet.value("health"),
+    )
+    step = 1 if health < 200 else 5 if health < 1_000 else 10 * (1 + health // 20_000)
+    return f"{path}={health - (health - 1) // step * step}..{max(8 * health, 50)}:{step}"
+
+
+def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
+    """Before any fight is played."""
+    if write and game.is_starter:
+        raise InputError("--write: the starter game is not yours to change. Copy it with 'sim init DIR'.")
+    if write and game.overrides:
+        raise InputError(
+            "--write: the files would lack what --set or --patch changes. Leave out the one or the others."
+        )
+    is_patch = out is not None and Path(out).suffix.lower() in (".toml", ".patch")
+    file = Path(out).expanduser() if out is not None and is_patch else Path(editing.PATCH)
+    if not write:
+        editing.refuse_to_replace(file)
+    if out is not None and not is_patch:
+        raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
+    return file
+
+
+def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> str:
+    if write:
+        return f"Edited {listed([str(each) for each in editing.edit_files(game, values)])}."
+    editing.write_patch(file, values)
+    more = "" if game.overrides or game.is_starter else " Or run this again with --write, to edit the game."
+    return f"To see what else that changes, give 'sim compare' the option --patch {shlex.quote(str(file))}.{more}"
+
+
+def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
+    old, new = (level_of(ledger.record(edition, goal.case), goal.metric) for edition in (now, tuned))
+    value, low, high = new
+    verdict = MET if goal.least <= low and high <= goal.most else UNSURE if goal.least <= value <= goal.most else MISSED
+    row = {
+        "target": goal.name,
+        "scenario": goal.case.name,
+        "metric": goal.metric,
+        "least": goal.least,
+        "most": goal.most,
+    }
+    figures = {
+        "before": old[0],
+        "after": value,
+        "low": low,
+        "high": high if high < float("inf") else None,
+        "verdict": verdict,
+    }
+    return (
+        row
+        | figures
+        | {"what": WORDS[goal.metric], "wanted": goal.span, "was": goal.shown(*old), "found": goal.shown(*new)}
+    )
+
+
+def _setting(tuner: Tuner, point: Point) -> str:
+    return listed([f"{dial.path} = {dial.settings[place]}" for dial, place in zip(tuner.dials, point, strict=True)])
+
+
+def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list[str]:
+    values = tuner.values(best)
+    told = [row for row in rows if reached or row["verdict"] == MISSED][:3]
+    figures = [
+        f"In {row['scenario']}, the {row['what']} is then {row['found']} on fresh seeds. Wanted: {row['wanted']}."
+        for row in told
+    ]
+    if reached and not values:
+        return ["Nothing needs to change.", *(text.replace(" then ", " ", 1) for text in figures)]
+    if reached:
+        old = {dial.path: dial.current for dial in tuner.dials}
+        moves = [
+            f"{path} to {value}" + ("" if old[path] is None else f" (from {old[path]})")
+            for path, value in values.items()
+        ]
+        unsure = ["That is too near the edge of what is wanted to be sure. More --fights would tell."]
+        return [f"Set {listed(moves)}.", *figures, *unsure * any(row["verdict"] == UNSURE for row in rows)]
+    found = [f"No setting found does it, so nothing was written. The nearest is {_setting(tuner, best)}.", *figures]
+    aim = next(aim for aim, row in zip(tuner.aims, rows, strict=True) if row["verdict"] == MISSED)
+    return found + _why_not(tuner, best, aim)
+
+
+def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
+    figures = {point: float(each[tuner.aims.index(aim)]) for point, each in tuner.figures.items()}
+
+    def shown(point: Point) -> str:
+        return rough_percent(figures[point]) if aim.metric in RATES else number(figures[point])
+
+    if len({*figures.values()}) == 1:
+        return ["No setting tried made any difference. Vary something that this fight uses."]
+    for point in figures:
+        if sum(abs(one - other) for one, other in zip(point, best, strict=True)) == 1:
+            low, high = sorted((figures[point], figures[best]))
+            if low < aim.least and high > aim.most:
+                jump = f"One step on, {_setting(tuner, point)} gives {shown(point)}: it jumps past."
+                return [f"{jump} Vary a second value too."]
+    least, most = min(figures, key=figures.__getitem__), max(figures, key=figures.__getitem__)
+    return [f"The settings tried give {shown(least)} to {shown(most)}. Widen the range, or vary another value."]
+
+
+def _tables(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> dict[str, Table]:
+    dials = zip(tuner.dials, best, strict=True)
+    values = [{"path": dial.path, "before": dial.current, "after": dial.settings[place]} for dial, place in dials]
+    tried = [
+        {dial.path: dial.settings[place] for dial, place in zip(tuner.dials, point, strict=True)}
+        | {f"{aim.name}: {aim.metric}": float(figure) for aim, figure in zip(tuner.aims, figures, strict=True)}
+        for point, figures in sorted(tuner.figures.items())
+    ]
+    after = "Tuned" if reached else "Nearest"
+    names = Column("scenario", "Scenario"), Column("what", "Figure"), Column("wanted", "Wanted", "figure")
+    figures = Column("was", "Now", "figure"), Column("found", after, "figure"), Column("verdict", "Verdict")
+    return {
+        "values": Table.of(
+            "Values",
+            values,
+            Column("path", "Value"),
+            Column("before", "Now", "figure"),
+            Column("after", after, "figure"),
+        ),
+        "confirmed": Table.of("On fresh seeds, with 95% intervals", rows, *names, *figures),
+        "tried": Table.of(
+            "The search's own rough figures", tried, *(Column(key, key, "figure") for key in tried[0]), only=[]
+        ),
+    }
