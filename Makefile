@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: report test lint bench ladder
+.PHONY: report test lint bench ladder calibration
 
 report: .venv/has-sim
 	$(BIN)/sim report
@@ -21,6 +21,9 @@ bench: .venv/has-bench
 
 ladder: .venv/has-sim
 	$(BIN)/python benchmarks/ladder.py
+
+calibration: .venv/has-dev
+	$(BIN)/python benchmarks/calibration.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'

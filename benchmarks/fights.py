@@ -50,6 +50,12 @@ def waiting(quick):
         ),
     ):
         show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
+    for tweak in ("skills.parry.stamina=9", "weapons.longsword.stamina=10", "constants.regain_percent=45"):
+        show(
+            f"sim compare --set {tweak}",
+            f"{shell(['compare', '--set', tweak, '--game', str(STARTER)])[0]:.1f} s",
+            "< 10",
+        )
     if not quick:
         with tempfile.TemporaryDirectory() as folder:
             for words, target in ((["skills"], "< 60"), (["report", "--out", folder], "< 180")):

@@ -27,12 +27,14 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/dice.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/dice.md", "docs/tweaks.md"])
 def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
-        words += ["--fights", "20"] * (words[0] in ("fight", "matrix", "builds", "skills", "weights"))
+        words += ["--fights", "20"] * (
+            words[0] in ("fight", "matrix", "builds", "skills", "weights", "compare", "tune")
+        )
         assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
 
 
@@ -91,6 +93,10 @@ def test_every_option_is_in_the_manual():
 
 def test_the_listed_columns_exist():
     game = starter(**{"characters.knight.strength": 9})
+    duels, even = (
+        CASES / "duels.toml",
+        {"constants.keenness": 1, "targets.even": {"encounter": "duel", "rounds": [1, 9]}},
+    )
     results = {
         "fight": sim.fight(game, "knight", "mage", fights=5),
         "replay": sim.replay(game, "knight", "mage"),
@@ -98,6 +104,8 @@ def test_the_listed_columns_exist():
         "builds": sim.builds(game, "knight", effort=0.1, fights=1),
         "skills": sim.skills(CASES / "planted.toml", fights=600, distance=5),
         "weights": sim.weights(game, "knight", fights=5),
+        "compare": sim.compare(duels, set={"constants.keenness": 1}, fights=50),
+        "check": sim.check(duels, against=CASES / "baseline-format-1.json", set=even, fights=50),
         "show": sim.show(game, "knight"),
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),

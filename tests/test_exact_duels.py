@@ -1,9 +1,8 @@
 """Whole duels, held against exact solutions."""
 
-from collections import defaultdict
-
 import icepool
 import pytest
+from exact_duels import AXE, SWORD, hit, solve, turns_to_fell
 from helpers import case_game, figure
 
 import sim
@@ -11,38 +10,6 @@ import sim
 FIGHTS = 200_000
 
 
-def turns_to_fell(hit, health, stamina, cost, attacks, rounds):
-    """The chance that the target falls in each of the attacker's turns."""
-    standing, most, falls = {health: 1.0}, stamina, []
-    for _ in range(rounds):
-        stamina, before = min(most, stamina + (most + 1) // 2), sum(standing.values())
-        for _ in range(min(attacks, stamina // cost)):
-            stamina -= cost
-            after = defaultdict(float)
-            for left, chance in standing.items():
-                for damage, odds in zip(hit.outcomes(), hit.probabilities(), strict=True):
-                    if left > damage:
-                        after[left - damage] += chance * float(odds)
-            standing = after
-        falls.append(before - sum(standing.values()))
-    return falls
-
-
-def solve(hero, foe, hero_first):
-    """The hero's chance to win, and the mean rounds. Neither's attacks depend on the other's."""
-    win = rounds = 0.0
-    for mine, p in enumerate(hero, 1):
-        for theirs, q in enumerate(foe, 1):
-            win += p * q * (1 if mine < theirs else hero_first if mine == theirs else 0)
-            rounds += p * q * min(mine, theirs)
-    return win, rounds
-
-
-def hit(roll, defense, lands=1):
-    return (icepool.d20 <= round(20 * lands)).if_else((roll - defense).clip(0, None), 0)
-
-
-SWORD, AXE = icepool.d8 + 2, 2 @ icepool.d6 + 3
 DUELS = {
     "as written": ({}, None, hit(SWORD, 1), hit(AXE, 1), 11),
     "surprised": ({}, "foes", hit(SWORD, 1), hit(AXE, 1), 11),

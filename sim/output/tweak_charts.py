@@ -12,7 +12,7 @@ from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_
 from sim.output.fight_charts import SCALE
 from sim.output.worth_charts import differences
 from sim.result import Result, Row
-from sim.studies.changes import CHANGED
+from sim.studies.changes import CHANGED, NOT_EXERCISED
 from sim.studies.rulings import MATTERS
 from sim.wording import rough_percent
 
@@ -30,10 +30,11 @@ def _bars(axes: Axes, rows: list[Row], names: list[str], clear: str) -> None:
 def compare(result: Result) -> Figure:
     rows, tolerance = result.rows("changes"), result.meta["tolerance"]
     wins = sorted((row for row in rows if row["metric"] == "win_rate"), key=lambda row: -abs(row["delta"]))
-    shown = sorted([row for row in wins if row["fights"]][:_MOST_ROWS] or wins[:1], key=lambda row: -row["delta"])
+    moved = [row for row in wins if row["verdict"] != NOT_EXERCISED]
+    shown = sorted(moved[:_MOST_ROWS] or wins[:1], key=lambda row: -row["delta"])
     health = {row["scenario"]: row for row in rows if row["metric"] == "health_lost"}
     title = result.meta["findings"][0].split(". ")[0].rstrip(".")
-    title += f". The {len(shown)} largest moves in win rate" if len(wins) > len(shown) > 1 else ""
+    title += f". The {len(shown)} largest moves in win rate" if len(moved) > len(shown) else ""
     figure = new_figure(title, 8.6, 1.7 + 0.24 * len(shown))
     left, right = figure.subplots(1, 2, sharey=True)
     names = [label(row["scenario"], 34) for row in shown]
@@ -44,9 +45,9 @@ def compare(result: Result) -> Figure:
         _bars(axes, own, names, CHANGED)
         axes.axvspan(-tolerance, tolerance, color=BAND, zorder=0)
         axes.set_title(f"The party's {words}", loc="left")
-    figure.supxlabel(
-        "change in points, with 95% intervals. Shaded: negligible. In colour: changed.", size=10, color=MUTED
-    )
+    caption = "change in points, with 95% intervals. Shaded: negligible. In colour: changed."
+    duels = " In a duel, the party is the first named." * any(" v " in name for name in names)
+    figure.supxlabel(caption + duels, size=9, color=MUTED)
     return figure
 
 

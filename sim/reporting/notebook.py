@@ -32,11 +32,17 @@ class Brief:
     command: str = "sim report"
     options: dict[str, Any] = field(default_factory=dict)  # for every study: fights, precision, seed, workers, agent
     fights_given: bool = False
+    untweaked: Game | None = None  # the game without the report's --set and --patch
 
     @property
     def own_pace(self) -> dict[str, Any]:
         """The options for a study that knows best how many fights it needs, unless the designer has said."""
         return self.options if self.fights_given else self.options | {"fights": None}
+
+    @property
+    def counted(self) -> dict[str, Any]:
+        """The same, for a study that takes no precision."""
+        return {name: value for name, value in self.own_pace.items() if name != "precision"}
 
 
 def read_brief() -> Brief:
@@ -51,11 +57,11 @@ def _show(html: Markup, **more: Any) -> None:
     display({"text/html": str(html), **more}, raw=True)  # type: ignore[no-untyped-call]
 
 
-def findings(sentences: list[str], *results: Result) -> None:
-    """The page's findings, and under them the notes that came with its results."""
+def findings(sentences: list[str], *results: Result, of_the_game: bool = True) -> None:
+    """The page's findings, and under them the notes that came with its results. Those of the game are printed too."""
     notes = list(dict.fromkeys(note for result in results for note in result.meta["notes"]))
     html = pages.part("findings", sentences) + pages.part("notes", notes)
-    _show(html, **{FINDINGS_TYPE: {"findings": sentences, "notes": notes}})
+    _show(html, **{FINDINGS_TYPE: {"findings": sentences, "notes": notes} if of_the_game else {}})
 
 
 def say(sentence: str) -> None:

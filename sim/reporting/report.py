@@ -40,7 +40,8 @@ def report(
     out: Location = "reports",
 ) -> Result:
     """Run the notebooks on the game, and write a page for each into the folder `out`. The first is index.html."""
-    game = load(game, set, patch)
+    untweaked = load(game)
+    game = load(untweaked, set, patch)
     if not (player_builds(game) or game.data.encounters):
         raise InputError(f"{game.file}: there is nothing to report on. Add an encounter, or a build that is no npc.")
     steps = read_levels(levels) or planned_levels(game)
@@ -57,6 +58,7 @@ def report(
     result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
     options = {"fights": plan.fights, "precision": plan.precision, "seed": plan.seed, "workers": plan.workers}
     brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents}, fights is not None)
+    brief.untweaked = untweaked if set or patch else None
     done = {}
     for notebook, file in zip(notebooks, files, strict=True):
         print(f"Working out {file}", file=sys.stderr, flush=True)

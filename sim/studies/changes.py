@@ -74,7 +74,7 @@ def change(row: Row, unit: str = "") -> str:
         return "0"
     if row["metric"] in RATES:
         return points_with_bounds(row["delta"], row["low"], row["high"], unit)
-    return f"{row['delta']:+.2f} ({row['low']:.2f} to {row['high']:.2f})"
+    return f"{row['delta']:{'+' if row['delta'] else ''}.2f} ({row['low']:.2f} to {row['high']:.2f})"
 
 
 def row_of(scenario: str, metric: str, shift: Shift | None, exact: bool = False, **more: str | None) -> Row:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from sim.agents.packing import read_agents
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.baselines import Baseline, read_baseline, usual_place
@@ -145,9 +146,8 @@ def check(
     if not (stored or goals):
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
     before = stored.as_game(file) if stored else game
-    plan = make_plan(
-        1, fights, None, stored.seed if stored and seed is None else seed, workers, stored.agents if stored else None
-    )
+    seed = stored.seed if stored and seed is None else seed
+    plan = make_plan(1, fights, None, seed, workers, _agents_of(stored, file) if stored else None)
     check_count(plan)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
@@ -187,6 +187,13 @@ def check(
     return Result(meta, tables).save(out)
 
 
+def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
+    try:
+        return read_agents(stored.agents)
+    except InputError as error:
+        raise InputError(f"{file}: agents: {str(error).removeprefix('--agent ')}") from None
+
+
 def _drift(versions: Versions, stored: Baseline, cases: Sequence[Case]) -> list[Row]:
     """The stored game is played again as it was. Any difference is the engine's doing."""
     ledger, seed = versions.ledger, versions.ledger.seed
@@ -204,7 +211,13 @@ def _drift(versions: Versions, stored: Baseline, cases: Sequence[Case]) -> list[
 
 def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str, Table]:
     scenario, verdict = Column("scenario", "Scenario"), Column("verdict", "Verdict")
-    open_rows = [changes.shown(row | {"skill": None}) for row in moved if row["verdict"] != PASS]
+    # A scenario is not played on once it has failed, so its other figures stay vague.
+    failed = {row["scenario"] for row in moved if row["verdict"] == FAIL}
+    open_rows = [
+        changes.shown(row | {"skill": None})
+        for row in moved
+        if row["verdict"] != PASS and (row["scenario"] not in failed or row["low"] * row["high"] > 0)
+    ]
     title = "What moved" + (f": the first 25 of {len(open_rows)}" if len(open_rows) > 25 else "")
     wanted = (
         Column("what", "Figure"),

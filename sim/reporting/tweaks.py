@@ -1,0 +1,34 @@
+"""The tweak that a report shows."""
+
+from typing import Any
+
+from sim.game.baselines import usual_place
+from sim.game.dials import current_value
+from sim.game.versions import differences, other_version
+from sim.reporting.notebook import Brief
+from sim.result import Result
+from sim.studies.compare import compare
+
+_EXAMPLE = "constants.regain_percent"
+_PRECISION = 0.02
+
+
+def tweak_of(brief: Brief) -> tuple[str, Result]:
+    """What is compared, in words, and the comparison: the report's overrides, the edits since the baseline, or else
+    an example."""
+    game, file = brief.game, usual_place(brief.game)
+    options: dict[str, Any] = brief.own_pace | {"levels": brief.levels or None}
+    if options["fights"] is None and options["precision"] is None:
+        options["precision"] = _PRECISION
+    if brief.untweaked is not None:
+        words = "The game as its files have it, against the game with this report's overrides."
+        return words, compare(brief.untweaked, game, **options)
+    if file.is_file() and differences(other_version(file, game), game):
+        return f"The game as stored in {file.name}, against the game now.", compare(game, against=file, **options)
+    now = current_value(game, _EXAMPLE)
+    then = now - 10 if isinstance(now, int) and now > 10 else 40
+    words = (
+        f"An example: fighters regain {then}% of their stamina each turn, and not {now}%. "
+        "To see your own here, give 'sim report' a --set or a --patch, or edit the game after 'sim baseline'."
+    )
+    return words, compare(game, set={_EXAMPLE: then}, **options)
