@@ -124,6 +124,102 @@ def test_a_verdict_that_flips_under_another_agent_is_flagged():
     assert (row["flips"], "under random" in row["remark"]) == (True, True)
 
 
+def by_skill(result):
+    return {row["skill"]: row for row in result.rows("values")}
+
+
+def test_a_precision_ends_even_for_an_overpowered_skill():
+    (row,) = sim.skills(PLANTED, "meteor", precision="2%", cross_check="none", **QUICK).rows("values")
+    assert 0.02 < row["high"] - row["low"] <= 0.042
+    assert row["lead_high"] - row["lead_low"] <= 0.042
+
+
+def test_two_overpowered_skills_do_not_excuse_each_other():
+    changes = {"skills.comet.like": "meteor", "characters.hero.skills": ["meteor", "left_hook"]}
+    changes |= {"skills.meteor.effects.0.damage": "6d8", "skills.right_hook.uses": 0}
+    game = planted(**changes)
+    row = by_skill(sim.skills(game, "meteor", "left_hook", fights=900, **QUICK))["meteor"]
+    assert (row["verdict"], row["alternative"], row["lead"]) == ("overpowered", "comet", 0)
+    alone = sim.skills(game, "meteor", fights=900, **QUICK)
+    assert alone.rows("values")[0]["verdict"] == "inconclusive"
+    assert "either a staple of that build or overpowered" in alone.meta["findings"][1]
+
+
+def test_a_combo_is_weighed_against_two_points():
+    changes = {"characters.hero.skills": ["open_up", "follow_through"], "skills.follow_through.effects.0.damage": "12"}
+    changes |= {f"skills.{name}.uses": 0 for name in ("meteor", "left_hook", "right_hook")}
+    changes |= {"conditions.keen.modify.damage": "1", "conditions.sturdy.modify": {"damage": "1"}}
+    result = sim.skills(planted(**changes), "open_up", "follow_through", fights=3000, cross_check="none", **QUICK)
+    (pair,) = result.rows("pairs")
+    assert sorted(pair["alternatives"]) == ["hardy", "keen_eye"]
+    assert pair["lead"] < 0.1
+    assert all(row["lead_low"] > 0.1 and row["verdict"] != "overpowered" for row in result.rows("values"))
+
+
+def test_passives_that_do_not_stack_are_substitutes():
+    changes = {"conditions.keen.modify.damage": "1 - has(sturdy)", "conditions.sturdy.modify": {"damage": 1}}
+    game = planted(**changes, **{"characters.hero.skills": ["keen_eye", "hardy"]})
+    result = sim.skills(game, "keen_eye", "hardy", fights=600, **QUICK)
+    assert [row["kind"] for row in result.rows("pairs")] == ["substitutes"]
+    assert "weak" not in {row["verdict"] for row in result.rows("values")}
+
+
+def test_a_modest_skill_is_not_overpowered_for_want_of_rivals():
+    changes = {"skills.keen_eye.set": "all", "characters.hero.skills": ["keen_eye"]}
+    (row,) = sim.skills(planted(**changes), fights=3000, cross_check="none", **QUICK).rows("values")
+    assert (row["low"] > 0.1, row["lead"], row["uses"], row["verdict"]) == (True, None, None, "fair")
+
+
+def test_an_upgraded_skill_is_tried_on_its_own_build():
+    upgrade = {"like": "meteor", "upgrades_from": "meteor"}
+    game = planted(**{"skills.comet": upgrade, "characters.hero.skills": ["meteor", "comet"]})
+    (row,) = sim.skills(game, "meteor", fights=300, **QUICK).rows("values")
+    assert (row["taken"], row["remark"], row["low"] > 0.2) == (True, "in place of its upgrade", True)
+
+
+def test_prerequisites_leave_a_skill_room_to_show():
+    upgrade = {"like": "meteor", "upgrades_from": "meteor", "effects": [{"damage": "9d8"}]}
+    game = planted(**{"skills.comet": upgrade, "characters.hero.skills": []})
+    assert sim.skills(game, "comet", fights=600, **QUICK).rows("values")[0]["verdict"] == "overpowered"
+
+
+def test_a_skill_may_share_its_name_with_an_npc():
+    call = {"target": "self", "uses": 1, "effects": [{"summon": "rat"}]}
+    game = planted(**{"skills.rat": call, "characters.hero.skills": ["rat"]})
+    (row,) = sim.skills(game, "rat", fights=150, **QUICK).rows("values")
+    assert (row["character"], row["uses"]) == ("hero", 1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"rules.max_rounds": 1}, "run out of rounds"),
+        ({"characters.brute.priority": []}, "run out of rounds"),
+        ({"conditions.tidy.modify.defense": 99, "rules.max_rounds": 20}, "run out of rounds"),
+        ({"weapons.sword.damage": "5", "skills.meteor.effects.0.damage": "18"}, "too little luck"),
+    ],
+)
+def test_fights_that_show_nothing_give_no_verdict(changes, words):
+    game = planted(**changes, **{"characters.hero.skills": ["meteor", "trinket"]})
+    result = sim.skills(game, "meteor", "trinket", fights=300, **QUICK)
+    assert not {row["verdict"] for row in result.rows("values")} & {"fair", "weak"}
+    assert words in result.meta["findings"][0]
+    assert words in sim.weights(game, "hero", fights=30, **QUICK).meta["findings"][0]
+
+
+def test_the_second_agent_gets_even_fights_of_its_own():
+    game = planted(**{"characters.hero.skills": ["meteor", "tickle"], "skills.left_hook.uses": 0})
+    (row,) = sim.skills(game, "meteor", fights=600, agent="random,tactical", cross_check="tactical", **QUICK).rows(
+        "values"
+    )
+    assert (row["verdict"], row["flips"]) == ("overpowered", False)
+
+
+def test_a_combat_action_is_overpowered_under_no_agent():
+    (row,) = sim.skills(planted(**{"characters.hero.skills": []}), "attack", fights=300, **QUICK).rows("values")
+    assert (row["verdict"], row["flips"]) == ("fair", False)
+
+
 @pytest.mark.parametrize(("build", "foe"), [("warden", "hexer"), ("knight", "duelist"), ("berserker", "mage")])
 def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     game = starter()
@@ -168,6 +264,7 @@ def test_weights_agree_with_the_rules():
         (lambda: sim.skills(PLANTED, foes="rat:3"), "leave out the count"),
         (lambda: sim.skills(PLANTED, cross_check="clever"), "--cross-check clever"),
         (lambda: sim.skills(PLANTED, "brute"), "no such skill to study"),
+        (lambda: sim.weights(PLANTED, "hero:3"), "leave out the count"),
         (lambda: sim.weights(PLANTED, "heor"), "Did you mean 'hero'"),
     ],
 )

@@ -58,10 +58,11 @@ class Run:
     scores: NDArray[np.float32]  # of each fight: 1, a half or 0
     leads: NDArray[np.float32]  # the party's share of its health less the foes'
     skills: NDArray[np.int64]  # TOTALS for each known skill
+    timeouts: int
 
     def __add__(self, later: "Run") -> "Run":
         joined = np.concatenate([self.scores, later.scores]), np.concatenate([self.leads, later.leads])
-        return Run(*joined, self.skills + later.skills)
+        return Run(*joined, self.skills + later.skills, self.timeouts + later.timeouts)
 
 
 class _Seat:
@@ -142,5 +143,6 @@ class Players:
             parts.append(seat.play(trial, first, min(chunk, end - first)))
         closes, known = parts[0] if len(parts) == 1 else np.concatenate(parts), seat.skills[: len(trial.known)]
         leads = (closes["party"] - closes["foes"]).astype(np.float32)
-        run = Run(_SCORES[closes["outcome"]], leads, np.array([known[name] for name in TOTALS]))
+        timeouts = int(np.count_nonzero(closes["outcome"] == Outcome.TIMEOUT))
+        run = Run(_SCORES[closes["outcome"]], leads, np.array([known[name] for name in TOTALS]), timeouts)
         return run, int(seat.fight.total_activations)

@@ -37,6 +37,7 @@ class Bout:
     foes: tuple[Sheet, ...]
     full_health: dict[Sheet, int]
     scale: float = 1.0  # of the foes' health
+    flaw: str | None = None  # why no health makes it close
 
     @property
     def health(self) -> dict[Sheet, int]:
@@ -51,6 +52,7 @@ class Station:
     usual: Version
     bouts: dict[int, list[Bout]] = field(default_factory=dict)
     uneven: list[Bout] = field(default_factory=list)  # left out, since no health makes them close
+    skill: str | None = None  # if it is only for one skill, which needs a build other than the usual
 
     @property
     def alone(self) -> tuple[int, ...]:
@@ -69,6 +71,10 @@ def setting_name(setting: int) -> str:
     return "2 foes, with an ally" if setting == WITH_AN_ALLY else plural(setting, "foe")
 
 
+def _quick(agent: str) -> str:
+    return "tactical" if agent.startswith("search") else agent
+
+
 class Bench:
     def __init__(self, plan: Plan, distance: float) -> None:
         self.plan, self.distance, self.players = plan, distance, Players(plan.workers)
@@ -81,6 +87,8 @@ class Bench:
         cast, sheet = Cast((version.sheet, *bout.allies), bout.foes, self.distance), version.sheet
         seed = derived_seed(self.plan.seed, purpose, sheet.name, sheet.level, bout.title)
         agents = (agent, agent) if agent else self.plan.agents
+        if purpose not in (MEASURE, SECOND):  # these are many fights, and only set the scene
+            agents = _quick(agents[0]), _quick(agents[1])
         return Trial(
             self.stages[sheet], cast, version.known, bout.health, agents, seed, first, fights, purpose == MEASURE
         )

@@ -1,7 +1,8 @@
 """Chooses the foes that a build is studied against, and evens out each fight by their health."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from sim.errors import InputError
@@ -11,16 +12,25 @@ from sim.game.lineups import Names, split_names
 from sim.game.members import read_member
 from sim.result import Column, Table
 from sim.runs.trials import Run, Stage
-from sim.studies.bench import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, setting_name
+from sim.studies.bench import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
 from sim.studies.fight_tables import BOUNDS, rate
 from sim.studies.matrix import player_builds
+from sim.wording import some_of
 
 GROUPS = (2, 4)
 _MOST_PEERS, _FEW_PEERS, _MOST_MONSTERS, _LESSER_BUILDS, _KINDS_OF_GROUP = 8, 4, 8, 4, 3
 _MOST_SUBJECTS, _MOST_SKILLS = 16, 800  # on one stage
 _STEPS = ((12, 1.1), (16, 0.8), (24, 0.55), (36, 0.4))  # the fights of each step, and how far it moves
 _MOST_STEPS, _WIDEST = 12, 1000.0
-_LOPSIDED = 0.06
+_LOPSIDED, _MOST_TIMEOUTS, _FEW_ENDINGS = 0.06, 0.25, 4
+ONE_SIDED, TIMES_OUT, NO_LUCK = "one-sided", "times out", "no luck"
+_WARNINGS = {
+    ONE_SIDED: "No health of the foes gave a close fight to {}, so the figures there show little. Name other --foes.",
+    TIMES_OUT: "The fights of {} often run out of rounds, so the figures there are too small, above all for defense. "
+    "Raise rules.max_rounds, or name other --foes.",
+    NO_LUCK: "The fights of {} have too little luck to be close. A small change can decide all of them or none, so "
+    "the figures there show little.",
+}
 
 
 @dataclass
@@ -106,49 +116,90 @@ def arrange(station: Station, opposition: Opposition, with_an_ally: bool) -> Non
         station.bouts[WITH_AN_ALLY] = [_bout(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)]
 
 
+def _won(run: Run) -> float:
+    """A timeout counts as a loss here, or fights that nobody can finish would pass as even."""
+    return (float(run.scores.sum()) - run.timeouts / 2) / len(run.scores)
+
+
 def _tilt(run: Run) -> float:
     """From -1 to 1, and 0 for an even fight. The lead in health still steers where every fight ends the same way."""
-    return float(run.scores.mean() - 0.5 + run.leads.mean() / 2)
+    return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
+
+
+def _versions(stations: Sequence[Station]) -> dict[Bout, Version]:
+    return {bout: station.usual for station in stations for bouts in station.bouts.values() for bout in bouts}
+
+
+class _Evening:
+    """Moves each bout's health toward a score of 50%."""
+
+    def __init__(self, bench: Bench, versions: Mapping[Bout, Version], until: float, agent: str | None = None) -> None:
+        self.bench, self.versions, self.until, self.agent = bench, versions, until, agent
+        self.steps = dict.fromkeys(versions, 0)
+        self.runs: dict[Bout, list[Run]] = {bout: [] for bout in versions}
+
+    def play(self, numbers: range) -> None:
+        bench, steps, start = self.bench, self.steps, self.bench.players.span[1]
+        for number in numbers:
+            bouts = [bout for bout, step in steps.items() if step < len(_STEPS)]
+            trials = [
+                bench.trial(bout, self.versions[bout], f"even {number}", 1, _STEPS[steps[bout]][0], self.agent)
+                for bout in bouts
+            ]
+            runs = bench.play(trials, start + (self.until - start) * min(1, (number + 1) / 5))
+            for bout, run in zip(bouts, runs, strict=True):
+                self.runs[bout].append(run)
+                tilt, before = _tilt(run), _tilt(self.runs[bout][-2:][0])
+                moved = min(_WIDEST, max(1 / _WIDEST, bout.scale * math.exp(_STEPS[steps[bout]][1] * tilt)))
+                far_off = abs(_won(run) - 0.5) > 0.35 and tilt * before > 0
+                stuck = replace(bout, scale=moved).health == bout.health
+                steps[bout] += 1 if stuck or not far_off else 0
+                bout.scale = moved
+
+
+def _flaw(runs: Sequence[Run]) -> str | None:
+    last, wins = runs[-1], [_won(run) for run in runs]
+    close = min(wins[-1], 1 - wins[-1] - last.timeouts / len(last.scores)) > _LOPSIDED
+    if any(run.timeouts > _MOST_TIMEOUTS * len(run.scores) for run in ([last] if close else runs)):
+        return TIMES_OUT
+    if len(set(last.leads.tolist())) <= _FEW_ENDINGS and (close or min(wins) < 0.5 < max(wins)):
+        return NO_LUCK
+    return None if close else ONE_SIDED
 
 
 def even_out(bench: Bench, stations: Sequence[Station], until: float) -> None:
-    """Keep the groups that are nearest to even, then move each bout's health toward a score of 50%."""
-    versions = {bout: station.usual for station in stations for bouts in station.bouts.values() for bout in bouts}
-    steps = dict.fromkeys(versions, 0)
-    tilts: dict[Bout, float] = {}
-    scores: dict[Bout, float] = {}
-    for number in range(_MOST_STEPS):
-        open_bouts = [bout for bout, step in steps.items() if step < len(_STEPS)]
-        trials = [bench.trial(bout, versions[bout], f"even {number}", 1, _STEPS[steps[bout]][0]) for bout in open_bouts]
-        for bout, run in zip(open_bouts, bench.play(trials, until * min(1, (number + 1) / 5)), strict=True):
-            tilt, scores[bout] = _tilt(run), float(run.scores.mean())
-            moved = min(_WIDEST, max(1 / _WIDEST, bout.scale * math.exp(_STEPS[steps[bout]][1] * tilt)))
-            far_off = abs(scores[bout] - 0.5) > 0.35 and tilt * tilts.get(bout, tilt) > 0
-            stuck = replace(bout, scale=moved).health == bout.health
-            steps[bout] += 1 if stuck or not far_off else 0
-            bout.scale, tilts[bout] = moved, tilt
-        for station in stations if number == 0 else ():
-            for size in GROUPS:
-                ranked = sorted(station.bouts[size], key=lambda bout: abs(tilts[bout]))
-                station.bouts[size] = ranked[:_KINDS_OF_GROUP]
-                steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
+    """Keep the groups that are nearest to even, even out the rest, and leave out any that stay far from it."""
+    evening = _Evening(bench, _versions(stations), until)
+    evening.play(range(1))
     for station in stations:
-        _drop_uneven(station, scores)
+        for size in station.bouts.keys() & GROUPS:
+            ranked = sorted(station.bouts[size], key=lambda bout: abs(_tilt(evening.runs[bout][0])))
+            station.bouts[size] = ranked[:_KINDS_OF_GROUP]
+            evening.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
+    evening.play(range(1, _MOST_STEPS))
+    for bout, runs in evening.runs.items():
+        bout.flaw = _flaw(runs)
+    for station in stations:
+        close = {setting: [bout for bout in bouts if not bout.flaw] for setting, bouts in station.bouts.items()}
+        station.uneven = [bout for bouts in station.bouts.values() for bout in bouts if bout.flaw]
+        if any(bouts for setting, bouts in close.items() if setting != WITH_AN_ALLY):
+            station.bouts = {setting: bouts for setting, bouts in close.items() if bouts}
 
 
-def _drop_uneven(station: Station, scores: dict[Bout, float]) -> None:
-    close = {
-        setting: [bout for bout in bouts if _LOPSIDED < scores[bout] < 1 - _LOPSIDED]
-        for setting, bouts in station.bouts.items()
-    }
-    station.uneven = [bout for setting, bouts in station.bouts.items() for bout in bouts if bout not in close[setting]]
-    if any(bouts for setting, bouts in close.items() if setting != WITH_AN_ALLY):
-        station.bouts = {setting: bouts for setting, bouts in close.items() if bouts}
+@contextmanager
+def evened_for(bench: Bench, stations: Sequence[Station], agent: str, until: float) -> Iterator[None]:
+    """Fights that are even for one agent can be hopeless for another, which would hide what any skill does."""
+    versions = _versions(stations)
+    scales = {bout: bout.scale for bout in versions}
+    _Evening(bench, versions, until, agent).play(range(_MOST_STEPS))
+    yield
+    for bout, scale in scales.items():
+        bout.scale = scale
 
 
-def is_lopsided(station: Station) -> bool:
-    """No bout could be evened out, so all were kept, and they can show little."""
-    return station.bouts[station.alone[0]][0] in station.uneven
+def flaw_of(station: Station) -> str | None:
+    """If no bout could be evened out, all were kept, and they can show little."""
+    return station.bouts[station.alone[0]][0].flaw
 
 
 def bout_table(bench: Bench, stations: Sequence[Station]) -> Table:
@@ -162,6 +213,7 @@ def bout_table(bench: Bench, stations: Sequence[Station]) -> Table:
                         {
                             "character": station.sheet.name,
                             "level": station.sheet.level,
+                            "skill": station.skill,
                             "setting": setting_name(setting),
                             "foes": bout.title,
                             "health": list(bout.health.values()),
@@ -175,17 +227,16 @@ def bout_table(bench: Bench, stations: Sequence[Station]) -> Table:
     return Table.of("The fights, as evened out", rows, *columns, *columns2, only=[])
 
 
+def warnings(stations: Sequence[Station]) -> list[str]:
+    found = []
+    for flaw, text in _WARNINGS.items():
+        names = [f"{each.sheet.name} at level {each.sheet.level}" for each in stations if flaw_of(each) == flaw]
+        found += [text.format(some_of(list(dict.fromkeys(names)), 4))] if names else []
+    return found
+
+
 def bout_notes(stations: Sequence[Station]) -> list[str]:
-    notes = [
-        f"No health of the foes gave {station.sheet.name} a close fight at level {station.sheet.level}, so its figures "
-        "there show little. Name other --foes."
-        for station in stations
-        if is_lopsided(station)
-    ]
-    left_out = sum(len(station.uneven) for station in stations if not is_lopsided(station))
+    left_out = sum(len(station.uneven) for station in stations if not flaw_of(station))
     kept = sum(len(bouts) for station in stations for bouts in station.bouts.values())
-    if left_out:
-        notes.append(
-            f"{left_out} of {kept + left_out} line-ups were left out, as no health of the foes made them close."
-        )
-    return notes
+    why = "no health of the foes made them close, or they ran out of rounds"
+    return [f"Left out {left_out} of {kept + left_out} line-ups: {why}."] if left_out else []

@@ -10,6 +10,7 @@ from sim.studies.skill_pairs import COMBO, SUBSTITUTES
 from sim.studies.skill_worth import (
     FAIR,
     INCONCLUSIVE,
+    LARGE,
     NEVER_CHOSEN,
     NEVER_LEGAL,
     OVERPOWERED,
@@ -17,7 +18,7 @@ from sim.studies.skill_worth import (
     STRONG,
     WEAK,
 )
-from sim.wording import listed, plural, points, points_with_bounds, some_of
+from sim.wording import listed, number, plural, points, points_with_bounds, some_of
 
 VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
 
@@ -31,46 +32,72 @@ def _shown(row: Row, name: str) -> str:
     return points_with_bounds(*(row[key] for key in keys))
 
 
+def _why_overpowered(row: Row) -> str:
+    if row["runner_up"]:
+        return (
+            f"only {row['alternative']} compares with it, and it beats the next best use of its point "
+            f"({row['runner_up']}) by {_shown(row, 'runner_up_lead')}."
+        )
+    if row["lead"] is None:
+        return f"it is worth {_shown(row, 'delta')}. The build has nothing else to learn, so that is the only measure."
+    return f"it beats the best other use of its point ({row['alternative']}) by {_shown(row, 'lead')}."
+
+
 def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
     findings = []
     stood_in = {
         (row[key], row["character"]) for row in pairs if row["kind"] == SUBSTITUTES for key in ("skill", "other")
     }
     strong = [row for row in rows if row["verdict"] == OVERPOWERED]
-    own = [row for row in strong if (row["skill"], row["character"]) not in stood_in or row["low"] > STRONG]
-    own.sort(key=lambda row: -(row["delta"] if row["lead"] is None else row["lead"]))
+    own = [row for row in strong if (row["skill"], row["character"]) not in stood_in or _stands_out(row)]
+    own.sort(key=lambda row: -(row["runner_up_lead"] or row["lead"] or row["delta"]))
     skills = list(dict.fromkeys(row["skill"] for row in own))
     for skill in skills[:4]:
         top, *others = (row for row in own if row["skill"] == skill)
-        if top["lead"] is None:
-            text = f"{_on(top)} is overpowered: it is worth {_shown(top, 'delta')}, and its point has no other use."
-        else:
-            rival = f"the best other use of its point ({top['alternative']})"
-            text = f"{_on(top)} is overpowered: it beats {rival} by {_shown(top, 'lead')}."
-        findings.append(text + (f" So it is on {listed([row['character'] for row in others])}." if others else ""))
+        also = f" It is overpowered on {some_of([row['character'] for row in others])} too." if others else ""
+        findings.append(f"{_on(top)} is overpowered: {_why_overpowered(top)}{also}")
     if skills[4:]:
         findings.append(f"Also overpowered: {some_of([_on(row) for row in own if row['skill'] in skills[4:]])}.")
     if masked := [_on(row) for row in strong if row not in own]:
         findings.append(f"Overpowered, though a stand-in hides it: {some_of(masked)}.")
-    if not strong:
-        findings.append(f"No skill clearly beats the best other use of its point by more than {points(STRONG)}.")
-    return findings
+    return findings or ["No skill is clearly overpowered."]
 
 
-def _doubtful(rows: list[Row]) -> list[str]:
-    """Two overpowered skills can each be the other's best alternative, and both pass as fair."""
+def _stands_out(row: Row) -> bool:
+    return bool(row["runner_up"] or min(row["low"], row["lead_low"] if row["alternative"] else 1) > STRONG)
+
+
+def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
+    """Several overpowered skills can be each other's alternatives, and all pass as fair."""
     found = []
+    halves = {(row[key], row["character"]) for row in pairs if row["kind"] == COMBO for key in ("skill", "other")}
     rivalled = [row for row in rows if row["lead"] is not None and row["verdict"] != OVERPOWERED]
+    rivalled = [row for row in rivalled if (row["skill"], row["character"]) not in halves or row["lead"] < STRONG]
+    for row in [row for row in rivalled if row["runner_up"]][:3]:
+        found.append(f"{_on(row)} is either a staple of that build or overpowered: {_why_overpowered(row)}")
+    rivalled = [row for row in rivalled if not row["runner_up"]]
     if near := [row for row in rivalled if row["verdict"] == INCONCLUSIVE and min(row["lead"], row["delta"]) > STRONG]:
         leads = [f"{_on(row)} leads by {_shown(row, 'lead')}" for row in sorted(near, key=lambda row: -row["lead"])]
-        found.append(f"Perhaps overpowered, but too near the line to say: {some_of(leads, 3)}.")
-    if large := [row for row in rivalled if row["low"] > 2 * STRONG and row not in near]:
+        found.append(f"Perhaps overpowered, but these fights cannot settle it: {some_of(leads, 3)}.")
+    if large := [row for row in rivalled if row["low"] > LARGE and row not in near]:
         kept = [f"{_on(row)} ({row['alternative']})" for row in large]
         found.append(
-            f"Worth over {points(2 * STRONG)}, and not called overpowered only because another skill is about as "
-            f"good: {some_of(kept, 4)}. Both may be too strong."
+            f"Worth over {points(LARGE)}, but not called overpowered, as the skill in brackets does about as well or "
+            f"better: {some_of(kept, 4)}. Both may be too strong."
         )
     return found
+
+
+def _pair(row: Row) -> str:
+    kind = "are a combo" if row["kind"] == COMBO else "stand in for each other"
+    first, second = (number(row[key] * 100, 1) for key in ("first", "second"))
+    text = (
+        f"{row['skill']} and {row['other']} on {row['character']} {kind}: banning both costs {_shown(row, 'delta')}, "
+        f"against {first} for {row['skill']} alone and {second} for {row['other']}."
+    )
+    if row["lead"] is not None:
+        text += f" The lead of the two over {listed(row['alternatives'])} is {_shown(row, 'lead')}."
+    return text
 
 
 def must_haves(additions: Mapping[Station, Sequence[str]]) -> list[str]:
@@ -95,23 +122,23 @@ def _everywhere(rows: list[Row], *verdicts: str) -> list[str]:
     )
 
 
-def findings(tables: Mapping[str, Table], favourites: list[str], second: str | None) -> list[str]:
+def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[str], second: str | None) -> list[str]:
     rows, pairs = tables["values"].rows, tables["pairs"].rows
-    found = _overpowered(rows, pairs) + _doubtful(rows) + favourites
+    found = warnings + _overpowered(rows, pairs) + _doubtful(rows, pairs) + favourites
     strong = {_on(row) for row in rows if row["verdict"] == OVERPOWERED}
-    places = [(row, f"at level {row['level']}") for row in tables["by_level"].rows]
+    levelled = {_on(row) for row in rows if len(row["levels"]) > 1}
+    places = [(row, f"at level {row['level']}") for row in tables["by_level"].rows if _on(row) in levelled]
     places += [(row, f"against {row['setting']}") for row in tables["by_foes"].rows]
     # There are many of these to look at, so the whole interval has to be well clear.
-    peaks = [(row, place) for row, place in places if (row["lead_low"] or 0) > 1.5 * STRONG and _on(row) not in strong]
+    peaks = [
+        (row, place)
+        for row, place in places
+        if min(row["lead_low"] or 0, row["low"]) > 1.5 * STRONG and _on(row) not in strong
+    ]
     if peaks := sorted(peaks, key=lambda peak: -peak[0]["lead"]):
         found.append(f"Very strong in one place: {some_of([f'{_on(row)} {place}' for row, place in peaks], 4)}.")
     for kind in (COMBO, SUBSTITUTES):
-        for row in [row for row in pairs if row["kind"] == kind][:2]:
-            two, both = f"{row['skill']} and {row['other']} on {row['character']}", _shown(row, "delta")
-            if kind == COMBO:
-                found.append(f"{two} are a combo: banning either costs most of the {both} that banning both does.")
-            else:
-                found.append(f"{two} stand in for each other: banning one costs little, and both {both}.")
+        found += [_pair(row) for row in pairs if row["kind"] == kind][:2]
     if weak := _everywhere(rows, WEAK, NEVER_CHOSEN, NEVER_LEGAL):
         found.append(f"Worth less than {points(SLIGHT)} on every build tried: {some_of(weak)}.")
     if idle := _everywhere(rows, NEVER_CHOSEN, NEVER_LEGAL):
@@ -132,5 +159,10 @@ def findings(tables: Mapping[str, Table], favourites: list[str], second: str | N
         )
     counts = Counter(row["verdict"] for row in rows)
     tally = listed([f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]])
-    more = " Name a skill, or add --precision 1%, to settle more." if counts[INCONCLUSIVE] else ""
+    vague = any(
+        row["high"] - row["low"] > 0.02
+        for row in rows
+        if row["verdict"] == INCONCLUSIVE and row["high"] > 0 and not row["runner_up"]
+    )
+    more = " Name a skill, or add --precision 1%, to settle more." if vague and not warnings else ""
     return [*found, f"Of {plural(len(rows), 'pairing')} of a skill and a build: {tally}.{more}"]

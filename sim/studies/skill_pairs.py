@@ -12,10 +12,11 @@ from sim.game.references import all_effects
 from sim.runs.intervals import Estimate, paired, paired_mean
 from sim.studies.bench import MEASURE, Bench, Order
 from sim.studies.skill_subjects import Ablation, Subject, minus
-from sim.studies.skill_worth import SLIGHT, STRONG, Measurer, gap, orders_for, totals
+from sim.studies.skill_worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
 
 SUBSTITUTES, COMBO = "substitutes", "combo"
 _STRICT = 3.0  # standard errors, as many pairs are looked at
+_FLOOR = 0.1  # a score under which a further loss hardly shows
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Pair:
     other: Subject
     both: Subject  # its versions lack the two
     alone: tuple[Estimate, Estimate]  # the cost of banning each, at the levels that have both
+    judged: Subject | None = None  # the two against other uses of their points, if their verdicts rest on that
+    alternatives: tuple[str, ...] = ()
 
 
 def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
@@ -51,10 +54,11 @@ def _is_worth_a_look(bench: Bench, game: Game, one: Subject, other: Subject, del
     """Banning one of a pair shows in the other's uses, unless that is a passive."""
     shared = _shared(one, other)
     (gives, reads), (other_gives, other_reads) = (_given_and_read(game, each.skill) for each in (one, other))
-    slight, large = max(deltas[one], deltas[other]) < 2 * SLIGHT, min(deltas[one], deltas[other]) > SLIGHT
-    if not shared or not (slight or large):
+    lesser, greater = sorted((deltas[one], deltas[other]))
+    large = lesser > SLIGHT
+    if not shared or (not large and greater > LARGE):
         return False
-    if gives & other_reads or other_gives & reads if large else gives & other_gives:
+    if gives & other_reads or other_gives & reads or (not large and gives & other_gives):
         return True
     for place, (banned, left) in enumerate(((one, other), (other, one))):
         cells = [(pair[place], setting) for pair in shared for setting in pair[place].settings]
@@ -93,11 +97,25 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
             orders += [Order(a.station, version, ablation.settings, each) for version in versions]
     bench.fill(orders, MEASURE, 0.88)
     pairs = [pair for look in looks if (pair := _classify(bench, *look))]
-    # The two may be overpowered together, where either alone looks worthless.
-    joints = [pair.both for pair in pairs if pair.kind == SUBSTITUTES]
-    measurer.find_best_rivals([each for each in joints if gap(bench, each.cells, "lacking").low > STRONG])
-    bench.fill((order for each in joints for order in orders_for(each, measurer.first, "swapped")), MEASURE, 0.9)
-    return pairs
+    return [_judged_together(measurer, pair) for pair in pairs]
+
+
+def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
+    """Either substitute alone looks worthless. Either half of a combo looks worth what two points bought."""
+    bench, joint = measurer.bench, pair.both
+    if pair.kind == COMBO and OVERPOWERED not in (judge(bench, pair.one), judge(bench, pair.other)):
+        return pair
+    measurer.find_best_rivals([joint], 0.9)
+    names = [each.alternative for each in joint.ablations]
+    if pair.kind == COMBO and all(names):
+        halfway = [replace(each, lacking=each.swapped) for each in joint.ablations]
+        joint = replace(joint, ablations=halfway)
+        measurer.find_best_rivals([joint], 0.9)
+        for each, whole in zip(halfway, pair.both.ablations, strict=True):
+            names.append(each.alternative)
+            each.alternative = each.alternative or whole.alternative
+    measurer.settle([joint], 0.9)
+    return replace(pair, judged=joint, alternatives=tuple(dict.fromkeys(filter(None, names))))
 
 
 def _classify(
@@ -120,10 +138,15 @@ def _classify(
     first, second, together = effect((1, -1, 0, 0)).value, effect((1, 0, -1, 0)).value, effect((1, 0, 0, -1)).value
     overlap = effect((1, -1, -1, 1))
     alone = effect((1, -1, 0, 0), "scores"), effect((1, 0, -1, 0), "scores")
-    if effect((1, 0, 0, -1), "scores").low <= SLIGHT:
+    lost = effect((1, 0, 0, -1), "scores")
+    if lost.low <= SLIGHT:
         return None
     if overlap.high < 0 and first + second < together / 2:
         return Pair(SUBSTITUTES, one, other, both, alone)
+    # Once one ban loses every fight, even the lead in health says little about the other.
+    floored = min(effect(signs, "scores").value for signs in ((0, 1, 0, 0), (0, 0, 1, 0))) < _FLOOR
+    if floored and min(each.value for each in alone) < lost.value / 2:
+        return None
     if overlap.low > 0 and overlap.value > 2 / 3 * min(first, second) and min(each.low for each in alone) > 0:
         return Pair(COMBO, one, other, both, alone)
     return None

@@ -1,7 +1,7 @@
 """Which skills are studied on which builds, and what else their points could buy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sim.combat.packing.roster import knowing
 from sim.game.characters import Sheet
@@ -46,6 +46,8 @@ class Subject:
     character: str
     taken: bool
     ablations: list[Ablation] = field(default_factory=list)
+    runner_up: "Subject | None" = None  # the same with its second-best rival, if it is far ahead of that
+    coveted: bool = False  # then, whether it or its best rival would be far better than some other good skill
 
     @property
     def cells(self) -> list[tuple[Ablation, int]]:
@@ -78,7 +80,7 @@ def helps_allies(game: Game, skill: Skill) -> bool:
 
 def plus(version: Version, skill: str) -> Version:
     """An upgrade replaces its base."""
-    bases = lineage(version.sheet.game, skill)[1:]
+    bases = lineage(version.sheet.game, skill)
     return Version(version.sheet, (*(name for name in version.known if name not in bases), skill))
 
 
@@ -126,7 +128,9 @@ def shortfall(sheet: Sheet, name: str) -> int:
 
 
 def nearest_hosts(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
-    """The builds that could learn the skill, or failing those the nearest to it."""
+    """The builds that have upgraded the skill. Failing those, the ones that could learn it, or are nearest to it."""
+    if upgraded := [sheet for sheet in sheets if name in sheet.learning.replaced]:
+        return upgraded
     hosts = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
     gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in hosts]
     return [sheet for sheet, gap in zip(hosts, gaps, strict=True) if gap == min(gaps)]
@@ -142,7 +146,14 @@ def station_of(sheet: Sheet, guests: Sequence[str]) -> Station:
 
 
 def as_guest(station: Station, name: str) -> Ablation:
-    """The skill as one more than the build has points for, with any prerequisites that it lacks."""
+    """The skill as one more than the build has points for, with any prerequisites that it lacks.
+
+    One that the build has upgraded comes back in place of its upgrades.
+    """
+    if name in station.sheet.learning.replaced:
+        known = (name if name in lineage(station.sheet.game, each) else each for each in station.usual.known)
+        having = Version(station.usual.sheet, tuple(dict.fromkeys(known)))
+        return Ablation(station, name, having, minus(having, name))
     lacking = station.usual
     for needed in dict.fromkeys(prerequisites(station.sheet.game, name)):
         if needed not in station.sheet.learning.unlocked:
@@ -150,10 +161,20 @@ def as_guest(station: Station, name: str) -> Ablation:
     return Ablation(station, name, plus(lacking, name), lacking)
 
 
+def with_own_station(guest: Ablation) -> Ablation:
+    """Prerequisites can tip fights that were even so far that the skill has nothing left to gain."""
+    station = guest.station
+    if guest.lacking == station.usual:
+        return guest
+    bouts = {setting: [replace(bout) for bout in each] for setting, each in station.bouts.items()}
+    usual = guest.having if guest.skill in station.sheet.learning.replaced else guest.lacking
+    return replace(guest, station=Station(station.sheet, usual, bouts, skill=guest.skill))
+
+
 def rivals_of(ablation: Ablation) -> list[str]:
     """The other uses of the skill's point. A combat action has none."""
     sheet, packed = ablation.station.sheet, ablation.lacking.sheet.learning.known
     if sheet.game.data.skills[ablation.skill].combat_action:
         return []
-    found = alternatives(sheet, ablation.skill)
-    return [name for name in found if name != ablation.skill and name in packed and name not in ablation.lacking.known]
+    had = {ablation.skill, *(name for each in ablation.lacking.known for name in lineage(sheet.game, each))}
+    return [name for name in alternatives(sheet, ablation.skill) if name in packed and name not in had]

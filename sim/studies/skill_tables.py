@@ -7,7 +7,7 @@ from sim.result import Column, Row, Table
 from sim.runs.intervals import Estimate
 from sim.studies.bench import Bench, setting_name
 from sim.studies.fight_tables import BOUNDS
-from sim.studies.skill_pairs import COMBO, SUBSTITUTES, Pair
+from sim.studies.skill_pairs import COMBO, Pair
 from sim.studies.skill_subjects import Subject, shortfall
 from sim.studies.skill_worth import (
     FAIR,
@@ -17,6 +17,7 @@ from sim.studies.skill_worth import (
     Cells,
     gap,
     judge,
+    line_of,
     totals,
     verdict_on,
 )
@@ -35,24 +36,33 @@ def named(name: str, estimate: Estimate | None) -> Row:
 
 
 def verdicts_of(bench: Bench, subjects: Sequence[Subject], pairs: Sequence[Pair]) -> dict[Subject, str]:
-    """A skill with a stand-in is judged by what the two are worth together."""
-    verdicts = {subject: judge(bench, subject.cells) for subject in subjects}
-    for pair in (pair for pair in pairs if pair.kind == SUBSTITUTES):
-        joint = verdict_on(gap(bench, pair.both.cells, "lacking"), gap(bench, pair.both.cells, "swapped"), False)
+    """One of a pair is judged by what the two are worth together."""
+    verdicts = {subject: judge(bench, subject) for subject in subjects}
+    for pair in pairs:
+        if pair.judged is None:
+            continue
+        joint, lead = verdict_on(bench, pair.judged.cells, False), gap(bench, pair.judged.cells, "swapped")
         for subject in (pair.one, pair.other):
-            if verdicts[subject] in (WEAK, INCONCLUSIVE) or (verdicts[subject], joint) == (FAIR, OVERPOWERED):
+            if pair.kind == COMBO:
+                if verdicts[subject] == OVERPOWERED and lead.low <= line_of(pair.judged.cells):
+                    verdicts[subject] = FAIR if lead.high <= line_of(pair.judged.cells) else INCONCLUSIVE
+            elif verdicts[subject] in (WEAK, INCONCLUSIVE) or (verdicts[subject], joint) == (FAIR, OVERPOWERED):
                 verdicts[subject] = joint
     return verdicts
 
 
+def _alternatives(cells: Cells) -> str | None:
+    return ", ".join(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative)) or None
+
+
 def _figures(bench: Bench, subject: Subject, cells: Cells) -> Row:
     use = totals(bench, cells, "having", subject.skill)
-    rivals = list(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative))
+    rivals, passive = _alternatives(cells), cells[0][0].station.sheet.game.data.skills[subject.skill].passive
     return {
-        "uses": use["uses"],
+        "uses": use["uses"] or (None if passive else 0.0),
         **named("delta", gap(bench, cells, "lacking")),
         **named("lead", gap(bench, cells, "swapped") if rivals else None),
-        "alternative": ", ".join(rivals) or None,
+        "alternative": rivals,
         "damage": use["damage"],
         "damage_per_second": use["damage"] * TICKS_PER_SECOND / use["ticks"]
         if use["damage"] and use["ticks"]
@@ -65,6 +75,10 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
     sheet = subject.ablations[0].station.sheet
     passive = sheet.game.data.skills[subject.skill].passive
     remarks = []
+    if subject.skill in sheet.learning.replaced:
+        remarks.append("in place of its upgrade")
+    if row["runner_up"]:
+        remarks.append(f"far ahead of all but {row['alternative']}")
     if not subject.taken:
         short = shortfall(sheet, subject.skill)
         remarks.append("added to the build" + (f", which is {plural(short, 'point')} short of it" if short else ""))
@@ -73,7 +87,7 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
         remarks.append(f"a combo with {partner}" if pair.kind == COMBO else f"{partner} stands in for it")
     if row["high"] < 0 and not passive:
         remarks.append("the agent does better without it")
-    elif 0 < row["uses"] < _SELDOM and not passive:
+    elif not passive and 0 < row["uses"] < _SELDOM:
         remarks.append("seldom used")
     return remarks
 
@@ -84,6 +98,9 @@ def values(
     rows: list[Row] = []
     for subject, verdict in verdicts.items():
         row = {"skill": subject.skill, "character": subject.character, **_figures(bench, subject, subject.cells)}
+        beyond = subject.runner_up.cells if subject.runner_up else []
+        row |= {"runner_up": _alternatives(beyond)}
+        row |= named("runner_up_lead", gap(bench, beyond, "swapped") if beyond else None)
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
         levels = [ablation.station.sheet.level for ablation in subject.ablations]
         row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}
@@ -127,6 +144,8 @@ def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
         | named("first", pair.alone[0])
         | named("second", pair.alone[1])
         | named("delta", gap(bench, pair.both.cells, "lacking"))
+        | named("lead", gap(bench, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None)
+        | {"alternatives": list(pair.alternatives)}
         for pair in pairs
     ]
     columns = Column("kind", "Kind"), Column("skill", "First"), Column("other", "Second"), _NAMES[1]
@@ -135,4 +154,4 @@ def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
         for key in ("first", "second")
     ]
     rows.sort(key=lambda row: -row["delta"])
-    return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS))
+    return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS), _LEAD)

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.runs.intervals import Estimate, paired
+from sim.game.schema import Skill
+from sim.runs.intervals import Estimate, paired, paired_mean
 from sim.runs.trials import TOTALS
 from sim.studies.bench import MEASURE, SECOND, Bench, Order, Station, Version
-from sim.studies.opposition import is_lopsided
+from sim.studies.opposition import NO_LUCK, evened_for, flaw_of
 from sim.studies.skill_subjects import Ablation, Subject, alternatives, plus, rivals_of
 
 STRONG = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
+LARGE = 0.20  # that line where the best other use is no yardstick: there is none, or it is as strong
 SLIGHT = 0.03  # a worth under which it is weak
 OVERPOWERED, FAIR, WEAK = "overpowered", "fair", "weak"
 NEVER_LEGAL, NEVER_CHOSEN, INCONCLUSIVE = "never legal", "never chosen", "inconclusive"
@@ -85,14 +89,25 @@ def orders_for(subject: Subject, fights: float, *versions: str) -> Iterator[Orde
         yield from (Order(ablation.station, getattr(ablation, name), ablation.settings, each) for name in versions)
 
 
+def differences(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
+    return [
+        bench.contrast(ablation.station, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
+        for ablation, setting in cells
+    ]
+
+
 def gap(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> Estimate:
     """The score with the skill, less that of the version named. Each level and setting counts alike."""
-    return paired(
-        [
-            bench.contrast(ablation.station, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
-            for ablation, setting in cells
-        ]
-    )
+    return paired(differences(bench, cells, other, purpose))
+
+
+def _is_a_yardstick(bench: Bench, subject: Subject) -> bool:
+    """Whether its alternative does any good. This goes by health, as both may lose nearly every fight."""
+    gains = [
+        bench.contrast(each.station, [(1, each.swapped), (-1, each.lacking)], setting, MEASURE, "leads")
+        for each, setting in subject.cells
+    ]
+    return paired_mean(gains).low > SLIGHT / 3
 
 
 def totals(bench: Bench, cells: Cells, version: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
@@ -107,28 +122,39 @@ def totals(bench: Bench, cells: Cells, version: str, skill: str, purpose: str = 
     return {name.removeprefix("total_"): float(total) / len(cells) for name, total in zip(TOTALS, sums, strict=True)}
 
 
-def verdict_on(delta: Estimate, lead: Estimate, passive: bool) -> str:
-    if min(lead.low, delta.low) > STRONG:
+def line_of(cells: Cells) -> float:
+    return STRONG if any(ablation.alternative for ablation, _ in cells) else LARGE
+
+
+def verdict_on(bench: Bench, cells: Cells, passive: bool) -> str:
+    delta, lead, line = gap(bench, cells, "lacking"), gap(bench, cells, "swapped"), line_of(cells)
+    flaws = {flaw_of(ablation.station) for ablation, _ in cells}
+    if min(lead.low, delta.low) > line and flaws != {NO_LUCK}:
         return OVERPOWERED
+    if all(flaws):
+        return INCONCLUSIVE
     if delta.high < 0 and not passive:
         return INCONCLUSIVE  # nobody has to use it, so this accuses the agent
     if delta.high < SLIGHT:
         return WEAK
-    return FAIR if delta.low > 0 and min(lead.high, delta.high) <= STRONG else INCONCLUSIVE
+    return FAIR if delta.low > 0 and min(lead.high, delta.high) <= line else INCONCLUSIVE
 
 
-def judge(bench: Bench, cells: Cells, purpose: str = MEASURE) -> str:
-    ablation = cells[0][0]
-    skill = ablation.station.sheet.game.data.skills[ablation.skill]
-    use = totals(bench, cells, "having", ablation.skill, purpose)
+def _skill_of(subject: Subject) -> Skill:
+    return subject.ablations[0].station.sheet.game.data.skills[subject.skill]
+
+
+def judge(bench: Bench, subject: Subject) -> str:
+    skill, cells = _skill_of(subject), subject.cells
+    use = totals(bench, cells, "having", subject.skill)
     if not (skill.passive or use["uses"]):
-        return NEVER_CHOSEN if totals(bench, cells, "having", ablation.skill)["legal"] else NEVER_LEGAL
-    verdict = verdict_on(
-        gap(bench, cells, "lacking", purpose), gap(bench, cells, "swapped", purpose), bool(skill.passive)
-    )
+        return NEVER_CHOSEN if use["legal"] else NEVER_LEGAL
+    verdict = verdict_on(bench, cells, bool(skill.passive))
     if skill.combat_action and verdict != WEAK:
-        return FAIR if gap(bench, cells, "lacking", purpose).low > 0 else INCONCLUSIVE  # it costs no point
-    return INCONCLUSIVE if verdict == WEAK and all(is_lopsided(each.station) for each, _ in cells) else verdict
+        return FAIR if gap(bench, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
+    if subject.runner_up:
+        return OVERPOWERED if subject.coveted else INCONCLUSIVE
+    return verdict
 
 
 class Measurer:
@@ -136,25 +162,77 @@ class Measurer:
 
     def __init__(self, bench: Bench, subjects: Sequence[Subject], first: int, most: int) -> None:
         self.bench, self.subjects, self.first, self.most = bench, subjects, first, most
-        self.fights = dict.fromkeys(subjects, first)
+        self.rankings: dict[Ablation, list[str]] = {}  # of the other uses of its point, the best first
 
     def measure(self, additions: dict[Station, list[str]]) -> None:
-        bench, subjects, fights = self.bench, self.subjects, self.fights
+        bench, subjects = self.bench, self.subjects
         for ablation in (ablation for subject in subjects for ablation in subject.ablations):
             rivals = rivals_of(ablation)
-            ranked = [*additions[ablation.station], *rivals]
-            ablation.alternative = next((name for name in ranked if name in rivals), None)
+            ranked = dict.fromkeys([*additions.get(ablation.station, ()), *rivals])
+            self._rank(ablation, [name for name in ranked if name in rivals])
+        self.find_best_rivals([each for each in subjects if each.ablations[0].station not in additions], 0.2)
         self._play(dict.fromkeys(subjects, self.first), 0.4, "having", "lacking")
-        fights |= {subject: self._needed(subject) for subject in subjects}
-        self._play(fights, 0.62, "having", "lacking")
-        self._play(dict.fromkeys(subjects, self.first), 0.75, "swapped")
+        self._play({each: self._needed(each, "lacking") for each in subjects}, 0.6, "having", "lacking")
+        self._play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
-        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2])
-        self._play(dict.fromkeys(suspects, self.most), 0.88, "having", "lacking", "swapped")
+        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2], 0.78)
+        self.settle(subjects if bench.plan.precision else suspects, 0.84)
         # One that only now looks overpowered must face every rival too.
-        late = [each for each in subjects if judge(bench, each.cells) == OVERPOWERED]
-        self.find_best_rivals(late)
-        self._play(dict.fromkeys(late, self.most), 0.88, "swapped")
+        late = [each for each in subjects if judge(bench, each) == OVERPOWERED]
+        self.find_best_rivals(late, 0.84)
+        self.settle(late, 0.84)
+        self._look_past_best_rivals(0.86)
+
+    def settle(self, subjects: Sequence[Subject], until: float) -> None:
+        """Play all the fights allowed, or with a precision as many as both figures need."""
+        fights = dict.fromkeys(subjects, self.most)
+        if self.bench.plan.precision:
+            self._play(dict.fromkeys(subjects, self.first), 0, "having", "lacking", "swapped")
+            fights = {each: max(self._needed(each, "lacking"), self._needed(each, "swapped")) for each in subjects}
+        self._play(fights, until, "having", "lacking", "swapped")
+
+    def _look_past_best_rivals(self, until: float) -> None:
+        """Two overpowered skills are each the other's best rival, and show only against the next best."""
+        bench = self.bench
+
+        def far_ahead(subjects: Sequence[Subject]) -> dict[Subject, Subject]:
+            seconds = {each: self._with_runner_up(each) for each in subjects}
+            self._play(dict.fromkeys(seconds.values(), self.first), until, "swapped")
+            return {each: two for each, two in seconds.items() if gap(bench, two.cells, "swapped").low > LARGE}
+
+        large = [
+            each
+            for each in self.subjects
+            if gap(bench, each.cells, "lacking").low > LARGE
+            and judge(bench, each) != OVERPOWERED
+            and any(self.rankings[ablation][1:] for ablation in each.ablations)
+            and not any(flaw_of(ablation.station) for ablation in each.ablations)
+        ]
+        suspects = list(far_ahead(large))
+        self.find_best_rivals(suspects, until)
+        self.settle(suspects, until)
+        for subject, second in far_ahead(suspects).items():
+            if judge(bench, subject) != OVERPOWERED and _is_a_yardstick(bench, second):
+                subject.runner_up, subject.coveted = second, self._is_coveted(subject)
+
+    def _is_coveted(self, subject: Subject) -> bool:
+        """A caster's two staple spells lead the rest too. But they do not put good skills elsewhere to shame."""
+        two = {subject.skill, *(each.alternative for each in subject.ablations)} - {None}
+        return any(
+            gap(self.bench, other.cells, "lacking").low > SLIGHT
+            and gap(self.bench, other.cells, "swapped").high < -LARGE
+            for other in self.subjects
+            if other.skill not in two and {each.alternative for each in other.ablations} <= two
+        )
+
+    def _with_runner_up(self, subject: Subject) -> Subject:
+        seconds = [
+            replace(each, alternative=next(reversed(self.rankings[each][:2]), None)) for each in subject.ablations
+        ]
+        return replace(subject, ablations=seconds)
+
+    def _rank(self, ablation: Ablation, ranking: list[str]) -> None:
+        self.rankings[ablation], ablation.alternative = ranking, next(iter(ranking), None)
 
     def _play(self, fights: dict[Subject, int], until: float, *versions: str) -> None:
         orders = (order for subject, count in fights.items() for order in orders_for(subject, count, *versions))
@@ -163,38 +241,47 @@ class Measurer:
     def _may_be_overpowered(self, subject: Subject) -> bool:
         return min(gap(self.bench, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
 
-    def find_best_rivals(self, subjects: Sequence[Subject]) -> None:
+    def find_best_rivals(self, subjects: Sequence[Subject], until: float) -> None:
         """A stand-in adds nothing to a build that has the skill, so it shows only in a race without it."""
         ablations = [ablation for subject in subjects for ablation in subject.ablations]
         contests = [Contest(each.station, each.lacking, tuple(rivals_of(each))) for each in ablations]
-        for ablation, ranking in zip(ablations, race(self.bench, contests, 0.82), strict=True):
-            ablation.alternative = next(iter(ranking), None)
+        for ablation, ranking in zip(ablations, race(self.bench, contests, until), strict=True):
+            self._rank(ablation, ranking)
 
-    def _needed(self, subject: Subject) -> int:
-        """It goes by the spread of the first look, and not by whether that reached a verdict."""
-        delta = gap(self.bench, subject.cells, "lacking")
-        wanted = self.bench.plan.precision or (0.02 if abs(delta.value) < 2 * SLIGHT else 0.04)
-        return max(self.first, min(self.most, math.ceil(self.first * (delta.half_width / wanted) ** 2)))
+    def _needed(self, subject: Subject, other: str) -> int:
+        """It goes by the spread so far, and not by whether that reached a verdict."""
+        found, precision = gap(self.bench, subject.cells, other), self.bench.plan.precision
+        wanted = 0.95 * precision if precision else 0.02 if abs(found.value) < 2 * SLIGHT else 0.04
+        played = sum(map(len, differences(self.bench, subject.cells, other))) if precision else self.first
+        return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
 
     def ask_second_agent(self, agent: str, fights: int, verdicts: dict[Subject, str]) -> dict[Subject, str]:
         """The verdicts that clearly do not hold under it, with what it finds."""
+        bench = self.bench
         asked = [each for each in self.subjects if verdicts[each] not in (INCONCLUSIVE, NEVER_LEGAL)]
-        orders = [order for each in asked for order in orders_for(each, fights, "having", "lacking")]
-        self.bench.fill(orders, SECOND, 0.97, agent)
-        deltas = {each: gap(self.bench, each.cells, "lacking", SECOND) for each in asked}
-        strong = [each for each in asked if verdicts[each] == OVERPOWERED or deltas[each].low > STRONG]
-        orders = [order for each in strong for order in orders_for(each, 2 * fights, "having", "lacking", "swapped")]
-        self.bench.fill(orders, SECOND, 1, agent)
+        stations = list(dict.fromkeys(ablation.station for each in asked for ablation in each.ablations))
+        with evened_for(bench, stations, agent, 0.92):
+            orders = [order for each in asked for order in orders_for(each, fights, "having", "lacking")]
+            bench.fill(orders, SECOND, 0.98, agent)
+            strong = {
+                each: each.runner_up or each
+                for each in asked
+                if verdicts[each] == OVERPOWERED or gap(bench, each.cells, "lacking", SECOND).low > STRONG
+                if not _skill_of(each).combat_action
+            }
+            versions = "having", "lacking", "swapped"
+            orders = [order for each in strong.values() for order in orders_for(each, 2 * fights, *versions)]
+            bench.fill(orders, SECOND, 1, agent)
         flips = {}
         for each in asked:
-            delta = gap(self.bench, each.cells, "lacking", SECOND)
-            lead = gap(self.bench, each.cells, "swapped", SECOND) if each in strong else delta
-            if verdicts[each] == OVERPOWERED and lead.high < STRONG:
+            delta, line = gap(bench, each.cells, "lacking", SECOND), line_of(each.cells)
+            lead = gap(bench, strong[each].cells, "swapped", SECOND) if each in strong else None
+            if lead and verdicts[each] == OVERPOWERED and lead.high < line:
                 flips[each] = "not overpowered"
-            elif verdicts[each] != OVERPOWERED and min(lead.low, delta.low) > STRONG:
+            elif lead and verdicts[each] != OVERPOWERED and min(lead.low, delta.low) > line:
                 flips[each] = OVERPOWERED
             elif verdicts[each] in (WEAK, NEVER_CHOSEN) and delta.low > SLIGHT:
                 flips[each] = "worth having"
-            elif verdicts[each] == FAIR and delta.high < min(SLIGHT, gap(self.bench, each.cells, "lacking").low):
+            elif verdicts[each] == FAIR and delta.high < min(SLIGHT, gap(bench, each.cells, "lacking").low):
                 flips[each] = WEAK
         return flips

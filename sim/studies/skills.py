@@ -20,11 +20,20 @@ from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import build_notes, describe
-from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages
+from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import learnable
-from sim.studies.skill_pairs import SUBSTITUTES, find_pairs
-from sim.studies.skill_subjects import Ablation, Subject, as_guest, helps_allies, minus, nearest_hosts, station_of
-from sim.studies.skill_worth import INCONCLUSIVE, Measurer, best_additions, best_host
+from sim.studies.skill_pairs import find_pairs
+from sim.studies.skill_subjects import (
+    Ablation,
+    Subject,
+    as_guest,
+    helps_allies,
+    minus,
+    nearest_hosts,
+    station_of,
+    with_own_station,
+)
+from sim.studies.skill_worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
 from sim.wording import listed
 
 _BUDGET = 75_000  # fights for the first look, shared among the skills
@@ -68,14 +77,19 @@ def skills(
         _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
         additions = best_additions(bench, stations, 0.2)
         for name, hosts in guests.items():
-            host = best_host(bench, [as_guest(station, name) for station in hosts])
-            subjects.append(Subject(name, host.station.sheet.name, False, [host]))
+            host = with_own_station(best_host(bench, [as_guest(station, name) for station in hosts]))
+            subjects.append(
+                Subject(name, host.station.sheet.name, name in host.station.sheet.learning.replaced, [host])
+            )
+            stations += [host.station] if host.station.skill else []
+        even_out(bench, [station for station in stations if station.skill], 0.2)
         measurer = Measurer(bench, subjects, first, most)
         measurer.measure(additions)
         pairs = find_pairs(measurer, game)
         verdicts = skill_tables.verdicts_of(bench, subjects, pairs)
-        masked = [each for pair in pairs for each in (pair.one, pair.other) if pair.kind == SUBSTITUTES]
-        own = {each: INCONCLUSIVE if each in masked else verdict for each, verdict in verdicts.items()}
+        masked = [each for pair in pairs for each in (pair.one, pair.other) if pair.judged]
+        masked = [each for each in masked if verdicts[each] != judge(bench, each)]
+        own = verdicts | dict.fromkeys(masked, INCONCLUSIVE)
         flips = measurer.ask_second_agent(second, affordable(math.ceil(first / 2), [second]), own) if second else {}
 
     values = skill_tables.values(bench, verdicts, pairs, flips, second or "")
@@ -97,7 +111,7 @@ def skills(
         levels=steps,
         distance=feet,
         cross_check=second,
-        findings=skill_findings.findings(tables, skill_findings.must_haves(additions), second),
+        findings=skill_findings.findings(tables, warnings(stations), skill_findings.must_haves(additions), second),
     )
     meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
@@ -125,10 +139,12 @@ def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str
         if name not in data.characters and name not in data.skills:
             fix = "Give levels with --levels." if "@" in name else suggest(name, [*data.skills, *data.characters])
             raise InputError(f"{game.file}: there is no skill or character '{name}'. {fix}")
-    builds = [name for name in given if name in data.characters] or player_builds(game)
+    # A summoning skill is often named after the npc that it brings.
+    wanted = [name for name in given if name in data.skills and name not in player_builds(game)]
+    builds = [name for name in given if name not in wanted] or player_builds(game)
     if not builds:
         raise InputError(f"{game.file}: every character is an npc. Name the ones to study: sim skills NAME")
-    return builds, [name for name in given if name not in data.characters]
+    return builds, wanted
 
 
 def _read_second(cross_check: str | None, first: str) -> str | None:
@@ -153,7 +169,9 @@ def _choose(
 
     taken = {name for sheet in sheets for name in sheet.learning.known}
     everyone = {sheet.name for sheet in sheets} >= {*player_builds(game)}
-    others = [name for name in wanted or (learnable(game) if everyone else []) if name not in taken]
+    upgraded = {name for sheet in sheets for name in sheet.learning.replaced}
+    others = wanted or [name for name in learnable(game) if everyone or name in upgraded]
+    others = [name for name in others if name not in taken]
     hosts = {name: nearest_hosts(sheets, name) for name in others}
     hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}
     stations, subjects = {}, dict[tuple[str, str], Subject]()

@@ -22,7 +22,7 @@ from sim.runs.plan import make_plan
 from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.meta import build_notes, describe
-from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages
+from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import obtainable
 from sim.studies.skill_tables import named
 from sim.studies.skills import scripted_notes
@@ -65,7 +65,9 @@ def weights(
 ) -> Result:
     """The change in the score of `knight` or `knight@5` from each change to it, in fights that start even."""
     game = load(game, set, patch)
-    character, level, _ = read_member(game, name, str(game.file))
+    character, level, count = read_member(game, name, str(game.file))
+    if count > 1:
+        raise InputError(f"weights {name}: leave out the count. The build fights alone.")
     plan, feet = make_plan(FIGHTS, fights, precision, seed, workers, agent), read_distance(distance)
     extended = _with_edges(game)
     sheet = sheet_of(extended, character, level)
@@ -106,7 +108,7 @@ def weights(
         activations=bench.players.activations,
         seconds=time.perf_counter() - started,
         distance=feet,
-        findings=_findings(rows),
+        findings=warnings([station]) + _findings(rows),
     )
     meta["notes"] += build_notes([sheet]) + bout_notes([station]) + scripted_notes([sheet], plan.agents[0])
     columns = Column("change", "Change"), Column("delta", "Points of win rate", "points", BOUNDS)
@@ -235,6 +237,9 @@ def _findings(rows: list[Row]) -> list[str]:
     level = [row["name"] for row in others if row["high"] >= best["low"]]
     findings = [f"One more point of {best['name']} is worth {_shown(best)}."]
     findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
+    double = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 2)), best)
+    if double["name"] != best["name"] and double["low"] > 2 * max(0, best["delta"]):  # a breakpoint lies between
+        findings.append(f"But two more points of {double['name']} are worth {_shown(double)}.")
     defense = next(row for row in rows if (row["name"], row["step"]) == ("defense", 1))
     findings.append(f"One more point of defense is worth {_shown(defense)}.")
     matters = {row["name"] for row in rows if row["low"] < -_NEGLIGIBLE or row["high"] > _NEGLIGIBLE}
