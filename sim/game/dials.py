@@ -1,7 +1,7 @@
 """A value of the game that a study turns, and the settings that it may take."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -56,7 +56,9 @@ def current_value(game: Game, path: str) -> Any:
             value = value[int(step)] if step.isdecimal() and int(step) < len(value) else None
         else:
             value = value.get(step) if isinstance(value, dict) else None
-    if value is None and len(place) == 3 and place[0] == "characters" and place[1] in game.data.characters:
+    is_own = len(place) == 3 and place[0] == "characters" and place[1] in game.data.characters
+    # Health that is a formula counts as what it comes to, so that a change to it has a size.
+    if is_own and (value is None or place[2] in ("health", "stamina")):
         sheet, key = sheet_of(game, str(place[1])), str(place[2])
         value = (
             sheet.value(key)
@@ -101,8 +103,21 @@ def _read_settings(path: str, text: str) -> list[Any]:
         return _between(path, low, high, Decimal(match[3]) if match[3] else _step_of(path))
     if ".." in text or re.fullmatch(r"\s*\d+\s*(-|to)\s*\d+\s*", text):
         raise InputError(f"--vary {path}={text}: write a range as 1..10, or with a step as 10..50:5.")
-    parts = re.split(r",(?![^()\[\]]*[)\]])", text)
-    return [parse_setting(f"{path}={part}")[1] for part in parts if part.strip()]
+    parts = re.split(r",(?![^()\[\]{}]*[)\]}])", text)
+    try:
+        return [as_written(parse_setting(f"{path}={part}")[1]) for part in parts if part.strip()]
+    except InputError as error:
+        raise InputError(str(error).replace("--set", "--vary", 1)) from None
+
+
+def _check_new(game: Game, path: str, value: Any) -> None:
+    """A value that the game lacks is most often a slip, and loading says best what is wrong with it."""
+    try:
+        notes = [note for note in load(game, {path: value}).notes if note not in game.notes]
+    except InputError as error:
+        notes = [str(error)]
+    if notes:
+        raise InputError(notes[0].replace("--set:", "--vary:"))
 
 
 def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> list[Dial]:
@@ -117,18 +132,24 @@ def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> l
         ]
     if not 1 <= len(pairs) <= most_dials or len({split_path(path) for path, _ in pairs}) < len(pairs):
         raise InputError(f"--vary: name 1 to {most_dials} different values, as in --vary skills.push.stamina=5..10.")
+    if not all(split_path(path) for path, _ in pairs):
+        raise InputError("--vary: put the value's path first, as in --vary skills.push.stamina=5..10.")
     dials = []
     for path, given in pairs:
         current = current_value(game, path)
         if current is None and given is None:
-            load(game, {path: 1})  # its error says best what is wrong with the path
+            _check_new(game, path, 1)
         if given is None:
             settings = _around(path, current, most_settings)
+        elif not isinstance(given, Iterable):
+            settings = [given]
         else:
             settings = _read_settings(path, given) if isinstance(given, str) else [plain(each) for each in given]
         settings = list({repr(each): each for each in settings}.values())
         if len(settings) < 2:
             raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
+        if current is None:
+            _check_new(game, path, settings[len(settings) // 2])
         dials.append(
             Dial(path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None)
         )

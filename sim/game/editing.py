@@ -2,6 +2,7 @@
 
 import codecs
 import copy
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,21 @@ PATCH = "tuned.patch"
 _HEADING = "# Written by sim tune."
 
 
+def _headed(body: str) -> str:
+    """The digest tells a patch as it was written from one that the designer has since added to."""
+    return f"{_HEADING} Use it with --patch. ({hashlib.sha256(body.encode()).hexdigest()[:8]})\n{body}"
+
+
 def refuse_to_replace(file: Path) -> None:
-    if file.exists() and not (file.is_file() and file.read_bytes().startswith(_HEADING.encode())):
-        raise InputError(
-            f"{file}: sim tune did not write this, and will not replace it. Move it, or use --out FILE.toml."
-        )
+    try:
+        if not file.exists():
+            return
+        text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Use --out FILE.patch.") from None
+    if text != _headed(text.partition("\n")[2]):
+        problem = "this has been edited since sim tune wrote it" if _HEADING in text else "sim tune did not write this"
+        raise InputError(f"{file}: {problem}, so it will not be replaced. Move it, or use --out FILE.patch.")
 
 
 def patch_text(values: Mapping[str, Any]) -> str:
@@ -33,7 +44,7 @@ def patch_text(values: Mapping[str, Any]) -> str:
 
 def write_patch(file: Path, values: Mapping[str, Any]) -> None:
     refuse_to_replace(file)
-    write_whole(file, f"{_HEADING} Use it with --patch.\n{patch_text(values)}\n".encode())
+    write_whole(file, _headed(patch_text(values) + "\n").encode())
 
 
 def _home_of(game: Game, place: Place) -> Path:
@@ -77,6 +88,7 @@ def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
             raise InputError(f"{game.file}: it has changed since tuning began, so nothing was edited. Run it again.")
     except BaseException:
         for file, content in originals.items():
-            write_whole(file.resolve(), content)
+            if file.read_bytes() != content:
+                write_whole(file.resolve(), content)
         raise
     return list(documents)

@@ -1,9 +1,12 @@
 """Which assumptions matter?"""
 
+import gc
 import math
+import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -13,25 +16,29 @@ from sim.game.dials import current_value
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, core_game, load
+from sim.game.overrides import plain
 from sim.game.versions import as_written
 from sim.result import Column, Result, Row, Table
 from sim.runs.ledger import Case, Edition, Ledger
 from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.goals import goals_of
-from sim.studies.matrix import Levels
+from sim.studies.matrix import Levels, planned_levels
 from sim.studies.meta import as_toml, describe
 from sim.studies.rating_tables import FAIR
 from sim.studies.series import Series, series_of, shares_of
 from sim.studies.shifts import Shift, z_for
 from sim.studies.suite import check_count, choose_cases
-from sim.wording import plural, points_with_bounds, some_of
+from sim.wording import points_with_bounds, some_of
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"
-_BUDGET = 10_000  # fights for one alternative, shared among the series
-_GLANCE = 5  # an alternative that changes none of the first fifth of them is not played on
+NOT_TESTED = "not tested"
+_VERDICTS = (MATTERS, INCONCLUSIVE, SLIGHT, NOT_EXERCISED)
+_BUDGET, _FEWEST, _MOST = 4_000, 200, 4_000  # fights for one alternative, and the bounds on each series' share
+_GLANCE = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 _MUCH = 0.05
 _BLOCK = 500
+_AHEAD = 3  # alternatives packed and waiting to be played
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,9 @@ class Alternative:
     name: str
     path: str
     value: Any
-    edition: Edition
+
+
+Shifts = dict[Series, Shift]
 
 
 def rulings(
@@ -58,94 +67,123 @@ def rulings(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Play a scenario, or else the game's suite, under each alternative to each assumption."""
+    """Play a scenario, or else the game's suite, under each alternative to each assumption.
+
+    The suite's duels are at its middle level alone, unless `levels` names others.
+    """
     game = load(game, set, patch)
+    if party is None and levels is None:
+        planned = planned_levels(game)
+        levels = [planned[len(planned) // 2]]
     cases, words = choose_cases(game, party, foes, distance, surprised, levels)
     series = series_of(cases)
-    plan = make_plan(max(200, min(5_000, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, agent)
+    plan = make_plan(max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, agent)
     check_count(plan)
-    alternatives, untested = _alternatives(game, cases)
+    alternatives, untested = _alternatives(game)
 
-    started, ledger, usual = time.perf_counter(), Ledger(plan, _BLOCK), Edition(game)
-    counts, rows, moves = shares_of(cases, plan.fights), [], []
-    with closing(ledger):
-        ledger.fill(((usual, *pair) for pair in counts.items()), 0.02)
-        for number, other in enumerate(alternatives, 1):
-            try:
-                played = _play(ledger, usual, other.edition, counts, number / len(alternatives))
-            except InputError as error:
-                untested.append(_untested(game, other.name, f"{as_toml(other.value)} fails in a fight: {error}"))
-                continue
-            shifts = {one: one.shift(ledger, usual, other.edition) for one in series} if played else {}
+    started, ledger, rows, moves = time.perf_counter(), Ledger(plan, _BLOCK), [], []
+    for other, shifts in _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives):
+        if isinstance(shifts, InputError):
+            problem = str(shifts).splitlines()[0].replace("--set: ", "")
+            untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
+        else:
             rows.append(_row(game, other, shifts))
             moves += [_move(other, one, shift) for one, shift in shifts.items()]
-    rows.sort(
-        key=lambda row: (
-            row["verdict"] != MATTERS,
-            row["verdict"] == NOT_EXERCISED,
-            -row["typical"],
-            -abs(row["delta"]),
-        )
-    )
+    rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], plan, findings=_findings(rows, untested))
     meta |= {"fights": ledger.fights, "activations": ledger.activations, "seconds": time.perf_counter() - started}
-    return Result(meta, _tables(rows, moves, untested, len(series) > 1)).save(out)
+    return Result(meta, _tables(game, rows, moves, untested, len(series) > 1)).save(out)
 
 
 def _untested(game: Game, name: str, why: str) -> Row:
     return {"assumption": name, "ruling": game.data.assumptions[name].ruling, "why": why}
 
 
-def _alternatives(game: Game, cases: Sequence[Case]) -> tuple[list[Alternative], list[Row]]:
+def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
     """Where the game has left the core ruling, that is an alternative too."""
     found, untested = [], []
     core = core_game()
     for name, entry in game.data.assumptions.items():
-        if not entry.path or not entry.alternatives:
-            untested.append(
-                _untested(game, name, "it is built into the engine" if not entry.path else "it has no alternative")
-            )
+        if not entry.path:
+            untested.append(_untested(game, name, "it is built into the engine"))
             continue
-        now = current_value(game, entry.path)
-        values = {
-            repr(as_written(value)): value
-            for value in [*entry.alternatives, current_value(core, entry.path)]
-            if value is not None
-        }
-        for value in (value for value in values.values() if as_written(value) != now):
-            try:
-                edition = Edition(load(game, {entry.path: value}))
-                for case in cases:
-                    edition.lineup(case)
-                found.append(Alternative(name, entry.path, value, edition))
-            except InputError as error:
-                untested.append(
-                    _untested(game, name, f"{as_toml(value)} makes the game illegal: {str(error).splitlines()[0]}")
-                )
+        now, usual = current_value(game, entry.path), current_value(core, entry.path)
+        values = {repr(as_written(value)): value for value in [*entry.alternatives, usual] if value is not None}
+        others = [value for value in values.values() if plain(as_written(value)) != plain(now)]
+        found += [Alternative(name, entry.path, plain(value)) for value in others]
+        untested += [] if others else [_untested(game, name, "it has no alternative")]
     return found, untested
 
 
-def _play(ledger: Ledger, usual: Edition, other: Edition, counts: dict[Case, int], until: float) -> bool:
-    """Whether any fight went differently."""
-    glance = {case: min(count, max(20, count // _GLANCE)) for case, count in counts.items()}
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """Between short runs of fights, a thread needs Python's lock, and would wait 5 ms each time for the packing."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # else packing has the collector go through all of numba's objects again and again
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(usual)
+
+
+def _trials(
+    game: Game, ledger: Ledger, series: list[Series], counts: dict[Case, int], alternatives: list[Alternative]
+) -> list[tuple[Alternative, Shifts | InputError]]:
+    """Packing takes as long as the fights and can use one core only, so it runs ahead of them."""
+    usual, found = Edition(game), list[tuple[Alternative, Shifts | InputError]]()
+    known = {case: usual.fingerprint(case) for case in counts}
+
+    def packed(other: Alternative) -> Edition:
+        edition = Edition(load(game, {other.path: other.value}))
+        edition.expect(changed := [case for case in counts if edition.fingerprint(case) != known[case]])
+        for case in changed:
+            edition.scenario(case, ledger.plan.agents)
+        return edition
+
+    packer = ThreadPoolExecutor(1)
+    with closing(ledger), _quick_turns():
+        try:
+            waiting = [packer.submit(packed, other) for other in alternatives[:_AHEAD]]
+            ledger.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
+            for place, other in enumerate(alternatives):
+                waiting += [packer.submit(packed, each) for each in alternatives[place + _AHEAD : place + _AHEAD + 1]]
+                try:
+                    until = (place + 2) / (len(alternatives) + 1)
+                    found.append((other, _play(ledger, usual, waiting.pop(0).result(), series, counts, until)))
+                except InputError as error:
+                    found.append((other, error))
+        finally:
+            packer.shutdown(cancel_futures=True)
+    return found
+
+
+def _play(
+    ledger: Ledger, usual: Edition, other: Edition, series: list[Series], counts: dict[Case, int], until: float
+) -> Shifts:
+    """A series is played in full only if one of its first fights goes differently. Empty if none does."""
+    glance = {}
+    for one in series:
+        least = math.ceil(_GLANCE / len(one.cases))
+        glance |= {case: min(counts[case], max(least, counts[case] // 4)) for case, _ in one.cases}
     ledger.fill(((other, *pair) for pair in glance.items()), ledger.done)
-    pairs = (
-        (ledger.record(usual, case).results[:count], ledger.record(other, case).results[:count])
+    differing = {
+        case
         for case, count in glance.items()
-    )
-    differs = any((old != new).any() for old, new in pairs)
-    ledger.fill(((other, *pair) for pair in counts.items() if differs), until)
+        if (ledger.record(usual, case).results[:count] != ledger.record(other, case).results[:count]).any()
+    }
+    moved = [one for one in series if any(case in differing for case, _ in one.cases)]
+    ledger.fill(((other, case, counts[case]) for one in moved for case, _ in one.cases), until)
     other.release()
-    return differs
+    return {one: one.shift(ledger, usual, other) for one in series} if moved else {}
 
 
 def _band(game: Game, series: Series) -> tuple[float, float] | None:
     """Where the designer wants it to be."""
     if series.kind == "build":
         return FAIR
-    goals = (
-        goal for goal in goals_of(game) if (goal.case.party, goal.metric) == (series.cases[0][0].party, "win_rate")
-    )
+    goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.case == series.cases[0][0])
     return next(((goal.least, goal.most) for goal in goals), None)
 
 
@@ -168,15 +206,15 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift]) -> Row:
     if not shifts:
         return row
     # The largest of many shifts flatters itself, so its interval holds for all of them at once.
-    z = z_for(0.025 / len(shifts))
-    series, largest = max(shifts.items(), key=lambda pair: abs(pair[1].centre) - z * pair[1].error)
-    low, high = largest.bounds(z)
-    for one, shift in shifts.items():
-        band, clear = _band(game, one), abs(shift.centre) - z * shift.error > 0
-        if band and clear and (band[0] <= shift.before <= band[1]) != (band[0] <= shift.after <= band[1]):
+    z = z_for(0.025 / max(1, sum(shift.error > 0 for shift in shifts.values())))
+    clear = {one: shift for one, shift in shifts.items() if abs(shift.centre) > z * shift.error}
+    series, largest = max((clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].fights))
+    for one, shift in clear.items():
+        if (band := _band(game, one)) and (band[0] <= shift.before <= band[1]) != (band[0] <= shift.after <= band[1]):
             row["overturned"].append(one.name)
     small = all(max(map(abs, shift.bounds())) <= _MUCH for shift in shifts.values())
-    verdict = SLIGHT if small else MATTERS if abs(largest.delta) > _MUCH and low * high > 0 else INCONCLUSIVE
+    verdict = SLIGHT if small else MATTERS if clear and abs(largest.delta) > _MUCH else INCONCLUSIVE
+    low, high = largest.bounds() if small else largest.bounds(z)
     typical = math.sqrt(max(0.0, fmean(shift.delta**2 - shift.error**2 for shift in shifts.values())))
     return row | {
         "typical": typical,
@@ -190,10 +228,11 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift]) -> Row:
 
 def _move(other: Alternative, series: Series, shift: Shift) -> Row:
     row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": shift.before}
-    return row | {"after": shift.after, "delta": shift.delta} | dict(zip(BOUNDS, shift.bounds(), strict=True))
+    row |= {"after": shift.after, "delta": shift.delta} | dict(zip(BOUNDS, shift.bounds(), strict=True))
+    return row | {"fights": shift.fights}
 
 
-def _tables(rows: list[Row], moves: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:
+def _tables(game: Game, rows: list[Row], moves: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:
     names = Column("assumption", "Assumption"), Column("alternative", "If it were")
     columns = [
         Column("usual", "Typical", "figure"),
@@ -206,10 +245,16 @@ def _tables(rows: list[Row], moves: list[Row], untested: list[Row], several: boo
         for row in rows
         if row["scenario"]
     ]
+    verdicts = {row["assumption"]: row["verdict"] for row in reversed(rows)}
+    every = [
+        {"assumption": name, "ruling": entry.ruling, "path": entry.path, "verdict": verdicts.get(name, NOT_TESTED)}
+        for name, entry in game.data.assumptions.items()
+    ]
     why = Column("ruling", "Ruling"), Column("why", "Why not")
     return {
         "rulings": Table.of("Alternatives, by how far they move win rates", rows, *names, *columns, only=played),
         "shifts": Table.of("Each shift", moves, *names, Column("scenario", "Scenario"), columns[-2], only=[]),
+        "assumptions": Table.of("Every assumption", every, names[0], why[0], columns[-1], only=[]),
         "untested": Table.of("Not tested", untested, names[0], *why, only=[]),
     }
 
@@ -222,14 +267,16 @@ def _findings(rows: list[Row], untested: list[Row]) -> list[str]:
     for row in matter[:3]:
         text = f"The assumption '{row['assumption']}' matters: with {row['path']} = {as_toml(row['alternative'])}, "
         text += f"{row['scenario']} moves by {points_with_bounds(row['delta'], row['low'], row['high'])}."
-        crossed = plural(len(row["overturned"]), "build or target").replace("build or targets", "builds or targets")
-        found.append(text + (f" It takes {crossed} across the line of what is wanted." if row["overturned"] else ""))
+        crossed = some_of(row["overturned"], 3) if row["overturned"] else None
+        found.append(text + (f" It takes {crossed} into or out of the range that is wanted." if crossed else ""))
     if matter[3:]:
         found.append(f"These matter too: {some_of([row['assumption'] for row in matter[3:]], 12)}.")
     if not matter:
         found.append("No alternative ruling clearly moves a win rate by more than 5 points.")
+    if unsure := [name for name, row in first.items() if row["verdict"] == INCONCLUSIVE]:
+        found.append(f"Too few fights to tell, so try more --fights: {some_of(unsure, 20)}.")
     if idle := [name for name, row in first.items() if row["verdict"] == NOT_EXERCISED]:
-        found.append(f"No alternative changed any of these fights for {some_of(idle, 20)}.")
+        found.append(f"No alternative changed any fight that was played, for {some_of(idle, 20)}.")
     if untested:
         names = list(dict.fromkeys(row["assumption"] for row in untested))
         found.append(f"Could not be tested, or not in full: {some_of(names, 25)}. The table 'untested' says why.")

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from sim.runs.intervals import wilson
 from sim.runs.ledger import Case, Edition, Ledger
-from sim.studies.shifts import Shift, per_fight, pooled, shift_of
+from sim.studies.shifts import Shift, per_fight
 from sim.studies.suite import standings_of
 
 
@@ -30,8 +32,19 @@ class Series:
         return total / each / len(runs), *wilson(total, each * len(runs))
 
     def shift(self, ledger: Ledger, before: Edition, after: Edition) -> Shift:
-        records = ((ledger.record(before, case), ledger.record(after, case), sign) for case, sign in self.cases)
-        return pooled([(shift_of(old, new, self.metric), sign) for old, new, sign in records])
+        """Bonett and Price's method. Its made-up pairs are added once: once a duel, they would swamp a few fights."""
+        records = [(ledger.record(before, case), ledger.record(after, case), sign) for case, sign in self.cases]
+        each = min(len(record.results) for *pair, _ in records for record in pair)
+        old, new = (
+            np.concatenate([0.5 + sign * (per_fight(pair[side], self.metric, each) - 0.5) for *pair, sign in records])
+            for side in (0, 1)
+        )
+        if all(one is other for one, other, _ in records):  # the change cannot reach these fights
+            return Shift(float(old.mean()), float(old.mean()), 0.0, 0.0, len(old))
+        gaps, count = new - old, len(old) + 2
+        centre = float(gaps.sum()) / count
+        variance = (float((gaps * gaps).sum()) + 2) / count - centre * centre
+        return Shift(float(old.mean()), float(new.mean()), centre, math.sqrt(variance / count), len(old))
 
 
 def series_of(cases: Sequence[Case]) -> list[Series]:

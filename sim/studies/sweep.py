@@ -2,10 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import pairwise, product
-from statistics import median
+from statistics import fmean
 from typing import Any
 
 from sim.errors import InputError
@@ -22,7 +22,7 @@ from sim.studies.fight_tables import BOUNDS
 from sim.studies.matrix import Levels
 from sim.studies.meta import describe
 from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import level_of, z_for
+from sim.studies.shifts import Shift, level_of, z_for
 from sim.studies.suite import check_count, choose_cases
 from sim.wording import points_with_bounds, rough_percent, some_of
 
@@ -82,8 +82,8 @@ def sweep(
             for edition in some:
                 edition.release()
     rows = [_row(ledger, dials, point, edition, one) for one in series for point, edition in editions.items()]
-    spans = {one.name: _span([row for row in rows if row["scenario"] == one.name]) for one in series}
-    series.sort(key=lambda one: -spans[one.name])
+    ends = {one: _ends(ledger, editions, one, len(series)) for one in series}
+    series.sort(key=lambda one: (not ends[one][0], -ends[one][1]))
     jumps = sorted(
         (row for one in series for row in _breakpoints(ledger, dials, editions, one, len(series))),
         key=lambda row: -abs(row["delta"]),
@@ -101,7 +101,7 @@ def sweep(
         current=[dial.current for dial in dials],
         settings=[dial.settings for dial in dials],
         ranked=[one.name for one in moved or series],
-        findings=_findings(dials, rows, moved, jumps),
+        findings=_findings(dials, rows, moved, jumps, any(clear for clear, _ in ends.values())),
     )
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
@@ -140,8 +140,18 @@ def _row(ledger: Ledger, dials: list[Dial], point: Point, edition: Edition, seri
     return row
 
 
-def _span(rows: Sequence[Row]) -> float:
-    return float(max(row["rate"] for row in rows) - min(row["rate"] for row in rows))
+def _ends(ledger: Ledger, editions: dict[Point, Edition], series: Series, others: int) -> tuple[bool, float]:
+    """Whether its lowest and highest rates clearly differ, allowing for their being picked from many, and how far."""
+    ordered = sorted(editions.values(), key=lambda edition: series.level(ledger, edition)[0])
+    shift = series.shift(ledger, ordered[0], ordered[-1])
+    z = z_for(0.05 / others / max(2, len(ordered) * (len(ordered) - 1)))
+    return shift.centre > z * shift.error, shift.delta
+
+
+def _odds_moved(shift: Shift) -> float:
+    """On this scale a smooth curve is nearly straight, where in points it flattens toward 0% and 100%."""
+    old, new = (min(max(rate, 0.002), 0.998) for rate in (shift.before, shift.after))
+    return abs(math.log(new / (1 - new) / old * (1 - old)))
 
 
 def _is_flat(ledger: Ledger, editions: list[Edition], series: Series) -> bool:
@@ -152,7 +162,7 @@ def _is_flat(ledger: Ledger, editions: list[Edition], series: Series) -> bool:
 def _breakpoints(
     ledger: Ledger, dials: list[Dial], editions: dict[Point, Edition], series: Series, others: int
 ) -> Iterator[Row]:
-    """A step that is clearly large, and clearly over twice as steep as the usual step beside it."""
+    """A step that is clearly large, and clearly over twice as steep as the steps beside it, in points and in odds."""
     z = z_for(0.025 / others / len(editions) / len(dials))
     for axis, dial in enumerate(dials):
         lines: dict[Point, list[Point]] = {}
@@ -164,10 +174,15 @@ def _breakpoints(
             ]
             widths = [dial.settings[other[axis]] - dial.settings[one[axis]] for one, other, _ in steps]
             slopes = [abs(shift.delta) / width for (*_, shift), width in zip(steps, widths, strict=True)]
+            odds = [_odds_moved(shift) / width for (*_, shift), width in zip(steps, widths, strict=True)]
             for place, (one, other, shift) in enumerate(steps):
-                beside = slopes[max(0, place - 1) : place] + slopes[place + 1 : place + 2]
+                beside = [each for each in (place - 1, place + 1) if 0 <= each < len(steps)]
                 least = abs(shift.centre) - z * shift.error
-                if beside and least > max(_JUMP, 2 * median(beside) * widths[place]):
+                if (
+                    beside
+                    and least > max(_JUMP, 2 * fmean(slopes[each] for each in beside) * widths[place])
+                    and odds[place] > 2 * fmean(odds[each] for each in beside)
+                ):
                     rest = [
                         f"{each.path} = {each.settings[at]}"
                         for each, at in zip(dials, one, strict=True)
@@ -205,7 +220,7 @@ def _at(dials: list[Dial], row: Row) -> str:
     return f"{rough_percent(row['rate'])} at {' and '.join(str(row[dial.path]) for dial in dials)}"
 
 
-def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: list[Row]) -> list[str]:
+def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool) -> list[str]:
     if not moved:
         return ["No fight went differently at any setting, so these fights do not exercise it."]
     own = [row for row in rows if row["scenario"] == moved[0].name]
@@ -213,8 +228,10 @@ def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: li
     subject = (
         f"the score of {moved[0].name}" if moved[0].kind == "build" else f"the party's win rate in {moved[0].name}"
     )
-    if least["high"] >= most["low"]:
-        found = [f"No setting clearly changes {subject}, which runs from {_at(dials, least)} to {_at(dials, most)}."]
+    if not is_clear:
+        span = rough_percent(least["rate"]), rough_percent(most["rate"])
+        stays = f"stays at {span[0]}" if span[0] == span[1] else f"stays within {span[0]} to {span[1]}"
+        found = [f"No setting clearly changes {subject}, which {stays}."]
     else:
         lead = "What moves most is" if len(moved) > 1 else "Over these settings,"
         found = [

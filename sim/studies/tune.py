@@ -57,8 +57,10 @@ def tune(
     """
     game = load(game, set, patch)
     case, words = None, list[str]()
-    if party is not None:
+    if party is not None or distance is not None or surprised is not None:
         (case,), words = choose_cases(game, party, foes, distance, surprised, None)
+    if tolerance is not None and (win_rate is None or len(_read_rates(win_rate)) > 1):
+        raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
     goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
     dials = read_dials(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
     plan = make_plan(FIGHTS, fights, None, seed, workers, agent)
@@ -67,7 +69,7 @@ def tune(
 
     started, ledger = time.perf_counter(), Ledger(plan, _BLOCK)
     with closing(ledger):
-        tuner, now = Tuner(game, dials, aims, ledger), Edition(game)
+        tuner, now = Tuner(game, dials, goals, aims, ledger), Edition(game)
         best = tuner.search()
         ledger.seed = derived_seed(plan.seed, "confirm") % 10**9
         tuned, brief = tuner.editions[best], max(1, plan.fights // 4)
@@ -120,20 +122,25 @@ def _read_goals(
         goals = [
             replace(goal, case=case or goal.case)
             for goal in goals_of(game)
-            if case is None or goal.case.party == case.party
+            if case is None or (goal.case.party, goal.case.foes) == (case.party, case.foes)
         ]
+        if not goals and case:
+            raise InputError(f"tune: no target of {game.file} names {case.name}. Say what you want: --win-rate 70%.")
         if not goals:
             raise InputError(
                 f"{game.file}: there is no target to tune for. Name a fight and give --win-rate 70%, or add [targets]."
             )
-    aims = []
-    for goal in goals:
-        margin = min((goal.most - goal.least) * 0.4, 0.025 if goal.metric in RATES else 0.02 * goal.most)
-        open_above = goal.metric in RATES and goal.most == 1
-        aims.append(
-            replace(goal, least=goal.least + margin * (goal.least > 0), most=goal.most - margin * (not open_above))
-        )
-    return goals, aims
+    return goals, list(map(_narrowed, goals))
+
+
+def _narrowed(goal: Goal) -> Goal:
+    """An end that cannot be passed, such as 100%, needs no margin."""
+    is_rate = goal.metric in RATES
+    below, above = (
+        min((goal.most - goal.least) * 0.4, 0.02 if is_rate else 0.02 * end) for end in (goal.least, goal.most)
+    )
+    above *= not (is_rate and goal.most == 1)
+    return replace(goal, least=goal.least + below * (goal.least > 0), most=goal.most - above)
 
 
 def _toughest_foe(game: Game, case: Case | None) -> str:
@@ -166,21 +173,29 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
         raise InputError(
             "--write: the files would lack what --set or --patch changes. Leave out the one or the others."
         )
-    is_patch = out is not None and Path(out).suffix.lower() in (".toml", ".patch")
-    file = Path(out).expanduser() if out is not None and is_patch else Path(editing.PATCH)
+    if write and out is not None:
+        raise InputError("--write edits the game, and --out writes a patch instead. Leave out one of them.")
+    file = Path(editing.PATCH if out is None else out).expanduser()
+    if file.suffix.lower() not in (".toml", ".patch"):
+        raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
+    if any(file.resolve() == Path(each).resolve() for each in game.patches):
+        raise InputError(f"{file}: this run builds on that patch, and would replace it. Add --out second.patch.")
     if not write:
         editing.refuse_to_replace(file)
-    if out is not None and not is_patch:
-        raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
     return file
 
 
 def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> str:
-    if write:
-        return f"Edited {listed([str(each) for each in editing.edit_files(game, values)])}."
-    editing.write_patch(file, values)
-    more = "" if game.overrides or game.is_starter else " Or run this again with --write, to edit the game."
-    return f"To see what else that changes, give 'sim compare' the option --patch {shlex.quote(str(file))}.{more}"
+    try:
+        if write:
+            return f"Edited {listed([str(each) for each in editing.edit_files(game, values)])}."
+        editing.write_patch(file, values)
+    except InputError as error:  # the search should not be lost with it
+        raise InputError(f"{error}\nThe search found:\n{editing.patch_text(values)}") from None
+    text = f"Wrote {file}. To see what else it changes, give 'sim compare' the option --patch {shlex.quote(str(file))}."
+    if game.overrides:
+        return f"{text} It holds only the tuned values, so give this run's own --set and --patch too."
+    return text + " Or run this again with --write, to edit the game." * (not game.is_starter)
 
 
 def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
@@ -216,31 +231,37 @@ def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list
     values = tuner.values(best)
     told = [row for row in rows if reached or row["verdict"] == MISSED][:3]
     figures = [
-        f"In {row['scenario']}, the {row['what']} is then {row['found']} on fresh seeds. Wanted: {row['wanted']}."
+        f"In {row['scenario']}, the {'mean number of ' * (row['metric'] == 'rounds')}{row['what']} is then "
+        f"{row['found']} on fresh seeds. Wanted: {row['wanted']}."
         for row in told
     ]
+    if reached and any(row["verdict"] == UNSURE for row in rows):
+        figures.append("That is too near the edge of what is wanted to be sure. More --fights would tell.")
     if reached and not values:
-        return ["Nothing needs to change.", *(text.replace(" then ", " ", 1) for text in figures)]
+        return ["Nothing needs to change.", *(text.replace(" is then ", " is ", 1) for text in figures)]
     if reached:
         old = {dial.path: dial.current for dial in tuner.dials}
         moves = [
             f"{path} to {value}" + ("" if old[path] is None else f" (from {old[path]})")
             for path, value in values.items()
         ]
-        unsure = ["That is too near the edge of what is wanted to be sure. More --fights would tell."]
-        return [f"Set {listed(moves)}.", *figures, *unsure * any(row["verdict"] == UNSURE for row in rows)]
+        return [f"Set {listed(moves)}.", *figures]
     found = [f"No setting found does it, so nothing was written. The nearest is {_setting(tuner, best)}.", *figures]
-    aim = next(aim for aim, row in zip(tuner.aims, rows, strict=True) if row["verdict"] == MISSED)
+    aim = next(aim for aim, row in zip(tuner.goals, rows, strict=True) if row["verdict"] == MISSED)
     return found + _why_not(tuner, best, aim)
 
 
 def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
-    figures = {point: float(each[tuner.aims.index(aim)]) for point, each in tuner.figures.items()}
+    figures = {point: float(each[tuner.goals.index(aim)]) for point, each in tuner.figures.items()}
 
     def shown(point: Point) -> str:
         return rough_percent(figures[point]) if aim.metric in RATES else number(figures[point])
 
-    if len({*figures.values()}) == 1:
+    if aim.least <= figures[best] <= aim.most:
+        return ["It passed in the search's own fights, so it lies near the edge. Try more --fights, or finer steps."]
+    records = [tuner.ledger.record(tuner.editions[point], aim.case).results for point in figures]
+    fewest = min(map(len, records))
+    if all((each[:fewest] == records[0][:fewest]).all() for each in records):
         return ["No setting tried made any difference. Vary something that this fight uses."]
     for point in figures:
         if sum(abs(one - other) for one, other in zip(point, best, strict=True)) == 1:
@@ -248,6 +269,8 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
             if low < aim.least and high > aim.most:
                 jump = f"One step on, {_setting(tuner, point)} gives {shown(point)}: it jumps past."
                 return [f"{jump} Vary a second value too."]
+    if any(aim.least <= figure <= aim.most for figure in figures.values()) and len(tuner.goals) > 1:
+        return ["Other settings meet that, but miss another target. Vary another value too, or widen a target."]
     least, most = min(figures, key=figures.__getitem__), max(figures, key=figures.__getitem__)
     return [f"The settings tried give {shown(least)} to {shown(most)}. Widen the range, or vary another value."]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -15,20 +15,32 @@ from sim.game.loading import load
 from sim.runs.ledger import Edition, Ledger
 from sim.runs.plan import affordable
 from sim.studies.goals import Goal
-from sim.studies.shifts import RATES, per_fight
+from sim.studies.shifts import RATES, level_of, per_fight
 
 Point = tuple[int, ...]  # a place among each dial's settings
-SCAN, CLOSER, FINAL = 400, 1_500, 6_000  # fights for each goal
-_ROUNDS, _EACH_ROUND, _FINALISTS = 5, 2, 4
+SCAN, CLOSER, FINAL = 300, 1_500, 6_000  # fights for each goal
+_ROUNDS, _EACH_ROUND, _FINALISTS = 4, 2, 2
+_FEW = 24  # settings, which are then all played
 _POOL = 20_000
-_MISS = 200.0  # missing a goal by a point is as bad as tripling a value
+_MISS = 100.0  # missing an aim by a point is as bad as nearly tripling a value
+_FAIL = 10_000.0  # missing a goal is worse than any change
+
+
+def _moved(point: Point, axis: int, place: int) -> Point:
+    return (*point[:axis], place, *point[axis + 1 :])
 
 
 class Tuner:
-    """All settings are played on the same luck. A smooth guess through those played says which to try next."""
+    """All settings are played on the same luck. A smooth guess through those played says which to try next.
 
-    def __init__(self, game: Game, dials: Sequence[Dial], aims: Sequence[Goal], ledger: Ledger) -> None:
-        self.game, self.dials, self.aims, self.ledger = game, dials, aims, ledger
+    `goals` must be met. `aims` are the same, but narrower, so that fresh fights bear the answer out.
+    """
+
+    def __init__(
+        self, game: Game, dials: Sequence[Dial], goals: Sequence[Goal], aims: Sequence[Goal], ledger: Ledger
+    ) -> None:
+        self.game, self.dials, self.goals, self.aims, self.ledger = game, dials, goals, aims, ledger
+        self.final = max(FINAL, ledger.plan.fights * 3 // 5)
         self.editions: dict[Point, Edition] = {}
         self.refused: dict[Point, InputError] = {}
         self.figures: dict[Point, NDArray[Any]] = {}
@@ -52,17 +64,82 @@ class Tuner:
         return {dial.path: setting for dial, setting in settings if setting != dial.current}
 
     def search(self) -> Point:
-        self._play([self.start, *self._scan()], SCAN, 0.3)
+        if self._is_met_already():
+            return self.start
+        self._play([self.start, *self._scan()], SCAN, 0.2)
         if not self.figures:
             raise InputError(str(next(iter(self.refused.values()))).replace("--set:", "--vary:"))
+        for axis, aim in product(range(len(self.dials)), range(len(self.aims))):
+            self._close_in(axis, aim)
         closer: set[Point] = set()
         for number in range(_ROUNDS * len(self.dials)):
-            chosen = [point for point in self._promising() if point not in closer][:_EACH_ROUND]
+            chosen = [point for point in self._promising()[: 2 * _EACH_ROUND] if point not in closer][:_EACH_ROUND]
             closer.update(chosen)
-            self._play(chosen, CLOSER, 0.3 + 0.35 * (number + 1) / _ROUNDS / len(self.dials))
-        finalists = self.ranked(list(self.figures))[:_FINALISTS]
-        self._play(finalists, FINAL, 0.85)
-        return self.ranked(finalists)[0]
+            self._play(chosen, CLOSER, 0.25 + 0.25 * (number + 1) / _ROUNDS / len(self.dials))
+        # A setting may lead on the luck of a few fights, so go on until the leader has had them all.
+        finalists: list[Point] = []
+        while len(finalists) < 4 * _FINALISTS and (order := self.ranked(list(self.figures)))[0] not in finalists:
+            fresh = [point for point in order[:_FINALISTS] if point not in finalists]
+            finalists += fresh
+            self._play(fresh, self.final, 0.7)
+        best = self.ranked(finalists)[0]
+        for axis in range(len(self.dials)):
+            best = self._drawn_back(best, axis)
+        return best
+
+    def _is_met_already(self) -> bool:
+        """The game need not reach the narrower aims if it clearly meets the goals."""
+        if self.values(self.start):
+            return False
+        for fights in (SCAN, self.final):
+            self._play([self.start], fights, 0.02)
+            records = [self.ledger.record(self.editions[self.start], goal.case) for goal in self.goals]
+            spans = [(goal, *level_of(own, goal.metric)[1:]) for goal, own in zip(self.goals, records, strict=True)]
+            if all(goal.least <= low and high <= goal.most for goal, low, high in spans):
+                return True
+            if any(high < goal.least or low > goal.most for goal, low, high in spans):
+                break
+        return False
+
+    def _close_in(self, axis: int, aim: int) -> None:
+        """Along one dial, halve each gap that an aim's edge lies in. A smooth guess would miss a sudden step."""
+        least, most = self.aims[aim].least, self.aims[aim].most
+        small = 0.05 if self.aims[aim].metric in RATES else 0.05 * least
+        while True:
+            line = sorted(point for point in self.figures if point == _moved(self.start, axis, point[axis]))
+            middles = []
+            for one, other in pairwise(line):
+                low, high = sorted(self.figures[point][aim] for point in (one, other))
+                free = [_moved(one, axis, place) for place in range(one[axis] + 1, other[axis])]
+                if high - low > small and (low < least <= high or low <= most < high) and free:
+                    middles.append(free[len(free) // 2])
+            if not (middles := [point for point in middles if point not in self.refused]):
+                return
+            self._play(middles, SCAN, 0.25)
+
+    def _drawn_back(self, best: Point, axis: int) -> Point:
+        """Undo as much of one dial's change as does no harm: a figure often stays level over many settings."""
+
+        def is_better(place: int) -> bool:
+            point = _moved(best, axis, place)
+            self._play([point], SCAN, 0.85)
+            if point not in self.figures:
+                return False
+            if self._miss(self.figures[point][None], self.aims) > 0.08 + self._miss(
+                self.figures[best][None], self.aims
+            ):
+                return False
+            self._play([point], self.final, 0.85)
+            return self.ranked([best, point])[0] == point
+
+        near = self.start[axis]
+        if best[axis] == near or is_better(near):
+            return _moved(best, axis, near)
+        place = best[axis] - (1 if best[axis] > near else -1)
+        while place not in (near, best[axis]):
+            best, near = (_moved(best, axis, place), near) if is_better(place) else (best, place)
+            place = (near + best[axis]) // 2
+        return best
 
     def ranked(self, points: list[Point]) -> list[Point]:
         costs = self._cost(np.array(points), np.array([self.figures[point] for point in points]))
@@ -70,6 +147,8 @@ class Tuner:
 
     def _scan(self) -> list[Point]:
         """Along each dial alone, more closely near the start, and then all together."""
+        if math.prod(map(len, self.scales)) <= _FEW:
+            return list(product(*(range(len(scale)) for scale in self.scales)))
         shares = (0.08, 0.25, 0.55, 1.0)
         ways = [
             tuple(sign * (axis == own) for axis in range(len(self.dials)))
@@ -119,16 +198,24 @@ class Tuner:
         ]
         return np.stack(columns, axis=1)
 
+    @staticmethod
+    def _miss(figures: NDArray[Any], goals: Sequence[Goal]) -> NDArray[Any]:
+        """For each point. Rounds that are 2% out count as much as a rate that is a point out."""
+        total = np.zeros(len(figures))
+        for column, goal in zip(figures.T, goals, strict=True):
+            for end, gap in ((goal.least, goal.least - column), (goal.most, column - goal.most)):
+                total += np.maximum(0, gap) / (1 if goal.metric in RATES else 2 * max(1.0, end))
+        return total
+
     def _cost(self, points: NDArray[Any], figures: NDArray[Any]) -> NDArray[Any]:
-        cost: NDArray[Any] = np.abs(self._changes(points)).sum(axis=1)
-        for column, aim in zip(figures.T, self.aims, strict=True):
-            miss = np.maximum(0, np.maximum(aim.least - column, column - aim.most))
-            cost += _MISS * miss / (1 if aim.metric in RATES else 2 * max(1.0, aim.most))
-        return cost
+        change: NDArray[Any] = np.log1p(np.abs(self._changes(points)).sum(axis=1))
+        return change + _MISS * self._miss(figures, self.aims) + _FAIL * self._miss(figures, self.goals)
 
     def _promising(self) -> list[Point]:
         from scipy.interpolate import RBFInterpolator
 
+        if len(self.figures) <= len(self.dials) + 1:  # too few to guess from
+            return self.ranked(list(self.figures))
         known, sizes = list(self.figures), [len(scale) for scale in self.scales]
         pool = np.array(list(product(*map(range, sizes)))) if math.prod(sizes) <= _POOL else self._sample(sizes)
         rates = np.array([aim.metric in RATES for aim in self.aims])
@@ -141,7 +228,7 @@ class Tuner:
         )
         guessed = guess(self._changes(pool))
         costs = self._cost(pool, np.where(rates, 1 / (1 + np.exp(-np.clip(guessed, -30, 30))), guessed))
-        best = (tuple(pool[place].tolist()) for place in np.argsort(costs, kind="stable")[:50])
+        best = (tuple(pool[place].tolist()) for place in np.argsort(costs, kind="stable")[:500])
         return [point for point in dict.fromkeys(best) if point not in self.refused]
 
     def _sample(self, sizes: list[int]) -> NDArray[Any]:
