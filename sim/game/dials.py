@@ -82,6 +82,9 @@ def _between(path: str, low: Decimal, high: Decimal, step: Decimal) -> list[Any]
 
 def _around(path: str, current: Any, most: int) -> list[Any]:
     """From a quarter to four times the value for a search, and from a half to one and a half for a few settings."""
+    if isinstance(current, dict):
+        keys = [key for key, value in current.items() if _is_number(value)] or [*current, "NAME"]
+        raise InputError(f"--vary {path}: that is a whole table. Name one value in it, as in {path}.{keys[0]}.")
     if not _is_number(current):
         now = "" if current is None else f" It is now {current}, which is no plain number."
         raise InputError(f"--vary {path}: give its values, as in {path}=1..10 or a list with commas.{now}")
@@ -102,7 +105,10 @@ def _read_settings(path: str, text: str) -> list[Any]:
         low, high = Decimal(match[1]), Decimal(match[2])
         return _between(path, low, high, Decimal(match[3]) if match[3] else _step_of(path))
     if ".." in text or re.fullmatch(r"\s*\d+\s*(-|to)\s*\d+\s*", text):
-        raise InputError(f"--vary {path}={text}: write a range as 1..10, or with a step as 10..50:5.")
+        raise InputError(
+            f"--vary {path}={text}: write a range as 1..10, or with a step as 10..50:5. "
+            "List anything else with commas, as in 1d6,1d8."
+        )
     parts = re.split(r",(?![^()\[\]{}]*[)\]}])", text)
     try:
         return [as_written(parse_setting(f"{path}={part}")[1]) for part in parts if part.strip()]

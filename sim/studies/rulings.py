@@ -208,7 +208,9 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift]) -> Row:
     # The largest of many shifts flatters itself, so its interval holds for all of them at once.
     z = z_for(0.025 / max(1, sum(shift.error > 0 for shift in shifts.values())))
     clear = {one: shift for one, shift in shifts.items() if abs(shift.centre) > z * shift.error}
-    series, largest = max((clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].fights))
+    series, largest = max(
+        (clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].fights)
+    )
     for one, shift in clear.items():
         if (band := _band(game, one)) and (band[0] <= shift.before <= band[1]) != (band[0] <= shift.after <= band[1]):
             row["overturned"].append(one.name)

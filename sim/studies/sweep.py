@@ -217,7 +217,11 @@ def _tables(dials: list[Dial], rows: list[Row], jumps: list[Row], shown: list[st
 
 
 def _at(dials: list[Dial], row: Row) -> str:
-    return f"{rough_percent(row['rate'])} at {' and '.join(str(row[dial.path]) for dial in dials)}"
+    """Two values go by the ends of their paths, where those differ."""
+    ends = [dial.path.rpartition(".")[2] for dial in dials]
+    names = ends if ends[0] != ends[-1] and not any(map(str.isdecimal, ends)) else [dial.path for dial in dials]
+    settings = [f"{name} " * (len(dials) > 1) + str(row[dial.path]) for name, dial in zip(names, dials, strict=True)]
+    return f"{rough_percent(row['rate'])} at {' and '.join(settings)}"
 
 
 def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool) -> list[str]:

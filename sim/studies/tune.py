@@ -259,9 +259,7 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
 
     if aim.least <= figures[best] <= aim.most:
         return ["It passed in the search's own fights, so it lies near the edge. Try more --fights, or finer steps."]
-    records = [tuner.ledger.record(tuner.editions[point], aim.case).results for point in figures]
-    fewest = min(map(len, records))
-    if all((each[:fewest] == records[0][:fewest]).all() for each in records):
+    if len(tuner.openings) == 1:
         return ["No setting tried made any difference. Vary something that this fight uses."]
     for point in figures:
         if sum(abs(one - other) for one, other in zip(point, best, strict=True)) == 1:

@@ -44,6 +44,7 @@ class Tuner:
         self.editions: dict[Point, Edition] = {}
         self.refused: dict[Point, InputError] = {}
         self.figures: dict[Point, NDArray[Any]] = {}
+        self.openings: set[bytes] = set()  # how each setting's first fights went
         self.scales = [
             np.array(dial.settings if dial.is_numeric else range(len(dial.settings)), float) for dial in dials
         ]
@@ -186,6 +187,10 @@ class Tuner:
         for point, edition in legal.items():
             self.figures[point] = np.array(
                 [per_fight(self.ledger.record(edition, aim.case), aim.metric).mean() for aim in self.aims]
+            )
+            first = affordable(SCAN, self.ledger.plan.agents)
+            self.openings.add(
+                b"".join(self.ledger.record(edition, aim.case).results[:first].tobytes() for aim in self.aims)
             )
             edition.release()
 
