@@ -51,9 +51,10 @@ def test_shifts_agree_with_arithmetic(result, name, alternative, delta, verdict)
 
 
 def test_the_largest_comes_first(result):
-    # With 20 rounds in place of one, the hero always wins: 50 points more.
-    assert [row["assumption"] for row in result.rows("rulings")[:2]] == ["max_rounds", "frail"]
-    assert "'max_rounds' matters" in result.meta["findings"][0]
+    # In 20 rounds the hero always wins, and with a reach of 3 ft never: 50 points each, against 40.
+    first, second, third, *_ = dict.fromkeys(result["rulings"]["assumption"])
+    assert ({first, second}, third) == ({"max_rounds", "melee_range"}, "frail")
+    assert f"'{first}' matters" in result.meta["findings"][0]
 
 
 def test_a_rule_that_no_fight_uses_moves_nothing(result):

@@ -166,5 +166,6 @@ def sweep(result: Result) -> Figure:
     for spare in grid[len(names) :]:
         spare.set_visible(False)
     figure.supylabel("win rate, with 95% intervals", size=10, color=MUTED)
-    figure.supxlabel(" ".join([f"{label(result.meta['paths'][0], 50)}.", *marks]), size=10, color=MUTED)
+    caption = label(result.meta["paths"][0], 50) + f". {' '.join(marks)}" * bool(marks)
+    figure.supxlabel(caption, size=10, color=MUTED)
     return figure

@@ -163,7 +163,7 @@ def _play(
     ledger: Ledger, usual: Edition, other: Edition, series: list[Series], counts: dict[Case, int], until: float
 ) -> Shifts:
     """A series is played in full only if one of its first fights goes differently. Empty if none does."""
-    glance = {}
+    glance: dict[Case, int] = {}
     for one in series:
         least = math.ceil(_GLANCE / len(one.cases))
         glance |= {case: min(counts[case], max(least, counts[case] // 4)) for case, _ in one.cases}

@@ -213,8 +213,9 @@ class Tuner:
         return total
 
     def _cost(self, points: NDArray[Any], figures: NDArray[Any]) -> NDArray[Any]:
-        change: NDArray[Any] = np.log1p(np.abs(self._changes(points)).sum(axis=1))
-        return change + _MISS * self._miss(figures, self.aims) + _FAIL * self._miss(figures, self.goals)
+        cost: NDArray[Any] = np.log1p(np.abs(self._changes(points)).sum(axis=1))
+        cost += _MISS * self._miss(figures, self.aims) + _FAIL * self._miss(figures, self.goals)
+        return cost
 
     def _promising(self) -> list[Point]:
         from scipy.interpolate import RBFInterpolator
