@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one core means one core
 
 import dice
 import fights
+import scenes
 from measuring import REPEATS, show
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -17,5 +18,7 @@ show(f"Medians of {REPEATS}", "measured", "target")
 fights.waiting(quick)
 dice.waiting()
 fights.throughput()
+scenes.challenges()
+scenes.adventures()
 dice.sampling()
 dice.exact()

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from sim.game.loading import load
     from sim.reporting.report import report
     from sim.result import Result
+    from sim.studies.adventure import adventure
     from sim.studies.baseline import baseline
     from sim.studies.builds import builds
+    from sim.studies.challenge import challenge
     from sim.studies.check import check
     from sim.studies.compare import compare
     from sim.studies.fight import fight
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from sim.studies.lint import lint
     from sim.studies.matrix import matrix
     from sim.studies.odds import odds
+    from sim.studies.relationship import relationship
     from sim.studies.replay import replay
     from sim.studies.rulings import rulings
     from sim.studies.show import show
@@ -34,8 +37,10 @@ __all__ = [
     "InputError",
     "Result",
     "__version__",
+    "adventure",
     "baseline",
     "builds",
+    "challenge",
     "check",
     "compare",
     "fight",
@@ -44,6 +49,7 @@ __all__ = [
     "load",
     "matrix",
     "odds",
+    "relationship",
     "replay",
     "report",
     "rulings",

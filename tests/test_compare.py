@@ -12,7 +12,7 @@ import sim
 from sim.cli.main import main
 from sim.game.dials import current_value
 from sim.game.sources import dotted
-from sim.runs.ledger import Edition
+from sim.runs.editions import Edition
 from sim.studies.shifts import holm
 from sim.studies.suite import suite_of
 

@@ -27,6 +27,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "win-rate": {"metavar": "70%", "help": "the party's win rate to aim at, or a range: 65%..80% (the targets)"},
     "write": {"action": "store_true", "default": None, "help": "edit the game's files, and write no patch"},
+    "relationship": {"metavar": "cold", "help": "how it stands at first, from hateful to loyal"},
+    "permanent": {"action": "store_true", "default": None, "help": "it never fades"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -62,6 +64,9 @@ _OWN_HELP: dict[tuple[str, str], dict[str, Any]] = {
     ("replay", "against"): {"help": "replay it in this version: a game's folder, a baseline file or a git revision"},
     ("tune", "fights"): {"help": "how many fresh fights confirm the result (10,000)"},
     ("tune", "out"): {"help": "the patch to write, as .toml or .patch (tuned.patch)"},
+    ("challenge", "fights"): {"help": "really roll this many trials, in place of the exact figures"},
+    ("adventure", "fights"): {"help": "how many trials to play (5,000); with --precision, the most"},
+    ("adventure", "precision"): {"help": "play until the chance of finishing is known to within this much"},
     ("builds", "fights"): {"help": "how many fresh fights confirm each duel (2,000)"},
     ("builds", "out"): {"help": f"{OPTIONS['out']['help']}; or the builds alone, as .toml"},
 }
@@ -69,6 +74,7 @@ _GAME, _OUTPUT = ("game", "set", "patch"), ("format", "table", "out")
 _BATCH = ("fights", "precision", "seed", "workers", "agent")
 _SCENARIO = ("levels", "distance", "surprised")
 _FIXED = ("fights", "seed", "workers", "agent")
+_SECOND = {"challenge": "character", "adventure": "party"}  # a name that may come after the options
 _COMMANDS = {
     "init": ("give me a game to edit", ("format",)),
     "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
@@ -96,6 +102,12 @@ _COMMANDS = {
         ("vary", "win-rate", "tolerance", "write", "distance", "surprised", *_FIXED, *_GAME, *_OUTPUT),
     ),
     "rulings": ("which assumptions matter?", (*_SCENARIO, *_FIXED, *_GAME, *_OUTPUT)),
+    "challenge": (
+        "do they get through?",
+        ("relationship", "fights", "precision", "seed", "workers", *_GAME, *_OUTPUT),
+    ),
+    "relationship": ("where do these deeds leave us?", ("relationship", "permanent", *_GAME, *_OUTPUT)),
+    "adventure": ("do they finish, and where do they fall?", (*_BATCH, *_GAME, *_OUTPUT)),
     "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
@@ -154,19 +166,29 @@ def _add_subjects(name: str, command: ArgumentParser) -> None:
             "names", metavar="EXPR", nargs="+", help='dice in quotes, such as "3d6 adv 2" or "d20 >= dc"'
         )
     elif name == "table":
-        tables = "checks, clashes, advantage, damage, push, throw, initiative, levels, or one of the game's own (all)"
-        command.add_argument("names", metavar="NAME", nargs="*", help=tables)
+        tables = "checks, clashes, advantage, damage, push, throw, initiative, levels, skill_checks"
+        command.add_argument("names", metavar="NAME", nargs="*", help=f"{tables}, a check, or the game's own (all)")
     elif name == "skills":
-        command.add_argument("names", metavar="NAME", nargs="*", help="skills, builds, or some of each (all)")
+        command.add_argument("names", metavar="NAME", nargs="*", help="skills, feats, builds, or some of each (all)")
     elif name == "weights":
         command.add_argument("name", metavar="NAME", help="a character, such as knight or knight@5")
+    elif name == "challenge":
+        command.add_argument("name", metavar="NAME", help="a challenge, or a comma list of social ones in a row")
+        command.add_argument("character", metavar="CHARACTER", nargs="?", help="knight@5, or a comma list (each build)")
+    elif name == "relationship":
+        events = "deeds and days in order: help, ally:help, help:3 for so many steps, contact, 7d"
+        command.add_argument("names", metavar="EVENT", nargs="*", help=events)
+    elif name == "adventure":
+        command.add_argument("name", metavar="NAME", help="an adventure")
+        command.add_argument("party", metavar="PARTY", nargs="?", help="a comma list such as knight@2,archer (its own)")
     elif name == "matrix":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds (every character but the npcs)")
     elif name == "builds":
         command.add_argument("names", metavar="NAME", nargs="*", help="the builds to start from (all but the npcs)")
     elif name in ("fight", "replay", "compare", "sweep", "tune", "rulings"):
         usual = {"fight": "", "replay": "", "tune": " (the targets)"}.get(name, " (the game's suite)")
-        text = f"a comma list such as knight@5,archer, or an encounter{usual}"
+        others = ", adventure or challenge" * (name != "fight")
+        text = f"a comma list such as knight@5,archer, or an encounter{others}{usual}"
         command.add_argument("party", metavar="PARTY", nargs="?" if usual else None, help=text)
         command.add_argument("foes", metavar="FOES", nargs="?", help="a comma list such as goblin:4")
 
@@ -188,6 +210,8 @@ def parse_arguments(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
         raise InputError(f"leave out '{options['foes']}': name the party, then the foes.")
     if "names" in options:
         options["names"] += stray
+    elif len(stray) == 1 and given.command in _SECOND and _SECOND[given.command] not in options:
+        options[_SECOND[given.command]] = stray[0]
     elif 1 <= len(stray) <= 2 and "party" in vars(given) and "party" not in options:
         options |= dict(zip(("party", "foes"), stray, strict=False))
     elif len(stray) == 1 and "party" in options and "foes" not in options:

@@ -59,7 +59,7 @@ def _reset(book: Book, fight: Fight, who: int) -> None:
 
 @compiled
 def begin_fight(book: Book, fight: Fight, seed: Word, number: int) -> None:
-    take_places(book, fight)
+    """Once everyone has taken its place."""
     fight.key = fight.turn_key = mix(mix(seed + STEP) + np.uint64(number) * STEP)
     for who in range(book.fighter_count):
         _roll_initiative(book, fight, who)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 Word = np.uint64
 Memory = NDArray[Any]
+Ints = NDArray[np.int64]  # in one dimension, for what has no fixed size
 
 
 class Slots(Protocol[T]):

@@ -16,13 +16,14 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
 
-from sim.compiled.records import Code, CodeType, Memory, Record, Word, copy, dtype_of, either, fields_of, view
+from sim.compiled.records import Code, CodeType, Ints, Memory, Record, Word, copy, dtype_of, either, fields_of, view
 
 _I64 = ir.IntType(64)
 _PLAIN: dict[object, Any] = {
     int: types.int64,
     float: types.float64,
     bool: types.boolean,
+    Ints: types.int64[::1],
     Word: types.uint64,
     np.uint16: types.uint16,
     np.uint32: types.uint32,

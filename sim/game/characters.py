@@ -16,11 +16,11 @@ from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.names import Scope, Subject
 from sim.game.references import check_rule
-from sim.game.schema import PERSONAL_RULES, Character, Modifiers, Rules
+from sim.game.schema import PERSONAL_RULES, Character, Condition, Modifiers, Rules
 from sim.game.sources import Place
 from sim.game.validation import describe
 from sim.game.values import Formula, Span, Whole, as_formula
-from sim.wording import plural
+from sim.wording import listed, plural
 
 _STAT, _FORMULA, _SPAN = TypeAdapter[int](Whole), TypeAdapter[str](Formula), TypeAdapter[float | str](Span)
 
@@ -52,6 +52,7 @@ class Sheet(Subject):
     attributes: dict[str, int] = field(default_factory=dict)
     own_rules: dict[str, str | float] = field(default_factory=dict)
     weapons: list[str] = field(default_factory=list)  # those that it can wield
+    feats: list[str] = field(default_factory=list)
     items: list[Carried] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
 
@@ -63,17 +64,24 @@ class Sheet(Subject):
         """Worn and natural defense."""
         return self.character.defense + sum(self.game.data.armor[name].defense for name in self.character.armor)
 
-    def standing(self, key: str) -> int:
-        """What armor and passive skills add to `key` at the start of every fight."""
+    @property
+    def lasting(self) -> list[Modifiers]:
+        """Its armor, and the conditions of its passive skills."""
         data = self.game.data
         passives = Counter(data.skills[name].passive for name in self.learning.known)
         entries: list[Modifiers] = [data.armor[name] for name in self.character.armor]
         for name, count in passives.items():
             entries += [data.conditions[name]] * min(count, data.conditions[name].stacks) if name else []
+        return entries
+
+    def standing(self, key: str, general: bool = False) -> int:
+        """What those add to `key` at the start of every fight. `general` leaves out what is only for some skills."""
         total = 0
-        for entry in entries:
+        for entry in self.lasting:
+            if key not in entry.modify or (general and isinstance(entry, Condition) and entry.only):
+                continue
             with suppress(InputError):  # one that depends on the state of a fight
-                node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify.get(key, 0)), ())
+                node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify[key]), ())
                 total += node.value if isinstance(node, Number) else 0
         return total
 
@@ -125,6 +133,7 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
     _read_own_keys(sheet)
     _grow(sheet)
     _learn(sheet)
+    _take_feats(sheet)
     _equip(sheet)
     for rule, least in (("health", 1), ("stamina", 0)):
         if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
@@ -221,6 +230,25 @@ def _learn(sheet: Sheet) -> None:
     if queued := sheet.learning.queued:
         text = f"{plural(len(queued), 'skill point')} queued, and so unspent in a fight: {', '.join(queued)}"
         sheet.remarks.append(Remark("unspent", "studied_at", text))
+
+
+def feat_lacks(sheet: Sheet, name: str) -> str | None:
+    """What the character needs for the feat, and does not have."""
+    feat = sheet.game.data.feats[name]
+    lacks = [f"level {feat.level}"] * (sheet.level < feat.level)
+    lacks += [f"{attribute} {least}" for attribute, least in feat.needs.items() if sheet.attributes[attribute] < least]
+    lacks += [" or ".join(feat.requires)] * bool(feat.requires and not {*feat.requires} & {*sheet.feats})
+    return listed(lacks) if lacks else None
+
+
+def _take_feats(sheet: Sheet) -> None:
+    """One that it cannot have yet keeps its place, and waits."""
+    character = sheet.character
+    for name in character.feats[: None if character.npc else sheet.level * sheet.game.rules.feats_per_level]:
+        if not character.npc and (lacks := feat_lacks(sheet, name)):
+            sheet.remarks.append(Remark("unspent", "feats", f"the feat {name} does nothing, as it needs {lacks}"))
+        else:
+            sheet.feats.append(name)
 
 
 def _equip(sheet: Sheet) -> None:

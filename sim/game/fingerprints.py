@@ -2,27 +2,41 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from sim.game.characters import Sheet
+from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
+from sim.game.itineraries import Itinerary
 from sim.game.learning import lineage
 from sim.game.lineups import Lineup
+from sim.game.members import read_member
 from sim.game.references import all_effects
+from sim.game.scenes import SOCIAL, Challenge
 from sim.game.schema import MOMENTS
 
 # These only say which builds are legal and what they come to, and the sheets show that.
 _OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}
-_OF_BUILDING |= {"skill_points", "upgrade_mastery", "short_rest_heal", "summon_limit", "notes"}
+_OF_BUILDING |= {"skill_points", "upgrade_mastery", "feats_per_level", "summon_limit", "notes"}
 _OF_TERRAIN = {"skill_check", "climb_feet", "climb_stamina", "climb_seconds", "lift_feet", "jump_feet", "fall_damage"}
 _OF_TERRAIN |= {"ledge_dc", "grab_attribute"}
+_OF_TERRAIN |= {"check_advantage_limit", "bulk_capacity", "stride"}  # a grab is a climb check
+_OF_CHALLENGES = {"skill_check", "advantage", "morale_limit", "minimum_damage", "fall_damage", "health", "stamina"}
+_OF_CHALLENGES |= {"check_advantage_limit", "bulk_capacity", "stride", "mental_defense", "critical", "critical_margin"}
+_OF_ADVENTURES = {"short_rest_heal", "rising_health", "long_rest_days", "fade_days", "fade_factor"}
+_OF_ADVENTURES |= {"fade_extreme_factor", "fade_contact_percent"}
+_NOT_IN_FIGHTS = _OF_ADVENTURES | {"mental_defense", "critical", "critical_margin"}
 _OF_LEARNING = {"notes", "set", "mastery", "requires"}
 
 
 def _text(value: Any) -> str:
     return json.dumps(value, default=str, ensure_ascii=False)
+
+
+def _is_named(name: str, text: str) -> bool:
+    """Anywhere but as a key, so that this errs toward yes."""
+    return text.count(name.casefold()) > text.count(f'{name.casefold()}":')
 
 
 class Fingerprints:
@@ -46,14 +60,56 @@ class Fingerprints:
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
         text += _text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)])
-        idle = set() if encounter.terrain else set(_OF_TERRAIN)
+        text += _text(self._check("climb")) if encounter.terrain else ""
+        idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
         idle |= set() if encounter.objects else {"object_push_dc"}
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
+        return self._digest(text, idle)
+
+    def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
+        data, parts, used = self.game.data, list[object](), set(_OF_CHALLENGES)
+        for itinerary in itineraries:
+            parts += [itinerary.adventure.model_dump(exclude={"notes"}), *map(self._outside, itinerary.sheets)]
+            used |= _OF_ADVENTURES if len(itinerary.legs) > 1 or not itinerary.legs[0].step.challenge else set()
+            for leg in itinerary.legs:
+                parts += map(self._outside, leg.sheets if leg.kind == "rest" else ())
+                parts += [self.of(leg.lineup)] if leg.lineup else []
+                parts += [data.deeds[leg.step.deed]] if leg.step.deed else []
+        for name in dict.fromkeys(leg.step.challenge for each in itineraries for leg in each.legs):
+            parts += self._challenge(data.challenges[name]) if name else []
+        return self._digest(_text(parts), self._rules.keys() - used)
+
+    def _check(self, name: str) -> object:
+        return self.game.data.checks[name].model_dump(exclude={"notes"}, warnings=False)
+
+    def _challenge(self, challenge: Challenge) -> list[object]:
+        data = self.game.data
+        parts = [challenge.model_dump(exclude={"notes"}, warnings=False), self._check(challenge.check)]
+        parts += [self._check("climb")] * (challenge.surface is not None)
+        parts += [data.relationships, data.deeds] * (data.checks[challenge.check].kind in SOCIAL)
+        others = (each.who for each in [*challenge.observers, challenge.target] if each and each.who)
+        return parts + [self._outside(sheet_of(self.game, *read_member(self.game, who, "")[:2])) for who in others]
+
+    def _outside(self, sheet: Sheet) -> object:
+        """What counts outside a fight."""
+        own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk"})
+        worn = [each.model_dump(include={"modify", "advantage", "only"}, warnings=False) for each in sheet.lasting]
+        hands = [self.game.data.weapons[name].hands for name in sheet.character.weapons]
+        passives = [passive for name in sheet.learning.known if (passive := self.game.data.skills[name].passive)]
+        parts = [sheet.attributes, sheet.own_rules, sheet.armor, worn, hands, passives]
+        return [sheet.name, sheet.level, own, *parts, self._feats(sheet)]
+
+    def _feats(self, sheet: Sheet, check: str | None = None) -> list[object]:
+        feats = (self.game.data.feats[name] for name in sheet.feats)
+        kept = (feat for feat in feats if check in (None, *feat.checks) or feat.capacity)
+        return [feat.model_dump(exclude={"notes", "level", "needs", "requires"}, warnings=False) for feat in kept]
+
+    def _digest(self, text: str, idle: Collection[str]) -> str:
         text += _text({name: value for name, value in self._rules.items() if name not in idle})
         # A formula may name one of the idle rules, or a constant.
         named = {name: self._rules[name] for name in sorted(idle)} | self.game.data.constants
         latest = text.casefold()
-        while found := {name: value for name, value in named.items() if name.casefold() in latest}:
+        while found := {name: value for name, value in named.items() if _is_named(name, latest)}:
             text += (latest := _text(found).casefold())
             named = {name: value for name, value in named.items() if name not in found}
         return hashlib.sha256(text.encode()).hexdigest()
@@ -67,6 +123,7 @@ class Fingerprints:
         ]
         skills = [each for each in sheet.learning.known if terrain or data.skills[each].travel != "jump"]
         parts = [own, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True), gear]
+        parts += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
         return _text([sheet.name, sheet.level, *parts, *self._reached(sheet, skills)])
 
     def _reached(self, sheet: Sheet, skills: list[str]) -> Iterator[object]:

@@ -13,6 +13,9 @@ TIMES = 100
 EFFECT_DEPTH = 8
 TANDEMS = 8  # on one activation
 ITEM_KINDS = 16  # on one character
+PARTY = 16  # in an adventure
+ADVENTURE_STEPS = 500
+CHALLENGE_FEET = 2_000
 
 # In one fight
 FIGHTERS = 64

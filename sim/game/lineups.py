@@ -35,6 +35,7 @@ class Lineup:
     arguments: tuple[str, ...]  # what names it on the command line
     encounter: Encounter
     entrants: tuple[Entrant, ...]
+    carried: bool = False  # the party comes with the health, stamina and morale that an adventure has left it
 
     @property
     def sheets(self) -> list[Sheet]:
@@ -84,6 +85,19 @@ def line_up(
         encounter = encounter.model_copy(update={"surprised": None if surprised == "none" else surprised})
         arguments += ["--surprised", surprised]
     return Lineup(title, tuple(arguments), encounter, with_summons(game, _entrants(game, encounter, where), where))
+
+
+def line_up_party(game: Game, name: str, party: Sequence[Sheet], surprised: str | None) -> Lineup:
+    """An encounter with another party, whose members take the places of its own in order."""
+    encounter, where = game.data.encounters[name], game.origins.locate(("encounters", name))
+    own = [each for each in _entrants(game, encounter, where) if each.side == 0]
+    placed = any(placement.at for placement in encounter.party)
+    spots = [(each.x, each.y) if placed else None for each in own] + [None] * len(party)
+    members = [Placement(who=f"{sheet.name}@{sheet.level}", at=spot) for sheet, spot in zip(party, spots, strict=False)]
+    encounter = encounter.model_copy(update={"party": members, "surprised": surprised or encounter.surprised})
+    starters = list(_entrants(game, encounter, where))
+    starters[: len(party)] = (replace(each, sheet=sheet) for each, sheet in zip(starters, party, strict=False))
+    return Lineup(name, (name,), encounter, with_summons(game, starters, where), carried=True)
 
 
 def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ...]:
@@ -143,14 +157,14 @@ def check_encounters(game: Game) -> None:
                 raise game.error(("encounters", name, "terrain", index), "it has no width. Give x and y a span.")
     for name, target in game.data.targets.items():
         place = ("targets", name)
-        if target.encounter and not (target.party or target.foes):
+        named = [key for key in ("encounter", "foes", "challenge", "adventure") if getattr(target, key)]
+        if len(named) != 1 or (target.encounter and target.party) or (target.foes and not target.party):
+            raise game.error(place, "give either an encounter, or a party and foes, or a challenge, or an adventure.")
+        if target.encounter:
             game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))
-        elif target.party and target.foes and not target.encounter:
-            _entrants(
-                game, Encounter.model_validate({"party": target.party, "foes": target.foes}), game.origins.locate(place)
-            )
-        else:
-            raise game.error(place, "give either an encounter, or a party and foes.")
+        elif target.foes:
+            sides = Encounter.model_validate({"party": target.party, "foes": target.foes})
+            _entrants(game, sides, game.origins.locate(place))
         for key in ("win_rate", "any_death"):
             if (span := getattr(target, key)) and not 0 <= span[0] <= span[1] <= 1:
                 raise game.error((*place, key), "rates are fractions from 0 to 1. Write 65% as 0.65.")

@@ -12,9 +12,11 @@ from sim.files import CORE, STARTER
 from sim.game.axes import check_tables
 from sim.game.characters import check_build
 from sim.game.game import Game
+from sim.game.itineraries import check_adventures
 from sim.game.lineups import check_encounters
 from sim.game.overrides import check_additions, leaves, mentions, override, plain, split_path, with_likeness
 from sim.game.references import check_references
+from sim.game.scene_references import check_scenes
 from sim.game.sources import Origins, Tree, dotted, read_core, read_game, read_toml
 from sim.game.summons import check_summons
 from sim.game.validation import validate
@@ -71,10 +73,12 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
 
 def checked(game: Game) -> Game:
     check_references(game)
+    check_scenes(game)
     for name in game.data.characters:
         check_build(game, name)
     check_summons(game)
     check_encounters(game)
+    check_adventures(game)
     check_tables(game)
     return game
 

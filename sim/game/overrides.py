@@ -10,7 +10,18 @@ from sim.errors import InputError, closest, suggest
 from sim.game.schema import SECTIONS
 from sim.game.sources import Origins, Place, Tree, dotted, merged
 
-_MAY_BE_LIKE = ("characters", "weapons", "skills", "armor", "conditions", "encounters")
+_MAY_BE_LIKE = (
+    "characters",
+    "weapons",
+    "skills",
+    "armor",
+    "conditions",
+    "encounters",
+    "checks",
+    "feats",
+    "challenges",
+    "adventures",
+)
 
 
 def parse_setting(text: str) -> tuple[str, Any]:

@@ -23,7 +23,7 @@ _RULE_WORDS = {
     "fall_damage": "feet",
 }
 _MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
-_MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal"}
+_MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal", "rising_health"}
 MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost")
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
@@ -267,11 +267,12 @@ class _Checker:
         game, data = self.game, self.data
         if set(str(place[1])) & set("@:,"):
             raise game.error(place, "a character's id cannot hold @, : or a comma. Rename it.")
-        for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill")):
+        for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill"), ("feats", "feat")):
             for name in getattr(character, key):
                 game.expect(name, getattr(data, key), noun, (*place, key))
-        if len(set(character.armor)) < len(character.armor):
-            raise game.error((*place, "armor"), "one piece is listed twice. Remove the repeat.")
+        for key, one in (("armor", "piece"), ("feats", "feat")):
+            if len(set(getattr(character, key))) < len(getattr(character, key)):
+                raise game.error((*place, key), f"one {one} is listed twice. Remove the repeat.")
         schools = [entry.curriculum for entry in data.skill_sets.values() if entry.curriculum]
         for name in character.studied_at or ():
             game.expect(name, schools, "curriculum place", (*place, "studied_at"))

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from sim.formulas.limits import ADVANTAGE
 from sim.game import limits
 from sim.game.effects import Area, Effect
+from sim.game.scenes import Adventure, Challenge, Check, Deed, Feat, Relationships
 from sim.game.values import (
     Count,
+    Edge,
     Formula,
     Interval,
     Many,
@@ -20,6 +21,7 @@ from sim.game.values import (
     Span,
     Table,
     Whole,
+    table_from,
 )
 
 FORMAT = 1
@@ -28,7 +30,6 @@ Trigger = Literal[
 ]
 Pick = Literal["nearest", "weakest", "strongest", "random", "self"]
 Hands = Annotated[Count, Field(le=2)]
-Edge = Annotated[Whole, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
 
 
 class Advantages(Table):
@@ -142,15 +143,6 @@ class Skill(Area):
         return next((effect.kind for effect in self.effects if effect.kind in ("move", "jump")), None)
 
 
-def _table_from(key: str) -> BeforeValidator:
-    """Lets a bare name stand for a table with that one key."""
-
-    def expand(value: Any) -> Any:
-        return {key: value} if isinstance(value, str) else value
-
-    return BeforeValidator(expand)
-
-
 class Priority(Table):
     use: str
     on: Pick = "nearest"
@@ -171,6 +163,8 @@ class Character(Table):
     npc: bool = False
     growth: list[Many[str]] = []
     skills: Many[str] = []
+    feats: Many[str] = []
+    bulk: Count = 0
     studied_at: Many[str] | None = None
     weapons: Many[str] = []
     armor: Many[str] = []
@@ -180,7 +174,7 @@ class Character(Table):
     morale: Whole = 0
     height: Measure = 6
     body_weight: Measure = 160
-    priority: Many[Annotated[Priority, _table_from("use")]] | None = None
+    priority: Many[Annotated[Priority, table_from("use")]] | None = None
 
 
 class Placement(Table):
@@ -188,7 +182,7 @@ class Placement(Table):
     at: Point | None = None
 
 
-Members = Annotated[Many[Annotated[Placement, _table_from("who")]], Field(min_length=1)]
+Members = Annotated[Many[Annotated[Placement, table_from("who")]], Field(min_length=1)]
 
 
 class Terrain(Table):
@@ -214,6 +208,8 @@ class Encounter(Table):
 
 class Target(Table):
     encounter: str | None = None
+    challenge: str | None = None
+    adventure: str | None = None
     party: Many[str] = []
     foes: Many[str] = []
     win_rate: Interval | None = None
@@ -263,6 +259,10 @@ class Formulas(Table):
     fall_damage: Formula
     ledge_dc: Formula
     short_rest_heal: Formula
+    rising_health: Formula
+    mental_defense: Formula
+    stride: Formula
+    bulk_capacity: Formula
 
 
 PERSONAL_RULES = tuple(name for name in Formulas.model_fields if name != "notes")
@@ -298,6 +298,15 @@ class Rules(Formulas):
     object_push_dc: Whole
     unarmed_weapon: str
     fall_condition: str
+    check_advantage_limit: Count | Literal["unlimited"]
+    critical: Literal["natural", "margin"]
+    critical_margin: Count
+    feats_per_level: Count
+    fade_days: Measure
+    fade_factor: Measure
+    fade_extreme_factor: Measure
+    fade_contact_percent: Measure
+    long_rest_days: Count
 
 
 class Definition(Table):
@@ -316,6 +325,12 @@ class Definition(Table):
     skills: dict[str, Skill] = {}
     characters: dict[str, Character] = {}
     encounters: dict[str, Encounter] = {}
+    checks: dict[str, Check] = {}
+    feats: dict[str, Feat] = {}
+    relationships: Relationships
+    deeds: dict[str, Deed] = {}
+    challenges: dict[str, Challenge] = {}
+    adventures: dict[str, Adventure] = {}
     targets: dict[str, Target] = {}
     tables: dict[str, OwnTable] = {}
 
@@ -332,6 +347,11 @@ SECTIONS = {
     "skills": "skill",
     "characters": "character",
     "encounters": "encounter",
+    "checks": "check",
+    "feats": "feat",
+    "deeds": "deed",
+    "challenges": "challenge",
+    "adventures": "adventure",
     "targets": "target",
     "tables": "table",
 }

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
+from sim.formulas.limits import ADVANTAGE
 from sim.formulas.parsing import parse
 from sim.formulas.tokens import decimal_error
 from sim.formulas.tree import FormulaError
@@ -62,6 +63,15 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
+def table_from(key: str) -> BeforeValidator:
+    """Lets a bare name stand for a table with that one key."""
+
+    def expand(value: Any) -> Any:
+        return {key: value} if isinstance(value, str) else value
+
+    return BeforeValidator(expand)
+
+
 def _rising(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] > pair[1]:
         raise ValueError(f"the smaller number comes first. Write [{pair[1]:g}, {pair[0]:g}].")
@@ -79,4 +89,5 @@ Seconds = Annotated[float, Field(ge=0, le=limits.SECONDS), _Number, AfterValidat
 Point = tuple[Signed, Signed]
 Interval = Annotated[tuple[Signed, Signed], AfterValidator(_rising)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]  # a lone value counts as a list of one
+Edge = Annotated[Whole, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
 Side = Literal["party", "foes"]

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import matplotlib
 from matplotlib.figure import Figure
 
+from sim.output.views import CHARTED_SCENES
 from sim.result import Result
 from sim.wording import printable
 
@@ -68,6 +69,10 @@ def chart_of(result: Result) -> Figure:
         from sim.output import dice_charts
 
         return dice_charts.chart_of(result)
+    if result.meta["command"] == "skills" and "values" not in result:
+        from sim.output import scene_charts
+
+        return scene_charts.feats(result)
     if result.meta["command"] in ("skills", "weights"):
         from sim.output import worth_charts
 
@@ -76,6 +81,10 @@ def chart_of(result: Result) -> Figure:
         from sim.output import tweak_charts
 
         return cast(Figure, getattr(tweak_charts, result.meta["command"])(result))
+    if result.meta["command"] in CHARTED_SCENES:
+        from sim.output import scene_charts
+
+        return cast(Figure, getattr(scene_charts, result.meta["command"])(result))
     from sim.output import fight_charts
 
     return fight_charts.chart_of(result)

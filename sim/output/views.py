@@ -6,7 +6,20 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 
-CHARTED = ("builds", "compare", "rulings", "sweep", "fight", "matrix", "odds", "skills", "table", "weights")
+CHARTED_SCENES = ("adventure", "challenge", "relationship")
+CHARTED = (
+    *CHARTED_SCENES,
+    "builds",
+    "compare",
+    "rulings",
+    "sweep",
+    "fight",
+    "matrix",
+    "odds",
+    "skills",
+    "table",
+    "weights",
+)
 PASTE = "To paste at the end of a game file"
 
 
@@ -84,7 +97,9 @@ def provenance(result: Result) -> str:
     parts = [f"Game: {meta['game']} ({meta['source']})"] if meta["game"] is not None else []
     if meta["overrides"]:
         parts.append("with " + ", ".join(f"{path} = {plain(value)}" for path, value in meta["overrides"].items()))
-    if "fights" in meta:
+    if "trials" in meta:
+        parts.append(plural(meta["trials"], "trial"))
+    elif "fights" in meta:
         parts.append(plural(meta["fights"], "fight"))
     if meta.get("agents"):
         parts.append(f"played by {' and '.join(dict.fromkeys(meta['agents'].values()))}")

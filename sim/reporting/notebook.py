@@ -76,7 +76,9 @@ def _tables(result: Result, names: Iterable[str]) -> Markup:
     """A table that a terminal has no room for is shown whole."""
     found = [result.contents[name] for name in names if name in result]
     return Markup().join(
-        pages.part("grid", grid_of(replace(each, shown_rows=each.shown_rows or each.rows))) for each in found
+        pages.part("grid", grid_of(replace(each, shown_rows=each.shown_rows or each.rows)))
+        for each in found
+        if each.rows
     )
 
 

@@ -9,12 +9,12 @@ from sim.agents.search import play_out
 from sim.agents.sizing_up import size_up
 from sim.combat.book import Book
 from sim.combat.codes import Outcome
-from sim.combat.starting import begin_fight, prepare
+from sim.combat.starting import begin_fight, prepare, take_places
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, entry, source_digest
 from sim.compiled.records import Memory, Word, view
 from sim.compiled.references import declare
-from sim.runs.tally import Tally, count_fight
+from sim.runs.tally import LATEST, Tally, bring_party, count_fight
 
 Play = Callable[[Memory, Memory, Memory, Memory, Word, int, int], int]
 _compiling = threading.Lock()
@@ -29,6 +29,10 @@ def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, 
         prepare(book, fight)
         size_up(book, fight, mind)
     for number in range(first, first + count):
+        if tally.party_size > 0 and tally.brought[number % LATEST].members[0].health == 0:
+            continue
+        take_places(book, fight)
+        bring_party(fight, tally, number)
         begin_fight(book, fight, seed, number)
         play_out(book, fight, mind)
         if fight.outcome == Outcome.FAULT:

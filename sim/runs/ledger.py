@@ -9,106 +9,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.agents.packing import assign_agents
-from sim.combat.codes import Ending
-from sim.compiled.records import as_array
-from sim.errors import InputError
-from sim.game import limits
-from sim.game.fingerprints import Fingerprints
-from sim.game.game import Game
-from sim.game.lineups import Lineup, Names, line_up
+from sim.combat.codes import Ending, Outcome
+from sim.compiled.records import Ints, as_array
+from sim.runs.adventures import FINISHED, Witness
+from sim.runs.editions import Case, Edition
 from sim.runs.engine import engine
 from sim.runs.options import derived_seed
 from sim.runs.plan import Plan, affordable
 from sim.runs.progress import Progress
-from sim.runs.scenario import Scenario, Table
+from sim.runs.scenario import Table
 from sim.runs.tally import LATEST
-from sim.runs.trials import Stage
+from sim.scenes.chains import MEASURES
 
-_RESULT = np.dtype([("outcome", "i1"), ("party_fell", "?"), ("rounds", "i2"), ("party", "f4")])
-_TASK = 2_000  # fights
-_MANY = 8  # scenarios, from which it pays to pack their builds together
-_MOST_BUILDS = limits.FIGHTERS - 12  # on one stage, with room for their summons
-
-
-@dataclass(frozen=True)
-class Case:
-    """A scenario by its names, which mean something in each version of a game."""
-
-    name: str
-    party: Names
-    foes: Names | None = None  # None if `party` names an encounter
-    distance: float | None = None
-    surprised: str | None = None
-    matchup: tuple[int, str, str] | None = None  # its level and builds, if it is one of a suite's duels
-
-
-class Edition:
-    """One version of a game."""
-
-    def __init__(self, game: Game) -> None:
-        self.game, self._fingerprints = game, Fingerprints(game)
-        self._cases: dict[Case, tuple[Lineup, str]] = {}
-        self._stages: dict[Case, list[Case]] = {}  # those that share one
-        self._packed: dict[Case, Scenario] = {}
-        self._packing = threading.Lock()
-
-    def lineup(self, case: Case) -> Lineup:
-        if case not in self._cases:
-            lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)
-            self._cases[case] = lineup, self._fingerprints.of(lineup)
-        return self._cases[case][0]
-
-    def fingerprint(self, case: Case) -> str:
-        self.lineup(case)
-        return self._cases[case][1]
-
-    def expect(self, cases: Iterable[Case]) -> None:
-        """Group those on open ground, to be packed together when one is first needed."""
-        fresh = [case for case in dict.fromkeys(cases) if case not in self._packed and case not in self._stages]
-        group: list[Case] = []
-        builds: set[object] = set()
-        for case in fresh:
-            lineup = self.lineup(case)
-            own = {(sheet.name, sheet.level) for sheet in lineup.sheets}
-            if not (lineup.encounter.terrain or lineup.encounter.objects):
-                group, builds = (group, builds | own) if len(builds | own) <= _MOST_BUILDS else ([], set(own))
-                group.append(case)
-                self._stages[case] = group
-
-    def scenario(self, case: Case, agents: Sequence[str]) -> Scenario:
-        with self._packing:
-            if case not in self._packed and len(self._stages.get(case, ())) >= _MANY:
-                self._pack_together(self._stages[case], agents)
-            if case not in self._packed:
-                self._packed[case] = Scenario.pack(self.game, self.lineup(case), agents)
-            return self._packed[case]
-
-    def _pack_together(self, cases: list[Case], agents: Sequence[str]) -> None:
-        entrants = (each for case in cases for each in self.lineup(case).entrants if not each.summoned)
-        sheets = {(each.sheet.name, each.sheet.level): each.sheet for each in entrants}
-        try:
-            stage = Stage(self.game, list(sheets.values()), self.game.name)
-        except InputError:  # together they pass a limit that each may keep alone
-            cases.clear()
-            return
-        for case in cases:
-            lineup = self.lineup(case)
-            book, names = stage.roster.book_for(lineup)
-            self._packed[case] = Scenario(
-                self.game, lineup, book, assign_agents(stage.mind_rows, lineup, agents), names
-            )
-
-    def release(self) -> None:
-        self._packed.clear()
-        self._stages.clear()
+_RESULT = np.dtype([("outcome", "i1"), ("party_fell", "?"), ("rounds", "i4"), ("party", "f4")])
+_TASKS = {"fight": 2_000, "adventure": 500, "challenge": 50_000}  # the fights or trials that a thread takes at once
 
 
 @dataclass
 class Record:
     """The fights of one scenario, from the first on. Skills and turns are counted in blocks of fights."""
 
-    skills: list[tuple[int, str, str]] = field(default_factory=list)  # side, character and skill
+    skills: list[tuple[int, str, str]] = field(
+        default_factory=list
+    )  # side, character and skill; or -1, "" and a measure
     results: NDArray[Any] = field(default_factory=lambda: np.zeros(0, _RESULT))
     sizes: list[int] = field(default_factory=list)
     uses: list[NDArray[np.int64]] = field(default_factory=list)
@@ -155,10 +78,10 @@ class Ledger:
                 most[id(record)] = edition, case, fights
         for edition in dict.fromkeys(each[0] for each in most.values()):
             edition.expect(case for own, case, _ in most.values() if own is edition)
-        size = max(1, affordable(_TASK, self.plan.agents) // self.block) * self.block
         tasks = [
             (edition, case, first, min(size, fights - first))
             for edition, case, fights in most.values()
+            for size in [max(1, affordable(_TASKS[case.kind], self.plan.agents) // self.block) * self.block]
             for first in range(len(self.record(edition, case).results), fights, size)
         ]
         parts: dict[int, list[Record]] = {key: [] for key in most}
@@ -175,6 +98,8 @@ class Ledger:
 
     def _play(self, task: tuple[Edition, Case, int, int]) -> tuple[Record, int]:
         edition, case, played, fights = task
+        if case.kind != "fight":
+            return self._travel(edition, case, played + 1 + np.arange(fights))
         table, seed = Table(edition.scenario(case, self.plan.agents)), self.seed_of(case)
         entrants, names = table.scenario.lineup.entrants, table.scenario.names
         owners = [(entrants[who].side, entrants[who].sheet.name, skill) for who, skill in names.skills]
@@ -201,3 +126,26 @@ class Ledger:
             part.turns.append((int(endings[:, Ending.STAMINA].sum()), int(endings.sum())))
             uses[:], endings[:] = 0, 0
         return part, int(table.fight.total_activations)
+
+    def _travel(self, edition: Edition, case: Case, numbers: Ints) -> tuple[Record, int]:
+        """Finishing counts as a win."""
+        journeys, activations = edition.journeys(case, self.plan.agents), 0
+        part = Record([(-1, "", name) for name in MEASURES[1:]], np.zeros(len(numbers), _RESULT))
+        measures, stride = (
+            np.zeros((len(MEASURES), len(numbers)), np.int64),
+            LATEST if case.kind == "adventure" else len(numbers),
+        )
+        for turn, journey in enumerate(journeys):
+            own = np.flatnonzero(numbers % len(journeys) == turn)
+            for rows in (own[first : first + stride] for first in range(0, len(own), stride)):
+                parties = journey.play(self.seed, numbers[rows], Witness(), self._stopped)
+                outcomes = np.where(parties.endings == FINISHED, Outcome.WIN, Outcome.LOSS)
+                for name, values in zip(
+                    _RESULT.names or (), (outcomes, parties.fell, parties.rounds, parties.health_share), strict=True
+                ):
+                    part.results[name][rows] = values
+                measures[:, rows], activations = parties.measures, activations + parties.activations
+        starts = np.arange(0, len(numbers), self.block)
+        part.sizes, part.turns = np.diff([*starts, len(numbers)]).tolist(), [(0, 0)] * len(starts)
+        part.uses = list(np.add.reduceat(measures[1:], starts, axis=1).T)
+        return part, activations

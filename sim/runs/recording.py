@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from sim.combat.state import EVENTS
-from sim.compiled.records import as_array
+from sim.compiled.records import Ints, as_array
 from sim.errors import InputError
 from sim.runs.scenario import Scenario, Table
+from sim.runs.tally import LATEST
 
 MOST_EVENTS = 1_000_000
 
 
-def record(scenario: Scenario, seed: int, number: int) -> Iterator[dict[str, Any]]:
+def record(scenario: Scenario, seed: int, number: int, party: Ints | None = None) -> Iterator[dict[str, Any]]:
     """The log holds one window of events, so a long fight is played once for each."""
     table = Table(scenario)
     fight = table.fight
     fight.recording = True
+    if party is not None:
+        table.bring(np.array([number % LATEST]), party[None])
     while True:
         table.play(seed, number, 1)
         if fight.event_count > MOST_EVENTS:

@@ -10,7 +10,7 @@ from sim.combat.codes import Fault
 from sim.combat.packing.book import BookPacker, Names
 from sim.combat.packing.rows import Rows
 from sim.combat.state import Fight
-from sim.compiled.records import Memory, allocate, view
+from sim.compiled.records import Ints, Memory, allocate, as_array, view
 from sim.errors import InputError
 from sim.formulas import limits as formula_limits
 from sim.game import limits
@@ -58,6 +58,14 @@ class Table:
         self.scenario = scenario
         self._memory = (scenario.book, allocate(Fight), scenario.mind_rows.write(), allocate(Tally))
         self.fight, self.tally = view(Fight, self._memory[1]), view(Tally, self._memory[3])
+
+    def bring(self, slots: Ints, parties: Ints) -> None:
+        """The health, stamina and morale of each member, for the fights with these numbers modulo LATEST."""
+        self.tally.party_size = size = parties.shape[1]
+        members = as_array(self.tally.brought)["members"]
+        members["health"][:, 0] = 0
+        for column, name in enumerate(("health", "stamina", "morale")):
+            members[name][slots, :size] = parties[:, :, column]
 
     def play(self, seed: int, first: int, count: int) -> None:
         if number := engine()(*self._memory, np.uint64(seed), first, count):

@@ -42,6 +42,18 @@ class Close(Record):
     foes: float
 
 
+class Member(Record):
+    health: int
+    stamina: int
+    morale: int
+
+
+class Party(Record):
+    """How an adventure's party stands. One whose first member has no health skips the fight."""
+
+    members: Annotated[Slots[Member], limits.PARTY]
+
+
 class Tally(Record):
     outcomes: Annotated[Slots[int], 2 * OUTCOMES]  # when the party goes first, then when the foes do
     any_death: Annotated[Slots[int], 3]  # in the party, among the foes, on either side
@@ -50,6 +62,16 @@ class Tally(Record):
     examples: Annotated[Slots[int], OUTCOMES * MARGINS]  # the first fight to end with each outcome and margin
     latest: Annotated[Slots[Close], LATEST]  # by fight number, round and round
     rounds: Annotated[Slots[int], limits.ROUNDS + 1]
+    party_size: int  # 0 outside an adventure
+    brought: Annotated[Slots[Party], LATEST]
+    left: Annotated[Slots[Party], LATEST]
+
+
+@inlined
+def bring_party(fight: Fight, tally: Tally, number: int) -> None:
+    for who in range(tally.party_size):
+        fighter, member = fight.fighters[who], tally.brought[number % LATEST].members[who]
+        fighter.health, fighter.stamina, fighter.morale = member.health, member.stamina, member.morale
 
 
 @inlined
@@ -87,6 +109,9 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
     tally.any_death[0] += party_fell
     tally.any_death[1] += foes_fell
     tally.any_death[2] += party_fell or foes_fell
+    for who in range(tally.party_size):
+        fighter, member = fight.fighters[who], tally.left[number % LATEST].members[who]
+        member.health, member.stamina, member.morale = fighter.health, fighter.stamina, fighter.morale
     close = tally.latest[number % LATEST]
     close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
     close.party, close.foes = party / party_most, foes / foes_most

@@ -11,7 +11,8 @@ from sim.game.baselines import Baseline, refuse_to_replace, usual_place, write_b
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.matrix import Levels, planned_levels, read_levels

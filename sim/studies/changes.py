@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from sim.game.lineups import SIDES
 from sim.game.versions import Difference
 from sim.result import Column, Row, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
+from sim.scenes.chains import MEASURES
 from sim.studies.meta import as_toml
 from sim.studies.shifts import (
     CHECKED,
@@ -53,8 +55,7 @@ class Versions:
 
     def metrics(self, case: Case) -> list[str]:
         """A party of one falls when it loses, which the win rate says already."""
-        alone = sum(each.side == 0 and not each.summoned for each in self.after.lineup(case).entrants) == 1
-        return [metric for metric in CHECKED if not (alone and case.matchup and metric == "any_death")]
+        return [metric for metric in CHECKED if not (case.matchup and metric == "any_death")]
 
 
 def amount(metric: str, value: float | None) -> str:
@@ -122,8 +123,10 @@ def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Tabl
             (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
         ]
         for key, shift in block_shifts(old, new):
-            names = {"side": SIDES[key[0]], "character": key[1], "skill": key[2]} if key else {}
-            found.append(("skill_use" if key else "stamina_turns", shift, names))
+            if key and key[0] >= 0:
+                found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
+            elif key or case.kind == "fight":
+                found.append((key[2] if key else "stamina_turns", shift, {}))
         alike = are_alike(old, new)
         for metric, shift, names in found:
             rows.append(row_of(case.name, metric, shift, old is new, **names))
@@ -173,7 +176,7 @@ def edits(found: Sequence[Difference]) -> Table:
 def sentence(row: Row) -> str:
     was, now = (amount(row["metric"], row[key]) for key in ("before", "after"))
     whose = "the party's " if row["metric"] in ("win_rate", "health_lost") else "" if row["skill"] else "the "
-    moves = "go" if row["metric"] in ("rounds", "skill_use", "stamina_turns") else "goes"
+    moves = "go" if row["metric"] in ("rounds", "skill_use", "stamina_turns", "feet_fallen", "answers") else "goes"
     return (
         f"{row['scenario']}, {whose}{words_for(row)} {moves} from {was} to {now}, a change of {change(row, ' points')}"
     )
@@ -194,6 +197,8 @@ def findings(tables: dict[str, Table], cases: Sequence[Case], tolerance: float) 
         found = [f"The tweak changes {where}."]
     elif counts[INCONCLUSIVE]:
         found = [f"No change is clear, but these fights cannot rule out one of {limit}. Play more."]
+    elif counts[NEGLIGIBLE] and any(row["verdict"] == CHANGED for row in rows):
+        found = [f"The tweak moves no outcome by {limit}, though it changes what happens on the way."]
     elif counts[NEGLIGIBLE]:
         found = [f"The tweak is negligible: no outcome moves by {limit}."]
     else:
@@ -211,7 +216,7 @@ def findings(tables: dict[str, Table], cases: Sequence[Case], tolerance: float) 
             size = points_with_bounds(sign * row["delta"], low, high)
             found.append(f"Against the other builds, {row['build']} {word} most: {size}.")
     found += [f"Though the win rate shows no clear change in {sentence(row)}." for row in hidden[:1]]
-    for metric in ("stamina_turns", "skill_use"):
+    for metric in ("stamina_turns", "skill_use", *MEASURES[1:]):
         found += [f"In {sentence(row)}." for row in [row for row in clear if row["metric"] == metric][:1]]
     if len(cases) > 1:
         tally = listed([f"{count} {verdict}" for verdict, count in counts.items()])

@@ -17,7 +17,8 @@ from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import differences
 from sim.result import Column, Result, Row, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable, make_plan
 from sim.studies import baseline, changes
 from sim.studies.changes import Versions

@@ -20,7 +20,8 @@ from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import differences, other_version
 from sim.result import Column, Result, Row, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
 from sim.runs.plan import FEWEST, Plan, affordable, make_plan, read_precision
 from sim.runs.scenario import Scenario
 from sim.runs.scenario import Table as PlayTable
@@ -29,7 +30,7 @@ from sim.studies.changes import Versions
 from sim.studies.matrix import Levels
 from sim.studies.meta import command_line, describe
 from sim.studies.shifts import TOLERANCE
-from sim.studies.suite import check_count, choose_cases
+from sim.studies.suite import check_count, choose_cases, words_of
 from sim.wording import some_of
 
 PRECISION = 0.01
@@ -112,7 +113,10 @@ def compare(
 
 def _is_a_game(game: Game, subject: object) -> bool:
     if isinstance(subject, str):
-        is_a_name = subject in game.data.encounters or subject in game.data.characters
+        is_a_name = any(
+            subject in getattr(game.data, section)
+            for section in ("encounters", "characters", "challenges", "adventures")
+        )
         return not is_a_name and Path(subject).expanduser().exists()
     return subject is None or isinstance(subject, Game | PathLike)
 
@@ -138,7 +142,7 @@ def shared_cases(before: Edition, cases: Sequence[Case]) -> tuple[list[Case], li
     shared, errors = [], []
     for case in cases:
         try:
-            before.lineup(case)
+            before.fingerprint(case)
             shared.append(case)
         except InputError as error:
             errors.append(error)
@@ -197,13 +201,17 @@ def _example(versions: Versions, case: Case, version: str, number: int, source: 
     """Played as `sim replay` will play it."""
     edition: Edition = getattr(versions, version)
     plan = replace(versions.ledger.plan, seed=versions.ledger.seed_of(case), precision=None)
-    table = PlayTable(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
-    table.play(plan.seed, number, 1)
-    words = ["replay", *edition.lineup(case).arguments, "--fight", str(number)]
+    if case.kind == "fight":
+        table = PlayTable(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
+        table.play(plan.seed, number, 1)
+        outcome, named = Outcome(table.fight.outcome).name.lower(), [*edition.lineup(case).arguments]
+    else:
+        won = versions.ledger.record(edition, case).results["outcome"][number - 1] == Outcome.WIN
+        outcome, named = "success" if won else "failure", words_of(case)
+    words = ["replay", *named, "--fight", str(number)]
     if version == "before" and source and not (edition.game.file.suffix == ".toml" and edition.game.file.is_file()):
         plain = replace(versions.after.game, settings={}, patches=[])
         command = f"{command_line(plain, words, plan)} {shlex.join(source)}"
     else:
         command = command_line(edition.game, words, plan)
-    outcome = Outcome(table.fight.outcome).name.lower()
     return {"scenario": case.name, "fight": number, "version": version, "outcome": outcome, "command": command}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sim.game.game import Game
-from sim.runs.ledger import Case
+from sim.runs.editions import Case
 from sim.studies.shifts import RATES
 from sim.studies.suite import case_of
 from sim.wording import number, rate_with_bounds

@@ -5,16 +5,19 @@ from typing import Any
 
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up
+from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import other_version
 from sim.result import Column, Result, Table
+from sim.runs.editions import Edition
 from sim.runs.options import whole
 from sim.runs.plan import make_plan
 from sim.runs.recording import record
 from sim.runs.scenario import Scenario
 from sim.studies.meta import describe
 from sim.studies.narration import Narrator
+from sim.studies.retelling import retell
+from sim.studies.suite import named_case
 
 
 def replay(
@@ -33,16 +36,22 @@ def replay(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Fight number `fight`, counted from 1, of the batch that `sim.fight` plays with the same arguments."""
+    """Fight number `fight`, counted from 1, of the batch that `sim.fight` plays with the same arguments.
+
+    An adventure or a challenge may be named instead, and `fight` is then the trial.
+    """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     plan = make_plan(1, None, None, seed, 1, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
-    scenario = Scenario.pack(game, lineup, plan.agents)
-    rows = Narrator(scenario).tell(record(scenario, plan.seed, number))
-    meta = describe(
-        game, f"{lineup.title}, fight {number}", ["replay", *lineup.arguments, "--fight", str(number)], plan
-    )
+    case, words = named_case(game, encounter or party or (), foes, distance, surprised)
+    if case.kind == "fight":
+        scenario = Scenario.pack(game, Edition(game).lineup(case), plan.agents)
+        title, rows = f"{case.name}, fight {number}", Narrator(scenario).tell(record(scenario, plan.seed, number))
+    else:
+        itineraries = Edition(game).itineraries(case)
+        itinerary = itineraries[number % len(itineraries)]
+        title, rows = f"{itinerary.title}, trial {number}", retell(itinerary, plan.agents, plan.seed, number)
+    meta = describe(game, title, ["replay", *words, "--fight", str(number)], plan)
     if against is not None:
         meta["reproduce"] = None
     meta |= {

@@ -4,7 +4,7 @@ import gc
 import math
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ from sim.game.loading import GameLike, Location, Patches, core_game, load
 from sim.game.overrides import plain
 from sim.game.versions import as_written
 from sim.result import Column, Result, Row, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.goals import goals_of
@@ -73,8 +74,7 @@ def rulings(
     """
     game = load(game, set, patch)
     if party is None and levels is None:
-        planned = planned_levels(game)
-        levels = [planned[len(planned) // 2]]
+        levels = middle_of(planned_levels(game))
     cases, words = choose_cases(game, party, foes, distance, surprised, levels)
     series = series_of(cases)
     plan = make_plan(max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, agent)
@@ -93,6 +93,10 @@ def rulings(
     meta = describe(game, "Which assumptions matter", ["rulings", *words], plan, findings=_findings(rows, untested))
     meta |= {"fights": ledger.fights, "activations": ledger.activations, "seconds": time.perf_counter() - started}
     return Result(meta, _tables(game, rows, moves, untested, len(series) > 1)).save(out)
+
+
+def middle_of(levels: Sequence[int]) -> list[int] | None:
+    return [levels[len(levels) // 2]] if levels else None
 
 
 def _untested(game: Game, name: str, why: str) -> Row:
@@ -133,11 +137,14 @@ def _trials(
 ) -> list[tuple[Alternative, Shifts | InputError]]:
     """Packing takes as long as the fights and can use one core only, so it runs ahead of them."""
     usual, found = Edition(game), list[tuple[Alternative, Shifts | InputError]]()
-    known = {case: usual.fingerprint(case) for case in counts}
+    known, fights = (
+        {case: usual.fingerprint(case) for case in counts},
+        [case for case in counts if case.kind == "fight"],
+    )
 
     def packed(other: Alternative) -> Edition:
         edition = Edition(load(game, {other.path: other.value}))
-        edition.expect(changed := [case for case in counts if edition.fingerprint(case) != known[case]])
+        edition.expect(changed := [case for case in fights if edition.fingerprint(case) != known[case]])
         for case in changed:
             edition.scenario(case, ledger.plan.agents)
         return edition
@@ -151,7 +158,11 @@ def _trials(
                 waiting += [packer.submit(packed, each) for each in alternatives[place + _AHEAD : place + _AHEAD + 1]]
                 try:
                     until = (place + 2) / (len(alternatives) + 1)
-                    found.append((other, _play(ledger, usual, waiting.pop(0).result(), series, counts, until)))
+                    edition = waiting.pop(0).result()
+                    # An adventure is slow, and of a ruling on fights it says little that the fights do not.
+                    in_fights = any(edition.fingerprint(case) != known[case] for case in fights)
+                    chosen = [one for one in series if not (in_fights and one.cases[0][0].kind == "adventure")]
+                    found.append((other, _play(ledger, usual, edition, chosen, counts, until)))
                 except InputError as error:
                     found.append((other, error))
         finally:

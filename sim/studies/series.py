@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sim.runs.editions import Case, Edition
 from sim.runs.intervals import wilson
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.ledger import Ledger
 from sim.studies.shifts import Shift, per_fight
 from sim.studies.suite import standings_of
 

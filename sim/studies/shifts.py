@@ -22,6 +22,11 @@ WORDS = {
     "rounds": "rounds",
     "stamina_turns": "turns ended by stamina",
     "skill_use": "uses",
+    "feet_fallen": "feet fallen",
+    "damage": "damage from challenges",
+    "breath_left": "breath left",
+    "answers": "questions answered",
+    "healed": "health healed by checks",
 }
 TOLERANCE = 0.02
 _STEPS = {"health_lost": 0.25}  # the size of the made-up pairs, where it is not 1

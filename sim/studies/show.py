@@ -7,6 +7,7 @@ from typing import Any
 from sim.errors import InputError
 from sim.formulas.folding import as_plain_roll
 from sim.formulas.tree import Node, Number
+from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
@@ -69,6 +70,7 @@ def _sheet(sheet: Sheet) -> Table:
     row |= {rule: sheet.value(rule) for rule in ("one_hand_limit", "two_hand_limit", "carry_limit")}
     for rule in ("stamina_regain", "move_feet", "jump_feet"):
         row[rule] = _worked_out(sheet, sheet.rule_text(rule), sheet.rule_place(rule))
+    row |= {rule: Adventurer(sheet).number(rule) for rule in ("mental_defense", "stride", "bulk_capacity")}
     added = {key: sheet.standing(key) for key in (*sheet.attributes, "damage", "penetration")}
     row["from_gear_and_passives"] = [f"{key} {amount:+}" for key, amount in added.items() if amount]
     learning, skills = sheet.learning, sheet.game.data.skills
@@ -78,6 +80,7 @@ def _sheet(sheet: Sheet) -> Table:
         "armor": sheet.character.armor,
         "skills": [name for name in learning.known if not skills[name].combat_action],
         "mastery": [f"{name} {level}" for name, level in learning.mastery.items()],
+        "feats": sheet.feats,
         "queued": learning.queued,
         "plan": [name for name in sheet.character.skills if name not in learning.unlocked + learning.queued],
     }
@@ -139,6 +142,7 @@ def _rules(game: Game) -> Result:
     assumed = {entry.path for entry in game.data.assumptions.values()}
     values = {f"rules.{key}": value for key, value in game.rules if key != "notes"}
     values |= {f"constants.{key}": value for key, value in game.data.constants.items()}
+    values |= {f"relationships.{key}": value for key, value in game.data.relationships if key != "notes"}
     rules = [
         {"path": path, "value": as_toml(value), "assumption": "†" if path in assumed else ""}
         for path, value in values.items()

@@ -18,6 +18,7 @@ from sim.result import Result
 from sim.runs.plan import affordable, make_plan
 from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
+from sim.studies.feat_worth import feat_findings, feat_tables
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
@@ -61,7 +62,12 @@ def skills(
 ) -> Result:
     """Ban each skill of each build, and swap it for another. `names` narrows that to some skills, or some builds."""
     game = load(game, set, patch)
-    builds, wanted = _read_names(game, names)
+    builds, wanted, feats = _read_names(game, names)
+    typed = [name for group in names for name in split_names(group)]
+    if not wanted and (feats or (game.data.feats and not learnable(game))):
+        tables = feat_tables(game, builds, feats or list(game.data.feats))
+        meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
+        return Result(meta, tables).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
     plan = make_plan(_MOST, fights, precision, seed, workers, agent)
     second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
@@ -96,7 +102,9 @@ def skills(
     tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
     tables |= skill_tables.breakdowns(bench, subjects)
     tables |= {"damage": skill_tables.damage(values), "bouts": bout_table(bench, stations)}
-    words = ["skills", *(name for group in names for name in split_names(group)), "--levels", ",".join(map(str, steps))]
+    feats = feats if wanted else list(game.data.feats)
+    tables |= feat_tables(game, builds, feats) if feats else {}
+    words = ["skills", *typed, "--levels", ",".join(map(str, steps))]
     words += [] if foes is None else ["--foes", ",".join(split_names(foes))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     words += [] if cross_check is None else ["--cross-check", cross_check]
@@ -132,19 +140,25 @@ def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
     ]
 
 
-def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str]]:
-    """The builds, and the skills if any are named."""
+def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str], list[str]]:
+    """The builds, and the skills and feats if any are named."""
     given, data = list(dict.fromkeys(name for group in names for name in split_names(group))), game.data
+    feats = [name for name in given if name in data.feats and name not in data.characters]
+    given = [name for name in given if name not in feats or name in data.skills]
     for name in given:
         if name not in data.characters and name not in data.skills:
-            fix = "Give levels with --levels." if "@" in name else suggest(name, [*data.skills, *data.characters])
+            fix = (
+                "Give levels with --levels."
+                if "@" in name
+                else suggest(name, [*data.skills, *data.feats, *data.characters])
+            )
             raise InputError(f"{game.file}: there is no skill or character '{name}'. {fix}")
     # A summoning skill is often named after the npc that it brings.
     wanted = [name for name in given if name in data.skills and name not in player_builds(game)]
     builds = [name for name in given if name not in wanted] or player_builds(game)
     if not builds:
         raise InputError(f"{game.file}: every character is an npc. Name the ones to study: sim skills NAME")
-    return builds, wanted
+    return builds, wanted, feats
 
 
 def _read_second(cross_check: str | None, first: str) -> str | None:

@@ -6,26 +6,57 @@ from itertools import combinations
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up
+from sim.game.itineraries import itineraries_of, kind_named
+from sim.game.lineups import Names, line_up, split_names
 from sim.game.schema import Target
-from sim.runs.ledger import Case
+from sim.runs.editions import Case
 from sim.runs.plan import Plan
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
 
 MOST_CASES = 5_000
 
 
+def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Case:
+    return Case(name + f" by {', '.join(party)}" * bool(party), name, ",".join(party) or None, kind=kind)
+
+
+def named_case(
+    game: Game, party: Names, foes: Names | None, distance: float | None, surprised: str | None
+) -> tuple[Case, list[str]]:
+    """A fight, an adventure or a challenge, and the words that name it on the command line."""
+    if (kind := kind_named(game, party, foes)) == "fight":
+        lineup = line_up(game, party, foes, distance, surprised)
+        sides = (lineup.arguments[0], None if foes is None else lineup.arguments[1])
+        return Case(lineup.title, *sides, distance, surprised), list(lineup.arguments)
+    if distance is not None or surprised is not None:
+        raise InputError(f"--distance and --surprised are for a fight, and {party} is none. Leave them out.")
+    case = _quest(kind, str(party), split_names(foes or ()))
+    itineraries_of(game, kind, str(party), foes)
+    return case, words_of(case)
+
+
+def words_of(case: Case) -> list[str]:
+    """For an adventure or a challenge."""
+    return [str(case.party), *([str(case.foes)] if case.foes else [])]
+
+
 def case_of(name: str, target: Target) -> Case:
     if target.encounter:
         return Case(target.encounter, target.encounter)
+    if target.adventure or target.challenge:
+        return _quest(
+            "adventure" if target.adventure else "challenge", str(target.adventure or target.challenge), target.party
+        )
     return Case(f"target {name}", tuple(target.party), tuple(target.foes))
 
 
 def suite_of(game: Game, levels: Sequence[int]) -> list[Case]:
-    """Its encounters, its targets, and each pair of its builds at each level."""
+    """Its encounters, challenges, adventures and targets, and each pair of its builds at each level."""
     cases = [Case(name, name) for name in game.data.encounters]
-    cases += [case_of(name, target) for name, target in game.data.targets.items() if not target.encounter]
     builds = player_builds(game)
+    cases += [_quest("challenge", name) for name in game.data.challenges if builds]
+    cases += [_quest("adventure", name) for name in game.data.adventures]
+    cases = list(dict.fromkeys(cases + [case_of(name, target) for name, target in game.data.targets.items()]))
     if len(cases) + len(levels) * len(builds) ** 2 // 2 > MOST_CASES:
         raise InputError(
             f"{game.file}: its suite is past the limit of {MOST_CASES:,} scenarios. Name one, or fewer --levels."
@@ -50,9 +81,8 @@ def choose_cases(
         return cases, [] if levels is None else ["--levels", ",".join(map(str, steps))]
     if levels is not None:
         raise InputError("--levels is for the whole suite. Give these fighters their levels, as in knight@5.")
-    lineup = line_up(game, party, foes, distance, surprised)
-    sides = (lineup.arguments[0], None if foes is None else lineup.arguments[1])
-    return [Case(lineup.title, *sides, distance, surprised)], list(lineup.arguments)
+    case, words = named_case(game, party, foes, distance, surprised)
+    return [case], words
 
 
 def check_count(plan: Plan) -> None:

@@ -15,8 +15,9 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
+from sim.runs.editions import Case, Edition
 from sim.runs.intervals import Z
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.matrix import Levels
@@ -119,7 +120,7 @@ def _editions(
         try:
             edition = Edition(load(game, values))
             for case in cases:
-                edition.lineup(case)
+                edition.fingerprint(case)
             editions[point] = edition
         except InputError as error:
             refused.append(str(error).replace("--set:", "--vary:"))

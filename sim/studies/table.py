@@ -17,6 +17,7 @@ from sim.studies import action_tables, character_tables, check_tables
 from sim.studies.grids import GridSpec, fill
 from sim.studies.meta import describe
 from sim.studies.odds_tables import Case, grid_spec
+from sim.studies.skill_check_tables import skill_checks
 from sim.studies.workbench import Workbench
 
 BUILT_IN = {
@@ -28,6 +29,7 @@ BUILT_IN = {
     "throw": action_tables.throw,
     "initiative": check_tables.initiative,
     "levels": character_tables.levels,
+    "skill_checks": skill_checks,
 }
 
 
@@ -47,8 +49,8 @@ def table(
     known = [*dict.fromkeys([*BUILT_IN, *game.data.tables])]
     asked = list(dict.fromkeys(name for group in names for name in split_names(group)))
     for name in asked:
-        if name not in known:
-            raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, known)}")
+        if name not in known and name not in game.data.checks:
+            raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
     axes = read_for(for_)
     bench = Workbench(game, Roller(game.rules.advantage == "pooled", read_seed(seed), read_workers(workers)), axes)
     tables: dict[str, Table] = {}
@@ -56,6 +58,7 @@ def table(
         bench.table = name
         try:
             specs = BUILT_IN[name](bench) if name in BUILT_IN else []
+            specs += skill_checks(bench, [name]) if name not in known else []
             specs += [_own(bench, name)] if name in game.data.tables else []
             tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
         except FormulaError as error:

@@ -16,7 +16,8 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.runs.ledger import Case, Edition, Ledger
+from sim.runs.editions import Case, Edition
+from sim.runs.ledger import Ledger
 from sim.runs.options import derived_seed
 from sim.runs.plan import make_plan
 from sim.studies.compare import read_tolerance
@@ -145,7 +146,7 @@ def _narrowed(goal: Goal) -> Goal:
 
 def _toughest_foe(game: Game, case: Case | None) -> str:
     """With no value named, it is the health of the npc that has most."""
-    entrants = Edition(game).lineup(case).entrants if case else ()
+    entrants = Edition(game).lineup(case).entrants if case and case.kind == "fight" else ()
     party = {each.sheet.name for each in entrants if each.side == 0}
     foes = [
         each.sheet

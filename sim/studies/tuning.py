@@ -12,7 +12,8 @@ from sim.errors import InputError
 from sim.game.dials import Dial
 from sim.game.game import Game
 from sim.game.loading import load
-from sim.runs.ledger import Edition, Ledger
+from sim.runs.editions import Edition
+from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable
 from sim.studies.goals import Goal
 from sim.studies.shifts import RATES, level_of, per_fight
@@ -175,7 +176,7 @@ class Tuner:
                 try:
                     edition = Edition(load(self.game, self.values(point)))
                     for aim in self.aims:
-                        edition.lineup(aim.case)
+                        edition.fingerprint(aim.case)
                     self.editions[point] = edition
                 except InputError as error:
                     self.refused[point] = error

@@ -15,7 +15,9 @@ from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, edges_of, mark_of
 from sim.combat.terrain import ground
 from sim.compiled.records import Memory, view
-from sim.formulas.tree import Number
+from sim.formulas.folding import fold, takes_advantage
+from sim.formulas.tree import Advantage, Node, Number
+from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.lineups import SIDES, Entrant, Lineup, facing
@@ -146,13 +148,9 @@ class BookPacker:
             name: add(scope.resolve_rule(name, sheet.rule_place(name), **words), sheet.rule_place(name))
             for name in (*names, "climb_feet", "lift_feet")
         }
-        for key, attribute, rule in (
-            ("focus_check", rules.focus_attribute, "check"),
-            ("grab_check", rules.grab_attribute, "skill_check"),
-        ):
-            fields[key] = add(
-                attribute_check(scope, None, attribute, rule, sheet.rule_place(rule)), sheet.rule_place(rule)
-            )
+        place = sheet.rule_place("check")
+        fields["focus_check"] = add(attribute_check(scope, None, rules.focus_attribute, "check", place), place)
+        fields["grab_check"] = add(self._grab(sheet, scope), sheet.rule_place("skill_check"))
         place = sheet.rule_place("turn_seconds")
         length = total([scope.resolve_rule("turn_seconds", place), me.variable(Channel.TURN_SECONDS, scope)])
         return fields | {
@@ -160,6 +158,16 @@ class BookPacker:
             "speed": self.formulas.pack(scope, "speed", sheet.place("speed")),
             "variable": [self._variable(me, channel, scope) for channel in range(Channel.ATTRIBUTE)],
         }
+
+    def _grab(self, sheet: Sheet, scope: Scope) -> Node:
+        """It is a climb check, so feats and bulk count. The fight adds what armor and conditions do."""
+        place, attribute = sheet.rule_place("skill_check"), self.game.rules.grab_attribute
+        if not self.lineup.encounter.terrain:
+            return attribute_check(scope, None, attribute, "skill_check", place)
+        climb = Attempt(Adventurer(sheet), "climb")
+        roll = total([attribute_check(scope, None, climb.attribute(attribute), "skill_check", place), climb.feat_bonus])
+        edge = limited(self.game, climb.own_advantage())
+        return fold(Advantage(roll, Number(edge)), lambda name: name) if edge and takes_advantage(roll) else roll
 
     def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
         place = next((modifier.place for modifier in self.scene.variable.get(channel, ())), ())

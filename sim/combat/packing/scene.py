@@ -57,7 +57,7 @@ class Scene:
         self.skill_lists: dict[frozenset[str], int] = {}
         self.damage_tags = {"*": 0}  # those under incoming and only
         self.natural_marks = 0
-        self.morale_changes = self.reads_natural = False
+        self.morale_changes, self.reads_natural = lineup.carried, False
         for sheet in self.sheets:
             self._reach_from(sheet)
         self._reach([("conditions", game.rules.fall_condition)])

@@ -1,0 +1,196 @@
+"""An adventure's steps, each with the party as it will be by then."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sim.errors import InputError, suggest
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.lineups import Lineup, Names, line_up_party, split_names
+from sim.game.members import read_member
+from sim.game.scene_references import refuse_keys
+from sim.game.scenes import SOCIAL, Adventure, Challenge, Step
+from sim.game.sources import Place
+
+KINDS = ("challenge", "fight", "morale", "rest", "deed", "days")
+_STEP_KEYS = {
+    **dict.fromkeys(("who", "tries", "required"), ("challenge",)),
+    "surprised": ("fight",),
+    **dict.fromkeys(("at", "level_up"), ("rest",)),
+    **dict.fromkeys(("toward", "allies", "steps"), ("deed",)),
+    "days": ("rest", "days"),
+}
+_EVERYONE = ("jump", "climb", "swim", "sneak")  # the rest are left to the best at them
+
+
+@dataclass(frozen=True)
+class Leg:
+    step: Step
+    kind: str
+    sheets: tuple[Sheet, ...]  # as it ends
+    lineup: Lineup | None = None
+    who: tuple[int, ...] = ()  # those who try its challenge; nobody for the best
+
+    @property
+    def title(self) -> str:
+        step = self.step
+        if self.kind == "rest":
+            text = f"{step.rest} rest" + f" at {step.at}" * bool(step.at) + ", level up" * step.level_up
+        elif self.kind == "morale":
+            text = f"morale {step.morale:+}"
+        else:
+            text = f"{step.days} days pass" if self.kind == "days" else f"{self.kind} {getattr(step, self.kind)}"
+        return text + f", on {step.when}" * bool(step.when)
+
+
+@dataclass(frozen=True)
+class Itinerary:
+    game: Game
+    title: str
+    adventure: Adventure
+    labels: tuple[str, ...]
+    sheets: tuple[Sheet, ...]  # as they set out
+    legs: tuple[Leg, ...]
+
+
+def target_of(name: str, challenge: Challenge) -> str:
+    """The name under which a party's relationship with a challenge's target is kept."""
+    target = challenge.target
+    return (target and (target.name or (target.who or "").partition("@")[0].strip())) or name
+
+
+def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary:
+    if name not in game.data.adventures:
+        raise InputError(f"{game.file}: there is no adventure '{name}'. {suggest(name, game.data.adventures)}")
+    adventure, place = game.data.adventures[name], ("adventures", name)
+    if party is None:
+        return _plan(game, name, adventure, place, game.origins.locate((*place, "party")))
+    if not (names := split_names(party)):
+        raise InputError(f"adventure {name}: the party is empty. Name its members, as in knight,archer.")
+    other = adventure.model_copy(update={"party": names})
+    return _plan(game, f"{name} by {', '.join(names)}", other, place, str(game.file))
+
+
+def _lone_attempt(game: Game, challenge: str, who: str) -> Itinerary:
+    """A challenge as an adventure of one step."""
+    adventure = Adventure(party=[who], steps=[Step.model_validate({"challenge": challenge, "required": True})])
+    return _plan(game, f"{challenge} by {who}", adventure, ("challenges", challenge), str(game.file))
+
+
+def challengers(game: Game, challenge: str) -> list[str]:
+    """Those who try it when nobody is named: each build, at the level that it is meant for."""
+    level = game.data.challenges[challenge].level
+    return [name + f"@{level}" * bool(level) for name, each in game.data.characters.items() if not each.npc]
+
+
+def kind_named(game: Game, party: Names | None, foes: Names | None) -> str:
+    """Whether these words name a fight, an adventure or a challenge."""
+    if not isinstance(party, str) or (foes is not None and party in game.data.characters):
+        return "fight"
+    return "adventure" if party in game.data.adventures else "challenge" if party in game.data.challenges else "fight"
+
+
+def itineraries_of(game: Game, kind: str, name: str, party: Names | None) -> list[Itinerary]:
+    """Trials go to each of these in turn."""
+    if kind == "adventure":
+        return [itinerary_of(game, name, party)]
+    if name not in game.data.challenges:
+        raise InputError(f"{game.file}: there is no challenge '{name}'. {suggest(name, game.data.challenges)}")
+    if not (everyone := split_names(party or ()) or challengers(game, name)):
+        raise InputError(f"{game.file}: every character is an npc. Name one to try {name}.")
+    return [_lone_attempt(game, name, who) for who in everyone]
+
+
+def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: str) -> Itinerary:
+    members = [read_member(game, text, where) for text in adventure.party]
+    if sum(count for *_, count in members) > limits.PARTY:
+        raise InputError(f"{where}: past the limit of {limits.PARTY} in a party. Use fewer.")
+    first = sheets = tuple(sheet for name, level, count in members for sheet in [sheet_of(game, name, level)] * count)
+    names = [sheet.name for sheet in sheets]
+    labels = tuple(
+        f"{name} {names[: index + 1].count(name)}" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    )
+    legs: list[Leg] = []
+    for index, step in enumerate(adventure.steps):
+        at = (*place, "steps", index)
+        kind = _kind_of(game, step, at, legs)
+        if kind == "rest" and (step.level_up or step.at):
+            rested = {sheet: _after_rest(sheet, step, at) for sheet in dict.fromkeys(sheets)}
+            sheets = tuple(rested[sheet] for sheet in sheets)
+        lineup = line_up_party(game, step.fight, sheets, step.surprised) if step.fight else None
+        legs.append(Leg(step, kind, sheets, lineup, _who(game, step, labels, at) if step.challenge else ()))
+    return Itinerary(game, title, adventure, labels, first, tuple(legs))
+
+
+def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[Leg]) -> str:
+    data, kinds = game.data, [kind for kind in KINDS if getattr(step, kind) is not None]
+    if not kinds or set(kinds[1:]) - {"days"}:
+        raise game.error(place, f"a step is one of {', '.join(KINDS)}. Give each a step of its own.")
+    kind = kinds[0]
+    refuse_keys(game, step, _STEP_KEYS, kind, place)
+    if known := {"challenge": "challenges", "fight": "encounters", "deed": "deeds"}.get(kind):
+        game.expect(getattr(step, kind), getattr(data, known), known.removesuffix("s"), (*place, kind))
+    if step.level_up and step.rest != "long":
+        raise game.error(place, 'levels are gained only in a long rest. Write rest = "long".')
+    if step.when and (step.level_up or step.at):
+        raise game.error(place, "every party must learn alike, so a rest with level_up or at takes no 'if'. Remove it.")
+    if step.when and not any(leg.kind == "challenge" for leg in earlier):
+        raise game.error(place, "'if' is about the latest challenge, and there has been none. Remove it.")
+    if kind == "deed" and not (step.toward or step.allies):
+        raise game.error(place, 'say whom it is done to, as in toward = "captain".')
+    return kind
+
+
+def _who(game: Game, step: Step, labels: Sequence[str], place: Place) -> tuple[int, ...]:
+    kind = game.data.checks[game.data.challenges[str(step.challenge)].check].kind
+    who = step.who or ("all" if kind in _EVERYONE else "best")
+    game.expect(who, ["all", "best", *labels], "member of the party called", (*place, "who"))
+    return (labels.index(who),) if who in labels else tuple(range(len(labels))) if who == "all" else ()
+
+
+def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
+    """Queued points are tried again here, and then a new level's are spent."""
+    game, old = sheet.game, sheet.learning
+    if sheet.level + step.level_up > limits.LEVEL:
+        raise game.error(place, f"it takes {sheet.name} past the limit of level {limits.LEVEL:,}. Remove it.")
+    rested = sheet_of(game, sheet.name, sheet.level + step.level_up)
+    if not sheet.character.npc:
+        rested.learning = replace(old, unlocked=list(old.unlocked), replaced=set(old.replaced), queued=[])
+        points = game.rules.skill_points
+        for name in old.queued + sheet.character.skills[sheet.level * points : rested.level * points]:
+            rested.learning.spend(name, [step.at] if step.at else [])
+    return rested
+
+
+def people_of(itinerary: Itinerary) -> list[str]:
+    """All whom the party has dealings with."""
+    data, found = itinerary.game.data, list(itinerary.adventure.relationships)
+    for step in (leg.step for leg in itinerary.legs):
+        challenge = data.challenges.get(step.challenge or "")
+        if challenge and data.checks[challenge.check].kind in SOCIAL:
+            found.append(target_of(str(step.challenge), challenge))
+        found += step.toward + step.allies
+    return list(dict.fromkeys(found))
+
+
+def check_adventures(game: Game) -> None:
+    data = game.data
+    for section, others in (("adventures", ("encounters",)), ("challenges", ("encounters", "adventures"))):
+        for name, other in ((name, other) for name in getattr(data, section) for other in others):
+            if name in getattr(data, other):
+                raise game.error((section, name), f"one of the {other} has this id too. Rename one of the two.")
+    for name, adventure in data.adventures.items():
+        people = people_of(itinerary_of(game, name))
+        for person in adventure.permanent:
+            game.expect(person, people, "one in this adventure called", ("adventures", name, "permanent"))
+    for name, target in data.targets.items():
+        place = ("targets", name)
+        if target.adventure:
+            game.expect(target.adventure, data.adventures, "adventure", (*place, "adventure"))
+            itinerary_of(game, target.adventure, target.party or None)
+        elif target.challenge:
+            game.expect(target.challenge, data.challenges, "challenge", (*place, "challenge"))
+            for who in target.party:
+                read_member(game, who, game.origins.locate((*place, "party")))

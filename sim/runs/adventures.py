@@ -1,0 +1,301 @@
+"""Takes many parties through an adventure at once, step by step."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.combat.codes import Outcome
+from sim.compiled.records import Ints, as_array
+from sim.game.attempts import Adventurer
+from sim.game.characters import Sheet
+from sim.game.itineraries import Itinerary, Leg, people_of, target_of
+from sim.game.scenes import SOCIAL
+from sim.runs.options import derived_seed
+from sim.runs.scenario import Scenario, Table
+from sim.runs.tally import LATEST
+from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
+from sim.scenes.challenges import HIDDEN, chain_of, recovery, standing_after
+from sim.scenes.relationships import Standing, steps_of
+from sim.scenes.walking import Walked, walk
+
+HEALTH, STAMINA, MORALE = range(3)
+STATE = ("health", "stamina", "morale")
+ENDINGS = ("finished", "lost a fight", "stalemate", "failed a challenge", "all knocked out")
+FINISHED, LOST, STALEMATE, FAILED, KNOCKED_OUT = range(len(ENDINGS))
+Flags = NDArray[np.bool_]
+_AT_ONCE = 64  # fights between looks at whether to stop
+
+
+class Witness:
+    """Is told what happens. A study counts it, and a replay words it."""
+
+    def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
+        pass
+
+    def fighting(self, index: int, scenario: Scenario, seed: int, party: Ints) -> None:
+        pass
+
+    def stepped(self, index: int, parties: "Parties", reached: Flags, taken: Flags, fell: Flags) -> None:
+        pass
+
+
+@dataclass
+class Parties:
+    """A row for each trial."""
+
+    numbers: Ints
+    state: Ints  # by trial, member and STATE
+    most: Ints  # health and stamina, by member
+    standings: dict[str, Ints]  # by person, each as its place in `known`
+    known: list[Standing]
+    activations: int = 0
+    fights: int = 0
+    places: dict[Standing, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        count = len(self.numbers)
+        self.endings, self.rounds = np.full(count, FINISHED), np.zeros(count, np.int64)
+        self.measures = np.zeros((len(MEASURES), count), np.int64)  # of its challenges
+        self.last_step = np.zeros(count, np.int64)
+        self.fell, self.passed, self.succeeded = (np.zeros(count, bool) for _ in range(3))
+        self.hidden = np.zeros(self.state.shape[:2], bool)
+
+    @property
+    def health_share(self) -> NDArray[np.float64]:
+        return np.asarray(self.state[:, :, HEALTH].sum(axis=1) / self.most[:, HEALTH].sum())
+
+    def change(self, person: str, rows: Ints, how: Callable[[Standing], Standing]) -> None:
+        old = self.standings[person][rows]
+        for place in np.unique(old):
+            standing = how(self.known[place])
+            if standing not in self.places:
+                self.places[standing] = len(self.known)
+                self.known.append(standing)
+            self.standings[person][rows[old == place]] = self.places[standing]
+
+
+def _maximums(sheets: Sequence[Sheet]) -> Ints:
+    return np.array([[sheet.value("health"), sheet.value("stamina")] for sheet in sheets])
+
+
+def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], Ints]]:
+    if not keys:
+        yield (), rows
+        return
+    for value in np.unique(keys[0]):
+        same = keys[0] == value
+        for rest, group in _groups(rows[same], *(key[same] for key in keys[1:])):
+            yield (int(value), *rest), group
+
+
+class Journey:
+    """An itinerary made ready to play, by any number of threads."""
+
+    def __init__(self, itinerary: Itinerary, agents: Sequence[str]) -> None:
+        self.itinerary, self.game, self.agents = itinerary, itinerary.game, agents
+        self.most = [_maximums(leg.sheets) for leg in itinerary.legs]
+        self.first = _maximums(itinerary.sheets)
+        self.morale = [sheet.character.morale for sheet in itinerary.sheets]
+        self._chains: dict[Hashable, tuple[Chain, bool]] = {}
+        self._scenarios: dict[int, Scenario] = {}
+        self._best: dict[int, int] = {}
+        self._own, self._packing = threading.local(), threading.Lock()
+
+    def play(self, seed: int, numbers: Ints, witness: Witness, stopped: threading.Event | None = None) -> Parties:
+        """If it has fights, the numbers run in order, and are no more than LATEST."""
+        parties, legs = self._set_out(numbers), self.itinerary.legs
+        for index, leg in enumerate(legs):
+            reached = parties.endings == FINISHED
+            taken = reached & (parties.passed == (leg.step.when == "success")) if leg.step.when else reached
+            rows, parties.last_step[reached], parties.succeeded = np.flatnonzero(taken), index, taken.copy()
+            # Keyed by what the step is, so that adding another leaves its luck alone.
+            luck = derived_seed(seed, leg.title, sum(other.title == leg.title for other in legs[:index]))
+            step = _Step(self, parties, index, luck, witness, stopped)
+            if len(rows):
+                getattr(step, leg.kind)(rows)
+            down = (parties.state[:, :, HEALTH] == 0) & taken[:, None]
+            parties.endings[down.all(axis=1) & (parties.endings == FINISHED)] = KNOCKED_OUT
+            parties.fell |= down.any(axis=1)
+            step.rise(down & (parties.endings == FINISHED)[:, None])
+            witness.stepped(index, parties, reached, taken, down)
+        return parties
+
+    def _set_out(self, numbers: Ints) -> Parties:
+        itinerary, limit, count = self.itinerary, self.game.rules.morale_limit, len(numbers)
+        state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
+        starts: dict[str, str] = dict(itinerary.adventure.relationships)
+        for name in filter(None, (leg.step.challenge for leg in itinerary.legs)):
+            if "relationship" in (challenge := self.game.data.challenges[name]).model_fields_set:
+                starts.setdefault(target_of(name, challenge), challenge.relationship)
+        people = people_of(itinerary)
+        known = [Standing.called(starts.get(each, "neutral"), each in itinerary.adventure.permanent) for each in people]
+        standings = {person: np.full(count, place) for place, person in enumerate(people)}
+        return Parties(numbers, state, self.first, standings, known)
+
+    def chain(self, key: Hashable, who: Adventurer, build: Callable[[Adventurer], Chain]) -> tuple[Chain, bool]:
+        """And whether it depends on health or stamina."""
+        if (key := (key, who.sheet, who.morale, who.health, who.stamina)) not in self._chains:
+            self._chains[key] = build(who), not who.read.isdisjoint(STATE[:MORALE])
+        return self._chains[key]
+
+    def best(self, index: int) -> int:
+        """The member most likely to pass this step's challenge, and of equals the first."""
+        if index not in self._best:
+            leg = self.itinerary.legs[index]
+            name = str(leg.step.challenge)
+            chains = (
+                chain_of(Adventurer(each), self.game.data.challenges[name], ("challenges", name)) for each in leg.sheets
+            )
+            self._best[index] = int(np.argmax([round(chain.success, 12) for chain in chains]))
+        return self._best[index]
+
+    def scenario(self, index: int) -> Scenario:
+        with self._packing:
+            if index not in self._scenarios and (lineup := self.itinerary.legs[index].lineup):
+                self._scenarios[index] = Scenario.pack(self.game, lineup, self.agents)
+            return self._scenarios[index]
+
+    def table(self, index: int) -> Table:
+        tables: dict[int, Table] = vars(self._own).setdefault("tables", {})
+        if index not in tables:
+            tables[index] = Table(self.scenario(index))
+        return tables[index]
+
+
+@dataclass
+class _Step:
+    """Has a method for each kind of step, which takes the trials that it is for."""
+
+    journey: Journey
+    parties: Parties
+    index: int
+    seed: int
+    witness: Witness
+    stopped: threading.Event | None
+
+    @property
+    def leg(self) -> Leg:
+        return self.journey.itinerary.legs[self.index]
+
+    def _walk(
+        self, key: Hashable, member: int, rows: Ints, build: Callable[[Adventurer], Chain], luck: object
+    ) -> Iterator[tuple[Ints, Chain, Walked]]:
+        """Trials in which the member stands alike share a chain."""
+        state, sheet = self.parties.state[:, member], self.leg.sheets[member]
+        seed = derived_seed(self.seed, self.journey.itinerary.labels[member], luck)
+        for (morale,), alike in _groups(rows, state[rows, MORALE]):
+            personal = self.journey.chain(key, Adventurer(sheet, morale), build)[1]
+            for own, group in _groups(alike, *[state[alike, HEALTH], state[alike, STAMINA]] * personal):
+                chain = self.journey.chain(key, Adventurer(sheet, morale, *own), build)[0]  # type: ignore[arg-type]
+                self.witness.walked(self.index, member, chain, seed)
+                yield group, chain, walk(chain, seed, self.parties.numbers[group])
+
+    def _heal(self, rows: Ints, members: Ints | int, amounts: Ints) -> None:
+        health = self.parties.state[:, :, HEALTH]
+        health[rows, members] = np.minimum(health[rows, members] + amounts, self.parties.most[members, HEALTH])
+
+    def _recover(self, rule: str, member: int, rows: Ints, least: int = 0) -> None:
+        for group, _, walked in self._walk(rule, member, rows, partial(recovery, rule=rule), rule):
+            self._heal(group, member, np.maximum(least, walked.measures[HEALED]))
+
+    def rise(self, down: Flags) -> None:
+        for member in np.flatnonzero(down.any(axis=0)):
+            self._recover("rising_health", int(member), np.flatnonzero(down[:, member]), least=1)
+
+    def challenge(self, rows: Ints) -> None:
+        parties, step = self.parties, self.leg.step
+        rounds = np.zeros(len(parties.numbers), np.int64)
+        for member in self.leg.who or [self.journey.best(self.index)]:
+            own, trying, failed = np.zeros_like(rounds), rows, np.zeros(len(rounds), bool)
+            for turn in range(step.tries):
+                failed[trying] = ~self._attempt(member, trying, turn, own)[trying]
+                trying = np.flatnonzero(failed & (parties.state[:, member, HEALTH] > 0))
+            parties.succeeded &= ~failed
+            rounds = np.maximum(rounds, own)
+        parties.rounds += rounds
+        parties.passed[rows] = parties.succeeded[rows]
+        if step.required:
+            parties.endings[rows[~parties.succeeded[rows]]] = FAILED
+
+    def _attempt(self, member: int, rows: Ints, turn: int, rounds: Ints) -> Flags:
+        parties, game, name = self.parties, self.journey.game, str(self.leg.step.challenge)
+        challenge, passed = game.data.challenges[name], np.zeros(len(rounds), bool)
+        kind, person = game.data.checks[challenge.check].kind, target_of(name, challenge)
+        places = parties.standings[person][rows] if kind in SOCIAL else np.zeros_like(rows)
+        for (place, hidden), alike in _groups(rows, places, parties.hidden[rows, member]):
+            standing = parties.known[place] if kind in SOCIAL else None
+            build = partial(
+                chain_of, challenge=challenge, place=("challenges", name), standing=standing, hidden=bool(hidden)
+            )
+            for group, chain, walked in self._walk((name, standing, hidden), member, alike, build, turn):
+                passed[group] = chain.succeeds[walked.ends]
+                parties.measures[:, group] += walked.measures
+                rounds[group] += walked.measures[ROUNDS]
+                health = parties.state[:, member, HEALTH]
+                health[group] = np.maximum(0, health[group] - walked.measures[DAMAGE])
+                if kind == "heal":
+                    wounded = (parties.state[group, :, HEALTH] / parties.most[:, HEALTH]).argmin(axis=1)
+                    self._heal(group, wounded, walked.measures[HEALED])
+                if kind in ("sneak", "swipe"):
+                    parties.hidden[group, member] = passed[group] & (chain.marked(HIDDEN)[walked.ends] | bool(hidden))
+        for success in (True, False) if kind in SOCIAL else ():
+            parties.change(
+                person, rows[passed[rows] == success], partial(standing_after, game, challenge, success=success)
+            )
+        return passed
+
+    def fight(self, rows: Ints) -> None:
+        parties, table = self.parties, self.journey.table(self.index)
+        size, slots, tally = len(self.leg.sheets), parties.numbers[rows] % LATEST, table.tally
+        self.witness.fighting(self.index, table.scenario, self.seed, parties.state[rows[0]])
+        table.bring(slots, parties.state[rows])
+        activations = int(table.fight.total_activations)
+        first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
+        stride = 1 if any(agent.startswith("search") for agent in self.journey.agents) else _AT_ONCE
+        for number in range(first, last + 1, stride):
+            if self.stopped and self.stopped.is_set():
+                raise InterruptedError
+            table.play(self.seed, number, min(stride, last + 1 - number))
+        left, closes = as_array(tally.left)["members"], as_array(tally.latest)[slots]
+        for column, name in enumerate(STATE):
+            parties.state[rows, :, column] = left[name][slots, :size]
+        parties.succeeded[rows] = won = closes["outcome"] == Outcome.WIN
+        parties.endings[rows] = np.where(won, FINISHED, np.where(closes["outcome"] == Outcome.TIMEOUT, STALEMATE, LOST))
+        parties.rounds[rows] += closes["rounds"]
+        parties.hidden[rows] = False
+        parties.fights += len(rows)
+        parties.activations += int(table.fight.total_activations) - activations
+
+    def morale(self, rows: Ints) -> None:
+        limit, morale = self.journey.game.rules.morale_limit, self.parties.state[:, :, MORALE]
+        morale[rows] = np.clip(morale[rows] + (self.leg.step.morale or 0), -limit, limit)
+
+    def rest(self, rows: Ints) -> None:
+        parties, step = self.parties, self.leg.step
+        parties.most = self.journey.most[self.index]
+        parties.state[rows, :, STAMINA], parties.hidden[rows] = parties.most[:, STAMINA], False
+        if step.rest == "short":
+            for member in range(len(self.leg.sheets)):
+                self._recover("short_rest_heal", member, rows)
+        else:
+            parties.state[rows, :, HEALTH] = parties.most[:, HEALTH]
+            parties.state[rows, :, MORALE] -= np.sign(parties.state[rows, :, MORALE])
+        self.days(rows)
+
+    def days(self, rows: Ints) -> None:
+        step, game = self.leg.step, self.journey.game
+        days = game.rules.long_rest_days * (step.rest == "long") if step.days is None else step.days
+        for person in self.parties.standings:
+            self.parties.change(person, rows, lambda standing: standing.later(game, days))
+
+    def deed(self, rows: Ints) -> None:
+        step, game = self.leg.step, self.journey.game
+        for people, allies in ((step.toward, False), (step.allies, True)):
+            steps = steps_of(game, str(step.deed), allies, None if allies and step.toward else step.steps)
+            for person in people:
+                self.parties.change(person, rows, partial(Standing.after, steps=steps))

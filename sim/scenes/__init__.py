@@ -1,0 +1,1 @@
+"""Play outside a fight: skill checks, challenges and relationships."""

@@ -1,0 +1,102 @@
+"""The exact chances of an attempt's roll: against one DC, or against several observers at once."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from sim.formulas.distribution import Distribution, OutOfReach
+from sim.formulas.exact import exact
+from sim.formulas.folding import fold, takes_advantage
+from sim.formulas.tree import Advantage, Binary, Dice, FormulaError, Keep, Node, Number, walk
+from sim.game.attempts import Attempt
+from sim.game.game import Game
+from sim.game.sources import Place
+from sim.scenes.chains import Move
+
+_solved = lru_cache(4096)(exact)
+_ROLL: Place = ("rules", "skill_check")
+
+
+def odds_of(game: Game, node: Node, place: Place) -> Distribution:
+    try:
+        return _solved(node, game.rules.advantage == "pooled")
+    except OutOfReach:
+        raise game.error(
+            place, "outside a fight its exact odds are needed, and they are out of reach. Use fewer dice."
+        ) from None
+    except FormulaError as error:
+        raise game.error(place, str(error)) from None
+
+
+def totals_of(attempt: Attempt, advantage: int) -> Distribution:
+    roll = attempt.roll
+    if advantage and takes_advantage(roll):
+        roll = fold(Advantage(roll, Number(advantage)), lambda name: name)
+    return odds_of(attempt.game, roll, _ROLL)
+
+
+def chances_at(totals: Distribution, dc: int) -> tuple[float, float]:
+    """Of reaching the DC, and of not."""
+    return totals.chance_where(totals.values >= dc), totals.chance_where(totals.values < dc)
+
+
+def _unexploded(node: Node) -> Node:
+    match node:
+        case Dice():
+            return replace(node, explode=None)
+        case Keep(Dice() as pool):
+            return replace(node, pool=replace(pool, explode=None))
+        case Advantage(roll):
+            return replace(node, roll=_unexploded(roll))
+        case Binary(sign, left, right):
+            return Binary(sign, _unexploded(left), _unexploded(right))
+    return node
+
+
+def least_critical(attempt: Attempt, dc: int) -> int:
+    rules = attempt.game.rules
+    if rules.critical == "margin":
+        return dc + rules.critical_margin
+    return max(dc, odds_of(attempt.game, _unexploded(attempt.roll), _ROLL).high)
+
+
+def amounts(totals: Distribution, to: Hashable, text: str, measure: str) -> Iterator[Move]:
+    """A move for each amount, none below 0."""
+    for amount, chance in Distribution.gathered(np.maximum(0, totals.values), totals.chances).items():
+        yield Move(chance, to, text.format(amount), **{measure: amount})
+
+
+def noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
+    """The chance of each set of observers that one roll fails against. Each is a DC and an advantage."""
+    dice = [part for part in walk(attempt.roll) if isinstance(part, Dice)]
+    one_die = len(dice) == 1 and dice[0].count == Number(1) and takes_advantage(attempt.roll)
+    rising = not any(isinstance(part, Advantage) for part in walk(attempt.roll))
+    if one_die and rising and len({advantage for _, advantage in observers}) > 1:
+        return _sharing_a_run(totals_of(attempt, 0), observers)
+    # With one advantage for all this is one total. Failing that, the totals are matched by rank.
+    fails = [chances_at(totals_of(attempt, advantage), dc)[1] for dc, advantage in observers]
+    edges = sorted({0.0, 1.0, *fails})
+    return {tuple(fail >= high for fail in fails): high - low for low, high in pairwise(edges)}
+
+
+def _sharing_a_run(totals: Distribution, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
+    """Each observer takes the best or the worst of as many rolls of one run as its advantage needs."""
+    rolls: dict[tuple[bool, ...], float] = defaultdict(float)
+    for total, chance in totals.items():
+        rolls[tuple(total < dc for dc, _ in observers)] += chance
+    found = dict(rolls)
+    for drawn in range(1, max(abs(advantage) for _, advantage in observers) + 1):
+        after: dict[tuple[bool, ...], float] = defaultdict(float)
+        for so_far, chance in found.items():
+            for fails, odds in rolls.items():
+                noticed = tuple(
+                    (old and new) if advantage >= drawn else (old or new) if -advantage >= drawn else old
+                    for old, new, (_, advantage) in zip(so_far, fails, observers, strict=True)
+                )
+                after[noticed] += chance * odds
+        found = after
+    return found

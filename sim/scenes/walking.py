@@ -1,0 +1,71 @@
+"""Walks a chain with dice. A trial's luck depends only on the seed and its number."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from sim.combat.luck import STEP, mix
+from sim.compiled.decorators import entry, source_digest
+from sim.compiled.records import Ints, Word
+from sim.scenes.chains import MEASURES, Chain, Move
+
+_WIDTH = len(MEASURES)
+_compiling = threading.Lock()
+
+
+@cache
+def _compile() -> Callable[[Ints, Ints, Ints, Ints, Word, Ints, Ints, Ints], int]:
+    digest = source_digest("scenes/walking.py", "scenes/chains.py", "combat/luck.py")
+
+    def walk(first: Ints, below: Ints, to: Ints, adds: Ints, seed: Word, numbers: Ints, out: Ints, path: Ints) -> int:
+        _ = digest  # numba keys its cache on the closure
+        trials, length = len(numbers), 0
+        for trial in range(trials):
+            word, state, length = mix(mix(seed + STEP) + np.uint64(numbers[trial]) * STEP), 0, 0
+            while state >= 0:
+                word += STEP
+                drawn, move = np.int64(mix(word) >> np.uint64(11)), first[state]
+                while drawn >= below[move]:
+                    move += 1
+                for measure in range(_WIDTH):
+                    out[measure * trials + trial] += adds[move * _WIDTH + measure]
+                if length < len(path):
+                    path[length] = move
+                state, length = to[move], length + 1
+            out[_WIDTH * trials + trial] = -1 - state
+        return length
+
+    return entry(walk, "the challenges", "a few seconds")
+
+
+def walker() -> Callable[[Ints, Ints, Ints, Ints, Word, Ints, Ints, Ints], int]:
+    with _compiling:
+        return _compile()
+
+
+@dataclass(frozen=True)
+class Walked:
+    measures: Ints  # by measure and trial
+    ends: Ints
+
+
+def _walk(chain: Chain, seed: int, numbers: Ints, path: Ints) -> tuple[Walked, int]:
+    out = np.zeros((_WIDTH + 1, len(numbers)), np.int64)
+    tables = chain.first, chain.thresholds, chain.to, chain.adds.ravel()
+    length = walker()(*tables, np.uint64(seed), np.ascontiguousarray(numbers, np.int64), out.ravel(), path)
+    return Walked(out[:_WIDTH], out[_WIDTH]), length
+
+
+def walk(chain: Chain, seed: int, numbers: Ints) -> Walked:
+    return _walk(chain, seed, numbers, np.zeros(0, np.int64))[0]
+
+
+def moves_of(chain: Chain, seed: int, number: int) -> list[Move]:
+    """One trial again, move by move."""
+    numbers = np.array([number], np.int64)
+    path = np.zeros(_walk(chain, seed, numbers, np.zeros(0, np.int64))[1], np.int64)
+    _walk(chain, seed, numbers, path)
+    return [chain.moves[index] for index in path]

@@ -1,0 +1,187 @@
+"""What is counted over the trials of an adventure, and its tables and findings."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from sim.errors import closest
+from sim.game.itineraries import Itinerary
+from sim.result import Column, Row, Table
+from sim.runs.adventures import ENDINGS, FINISHED, HEALTH, MORALE, STAMINA, STATE, Flags, Journey, Parties, Witness
+from sim.runs.intervals import mean_interval, wilson
+from sim.scenes.relationships import STEPS
+from sim.studies.fight_tables import BOUNDS, bounded
+from sim.wording import listed, percent, rate_with_bounds, rough_percent, some_of
+
+_REACHED, _TAKEN, _SUCCEEDED, _FELL, _GOING_ON = range(5)
+
+
+class Census(Witness):
+    """All of it is whole numbers, so the order of adding never matters."""
+
+    def __init__(self, journey: Journey) -> None:
+        self.journey, legs = journey, journey.itinerary.legs
+        self.trials = self.fights = self.activations = 0
+        self.endings: Counter[int] = Counter()
+        self.examples: dict[int, int] = {}  # the first trial with each ending
+        self.counts = np.zeros((len(legs), 5), np.int64)
+        self.sums = np.zeros((len(legs), len(journey.itinerary.labels), len(STATE)), np.int64)  # of those who go on
+        self.squares = np.zeros(len(legs), object)  # of the party's health
+        self.standings: Counter[tuple[int, str, str]] = Counter()
+
+    def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
+        going_on = parties.endings == FINISHED
+        flags = reached, taken, parties.succeeded, fell.any(axis=1), going_on
+        self.counts[index] += [np.count_nonzero(each) for each in flags]
+        state = parties.state[going_on]
+        self.sums[index] += state.sum(axis=0)
+        self.squares[index] += int((state[:, :, HEALTH].sum(axis=1) ** 2).sum())
+        for person, places in parties.standings.items():
+            for place, count in enumerate(np.bincount(places[going_on]).tolist()):
+                self.standings[index, person, parties.known[place].name] += count
+
+    def close(self, parties: Parties) -> None:
+        self.trials, self.fights, self.activations = len(parties.numbers), parties.fights, parties.activations
+        for ending, first, count in zip(
+            *np.unique(parties.endings, return_index=True, return_counts=True), strict=True
+        ):
+            self.endings[int(ending)], self.examples[int(ending)] = int(count), int(parties.numbers[first])
+
+    def add(self, later: "Census") -> None:
+        for name in ("trials", "fights", "activations", "endings", "counts", "sums", "squares", "standings"):
+            setattr(self, name, getattr(self, name) + getattr(later, name))
+        self.examples = later.examples | self.examples
+
+
+def _rate(name: str, count: int, trials: int) -> Row:
+    keys = ("rate", *BOUNDS) if name == "rate" else (name, f"{name}_low", f"{name}_high")
+    return dict(zip(keys, (count / trials, *wilson(count, trials)) if trials else (None,) * 3, strict=True))
+
+
+def _step(census: Census, index: int) -> Row:
+    leg, most = census.journey.itinerary.legs[index], census.journey.most[index].sum(axis=0).tolist()
+    reached, taken, succeeded, fell, going_on = census.counts[index].tolist()
+    sums, risky = census.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
+    row: Row = {"step": index + 1, "what": leg.title, "kind": leg.kind, "level": max(each.level for each in leg.sheets)}
+    row |= {"reached": reached / census.trials, "taken": taken / census.trials}
+    row |= _rate("success", succeeded, taken * risky) | _rate("any_death", fell, taken * risky)
+    row |= _rate("ends_here", reached - going_on, census.trials) | _rate("going_on", going_on, census.trials)
+    low, high = mean_interval(sums[HEALTH], census.squares[index], going_on)
+    return row | {
+        "health": sums[HEALTH] / going_on / most[HEALTH] if going_on else None,
+        "health_low": low and low / most[HEALTH],
+        "health_high": high and min(1.0, high / most[HEALTH]),
+        "stamina": sums[STAMINA] / going_on / most[STAMINA] if going_on and most[STAMINA] else None,
+        "morale": sums[MORALE] / going_on / len(leg.sheets) if going_on else None,
+    }
+
+
+def _members(census: Census) -> list[Row]:
+    rows, itinerary = [], census.journey.itinerary
+    for index, leg in enumerate(itinerary.legs):
+        going_on = int(census.counts[index, _GOING_ON])
+        for member, (label, sheet) in enumerate(zip(itinerary.labels, leg.sheets, strict=True)):
+            means = [total / going_on if going_on else None for total in census.sums[index, member].tolist()]
+            row: Row = {"step": index + 1, "character": label, "level": sheet.level}
+            row |= dict(zip(STATE, means, strict=True))
+            row |= dict(zip(("max_health", "max_stamina"), census.journey.most[index][member].tolist(), strict=True))
+            rows.append(row | {"queued": list(sheet.learning.queued)})
+    return rows
+
+
+def tables_of(census: Census, replay: Callable[[int], str]) -> dict[str, Table]:
+    outcomes = [
+        {"outcome": name, "count": census.endings[ending]} | _rate("rate", census.endings[ending], census.trials)
+        for ending, name in enumerate(ENDINGS)
+    ]
+    steps, members = [_step(census, index) for index in range(len(census.counts))], _members(census)
+    standings = [
+        {"step": index + 1, "person": person, "relationship": name}
+        | _rate("rate", count, int(census.counts[index, _GOING_ON]))
+        for (index, person, name), count in sorted(
+            census.standings.items(), key=lambda pair: (*pair[0][:2], STEPS.index(pair[0][2]))
+        )
+        if count
+    ]
+    examples = [
+        {"outcome": ENDINGS[ending], "trial": trial, "command": replay(trial)}
+        for ending, trial in sorted(census.examples.items())
+    ]
+    last, outcome, share = len(steps), Column("outcome", "Outcome"), Column("rate", "Share", "rate", BOUNDS)
+    by_step = (
+        Column("step", "", "count"),
+        Column("what", "Step"),
+        Column("success", "Passed", "estimate"),
+        Column("any_death", "Someone out", "estimate"),
+        bounded("going_on", "Parties left"),
+        Column("health", "Health", "rate"),
+        Column("stamina", "Stamina", "rate"),
+        Column("morale", "Morale", "number", places=1),
+    )
+    own = (
+        Column("character", "Character"),
+        Column("level", "Level", "count"),
+        Column("health", "Health", "number"),
+        Column("max_health", "of", "count"),
+        Column("stamina", "Stamina", "number"),
+        Column("queued", "Still queued"),
+    )
+    people = Column("person", "Person"), Column("relationship", "Relationship"), share
+    return {
+        "outcomes": Table.of("Outcomes", outcomes, outcome, share, only=[row for row in outcomes if row["count"]]),
+        "steps": Table.of(
+            "Step by step. Health, stamina and morale are the means of the parties left", steps, *by_step
+        ),
+        "members": Table.of(
+            "At the end", members, *own, only=[row for row in members if row["step"] == last and row["health"]]
+        ),
+        "relationships": Table.of(
+            "Relationships at the end", standings, *people, only=[row for row in standings if row["step"] == last]
+        ),
+        "examples": Table.of("Trials to replay", examples, outcome, Column("command", "Command")),
+    }
+
+
+def findings(census: Census, tables: Mapping[str, Table]) -> list[str]:
+    finished, steps, itinerary = tables["outcomes"].rows[0], tables["steps"].rows, census.journey.itinerary
+    rate = rate_with_bounds(finished["rate"], finished["low"], finished["high"])
+    found = [f"The party finishes {itinerary.title} in {rate} of {census.trials:,} trials."]
+    worst = max(steps, key=lambda row: row["ends_here"])
+    if worst["ends_here"]:
+        ends = rate_with_bounds(worst["ends_here"], worst["ends_here_low"], worst["ends_here_high"])
+        before = steps[worst["step"] - 2]["health"] if worst["step"] > 1 else 1.0
+        arrival = f" Parties come to it with {rough_percent(before)} of their health." if before < 0.995 else ""
+        found.append(f"Step {worst['step']}, {worst['what']}, ends the most: {ends} of all trials.{arrival}")
+    waiting = {
+        f"{label}'s {skill}": None
+        for leg in itinerary.legs
+        if leg.kind == "fight"
+        for label, sheet in zip(itinerary.labels, leg.sheets, strict=True)
+        for skill in sheet.learning.queued
+    }
+    if waiting:
+        found.append(f"Some fights come while skills are still queued: {some_of(list(waiting), 4)}.")
+    for name, target in itinerary.game.data.targets.items():
+        aim = target.win_rate if target.adventure == itinerary.title and not target.party else None
+        if aim and (finished["high"] < aim[0] or finished["low"] > aim[1]):
+            found.append(f"The target '{name}' is missed: it asks for {percent(aim[0], 0)} to {percent(aim[1], 0)}.")
+    return found
+
+
+def notes(itinerary: Itinerary) -> list[str]:
+    schools = {each.curriculum for each in itinerary.game.data.skill_sets.values() if each.curriculum}
+    places = dict.fromkeys(leg.step.at for leg in itinerary.legs if leg.step.at and leg.step.at not in schools)
+    found = [
+        f"No curriculum is taught at {place}."
+        + (f" Did you mean '{near}'?" if (near := closest(place, schools)) else "")
+        for place in places
+    ]
+    last = dict(zip(itinerary.labels, itinerary.legs[-1].sheets, strict=True))
+    points = itinerary.game.rules.skill_points
+    short = [
+        label
+        for label, each in last.items()
+        if not each.character.npc and len(each.character.skills) < each.level * points
+    ]
+    return found + ([f"By the end, {listed(short)} would have skill points unspent."] if short else [])

@@ -1,0 +1,208 @@
+"""Do they get through?"""
+
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.errors import InputError, suggest
+from sim.game.attempts import Adventurer
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.itineraries import challengers, target_of
+from sim.game.lineups import Names, split_names
+from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.members import read_member
+from sim.game.scenes import SOCIAL
+from sim.result import Column, Result, Row, Table
+from sim.runs.intervals import mean_interval, wilson
+from sim.runs.plan import Plan, make_plan
+from sim.runs.progress import Progress
+from sim.scenes.chains import MEASURES, Chain
+from sim.scenes.challenges import chain_of, talks
+from sim.scenes.relationships import STEPS, Standing
+from sim.scenes.walking import walk, walker
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.meta import describe
+from sim.wording import listed, number, percent, plural, rate_with_bounds
+
+_BLOCK = 1 << 15
+_ROUND = 64  # blocks handed out at once
+
+
+def challenge(
+    game: GameLike,
+    name: Names,
+    character: Names | None = None,
+    *,
+    relationship: str | None = None,
+    fights: int | str | None = None,
+    precision: str | float | None = None,
+    seed: int | str | None = None,
+    workers: int | str | None = None,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+    out: Location | None = None,
+) -> Result:
+    """One challenge, or several social ones in a row, for a character or else for each build.
+
+    The figures are exact, unless `fights` asks for that many trials to be rolled.
+    """
+    game = load(game, set, patch)
+    names = split_names(name)
+    standing = _read_standing(game, names, relationship)
+    everyone = split_names(character or ()) or challengers(game, names[-1])
+    if not everyone:
+        raise InputError(f"{game.file}: every character is an npc. Name one: sim challenge {names[-1]} CHARACTER")
+    sheets = {who: sheet_of(game, *read_member(game, who, str(game.file))[:2]) for who in everyone}
+    plan = make_plan(1, fights, precision, seed, workers, None)
+    chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
+    if fights is not None:
+        walker()
+    started = time.perf_counter()
+    found = {who: exact_rows(chain) if fights is None else _sampled_rows(chain, plan) for who, chain in chains.items()}
+    outcomes, figures = ([{"character": who} | row for who in found for row in found[who][part]] for part in (0, 1))
+
+    words = ["challenge", ",".join(names), *([",".join(everyone)] if character else [])]
+    words += [] if relationship is None else ["--relationship", relationship]
+    title = ", then ".join(names) + f" by {everyone[0]}" * (len(everyone) == 1)
+    meta = describe(game, title, words, None if fights is None else plan)
+    meta |= {"method": outcomes[0]["method"], "findings": _findings(outcomes, figures, names)}
+    if len(names) > 1 and len(sheets) == 1:
+        alone = _chain(sheets[everyone[0]], names[-1:], standing).success
+        meta["findings"].insert(1, f"Going straight to {names[-1]}, it would succeed in {percent(alone)}.")
+    if fights is not None:
+        meta |= {"trials": plan.fights * len(sheets), "seconds": time.perf_counter() - started}
+    meta["notes"] += [
+        f"{who}: {remark.text}." for who, sheet in sheets.items() for remark in sheet.remarks if remark.key == "feats"
+    ]
+    return Result(meta, _tables(outcomes, figures, len(everyone) > 1)).save(out)
+
+
+def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -> Standing | None:
+    """How the listener stands at first, if these are social checks."""
+    known = game.data.challenges
+    for name in names or [""]:
+        if name not in known:
+            fix = "It is a check: name it in a [challenges.NAME]." if name in game.data.checks else suggest(name, known)
+            raise InputError(f"{game.file}: there is no challenge '{name}'. {fix}")
+    social = all(game.data.checks[known[name].check].kind in SOCIAL for name in names)
+    if len(names) > 1 and not (social and len({target_of(name, known[name]) for name in names}) == 1):
+        raise InputError("challenge: only social checks on one target can be made in a row. Write an adventure.")
+    if relationship is not None and not social:
+        raise InputError(f"--relationship: {names[0]} is no social check. Leave it out.")
+    if relationship not in (None, *STEPS):
+        raise InputError(f"--relationship {relationship}: {suggest(str(relationship), STEPS)}")
+    return Standing.called(relationship or known[names[0]].relationship) if social else None
+
+
+def _chain(sheet: Sheet, names: Sequence[str], standing: Standing | None) -> Chain:
+    challenges = [sheet.game.data.challenges[name] for name in names]
+    if standing is not None:
+        return talks(Adventurer(sheet), challenges, standing)
+    return chain_of(Adventurer(sheet), challenges[0], ("challenges", names[0]))
+
+
+def _ends(chain: Chain) -> dict[str, NDArray[np.bool_]]:
+    return {"success": chain.succeeds, "failure": ~chain.succeeds} | {mark: chain.marked(mark) for mark in chain.marks}
+
+
+def _figure(name: str, totals: Sequence[float], shares: Sequence[float], bounds: Sequence[float | None]) -> Row:
+    """`totals` and `shares` are those of failures, and then of successes."""
+    failure, success = (float(total / share) if share else None for total, share in zip(totals, shares, strict=True))
+    row: Row = {"figure": name, "mean": float(sum(totals) / sum(shares)), "low": bounds[0], "high": bounds[1]}
+    return row | {"on_success": success, "on_failure": failure}
+
+
+def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
+    rates = {name: chain.chance(ends) for name, ends in _ends(chain).items()}
+    figures = []
+    for name in chain.measures:
+        totals = chain.solution.totals[:, MEASURES.index(name)].tolist()
+        figures.append(_figure(name, totals, (rates["failure"], rates["success"]), (sum(totals),) * 2))
+    rows = [
+        {"outcome": name, "rate": rate, "low": rate, "high": rate, "method": "exact"} for name, rate in rates.items()
+    ]
+    return rows, figures
+
+
+def _sampled_rows(chain: Chain, plan: Plan) -> tuple[list[Row], list[Row]]:
+    columns, ends = [MEASURES.index(name) for name in chain.measures], len(chain.ends)
+
+    def block(first: int) -> NDArray[Any]:
+        """By end: the trials, then each measure's sum, and then its squares'."""
+        walked = walk(chain, plan.seed, np.arange(first, min(first + _BLOCK, plan.fights + 1)))
+        amounts = [walked.measures[column].astype(float) for column in columns]
+        weights = [None, *amounts, *(each * each for each in amounts)]
+        return np.array([np.bincount(walked.ends, each, ends) for each in weights])
+
+    sums, progress = np.zeros((1 + 2 * len(columns), ends)), Progress("trials made")
+    with ThreadPoolExecutor(plan.workers) as pool:
+        for start in range(1, plan.fights + 1, _BLOCK * _ROUND):
+            sums += sum(pool.map(block, range(start, min(start + _BLOCK * _ROUND, plan.fights + 1), _BLOCK)))
+            progress.update(int(sums[0].sum()), sums[0].sum() / plan.fights)
+    progress.close()
+    rows = []
+    for name, chosen in _ends(chain).items():
+        count = float(sums[0, chosen].sum())
+        bounds = dict(zip(BOUNDS, wilson(count, plan.fights), strict=True))
+        rows.append({"outcome": name, "rate": count / plan.fights, **bounds, "method": "sampled"})
+    halves = np.stack([sums[:, ~chain.succeeds].sum(axis=1), sums[:, chain.succeeds].sum(axis=1)], axis=1)
+    figures = []
+    for place, name in enumerate(chain.measures, 1):
+        total, squares = int(halves[place].sum()), int(halves[place + len(columns)].sum())
+        figures.append(_figure(name, halves[place], halves[0], mean_interval(total, squares, plan.fights)))
+    return rows, figures
+
+
+def _rate(row: Row) -> str:
+    if row["method"] == "sampled":
+        return rate_with_bounds(row["rate"], row["low"], row["high"])
+    return percent(row["rate"], 0 if row["rate"] in (0, 1) else 1)
+
+
+def _findings(outcomes: list[Row], figures: list[Row], names: Sequence[str]) -> list[str]:
+    wins = sorted((row for row in outcomes if row["outcome"] == "success"), key=lambda row: -row["rate"])
+    what = f"at {names[-1]} " * (len(names) > 1)
+    if len(wins) > 1:
+        best, worst = (f"{_rate(row)} for {row['character']}" for row in (wins[0], wins[-1]))
+        return [f"Among {plural(len(wins), 'character')}, the chance of success {what}runs from {worst} to {best}."]
+    found = [f"{wins[0]['character']} succeeds {what}in {_rate(wins[0])} of attempts."]
+    if others := [f"{row['outcome']} in {_rate(row)}" for row in outcomes[2:] if row["rate"]]:
+        found.append(f"Of all attempts: {listed(others)}.")
+    if means := [f"{number(row['mean'])} {row['figure'].replace('_', ' ')}" for row in figures]:
+        found.append(f"On average: {listed(means)}.")
+    return found
+
+
+def _tables(outcomes: list[Row], figures: list[Row], several: bool) -> dict[str, Table]:
+    exact = outcomes[0]["method"] == "exact"
+    how = "exact" if exact else "with 95% intervals"
+    rate = Column("rate", "Chance", "chance") if exact else Column("rate", "Chance", "rate", BOUNDS)
+    means = Column("mean", "Mean", "number", None if exact else BOUNDS)
+    halves = Column("on_success", "If it succeeds", "number"), Column("on_failure", "If it fails", "number")
+    worded = [row | {"figure": row["figure"].replace("_", " ")} for row in figures]
+    sides: dict[str, Row] = {}
+    for row in outcomes:
+        sides.setdefault(row["character"], {"character": row["character"], "method": row["method"]})
+        sides[row["character"]][row["outcome"]] = row["rate"]
+    for row in figures:
+        sides[row["character"]][row["figure"]] = row["mean"]
+    rows = sorted(sides.values(), key=lambda row: -row["success"])
+    columns = [Column("character", "Character")] + [
+        Column(key, key.replace("_", " "), "number" if key in MEASURES else "chance" if exact else "estimate")
+        for key in list(rows[0])[2:]
+        if key != "failure"
+    ]
+    return {
+        "outcomes": Table.of(
+            f"Outcomes ({how})", outcomes, Column("outcome", "Outcome"), rate, only=[] if several else None
+        ),
+        "figures": Table.of(
+            "Figures", figures, Column("figure", "Figure"), means, *halves, only=[] if several else worded
+        ),
+        "characters": Table.of(f"Side by side ({outcomes[0]['method']})", rows, *columns, only=None if several else []),
+    }

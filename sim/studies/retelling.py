@@ -1,0 +1,65 @@
+"""One trial of an adventure or a challenge, told step by step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.compiled.records import Ints
+from sim.game.itineraries import Itinerary
+from sim.result import Row
+from sim.runs.adventures import ENDINGS, FINISHED, Flags, Journey, Parties, Witness
+from sim.runs.recording import record
+from sim.runs.scenario import Scenario
+from sim.scenes.chains import Chain
+from sim.scenes.walking import moves_of
+from sim.studies.narration import Narrator
+
+_KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
+
+
+class _Teller(Witness):
+    def __init__(self, itinerary: Itinerary, number: int) -> None:
+        self.itinerary, self.number, self.rows = itinerary, number, list[Row]()
+        self.begun = -1
+
+    def add(self, index: int, event: str, text: str, **more: Any) -> None:
+        if self.begun < index:
+            self.begun = index
+            self.add(index, "step", f"Step {index + 1}: {self.itinerary.legs[index].title}.")
+        self.rows.append(dict.fromkeys(_KEYS) | {"step": index + 1, "event": event, "text": text} | more)
+
+    def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
+        who, rounds = self.itinerary.labels[member], 0
+        for move in moves_of(chain, seed, self.number):
+            rounds += move.rounds
+            amount = move.damage or move.healed or None
+            self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
+
+    def fighting(self, index: int, scenario: Scenario, seed: int, party: Ints) -> None:
+        for row in Narrator(scenario).tell(record(scenario, seed, self.number, party)):
+            self.add(index, **row)
+
+    def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
+        if not taken[0] or parties.endings[0] != FINISHED:
+            return
+        sheets, labels = self.itinerary.legs[index].sheets, self.itinerary.labels
+        for label, sheet, (health, stamina, morale), most in zip(
+            labels, sheets, parties.state[0], parties.most, strict=True
+        ):
+            text = f"{label}, level {sheet.level}: health {health} of {most[0]}, stamina {stamina}, morale {morale}"
+            queued = f"; queued: {', '.join(sheet.learning.queued)}" * bool(sheet.learning.queued)
+            self.add(index, "state", f"{text}{queued}.", fighter=label, amount=int(health))
+        if people := [f"{person}: {parties.known[places[0]].name}" for person, places in parties.standings.items()]:
+            self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
+
+
+def retell(itinerary: Itinerary, agents: Sequence[str], seed: int, number: int) -> list[Row]:
+    teller = _Teller(itinerary, number)
+    parties = Journey(itinerary, agents).play(seed, np.array([number]), teller)
+    ending, last = int(parties.endings[0]), int(parties.last_step[0])
+    text = "The party finishes." if ending == FINISHED else f"It ends at step {last + 1}: {ENDINGS[ending]}."
+    teller.begun = last
+    teller.add(last, "end", text, detail=ENDINGS[ending])
+    keys = dict.fromkeys(key for row in teller.rows for key in row)
+    return [keys | row for row in teller.rows]

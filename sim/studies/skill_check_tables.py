@@ -1,0 +1,66 @@
+"""The tables of the skill checks: one roll's chance, by level and attribute."""
+
+from collections.abc import Sequence
+
+from sim.formulas.tree import Number
+from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
+from sim.game.scenes import SOCIAL, STEALTH
+from sim.result import Row
+from sim.studies.grids import Figure, GridSpec
+from sim.studies.workbench import Workbench, chance
+
+LEVELS = (1, 3, 5, 7, 10)
+_JUMPS = (10, 20, 30)
+_FEET = 30  # to an observer
+
+
+def tasks_of(bench: Workbench, name: str) -> dict[str, dict[str, int]]:
+    """What each is called, and the words that its DC is worked out from."""
+    check = bench.game.data.checks[name]
+    if check.kind == "jump":
+        return {f"{feet} ft across": {"across": feet, "down": 0, "up": 0} for feet in _JUMPS}
+    if check.kind not in STEALTH + SOCIAL:
+        return {key: {"dc": dc} for key, dc in (check.dcs or {f"DC {dc}": dc for dc in _JUMPS}).items()}
+    defenses, place = dict(check.dcs), ("rules", "mental_defense")
+    for level in () if defenses else (1, 5, 10):
+        node = bench.scope(bench.fighter(level=level)).resolve_rule("mental_defense")
+        defenses[f"an ordinary level {level}" + f" at {_FEET} ft" * (check.kind in STEALTH)] = fixed(
+            bench.game, node, place
+        )
+    usual = {"relationship": bench.game.data.relationships.neutral, "feet": _FEET, "nearest": _FEET}
+    return {key: usual | {"mental_defense": defense} for key, defense in defenses.items()}
+
+
+def one_check(bench: Workbench, name: str) -> GridSpec:
+    game, check = bench.game, bench.game.data.checks[name]
+    tasks, rules = tasks_of(bench, name), game.rules
+    stats = bench.axis("stat", range(rules.lowest_stat + 1, rules.highest_starting_stat + 5, 2))
+
+    def dc_of(task: str, **facts: int) -> int:
+        scope = bench.scope(bench.fighter(**facts))
+        words = dict.fromkeys([*IN_EVERY_CHECK, *map(str.casefold, situations_of(game, name))], 0) | tasks[task]
+        scope = scope.knowing(**{word: Number(value) for word, value in words.items()})
+        scope = scope.knowing(**{rule: scope.resolve_rule(rule) for rule in ("stride", "bulk_capacity")})
+        return fixed(game, scope.resolve(check.dc, place := ("checks", name, "dc")), place)
+
+    def figure(row: Row, stat: int) -> Figure:
+        facts = {"level": row["level"], check.attribute: stat}
+        roll = bench.scope(bench.fighter(**facts)).resolve_rule("skill_check", stat=Number(stat))
+        return chance(bench.odds(roll), dc_of(row["against"], **facts))
+
+    rows: list[Row] = [{"against": task, "level": level} for task in tasks for level in bench.axis("level", LEVELS)]
+    title = f"Chance to pass one {name} check, by level and {check.attribute}"
+    return GridSpec(
+        f"checks.{name}",
+        title,
+        "chance",
+        rows,
+        check.attribute,
+        stats,
+        figure,
+        lambda row: {"dc": dc_of(row["against"])},
+    )
+
+
+def skill_checks(bench: Workbench, names: Sequence[str] = ()) -> list[GridSpec]:
+    return [one_check(bench, name) for name in names or bench.game.data.checks]
