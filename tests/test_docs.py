@@ -10,7 +10,7 @@ from helpers import CASES, starter
 import sim
 from sim.cli.arguments import OPTIONS
 from sim.cli.main import main
-from sim.game import schema
+from sim.game import scenes, schema
 
 ROOT = Path(__file__).parent.parent
 
@@ -27,7 +27,7 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/dice.md", "docs/tweaks.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/dice.md", "docs/tweaks.md", "docs/adventures.md"])
 def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():
@@ -80,11 +80,15 @@ def test_the_example_priority_list_plays(tmp_path):
             "Target",
         )
     ]
+    + [
+        (getattr(scenes, model), "adventures")
+        for model in ("Check", "Feat", "Challenge", "Onlooker", "Step", "Adventure")
+    ]
     + [(schema.Rules, "rules"), (schema.Priority, "agents")],
 )
 def test_every_key_is_in_the_manual(model, name):
     keys = {field.alias or key for key, field in model.model_fields.items()} - {"notes"}
-    assert keys - code_words(page(f"docs/{name}.md")) == set()
+    assert keys - code_words(page(f"docs/{name}.md") + page("docs/adventures.md") * (name == "rules")) == set()
 
 
 def test_every_option_is_in_the_manual():
@@ -106,6 +110,9 @@ def test_the_listed_columns_exist():
         "weights": sim.weights(game, "knight", fights=5),
         "compare": sim.compare(duels, set={"constants.keenness": 1}, fights=50),
         "check": sim.check(duels, against=CASES / "baseline-format-1.json", set=even, fights=50),
+        "challenge": sim.challenge(game, "cliff"),
+        "relationship": sim.relationship(game, "help"),
+        "adventure": sim.adventure(game, "long_road", fights=5),
         "show": sim.show(game, "knight"),
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),
@@ -117,6 +124,7 @@ def test_the_listed_columns_exist():
 
 
 def test_the_rules_marked_as_assumptions_are_those_with_reasons():
-    marked = set(re.findall(r"^(\w+) = .*# †", page("data/core/rules.toml"), re.MULTILINE))
+    rules_of_checks = page("data/core/checks.toml").partition("[constants]")[0]
+    marked = set(re.findall(r"^(\w+) = .*# †", page("data/core/rules.toml") + rules_of_checks, re.MULTILINE))
     paths = {entry.path or "" for entry in starter().data.assumptions.values()}
     assert marked == {path.removeprefix("rules.") for path in paths if path.startswith("rules.")}

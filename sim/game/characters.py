@@ -144,6 +144,14 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
     return sheet
 
 
+def shared_sheet(game: Game, name: str, level: int) -> Sheet:
+    """As `sheet_of`, for those who will not change it."""
+    if (name, level) not in game.sheets:
+        game.sheets[name, level] = sheet_of(game, name, level)
+    sheet: Sheet = game.sheets[name, level]
+    return sheet
+
+
 def check_build(game: Game, name: str) -> None:
     """The character as written must be legal, and so must its whole plan of skills."""
     sheet = sheet_of(game, name)

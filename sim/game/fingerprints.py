@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from sim.game.characters import Sheet, sheet_of
+from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
 from sim.game.itineraries import Itinerary
 from sim.game.learning import lineage
@@ -34,9 +35,10 @@ def _text(value: Any) -> str:
     return json.dumps(value, default=str, ensure_ascii=False)
 
 
-def _is_named(name: str, text: str) -> bool:
-    """Anywhere but as a key, so that this errs toward yes."""
-    return text.count(name.casefold()) > text.count(f'{name.casefold()}":')
+@lru_cache(1024)
+def _words(text: str) -> str:
+    """All but the keys. A name is looked for anywhere in these, which errs toward finding it."""
+    return " ".join(set(re.findall(r'\w++(?!":)', text.casefold())))
 
 
 class Fingerprints:
@@ -50,21 +52,21 @@ class Fingerprints:
 
     def of(self, lineup: Lineup) -> str:
         encounter = lineup.encounter
-        text = ""
+        texts = []
         for sheet in lineup.sheets:
             if (key := (sheet.name, sheet.level, bool(encounter.terrain))) not in self._described:
                 self._described[key] = self._describe(sheet, key[2])
-            text += self._described[key]
+            texts.append(self._described[key])
         places = [
             (each.sheet.name, each.sheet.level, each.side, each.x, each.y, each.summoned) for each in lineup.entrants
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
-        text += _text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)])
-        text += _text(self._check("climb")) if encounter.terrain else ""
+        texts.append(_text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)]))
+        texts += [_text(self._check("climb"))] if encounter.terrain else []
         idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
         idle |= set() if encounter.objects else {"object_push_dc"}
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
-        return self._digest(text, idle)
+        return self._digest(texts, idle)
 
     def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
         data, parts, used = self.game.data, list[object](), set(_OF_CHALLENGES)
@@ -77,7 +79,7 @@ class Fingerprints:
                 parts += [data.deeds[leg.step.deed]] if leg.step.deed else []
         for name in dict.fromkeys(leg.step.challenge for each in itineraries for leg in each.legs):
             parts += self._challenge(data.challenges[name]) if name else []
-        return self._digest(_text(parts), self._rules.keys() - used)
+        return self._digest([_text(part) for part in parts], self._rules.keys() - used)
 
     def _check(self, name: str) -> object:
         return self.game.data.checks[name].model_dump(exclude={"notes"}, warnings=False)
@@ -88,7 +90,7 @@ class Fingerprints:
         parts += [self._check("climb")] * (challenge.surface is not None)
         parts += [data.relationships, data.deeds] * (data.checks[challenge.check].kind in SOCIAL)
         others = (each.who for each in [*challenge.observers, challenge.target] if each and each.who)
-        return parts + [self._outside(sheet_of(self.game, *read_member(self.game, who, "")[:2])) for who in others]
+        return parts + [self._outside(shared_sheet(self.game, *read_member(self.game, who, "")[:2])) for who in others]
 
     def _outside(self, sheet: Sheet) -> object:
         """What counts outside a fight."""
@@ -104,15 +106,16 @@ class Fingerprints:
         kept = (feat for feat in feats if check in (None, *feat.checks) or feat.capacity)
         return [feat.model_dump(exclude={"notes", "level", "needs", "requires"}, warnings=False) for feat in kept]
 
-    def _digest(self, text: str, idle: Collection[str]) -> str:
-        text += _text({name: value for name, value in self._rules.items() if name not in idle})
+    def _digest(self, texts: list[str], idle: Collection[str]) -> str:
+        texts.append(_text({name: value for name, value in self._rules.items() if name not in idle}))
         # A formula may name one of the idle rules, or a constant.
         named = {name: self._rules[name] for name in sorted(idle)} | self.game.data.constants
-        latest = text.casefold()
-        while found := {name: value for name, value in named.items() if _is_named(name, latest)}:
-            text += (latest := _text(found).casefold())
+        latest = " ".join(map(_words, texts))
+        while found := {name: value for name, value in named.items() if name.casefold() in latest}:
+            texts.append(_text(found))
+            latest = _words(texts[-1])
             named = {name: value for name, value in named.items() if name not in found}
-        return hashlib.sha256(text.encode()).hexdigest()
+        return hashlib.sha256("".join(texts).encode()).hexdigest()
 
     def _describe(self, sheet: Sheet, terrain: bool) -> str:
         data = self.game.data

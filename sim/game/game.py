@@ -44,6 +44,11 @@ class Game:
         values = self.data.model_dump(exclude_defaults=True, warnings=False)
         return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
+    @cached_property
+    def sheets(self) -> dict[tuple[str, int], Any]:
+        """Those that `shared_sheet` has worked out."""
+        return {}
+
     def error(self, place: Place, problem: str) -> InputError:
         return self.origins.error(place, problem)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sim.errors import InputError, suggest
 from sim.game import limits
-from sim.game.characters import Sheet, sheet_of
+from sim.game.characters import Sheet, shared_sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Lineup, Names, line_up_party, split_names
 from sim.game.members import read_member
@@ -106,7 +106,9 @@ def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: str
     members = [read_member(game, text, where) for text in adventure.party]
     if sum(count for *_, count in members) > limits.PARTY:
         raise InputError(f"{where}: past the limit of {limits.PARTY} in a party. Use fewer.")
-    first = sheets = tuple(sheet for name, level, count in members for sheet in [sheet_of(game, name, level)] * count)
+    first = sheets = tuple(
+        sheet for name, level, count in members for sheet in [shared_sheet(game, name, level)] * count
+    )
     names = [sheet.name for sheet in sheets]
     labels = tuple(
         f"{name} {names[: index + 1].count(name)}" if names.count(name) > 1 else name

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from sim.errors import InputError, suggest
 from sim.game import limits
-from sim.game.characters import Sheet, sheet_of
+from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
 from sim.game.members import read_member
 from sim.game.schema import Encounter, Placement
@@ -108,7 +108,7 @@ def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ..
             members += [(side, name, level, placement, count)] * count
             if len(members) > limits.FIGHTERS:
                 raise InputError(f"{where}: past the limit of {limits.FIGHTERS} fighters in a fight. Use fewer.")
-    sheets = {key: sheet_of(game, *key) for key in dict.fromkeys((name, level) for _, name, level, *_ in members)}
+    sheets = {key: shared_sheet(game, *key) for key in dict.fromkeys((name, level) for _, name, level, *_ in members)}
     in_line = Counter(side for side, _, _, placement, _ in members if placement.at is None)
     seen: Counter[object] = Counter()
     entrants = []

@@ -1,15 +1,18 @@
-"""Runs a notebook in a kernel of this very Python."""
+"""Runs notebooks in kernels of this very Python."""
 
+import asyncio
 import os
 import pickle
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
@@ -27,7 +30,31 @@ class _Client(NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute(file: Path, brief: Brief) -> Any:
+def execute_all(notebooks: Mapping[Path, Path], brief: Brief) -> dict[Path, Any]:
+    """Each page's notebook, run. Two run at once, since loading and packing leave a core idle."""
+
+    async def in_turn(turn: asyncio.Semaphore, page: Path) -> Any:
+        async with turn:
+            print(f"Working out {page}", file=sys.stderr, flush=True)
+            return await _execute(notebooks[page], brief)
+
+    async def together() -> list[Any]:
+        turn = asyncio.Semaphore(min(2, brief.options["workers"]))
+        tasks = [asyncio.ensure_future(in_turn(turn, page)) for page in notebooks]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    try:
+        return dict(zip(notebooks, run_sync(together)(), strict=True))
+    except DeadKernelError:  # nbclient answers Ctrl-C by stopping a kernel
+        raise KeyboardInterrupt from None
+
+
+async def _execute(file: Path, brief: Brief) -> Any:
     notebook = nbformat.read(file, as_version=4)  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -42,10 +69,8 @@ def execute(file: Path, brief: Brief) -> Any:
         variables = {BRIEF_VARIABLE: str(folder / "brief"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
         client = _Client(notebook, manager, timeout=None, shutdown_kernel="immediate", record_timing=False)
         try:
-            return client.execute(cwd=scratch, env=os.environ | variables, cleanup_kc=True)
+            return await client.async_execute(cwd=scratch, env=os.environ | variables, cleanup_kc=True)
         except CellExecutionError as error:
             if error.ename == InputError.__name__:
                 raise InputError(error.evalue) from None
             raise
-        except DeadKernelError:  # nbclient answers Ctrl-C by stopping the kernel
-            raise KeyboardInterrupt from None

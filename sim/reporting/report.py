@@ -1,6 +1,5 @@
 """All of it, as pages to read and share."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +15,10 @@ from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.output.pages import GENERATOR, page
 from sim.output.views import provenance
-from sim.reporting.execution import execute
+from sim.reporting.execution import execute_all
 from sim.reporting.notebook import FINDINGS_TYPE, Brief
 from sim.result import Column, Result, Table
+from sim.runs.engine import engine
 from sim.runs.plan import make_plan
 from sim.studies.matrix import FIGHTS, Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import describe
@@ -59,10 +59,8 @@ def report(
     options = {"fights": plan.fights, "precision": plan.precision, "seed": plan.seed, "workers": plan.workers}
     brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents}, fights is not None)
     brief.untweaked = untweaked if set or patch else None
-    done = {}
-    for notebook, file in zip(notebooks, files, strict=True):
-        print(f"Working out {file}", file=sys.stderr, flush=True)
-        done[file] = execute(notebook, brief)
+    engine()  # compiled here, once for all the notebooks
+    done = execute_all(dict(zip(files, notebooks, strict=True)), brief)
     rows = []
     for file, executed in done.items():
         title = executed.metadata["title"]

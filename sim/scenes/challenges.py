@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.formulas.distribution import Distribution
 from sim.game.attempts import Adventurer, Attempt
-from sim.game.characters import sheet_of
+from sim.game.characters import shared_sheet
 from sim.game.game import Game
 from sim.game.members import read_member
 from sim.game.scenes import SOCIAL, Challenge, Onlooker
@@ -43,7 +43,7 @@ def mental_defense(game: Game, onlooker: Onlooker) -> int:
     if onlooker.who is None:
         return onlooker.mental_defense or 0
     name, level, _ = read_member(game, onlooker.who, str(game.file))
-    return Adventurer(sheet_of(game, name, level)).number("mental_defense")
+    return Adventurer(shared_sheet(game, name, level)).number("mental_defense")
 
 
 def _stealth(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
