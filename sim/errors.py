@@ -12,7 +12,8 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     """The known name that `word` is most likely a slip for."""
     folded = {name.casefold(): name for name in known}
     started = [name for name in folded if len(word) > 2 and name.startswith(word.casefold())]
-    matches = started if len(started) == 1 else get_close_matches(word.casefold(), folded, n=1, cutoff=0.7)
+    near = [] if len(started) == 1 else get_close_matches(word.casefold(), folded, n=1, cutoff=0.7)
+    matches = near or sorted(started, key=len)
     return folded[matches[0]] if matches else None
 
 

@@ -33,7 +33,7 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
         words += ["--fights", "20"] * (
-            words[0] in ("fight", "matrix", "builds", "skills", "weights", "compare", "tune")
+            words[0] in ("fight", "matrix", "builds", "skills", "weights", "compare", "tune", "adventure")
         )
         assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
 

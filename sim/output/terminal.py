@@ -32,6 +32,10 @@ def as_table(result: Result) -> str:
 def _play_by_play(events: list[Row]) -> list[str]:
     lines, current = [], 0
     for event in events:
+        if event["time"] is None:  # in an adventure, outside its fights
+            heading, current = event["event"] in ("step", "end"), 0
+            lines += [""] * (heading and bool(lines)) + [f"{'' if heading else '  '}{event['text']}"]
+            continue
         if event["round"] != current:
             current = event["round"]
             lines += ["", f"Round {current}"]

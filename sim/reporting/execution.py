@@ -74,3 +74,6 @@ async def _execute(file: Path, brief: Brief) -> Any:
             if error.ename == InputError.__name__:
                 raise InputError(error.evalue) from None
             raise
+        finally:
+            if manager.has_kernel:  # it was still starting when another notebook failed
+                await manager.shutdown_kernel(now=True)

@@ -12,7 +12,7 @@ from sim.game.schema import Character
 from sim.studies.repertoire import learnable, obtainable
 
 _CHOSEN = ("level", "growth", "skills", "weapons", "armor")
-_LEFT_BEHIND = ("notes", "priority", "studied_at")
+_LEFT_BEHIND = ("notes", "priority", "studied_at", "feats")
 _ITEMS = ("carries", "bag")
 
 
