@@ -135,6 +135,13 @@ def test_it_saves_stamina_for_a_reaction():
     assert events(replay, "end_turn")[0]["detail"] == "stamina"
 
 
+def test_a_regain_one_point_short_of_a_full_turn_does_not_change_its_plans():
+    """The berserker's full turn costs 20, and it regains 21 or 19. It never runs short in this duel."""
+    games = (starter(**{"characters.berserker.stamina_regain": regain}) for regain in (21, 19))
+    usual, short = (sim.fight(game, "berserker", "warden", fights=300) for game in games)
+    assert figure(short, "berserker.charge.uses") == pytest.approx(figure(usual, "berserker.charge.uses"), abs=0.1)
+
+
 def test_it_walks_over_to_heal_an_ally():
     party = [{"who": "ace", "at": [-12, 0]}, {"who": "hero", "at": [0, 0]}]
     mend = on_foe({"heal": "30"}, target="ally")

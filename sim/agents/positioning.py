@@ -64,7 +64,9 @@ def _worth_of_a_move(book: Book, fight: Fight, mind: Mind, who: int, moves: int,
     worth -= _risk_of_leaving(book, fight, mind, who) / moves
     if not mind.engaged and here == 0:
         # With nothing to do from here it goes on, whatever it might save by waiting.
-        return max(worth, 4 * WORTHWHILE) + style.price * style.move_stamina
+        steps = max(1, min(moves, fight.ticks_left // max(1, style.move_ticks)))
+        spent_savings = style.worth_saving - (fight.fighters[who].stamina - steps * style.move_stamina)
+        return max(worth, 4 * WORTHWHILE) + style.price * max(0, min(spent_savings, style.move_stamina))
     return worth
 
 

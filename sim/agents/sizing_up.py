@@ -36,6 +36,7 @@ from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import copy
 
 _SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
+_DEAREST = 1.5  # times what a point of stamina yields in a full turn
 _TURNS = 2  # a steady turn spreads its starting reserve over about this many
 
 
@@ -151,7 +152,8 @@ def _weigh_fighter(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for place in range(mind.option_count):
         spent += mind.options[place].planned * mind.options[place].stamina
     style.worth_saving = max(0, spent - regain)
-    style.price = _SAVED * max(0.0, full - lean) / max(1, style.worth_saving)
+    # One point short of a strike, that point would seem worth the whole strike, and so would every other.
+    style.price = _SAVED * min(max(0.0, full - lean) / max(1, style.worth_saving), _DEAREST * full / max(1, spent))
     _turn_output(book, fight, mind, who, softest, style.budget)
     _note_main_action(book, mind, who)
 

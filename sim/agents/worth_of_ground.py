@@ -25,7 +25,7 @@ def _stand_off(fight: Fight, mind: Mind, who: int, delay: int, pace: float) -> f
         lost = (
             vigour(fight, mind, who) * lost_share(style, appraisal.gap / pace, delay) * threat_weight(fight, mind, who)
         )
-    if style.worth_saving > 0:
+    if fight.fighters[who].stamina < style.worth_saving:
         lost *= 0.6  # it is short of stamina, and some of the time would have gone unused
     side = fight.fighters[who].side
     if (
