@@ -77,7 +77,7 @@ def test_a_queued_skill_waits_for_a_rest_at_its_school():
     sections |= {"encounters": {"post": {"party": "hero", "foes": "foe", "distance": 5}}, "foe": {"health": 20}}
     result = journey([*steps, {"rest": "short", "at": "academy"}, fight], ["pupil"], **sections)
     assert column(result, "queued") == [["heavy", "swing"], ["heavy", "swing"], [], []]
-    assert (column(result, "max_health"), column(result, "rate", "outcomes")[0]) == ([50] * 4, 1)
+    assert (column(result, "max_health"), column(result, "rate", "outcomes")[0]) == ([30 + 2 * (5 + 6)] * 4, 1)
     assert journey([*steps, fight], ["pupil"], **sections).rows("outcomes")[2]["rate"] == 1
 
 
@@ -108,8 +108,8 @@ def test_the_fallen_rise_if_the_party_wins(rule, health):
 
 
 def test_morale_carries_into_checks_and_fights():
-    lock = {"challenges": {"lock": {"check": "disable", "dc": 17}}}
-    result = journey([{"morale": 2}, {"challenge": "lock", "required": True, "tries": 2}], fights=TRIALS, **lock)
+    wound = {"challenges": {"wound": {"check": "heal", "dc": 17}}}
+    result = journey([{"morale": 2}, {"challenge": "wound", "required": True, "tries": 2}], fights=TRIALS, **wound)
     assert result.rows("outcomes")[0]["rate"] == pytest.approx(1 - 0.4**2, abs=0.01)
     sections = SPARRING | {"weapons": {"club": {"damage": "10 - 10 * (morale == 1)"}}}
     assert journey([{"morale": 1}, {"fight": "bout"}], **sections).rows("outcomes")[2]["rate"] == 1
@@ -223,9 +223,53 @@ def test_sweep_tune_and_targets_take_a_challenge(tmp_path):
         ({"morale": 1, "if": "success"}, "there has been none"),
         ({"challenge": "wall", "who": "her"}, "'hero'"),
         ({"deed": "help"}, "toward"),
+        ({"challenge": "lock", "tries": 2}, "jams the lock"),
         ({"morale": 1, "tries": 2}, "this is for challenge"),
     ],
 )
 def test_bad_steps(step, message):
     with pytest.raises(sim.InputError, match=message):
         journey([step], **WALL)
+
+
+def test_a_misspelt_person_is_caught():
+    talk = {"challenges": {"talk": {"check": "lie", "target": {"name": "reeve", "mental_defense": 15}}}}
+    with pytest.raises(sim.InputError, match=r"relationships\.reve: .*'reeve'"):
+        journey([{"challenge": "talk"}], adventure={"relationships": {"reve": "cold"}}, **talk)
+    result = journey([{"deed": "help", "toward": "Reeve"}, {"challenge": "talk"}], **talk)
+    assert any("different people" in note for note in result.meta["notes"])
+
+
+def test_nobody_stays_hidden_for_days():
+    eyes = {"observers": [{"mental_defense": 20, "distance": 30}]}
+    creep = {"check": "sneak", "situation": "concealed", "observers": [{"mental_defense": 1, "distance": 30}]}
+    challenges = {"creep": creep, "take": {"check": "swipe"} | eyes}
+    for between, expected in (([], 0.75), ([{"days": 1}], 0.5)):
+        steps = [{"challenge": "creep"}, *between, {"challenge": "take"}]
+        result = journey(steps, fights=TRIALS, challenges=challenges)
+        assert column(result, "success", "steps")[-1] == pytest.approx(expected, abs=0.012)
+
+
+def test_a_failure_that_ends_nothing_is_pointed_out():
+    steps = [{"challenge": "wall"}, {"challenge": "lock"}, {"morale": 1, "if": "success"}]
+    assert "after failing wall at step 1." in journey(steps, **WALL).meta["findings"][1]
+
+
+def test_a_replay_tells_how_a_challenge_went_and_what_it_skips():
+    steps = [{"challenge": "vault"}, {"morale": 1, "if": "success"}]
+    trip, vault = {"party": "hero", "steps": steps}, {"check": "disable", "dc": 99}
+    told = sim.replay(case_game(adventures={"trip": trip}, challenges={"vault": vault}), "trip").rows("events")
+    assert {"The challenge is a failure.", "It is skipped."} <= {row["text"] for row in told}
+
+
+@pytest.mark.parametrize(
+    ("command", "words", "message"),
+    [
+        (sim.adventure, ["cliff"], "sim challenge cliff"),
+        (sim.challenge, ["border"], "sim adventure border"),
+        (sim.challenge, ["cliff", "knight:3"], "write knight@3"),
+    ],
+)
+def test_slips_in_a_command(command, words, message):
+    with pytest.raises(sim.InputError, match=message):
+        command(starter(), *words)

@@ -1,7 +1,6 @@
 """Each skill check, against a closed form or an enumeration of the dice."""
 
-from fractions import Fraction
-from functools import cache
+from collections import Counter
 from itertools import product
 
 import pytest
@@ -90,22 +89,20 @@ def test_a_climb_gains_five_feet_at_least_and_needs_hands():
 
 
 def swum(p, pace, feet, diving=False, returns=True):
-    """The chance of arriving, and the mean breath left at the lowest, by recursion in fractions."""
-    p = Fraction(p).limit_denominator(8000)
-
-    @cache
-    def ahead(left, depth, breath, lowest):
-        if breath < 0:
-            return 0, 0
-        if left <= 0:
-            return 1, lowest
-        rise = min(depth, pace)
-        after = breath - 1 if depth > rise or diving else 5 if returns else breath
-        good = ahead(left - pace + rise, depth - rise, after, min(lowest, after))
-        bad = ahead(left, depth + 10, breath - 1, min(lowest, breath - 1))
-        return tuple(p * one + (1 - p) * other for one, other in zip(good, bad, strict=True))
-
-    return tuple(map(float, ahead(feet, 0, 5, 5)))
+    """The chance of arriving, and the mean breath left at the lowest, round by round: a swim can go in circles."""
+    swimming, arrives, breath_left = {(feet, 0, 5, 5): 1.0}, 0, 0
+    while sum(swimming.values()) > 1e-15:
+        before, swimming = swimming, Counter()
+        for (left, depth, breath, lowest), share in before.items():
+            rise = min(depth, pace)
+            after = breath - 1 if depth > rise or diving else 5 if returns else breath
+            if after >= 0 and left <= pace - rise:
+                arrives, breath_left = arrives + share * p, breath_left + share * p * min(lowest, after)
+            elif after >= 0:
+                swimming[left - pace + rise, depth - rise, after, min(lowest, after)] += share * p
+            if breath:
+                swimming[left, depth + 10, breath - 1, min(lowest, breath - 1)] += share * (1 - p)
+    return arrives, breath_left
 
 
 @pytest.mark.parametrize(
@@ -303,6 +300,8 @@ def test_a_feat_counts_for_a_grab_in_a_fight():
     sure = {"feats": {"grip": {"checks": ["climb"], "bonus": 2, "advantage": 1}}, "foe": {"feats": ["grip"]}}
     assert fell() == pytest.approx(1 - chance(20), abs=0.035)
     assert fell(**sure) == pytest.approx(1 - chance(18, 1), abs=0.035)
+    sure["feats"]["grip"]["bonus"] = "1d2"
+    assert fell(**sure) == pytest.approx(1 - (chance(19, 1) + chance(18, 1)) / 2, abs=0.035)
 
 
 def test_the_table_of_a_check():
@@ -324,7 +323,7 @@ def test_rolled_trials_agree_with_the_exact_figures(name):
     ("keys", "message"),
     [
         ({"check": "clim", "dc": 5}, "challenges.it.check: .*'climb'"),
-        ({"check": "climb"}, "no dc.*rough_stone"),
+        ({"check": "climb", "feet": 5}, "no dc.*rough_stone"),
         ({"check": "climb", "dc": "rough stone"}, "challenges.it.dc: .*'rough_stone'"),
         ({"check": "climb", "dc": 5, "situation": "gears"}, "'gear'"),
         ({"check": "climb", "dc": 5, "trap": "1d6"}, "this is for disable"),
@@ -338,3 +337,49 @@ def test_rolled_trials_agree_with_the_exact_figures(name):
 def test_bad_challenges(keys, message):
     with pytest.raises(sim.InputError, match=message):
         case_game(challenges={"it": keys})
+
+
+LUCKY = {"feats": {"lucky": {"checks": ["sneak", "heal"], "bonus": "1d4"}}, "hero": {"feats": ["lucky"]}}
+
+
+def test_a_feats_dice_take_no_advantage_and_spoil_no_critical():
+    found = play("heal", LUCKY, dc=20, advantage=1)
+    assert found["success"] == near(sum(chance(20 - extra, 1) for extra in range(1, 5)) / 4)
+    assert found["critical"] == near(1 - 0.95**2)
+    observers = [{"mental_defense": 21, "distance": 30}, {"mental_defense": 15, "distance": 10}]
+    rolls = list(product(D20, D20, range(1, 5)))
+    unseen = sum(one + extra + PLUS >= 18 and min(one, two) + extra + PLUS >= 14 for one, two, extra in rolls)
+    assert play("sneak", LUCKY, observers=observers)["success"] == near(unseen / len(rolls))
+
+
+@pytest.mark.parametrize(("feet", "dc", "advantage"), [(19.5, 15, 0), (10.5, 15, 0), (9.5, 16, -1), (59.5, 11, 0)])
+def test_part_of_a_foot(feet, dc, advantage):
+    assert play("sneak", observers=[{"mental_defense": 16, "distance": feet}])["success"] == near(chance(dc, advantage))
+
+
+def test_a_later_talk_may_state_the_relationship_and_the_level():
+    lie = {"check": "lie", "target": {"name": "reeve", "mental_defense": 20}}
+    game = case_game(challenges={"one": lie, "two": lie | {"relationship": "friendly", "level": 3}})
+    result = sim.challenge(game, "one,two", "hero")
+    assert result.rows("characters")[0]["success"] == near(chance(16))
+    assert "write hero@3" in result.meta["notes"][-1]
+
+
+def test_a_usual_challenge_follows_the_rule_for_mental_defense():
+    feats = {"glib": {"checks": ["lie"], "bonus": 2}}
+    case = sim.skills(case_game(feats=feats, rules={"mental_defense": "22"}), "glib").rows("feat_cases")[0]
+    assert (case["before"], case["after"]) == near((chance(22), chance(20)))
+
+
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"challenges": {"it": {"check": "climb", "dc": "20"}}}, "Write dc = 20"),
+        ({"challenges": {"it": {"check": "lie", "target": {"who": "foe", "distance": 5}}}}, "does not count"),
+        ({"feats": {"a": {"checks": "jump", "situation": "prepard"}}}, "Did you mean 'prepared'"),
+        ({"feats": {"a": {"requires": "b"}, "b": {"requires": "a"}}}, "in a circle"),
+    ],
+)
+def test_slips_that_would_do_nothing(sections, message):
+    with pytest.raises(sim.InputError, match=message):
+        case_game(**sections)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sim.formulas import limits
 from sim.formulas.folding import combine
-from sim.formulas.tree import Node, Number
+from sim.formulas.tree import Binary, Node, Number, has_dice
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.names import Scope, Subject
@@ -114,12 +114,14 @@ class Attempt:
         total: Node = Number(0)
         for name, feat in self.feats.items():
             total = combine("+", total, self.scope.resolve(feat.bonus, ("feats", name, "bonus")))
-        return total
+        # Times 1, its dice are closed to advantage, which would else be spent on a d4 in place of the d20.
+        return Binary("*", total, Number(1)) if has_dice(total) else total
 
     @property
     def roll(self) -> Node:
+        """Without its feats' bonus."""
         stat = self._fixed(self.attribute(self.check.attribute), "checks", self.name, "attribute")
-        own = combine("+", self.who.roll("skill_check", stat=stat), self.feat_bonus)
+        own = self.who.roll("skill_check", stat=stat)
         return combine("+", own, Number(self.who.sheet.standing("check", general=True)))
 
     def own_advantage(self, **words: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sim.errors import InputError, suggest
+from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet, sheet_of
 from sim.game.game import Game
@@ -39,8 +39,10 @@ class Leg:
             text = f"{step.rest} rest" + f" at {step.at}" * bool(step.at) + ", level up" * step.level_up
         elif self.kind == "morale":
             text = f"morale {step.morale:+}"
+        elif self.kind == "days":
+            text = "1 day passes" if step.days == 1 else f"{step.days} days pass"
         else:
-            text = f"{step.days} days pass" if self.kind == "days" else f"{self.kind} {getattr(step, self.kind)}"
+            text = f"{self.kind} {getattr(step, self.kind)}"
         return text + f", on {step.when}" * bool(step.when)
 
 
@@ -62,7 +64,9 @@ def target_of(name: str, challenge: Challenge) -> str:
 
 def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary:
     if name not in game.data.adventures:
-        raise InputError(f"{game.file}: there is no adventure '{name}'. {suggest(name, game.data.adventures)}")
+        fix = suggest(name, game.data.adventures)
+        fix = f"It is a challenge: sim challenge {name}" if name in game.data.challenges else fix
+        raise InputError(f"{game.file}: there is no adventure '{name}'. {fix}")
     adventure, place = game.data.adventures[name], ("adventures", name)
     if party is None:
         return _plan(game, name, adventure, place, game.origins.locate((*place, "party")))
@@ -140,6 +144,10 @@ def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[Leg]) -> st
         raise game.error(place, "every party must learn alike, so a rest with level_up or at takes no 'if'. Remove it.")
     if step.when and not any(leg.kind == "challenge" for leg in earlier):
         raise game.error(place, "'if' is about the latest challenge, and there has been none. Remove it.")
+    if step.tries > 1 and (challenge := data.challenges[str(step.challenge)]).trap is None:
+        spoilt = {"investigate": "closes the evidence", "disable": "jams the lock"}
+        if why := spoilt.get(data.checks[challenge.check].kind):
+            raise game.error((*place, "tries"), f"a failure {why}, so there is no second try. Remove it.")
     if kind == "deed" and not (step.toward or step.allies):
         raise game.error(place, 'say whom it is done to, as in toward = "captain".')
     return kind
@@ -166,15 +174,20 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
     return rested
 
 
+def spoken_to(itinerary: Itinerary) -> list[str]:
+    """The targets of its social challenges."""
+    data, names = itinerary.game.data, filter(None, (leg.step.challenge for leg in itinerary.legs))
+    challenges = ((name, data.challenges[name]) for name in names)
+    return [target_of(name, each) for name, each in challenges if data.checks[each.check].kind in SOCIAL]
+
+
+def _dealt_with(itinerary: Itinerary) -> list[str]:
+    return spoken_to(itinerary) + [person for leg in itinerary.legs for person in leg.step.toward + leg.step.allies]
+
+
 def people_of(itinerary: Itinerary) -> list[str]:
-    """All whom the party has dealings with."""
-    data, found = itinerary.game.data, list(itinerary.adventure.relationships)
-    for step in (leg.step for leg in itinerary.legs):
-        challenge = data.challenges.get(step.challenge or "")
-        if challenge and data.checks[challenge.check].kind in SOCIAL:
-            found.append(target_of(str(step.challenge), challenge))
-        found += step.toward + step.allies
-    return list(dict.fromkeys(found))
+    """All whom the party has a relationship with."""
+    return list(dict.fromkeys([*itinerary.adventure.relationships, *_dealt_with(itinerary)]))
 
 
 def check_adventures(game: Game) -> None:
@@ -184,7 +197,12 @@ def check_adventures(game: Game) -> None:
             if name in getattr(data, other):
                 raise game.error((section, name), f"one of the {other} has this id too. Rename one of the two.")
     for name, adventure in data.adventures.items():
-        people = people_of(itinerary_of(game, name))
+        itinerary = itinerary_of(game, name)
+        people, met = people_of(itinerary), _dealt_with(itinerary)
+        for person in adventure.relationships:
+            if person not in met and (near := closest(person, {*met} - {*adventure.relationships})):
+                problem = f"no step deals with '{person}'. Did you mean '{near}'?"
+                raise game.error(("adventures", name, "relationships", person), problem)
         for person in adventure.permanent:
             game.expect(person, people, "one in this adventure called", ("adventures", name, "permanent"))
     for name, target in data.targets.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from sim.errors import closest
 from sim.formulas.tree import Live, Node, has_dice
 from sim.game.attempts import IN_EVERY_CHECK, situations_of
 from sim.game.game import Game
@@ -64,12 +65,33 @@ def _feat(game: Game, feat: Feat, place: Place) -> None:
             raise game.error((*place, "feet"), f"{name} covers no distance. Remove the one or the other.")
     for name in feat.requires:
         game.expect(name, game.data.feats, "feat", (*place, "requires"))
+    if feat.requires and not _can_be_had(game, str(place[1])):
+        raise game.error((*place, "requires"), "these lead round in a circle, so nobody can take it. Remove one.")
+    _feat_situation(game, feat, (*place, "situation"))
     for key, names in (("needs", feat.needs), ("attribute", filter(None, [feat.attribute]))):
         for name in names:
             game.expect(name, game.rules.attributes, "attribute", (*place, key))
     if not feat.checks and feat.model_fields_set & {"situation", "bonus", "advantage", "attribute", "feet"}:
         raise game.error(place, 'it names no check to help with. Add one, as in checks = ["climb"].')
     _formula(game, feat.bonus, (*place, "bonus"), IN_EVERY_CHECK, may_roll=True)
+
+
+def _can_be_had(game: Game, name: str) -> bool:
+    feats, found = game.data.feats, [name]
+    for each in found:
+        if each not in feats or not feats[each].requires:  # an unknown one has an error of its own
+            return True
+        found += [other for other in feats[each].requires if other not in found]
+    return False
+
+
+def _feat_situation(game: Game, feat: Feat, place: Place) -> None:
+    """A new word is allowed, unless no challenge lists it and it looks like a slip for one of the check's own."""
+    own = [name for check in feat.checks for name in game.data.checks[check].situations]
+    used = {*own, *(name for challenge in game.data.challenges.values() for name in challenge.situation)}
+    if feat.situation and feat.situation not in used and (near := closest(feat.situation, own)):
+        problem = f"nothing has the situation '{feat.situation}'. Did you mean '{near}'?"
+        raise game.error(place, f"{problem} If it is a new one, list it in a challenge.")
 
 
 def _check(game: Game, check: Check, place: Place) -> None:
@@ -102,6 +124,8 @@ def _challenge(game: Game, challenge: Challenge, place: Place) -> None:
         game.expect(name, known, f"situation of {challenge.check} called", (*place, "situation"))
     for key, dcs in (("dc", check.dcs), ("surface", data.checks["climb"].dcs)):
         if isinstance(name := getattr(challenge, key), str):
+            if name not in dcs and name.strip().isdecimal():
+                raise game.error((*place, key), f"a number takes no quotes. Write {key} = {name.strip()}.")
             game.expect(name, dcs, "named DC", (*place, key))
     if challenge.on_success:
         game.expect(challenge.on_success, data.deeds, "deed", (*place, "on_success"))
@@ -115,6 +139,8 @@ def _challenge(game: Game, challenge: Challenge, place: Place) -> None:
             raise game.error((*place, "observers", index), 'give its distance, as in { who = "guard", distance = 30 }.')
     if challenge.target:
         _onlooker(game, challenge.target, (*place, "target"))
+        if challenge.target.distance is not None:
+            raise game.error((*place, "target", "distance"), "distance does not count in a social check. Remove it.")
 
 
 def _fault_of(challenge: Challenge, check: Check) -> str | None:

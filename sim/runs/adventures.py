@@ -199,13 +199,13 @@ class _Step:
         health = self.parties.state[:, :, HEALTH]
         health[rows, members] = np.minimum(health[rows, members] + amounts, self.parties.most[members, HEALTH])
 
-    def _recover(self, rule: str, member: int, rows: Ints, least: int = 0) -> None:
+    def _recover(self, rule: str, member: int, rows: Ints) -> None:
         for group, _, walked in self._walk(rule, member, rows, partial(recovery, rule=rule), rule):
-            self._heal(group, member, np.maximum(least, walked.measures[HEALED]))
+            self._heal(group, member, walked.measures[HEALED])
 
     def rise(self, down: Flags) -> None:
         for member in np.flatnonzero(down.any(axis=0)):
-            self._recover("rising_health", int(member), np.flatnonzero(down[:, member]), least=1)
+            self._recover("rising_health", int(member), np.flatnonzero(down[:, member]))
 
     def challenge(self, rows: Ints) -> None:
         parties, step = self.parties, self.leg.step
@@ -278,7 +278,7 @@ class _Step:
     def rest(self, rows: Ints) -> None:
         parties, step = self.parties, self.leg.step
         parties.most = self.journey.most[self.index]
-        parties.state[rows, :, STAMINA], parties.hidden[rows] = parties.most[:, STAMINA], False
+        parties.state[rows, :, STAMINA] = parties.most[:, STAMINA]
         if step.rest == "short":
             for member in range(len(self.leg.sheets)):
                 self._recover("short_rest_heal", member, rows)
@@ -290,6 +290,7 @@ class _Step:
     def days(self, rows: Ints) -> None:
         step, game = self.leg.step, self.journey.game
         days = game.rules.long_rest_days * (step.rest == "long") if step.days is None else step.days
+        self.parties.hidden[rows] = False
         for person in self.parties.standings:
             self.parties.change(person, rows, lambda standing: standing.later(game, days))
 

@@ -17,7 +17,7 @@ from sim.scenes import athletics
 from sim.scenes.athletics import KNOCKED_OUT, chances, given_dc, hurt
 from sim.scenes.chains import Chain, End, Move
 from sim.scenes.relationships import Standing, steps_of
-from sim.scenes.rolls import amounts, least_critical, noticing, odds_of, totals_of
+from sim.scenes.rolls import amounts, noticing, odds_of, successes
 
 HIDDEN, NOTICED = "hidden", "noticed by "
 OFFER_LOST, WORSE, BETTER = "offer lost", "relationship worse", "relationship better"
@@ -52,11 +52,13 @@ def _stealth(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
         f"{name} {names[: index + 1].count(name)}" if names.count(name) > 1 else name
         for index, name in enumerate(names)
     ]
-    feet = [math.ceil(each.distance or 0) for each in challenge.observers]
+    # Formulas take whole feet. Rounded so, 19.5 ft is not yet 20 for a DC, and 10.5 ft is no longer close.
+    feet = [each.distance or 0 for each in challenge.observers]
+    nearest = int(min(feet))
     observers = [
         (
-            attempt.number("dc", mental_defense=mental_defense(attempt.game, each), feet=far, nearest=min(feet)),
-            attempt.advantage(feet=far, nearest=min(feet)),
+            attempt.number("dc", mental_defense=mental_defense(attempt.game, each), feet=int(far), nearest=nearest),
+            attempt.advantage(feet=math.ceil(far), nearest=nearest),
         )
         for each, far in zip(challenge.observers, feet, strict=True)
     ]
@@ -142,7 +144,7 @@ def _disable(attempt: Attempt, challenge: Challenge, place: Place) -> Chain:
 def _heal(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
     dc = given_dc(attempt, challenge.dc)
     passes, fails = chances(attempt, dc)
-    totals, critical = totals_of(attempt, attempt.advantage()), least_critical(attempt, dc)
+    critical, plain = successes(attempt, dc)
 
     def moves(state: Hashable) -> Iterator[Move]:
         if isinstance(state, str):
@@ -151,8 +153,7 @@ def _heal(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
             yield from amounts(healing, end, "heals {}", "healed")
             return
         if passes:
-            yield Move(totals.chance_where(totals.values >= critical), "critical_healing", "has a critical success", 1)
-            plain = totals.chance_where((totals.values >= dc) & (totals.values < critical))
+            yield Move(critical, "critical_healing", "has a critical success", 1)
             yield Move(plain, "healing", f"passes DC {dc}", 1)
         yield Move(fails, End(False), f"fails DC {dc}", 1)
 
@@ -162,7 +163,10 @@ def _heal(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
 def recovery(who: Adventurer, rule: str) -> Chain:
     """The health that a rule gives back, which may be rolled."""
     healing = odds_of(who.sheet.game, who.roll(rule), who.sheet.rule_place(rule))
-    return Chain(0, lambda _: amounts(healing, End(True), "recovers {}", "healed"))
+    text = "rests, which heals up to {}"
+    if rule == "rising_health":
+        healing, text = Distribution(np.maximum(1, healing.values), healing.chances), "rises with {} health"
+    return Chain(0, lambda _: amounts(healing, End(True), text, "healed"))
 
 
 _CHAINS = {"jump": athletics.jump, "climb": athletics.climb, "swim": athletics.swim}

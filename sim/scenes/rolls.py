@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.formulas.distribution import Distribution, OutOfReach
 from sim.formulas.exact import exact
-from sim.formulas.folding import fold, takes_advantage
+from sim.formulas.folding import combine, fold, takes_advantage
 from sim.formulas.tree import Advantage, Binary, Dice, FormulaError, Keep, Node, Number, walk
 from sim.game.attempts import Attempt
 from sim.game.game import Game
@@ -32,11 +32,21 @@ def odds_of(game: Game, node: Node, place: Place) -> Distribution:
         raise game.error(place, str(error)) from None
 
 
-def totals_of(attempt: Attempt, advantage: int) -> Distribution:
+def _roll(attempt: Attempt, advantage: int) -> Node:
     roll = attempt.roll
-    if advantage and takes_advantage(roll):
-        roll = fold(Advantage(roll, Number(advantage)), lambda name: name)
-    return odds_of(attempt.game, roll, _ROLL)
+    return fold(Advantage(roll, Number(advantage)), lambda name: name) if advantage and takes_advantage(roll) else roll
+
+
+def totals_of(attempt: Attempt, advantage: int) -> Distribution:
+    return odds_of(attempt.game, combine("+", _roll(attempt, advantage), attempt.feat_bonus), _ROLL)
+
+
+def _before_feats(attempt: Attempt, advantage: int) -> Distribution:
+    return odds_of(attempt.game, _roll(attempt, advantage), _ROLL)
+
+
+def _bonuses(attempt: Attempt) -> list[tuple[int, float]]:
+    return list(odds_of(attempt.game, attempt.feat_bonus, _ROLL).items())
 
 
 def chances_at(totals: Distribution, dc: int) -> tuple[float, float]:
@@ -57,11 +67,17 @@ def _unexploded(node: Node) -> Node:
     return node
 
 
-def least_critical(attempt: Attempt, dc: int) -> int:
-    rules = attempt.game.rules
-    if rules.critical == "margin":
-        return dc + rules.critical_margin
-    return max(dc, odds_of(attempt.game, _unexploded(attempt.roll), _ROLL).high)
+def successes(attempt: Attempt, dc: int) -> tuple[float, float]:
+    """The chances of a critical success and of a plain one. A feat's dice have no part in a natural critical."""
+    rules, totals = attempt.game.rules, _before_feats(attempt, attempt.advantage())
+    highest = odds_of(attempt.game, _unexploded(attempt.roll), _ROLL).high
+    critical = plain = 0.0
+    for bonus, chance in _bonuses(attempt):
+        passes = totals.values >= dc - bonus
+        great = totals.values >= (dc - bonus + rules.critical_margin if rules.critical == "margin" else highest)
+        critical += chance * totals.chance_where(passes & great)
+        plain += chance * totals.chance_where(passes & ~great)
+    return critical, plain
 
 
 def amounts(totals: Distribution, to: Hashable, text: str, measure: str) -> Iterator[Move]:
@@ -72,13 +88,21 @@ def amounts(totals: Distribution, to: Hashable, text: str, measure: str) -> Iter
 
 def noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
     """The chance of each set of observers that one roll fails against. Each is a DC and an advantage."""
+    found: dict[tuple[bool, ...], float] = defaultdict(float)
+    for bonus, chance in _bonuses(attempt):
+        for noticed, odds in _noticing(attempt, [(dc - bonus, advantage) for dc, advantage in observers]).items():
+            found[noticed] += chance * odds
+    return found
+
+
+def _noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
     dice = [part for part in walk(attempt.roll) if isinstance(part, Dice)]
     one_die = len(dice) == 1 and dice[0].count == Number(1) and takes_advantage(attempt.roll)
     rising = not any(isinstance(part, Advantage) for part in walk(attempt.roll))
     if one_die and rising and len({advantage for _, advantage in observers}) > 1:
-        return _sharing_a_run(totals_of(attempt, 0), observers)
+        return _sharing_a_run(_before_feats(attempt, 0), observers)
     # With one advantage for all this is one total. Failing that, the totals are matched by rank.
-    fails = [chances_at(totals_of(attempt, advantage), dc)[1] for dc, advantage in observers]
+    fails = [chances_at(_before_feats(attempt, advantage), dc)[1] for dc, advantage in observers]
     edges = sorted({0.0, 1.0, *fails})
     return {tuple(fail >= high for fail in fails): high - low for low, high in pairwise(edges)}
 

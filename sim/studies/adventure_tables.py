@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from sim.errors import closest
-from sim.game.itineraries import Itinerary
+from sim.game.itineraries import Itinerary, people_of, spoken_to
 from sim.result import Column, Row, Table
 from sim.runs.adventures import ENDINGS, FINISHED, HEALTH, MORALE, STAMINA, STATE, Flags, Journey, Parties, Witness
 from sim.runs.intervals import mean_interval, wilson
@@ -143,6 +143,18 @@ def tables_of(census: Census, replay: Callable[[int], str]) -> dict[str, Table]:
     }
 
 
+def _failures_passed_by(itinerary: Itinerary, steps: list[Row]) -> list[str]:
+    """The challenges that were failed, with no step to turn on it: those parties still count as finishing."""
+    found, branches = [], False
+    for leg, row in reversed(list(zip(itinerary.legs, steps, strict=True))):
+        if leg.kind == "challenge":
+            if not (leg.step.required or branches) and row["success"] is not None and row["success"] < 1:
+                found.append(f"{leg.step.challenge} at step {row['step']}")
+            branches = False
+        branches |= leg.step.when is not None
+    return found[::-1]
+
+
 def findings(census: Census, tables: Mapping[str, Table]) -> list[str]:
     finished, steps, itinerary = tables["outcomes"].rows[0], tables["steps"].rows, census.journey.itinerary
     rate = rate_with_bounds(finished["rate"], finished["low"], finished["high"])
@@ -153,6 +165,8 @@ def findings(census: Census, tables: Mapping[str, Table]) -> list[str]:
         before = steps[worst["step"] - 2]["health"] if worst["step"] > 1 else 1.0
         arrival = f" Parties come to it with {rough_percent(before)} of their health." if before < 0.995 else ""
         found.append(f"Step {worst['step']}, {worst['what']}, ends the most: {ends} of all trials.{arrival}")
+    if passed_by := _failures_passed_by(itinerary, steps):
+        found.append(f"Parties go on after failing {some_of(passed_by, 4)}. To end it there, add required = true.")
     waiting = {
         f"{label}'s {skill}": None
         for leg in itinerary.legs
@@ -176,6 +190,12 @@ def notes(itinerary: Itinerary) -> list[str]:
         f"No curriculum is taught at {place}."
         + (f" Did you mean '{near}'?" if (near := closest(place, schools)) else "")
         for place in places
+    ]
+    targets = spoken_to(itinerary)
+    found += [
+        f"'{person}' and '{near}' count as different people, so only the second matters to a social check."
+        for person in people_of(itinerary)
+        if person not in targets and (near := closest(person, targets))
     ]
     last = dict(zip(itinerary.labels, itinerary.legs[-1].sheets, strict=True))
     points = itinerary.game.rules.skill_points

@@ -27,7 +27,7 @@ from sim.scenes.relationships import STEPS, Standing
 from sim.scenes.walking import walk, walker
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.meta import describe
-from sim.wording import listed, number, percent, plural, rate_with_bounds
+from sim.wording import listed, number, percent, plural, rate_with_bounds, some_of
 
 _BLOCK = 1 << 15
 _ROUND = 64  # blocks handed out at once
@@ -57,7 +57,7 @@ def challenge(
     everyone = split_names(character or ()) or challengers(game, names[-1])
     if not everyone:
         raise InputError(f"{game.file}: every character is an npc. Name one: sim challenge {names[-1]} CHARACTER")
-    sheets = {who: sheet_of(game, *read_member(game, who, str(game.file))[:2]) for who in everyone}
+    sheets = {who: _sheet(game, who) for who in everyone}
     plan = make_plan(1, fights, precision, seed, workers, None)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
     if fights is not None:
@@ -79,7 +79,20 @@ def challenge(
     meta["notes"] += [
         f"{who}: {remark.text}." for who, sheet in sheets.items() for remark in sheet.remarks if remark.key == "feats"
     ]
+    meant = game.data.challenges[names[-1]].level
+    meta["notes"] += [
+        f"{who} is at level {sheet.level}, and {names[-1]} is meant for level {meant}. For that, write {who}@{meant}."
+        for who, sheet in sheets.items()
+        if meant and "@" not in who and sheet.level != meant
+    ]
     return Result(meta, _tables(outcomes, figures, len(everyone) > 1)).save(out)
+
+
+def _sheet(game: Game, who: str) -> Sheet:
+    name, level, count = read_member(game, who, str(game.file))
+    if count > 1:
+        raise InputError(f"challenge: '{who}' gives a count, but each tries alone. For a level, write {name}@{count}.")
+    return sheet_of(game, name, level)
 
 
 def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -> Standing | None:
@@ -88,6 +101,7 @@ def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -
     for name in names or [""]:
         if name not in known:
             fix = "It is a check: name it in a [challenges.NAME]." if name in game.data.checks else suggest(name, known)
+            fix = f"It is an adventure: sim adventure {name}" if name in game.data.adventures else fix
             raise InputError(f"{game.file}: there is no challenge '{name}'. {fix}")
     social = all(game.data.checks[known[name].check].kind in SOCIAL for name in names)
     if len(names) > 1 and not (social and len({target_of(name, known[name]) for name in names}) == 1):
@@ -96,7 +110,8 @@ def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -
         raise InputError(f"--relationship: {names[0]} is no social check. Leave it out.")
     if relationship not in (None, *STEPS):
         raise InputError(f"--relationship {relationship}: {suggest(str(relationship), STEPS)}")
-    return Standing.called(relationship or known[names[0]].relationship) if social else None
+    stated = (known[name].relationship for name in names if "relationship" in known[name].model_fields_set)
+    return Standing.called(relationship or next(stated, "neutral")) if social else None
 
 
 def _chain(sheet: Sheet, names: Sequence[str], standing: Standing | None) -> Chain:
@@ -172,7 +187,7 @@ def _findings(outcomes: list[Row], figures: list[Row], names: Sequence[str]) -> 
         return [f"Among {plural(len(wins), 'character')}, the chance of success {what}runs from {worst} to {best}."]
     found = [f"{wins[0]['character']} succeeds {what}in {_rate(wins[0])} of attempts."]
     if others := [f"{row['outcome']} in {_rate(row)}" for row in outcomes[2:] if row["rate"]]:
-        found.append(f"Of all attempts: {listed(others)}.")
+        found.append(f"Of all attempts: {some_of(others, 8)}.")
     if means := [f"{number(row['mean'])} {row['figure'].replace('_', ' ')}" for row in figures]:
         found.append(f"On average: {listed(means)}.")
     return found

@@ -9,7 +9,10 @@ from sim.game.characters import Sheet, feat_lacks, sheet_of
 from sim.game.game import Game
 from sim.game.scenes import SOCIAL, STEALTH, Challenge
 from sim.result import Column, Row, Table
+from sim.runs.rolling import Roller
 from sim.scenes.challenges import chain_of
+from sim.studies.skill_check_tables import ordinary_defense
+from sim.studies.workbench import Workbench
 from sim.wording import some_of
 
 _MOST_TAKERS = 3
@@ -31,7 +34,8 @@ def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sh
 def _usual(game: Game, name: str, check: str) -> tuple[str, Challenge]:
     """For a feat that none of the game's challenges calls for: the middle DC, or an ordinary foe of its level."""
     feat, entry = game.data.feats[name], game.data.checks[check]
-    defense = game.data.constants["mental_defense_base"] + game.rules.ordinary_stat + feat.level
+    bench = Workbench(game, Roller(game.rules.advantage == "pooled", 1, 1), {})
+    defense = ordinary_defense(bench, feat.level)
     keys: dict[str, object] = {"check": check, "situation": [feat.situation] if feat.situation else []}
     if entry.kind in STEALTH:
         keys["observers"] = [{"mental_defense": defense, "distance": _USUAL_FEET}]

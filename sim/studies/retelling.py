@@ -41,6 +41,10 @@ class _Teller(Witness):
             self.add(index, **row)
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
+        if reached[0] and not taken[0]:
+            self.add(index, "skipped", "It is skipped.")
+        if taken[0] and self.itinerary.legs[index].kind == "challenge":
+            self.add(index, "result", f"The challenge is a {'success' if parties.succeeded[0] else 'failure'}.")
         if not taken[0] or parties.endings[0] != FINISHED:
             return
         sheets, labels = self.itinerary.legs[index].sheets, self.itinerary.labels

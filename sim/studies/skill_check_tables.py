@@ -14,6 +14,11 @@ _JUMPS = (10, 20, 30)
 _FEET = 30  # to an observer
 
 
+def ordinary_defense(bench: Workbench, level: int) -> int:
+    node = bench.scope(bench.fighter(level=level)).resolve_rule("mental_defense")
+    return fixed(bench.game, node, ("rules", "mental_defense"))
+
+
 def tasks_of(bench: Workbench, name: str) -> dict[str, dict[str, int]]:
     """What each is called, and the words that its DC is worked out from."""
     check = bench.game.data.checks[name]
@@ -21,12 +26,8 @@ def tasks_of(bench: Workbench, name: str) -> dict[str, dict[str, int]]:
         return {f"{feet} ft across": {"across": feet, "down": 0, "up": 0} for feet in _JUMPS}
     if check.kind not in STEALTH + SOCIAL:
         return {key: {"dc": dc} for key, dc in (check.dcs or {f"DC {dc}": dc for dc in _JUMPS}).items()}
-    defenses, place = dict(check.dcs), ("rules", "mental_defense")
-    for level in () if defenses else (1, 5, 10):
-        node = bench.scope(bench.fighter(level=level)).resolve_rule("mental_defense")
-        defenses[f"an ordinary level {level}" + f" at {_FEET} ft" * (check.kind in STEALTH)] = fixed(
-            bench.game, node, place
-        )
+    far = f" at {_FEET} ft" * (check.kind in STEALTH)
+    defenses = check.dcs or {f"an ordinary level {level}{far}": ordinary_defense(bench, level) for level in (1, 5, 10)}
     usual = {"relationship": bench.game.data.relationships.neutral, "feet": _FEET, "nearest": _FEET}
     return {key: usual | {"mental_defense": defense} for key, defense in defenses.items()}
 
