@@ -36,7 +36,7 @@ from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import copy
 
 _SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
-_DEAREST = 1.5  # times what a point of stamina yields in a full turn
+_DEAREST = 2.5  # times what a point of stamina yields in a full turn
 _TURNS = 2  # a steady turn spreads its starting reserve over about this many
 
 

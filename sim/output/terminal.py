@@ -30,7 +30,7 @@ def as_table(result: Result) -> str:
 
 
 def _play_by_play(events: list[Row]) -> list[str]:
-    lines, current = [], 0
+    lines, current = list[str](), 0
     for event in events:
         if event["time"] is None:  # in an adventure, outside its fights
             heading, current = event["event"] in ("step", "end"), 0

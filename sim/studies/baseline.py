@@ -88,9 +88,9 @@ def baseline(
         meta["notes"].append(
             "It holds the game with these overrides, so a check of the files alone will show them undone."
         )
-    columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins", "rate", BOUNDS)
+    columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins, or gets through", "rate", BOUNDS)
     only = [row for row, case in zip(rows, cases, strict=True) if not case.matchup]
-    return Result(meta, {"results": Table.of("Encounters", rows, *columns, only=only)})
+    return Result(meta, {"results": Table.of("All but the duels", rows, *columns, only=only)})
 
 
 def results_of(

@@ -14,11 +14,11 @@ from sim.studies.meta import as_toml
 from sim.studies.shifts import (
     CHECKED,
     RATES,
-    WORDS,
     Shift,
     are_alike,
     block_shifts,
     holm,
+    metric_words,
     pooled,
     shift_of,
     tolerance_for,
@@ -78,11 +78,12 @@ def change(row: Row, unit: str = "") -> str:
     return f"{row['delta']:{'+' if row['delta'] else ''}.2f} ({row['low']:.2f} to {row['high']:.2f})"
 
 
-def row_of(scenario: str, metric: str, shift: Shift | None, exact: bool = False, **more: str | None) -> Row:
+def row_of(case: Case, metric: str, shift: Shift | None, exact: bool = False, **more: str | None) -> Row:
     """With `exact` the two versions are the same for this scenario. Without a shift it was not even played."""
     low, high = (0.0, 0.0) if exact or shift is None else shift.bounds()
     row: Row = {
-        "scenario": scenario,
+        "scenario": case.name,
+        "kind": case.kind,
         "metric": metric,
         "before": shift and shift.before,
         "after": shift and shift.after,
@@ -92,7 +93,7 @@ def row_of(scenario: str, metric: str, shift: Shift | None, exact: bool = False,
 
 
 def words_for(row: Row) -> str:
-    return f"{row['character']}'s uses of {row['skill']}" if row["skill"] else WORDS[row["metric"]]
+    return f"{row['character']}'s uses of {row['skill']}" if row["skill"] else metric_words(row["metric"], row["kind"])
 
 
 def shown(row: Row) -> Row:
@@ -117,7 +118,7 @@ def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Tabl
     for case in cases:
         old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
         if not len(old.results):
-            rows += [row_of(case.name, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
+            rows += [row_of(case, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
             continue
         found: list[tuple[str, Shift, Row]] = [
             (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
@@ -129,7 +130,7 @@ def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Tabl
                 found.append((key[2] if key else "stamina_turns", shift, {}))
         alike = are_alike(old, new)
         for metric, shift, names in found:
-            rows.append(row_of(case.name, metric, shift, old is new, **names))
+            rows.append(row_of(case, metric, shift, old is new, **names))
             if old is not new:
                 families[metric == "skill_use"].append((rows[-1], shift, alike))
     for family in families.values():
@@ -152,7 +153,7 @@ def standings(versions: Versions, cases: Sequence[Case], tolerance: float) -> Ta
             continue
         part, share = pooled(touched), len(touched) / len(duels)
         shift = Shift(0.0, part.delta * share, part.centre * share, part.error * share, part.fights)
-        family.append(({"build": build} | row_of(build, "win_rate", shift), shift, False))
+        family.append(({"build": build} | row_of(Case(build, build), "win_rate", shift), shift, False))
     _judge(family, tolerance)
     rows += [{key: row[key] for key in ("build", "delta", "low", "high", "verdict")} for row, *_ in family]
     rows.sort(key=lambda row: -abs(row["delta"]))

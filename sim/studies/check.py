@@ -96,10 +96,10 @@ class Examiner:
             tests, holm(doubts + [1.0] * len(self.goals), self.error), strict=False
         ):
             verdict = FAIL if failed else PASS if self.passes(shift, limit) else INCONCLUSIVE
-            rows.append(changes.row_of(case.name, metric, shift) | {"verdict": verdict, "tolerance": limit})
+            rows.append(changes.row_of(case, metric, shift) | {"verdict": verdict, "tolerance": limit})
         for case in (case for case in self.cases if case not in self.touched):
             for metric in self.versions.metrics(case):
-                rows.append(changes.row_of(case.name, metric, None) | {"verdict": PASS, "tolerance": None})
+                rows.append(changes.row_of(case, metric, None) | {"verdict": PASS, "tolerance": None})
         rows.sort(
             key=lambda row: ((FAIL, INCONCLUSIVE, PASS).index(row["verdict"]), -changes.size_of(row, self.tolerance))
         )
@@ -122,7 +122,7 @@ class Examiner:
                 )
             )
             | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
-            | {"what": WORDS[goal.metric], "wanted": goal.span, "found": goal.shown(*self.level(goal))}
+            | {"what": goal.words, "wanted": goal.span, "found": goal.shown(*self.level(goal))}
             for goal in self.goals
         ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sim.game.game import Game
 from sim.runs.editions import Case
-from sim.studies.shifts import RATES
+from sim.studies.shifts import RATES, metric_words
 from sim.studies.suite import case_of
 from sim.wording import number, rate_with_bounds
 
@@ -16,6 +16,10 @@ class Goal:
     metric: str
     least: float
     most: float
+
+    @property
+    def words(self) -> str:
+        return metric_words(self.metric, self.case.kind)
 
     @property
     def span(self) -> str:

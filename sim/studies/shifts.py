@@ -17,7 +17,7 @@ RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shift
 CHECKED = ("win_rate", "any_death", "health_lost", "rounds")
 WORDS = {
     "win_rate": "win rate",
-    "any_death": "chance that someone falls",
+    "any_death": "chance that someone is out",
     "health_lost": "health lost",
     "rounds": "rounds",
     "stamina_turns": "turns ended by stamina",
@@ -54,6 +54,10 @@ class Shift:
         if self.error == 0:
             return float(abs(self.centre) <= size)
         return min(1.0, 2 * NormalDist().cdf((size - abs(self.centre)) / self.error / self.widening))
+
+
+def metric_words(metric: str, kind: str) -> str:
+    return "chance of success" if metric == "win_rate" and kind != "fight" else WORDS[metric]
 
 
 def z_for(chance: float) -> float:

@@ -23,7 +23,7 @@ from sim.studies.fight_tables import BOUNDS
 from sim.studies.matrix import Levels
 from sim.studies.meta import describe
 from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import Shift, level_of, z_for
+from sim.studies.shifts import Shift, level_of, metric_words, z_for
 from sim.studies.suite import check_count, choose_cases
 from sim.wording import points_with_bounds, rough_percent, some_of
 
@@ -230,9 +230,8 @@ def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: li
         return ["No fight went differently at any setting, so these fights do not exercise it."]
     own = [row for row in rows if row["scenario"] == moved[0].name]
     least, most = (pick(own, key=lambda row: row["rate"]) for pick in (min, max))
-    subject = (
-        f"the score of {moved[0].name}" if moved[0].kind == "build" else f"the party's win rate in {moved[0].name}"
-    )
+    words = metric_words("win_rate", moved[0].cases[0][0].kind)
+    subject = f"the score of {moved[0].name}" if moved[0].kind == "build" else f"the party's {words} in {moved[0].name}"
     if not is_clear:
         span = rough_percent(least["rate"]), rough_percent(most["rate"])
         stays = f"stays at {span[0]}" if span[0] == span[1] else f"stays within {span[0]} to {span[1]}"

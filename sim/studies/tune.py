@@ -23,7 +23,7 @@ from sim.runs.plan import make_plan
 from sim.studies.compare import read_tolerance
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import describe
-from sim.studies.shifts import RATES, WORDS, level_of
+from sim.studies.shifts import RATES, level_of
 from sim.studies.suite import check_count, choose_cases
 from sim.studies.tuning import Point, Tuner
 from sim.wording import listed, number, plural, rough_percent
@@ -217,11 +217,7 @@ def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
         "high": high if high < float("inf") else None,
         "verdict": verdict,
     }
-    return (
-        row
-        | figures
-        | {"what": WORDS[goal.metric], "wanted": goal.span, "was": goal.shown(*old), "found": goal.shown(*new)}
-    )
+    return row | figures | {"what": goal.words, "wanted": goal.span, "was": goal.shown(*old), "found": goal.shown(*new)}
 
 
 def _setting(tuner: Tuner, point: Point) -> str:
