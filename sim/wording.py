@@ -65,6 +65,14 @@ def some_of(items: Sequence[str], most: int = 8) -> str:
     return listed(items if len(items) <= most + 1 else [*items[:most], f"{len(items) - most} more"])
 
 
+def numbered(names: Sequence[str]) -> list[str]:
+    """Namesakes become goblin 1, goblin 2."""
+    return [
+        f"{name} {names[: place + 1].count(name)}" if names.count(name) > 1 else name
+        for place, name in enumerate(names)
+    ]
+
+
 def printable(text: str) -> str:
     """Control characters in a designer's text would be commands to a terminal."""
     return "".join(repr(letter)[1:-1] if category(letter) in ("Cc", "Cs") else letter for letter in text)

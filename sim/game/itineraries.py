@@ -12,6 +12,7 @@ from sim.game.members import read_member
 from sim.game.scene_references import refuse_keys
 from sim.game.scenes import SOCIAL, Adventure, Challenge, Step
 from sim.game.sources import Place
+from sim.wording import numbered
 
 KINDS = ("challenge", "fight", "morale", "rest", "deed", "days")
 _STEP_KEYS = {
@@ -113,11 +114,7 @@ def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: str
     first = sheets = tuple(
         sheet for name, level, count in members for sheet in [shared_sheet(game, name, level)] * count
     )
-    names = [sheet.name for sheet in sheets]
-    labels = tuple(
-        f"{name} {names[: index + 1].count(name)}" if names.count(name) > 1 else name
-        for index, name in enumerate(names)
-    )
+    labels = tuple(numbered([sheet.name for sheet in sheets]))
     legs: list[Leg] = []
     for index, step in enumerate(adventure.steps):
         at = (*place, "steps", index)

@@ -12,6 +12,7 @@ from sim.game.game import Game
 from sim.game.members import read_member
 from sim.game.schema import Encounter, Placement
 from sim.game.summons import places_to_keep
+from sim.wording import numbered
 
 SIDES = ("party", "foes")
 SPACING = 5.0
@@ -127,10 +128,8 @@ def with_summons(game: Game, starters: Sequence[Entrant], where: str) -> tuple[E
     for side, sheet in places_to_keep(game, [(entrant.side, entrant.sheet) for entrant in starters], where):
         ordinal = 1 + sum((other.side, other.sheet.name) == (side, sheet.name) for other in everyone)
         everyone.append(Entrant(sheet, side, sheet.name, ordinal, 0.0, 0.0, summoned=True))
-    namesakes, seen = Counter(entrant.sheet.name for entrant in everyone), Counter[str]()
-    for place, entrant in enumerate(everyone):
-        seen[name := entrant.sheet.name] += 1
-        everyone[place] = replace(entrant, label=f"{name} {seen[name]}" if namesakes[name] > 1 else name)
+    labels = numbered([entrant.sheet.name for entrant in everyone])
+    everyone = [replace(entrant, label=label) for entrant, label in zip(everyone, labels, strict=True)]
     return tuple(sorted(everyone, key=lambda entrant: entrant.side))
 
 

@@ -18,6 +18,7 @@ from sim.scenes.athletics import KNOCKED_OUT, chances, given_dc, hurt
 from sim.scenes.chains import Chain, End, Move
 from sim.scenes.relationships import Standing, steps_of
 from sim.scenes.rolls import amounts, noticing, odds_of, successes
+from sim.wording import numbered
 
 HIDDEN, NOTICED = "hidden", "noticed by "
 OFFER_LOST, WORSE, BETTER = "offer lost", "relationship worse", "relationship better"
@@ -47,12 +48,7 @@ def mental_defense(game: Game, onlooker: Onlooker) -> int:
 
 
 def _stealth(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
-    names = [each.name or each.who or "observer" for each in challenge.observers]
-    names = [
-        f"{name} {names[: index + 1].count(name)}" if names.count(name) > 1 else name
-        for index, name in enumerate(names)
-    ]
-    # Formulas take whole feet. Rounded so, 19.5 ft is not yet 20 for a DC, and 10.5 ft is no longer close.
+    names = numbered([each.name or each.who or "observer" for each in challenge.observers])
     feet = [each.distance or 0 for each in challenge.observers]
     nearest = int(min(feet))
     observers = [

@@ -9,7 +9,7 @@ import numpy as np
 from sim.runs.editions import Case, Edition
 from sim.runs.intervals import wilson
 from sim.runs.ledger import Ledger
-from sim.studies.shifts import Shift, per_fight
+from sim.studies.shifts import Shift, per_fight, shift_between
 from sim.studies.suite import standings_of
 
 
@@ -42,10 +42,7 @@ class Series:
         )
         if all(one is other for one, other, _ in records):  # the change cannot reach these fights
             return Shift(float(old.mean()), float(old.mean()), 0.0, 0.0, len(old))
-        gaps, count = new - old, len(old) + 2
-        centre = float(gaps.sum()) / count
-        variance = (float((gaps * gaps).sum()) + 2) / count - centre * centre
-        return Shift(float(old.mean()), float(new.mean()), centre, math.sqrt(variance / count), len(old))
+        return shift_between(old, new)
 
 
 def series_of(cases: Sequence[Case]) -> list[Series]:

@@ -109,12 +109,15 @@ def level_of(record: Record, metric: str, fights: int | None = None, z: float = 
 
 
 def shift_of(before: Record, after: Record, metric: str, fights: int | None = None) -> Shift:
-    """Bonett and Price's method, for means too: one made-up pair differs each way."""
     count = min(len(before.results), len(after.results), fights or len(before.results))
-    old, new = per_fight(before, metric, count), per_fight(after, metric, count)
-    gaps = new - old
+    return shift_between(per_fight(before, metric, count), per_fight(after, metric, count), _STEPS.get(metric, 1))
+
+
+def shift_between(old: NDArray[Any], new: NDArray[Any], step: float = 1) -> Shift:
+    """Bonett and Price's method, for means too: one made-up pair differs by `step` each way."""
+    gaps, count = new - old, len(old)
     centre = float(gaps.sum()) / (count + 2)
-    variance = (float((gaps * gaps).sum()) + 2 * _STEPS.get(metric, 1) ** 2) / (count + 2) - centre * centre
+    variance = (float((gaps * gaps).sum()) + 2 * step * step) / (count + 2) - centre * centre
     return Shift(float(old.mean()), float(new.mean()), centre, math.sqrt(variance / (count + 2)), count)
 
 
