@@ -6,15 +6,16 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import CellExecutionError
 
 from sim.errors import InputError
 from sim.files import PACKAGE
@@ -48,10 +49,13 @@ def execute_all(notebooks: Mapping[Path, Path], brief: Brief) -> dict[Path, Any]
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    try:
-        return dict(zip(notebooks, run_sync(together)(), strict=True))
-    except DeadKernelError:  # nbclient answers Ctrl-C by stopping a kernel
-        raise KeyboardInterrupt from None
+    # On a thread of its own, nbclient leaves Ctrl-C to us, and Jupyter's own loop is not in the way.
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+        running = loop.create_task(together())
+        try:
+            return dict(zip(notebooks, thread.submit(loop.run_until_complete, running).result(), strict=True))
+        finally:
+            loop.call_soon_threadsafe(running.cancel)
 
 
 async def _execute(file: Path, brief: Brief) -> Any:

@@ -49,6 +49,7 @@ def mental_defense(game: Game, onlooker: Onlooker) -> int:
 
 def _stealth(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
     names = numbered([each.name or each.who or "observer" for each in challenge.observers])
+    # Formulas take whole feet. Rounded so, 19.5 ft is not yet 20 for a DC, and 10.5 ft is no longer close.
     feet = [each.distance or 0 for each in challenge.observers]
     nearest = int(min(feet))
     observers = [
