@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -43,19 +42,24 @@ def execute_all(notebooks: Mapping[Path, Path], brief: Brief) -> dict[Path, Any]
         turn = asyncio.Semaphore(min(2, brief.options["workers"]))
         tasks = [asyncio.ensure_future(in_turn(turn, page)) for page in notebooks]
         try:
-            return await asyncio.gather(*tasks)
+            for ended in asyncio.as_completed(tasks):
+                await ended
+            return [task.result() for task in tasks]
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     # On a thread of its own, nbclient leaves Ctrl-C to us, and Jupyter's own loop is not in the way.
-    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    with ThreadPoolExecutor(1) as thread:
+        loop = runner.get_loop()
         running = loop.create_task(together())
         try:
             return dict(zip(notebooks, thread.submit(loop.run_until_complete, running).result(), strict=True))
         finally:
             loop.call_soon_threadsafe(running.cancel)
+            thread.submit(runner.close)
 
 
 async def _execute(file: Path, brief: Brief) -> Any:

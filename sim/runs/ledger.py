@@ -1,8 +1,11 @@
 """Plays scenarios in several versions of a game on the same luck, and keeps each fight's result."""
 
+import gc
+import sys
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +49,19 @@ class Record:
             self.turns += part.turns
 
 
+@contextmanager
+def _quick_turns() -> Iterator[None]:
+    """Between short runs of fights, a thread needs Python's lock, and would wait 5 ms each time for the packing."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.001)
+    gc.freeze()  # else packing has the collector go through all of numba's objects again and again
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(usual)
+
+
 class Ledger:
     """Versions in which a scenario is the same share its record."""
 
@@ -56,11 +72,14 @@ class Ledger:
         self.fights = self.activations = 0
         self.progress, self.done = Progress("fights played"), 0.0
         self._pool, self._stopped = ThreadPoolExecutor(plan.workers), threading.Event()
+        self._undo = ExitStack()
+        self._undo.enter_context(_quick_turns())
 
     def close(self) -> None:
         self._stopped.set()
         self._pool.shutdown(cancel_futures=True)
         self.progress.close()
+        self._undo.close()
 
     def seed_of(self, case: Case) -> int:
         """Duels have luck of their own, so that a build's can be pooled."""

@@ -1,12 +1,10 @@
 """Which assumptions matter?"""
 
-import gc
 import math
-import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -119,19 +117,6 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
     return found, untested
 
 
-@contextmanager
-def _quick_turns() -> Iterator[None]:
-    """Between short runs of fights, a thread needs Python's lock, and would wait 5 ms each time for the packing."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.001)
-    gc.freeze()  # else packing has the collector go through all of numba's objects again and again
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-        sys.setswitchinterval(usual)
-
-
 def _trials(
     game: Game, ledger: Ledger, series: list[Series], counts: dict[Case, int], alternatives: list[Alternative]
 ) -> list[tuple[Alternative, Shifts | InputError]]:
@@ -150,7 +135,7 @@ def _trials(
         return edition
 
     packer = ThreadPoolExecutor(1)
-    with closing(ledger), _quick_turns():
+    with closing(ledger):
         try:
             waiting = [packer.submit(packed, other) for other in alternatives[:_AHEAD]]
             ledger.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
