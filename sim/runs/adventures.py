@@ -16,6 +16,7 @@ from sim.game.characters import Sheet
 from sim.game.itineraries import Itinerary, Leg, people_of, target_of
 from sim.game.scenes import SOCIAL
 from sim.runs.options import derived_seed
+from sim.runs.plan import are_slow
 from sim.runs.scenario import Scenario, Table
 from sim.runs.tally import LATEST
 from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
@@ -256,7 +257,7 @@ class _Step:
         table.bring(slots, parties.state[rows])
         activations = int(table.fight.total_activations)
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
-        stride = 1 if any(agent.startswith("search") for agent in self.journey.agents) else _AT_ONCE
+        stride = 1 if are_slow(self.journey.agents) else _AT_ONCE
         for number in range(first, last + 1, stride):
             if self.stopped and self.stopped.is_set():
                 raise InterruptedError

@@ -18,7 +18,7 @@ from sim.runs.adventures import FINISHED, Witness
 from sim.runs.editions import Case, Edition
 from sim.runs.engine import engine
 from sim.runs.options import derived_seed
-from sim.runs.plan import Plan, affordable
+from sim.runs.plan import Plan, affordable, are_slow
 from sim.runs.progress import Progress
 from sim.runs.scenario import Table
 from sim.runs.tally import LATEST
@@ -32,9 +32,8 @@ _TASKS = {"fight": 2_000, "adventure": 500, "challenge": 50_000}  # the fights o
 class Record:
     """The fights of one scenario, from the first on. Skills and turns are counted in blocks of fights."""
 
-    skills: list[tuple[int, str, str]] = field(
-        default_factory=list
-    )  # side, character and skill; or -1, "" and a measure
+    # Side, character and skill. For what a challenge measures: -1, "" and its name.
+    skills: list[tuple[int, str, str]] = field(default_factory=list)
     results: NDArray[Any] = field(default_factory=lambda: np.zeros(0, _RESULT))
     sizes: list[int] = field(default_factory=list)
     uses: list[NDArray[np.int64]] = field(default_factory=list)
@@ -123,13 +122,11 @@ class Ledger:
         entrants, names = table.scenario.lineup.entrants, table.scenario.names
         owners = [(entrants[who].side, entrants[who].sheet.name, skill) for who, skill in names.skills]
         places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
-        part, columns = (
-            Record(list(places), np.zeros(fights, _RESULT)),
-            np.array([places[each] for each in owners], int),
-        )
+        part = Record(list(places), np.zeros(fights, _RESULT))
+        columns = np.array([places[each] for each in owners], int)
         uses, latest = as_array(table.fight.skills)["total_uses"][: len(owners)], as_array(table.tally.latest)
         endings = as_array(table.fight.fighters)["total_endings"][: len(entrants)]
-        step = 1 if any(agent.startswith("search") for agent in self.plan.agents) else LATEST // 4
+        step = 1 if are_slow(self.plan.agents) else LATEST // 4
         for start in range(0, fights, self.block):
             end = min(fights, start + self.block)
             for first in range(start, end, step):
@@ -150,10 +147,8 @@ class Ledger:
         """Finishing counts as a win."""
         journeys, activations = edition.journeys(case, self.plan.agents), 0
         part = Record([(-1, "", name) for name in MEASURES[1:]], np.zeros(len(numbers), _RESULT))
-        measures, stride = (
-            np.zeros((len(MEASURES), len(numbers)), np.int64),
-            LATEST if case.kind == "adventure" else len(numbers),
-        )
+        measures = np.zeros((len(MEASURES), len(numbers)), np.int64)
+        stride = LATEST if case.kind == "adventure" else len(numbers)
         for turn, journey in enumerate(journeys):
             own = np.flatnonzero(numbers % len(journeys) == turn)
             for rows in (own[first : first + stride] for first in range(0, len(own), stride)):

@@ -53,9 +53,13 @@ def read_precision(value: str | float) -> float:
     return precision
 
 
-def affordable(fights: int, agents: Sequence[str]) -> int:
+def are_slow(agents: Sequence[str]) -> bool:
     """The search agent plays thousands of fights in its head for each real one."""
-    return max(20, fights // 100) if any(agent.startswith("search") for agent in agents) else fights
+    return any(agent.startswith("search") for agent in agents)
+
+
+def affordable(fights: int, agents: Sequence[str]) -> int:
+    return max(20, fights // 100) if are_slow(agents) else fights
 
 
 def make_plan(
