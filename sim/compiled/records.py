@@ -3,6 +3,7 @@
 The class is never instantiated. It gives mypy the fields, NumPy a dtype and numba a layout.
 """
 
+import mmap
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import EnumType, IntEnum
@@ -87,7 +88,8 @@ def dtype_of(kind: type) -> np.dtype[Any]:
 
 def allocate(record: type[Record]) -> Memory:
     """Zeroed bytes for one record. The system provides only the pages that get touched."""
-    return np.zeros(dtype_of(record).itemsize, np.uint8)
+    # For np.zeros NumPy asks for pages of 2 MB, and clearing those takes longer than packing a duel.
+    return np.frombuffer(mmap.mmap(-1, dtype_of(record).itemsize, access=mmap.ACCESS_COPY), np.uint8)
 
 
 def view(record: type[R], memory: Memory) -> R:
