@@ -1,5 +1,7 @@
 """The `sim` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,9 @@ _OWN_OUT = ("report", "baseline", "tune")  # these write more than their Result
 
 
 def main(words: list[str] | None = None) -> int:
+    if words is None:  # the process is ours, and need not search all of numba for garbage as it starts and ends
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

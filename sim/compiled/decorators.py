@@ -11,7 +11,7 @@ from numba.core import config, event
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from sim.compiled.linking import VectorCompiler, WholeCompiler, compile_piece
+from sim.compiled.linking import QuickCache, VectorCompiler, WholeCompiler, compile_piece
 from sim.compiled.references import numba_type
 from sim.files import PACKAGE
 
@@ -86,7 +86,7 @@ def entry(function: F, what: str, wait: str, vectorise: bool = False) -> F:
     dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=pipeline)(function)
     message = f"Compiling {what}. This happens once, and takes {wait}."
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = QuickCache(function)
     except RuntimeError:
         message = f"Compiling {what}. No cache folder is writable: set NUMBA_CACHE_DIR to compile only once."
     with event.install_listener("numba:compile", _Announcer(dispatcher, message)):

@@ -8,8 +8,10 @@ from typing import Any
 
 from llvmlite import binding
 from numba.core import compiler
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 
 class Piece(JITCodeLibrary):  # type: ignore[misc]
@@ -64,6 +66,15 @@ class WholeCompiler(compiler.Compiler):  # type: ignore[misc]
 
 class VectorCompiler(WholeCompiler):
     vectorise = True
+
+
+class QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads an entry point with numba's runtime alone. Its own cache first imports all that compiling needs."""
+
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        rtsys.initialize(target)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
 
 
 def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Any:
