@@ -2,12 +2,30 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from typing import get_args
 
 from sim.errors import InputError
 
 
 class FormulaError(InputError):
     """A fault within a formula. Whoever knows the formula's place adds that to the message."""
+
+
+class _Branch:
+    """Keeps its hash, as trees are keys. That is no part of its `vars`, and so neither walked nor pickled."""
+
+    __slots__ = ("_hash",)
+    _hash: int
+
+    def __hash__(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            object.__setattr__(self, "_hash", hash(tuple(vars(self).values())))
+            return self._hash
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -40,7 +58,7 @@ class Faces:
 
 
 @dataclass(frozen=True)
-class Dice:
+class Dice(_Branch):
     """Each throw is rerolled, and may then explode into the same die. With `successes`, throws are counted."""
 
     count: "Node"
@@ -50,6 +68,7 @@ class Dice:
     once: bool = False
     explode: Faces | None = None
     successes: Faces | None = None
+    __hash__ = _Branch.__hash__
 
 
 @dataclass(frozen=True)
@@ -82,7 +101,7 @@ class Advantage:
 
 
 @dataclass(frozen=True)
-class Binary:
+class Binary(_Branch):
     """The operator is one of + - * / /up min max < <= == != or abs, which measures left from right.
 
     Until it is folded, it may also be > >= and or.
@@ -91,17 +110,20 @@ class Binary:
     operator: str
     left: "Node"
     right: "Node"
+    __hash__ = _Branch.__hash__
 
 
 @dataclass(frozen=True)
-class If:
+class If(_Branch):
     condition: "Node"
     then: "Node"
     otherwise: "Node"
+    __hash__ = _Branch.__hash__
 
 
 Node = Number | Name | Live | Dice | Keep | Advantage | Binary | If
 Part = Node | Faces | Group | Step
+_PARTS = frozenset(get_args(Part))
 ZERO, ONE = Number(0), Number(1)
 
 
@@ -111,8 +133,11 @@ def walk(node: Part) -> Iterator[Part]:
     while waiting:
         node = waiting.pop()
         yield node
-        for value in vars(node).values():
-            waiting += [part for part in (value if isinstance(value, tuple) else [value]) if isinstance(part, Part)]
+        if isinstance(node, Binary):  # these first two cases are only for speed
+            waiting += node.left, node.right
+        elif not isinstance(node, Number):
+            for value in vars(node).values():
+                waiting += [part for part in (value if type(value) is tuple else [value]) if type(part) in _PARTS]
 
 
 def has_dice(node: Part) -> bool:

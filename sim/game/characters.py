@@ -93,7 +93,7 @@ class Sheet(Subject):
         return sum(gear) + sum(item.count * item.weight for item in self.items if bag or not item.in_bag)
 
     def rule_text(self, name: str) -> str | float:
-        text: str | float = self.own_rules.get(name, getattr(self.game.rules, name))
+        text: str | float = self.own_rules[name] if name in self.own_rules else getattr(self.game.rules, name)
         return text
 
     def rule_place(self, name: str) -> Place:
@@ -109,8 +109,10 @@ class Sheet(Subject):
     def fact(self, name: str, scope: Scope) -> Node:
         if name in ("max_health", "max_stamina"):
             return scope.rule(name.removeprefix("max_"), self)
+        if name in self.attributes:
+            return Number(self.attributes[name])
         character = self.character
-        facts = self.attributes | {"level": self.level, "defense": self.armor}
+        facts = {"level": self.level, "defense": self.armor}
         facts |= {"height": math.floor(character.height), "body_weight": math.floor(character.body_weight)}
         if name not in facts:
             raise FormulaError(f"'{name}' is known only during a fight. Use level, attributes and constants.")
@@ -147,14 +149,14 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
 def shared_sheet(game: Game, name: str, level: int) -> Sheet:
     """As `sheet_of`, for those who will not change it."""
     if (name, level) not in game.sheets:
-        game.sheets[name, level] = sheet_of(game, name, level)
+        game.sheets.setdefault((name, level), sheet_of(game, name, level))  # another thread may be first
     sheet: Sheet = game.sheets[name, level]
     return sheet
 
 
 def check_build(game: Game, name: str) -> None:
     """The character as written must be legal, and so must its whole plan of skills."""
-    sheet = sheet_of(game, name)
+    sheet = shared_sheet(game, name, game.data.characters[name].level)
     for rule, formula in sheet.own_rules.items():
         check_rule(game, rule, formula, sheet.place(rule))
     plan = Learning.begin(game)

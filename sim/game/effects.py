@@ -92,7 +92,7 @@ class Effect(Area):
 
     @property
     def kind(self) -> str:
-        return next(kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set)
+        return next(filter(self.model_fields_set.__contains__, EFFECT_OPTIONS))
 
     @property
     def formulas(self) -> list[str]:

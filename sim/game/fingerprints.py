@@ -3,9 +3,9 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
@@ -13,9 +13,11 @@ from sim.game.itineraries import Itinerary
 from sim.game.learning import lineage
 from sim.game.lineups import Lineup
 from sim.game.members import read_member
-from sim.game.references import all_effects
+from sim.game.outlines import reached
 from sim.game.scenes import SOCIAL, Challenge
-from sim.game.schema import MOMENTS
+from sim.game.schema import Character, Skill
+from sim.game.values import Table
+from sim.remembering import MOST, once_each
 
 # These only say which builds are legal and what they come to, and the sheets show that.
 _OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}
@@ -29,34 +31,54 @@ _OF_ADVENTURES = {"short_rest_heal", "rising_health", "long_rest_days", "fade_da
 _OF_ADVENTURES |= {"fade_extreme_factor", "fade_contact_percent"}
 _NOT_IN_FIGHTS = _OF_ADVENTURES | {"mental_defense", "critical", "critical_margin"}
 _OF_LEARNING = {"notes", "set", "mastery", "requires"}
+_OF_PERSONS = {"npc", "defense", "morale", "height", "body_weight", "priority"}
 
 
 def _text(value: Any) -> str:
     return json.dumps(value, default=str, ensure_ascii=False)
 
 
-@lru_cache(1024)
-def _words(text: str) -> str:
-    """All but the keys. A name is looked for anywhere in these, which errs toward finding it."""
-    return " ".join(set(re.findall(r'\w++(?!":)', text.casefold())))
+def _hashed(texts: list[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+
+
+@lru_cache(MOST)
+def _named_in(text: str, names: str) -> frozenset[str]:
+    """Which of these words are anywhere in the text but its keys. That errs toward finding one."""
+    words = " ".join(set(re.findall(r'\w++(?!":)', text.casefold())))
+    return frozenset(name for name in names.split() if name.casefold() in words)
+
+
+@once_each
+def _in_play(entry: Table) -> str:
+    """What of a skill, a condition, gear or a character can count in a fight."""
+    kept = _OF_PERSONS if isinstance(entry, Character) else None
+    left_out = _OF_LEARNING if isinstance(entry, Skill) else {"notes"}
+    return _text(entry.model_dump(include=kept, exclude=left_out, warnings=False))
+
+
+class _Part(NamedTuple):
+    digest: str
+    names: frozenset[str]  # of the rules and constants that its formulas may use
 
 
 class Fingerprints:
     def __init__(self, game: Game) -> None:
-        self.game = game
-        self._described: dict[tuple[str, int, bool], str] = {}
-
-    @cached_property
-    def _rules(self) -> dict[str, Any]:
-        return self.game.rules.model_dump(exclude=_OF_BUILDING, warnings=False)
+        self.game, constants = game, game.data.constants
+        self._rules = game.rules.model_dump(exclude=_OF_BUILDING, warnings=False)
+        # A constant may have the name of a rule.
+        self._values = {name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)}
+        self._names = " ".join(self._values)
+        self._builds: dict[tuple[str, int, bool], _Part] = {}
+        self._in_force: dict[frozenset[str], str] = {}
 
     def of(self, lineup: Lineup) -> str:
         encounter = lineup.encounter
-        texts = []
+        parts, texts = [], []
         for sheet in lineup.sheets:
-            if (key := (sheet.name, sheet.level, bool(encounter.terrain))) not in self._described:
-                self._described[key] = self._describe(sheet, key[2])
-            texts.append(self._described[key])
+            if (key := (sheet.name, sheet.level, bool(encounter.terrain))) not in self._builds:
+                self._builds[key] = self._part(self._describe(sheet, key[2]))
+            parts.append(self._builds[key])
         places = [
             (each.sheet.name, each.sheet.level, each.side, each.x, each.y, each.summoned) for each in lineup.entrants
         ]
@@ -66,7 +88,7 @@ class Fingerprints:
         idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
         idle |= set() if encounter.objects else {"object_push_dc"}
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
-        return self._digest(texts, idle)
+        return self._digest([*parts, self._part(texts)], idle)
 
     def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
         data, parts, used = self.game.data, list[object](), set(_OF_CHALLENGES)
@@ -79,7 +101,7 @@ class Fingerprints:
                 parts += [data.deeds[leg.step.deed]] if leg.step.deed else []
         for name in dict.fromkeys(leg.step.challenge for each in itineraries for leg in each.legs):
             parts += self._challenge(data.challenges[name]) if name else []
-        return self._digest([_text(part) for part in parts], self._rules.keys() - used)
+        return self._digest([self._part([_text(part) for part in parts])], self._rules.keys() - used)
 
     def _check(self, name: str) -> object:
         return self.game.data.checks[name].model_dump(exclude={"notes"}, warnings=False)
@@ -106,47 +128,31 @@ class Fingerprints:
         kept = (feat for feat in feats if check in (None, *feat.checks) or feat.capacity)
         return [feat.model_dump(exclude={"notes", "level", "needs", "requires"}, warnings=False) for feat in kept]
 
-    def _digest(self, texts: list[str], idle: Collection[str]) -> str:
-        texts.append(_text({name: value for name, value in self._rules.items() if name not in idle}))
-        # A formula may name one of the idle rules, or a constant.
-        named = {name: self._rules[name] for name in sorted(idle)} | self.game.data.constants
-        latest = " ".join(map(_words, texts))
-        while found := {name: value for name, value in named.items() if name.casefold() in latest}:
-            texts.append(_text(found))
-            latest = _words(texts[-1])
-            named = {name: value for name, value in named.items() if name not in found}
-        return hashlib.sha256("".join(texts).encode()).hexdigest()
+    def _part(self, texts: list[str]) -> _Part:
+        names = frozenset[str]().union(*(_named_in(text, self._names) for text in texts))
+        return _Part(_hashed(texts), names)
 
-    def _describe(self, sheet: Sheet, terrain: bool) -> str:
-        data = self.game.data
-        own = sheet.character.model_dump(include={"npc", "defense", "morale", "height", "body_weight", "priority"})
-        gear = [(each, data.weapons[each].model_dump(exclude={"notes"}, warnings=False)) for each in sheet.weapons]
-        gear += [
-            (each, data.armor[each].model_dump(exclude={"notes"}, warnings=False)) for each in sheet.character.armor
-        ]
+    def _digest(self, parts: list[_Part], idle: Collection[str]) -> str:
+        used = frozenset(self._rules).difference(idle).union(*(part.names for part in parts))
+        if used not in self._in_force:
+            self._in_force[used] = self._values_behind(used)
+        return _hashed([*(part.digest for part in parts), self._in_force[used]])
+
+    def _values_behind(self, names: frozenset[str]) -> str:
+        """These rules and constants, and those that they name in turn."""
+        found, latest = set[str](), set(names)
+        while latest:
+            found |= latest
+            latest = {inner for name in latest for inner in _named_in(str(self._values[name]), self._names)} - found
+        return _hashed([_text({name: self._values[name] for name in sorted(found)})])
+
+    def _describe(self, sheet: Sheet, terrain: bool) -> list[str]:
+        game, data = self.game, self.game.data
+        own = [sheet.name, sheet.level, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True)]
+        own += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
         skills = [each for each in sheet.learning.known if terrain or data.skills[each].travel != "jump"]
-        parts = [own, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True), gear]
-        parts += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
-        return _text([sheet.name, sheet.level, *parts, *self._reached(sheet, skills)])
-
-    def _reached(self, sheet: Sheet, skills: list[str]) -> Iterator[object]:
-        data = self.game.data
-        on_hit = [effect for name in sheet.weapons for effect in data.weapons[name].on_hit]
-        waiting = [("skills", name) for name in skills] + [("conditions", self.game.rules.fall_condition)]
-        waiting += [("conditions", effect.apply) for effect in all_effects(on_hit) if effect.apply]
-        seen = set()
-        for section, name in waiting:
-            if (section, name) in seen:
-                continue
-            seen.add((section, name))
-            if section == "skills":
-                skill = data.skills[name]
-                effects = skill.effects + skill.on_object
-                waiting += [("conditions", skill.passive)] if skill.passive else []
-                yield lineage(self.game, name), skill.model_dump(exclude=_OF_LEARNING, warnings=False)
-            else:
-                condition = data.conditions[name]
-                effects = [effect for moment in MOMENTS for effect in getattr(condition, moment)]
-                waiting += [("skills", each) for each in condition.grants]
-                yield name, condition.model_dump(exclude={"notes"}, warnings=False)
-            waiting += [("conditions", effect.apply) for effect in all_effects(effects) if effect.apply]
+        starts = [("weapons", name) for name in sheet.weapons] + [("armor", name) for name in sheet.character.armor]
+        starts += [("skills", name) for name in skills] + [("conditions", game.rules.fall_condition)]
+        entries = list(reached(game, starts))
+        own += [starts, [lineage(game, name) if isinstance(entry, Skill) else name for name, entry in entries]]
+        return [_text(own), _in_play(sheet.character), *(_in_play(entry) for _, entry in entries)]

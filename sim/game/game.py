@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, suggest
+from sim.formulas.tree import Number
 from sim.game.schema import Definition, Rules
 from sim.game.sources import Origins, Place, Tree
 
@@ -30,11 +31,15 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game {self.name!r} from {self.file}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without all that it has worked out."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     @property
     def name(self) -> str:
         return self.data.name
 
-    @property
+    @cached_property
     def rules(self) -> Rules:
         return self.data.rules
 
@@ -48,6 +53,19 @@ class Game:
     def sheets(self) -> dict[tuple[str, int], Any]:
         """Those that `shared_sheet` has worked out."""
         return {}
+
+    @cached_property
+    def combat_actions(self) -> tuple[str, ...]:
+        return tuple(name for name, skill in self.data.skills.items() if skill.combat_action)
+
+    @cached_property
+    def conditions_by_word(self) -> dict[str, str]:
+        """Formulas ignore case."""
+        return {name.casefold(): name for name in self.data.conditions}
+
+    @cached_property
+    def constants_by_word(self) -> dict[str, Number]:
+        return {name.casefold(): Number(value) for name, value in self.data.constants.items()}
 
     def error(self, place: Place, problem: str) -> InputError:
         return self.origins.error(place, problem)

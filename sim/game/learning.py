@@ -18,7 +18,7 @@ class Learning:
 
     @classmethod
     def begin(cls, game: Game) -> "Learning":
-        return cls(game, [name for name, skill in game.data.skills.items() if skill.combat_action])
+        return cls(game, list(game.combat_actions))
 
     @property
     def known(self) -> list[str]:

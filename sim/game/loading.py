@@ -1,6 +1,5 @@
 """From files and overrides to a valid game."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -14,10 +13,10 @@ from sim.game.characters import check_build
 from sim.game.game import Game
 from sim.game.itineraries import check_adventures
 from sim.game.lineups import check_encounters
-from sim.game.overrides import check_additions, leaves, mentions, override, plain, split_path, with_likeness
+from sim.game.overrides import Mentions, check_additions, leaves, override, plain, split_path, with_likeness
 from sim.game.references import check_references
 from sim.game.scene_references import check_scenes
-from sim.game.sources import Origins, Tree, dotted, read_core, read_game, read_toml
+from sim.game.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.summons import check_summons
 from sim.game.validation import validate
 
@@ -38,17 +37,18 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     if isinstance(path, Game):
         if not (set or files):
             return path
-        base, origins, file = path.tree, copy.deepcopy(path.origins), path.file
+        base, origins, file = path.tree, path.origins.copy(), path.file
     else:
         file = _find(path)
         base, origins = read_game(file)
     settings = plain(set or {})
     changes = [(place, value, str(name)) for name in files for place, value in _patch(Path(name))]
     changes += [(split_path(key), value, "--set") for key, value in settings.items()]
-    tree = copy.deepcopy(base) if changes else base
+    tree = copied(base) if changes else base
     for place, value, source in changes:
         override(tree, origins, place, value, source)
-    notes = check_additions(base, tree, origins) + _stray_constants(tree, origins)
+    mentions = Mentions(tree)
+    notes = check_additions(base, tree, origins, mentions) + _stray_constants(tree, origins, mentions)
     game = Game(
         validate(with_likeness(tree, origins), origins),
         tree,
@@ -109,7 +109,7 @@ def _patch(file: Path) -> list[tuple[tuple[str | int, ...], Any]]:
     return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(tree)]
 
 
-def _stray_constants(tree: Tree, origins: Origins) -> list[str]:
+def _stray_constants(tree: Tree, origins: Origins, mentions: Mentions) -> list[str]:
     """A misspelt core constant would be a new one, and change nothing."""
     constants = tree.get("constants")
     if not isinstance(constants, dict):
@@ -117,7 +117,7 @@ def _stray_constants(tree: Tree, origins: Origins) -> list[str]:
     notes = []
     for name in constants:
         place = ("constants", name)
-        if not origins.locate(place).startswith("core rulebook") and not mentions(tree, name):
+        if not origins.locate(place).startswith("core rulebook") and name not in mentions:
             near = closest(name, constants.keys() - {name})
             hint = f" Did you mean '{near}'?" if near else ""
             notes.append(f"{origins.locate(place)}: no formula uses it, so it changes nothing.{hint}")

@@ -5,11 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from sim.errors import suggest
-from sim.formulas import limits
+from sim.errors import InputError, suggest
+from sim.formulas.expanding import expand
 from sim.formulas.folding import combine, fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import FormulaError, Live, Name, Node, Number, walk
+from sim.formulas.tree import FormulaError, Live, Name, Node, Number
 from sim.game.game import Game
 from sim.game.sources import Place
 from sim.game.values import ticks
@@ -57,6 +56,7 @@ RESERVED = frozenset({*FACTS, *NAMED_RULES, *WORDS, "health_percent", "melee_ran
 IN_A_FIGHT: dict[str, Node] = {"round": Live("round")}
 WITH_A_TARGET: dict[str, Node] = IN_A_FIGHT | {"distance": Live("distance")}
 IN_AN_EFFECT: dict[str, Node] = WITH_A_TARGET | {word: Live(word) for word in ("nth", "dealt", "natural")}
+_FAULTS = (FormulaError, RecursionError)
 
 
 class Subject(ABC):
@@ -74,7 +74,7 @@ class Subject(ABC):
         """`expand` applied to this fighter's version of a rule."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # never changed, but made too often to be frozen
 class Scope:
     """The names open to one formula."""
 
@@ -88,31 +88,35 @@ class Scope:
     within: tuple[str, ...] = ()  # the rules being written out, to catch a cycle
 
     def knowing(self, **words: Node) -> "Scope":
-        return replace(self, words={**self.words, **words})
+        known = {**self.words, **words}
+        return Scope(self.game, self.user, self.target, self.source, known, self.unmodified, self.prune, self.within)
 
     def resolve(self, text: str, place: Place) -> Node:
         """The formula with its names written out. A fault is reported at `place`."""
-        return self._at(place, text, lambda: self.expand(text))
+        try:
+            return expand(text, self.meaning, self.prune)
+        except _FAULTS as fault:
+            raise self._error(fault, text, place) from None
 
     def resolve_span(self, span: str | float, place: Place) -> Node:
-        return self._at(place, str(span), lambda: self.expand_span(span))
+        try:
+            return self.expand_span(span)
+        except _FAULTS as fault:
+            raise self._error(fault, str(span), place) from None
 
     def resolve_rule(self, name: str, place: Place | None = None, **words: Node) -> Node:
-        return self._at(place or ("rules", name), name, lambda: self.rule(name, self.user, **words))
-
-    def _at(self, place: Place, text: str, work: Callable[[], Node]) -> Node:
         try:
-            return work()
-        except FormulaError as error:
-            raise self.game.error(place, f'in "{text:.80}", {error}') from None
-        except RecursionError:
-            raise self.game.error(place, "the formula is nested too deeply. Simplify it.") from None
+            return self.rule(name, self.user, **words)
+        except _FAULTS as fault:
+            raise self._error(fault, name, place or ("rules", name)) from None
 
-    def expand(self, text: str) -> Node:
-        node = fold(parse(text), self.meaning, self.prune)
-        if any(steps > limits.STEPS for steps, _ in enumerate(walk(node))):
-            raise FormulaError(f"written out, it has more than {limits.STEPS:,} parts. Simplify it.")
-        return node
+    def _error(self, fault: Exception, text: str, place: Place) -> InputError:
+        if isinstance(fault, RecursionError):
+            return self.game.error(place, "the formula is nested too deeply. Simplify it.")
+        return self.game.error(place, f'in "{text:.80}", {fault}')
+
+    def expand(self, text: str | float) -> Node:
+        return expand(str(text), self.meaning, self.prune)
 
     def expand_span(self, span: str | float) -> Node:
         """Seconds, as ticks of the clock."""
@@ -123,18 +127,18 @@ class Scope:
     def rule(self, name: str, subject: Subject, **words: Node) -> Node:
         if name in self.within:
             raise FormulaError(f"a cycle: {' uses '.join([*self.within, name])}. Break it.")
-        words |= {word: node for word, node in self.words.items() if word in IN_A_FIGHT}
-        inner = replace(self, user=subject, target=None, source=None, words=words, within=(*self.within, name))
-        if name == "turn_seconds":
-            return subject.rule(name, inner.expand_span)
-        return subject.rule(name, lambda text: inner.expand(str(text)))
+        for word in IN_A_FIGHT:
+            if word in self.words:
+                words[word] = self.words[word]
+        inner = Scope(self.game, subject, None, None, words, self.unmodified, self.prune, (*self.within, name))
+        return subject.rule(name, inner.expand_span if name == "turn_seconds" else inner.expand)
 
     def meaning(self, name: Name | Live) -> Node:
         if isinstance(name, Live):
             return name
-        subject, word = self._subject(name.owner), name.name
+        subject, word = self.user if name.owner is None else self._subject(name.owner), name.name
         if word == "has":
-            conditions = {key.casefold(): key for key in self.game.data.conditions}
+            conditions = self.game.conditions_by_word
             if name.argument not in conditions:
                 wanted = str(name.argument or "")
                 raise FormulaError(f"there is no condition '{wanted}'. {suggest(wanted, conditions.values())}")
@@ -153,8 +157,8 @@ class Scope:
             return self.rule(word, subject)
         return self._plain_word(name)
 
-    def _subject(self, owner: str | None) -> Subject:
-        subject = {None: self.user, "target": self.target, "source": self.source}.get(owner)
+    def _subject(self, owner: str) -> Subject:
+        subject = {"target": self.target, "source": self.source}.get(owner)
         if subject is not None:
             return subject
         if owner == "target":
@@ -164,18 +168,19 @@ class Scope:
         raise FormulaError(f"'{owner}.' is unknown. Write 'target.', or nothing for the user.")
 
     def _of_stat(self, name: Name, subject: Subject) -> Node:
-        if name.argument is None or isinstance(name.argument, str):
+        argument = name.argument
+        if argument is None or isinstance(argument, str):
             raise FormulaError(f"{name.name} needs an attribute, as in {name.name}(strength).")
-        stat = fold(name.argument, replace(self, user=subject).meaning, self.prune)
-        if isinstance(name.argument, Name) and name.argument.owner:
-            subject = self._subject(name.argument.owner)
+        own = self if subject is self.user else replace(self, user=subject)
+        stat = own.meaning(argument) if isinstance(argument, Name) else fold(argument, own.meaning, self.prune)
+        if isinstance(argument, Name) and argument.owner:
+            subject = self._subject(argument.owner)
         return self.rule(name.name, subject, stat=stat)
 
     def _plain_word(self, name: Name) -> Node:
-        word, constants = name.name, self.game.data.constants
-        known = [*FACTS, *NAMED_RULES, "health_percent", *self.game.rules.attributes]
+        word = name.name
         if name.owner is not None:
-            raise FormulaError(f"'{name.owner}.{word}' is unknown. {suggest(word, known)}")
+            raise FormulaError(f"'{name.owner}.{word}' is unknown. {suggest(word, self._fighters_words())}")
         if word in self.words:
             return self.words[word]
         if word == "damage" and "amount" in self.words:
@@ -184,12 +189,15 @@ class Scope:
             raise FormulaError(f"'{word}' means nothing here. It belongs in {WORDS[word]}.")
         if word == "melee_range":
             return Number(int(self.game.rules.melee_range))
-        for key, value in constants.items():
-            if key.casefold() == word:
-                return Number(value)
+        if word in self.game.constants_by_word:
+            return self.game.constants_by_word[word]
         if dice := re.fullmatch(r"(\w+?)(d\d+)\w*", word):
             raise FormulaError(f"'{word}' is unknown. For that many dice, write ({dice[1]}){dice[2]}.")
-        raise FormulaError(f"'{word}' is unknown. {suggest(word, [*known, *self.words, *constants])}")
+        known = [*self._fighters_words(), *self.words, *self.game.data.constants]
+        raise FormulaError(f"'{word}' is unknown. {suggest(word, known)}")
+
+    def _fighters_words(self) -> list[str]:
+        return [*FACTS, *NAMED_RULES, "health_percent", *self.game.rules.attributes]
 
 
 class Anyone(Subject):

@@ -1,14 +1,14 @@
 """Lays --patch and --set over a game, and works out `like`."""
 
-import copy
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from sim.errors import InputError, closest, suggest
 from sim.game.schema import SECTIONS
-from sim.game.sources import Origins, Place, Tree, dotted, merged
+from sim.game.sources import Origins, Place, Tree, copied, dotted, merged
 
 _MAY_BE_LIKE = (
     "characters",
@@ -67,12 +67,10 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
 
     if not place or value is None:
         raise refuse("give a path and a value, such as skills.push.stamina=6.")
-    if homes := [
-        section
-        for section in ("rules", *SECTIONS)
-        if place[0] not in (*tree, *SECTIONS) and place[0] in _ids(tree, section)
-    ]:
-        raise refuse(f"the path starts with its section. Write {homes[0]}.{dotted(place)}.")
+    if place[0] not in tree and place[0] not in SECTIONS:
+        for section in ("rules", *SECTIONS):
+            if place[0] in _ids(tree, section):
+                raise refuse(f"the path starts with its section. Write {section}.{dotted(place)}.")
     if len(place) > 3 and place[0] in _MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
         _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
     holder: Any = tree
@@ -106,10 +104,33 @@ def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: s
     if isinstance(entry, dict) and key not in entry:
         inherited = _inherit(tree[section], origins, section, name).get(key)
         if isinstance(inherited, list):
-            entry[key] = copy.deepcopy(inherited)
+            entry[key] = copied(inherited)
 
 
-def check_additions(before: Tree, after: Tree, origins: Origins) -> list[str]:
+class Mentions:
+    """The names that any text in a game, prose apart, holds as a word."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    @cached_property
+    def _text(self) -> str:
+        texts, waiting = set(), list[Any]([self.tree])
+        for value in waiting:
+            if isinstance(value, str):
+                texts.add(value)
+            elif isinstance(value, dict):
+                waiting += [inner for key, inner in value.items() if key not in ("name", "notes", "assumptions")]
+            elif isinstance(value, list):
+                waiting += value
+        return "\0".join(texts).casefold()
+
+    def __contains__(self, name: str) -> bool:
+        word = name.casefold()
+        return word in self._text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self._text))
+
+
+def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Mentions) -> list[str]:
     """Refuse a new id that looks like a slip, since a tweak to it would change nothing. Name the others."""
     notes = []
     for section, noun in SECTIONS.items():
@@ -117,7 +138,7 @@ def check_additions(before: Tree, after: Tree, origins: Origins) -> list[str]:
         if not (isinstance(old, dict) and isinstance(new, dict)):
             continue
         for name in new.keys() - old.keys():
-            if mentions(after, name):
+            if name in mentions:
                 continue
             entry, near = new[name], closest(name, old)
             values = [] if isinstance(entry, dict) and "like" in entry else list(leaves({name: entry}))
@@ -126,17 +147,6 @@ def check_additions(before: Tree, after: Tree, origins: Origins) -> list[str]:
             hint = f" If you meant '{near}', that is unchanged." if near and values else ""
             notes.append(f"The overrides add a new {noun}, '{name}'.{hint}")
     return sorted(notes)
-
-
-def mentions(value: Any, name: str) -> bool:
-    """Whether any text in the game, prose apart, holds `name` as a word."""
-    if isinstance(value, dict):
-        return any(
-            key not in ("name", "notes", "assumptions") and mentions(inner, name) for key, inner in value.items()
-        )
-    if isinstance(value, list):
-        return any(mentions(inner, name) for inner in value)
-    return isinstance(value, str) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", value, re.IGNORECASE))
 
 
 def with_likeness(tree: Tree, origins: Origins) -> Tree:

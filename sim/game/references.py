@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from sim.formulas.parsing import parse
@@ -13,6 +14,7 @@ from sim.game.game import Game
 from sim.game.names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
 from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
 from sim.game.sources import Place
+from sim.remembering import MOST
 
 _RULE_WORDS = {
     "bonus": "stat",
@@ -44,7 +46,8 @@ def check_rule(game: Game, name: str, formula: str | float, place: Place) -> Non
 def all_effects(effects: list[Effect]) -> Iterator[Effect]:
     for effect in effects:
         yield effect
-        yield from all_effects(effect.success + effect.failure)
+        if effect.success or effect.failure:
+            yield from all_effects(effect.success + effect.failure)
 
 
 def reaches_the_fallen(effect: Effect, in_on_down: bool) -> bool:
@@ -63,6 +66,7 @@ def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
             yield from (((section, name, key), getattr(entry, key)) for key in keys if getattr(entry, key))
 
 
+@lru_cache(MOST)
 def names_word(formula: object, word: str) -> bool:
     return isinstance(formula, str) and Name(None, word) in walk(parse(formula))
 

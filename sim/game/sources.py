@@ -1,6 +1,5 @@
 """Reads game files into one tree of plain values, and remembers which file said what."""
 
-import copy
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -20,10 +19,16 @@ def dotted(place: Place) -> str:
     return ".".join(map(str, place))
 
 
+def copied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: copied(inner) for key, inner in value.items()}
+    return [copied(inner) for inner in value] if isinstance(value, list) else value
+
+
 def merged(under: Any, over: Any) -> Any:
     """Tables merge by key. Anything else, a list included, is replaced."""
     if not (isinstance(under, dict) and isinstance(over, dict)):
-        return copy.deepcopy(over)
+        return copied(over)
     return under | {key: merged(under.get(key), value) for key, value in over.items()}
 
 
@@ -34,6 +39,9 @@ class Origins:
     main: str
     sources: dict[Place, str] = field(default_factory=dict)
     parents: dict[Place, str] = field(default_factory=dict)  # each entry's `like`
+
+    def copy(self) -> "Origins":
+        return Origins(self.main, dict(self.sources), dict(self.parents))
 
     def record(self, place: Place, value: Any, source: str) -> None:
         if isinstance(value, dict):

@@ -7,10 +7,11 @@ from functools import cache
 
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.characters import Sheet, sheet_of
+from sim.game.characters import Sheet, shared_sheet
 from sim.game.effects import Effect
 from sim.game.game import Game
 from sim.game.members import read_member
+from sim.game.outlines import outline, reached
 from sim.game.references import all_effects, effect_lists
 from sim.game.schema import MOMENTS
 
@@ -20,7 +21,12 @@ Kind = tuple[int, str, int]  # side, name and level
 def check_summons(game: Game) -> None:
     for place, effects in effect_lists(game):
         for text in filter(None, (effect.summon for effect in all_effects(effects))):
-            sheet_of(game, *read_member(game, text, game.origins.locate(place))[:2])
+            shared_sheet(game, *read_member(game, text, game.origins.locate(place))[:2])
+
+
+def _may_summon(game: Game, sheet: Sheet) -> bool:
+    starts = [("skills", name) for name in sheet.learning.known] + [("weapons", name) for name in sheet.weapons]
+    return any(outline(entry).summons for _, entry in reached(game, starts))
 
 
 def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
@@ -73,12 +79,13 @@ def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str
 
     @cache
     def calls(sheet: Sheet) -> list[tuple[str, int, float, bool]]:
-        return [(*call, either) for each, often, either in _lists(game, sheet) for call in _calls(game, each, often)]
+        lists = _lists(game, sheet) if _may_summon(game, sheet) else ()
+        return [(*call, either) for each, often, either in lists for call in _calls(game, each, often)]
 
     def called_by(side: int, sheet: Sheet) -> Iterator[tuple[Kind, float]]:
         for name, level, count, either in calls(sheet):
             if (name, level) not in sheets:
-                sheets[name, level] = sheet_of(game, name, level)
+                sheets[name, level] = shared_sheet(game, name, level)
             yield from (((each, name, level), count) for each in ((0, 1) if either else (side,)))
 
     # Summons may summon. A count that outgrows a whole fight has no bound.
@@ -96,7 +103,7 @@ def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str
         needs = capped
     limit = game.rules.summon_limit
     places = {kind: limit if count == math.inf else int(count) for kind, count in needs.items()}
-    for side in (0, 1):
+    for side in {side for side, _, _ in places}:
         fielded = dict.fromkeys(sheet for each, sheet, _ in callers if each == side)
         for name, level in _summoned_by_the_revived(game, list(fielded)):
             places[side, name, level] = max(limit, places[side, name, level])

@@ -10,8 +10,12 @@ from sim.game import limits
 from sim.game.effects import EFFECT_OPTIONS
 from sim.game.schema import SECTIONS, Condition, Definition
 from sim.game.sources import Origins, Place, Tree
+from sim.remembering import Store
 
 _MOST_SHOWN = 10
+# Entries that are written alike are one object in every version of a game, which so share what is worked out from it.
+_VALID: Store[str, BaseModel] = Store()
+_KEPT = [section for section in SECTIONS if section != "constants"]
 _EXPECTED = {
     "int": "a whole number",
     "float": "a number",
@@ -29,10 +33,23 @@ def validate(tree: Tree, origins: Origins) -> Definition:
     for section in SECTIONS:
         if isinstance(tree.get(section), dict) and len(tree[section]) > limits.ENTRIES:
             raise origins.error((section,), f"more than the limit of {limits.ENTRIES:,}. Remove some.")
+    written = {section: _as_written(section, tree) for section in _KEPT if isinstance(tree.get(section), dict)}
+    known = {
+        section: {name: _VALID.get(key) or tree[section][name] for name, key in keys.items()}
+        for section, keys in written.items()
+    }
     try:
-        return Definition.model_validate(tree)
+        data = Definition.model_validate(tree | known)
     except ValidationError as error:
         raise InputError(describe(error, tree, origins)) from None
+    for section, keys in written.items():
+        for name, entry in getattr(data, section).items():
+            _VALID.keep(keys[name], entry)
+    return data
+
+
+def _as_written(section: str, tree: Tree) -> dict[str, str]:
+    return {name: f"{section} {entry!r}" for name, entry in tree[section].items()}
 
 
 def describe(error: ValidationError, tree: Any, origins: Origins, under: Place = ()) -> str:

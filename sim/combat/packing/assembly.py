@@ -1,6 +1,8 @@
 """Turns a folded formula into instructions for the engine's stack machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from sim.combat.codes import Op, Trait
 from sim.combat.packing.rows import Rows
@@ -8,6 +10,7 @@ from sim.combat.pools import HIGHEST, KEEPS
 from sim.combat.state import STACK
 from sim.formulas.folding import open_pool
 from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Live, Node, Number
+from sim.remembering import MOST
 
 USER, TARGET = 0, 1
 _OPS = {
@@ -26,8 +29,7 @@ _OPS = {
 }
 
 
-@dataclass(frozen=True)
-class Read:
+class Read(NamedTuple):
     """The key of a Live value: the instruction that fetches it."""
 
     op: Op
@@ -38,28 +40,40 @@ class Read:
 
 def assemble(rows: Rows, node: Node, own_pool: bool) -> int:
     """Returns where its instructions start."""
-    assembler, start = _Assembler(rows), len(rows.tables["code"])
+    assembled, table = _assembled(node, own_pool), rows.tables["code"]
+    start = rows.append("code", *assembled.code)
+    for index in assembled.jumps:
+        jump = assembled.code[index]
+        table[start + index] = jump | {"operand": start + jump["operand"]}
+    return start
+
+
+@lru_cache(MOST)
+def _assembled(node: Node, own_pool: bool) -> "_Assembler":
+    assembler = _Assembler()
     node, advantage = open_pool(node) if own_pool else (node, ZERO)
     if advantage != ZERO:
         assembler.emit(advantage, False, 0)
         assembler.add(Op.ADVANTAGE)
     assembler.emit(node, True, 0)
     assembler.add(Op.END)
-    return start
+    return assembler
 
 
 @dataclass
 class _Assembler:
-    rows: Rows
+    code: list[dict[str, int]] = field(default_factory=list)
+    jumps: list[int] = field(default_factory=list)  # their operands count from the formula's first instruction
 
     def add(self, op: Op, operand: int = 0, whose: int = USER) -> int:
-        return self.rows.add("code", op=op, operand=operand, whose=whose)
+        self.code.append({"op": op, "operand": operand, "whose": whose})
+        return len(self.code) - 1
 
     def emit(self, node: Node, pooled: bool, depth: int) -> None:
         """While `pooled`, dice join the open pool and leave 0 on the stack. Others are rolled on the spot."""
         if depth + 8 > STACK:
             raise RecursionError
-        code = self.rows.tables["code"]
+        code = self.code
         match node:
             case Number(value):
                 self.add(Op.NUMBER, value)
@@ -79,6 +93,7 @@ class _Assembler:
                 code[skip_then]["operand"] = len(code)
                 self.emit(otherwise, pooled, depth)
                 code[skip_otherwise]["operand"] = len(code)
+                self.jumps += skip_then, skip_otherwise
             case Dice() if pooled and not node.successes:
                 self.dice(node, depth)
             case Dice():

@@ -4,11 +4,13 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, FORMULA_ZERO, UNLIMITED, Book
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book
 from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
 from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
+from sim.combat.packing.assembly import USER
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.combat.packing.rows import Rows
@@ -25,6 +27,7 @@ from sim.game.names import Scope
 from sim.game.schema import MOMENTS
 from sim.game.sources import Place
 from sim.game.values import ticks
+from sim.remembering import MOST
 
 
 @dataclass(frozen=True)
@@ -96,12 +99,12 @@ class BookPacker:
                 only=lists(condition.only),
                 resists=self.scene.tag_bits([*condition.incoming, *["*"] * (condition.absorb != "0")]),
                 must_target=bool(condition.must_target),
-                edges=[edges_of(condition).get(channel, 0) for channel in range(Channel.ATTRIBUTE)],
+                edges=_by_channel(edges_of(condition)),
                 **self._bearers_formulas(place, index),
                 bears=bears + BEARS_ON_HIT * bool(condition.on_hit) + BEARS_ON_DAMAGED * bool(condition.on_damaged),
                 optional=condition.optional or condition.advantage.optional,
                 lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
-                modifiers=[self.scene.constant[index].get(channel, 0) for channel in range(CHANNELS)],
+                modifiers=_by_channel(self.scene.constant[index]),
             )
 
     def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
@@ -141,7 +144,7 @@ class BookPacker:
     def _personal_rules(self, sheet: Sheet) -> dict[str, Any]:
         rules, add = self.game.rules, self.formulas.add
         scope = self.formulas.scope(sheet)
-        me = Combatant(self.scene, 0, (sheet,))
+        me = Combatant(self.scene, USER, (sheet,))
         words = {"damage": given("damage"), "feet": given("feet")}
         names = ("initiative", "starting_stamina", "stamina_regain", "focus_dc", "ledge_dc", "fall_damage")
         fields: dict[str, Any] = {
@@ -170,7 +173,9 @@ class BookPacker:
         return fold(Advantage(roll, Number(edge)), lambda name: name) if edge and takes_advantage(roll) else roll
 
     def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
-        place = next((modifier.place for modifier in self.scene.variable.get(channel, ())), ())
+        if channel not in self.scene.variable:
+            return FORMULA_ZERO
+        place = self.scene.variable[channel][0].place
         return self.formulas.add(me.variable(channel, scope), place, own_pool=False)
 
     def _safe_drop(self, sheet: Sheet) -> float:
@@ -246,6 +251,10 @@ class BookPacker:
         }
 
 
+def _by_channel(amounts: dict[int, int]) -> list[int]:
+    return [amounts.get(channel, 0) for channel in range(max(amounts, default=-1) + 1)]
+
+
 def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
     """The fields of a book that spare a fight the work for what none of these conditions do."""
     aftermath = [row["lists"][moment] for row in conditions for moment in (Moment.ON_HEALTH, Moment.ON_DOWN)]
@@ -260,7 +269,6 @@ def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
 
 def entrant_row(lineup: Lineup, entrant: Entrant) -> dict[str, Any]:
     face_x, face_y = facing(lineup, entrant)
-    identity = f"{entrant.side} {entrant.ordinal} {entrant.sheet.name}"
     return {
         "side": entrant.side,
         "x": entrant.x,
@@ -269,7 +277,7 @@ def entrant_row(lineup: Lineup, entrant: Entrant) -> dict[str, Any]:
         "face_y": face_y,
         "surprised": lineup.encounter.surprised == SIDES[entrant.side],
         "summoned": entrant.summoned,
-        "keys": [_key(f"{purpose.value} {identity}") for purpose in Purpose],
+        "keys": _keys(f"{entrant.side} {entrant.ordinal} {entrant.sheet.name}"),
     }
 
 
@@ -287,5 +295,7 @@ def summary_of(actions: list[dict[str, Any]], terrain: bool) -> dict[str, int]:
     }
 
 
-def _key(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+@lru_cache(MOST)
+def _keys(identity: str) -> list[int]:
+    texts = (f"{purpose.value} {identity}".encode() for purpose in Purpose)
+    return [int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()) for text in texts]

@@ -1,8 +1,9 @@
 """Packs effect lists."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from sim.combat.book import FORMULA_ONE
 from sim.combat.codes import NOTHING, Around, Does, Hits, To, Until
 from sim.combat.packing.formulas import FormulaPacker, given
 from sim.formulas.folding import combine
@@ -13,18 +14,18 @@ from sim.game.members import read_member
 from sim.game.names import Scope, Subject
 from sim.game.references import names_word, reaches_the_fallen
 from sim.game.sources import Place
+from sim.remembering import once_each
 
 EffectList = dict[str, int]
 
 
 def attribute_check(scope: Scope, subject: Subject | None, attribute: str, rule: str, place: Place) -> Node:
     """A rule that takes a stat, such as `check` or `rating`, for one of the subject's attributes."""
-    own = replace(scope, user=subject or scope.user)
+    own = replace(scope, user=subject) if subject else scope
     return own.resolve_rule(rule, place, stat=own.resolve(attribute, place))
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """What the effects of one list share."""
 
     scope: Scope
@@ -33,30 +34,56 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class _Placed:
+class _Draft:
+    """An effect, as far as it is the same in every scenario."""
+
     effect: Effect
+    kind: str
     place: Place
-    halved: bool = False
+    fields: dict[str, Any]  # of its row
+    options: list[tuple[str, str, Place]]  # the field, formula and place of each that it states
+    fallen: bool
+    names_weapon: bool
+    success: list["_Draft"]
+    failure: list["_Draft"]
 
 
-def _placed(effects: list[Effect], place: Place) -> list[_Placed]:
-    return [_Placed(effect, (*place, index)) for index, effect in enumerate(effects)]
+@once_each
+def _drafts(effects: list[Effect], place: Place) -> list[_Draft]:
+    return [_draft(effect, (*place, index)) for index, effect in enumerate(effects)]
+
+
+def _draft(effect: Effect, place: Place, halved: bool = False) -> _Draft:
+    effect, success, failure = _branches(effect, place)
+    kind, keys = effect.kind, {"when": "if", "times": "times", "advantage": "advantage"}
+    to = "self" if kind in ("move", "jump") else effect.to if effect.radius is None else "target"
+    fields = {"does": Does[kind.upper()], "to": To[to.upper()], "below": effect.below or 0, "halved": halved}
+    fields |= {"when": FORMULA_ONE, "times": FORMULA_ONE, "over_time": effect.over_time}
+    stated = [(name, getattr(effect, name), (*place, keys[name])) for name in keys if name in effect.model_fields_set]
+    fallen = reaches_the_fallen(effect, in_on_down=place[2:3] == ("on_down",))
+    return _Draft(effect, kind, place, fields, stated, fallen, names_word(effect.damage, "weapon"), success, failure)
 
 
 def _with_keys(effect: Effect, keys: set[str]) -> Effect:
     return Effect.model_construct(keys, **{key: getattr(effect, key) for key in keys})
 
 
-def _branches(effect: Effect, place: Place) -> tuple[Effect, list[_Placed], list[_Placed]]:
+def _branches(effect: Effect, place: Place) -> tuple[Effect, list[_Draft], list[_Draft]]:
     """The effect, with its success and failure lists. One that a save guards becomes a save, with itself in those."""
-    success, failure = _placed(effect.success, (*place, "success")), _placed(effect.failure, (*place, "failure"))
+    success, failure = (
+        _drafts(getattr(effect, key), (*place, key)) if getattr(effect, key) else [] for key in ("success", "failure")
+    )
     if not effect.save or effect.kind == "save":
         return effect, success, failure
     outer = effect.model_fields_set & {*SAVE_OPTIONS, *AREA_OPTIONS, "to", "when", "times", "below"}
     on_its_user = {"to"} if effect.to == "self" and effect.radius is None else set()
     guarded = _with_keys(effect, effect.model_fields_set - outer | on_its_user)
-    left = [_Placed(guarded, place, effect.saved == "half")] if effect.saved in ("half", "full") else []
-    return _with_keys(effect, outer), left + success, [_Placed(guarded, place), *failure]
+    left = [_draft(guarded, place, effect.saved == "half")] if effect.saved in ("half", "full") else []
+    return _with_keys(effect, outer), left + success, [_draft(guarded, place), *failure]
+
+
+def _nested(marks: dict[str, Any], on_failure: bool) -> dict[str, Any]:
+    return marks | {"depth": marks.get("depth", 0) + 1, "on_failure": on_failure}
 
 
 class EffectPacker:
@@ -66,23 +93,22 @@ class EffectPacker:
 
     def pack(self, effects: list[Effect], place: Place, setting: Setting, **marks: Any) -> EffectList:
         """`marks` are fields that every effect of the list gets."""
-        return self._pack(_placed(effects, place), setting, marks)
+        return self._pack(_drafts(effects, place) if effects else [], setting, marks)
 
-    def _pack(self, effects: list[_Placed], setting: Setting, marks: dict[str, Any]) -> EffectList:
-        table, weapon = self.rows.tables["effects"], setting.weapon
+    def _pack(self, drafts: list[_Draft], setting: Setting, marks: dict[str, Any]) -> EffectList:
+        table = self.rows.tables["effects"]
         first = len(table)
-        for each in effects:
-            effect, success, failure = _branches(each.effect, each.place)
-            fields = self._fields(effect, each.place, setting)
-            row = table[self.rows.add("effects", **fields, halved=each.halved, **marks)]
-            nested = marks | {"depth": marks.get("depth", 0) + 1, "on_failure": False}
-            if weapon and names_word(effect.damage, "weapon"):
-                on_hit = _placed(self.game.data.weapons[weapon].on_hit, ("weapons", weapon, "on_hit"))
-                row["success"] = self._pack(on_hit, Setting(setting.scope), nested)
-            elif success or failure:
-                inner = replace(setting, scope=setting.scope.knowing(margin=given("margin")))
-                row["success"] = self._pack(success, inner, nested)
-                row["failure"] = self._pack(failure, inner, nested | {"on_failure": True})
+        for draft in drafts:
+            row = self._fields(draft, setting) | marks
+            self.rows.append("effects", row)
+            if setting.weapon and draft.names_weapon:
+                on_hit = self.game.data.weapons[setting.weapon].on_hit
+                place = ("weapons", setting.weapon, "on_hit")
+                row["success"] = self.pack(on_hit, place, Setting(setting.scope), **_nested(marks, False))
+            elif draft.success or draft.failure:
+                inner = Setting(setting.scope.knowing(margin=given("margin")), setting.weapon, setting.tags)
+                row["success"] = self._pack(draft.success, inner, _nested(marks, False))
+                row["failure"] = self._pack(draft.failure, inner, _nested(marks, True))
             row["after"] = len(table)
         return {"first": first, "end": len(table)}
 
@@ -98,41 +124,28 @@ class EffectPacker:
             "fallen": fallen,
         }
 
-    def _fields(self, effect: Effect, place: Place, setting: Setting) -> dict[str, Any]:
-        formulas, kind, scope, weapon = self.formulas, effect.kind, setting.scope, setting.weapon
-        fields = self._hit(effect, place, setting) if kind == "damage" else {}
-        to = "self" if kind in ("move", "jump") else effect.to if effect.radius is None else "target"
-        just_weapon = effect.damage == "weapon"
-        return fields | {
-            "does": Does[kind.upper()],
-            "to": To[to.upper()],
-            "when": formulas.pack(scope, effect.when, (*place, "if")),
-            "times": formulas.pack(scope, effect.times, (*place, "times")),
-            "advantage": formulas.pack(scope, effect.advantage, (*place, "advantage")),
-            "below": effect.below or 0,
-            "zone": self.zone(
-                effect, place, scope, fallen=reaches_the_fallen(effect, in_on_down=place[2:3] == ("on_down",))
-            ),
-            **self._subject(effect, ("weapons", weapon, kind) if weapon and just_weapon else (*place, kind), scope),
-        }
+    def _fields(self, draft: _Draft, setting: Setting) -> dict[str, Any]:
+        effect, kind, scope, weapon = draft.effect, draft.kind, setting.scope, setting.weapon
+        fields = draft.fields | (self._hit(draft, setting) if kind == "damage" else {})
+        for name, text, place in draft.options:
+            fields[name] = self.formulas.pack(scope, text, place)
+        fields["zone"] = self.zone(effect, draft.place, scope, draft.fallen)
+        place = ("weapons", weapon, kind) if weapon and effect.damage == "weapon" else (*draft.place, kind)
+        return fields | self._subject(effect, kind, place, scope)
 
-    def _hit(self, effect: Effect, place: Place, setting: Setting) -> dict[str, Any]:
-        scope, weapon = setting.scope, setting.weapon
-        penetration = scope.resolve(effect.penetration, (*place, "penetration"))
-        tags = {"*", *effect.tags, *setting.tags}
-        if weapon and names_word(effect.damage, "weapon"):
+    def _hit(self, draft: _Draft, setting: Setting) -> dict[str, Any]:
+        scope, weapon, place = setting.scope, setting.weapon, (*draft.place, "penetration")
+        penetration = scope.resolve(draft.effect.penetration, place)
+        tags = {"*", *draft.effect.tags, *setting.tags}
+        if weapon and draft.names_weapon:
             own = scope.resolve(self.game.data.weapons[weapon].penetration, ("weapons", weapon, "penetration"))
             penetration = combine("+", penetration, own)
             tags.update(self.game.data.weapons[weapon].tags)
-        return {
-            "penetration": self.formulas.add(penetration, (*place, "penetration")),
-            "over_time": effect.over_time,
-            "tags": self.scene.tag_bits(tags),
-        }
+        return {"penetration": self.formulas.add(penetration, place), "tags": self.scene.tag_bits(tags)}
 
-    def _subject(self, effect: Effect, place: Place, scope: Scope) -> dict[str, Any]:
+    def _subject(self, effect: Effect, kind: str, place: Place, scope: Scope) -> dict[str, Any]:
         """The fields that come from the effect's main key."""
-        formulas, kind, subject = self.formulas, effect.kind, getattr(effect, effect.kind)
+        formulas, subject = self.formulas, getattr(effect, kind)
         if kind in ("apply", "remove"):
             until = Until.TURNS if effect.turns else Until[(effect.until or "fight_ends").upper()]
             turns = formulas.pack(scope, effect.turns or "0", (*place[:-1], "turns"))

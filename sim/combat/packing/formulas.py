@@ -1,41 +1,24 @@
 """Compiles formulas for one scenario, folding away whatever cannot change in it."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial, reduce
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial, reduce
 
-from sim.combat.book import GUARDING, UNLIMITED
+from sim.combat.book import GUARDING
 from sim.combat.codes import NOTHING, Channel, Fact, Given, Op
 from sim.combat.packing.assembly import TARGET, USER, Read, assemble
 from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, mark_of
-from sim.formulas.distribution import OutOfReach
-from sim.formulas.exact import exact
-from sim.formulas.folding import as_plain_roll, combine, fold
-from sim.formulas.tree import (
-    ONE,
-    ZERO,
-    Binary,
-    Dice,
-    FormulaError,
-    If,
-    Keep,
-    Live,
-    Name,
-    Node,
-    Number,
-    has_dice,
-    walk,
-)
+from sim.combat.packing.shapes import replacing, shape_of
+from sim.formulas.folding import combine
+from sim.formulas.tree import ONE, ZERO, Binary, If, Live, Node, Number, has_dice
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.names import Scope, Subject
 from sim.game.sources import Place
 
 
+@cache
 def given(name: str) -> Node:
     return Live(Read(Op.GIVEN, Given[name.upper()]))
 
@@ -47,26 +30,31 @@ WORDS: dict[str, Node] = {
 }
 WORDS |= {word: given(word) for word in ("nth", "dealt")}
 _MOST_VARIANTS = 16  # with more builds, remembering is cheaper than packing
-_SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
 
 
 def total(terms: list[Node]) -> Node:
-    return reduce(partial(combine, "+"), [ZERO, *terms])
+    return reduce(partial(combine, "+"), terms) if terms else ZERO
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Combatant(Subject):
     """The user or target of a formula, known to be one of `sheets`."""
 
     scene: Scene
     whose: int
     sheets: tuple[Sheet, ...]
+    _facts: dict[str, Node] = field(default_factory=dict)  # those that are the same in any scope
 
     def fact(self, name: str, scope: Scope) -> Node:
+        if name in self._facts:
+            return self._facts[name]
         attributes = self.scene.game.rules.attributes
         if name in attributes:
             index = attributes.index(name)
-            return total([self.fixed(Fact.ATTRIBUTE + index), self.modifiers(Channel.ATTRIBUTE + index, scope)])
+            stat, channel = self.fixed(Fact.ATTRIBUTE + index), Channel.ATTRIBUTE + index
+            if channel in self.scene.modified:
+                return total([stat, self.modifiers(channel, scope)])
+            return self._facts.setdefault(name, stat)
         if name == "defense":
             modifiers = [self.modifiers(channel, scope) for channel in (Channel.ARMOR, Channel.DEFENSE)]
             return total([self.fixed(Fact.DEFENSE), *modifiers])
@@ -75,8 +63,8 @@ class Combatant(Subject):
                 return ZERO
             return Live(Read(Op.AT_LEDGE, 0, self.whose, scope.rule("lift_feet", self)))
         if name in ("health", "stamina", "max_health") or (name == "morale" and self.scene.morale_changes):
-            return Live(Read(Op[name.upper()], 0, self.whose))
-        return self.fixed(Fact[name.upper()])
+            return self._facts.setdefault(name, Live(Read(Op[name.upper()], 0, self.whose)))
+        return self._facts.setdefault(name, self.fixed(Fact[name.upper()]))
 
     def fixed(self, fact: int) -> Node:
         values = {self.scene.facts[sheet][fact] for sheet in self.sheets}
@@ -89,7 +77,7 @@ class Combatant(Subject):
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
         usual = self.sheets[0].rule_text(name)
         node = expand(usual)
-        for sheet in self.sheets:
+        for sheet in self.sheets[1:]:
             if sheet.rule_text(name) != usual:
                 is_it = Binary("==", self.fixed(Fact.BUILD), Number(self.scene.facts[sheet][Fact.BUILD]))
                 node = If(is_it, expand(sheet.rule_text(name)), node)
@@ -119,38 +107,16 @@ class Combatant(Subject):
                 yield If(stacks, node if modifier.stacks == 1 else combine("*", stacks, node), ZERO)
 
 
-def _is_settled(read: Read, reads: list[Read]) -> bool:
-    """A memo knows who applied a condition only if the formula reads that condition's stacks."""
-    if read.whose < 2:
-        return read.op in _SETTLED
-    return read.op == Op.FACT and Read(Op.HAS, read.whose // 2 - 1, read.whose % 2) in reads
-
-
-def _replacing(node: Node, known: dict[Read, int]) -> Node | None:
-    """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
-
-    def meaning(leaf: Name | Live) -> Node:
-        read = leaf.key if isinstance(leaf, Live) else None
-        return Number(known[read]) if isinstance(read, Read) and read in known else leaf
-
-    try:
-        return fold(node, meaning)
-    except FormulaError:
-        return None
-
-
-def _least_margin(node: Node) -> int:
-    match node:
-        case Binary("<" | "<=" as sign, Number(bound), right) if right == given("margin"):
-            return bound + (sign == "<")
-    return UNLIMITED
-
-
 class FormulaPacker:
     def __init__(self, scene: Scene, rows: Rows) -> None:
         self.scene, self.rows = scene, rows
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}
+        self._pooled = scene.game.rules.advantage == "pooled"
+        anyone, target = (Combatant(scene, whose, scene.sheets) for whose in (USER, TARGET))
+        general = Scope(scene.game, anyone, target, words=WORDS)
+        self._scopes: dict[Sheet | None, Scope] = {None: general}
+        self._scopes |= {sheet: replace(general, user=Combatant(scene, USER, (sheet,))) for sheet in scene.sheets}
         rows.add("code", op=Op.END)  # so that 0 can mean none
         rows.append("variants", 0)
         self.add(ZERO, ())
@@ -158,9 +124,7 @@ class FormulaPacker:
 
     def scope(self, user: Sheet | None) -> Scope:
         """For a build's own formulas, or with None for formulas that anyone may come to use."""
-        everyone = self.scene.sheets
-        subject = Combatant(self.scene, USER, everyone if user is None else (user,))
-        return Scope(self.scene.game, subject, Combatant(self.scene, TARGET, everyone), words=WORDS)
+        return self._scopes[user]
 
     def bearer_scope(self, condition: int) -> Scope:
         """Plain names are those of a condition's bearer, and `source.` those of whoever applied it."""
@@ -176,59 +140,31 @@ class FormulaPacker:
         key = (node, () if isinstance(node, Number) else place)
         if (known := self.known.get(key)) is not None:
             return known
-        reads = [part.key for part in walk(node) if isinstance(part, Live) and isinstance(part.key, Read)]
-        channels = [
-            {read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose} for whose in (0, 1)
-        ]
-        plain = as_plain_roll(node)
-        dice, sides, flat = plain or (0, 0, 0)
-        conditional = {read: 0 for read in reads if read.op in (Op.HAS, Op.MODIFIER) and read.whose < 2}
-        bare = _replacing(node, conditional) if conditional else None
-        index = None if bare is None else self.add(bare, place, own_pool)
-        variants = self._variants(node, reads, place, own_pool)
+        shape = shape_of(node, self._pooled)
+        bare = None if shape.bare is None else self.add(shape.bare, place, own_pool)
+        row = shape.fields.copy()
+        if shape.of_one_build and (variants := self._variants(node, shape.of_one_build, place, own_pool)):
+            row |= {"variants": variants, "of_target": shape.of_one_build[0].whose == TARGET}
+        for read in shape.conditional:
+            marks = "user_marks" if read.whose == USER else "target_marks"
+            mark = mark_of(read.operand) if read.op == Op.HAS else self.scene.marks[read.operand]
+            row[marks] = row.get(marks, 0) | mark
+        if not shape.plain:
+            row["code"] = self._code(node, place, own_pool)
+        row["bare"] = len(self.places) if bare is None else bare
         self.places.append(place)
-        self.known[key] = self.rows.add(
-            "formulas",
-            bare=len(self.places) - 1 if index is None else index,
-            user_marks=self._marks(conditional, USER),
-            target_marks=self._marks(conditional, TARGET),
-            variants=variants,
-            of_target=bool(variants) and reads[0].whose == TARGET,
-            **self._moments(node, reads),
-            least_margin=_least_margin(node),
-            dice=dice,
-            sides=sides,
-            plus=flat,
-            code=0 if plain else self._code(node, place, own_pool),
-            fixed=bool(plain) and not dice,
-            rolls=has_dice(node) or Read(Op.NATURAL) in reads,
-            reads=sum(1 << channel for channel in channels[USER]),
-            target_reads=sum(1 << channel for channel in channels[TARGET]),
-            settled=all(_is_settled(read, reads) for read in reads),
-            confined=any(read.op in (Op.USING, Op.FACING) for read in reads),
-            reads_health=any(read.op == Op.HEALTH for read in reads),
-            reads_margin=Read(Op.GIVEN, Given.MARGIN) in reads,
-            reads_target=any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
-        )
-        return self.known[key]
+        index = self.known[key] = self.rows.append("formulas", row)
+        return index
 
-    def _marks(self, reads: Iterable[Read], whose: int) -> int:
-        marks = 0
-        for read in (read for read in reads if read.whose == whose):
-            marks |= mark_of(read.operand) if read.op == Op.HAS else self.scene.marks[read.operand]
-        return marks
-
-    def _variants(self, node: Node, reads: list[Read], place: Place, own_pool: bool) -> int:
+    def _variants(self, node: Node, reads: tuple[Read, ...], place: Place, own_pool: bool) -> int:
         """A formula such as target.rating(strength) is a plain number once the target's build is known."""
         builds, table = self.scene.facts.values(), self.rows.tables["variants"]
-        if {(read.op, read.whose) for read in reads} not in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)}):
-            return 0
         if (
             len(builds) > _MOST_VARIANTS or len(builds) + max(len(table), len(self.places)) > limits.FORMULAS // 2
         ):  # the rest is for what must fit
             return 0
-        nodes = [_replacing(node, {read: facts[read.operand] for read in reads}) for facts in builds]
-        if None in nodes:
+        nodes = [replacing(node, reads, tuple([facts[read.operand] for read in reads])) for facts in builds]
+        if not all(nodes):
             return 0
         indexes = [self.add(variant, place, own_pool) for variant in filter(None, nodes)]
         table += indexes
@@ -239,21 +175,3 @@ class FormulaPacker:
             return assemble(self.rows, node, own_pool)
         except RecursionError:
             raise self.scene.game.error(place, "the formula is nested too deeply. Simplify it.") from None
-
-    def _moments(self, node: Node, reads: list[Read]) -> dict[str, Any]:
-        """The mean and spread, where they can be known in advance, for the tactical agent."""
-        if plain := as_plain_roll(node):
-            dice, sides, flat = plain
-            return {
-                "measured": True,
-                "centre": flat + dice * (sides + 1) / 2,
-                "half_width": sides * math.sqrt(dice) / 2,
-            }
-        if not reads:
-            with suppress(OutOfReach, FormulaError):
-                found = exact(node, self.scene.game.rules.advantage == "pooled", work=10**7)
-                return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
-        styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
-        return {
-            "intricate": Read(Op.NATURAL) in reads or any(styled) or any(isinstance(part, Keep) for part in walk(node))
-        }

@@ -1,7 +1,8 @@
 """What one scenario can come to use, so that it pays for nothing else."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sim.combat.codes import NOTHING, Channel, Fact
 from sim.errors import InputError
@@ -9,14 +10,14 @@ from sim.formulas.parsing import parse
 from sim.formulas.tree import Name, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.effects import Effect
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 from sim.game.names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
-from sim.game.references import all_effects, names_word
-from sim.game.schema import MOMENTS, Condition
+from sim.game.outlines import Entry, outline
+from sim.game.schema import Armor, Condition
 from sim.game.sources import Place
 from sim.game.values import ticks
+from sim.remembering import MOST, once_each
 
 _WORN = {"modify", "advantage", "incoming"}
 
@@ -34,14 +35,15 @@ def mark_of(condition: int) -> int:
     return 1 << condition % 63
 
 
-def name_natural(formulas: Iterable[object]) -> bool:
-    suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
-    return any(names_word(text, "natural") for text in suspects)
-
-
+@once_each
 def edges_of(condition: Condition) -> dict[int, int]:
     kinds = ("check", "damage", "initiative", "save", "against_me")
     return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
+
+
+@once_each
+def _as_condition(armor: Armor) -> Condition:
+    return Condition.model_construct(**{key: getattr(armor, key) for key in _WORN}, stacks=limits.STACKS)
 
 
 class Scene:
@@ -61,6 +63,7 @@ class Scene:
         for sheet in self.sheets:
             self._reach_from(sheet)
         self._reach([("conditions", game.rules.fall_condition)])
+        self._skills = {sheet: list(dict.fromkeys(sheet.learning.known + self.granted)) for sheet in self.sheets}
         self.modified = {channel for channels in self.bears for channel in channels}
         self.marks = dict.fromkeys(self.modified, 0)  # of the conditions that bear on each channel
         for index, channels in enumerate(self.bears):
@@ -69,7 +72,7 @@ class Scene:
 
     def skills(self, sheet: Sheet) -> list[str]:
         """Those that it knows, then those that a condition may come to grant it."""
-        return list(dict.fromkeys(sheet.learning.known + self.granted))
+        return self._skills[sheet]
 
     def skill_list(self, labels: list[str]) -> int:
         if not labels:
@@ -85,9 +88,7 @@ class Scene:
 
     def condition(self, place: Place) -> Condition:
         entry = getattr(self.game.data, str(place[0]))[place[1]]
-        if isinstance(entry, Condition):
-            return entry
-        return Condition.model_construct(**{key: getattr(entry, key) for key in _WORN}, stacks=limits.STACKS)
+        return entry if isinstance(entry, Condition) else _as_condition(entry)
 
     def passives(self, sheet: Sheet) -> list[tuple[Place, str | None]]:
         """The conditions that the build always has, each with the skill that gives it."""
@@ -100,12 +101,9 @@ class Scene:
 
     def _reach_from(self, sheet: Sheet) -> None:
         data = self.game.data
-        effects = [effect for name in sheet.weapons for effect in data.weapons[name].on_hit]
-        for name in sheet.weapons:
-            self._note_words([data.weapons[name].damage, data.weapons[name].penetration])
-        for name in sheet.learning.known:
-            effects += data.skills[name].effects + data.skills[name].on_object
-        self._reach([place for place, _ in self.passives(sheet)] + self._applied_by(effects))
+        entries: list[Entry] = [data.weapons[name] for name in sheet.weapons]
+        entries += [data.skills[name] for name in sheet.learning.known]
+        self._reach([place for place, _ in self.passives(sheet)] + self._applied_by(entries))
 
     def _reach(self, waiting: list[Place]) -> None:
         for place in waiting:
@@ -117,20 +115,12 @@ class Scene:
             self.conditions[place] = len(self.conditions)
             condition = self.condition(place)
             self._sort_modifiers(place, condition)
-            self._note_words(condition.modify.values())
             self._note_tags(condition)
-            effects = [effect for moment in MOMENTS for effect in getattr(condition, moment)]
-            if name_natural(
-                [*condition.modify.values(), *(text for each in all_effects(effects) for text in each.formulas)]
-            ):
+            if outline(condition).names_natural:
                 self.natural_marks |= mark_of(self.conditions[place])
             for name in condition.grants:
                 self.granted += [name] * (name not in self.granted)
-                effects += self.game.data.skills[name].effects + self.game.data.skills[name].on_object
-            waiting += self._applied_by(effects)
-
-    def _note_words(self, formulas: Iterable[object]) -> None:
-        self.reads_natural |= name_natural(formulas)
+            waiting += self._applied_by([condition, *(self.game.data.skills[name] for name in condition.grants)])
 
     def _note_tags(self, condition: Condition) -> None:
         for tag in (*condition.incoming, *condition.only):
@@ -140,10 +130,11 @@ class Scene:
                 )
                 raise InputError(f"{self.lineup.title}: {problem}")
 
-    def _applied_by(self, effects: list[Effect]) -> list[Place]:
-        self.morale_changes |= any(effect.morale for effect in all_effects(effects))
-        self._note_words(text for effect in all_effects(effects) for text in effect.formulas)
-        return [("conditions", effect.apply) for effect in all_effects(effects) if effect.apply]
+    def _applied_by(self, entries: list[Entry]) -> list[Place]:
+        outlines = list(map(outline, entries))
+        self.morale_changes |= any(each.changes_morale for each in outlines)
+        self.reads_natural |= any(each.names_natural for each in outlines)
+        return [("conditions", name) for each in outlines for name in each.applies]
 
     def _sort_modifiers(self, place: Place, condition: Condition) -> None:
         anyone, only = Anyone(self.game), self.skill_list(condition.only)
@@ -175,6 +166,7 @@ class Scene:
         return Channel.ARMOR if (place[0], key) == ("armor", "defense") else Channel[key.upper()]
 
 
+@lru_cache(MOST)
 def _reads_rules(formula: str) -> bool:
     """A rule may look constant, yet differ for a character that overrides it."""
     return any(
@@ -184,7 +176,7 @@ def _reads_rules(formula: str) -> bool:
 
 def _facts(index: int, sheet: Sheet) -> list[int]:
     limit = sheet.game.rules.morale_limit
-    facts = {
+    facts: dict[int, int] = {
         Fact.BUILD: index,
         Fact.LEVEL: sheet.level,
         Fact.HEIGHT: int(sheet.character.height),
@@ -194,4 +186,4 @@ def _facts(index: int, sheet: Sheet) -> list[int]:
         Fact.DEFENSE: sheet.armor,
         Fact.MORALE: max(-limit, min(sheet.character.morale, limit)),
     }
-    return [facts[Fact(fact)] for fact in range(Fact.ATTRIBUTE)] + list(sheet.attributes.values())
+    return [facts[fact] for fact in range(Fact.ATTRIBUTE)] + list(sheet.attributes.values())

@@ -1,0 +1,98 @@
+"""What follows from a folded formula alone, and so is the same in every scenario."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sim.combat.book import UNLIMITED
+from sim.combat.codes import Given, Op
+from sim.combat.packing.assembly import TARGET, USER, Read
+from sim.formulas.distribution import OutOfReach
+from sim.formulas.exact import exact
+from sim.formulas.folding import as_plain_roll, fold
+from sim.formulas.tree import Binary, Dice, FormulaError, Keep, Live, Name, Node, Number, has_dice, walk
+from sim.remembering import MOST
+
+_SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
+_MARGIN = Read(Op.GIVEN, Given.MARGIN)
+
+
+@dataclass(frozen=True)
+class Shape:
+    fields: dict[str, Any]  # of its row
+    plain: bool  # it needs no instructions
+    conditional: tuple[Read, ...]  # what it reads of the user's and the target's conditions
+    bare: Node | None  # what it is without those
+    of_one_build: tuple[Read, ...]  # all that it reads, if that is only facts of one fighter's build
+
+
+@lru_cache(MOST)
+def shape_of(node: Node, pooled_advantage: bool) -> Shape:
+    leaves = (part.key for part in walk(node) if isinstance(part, Live))
+    reads = tuple(dict.fromkeys(key for key in leaves if isinstance(key, Read)))
+    conditional = tuple(read for read in reads if read.op in (Op.HAS, Op.MODIFIER) and read.whose < 2)
+    plain = as_plain_roll(node)
+    dice, sides, flat = plain or (0, 0, 0)
+    fields = {
+        **(_plain_moments(*plain) if plain else _moments(node, reads, pooled_advantage)),
+        "least_margin": _least_margin(node),
+        "dice": dice,
+        "sides": sides,
+        "plus": flat,
+        "fixed": bool(plain) and not dice,
+        "rolls": has_dice(node) or Read(Op.NATURAL) in reads,
+        "reads": _channels(reads, USER),
+        "target_reads": _channels(reads, TARGET),
+        "settled": all(_is_settled(read, reads) for read in reads),
+        "confined": any(read.op in (Op.USING, Op.FACING) for read in reads),
+        "reads_health": any(read.op == Op.HEALTH for read in reads),
+        "reads_margin": _MARGIN in reads,
+        "reads_target": any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
+    }
+    bare = replacing(node, conditional, (0,) * len(conditional)) if conditional else None
+    of_one_build = {(read.op, read.whose) for read in reads} in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)})
+    return Shape(fields, bool(plain), conditional, bare, reads if of_one_build else ())
+
+
+@lru_cache(MOST)
+def replacing(node: Node, reads: tuple[Read, ...], values: tuple[int, ...]) -> Node | None:
+    """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
+    known: dict[Name | Live, Node] = {Live(read): Number(value) for read, value in zip(reads, values, strict=True)}
+    try:
+        return fold(node, lambda leaf: known.get(leaf, leaf))
+    except FormulaError:
+        return None
+
+
+def _channels(reads: tuple[Read, ...], whose: int) -> int:
+    return sum({1 << read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose})
+
+
+def _is_settled(read: Read, reads: tuple[Read, ...]) -> bool:
+    """A memo knows who applied a condition only if the formula reads that condition's stacks."""
+    if read.whose < 2:
+        return read.op in _SETTLED
+    return read.op == Op.FACT and Read(Op.HAS, read.whose // 2 - 1, read.whose % 2) in reads
+
+
+def _least_margin(node: Node) -> int:
+    match node:
+        case Binary("<" | "<=" as sign, Number(bound), Live(read)) if read == _MARGIN:
+            return bound + (sign == "<")
+    return UNLIMITED
+
+
+def _plain_moments(dice: int, sides: int, flat: int) -> dict[str, Any]:
+    return {"measured": True, "centre": flat + dice * (sides + 1) / 2, "half_width": sides * math.sqrt(dice) / 2}
+
+
+def _moments(node: Node, reads: tuple[Read, ...], pooled_advantage: bool) -> dict[str, Any]:
+    """The mean and spread, where they can be known in advance, for the tactical agent."""
+    if not reads:
+        with suppress(OutOfReach, FormulaError):
+            found = exact(node, pooled_advantage, work=10**7)
+            return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
+    styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
+    return {"intricate": Read(Op.NATURAL) in reads or any(styled) or any(isinstance(part, Keep) for part in walk(node))}

@@ -1,0 +1,66 @@
+"""What the effects of a skill, a condition or gear come to as a whole, and where they can lead."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sim.game.effects import Effect
+from sim.game.game import Game
+from sim.game.references import all_effects, names_word
+from sim.game.schema import MOMENTS, Armor, Condition, Skill, Weapon
+from sim.remembering import once_each
+
+Entry = Skill | Weapon | Armor | Condition
+
+
+@dataclass(frozen=True)
+class Outline:
+    applies: tuple[str, ...]  # conditions, in the order written
+    summons: bool
+    changes_morale: bool
+    names_weapon: bool
+    names_natural: bool  # in its own formulas too, such as a weapon's damage
+
+
+def name_natural(formulas: Iterable[object]) -> bool:
+    suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
+    return any(names_word(text, "natural") for text in suspects)
+
+
+def _written(entry: Entry) -> tuple[list[Effect], list[object]]:
+    if isinstance(entry, Skill):
+        return entry.effects + entry.on_object, []
+    if isinstance(entry, Weapon):
+        return entry.on_hit, [entry.damage, entry.penetration]
+    moments = MOMENTS if isinstance(entry, Condition) else ()
+    return [effect for moment in moments for effect in getattr(entry, moment)], [*entry.modify.values()]
+
+
+@once_each
+def outline(entry: Entry) -> Outline:
+    outermost, own = _written(entry)
+    effects = list(all_effects(outermost))
+    formulas = [text for effect in effects for text in effect.formulas]
+    return Outline(
+        applies=tuple(effect.apply for effect in effects if effect.apply),
+        summons=any(effect.summon for effect in effects),
+        changes_morale=any(effect.morale for effect in effects),
+        names_weapon=any(names_word(text, "weapon") for text in formulas),
+        names_natural=name_natural([*own, *formulas]),
+    )
+
+
+def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Entry]]:
+    """The entries with these sections and ids, and all that they can lead to, each once and with its id."""
+    waiting, seen = list(starts), set()
+    for place in waiting:
+        if place in seen:
+            continue
+        seen.add(place)
+        entry = getattr(game.data, place[0])[place[1]]
+        yield place[1], entry
+        if place[0] == "skills" and entry.passive:
+            waiting.append(("conditions", entry.passive))
+        elif place[0] == "conditions":
+            waiting += [("skills", name) for name in entry.grants]
+        for name in outline(entry).applies:
+            waiting.append(("conditions", name))
