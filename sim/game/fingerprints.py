@@ -51,7 +51,7 @@ def _named_in(text: str, names: str) -> frozenset[str]:
 
 @once_each
 def _in_play(entry: Table) -> str:
-    """What of a skill, a condition, gear or a character can count in a fight."""
+    """What of an entry can count in play. For a character, the sheet has the rest."""
     kept = _OF_PERSONS if isinstance(entry, Character) else None
     left_out = _OF_LEARNING if isinstance(entry, Skill) else {"notes"}
     return _text(entry.model_dump(include=kept, exclude=left_out, warnings=False))
@@ -70,6 +70,7 @@ class Fingerprints:
         self._values = {name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)}
         self._names = " ".join(self._values)
         self._builds: dict[tuple[str, int, bool], _Part] = {}
+        self._outsides: dict[Sheet, str] = {}
         self._in_force: dict[frozenset[str], str] = {}
 
     def of(self, lineup: Lineup) -> str:
@@ -84,44 +85,44 @@ class Fingerprints:
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
         texts.append(_text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)]))
-        texts += [_text(self._check("climb"))] if encounter.terrain else []
+        texts += [_in_play(self.game.data.checks["climb"])] if encounter.terrain else []
         idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
         idle |= set() if encounter.objects else {"object_push_dc"}
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
         return self._digest([*parts, self._part(texts)], idle)
 
     def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
-        data, parts, used = self.game.data, list[object](), set(_OF_CHALLENGES)
+        data, texts, used = self.game.data, list[str](), set(_OF_CHALLENGES)
         for itinerary in itineraries:
-            parts += [itinerary.adventure.model_dump(exclude={"notes"}), *map(self._outside, itinerary.sheets)]
+            texts += [_text(itinerary.adventure.model_dump(exclude={"notes"})), *map(self._outside, itinerary.sheets)]
             used |= _OF_ADVENTURES if len(itinerary.legs) > 1 or not itinerary.legs[0].step.challenge else set()
             for leg in itinerary.legs:
-                parts += map(self._outside, leg.sheets if leg.kind == "rest" else ())
-                parts += [self.of(leg.lineup)] if leg.lineup else []
-                parts += [data.deeds[leg.step.deed]] if leg.step.deed else []
+                texts += map(self._outside, leg.sheets if leg.kind == "rest" else ())
+                texts += [self.of(leg.lineup)] if leg.lineup else []
+                texts += [_text(data.deeds[leg.step.deed])] if leg.step.deed else []
         for name in dict.fromkeys(leg.step.challenge for each in itineraries for leg in each.legs):
-            parts += self._challenge(data.challenges[name]) if name else []
-        return self._digest([self._part([_text(part) for part in parts])], self._rules.keys() - used)
+            texts += self._challenge(data.challenges[name]) if name else []
+        return self._digest([self._part(texts)], self._rules.keys() - used)
 
-    def _check(self, name: str) -> object:
-        return self.game.data.checks[name].model_dump(exclude={"notes"}, warnings=False)
-
-    def _challenge(self, challenge: Challenge) -> list[object]:
+    def _challenge(self, challenge: Challenge) -> list[str]:
         data = self.game.data
-        parts = [challenge.model_dump(exclude={"notes"}, warnings=False), self._check(challenge.check)]
-        parts += [self._check("climb")] * (challenge.surface is not None)
-        parts += [data.relationships, data.deeds] * (data.checks[challenge.check].kind in SOCIAL)
+        texts = [_in_play(challenge), _in_play(data.checks[challenge.check])]
+        texts += [_in_play(data.checks["climb"])] if challenge.surface is not None else []
+        texts += [_text([data.relationships, data.deeds])] if data.checks[challenge.check].kind in SOCIAL else []
         others = (each.who for each in [*challenge.observers, challenge.target] if each and each.who)
-        return parts + [self._outside(shared_sheet(self.game, *read_member(self.game, who, "")[:2])) for who in others]
+        return texts + [self._outside(shared_sheet(self.game, *read_member(self.game, who, "")[:2])) for who in others]
 
-    def _outside(self, sheet: Sheet) -> object:
+    def _outside(self, sheet: Sheet) -> str:
         """What counts outside a fight."""
-        own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk"})
-        worn = [each.model_dump(include={"modify", "advantage", "only"}, warnings=False) for each in sheet.lasting]
-        hands = [self.game.data.weapons[name].hands for name in sheet.character.weapons]
-        passives = [passive for name in sheet.learning.known if (passive := self.game.data.skills[name].passive)]
-        parts = [sheet.attributes, sheet.own_rules, sheet.armor, worn, hands, passives]
-        return [sheet.name, sheet.level, own, *parts, self._feats(sheet)]
+        if sheet not in self._outsides:
+            data = self.game.data
+            own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk"})
+            worn = [each.model_dump(include={"modify", "advantage", "only"}, warnings=False) for each in sheet.lasting]
+            hands = [data.weapons[name].hands for name in sheet.character.weapons]
+            passives = [passive for name in sheet.learning.known if (passive := data.skills[name].passive)]
+            parts = [sheet.attributes, sheet.own_rules, sheet.armor, worn, hands, passives]
+            self._outsides[sheet] = _text([sheet.name, sheet.level, own, *parts, self._feats(sheet)])
+        return self._outsides[sheet]
 
     def _feats(self, sheet: Sheet, check: str | None = None) -> list[object]:
         feats = (self.game.data.feats[name] for name in sheet.feats)

@@ -55,6 +55,11 @@ class Game:
         return {}
 
     @cached_property
+    def summoners(self) -> dict[tuple[tuple[str, ...], ...], Any]:
+        """What `places_to_keep` has worked out, by the skills known and the weapons."""
+        return {}
+
+    @cached_property
     def combat_actions(self) -> tuple[str, ...]:
         return tuple(name for name, skill in self.data.skills.items() if skill.combat_action)
 

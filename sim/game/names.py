@@ -189,8 +189,8 @@ class Scope:
             raise FormulaError(f"'{word}' means nothing here. It belongs in {WORDS[word]}.")
         if word == "melee_range":
             return Number(int(self.game.rules.melee_range))
-        if word in self.game.constants_by_word:
-            return self.game.constants_by_word[word]
+        if constant := self.game.constants_by_word.get(word):
+            return constant
         if dice := re.fullmatch(r"(\w+?)(d\d+)\w*", word):
             raise FormulaError(f"'{word}' is unknown. For that many dice, write ({dice[1]}){dice[2]}.")
         known = [*self._fighters_words(), *self.words, *self.game.data.constants]

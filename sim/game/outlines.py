@@ -16,6 +16,7 @@ Entry = Skill | Weapon | Armor | Condition
 class Outline:
     applies: tuple[str, ...]  # conditions, in the order written
     summons: bool
+    revives: bool
     changes_morale: bool
     names_weapon: bool
     names_natural: bool  # in its own formulas too, such as a weapon's damage
@@ -43,6 +44,7 @@ def outline(entry: Entry) -> Outline:
     return Outline(
         applies=tuple(effect.apply for effect in effects if effect.apply),
         summons=any(effect.summon for effect in effects),
+        revives=any(effect.revive for effect in effects),
         changes_morale=any(effect.morale for effect in effects),
         names_weapon=any(names_word(text, "weapon") for text in formulas),
         names_natural=name_natural([*own, *formulas]),

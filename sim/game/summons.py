@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from typing import NamedTuple
 
 from sim.errors import InputError
 from sim.game import limits
@@ -22,11 +22,6 @@ def check_summons(game: Game) -> None:
     for place, effects in effect_lists(game):
         for text in filter(None, (effect.summon for effect in all_effects(effects))):
             shared_sheet(game, *read_member(game, text, game.origins.locate(place))[:2])
-
-
-def _may_summon(game: Game, sheet: Sheet) -> bool:
-    starts = [("skills", name) for name in sheet.learning.known] + [("weapons", name) for name in sheet.weapons]
-    return any(outline(entry).summons for _, entry in reached(game, starts))
 
 
 def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
@@ -65,25 +60,34 @@ def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[st
         yield from _calls(game, effect.success + effect.failure, times)
 
 
-def _summoned_by_the_revived(game: Game, side: list[Sheet]) -> Iterator[tuple[str, int]]:
-    """A passive's `on_down` is no bound on a side that can revive, as its bearer may fall again."""
-    if any(effect.revive for sheet in side for each, *_ in _lists(game, sheet) for effect in all_effects(each)):
-        for passive in {game.data.skills[name].passive for sheet in side for name in sheet.learning.known}:
-            if passive:
-                yield from (call[:2] for call in _calls(game, game.data.conditions[passive].on_down, 1))
+class _Summoner(NamedTuple):
+    calls: list[tuple[str, int, float, bool]]  # name, level, how many, and whether an enemy may come to make it
+    on_down: list[tuple[str, int]]  # by its passives
+    revives: bool
+
+
+def _summoner(game: Game, sheet: Sheet) -> _Summoner:
+    data, known = game.data, sheet.learning.known
+    if (key := (tuple(known), tuple(sheet.weapons))) not in game.summoners:
+        starts = [("skills", name) for name in known] + [("weapons", name) for name in sheet.weapons]
+        outlines = [outline(entry) for _, entry in reached(game, starts)]
+        lists = _lists(game, sheet) if any(each.summons for each in outlines) else ()
+        passives = (data.conditions[passive] for name in known if (passive := data.skills[name].passive))
+        game.summoners[key] = _Summoner(
+            [(*call, either) for each, often, either in lists for call in _calls(game, each, often)],
+            [call[:2] for passive in passives for call in _calls(game, passive.on_down, 1)],
+            any(each.revives for each in outlines),
+        )
+    summoner: _Summoner = game.summoners[key]
+    return summoner
 
 
 def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str) -> list[tuple[int, Sheet]]:
     """As many as can ever come. Where there is no such bound, `summon_limit` places that are used over again."""
     sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
 
-    @cache
-    def calls(sheet: Sheet) -> list[tuple[str, int, float, bool]]:
-        lists = _lists(game, sheet) if _may_summon(game, sheet) else ()
-        return [(*call, either) for each, often, either in lists for call in _calls(game, each, often)]
-
     def called_by(side: int, sheet: Sheet) -> Iterator[tuple[Kind, float]]:
-        for name, level, count, either in calls(sheet):
+        for name, level, count, either in _summoner(game, sheet).calls:
             if (name, level) not in sheets:
                 sheets[name, level] = shared_sheet(game, name, level)
             yield from (((each, name, level), count) for each in ((0, 1) if either else (side,)))
@@ -104,8 +108,10 @@ def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str
     limit = game.rules.summon_limit
     places = {kind: limit if count == math.inf else int(count) for kind, count in needs.items()}
     for side in {side for side, _, _ in places}:
-        fielded = dict.fromkeys(sheet for each, sheet, _ in callers if each == side)
-        for name, level in _summoned_by_the_revived(game, list(fielded)):
+        fielded = [_summoner(game, sheet) for each, sheet, _ in callers if each == side]
+        # A passive's `on_down` is no bound on a side that can revive, as its bearer may fall again.
+        revives = any(each.revives for each in fielded)
+        for name, level in (call for each in fielded if revives for call in each.on_down):
             places[side, name, level] = max(limit, places[side, name, level])
     if len(starters) + sum(places.values()) > limits.FIGHTERS:
         problem = f"with those that can be summoned, it is past the limit of {limits.FIGHTERS} fighters in a fight."
