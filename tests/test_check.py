@@ -108,7 +108,7 @@ def test_junit_and_markdown(folder, capsys):
     assert ElementTree.parse(folder / "check.xml").find("testsuite").get("failures") == "1"
 
 
-@pytest.mark.parametrize(("owner", "name"), [(Ledger, "_play"), (os, "replace")])
+@pytest.mark.parametrize(("owner", "name"), [(Ledger, "fill"), (os, "replace")])
 def test_an_interrupted_baseline_leaves_the_old_one_whole(folder, monkeypatch, owner, name):
     def interrupt(*_):
         raise KeyboardInterrupt

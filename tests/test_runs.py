@@ -10,7 +10,7 @@ from scipy import stats
 
 import sim
 from sim.files import STARTER
-from sim.runs import batches
+from sim.runs import dealing
 from sim.runs.intervals import mean_interval, wilson
 from sim.studies.matrix import player_builds
 
@@ -25,7 +25,7 @@ def tables(result):
 @pytest.mark.parametrize("agent", ["scripted", "random"])
 def test_workers_and_chunks_change_nothing(encounter, agent, monkeypatch):
     alone = sim.fight(starter(), encounter, fights=150, workers=1, agent=agent)
-    monkeypatch.setattr(batches, "_LARGEST_CHUNK", 3)
+    monkeypatch.setattr(dealing, "LONGEST_PIECE", 3)
     assert tables(sim.fight(starter(), encounter, fights=150, workers=5, agent=agent)) == tables(alone)
 
 

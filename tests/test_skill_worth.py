@@ -8,7 +8,8 @@ import sim
 from sim.combat.packing.roster import Cast, knowing
 from sim.game.characters import sheet_of
 from sim.runs.intervals import paired
-from sim.runs.trials import Players, Stage, Trial
+from sim.runs.runner import Runner
+from sim.runs.trials import Stage, Trial, play_trials
 from sim.studies.skill_subjects import alternatives
 
 PLANTED = CASES / "planted.toml"
@@ -225,10 +226,9 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     game = starter()
     sheet, other = sheet_of(game, build, 10), sheet_of(game, foe, 10)
     packed = knowing(sheet, [*sheet.learning.unlocked, *alternatives(sheet)])
-    stage, players = Stage(game, [other, packed], "test"), Players(1)
+    stage = Stage(game, [other, packed], "test")
     cast, agents = Cast((packed,), (other,), 30), ("scripted", "scripted")
-    (run,) = players.play([Trial(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)])
-    players.close()
+    (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)])
     alone = sim.fight(starter(**{f"characters.{foe}.health": 150}), f"{build}@10", f"{foe}@10", fights=200, seed=7)
     assert int((run.scores == 1).sum()) == alone.rows("outcomes")[0]["count"]
     assert (run.skills[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in sheet.learning.known]

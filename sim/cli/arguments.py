@@ -38,6 +38,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "precision": {"metavar": "0.5%", "help": "play until the win rate is known to within this much"},
     "seed": {"metavar": "N", "help": "the same seed gives the same dice (1)"},
     "workers": {"metavar": "N", "help": "threads (all cores); they change only the speed"},
+    "cluster": {"metavar": "ADDRESS", "help": "play on the Dask cluster with this scheduler; the result is the same"},
     "agent": {
         "metavar": "NAME[,NAME]",
         "help": "who plays both sides, or each: tactical, search[:ROLLOUTS], casual, random, or scripted (the default: "
@@ -71,16 +72,19 @@ _OWN_HELP: dict[tuple[str, str], dict[str, Any]] = {
     ("builds", "out"): {"help": f"{OPTIONS['out']['help']}; or the builds alone, as .toml"},
 }
 _GAME, _OUTPUT = ("game", "set", "patch"), ("format", "table", "out")
-_BATCH = ("fights", "precision", "seed", "workers", "agent")
+_BATCH = ("fights", "precision", "seed", "workers", "cluster", "agent")
 _SCENARIO = ("levels", "distance", "surprised")
-_FIXED = ("fights", "seed", "workers", "agent")
+_FIXED = ("fights", "seed", "workers", "cluster", "agent")
 _SECOND = {"challenge": "character", "adventure": "party"}  # a name that may come after the options
 _COMMANDS = {
     "init": ("give me a game to edit", ("format",)),
     "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
     "show": ("what does this character come to?", (*_GAME, *_OUTPUT)),
-    "odds": ("what are the chances?", ("for", "samples", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
-    "table": ("the rulebook's tables, from this game", ("for", "digits", "seed", "workers", *_GAME, *_OUTPUT)),
+    "odds": ("what are the chances?", ("for", "samples", "digits", "seed", "workers", "cluster", *_GAME, *_OUTPUT)),
+    "table": (
+        "the rulebook's tables, from this game",
+        ("for", "digits", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
+    ),
     "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
     "replay": (
         "what happened in that fight?",
@@ -91,11 +95,14 @@ _COMMANDS = {
     "weights": ("what is one more point of a stat worth?", ("foes", "distance", *_BATCH, *_GAME, *_OUTPUT)),
     "builds": (
         "what is the strongest legal build?",
-        ("level", "effort", "distance", "fights", "seed", "workers", *_GAME, *_OUTPUT),
+        ("level", "effort", "distance", "fights", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
     ),
     "compare": ("what does my tweak change?", ("against", "tolerance", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT)),
     "baseline": ("remember the game as it stands", ("levels", *_FIXED, *_GAME, "format", "out")),
-    "check": ("did I break anything?", ("against", "tolerance", "fights", "seed", "workers", *_GAME, *_OUTPUT)),
+    "check": (
+        "did I break anything?",
+        ("against", "tolerance", "fights", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
+    ),
     "sweep": ("how does it move with this number?", ("vary", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT)),
     "tune": (
         "which value makes it fair?",
@@ -104,7 +111,7 @@ _COMMANDS = {
     "rulings": ("which assumptions matter?", (*_SCENARIO, *_FIXED, *_GAME, *_OUTPUT)),
     "challenge": (
         "do they get through?",
-        ("relationship", "fights", "precision", "seed", "workers", *_GAME, *_OUTPUT),
+        ("relationship", "fights", "precision", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
     ),
     "relationship": ("where do these deeds leave us?", ("relationship", "permanent", *_GAME, *_OUTPUT)),
     "adventure": ("do they finish, and where do they fall?", (*_BATCH, *_GAME, *_OUTPUT)),

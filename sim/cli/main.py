@@ -29,8 +29,10 @@ def main(words: list[str] | None = None) -> int:
     except InputError as error:
         print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("sim: stopped.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print("sim: stopped.", *getattr(stop, "__notes__", ()), file=sys.stderr, flush=True)
+        if words is None:  # Python's own way out would tear down what other threads are still running
+            os._exit(INTERRUPTED)
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

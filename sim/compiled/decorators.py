@@ -9,11 +9,13 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import config, event
 from numba.core.imputils import lower_builtin
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from sim.compiled.linking import VectorCompiler, WholeCompiler, compile_piece
 from sim.compiled.references import numba_type
 from sim.files import PACKAGE
+from sim.threads import Threads, outcome
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -83,6 +85,12 @@ def entry(function: F, what: str, wait: str, vectorise: bool = False) -> F:
     if config.DISABLE_JIT:
         return function
     pipeline = VectorCompiler if vectorise else WholeCompiler
+    # numba numbers the files of one name, and writes its index first, so a race or a kill can leave a key pointing to
+    # another key's code. With the key in the name, whatever is found there is right.
+    key = [cell.cell_contents for cell in function.__closure__ or ()], cpu_target.target_context.codegen().magic_tuple()
+    function.__qualname__ = (
+        f"{function.__name__}_{hashlib.sha256(repr((key, numba.__version__)).encode()).hexdigest()[:16]}"
+    )
     dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=pipeline)(function)
     message = f"Compiling {what}. This happens once, and takes {wait}."
     try:
@@ -90,6 +98,6 @@ def entry(function: F, what: str, wait: str, vectorise: bool = False) -> F:
     except RuntimeError:
         message = f"Compiling {what}. No cache folder is writable: set NUMBA_CACHE_DIR to compile only once."
     with event.install_listener("numba:compile", _Announcer(dispatcher, message)):
-        dispatcher.compile(_signature(function))
+        outcome(Threads(1).submit(lambda: dispatcher.compile(_signature(function))))  # LLVM would not hear Ctrl-C
     dispatcher.disable_compile()
     return cast(F, dispatcher)

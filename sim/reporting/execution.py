@@ -19,6 +19,7 @@ from nbclient.exceptions import CellExecutionError
 from sim.errors import InputError
 from sim.files import PACKAGE
 from sim.reporting.notebook import BRIEF_VARIABLE, Brief
+from sim.runs.journal import FOLDER_VARIABLE, Journal, journal_folder
 
 
 class _Client(NotebookClient):
@@ -30,13 +31,17 @@ class _Client(NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute_all(notebooks: Mapping[Path, Path], brief: Brief) -> dict[Path, Any]:
+def execute_all(notebooks: Mapping[Path, Path], brief: Brief, journal: Journal) -> dict[Path, Any]:
     """Each page's notebook, run. Two run at once, since loading and packing leave a core idle."""
 
     async def in_turn(turn: asyncio.Semaphore, page: Path) -> Any:
-        async with turn:
-            print(f"Working out {page}", file=sys.stderr, flush=True)
-            return await _execute(notebooks[page], brief)
+        if (executed := journal.recall(page.name)) is None:
+            async with turn:
+                print(f"Working out {page}", file=sys.stderr, flush=True)
+                executed = await _execute(notebooks[page], brief)
+            journal.note(page.name, executed)
+            journal.save()
+        return executed
 
     async def together() -> list[Any]:
         turn = asyncio.Semaphore(min(2, brief.options["workers"]))
@@ -75,6 +80,7 @@ async def _execute(file: Path, brief: Brief) -> Any:
         )
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
         variables = {BRIEF_VARIABLE: str(folder / "brief"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
+        variables[FOLDER_VARIABLE] = str(journal_folder())  # a relative one would lead into the scratch folder
         client = _Client(notebook, manager, timeout=None, shutdown_kernel="immediate", record_timing=False)
         try:
             return await client.async_execute(cwd=scratch, env=os.environ | variables, cleanup_kc=True)

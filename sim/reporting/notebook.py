@@ -30,7 +30,7 @@ class Brief:
     game: Game
     levels: list[int]
     command: str = "sim report"
-    options: dict[str, Any] = field(default_factory=dict)  # for every study: fights, precision, seed, workers, agent
+    options: dict[str, Any] = field(default_factory=dict)  # for every study that plays fights
     fights_given: bool = False
     untweaked: Game | None = None  # the game without the report's --set and --patch
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from sim.errors import InputError
 from sim.files import NOTEBOOKS, write_whole
 from sim.game import limits
+from sim.game.baselines import usual_place
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.output.pages import GENERATOR, page
@@ -18,8 +19,11 @@ from sim.output.views import provenance
 from sim.reporting.execution import execute_all
 from sim.reporting.notebook import FINDINGS_TYPE, Brief
 from sim.result import Column, Result, Table
+from sim.runs.crews import Cluster
 from sim.runs.engine import engine
+from sim.runs.journal import Journal
 from sim.runs.plan import make_plan
+from sim.runs.runner import address_of
 from sim.studies.matrix import FIGHTS, Levels, planned_levels, player_builds, read_levels
 from sim.studies.meta import describe
 
@@ -34,6 +38,7 @@ def report(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -47,7 +52,7 @@ def report(
     steps = read_levels(levels) or planned_levels(game)
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
-    plan = make_plan(usual, fights, precision, seed, workers, agent)
+    plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
     notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
     names = ["index", *(notebook.stem.partition("_")[2] for notebook in notebooks[1:])]
     files = [Path(out).expanduser() / f"{name}.html" for name in names]
@@ -56,11 +61,22 @@ def report(
 
     words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
     result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
-    options = {"fights": plan.fights, "precision": plan.precision, "seed": plan.seed, "workers": plan.workers}
-    brief = Brief(game, steps, result.meta["reproduce"], options | {"agent": plan.agents}, fights is not None)
+    options: dict[str, Any] = {
+        "fights": plan.fights,
+        "precision": plan.precision,
+        "seed": plan.seed,
+        "workers": plan.workers,
+    }
+    options |= {"cluster": address_of(cluster), "agent": plan.agents}
+    brief = Brief(game, steps, result.meta["reproduce"], options, fights is not None)
     brief.untweaked = untweaked if set or patch else None
-    engine()  # compiled here, once for all the notebooks
-    done = execute_all(dict(zip(files, notebooks, strict=True)), brief)
+    # A page also shows where things came from, and what has changed since the baseline.
+    sources = [file.read_bytes() for file in (*notebooks, usual_place(game)) if file.is_file()]
+    with Journal(("report", game, untweaked, game.notes, brief.command, plan.fights, sources)) as journal:
+        journal.read()
+        if cluster is None:
+            engine()  # compiled here, once for all the notebooks
+        done = execute_all(dict(zip(files, notebooks, strict=True)), brief, journal)
     rows = []
     for file, executed in done.items():
         title = executed.metadata["title"]

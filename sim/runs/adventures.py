@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
 from sim.compiled.records import Ints, as_array
+from sim.errors import InputError
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet
 from sim.game.itineraries import Itinerary, Leg, people_of, target_of
 from sim.game.scenes import SOCIAL
 from sim.runs.options import derived_seed
-from sim.runs.plan import are_slow
 from sim.runs.scenario import Scenario, Table
 from sim.runs.tally import LATEST
 from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
@@ -29,7 +29,6 @@ STATE = ("health", "stamina", "morale")
 ENDINGS = ("finished", "lost a fight", "stalemate", "failed a challenge", "all knocked out")
 FINISHED, LOST, STALEMATE, FAILED, KNOCKED_OUT = range(len(ENDINGS))
 Flags = NDArray[np.bool_]
-_AT_ONCE = 64  # fights between looks at whether to stop
 
 
 class Witness:
@@ -107,7 +106,10 @@ class Journey:
         self._best: dict[int, int] = {}
         self._own, self._packing = threading.local(), threading.Lock()
 
-    def play(self, seed: int, numbers: Ints, witness: Witness, stopped: threading.Event | None = None) -> Parties:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Journey, (self.itinerary, self.agents)
+
+    def play(self, seed: int, numbers: Ints, witness: Witness) -> Parties:
         """If it has fights, the numbers run in order, and are no more than LATEST."""
         parties, legs = self._set_out(numbers), self.itinerary.legs
         for index, leg in enumerate(legs):
@@ -116,7 +118,7 @@ class Journey:
             rows, parties.last_step[reached], parties.succeeded = np.flatnonzero(taken), index, taken.copy()
             # Keyed by what the step is, so that adding another leaves its luck alone.
             luck = derived_seed(seed, leg.title, sum(other.title == leg.title for other in legs[:index]))
-            step = _Step(self, parties, index, luck, witness, stopped)
+            step = _Step(self, parties, index, luck, witness)
             if len(rows):
                 getattr(step, leg.kind)(rows)
             down = (parties.state[:, :, HEALTH] == 0) & taken[:, None]
@@ -167,6 +169,10 @@ class Journey:
             tables[index] = Table(self.scenario(index))
         return tables[index]
 
+    def clear_tables(self) -> None:
+        """This thread's, after a fault has left one in mid-fight."""
+        self._own.tables = {}
+
 
 @dataclass
 class _Step:
@@ -177,7 +183,6 @@ class _Step:
     index: int
     seed: int
     witness: Witness
-    stopped: threading.Event | None
 
     @property
     def leg(self) -> Leg:
@@ -257,11 +262,11 @@ class _Step:
         table.bring(slots, parties.state[rows])
         activations = int(table.fight.total_activations)
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
-        stride = 1 if are_slow(self.journey.agents) else _AT_ONCE
-        for number in range(first, last + 1, stride):
-            if self.stopped and self.stopped.is_set():
-                raise InterruptedError
-            table.play(self.seed, number, min(stride, last + 1 - number))
+        try:
+            table.play(self.seed, first, last + 1 - first)
+        except InputError:
+            self.journey.clear_tables()
+            raise
         left, closes = as_array(tally.left)["members"], as_array(tally.latest)[slots]
         for column, name in enumerate(STATE):
             parties.state[rows, :, column] = left[name][slots, :size]

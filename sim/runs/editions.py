@@ -44,6 +44,9 @@ class Edition:
         self._packed: dict[Case, Scenario] = {}
         self._packing = threading.Lock()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Edition, (self.game,)
+
     def lineup(self, case: Case) -> Lineup:
         if case not in self._cases:
             lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)

@@ -10,17 +10,19 @@ _ON_A_TERMINAL, _IN_A_LOG = 0.2, 5.0
 class Progress:
     def __init__(self, what: str) -> None:
         self.what = what
-        self.started = time.perf_counter()
-        self.due = _FIRST_AFTER
+        self.due = time.perf_counter() + _FIRST_AFTER
         self.redraws = sys.stderr.isatty()
         self.width = 0
 
-    def update(self, done: int, share: float) -> None:
-        elapsed = time.perf_counter() - self.started
-        if elapsed < self.due or share <= 0:
+    @property
+    def is_due(self) -> bool:
+        return time.perf_counter() >= self.due
+
+    def update(self, done: int, share: float, seconds: float) -> None:
+        if share <= 0:
             return
-        self.due = elapsed + (_ON_A_TERMINAL if self.redraws else _IN_A_LOG)
-        left = elapsed * (1 - share) / share
+        self.due = time.perf_counter() + (_ON_A_TERMINAL if self.redraws else _IN_A_LOG)
+        left = seconds * max(0.0, 1 - share) / share
         wait = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
         line = f"{done:,} {self.what}, {min(share, 0.99):.0%} done, about {wait} to go"
         self.width = max(self.width, len(line))

@@ -1,9 +1,9 @@
-"""The distribution of a formula: exact if that is within reach, and otherwise rolled on a pool of threads."""
+"""The distribution of a formula: exact if that is within reach, and otherwise rolled."""
 
 import threading
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from sim.formulas.bounds import open_ends
 from sim.formulas.distribution import Distribution, OutOfReach
 from sim.formulas.exact import exact
 from sim.formulas.tree import FormulaError, Node
-from sim.runs.progress import Progress
+from sim.runs.jobs import Job, Player
+from sim.runs.runner import Runner
 
 _THROWS_IN_A_BATCH = 1 << 23
 _USUAL_SAMPLES, _USUAL_THROWS = 1_000_000, 300_000_000  # when nobody asked to sample, whichever is less
@@ -33,7 +34,7 @@ class Odds:
 class Roller:
     pooled: bool
     seed: int
-    workers: int
+    runner: Runner = field(default_factory=Runner)
 
     def exact(self, node: Node) -> Odds | None:
         try:
@@ -46,38 +47,45 @@ class Roller:
         return self.exact(node) or self.sample(node, None)
 
     def sample(self, node: Node, samples: int | None) -> Odds:
-        """Batches are fixed by the formula and numbered, so the count of threads changes nothing."""
+        job = _Sampling(node, self.pooled, self.seed, samples)
+        self.runner.done = 0.0
+        counts = self.runner.run([job])[0].counts
+        return Odds(Distribution(counts.values, counts.chances / job.samples), job.samples, open_ends(node))
+
+
+@dataclass(frozen=True)
+class _Rolled:
+    counts: Distribution
+
+    def __add__(self, later: "_Rolled") -> "_Rolled":
+        one, other = self.counts, later.counts
+        total = Distribution.gathered(np.append(one.values, other.values), np.append(one.chances, other.chances))
+        if len(total.values) > limits.OUTCOMES:
+            raise FormulaError(f"it has more than the limit of {limits.OUTCOMES:,} different results. Divide it down.")
+        return _Rolled(total)
+
+
+class _Sampling(Job[_Rolled]):
+    """It counts in batches, which are fixed by the formula and have luck of their own."""
+
+    def __init__(self, node: Node, pooled: bool, seed: int, samples: int | None) -> None:
         from sim.formulas import lanes, sampling  # numba is slow to import, and exact odds do without it
 
         throws = sampling.effort(node)
-        samples = samples or max(1000, min(_USUAL_SAMPLES, int(round(_USUAL_THROWS / throws, -3))))
-        size = max(1, int(_THROWS_IN_A_BATCH / throws) // lanes.LANES) * lanes.LANES
-        own = threading.local()
+        self.node, self.pooled, self.seed = node, pooled, seed
+        self.samples = samples or max(1000, min(_USUAL_SAMPLES, int(round(_USUAL_THROWS / throws, -3))))
+        self.unit = max(1, int(_THROWS_IN_A_BATCH / throws) // lanes.LANES) * lanes.LANES
+        self.size, self.shared, self.needs = -(-self.samples // self.unit), (node,), (lanes.roller,)
+        self.key = self.kind = repr(node), pooled, seed, self.samples
 
-        def count(batch: int, rolls: int) -> Distribution:
+    def open(self) -> Player[_Rolled]:
+        from sim.formulas.sampling import Sampler
+
+        own, nothing = threading.local(), _Rolled(Distribution(np.zeros(0, np.int64), np.zeros(0)))
+
+        def roll(batch: int) -> _Rolled:
             if not hasattr(own, "sampler"):
-                own.sampler = sampling.Sampler(node, self.pooled)
-            counts: Distribution = own.sampler.count(self.seed, batch, rolls)
-            return counts
+                own.sampler = Sampler(self.node, self.pooled)
+            return _Rolled(own.sampler.count(self.seed, batch, min(self.unit, self.samples - batch * self.unit)))
 
-        lanes.roller()
-        total = Distribution(np.zeros(0, np.int64), np.zeros(0))
-        running: deque[Future[Distribution]] = deque()
-        progress, pool = Progress("rolls made"), ThreadPoolExecutor(self.workers)
-        try:
-            for batch, start in enumerate(range(0, samples, size)):
-                running.append(pool.submit(count, batch, min(size, samples - start)))
-                while running and (len(running) > 2 * self.workers or start + size >= samples):
-                    total = _together(total, running.popleft().result())
-                    progress.update(int(total.chances.sum()), total.chances.sum() / samples)
-        finally:
-            pool.shutdown(cancel_futures=True)
-            progress.close()
-        return Odds(Distribution(total.values, total.chances / samples), samples, open_ends(node))
-
-
-def _together(one: Distribution, other: Distribution) -> Distribution:
-    total = Distribution.gathered(np.append(one.values, other.values), np.append(one.chances, other.chances))
-    if len(total.values) > limits.OUTCOMES:
-        raise FormulaError(f"it has more than the limit of {limits.OUTCOMES:,} different results. Divide it down.")
-    return total
+        return lambda start, length: reduce(add, map(roll, range(start, start + length)), nothing)

@@ -1,9 +1,10 @@
 """Plays many short runs from a roster, and keeps each fight's result so that two runs can be paired."""
 
+import hashlib
 import threading
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,15 +20,16 @@ from sim.compiled.records import allocate, as_array, view
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.runs.engine import engine
-from sim.runs.progress import Progress
+from sim.runs.jobs import Job, Player, kept_spans, spans
+from sim.runs.plan import worth_a_call
+from sim.runs.runner import Runner
 from sim.runs.scenario import fault_of
 from sim.runs.tally import LATEST, Tally
 
 TOTALS = ("total_uses", "total_damage", "total_stamina", "total_ticks", "total_legal")
-_CHUNK = 256  # fights between looks at whether to stop
-_BUNDLE = 200  # the least fights in one task of a thread
 _SCORES = np.zeros(len(Outcome), np.float32)
 _SCORES[[Outcome.WIN, Outcome.DRAW, Outcome.TIMEOUT]] = 1, 0.5, 0.5
+_own = threading.local()  # each thread's latest seat
 
 
 class Stage:
@@ -38,6 +40,21 @@ class Stage:
         self.mind_rows = pack_mind(self.roster.packer)
         self.roster.write()
         self.sheets = list(self.roster.builds)
+        self._made_of = game, sheets, title
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stage, self._made_of
+
+    @cached_property
+    def shared(self) -> tuple[object, ...]:
+        """Trials know a sheet by its identity, so the sheets must travel with their stage."""
+        return self, *self._made_of[1]
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(repr([(each.name, each.level, each.learning.known) for each in self.sheets]).encode())
+        digest.update(self.roster.memory.data)
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -59,10 +76,18 @@ class Run:
     leads: NDArray[np.float32]  # the party's share of its health less the foes'
     skills: NDArray[np.int64]  # TOTALS for each known skill
     timeouts: int
+    activations: int
 
     def __add__(self, later: "Run") -> "Run":
-        joined = np.concatenate([self.scores, later.scores]), np.concatenate([self.leads, later.leads])
-        return Run(*joined, self.skills + later.skills, self.timeouts + later.timeouts)
+        return _joined([self, later])
+
+
+def _joined(runs: Sequence[Run]) -> Run:
+    if len(runs) == 1:
+        return runs[0]
+    scores, leads = np.concatenate([run.scores for run in runs]), np.concatenate([run.leads for run in runs])
+    skills = np.sum([run.skills for run in runs], axis=0)
+    return Run(scores, leads, skills, sum(run.timeouts for run in runs), sum(run.activations for run in runs))
 
 
 class _Seat:
@@ -97,52 +122,41 @@ class _Seat:
         return self.latest[np.arange(first, first + count) % LATEST]
 
 
-class Players:
-    """One pool of threads and one line of progress, for a whole study."""
+class _Playing(Job[Run]):
+    needs = (engine,)
 
-    def __init__(self, workers: int) -> None:
-        engine()
-        self.fights = self.activations = 0
-        self.progress, self.span = Progress("fights played"), (0.0, 0.0)
-        self._pool, self._stopped, self._own = ThreadPoolExecutor(workers), threading.Event(), threading.local()
+    def __init__(self, trial: Trial, first: int, size: int) -> None:
+        self.trial, self.first, self.size = trial, first, size
+        place, cast = trial.stage.roster.builds.__getitem__, trial.cast
+        sides = tuple(map(place, cast.party)), tuple(map(place, cast.foes)), cast.distance
+        health = tuple(map(place, trial.health)), tuple(trial.health.values())
+        self.key = trial.stage.digest, sides, health, trial.known, trial.agents, trial.watched, trial.seed, first, size
+        self.kind, self.shared = (trial.agents, len(cast.party) + len(cast.foes)), trial.stage.shared
+        self.least = worth_a_call(32, trial.agents)
 
-    def close(self) -> None:
-        self._stopped.set()
-        self._pool.shutdown(cancel_futures=True)
-        self.progress.close()
+    def open(self) -> Player[Run]:
+        return self._play
 
-    def play(self, trials: Sequence[Trial]) -> list[Run]:
-        """Progress goes from one end of `span` to the other."""
-        order = sorted(range(len(trials)), key=lambda place: trials[place].stage.roster.title)
-        bundles, size = [list[int]()], 0
-        for place in order:
-            if size >= _BUNDLE:
-                bundles.append([])
-                size = 0
-            bundles[-1].append(place)
-            size += trials[place].fights
-        runs: dict[int, Run] = {}
-        played = self._pool.map(lambda bundle: [self._play(trials[place]) for place in bundle], bundles)
-        for done, (bundle, results) in enumerate(zip(bundles, played, strict=True)):
-            for place, (run, activations) in zip(bundle, results, strict=True):
-                runs[place] = run
-                self.fights, self.activations = self.fights + len(run.scores), self.activations + activations
-            self.progress.update(self.fights, self.span[0] + (self.span[1] - self.span[0]) * done / len(bundles))
-        return [runs[place] for place in range(len(trials))]
-
-    def _play(self, trial: Trial) -> tuple[Run, int]:
-        seat: _Seat | None = getattr(self._own, "seat", None)
+    def _play(self, start: int, length: int) -> Run:
+        trial, first = self.trial, self.first + start
+        seat: _Seat | None = vars(_own).pop("seat", None)  # it is put back unless there is a fault
         if seat is None or seat.stage is not trial.stage:
-            seat = self._own.seat = _Seat(trial.stage)
+            seat = _Seat(trial.stage)
         seat.prepare(trial)
-        chunk = 1 if Agent.SEARCH in map(code_of, trial.agents) else _CHUNK
-        end, parts = trial.first + trial.fights, []
-        for first in range(trial.first, end, chunk):
-            if self._stopped.is_set():
-                raise InterruptedError
-            parts.append(seat.play(trial, first, min(chunk, end - first)))
+        parts = [seat.play(trial, *span) for span in spans(first, first + length, LATEST)]
         closes, known = parts[0] if len(parts) == 1 else np.concatenate(parts), seat.skills[: len(trial.known)]
         leads = (closes["party"] - closes["foes"]).astype(np.float32)
         timeouts = int(np.count_nonzero(closes["outcome"] == Outcome.TIMEOUT))
-        run = Run(_SCORES[closes["outcome"]], leads, np.array([known[name] for name in TOTALS]), timeouts)
-        return run, int(seat.fight.total_activations)
+        totals, _own.seat = np.array([known[name] for name in TOTALS]), seat
+        return Run(_SCORES[closes["outcome"]], leads, totals, timeouts, int(seat.fight.total_activations))
+
+
+def play_trials(runner: Runner, trials: Sequence[Trial], until: float = 1.0) -> list[Run]:
+    """Stage by stage, since a thread takes a while to change its seat."""
+    groups = {
+        place: [_Playing(trial, *span) for span in kept_spans(trial.first, trial.first + trial.fights)]
+        for place, trial in sorted(enumerate(trials), key=lambda pair: pair[1].stage.roster.title)
+    }
+    parts = iter(runner.run([job for group in groups.values() for job in group], until))
+    runs = {place: _joined([next(parts) for _ in group]) for place, group in groups.items()}
+    return [runs[place] for place in range(len(trials))]

@@ -1,9 +1,9 @@
 """Do they finish, where do they fall, and what have they left?"""
 
-import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import starmap
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,16 @@ from sim.game.lineups import Names, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.adventures import FINISHED, Journey
+from sim.runs.crews import Cluster
 from sim.runs.engine import engine
-from sim.runs.plan import Plan, affordable, make_plan
-from sim.runs.progress import Progress
+from sim.runs.jobs import Player, spans
+from sim.runs.plan import Plan, Planned, make_plan, worth_a_call
 from sim.runs.tally import LATEST
 from sim.scenes.walking import walker
 from sim.studies.adventure_tables import Census, findings, notes, tables_of
 from sim.studies.meta import command_line, describe
 
 TRIALS = 5_000
-_ROUND = 16  # blocks handed out at once, for each thread
 
 
 def adventure(
@@ -34,6 +34,7 @@ def adventure(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -42,45 +43,44 @@ def adventure(
     """Take a party through the adventure, its own unless `party` names another. `fights` counts the trials."""
     game = load(game, set, patch)
     itinerary = itinerary_of(game, name, party)
-    plan = make_plan(TRIALS, fights, precision, seed, workers, agent)
+    plan = make_plan(TRIALS, fights, precision, seed, workers, cluster, agent)
     journey = Journey(itinerary, plan.agents)
-    for index in (index for index, leg in enumerate(itinerary.legs) if leg.lineup):
-        engine()
-        journey.scenario(index)
-    walker()
-    started = time.perf_counter()
-    census = _play(journey, plan)
-    seconds = time.perf_counter() - started
+    with plan.runner("adventure", game, name, party, what="trials made") as runner:
+        (census,) = runner.run([_Trials(journey, plan)])
 
     words = [name, *([] if party is None else [",".join(split_names(party))])]
-    tables = tables_of(census, lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], plan))
-    meta = describe(game, itinerary.title, ["adventure", *words], plan, findings=findings(census, tables))
-    meta |= {"trials": census.trials, "fights": census.fights, "activations": census.activations, "seconds": seconds}
+    tables = tables_of(
+        journey, census, lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], plan)
+    )
+    meta = describe(game, itinerary.title, ["adventure", *words], plan, findings=findings(itinerary, census, tables))
+    meta |= {
+        "trials": census.trials,
+        "fights": census.fights,
+        "activations": census.activations,
+    }
+    meta["seconds"] = runner.seconds
     meta["notes"] += notes(itinerary)
     return Result(meta, tables).save(out)
 
 
-def _play(journey: Journey, plan: Plan) -> Census:
-    total, progress = Census(journey), Progress("trials made")
-    stopped, pool = threading.Event(), ThreadPoolExecutor(plan.workers)
+class _Trials(Planned[Census]):
+    key = kind = "trials"
 
-    def block(numbers: range) -> Census:
-        census = Census(journey)
-        census.close(journey.play(plan.seed, np.arange(numbers.start, numbers.stop), census, stopped))
+    def __init__(self, journey: Journey, plan: Plan) -> None:
+        super().__init__(plan)
+        self.journey, self.shared, self.least = journey, (journey,), worth_a_call(128, plan.agents)
+        self.fights = [index for index, leg in enumerate(journey.itinerary.legs) if leg.lineup]
+        self.needs = (engine, walker) if self.fights else (walker,)
+
+    def successes(self, total: Census) -> float:
+        return total.endings[FINISHED]
+
+    def open(self) -> Player[Census]:
+        for index in self.fights:
+            self.journey.scenario(index)
+        return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, LATEST)))
+
+    def _block(self, first: int, count: int) -> Census:
+        census = Census(self.journey.itinerary)
+        census.close(self.journey.play(self.plan.seed, np.arange(first, first + count), census))
         return census
-
-    try:
-        while checkpoint := plan.next_checkpoint(total.trials, total.endings[FINISHED]):
-            size = max(1, min(affordable(LATEST, plan.agents), (checkpoint - total.trials) // (2 * plan.workers)))
-            while total.trials < checkpoint:
-                numbers = range(total.trials + 1, checkpoint + 1)[: size * _ROUND * plan.workers]
-                for census in pool.map(
-                    block, [numbers[first : first + size] for first in range(0, len(numbers), size)]
-                ):
-                    total.add(census)
-                    progress.update(total.trials, total.trials / plan.expected(total.trials, total.endings[FINISHED]))
-    finally:
-        stopped.set()
-        pool.shutdown(cancel_futures=True)
-        progress.close()
-    return total

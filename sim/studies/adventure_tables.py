@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from copy import copy
 
 import numpy as np
 
@@ -20,13 +21,13 @@ _REACHED, _TAKEN, _SUCCEEDED, _FELL, _GOING_ON = range(5)
 class Census(Witness):
     """All of it is whole numbers, so the order of adding never matters."""
 
-    def __init__(self, journey: Journey) -> None:
-        self.journey, legs = journey, journey.itinerary.legs
+    def __init__(self, itinerary: Itinerary) -> None:
+        legs = itinerary.legs
         self.trials = self.fights = self.activations = 0
         self.endings: Counter[int] = Counter()
         self.examples: dict[int, int] = {}  # the first trial with each ending
         self.counts = np.zeros((len(legs), 5), np.int64)
-        self.sums = np.zeros((len(legs), len(journey.itinerary.labels), len(STATE)), np.int64)  # of those who go on
+        self.sums = np.zeros((len(legs), len(itinerary.labels), len(STATE)), np.int64)  # of those who go on
         self.squares = np.zeros(len(legs), object)  # of the party's health
         self.standings: Counter[tuple[int, str, str]] = Counter()
 
@@ -48,10 +49,12 @@ class Census(Witness):
         ):
             self.endings[int(ending)], self.examples[int(ending)] = int(count), int(parties.numbers[first])
 
-    def add(self, later: "Census") -> None:
+    def __add__(self, later: "Census") -> "Census":
+        total = copy(self)
         for name in ("trials", "fights", "activations", "endings", "counts", "sums", "squares", "standings"):
-            setattr(self, name, getattr(self, name) + getattr(later, name))
-        self.examples = later.examples | self.examples
+            setattr(total, name, getattr(self, name) + getattr(later, name))
+        total.examples = later.examples | self.examples
+        return total
 
 
 def _rate(name: str, count: int, trials: int) -> Row:
@@ -59,8 +62,8 @@ def _rate(name: str, count: int, trials: int) -> Row:
     return dict(zip(keys, (count / trials, *wilson(count, trials)) if trials else (None,) * 3, strict=True))
 
 
-def _step(census: Census, index: int) -> Row:
-    leg, most = census.journey.itinerary.legs[index], census.journey.most[index].sum(axis=0).tolist()
+def _step(journey: Journey, census: Census, index: int) -> Row:
+    leg, most = journey.itinerary.legs[index], journey.most[index].sum(axis=0).tolist()
     reached, taken, succeeded, fell, going_on = census.counts[index].tolist()
     sums, risky = census.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
     row: Row = {"step": index + 1, "what": leg.title, "kind": leg.kind, "level": max(each.level for each in leg.sheets)}
@@ -77,25 +80,25 @@ def _step(census: Census, index: int) -> Row:
     }
 
 
-def _members(census: Census) -> list[Row]:
-    rows, itinerary = [], census.journey.itinerary
+def _members(journey: Journey, census: Census) -> list[Row]:
+    rows, itinerary = [], journey.itinerary
     for index, leg in enumerate(itinerary.legs):
         going_on = int(census.counts[index, _GOING_ON])
         for member, (label, sheet) in enumerate(zip(itinerary.labels, leg.sheets, strict=True)):
             means = [total / going_on if going_on else None for total in census.sums[index, member].tolist()]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=True))
-            row |= dict(zip(("max_health", "max_stamina"), census.journey.most[index][member].tolist(), strict=True))
+            row |= dict(zip(("max_health", "max_stamina"), journey.most[index][member].tolist(), strict=True))
             rows.append(row | {"queued": list(sheet.learning.queued)})
     return rows
 
 
-def tables_of(census: Census, replay: Callable[[int], str]) -> dict[str, Table]:
+def tables_of(journey: Journey, census: Census, replay: Callable[[int], str]) -> dict[str, Table]:
     outcomes = [
         {"outcome": name, "count": census.endings[ending]} | _rate("rate", census.endings[ending], census.trials)
         for ending, name in enumerate(ENDINGS)
     ]
-    steps, members = [_step(census, index) for index in range(len(census.counts))], _members(census)
+    steps, members = [_step(journey, census, index) for index in range(len(census.counts))], _members(journey, census)
     standings = [
         {"step": index + 1, "person": person, "relationship": name}
         | _rate("rate", count, int(census.counts[index, _GOING_ON]))
@@ -155,8 +158,8 @@ def _failures_passed_by(itinerary: Itinerary, steps: list[Row]) -> list[str]:
     return found[::-1]
 
 
-def findings(census: Census, tables: Mapping[str, Table]) -> list[str]:
-    finished, steps, itinerary = tables["outcomes"].rows[0], tables["steps"].rows, census.journey.itinerary
+def findings(itinerary: Itinerary, census: Census, tables: Mapping[str, Table]) -> list[str]:
+    finished, steps = tables["outcomes"].rows[0], tables["steps"].rows
     rate = rate_with_bounds(finished["rate"], finished["low"], finished["high"])
     found = [f"The party finishes {itinerary.title} in {rate} of {census.trials:,} trials."]
     worst = max(steps, key=lambda row: row["ends_here"])

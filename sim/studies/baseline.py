@@ -1,8 +1,6 @@
 """Remember the game as it stands, to check later edits against."""
 
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ from sim.game.baselines import Baseline, refuse_to_replace, usual_place, write_b
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
@@ -33,6 +32,7 @@ def baseline(
     fights: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -50,10 +50,10 @@ def baseline(
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
     cases, words = choose_cases(game, None, None, None, None, levels)
-    plan = make_plan(FIGHTS, fights, None, seed, workers, agent)
+    plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
     check_count(plan)
-    started, ledger, edition = time.perf_counter(), Ledger(plan, BLOCK), Edition(game)
-    with closing(ledger):
+    with plan.runner("baseline", game, cases) as runner:
+        ledger, edition = Ledger(runner, plan, BLOCK), Edition(game)
         results = results_of(ledger, edition, cases, plan.fights, 1.0)
     stored = Baseline(
         written_by=__version__,
@@ -76,9 +76,7 @@ def baseline(
     ]
     meta = describe(game, "Baseline", ["baseline", *words, *([] if out is None else ["--out", str(out)])], plan)
     meta |= {
-        "fights": ledger.fights,
-        "activations": ledger.activations,
-        "seconds": time.perf_counter() - started,
+        **ledger.effort,
         "file": str(file),
     }
     meta["findings"] = [

@@ -13,7 +13,8 @@ from sim.game import limits
 from sim.game.characters import Sheet
 from sim.runs.options import derived_seed
 from sim.runs.plan import Plan
-from sim.runs.trials import Players, Run, Stage, Trial
+from sim.runs.runner import Runner
+from sim.runs.trials import Run, Stage, Trial, play_trials
 from sim.wording import plural
 
 WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
@@ -76,8 +77,9 @@ def _quick(agent: str) -> str:
 
 
 class Bench:
-    def __init__(self, plan: Plan, distance: float) -> None:
-        self.plan, self.distance, self.players = plan, distance, Players(plan.workers)
+    def __init__(self, runner: Runner, plan: Plan, distance: float) -> None:
+        self.runner, self.plan, self.distance = runner, plan, distance
+        self.fights = self.activations = 0
         self.stages: dict[Sheet, Stage] = {}  # where each sheet under study is packed
         self.runs: dict[tuple[Bout, Version, str], Run] = {}
 
@@ -107,8 +109,10 @@ class Bench:
             self.runs[key] = self.runs[key] + run if key in self.runs else run
 
     def play(self, trials: Sequence[Trial], until: float) -> list[Run]:
-        self.players.span = self.players.span[1], max(until, self.players.span[1])
-        return self.players.play(trials) if trials else []
+        runs = play_trials(self.runner, trials, until)
+        self.fights += sum(len(run.scores) for run in runs)
+        self.activations += sum(run.activations for run in runs)
+        return runs
 
     def runs_of(self, station: Station, version: Version, setting: int, purpose: str = MEASURE) -> list[Run]:
         return [self.runs[bout, version, purpose] for bout in station.bouts[setting]]

@@ -1,25 +1,24 @@
 """What is the strongest legal build?"""
 
 import math
-import time
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement, count, islice, product
 from typing import Any
 
-from sim.combat.codes import Outcome
 from sim.errors import InputError, suggest
 from sim.game import limits
+from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Row
-from sim.runs.batches import Played, score
+from sim.runs.crews import Cluster
 from sim.runs.options import derived_seed, whole
 from sim.runs.plan import Plan, make_plan
 from sim.studies import build_tables
 from sim.studies.build_search import FINALISTS, Search, expected_work
 from sim.studies.candidates import Choices
-from sim.studies.duelling import Arena, Bout, skills_used, work
+from sim.studies.duelling import Arena, Bout, Score, work
 from sim.studies.fight_tables import rate
 from sim.studies.matrix import player_builds
 from sim.studies.meta import build_notes, describe
@@ -39,6 +38,7 @@ def builds(
     fights: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -49,7 +49,7 @@ def builds(
     starts = _starts(game, names, opponents)
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
-    effort, plan = _read_effort(effort), make_plan(FIGHTS, fights, None, seed, workers, None)
+    effort, plan = _read_effort(effort), make_plan(FIGHTS, fights, None, seed, workers, cluster, None)
     # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
@@ -58,21 +58,21 @@ def builds(
     expected = expected_work(len(starts), opponents, effort)
     expected += work(len(own_pairs) + FINALISTS * len(opponents), plan.fights)
 
-    with Arena(level, distance, plan.workers, expected) as arena:
+    with plan.runner("builds", game, starts, level, effort, distance) as runner:
+        arena = Arena(runner, level, distance, expected)
         played = _confirm(arena, game, own_pairs, plan)
         search = Search(choices, opponents, labels[0], plan.seed, arena)
         found = dict(zip(labels, search.run(starts, effort), strict=False))
         extended = choices.game_with(found)
         played |= _confirm(arena, extended, list(product(found, opponents)), plan)
-        seconds = time.perf_counter() - arena.progress.started
 
     duels = [_duel(played, build, foes) for build in [*found, *opponents] for foes in opponents]
     texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
     finalists = [
         build_tables.Finalist(
-            played[name, opponents[0]].lineup.entrants[0].sheet,
+            sheet_of(extended, name, level),
             build.origin,
-            frozenset(skill for foes in opponents for skill in skills_used(played[name, foes])),
+            frozenset(skill for foes in opponents for skill in played[name, foes].used),
         )
         for name, build in found.items()
     ]
@@ -87,7 +87,7 @@ def builds(
         level=level,
         fights=arena.fights,
         activations=arena.activations,
-        seconds=seconds,
+        seconds=runner.seconds,
         distance=lineups[0].encounter.distance,
         candidates=len(search.results),
         toml="\n\n".join(texts),
@@ -121,7 +121,7 @@ def _read_effort(value: float | str | None) -> float:
     return effort
 
 
-def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Played]:
+def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Score]:
     """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
     bouts = [Bout(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
     played = {}
@@ -132,15 +132,15 @@ def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan)
     return played
 
 
-def _duel(played: Mapping[tuple[str, str], Played], build: str, foes: str) -> Row:
+def _duel(played: Mapping[tuple[str, str], Score], build: str, foes: str) -> Row:
     as_played = (build, foes) in played
-    counts = played[(build, foes) if as_played else (foes, build)].counts
+    score = played[(build, foes) if as_played else (foes, build)]
     return {
         "build": build,
         "foes": foes,
-        **rate(score(counts) if as_played else counts.fights - score(counts), counts.fights),
-        "fights": counts.fights,
-        "timeout_rate": counts.count(Outcome.TIMEOUT) / counts.fights,
+        **rate(score.points if as_played else score.fights - score.points, score.fights),
+        "fights": score.fights,
+        "timeout_rate": score.timeouts / score.fights,
     }
 
 

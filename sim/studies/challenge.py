@@ -1,8 +1,9 @@
 """Do they get through?"""
 
-import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import starmap
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.members import read_member
 from sim.game.scenes import SOCIAL
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.intervals import mean_interval, wilson
+from sim.runs.jobs import Job, Player, spans
 from sim.runs.plan import Plan, make_plan
-from sim.runs.progress import Progress
 from sim.scenes.chains import MEASURES, Chain
 from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
@@ -30,7 +32,6 @@ from sim.studies.meta import describe
 from sim.wording import listed, number, percent, plural, rate_with_bounds, some_of
 
 _BLOCK = 1 << 15
-_ROUND = 64  # blocks handed out at once
 
 
 def challenge(
@@ -43,6 +44,7 @@ def challenge(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -58,12 +60,14 @@ def challenge(
     if not everyone:
         raise InputError(f"{game.file}: every character is an npc. Name one: sim challenge {names[-1]} CHARACTER")
     sheets = {who: _sheet(game, who) for who in everyone}
-    plan = make_plan(1, fights, precision, seed, workers, None)
+    plan = make_plan(1, fights, precision, seed, workers, cluster, None)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
-    if fights is not None:
-        walker()
-    started = time.perf_counter()
-    found = {who: exact_rows(chain) if fights is None else _sampled_rows(chain, plan) for who, chain in chains.items()}
+    with plan.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
+        if fights is None:
+            found = {who: exact_rows(chain) for who, chain in chains.items()}
+        else:
+            sums = runner.run([_Attempts(who, chain, plan) for who, chain in chains.items()])
+            found = {who: _sampled_rows(chains[who], own, plan) for who, own in zip(chains, sums, strict=True)}
     outcomes, figures = ([{"character": who} | row for who in found for row in found[who][part]] for part in (0, 1))
 
     words = ["challenge", ",".join(names), *([",".join(everyone)] if character else [])]
@@ -75,7 +79,7 @@ def challenge(
         alone = _chain(sheets[everyone[0]], names[-1:], standing).success
         meta["findings"].insert(1, f"Going straight to {names[-1]}, it would succeed in {percent(alone)}.")
     if fights is not None:
-        meta |= {"trials": plan.fights * len(sheets), "seconds": time.perf_counter() - started}
+        meta |= {"trials": plan.fights * len(sheets), "seconds": runner.seconds}
     meta["notes"] += [
         f"{who}: {remark.text}." for who, sheet in sheets.items() for remark in sheet.remarks if remark.key == "feats"
     ]
@@ -144,22 +148,24 @@ def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     return rows, figures
 
 
-def _sampled_rows(chain: Chain, plan: Plan) -> tuple[list[Row], list[Row]]:
-    columns, ends = [MEASURES.index(name) for name in chain.measures], len(chain.ends)
+class _Attempts(Job[NDArray[Any]]):
+    needs, kind, least = (walker,), "attempts", _BLOCK
 
-    def block(first: int) -> NDArray[Any]:
-        """By end: the trials, then each measure's sum, and then its squares'."""
-        walked = walk(chain, plan.seed, np.arange(first, min(first + _BLOCK, plan.fights + 1)))
-        amounts = [walked.measures[column].astype(float) for column in columns]
+    def __init__(self, who: str, chain: Chain, plan: Plan) -> None:
+        self.key, self.chain, self.shared, self.seed, self.size = who, chain, (chain,), plan.seed, plan.fights
+
+    def open(self) -> Player[NDArray[Any]]:
+        return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, _BLOCK)))
+
+    def _block(self, first: int, count: int) -> NDArray[Any]:
+        """By end: the trials, then each measure's sum, and then its squares', as integers that cannot overflow."""
+        walked = walk(self.chain, self.seed, np.arange(first, first + count))
+        amounts = [walked.measures[MEASURES.index(name)].astype(float) for name in self.chain.measures]
         weights = [None, *amounts, *(each * each for each in amounts)]
-        return np.array([np.bincount(walked.ends, each, ends) for each in weights])
+        return np.array([[*map(int, np.bincount(walked.ends, each, len(self.chain.ends)))] for each in weights], object)
 
-    sums, progress = np.zeros((1 + 2 * len(columns), ends)), Progress("trials made")
-    with ThreadPoolExecutor(plan.workers) as pool:
-        for start in range(1, plan.fights + 1, _BLOCK * _ROUND):
-            sums += sum(pool.map(block, range(start, min(start + _BLOCK * _ROUND, plan.fights + 1), _BLOCK)))
-            progress.update(int(sums[0].sum()), sums[0].sum() / plan.fights)
-    progress.close()
+
+def _sampled_rows(chain: Chain, sums: NDArray[Any], plan: Plan) -> tuple[list[Row], list[Row]]:
     rows = []
     for name, chosen in _ends(chain).items():
         count = float(sums[0, chosen].sum())
@@ -168,7 +174,7 @@ def _sampled_rows(chain: Chain, plan: Plan) -> tuple[list[Row], list[Row]]:
     halves = np.stack([sums[:, ~chain.succeeds].sum(axis=1), sums[:, chain.succeeds].sum(axis=1)], axis=1)
     figures = []
     for place, name in enumerate(chain.measures, 1):
-        total, squares = int(halves[place].sum()), int(halves[place + len(columns)].sum())
+        total, squares = int(halves[place].sum()), int(halves[place + len(chain.measures)].sum())
         figures.append(_figure(name, halves[place], halves[0], mean_interval(total, squares, plan.fights)))
     return rows, figures
 

@@ -124,10 +124,10 @@ def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Tabl
             (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
         ]
         for key, shift in block_shifts(old, new):
-            if key and key[0] >= 0:
+            if not isinstance(key, str):
                 found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
-            elif key or case.kind == "fight":
-                found.append((key[2] if key else "stamina_turns", shift, {}))
+            elif key in MEASURES or case.kind == "fight":
+                found.append((key, shift, {}))
         alike = are_alike(old, new)
         for metric, shift, names in found:
             rows.append(row_of(case, metric, shift, old is new, **names))

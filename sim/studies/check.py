@@ -2,9 +2,7 @@
 
 import math
 import shlex
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import differences
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable, make_plan
@@ -54,7 +53,7 @@ class Examiner:
     def run(self) -> None:
         cases, goals, ledger = self.touched, self.goals, self.versions.ledger
         for number, fights in enumerate(self.looks, 1):
-            until = ledger.done + (1 - ledger.done) / (len(self.looks) - number + 1)
+            until = ledger.runner.done + (1 - ledger.runner.done) / (len(self.looks) - number + 1)
             wanted = [(each, case, fights) for case in cases for each in (self.versions.before, self.versions.after)]
             ledger.fill(wanted + [(self.versions.after, goal.case, fights) for goal in goals], until)
             self.counts |= dict.fromkeys([*cases, *goals], fights)
@@ -135,6 +134,7 @@ def check(
     fights: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -148,15 +148,14 @@ def check(
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
     before = stored.as_game(file) if stored else game
     seed = stored.seed if stored and seed is None else seed
-    plan = make_plan(1, fights, None, seed, workers, _agents_of(stored, file) if stored else None)
+    plan = make_plan(1, fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
     check_count(plan)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
     old_cases, new_cases = (suite_of(each, stored.levels) if stored else [] for each in (before, game))
 
-    started, ledger = time.perf_counter(), Ledger(plan, baseline.BLOCK)
-    versions = Versions(ledger, Edition(before), Edition(game))
-    with closing(ledger):
+    with plan.runner("check", before, game, new_cases, limit, fights is None) as runner:
+        versions = Versions(Ledger(runner, plan, baseline.BLOCK), Edition(before), Edition(game))
         drift = _drift(versions, stored, old_cases) if stored else []
         shared = [case for case in new_cases if case in old_cases]
         examiner = Examiner(versions, shared, goals, limit, looks if fights is None else [plan.fights])
@@ -169,7 +168,7 @@ def check(
     words += [] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"]
     typed = replace(plan, agents=("scripted", "scripted"), fights=limits.FIGHTS if fights is None else plan.fights)
     meta = describe(game, f"Balance check: {verdict}", words, typed, verdict=verdict, tolerance=limit)
-    meta |= {"fights": ledger.fights, "activations": ledger.activations, "seconds": time.perf_counter() - started}
+    meta |= versions.ledger.effort
     meta |= {
         "engine_moved": bool(drift),
         "shown_first": ["edits"],

@@ -2,9 +2,7 @@
 
 import math
 import shlex
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -20,6 +18,7 @@ from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import differences, other_version
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import FEWEST, Plan, affordable, make_plan, read_precision
@@ -52,6 +51,7 @@ def compare(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -75,12 +75,13 @@ def compare(
     before = base if against is None else other_version(against, base)
     cases, words = choose_cases(after, party, foes, distance, surprised, levels)
     limit = read_tolerance(tolerance)
-    plan = make_plan(1, fights, PRECISION if fights is None and precision is None else precision, seed, workers, agent)
+    plan = make_plan(
+        1, fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
+    )
     check_count(plan)
 
-    started, ledger = time.perf_counter(), Ledger(plan, block_for(plan))
-    versions = Versions(ledger, Edition(before), Edition(after))
-    with closing(ledger):
+    with plan.runner("compare", before, after, cases) as runner:
+        versions = Versions(Ledger(runner, plan, block_for(plan)), Edition(before), Edition(after))
         cases, missing = shared_cases(versions.before, cases)
         _play(versions, cases, plan)
     found = differences(before, after)
@@ -96,9 +97,7 @@ def compare(
         "What the tweak changes",
         ["compare", *words],
         plan,
-        fights=ledger.fights,
-        activations=ledger.activations,
-        seconds=time.perf_counter() - started,
+        **versions.ledger.effort,
         before_digest=before.digest,
         tolerance=limit,
         findings=changes.findings(tables, cases, limit),

@@ -1,23 +1,26 @@
 """Plays many short runs of duels, each in a game and on a seed of its own."""
 
-import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from types import TracebackType
 
+import numpy as np
+
+from sim.combat.codes import Outcome
 from sim.errors import InputError
 from sim.game.game import Game
 from sim.game.lineups import line_up
-from sim.runs.batches import Played
+from sim.runs.batches import score
 from sim.runs.counts import collect
 from sim.runs.engine import engine
-from sim.runs.progress import Progress
+from sim.runs.jobs import Job, Player
+from sim.runs.runner import Runner
 from sim.runs.scenario import Scenario, Table
+from sim.runs.tables import player_at_tables
+from sim.runs.tally import MARGINS
 
 _AGENTS = ("scripted", "scripted")  # a candidate has no priority list, and so is played by the tactical agent
-_CHUNK = 100  # fights between looks at whether to stop
 _PACKING = 200  # takes about as long as this many fights
+_LEADS = np.arange(MARGINS) - MARGINS // 2
 
 
 @dataclass(frozen=True)
@@ -29,55 +32,64 @@ class Bout:
     fights: int
 
 
+@dataclass(frozen=True)
+class Score:
+    """The party's, summed over a bout."""
+
+    fights: int
+    points: float
+    timeouts: int
+    lead: int  # in per cent of health
+    activations: int
+    used: frozenset[str]
+
+    def __add__(self, later: "Score") -> "Score":
+        names = ("fights", "points", "timeouts", "lead", "activations")
+        sums = {name: getattr(self, name) + getattr(later, name) for name in names}
+        return Score(**sums, used=self.used | later.used)
+
+
 def work(bouts: int, fights: int) -> int:
     """A measure of time that does not depend on the machine."""
     return bouts * (fights + _PACKING)
 
 
+class _Duel(Job[Score]):
+    needs, kind, least = (engine,), "duel", _PACKING
+
+    def __init__(self, bout: Bout, level: int, distance: float | None) -> None:
+        self.bout, self.sides, self.distance = bout, (f"{bout.party}@{level}", f"{bout.foes}@{level}"), distance
+        self.size, self.shared = bout.fights, (bout.game,)
+        # The search's games differ from the study's only in the party's build.
+        build = bout.game.data.characters[bout.party].model_dump_json(exclude_defaults=True, warnings=False)
+        self.key = build, self.sides, distance, bout.seed, bout.fights
+
+    def open(self) -> Player[Score]:
+        lineup = line_up(self.bout.game, *self.sides, self.distance)
+        return player_at_tables(Scenario.pack(self.bout.game, lineup, _AGENTS), self._play)
+
+    def _play(self, table: Table, start: int, length: int) -> Score:
+        table.play(self.bout.seed, start + 1, length)
+        counts = collect(table)
+        uses = zip(table.scenario.names.skills, counts.skills[0], strict=True)
+        used = frozenset(skill for (who, skill), count in uses if who == 0 and count)
+        lead = int(counts.margins.sum(axis=0) @ _LEADS)
+        return Score(length, score(counts), counts.count(Outcome.TIMEOUT), lead, counts.activations, used)
+
+
 class Arena:
-    """One pool of threads and one line of progress, for a whole search."""
+    """Where all the duels of a search are played."""
 
-    def __init__(self, level: int, distance: float | None, workers: int, expected_work: int) -> None:
-        engine()
-        self.level, self.distance, self.expected_work = level, distance, expected_work
+    def __init__(self, runner: Runner, level: int, distance: float | None, expected_work: int) -> None:
+        self.runner, self.level, self.distance, self.expected_work = runner, level, distance, expected_work
         self.fights = self.activations = self.work = 0
-        self.progress = Progress("fights played")
-        self._pool, self._stopped = ThreadPoolExecutor(workers), threading.Event()
 
-    def __enter__(self) -> "Arena":
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self._stopped.set()
-        self._pool.shutdown(cancel_futures=True)
-        self.progress.close()
-
-    def play(self, bouts: Sequence[Bout]) -> list[Played | InputError]:
+    def play(self, bouts: Sequence[Bout]) -> list[Score | InputError]:
         """An error stands for a bout in which a formula failed, as one may for stats that its designer never tried."""
-        results = []
-        for bout, result in zip(bouts, self._pool.map(self._play, bouts), strict=True):
-            results.append(result)
-            self.work += work(1, bout.fights)
-            if isinstance(result, Played):
-                self.fights += bout.fights
-                self.activations += result.counts.activations
-            self.progress.update(self.fights, min(0.99, self.work / self.expected_work))
+        self.work += sum(work(1, bout.fights) for bout in bouts)
+        duels = [_Duel(bout, self.level, self.distance) for bout in bouts]
+        results = self.runner.attempt(duels, min(0.99, self.work / self.expected_work))
+        for result in results:
+            if isinstance(result, Score):
+                self.fights, self.activations = self.fights + result.fights, self.activations + result.activations
         return results
-
-    def _play(self, bout: Bout) -> Played | InputError:
-        try:
-            lineup = line_up(bout.game, f"{bout.party}@{self.level}", f"{bout.foes}@{self.level}", self.distance)
-            table = Table(Scenario.pack(bout.game, lineup, _AGENTS))
-            for done in range(0, bout.fights, _CHUNK):
-                if self._stopped.is_set():
-                    break
-                table.play(bout.seed, done + 1, min(_CHUNK, bout.fights - done))
-        except InputError as error:
-            return error
-        return Played(lineup, table.scenario.names, collect(table))
-
-
-def skills_used(played: Played) -> set[str]:
-    """By the party."""
-    uses = zip(played.names.skills, played.counts.skills[0], strict=True)
-    return {skill for (who, skill), count in uses if who == 0 and count}

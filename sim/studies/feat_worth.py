@@ -34,7 +34,7 @@ def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sh
 def _usual(game: Game, name: str, check: str) -> tuple[str, Challenge]:
     """For a feat that none of the game's challenges calls for: the middle DC, or an ordinary foe of its level."""
     feat, entry = game.data.feats[name], game.data.checks[check]
-    bench = Workbench(game, Roller(game.rules.advantage == "pooled", 1, 1), {})
+    bench = Workbench(game, Roller(game.rules.advantage == "pooled", 1), {})
     defense = ordinary_defense(bench, feat.level)
     keys: dict[str, object] = {"check": check, "situation": [feat.situation] if feat.situation else []}
     if entry.kind in STEALTH:

@@ -9,6 +9,7 @@ from sim.game.lineups import Names, line_up
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.batches import play
+from sim.runs.crews import Cluster
 from sim.runs.plan import Plan, make_plan
 from sim.studies import fight_tables
 from sim.studies.meta import command_line, describe
@@ -30,6 +31,7 @@ def fight(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -38,7 +40,7 @@ def fight(
     """Play `party` against `foes`, or an encounter, which may also be named in place of `party`."""
     game = load(game, set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
-    plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
+    plan = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent)
     (played,), seconds = play(game, [lineup], plan)
     counts = played.counts
     meta = describe(

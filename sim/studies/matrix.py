@@ -14,6 +14,7 @@ from sim.game.lineups import Names, line_up, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.batches import Played, play, score
+from sim.runs.crews import Cluster
 from sim.runs.options import whole
 from sim.runs.plan import make_plan
 from sim.studies.fight_tables import BOUNDS, rate
@@ -38,6 +39,7 @@ def matrix(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -47,7 +49,7 @@ def matrix(
     game = load(game, set, patch)
     builds = _builds(game, names)
     steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
-    plan = make_plan(FIGHTS, fights, precision, seed, workers, agent)
+    plan = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent)
     if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
     # With one agent the two sides are alike, so each pair is played once and read both ways.

@@ -18,8 +18,10 @@ from sim.game.axes import Axes, AxesLike, cases, for_words, needs_game, read_for
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
+from sim.runs.crews import Cluster
 from sim.runs.options import read_digits, read_seed, read_workers, whole
 from sim.runs.rolling import Odds, Roller
+from sim.runs.runner import Runner
 from sim.studies import odds_tables
 from sim.studies.meta import describe
 from sim.studies.odds_tables import Case
@@ -42,6 +44,7 @@ def odds(
     digits: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     game: GameLike = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -61,11 +64,13 @@ def odds(
     has_advantage = any(isinstance(part, Advantage) for each in asked for part in walk(each.node))
     wanted = game is not None or set or patch or any(needs_game(each.node, axes) for each in asked)
     rules = load(game, set, patch) if wanted or (has_advantage and Path("game.toml").exists()) else None
-    roller = Roller(rules is not None and rules.rules.advantage == "pooled", read_seed(seed), read_workers(workers))
+    pooled, seed = rules is not None and rules.rules.advantage == "pooled", read_seed(seed)
     rolls, places = None if samples is None else whole("samples", samples, 1, limits.SAMPLES), read_digits(digits)
 
     folded = _fold_all(asked, axes, rules)
-    found = [_solve(each, values, node, roller, rolls) for each, values, node in folded]
+    about = "odds", [node for *_, node in folded], pooled, seed, rolls
+    with Runner(read_workers(workers), cluster, about, "rolls made") as runner:
+        found = [_solve(each, values, node, Roller(pooled, seed, runner), rolls) for each, values, node in folded]
     if sum(len(case.odds.distribution.values) for case in found) > limits.OUTCOMES:
         raise InputError(
             f"odds: together these have more than the limit of {limits.OUTCOMES:,} results. Ask for fewer."
@@ -73,10 +78,10 @@ def odds(
 
     sampled = any(case.odds.samples for case in found)
     words = ["odds", *(each.text for each in asked), *for_words(axes)]
-    words += ["--samples", str(rolls)] * (rolls is not None) + ["--seed", str(roller.seed)] * sampled
+    words += ["--samples", str(rolls)] * (rolls is not None) + ["--seed", str(seed)] * sampled
     title = ", ".join(each.text for each in asked)
-    meta = describe(rules, title, words, seed=roller.seed if sampled else None, axes=axes)
-    meta["findings"] = [f"{each.text} is {in_english(each.node, roller.pooled)}." for each in asked]
+    meta = describe(rules, title, words, seed=seed if sampled else None, axes=axes)
+    meta["findings"] = [f"{each.text} is {in_english(each.node, pooled)}." for each in asked]
     meta["findings"] += [_headline(case, places) for case in found if case.is_test and not axes]
     meta["findings"] += _checks(found)
     meta["notes"] += _notes(found, rolls)

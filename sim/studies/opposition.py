@@ -139,7 +139,7 @@ class _Evening:
         self.runs: dict[Bout, list[Run]] = {bout: [] for bout in versions}
 
     def play(self, numbers: range) -> None:
-        bench, steps, start = self.bench, self.steps, self.bench.players.span[1]
+        bench, steps, start = self.bench, self.steps, self.bench.runner.done
         for number in numbers:
             bouts = [bout for bout, step in steps.items() if step < len(_STEPS)]
             trials = [

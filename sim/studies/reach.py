@@ -21,7 +21,7 @@ from sim.wording import some_of
 
 def reach(game: Game, levels: Sequence[int]) -> Result:
     """One roll's chance for the worst and the best build, feats included."""
-    bench, rows = Workbench(game, Roller(game.rules.advantage == "pooled", 1, 1), {}), list[Row]()
+    bench, rows = Workbench(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
     builds = {level: [Adventurer(sheet_of(game, name, level)) for name in player_builds(game)] for level in levels}
     for check in game.data.checks:
         attempts = {level: [Attempt(who, check) for who in builds[level]] for level in levels}

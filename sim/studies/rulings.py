@@ -1,10 +1,7 @@
 """Which assumptions matter?"""
 
 import math
-import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -17,6 +14,7 @@ from sim.game.loading import GameLike, Location, Patches, core_game, load
 from sim.game.overrides import plain
 from sim.game.versions import as_written
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
@@ -37,7 +35,6 @@ _BUDGET, _FEWEST, _MOST = 4_000, 200, 4_000  # fights for one alternative, and t
 _GLANCE = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 _MUCH = 0.05
 _BLOCK = 500
-_AHEAD = 3  # alternatives packed and waiting to be played
 
 
 @dataclass(frozen=True)
@@ -61,6 +58,7 @@ def rulings(
     fights: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -75,12 +73,16 @@ def rulings(
         levels = middle_of(planned_levels(game))
     cases, words = choose_cases(game, party, foes, distance, surprised, levels)
     series = series_of(cases)
-    plan = make_plan(max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, agent)
+    plan = make_plan(
+        max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, cluster, agent
+    )
     check_count(plan)
     alternatives, untested = _alternatives(game)
 
-    started, ledger, rows, moves = time.perf_counter(), Ledger(plan, _BLOCK), [], []
-    for other, shifts in _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives):
+    with plan.runner("rulings", game, cases) as runner:
+        ledger, rows, moves = Ledger(runner, plan, _BLOCK), [], []
+        trials = _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives)
+    for other, shifts in trials:
         if isinstance(shifts, InputError):
             problem = str(shifts).splitlines()[0].replace("--set: ", "")
             untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
@@ -89,7 +91,7 @@ def rulings(
             moves += [_move(other, one, shift) for one, shift in shifts.items()]
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], plan, findings=_findings(rows, untested))
-    meta |= {"fights": ledger.fights, "activations": ledger.activations, "seconds": time.perf_counter() - started}
+    meta |= ledger.effort
     return Result(meta, _tables(game, rows, moves, untested, len(series) > 1)).save(out)
 
 
@@ -130,28 +132,20 @@ def _trials(
     def packed(other: Alternative) -> Edition:
         edition = Edition(load(game, {other.path: other.value}))
         edition.expect(changed := [case for case in fights if edition.fingerprint(case) != known[case]])
-        for case in changed:
+        for case in changed if ledger.runner.is_local else ():
             edition.scenario(case, ledger.plan.agents)
         return edition
 
-    packer = ThreadPoolExecutor(1)
-    with closing(ledger):
+    ledger.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
+    for place, (other, ready) in enumerate(zip(alternatives, ledger.runner.ahead(packed, alternatives), strict=True)):
         try:
-            waiting = [packer.submit(packed, other) for other in alternatives[:_AHEAD]]
-            ledger.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
-            for place, other in enumerate(alternatives):
-                waiting += [packer.submit(packed, each) for each in alternatives[place + _AHEAD : place + _AHEAD + 1]]
-                try:
-                    until = (place + 2) / (len(alternatives) + 1)
-                    edition = waiting.pop(0).result()
-                    # An adventure is slow, and of a ruling on fights it says little that the fights do not.
-                    in_fights = any(edition.fingerprint(case) != known[case] for case in fights)
-                    chosen = [one for one in series if not (in_fights and one.cases[0][0].kind == "adventure")]
-                    found.append((other, _play(ledger, usual, edition, chosen, counts, until)))
-                except InputError as error:
-                    found.append((other, error))
-        finally:
-            packer.shutdown(cancel_futures=True)
+            edition, until = ready(), (place + 2) / (len(alternatives) + 1)
+            # An adventure is slow, and of a ruling on fights it says little that the fights do not.
+            in_fights = any(edition.fingerprint(case) != known[case] for case in fights)
+            chosen = [one for one in series if not (in_fights and one.cases[0][0].kind == "adventure")]
+            found.append((other, _play(ledger, usual, edition, chosen, counts, until)))
+        except InputError as error:
+            found.append((other, error))
     return found
 
 
@@ -163,7 +157,7 @@ def _play(
     for one in series:
         least = math.ceil(_GLANCE / len(one.cases))
         glance |= {case: min(counts[case], max(least, counts[case] // 4)) for case, _ in one.cases}
-    ledger.fill(((other, *pair) for pair in glance.items()), ledger.done)
+    ledger.fill(((other, *pair) for pair in glance.items()), ledger.runner.done)
     differing = {
         case
         for case, count in glance.items()

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
 from sim.runs.intervals import Z, mean_interval, student, wilson
-from sim.runs.ledger import Record
+from sim.runs.ledger import Record, Skill
+from sim.scenes.chains import MEASURES
 
 RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
 CHECKED = ("win_rate", "any_death", "health_lost", "rounds")
@@ -141,17 +142,22 @@ def _of_blocks(old: NDArray[Any], new: NDArray[Any], sizes: NDArray[Any], step: 
     return Shift(float(old.sum()) / count, float(new.sum()) / count, delta, math.sqrt(squares) / count, count, widening)
 
 
-def block_shifts(before: Record, after: Record) -> Iterator[tuple[tuple[int, str, str] | None, Shift]]:
-    """The share of turns ended by stamina, under None, and the uses of each skill that is used."""
+def _by_name(record: Record, blocks: int) -> dict[Skill | str, NDArray[Any]]:
+    names: list[Skill | str] = [*record.skills, *MEASURES[1:]]  # the results have the rounds
+    return dict(zip(names, np.c_[record.uses, record.measures[:, 1:]][:blocks].T, strict=True))
+
+
+def block_shifts(before: Record, after: Record) -> Iterator[tuple[Skill | str, Shift]]:
+    """Of `stamina_turns`, of the uses of each skill that is used, and of each measure that a challenge has."""
     blocks = min(len(before.sizes), len(after.sizes))
-    sizes = np.array(before.sizes[:blocks])
-    old, new = (sizes * [short / max(1, every) for short, every in each.turns[:blocks]] for each in (before, after))
-    yield None, _of_blocks(old, new, sizes, 0.25)
-    old_uses, new_uses = (
-        dict(zip(each.skills, np.array(each.uses[:blocks]).T, strict=True)) for each in (before, after)
+    sizes = before.sizes[:blocks]
+    old, new = (
+        sizes * (short / np.maximum(1, every)) for short, every in (before.turns[:blocks].T, after.turns[:blocks].T)
     )
-    for key in old_uses | new_uses:
-        old, new = old_uses.get(key, 0 * sizes), new_uses.get(key, 0 * sizes)
+    yield "stamina_turns", _of_blocks(old, new, sizes, 0.25)
+    old_totals, new_totals = _by_name(before, blocks), _by_name(after, blocks)
+    for key in old_totals | new_totals:
+        old, new = old_totals.get(key, 0 * sizes), new_totals.get(key, 0 * sizes)
         if old.any() or new.any():
             yield key, _of_blocks(old, new, sizes, 1)
 

@@ -35,7 +35,7 @@ class Contest:
 def race(bench: Bench, contests: Sequence[Contest], until: float) -> list[list[str]]:
     """Each contest's skills, from the best addition to its base to the worst, by successive halving."""
     rankings = [list(contest.entrants) for contest in contests]
-    start, running = bench.players.span[1], max(map(len, rankings), default=0)
+    start, running = bench.runner.done, max(map(len, rankings), default=0)
     for heat, (fights, going_on) in enumerate(_HEATS, 1):
         orders = [
             Order(contest.station, plus(contest.base, name), contest.station.alone, fights)

@@ -1,9 +1,7 @@
 """What is each skill worth?"""
 
 import math
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +13,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
+from sim.runs.crews import Cluster
 from sim.runs.plan import affordable, make_plan
 from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
@@ -55,6 +54,7 @@ def skills(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -69,7 +69,7 @@ def skills(
         meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
         return Result(meta, tables).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
-    plan = make_plan(_MOST, fights, precision, seed, workers, agent)
+    plan = make_plan(_MOST, fights, precision, seed, workers, cluster, agent)
     second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     stations, subjects, guests = _choose(game, sheets, wanted)
@@ -78,8 +78,8 @@ def skills(
     first, most = (first, first * _REFINED) if fights is None and not plan.precision else (plan.fights,) * 2
     first = min(first, 2 * _FEWEST) if plan.precision else first
 
-    started, bench = time.perf_counter(), Bench(plan, feet)
-    with closing(bench.players):
+    with plan.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
+        bench = Bench(runner, plan, feet)
         _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
         additions = best_additions(bench, stations, 0.2)
         for name, hosts in guests.items():
@@ -113,9 +113,9 @@ def skills(
         "What the skills are worth",
         words,
         replace(plan, fights=limits.FIGHTS) if fights is None else plan,
-        fights=bench.players.fights,
-        activations=bench.players.activations,
-        seconds=time.perf_counter() - started,
+        fights=bench.fights,
+        activations=bench.activations,
+        seconds=runner.seconds,
         levels=steps,
         distance=feet,
         cross_check=second,

@@ -1,9 +1,7 @@
 """How does it move with this number?"""
 
 import math
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from itertools import pairwise, product
 from statistics import fmean
 from typing import Any
@@ -15,6 +13,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.intervals import Z
 from sim.runs.ledger import Ledger
@@ -47,6 +46,7 @@ def sweep(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -62,7 +62,7 @@ def sweep(
             f"--vary: {len(grid):,} settings are past the limit of {MOST_POINTS:,}. Use steps, as in 10..90:10."
         )
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
-    plan = make_plan(usual, fights, precision, seed, workers, agent)
+    plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
     check_count(plan)
     each = (
         plan.fights
@@ -71,8 +71,8 @@ def sweep(
     )
     editions, refused = _editions(game, dials, grid, cases)
 
-    started, ledger = time.perf_counter(), Ledger(plan, _BLOCK)
-    with closing(ledger):
+    with plan.runner("sweep", game, cases, [dial.words for dial in dials]) as runner:
+        ledger = Ledger(runner, plan, _BLOCK)
         counts, batch = shares_of(cases, each), max(1, 16 // len(cases))
         played = list(editions.values())
         for first in range(0, len(played), batch):
@@ -95,9 +95,7 @@ def sweep(
         f"A sweep of {' and '.join(dial.path for dial in dials)}",
         ["sweep", *words, *(word for dial in dials for word in ("--vary", dial.words))],
         plan,
-        fights=ledger.fights,
-        activations=ledger.activations,
-        seconds=time.perf_counter() - started,
+        **ledger.effort,
         paths=[dial.path for dial in dials],
         current=[dial.current for dial in dials],
         settings=[dial.settings for dial in dials],

@@ -11,8 +11,10 @@ from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_
 from sim.game.lineups import split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Table
+from sim.runs.crews import Cluster
 from sim.runs.options import read_digits, read_seed, read_workers
 from sim.runs.rolling import Roller
+from sim.runs.runner import Runner
 from sim.studies import action_tables, character_tables, check_tables
 from sim.studies.grids import GridSpec, fill
 from sim.studies.meta import describe
@@ -40,6 +42,7 @@ def table(
     digits: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -51,18 +54,18 @@ def table(
     for name in asked:
         if name not in known and name not in game.data.checks:
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
-    axes = read_for(for_)
-    bench = Workbench(game, Roller(game.rules.advantage == "pooled", read_seed(seed), read_workers(workers)), axes)
-    tables: dict[str, Table] = {}
-    for name in asked or known:
-        bench.table = name
-        try:
-            specs = BUILT_IN[name](bench) if name in BUILT_IN else []
-            specs += skill_checks(bench, [name]) if name not in known else []
-            specs += [_own(bench, name)] if name in game.data.tables else []
-            tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
-        except FormulaError as error:
-            raise game.error(("tables", name), str(error)) from None
+    axes, seed, tables = read_for(for_), read_seed(seed), dict[str, Table]()
+    with Runner(read_workers(workers), cluster, ("table", game, asked, axes, seed), "rolls made") as runner:
+        bench = Workbench(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
+        for name in asked or known:
+            bench.table = name
+            try:
+                specs = BUILT_IN[name](bench) if name in BUILT_IN else []
+                specs += skill_checks(bench, [name]) if name not in known else []
+                specs += [_own(bench, name)] if name in game.data.tables else []
+                tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
+            except FormulaError as error:
+                raise game.error(("tables", name), str(error)) from None
     if unused := [name for name in axes if name not in bench.axes_read]:
         raise InputError(f"--for: these tables have no axis '{unused[0]}'. {suggest(unused[0], bench.axes_read)}")
     if not tables:

@@ -2,9 +2,7 @@
 
 import re
 import shlex
-import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.options import derived_seed
@@ -47,6 +46,7 @@ def tune(
     fights: int | str | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -64,12 +64,12 @@ def tune(
         raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
     goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
     dials = read_dials(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
-    plan = make_plan(FIGHTS, fights, None, seed, workers, agent)
+    plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
     check_count(plan)
     file = _check_destination(game, write, out)
 
-    started, ledger = time.perf_counter(), Ledger(plan, _BLOCK)
-    with closing(ledger):
+    with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
+        ledger = Ledger(runner, plan, _BLOCK)
         tuner, now = Tuner(game, dials, goals, aims, ledger), Edition(game)
         best = tuner.search()
         ledger.seed = derived_seed(plan.seed, "confirm") % 10**9
@@ -80,8 +80,8 @@ def tune(
     words += [word for dial in dials for word in ("--vary", dial.words)]
     words += [] if win_rate is None else ["--win-rate", _as_typed(win_rate)]
     words += [] if tolerance is None else ["--tolerance", str(tolerance)]
-    meta = describe(game, "Tuning", ["tune", *words], plan, fights=ledger.fights, activations=ledger.activations)
-    meta |= {"seconds": time.perf_counter() - started, "reached": reached, "values": values if reached else {}}
+    meta = describe(game, "Tuning", ["tune", *words], plan, **ledger.effort)
+    meta |= {"reached": reached, "values": values if reached else {}}
     meta["findings"] = _findings(tuner, best, rows, reached)
     if reached and values:
         meta["findings"].append(_store(game, values, write, file))

@@ -1,9 +1,7 @@
 """What is one more point of a stat worth to a build? Another weapon, or other armor?"""
 
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +15,7 @@ from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.members import read_member
 from sim.game.schema import Advantages, Condition, Skill
 from sim.result import Column, Result, Row, Table
+from sim.runs.crews import Cluster
 from sim.runs.intervals import Estimate, paired
 from sim.runs.plan import make_plan
 from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
@@ -58,6 +57,7 @@ def weights(
     precision: str | float | None = None,
     seed: int | str | None = None,
     workers: int | str | None = None,
+    cluster: Cluster = None,
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
@@ -68,7 +68,7 @@ def weights(
     character, level, count = read_member(game, name, str(game.file))
     if count > 1:
         raise InputError(f"weights {name}: leave out the count. The build fights alone.")
-    plan, feet = make_plan(FIGHTS, fights, precision, seed, workers, agent), read_distance(distance)
+    plan, feet = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent), read_distance(distance)
     extended = _with_edges(game)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
@@ -78,8 +78,8 @@ def weights(
     changes = [*_of_numbers(station), *_of_weapons(sheet), *_of_armor(sheet)]
     versions = list(dict.fromkeys([station.usual, *(change.version for change in changes if change.version)]))
 
-    started, bench = time.perf_counter(), Bench(plan, feet)
-    with closing(bench.players):
+    with plan.runner("weights", game, name, foes, feet) as runner:
+        bench = Bench(runner, plan, feet)
         opposition = opposition_at(extended, level, foes, sheet.value("health"))
         pack_stages(bench, extended, list(dict.fromkeys(version.sheet for version in versions)), opposition)
         arrange(station, opposition, with_an_ally=False)
@@ -104,9 +104,9 @@ def weights(
         f"What a change is worth to {character} at level {level}",
         words,
         plan,
-        fights=bench.players.fights,
-        activations=bench.players.activations,
-        seconds=time.perf_counter() - started,
+        fights=bench.fights,
+        activations=bench.activations,
+        seconds=runner.seconds,
         distance=feet,
         findings=warnings([station]) + _findings(rows),
     )

@@ -1,0 +1,180 @@
+"""Hands a runner's tasks to a Dask cluster. It starts nothing, and listens nowhere."""
+
+import asyncio
+import operator
+import pickle
+import re
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from dask.task_spec import Task
+from distributed import Client, KilledWorker
+
+from sim.errors import InputError
+from sim.runs.crews import Cluster, ClusterError
+from sim.runs.jobs import Answer, Desk, Job, Need, Piece
+from sim.runs.parcels import ENGINE, wrap_job, wrap_shared
+from sim.threads import has_ended
+
+T = TypeVar("T")
+CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 30.0, 30.0  # the seconds that each is waited for
+_ASK_EVERY = 1.0
+_SHORTEST, _LONGEST = 0.1, 1.0  # a task's seconds
+_TASKS_A_SECOND = 100  # on a large cluster, tasks grow until they are this few
+_PARCELS_KEPT = 64
+_ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
+_LOST = "the scheduler has stopped answering. Start it and its workers again."
+
+
+class ClusterCrew:
+    def __init__(self, cluster: Cluster) -> None:
+        self._client: Any
+        self._client, self._is_own = (cluster, False) if isinstance(cluster, Client) else (_client_at(cluster), True)
+        if self._client.status != "running" or self._client.asynchronous:
+            raise InputError("cluster: this Client is closed, or asynchronous. Give a running one: Client(ADDRESS).")
+        self.address: str = self._client.scheduler.address
+        self.threads, self._workers, self._needs = 0, list[str](), list[Need]()
+        self._parcels: dict[int, tuple[object, Any]] = {}  # by the id of what was sent, which is kept alive for that
+        self._census, self._asked = self._ask(self._count_threads()), time.monotonic()
+        self._staffed = self._asked + FIRST_WORKER - NO_WORKERS
+        try:
+            while not self.threads:
+                time.sleep(0.01)
+                self.check()
+            self._wait(self._ask(self._inspect_workers()))
+        except BaseException as error:
+            self.close()
+            raise InputError(str(error)) if isinstance(error, ClusterError) else error from None
+
+    @property
+    def task_seconds(self) -> tuple[float, float]:
+        longest = max(_LONGEST, self.threads / _TASKS_A_SECOND)
+        return longest * _SHORTEST / _LONGEST, longest
+
+    def _error(self, problem: str) -> ClusterError:
+        return ClusterError(f"--cluster {self.address}: {problem}")
+
+    def _refusal(self, who: str, engine: object) -> ClusterError:
+        has = engine if isinstance(engine, str) else f"no balance-sim that it can import ({engine})"
+        return self._error(f"{who} has {has}. Install what is here on every worker, and restart them: {ENGINE}.")
+
+    def _ask(self, question: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(question, self._client.loop.asyncio_loop)
+
+    def _wait(self, future: Future[T]) -> T:
+        while not has_ended(future):
+            self.check()
+        return future.result()
+
+    async def _count_threads(self) -> dict[str, int]:
+        threads: dict[str, int] = await self._client.nthreads()
+        return threads
+
+    async def _inspect_workers(self) -> None:
+        """Every task checks its worker too, but a short study may never reach the wrong one."""
+        try:
+            engines = await self._client.run(resolve_name, "sim.runs.parcels:ENGINE", on_error="return")
+        except OSError:
+            raise self._error(_LOST) from None
+        for worker, engine in sorted(engines.items()):
+            if engine != ENGINE and not isinstance(engine, OSError):  # one that has just died is no matter
+                raise self._refusal(f"the worker {worker}", engine)
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if self._client.status != "running":
+            raise self._error(_LOST)
+        if not self._census.done():
+            if now - self._asked > SILENCE:
+                raise self._error(_LOST)
+            return
+        if self._census.exception():
+            raise self._error(_LOST)
+        if threads := self._census.result():
+            self.threads, self._workers, self._staffed = sum(threads.values()), list(threads), now
+        elif now - self._staffed > NO_WORKERS:
+            raise self._error(f"the scheduler has no workers. Start some: dask worker {self.address}")
+        if now - self._asked > (_ASK_EVERY if threads else 0.1):
+            self._census, self._asked = self._ask(self._count_threads()), now
+
+    def prepare(self, needs: Sequence[Need], first: Desk) -> None:
+        """All the workers compile at once, and the clock starts when one has."""
+        self._needs += needs
+        futures = [self._send([], [], workers=[worker], allow_other_workers=True) for worker in self._workers]
+        try:
+            while not (ended := [future for future in futures if future.done()]):
+                has_ended(futures[0])
+                self.check()
+            ended[0].result()
+        finally:
+            for future in futures:
+                future.cancel()
+
+    def submit(self, pieces: Sequence[Piece]) -> Future[list[Answer]]:
+        jobs = {id(piece.desk.job.shared[0]): piece.desk.job for piece in pieces}
+        places = {key: place for place, key in enumerate(jobs)}
+        wrapped = [(wrap_job(desk.job), places[id(desk.job.shared[0])], *span) for desk, *span in pieces]
+        return self._send(wrapped, [self._parcel(job) for job in jobs.values()])
+
+    def _parcel(self, job: Job[Any]) -> Any:
+        """It is a task's result, and not scattered, so the scheduler can make it again if its workers die."""
+        first = job.shared[0]
+        kept = self._parcels.pop(id(first), None) or (first, self._submit(bytes, wrap_shared(job)))
+        self._parcels[id(first)] = kept
+        if len(self._parcels) > _PARCELS_KEPT:
+            del self._parcels[next(iter(self._parcels))]
+        return kept[1]
+
+    def _submit(self, function: Callable[..., object], *arguments: object, **options: object) -> Any:
+        try:
+            return self._client.submit(function, *arguments, pure=False, **options)
+        except Exception:
+            self.check()
+            raise
+
+    def _send(self, wrapped: Sequence[object], parcels: Sequence[object], **options: object) -> Future[list[Answer]]:
+        # Found by name on the worker, so that the scheduler needs no balance-sim, and a worker with none says so.
+        serve, order = Task(None, resolve_name, "sim.runs.parcels:serve"), pickle.dumps((self._needs, wrapped))
+        return self._ask(self._answers(self._submit(operator.call, serve, ENGINE, order, *parcels, **options)))
+
+    async def _answers(self, task: Any) -> list[Answer]:
+        try:
+            reply = await task
+        except ImportError as error:
+            raise self._refusal("a worker", error) from None
+        except KilledWorker:
+            raise self._error("workers keep dying. See their logs: they may be short of memory.") from None
+        except (CancelledError, OSError):
+            raise self._error(_LOST if self._client.status != "running" else "its tasks were cancelled.") from None
+        finally:
+            task.release()  # which cancels it, if it has not run
+        if isinstance(reply, str):
+            raise self._refusal("a worker", reply)
+        answers: list[Answer] = pickle.loads(reply)
+        return answers
+
+    def close(self) -> None:
+        self._census.cancel()
+        for _, parcel in self._parcels.values():
+            parcel.release()
+        if self._is_own:
+            with suppress(OSError):  # a TimeoutError is one
+                self._client.close(timeout=0.25)
+
+
+def _client_at(address: object) -> Any:
+    """Given no address, Client would start a cluster."""
+    match = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
+    if not match or not 0 < int(match["port"]) < 2**16:
+        fix = "Give the one that 'dask scheduler' prints, such as tcp://192.0.2.1:8786, or in Python a Client."
+        raise InputError(f"--cluster {address}: that is not the address of a scheduler. {fix}")
+    try:
+        return Client(match[0], timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        why = "" if isinstance(error, OSError) else f" ({error})"
+        fix = "Check the address, and that 'dask scheduler' runs there, or leave out --cluster."
+        raise InputError(f"--cluster {address}: no scheduler answers{why}. {fix}") from None

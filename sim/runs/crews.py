@@ -1,0 +1,56 @@
+"""Who plays a runner's tasks: this machine's threads, or a cluster."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from sim.runs.jobs import Answer, Desk, Need, Piece, perform
+from sim.threads import Threads
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Cluster: TypeAlias = "str | Client | None"
+
+
+class ClusterError(Exception):
+    """The runner makes an InputError of it at last. Until then no study can take it for a fault of the game."""
+
+
+class Crew(Protocol):
+    threads: int
+
+    @property
+    def task_seconds(self) -> tuple[float, float]:
+        """The shortest worth handing out, and the longest."""
+
+    def prepare(self, needs: Sequence[Need], first: Desk) -> None: ...
+
+    def submit(self, pieces: Sequence[Piece]) -> Future[list[Answer]]: ...
+
+    def check(self) -> None:
+        """Raises ClusterError if waiting is of no use."""
+
+    def close(self) -> None: ...
+
+
+class LocalCrew:
+    task_seconds = 0.004, 0.1
+
+    def __init__(self, threads: int) -> None:
+        self.threads, self._pool = threads, Threads(threads)
+
+    def prepare(self, needs: Sequence[Need], first: Desk) -> None:
+        first.player()  # a game that cannot be packed need not wait for the compiler
+        for need in needs:
+            need()
+
+    def submit(self, pieces: Sequence[Piece]) -> Future[list[Answer]]:
+        return self._pool.submit(partial(perform, pieces))
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._pool = Threads(self.threads)

@@ -1,0 +1,140 @@
+"""Cuts jobs into tasks of about equal length, and adds up what comes back."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sim.errors import InputError
+from sim.runs.jobs import Answer, Desk, Job, Piece
+from sim.runs.journal import Journal
+
+_GROWTH = 16  # a task may hold this many times as much as has been timed
+_MEMORY = 0.75
+LONGEST_PIECE = 10**9
+
+
+class Pace:
+    """How long things have lately taken."""
+
+    def __init__(self) -> None:
+        self.timed = 0
+        self.each = self.opening = self._seconds = self._count = 0.0
+
+    def learn(self, piece: Piece, answer: Answer) -> None:
+        self.timed += piece.length
+        self._seconds, self._count = self._seconds * _MEMORY + answer.playing, self._count * _MEMORY + piece.length
+        self.each = max(1e-9, self._seconds / self._count)
+        if piece.start == 0:
+            self.opening += (answer.opening - self.opening) * (1 - _MEMORY)
+
+
+class Standing(NamedTuple):
+    """All that is kept of a job."""
+
+    played: int
+    goal: int
+    total: Any
+
+
+@dataclass(eq=False)
+class _Entry:
+    place: int
+    desk: Desk
+    standing: Standing
+    dealt: int
+    pace: Pace = field(default_factory=Pace)
+
+
+class Dealer:
+    """Answers must come in the order of the deals. Unless it is `tolerant`, an error gives up all later jobs."""
+
+    def __init__(
+        self, jobs: Sequence[Job[Any]], journal: Journal, paces: defaultdict[Hashable, Pace], tolerant: bool
+    ) -> None:
+        self.jobs, self.journal, self.paces, self.tolerant = jobs, journal, paces, tolerant
+        self.results: list[Any] = [None] * len(jobs)
+        self.counted = 0  # for progress
+        self._next, self._end = 0, len(jobs)
+        self._open: dict[Desk, _Entry] = {}
+        self._hungry: list[tuple[int, _Entry]] = []  # a heap of those with more to deal
+        self._undealt = sum(job.size for job in jobs)
+
+    @property
+    def is_done(self) -> bool:
+        return not self._open and self._next >= self._end
+
+    @property
+    def share(self) -> float:
+        begun = [(entry.desk.job, entry.standing) for entry in self._open.values() if entry.standing.played]
+        parts = sum(own.played / job.expected(own.played, own.total) for job, own in begun)
+        return (self._next - len(self._open) + parts) / len(self.jobs)
+
+    def deal(self, threads: int, shortest: float, longest: float) -> list[Piece]:
+        """The next task, which is empty if there is none for now. Its length in seconds shrinks toward the end."""
+        pieces, seconds, budget = list[Piece](), 0.0, longest
+        while seconds < budget and (entry := self._first_hungry()):
+            job, left = entry.desk.job, entry.standing.goal - entry.dealt
+            kind = self.paces[job.kind]
+            pace, count = entry.pace if entry.pace.timed >= _GROWTH * job.least else kind, job.least
+            if pace.timed:
+                waiting = self._end - self._next
+                ahead = (self._undealt if waiting or len(self._hungry) > 1 else left) * pace.each
+                budget = min(longest, max(shortest, (ahead + waiting * kind.opening) / (2 * threads)))
+                count = max(count, int(budget / pace.each))
+            trusted = max(job.least, _GROWTH * kind.timed)
+            count = min(left if left < 1.5 * count else count, trusted, LONGEST_PIECE)
+            cost = count * pace.each + kind.opening * (entry.dealt == 0)
+            if pieces and (seconds + cost > 1.5 * budget or not pace.timed):
+                break
+            pieces.append(Piece(entry.desk, entry.dealt, count))
+            entry.dealt, self._undealt, seconds = entry.dealt + count, self._undealt - count, seconds + cost
+            if count == left:
+                heapq.heappop(self._hungry)
+            if count < left or not pace.timed:
+                break
+        return pieces
+
+    def _first_hungry(self) -> _Entry | None:
+        while self._hungry and self._hungry[0][1].desk not in self._open:
+            heapq.heappop(self._hungry)
+        while not self._hungry and self._next < self._end:
+            place, job = self._next, self.jobs[self._next]
+            standing = Standing(*(self.journal.recall(job.key) or (0, job.goal(0, None), None)))
+            entry = _Entry(place, Desk(job), standing, standing.played)
+            self._next, self._undealt = place + 1, self._undealt - standing.played
+            self._open[entry.desk] = entry
+            self.counted += standing.played * job.unit
+            self._go_on(entry)
+        return self._hungry[0][1] if self._hungry else None
+
+    def _go_on(self, entry: _Entry) -> None:
+        if entry.standing.played < entry.standing.goal:
+            heapq.heappush(self._hungry, (entry.place, entry))
+        else:
+            self._close(entry, entry.standing.total)
+
+    def _close(self, entry: _Entry, result: Any) -> None:
+        self.results[entry.place] = result
+        self._undealt -= entry.desk.job.size - entry.dealt
+        del self._open[entry.desk]
+
+    def take(self, piece: Piece, answer: Answer) -> None:
+        if (entry := self._open.get(piece.desk)) is None:
+            return
+        job, (played, goal, total) = piece.desk.job, entry.standing
+        if isinstance(answer.part, InputError):
+            self._close(entry, answer.part)
+            if not self.tolerant:
+                self._end = entry.place
+                self._open = {desk: other for desk, other in self._open.items() if other.place < entry.place}
+            return
+        entry.pace.learn(piece, answer)
+        self.paces[job.kind].learn(piece, answer)
+        self.counted += piece.length * job.unit
+        played, total = played + piece.length, answer.part if total is None else total + answer.part
+        entry.standing = Standing(played, job.goal(played, total) if played == goal else goal, total)
+        self.journal.note(job.key, tuple(entry.standing), finished=played == entry.standing.goal)
+        if played == goal:
+            self._go_on(entry)

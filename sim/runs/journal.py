@@ -1,0 +1,137 @@
+"""What a long run has finished, kept on disk so that the same run can carry on from there."""
+
+import hashlib
+import os
+import pickle
+import sys
+import time
+import zlib
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from platformdirs import user_cache_path
+
+from sim.errors import InputError
+from sim.files import write_whole
+from sim.game.game import Game
+from sim.runs.identity import engine_identity
+from sim.wording import printable
+
+FOLDER_VARIABLE = "SIM_JOURNAL_DIR"
+SAVE_EVERY = 2.0  # seconds
+CARRY_ON = "What was finished is saved. Run the same command again to carry on."
+_KEPT_DAYS = 30
+_Entries = dict[Hashable, Any]
+
+
+def journal_folder() -> Path:
+    chosen = os.environ.get(FOLDER_VARIABLE)
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("balance-sim", False) / "journals"
+
+
+class Journal:
+    """Two files, named for a digest of the code and of all that the study is `about`. With nothing there, it is idle.
+
+    What is finished is added to one. The running totals of the rest replace the other. Each record opens with the
+    digest and a checksum, and is true on its own, so a torn one is passed over and two writers do no harm.
+    """
+
+    def __init__(self, about: Sequence[object]) -> None:
+        self._about, self._is_kept = about, bool(about)
+        self._mark, self._files = b"", list[Path]()
+        self._earlier: _Entries = {}
+        self._finished: _Entries = {}  # and not saved yet
+        self._running: _Entries = {}
+        self._is_behind = self._is_on_disk = False
+        self.started = self._saved = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        """Those of earlier sittings too."""
+        return time.perf_counter() - self.started
+
+    def leave_out(self, seconds: float) -> None:
+        self.started, self._saved = self.started + seconds, self._saved + seconds
+
+    def read(self) -> None:
+        if self._files or not self._is_kept:
+            return
+        plain = [each.data.model_dump_json(warnings=False) if isinstance(each, Game) else each for each in self._about]
+        self._mark = hashlib.sha256(repr((engine_identity(), plain)).encode()).digest()
+        self._files = [journal_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")]
+        spent = 0.0
+        for file, entries in zip(self._files, (self._earlier, self._running), strict=True):
+            for seconds, found in self._records(file):
+                entries |= found
+                spent = max(spent, seconds)
+        self._running = {key: value for key, value in self._running.items() if key not in self._earlier}
+        if self._earlier or self._running:
+            self.started, self._is_on_disk = self.started - spent, True
+            print(f"Carrying on from an earlier run, which had worked for {spent:,.0f} s.", file=sys.stderr, flush=True)
+
+    def _records(self, file: Path) -> Iterator[tuple[float, _Entries]]:
+        with suppress(OSError):
+            for record in file.read_bytes().split(self._mark):
+                if len(record) > 4 and zlib.crc32(record[4:]).to_bytes(4) == record[:4]:
+                    with suppress(Exception):  # as when a library that made these objects has changed
+                        yield pickle.loads(record[4:])
+
+    def _record(self, entries: _Entries) -> bytes:
+        content = pickle.dumps((self.seconds, entries), pickle.HIGHEST_PROTOCOL)
+        return self._mark + zlib.crc32(content).to_bytes(4) + content
+
+    def recall(self, key: Hashable) -> Any:
+        return self._earlier.pop(key, None) or self._running.get(key)
+
+    def note(self, key: Hashable, value: object, finished: bool = True) -> None:
+        if self._is_kept:
+            self._is_behind = True
+            (self._finished if finished else self._running)[key] = value
+            if finished:
+                self._running.pop(key, None)
+
+    def save_if_due(self) -> None:
+        if time.perf_counter() - self._saved >= SAVE_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        if not (self._is_kept and self._is_behind):
+            return
+        folder = self._files[0].parent
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if not self._is_on_disk:
+                _prune(folder)
+            with self._files[0].open("ab", buffering=0) as file:
+                file.write(self._record(self._finished) if self._finished else b"")
+            write_whole(self._files[1], self._record(self._running))
+            self._is_on_disk = True
+        except (OSError, InputError):
+            self._is_kept = False
+            problem = f"{printable(str(folder))} cannot be written, so this run cannot be resumed if it is stopped."
+            print(f"{problem} Set {FOLDER_VARIABLE} to another folder.", file=sys.stderr, flush=True)
+        self._finished, self._is_behind, self._saved = {}, False, time.perf_counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        """A mistake in the game ends the study, as its result does. Anything else only breaks it off."""
+        if error is None or isinstance(error, InputError):
+            for file in self._files:
+                with suppress(OSError):
+                    file.unlink()
+        else:
+            self.save()
+            if self._is_kept and self._is_on_disk:
+                error.add_note(CARRY_ON)
+
+
+def _prune(folder: Path) -> None:
+    for file in folder.glob("*.journal*"):
+        with suppress(OSError):  # another run may be at it too
+            if time.time() - file.stat().st_mtime > _KEPT_DAYS * 86_400:
+                file.unlink()

@@ -1,0 +1,148 @@
+"""Plays a study's jobs. It alone knows of threads, the cluster, stopping, progress and the journal."""
+
+import gc
+import sys
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from functools import partial
+from types import TracebackType
+from typing import TYPE_CHECKING, Self, TypeVar, cast
+
+from sim.errors import InputError
+from sim.runs.crews import Cluster, ClusterError, Crew, LocalCrew
+from sim.runs.dealing import Dealer, Pace
+from sim.runs.jobs import Answer, Job, Need, P, Piece
+from sim.runs.journal import Journal
+from sim.runs.progress import Progress
+from sim.threads import Threads, has_ended, outcome
+
+if TYPE_CHECKING:
+    from sim.runs.cluster import ClusterCrew
+
+T = TypeVar("T")
+U = TypeVar("U")
+_IN_FLIGHT = 4  # tasks for each thread
+_AHEAD = 3
+
+
+class Runner:
+    """For one study, in a `with`. `about` is its games and all its options that bear on the result."""
+
+    def __init__(
+        self, workers: int = 1, cluster: Cluster = None, about: Sequence[object] = (), what: str = "fights played"
+    ) -> None:
+        self.is_local = cluster is None
+        self.done = 0.0  # the share of the study
+        self._crew: Crew = LocalCrew(workers) if cluster is None else _connect(cluster)
+        self._journal, self._progress = Journal(about), Progress(what)
+        self._paces = defaultdict[Hashable, Pace](Pace)
+        self._prepared: set[Need] = set()
+        self._counted, self._ended, self._undo = 0, 0.0, ExitStack()
+
+    def __enter__(self) -> Self:
+        self._undo.callback(self._crew.close)
+        self._undo.enter_context(self._journal)
+        self._undo.callback(self._progress.close)
+        # A thread that comes out of the engine would wait 5 ms for Python's lock while another packs.
+        self._undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.001)
+        self._undo.callback(gc.unfreeze)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self._ended = self.seconds
+        self._undo.__exit__(kind, error, None)
+        if isinstance(error, ClusterError):
+            raise InputError("\n".join([str(error), *getattr(error, "__notes__", ())])) from None
+
+    @property
+    def seconds(self) -> float:
+        """Spent on the study, in all its sittings, but for compiling."""
+        return self._ended or self._journal.seconds
+
+    def run(self, jobs: Sequence[Job[P]], until: float = 1.0) -> list[P]:
+        """Each job's total, or the first one's error. `until` is the share of the study that will then be done."""
+        results = self._play(jobs, until, tolerant=False)
+        if error := next((each for each in results if isinstance(each, InputError)), None):
+            raise error
+        return cast(list[P], results)
+
+    def attempt(self, jobs: Sequence[Job[P]], until: float) -> list[P | InputError]:
+        """As `run`, with an error in place of each job that has one."""
+        return self._play(jobs, until, tolerant=True)
+
+    def ahead(self, work: Callable[[T], U], subjects: Sequence[T]) -> Iterator[Callable[[], U]]:
+        """For Python's own work, done a little ahead of the fights that need it. Call each for its result."""
+        thread, waiting = Threads(1), deque[Future[U]]()
+        for place in range(len(subjects)):
+            waiting += (thread.submit(partial(work, each)) for each in subjects[place + len(waiting) : place + _AHEAD])
+            yield partial(outcome, waiting.popleft())
+
+    def _play(self, jobs: Sequence[Job[P]], until: float, tolerant: bool) -> list[P | InputError]:
+        crew, start, until = self._crew, self.done, max(self.done, until)
+        dealer, flying = (
+            Dealer(jobs, self._journal, self._paces, tolerant),
+            deque[tuple[list[Piece], Future[list[Answer]]]](),
+        )
+        needs = list(dict.fromkeys(need for job in jobs for need in job.needs if need not in self._prepared))
+        if jobs:
+            self._off_the_clock(self._journal.read)
+        try:
+            while not dealer.is_done:
+                while len(flying) < _IN_FLIGHT * crew.threads and (
+                    pieces := dealer.deal(crew.threads, *crew.task_seconds)
+                ):
+                    if needs:
+                        self._off_the_clock(partial(self._prepare, needs, pieces[0]))
+                    flying.append((pieces, crew.submit(pieces)))
+                if flying and has_ended(flying[0][1]):
+                    pieces, future = flying.popleft()
+                    for piece, answer in zip(pieces, future.result(), strict=True):
+                        dealer.take(piece, answer)
+                crew.check()
+                self._journal.save_if_due()
+                if self._progress.is_due:
+                    share = start + (until - start) * dealer.share
+                    self._progress.update(self._counted + dealer.counted, share, self.seconds)
+        finally:
+            for _, future in flying:
+                future.cancel()
+        self.done, self._counted = until, self._counted + dealer.counted
+        return dealer.results
+
+    def _prepare(self, needs: list[Need], first: Piece) -> None:
+        try:
+            self._crew.prepare(needs, first.desk)
+        except InputError:  # it will come again, as that job's answer
+            return
+        self._prepared.update(needs)
+        needs.clear()
+        gc.freeze()  # else packing has the collector go through all of numba's objects again and again
+
+    def _off_the_clock(self, work: Callable[[], None]) -> None:
+        began = time.perf_counter()
+        try:
+            work()
+        finally:
+            self._journal.leave_out(time.perf_counter() - began)
+            self._progress.due += time.perf_counter() - began
+
+
+def address_of(cluster: Cluster) -> str | None:
+    """For other processes, which cannot share a Client. A cluster that will not do is refused now."""
+    if cluster is None:
+        return None
+    with closing(_connect(cluster)) as crew:
+        return crew.address
+
+
+def _connect(cluster: Cluster) -> "ClusterCrew":
+    try:
+        from sim.runs.cluster import ClusterCrew
+    except ModuleNotFoundError as error:
+        problem = f"--cluster needs Dask, and {error.name} is not installed."
+        raise InputError(f"{problem} Install the extra: pip install 'balance-sim[cluster]'") from None
+    return ClusterCrew(cluster)

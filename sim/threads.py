@@ -1,0 +1,54 @@
+"""Threads that nobody has to wait for. Compiled code cannot be interrupted, so Ctrl-C leaves it to end by itself."""
+
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_Call = tuple[Future[Any], Callable[[], Any]]
+
+
+class Threads:
+    """As ThreadPoolExecutor, but Python does not join them at exit. They end when this is dropped."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self._started = count, 0
+        self._calls = SimpleQueue[_Call | None]()
+        weakref.finalize(self, self._calls.put, None)
+
+    def submit(self, function: Callable[[], T]) -> Future[T]:
+        future = Future[T]()
+        self._calls.put((future, function))
+        if self._started < self.count:
+            self._started += 1
+            threading.Thread(target=_serve, args=(self._calls,), daemon=True).start()
+        return future
+
+
+def _serve(calls: SimpleQueue[_Call | None]) -> None:
+    for future, function in iter(calls.get, None):
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function())
+            except BaseException as error:
+                future.set_exception(error)
+        del future, function
+    calls.put(None)
+
+
+def has_ended(future: Future[Any]) -> bool:
+    """Waits only a moment, since on Windows Ctrl-C does not end a wait."""
+    try:
+        future.exception(0.1)
+    except TimeoutError:
+        return False
+    return True
+
+
+def outcome(future: Future[T]) -> T:
+    while not has_ended(future):
+        pass
+    return future.result()
