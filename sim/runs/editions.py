@@ -44,9 +44,6 @@ class Edition:
         self._packed: dict[Case, Scenario] = {}
         self._packing = threading.Lock()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Edition, (self.game,)
-
     def lineup(self, case: Case) -> Lineup:
         if case not in self._cases:
             lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)
@@ -86,6 +83,9 @@ class Edition:
                 group, builds = (group, builds | own) if len(builds | own) <= _MOST_BUILDS else ([], set(own))
                 group.append(case)
                 self._stages[case] = group
+
+    def group_of(self, case: Case) -> Sequence[Case]:
+        return self._stages.get(case, ())
 
     def scenario(self, case: Case, agents: Sequence[str]) -> Scenario:
         with self._packing:

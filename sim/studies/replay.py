@@ -41,7 +41,7 @@ def replay(
     An adventure or a challenge may be named instead, and `fight` is then the trial.
     """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    plan = make_plan(1, None, None, seed, 1, agent)
+    plan = make_plan(1, None, None, seed, 1, None, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
     case, words = named_case(game, encounter or party or (), foes, distance, surprised)
     if case.kind == "fight":
