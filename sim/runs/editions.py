@@ -84,6 +84,9 @@ class Edition:
                 group.append(case)
                 self._stages[case] = group
 
+    def group_of(self, case: Case) -> Sequence[Case]:
+        return self._stages.get(case, ())
+
     def scenario(self, case: Case, agents: Sequence[str]) -> Scenario:
         with self._packing:
             if case not in self._packed and len(self._stages.get(case, ())) >= _MANY:
