@@ -66,6 +66,13 @@ def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
             yield from (((section, name, key), getattr(entry, key)) for key in keys if getattr(entry, key))
 
 
+def labels_of(game: Game) -> set[str]:
+    """All that a list of skills or tags can name."""
+    tagged: list[Area | Weapon] = [*game.data.skills.values(), *game.data.weapons.values()]
+    tagged += [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
+    return {*game.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
+
+
 @lru_cache(MOST)
 def names_word(formula: object, word: str) -> bool:
     return isinstance(formula, str) and Name(None, word) in walk(parse(formula))
@@ -77,9 +84,7 @@ class _Checker:
         anyone = Anyone(game)
         self.scope = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False)
         self.outside = replace(self.scope, words=WITH_A_TARGET)  # of an effect
-        tagged: list[Area | Weapon] = [*self.data.skills.values(), *self.data.weapons.values()]
-        tagged += [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
-        self.labels = {*self.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
+        self.labels = labels_of(game)
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
     def check_game(self) -> None:

@@ -28,7 +28,7 @@ def lint(
     found = list(slips.of_rules(game))
     found += [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
     found += [slip for name in data.skills for slip in slips.of_skill(game, name)]
-    found += [slip for name in data.conditions for slip in slips.of_condition(game, name)]
+    found += slips.of_conditions(game, data.conditions)
     found += [slip for sheet in sheets for slip in slips.of_build(sheet)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]
     rows = [

@@ -49,7 +49,7 @@ def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterat
     found = [*slips.of_rules(game), *(slip for sheet in sheets for slip in slips.of_build(sheet))]
     found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
     found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
-    found += [slip for name in conditions for slip in slips.of_condition(game, name)]
+    found += slips.of_conditions(game, conditions)
     return (f"{dotted(slip.place)}: {slip.message}." for slip in found)
 
 

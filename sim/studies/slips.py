@@ -1,6 +1,6 @@
 """What is legal in a game but probably not meant. `lint` lists it, and a fight notes what concerns its fighters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sim.errors import suggest
@@ -8,11 +8,11 @@ from sim.formulas.folding import takes_advantage
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Binary, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
-from sim.game.effects import Area, Effect
+from sim.game.effects import Effect
 from sim.game.game import Game
 from sim.game.learning import lineage
-from sim.game.references import all_effects, effect_lists, names_word, reaches_the_fallen
-from sim.game.schema import MOMENTS, Skill, Weapon
+from sim.game.references import all_effects, labels_of, names_word, reaches_the_fallen
+from sim.game.schema import MOMENTS, Skill
 from sim.game.sources import Place
 
 
@@ -92,16 +92,17 @@ def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[Sli
             yield Slip((*place, index), f"its target has fallen, so this {effect.kind} does nothing. {fix}")
 
 
-def of_condition(game: Game, name: str) -> Iterator[Slip]:
+def of_conditions(game: Game, names: Iterable[str]) -> Iterator[Slip]:
+    tags = labels_of(game)
+    for name in names:
+        yield from _of_condition(game, name, tags)
+
+
+def _of_condition(game: Game, name: str, tags: set[str]) -> Iterator[Slip]:
     condition, place = game.data.conditions[name], ("conditions", name)
     if condition.advantage.against_me and game.rules.to_hit == "automatic":
         problem = "attacks land without a roll, so it bears only on checks and clashes such as Push. See rules.to_hit"
         yield Slip((*place, "advantage", "against_me"), problem)
-    tagged: list[Area | Weapon] = (
-        [*game.data.skills.values(), *game.data.weapons.values()] if condition.incoming else []
-    )
-    tagged += [effect for _, effects in effect_lists(game) if condition.incoming for effect in all_effects(effects)]
-    tags = {"*", *game.data.skills, *(tag for entry in tagged for tag in entry.tags)}
     for tag, formula in condition.incoming.items():
         if formula.lstrip("-").isdecimal() and formula != "0":
             problem = f"all such damage becomes {formula}"
