@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: report test lint bench ladder calibration
+.PHONY: report test lint bench scale ladder calibration
 
 report: .venv/has-sim
 	$(BIN)/sim report
@@ -18,6 +18,9 @@ lint: .venv/has-dev
 
 bench: .venv/has-bench
 	$(BIN)/python benchmarks/run.py
+
+scale: .venv/has-sim
+	$(BIN)/python benchmarks/scale.py
 
 ladder: .venv/has-sim
 	$(BIN)/python benchmarks/ladder.py
