@@ -18,14 +18,16 @@ from sim.agents.worth import in_time, of_effect
 from sim.agents.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
 from sim.combat.areas import take_in
 from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, Effect, EffectList
-from sim.combat.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Thing, To, ToHit
+from sim.combat.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Moment, Thing, To, ToHit
 from sim.combat.conditions import in_force
 from sim.combat.damage import defense_against, penetrated
 from sim.combat.formulas import variable
+from sim.combat.frames import has_list
 from sim.combat.hits import harm_of
 from sim.combat.state import Fight, Fighter
-from sim.combat.wards import resisted
+from sim.combat.wards import WARDING, resisted
 from sim.compiled.decorators import compiled, inlined, seldom
+from sim.compiled.records import rarely
 
 
 @inlined
@@ -204,17 +206,17 @@ def _harm(
         floor = book.rules.minimum_damage
         appraisal.hits += chance * times
         appraisal.spread = max(appraisal.spread, half)
-        if fight.fighters[user].condition_count + fighter.condition_count > 0:
-            more, triggered = _from_conditions(book, fight, mind, user, who)
-            mean += more
-            penetration += variable(book, fight, user, Channel.PENETRATION, who)
-            advantage += variable(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
+        mean += _added_damage(book, fight, user, who)
+        penetration += variable(book, fight, user, Channel.PENETRATION, who)
+        advantage += variable(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
+        if rarely(has_list(fight.fighters[user], Moment.ON_HIT) | has_list(fighter, Moment.ON_DAMAGED)):
+            triggered = _set_off(book, fight, mind, user, who)
     mean = with_advantage(mean, half, advantage)
     if effect.halved:
         mean, half = mean / 2 - 0.25, half / 2
     each = at_least(mean - penetrated(defense_against(book, fight, who, harm), penetration), half, floor)
     health = float(fighter.health)
-    if book.has_wards and fighter.condition_count > 0 and each > 0:
+    if rarely(fighter.features & WARDING != 0) and each > 0:
         whole = max(1, int(each + 0.5))
         share = resisted(book, fight, user, who, whole, effect.tags) / whole
         each, half, health = each * share, half * share, health + _wards_of(fighter)
@@ -246,9 +248,18 @@ def _wards_of(fighter: Fighter) -> int:
     return total
 
 
+@inlined
+def _added_damage(book: Book, fight: Fight, user: int, who: int) -> float:
+    """What the user's conditions add to a hit."""
+    attacker, varying = fight.fighters[user], 0.0
+    if rarely(attacker.features >> Channel.DAMAGE & 1 == 1):
+        varying = average(book, fight, book.builds[attacker.build].variable[Channel.DAMAGE], user, who)
+    return attacker.modifiers[Channel.DAMAGE] + varying
+
+
 @compiled
-def _from_conditions(book: Book, fight: Fight, mind: Mind, user: int, who: int) -> tuple[float, float]:
-    """The damage that the user's conditions add to a hit, and the worth to the user of the lists it sets off."""
+def _set_off(book: Book, fight: Fight, mind: Mind, user: int, who: int) -> float:
+    """The worth to the user of the lists that a hit sets off."""
     attacker, defender = fight.fighters[user], fight.fighters[who]
     triggered = 0.0
     for place in range(attacker.condition_count):
@@ -259,8 +270,7 @@ def _from_conditions(book: Book, fight: Fight, mind: Mind, user: int, who: int) 
         borne = defender.conditions[place]
         if in_force(book, fight, who, book.conditions[borne.condition]) & BEARS_ON_DAMAGED:
             triggered -= borne.stacks * mind.boons[borne.condition].of[who].on_damaged
-    formula = book.builds[attacker.build].variable[Channel.DAMAGE]
-    return attacker.modifiers[Channel.DAMAGE] + average(book, fight, formula, user, who), triggered
+    return triggered
 
 
 @compiled

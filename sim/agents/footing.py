@@ -3,7 +3,7 @@
 import math
 
 from sim.agents.mind import Mind, Style
-from sim.combat.book import Book
+from sim.combat.book import Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, SLACK
 from sim.combat.conditions import taunter
 from sim.combat.space import squared_to
@@ -45,7 +45,7 @@ def lost_share(style: Style, gap: float, extra_ticks: int) -> float:
 def delay_of(fight: Fight, mind: Mind, who: int) -> int:
     """The ticks that the fighter's conditions cost it before it can move at all."""
     fighter, ticks = fight.fighters[who], 0
-    for place in range(fighter.condition_count):
+    for place in range(fighter.condition_count if fighter.features & Feature.FORBIDS else 0):
         ticks += mind.boons[fighter.conditions[place].condition].of[who].delay
     return ticks
 
@@ -98,16 +98,14 @@ def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float,
         if enemy.health == 0 or (bound != NOBODY and bound != who):
             continue
         apart = math.sqrt(squared_to(enemy, x, y, z))
-        share = 1 - lost_share(
-            style, apart - style.reach, delay_of(fight, mind, other) if enemy.condition_count > 0 else 0
-        )
+        share = 1 - lost_share(style, apart - style.reach, delay_of(fight, mind, other))
         if share == 0:
             continue
         # It spreads its attention over whoever it can get to as easily.
         rivals, near = 1, max(apart, style.reach) + SLACK
         for index in range(allies, allies_end if bound == NOBODY else allies):
             ally = fight.fighters[index]
-            rivals += index != who and ally.health > 0 and squared_to(enemy, ally.x, ally.y, ally.z) <= near * near
+            rivals += (index != who) & (ally.health > 0) & (squared_to(enemy, ally.x, ally.y, ally.z) <= near * near)
         damage += mind.outputs[other].against[who] * share / rivals
         hits += style.hits * share / rivals
     return damage, hits

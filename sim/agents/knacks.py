@@ -28,7 +28,7 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(who - 1, -1, -1):
         if fight.fighters[other].build == fighter.build and fight.fighters[other].side == fighter.side:
             style.twin = other
-    style.move = style.jump = style.shove = style.tandems = style.counter = style.guard = NOTHING
+    style.move = style.jump = style.shove = style.tandems = style.off_turn = style.counter = style.guard = NOTHING
     style.turn_ticks = max(1, turn_ticks(book, fight, who))
     style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
     fight.given[Given.FEET] = 100
@@ -45,8 +45,10 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, Does.FOIL):
             style.guard = index
         style.pauses = style.pauses or (action.is_action and (action.pause or action.halt))
+        if action.trigger != 0 or action.anytime:
+            mind.knacks[index].next_off_turn, style.off_turn = style.off_turn, index
         if action.tandem:
-            style.tandems = index
+            mind.knacks[index].next_tandem, style.tandems = style.tandems, index
         elif action.travel == Travel.JUMP and action.is_action and not action.granted:
             style.jump = index
         elif action.travel == Travel.MOVE and action.is_action and not (action.limited or action.granted):
@@ -89,7 +91,8 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
     knack.plain = action.aim == Aim.ENEMY and action.zone.radius < 0 and not action.throws
     sweeps = action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
     knack.strikes = action.aim == Aim.ENEMY or (action.aim == Aim.SELF and sweeps)
-    knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
+    usable_if = book.formulas[action.usable_if]
+    knack.needs = usable_if.user_marks | usable_if.target_marks if usable_if.bare == FORMULA_ZERO else 0
     knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
     knack.steady = knack.steady and not action.granted
     for place in range(action.effects.first, action.effects.end):

@@ -5,7 +5,7 @@ from enum import auto
 from typing import Annotated
 
 from sim.combat.state import Choice, Crowd, Fight, Gait, Path, Trip
-from sim.compiled.records import Code, Record, Slots, Word
+from sim.compiled.records import Code, Common, Rare, Record, Slots, Word
 from sim.game import limits
 
 OPTIONS = 96
@@ -48,7 +48,7 @@ class Entry(Record):
     ticks: int
     pick: int
     when: int
-    simple: bool  # just a skill on a fighter
+    simple: Common  # just a skill on a fighter
     away: bool
     keep: bool
     items: int  # a bit for each carried item that it may throw
@@ -98,6 +98,7 @@ class Style(Record):
     guard: int  # its reaction that foils what is aimed at it, or NOTHING
     counter: int  # its reaction that interrupts whatever an enemy activates, or NOTHING
     tandems: int  # its first Tandem action, or NOTHING
+    off_turn: int  # its first reaction or Anytime action, or NOTHING
     outranges: bool
     pauses: bool  # it has a skill that can start while it is busy, and takes time of its own
     watches_health: bool  # it has a formula that reads its target's health
@@ -129,8 +130,10 @@ class Outputs(Record):
 class Knack(Record):
     """What an action is good for."""
 
+    next_tandem: int  # the build's next action of that kind, or NOTHING
+    next_off_turn: int
+    needs: int  # it is unusable while nobody has a condition with one of these marks; or 0
     plain: bool  # it only deals damage, so the most urgent target is the best
-    needs_conditions: bool  # it is unusable while nobody has any
     steady: bool  # using it changes nothing about whether it can be used
     one_hit: bool  # that is all of its effects, and it reads nothing of the activation
     strikes: bool  # it is used against enemies
@@ -245,14 +248,14 @@ class Candidate(Record):
 
 
 class Mind(Record):
-    watching: bool  # note which of the first fighter's skills are ever legal
-    imagining: bool  # this is a rollout
+    watching: Rare  # note which of the first fighter's skills are ever legal
+    imagining: Rare  # this is a rollout
     last_round: int  # of a rollout
     candidate_count: int
     sized_up: bool
     paces_vary: bool
-    surveying: bool  # sizing up: count damage alone, as if against endless health
-    any_conditions: bool
+    surveying: Rare  # sizing up: count damage alone, as if against endless health
+    marks: int  # of everyone's conditions
     engaged: bool
     mobile: bool
     routed: bool  # the latest approach found a way
@@ -269,6 +272,7 @@ class Mind(Record):
     option_count: int
     intent: Intent
     appraisal: Appraisal
+    best_appraisal: Appraisal
     alone: Option
     together: Option
     blank_style: Style

@@ -9,12 +9,12 @@ from sim.combat.activations import is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
 from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, can_target, candidates, is_available, is_usable, suits
+from sim.combat.legality import can_join, can_target, candidates, in_range, is_available, is_usable, suitable
 from sim.combat.space import distance
 from sim.combat.state import Fight
-from sim.combat.things import can_throw, count_of, weight_of
+from sim.combat.things import can_throw, count_of, has_missile, weight_of
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy, either
+from sim.compiled.records import copy, either, lowest_bit
 from sim.game.limits import TANDEMS
 
 _FOILED = 0.45
@@ -26,10 +26,14 @@ def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> N
     action = book.actions[index]
     if (mind.knacks[index].plain or mind.knacks[index].shoves) and action.aim == Aim.ENEMY:
         target = _most_urgent(book, fight, mind, who, action)
+        if target != NOBODY:
+            add_options_on(book, fight, mind, who, index, target)
     else:
-        target = _best_target(book, fight, mind, who, index)
-    if target != NOBODY:
-        add_options_on(book, fight, mind, who, index, target)
+        targets = _within_a_walk(book, fight, mind, who, action)
+        if targets & (targets - 1) != 0:
+            _add_options_on_best(book, fight, mind, who, index, targets)
+        elif targets != 0:
+            add_options_on(book, fight, mind, who, index, lowest_bit(targets))
 
 
 @inlined
@@ -47,39 +51,41 @@ def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action)
 
 
 @compiled
-def _best_target(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> int:
-    action = book.actions[index]
-    first, end = candidates(book, fight, action)
-    legal, seen = NOBODY, 0
-    needs_condition = mind.knacks[index].needs_conditions and fight.fighters[who].condition_count == 0
-    for target in range(first, end):
-        if needs_condition and fight.fighters[target].condition_count == 0:
-            continue
-        if _is_within_a_walk(book, fight, mind, who, action, target):
-            legal, seen = target, seen + 1
-    if seen <= 1:
-        return legal
-    chosen, most = NOBODY, 0.0
-    for target in range(first, end):
-        if _is_within_a_walk(book, fight, mind, who, action, target):
-            option = draft_option(book, fight, mind, who, index, target)
-            worth = _appraise_with_missile(book, fight, mind, who, option)
-            if action.aim == Aim.ENEMY:
-                worth *= 1 + mind.urgency[target] / mind.urgency[mind.mark]
-            if worth > most:
-                chosen, most = target, worth
-    return chosen
+def _within_a_walk(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
+    """A bit for each legal target. An ally is worth a walk, if there is time for it."""
+    walks = action.aim != Aim.ENEMY and fight.decision == Decision.TURN and fight.fighters[who].busy == 0
+    left = found = suitable(fight, who, action) if walks else in_range(book, fight, action)
+    while left != 0 and (action.usable_if != FORMULA_ONE or (walks and action.aim != Aim.SELF)):
+        target, left = lowest_bit(left), left & (left - 1)
+        legal = is_usable(book, fight, who, action, target)
+        if legal and walks:
+            moves = moves_for(mind.styles[who], distance(fight.fighters[who], fight.fighters[target]) - action.reach)
+            legal = moves == 0 or (
+                mind.mobile and moves * mind.styles[who].move_ticks + action.ticks <= fight.ticks_left
+            )
+        found &= ~(int(not legal) << target)
+    return found
 
 
-@inlined
-def _is_within_a_walk(book: Book, fight: Fight, mind: Mind, who: int, action: Action, target: int) -> bool:
-    """An ally is worth a walk, if there is time for it."""
-    if action.aim == Aim.ENEMY or fight.decision != Decision.TURN or fight.fighters[who].busy > 0:
-        return can_target(book, fight, who, action, target)
-    if not (suits(fight, who, action, target) and is_usable(book, fight, who, action, target)):
-        return False
-    moves = moves_for(mind.styles[who], distance(fight.fighters[who], fight.fighters[target]) - action.reach)
-    return moves == 0 or (mind.mobile and moves * mind.styles[who].move_ticks + action.ticks <= fight.ticks_left)
+@compiled
+def _add_options_on_best(book: Book, fight: Fight, mind: Mind, who: int, index: int, targets: int) -> None:
+    action, most = book.actions[index], 0.0
+    if action.throws and not has_missile(book, fight, who, action):
+        return
+    while targets != 0:
+        target, targets = lowest_bit(targets), targets & (targets - 1)
+        option = draft_option(book, fight, mind, who, index, target)
+        option.worth = worth = _appraise_with_missile(book, fight, mind, who, option)
+        if action.aim == Aim.ENEMY:
+            worth *= 1 + mind.urgency[target] / mind.urgency[mind.mark]
+        if worth > most:
+            most = worth
+            copy(option, mind.alone)
+            copy(mind.appraisal, mind.best_appraisal)
+    if most > 0:
+        copy(mind.alone, mind.options[mind.option_count])
+        copy(mind.best_appraisal, mind.appraisal)
+        _add_drafted(book, fight, mind, who)
 
 
 @inlined
@@ -109,9 +115,16 @@ def _best_missile(book: Book, fight: Fight, mind: Mind, who: int, option: Option
 
 @compiled
 def add_options_on(book: Book, fight: Fight, mind: Mind, who: int, index: int, target: int) -> None:
-    action = book.actions[index]
     option = draft_option(book, fight, mind, who, index, target)
     option.worth = _appraise_with_missile(book, fight, mind, who, option)
+    _add_drafted(book, fight, mind, who)
+
+
+@compiled
+def _add_drafted(book: Book, fight: Fight, mind: Mind, who: int) -> None:
+    """The option that has just been appraised."""
+    option = mind.options[mind.option_count]
+    action, target = book.actions[option.action], option.target
     _describe(book, fight, mind, who, option, action)
     if action.aim != Aim.ENEMY and target != who and not mind.surveying:
         style = mind.styles[who]
@@ -167,8 +180,10 @@ def _add_with_tandems(book: Book, fight: Fight, mind: Mind, who: int, host: Acti
     copy(mind.options[mind.option_count], alone)
     copy(alone, together)
     keep_option(mind)
-    for index in range(mind.styles[who].tandems, book.builds[fight.fighters[who].build].end_action):
-        if not (book.actions[index].tandem and can_join(book, fight, who, host, book.actions[index], alone.target)):
+    later = mind.styles[who].tandems
+    while later != NOTHING:
+        index, later = later, mind.knacks[later].next_tandem
+        if not can_join(book, fight, who, host, book.actions[index], alone.target):
             continue
         option = mind.options[mind.option_count]
         copy(alone, option)

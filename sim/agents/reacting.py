@@ -23,13 +23,15 @@ from sim.compiled.decorators import compiled, inlined
 def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Options that stand for stamina left unspent, for reactions and Anytime skills before its next turn."""
     fighter = fight.fighters[who]
-    build = book.builds[fighter.build]
-    hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
-    for index in range(build.first_action, build.end_action):
+    hits, later = -1.0, mind.styles[who].off_turn
+    while later != NOTHING:
+        index, later = later, mind.knacks[later].next_off_turn
         action = book.actions[index]
         skill = known_skill(fight, who, action)
         if mind.off_turn[skill] <= 0 or not is_available(book, fight, who, action):
             continue
+        if hits < 0 and not (action.anytime or action.trigger == Trigger.ALLY_TARGETED):
+            hits = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[1]
         chances = hits
         if action.anytime:
             chances = 3.0 * within(fighter, fight.fighters[mind.mark], action.reach + mind.styles[mind.mark].feet)
@@ -55,11 +57,11 @@ def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """A reaction or Anytime skill is used if it is worth more than the stamina would be later."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    build = book.builds[fighter.build]
-    surveyed = False
-    for index in range(build.first_action, build.end_action):
+    surveyed, later = False, style.off_turn
+    while later != NOTHING:
+        index, later = later, mind.knacks[later].next_off_turn
         action = book.actions[index]
-        if answers(book, fight, action) and can_pay(book, fight, who, action) and _can_start(book, fight, who, action):
+        if answers(book, fight, action) and _can_start(book, fight, who, action) and can_pay(book, fight, who, action):
             if not surveyed:
                 survey(book, fight, mind, who)
                 _weigh_provocation(book, fight, mind, who)

@@ -9,13 +9,14 @@ from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
 from sim.combat.conditions import stamina_for, taunter
 from sim.combat.formulas import place_of, value
-from sim.combat.legality import can_join, can_target, candidates, fits_in_turn, is_available, is_free_for, try_choice
+from sim.combat.legality import can_join, fits_in_turn, in_range, is_available, is_free_for, is_usable, try_choice
 from sim.combat.luck import below
 from sim.combat.offers import answers
 from sim.combat.space import squared_to, within
 from sim.combat.state import REQUEST_HELP, Fight
 from sim.combat.things import can_throw, count_of
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import lowest_bit
 
 _TIED = 1e-5
 
@@ -63,12 +64,15 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
 @inlined
 def pick_target(book: Book, fight: Fight, entry: Entry, action: Action) -> int:
     who = fight.chooser
-    first, end = candidates(book, fight, action)
+    left = in_range(book, fight, action)
     chosen, best, ties = NOBODY, math.inf, 0
-    for target in range(first, end):
-        if can_target(book, fight, who, action, target) and (
+    while left != 0:
+        target, left = lowest_bit(left), left & (left - 1)
+        if is_usable(book, fight, who, action, target) and (
             entry.simple or _suits_entry(book, fight, entry, action, target)
         ):
+            if left == 0 and chosen == NOBODY and entry.pick != Pick.SELF:
+                return target
             chosen, best, ties = _prefer(book, fight, entry.pick, target, chosen, best, ties)
     return chosen
 

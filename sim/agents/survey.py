@@ -6,13 +6,14 @@ from sim.agents.footing import side_of
 from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Moment
 from sim.combat.conditions import taunter
+from sim.combat.frames import has_list
 from sim.combat.movement import feet_of
 from sim.combat.space import squared_to
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either
+from sim.compiled.records import either, rarely
 
 _PATIENCE = 10  # rounds
 _SURE = 0.6  # the share of expected damage that is as good as done
@@ -22,10 +23,12 @@ _SURE = 0.6  # the share of expected damage that is as good as done
 def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Rank the enemies by the threat that a point of damage takes away. The best, less the walk to it, is the mark."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    conditions = 0
+    marks = aimed_at = 0
     for other in range(book.fighter_count):
-        conditions += fight.fighters[other].condition_count
-    mind.any_conditions, mind.horizon = conditions > 0, 0.0
+        marks |= fight.fighters[other].marks
+    for place in range(fight.active_count):
+        aimed_at |= int(mind.knacks[active(fight, place).action].plain) << max(0, active(fight, place).target)
+    mind.marks, mind.horizon = marks, 0.0
     # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
     mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
@@ -34,7 +37,6 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     # Squared distances and crossed products spare this, the hottest loop, its roots and half its divisions.
     reach, stride = (style.reach + SLACK) * (style.reach + SLACK), style.feet * (2 * style.reach + style.feet)
     mark, best, best_walk, nearest = first, -1.0, 1.0, math.inf
-    fraught = conditions + fight.active_count > 0
     bound = taunter(book, fight, who)
     for other in range(first, end):
         enemy = fight.fighters[other]
@@ -43,7 +45,8 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         # Initiative breaks ties, so that the order of the list never does.
         urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1)
         urgency /= enemy.health + (1 + enemy.rank) * 1e-3
-        if fraught and _is_doomed(book, fight, mind, other):
+        fraught = (aimed_at >> other & 1 == 1) | has_list(enemy, Moment.TURN_START)
+        if rarely(fraught) and _is_doomed(book, fight, mind, other):
             urgency *= 0.01
         mind.urgency[other], mind.squared[other] = urgency, squared
         walk = either(squared > reach, 1.5 * stride + squared - reach, stride)

@@ -112,12 +112,14 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
     )
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        if not action.is_action or action.travel != Travel.NONE or not can_pay(book, fight, who, action):
+        if not action.is_action or action.travel != Travel.NONE:
             continue
         # What has to wait is looked at when its time comes. Until then its usual action keeps stamina for it.
         if busy > 0 and index != style.main and not (action.multitask or style.pauses):
             continue
-        if _is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action):
+        if not (_is_worth_a_look(book, fight, mind, who, index, free) and is_available(book, fight, who, action)):
+            continue
+        if can_pay(book, fight, who, action):
             add_options(book, fight, mind, who, index)
     if (
         may_fall_back
@@ -179,8 +181,8 @@ def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
     build = book.builds[fight.fighters[who].build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        usable = action.is_action and action.travel == Travel.NONE and can_pay(book, fight, who, action)
-        if usable and is_free_for(book, fight, who, action) and is_available(book, fight, who, action):
+        usable = action.is_action and action.travel == Travel.NONE and is_free_for(book, fight, who, action)
+        if usable and is_available(book, fight, who, action) and can_pay(book, fight, who, action):
             return True
     return False
 
@@ -190,7 +192,7 @@ def _is_worth_a_look(book: Book, fight: Fight, mind: Mind, who: int, index: int,
     action, style = book.actions[index], mind.styles[who]
     if action.ticks > fight.ticks_left and not action.may_outlast:
         return False
-    if mind.knacks[index].needs_conditions and not mind.any_conditions:
+    if mind.knacks[index].needs != 0 and mind.knacks[index].needs & mind.marks == 0:
         return False
     if not mind.knacks[index].shoves or fight.active_count > 0 or style.main == NOTHING:
         return True

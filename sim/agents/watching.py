@@ -2,12 +2,12 @@
 
 from sim.combat.activations import known_skill
 from sim.combat.book import Action, Book
-from sim.combat.codes import Thing, Travel
+from sim.combat.codes import Travel
 from sim.combat.conditions import stamina_for
 from sim.combat.legality import can_join, can_target, candidates, fits_in_turn, is_available, is_free_for
 from sim.combat.offers import answers
 from sim.combat.state import Fight
-from sim.combat.things import can_throw, count_of
+from sim.combat.things import has_missile
 from sim.compiled.decorators import compiled, seldom
 
 
@@ -35,10 +35,7 @@ def _is_legal(book: Book, fight: Fight, host: Action, action: Action) -> bool:
         return False
     if host.travel != Travel.NONE:
         return not action.tandem or can_join(book, fight, who, host, action, who)
-    armed = not host.throws
-    for thing in range(Thing.ITEM, Thing.CREATURE + 1):
-        for index in range(count_of(book, fight, who, thing) * host.throws):
-            armed = armed or can_throw(book, fight, who, host, thing, index)
+    armed = not host.throws or has_missile(book, fight, who, host)
     first, end = candidates(book, fight, host)
     for target in range(first, end * armed):
         if can_target(book, fight, who, host, target) and (

@@ -7,6 +7,7 @@ from sim.combat.events import log
 from sim.combat.formulas import value
 from sim.combat.frames import has_headroom, open_moment
 from sim.combat.space import face, facing
+from sim.combat.standing import note_standing
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 
@@ -25,7 +26,7 @@ def make_fresh(book: Book, fight: Fight, who: int) -> None:
         for skill in range(entrant.first_skill, entrant.first_skill + build.skills):
             fight.skills[skill].used = fight.skills[skill].ready_after = 0
     if fighter.condition_count > 0:
-        fighter.condition_count = fighter.marks = 0
+        fighter.condition_count = fighter.marks = fighter.features = 0
         for channel in range(book.channel_count):
             fighter.modifiers[channel] = 0
     for index in range(build.first_passive, build.end_passive):
@@ -91,7 +92,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
         fighter.x, fighter.y, fighter.z = spot.x, spot.y, spot.z
         face(fighter, dx, dy)
         set_starting_stamina(book, fight, who)
-        fight.standing[side] += 1
+        note_standing(fight, who)
         log(fight, Log.SUMMON, user, who, credit, fighter.stamina, build, fighter.rank + 1)
         fill_passive_wards(book, fight, who)
         if has_headroom(fight, who):
@@ -104,5 +105,5 @@ def revive(book: Book, fight: Fight, user: int, who: int, health: int, credit: i
     fighter = fight.fighters[who]
     if health > 0:
         fighter.health = min(health, book.builds[fighter.build].facts[Fact.MAX_HEALTH])
-        fight.standing[fighter.side] += 1
+        note_standing(fight, who)
     log(fight, Log.REVIVE, user, who, credit, fighter.health, 0, 0)

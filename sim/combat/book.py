@@ -5,8 +5,8 @@ A field that holds a formula is an index into `Book.formulas`. Time is in ticks 
 
 from typing import Annotated
 
-from sim.combat.codes import Channel, Fact, Moment, Purpose
-from sim.compiled.records import Constant, Slots, Word
+from sim.combat.codes import Channel, Fact, Moment, Purpose, To, Travel
+from sim.compiled.records import Code, Constant, Rare, Slots, Usually, Word
 from sim.game import limits
 
 CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
@@ -17,6 +17,22 @@ GUARDING = BEARS_ON_DAMAGED + sum(
 )
 FORMULA_ZERO, FORMULA_ONE = 0, 1
 UNLIMITED = 1 << 60
+
+
+class Feature(Code):
+    """What a condition has, so that a fighter's need not be searched for what none has.
+
+    Below these bits is one for each channel whose modifier is a formula.
+    """
+
+    FORBIDS = 1 << Channel.ATTRIBUTE
+    TAUNTS = FORBIDS << 1
+    RESISTS = FORBIDS << 2
+    ABSORBS = FORBIDS << 3
+    LAPSES = FORBIDS << 4
+    EXPIRES = FORBIDS << 5  # this and the next depend on how it was applied
+    IS_USED_UP = FORBIDS << 6
+    LIST = FORBIDS << 7  # shifted by the list's Moment
 
 
 class Instruction(Constant):
@@ -31,14 +47,14 @@ class Formula(Constant):
     dice: int
     sides: int
     plus: int
-    code: int
+    code: Annotated[int, Usually(0)]
     bare: int  # the formula that it comes to while neither user nor target has a condition that it depends on
     user_marks: int  # the marks of those conditions
     target_marks: int
     variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
     measured: bool  # the next two are known
-    intricate: bool  # its dice explode, reroll, or are kept or counted, or it reads the roll to hit
+    intricate: Rare  # its dice explode, reroll, or are kept or counted, or it reads the roll to hit
     centre: float
     half_width: float  # of an even spread with the same variance
     least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
@@ -65,18 +81,18 @@ class Zone(Constant):
     around: int
     hits: int
     max_targets: int
-    fallen: bool  # it takes in the fallen, and not the standing. Without a radius: the fallen too.
+    fallen: Rare  # it takes in the fallen, and not the standing. Without a radius: the fallen too.
 
 
 class Effect(Constant):
     """Each effect is followed in `Book.effects` by those nested in it, up to `after`."""
 
     does: int
-    to: int
+    to: Annotated[int, Usually(To.TARGET)]
     after: int
     amount: int
-    when: int
-    times: int
+    when: Annotated[int, Usually(FORMULA_ONE)]
+    times: Annotated[int, Usually(FORMULA_ONE)]
     penetration: int
     advantage: int
     against: int
@@ -85,9 +101,9 @@ class Effect(Constant):
     tags: int  # a bit for each that a condition of this fight resists
     below: int
     zone: Zone
-    over_time: bool
-    halved: bool
-    on_object: bool
+    over_time: Rare
+    halved: Rare
+    on_object: Rare
     success: EffectList  # for damage, the weapon's on_hit
     failure: EffectList
     depth: int
@@ -103,6 +119,7 @@ class Resistance(Constant):
 
 class Condition(Constant):
     mark: int  # one bit, which it shares with others only in a fight of very many conditions
+    features: int
     stacks: int
     forbids: int  # this and the next two are skill lists, or NOTHING
     grants: int
@@ -133,9 +150,9 @@ class Action(Constant):
     reach: float
     zone: Zone
     aim: int
-    travel: int
+    travel: Annotated[int, Usually(Travel.NONE)]
     feet: int
-    usable_if: int
+    usable_if: Annotated[int, Usually(FORMULA_ONE)]
     effects: EffectList
     on_object: EffectList
     to_hit: int
@@ -149,20 +166,20 @@ class Action(Constant):
     uses: int
     is_action: bool  # open to its user on its own turn
     limited: bool  # by uses or a cooldown
-    granted: bool  # it can be used only while a condition grants it
+    granted: Rare  # it can be used only while a condition grants it
     multitask: bool
-    pause: bool
-    tandem: bool
-    halt: bool
-    anytime: bool
-    focus: bool
-    may_outlast: bool
-    throws: bool
-    lifts: bool
-    adds_damage: bool
-    needs_facing: bool
+    pause: Rare
+    tandem: Rare
+    halt: Rare
+    anytime: Rare
+    focus: Rare
+    may_outlast: Rare
+    throws: Rare
+    lifts: Rare
+    adds_damage: Rare
+    needs_facing: Rare
     rolls_to_hit: bool
-    reads_natural: bool
+    reads_natural: Rare
     listed: Annotated[Slots[int], limits.SKILL_LISTS // 32]  # a bit for each skill list that names it
 
 
@@ -185,10 +202,10 @@ class Build(Constant):
     skills: int
     triggers: int  # that it has a reaction for
     shortest: int  # the least time in which it can do anything
-    has_anytime: bool
+    has_anytime: Rare
     has_limited: bool
     overlaps: bool  # it has a skill that can start while it is busy
-    waits: bool  # it has a skill with multitask_after
+    waits: Rare  # it has a skill with multitask_after
     initiative: int
     speed: int
     starting_stamina: int
@@ -221,7 +238,7 @@ class Entrant(Constant):
     face_x: float
     face_y: float
     surprised: bool
-    summoned: bool  # it is not there until then
+    summoned: Rare  # it is not there until then
     keys: Annotated[Slots[Word], len(Purpose)]
 
 
@@ -257,26 +274,26 @@ class Rules(Constant):
     climb_ticks: int
     fall_condition: int
     melee_range: float
-    pooled_advantage: bool
-    speed_breaks_ties: bool
+    pooled_advantage: Rare
+    speed_breaks_ties: Rare
 
 
 class Book(Constant):
     rules: Rules
     fighter_count: int
     party_count: int
-    area_count: int
+    area_count: Annotated[int, Usually(0)]
     object_count: int
     condition_count: int
     channel_count: int
     triggers: int  # that anyone has a reaction for
-    has_anytime: bool
+    has_anytime: Rare
     # Whether any condition of this fight has these
-    has_costs: bool
-    has_wards: bool
-    has_taunts: bool
-    has_endings: bool
-    has_aftermath: bool
+    has_costs: Rare
+    has_wards: Rare
+    has_taunts: Rare
+    has_endings: Rare
+    has_aftermath: Rare
     natural_marks: int  # of the conditions that read the die rolled to hit
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # on each side

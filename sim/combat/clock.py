@@ -8,17 +8,62 @@ from sim.combat.formulas import value
 from sim.combat.offers import put_earliest_first
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import rarely
 
 
 @inlined
 def ticks_left(book: Book, fight: Fight) -> int:
-    fighter = fight.fighters[fight.turn]
-    length = value(book, fight, book.builds[fighter.build].turn_ticks, fight.turn, fight.turn)
+    fighter, length = fight.fighters[fight.turn], fight.turn_ticks
+    if rarely(length == NOTHING):
+        length = value(book, fight, book.builds[fighter.build].turn_ticks, fight.turn, fight.turn)
     return max(0, length + fighter.modifiers[Channel.TURN_SECONDS] + fight.extra_ticks - fight.tick)
 
 
 @inlined
-def mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
+def is_any_due(book: Book, fight: Fight) -> bool:
+    """Whether a skill finishes at this very instant."""
+    for place in range(fight.active_count):
+        if rarely(active(fight, place).remaining == 0):
+            return _mark_running(book, fight)[0] == 0
+    return False
+
+
+@inlined
+def go_on(book: Book, fight: Fight) -> bool:
+    """Run the clock to the next thing that happens, and finish the skills then due. False if nothing is running."""
+    due = 0
+    if _runs_alone(book, fight):
+        fight.tick += active(fight, 0).remaining
+    else:
+        ticks, counted = _mark_running(book, fight)
+        if ticks == UNLIMITED:
+            return False
+        _run_clock(book, fight, ticks, counted)
+        due = _next_due(fight)
+        if due == NOTHING:
+            return True
+    offers = fight.offer_count
+    while due != NOTHING:
+        finish(book, fight, due)
+        due = _next_due(fight) if fight.active_count > 0 and fight.outcome == Outcome.UNDECIDED else NOTHING
+    if rarely(fight.offer_count > offers + 1):
+        put_earliest_first(fight, offers)
+    fight.may_choose = True
+    fight.anytime_due = book.has_anytime and fight.phase == Phase.ACTING
+    return True
+
+
+@inlined
+def _runs_alone(book: Book, fight: Fight) -> bool:
+    """One skill that nothing can freeze or join simply takes its time."""
+    activation = active(fight, 0)
+    if fight.active_count > 1 or fight.halt != 0 or activation.carried_over:
+        return False
+    return not (book.actions[activation.action].may_outlast or book.builds[fight.fighters[fight.turn].build].waits)
+
+
+@compiled
+def _mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
     """Mark the skills that nothing has frozen.
 
     Returns the ticks until the next finishes or the turn's time runs out under a Focus, and whether
@@ -57,42 +102,31 @@ def _mark_focus(book: Book, fight: Fight, counted: bool) -> int:
     return soonest
 
 
-@inlined
-def finish_due(book: Book, fight: Fight) -> None:
-    """Finish the running skills that have no time to go, in initiative order."""
-    offers = fight.offer_count
-    while fight.outcome == Outcome.UNDECIDED:
-        first, first_rank = NOTHING, UNLIMITED
-        for place in range(fight.active_count):
-            activation = active(fight, place)
-            rank = fight.fighters[activation.user].rank
-            if activation.running and activation.remaining == 0 and rank < first_rank:
-                first, first_rank = place, rank
-        if first == NOTHING:
-            break
-        finish(book, fight, first)
-    if fight.offer_count > offers + 1:
-        put_earliest_first(fight, offers)
-    fight.may_choose = True
-    fight.anytime_due = book.has_anytime and fight.phase == Phase.ACTING
+@compiled
+def _next_due(fight: Fight) -> int:
+    """The place of the running skill that has no time to go, and of several the first in initiative order."""
+    first, first_rank = NOTHING, UNLIMITED
+    for place in range(fight.active_count):
+        activation = active(fight, place)
+        rank = fight.fighters[activation.user].rank
+        if activation.running and activation.remaining == 0 and rank < first_rank:
+            first, first_rank = place, rank
+    return first
 
 
-@inlined
-def run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> bool:
-    """Go on by `ticks`, or less if a multitask_after matures first. Returns whether a skill is then due."""
+@compiled
+def _run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> None:
+    """Go on by `ticks`, or less if a multitask_after matures first."""
     if fight.phase == Phase.ACTING and book.builds[fight.fighters[fight.turn].build].waits:
         matures = _next_maturity(book, fight)
         if matures <= ticks:
             ticks, fight.may_choose = matures, True
-    due = False
     for place in range(fight.active_count):
         activation = active(fight, place)
         if activation.running:
             activation.remaining -= ticks
             activation.elapsed += ticks
-            due = due or activation.remaining == 0
     fight.tick += ticks * counted
-    return due
 
 
 @compiled

@@ -1,13 +1,13 @@
 """Applying, ending and consulting conditions."""
 
 from sim.combat.activations import is_at_work, is_doing_it, is_listed, lose_skills
-from sim.combat.book import FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition
+from sim.combat.book import FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.combat.events import fail, log
 from sim.combat.formulas import place_of, roll, value, value_for, variable
 from sim.combat.state import Fight, Fighter
 from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import copy
+from sim.compiled.records import copy, rarely
 from sim.game.limits import CONDITIONS_BORNE
 
 ADVANTAGES = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.DAMAGE_ADVANTAGE) | (1 << Channel.SAVE_ADVANTAGE)
@@ -34,6 +34,7 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
         place = fighter.condition_count
         fighter.condition_count += 1
         fighter.marks |= book.conditions[condition].mark
+        fighter.features |= book.conditions[condition].features
         fight.serial += 1
         new = fighter.conditions[place]
         new.condition, new.stacks, new.began, new.innate = condition, 0, fight.serial, 0
@@ -56,6 +57,7 @@ def apply_condition(
     borne = fighter.conditions[place]
     if borne.stacks > borne.innate:
         borne.until = until
+        fighter.features |= _feature_of(until)
         if until == Until.TURN_END:
             borne.ends = fighter.turns_ended + 1
         else:
@@ -65,6 +67,11 @@ def apply_condition(
         fill_ward(book, fight, who, place)
     if condition == book.rules.fall_condition and fighter.busy > 0:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
+
+
+@inlined
+def _feature_of(until: int) -> int:
+    return Feature.IS_USED_UP if until == Until.USED else 0 if until == Until.FIGHT_ENDS else Feature.EXPIRES
 
 
 @seldom
@@ -83,9 +90,11 @@ def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     add_stacks(book, fighter, place, -fighter.conditions[place].stacks)
     fighter.condition_count -= 1
     copy(fighter.conditions[fighter.condition_count], fighter.conditions[place])
-    fighter.marks = 0
+    fighter.marks = fighter.features = 0
     for other in range(fighter.condition_count):
-        fighter.marks |= book.conditions[fighter.conditions[other].condition].mark
+        borne = fighter.conditions[other]
+        fighter.marks |= book.conditions[borne.condition].mark
+        fighter.features |= book.conditions[borne.condition].features | _feature_of(borne.until)
 
 
 @compiled
@@ -124,7 +133,7 @@ def lapse(book: Book, fight: Fight) -> None:
         for rank in range(book.fighter_count):
             who = fight.order[rank]
             fighter = fight.fighters[who]
-            for place in range(fighter.condition_count - 1, -1, -1):
+            for place in range(fighter.condition_count - 1 if fighter.features & Feature.LAPSES else -1, -1, -1):
                 borne = fighter.conditions[place]
                 test = book.conditions[borne.condition].ends_if
                 if borne.stacks > borne.innate and value(book, fight, test, who, borne.applier) != 0:
@@ -145,7 +154,7 @@ def in_force(book: Book, fight: Fight, who: int, condition: Condition) -> int:
 @inlined
 def use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
     """End the fighter's conditions that last until used and bear on one of these channels."""
-    if fight.fighters[who].condition_count > 0:
+    if rarely(fight.fighters[who].features & Feature.IS_USED_UP != 0):
         _use_up(book, fight, who, channels)
 
 
@@ -187,14 +196,12 @@ def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
 @inlined
 def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
     """What the skill costs the fighter now."""
-    return _discounted(book, fight, who, action) if book.has_costs else action.stamina
-
-
-@seldom
-def _discounted(book: Book, fight: Fight, who: int, action: Action) -> int:
+    if not book.has_costs:
+        return action.stamina
     fighter = fight.fighters[who]
-    change, formula = fighter.modifiers[Channel.STAMINA_COST], book.builds[fighter.build].variable[Channel.STAMINA_COST]
-    if fighter.marks & book.formulas[formula].user_marks:
+    change = fighter.modifiers[Channel.STAMINA_COST]
+    if rarely(fighter.features & _COST != 0):
+        formula = book.builds[fighter.build].variable[Channel.STAMINA_COST]
         change += value_for(book, fight, action.index, formula, who, who)
     return max(0, action.stamina + change)
 
@@ -219,7 +226,7 @@ def granter(book: Book, fighter: Fighter, action: Action) -> int:
 @inlined
 def taunter(book: Book, fight: Fight, who: int) -> int:
     """The one enemy that the fighter may aim at, or NOBODY if it is free."""
-    return _taunter(book, fight, who) if book.has_taunts else NOBODY
+    return _taunter(book, fight, who) if fight.fighters[who].features & Feature.TAUNTS else NOBODY
 
 
 @seldom
@@ -236,6 +243,8 @@ def _taunter(book: Book, fight: Fight, who: int) -> int:
 
 @inlined
 def is_forbidden(book: Book, fighter: Fighter, action: Action) -> bool:
+    if not rarely(fighter.features & Feature.FORBIDS != 0):
+        return False
     for place in range(fighter.condition_count):
         forbids = book.conditions[fighter.conditions[place].condition].forbids
         if forbids != NOTHING and is_listed(action, forbids):

@@ -7,9 +7,11 @@ from sim.combat.codes import NOBODY, NOTHING, Channel, Fact, Given, Harm, Ignore
 from sim.combat.events import log
 from sim.combat.formulas import variable
 from sim.combat.offers import raise_offer
+from sim.combat.standing import note_fallen
 from sim.combat.state import Fight
-from sim.combat.wards import absorbed, end_spent_wards, resisted
+from sim.combat.wards import WARDING, absorbed, end_spent_wards, resisted
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import rarely
 
 
 @inlined
@@ -39,7 +41,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     Returns the damage that got past its resistances and wards.
     """
     fighter = fight.fighters[who]
-    warded = book.has_wards and fighter.condition_count > 0
+    warded = rarely(fighter.features & WARDING != 0)
     if warded:
         amount = absorbed(book, fight, who, resisted(book, fight, source, who, amount, tags))
     lost = min(amount, fighter.health)
@@ -67,7 +69,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
 
 @compiled
 def _go_down(book: Book, fight: Fight, source: int, who: int) -> None:
-    fight.standing[fight.fighters[who].side] -= 1
+    note_fallen(fight, who)
     log(fight, Log.DOWN, who, NOBODY, NOTHING, 0, 0, 0)
     lose_skills(book, fight, who, Loss.DOWN)
     if book.triggers & Trigger.ALLY_DOWN:

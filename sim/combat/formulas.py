@@ -13,6 +13,7 @@ from sim.combat.space import distance
 from sim.combat.state import Fight, Fighter
 from sim.combat.terrain import find_ledge
 from sim.compiled.decorators import compiled, inlined, seldom
+from sim.compiled.records import rarely
 from sim.formulas.limits import NUMBER, SIDES
 
 
@@ -109,11 +110,11 @@ def finish_roll(book: Book, fight: Fight, formula: int, roller: int, purpose: in
 def variable(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
     """All that the fighter's conditions add to a channel."""
     fighter = fight.fighters[who]
-    if fighter.condition_count == 0:
-        return 0
-    formula = book.builds[fighter.build].variable[channel]
-    idle = fighter.marks & book.formulas[formula].user_marks == 0
-    return fighter.modifiers[channel] + (0 if idle else _value(book, fight, formula, who, other))
+    if rarely(fighter.features >> channel & 1 == 1):
+        return fighter.modifiers[channel] + _value(
+            book, fight, book.builds[fighter.build].variable[channel], who, other
+        )
+    return fighter.modifiers[channel]
 
 
 @inlined

@@ -1,10 +1,10 @@
 """The stack of effect lists waiting to resolve. Compiled code cannot recurse, so nesting lives here."""
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList, Feature
 from sim.combat.codes import NOBODY, NOTHING, Fault, Moment
 from sim.combat.conditions import in_force
 from sim.combat.events import fail
-from sim.combat.state import FRAMES, HEADROOM, Borne, Fight, Frame
+from sim.combat.state import FRAMES, HEADROOM, Borne, Fight, Fighter, Frame
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import copy
 
@@ -36,6 +36,11 @@ def has_headroom(fight: Fight, who: int) -> bool:
     if fight.depth > FRAMES - HEADROOM:
         fail(fight, Fault.TOO_MANY_LISTS, who)
     return fight.depth <= FRAMES - HEADROOM
+
+
+@inlined
+def has_list(fighter: Fighter, moment: int) -> bool:
+    return fighter.features & (Feature.LIST << moment) != 0
 
 
 @compiled

@@ -1,17 +1,19 @@
 """The damage effect: a hit, or damage that is not one."""
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
 from sim.combat.conditions import advantage_on, use_up
 from sim.combat.damage import defense_against, penetrated, wound
 from sim.combat.events import log
 from sim.combat.formulas import finish_roll, gather, value, variable
-from sim.combat.frames import open_branch, open_moment
+from sim.combat.frames import has_list, open_branch, open_moment
 from sim.combat.offers import raise_offer
 from sim.combat.state import Fight, Frame
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import rarely
 
 _DEALING = (1 << Channel.DAMAGE) | (1 << Channel.PENETRATION) | (1 << Channel.DAMAGE_ADVANTAGE)
+_SET_OFF = Feature.IS_USED_UP | Feature.LIST << Moment.ON_HIT | Feature.LIST << Moment.ON_DAMAGED
 _TAKING = (1 << Channel.DEFENSE) | (1 << Channel.ARMOR)
 
 
@@ -53,7 +55,7 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
     if harm == Harm.HIT:
         if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
             _offer_damaged(fight, user, who)
-        if boosted or fight.fighters[who].condition_count > 0:
+        if rarely((fight.fighters[user].features | fight.fighters[who].features) & _SET_OFF != 0):
             _set_off_conditions(book, fight, frame, effect, amount)
         if effect.success.first < effect.success.end and not frame.chained:
             open_branch(fight, frame, effect.success, who, frame.margin, True)
@@ -82,9 +84,9 @@ def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: Effect, 
     dealing, taking = _DEALING, _TAKING
     if not frame.chained:
         dealing, taking = dealing | BEARS_ON_HIT, taking | BEARS_ON_DAMAGED * (amount > 0)
-        if fight.fighters[user].health > 0:
+        if fight.fighters[user].health > 0 and has_list(fight.fighters[user], Moment.ON_HIT):
             open_moment(book, fight, user, Moment.ON_HIT, who, base, False)
-        if amount > 0 and fight.fighters[who].health > 0:
+        if amount > 0 and fight.fighters[who].health > 0 and has_list(fight.fighters[who], Moment.ON_DAMAGED):
             open_moment(book, fight, who, Moment.ON_DAMAGED, user, base, False)
         # The hit has set these off, so they run even if it also uses their condition up.
         for waiting in range(base, fight.depth):

@@ -66,14 +66,26 @@ def fits_in_turn(book: Book, fight: Fight, who: int, action: Action, ticks: int)
 
 
 @inlined
-def suits(fight: Fight, who: int, action: Action, target: int) -> bool:
-    """Whether the target is of the kind that the action is for."""
-    other = fight.fighters[target]
-    if (other.side != fight.fighters[who].side) != (action.aim == Aim.ENEMY):
-        return False
-    if action.aim == Aim.FALLEN_ALLY or other.health == 0:
-        return action.aim == Aim.FALLEN_ALLY and other.health == 0 and other.present
-    return target == who if action.aim == Aim.SELF else not (action.aim == Aim.OTHER_ALLY and target == who)
+def suitable(fight: Fight, who: int, action: Action) -> int:
+    """A bit for each fighter of the kind that the action is for."""
+    side = fight.fighters[who].side
+    if action.aim == Aim.ENEMY:
+        return fight.upright[1 - side]
+    if action.aim == Aim.FALLEN_ALLY:
+        return fight.fallen[side]
+    if action.aim == Aim.SELF:
+        return fight.upright[side] & 1 << who
+    return fight.upright[side] & ~(int(action.aim == Aim.OTHER_ALLY) << who)
+
+
+@inlined
+def in_range(book: Book, fight: Fight, action: Action) -> int:
+    """A bit for each fighter that the chooser could aim the action at, `usable_if` apart."""
+    first, end = candidates(book, fight, action)
+    near = 0
+    for target in range(first, end):
+        near |= int(within(fight.fighters[fight.chooser], fight.fighters[target], action.reach)) << target
+    return near & suitable(fight, fight.chooser, action)
 
 
 @inlined
@@ -90,7 +102,7 @@ def is_usable(book: Book, fight: Fight, who: int, action: Action, target: int) -
 @inlined
 def can_target(book: Book, fight: Fight, who: int, action: Action, target: int) -> bool:
     return (
-        suits(fight, who, action, target)
+        suitable(fight, who, action) >> target & 1 == 1
         and within(fight.fighters[who], fight.fighters[target], action.reach)
         and is_usable(book, fight, who, action, target)
     )

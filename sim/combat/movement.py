@@ -9,7 +9,7 @@ from sim.combat.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Pur
 from sim.combat.conditions import apply_condition
 from sim.combat.damage import wound
 from sim.combat.events import log
-from sim.combat.formulas import roll, value, value_for
+from sim.combat.formulas import roll, simplest, value, value_for
 from sim.combat.space import direction, face, ground_to_close, length
 from sim.combat.state import Fight, Gait, Path, Trip
 from sim.combat.terrain import HAIR, begin_trip, find_ledge, slide, walk
@@ -22,9 +22,10 @@ AT_THE_EDGE = 100 * HAIR
 @inlined
 def feet_of(book: Book, fight: Fight, who: int, action: Action) -> int:
     """How far a Move or Jump goes."""
-    if book.formulas[action.feet].fixed:
-        return book.formulas[action.feet].plus
-    return value_for(book, fight, action.index, action.feet, who, who)
+    formula = simplest(book, fight, action.feet, who, who)
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].plus
+    return value_for(book, fight, action.index, formula, who, who)
 
 
 @compiled

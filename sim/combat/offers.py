@@ -5,8 +5,10 @@ from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Fault, Occasion, Travel, Trigger
 from sim.combat.events import fail
 from sim.combat.space import reaches, within
+from sim.combat.standing import after, upright_ranks
 from sim.combat.state import OFFERS, Fight, Offer
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import lowest_bit
 
 ON_ACTIVATION = Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.ENEMY_LEAVES
 
@@ -19,7 +21,7 @@ def raise_offer(fight: Fight, occasion: int, actor: int, subject: int, action: i
     offer = fight.offers[fight.offer_count]
     fight.offer_count += 1
     offer.occasion, offer.actor, offer.subject = occasion, actor, subject
-    offer.action, offer.activation, offer.serial, offer.rank = action, activation, fight.serial, 0
+    offer.action, offer.activation, offer.serial, offer.unasked = action, activation, fight.serial, -1
 
 
 @compiled
@@ -49,24 +51,36 @@ def has_open_offer(fight: Fight) -> bool:
 def ask_next(book: Book, fight: Fight) -> bool:
     """Make the next fighter that could answer the open offer the chooser. With none left, close it."""
     offer = open_offer(fight)
-    while offer.rank < book.fighter_count:
-        who = fight.order[offer.rank]
-        offer.rank += 1
+    waiting = offer.unasked & _concerned(fight, offer)
+    while waiting != 0:
+        who, offer.unasked = fight.order[lowest_bit(waiting)], after(lowest_bit(waiting))
+        waiting &= waiting - 1
         fighter = fight.fighters[who]
         build = book.builds[fighter.build]
-        if fighter.health == 0 or (fighter.busy > 0 and not build.overlaps):
+        if fighter.busy > 0 and not build.overlaps:
             continue
         if offer.occasion == Occasion.ANYTIME:
-            if build.has_anytime and who != fight.turn:
-                fight.decision, fight.chooser = Decision.ANYTIME, who
-                return True
-        elif fighter.reactions < book.rules.reactions_per_round:
+            fight.decision, fight.chooser = Decision.ANYTIME, who
+            return True
+        if fighter.reactions < book.rules.reactions_per_round:
             fight.triggers = build.triggers & _triggers_for(book, fight, offer, who)
             if fight.triggers != 0:
                 fight.decision, fight.chooser = Decision.REACTION, who
                 return True
     fight.offer_count -= 1
     return False
+
+
+@inlined
+def _concerned(fight: Fight, offer: Offer) -> int:
+    """The ranks of those who might have an answer."""
+    if offer.occasion == Occasion.ANYTIME:
+        return upright_ranks(fight) & fight.anytime_ranks & ~(1 << fight.turn_rank)
+    if offer.occasion != Occasion.ACTIVATION:
+        return upright_ranks(fight) & fight.reacting_ranks
+    if find_active(fight, offer.activation) == NOTHING:
+        return 0
+    return fight.upright_ranks[1 - fight.fighters[offer.actor].side] & fight.reacting_ranks
 
 
 @inlined
@@ -79,9 +93,6 @@ def _triggers_for(book: Book, fight: Fight, offer: Offer, who: int) -> int:
         return Trigger.ALLY_DOWN * friend
     if offer.occasion == Occasion.HELP_REQUESTED:
         return Trigger.HELP_REQUESTED * friend
-    actor = fight.fighters[offer.actor]
-    if actor.side == side or find_active(fight, offer.activation) == NOTHING:
-        return 0
     triggers = Trigger.ENEMY_ACTIVATES + Trigger.TARGETED * (offer.subject == who) + Trigger.ALLY_TARGETED * friend
     if book.actions[offer.action].travel != Travel.NONE and _leaves(book, fight, offer, who):
         triggers += Trigger.ENEMY_LEAVES

@@ -3,14 +3,15 @@
 import numpy as np
 
 from sim.combat.arrivals import fill_passive_wards, make_fresh, set_starting_stamina
-from sim.combat.book import Book
+from sim.combat.book import Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
 from sim.combat.effects import resolve
 from sim.combat.events import log
 from sim.combat.formulas import roll, value
-from sim.combat.frames import open_moment
+from sim.combat.frames import has_list, open_moment
 from sim.combat.luck import STEP, draw, mix
 from sim.combat.space import face
+from sim.combat.standing import call_the_roll
 from sim.combat.state import Fight, Fighter
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import Word
@@ -36,7 +37,7 @@ def take_places(book: Book, fight: Fight) -> None:
     fight.turn = fight.keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
     fight.has_extra = fight.anytime_due = fight.shaken = False
-    fight.turn_rank = book.fighter_count
+    fight.turn_rank = book.fighter_count - 1
     fight.standing[0], fight.standing[1] = book.starters[0], book.starters[1]
     for index in range(book.object_count):
         thing, prop = fight.objects[index], book.objects[index]
@@ -66,13 +67,15 @@ def begin_fight(book: Book, fight: Fight, seed: Word, number: int) -> None:
     for rank in range(book.fighter_count):
         fight.fighters[fight.order[rank]].rank = rank
         log(fight, Log.ORDER, fight.order[rank], NOBODY, NOTHING, rank + 1, 0, 0)
+    call_the_roll(book, fight)
     for who in range(book.fighter_count):
-        if book.entrants[who].summoned:
-            fight.fighters[who].health, fight.fighters[who].present = 0, False
-        elif book.has_wards:
+        if fight.fighters[who].features & Feature.ABSORBS and not book.entrants[who].summoned:
             fill_passive_wards(book, fight, who)
     for rank in range(book.fighter_count):
-        if fight.fighters[fight.order[rank]].condition_count > 0 and not book.entrants[fight.order[rank]].summoned:
+        if (
+            has_list(fight.fighters[fight.order[rank]], Moment.COMBAT_START)
+            and not book.entrants[fight.order[rank]].summoned
+        ):
             open_moment(book, fight, fight.order[rank], Moment.COMBAT_START, NOBODY, 0, True)
             resolve(book, fight)
 

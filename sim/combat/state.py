@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from sim.combat.book import CHANNELS
-from sim.combat.codes import Ending, Given, Purpose, Trait
-from sim.compiled.records import Record, Slots, Word
+from sim.combat.codes import NOBODY, Decision, Ending, Given, Outcome, Purpose, Thing, Trait
+from sim.compiled.records import Common, Rare, Record, Slots, Usually, Word
 from sim.formulas.limits import DICE, TOKENS
 from sim.game import limits
 
@@ -67,11 +67,11 @@ class Choice(Record):
 
     action: int
     target: int
-    thing: int
+    thing: Annotated[int, Usually(Thing.NONE)]
     thing_index: int
     ending: int  # with PASS on its own turn
     keep: bool  # its optional advantage, for a later roll
-    tandem_count: int
+    tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
     path: Path
 
@@ -88,15 +88,15 @@ class Activation(Record):
     elapsed: int
     trigger: int  # the serial of the activation that it reacts to
     provoker: int  # the fighter that it reacts to
-    thing: int
+    thing: Annotated[int, Usually(Thing.NONE)]
     thing_index: int
     weight: int
-    foiled: bool
-    carried_over: bool
-    running: bool
-    in_move: bool
+    foiled: Rare
+    carried_over: Rare
+    running: Common
+    in_move: Rare
     keep: bool
-    tandem_count: int
+    tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
 
 
@@ -109,7 +109,7 @@ class Offer(Record):
     action: int
     activation: int
     serial: int  # the latest activation when it arose; a later Halt suspends it
-    rank: int  # who is asked next
+    unasked: int  # a bit for each rank
 
 
 class Crowd(Record):
@@ -132,16 +132,16 @@ class Frame(Record):
     user: int
     aimed: int  # whom formulas call the target
     target: int  # NOBODY if missed
-    area: bool  # its targets are the skill's crowd
+    area: Rare  # its targets are the skill's crowd
     nth: int
     outer_nth: int  # that of the effect that it is nested in
     margin: int
     credit: int  # the known skill that gets the damage
     condition: int  # whose list this is, or NOTHING
-    bearer: int  # while the list waits: it runs only if the condition is still there
+    bearer: Annotated[int, Usually(NOBODY)]  # while the list waits: it runs only if the condition is still there
     order: int
-    chained: bool  # under an on_hit or on_damaged list
-    judged: bool  # the fight may end when it is done
+    chained: Rare  # under an on_hit or on_damaged list
+    judged: Rare  # the fight may end when it is done
 
 
 class Borne(Record):
@@ -198,6 +198,7 @@ class Fighter(Record):
     busy: int
     condition_count: int
     marks: int  # of its conditions
+    features: int  # those of its conditions, and perhaps of one that has gone back to being a passive
     activations: int
     activations_turn: int
     morale: int
@@ -215,10 +216,10 @@ class Fighter(Record):
     speed: int
     lot: Word
     spare_load: float
-    moving: bool
+    moving: Rare
     present: bool  # it has been in the fight, as one not yet summoned has not
-    hurt: bool  # its on_health lists are due
-    dying: bool  # its on_down lists are due
+    hurt: Rare  # its on_health lists are due
+    dying: Rare  # its on_down lists are due
     falls: int  # in the turn below
     falls_turn: int
     tried: int  # the serial of the latest skill that was rolled against it, or missed it
@@ -269,7 +270,7 @@ class Memo(Record):
 class Fight(Record):
     copied_until = "order"
 
-    outcome: int
+    outcome: Annotated[int, Usually(Outcome.UNDECIDED)]
     round_number: int
     turn: int  # whose it is
     turn_rank: int
@@ -279,18 +280,25 @@ class Fight(Record):
     extra_ticks: int
     ticks_left: int  # of the turn, as of the latest decision
     serial: int
-    halt: int  # the serial of the innermost Halt, or 0
+    halt: Annotated[int, Usually(0)]  # the serial of the innermost Halt, or 0
     may_choose: bool
-    anytime_due: bool
-    requested: bool
-    recording: bool
+    anytime_due: Rare
+    requested: Rare
+    recording: Rare
     total_activations: int
     key: Word
     turn_key: Word
-    standing: Annotated[Slots[int], 2]
+    turn_ticks: int  # the length of the turn by the rules, or NOTHING if that can change
+    standing: Annotated[Slots[int], 2]  # on each side
+    # The next five hold a bit for each fighter of a side, or for each rank of the initiative order.
+    upright: Annotated[Slots[int], 2]
+    fallen: Annotated[Slots[int], 2]
+    upright_ranks: Annotated[Slots[int], 2]
+    reacting_ranks: int
+    anytime_ranks: int
 
     # The decision at hand
-    decision: int
+    decision: Annotated[int, Usually(Decision.TURN)]
     chooser: int
     triggers: int
     choice: Choice
@@ -301,11 +309,11 @@ class Fight(Record):
     actor: int  # its user, or that of a condition's list
     blow: int  # the tags of the damage being dealt, or 0
     striker: int  # who deals it, unless to itself
-    shaken: bool  # someone is hurt or dying
-    keeper: int
+    shaken: Rare  # someone is hurt or dying
+    keeper: Annotated[int, Usually(NOBODY)]
     damaged: int  # a bit for each fighter that it has damaged
     extra_damage: int
-    has_extra: bool
+    has_extra: Rare
     cause: int
     depth: int
 
@@ -319,7 +327,7 @@ class Fight(Record):
     formula: int
     given: Annotated[Slots[int], len(Given)]
 
-    stumbled: bool  # on a fault, even in an estimate
+    stumbled: Rare  # on a fault, even in an estimate
     fault: int
     fault_detail: int
     active_count: int

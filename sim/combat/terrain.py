@@ -206,11 +206,21 @@ def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float, ahead: 
     return False
 
 
+@inlined
+def _is_near_a_border(book: Book, fighter: Fighter, feet: float) -> bool:
+    for index in range(book.area_count):
+        area = book.areas[index]
+        outside = max(area.left - fighter.x, fighter.x - area.right, area.bottom - fighter.y, fighter.y - area.top)
+        if abs(outside) <= feet:
+            return True
+    return False
+
+
 @compiled
 def find_ledge(book: Book, fighter: Fighter, feet: float, trip: Trip) -> bool:
     """Whether a ledge of up to `feet` is within melee range. If so, `trip` is the top of the nearest."""
     nearest = math.inf
-    for way in range(4):
+    for way in range(4 if _is_near_a_border(book, fighter, book.rules.melee_range + 1) else 0):
         dx, dy = (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
         run, height = next_edge(book, fighter.x, fighter.y, fighter.z, dx, dy, book.rules.melee_range + HAIR)
         if 0 < height - fighter.z <= feet and run < nearest:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim.combat.activations import active, known_skill
-from sim.combat.book import UNLIMITED, Action, Book
-from sim.combat.clock import carry_over, finish_due, mark_running, run_clock, ticks_left
+from sim.combat.book import Action, Book, Feature
+from sim.combat.clock import carry_over, go_on, is_any_due, ticks_left
 from sim.combat.codes import (
     NOBODY,
     NOTHING,
@@ -26,14 +26,16 @@ from sim.combat.conditions import expire, granter, lapse, stamina_for, use_up_di
 from sim.combat.effects import resolve
 from sim.combat.events import fail, log
 from sim.combat.formulas import value
-from sim.combat.frames import open_moment
+from sim.combat.frames import has_list, open_moment
 from sim.combat.legality import cost, may_request_help, refusal
 from sim.combat.luck import STEP, mix
 from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, put_earliest_first, raise_offer
 from sim.combat.space import direction, face, faces
+from sim.combat.standing import after, upright_ranks
 from sim.combat.state import PASS, REQUEST_HELP, Activation, Fight
 from sim.combat.things import pick_up, weight_of
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import lowest_bit
 from sim.game.limits import ACTIVE_SKILLS
 
 
@@ -50,16 +52,12 @@ def advance(book: Book, fight: Fight) -> bool:
         elif fight.anytime_due:
             fight.anytime_due = False
             raise_offer(fight, Occasion.ANYTIME, NOBODY, NOBODY, NOTHING, 0)
-        else:
-            ticks, counted = mark_running(book, fight)
-            if ticks > 0 and fight.may_choose and fight.phase == Phase.ACTING and fight.halt == 0:
-                fight.may_choose = False
-                if _ask_turn(book, fight):
-                    return True
-            elif ticks == UNLIMITED:
-                _next_phase(book, fight)
-            elif run_clock(book, fight, ticks, counted):
-                finish_due(book, fight)
+        elif fight.may_choose and fight.phase == Phase.ACTING and fight.halt == 0 and not is_any_due(book, fight):
+            fight.may_choose = False
+            if _ask_turn(book, fight):
+                return True
+        elif not (fight.active_count > 0 and go_on(book, fight)):
+            _next_phase(book, fight)
     return False
 
 
@@ -71,23 +69,23 @@ def _is_at_limit(book: Book, fight: Fight, who: int) -> bool:
 
 @inlined
 def _begin_turn(book: Book, fight: Fight) -> None:
-    fight.turn_rank += 1
-    if fight.turn_rank >= book.fighter_count:
+    waiting = upright_ranks(fight) & after(fight.turn_rank)
+    if waiting == 0:
         if fight.round_number == book.rules.max_rounds:
             fight.outcome = Outcome.TIMEOUT
             return
-        fight.round_number, fight.turn_rank = fight.round_number + 1, 0
-        for who in range(book.fighter_count):
+        fight.round_number, waiting = fight.round_number + 1, upright_ranks(fight)
+        for who in range(book.fighter_count if book.triggers else 0):
             fight.fighters[who].reactions = 0
+    fight.turn_rank = lowest_bit(waiting)
     who = fight.order[fight.turn_rank]
     fighter = fight.fighters[who]
-    if fighter.health == 0:
-        return
     build = book.builds[fighter.build]
     fight.turn, fight.phase, fight.tick = who, Phase.STARTING, 0
     fight.turn_number += 1
     fight.turn_key = mix(fight.key + np.uint64(fight.round_number) * STEP + book.entrants[who].keys[Purpose.INITIATIVE])
     fight.extra_ticks, fighter.spare_ticks = fighter.spare_ticks, 0
+    fight.turn_ticks = book.formulas[build.turn_ticks].plus if book.formulas[build.turn_ticks].fixed else NOTHING
     fight.requested = False
     fighter.turns_started += 1
     before = fighter.stamina
@@ -108,9 +106,11 @@ def _begin_turn(book: Book, fight: Fight) -> None:
 
 @compiled
 def _pass_moment(book: Book, fight: Fight, who: int, moment: int) -> None:
-    open_moment(book, fight, who, moment, NOBODY, 0, True)
-    resolve(book, fight)
-    if fight.fighters[who].health > 0 and fight.outcome == Outcome.UNDECIDED:
+    fighter = fight.fighters[who]
+    if has_list(fighter, moment):
+        open_moment(book, fight, who, moment, NOBODY, 0, True)
+        resolve(book, fight)
+    if fighter.features & Feature.EXPIRES and fighter.health > 0 and fight.outcome == Outcome.UNDECIDED:
         expire(book, fight, who, moment == Moment.TURN_START)
     if book.has_endings:
         lapse(book, fight)
@@ -166,6 +166,8 @@ def _next_phase(book: Book, fight: Fight) -> None:
         if fighter.condition_count > 0:
             _pass_moment(book, fight, fight.turn, Moment.TURN_END)
             put_earliest_first(fight, 0)
+        if fight.offer_count == 0:
+            fight.phase = Phase.BETWEEN_TURNS
     else:
         fight.phase = Phase.BETWEEN_TURNS
 

@@ -1,6 +1,6 @@
 """What conditions do to damage on its way in: `incoming`, and then `absorb`."""
 
-from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book
+from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Given, Gone, Log
 from sim.combat.conditions import end_condition, in_force
 from sim.combat.events import log
@@ -9,6 +9,7 @@ from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, seldom
 
 ANY_DAMAGE = 1  # the tag bit of "*"
+WARDING = Feature.RESISTS | Feature.ABSORBS
 
 
 @compiled

@@ -34,8 +34,7 @@ def _register(function: F, attributes: tuple[str, ...]) -> F:
             return self.context.resolve_overload(function, [signature()], args, {})
 
     def call(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        context.add_linking_libs([piece().library])
-        return context.call_internal(builder, piece().fndesc, signature(), args)
+        return piece().call(context, builder, args)
 
     infer_global(function, numba.types.Function(Call))
     lower_builtin(function, numba.types.VarArg(numba.types.Any))(call)

@@ -6,20 +6,58 @@ tree is compiled many times over. Here inner functions only keep their code for 
 
 from typing import Any
 
-from llvmlite import binding
-from numba.core import compiler
+from llvmlite import binding, ir
+from numba.core import cgutils, compiler, config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 
 
 class Piece(JITCodeLibrary):  # type: ignore[misc]
-    """The unoptimised code of one inner function."""
+    """The unoptimised code of one inner function.
+
+    numba's functions return a status, and write their result to memory. Only a bounds check can make one fail, so
+    without those it is called through a plain function that returns the result itself.
+    """
+
+    def compile(self, function: Any, signature: Any, attributes: tuple[str, ...]) -> None:
+        flags = compiler.Flags()
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
+        flags.error_model = "numpy"
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        self.signature, self.attributes = signature, attributes
+        self.fndesc = compiler.compile_extra(
+            typing, target, function, signature.args, signature.return_type, flags, {}, library=self
+        ).fndesc
+        self.symbols = [self.fndesc.mangled_name]
+        if not config.BOUNDSCHECK:
+            self.get_function(self.symbols[0]).add_function_attribute("alwaysinline")
+            self._add_plain_function(target)
+        for attribute in attributes:
+            self.get_function(self.symbols[-1]).add_function_attribute(attribute)
+
+    def _add_plain_function(self, context: Any) -> None:
+        module = context.create_module(self.name)
+        self.symbols.append(f"{self.fndesc.modname}.{self.fndesc.qualname}")
+        plain = self._declare(context, module)
+        builder = ir.IRBuilder(plain.append_basic_block())
+        builder.ret(context.call_internal_no_propagate(builder, self.fndesc, self.signature, plain.args)[1])
+        self.add_ir_module(module)
+
+    def _declare(self, context: Any, module: Any) -> Any:
+        result, *arguments = map(context.get_value_type, (self.signature.return_type, *self.signature.args))
+        return cgutils.get_or_insert_function(module, ir.FunctionType(result, arguments), self.symbols[-1])
+
+    def call(self, context: Any, builder: Any, arguments: Any) -> Any:
+        context.add_linking_libs([self])
+        if config.BOUNDSCHECK:
+            return context.call_internal(builder, self.fndesc, self.signature, arguments)
+        return builder.call(self._declare(context, builder.module), arguments)
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
-        self._finalized = True
+        pass
 
 
 class Whole(JITCodeLibrary):  # type: ignore[misc]
@@ -39,14 +77,19 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
                 pieces.append(library)
                 waiting.extend(library._linking_libraries)
                 self._final_module.link_in(library._final_module, preserve=True)
-        for piece in pieces:
-            self._final_module.get_function(piece.symbol).linkage = binding.Linkage.internal
+        for symbol in (symbol for piece in pieces for symbol in piece.symbols):
+            self._final_module.get_function(symbol).linkage = binding.Linkage.internal
         super().finalize()
 
     def _optimize_final_module(self) -> None:
         tuning = binding.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_unrolling = tuning.slp_vectorization = False
         tuning.loop_vectorization = tuning.loop_interleaving = self.vectorise
+        # What a field usually holds counts only if the branch on it is plain to see before the main passes.
+        tidying = binding.create_new_module_pass_manager()
+        tidying.add_sroa_pass()
+        tidying.add_instruction_combine_pass()
+        tidying.run(self._final_module, binding.create_pass_builder(self._codegen._tm, tuning))
         for _ in range(2):
             builder = binding.create_pass_builder(self._codegen._tm, tuning)
             builder.getModulePassManager().run(self._final_module, builder)
@@ -66,16 +109,7 @@ class VectorCompiler(WholeCompiler):
     vectorise = True
 
 
-def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Any:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
-    flags.error_model = "numpy"
-    typing, target = cpu_target.typing_context, cpu_target.target_context
-    piece = Piece(target.codegen(), function.__name__)
-    done = compiler.compile_extra(
-        typing, target, function, signature.args, signature.return_type, flags, {}, library=piece
-    )
-    piece.symbol = done.fndesc.mangled_name
-    for attribute in attributes:
-        piece.get_function(piece.symbol).add_function_attribute(attribute)
-    return done
+def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Piece:
+    piece = Piece(cpu_target.target_context.codegen(), function.__name__)
+    piece.compile(function, signature, attributes)
+    return piece

@@ -26,6 +26,17 @@ class Slots(Protocol[T]):
     def __setitem__(self, index: int, value: T, /) -> None: ...
 
 
+@dataclass(frozen=True)
+class Usually:
+    """As in `Annotated[int, Usually(0)]`: the optimiser moves the code for other values out of the way."""
+
+    value: int
+
+
+Rare = Annotated[bool, Usually(False)]
+Common = Annotated[bool, Usually(True)]
+
+
 class CodeType(EnumType):
     pass
 
@@ -59,6 +70,7 @@ def _cached(function: Callable[[type], T]) -> Callable[[type], T]:
 class Field:
     kind: type
     count: int | None
+    usually: int | None = None
 
 
 @_cached
@@ -66,8 +78,8 @@ def fields_of(record: type) -> dict[str, Field]:
     found = {}
     for name, hint in get_type_hints(record, include_extras=True).items():
         if get_origin(hint) is Annotated:
-            slots, count = get_args(hint)
-            found[name] = Field(get_args(slots)[0], count)
+            kind, note = get_args(hint)
+            found[name] = Field(kind, None, note.value) if isinstance(note, Usually) else Field(get_args(kind)[0], note)
         elif get_origin(hint) is not ClassVar:
             found[name] = Field(hint, None)
     return found
@@ -98,6 +110,16 @@ def view(record: type[R], memory: Memory) -> R:
 def either(condition: bool, then: T, otherwise: T) -> T:
     """`then if condition else otherwise`, compiled without a branch: for hot conditions that are hard to predict."""
     return then if condition else otherwise
+
+
+def rarely(condition: bool) -> bool:
+    """The condition itself. As the whole test of an `if`, it has the optimiser favour the other way."""
+    return condition
+
+
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set, for going through a set of fighters held as bits."""
+    return (int(bits) & -int(bits)).bit_length() - 1
 
 
 def copy(old: R, new: R) -> None:

@@ -16,7 +16,21 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
 
-from sim.compiled.records import Code, CodeType, Ints, Memory, Record, Word, copy, dtype_of, either, fields_of, view
+from sim.compiled.records import (
+    Code,
+    CodeType,
+    Ints,
+    Memory,
+    Record,
+    Word,
+    copy,
+    dtype_of,
+    either,
+    fields_of,
+    lowest_bit,
+    rarely,
+    view,
+)
 
 _I64 = ir.IntType(64)
 _PLAIN: dict[object, Any] = {
@@ -93,7 +107,14 @@ def _load(context: Any, builder: Any, address: Any, owner: type[Record], field: 
     _tag(builder, data, owner, field)
     if owner.constant:
         data.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return model.from_data(builder, data)
+    value, usually = model.from_data(builder, data), fields_of(owner)[field].usually
+    return value if usually is None else _expect(builder, value, usually)
+
+
+def _expect(builder: Any, value: Any, usually: int) -> Any:
+    kind = value.type
+    expect = builder.module.declare_intrinsic("llvm.expect", [kind], ir.FunctionType(kind, [kind, kind]))
+    return builder.call(expect, [value, kind(int(usually))])
 
 
 def _store(context: Any, builder: Any, address: Any, owner: type[Record], field: str, value: Any) -> None:
@@ -163,6 +184,18 @@ class _Either(AbstractTemplate):  # type: ignore[misc]
         return kind(types.boolean, kind, kind)
 
 
+@infer_global(rarely)
+class _Rarely(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, *_: Any) -> Any:
+        return types.boolean(types.boolean)
+
+
+@infer_global(lowest_bit)
+class _LowestBit(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, *_: Any) -> Any:
+        return types.int64(types.int64)
+
+
 @infer_global(copy)
 class _Copy(AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, _: Any) -> Any:
@@ -172,7 +205,8 @@ class _Copy(AbstractTemplate):  # type: ignore[misc]
 def _copy(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     record = signature.args[0].record
     layout: Any = dtype_of(record)
-    size = layout.fields[record.copied_until][1] if record.copied_until else layout.itemsize
+    ends = [offset + kind.itemsize for kind, offset in layout.fields.values()]
+    size = layout.fields[record.copied_until][1] if record.copied_until else ends[-1]
     cgutils.raw_memmove(builder, args[1], args[0], _I64(size), 1)
     return context.get_dummy_value()
 
@@ -218,5 +252,7 @@ lower_setattr_generic(RecordType)(_set_field)
 lower_builtin(operator.getitem, SlotsType, types.int64)(_get_slot)
 lower_builtin(operator.setitem, SlotsType, types.int64, types.Any)(_set_slot)
 lower_builtin(either, types.boolean, types.Any, types.Any)(_either)
+lower_builtin(rarely, types.boolean)(lambda _, builder, __, args: _expect(builder, args[0], False))
+lower_builtin(lowest_bit, types.int64)(lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(1)))
 lower_builtin(copy, RecordType, RecordType)(_copy)
 lower_builtin(view, RecordClassType, types.Array)(_view)

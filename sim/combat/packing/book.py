@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, FORMULA_ZERO, UNLIMITED, Book
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, CHANNELS, FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
 from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
@@ -22,7 +22,7 @@ from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.lineups import SIDES, Entrant, Lineup, facing
 from sim.game.names import Scope
-from sim.game.schema import MOMENTS
+from sim.game.schema import MOMENTS, Condition
 from sim.game.sources import Place
 from sim.game.values import ticks
 
@@ -88,6 +88,7 @@ class BookPacker:
             bears = sum(1 << channel for channel in self.scene.bears[index])
             self.rows.add(
                 "conditions",
+                features=self._features(index, condition),
                 stacks=condition.stacks,
                 mark=mark_of(index),
                 in_play=True,
@@ -103,6 +104,18 @@ class BookPacker:
                 lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
                 modifiers=[self.scene.constant[index].get(channel, 0) for channel in range(CHANNELS)],
             )
+
+    def _features(self, index: int, condition: Condition) -> int:
+        has: dict[int, object] = {
+            1 << channel: any(each.condition == index for each in self.scene.variable.get(channel, ()))
+            for channel in self.scene.bears[index]
+            if channel < Channel.ATTRIBUTE
+        }
+        has |= {Feature.LIST << moment: getattr(condition, name) for moment, name in enumerate(MOMENTS)}
+        has |= {Feature.FORBIDS: condition.forbid, Feature.TAUNTS: condition.must_target}
+        has |= {Feature.RESISTS: condition.incoming, Feature.ABSORBS: condition.absorb != "0"}
+        has[Feature.LAPSES] = condition.ends_if != "0"
+        return sum(bit for bit, found in has.items() if found)
 
     def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
         condition, scope, pack = self.scene.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
