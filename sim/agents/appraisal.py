@@ -12,7 +12,6 @@ from sim.agents.estimates import (
     save_odds,
     with_advantage,
 )
-from sim.agents.footing import side_of
 from sim.agents.mind import DEPTHS, Branch, Mind, Option
 from sim.agents.worth import in_time, of_effect
 from sim.agents.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
@@ -24,10 +23,11 @@ from sim.combat.damage import defense_against, penetrated
 from sim.combat.formulas import variable
 from sim.combat.frames import has_list
 from sim.combat.hits import harm_of
+from sim.combat.standing import side_of
 from sim.combat.state import Fight, Fighter
 from sim.combat.wards import WARDING, resisted
 from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import rarely
+from sim.compiled.records import either, rarely
 
 
 @inlined
@@ -56,7 +56,7 @@ def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) ->
     mind.appraisal.halts, fight.action, fight.actor = action.halt, option.action, user
     if option.thing == Thing.CREATURE:
         mind.appraisal.thrown = option.thing_index
-    if action.adds_damage or option.tandem_count > 0:
+    if action.adds_damage or option.tandem_count != 0:
         _gather_extra(book, fight, mind, user, option)
     if action.zone.radius >= 0 and not mind.surveying:
         worth = _on_area(book, fight, mind, user, option, action)
@@ -115,7 +115,7 @@ def appraise_list(
     mind.branches[0].who, mind.branches[0].best_margin, mind.branches[0].effect = target, 0.0, NOTHING
     worth, index, open_areas = 0.0, effects.first, 0
     while True:
-        if open_areas > 0:
+        if rarely(open_areas > 0):
             index, open_areas = _go_round(book, mind, index, open_areas)
         if index == effects.end:
             return worth
@@ -123,7 +123,7 @@ def appraise_list(
         branch, inner = mind.branches[effect.depth], mind.branches[effect.depth + 1]
         who = branch.who if effect.to == To.TARGET else user if effect.to == To.SELF else appraisal.thrown
         inner.nth, inner.effect, once = branch.nth, NOTHING, effect.to == To.SELF
-        if effect.zone.radius >= 0:
+        if rarely(effect.zone.radius >= 0):
             if branch.effect != index:
                 _open_area(book, fight, mind, effect, user, branch)
                 branch.effect, open_areas = index, open_areas | (1 << effect.depth)
@@ -134,8 +134,8 @@ def appraise_list(
         if effect.depth == 0:
             often, margin = (1.0 if effect.to == To.SELF else lands) * (not (once and appraisal.around)), 0.0
         else:
-            often = branch.failure if effect.on_failure else branch.success
-            margin = branch.worst_margin if effect.on_failure else branch.best_margin
+            often = either(effect.on_failure, branch.failure, branch.success)
+            margin = either(effect.on_failure, branch.worst_margin, branch.best_margin)
         if who != NOBODY:
             often *= chance_that(book, fight, effect.when, user, spoken_of, margin)
         if who == NOBODY or often <= 0:
@@ -144,7 +144,7 @@ def appraise_list(
         index += 1
         fight.given[Given.MARGIN] = int(margin / 2)
         times = average(book, fight, effect.times, user, spoken_of)
-        sign = 1.0 if fight.fighters[who].side == appraisal.side else -1.0
+        sign = either(fight.fighters[who].side == appraisal.side, 1.0, -1.0)
         inner.who, inner.success, inner.best_margin = who, often * times, margin
         if effect.does == Does.DAMAGE:
             worth -= sign * _harm(book, fight, mind, effect, user, who, spoken_of, often, times, who == target)
@@ -152,8 +152,9 @@ def appraise_list(
             often *= times * (appraisal.alive if who == target else 1.0)
             gain = often * _other(book, fight, mind, effect, user, who, spoken_of, sign)
             worth += gain
-            if gain > 0 and effect.does != Does.HEAL:
-                appraisal.once, appraisal.takes = appraisal.once + gain, max(appraisal.takes, min(1.0, often))
+            once = (gain > 0) & (effect.does != Does.HEAL)
+            appraisal.once += either(once, gain, 0.0)
+            appraisal.takes = max(appraisal.takes, either(once, min(1.0, often), 0.0))
 
 
 @seldom
@@ -304,7 +305,7 @@ def _other(
     worth = of_effect(book, fight, mind, effect, user, who, target, appraisal.halts)
     if effect.does == Does.DASH:
         sign = 1.0 if fight.fighters[user].side == appraisal.side else -1.0
-    appraisal.lasting = appraisal.lasting or (worth != 0 and effect.does != Does.HEAL)
-    if effect.does != Does.PUSH and effect.does != Does.DASH and effect.does != Does.HEAL and sign * worth > 0:
-        appraisal.prepares = True
+    lasts, moves = effect.does != Does.HEAL, (effect.does == Does.PUSH) | (effect.does == Does.DASH)
+    appraisal.lasting |= lasts & (worth != 0)
+    appraisal.prepares |= lasts & (not moves) & (sign * worth > 0)
     return sign * worth

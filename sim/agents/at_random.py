@@ -7,7 +7,7 @@ from sim.agents.mind import Mind
 from sim.agents.routes import aim_straight
 from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, Drops, Ending, Purpose, Refusal, Thing, Travel
-from sim.combat.legality import can_target, candidates, may_request_help, try_choice
+from sim.combat.legality import may_request_help, targets_of, try_choice
 from sim.combat.luck import below
 from sim.combat.state import REQUEST_HELP, Fight
 from sim.combat.things import can_throw, count_of, is_at_hand
@@ -53,10 +53,9 @@ def _aim(book: Book, fight: Fight, index: int) -> bool:
     if action.travel != Travel.NONE:
         _wander(book, fight)
         return True
-    first, end = candidates(book, fight, action)
-    seen = 0
-    for target in range(first, end):
-        if can_target(book, fight, fight.chooser, action, target):
+    targets, seen = targets_of(book, fight, action), 0
+    for target in range(book.fighter_count):
+        if targets >> target & 1:
             seen += 1
             if _pick(book, fight, seen) == 0:
                 fight.choice.target = target

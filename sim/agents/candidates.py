@@ -1,16 +1,16 @@
 """The choices that the search agent tries out. The first is the tactical agent's."""
 
 from sim.agents.choices import choose, decline
-from sim.agents.footing import side_of
 from sim.agents.mind import CANDIDATES, Mind
 from sim.agents.scripted import nearest_enemy
 from sim.agents.steering import approach, retreat
 from sim.agents.tactical import choose_tactically
 from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Refusal, Thing, Travel
-from sim.combat.legality import can_target, candidates, is_available, is_free_for, try_choice
+from sim.combat.legality import is_available, is_free_for, targets_of, try_choice
 from sim.combat.offers import answers
 from sim.combat.space import within
+from sim.combat.standing import side_of
 from sim.combat.state import Choice, Fight
 from sim.combat.things import can_throw, count_of
 from sim.compiled.decorators import compiled, inlined
@@ -75,13 +75,12 @@ def _appeal(fight: Fight, mind: Mind, target: int) -> float:
 @compiled
 def _nth_target(book: Book, fight: Fight, mind: Mind, action: Action, rank: int) -> int:
     """Of its legal targets, by threat for health."""
-    first, end = candidates(book, fight, action)
-    for target in range(first, end):
-        if can_target(book, fight, fight.chooser, action, target):
+    targets = targets_of(book, fight, action)
+    for target in range(book.fighter_count):
+        if targets >> target & 1:
             ahead = 0
-            for other in range(first, end):
-                better = _appeal(fight, mind, other) > _appeal(fight, mind, target)
-                ahead += better and can_target(book, fight, fight.chooser, action, other)
+            for other in range(book.fighter_count):
+                ahead += targets >> other & 1 == 1 and _appeal(fight, mind, other) > _appeal(fight, mind, target)
             if ahead == rank:
                 return target
     return NOBODY

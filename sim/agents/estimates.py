@@ -54,12 +54,13 @@ def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tu
 @compiled
 def _try_out(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
     total = squares = 0.0
-    fight.guess = np.uint64(0)
+    guess, fight.guess = fight.guess, np.uint64(0)
     for trial in range(_TRIALS):
         fight.quantile = (trial + 0.5) / _TRIALS
         result = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
         total, squares = total + result / _TRIALS, squares + result * result / _TRIALS
-    fight.quantile = MEDIAN
+    # Later estimates must not depend on whether this one was remembered.
+    fight.quantile, fight.guess = MEDIAN, guess
     return total, math.sqrt(3 * max(0.0, squares - total * total))
 
 

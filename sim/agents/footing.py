@@ -7,13 +7,10 @@ from sim.combat.book import Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, SLACK
 from sim.combat.conditions import taunter
 from sim.combat.space import squared_to
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-
-
-@inlined
-def side_of(book: Book, side: int) -> tuple[int, int]:
-    return (0, book.party_count) if side == 0 else (book.party_count, book.fighter_count)
+from sim.compiled.records import either, lowest_bit
 
 
 @inlined
@@ -74,8 +71,8 @@ def gap_at(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z
     first, end = side_of(book, 1 - fight.fighters[who].side)
     least = math.inf
     for other in range(first, end):
-        if fight.fighters[other].health > 0:
-            least = min(least, squared_to(fight.fighters[other], x, y, z))
+        enemy = fight.fighters[other]
+        least = min(least, either(enemy.health > 0, squared_to(enemy, x, y, z), math.inf))
     return max(0.0, math.sqrt(least) - mind.styles[who].reach)
 
 
@@ -89,13 +86,13 @@ def gap_now(book: Book, fight: Fight, mind: Mind, who: int) -> float:
 def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> tuple[float, float]:
     """The damage and the hits that the fighter can expect there before its next turn."""
     side = fight.fighters[who].side
-    first, end = side_of(book, 1 - side)
+    enemies, damage, hits = fight.upright[1 - side], 0.0, 0.0
     allies, allies_end = side_of(book, side)
-    damage = hits = 0.0
-    for other in range(first, end):
+    while enemies != 0:
+        other, enemies = lowest_bit(enemies), enemies & (enemies - 1)
         enemy, style = fight.fighters[other], mind.styles[other]
         bound = taunter(book, fight, other)
-        if enemy.health == 0 or (bound != NOBODY and bound != who):
+        if bound != NOBODY and bound != who:
             continue
         apart = math.sqrt(squared_to(enemy, x, y, z))
         share = 1 - lost_share(style, apart - style.reach, delay_of(fight, mind, other))

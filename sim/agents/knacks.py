@@ -1,7 +1,7 @@
 """What the tactical agent notes once about each fighter's actions: how it moves, and what each is good for."""
 
 from sim.agents.estimates import average
-from sim.agents.mind import Mind
+from sim.agents.mind import Kind, Mind
 from sim.combat.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
 from sim.combat.codes import (
     NOTHING,
@@ -28,12 +28,14 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(who - 1, -1, -1):
         if fight.fighters[other].build == fighter.build and fight.fighters[other].side == fighter.side:
             style.twin = other
-    style.move = style.jump = style.shove = style.tandems = style.off_turn = style.counter = style.guard = NOTHING
+    style.move = style.jump = style.shove = style.counter = style.guard = NOTHING
     style.turn_ticks = max(1, turn_ticks(book, fight, who))
     style.feet, style.strikes, style.strike_ticks, style.strike_stamina = 1.0, 1, 1, 1
     fight.given[Given.FEET] = 100
     style.fall_damage = max(1e-3, average(book, fight, build.fall_damage, who, who) / 100)
     pace = 0.0
+    for kind in range(Kind.TANDEM + 1):
+        style.first[kind] = NOTHING
     for index in range(build.end_action - 1, build.first_action - 1, -1):
         action = book.actions[index]
         _note_knack(book, mind, index)
@@ -45,11 +47,12 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, Does.FOIL):
             style.guard = index
         style.pauses = style.pauses or (action.is_action and (action.pause or action.halt))
-        if action.trigger != 0 or action.anytime:
-            mind.knacks[index].next_off_turn, style.off_turn = style.off_turn, index
+        for kind in range(Kind.TANDEM + 1):
+            if _is_of_kind(action, kind):
+                mind.knacks[index].later[kind], style.first[kind] = style.first[kind], index
         if action.tandem:
-            mind.knacks[index].next_tandem, style.tandems = style.tandems, index
-        elif action.travel == Travel.JUMP and action.is_action and not action.granted:
+            continue
+        if action.travel == Travel.JUMP and action.is_action and not action.granted:
             style.jump = index
         elif action.travel == Travel.MOVE and action.is_action and not (action.limited or action.granted):
             feet = feet_of(book, fight, who, action)
@@ -57,6 +60,16 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             if feet > 0 and feet / (action.ticks + action.stamina + 1) >= pace:
                 pace = feet / (action.ticks + action.stamina + 1)
                 style.move, style.feet, style.move_ticks, style.move_stamina = index, feet, action.ticks, action.stamina
+
+
+@inlined
+def _is_of_kind(action: Action, kind: int) -> bool:
+    if kind == Kind.TANDEM:
+        return action.tandem
+    if kind == Kind.OFF_TURN:
+        return action.trigger != 0 or action.anytime
+    overlaps = action.multitask or action.halt or action.tandem
+    return action.is_action and action.travel == Travel.NONE and (kind == Kind.ON_TURN or overlaps)
 
 
 @compiled
@@ -91,8 +104,7 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
     knack.plain = action.aim == Aim.ENEMY and action.zone.radius < 0 and not action.throws
     sweeps = action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
     knack.strikes = action.aim == Aim.ENEMY or (action.aim == Aim.SELF and sweeps)
-    usable_if = book.formulas[action.usable_if]
-    knack.needs = usable_if.user_marks | usable_if.target_marks if usable_if.bare == FORMULA_ZERO else 0
+    knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
     knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
     knack.steady = knack.steady and not action.granted
     for place in range(action.effects.first, action.effects.end):

@@ -4,8 +4,9 @@ would come out the same if worked out afresh, so a fight depends on its seed and
 from enum import auto
 from typing import Annotated
 
+from sim.combat.codes import Thing
 from sim.combat.state import Choice, Crowd, Fight, Gait, Path, Trip
-from sim.compiled.records import Code, Common, Rare, Record, Slots, Word
+from sim.compiled.records import Code, Common, Rare, Record, Slots, Usually, Word
 from sim.game import limits
 
 OPTIONS = 96
@@ -39,6 +40,15 @@ class Stage(Code):
     ALONGSIDE = auto()
     PARTING = auto()  # it leaves the target out of reach
     RESERVE = auto()  # stamina set aside for other fighters' turns
+
+
+class Kind(Code):
+    """Of actions. Those of each kind are chained, so that a choice need not go through the rest."""
+
+    ON_TURN = 0  # but for Moves and Jumps
+    OVERLAPPING = auto()  # of those, the ones that can start while their user is busy
+    OFF_TURN = auto()
+    TANDEM = auto()
 
 
 class Entry(Record):
@@ -92,13 +102,13 @@ class Style(Record):
     move: int
     jump: int
     feet: float  # as of this decision
+    paced_for: Word  # the fighter's digest when that was worked out, if it depends on nothing else
     move_ticks: int
     move_stamina: int
     shove: int  # its slowest action that only pushes, or NOTHING
     guard: int  # its reaction that foils what is aimed at it, or NOTHING
     counter: int  # its reaction that interrupts whatever an enemy activates, or NOTHING
-    tandems: int  # its first Tandem action, or NOTHING
-    off_turn: int  # its first reaction or Anytime action, or NOTHING
+    first: Annotated[Slots[int], len(Kind)]  # action of each kind, or NOTHING
     outranges: bool
     pauses: bool  # it has a skill that can start while it is busy, and takes time of its own
     watches_health: bool  # it has a formula that reads its target's health
@@ -130,9 +140,8 @@ class Outputs(Record):
 class Knack(Record):
     """What an action is good for."""
 
-    next_tandem: int  # the build's next action of that kind, or NOTHING
-    next_off_turn: int
-    needs: int  # it is unusable while nobody has a condition with one of these marks; or 0
+    later: Annotated[Slots[int], len(Kind)]  # the build's next action of each kind, or NOTHING
+    needs_conditions: bool  # it is unusable unless its user or its target has one that `usable_if` reads
     plain: bool  # it only deals damage, so the most urgent target is the best
     steady: bool  # using it changes nothing about whether it can be used
     one_hit: bool  # that is all of its effects, and it reads nothing of the activation
@@ -187,7 +196,7 @@ class Appraisal(Record):
 class Option(Record):
     action: int
     target: int
-    thing: int
+    thing: Annotated[int, Usually(Thing.NONE)]
     thing_index: int
     goal: int  # the fighter to walk toward first, or NOBODY
     reach: float
@@ -200,10 +209,11 @@ class Option(Record):
     ticks: int
     count: int
     planned: int
+    tried: int  # its count in the plan being tried
     exclusive: int  # bits for skills that a plan can use only once
     stage: int
     ready: bool  # it can start now
-    tandem_count: int
+    tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
 
 
@@ -255,7 +265,8 @@ class Mind(Record):
     sized_up: bool
     paces_vary: bool
     surveying: Rare  # sizing up: count damage alone, as if against endless health
-    marks: int  # of everyone's conditions
+    allies_marks: int  # of their conditions, with the chooser's own
+    enemies_marks: int
     engaged: bool
     mobile: bool
     routed: bool  # the latest approach found a way

@@ -3,14 +3,15 @@
 from sim.agents.appraisal import appraise
 from sim.agents.choices import choose
 from sim.agents.footing import moves_for
-from sim.agents.mind import Mind, Option, Stage
+from sim.agents.mind import Kind, Mind, Option, Stage
 from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
 from sim.combat.activations import is_listed, known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
 from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, can_target, candidates, in_range, is_available, is_usable, suitable
+from sim.combat.legality import can_join, is_available, is_usable, suitable, targets_of
 from sim.combat.space import distance
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.combat.things import can_throw, count_of, has_missile, weight_of
 from sim.compiled.decorators import compiled, inlined
@@ -38,32 +39,31 @@ def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> N
 
 @inlined
 def _most_urgent(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
-    first, end = candidates(book, fight, action)
+    first, end = side_of(book, 1 - fight.fighters[who].side)
     chosen, most = NOBODY, -1.0
     reach = (action.reach + SLACK) * (action.reach + SLACK)
     checked = action.usable_if != FORMULA_ONE or fight.decision == Decision.REACTION
+    legal = targets_of(book, fight, action) if checked else -1
     for target in range(first, end):
-        urgency = either(mind.squared[target] <= reach, mind.urgency[target], -1.0)
-        if checked and not can_target(book, fight, who, action, target):
-            continue
+        urgency = either((mind.squared[target] <= reach) & (legal >> target & 1 == 1), mind.urgency[target], -1.0)
         chosen, most = either(urgency > most, target, chosen), either(urgency > most, urgency, most)
     return chosen
 
 
-@compiled
+@inlined
 def _within_a_walk(book: Book, fight: Fight, mind: Mind, who: int, action: Action) -> int:
     """A bit for each legal target. An ally is worth a walk, if there is time for it."""
-    walks = action.aim != Aim.ENEMY and fight.decision == Decision.TURN and fight.fighters[who].busy == 0
-    left = found = suitable(fight, who, action) if walks else in_range(book, fight, action)
-    while left != 0 and (action.usable_if != FORMULA_ONE or (walks and action.aim != Aim.SELF)):
+    if action.aim == Aim.SELF:
+        return int(is_usable(book, fight, who, action, who)) << who
+    if action.aim == Aim.ENEMY or fight.decision != Decision.TURN or fight.fighters[who].busy > 0:
+        return targets_of(book, fight, action)
+    style, left, found = mind.styles[who], suitable(fight, who, action), 0
+    while left != 0:
         target, left = lowest_bit(left), left & (left - 1)
-        legal = is_usable(book, fight, who, action, target)
-        if legal and walks:
-            moves = moves_for(mind.styles[who], distance(fight.fighters[who], fight.fighters[target]) - action.reach)
-            legal = moves == 0 or (
-                mind.mobile and moves * mind.styles[who].move_ticks + action.ticks <= fight.ticks_left
-            )
-        found &= ~(int(not legal) << target)
+        if is_usable(book, fight, who, action, target):
+            moves = moves_for(style, distance(fight.fighters[who], fight.fighters[target]) - action.reach)
+            in_time = mind.mobile and moves * style.move_ticks + action.ticks <= fight.ticks_left
+            found |= int(moves == 0 or in_time) << target
     return found
 
 
@@ -133,7 +133,7 @@ def _add_drafted(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             option.goal, option.reach, option.count, option.stage = target, action.reach, 1, Stage.PARTING
             option.stamina += moves * style.move_stamina
             option.ticks += moves * style.move_ticks
-    if mind.styles[who].tandems != NOTHING and option.goal == NOBODY and not action.throws:
+    if mind.styles[who].first[Kind.TANDEM] != NOTHING and option.goal == NOBODY and not action.throws:
         _add_with_tandems(book, fight, mind, who, action)
     else:
         keep_option(mind)
@@ -180,9 +180,9 @@ def _add_with_tandems(book: Book, fight: Fight, mind: Mind, who: int, host: Acti
     copy(mind.options[mind.option_count], alone)
     copy(alone, together)
     keep_option(mind)
-    later = mind.styles[who].tandems
+    later = mind.styles[who].first[Kind.TANDEM]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].next_tandem
+        index, later = later, mind.knacks[later].later[Kind.TANDEM]
         if not can_join(book, fight, who, host, book.actions[index], alone.target):
             continue
         option = mind.options[mind.option_count]

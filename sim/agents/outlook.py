@@ -1,8 +1,8 @@
 """How the tactical agent weighs the future, and its own side against the other."""
 
-from sim.agents.footing import side_of
 from sim.agents.mind import Mind
 from sim.combat.book import Book
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 

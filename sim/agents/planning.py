@@ -6,9 +6,10 @@ from sim.combat.codes import NOBODY, NOTHING, Thing
 from sim.combat.conditions import stamina_for
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy
+from sim.compiled.records import copy, either, rarely
 
 WORTHWHILE = 0.005
+_MOST_USES = 12  # of one option in a plan
 SKILL_BITS = 55  # an option's exclusive bits are these for skills, then one for walking, then those for triggers
 WALKS = 1 << SKILL_BITS  # a plan has one walk to the mark, or else keeps away from it
 
@@ -64,10 +65,10 @@ def plan_turn(mind: Mind, ticks: int, stamina: int, price: float, worth_saving: 
         worth = _fill(mind, mind.ranked[place], ticks, stamina, price, worth_saving)
         if worth > best_worth + WORTHWHILE:
             best, best_worth = mind.ranked[place], worth
+            for each in range(mind.option_count):
+                mind.options[each].planned = mind.options[each].tried
     if best == NOTHING:
         return NOTHING, 0.0
-    if best != mind.ranked[mind.option_count - 1]:
-        _fill(mind, best, ticks, stamina, price, worth_saving)
     lead = NOTHING
     for place in range(mind.option_count):
         option = mind.options[place]
@@ -101,15 +102,20 @@ def _fill(mind: Mind, first: int, ticks: int, stamina: int, price: float, worth_
     worth, taken = forced.worth, forced.exclusive
     ticks, stamina = ticks - forced.ticks, stamina - forced.stamina
     for place in range(mind.option_count):
-        option = mind.options[mind.ranked[place]]
-        planned = int(mind.ranked[place] == first)
-        most = 0 if option.exclusive & taken and planned == 0 else min(option.count, 12)
-        gain = option.worth * option.decay if planned > 0 else option.worth
-        while planned < most and option.ticks <= ticks and option.stamina <= stamina:
-            if gain <= price * (min(stamina, worth_saving) - min(stamina - option.stamina, worth_saving)):
+        option, is_forced = mind.options[mind.ranked[place]], mind.ranked[place] == first
+        option.tried = int(is_forced)
+        most = either((option.exclusive & taken != 0) & (not is_forced), 0, min(option.count, _MOST_USES))
+        gain = either(is_forced, option.worth * option.decay, option.worth)
+        while True:
+            # Whether the first use fits is a toss-up, and so is worked out without a branch. A second is rare.
+            fits = (option.tried < most) & (option.ticks <= ticks) & (option.stamina <= stamina)
+            saved = price * (min(stamina, worth_saving) - min(stamina - option.stamina, worth_saving))
+            if rarely(fits & (gain <= saved)):
                 break
-            planned += 1
-            worth, taken, gain = worth + gain, taken | option.exclusive, gain * option.decay
-            ticks, stamina = ticks - option.ticks, stamina - option.stamina
-        option.planned = planned
+            option.tried += fits
+            worth, taken = worth + either(fits, gain, 0.0), taken | either(fits, option.exclusive, 0)
+            ticks, stamina = ticks - either(fits, option.ticks, 0), stamina - either(fits, option.stamina, 0)
+            if not rarely((option.tried < most) & (option.ticks <= ticks) & (option.stamina <= stamina)):
+                break
+            gain *= option.decay
     return worth + price * min(stamina, worth_saving)

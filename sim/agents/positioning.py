@@ -3,7 +3,7 @@
 import math
 
 from sim.agents.appraisal import appraise
-from sim.agents.footing import exposure, moves_for, side_of
+from sim.agents.footing import exposure, moves_for
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.outlook import LATER, horizon
 from sim.agents.planning import WALKS, WORTHWHILE, draft_option, keep_option
@@ -14,6 +14,7 @@ from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
 from sim.combat.conditions import stamina_for, taunter
 from sim.combat.legality import is_available, is_usable
 from sim.combat.space import within
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 

@@ -2,8 +2,8 @@
 
 from sim.agents.appraisal import appraise
 from sim.agents.choices import decline
-from sim.agents.footing import exposure, side_of
-from sim.agents.mind import Mind, Option, Stage
+from sim.agents.footing import exposure
+from sim.agents.mind import Kind, Mind, Option, Stage
 from sim.agents.options import add_options, adopt, can_pay
 from sim.agents.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option
 from sim.agents.steering import retreat
@@ -15,6 +15,7 @@ from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Phase, Re
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.offers import answers, open_offer
 from sim.combat.space import reaches, within
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 
@@ -23,9 +24,9 @@ from sim.compiled.decorators import compiled, inlined
 def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Options that stand for stamina left unspent, for reactions and Anytime skills before its next turn."""
     fighter = fight.fighters[who]
-    hits, later = -1.0, mind.styles[who].off_turn
+    hits, later = -1.0, mind.styles[who].first[Kind.OFF_TURN]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].next_off_turn
+        index, later = later, mind.knacks[later].later[Kind.OFF_TURN]
         action = book.actions[index]
         skill = known_skill(fight, who, action)
         if mind.off_turn[skill] <= 0 or not is_available(book, fight, who, action):
@@ -57,9 +58,9 @@ def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """A reaction or Anytime skill is used if it is worth more than the stamina would be later."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    surveyed, later = False, style.off_turn
+    surveyed, later = False, style.first[Kind.OFF_TURN]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].next_off_turn
+        index, later = later, mind.knacks[later].later[Kind.OFF_TURN]
         action = book.actions[index]
         if answers(book, fight, action) and _can_start(book, fight, who, action) and can_pay(book, fight, who, action):
             if not surveyed:

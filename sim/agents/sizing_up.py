@@ -5,7 +5,7 @@ import math
 
 from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
 from sim.agents.estimates import MEDIAN, average
-from sim.agents.footing import side_of, starters_of, take_stance
+from sim.agents.footing import starters_of, take_stance
 from sim.agents.knacks import note_actions, turn_ticks
 from sim.agents.mind import Mind
 from sim.agents.options import add_options_on, charge_time
@@ -30,6 +30,7 @@ from sim.combat.conditions import add_stacks, bear, drop_condition
 from sim.combat.formulas import place_of
 from sim.combat.legality import is_available, is_usable
 from sim.combat.movement import feet_of
+from sim.combat.standing import side_of
 from sim.combat.starting import take_places
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined

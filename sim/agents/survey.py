@@ -2,15 +2,19 @@
 
 import math
 
-from sim.agents.footing import side_of
+import numpy as np
+
 from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Moment
 from sim.combat.conditions import taunter
 from sim.combat.frames import has_list
+from sim.combat.luck import STEP
+from sim.combat.memos import digest_of
 from sim.combat.movement import feet_of
 from sim.combat.space import squared_to
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import either, rarely
@@ -23,12 +27,13 @@ _SURE = 0.6  # the share of expected damage that is as good as done
 def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Rank the enemies by the threat that a point of damage takes away. The best, less the walk to it, is the mark."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    marks = aimed_at = 0
-    for other in range(book.fighter_count):
-        marks |= fight.fighters[other].marks
+    aimed_at = marks = 0
+    first, end = side_of(book, fighter.side)
+    for ally in range(first, end):
+        marks |= fight.fighters[ally].marks
     for place in range(fight.active_count):
         aimed_at |= int(mind.knacks[active(fight, place).action].plain) << max(0, active(fight, place).target)
-    mind.marks, mind.horizon = marks, 0.0
+    mind.allies_marks, mind.enemies_marks, mind.horizon = marks, 0, 0.0
     # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
     mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
@@ -40,6 +45,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     bound = taunter(book, fight, who)
     for other in range(first, end):
         enemy = fight.fighters[other]
+        mind.enemies_marks |= enemy.marks
         open_to_it = (enemy.health > 0) & ((bound == NOBODY) | (bound == other))
         squared = either(open_to_it, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
         # Initiative breaks ties, so that the order of the list never does.
@@ -64,8 +70,11 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def note_paces(book: Book, fight: Fight, mind: Mind) -> None:
     for who in range(book.fighter_count):
         style = mind.styles[who]
-        if style.move != NOTHING:
-            style.feet = max(0.1, feet_of(book, fight, who, book.actions[style.move]))
+        if rarely(style.paced_for != digest_of(fight.fighters[who]) + STEP) and style.move != NOTHING:
+            move = book.actions[style.move]
+            feet = book.formulas[move.feet]
+            style.feet = max(0.1, feet_of(book, fight, who, move))
+            style.paced_for = digest_of(fight.fighters[who]) + STEP * np.uint64(feet.settled and not feet.rolls)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from sim.agents.choices import choose, decline
 from sim.agents.estimates import MEDIAN, check_odds
 from sim.agents.footing import exposure, take_stance
-from sim.agents.mind import Mind, Option, Stage
+from sim.agents.mind import Kind, Mind, Option, Stage
 from sim.agents.options import add_options, adopt, can_pay, charge_time
 from sim.agents.outlook import LATER
 from sim.agents.planning import WORTHWHILE, plan_turn
@@ -17,7 +17,7 @@ from sim.agents.steering import jump_in_move
 from sim.agents.survey import note_paces, survey
 from sim.combat.book import Book
 from sim.combat.clock import busy_for
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
+from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
 from sim.combat.conditions import is_forbidden
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.space import within
@@ -101,7 +101,7 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
     """Returns False, having chosen nothing, if it should rather fight with its spare action."""
     fighter, style = fight.fighters[who], mind.styles[who]
     build = book.builds[fighter.build]
-    if fighter.busy > 0 and not _could_overlap(book, fight, who):
+    if fighter.busy > 0 and not _could_overlap(book, fight, mind, who):
         decline(fight, Ending.CHOICE)
         return True
     survey(book, fight, mind, who)
@@ -110,10 +110,10 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
     mind.mobile = (
         fighter.busy == 0 and style.move != NOTHING and is_available(book, fight, who, book.actions[style.move])
     )
-    for index in range(build.first_action, build.end_action):
+    later = style.first[Kind.ON_TURN]
+    while later != NOTHING:
+        index, later = later, mind.knacks[later].later[Kind.ON_TURN]
         action = book.actions[index]
-        if not action.is_action or action.travel != Travel.NONE:
-            continue
         # What has to wait is looked at when its time comes. Until then its usual action keeps stamina for it.
         if busy > 0 and index != style.main and not (action.multitask or style.pauses):
             continue
@@ -177,12 +177,12 @@ def _main_is_useless(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
 
 
 @compiled
-def _could_overlap(book: Book, fight: Fight, who: int) -> bool:
-    build = book.builds[fight.fighters[who].build]
-    for index in range(build.first_action, build.end_action):
-        action = book.actions[index]
-        usable = action.is_action and action.travel == Travel.NONE and is_free_for(book, fight, who, action)
-        if usable and is_available(book, fight, who, action) and can_pay(book, fight, who, action):
+def _could_overlap(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
+    later = mind.styles[who].first[Kind.OVERLAPPING]
+    while later != NOTHING:
+        action, later = book.actions[later], mind.knacks[later].later[Kind.OVERLAPPING]
+        usable = is_available(book, fight, who, action) and is_free_for(book, fight, who, action)
+        if usable and can_pay(book, fight, who, action):
             return True
     return False
 
@@ -192,8 +192,11 @@ def _is_worth_a_look(book: Book, fight: Fight, mind: Mind, who: int, index: int,
     action, style = book.actions[index], mind.styles[who]
     if action.ticks > fight.ticks_left and not action.may_outlast:
         return False
-    if mind.knacks[index].needs != 0 and mind.knacks[index].needs & mind.marks == 0:
-        return False
+    if mind.knacks[index].needs_conditions:
+        needs = book.formulas[action.usable_if]
+        around = mind.enemies_marks if action.aim == Aim.ENEMY else mind.allies_marks
+        if (fight.fighters[who].marks & needs.user_marks) | (around & needs.target_marks) == 0:
+            return False
     if not mind.knacks[index].shoves or fight.active_count > 0 or style.main == NOTHING:
         return True
     # A shove comes last in a turn, so it can wait until one more strike would rule it out.

@@ -4,7 +4,7 @@ from sim.combat.activations import known_skill
 from sim.combat.book import Action, Book
 from sim.combat.codes import Travel
 from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, can_target, candidates, fits_in_turn, is_available, is_free_for
+from sim.combat.legality import can_join, fits_in_turn, is_available, is_free_for, targets_of
 from sim.combat.offers import answers
 from sim.combat.state import Fight
 from sim.combat.things import has_missile
@@ -36,10 +36,8 @@ def _is_legal(book: Book, fight: Fight, host: Action, action: Action) -> bool:
     if host.travel != Travel.NONE:
         return not action.tandem or can_join(book, fight, who, host, action, who)
     armed = not host.throws or has_missile(book, fight, who, host)
-    first, end = candidates(book, fight, host)
-    for target in range(first, end * armed):
-        if can_target(book, fight, who, host, target) and (
-            not action.tandem or can_join(book, fight, who, host, action, target)
-        ):
+    targets = targets_of(book, fight, host) if armed else 0
+    for target in range(book.fighter_count):
+        if targets >> target & 1 and (not action.tandem or can_join(book, fight, who, host, action, target)):
             return True
     return False

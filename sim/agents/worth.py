@@ -1,7 +1,7 @@
 """What one effect is worth, in points of health, to the side of the fighter that gets it."""
 
 from sim.agents.estimates import average
-from sim.agents.footing import exposure, gap_now, moves_for, side_of
+from sim.agents.footing import exposure, gap_now, moves_for
 from sim.agents.mind import Mind
 from sim.agents.outlook import LATER, health_weight, threat_weight, turns_left
 from sim.agents.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
@@ -12,6 +12,7 @@ from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Until
 from sim.combat.conditions import bear, drop_condition, taunter
 from sim.combat.formulas import place_of
 from sim.combat.space import within
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 

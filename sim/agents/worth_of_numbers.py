@@ -2,13 +2,14 @@
 
 import math
 
-from sim.agents.footing import gap_at, lost_share, side_of
+from sim.agents.footing import gap_at, lost_share
 from sim.agents.mind import Mind
 from sim.agents.outlook import horizon
 from sim.combat.arrivals import vacancy
 from sim.combat.book import Book, Effect
 from sim.combat.codes import NOBODY, Fact
 from sim.combat.space import distance
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 

@@ -1,5 +1,7 @@
 """Coming into the fight: at its start, by a summons, or by revival."""
 
+import numpy as np
+
 from sim.combat.book import FORMULA_ZERO, Book
 from sim.combat.codes import NOBODY, NOTHING, Fact, Log, Moment
 from sim.combat.conditions import bear, fill_ward
@@ -7,7 +9,7 @@ from sim.combat.events import log
 from sim.combat.formulas import value
 from sim.combat.frames import has_headroom, open_moment
 from sim.combat.space import face, facing
-from sim.combat.standing import note_standing
+from sim.combat.standing import note_anytime, note_standing
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 
@@ -27,6 +29,7 @@ def make_fresh(book: Book, fight: Fight, who: int) -> None:
             fight.skills[skill].used = fight.skills[skill].ready_after = 0
     if fighter.condition_count > 0:
         fighter.condition_count = fighter.marks = fighter.features = 0
+        fighter.digest = np.uint64(0)
         for channel in range(book.channel_count):
             fighter.modifiers[channel] = 0
     for index in range(build.first_passive, build.end_passive):
@@ -90,9 +93,11 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
         fighter = fight.fighters[who]
         make_fresh(book, fight, who)
         fighter.x, fighter.y, fighter.z = spot.x, spot.y, spot.z
+        fight.moves += 1
         face(fighter, dx, dy)
         set_starting_stamina(book, fight, who)
         note_standing(fight, who)
+        note_anytime(book, fight, who)
         log(fight, Log.SUMMON, user, who, credit, fighter.stamina, build, fighter.rank + 1)
         fill_passive_wards(book, fight, who)
         if has_headroom(fight, who):

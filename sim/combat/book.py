@@ -51,7 +51,9 @@ class Formula(Constant):
     bare: int  # the formula that it comes to while neither user nor target has a condition that it depends on
     user_marks: int  # the marks of those conditions
     target_marks: int
-    variants: int  # if it depends only on one fighter's build: where its version for each build is listed; else 0
+    variants: Annotated[
+        int, Usually(0)
+    ]  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
     measured: bool  # the next two are known
     intricate: Rare  # its dice explode, reroll, or are kept or counted, or it reads the roll to hit

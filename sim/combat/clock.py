@@ -49,7 +49,7 @@ def go_on(book: Book, fight: Fight) -> bool:
     if rarely(fight.offer_count > offers + 1):
         put_earliest_first(fight, offers)
     fight.may_choose = True
-    fight.anytime_due = book.has_anytime and fight.phase == Phase.ACTING
+    fight.anytime_due = fight.anytime_ranks != 0 and fight.phase == Phase.ACTING
     return True
 
 

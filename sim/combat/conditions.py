@@ -1,13 +1,16 @@
 """Applying, ending and consulting conditions."""
 
+import numpy as np
+
 from sim.combat.activations import is_at_work, is_doing_it, is_listed, lose_skills
-from sim.combat.book import FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
+from sim.combat.book import BEARS_ON_HIT, FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.combat.events import fail, log
 from sim.combat.formulas import place_of, roll, value, value_for, variable
-from sim.combat.state import Fight, Fighter
+from sim.combat.luck import mix
+from sim.combat.state import Borne, Fight, Fighter
 from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import copy, rarely
+from sim.compiled.records import copy, lowest_bit, rarely
 from sim.game.limits import CONDITIONS_BORNE
 
 ADVANTAGES = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.DAMAGE_ADVANTAGE) | (1 << Channel.SAVE_ADVANTAGE)
@@ -18,8 +21,18 @@ _COST = 1 << Channel.STAMINA_COST
 def add_stacks(book: Book, fighter: Fighter, place: int, stacks: int) -> None:
     borne = fighter.conditions[place]
     borne.stacks += stacks
-    for channel in range(book.channel_count):
+    fighter.digest += np.uint64(stacks) * borne.key
+    channels = book.conditions[borne.condition].bears & (BEARS_ON_HIT - 1)
+    while channels != 0:
+        channel, channels = lowest_bit(channels), channels & (channels - 1)
         fighter.modifiers[channel] += stacks * book.conditions[borne.condition].modifiers[channel]
+
+
+@inlined
+def _set_applier(fight: Fight, fighter: Fighter, borne: Borne, applier: int, credit: int) -> None:
+    key = mix(np.uint64(1 + borne.condition + (fight.fighters[applier].build << 32)))
+    fighter.digest += np.uint64(borne.stacks) * (key - borne.key)
+    borne.applier, borne.credit, borne.key = applier, credit, key
 
 
 @compiled
@@ -35,12 +48,13 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
         fighter.condition_count += 1
         fighter.marks |= book.conditions[condition].mark
         fighter.features |= book.conditions[condition].features
+        fight.features |= fighter.features
         fight.serial += 1
         new = fighter.conditions[place]
         new.condition, new.stacks, new.began, new.innate = condition, 0, fight.serial, 0
         new.until, new.ward, new.lowest = Until.FIGHT_ENDS, 0, UNLIMITED
     borne = fighter.conditions[place]
-    borne.applier, borne.credit = applier, credit
+    _set_applier(fight, fighter, borne, applier, credit)
     if borne.stacks < book.conditions[condition].stacks:
         add_stacks(book, fighter, place, 1)
     return place
@@ -108,7 +122,8 @@ def end_condition(book: Book, fight: Fight, who: int, place: int, why: int) -> N
         drop_condition(book, fighter, place)
     else:
         add_stacks(book, fighter, place, borne.innate - borne.stacks)
-        borne.until, borne.applier, borne.credit = Until.FIGHT_ENDS, who, borne.innate_credit
+        borne.until = Until.FIGHT_ENDS
+        _set_applier(fight, fighter, borne, who, borne.innate_credit)
 
 
 @compiled
@@ -124,9 +139,16 @@ def expire(book: Book, fight: Fight, who: int, at_turn_start: bool) -> None:
             end_condition(book, fight, who, place, Gone.EXPIRED)
 
 
-@seldom
+@inlined
 def lapse(book: Book, fight: Fight) -> None:
-    """End the conditions whose `ends_if` holds. One ending may end another."""
+    """End the conditions whose `ends_if` holds."""
+    if rarely(fight.features & Feature.LAPSES != 0):
+        _lapse(book, fight)
+
+
+@seldom
+def _lapse(book: Book, fight: Fight) -> None:
+    """One ending may end another."""
     ended = True
     while ended:
         ended = False

@@ -17,7 +17,7 @@ from sim.compiled.records import rarely
 @inlined
 def defense_against(book: Book, fight: Fight, who: int, harm: int) -> int:
     ignores: int = Ignores.NOTHING
-    if harm != Harm.HIT:
+    if rarely(harm != Harm.HIT):
         ignores = book.rules.over_time_ignores if harm == Harm.OVER_TIME else book.rules.self_damage_ignores
     if ignores == Ignores.DEFENSE:
         return 0
@@ -60,9 +60,9 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
         end_spent_wards(book, fight, who)
     if book.has_aftermath and lost > 0 and fighter.condition_count > 0:
         fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.dying or fighter.health == 0
-    if fighter.health == 0:
+    if rarely(fighter.health == 0):
         _go_down(book, fight, source, who)
-    elif lost > 0 and fighter.busy > 0:
+    elif rarely(fighter.busy > 0) and lost > 0:
         _keep_focus(book, fight, who, lost)
     return amount
 

@@ -34,6 +34,7 @@ from sim.combat.movement import complete_travel, dash, lift, push, push_object
 from sim.combat.state import Crowd, Fight, Frame
 from sim.combat.to_hit import spare_the_missed
 from sim.compiled.decorators import compiled, inlined, seldom
+from sim.compiled.records import rarely
 from sim.game.limits import TIMES
 
 _DONE = -1  # a cursor that has been through all its targets
@@ -42,9 +43,8 @@ _DONE = -1  # a cursor that has been through all its targets
 @inlined
 def judge(book: Book, fight: Fight) -> None:
     """After a skill or a triggered list."""
-    if book.has_endings:
-        lapse(book, fight)
-    if (fight.standing[0] == 0 or fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
+    lapse(book, fight)
+    if rarely(fight.standing[0] * fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
         fight.outcome = (
             Outcome.WIN if fight.standing[0] > 0 else Outcome.LOSS if fight.standing[1] > 0 else Outcome.DRAW
         )
@@ -93,7 +93,7 @@ def _close(book: Book, fight: Fight, frame: Frame) -> None:
     if frame.judged:
         judge(book, fight)
         fight.actor, fight.given[Given.DEALT] = frame.user, 0
-    if frame.repeats > 0:
+    if frame.repeats != 0:
         frame.repeats -= 1
         frame.effect = frame.first
     else:
@@ -104,7 +104,7 @@ def _close(book: Book, fight: Fight, frame: Frame) -> None:
 def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
     """Choose who gets the effect next, if anyone, and how many times."""
     who = frame.target
-    if effect.zone.radius >= 0:
+    if rarely(effect.zone.radius >= 0):
         who = _next_in_own_area(book, fight, frame, effect)
     elif effect.to == To.TARGET and frame.area:
         who = _next_of(fight, frame, fight.crowd)
@@ -162,9 +162,9 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
     target = _spoken_of(frame, effect)
     if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
         return
-    if effect.does >= Does.SUMMON:
+    if rarely(effect.does >= Does.SUMMON):
         _bring_in(book, fight, frame, effect, target)
-    elif fight.fighters[frame.recipient].health == 0 and not effect.zone.fallen:
+    elif rarely(fight.fighters[frame.recipient].health == 0) and not effect.zone.fallen:
         return
     elif effect.does == Does.DAMAGE:
         deal_damage(book, fight, frame, effect, target)

@@ -2,7 +2,7 @@
 
 from sim.combat.codes import NOBODY, Fault, Outcome
 from sim.combat.state import EVENTS, Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.compiled.decorators import inlined, seldom
 
 
 @inlined
@@ -30,7 +30,7 @@ def _write(
         event.health, event.x, event.y, event.z = subject.health, subject.x, subject.y, subject.z
 
 
-@compiled
+@seldom
 def fail(fight: Fight, fault: int, detail: int) -> None:
     """Stop the fight: the game asks for something that cannot be played. An agent's estimate stops nothing."""
     fight.stumbled = True

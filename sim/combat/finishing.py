@@ -14,6 +14,7 @@ from sim.combat.state import Activation, Fight
 from sim.combat.things import is_at_hand
 from sim.combat.to_hit import miss, spare_the_missed, strikes
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import rarely
 
 
 @inlined
@@ -30,16 +31,13 @@ def finish(book: Book, fight: Fight, place: int) -> None:
 
     aimed = user if activation.target == NOBODY else activation.target
     target = aimed if activation.target != NOBODY and _lands(book, fight, activation, action) else NOBODY
-    area = action.zone.radius >= 0 and activation.target != NOBODY
+    area = rarely(action.zone.radius >= 0) and activation.target != NOBODY
     if area:
         take_in(book, fight, action.zone, user, aimed, fight.crowd)
         spare_the_missed(book, fight, fight.crowd, True)
     adds_damage = action.adds_damage
-    for tandem in range(activation.tandem_count - 1, -1, -1):
-        joined = book.actions[activation.tandems[tandem]]
-        adds_damage = adds_damage or joined.adds_damage
-        frame = open_list(fight, joined.effects, user, aimed, known_skill(fight, user, joined))
-        frame.target, frame.area = target, area
+    if activation.tandem_count != 0:
+        adds_damage |= _open_tandems(book, fight, activation, aimed, target, area)
     if activation.thing == Thing.OBJECT and not action.throws:
         _open_on_object(book, fight, activation, action, credit)
     else:
@@ -57,14 +55,26 @@ def finish(book: Book, fight: Fight, place: int) -> None:
     judge(book, fight)
 
 
+@compiled
+def _open_tandems(book: Book, fight: Fight, activation: Activation, aimed: int, target: int, area: bool) -> bool:
+    """Returns whether one adds damage."""
+    adds_damage = False
+    for tandem in range(activation.tandem_count - 1, -1, -1):
+        joined = book.actions[activation.tandems[tandem]]
+        adds_damage = adds_damage or joined.adds_damage
+        frame = open_list(fight, joined.effects, activation.user, aimed, known_skill(fight, activation.user, joined))
+        frame.target, frame.area = target, area
+    return adds_damage
+
+
 @inlined
 def _lands(book: Book, fight: Fight, activation: Activation, action: Action) -> bool:
-    user, target = activation.user, activation.target
+    target = activation.target
     if activation.thing == Thing.CREATURE and not _still_held(book, fight, activation, action):
         why = Miss.RANGE
     elif (fight.fighters[target].health == 0) != (action.aim == Aim.FALLEN_ALLY):
         why = Miss.RISEN if action.aim == Aim.FALLEN_ALLY else Miss.FALLEN
-    elif not within(fight.fighters[user], fight.fighters[activation.first_target], action.reach):
+    elif rarely(fight.moves != activation.moves) and not _is_still_in_range(fight, activation, action):
         why = Miss.RANGE
     elif activation.foiled:
         why = Miss.FOILED
@@ -74,12 +84,17 @@ def _lands(book: Book, fight: Fight, activation: Activation, action: Action) -> 
     return False
 
 
+@inlined
+def _is_still_in_range(fight: Fight, activation: Activation, action: Action) -> bool:
+    return within(fight.fighters[activation.user], fight.fighters[activation.first_target], action.reach)
+
+
 @compiled
 def _still_held(book: Book, fight: Fight, activation: Activation, action: Action) -> bool:
     """A creature is not thrown at all if it has got away, or the target has."""
     user = activation.user
     held = is_at_hand(book, fight, user, Thing.CREATURE, activation.thing_index, book.rules.melee_range)
-    if held and within(fight.fighters[user], fight.fighters[activation.first_target], action.reach):
+    if held and _is_still_in_range(fight, activation, action):
         return True
     activation.thing = Thing.NONE
     return False

@@ -53,11 +53,11 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: 
     amount = max(total - stopped, book.rules.minimum_damage if harm == Harm.HIT else 0)
     amount = wound(book, fight, user, who, amount, frame.credit, harm, effect.tags)
     if harm == Harm.HIT:
-        if amount > 0 and book.triggers & Trigger.DAMAGED and frame.condition == NOTHING:
+        if rarely(book.triggers & Trigger.DAMAGED != 0) and amount > 0 and frame.condition == NOTHING:
             _offer_damaged(fight, user, who)
         if rarely((fight.fighters[user].features | fight.fighters[who].features) & _SET_OFF != 0):
             _set_off_conditions(book, fight, frame, effect, amount)
-        if effect.success.first < effect.success.end and not frame.chained:
+        if rarely(effect.success.first < effect.success.end) and not frame.chained:
             open_branch(fight, frame, effect.success, who, frame.margin, True)
     fight.blow = 0
 

@@ -9,9 +9,11 @@ from sim.combat.formulas import simplest, value_for
 from sim.combat.movement import at_ledge, plan_travel
 from sim.combat.offers import answers, reaction_target
 from sim.combat.space import within
-from sim.combat.state import PATH_POINTS, Choice, Fight
+from sim.combat.standing import side_of
+from sim.combat.state import PATH_POINTS, Choice, Fight, Fighter
 from sim.combat.things import can_throw, is_at_hand
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import lowest_bit, rarely
 from sim.game.limits import TANDEMS
 
 
@@ -81,11 +83,29 @@ def suitable(fight: Fight, who: int, action: Action) -> int:
 @inlined
 def in_range(book: Book, fight: Fight, action: Action) -> int:
     """A bit for each fighter that the chooser could aim the action at, `usable_if` apart."""
-    first, end = candidates(book, fight, action)
-    near = 0
-    for target in range(first, end):
-        near |= int(within(fight.fighters[fight.chooser], fight.fighters[target], action.reach)) << target
-    return near & suitable(fight, fight.chooser, action)
+    who, fighter = fight.chooser, fight.fighters[fight.chooser]
+    if not _knows_who_is_near(fight, fighter, action):
+        first, end = side_of(book, fighter.side ^ (action.aim == Aim.ENEMY))
+        fighter.near, fighter.near_for, fighter.near_as_of = 0, action.index, fight.moves
+        for other in range(first, end):
+            fighter.near |= int(within(fighter, fight.fighters[other], action.reach)) << other
+    return fighter.near & suitable(fight, who, action) & _open_to(book, fight, action)
+
+
+@inlined
+def _knows_who_is_near(fight: Fight, fighter: Fighter, action: Action) -> bool:
+    return (fighter.near_as_of == fight.moves) & (fighter.near_for == action.index)
+
+
+@inlined
+def _open_to(book: Book, fight: Fight, action: Action) -> int:
+    """A reaction has only one fighter that it can be aimed at, and so has a taunted fighter's strike."""
+    bound = taunter(book, fight, fight.chooser) if action.aim == Aim.ENEMY else NOBODY
+    bits = -1 if bound == NOBODY else 1 << bound
+    if fight.decision == Decision.REACTION and action.aim != Aim.SELF:
+        target = reaction_target(fight, action)
+        bits &= 0 if target == NOBODY else 1 << target
+    return bits
 
 
 @inlined
@@ -100,29 +120,25 @@ def is_usable(book: Book, fight: Fight, who: int, action: Action, target: int) -
 
 
 @inlined
-def can_target(book: Book, fight: Fight, who: int, action: Action, target: int) -> bool:
-    return (
-        suitable(fight, who, action) >> target & 1 == 1
-        and within(fight.fighters[who], fight.fighters[target], action.reach)
-        and is_usable(book, fight, who, action, target)
-    )
+def can_target(book: Book, fight: Fight, action: Action, target: int) -> bool:
+    who, fighter = fight.chooser, fight.fighters[fight.chooser]
+    if (suitable(fight, who, action) & _open_to(book, fight, action)) >> target & 1 == 0:
+        return False
+    if _knows_who_is_near(fight, fighter, action):
+        near = fighter.near >> target & 1 == 1
+    else:
+        near = within(fighter, fight.fighters[target], action.reach)
+    return near and is_usable(book, fight, who, action, target)
 
 
-@inlined
-def candidates(book: Book, fight: Fight, action: Action) -> tuple[int, int]:
-    """The range of fighters among whom the chooser could find a target for the action."""
-    who = fight.chooser
-    if action.aim == Aim.SELF:
-        return who, who + 1
-    bound = taunter(book, fight, who) if action.aim == Aim.ENEMY else NOBODY
-    if fight.decision == Decision.REACTION:
-        target = reaction_target(fight, action)
-        return max(0, target), target + 1 if bound == NOBODY or bound == target else 0
-    if bound != NOBODY:
-        return bound, bound + 1
-    if (fight.fighters[who].side == 0) == (action.aim == Aim.ENEMY):
-        return book.party_count, book.fighter_count
-    return 0, book.party_count
+@compiled
+def targets_of(book: Book, fight: Fight, action: Action) -> int:
+    """A bit for each fighter that the chooser may aim the action at."""
+    left = found = in_range(book, fight, action)
+    while left != 0 and action.usable_if != FORMULA_ONE:
+        target, left = lowest_bit(left), left & (left - 1)
+        found &= ~(int(not is_usable(book, fight, fight.chooser, action, target)) << target)
+    return found
 
 
 @compiled
@@ -138,7 +154,7 @@ def can_join(book: Book, fight: Fight, who: int, host: Action, tandem: Action, t
 
 
 @inlined
-def cost(book: Book, fight: Fight, choice: Choice) -> tuple[int, int]:
+def _cost(book: Book, fight: Fight, choice: Choice) -> tuple[int, int]:
     """The stamina and ticks of a choice whose travel, if any, has been planned."""
     action, fighter = book.actions[choice.action], fight.fighters[fight.chooser]
     stamina, ticks = stamina_for(book, fight, fight.chooser, action), action.ticks
@@ -146,9 +162,10 @@ def cost(book: Book, fight: Fight, choice: Choice) -> tuple[int, int]:
         ticks = 0
     elif action.travel == Travel.MOVE and fighter.trip.climbed > 0:
         stamina, ticks = stamina + book.rules.climb_stamina, ticks + book.rules.climb_ticks
-    for tandem in range(choice.tandem_count):
-        stamina += stamina_for(book, fight, fight.chooser, book.actions[choice.tandems[tandem]])
-        ticks += book.actions[choice.tandems[tandem]].ticks
+    if choice.tandem_count != 0:
+        for tandem in range(choice.tandem_count):
+            stamina += stamina_for(book, fight, fight.chooser, book.actions[choice.tandems[tandem]])
+            ticks += book.actions[choice.tandems[tandem]].ticks
     return stamina, ticks
 
 
@@ -162,10 +179,10 @@ def knows(book: Book, fight: Fight, index: int) -> bool:
 def refusal(book: Book, fight: Fight, choice: Choice) -> int:
     """Why the chooser may not activate this, or Refusal.NONE."""
     who = fight.chooser
-    if not knows(book, fight, choice.action):
+    if rarely(not knows(book, fight, choice.action)):
         return Refusal.UNAVAILABLE
     action = book.actions[choice.action]
-    if not (answers(book, fight, action) and is_available(book, fight, who, action)):
+    if rarely(not (answers(book, fight, action) and is_available(book, fight, who, action))):
         return Refusal.UNAVAILABLE
     if not is_free_for(book, fight, who, action):
         return Refusal.BUSY
@@ -173,11 +190,11 @@ def refusal(book: Book, fight: Fight, choice: Choice) -> int:
         aimed = _is_aimed_specially(book, fight, choice, action)
     else:
         aimed = _is_aimed(book, fight, action, choice.target)
-    if not aimed:
+    if rarely(not aimed):
         return Refusal.TARGET
     if choice.tandem_count != 0 and not _tandems_join(book, fight, choice, action):
         return Refusal.UNAVAILABLE
-    stamina, ticks = cost(book, fight, choice)
+    choice.stamina, choice.ticks = stamina, ticks = _cost(book, fight, choice)
     if not fits_in_turn(book, fight, who, action, ticks):
         return Refusal.TIME
     return Refusal.STAMINA if stamina > fight.fighters[who].stamina else Refusal.NONE
@@ -191,8 +208,7 @@ def try_choice(book: Book, fight: Fight) -> int:
 
 @inlined
 def _is_aimed(book: Book, fight: Fight, action: Action, target: int) -> bool:
-    first, end = candidates(book, fight, action)
-    return first <= target < end and can_target(book, fight, fight.chooser, action, target)
+    return 0 <= target < book.fighter_count and can_target(book, fight, action, target)
 
 
 @compiled

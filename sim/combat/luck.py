@@ -11,7 +11,7 @@ from sim.combat.codes import NOBODY, NOTHING, Fault, Log, Trait
 from sim.combat.events import fail, log
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import Word
+from sim.compiled.records import Word, either, rarely
 from sim.formulas.limits import ADVANTAGE, DICE
 
 # SplitMix64
@@ -32,7 +32,7 @@ def mix(word: Word) -> Word:
 def draw(book: Book, fight: Fight, who: int, purpose: int) -> Word:
     stream = fight.fighters[who].streams[purpose]
     fresh, used = fight.turn_key + book.entrants[who].keys[purpose], stream.state
-    stream.state = (used if stream.turn == fight.turn_key else fresh) + STEP
+    stream.state = either(stream.turn == fight.turn_key, used, fresh) + STEP
     stream.turn = fight.turn_key
     return mix(stream.state)
 
@@ -43,7 +43,7 @@ def below(book: Book, fight: Fight, who: int, purpose: int, count: int) -> int:
     while True:
         product = int(np.int64(draw(book, fight, who, purpose) >> np.uint64(32))) * count
         low = product & _LOW_HALF
-        if low >= count or low >= (_LOW_HALF + 1) % count:
+        if not rarely(low < count) or low >= (_LOW_HALF + 1) % count:
             return product >> 32
 
 
@@ -91,16 +91,20 @@ def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, adva
     """Roll the dice added since the pool had `start` of them, and take them out of it."""
     end = fight.pool_size
     fight.pool_size = start
-    if fight.quantile > 0:
+    if rarely(fight.quantile > 0):
         return _at_quantile(book, fight, start, end, advantage)
     total = 0
     for place in range(start, end):
         sides = fight.sides[place]
-        face = 1 + below(book, fight, who, purpose, sides) if sides > 0 else throw(book, fight, who, purpose, place)
+        face = (
+            throw(book, fight, who, purpose, place)
+            if rarely(sides < 0)
+            else 1 + below(book, fight, who, purpose, sides)
+        )
         fight.faces[place] = face
         total += face
         log(fight, Log.DIE, who, NOBODY, NOTHING, face, abs(sides), nested)
-    if advantage != 0 and end > start:
+    if rarely(advantage != 0) and end > start:
         total += _reroll(book, fight, who, purpose, start, end, advantage)
     fight.shown += total
     return total

@@ -12,24 +12,18 @@ from sim.compiled.records import Word
 
 
 @inlined
-def _digest(book: Book, fight: Fight, fighter: Fighter, marks: int) -> Word:
-    digest = np.uint64(fighter.build + (fighter.morale << 8) & 0xFFFFFFFF)
-    for place in range(fighter.condition_count if fighter.marks & marks else 0):
-        borne = fighter.conditions[place]
-        if book.conditions[borne.condition].mark & marks:
-            digest += mix(
-                np.uint64(1 + borne.condition + (borne.stacks << 16) + (fight.fighters[borne.applier].build << 32))
-            )
-    return digest
+def digest_of(fighter: Fighter) -> Word:
+    """Of all that a settled formula can read of the fighter."""
+    return fighter.digest + np.uint64(fighter.build + (fighter.morale << 8))
 
 
 @inlined
 def recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[Memo, bool]:
     """The memo for the formula as things stand, and whether it is filled in. If not, the caller must do that."""
     known = book.formulas[formula]
-    key = mix(np.uint64(formula) * STEP + _digest(book, fight, fight.fighters[user], known.user_marks))
+    key = mix(np.uint64(formula) * STEP + digest_of(fight.fighters[user]))
     if known.reads_target:
-        key = mix(key + _digest(book, fight, fight.fighters[target], known.target_marks))
+        key = mix(key + digest_of(fight.fighters[target]))
     if known.confined and (fight.action != NOTHING or fight.blow != 0):
         at_hand = (
             mix(np.uint64(fight.blow)) if fight.blow != 0 else np.uint64(1 + book.actions[fight.action].first_index)

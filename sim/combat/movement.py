@@ -81,6 +81,7 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
 def _arrive(book: Book, fight: Fight, source: int, who: int, trip: Trip, way: int, credit: int) -> None:
     fighter = fight.fighters[who]
     fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
+    fight.moves += 1
     log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
     if way == Way.PUSHED or way == Way.THROWN:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)

@@ -1,8 +1,15 @@
 """Who stands and who has fallen, held as bits so that nobody has to go through the fighters to find out."""
 
+from sim.combat.activations import known_skill
 from sim.combat.book import Book
 from sim.combat.state import Fight
-from sim.compiled.decorators import inlined
+from sim.compiled.decorators import inlined, seldom
+from sim.compiled.records import either
+
+
+@inlined
+def side_of(book: Book, side: int) -> tuple[int, int]:
+    return either(side == 0, 0, book.party_count), either(side == 0, book.party_count, book.fighter_count)
 
 
 @inlined
@@ -22,6 +29,19 @@ def note_fallen(fight: Fight, who: int) -> None:
     fight.upright[fighter.side] &= ~(1 << who)
     fight.fallen[fighter.side] |= 1 << who
     fight.upright_ranks[fighter.side] &= ~(1 << fighter.rank)
+
+
+@seldom
+def note_anytime(book: Book, fight: Fight, who: int) -> None:
+    """One that has used up its Anytime skills is not offered them any more."""
+    fighter = fight.fighters[who]
+    fight.anytime_ranks &= ~(1 << fighter.rank)
+    for index in range(book.builds[fighter.build].first_action, book.builds[fighter.build].end_action):
+        action = book.actions[index]
+        if action.anytime and not (
+            action.limited and fight.skills[known_skill(fight, who, action)].used >= action.uses
+        ):
+            fight.anytime_ranks |= 1 << fighter.rank
 
 
 @inlined

@@ -32,8 +32,9 @@ def prepare(book: Book, fight: Fight) -> None:
 def take_places(book: Book, fight: Fight) -> None:
     """The state before any die is rolled. Those to be summoned are there too, until they have rolled initiative."""
     fight.outcome, fight.fault, fight.phase = Outcome.UNDECIDED, Fault.NONE, Phase.BETWEEN_TURNS
-    fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
+    fight.features = fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
     fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = 0
+    fight.moves += 1
     fight.turn = fight.keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
     fight.has_extra = fight.anytime_due = fight.shaken = False

@@ -11,7 +11,7 @@ from sim.game import limits
 PATH_POINTS = 4
 EVENTS = 8192  # in one window of a replay
 OFFERS = 4096
-MEMOS = 2048
+MEMOS = 4096
 STACK = 2 * TOKENS
 # A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
 HEADROOM = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 8
@@ -71,6 +71,8 @@ class Choice(Record):
     thing_index: int
     ending: int  # with PASS on its own turn
     keep: bool  # its optional advantage, for a later roll
+    stamina: int  # these two are filled in when it is found legal
+    ticks: int
     tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
     path: Path
@@ -86,6 +88,7 @@ class Activation(Record):
     first_target: int  # before any redirection; range is measured to it
     remaining: int
     elapsed: int
+    moves: int  # the fight's, when its target was found to be in range
     trigger: int  # the serial of the activation that it reacts to
     provoker: int  # the fighter that it reacts to
     thing: Annotated[int, Usually(Thing.NONE)]
@@ -95,7 +98,7 @@ class Activation(Record):
     carried_over: Rare
     running: Common
     in_move: Rare
-    keep: bool
+    keep: Rare
     tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
 
@@ -126,9 +129,9 @@ class Frame(Record):
     end: int
     effect: int
     cursor: int  # how far the effect has gone through its targets
-    times: int
+    times: Annotated[int, Usually(0)]
     recipient: int
-    repeats: int
+    repeats: Annotated[int, Usually(0)]
     user: int
     aimed: int  # whom formulas call the target
     target: int  # NOBODY if missed
@@ -150,6 +153,7 @@ class Borne(Record):
     condition: int
     stacks: int
     applier: int
+    key: Word  # what each stack adds to its bearer's digest
     credit: int
     began: int
     until: int
@@ -199,8 +203,12 @@ class Fighter(Record):
     condition_count: int
     marks: int  # of its conditions
     features: int  # those of its conditions, and perhaps of one that has gone back to being a passive
+    digest: Word  # of its conditions, their stacks and their appliers' builds
     activations: int
     activations_turn: int
+    near: int  # a bit for each enemy in range of the action below, as of the fight's count of moves below
+    near_for: int
+    near_as_of: int
     morale: int
     facing: int  # its latest target, or NOBODY for the direction below
     face_x: float
@@ -288,6 +296,7 @@ class Fight(Record):
     total_activations: int
     key: Word
     turn_key: Word
+    moves: int  # grows whenever anyone changes place
     turn_ticks: int  # the length of the turn by the rules, or NOTHING if that can change
     standing: Annotated[Slots[int], 2]  # on each side
     # The next five hold a bit for each fighter of a side, or for each rank of the initiative order.
@@ -295,7 +304,8 @@ class Fight(Record):
     fallen: Annotated[Slots[int], 2]
     upright_ranks: Annotated[Slots[int], 2]
     reacting_ranks: int
-    anytime_ranks: int
+    anytime_ranks: Annotated[int, Usually(0)]
+    features: int  # of every condition that anyone has borne
 
     # The decision at hand
     decision: Annotated[int, Usually(Decision.TURN)]
@@ -339,6 +349,7 @@ class Fight(Record):
 
     order: Annotated[Slots[int], limits.FIGHTERS]
     active: Annotated[Slots[int], limits.ACTIVE_SKILLS]  # places in `activations`: live ones first, oldest first
+    fighters: Annotated[Slots[Fighter], limits.FIGHTERS]
     stack: Annotated[Slots[int], STACK]
     sides: Annotated[Slots[int], DICE]  # negative for a die that has a style
     faces: Annotated[Slots[int], DICE]
@@ -347,7 +358,6 @@ class Fight(Record):
     crowd: Crowd  # of the skill that is finishing
     crowds: Annotated[Slots[Crowd], FRAMES]  # of each frame's effect
     objects: Annotated[Slots[Object], limits.OBJECTS]
-    fighters: Annotated[Slots[Fighter], limits.FIGHTERS]
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
     skills: Annotated[Slots[Known], limits.KNOWN_SKILLS]

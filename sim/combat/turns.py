@@ -27,15 +27,15 @@ from sim.combat.effects import resolve
 from sim.combat.events import fail, log
 from sim.combat.formulas import value
 from sim.combat.frames import has_list, open_moment
-from sim.combat.legality import cost, may_request_help, refusal
+from sim.combat.legality import may_request_help, refusal
 from sim.combat.luck import STEP, mix
 from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, put_earliest_first, raise_offer
 from sim.combat.space import direction, face, faces
-from sim.combat.standing import after, upright_ranks
+from sim.combat.standing import after, note_anytime, upright_ranks
 from sim.combat.state import PASS, REQUEST_HELP, Activation, Fight
 from sim.combat.things import pick_up, weight_of
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit
+from sim.compiled.records import lowest_bit, rarely
 from sim.game.limits import ACTIVE_SKILLS
 
 
@@ -64,7 +64,7 @@ def advance(book: Book, fight: Fight) -> bool:
 @inlined
 def _is_at_limit(book: Book, fight: Fight, who: int) -> bool:
     fighter = fight.fighters[who]
-    return fighter.activations >= book.rules.activation_limit and fighter.activations_turn == fight.turn_number
+    return rarely(fighter.activations >= book.rules.activation_limit) and fighter.activations_turn == fight.turn_number
 
 
 @inlined
@@ -93,15 +93,14 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     fighter.stamina = max(0, min(before + regained, build.facts[Fact.MAX_STAMINA]))
     if fight.recording:
         log(fight, Log.TURN, who, NOBODY, NOTHING, fighter.stamina - before, ticks_left(book, fight), 0)
-    if fight.active_count > 0:
+    if rarely(fight.active_count > 0):
         carry_over(fight, who)
-    if book.has_endings:
-        lapse(book, fight)
+    lapse(book, fight)
     if fighter.condition_count > 0:
         _pass_moment(book, fight, who, Moment.TURN_START)
-    if fight.offer_count > 1:
+    if rarely(fight.offer_count > 1):
         put_earliest_first(fight, 0)
-    fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, book.has_anytime
+    fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, fight.anytime_ranks != 0
 
 
 @compiled
@@ -112,8 +111,7 @@ def _pass_moment(book: Book, fight: Fight, who: int, moment: int) -> None:
         resolve(book, fight)
     if fighter.features & Feature.EXPIRES and fighter.health > 0 and fight.outcome == Outcome.UNDECIDED:
         expire(book, fight, who, moment == Moment.TURN_START)
-    if book.has_endings:
-        lapse(book, fight)
+    lapse(book, fight)
 
 
 @inlined
@@ -145,7 +143,7 @@ def _is_being_lifted(book: Book, fight: Fight, who: int) -> bool:
 @inlined
 def _end_actions(book: Book, fight: Fight, ending: int) -> None:
     fighter = fight.fighters[fight.turn]
-    fight.phase, fight.anytime_due = Phase.FINISHING, book.has_anytime
+    fight.phase, fight.anytime_due = Phase.FINISHING, fight.anytime_ranks != 0
     if fighter.health > 0:
         fighter.total_endings[ending] += 1
         log(fight, Log.END_TURN, fight.turn, NOBODY, NOTHING, fight.ticks_left, ending, 0)
@@ -161,7 +159,7 @@ def _next_phase(book: Book, fight: Fight) -> None:
     elif fight.phase == Phase.FINISHING:
         fight.phase = Phase.ENDED
         fighter.turns_ended += 1
-        if fight.active_count > 0:
+        if rarely(fight.active_count > 0):
             carry_over(fight, NOBODY)
         if fighter.condition_count > 0:
             _pass_moment(book, fight, fight.turn, Moment.TURN_END)
@@ -179,13 +177,13 @@ def take(book: Book, fight: Fight) -> None:
     if choice.action == PASS:
         if fight.decision == Decision.TURN and fight.fighters[who].busy == 0:
             _end_actions(book, fight, choice.ending)
-    elif choice.action == REQUEST_HELP and may_request_help(book, fight):
+    elif rarely(choice.action == REQUEST_HELP) and may_request_help(book, fight):
         fight.requested = fight.may_choose = True
         log(fight, Log.REQUEST, who, NOBODY, NOTHING, 0, 0, 0)
         raise_offer(fight, Occasion.HELP_REQUESTED, who, who, NOTHING, 0)
-    elif refusal(book, fight, choice) != Refusal.NONE:
+    elif rarely(refusal(book, fight, choice) != Refusal.NONE):
         fail(fight, Fault.ILLEGAL_CHOICE, choice.action)
-    elif fight.active_count == ACTIVE_SKILLS:
+    elif rarely(fight.active_count == ACTIVE_SKILLS):
         fail(fight, Fault.TOO_MANY_SKILLS, who)
     else:
         _activate(book, fight)
@@ -195,7 +193,7 @@ def take(book: Book, fight: Fight) -> None:
 def _activate(book: Book, fight: Fight) -> None:
     choice, who = fight.choice, fight.chooser
     fighter, action, target = fight.fighters[who], book.actions[choice.action], choice.target
-    stamina, ticks = cost(book, fight, choice)
+    stamina, ticks = choice.stamina, choice.ticks
     fighter.stamina -= stamina
     fighter.busy += 1
     fight.serial += 1
@@ -205,7 +203,7 @@ def _activate(book: Book, fight: Fight) -> None:
     activation.serial, activation.user, activation.action, activation.target = fight.serial, who, choice.action, target
     activation.remaining, activation.elapsed, activation.keep = ticks, 0, choice.keep
     activation.foiled = activation.carried_over = activation.in_move = False
-    activation.trigger, activation.first_target = 0, target
+    activation.trigger, activation.first_target, activation.moves = 0, target, fight.moves
     activation.provoker = granter(book, fighter, action) if action.granted else who
     activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
     log(
@@ -219,13 +217,10 @@ def _activate(book: Book, fight: Fight) -> None:
         choice.action * 4 + fight.decision,
     )
     _count_use(book, fight, who, action)
-    for tandem in range(choice.tandem_count):
-        activation.tandems[tandem] = choice.tandems[tandem]
-        joined = book.actions[choice.tandems[tandem]]
-        log(fight, Log.TANDEM, who, target, known_skill(fight, who, joined), 0, 0, 0)
-        _count_use(book, fight, who, joined)
+    if choice.tandem_count != 0:
+        _join_tandems(book, fight, activation)
     _count_toward_limit(book, fight, who, action)
-    if book.has_costs:
+    if book.has_costs and fighter.features & Feature.IS_USED_UP:
         for part in range(-1, choice.tandem_count):
             use_up_discounts(book, fight, who, choice.action if part < 0 else choice.tandems[part])
 
@@ -241,11 +236,20 @@ def _activate(book: Book, fight: Fight) -> None:
     if action.halt:
         fight.halt = fight.serial
     fight.may_choose = who != fight.turn or book.builds[fighter.build].overlaps
-    fight.anytime_due = fight.anytime_due or (book.has_anytime and fight.phase == Phase.ACTING)
+    fight.anytime_due = fight.anytime_due or (fight.anytime_ranks != 0 and fight.phase == Phase.ACTING)
     if book.triggers & ON_ACTIVATION:
         unseen = action.needs_facing and target != NOBODY and not faces(fight, fight.fighters[target], fighter)
         if not unseen:
             raise_offer(fight, Occasion.ACTIVATION, who, target, choice.action, fight.serial)
+
+
+@compiled
+def _join_tandems(book: Book, fight: Fight, activation: Activation) -> None:
+    for tandem in range(activation.tandem_count):
+        activation.tandems[tandem] = fight.choice.tandems[tandem]
+        joined = book.actions[activation.tandems[tandem]]
+        log(fight, Log.TANDEM, activation.user, activation.target, known_skill(fight, activation.user, joined), 0, 0, 0)
+        _count_use(book, fight, activation.user, joined)
 
 
 @inlined
@@ -256,6 +260,8 @@ def _count_use(book: Book, fight: Fight, who: int, action: Action) -> None:
     known.total_ticks += action.ticks
     if action.limited:
         known.used += 1
+        if action.anytime:
+            note_anytime(book, fight, who)
         if action.cooldown > 0:
             known.ready_after = fight.fighters[who].turns_started + action.cooldown
 
@@ -265,7 +271,7 @@ def _count_toward_limit(book: Book, fight: Fight, who: int, action: Action) -> N
     fighter = fight.fighters[who]
     fighter.activations = fighter.activations * (fighter.activations_turn == fight.turn_number) + 1
     fighter.activations_turn = fight.turn_number
-    if fighter.activations == book.rules.activation_limit:
+    if rarely(fighter.activations == book.rules.activation_limit):
         fight.skills[known_skill(fight, who, action)].total_limited += 1
         log(fight, Log.LIMIT, who, NOBODY, known_skill(fight, who, action), fighter.activations, 0, 0)
 

@@ -59,6 +59,7 @@ class Constant(Record):
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 _SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
+_WORD, _LINE, _SMALL = 8, 64, 1024  # bytes
 _STOPS: dict[tuple[str, ...], str] = {}  # in Python a record is known only by its fields
 
 
@@ -89,12 +90,17 @@ def fields_of(record: type) -> dict[str, Field]:
 def dtype_of(kind: type) -> np.dtype[Any]:
     if kind in _SCALARS:
         return np.dtype(_SCALARS[kind])
-    layout = [
-        (name, dtype_of(field.kind), () if field.count is None else (field.count,))
-        for name, field in fields_of(kind).items()
-    ]
-    _STOPS[tuple(fields_of(kind))] = cast(type[Record], kind).copied_until
-    return np.dtype((np.record, np.dtype(layout, align=True)))
+    fields, offsets, size = fields_of(kind), [], 0
+    formats = [np.dtype((dtype_of(each.kind), each.count or ())) for each in fields.values()]
+    for each in formats:
+        size += -size % min(each.base.itemsize, _WORD)
+        offsets.append(size)
+        size += each.itemsize
+    # With a size that is a power of two, a slot is found by a shift. Larger ones would crowd each other in the cache.
+    size = 1 << (size - 1).bit_length() if size <= _SMALL else size + -size % _LINE
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    _STOPS[tuple(fields)] = cast(type[Record], kind).copied_until
+    return np.dtype((np.record, np.dtype(layout)))
 
 
 def allocate(record: type[Record]) -> Memory:
