@@ -1,5 +1,7 @@
 """The `sim` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -15,6 +17,9 @@ _OWN_OUT = ("report", "baseline", "tune")  # these write more than their Result
 
 
 def main(words: list[str] | None = None) -> int:
+    if words is None:  # the process is ours, and need not search all of numba for garbage as it starts and ends
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -29,8 +34,10 @@ def main(words: list[str] | None = None) -> int:
     except InputError as error:
         print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("sim: stopped.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print("sim: stopped.", *getattr(stop, "__notes__", ()), file=sys.stderr, flush=True)
+        if words is None:  # Python's own way out would tear down what other threads are still running
+            os._exit(INTERRUPTED)
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
