@@ -289,13 +289,9 @@ class Book(Constant):
     condition_count: int
     channel_count: int
     triggers: int  # that anyone has a reaction for
-    has_anytime: Rare
     # Whether any condition of this fight has these
     has_costs: Rare
-    has_wards: Rare
     has_taunts: Rare
-    has_endings: Rare
-    has_aftermath: Rare
     natural_marks: int  # of the conditions that read the die rolled to hit
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # on each side

@@ -59,7 +59,7 @@ def _runs_alone(book: Book, fight: Fight) -> bool:
     activation = active(fight, 0)
     if fight.active_count > 1 or fight.halt != 0 or activation.carried_over:
         return False
-    return not (book.actions[activation.action].may_outlast or book.builds[fight.fighters[fight.turn].build].waits)
+    return not (book.actions[activation.action].may_outlast or fight.turn_waits)
 
 
 @compiled
@@ -117,7 +117,7 @@ def _next_due(fight: Fight) -> int:
 @compiled
 def _run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> None:
     """Go on by `ticks`, or less if a multitask_after matures first."""
-    if fight.phase == Phase.ACTING and book.builds[fight.fighters[fight.turn].build].waits:
+    if fight.phase == Phase.ACTING and fight.turn_waits:
         matures = _next_maturity(book, fight)
         if matures <= ticks:
             ticks, fight.may_choose = matures, True

@@ -1,9 +1,23 @@
 """Defense, penetration and the loss of health."""
 
 from sim.combat.activations import is_focusing, lose_skills
-from sim.combat.book import Book
+from sim.combat.book import Book, Feature
 from sim.combat.checks import check
-from sim.combat.codes import NOBODY, NOTHING, Channel, Fact, Given, Harm, Ignores, Log, Loss, Occasion, Test, Trigger
+from sim.combat.codes import (
+    NOBODY,
+    NOTHING,
+    Channel,
+    Fact,
+    Given,
+    Harm,
+    Ignores,
+    Log,
+    Loss,
+    Moment,
+    Occasion,
+    Test,
+    Trigger,
+)
 from sim.combat.events import log
 from sim.combat.formulas import variable
 from sim.combat.offers import raise_offer
@@ -12,6 +26,8 @@ from sim.combat.state import Fight
 from sim.combat.wards import WARDING, absorbed, end_spent_wards, resisted
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import rarely
+
+_AFTERMATH = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOWN
 
 
 @inlined
@@ -58,7 +74,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
     if warded:
         end_spent_wards(book, fight, who)
-    if book.has_aftermath and lost > 0 and fighter.condition_count > 0:
+    if rarely(fighter.features & _AFTERMATH != 0) and lost > 0:
         fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.dying or fighter.health == 0
     if rarely(fighter.health == 0):
         _go_down(book, fight, source, who)

@@ -52,6 +52,12 @@ def judge(book: Book, fight: Fight) -> None:
 
 @compiled
 def resolve(book: Book, fight: Fight) -> None:
+    """`run_lists`, for callers off the hottest path."""
+    run_lists(book, fight)
+
+
+@inlined
+def run_lists(book: Book, fight: Fight) -> None:
     """Run the waiting lists. Each effect is done for all its targets before the next begins."""
     while fight.outcome == Outcome.UNDECIDED:
         if fight.shaken:

@@ -4,7 +4,7 @@ from sim.combat.activations import active, known_skill, retire
 from sim.combat.areas import take_in
 from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Aim, Does, Given, Log, Miss, Purpose, Thing
-from sim.combat.effects import judge, repetitions, resolve
+from sim.combat.effects import judge, repetitions, resolve, run_lists
 from sim.combat.events import log
 from sim.combat.formulas import gather, value
 from sim.combat.frames import open_list
@@ -45,7 +45,7 @@ def finish(book: Book, fight: Fight, place: int) -> None:
         frame.target, frame.area = target, area
     if adds_damage:
         _gather_extra_damage(book, fight, user, aimed)
-    resolve(book, fight)
+    run_lists(book, fight)
 
     if activation.thing == Thing.CREATURE and fight.fighters[activation.thing_index].health > 0:
         land_thrown(book, fight, user, activation.thing_index, aimed, credit)

@@ -292,6 +292,7 @@ class Fight(Record):
     may_choose: bool
     anytime_due: Rare
     requested: Rare
+    turn_waits: Rare  # the fighter whose turn it is has a skill with multitask_after
     recording: Rare
     total_activations: int
     key: Word

@@ -86,7 +86,7 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     fight.turn_key = mix(fight.key + np.uint64(fight.round_number) * STEP + book.entrants[who].keys[Purpose.INITIATIVE])
     fight.extra_ticks, fighter.spare_ticks = fighter.spare_ticks, 0
     fight.turn_ticks = book.formulas[build.turn_ticks].plus if book.formulas[build.turn_ticks].fixed else NOTHING
-    fight.requested = False
+    fight.requested, fight.turn_waits = False, build.waits
     fighter.turns_started += 1
     before = fighter.stamina
     regained = value(book, fight, build.stamina_regain, who, who)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
-from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
+from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
 from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
 from sim.combat.packing.assembly import USER
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
@@ -235,7 +235,6 @@ class BookPacker:
             "condition_count": len(tables["conditions"]),
             "channel_count": max(self.scene.modified, default=0) + 1,
             "triggers": triggers,
-            "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
             **features_of(tables["conditions"]),
             "natural_marks": self.scene.natural_marks,
             "natural_sides": self._natural_sides(),
@@ -270,13 +269,9 @@ def _by_channel(amounts: dict[int, int]) -> list[int]:
 
 def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
     """The fields of a book that spare a fight the work for what none of these conditions do."""
-    aftermath = [row["lists"][moment] for row in conditions for moment in (Moment.ON_HEALTH, Moment.ON_DOWN)]
     return {
         "has_costs": any(row["bears"] >> Channel.STAMINA_COST & 1 for row in conditions),
-        "has_wards": any(row["absorb"] or row["first_resistance"] < row["end_resistance"] for row in conditions),
         "has_taunts": any(row["must_target"] for row in conditions),
-        "has_endings": any(row["ends_if"] != FORMULA_ZERO for row in conditions),
-        "has_aftermath": any(effects["first"] < effects["end"] for effects in aftermath),
     }
 
 

@@ -148,7 +148,7 @@ class Roster:
         """`sheets` are the entrants' own, as packed. From `first_whole` on they have all their skills."""
         entrants = np.zeros(len(lineup.entrants), dtype_of(EntrantRecord))
         conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
-        first_skill, triggers, anytime = 0, 0, False
+        first_skill = triggers = 0
         for who, (entrant, sheet) in enumerate(zip(lineup.entrants, sheets, strict=True)):
             build = self._tables["builds"][self.builds[sheet]]
             fill(
@@ -157,7 +157,7 @@ class Roster:
             first_skill += build["skills"]
             if who >= first_whole:
                 conditions |= self.kit(sheet, tuple(sheet.learning.known)).conditions
-                triggers, anytime = triggers | build["triggers"], anytime or build["has_anytime"]
+                triggers |= build["triggers"]
         owners = [
             who for who, build in enumerate(entrants["build"]) for _ in range(self._tables["builds"][build]["skills"])
         ]
@@ -166,7 +166,6 @@ class Roster:
             "party_count": int(sum(entrants["side"] == 0)),
             "starters": np.bincount(entrants["side"][~entrants["summoned"]]),
             "triggers": triggers,
-            "has_anytime": anytime,
             "owners": np.array(owners),
         }
         return _Seating(entrants, header, frozenset(conditions))
@@ -206,7 +205,6 @@ class Roster:
         kit = self.kit(cast.party[0], known)
         self._take_places(book, self._seating(cast, kit.summoning), kit.conditions)
         book.triggers |= kit.fields["triggers"]
-        book.has_anytime |= kit.fields["has_anytime"]
         for sheet, amount in health.items():
             book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
 
