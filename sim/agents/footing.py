@@ -3,17 +3,14 @@
 import math
 
 from sim.agents.mind import Mind, Style
-from sim.combat.book import Book
+from sim.combat.book import Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, SLACK
 from sim.combat.conditions import taunter
 from sim.combat.space import squared_to
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-
-
-@inlined
-def side_of(book: Book, side: int) -> tuple[int, int]:
-    return (0, book.party_count) if side == 0 else (book.party_count, book.fighter_count)
+from sim.compiled.records import either, lowest_bit
 
 
 @inlined
@@ -45,7 +42,7 @@ def lost_share(style: Style, gap: float, extra_ticks: int) -> float:
 def delay_of(fight: Fight, mind: Mind, who: int) -> int:
     """The ticks that the fighter's conditions cost it before it can move at all."""
     fighter, ticks = fight.fighters[who], 0
-    for place in range(fighter.condition_count):
+    for place in range(fighter.condition_count if fighter.features & Feature.FORBIDS else 0):
         ticks += mind.boons[fighter.conditions[place].condition].of[who].delay
     return ticks
 
@@ -74,8 +71,8 @@ def gap_at(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z
     first, end = side_of(book, 1 - fight.fighters[who].side)
     least = math.inf
     for other in range(first, end):
-        if fight.fighters[other].health > 0:
-            least = min(least, squared_to(fight.fighters[other], x, y, z))
+        enemy = fight.fighters[other]
+        least = min(least, either(enemy.health > 0, squared_to(enemy, x, y, z), math.inf))
     return max(0.0, math.sqrt(least) - mind.styles[who].reach)
 
 
@@ -89,25 +86,23 @@ def gap_now(book: Book, fight: Fight, mind: Mind, who: int) -> float:
 def exposure(book: Book, fight: Fight, mind: Mind, who: int, x: float, y: float, z: float) -> tuple[float, float]:
     """The damage and the hits that the fighter can expect there before its next turn."""
     side = fight.fighters[who].side
-    first, end = side_of(book, 1 - side)
+    enemies, damage, hits = fight.upright[1 - side], 0.0, 0.0
     allies, allies_end = side_of(book, side)
-    damage = hits = 0.0
-    for other in range(first, end):
+    while enemies != 0:
+        other, enemies = lowest_bit(enemies), enemies & (enemies - 1)
         enemy, style = fight.fighters[other], mind.styles[other]
         bound = taunter(book, fight, other)
-        if enemy.health == 0 or (bound != NOBODY and bound != who):
+        if bound != NOBODY and bound != who:
             continue
         apart = math.sqrt(squared_to(enemy, x, y, z))
-        share = 1 - lost_share(
-            style, apart - style.reach, delay_of(fight, mind, other) if enemy.condition_count > 0 else 0
-        )
+        share = 1 - lost_share(style, apart - style.reach, delay_of(fight, mind, other))
         if share == 0:
             continue
         # It spreads its attention over whoever it can get to as easily.
         rivals, near = 1, max(apart, style.reach) + SLACK
         for index in range(allies, allies_end if bound == NOBODY else allies):
             ally = fight.fighters[index]
-            rivals += index != who and ally.health > 0 and squared_to(enemy, ally.x, ally.y, ally.z) <= near * near
+            rivals += (index != who) & (ally.health > 0) & (squared_to(enemy, ally.x, ally.y, ally.z) <= near * near)
         damage += mind.outputs[other].against[who] * share / rivals
         hits += style.hits * share / rivals
     return damage, hits

@@ -2,17 +2,22 @@
 
 import math
 
-from sim.agents.footing import side_of
+import numpy as np
+
 from sim.agents.mind import Mind
 from sim.combat.activations import active, known_skill
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Moment
 from sim.combat.conditions import taunter
+from sim.combat.frames import has_list
+from sim.combat.luck import STEP
+from sim.combat.memos import digest_of
 from sim.combat.movement import feet_of
 from sim.combat.space import squared_to
+from sim.combat.standing import side_of
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either
+from sim.compiled.records import either, rarely
 
 _PATIENCE = 10  # rounds
 _SURE = 0.6  # the share of expected damage that is as good as done
@@ -22,10 +27,13 @@ _SURE = 0.6  # the share of expected damage that is as good as done
 def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Rank the enemies by the threat that a point of damage takes away. The best, less the walk to it, is the mark."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    conditions = 0
-    for other in range(book.fighter_count):
-        conditions += fight.fighters[other].condition_count
-    mind.any_conditions, mind.horizon = conditions > 0, 0.0
+    aimed_at = marks = 0
+    first, end = side_of(book, fighter.side)
+    for ally in range(first, end):
+        marks |= fight.fighters[ally].marks
+    for place in range(fight.active_count):
+        aimed_at |= int(mind.knacks[active(fight, place).action].plain) << max(0, active(fight, place).target)
+    mind.allies_marks, mind.enemies_marks, mind.horizon = marks, 0, 0.0
     # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
     mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
@@ -34,16 +42,17 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     # Squared distances and crossed products spare this, the hottest loop, its roots and half its divisions.
     reach, stride = (style.reach + SLACK) * (style.reach + SLACK), style.feet * (2 * style.reach + style.feet)
     mark, best, best_walk, nearest = first, -1.0, 1.0, math.inf
-    fraught = conditions + fight.active_count > 0
     bound = taunter(book, fight, who)
     for other in range(first, end):
         enemy = fight.fighters[other]
+        mind.enemies_marks |= enemy.marks
         open_to_it = (enemy.health > 0) & ((bound == NOBODY) | (bound == other))
         squared = either(open_to_it, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
         # Initiative breaks ties, so that the order of the list never does.
         urgency = (mind.styles[other].threat + 1) * (mind.outputs[who].against[other] + 0.1)
         urgency /= enemy.health + (1 + enemy.rank) * 1e-3
-        if fraught and _is_doomed(book, fight, mind, other):
+        fraught = (aimed_at >> other & 1 == 1) | has_list(enemy, Moment.TURN_START)
+        if rarely(fraught) and _is_doomed(book, fight, mind, other):
             urgency *= 0.01
         mind.urgency[other], mind.squared[other] = urgency, squared
         walk = either(squared > reach, 1.5 * stride + squared - reach, stride)
@@ -61,8 +70,11 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def note_paces(book: Book, fight: Fight, mind: Mind) -> None:
     for who in range(book.fighter_count):
         style = mind.styles[who]
-        if style.move != NOTHING:
-            style.feet = max(0.1, feet_of(book, fight, who, book.actions[style.move]))
+        if rarely(style.paced_for != digest_of(fight.fighters[who]) + STEP) and style.move != NOTHING:
+            move = book.actions[style.move]
+            feet = book.formulas[move.feet]
+            style.feet = max(0.1, feet_of(book, fight, who, move))
+            style.paced_for = digest_of(fight.fighters[who]) + STEP * np.uint64(feet.settled and not feet.rolls)
 
 
 @inlined

@@ -1,21 +1,39 @@
 """Defense, penetration and the loss of health."""
 
 from sim.combat.activations import is_focusing, lose_skills
-from sim.combat.book import Book
+from sim.combat.book import Book, Feature
 from sim.combat.checks import check
-from sim.combat.codes import NOBODY, NOTHING, Channel, Fact, Given, Harm, Ignores, Log, Loss, Occasion, Test, Trigger
+from sim.combat.codes import (
+    NOBODY,
+    NOTHING,
+    Channel,
+    Fact,
+    Given,
+    Harm,
+    Ignores,
+    Log,
+    Loss,
+    Moment,
+    Occasion,
+    Test,
+    Trigger,
+)
 from sim.combat.events import log
 from sim.combat.formulas import variable
 from sim.combat.offers import raise_offer
+from sim.combat.standing import note_fallen
 from sim.combat.state import Fight
-from sim.combat.wards import absorbed, end_spent_wards, resisted
+from sim.combat.wards import WARDING, absorbed, end_spent_wards, resisted
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import rarely
+
+_AFTERMATH = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOWN
 
 
 @inlined
 def defense_against(book: Book, fight: Fight, who: int, harm: int) -> int:
     ignores: int = Ignores.NOTHING
-    if harm != Harm.HIT:
+    if rarely(harm != Harm.HIT):
         ignores = book.rules.over_time_ignores if harm == Harm.OVER_TIME else book.rules.self_damage_ignores
     if ignores == Ignores.DEFENSE:
         return 0
@@ -39,7 +57,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     Returns the damage that got past its resistances and wards.
     """
     fighter = fight.fighters[who]
-    warded = book.has_wards and fighter.condition_count > 0
+    warded = rarely(fighter.features & WARDING != 0)
     if warded:
         amount = absorbed(book, fight, who, resisted(book, fight, source, who, amount, tags))
     lost = min(amount, fighter.health)
@@ -56,18 +74,18 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
     if warded:
         end_spent_wards(book, fight, who)
-    if book.has_aftermath and lost > 0 and fighter.condition_count > 0:
+    if rarely(fighter.features & _AFTERMATH != 0) and lost > 0:
         fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.dying or fighter.health == 0
-    if fighter.health == 0:
+    if rarely(fighter.health == 0):
         _go_down(book, fight, source, who)
-    elif lost > 0 and fighter.busy > 0:
+    elif rarely(fighter.busy > 0) and lost > 0:
         _keep_focus(book, fight, who, lost)
     return amount
 
 
 @compiled
 def _go_down(book: Book, fight: Fight, source: int, who: int) -> None:
-    fight.standing[fight.fighters[who].side] -= 1
+    note_fallen(fight, who)
     log(fight, Log.DOWN, who, NOBODY, NOTHING, 0, 0, 0)
     lose_skills(book, fight, who, Loss.DOWN)
     if book.triggers & Trigger.ALLY_DOWN:

@@ -9,7 +9,7 @@ from sim.combat.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Pur
 from sim.combat.conditions import apply_condition
 from sim.combat.damage import wound
 from sim.combat.events import log
-from sim.combat.formulas import roll, value, value_for
+from sim.combat.formulas import roll, simplest, value, value_for
 from sim.combat.space import direction, face, ground_to_close, length
 from sim.combat.state import Fight, Gait, Path, Trip
 from sim.combat.terrain import HAIR, begin_trip, find_ledge, slide, walk
@@ -22,9 +22,10 @@ AT_THE_EDGE = 100 * HAIR
 @inlined
 def feet_of(book: Book, fight: Fight, who: int, action: Action) -> int:
     """How far a Move or Jump goes."""
-    if book.formulas[action.feet].fixed:
-        return book.formulas[action.feet].plus
-    return value_for(book, fight, action.index, action.feet, who, who)
+    formula = simplest(book, fight, action.feet, who, who)
+    if book.formulas[formula].fixed:
+        return book.formulas[formula].plus
+    return value_for(book, fight, action.index, formula, who, who)
 
 
 @compiled
@@ -80,6 +81,7 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
 def _arrive(book: Book, fight: Fight, source: int, who: int, trip: Trip, way: int, credit: int) -> None:
     fighter = fight.fighters[who]
     fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
+    fight.moves += 1
     log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
     if way == Way.PUSHED or way == Way.THROWN:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)

@@ -1,6 +1,6 @@
 """What conditions do to damage on its way in: `incoming`, and then `absorb`."""
 
-from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book
+from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.combat.codes import NOBODY, NOTHING, Channel, Given, Gone, Log
 from sim.combat.conditions import end_condition, in_force
 from sim.combat.events import log
@@ -9,6 +9,7 @@ from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, seldom
 
 ANY_DAMAGE = 1  # the tag bit of "*"
+WARDING = Feature.RESISTS | Feature.ABSORBS
 
 
 @compiled
@@ -26,7 +27,7 @@ def _next_guard(book: Book, fight: Fight, who: int, after: int, absorbs: bool) -
 
 @compiled
 def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags: int) -> int:
-    place = _next_guard(book, fight, who, -1, False)
+    place = _next_guard(book, fight, who, -1, False) if fight.fighters[who].features & Feature.RESISTS else NOTHING
     while place != NOTHING:
         borne = fight.fighters[who].conditions[place]
         condition = book.conditions[borne.condition]
