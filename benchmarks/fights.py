@@ -26,8 +26,8 @@ def pig_decisions_a_second(games=15_000):
     return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
 
 
-def activations_a_second(game, encounter, agent, fights, workers):
-    meta = sim.fight(game, encounter, agent=agent, fights=fights, workers=workers).meta
+def activations_a_second(game, sides, agent, fights, workers, distance=None):
+    meta = sim.fight(game, *sides, agent=agent, fights=fights, workers=workers, distance=distance).meta
     return meta["activations"] / meta["seconds"]
 
 
@@ -37,16 +37,16 @@ def waiting(quick):
             show(
                 "first run, with compiling",
                 f"{shell([*DUEL, '--fights', '1'], NUMBA_CACHE_DIR=empty)[0]:.1f} s",
-                "< 90",
+                "< 60",
             )
     shell([*DUEL, "--fights", "1"])
     for what, words, target in (
         ("sim --help", ["--help"], "< 0.4"),
-        ("100,000 duels from the shell, scripted", [*DUEL, "--fights", "100000"], "< 3"),
+        ("100,000 duels from the shell, scripted", [*DUEL, "--fights", "100000"], "< 2"),
         (
             "100,000 starter duels from the shell, tactical",
             ["fight", "knight", "berserker", "--fights", "100000"],
-            "< 3",
+            "< 2",
         ),
     ):
         show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
@@ -67,9 +67,9 @@ def waiting(quick):
 def throughput():
     cases, starter = sim.load(CASES, set={"rules.max_rounds": 100}), sim.load(STARTER)
     runs = {
-        "brawl, scripted": (cases, "brawl", "scripted", 100_000, ">= 1"),
-        "brawl, tactical": (cases, "brawl", "tactical", 25_000, ">= 0.4"),
-        "the starter's rivals, tactical": (starter, "rivals", "tactical", 2_500, ""),
+        "brawl, scripted": (cases, ["brawl"], "scripted", 150_000, ">= 2"),
+        "brawl, tactical": (cases, ["brawl"], "tactical", 25_000, ">= 1"),
+        "the starter's rivals, tactical": (starter, ["rivals"], "tactical", 5_000, ">= 0.4"),
     }
     # The measurements alternate, so that a change in the machine's pace falls on all alike.
     rounds = [
@@ -89,4 +89,22 @@ def throughput():
         show(f"{name}: activations per pig decision", f"{ratio:.2f}", run[4])
     for name in runs:
         ratio = statistics.median(rates[name, 2] / rates[name, 1] for _, rates in rounds)
-        show(f"{name}: two cores over one", f"{ratio:.2f}", ">= 1.8")
+        show(f"{name}: two cores over one", f"{ratio:.2f}", ">= 1.9")
+
+
+def crowds():
+    cases, starter = sim.load(CASES, set={"rules.max_rounds": 100}), sim.load(STARTER)
+    rivals = starter.data.encounters["rivals"]
+    for name, game, sides, agent, distance, fights in (
+        ("brawl, scripted", cases, (["soldier"] * 4, ["raider"] * 4), "scripted", 5, 40_000),
+        ("brawl, tactical", cases, (["soldier"] * 4, ["raider"] * 4), "tactical", 5, 4_000),
+        ("rivals", starter, [[each.who for each in side] for side in (rivals.party, rivals.foes)], "tactical", 30, 800),
+    ):
+        ratios = []
+        for _ in range(REPEATS):
+            few, many = (
+                activations_a_second(game, [side * times for side in sides], agent, fights // times, 1, distance)
+                for times in (1, 8)
+            )
+            ratios.append(few / many)
+        show(f"{name}: an activation's cost at 32 v 32 over 4 v 4", f"{statistics.median(ratios):.1f}", "<= 8")
