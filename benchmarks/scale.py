@@ -45,7 +45,7 @@ PREPARING = {
     "sim.game.itineraries": ["itinerary_of", "itineraries_of"],
     "sim.game.fingerprints": ["Fingerprints.of", "Fingerprints.of_itineraries"],
     "sim.combat.packing.rows": ["Rows.write"],
-    "sim.combat.packing.roster": ["Roster.seat", "Roster.book_for"],
+    "sim.combat.packing.roster": ["Roster.seat"],
     "sim.runs.scenario": ["Scenario.pack"],
     "sim.runs.trials": ["Stage.__init__"],
 }

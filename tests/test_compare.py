@@ -13,6 +13,9 @@ from sim.cli.main import main
 from sim.game.dials import current_value
 from sim.game.sources import dotted
 from sim.runs.editions import Edition
+from sim.runs.ledger import Ledger
+from sim.runs.plan import Plan
+from sim.runs.runner import Runner
 from sim.studies.shifts import holm
 from sim.studies.suite import suite_of
 
@@ -129,6 +132,26 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
             skipped += same
             assert not same or played(tweaked, case) == expected[case], path
     assert skipped > 10
+
+
+@pytest.mark.parametrize(
+    "tweak",
+    [
+        {"skills.parry.stamina": 9},
+        {"skills.leap": {"like": "jump", "combat_action": True}},
+    ],
+)
+def test_versions_that_share_a_record_count_the_same_skills_in_it(tweak):
+    usual, other = Edition(starter()), Edition(starter(**tweak))
+    cases = [case for case in suite_of(usual.game, [1]) if case.kind == "fight"]
+    shared = [case for case in cases if usual.fingerprint(case) == other.fingerprint(case)]
+    assert bool(shared) == ("skills.leap" not in tweak)
+    with Runner() as runner:
+        ledger = Ledger(runner, Plan(2, None, 1, 1, ("scripted", "scripted")), 1)
+        ledger.fill((usual, case, 1) for case in cases)
+        before = [ledger.record(usual, case).skills for case in shared]
+        ledger.fill((other, case, 2) for case in shared)
+    assert [ledger.record(usual, case).skills for case in shared] == before
 
 
 @pytest.fixture

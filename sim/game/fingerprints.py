@@ -148,12 +148,13 @@ class Fingerprints:
         return _hashed([_text({name: self._values[name] for name in sorted(found)})])
 
     def _describe(self, sheet: Sheet, terrain: bool) -> list[str]:
-        game, data = self.game, self.game.data
+        game = self.game
         own = [sheet.name, sheet.level, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True)]
         own += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
-        skills = [each for each in sheet.learning.known if terrain or data.skills[each].travel != "jump"]
         starts = [("weapons", name) for name in sheet.weapons] + [("armor", name) for name in sheet.character.armor]
-        starts += [("skills", name) for name in skills] + [("conditions", game.rules.fall_condition)]
+        starts += [("skills", name) for name in sheet.learning.known] + [("conditions", game.rules.fall_condition)]
         entries = list(reached(game, starts))
         own += [starts, [lineage(game, name) if isinstance(entry, Skill) else name for name, entry in entries]]
-        return [_text(own), _in_play(sheet.character), *(_in_play(entry) for _, entry in entries)]
+        # On open ground a jump counts only by its name, which has a column among the skills used.
+        used = (entry for _, entry in entries if terrain or not (isinstance(entry, Skill) and entry.travel == "jump"))
+        return [_text(own), _in_play(sheet.character), *map(_in_play, used)]

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Ending, Outcome
 from sim.compiled.records import Ints, as_array
-from sim.game.game import Game
 from sim.runs.adventures import FINISHED, Journey, Witness
 from sim.runs.editions import Case, Edition
 from sim.runs.engine import engine
@@ -65,38 +64,21 @@ class Record:
         return total
 
 
-@dataclass(frozen=True)
-class _Setting:
-    """An edition, with the cases that it packs together. A cluster's worker makes its own, and packs them alike."""
-
-    edition: Edition
-    group: Sequence[Case]
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _set_up, (self.edition.game, self.group)
-
-
-def _set_up(game: Game, group: Sequence[Case]) -> _Setting:
-    (edition := Edition(game)).expect(group)
-    return _Setting(edition, group)
-
-
 class _Filling(Job[Record]):
     """The fights of a record that follow those it has `played`."""
 
-    def __init__(self, ledger: "Ledger", setting: _Setting, case: Case, played: int, size: int) -> None:
-        edition = setting.edition
-        self.setting, self.case, self.played, self.size = setting, case, played, size
+    def __init__(self, ledger: "Ledger", edition: Edition, case: Case, played: int, size: int) -> None:
+        self.edition, self.case, self.played, self.size = edition, case, played, size
         self.seed, self.block, self.agents = ledger.seed_of(case), ledger.block, ledger.plan.agents
         self.key = case, edition.fingerprint(case), self.seed, self.block, played, size
         self.kind = len(edition.lineup(case).entrants) if case.kind == "fight" else case
-        self.shared, self.least = (setting,), worth_a_call(_LEAST[case.kind], self.agents)
+        self.shared, self.least = (edition,), worth_a_call(_LEAST[case.kind], self.agents)
         self.needs = {"fight": (engine,), "adventure": (engine, walker), "challenge": (walker,)}[case.kind]
 
     def open(self) -> Player[Record]:
         if self.case.kind != "fight":
-            return partial(self._travel, self.setting.edition.journeys(self.case, self.agents))
-        return player_at_tables(self.setting.edition.scenario(self.case, self.agents), self._fight)
+            return partial(self._travel, self.edition.journeys(self.case, self.agents))
+        return player_at_tables(self.edition.scenario(self.case, self.agents), self._fight)
 
     def _blank(self, skills: list[Skill], start: int, length: int) -> tuple[Record, list[int]]:
         """And where in it each block starts."""
@@ -175,15 +157,11 @@ class Ledger:
             record = self.record(edition, case)
             if fights > max(len(record.results), most[id(record)][2] if id(record) in most else 0):
                 most[id(record)] = edition, case, fights
-        for edition in dict.fromkeys(each[0] for each in most.values()):
-            edition.expect(case for own, case, _ in most.values() if own is edition)
-        settings: dict[tuple[Edition, int], _Setting] = {}
         jobs: list[tuple[Record, list[_Filling]]] = []
         for edition, case, fights in most.values():
-            record, group = self.record(edition, case), edition.group_of(case)
-            setting = settings.setdefault((edition, id(group)), _Setting(edition, group))
+            record = self.record(edition, case)
             lacking = kept_spans(len(record.results), fights, self.block)
-            jobs.append((record, [_Filling(self, setting, case, *span) for span in lacking]))
+            jobs.append((record, [_Filling(self, edition, case, *span) for span in lacking]))
         parts = iter(self.runner.run([job for _, own in jobs for job in own], until))
         for record, own in jobs:
             record.extend([next(parts) for _ in own])

@@ -122,7 +122,7 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
 def _trials(
     game: Game, ledger: Ledger, series: list[Series], counts: dict[Case, int], alternatives: list[Alternative]
 ) -> list[tuple[Alternative, Shifts | InputError]]:
-    """Packing takes as long as the fights and can use one core only, so it runs ahead of them."""
+    """Packing can use one core only, so it runs ahead of them."""
     usual, found = Edition(game), list[tuple[Alternative, Shifts | InputError]]()
     known, fights = (
         {case: usual.fingerprint(case) for case in counts},
@@ -131,7 +131,7 @@ def _trials(
 
     def packed(other: Alternative) -> Edition:
         edition = Edition(load(game, {other.path: other.value}))
-        edition.expect(changed := [case for case in fights if edition.fingerprint(case) != known[case]])
+        changed = [case for case in fights if edition.fingerprint(case) != known[case]]
         for case in changed if ledger.runner.is_local else ():
             edition.scenario(case, ledger.plan.agents)
         return edition

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sim.combat.book import Book
 from sim.combat.book import Entrant as EntrantRecord
 from sim.combat.codes import NOTHING, Does, Fact
-from sim.combat.packing.book import BookPacker, Names, entrant_row, features_of, summary_of
+from sim.combat.packing.book import BookPacker, entrant_row, features_of, summary_of
 from sim.combat.packing.rows import fill
-from sim.compiled.records import Memory, allocate, as_array, dtype_of, fields_of, view
+from sim.compiled.records import as_array, dtype_of, view
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet
@@ -75,7 +75,7 @@ class Roster:
     def write(self) -> None:
         """Once the agents have added their formulas."""
         self.memory = self.packer.write()
-        self._book, self._names = view(Book, self.memory), self.packer.names
+        self._book = view(Book, self.memory)
 
     def _follow(self, first: int, end: int) -> tuple[frozenset[int], bool]:
         """The conditions that these effects can lead to, and whether they can lead to a summons."""
@@ -142,10 +142,10 @@ class Roster:
             self._summons[each.sheet.name, each.sheet.level] if each.summoned else each.sheet
             for each in lineup.entrants
         ]
-        return self._arrange(lineup, [cast.party[0], *sheets[1:]], 1)
+        return self._arrange(lineup, [cast.party[0], *sheets[1:]])
 
-    def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet], first_whole: int) -> _Seating:
-        """`sheets` are the entrants' own, as packed. From `first_whole` on they have all their skills."""
+    def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet]) -> _Seating:
+        """`sheets` are the entrants' own, as packed. All but the first have all their skills."""
         entrants = np.zeros(len(lineup.entrants), dtype_of(EntrantRecord))
         conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
         first_skill = triggers = 0
@@ -155,7 +155,7 @@ class Roster:
                 entrants[who], entrant_row(lineup, entrant) | {"build": self.builds[sheet], "first_skill": first_skill}
             )
             first_skill += build["skills"]
-            if who >= first_whole:
+            if who > 0:
                 conditions |= self.kit(sheet, tuple(sheet.learning.known)).conditions
                 triggers |= build["triggers"]
         owners = [
@@ -169,24 +169,6 @@ class Roster:
             "owners": np.array(owners),
         }
         return _Seating(entrants, header, frozenset(conditions))
-
-    def book_for(self, lineup: Lineup) -> tuple[Memory, Names]:
-        """A book of its own for a line-up of the roster's builds, on open ground."""
-        packed = {(sheet.name, sheet.level): sheet for sheet in self.builds}
-        sheets = [
-            (self._summons if each.summoned else packed)[each.sheet.name, each.sheet.level] for each in lineup.entrants
-        ]
-        memory = allocate(Book)
-        book: Any = view(Book, memory)
-        source: Any = self._book
-        for name, field in fields_of(Book).items():
-            if field.count is None:
-                book[name] = source[name]
-            else:
-                book[name][: len(self._tables[name])] = source[name][: len(self._tables[name])]
-        self._take_places(book, self._arrange(lineup, sheets, 0), frozenset())
-        skills = [(who, name) for who, sheet in enumerate(sheets) for name in self.packer.scene.skills(sheet)]
-        return memory, replace(self._names, fighters=[each.label for each in lineup.entrants], skills=skills)
 
     def _take_places(self, book: Any, seating: _Seating, more_conditions: frozenset[int]) -> None:
         book.entrants[: len(seating.entrants)] = seating.entrants
