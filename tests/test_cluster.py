@@ -124,7 +124,7 @@ def test_no_workers_and_then_a_dead_scheduler_are_clear_errors_and_the_run_carri
             long_fight(cluster=own.address)
         own.add_workers()
         # `rulings` notes an InputError as an alternative that cannot be played, which this must not pass for.
-        in_mid_run(monkeypatch, own.scheduler.kill, lambda piece: piece.desk.job.setting.edition.game.overrides)
+        in_mid_run(monkeypatch, own.scheduler.kill, lambda piece: piece.desk.job.edition.game.overrides)
         with pytest.raises(sim.InputError, match=f"scheduler has stopped answering.*\n{CARRY_ON}"):
             sim.rulings(DUELS, "duel", fights=200, cluster=own.address)
     assert whole(sim.rulings(DUELS, "duel", fights=200)) == local
