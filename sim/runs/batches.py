@@ -67,6 +67,7 @@ def play(
     game: Game, lineups: Sequence[Lineup], plan: Plan, successes: Callable[[Counts], float] = wins
 ) -> tuple[list[Played], float]:
     """Each line-up's counts, and the seconds spent playing. A precision applies to the rate of `successes`."""
-    with plan.runner(game, [lineup.arguments for lineup in lineups], successes.__name__) as runner:
+    scenes = [(lineup.arguments, lineup.encounter.distance) for lineup in lineups]
+    with plan.runner(game, scenes, successes.__name__) as runner:
         parts = runner.run([_Batch(game, lineup, plan, successes) for lineup in lineups])
     return [Played(each, part.names, part.counts) for each, part in zip(lineups, parts, strict=True)], runner.seconds

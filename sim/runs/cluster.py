@@ -23,14 +23,14 @@ from sim.threads import has_ended
 T = TypeVar("T")
 CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 30.0, 30.0  # the seconds that each is waited for
 _ASK_EVERY = 1.0
-_SHORTEST, _LONGEST = 0.1, 1.0  # a task's seconds
-_TASKS_A_SECOND = 100  # on a large cluster, tasks grow until they are this few
 _PARCELS_KEPT = 64
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
 _LOST = "the scheduler has stopped answering. Start it and its workers again."
 
 
 class ClusterCrew:
+    overhead, usual = 0.02, 1.0
+
     def __init__(self, cluster: Cluster) -> None:
         self._client: Any
         self._client, self._is_own = (cluster, False) if isinstance(cluster, Client) else (_client_at(cluster), True)
@@ -49,11 +49,6 @@ class ClusterCrew:
         except BaseException as error:
             self.close()
             raise InputError(str(error)) if isinstance(error, ClusterError) else error from None
-
-    @property
-    def task_seconds(self) -> tuple[float, float]:
-        longest = max(_LONGEST, self.threads / _TASKS_A_SECOND)
-        return longest * _SHORTEST / _LONGEST, longest
 
     def _error(self, problem: str) -> ClusterError:
         return ClusterError(f"--cluster {self.address}: {problem}")

@@ -20,10 +20,8 @@ class ClusterError(Exception):
 
 class Crew(Protocol):
     threads: int
-
-    @property
-    def task_seconds(self) -> tuple[float, float]:
-        """The shortest worth handing out, and the longest."""
+    overhead: float  # the seconds allowed for handing out one task and taking it back
+    usual: float  # the seconds of a task, unless the threads are too many to be kept busy so
 
     def prepare(self, needs: Sequence[Need], first: Desk) -> None: ...
 
@@ -36,7 +34,7 @@ class Crew(Protocol):
 
 
 class LocalCrew:
-    task_seconds = 0.004, 0.1
+    overhead, usual = 0.001, 0.25
 
     def __init__(self, threads: int) -> None:
         self.threads, self._pool = threads, Threads(threads)

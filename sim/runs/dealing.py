@@ -1,12 +1,14 @@
 """Cuts jobs into tasks of about equal length, and adds up what comes back."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sim.errors import InputError
+from sim.runs.crews import Crew
 from sim.runs.jobs import Answer, Desk, Job, Piece
 from sim.runs.journal import Journal
 
@@ -47,6 +49,12 @@ class _Entry:
     pace: Pace = field(default_factory=Pace)
 
 
+def _task_seconds(crew: Crew, work: float) -> float:
+    """Tasks shrink with the `work` that is left, so that the threads end together, while that is worth the overhead."""
+    longest = max(crew.usual, crew.threads * crew.overhead)
+    return min(longest, max(work / (2 * crew.threads), math.sqrt(work * crew.overhead), crew.overhead))
+
+
 class Dealer:
     """Answers must come in the order of the deals. Unless it is `tolerant`, an error gives up all later jobs."""
 
@@ -71,9 +79,9 @@ class Dealer:
         parts = sum(own.played / job.expected(own.played, own.total) for job, own in begun)
         return (self._next - len(self._open) + parts) / len(self.jobs)
 
-    def deal(self, threads: int, shortest: float, longest: float) -> list[Piece]:
-        """The next task, which is empty if there is none for now. Its length in seconds shrinks toward the end."""
-        pieces, seconds, budget = list[Piece](), 0.0, longest
+    def deal(self, crew: Crew) -> list[Piece]:
+        """The next task, which is empty if there is none for now."""
+        pieces, seconds, budget = list[Piece](), 0.0, crew.usual
         while seconds < budget and (entry := self._first_hungry()):
             job, left = entry.desk.job, entry.standing.goal - entry.dealt
             kind = self.paces[job.kind]
@@ -81,7 +89,7 @@ class Dealer:
             if pace.timed:
                 waiting = self._end - self._next
                 ahead = (self._undealt if waiting or len(self._hungry) > 1 else left) * pace.each
-                budget = min(longest, max(shortest, (ahead + waiting * kind.opening) / (2 * threads)))
+                budget = _task_seconds(crew, ahead + waiting * kind.opening)
                 count = max(count, int(budget / pace.each))
             trusted = max(job.least, _GROWTH * kind.timed)
             count = min(left if left < 1.5 * count else count, trusted, LONGEST_PIECE)

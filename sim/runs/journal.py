@@ -59,7 +59,7 @@ class Journal:
     def read(self) -> None:
         if self._files or not self._is_kept:
             return
-        plain = [each.data.model_dump_json(warnings=False) if isinstance(each, Game) else each for each in self._about]
+        plain = [_content(each) if isinstance(each, Game) else each for each in self._about]
         self._mark = hashlib.sha256(repr((engine_identity(), plain)).encode()).digest()
         self._files = [journal_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")]
         spent = 0.0
@@ -119,15 +119,19 @@ class Journal:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        """A mistake in the game ends the study, as its result does. Anything else only breaks it off."""
-        if error is None or isinstance(error, InputError):
+        if error is None:
             for file in self._files:
                 with suppress(OSError):
                     file.unlink()
-        else:
+        elif not isinstance(error, InputError):  # which would only come again
             self.save()
             if self._is_kept and self._is_on_disk:
                 error.add_note(CARRY_ON)
+
+
+def _content(game: Game) -> object:
+    """Its digest will not do, as that ignores the order of entries and whether a usual value is stated."""
+    return game.tree, game.data.model_dump_json(warnings=False)
 
 
 def _prune(folder: Path) -> None:

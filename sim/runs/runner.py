@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 _IN_FLIGHT = 4  # tasks for each thread
+_AT_FIRST = 32  # tasks in flight before any has been timed, which are tiny
 _AHEAD = 3
 
 
@@ -40,7 +41,8 @@ class Runner:
         self._journal, self._progress = Journal(about), Progress(what)
         self._paces = defaultdict[Hashable, Pace](Pace)
         self._prepared: set[Need] = set()
-        self._counted, self._ended, self._undo = 0, 0.0, ExitStack()
+        self._counted = self._answered = 0
+        self._ended, self._undo = 0.0, ExitStack()
 
     def __enter__(self) -> Self:
         self._undo.callback(self._crew.close)
@@ -83,23 +85,21 @@ class Runner:
 
     def _play(self, jobs: Sequence[Job[P]], until: float, tolerant: bool) -> list[P | InputError]:
         crew, start, until = self._crew, self.done, max(self.done, until)
-        dealer, flying = (
-            Dealer(jobs, self._journal, self._paces, tolerant),
-            deque[tuple[list[Piece], Future[list[Answer]]]](),
-        )
+        dealer = Dealer(jobs, self._journal, self._paces, tolerant)
+        flying = deque[tuple[list[Piece], Future[list[Answer]]]]()
         needs = list(dict.fromkeys(need for job in jobs for need in job.needs if need not in self._prepared))
         if jobs:
             self._off_the_clock(self._journal.read)
         try:
             while not dealer.is_done:
-                while len(flying) < _IN_FLIGHT * crew.threads and (
-                    pieces := dealer.deal(crew.threads, *crew.task_seconds)
-                ):
+                most = min(_IN_FLIGHT * crew.threads, _AT_FIRST + self._answered)
+                while len(flying) < most and (pieces := dealer.deal(crew)):
                     if needs:
                         self._off_the_clock(partial(self._prepare, needs, pieces[0]))
                     flying.append((pieces, crew.submit(pieces)))
                 if flying and has_ended(flying[0][1]):
                     pieces, future = flying.popleft()
+                    self._answered += 1
                     for piece, answer in zip(pieces, future.result(), strict=True):
                         dealer.take(piece, answer)
                 crew.check()
