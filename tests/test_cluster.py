@@ -185,10 +185,13 @@ def test_all_listen_on_loopback_and_a_study_nowhere(farm, monkeypatch):
     assert "dashboard" not in farm.client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.extensions))
 
 
-def test_an_unreachable_scheduler_is_bad_input(monkeypatch, capsys):
+@pytest.mark.parametrize("takes_the_call", [False, True])
+def test_an_unreachable_scheduler_is_bad_input(takes_the_call, monkeypatch, capsys):
     monkeypatch.setattr(cluster, "CONNECTING", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
+        if takes_the_call:
+            deaf.listen()
         assert main(["fight", "knight", "mage", "--cluster", f"127.0.0.1:{deaf.getsockname()[1]}"]) == 2
     assert "no scheduler answers" in capsys.readouterr().err
 

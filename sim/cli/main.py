@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import os
 import sys
 from typing import Any
@@ -52,6 +53,8 @@ def _run(options: dict[str, Any]) -> int:
     out = None if command in _OWN_OUT else options.pop("out", None)
     if out is not None:
         check_ending(out, command)
+    if "cluster" in options:
+        logging.getLogger("distributed.client").disabled = True  # its tracebacks would bury our own message
     if "set" in options:
         options["set"] = dict(map(parse_setting, options["set"]))
     leading = [] if command in ("init", "odds") else [options.pop("game", None)]

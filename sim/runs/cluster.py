@@ -4,10 +4,13 @@ import asyncio
 import operator
 import pickle
 import re
+import sys
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
@@ -18,12 +21,13 @@ from sim.errors import InputError
 from sim.runs.crews import Cluster, ClusterError
 from sim.runs.jobs import Answer, Desk, Job, Need, Piece
 from sim.runs.parcels import ENGINE, wrap_job, wrap_shared
-from sim.threads import has_ended
+from sim.threads import Threads, has_ended
 
 T = TypeVar("T")
-CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 30.0, 30.0  # the seconds that each is waited for
+CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 15.0, 30.0  # the seconds that each is waited for
 _ASK_EVERY = 1.0
 _PARCELS_KEPT = 64
+_MOMENTS_OF_PATIENCE = 30
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
 _LOST = "the scheduler has stopped answering. Start it and its workers again."
 
@@ -101,7 +105,11 @@ class ClusterCrew:
         self._needs += needs
         futures = [self._send([], [], workers=[worker], allow_other_workers=True) for worker in self._workers]
         try:
-            while not (ended := [future for future in futures if future.done()]):
+            for moment in count():
+                if ended := [future for future in futures if future.done()]:
+                    break
+                if moment == _MOMENTS_OF_PATIENCE:
+                    print("Waiting for the workers. The first time, they compile.", file=sys.stderr, flush=True)
                 has_ended(futures[0])
                 self.check()
             ended[0].result()
@@ -168,7 +176,12 @@ def _client_at(address: object) -> Any:
         fix = "Give the one that 'dask scheduler' prints, such as tcp://192.0.2.1:8786, or in Python a Client."
         raise InputError(f"--cluster {address}: that is not the address of a scheduler. {fix}")
     try:
-        return Client(match[0], timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
+        # Dask's own timeout does not cover what takes the call and then says nothing.
+        return (
+            Threads(1)
+            .submit(partial(Client, match[0], timeout=CONNECTING, set_as_default=False))
+            .result(2 * CONNECTING)
+        )
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         why = "" if isinstance(error, OSError) else f" ({error})"
         fix = "Check the address, and that 'dask scheduler' runs there, or leave out --cluster."

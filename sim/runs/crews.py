@@ -51,4 +51,4 @@ class LocalCrew:
         pass
 
     def close(self) -> None:
-        self._pool = Threads(self.threads)
+        self._pool = Threads(self.threads)  # dropping the old one ends its threads

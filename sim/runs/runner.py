@@ -1,6 +1,5 @@
 """Plays a study's jobs. It alone knows of threads, the cluster, stopping, progress and the journal."""
 
-import gc
 import sys
 import time
 from collections import defaultdict, deque
@@ -51,7 +50,6 @@ class Runner:
         # A thread that comes out of the engine would wait 5 ms for Python's lock while another packs.
         self._undo.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.001)
-        self._undo.callback(gc.unfreeze)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
@@ -120,7 +118,6 @@ class Runner:
             return
         self._prepared.update(needs)
         needs.clear()
-        gc.freeze()  # else packing has the collector go through all of numba's objects again and again
 
     def _off_the_clock(self, work: Callable[[], None]) -> None:
         began = time.perf_counter()
