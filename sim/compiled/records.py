@@ -27,6 +27,17 @@ class Slots(Protocol[T]):
     def __setitem__(self, index: int, value: T, /) -> None: ...
 
 
+@dataclass(frozen=True)
+class Usually:
+    """As in `Annotated[int, Usually(0)]`: the optimiser moves the code for other values out of the way."""
+
+    value: int
+
+
+Rare = Annotated[bool, Usually(False)]
+Common = Annotated[bool, Usually(True)]
+
+
 class CodeType(EnumType):
     pass
 
@@ -49,6 +60,7 @@ class Constant(Record):
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 _SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
+_WORD, _LINE, _SMALL = 8, 64, 1024  # bytes
 _STOPS: dict[tuple[str, ...], str] = {}  # in Python a record is known only by its fields
 
 
@@ -60,6 +72,7 @@ def _cached(function: Callable[[type], T]) -> Callable[[type], T]:
 class Field:
     kind: type
     count: int | None
+    usually: int | None = None
 
 
 @_cached
@@ -67,8 +80,8 @@ def fields_of(record: type) -> dict[str, Field]:
     found = {}
     for name, hint in get_type_hints(record, include_extras=True).items():
         if get_origin(hint) is Annotated:
-            slots, count = get_args(hint)
-            found[name] = Field(get_args(slots)[0], count)
+            kind, note = get_args(hint)
+            found[name] = Field(kind, None, note.value) if isinstance(note, Usually) else Field(get_args(kind)[0], note)
         elif get_origin(hint) is not ClassVar:
             found[name] = Field(hint, None)
     return found
@@ -78,12 +91,17 @@ def fields_of(record: type) -> dict[str, Field]:
 def dtype_of(kind: type) -> np.dtype[Any]:
     if kind in _SCALARS:
         return np.dtype(_SCALARS[kind])
-    layout = [
-        (name, dtype_of(field.kind), () if field.count is None else (field.count,))
-        for name, field in fields_of(kind).items()
-    ]
-    _STOPS[tuple(fields_of(kind))] = cast(type[Record], kind).copied_until
-    return np.dtype((np.record, np.dtype(layout, align=True)))
+    fields, offsets, size = fields_of(kind), [], 0
+    formats = [np.dtype((dtype_of(each.kind), each.count or ())) for each in fields.values()]
+    for each in formats:
+        size += -size % min(each.base.itemsize, _WORD)
+        offsets.append(size)
+        size += each.itemsize
+    # With a size that is a power of two, a slot is found by a shift. Larger ones would crowd each other in the cache.
+    size = 1 << (size - 1).bit_length() if size <= _SMALL else size + -size % _LINE
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    _STOPS[tuple(fields)] = cast(type[Record], kind).copied_until
+    return np.dtype((np.record, np.dtype(layout)))
 
 
 def allocate(record: type[Record]) -> Memory:
@@ -100,6 +118,16 @@ def view(record: type[R], memory: Memory) -> R:
 def either(condition: bool, then: T, otherwise: T) -> T:
     """`then if condition else otherwise`, compiled without a branch: for hot conditions that are hard to predict."""
     return then if condition else otherwise
+
+
+def rarely(condition: bool) -> bool:
+    """The condition itself. As the whole test of an `if`, it has the optimiser favour the other way."""
+    return condition
+
+
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set, for going through a set of fighters held as bits."""
+    return (int(bits) & -int(bits)).bit_length() - 1
 
 
 def copy(old: R, new: R) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book
-from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
+from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
+from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
 from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
 from sim.combat.packing.assembly import USER
 from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
@@ -24,7 +24,7 @@ from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.lineups import SIDES, Entrant, Lineup, facing
 from sim.game.names import Scope
-from sim.game.schema import MOMENTS
+from sim.game.schema import MOMENTS, Condition
 from sim.game.sources import Place
 from sim.game.values import ticks
 from sim.remembering import MOST
@@ -91,6 +91,7 @@ class BookPacker:
             bears = sum(1 << channel for channel in self.scene.bears[index])
             self.rows.add(
                 "conditions",
+                features=self._features(index, condition),
                 stacks=condition.stacks,
                 mark=mark_of(index),
                 in_play=True,
@@ -106,6 +107,18 @@ class BookPacker:
                 lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
                 modifiers=_by_channel(self.scene.constant[index]),
             )
+
+    def _features(self, index: int, condition: Condition) -> int:
+        has: dict[int, object] = {
+            1 << channel: any(each.condition == index for each in self.scene.variable.get(channel, ()))
+            for channel in self.scene.bears[index]
+            if channel < Channel.ATTRIBUTE
+        }
+        has |= {Feature.LIST << moment: getattr(condition, name) for moment, name in enumerate(MOMENTS)}
+        has |= {Feature.FORBIDS: condition.forbid, Feature.TAUNTS: condition.must_target}
+        has |= {Feature.RESISTS: condition.incoming, Feature.ABSORBS: condition.absorb != "0"}
+        has[Feature.LAPSES] = condition.ends_if != "0"
+        return sum(bit for bit, found in has.items() if found)
 
     def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
         condition, scope, pack = self.scene.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
@@ -222,7 +235,6 @@ class BookPacker:
             "condition_count": len(tables["conditions"]),
             "channel_count": max(self.scene.modified, default=0) + 1,
             "triggers": triggers,
-            "has_anytime": any(build["has_anytime"] for build in tables["builds"]),
             **features_of(tables["conditions"]),
             "natural_marks": self.scene.natural_marks,
             "natural_sides": self._natural_sides(),
@@ -257,13 +269,9 @@ def _by_channel(amounts: dict[int, int]) -> list[int]:
 
 def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
     """The fields of a book that spare a fight the work for what none of these conditions do."""
-    aftermath = [row["lists"][moment] for row in conditions for moment in (Moment.ON_HEALTH, Moment.ON_DOWN)]
     return {
         "has_costs": any(row["bears"] >> Channel.STAMINA_COST & 1 for row in conditions),
-        "has_wards": any(row["absorb"] or row["first_resistance"] < row["end_resistance"] for row in conditions),
         "has_taunts": any(row["must_target"] for row in conditions),
-        "has_endings": any(row["ends_if"] != FORMULA_ZERO for row in conditions),
-        "has_aftermath": any(effects["first"] < effects["end"] for effects in aftermath),
     }
 
 
