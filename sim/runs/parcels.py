@@ -5,11 +5,9 @@ import pickle
 import threading
 import zlib
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from sim.game.game import Game
 from sim.runs.identity import engine_identity
 from sim.runs.jobs import Desk, Job, Need, Piece, perform
 
@@ -24,12 +22,6 @@ class _Wrapper(pickle.Pickler):
 
     def persistent_id(self, value: object) -> int | None:
         return self.places.get(id(value))
-
-    def reducer_override(self, value: Any) -> Any:
-        """A game goes without what it has worked out and remembered."""
-        if isinstance(value, Game):
-            return Game, tuple(getattr(value, field.name) for field in fields(value))
-        return NotImplemented
 
 
 def _wrap(value: object, shared: Sequence[object]) -> bytes:
