@@ -4,6 +4,7 @@ import pytest
 from helpers import case_game, events, figure, starter
 
 import sim
+from sim.game.characters import sheet_of
 from sim.studies.matrix import player_builds
 
 BOW = {"bow": {"damage": "10", "stamina": 5, "seconds": 1, "range": 60}}
@@ -260,3 +261,31 @@ def test_it_beats_random_play(build):
 def test_it_does_at_least_as_well_as_a_plain_script(build):
     game = case_game(rules={"max_rounds": 100}, characters={build: {"priority": ["attack", "stand", "move"]}})
     assert figure(sim.fight(game, f"{build}:3", f"{build}:3", agent="tactical,scripted", fights=2000), "win") > 0.55
+
+
+# It has every kind of effect that changes how other skills' formulas are folded or looked up.
+UNUSED = {
+    "skills.unused": {"target": "self", "uses": 0, "effects": [{"morale": 1}, {"apply": "everything"}]},
+    "conditions.everything": {
+        "modify": dict.fromkeys(("strength", "dexterity", "speed", "essence", "mind", "check", "stamina_cost"), 1),
+        "incoming": dict.fromkeys(("melee", "missile", "fire", "spell"), "amount / 2"),
+        "must_target": "source",
+        "on_down": [{"damage": "1"}],
+    },
+}
+
+
+@pytest.mark.parametrize("level", [1, 5, 10])
+@pytest.mark.parametrize(
+    "sides", ["knight berserker", "duelist warden", "archer hexer", "cleric mage", "mage,knight archer,duelist,warden"]
+)
+def test_a_skill_that_is_never_used_changes_no_fight(sides, level):
+    party, foes = ([f"{name}@{level}" for name in side.split(",")] for side in sides.split())
+    first = party[0].partition("@")[0]
+    learned = sheet_of(starter(), first, level).learning.known
+    known = [name for name in starter().data.characters[first].skills if name in learned]
+    tables = []
+    for skills in (known, [*known, "unused"]):
+        game = sim.load(starter(), set=UNUSED | {f"characters.{first}": {"npc": True, "skills": skills}})
+        tables.append(sim.fight(game, party, foes, fights=150).rows("fighters"))
+    assert tables[0] == tables[1]

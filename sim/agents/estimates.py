@@ -7,13 +7,12 @@ import numpy as np
 from sim.combat.book import FORMULA_ONE, UNLIMITED, Book
 from sim.combat.checks import advantage_against, on_saves
 from sim.combat.codes import Channel, ClashTie, Given, Purpose
-from sim.combat.formulas import roll, simplest, value, variable
+from sim.combat.formulas import gather, roll, simplest, value, variable
 from sim.combat.memos import recall
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined, seldom
 
 MEDIAN = 0.5
-_QUARTILE = 0.251
 _TRIALS = 32
 
 
@@ -42,13 +41,12 @@ def _recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> t
 def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
     if book.formulas[formula].intricate:
         return _try_out(book, fight, formula, user, target)
-    fight.quantile = _QUARTILE
-    low = high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
-    if book.formulas[formula].rolls:
-        fight.quantile = 1 - _QUARTILE
-        high = roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
-    fight.quantile = MEDIAN
-    return (low + high) / 2, float(abs(high - low))
+    start, fight.pool_advantage, squares = fight.pool_size, 0, 0
+    mean = float(gather(book, fight, formula, user, target, user, Purpose.OTHER))
+    for place in range(start, fight.pool_size):
+        mean, squares = mean + (fight.sides[place] + 1) / 2, squares + fight.sides[place] * fight.sides[place]
+    fight.pool_size, half = start, math.sqrt(squares) / 2
+    return with_advantage(mean, half, fight.pool_advantage), half
 
 
 @compiled

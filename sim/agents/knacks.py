@@ -105,12 +105,13 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
     sweeps = action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
     knack.strikes = action.aim == Aim.ENEMY or (action.aim == Aim.SELF and sweeps)
     knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
+    knack.tags = 0
     knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
     knack.steady = knack.steady and not action.granted
     for place in range(action.effects.first, action.effects.end):
         effect = book.effects[place]
         varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target or effect.zone.radius >= 0
-        varies = varies or effect.tags > ANY_DAMAGE
+        knack.tags |= effect.tags & ~ANY_DAMAGE
         knack.plain = knack.plain and (effect.to == To.SELF or (effect.does == Does.DAMAGE and not varies))
     knack.one_hit = knack.plain and action.effects.end == action.effects.first + 1
     if knack.one_hit:

@@ -142,7 +142,8 @@ class Knack(Record):
 
     later: Annotated[Slots[int], len(Kind)]  # the build's next action of each kind, or NOTHING
     needs_conditions: bool  # it is unusable unless its user or its target has one that `usable_if` reads
-    plain: bool  # it only deals damage, so the most urgent target is the best
+    tags: int  # of its damage
+    plain: bool  # it only deals damage, so the most urgent target is the best unless one resists that
     steady: bool  # using it changes nothing about whether it can be used
     one_hit: bool  # that is all of its effects, and it reads nothing of the activation
     strikes: bool  # it is used against enemies
@@ -267,6 +268,7 @@ class Mind(Record):
     surveying: Rare  # sizing up: count damage alone, as if against endless health
     allies_marks: int  # of their conditions, with the chooser's own
     enemies_marks: int
+    resisted: int  # the tags of the damage that some enemy resists
     engaged: bool
     mobile: bool
     routed: bool  # the latest approach found a way

@@ -24,8 +24,8 @@ _FOILED = 0.45
 @inlined
 def add_options(book: Book, fight: Fight, mind: Mind, who: int, index: int) -> None:
     """The action on its best target: alone, and with the Tandems that add to it."""
-    action = book.actions[index]
-    if (mind.knacks[index].plain or mind.knacks[index].shoves) and action.aim == Aim.ENEMY:
+    action, knack = book.actions[index], mind.knacks[index]
+    if ((knack.plain and knack.tags & mind.resisted == 0) or knack.shoves) and action.aim == Aim.ENEMY:
         target = _most_urgent(book, fight, mind, who, action)
         if target != NOBODY:
             add_options_on(book, fight, mind, who, index, target)

@@ -33,7 +33,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         marks |= fight.fighters[ally].marks
     for place in range(fight.active_count):
         aimed_at |= int(mind.knacks[active(fight, place).action].plain) << max(0, active(fight, place).target)
-    mind.allies_marks, mind.enemies_marks, mind.horizon = marks, 0, 0.0
+    mind.allies_marks, mind.enemies_marks, mind.resisted, mind.horizon = marks, 0, 0, 0.0
     # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
     mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
@@ -46,6 +46,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     for other in range(first, end):
         enemy = fight.fighters[other]
         mind.enemies_marks |= enemy.marks
+        mind.resisted |= enemy.resists
         open_to_it = (enemy.health > 0) & ((bound == NOBODY) | (bound == other))
         squared = either(open_to_it, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
         # Initiative breaks ties, so that the order of the list never does.

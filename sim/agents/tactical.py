@@ -18,7 +18,7 @@ from sim.agents.survey import note_paces, survey
 from sim.combat.book import Book
 from sim.combat.clock import busy_for
 from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
-from sim.combat.conditions import is_forbidden
+from sim.combat.conditions import is_forbidden, stamina_for, taunter
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
 from sim.combat.space import within
 from sim.combat.state import Fight
@@ -69,7 +69,10 @@ def _sticks_to_plan(book: Book, fight: Fight, mind: Mind) -> bool:
         return False
     if mind.styles[fight.chooser].watches_health or target.health <= mind.styles[fight.chooser].threat:
         return False
-    if not within(chooser, target, book.actions[option.action].reach) or book.has_costs or book.has_taunts:
+    action, bound = book.actions[option.action], taunter(book, fight, fight.chooser)
+    if not within(chooser, target, action.reach) or (bound != NOBODY and bound != option.target):
+        return False
+    if stamina_for(book, fight, fight.chooser, action) != option.stamina:
         return False
     shove = mind.styles[fight.chooser].shove
     if (

@@ -28,7 +28,7 @@ def make_fresh(book: Book, fight: Fight, who: int) -> None:
         for skill in range(entrant.first_skill, entrant.first_skill + build.skills):
             fight.skills[skill].used = fight.skills[skill].ready_after = 0
     if fighter.condition_count > 0:
-        fighter.condition_count = fighter.marks = fighter.features = 0
+        fighter.condition_count = fighter.marks = fighter.features = fighter.resists = 0
         fighter.digest = np.uint64(0)
         for channel in range(book.channel_count):
             fighter.modifiers[channel] = 0

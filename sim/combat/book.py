@@ -56,7 +56,7 @@ class Formula(Constant):
     ]  # if it depends only on one fighter's build: where its version for each build is listed; else 0
     of_target: bool  # and whether that fighter is the target
     measured: bool  # the next two are known
-    intricate: Rare  # its dice explode, reroll, or are kept or counted, or it reads the roll to hit
+    intricate: Rare  # its dice are not simply added up, or it reads the roll to hit
     centre: float
     half_width: float  # of an even spread with the same variance
     least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
@@ -289,9 +289,6 @@ class Book(Constant):
     condition_count: int
     channel_count: int
     triggers: int  # that anyone has a reaction for
-    # Whether any condition of this fight has these
-    has_costs: Rare
-    has_taunts: Rare
     natural_marks: int  # of the conditions that read the die rolled to hit
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # on each side

@@ -48,6 +48,7 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
         fighter.condition_count += 1
         fighter.marks |= book.conditions[condition].mark
         fighter.features |= book.conditions[condition].features
+        fighter.resists |= book.conditions[condition].resists
         fight.features |= fighter.features
         fight.serial += 1
         new = fighter.conditions[place]
@@ -104,10 +105,11 @@ def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     add_stacks(book, fighter, place, -fighter.conditions[place].stacks)
     fighter.condition_count -= 1
     copy(fighter.conditions[fighter.condition_count], fighter.conditions[place])
-    fighter.marks = fighter.features = 0
+    fighter.marks = fighter.features = fighter.resists = 0
     for other in range(fighter.condition_count):
         borne = fighter.conditions[other]
         fighter.marks |= book.conditions[borne.condition].mark
+        fighter.resists |= book.conditions[borne.condition].resists
         fighter.features |= book.conditions[borne.condition].features | _feature_of(borne.until)
 
 
@@ -218,8 +220,6 @@ def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
 @inlined
 def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
     """What the skill costs the fighter now."""
-    if not book.has_costs:
-        return action.stamina
     fighter = fight.fighters[who]
     change = fighter.modifiers[Channel.STAMINA_COST]
     if rarely(fighter.features & _COST != 0):

@@ -203,6 +203,7 @@ class Fighter(Record):
     condition_count: int
     marks: int  # of its conditions
     features: int  # those of its conditions, and perhaps of one that has gone back to being a passive
+    resists: int  # the tags of the damage that they change
     digest: Word  # of its conditions, their stacks and their appliers' builds
     activations: int
     activations_turn: int

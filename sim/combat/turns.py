@@ -220,7 +220,7 @@ def _activate(book: Book, fight: Fight) -> None:
     if choice.tandem_count != 0:
         _join_tandems(book, fight, activation)
     _count_toward_limit(book, fight, who, action)
-    if book.has_costs and fighter.features & Feature.IS_USED_UP:
+    if rarely(fighter.features & Feature.IS_USED_UP != 0):
         for part in range(-1, choice.tandem_count):
             use_up_discounts(book, fight, who, choice.action if part < 0 else choice.tandems[part])
 

@@ -27,7 +27,7 @@ def _next_guard(book: Book, fight: Fight, who: int, after: int, absorbs: bool) -
 
 @compiled
 def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags: int) -> int:
-    place = _next_guard(book, fight, who, -1, False) if fight.fighters[who].features & Feature.RESISTS else NOTHING
+    place = _next_guard(book, fight, who, -1, False) if fight.fighters[who].resists & tags else NOTHING
     while place != NOTHING:
         borne = fight.fighters[who].conditions[place]
         condition = book.conditions[borne.condition]

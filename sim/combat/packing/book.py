@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -235,7 +234,6 @@ class BookPacker:
             "condition_count": len(tables["conditions"]),
             "channel_count": max(self.scene.modified, default=0) + 1,
             "triggers": triggers,
-            **features_of(tables["conditions"]),
             "natural_marks": self.scene.natural_marks,
             "natural_sides": self._natural_sides(),
             "starters": [
@@ -265,14 +263,6 @@ class BookPacker:
 
 def _by_channel(amounts: dict[int, int]) -> list[int]:
     return [amounts.get(channel, 0) for channel in range(max(amounts, default=-1) + 1)]
-
-
-def features_of(conditions: Sequence[dict[str, Any]]) -> dict[str, bool]:
-    """The fields of a book that spare a fight the work for what none of these conditions do."""
-    return {
-        "has_costs": any(row["bears"] >> Channel.STAMINA_COST & 1 for row in conditions),
-        "has_taunts": any(row["must_target"] for row in conditions),
-    }
 
 
 def entrant_row(lineup: Lineup, entrant: Entrant) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sim.combat.book import Book
 from sim.combat.book import Entrant as EntrantRecord
 from sim.combat.codes import NOTHING, Does, Fact
-from sim.combat.packing.book import BookPacker, entrant_row, features_of, summary_of
+from sim.combat.packing.book import BookPacker, entrant_row, summary_of
 from sim.combat.packing.rows import fill
 from sim.compiled.records import as_array, dtype_of, view
 from sim.errors import InputError
@@ -180,7 +180,6 @@ class Roster:
         in_play = sorted(seating.conditions | more_conditions)
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True
-        fill(book, features_of([self._tables["conditions"][index] for index in in_play]))
 
     def seat(self, book: Any, cast: Cast, known: Skills, health: Mapping[Sheet, int]) -> None:
         """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""

@@ -11,8 +11,8 @@ from sim.combat.codes import Given, Op
 from sim.combat.packing.assembly import TARGET, USER, Read
 from sim.formulas.distribution import OutOfReach
 from sim.formulas.exact import exact
-from sim.formulas.folding import as_plain_roll, fold
-from sim.formulas.tree import Binary, Dice, FormulaError, Keep, Live, Name, Node, Number, has_dice, walk
+from sim.formulas.folding import as_plain_roll, fold, open_pool
+from sim.formulas.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
 from sim.remembering import MOST
 
 _SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
@@ -45,7 +45,7 @@ def shape_of(node: Node, pooled_advantage: bool) -> Shape:
         "rolls": has_dice(node) or Read(Op.NATURAL) in reads,
         "reads": _channels(reads, USER),
         "target_reads": _channels(reads, TARGET),
-        "settled": all(_is_settled(read, reads) for read in reads),
+        "settled": all(read.op in _SETTLED if read.whose < 2 else read.op == Op.FACT for read in reads),
         "confined": any(read.op in (Op.USING, Op.FACING) for read in reads),
         "reads_health": any(read.op == Op.HEALTH for read in reads),
         "reads_margin": _MARGIN in reads,
@@ -70,13 +70,6 @@ def _channels(reads: tuple[Read, ...], whose: int) -> int:
     return sum({1 << read.operand for read in reads if read.op == Op.MODIFIER and read.whose == whose})
 
 
-def _is_settled(read: Read, reads: tuple[Read, ...]) -> bool:
-    """A memo knows who applied a condition only if the formula reads that condition's stacks."""
-    if read.whose < 2:
-        return read.op in _SETTLED
-    return read.op == Op.FACT and Read(Op.HAS, read.whose // 2 - 1, read.whose % 2) in reads
-
-
 def _least_margin(node: Node) -> int:
     match node:
         case Binary("<" | "<=" as sign, Number(bound), Live(read)) if read == _MARGIN:
@@ -85,14 +78,28 @@ def _least_margin(node: Node) -> int:
 
 
 def _plain_moments(dice: int, sides: int, flat: int) -> dict[str, Any]:
-    return {"measured": True, "centre": flat + dice * (sides + 1) / 2, "half_width": sides * math.sqrt(dice) / 2}
+    return {"measured": True, "centre": flat + dice * (sides + 1) / 2, "half_width": math.sqrt(dice * sides**2) / 2}
 
 
 def _moments(node: Node, reads: tuple[Read, ...], pooled_advantage: bool) -> dict[str, Any]:
-    """The mean and spread, where they can be known in advance, for the tactical agent."""
-    if not reads:
+    """The tactical agent measures a sum of plain dice for itself, so that it comes to the same however it is folded."""
+    intricate = Read(Op.NATURAL) in reads or not _is_a_sum(open_pool(node)[0])
+    if intricate and not reads:
         with suppress(OutOfReach, FormulaError):
             found = exact(node, pooled_advantage, work=10**7)
             return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
-    styled = (isinstance(part, Dice) and part != Dice(part.count, part.sides) for part in walk(node))
-    return {"intricate": Read(Op.NATURAL) in reads or any(styled) or any(isinstance(part, Keep) for part in walk(node))}
+    return {"intricate": intricate}
+
+
+def _is_a_sum(node: Node) -> bool:
+    """Whether all its dice are plain, and are simply added."""
+    match node:
+        case Binary("+", left, right):
+            return _is_a_sum(left) and _is_a_sum(right)
+        case Binary("-", left, right):
+            return _is_a_sum(left) and not has_dice(right)
+        case If(condition, then, otherwise):
+            return not has_dice(condition) and _is_a_sum(then) and _is_a_sum(otherwise)
+        case Dice(count, sides):
+            return node == Dice(count, sides) and not (has_dice(count) or has_dice(sides))
+    return not has_dice(node)
