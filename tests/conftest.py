@@ -6,6 +6,7 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 _journals = tempfile.TemporaryDirectory()
 os.environ["SIM_JOURNAL_DIR"] = _journals.name
 
+from browser import browser  # noqa: E402, F401
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 settings.register_profile(

@@ -1,6 +1,6 @@
 """From files and overrides to a valid game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -23,6 +23,13 @@ from sim.game.validation import validate
 Location = str | PathLike[str]
 Patches = Location | Sequence[Location] | None
 GameLike = Game | Location | None
+_usual: Callable[[], Game] | None = None
+
+
+def make_usual(source: Callable[[], Game]) -> None:
+    """Have this process take that game wherever none is named, as a notebook's kernel must."""
+    global _usual
+    _usual = source
 
 
 def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Game:
@@ -34,6 +41,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     if not isinstance(set, Mapping | None):
         raise InputError('set: give a dict of paths and values, as in set={"skills.push.stamina": 6}.')
     files = [patch] if isinstance(patch, str | PathLike) else list(patch or ())
+    path = _usual() if path is None and _usual else path
     if isinstance(path, Game):
         if not (set or files):
             return path

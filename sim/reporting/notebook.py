@@ -15,7 +15,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from sim.game.game import Game
-from sim.game.loading import load
+from sim.game.loading import load, make_usual
 from sim.output import pages
 from sim.output.views import grid_of
 from sim.result import Result
@@ -51,6 +51,12 @@ def read_brief() -> Brief:
         return Brief(game, planned_levels(game))
     brief: Brief = pickle.loads(Path(os.environ[BRIEF_VARIABLE]).read_bytes())  # written by `sim report` just now
     return brief
+
+
+def adopt_brief() -> None:
+    """Run before a report's notebook, so that `sim.load()` in it is the report's game."""
+    game = read_brief().game
+    make_usual(lambda: game)
 
 
 def _show(html: Markup, **more: Any) -> None:

@@ -53,7 +53,7 @@ def report(
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
     plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
-    notebooks = sorted(NOTEBOOKS.glob("*.ipynb"))
+    notebooks = sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
     names = ["index", *(notebook.stem.partition("_")[2] for notebook in notebooks[1:])]
     files = [Path(out).expanduser() / f"{name}.html" for name in names]
     for file in files:
