@@ -9,6 +9,7 @@ from sim.version import __version__
 if TYPE_CHECKING:
     from sim.game.game import Game
     from sim.game.loading import load
+    from sim.laboratory.launch import lab
     from sim.reporting.report import report
     from sim.result import Result
     from sim.studies.adventure import adventure
@@ -45,6 +46,7 @@ __all__ = [
     "compare",
     "fight",
     "init",
+    "lab",
     "lint",
     "load",
     "matrix",
@@ -63,6 +65,7 @@ __all__ = [
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.
 _HOMES = {"Game": "game.game", "load": "game.loading", "report": "reporting.report", "Result": "result"}
+_HOMES |= {"lab": "laboratory.launch"}
 
 
 def __getattr__(name: str) -> Any:

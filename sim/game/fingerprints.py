@@ -74,6 +74,13 @@ class Fingerprints:
         self._in_force: dict[frozenset[str], str] = {}
 
     def of(self, lineup: Lineup) -> str:
+        return self._digest(*self._of_fight(lineup))
+
+    def names_behind(self, lineup: Lineup) -> set[str]:
+        """The rules and constants that the fight may read."""
+        return self._with_inner(self._used(*self._of_fight(lineup)))
+
+    def _of_fight(self, lineup: Lineup) -> tuple[list[_Part], Collection[str]]:
         encounter = lineup.encounter
         parts, texts = [], []
         for sheet in lineup.sheets:
@@ -89,7 +96,7 @@ class Fingerprints:
         idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
         idle |= set() if encounter.objects else {"object_push_dc"}
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
-        return self._digest([*parts, self._part(texts)], idle)
+        return [*parts, self._part(texts)], idle
 
     def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
         data, texts, used = self.game.data, list[str](), set(_OF_CHALLENGES)
@@ -133,19 +140,24 @@ class Fingerprints:
         names = frozenset[str]().union(*(_named_in(text, self._names) for text in texts))
         return _Part(_hashed(texts), names)
 
+    def _used(self, parts: list[_Part], idle: Collection[str]) -> frozenset[str]:
+        return frozenset(self._rules).difference(idle).union(*(part.names for part in parts))
+
     def _digest(self, parts: list[_Part], idle: Collection[str]) -> str:
-        used = frozenset(self._rules).difference(idle).union(*(part.names for part in parts))
+        used = self._used(parts, idle)
         if used not in self._in_force:
-            self._in_force[used] = self._values_behind(used)
+            self._in_force[used] = _hashed(
+                [_text({name: self._values[name] for name in sorted(self._with_inner(used))})]
+            )
         return _hashed([*(part.digest for part in parts), self._in_force[used]])
 
-    def _values_behind(self, names: frozenset[str]) -> str:
+    def _with_inner(self, names: frozenset[str]) -> set[str]:
         """These rules and constants, and those that they name in turn."""
         found, latest = set[str](), set(names)
         while latest:
             found |= latest
             latest = {inner for name in latest for inner in _named_in(str(self._values[name]), self._names)} - found
-        return _hashed([_text({name: self._values[name] for name in sorted(found)})])
+        return found
 
     def _describe(self, sheet: Sheet, terrain: bool) -> list[str]:
         game = self.game

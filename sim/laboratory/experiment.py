@@ -1,0 +1,163 @@
+"""The lab without its widgets: a matchup and a tweak in, ever closer figures out."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sim.game.game import Game
+from sim.game.loading import load
+from sim.laboratory.knobs import Knob, knobs_of, overrides_of
+from sim.result import Row
+from sim.runs.crews import LocalCrew
+from sim.runs.editions import Case, Edition
+from sim.runs.engine import engine
+from sim.runs.ledger import Ledger
+from sim.runs.plan import Plan, make_plan
+from sim.runs.runner import Runner
+from sim.studies.changes import Versions, row_of
+from sim.studies.meta import build_notes, command_line
+from sim.studies.shifts import CHECKED, level_of
+from sim.studies.suite import named_case
+
+FIGHTS = 20_000  # where refining ends
+_FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # until the first figures, and between later ones
+_COUNTS = [each * 10**power for power in range(5) for each in (10, 15, 20, 30, 40, 60, 80)]
+_MOST_RECORDS = 300
+Check = Callable[[], None]  # it raises to abandon the work
+Sides = tuple[str, str | None]  # the party and the foes, or an encounter and None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What `sim compare` gives for this many fights."""
+
+    title: str
+    overrides: dict[str, Any]
+    fights: int
+    is_final: bool
+    before: tuple[float, float, float]  # the win rate, and its bounds
+    after: tuple[float, float, float]
+    changes: dict[str, Row]  # by metric
+    is_touched: bool  # something that the matchup reads has changed
+    is_exercised: bool  # some fight ended differently
+    command: str
+    notes: list[str]
+
+
+class _Crew(LocalCrew):
+    usual = 0.02  # a task cannot be stopped, so this is how long stale work can linger
+    is_wanted: Check
+
+    def check(self) -> None:
+        self.is_wanted()
+
+
+class _Runner(Runner):
+    """Quiet, and with no journal."""
+
+    def __init__(self, crew: _Crew) -> None:
+        super().__init__()
+        self._crew, self._progress.due = crew, math.inf
+
+
+def tweak(game: Game, values: Mapping[Knob, float]) -> tuple[Game, dict[str, Any]]:
+    """The game with its knobs at these values, and the overrides that make it. Raises InputError."""
+    moved = {knob: value for knob, value in values.items() if value != knob.base}
+    after = load(game, overrides_of(moved))
+    resting = [knob for knob in values if knob not in moved and not knob.is_added]
+    if moved and resting:
+        # One that is `like` a moved one would follow it, and its slider would lie.
+        now = {(knob.key, knob.base) for knob in knobs_of(after, *{knob.place[:2] for knob in resting})}
+        places = {knob.place for knob in moved}
+        if held := {
+            each: each.base for each in resting if each.place not in places and (each.key, each.base) not in now
+        }:
+            moved |= held
+            after = load(game, overrides_of(moved))
+    return after, overrides_of(moved)
+
+
+class Experiment:
+    """Keeps the fights that it has played, so the untweaked game's are played once. For one thread at a time."""
+
+    def __init__(self, fights: int = FIGHTS, seed: int | str | None = None, workers: int | None = None) -> None:
+        self.plan = make_plan(FIGHTS, fights, None, seed, workers, None, None)
+        self._crew = _Crew(self.plan.workers)
+        self._ledger = Ledger(_Runner(self._crew), self.plan, 1_000)
+        self._before: Edition | None = None
+
+    def readings(
+        self, game: Game, sides: Sides, values: Mapping[Knob, float], check: Check = lambda: None
+    ) -> Iterator[Reading]:
+        """The first comes as soon as it can, and the last is of all the fights. Raises InputError."""
+        engine()
+        due, self._crew.is_wanted = time.perf_counter() + _FIRST_SECONDS, check
+        if len(self._ledger.records) > _MOST_RECORDS:
+            self._ledger.records.clear()
+        if self._before is None or self._before.game is not game:
+            self._before = Edition(game)
+        after, overrides = tweak(game, values)
+        case, words = named_case(after, *sides, None, None)
+        versions = Versions(self._ledger, self._before, Edition(after) if overrides else self._before)
+        for count in self._counts(versions, case, due, check):
+            plan = replace(self.plan, fights=count)
+            yield self._read(versions, case, overrides, count, _command(game, after, overrides, sides, words, plan))
+
+    def _counts(self, versions: Versions, case: Case, due: float, check: Check) -> Iterator[int]:
+        """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
+        most, editions = self.plan.fights, (versions.before, versions.after)
+        records = list({id(each): each for each in (self._ledger.record(own, case) for own in editions)}.values())
+        counts = [count for count in _COUNTS if count < most] + [most]
+
+        def lacking(count: int) -> int:
+            return sum(max(0, count - len(record.results)) for record in records)
+
+        count, pace = min(len(record.results) for record in records), math.inf
+        if count:
+            yield count
+        else:
+            for edition in editions:  # packing would pass for slow fights
+                check()
+                edition.scenario(case, self.plan.agents)
+        while count < most:
+            check()
+            later, began = [each for each in counts if each > count], time.perf_counter()
+            count = max((each for each in later if lacking(each) * pace <= due - began), default=later[0])
+            fights = lacking(count)
+            versions.fill({case: count}, 1.0)
+            now = time.perf_counter()
+            pace = (now - began) / fights
+            if count == most or now + lacking(min(most, 2 * count)) * pace > due:
+                yield count
+                due = time.perf_counter() + _LATER_SECONDS
+
+    def _read(self, versions: Versions, case: Case, overrides: dict[str, Any], count: int, command: str) -> Reading:
+        old, new = (self._ledger.record(each, case) for each in (versions.before, versions.after))
+        usual = build_notes(versions.before.lineup(case).sheets)
+        remarks = [note for note in build_notes(versions.after.lineup(case).sheets) if note not in usual]
+        return Reading(
+            case.name,
+            overrides,
+            count,
+            count == self.plan.fights,
+            level_of(old, "win_rate", count),
+            level_of(new, "win_rate", count),
+            {metric: row_of(case, metric, versions.shift(case, metric, count), old is new) for metric in CHECKED},
+            old is not new,
+            bool((old.results[:count] != new.results[:count]).any()),
+            command,
+            versions.after.game.notes + remarks,
+        )
+
+
+def _command(game: Game, after: Game, overrides: dict[str, Any], sides: Sides, words: list[str], plan: Plan) -> str:
+    if not (overrides and game.overrides):
+        return command_line(after, ["compare" if overrides else "fight", *words], plan)
+    # No command line has overrides on both sides.
+    party, foes = sides
+    own = f"sim.load({str(game.file)!r}, set={game.settings!r}, patch={game.patches!r})"
+    named = f"party={party!r}, foes={foes!r}, set={json.dumps(overrides, ensure_ascii=False)}"
+    return f"import sim\nsim.compare({own}, {named}, fights={plan.fights}, seed={plan.seed})"

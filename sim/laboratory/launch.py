@@ -1,0 +1,77 @@
+"""Let me try numbers by hand."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.game.game import Game
+from sim.game.loading import GameLike, Patches, load
+from sim.laboratory.kernel import GAME_VARIABLE, source_of
+from sim.result import Result
+from sim.runs.engine import engine
+from sim.runs.journal import FOLDER_VARIABLE, journal_folder
+from sim.studies.meta import describe
+from sim.wording import plural, printable
+
+_JUPYTER = Path(__file__).parent / "jupyter"  # its kernel, settings and extension
+
+
+def lab(game: GameLike = None, *, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Result:
+    """Open JupyterLab on the designer's own copy of the notebooks, and return when it is stopped."""
+    if GAME_VARIABLE in os.environ:
+        raise InputError("lab: this is the lab already. For the sliders, open lab.ipynb from the list on the left.")
+    game = load(game, set, patch)
+    source = source_of(game)
+    if load(**source).digest != game.digest:
+        raise InputError(f"{game.file}: the lab reads the files, which now give another game. Load it again.")
+    folder = notebooks_folder(game)
+    if copies := copy_notebooks(folder):
+        _say(f"Copied {plural(len(copies), 'notebook')} into {folder}, for you to keep and edit.")
+    if game.is_starter:
+        _say("This is the starter game, which is not yours to edit. 'sim init DIR' gives you a game of your own.")
+    engine()
+    _serve(folder, source)
+    meta = describe(game, "The lab has stopped", ["lab"], findings=[f"Your notebooks are in {folder}."])
+    return Result(meta | {"reproduce": None})
+
+
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def notebooks_folder(game: Game) -> Path:
+    folder = (Path() if game.is_starter else game.file.parent) / "notebooks"
+    # In a clone of balance-sim, that folder holds the originals.
+    return folder.with_name("my_notebooks") if folder.resolve() == NOTEBOOKS.resolve() else folder
+
+
+def copy_notebooks(folder: Path) -> list[Path]:
+    """Returns the copies that it made. It overwrites nothing."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: this is a file, and the notebooks need a folder of that name. Move it.")
+    copies = [folder / file.name for file in sorted(NOTEBOOKS.glob("*.ipynb"))]
+    missing = [copy for copy in copies if not os.path.lexists(copy)]
+    for copy in missing:
+        write_whole(copy, (NOTEBOOKS / copy.name).read_bytes())
+    return missing
+
+
+def _serve(folder: Path, source: Mapping[str, Any]) -> None:
+    paths = {"JUPYTER_PATH": _JUPYTER, "JUPYTER_CONFIG_PATH": _JUPYTER, "PYTHONPATH": PACKAGE.parent}
+    variables = {name: os.pathsep.join(filter(None, [str(path), os.environ.get(name)])) for name, path in paths.items()}
+    variables |= {GAME_VARIABLE: json.dumps(source), FOLDER_VARIABLE: str(journal_folder())}
+    command = [sys.executable, "-P", "-m", "sim.laboratory.server", str(folder.resolve())]
+    # The server stops when its input closes, so it ends with this process, however that ends.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | variables, start_new_session=True) as server:
+        with suppress(KeyboardInterrupt):
+            server.wait()
+        server.communicate()
+    if server.returncode:
+        raise InputError(f"lab: JupyterLab ended with status {server.returncode}. Its own message is above.")
