@@ -21,7 +21,8 @@ def running_lab(folder, *words):
         try:
             said = ""
             while not (address := re.search(r"http://\S+", said)):
-                assert (line := process.stdout.readline()), said
+                line = process.stdout.readline()
+                assert line, said
                 said += line
             yield process, address[0]
         finally:

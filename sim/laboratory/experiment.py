@@ -23,8 +23,9 @@ from sim.studies.shifts import CHECKED, level_of
 from sim.studies.suite import named_case
 
 FIGHTS = 20_000  # where refining ends
-_FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # until the first figures, and between later ones
+_FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # of play, before the first figures and between later ones
 _COUNTS = [each * 10**power for power in range(5) for each in (10, 15, 20, 30, 40, 60, 80)]
+_WORTH_SHOWING = 1_000  # fights, kept from an earlier visit to the same values
 _MOST_RECORDS = 300
 Check = Callable[[], None]  # it raises to abandon the work
 Sides = tuple[str, str | None]  # the party and the foes, or an encounter and None
@@ -94,7 +95,7 @@ class Experiment:
     ) -> Iterator[Reading]:
         """The first comes as soon as it can, and the last is of all the fights. Raises InputError."""
         engine()
-        due, self._crew.is_wanted = time.perf_counter() + _FIRST_SECONDS, check
+        self._crew.is_wanted = check
         if len(self._ledger.records) > _MOST_RECORDS:
             self._ledger.records.clear()
         if self._before is None or self._before.game is not game:
@@ -102,11 +103,11 @@ class Experiment:
         after, overrides = tweak(game, values)
         case, words = named_case(after, *sides, None, None)
         versions = Versions(self._ledger, self._before, Edition(after) if overrides else self._before)
-        for count in self._counts(versions, case, due, check):
+        for count in self._counts(versions, case, check):
             plan = replace(self.plan, fights=count)
             yield self._read(versions, case, overrides, count, _command(game, after, overrides, sides, words, plan))
 
-    def _counts(self, versions: Versions, case: Case, due: float, check: Check) -> Iterator[int]:
+    def _counts(self, versions: Versions, case: Case, check: Check) -> Iterator[int]:
         """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
         most, editions = self.plan.fights, (versions.before, versions.after)
         records = list({id(each): each for each in (self._ledger.record(own, case) for own in editions)}.values())
@@ -116,12 +117,12 @@ class Experiment:
             return sum(max(0, count - len(record.results)) for record in records)
 
         count, pace = min(len(record.results) for record in records), math.inf
-        if count:
+        if count >= min(most, _WORTH_SHOWING):
             yield count
-        else:
-            for edition in editions:  # packing would pass for slow fights
-                check()
-                edition.scenario(case, self.plan.agents)
+        for edition in editions if count < most else ():  # packing would pass for slow fights
+            check()
+            edition.scenario(case, self.plan.agents)
+        due = time.perf_counter() + _FIRST_SECONDS
         while count < most:
             check()
             later, began = [each for each in counts if each > count], time.perf_counter()

@@ -22,6 +22,7 @@ _WORDS = re.compile(r"has\s*\([^()]*\)|\w+", re.IGNORECASE)
 _DICE = re.compile(r"(?:[0-9]|adv|dis|k[hl]?|d[hlf]?|r[or]|cs)+", re.IGNORECASE)
 _NO_PLAIN_SUM = re.compile(r"[<>=≤≥≠]|(?<![^\W\d])(adv|dis|and|or|not)(?![^\W\d])", re.IGNORECASE)
 _SIGNED = {"modify", "advantage", "morale", "at", "x", "y", "push", "dash"}
+_TESTS = {"usable_if", "ends_if", "if"}
 _AMOUNTS = {"damage", "extra_damage", "heal"}
 
 
@@ -82,7 +83,12 @@ def knobs_of(game: Game, *entries: Place) -> list[Knob]:
             field = field if isinstance(value, dict) else type(value).model_fields[step]
             value, written = value[step] if isinstance(value, dict) else getattr(value, step), written.get(step, {})
         found += _walk(game, value, written, place, field)
-    return found
+    return [knob for knob in found if knob.is_stated or _is_of_use(knob)]
+
+
+def _is_of_use(default: Knob) -> bool:
+    """Outside fights, most defaults belong to another kind of check, and would be refused."""
+    return default.place[0] not in ("checks", "feats", "challenges") and default.place[-1] not in _TESTS
 
 
 def _walk(game: Game, value: Any, written: Any, place: Place, field: FieldInfo | None) -> Iterator[Knob]:
@@ -114,7 +120,7 @@ def _walk(game: Game, value: Any, written: Any, place: Place, field: FieldInfo |
 
 
 def _keys_of(effect: Effect) -> set[str]:
-    return effect.model_fields_set | {"times", *EFFECT_OPTIONS[effect.kind]}
+    return effect.model_fields_set | {*EFFECT_OPTIONS[effect.kind], *["times"] * (effect.kind in _AMOUNTS)}
 
 
 def _holds_formulas(*kinds: object) -> bool:

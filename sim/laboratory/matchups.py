@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
 from sim.laboratory.experiment import Sides
@@ -36,14 +37,15 @@ class _Member:
 
     @property
     def words(self) -> str:
-        return f"{self.name.value}@{self.level.value}" + f":{self.count.value}" * (self.count.value > 1)
+        return f"{self.name.value}@{self.level.value}" + (f":{self.count.value}" if self.count.value > 1 else "")
 
 
 class _Side:
     def __init__(self, game: Game, title: str, usual: str, changed: Callable[[], None], old: "_Side | None") -> None:
         self.game, self.usual, self.changed = game, usual, changed
         kept = [(each.name.value, each.level.value, each.count.value) for each in old.members] if old else []
-        self.members = [_Member(self, *each) for each in kept if each[0] in game.data.characters] or [self._new()]
+        members = [_Member(self, *each) for each in kept if each[0] in game.data.characters]
+        self.members: list[_Member] = members or [self._new()]
         self._rows = widgets.VBox([each.widget for each in self.members])
         more = button("Add a fighter", lambda: self._seat([*self.members, self._new()]), kind="link")
         self.widget = styled(widgets.VBox([widgets.HTML(part("side", title)), self._rows, more]), title.lower())
@@ -63,6 +65,8 @@ class Matchup:
     """It starts from what an `old` one had chosen, as far as the game still has that."""
 
     def __init__(self, game: Game, changed: Callable[[], None], old: "Matchup | None" = None) -> None:
+        if not game.data.characters:
+            raise InputError(f"{game.file}: it has no characters, so there is nobody to fight. Add one.")
         names, encounters = player_builds(game) + list(game.data.characters), game.data.encounters
         names = list(dict.fromkeys(names))
         self.party: _Side = _Side(game, "Party", names[0], changed, old.party if old else None)

@@ -1,7 +1,7 @@
 """The lab's panel: the matchup and the sliders on one side, and the figures on the other."""
 
 from contextlib import suppress
-from dataclasses import replace as copy_with
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,18 @@ from sim.laboratory.views import button, heading, option, part, styled
 from sim.studies.meta import command_line
 
 _MOST_LISTED = 200
+_SHOWN: dict[str, "Panel"] = {}
 
 
 def show_lab(game: GameLike = None, *, fights: int = FIGHTS, seed: int | str | None = None) -> None:
     """Show the sliders in a notebook. Its figures are refined up to that many `fights`."""
-    display(Panel(load(game), Experiment(fights, seed)).widget)  # type: ignore[no-untyped-call]
+    game = load(game)
+    # Shown again, as when the page is refreshed, it keeps its sliders.
+    if (key := repr((source_of(game), fights, seed))) in _SHOWN:
+        _SHOWN[key].take(game)
+    else:
+        _SHOWN[key] = Panel(game, Experiment(fights, seed))
+    display(_SHOWN[key].widget)  # type: ignore[no-untyped-call]
 
 
 def _edit_times(game: Game) -> dict[str, int]:
@@ -40,8 +47,6 @@ def _edit_times(game: Game) -> dict[str, int]:
 
 class Panel:
     def __init__(self, game: Game, experiment: Experiment) -> None:
-        if not game.data.characters:
-            raise InputError(f"{game.file}: it has no characters, so there is nobody to fight. Add one.")
         self.experiment, self._latest = experiment, Latest[Reading](self._show)
         self.sliders: dict[Knob, Slider] = {}
         self.reading: Reading | None = None
@@ -49,7 +54,8 @@ class Panel:
         self._entries: list[Place] = []
         self._last_moved: Knob | None = None
         self._lay_out()
-        self._take(game, None)
+        self.matchup = Matchup(game, self._rematch)
+        self.take(game)
 
     def _lay_out(self) -> None:
         self.title, self.notice, self.figures, self.command, self.saved, self._count = (
@@ -62,14 +68,14 @@ class Panel:
         self.found.observe(self._picked, "value")
         self.name = styled(widgets.Text("lab.patch"), "name")
         self.name.observe(lambda _: self._tell(""), "value")
-        self.replace = button("Replace it", partial(self.save, replace=True))
+        self.confirm = button("Replace it", partial(self.save, overwrite=True))
         reload = button("Reload the game's files", self.reload, "After you have edited them")
         reset = button("Reset", self.reset, "Put every slider back", "link")
         controls = [heading("1. Pick a matchup"), self._matchup]
         controls += [styled(widgets.HBox([heading("2. Move a slider"), reset]), "spread"), self._rack]
         controls += [heading("Add a slider for any number"), self.search, self.found, self._count]
         saving = widgets.HBox([self.name, button("Save as patch", self.save, kind="main")])
-        results = [self.figures, heading("3. Keep the tweak"), saving, self.saved, self.replace, self.command]
+        results = [self.figures, heading("3. Keep the tweak"), saving, self.saved, self.confirm, self.command]
         columns = [styled(widgets.VBox(controls), "controls"), styled(widgets.VBox(results), "results")]
         top = styled(widgets.HBox([self.title, reload]), "top")
         rows = [widgets.HTML(part("style")), top, self.notice, styled(widgets.HBox(columns), "columns")]
@@ -79,8 +85,9 @@ class Panel:
     def values(self) -> dict[Knob, float]:
         return {knob: slider.value for knob, slider in self.sliders.items()}
 
-    def _take(self, game: Game, matchup: Matchup | None) -> None:
+    def take(self, game: Game) -> None:
         """A slider at rest follows the new game. A moved one stays where it is."""
+        self.matchup = Matchup(game, self._rematch, self.matchup)
         self.game, self.knobs, self._edited = game, knobs_of(game), _edit_times(game)
         self.title.value, self.notice.value = part("title", game), ""
         now, old = {knob.key: knob for knob in self.knobs}, self.values
@@ -91,19 +98,14 @@ class Panel:
         if lost := [knob.path for knob in old if knob.key not in now and knob not in self._offered]:
             self.notice.value = part("notice", f"These have changed too much to keep their sliders: {', '.join(lost)}.")
         self._offered = set()
-        self.matchup = Matchup(game, self._rematch, matchup)
         self._matchup.children = [self.matchup.widget]
         self._rematch(offer=True)
 
     def reload(self) -> None:
         try:
-            game = load(**source_of(self.game))
-            if not game.data.characters:
-                raise InputError(f"{game.file}: it has no characters.")
+            self.take(load(**source_of(self.game)))
         except InputError as error:
             self.notice.value = part("notice", f"{error}\nThe lab still has the game as it was last read.")
-        else:
-            self._take(game, self.matchup)
 
     def _rematch(self, offer: bool = False) -> None:
         self._entries, self._last_moved = [], None
@@ -123,17 +125,15 @@ class Panel:
 
     def _remove(self, knob: Knob) -> None:
         self._offered.discard(knob)
-        slider = self.sliders.pop(knob, None)
+        self.sliders.pop(knob, None)
         self._rearrange()
-        if slider and slider.value != knob.base:
-            self._play()
+        self._play()
 
     def _picked(self, change: Any) -> None:
         if change.new is not None and change.new not in self.sliders:
             self._add(change.new, change.new.base)
             self._rearrange()
-            if any(value != knob.base for knob, value in self.values.items()):
-                self._play()
+            self._play()
 
     def _rearrange(self) -> None:
         for knob, slider in self.sliders.items():
@@ -184,16 +184,16 @@ class Panel:
             self.command.value = part("command", result.command) if result else ""
 
     def _tell(self, html: str, asks: bool = False) -> None:
-        self.saved.value, self.replace.layout.display = html, None if asks else "none"
+        self.saved.value, self.confirm.layout.display = html, None if asks else "none"
 
-    def save(self, replace: bool = False) -> None:
+    def save(self, overwrite: bool = False) -> None:
         try:
             file, overrides = patch_file(self.game, self.name.value), tweak(self.game, self.values)[1]
-            save_patch(self.game, overrides, file, replace)
+            save_patch(self.game, overrides, file, overwrite)
         except FileExistsError:
             self._tell(part("problem", f"{file} is there already. Replace it, or choose another name."), asks=True)
         except InputError as error:
             self._tell(part("problem", str(error).replace("--set: ", "")))
         else:
-            patched = copy_with(self.game, settings={}, patches=[str(file)])
+            patched = replace(self.game, settings={}, patches=[str(file)])
             self._tell(part("saved", str(file), command_line(patched, ["compare"]), bool(self.game.overrides)))

@@ -20,13 +20,13 @@ def patch_file(game: Game, name: str) -> Path:
     return (Path() if game.is_starter else game.file.parent).absolute() / f"{stem}.patch"
 
 
-def save_patch(game: Game, overrides: Mapping[str, Any], file: Path, replace: bool = False) -> None:
+def save_patch(game: Game, overrides: Mapping[str, Any], file: Path, overwrite: bool = False) -> None:
     """It takes in the game's own overrides, so that it alone gives the tweaked game. Raises FileExistsError."""
     if not overrides:
         raise InputError("There is no tweak to save yet. Move a slider first.")
     if any(file.resolve() == Path(each).resolve() for each in game.patches):
         raise InputError(f"{file.name}: the lab was started with this patch, and builds on it. Choose another name.")
-    if os.path.lexists(file) and not replace:
+    if os.path.lexists(file) and not overwrite:
         raise FileExistsError(file)
     values = {path: value for path, value in game.overrides.items() if path not in overrides} | dict(overrides)
     write_whole(file, f"# Saved in sim lab. Use it with --patch.\n{patch_text(values)}\n".encode())
