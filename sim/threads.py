@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+MOMENT = 0.1  # the longest wait, in seconds, since on Windows Ctrl-C does not end one
 _Call = tuple[Future[Any], Callable[[], Any]]
 
 
@@ -40,9 +41,9 @@ def _serve(calls: SimpleQueue[_Call | None]) -> None:
 
 
 def has_ended(future: Future[Any]) -> bool:
-    """Waits only a moment, since on Windows Ctrl-C does not end a wait."""
+    """After waiting a moment for that."""
     try:
-        future.exception(0.1)
+        future.exception(MOMENT)
     except TimeoutError:
         return False
     return True

@@ -47,16 +47,17 @@ class _Entry:
     standing: Standing
     dealt: int
     pace: Pace = field(default_factory=Pace)
+    early: dict[int, tuple[Piece, Answer]] = field(default_factory=dict)  # by start, waiting for those before
 
 
 def _task_seconds(crew: Crew, work: float) -> float:
     """Tasks shrink with the `work` that is left, so that the threads end together, while that is worth the overhead."""
     longest = max(crew.usual, crew.threads * crew.overhead)
-    return min(longest, max(work / (2 * crew.threads), math.sqrt(work * crew.overhead), crew.overhead))
+    return min(longest, max(work / (4 * crew.threads), math.sqrt(work * crew.overhead), crew.overhead))
 
 
 class Dealer:
-    """Answers must come in the order of the deals. Unless it is `tolerant`, an error gives up all later jobs."""
+    """Each job is added up in order. Unless it is `tolerant`, an error gives up all later jobs."""
 
     def __init__(
         self, jobs: Sequence[Job[Any]], journal: Journal, paces: defaultdict[Hashable, Pace], tolerant: bool
@@ -64,6 +65,7 @@ class Dealer:
         self.jobs, self.journal, self.paces, self.tolerant = jobs, journal, paces, tolerant
         self.results: list[Any] = [None] * len(jobs)
         self.counted = 0  # for progress
+        self.held = 0  # answers that came early
         self._next, self._end = 0, len(jobs)
         self._open: dict[Desk, _Entry] = {}
         self._hungry: list[tuple[int, _Entry]] = []  # a heap of those with more to deal
@@ -126,20 +128,30 @@ class Dealer:
     def _close(self, entry: _Entry, result: Any) -> None:
         self.results[entry.place] = result
         self._undealt -= entry.desk.job.size - entry.dealt
-        del self._open[entry.desk]
+        self.held -= len(self._open.pop(entry.desk).early)
 
-    def take(self, piece: Piece, answer: Answer) -> None:
+    def receive(self, piece: Piece, answer: Answer) -> None:
         if (entry := self._open.get(piece.desk)) is None:
             return
+        if not isinstance(answer.part, InputError):
+            entry.pace.learn(piece, answer)
+            self.paces[piece.desk.job.kind].learn(piece, answer)
+        entry.early[piece.start], self.held = (piece, answer), self.held + 1
+        while entry.standing.played in entry.early:
+            self.held -= 1
+            self.take(*entry.early.pop(entry.standing.played))
+
+    def take(self, piece: Piece, answer: Answer) -> None:
+        """The next answer of its job."""
+        entry = self._open[piece.desk]
         job, (played, goal, total) = piece.desk.job, entry.standing
         if isinstance(answer.part, InputError):
             self._close(entry, answer.part)
             if not self.tolerant:
                 self._end = entry.place
-                self._open = {desk: other for desk, other in self._open.items() if other.place < entry.place}
+                for later in [other for other in self._open.values() if other.place > entry.place]:
+                    self._close(later, None)
             return
-        entry.pace.learn(piece, answer)
-        self.paces[job.kind].learn(piece, answer)
         self.counted += piece.length * job.unit
         played, total = played + piece.length, answer.part if total is None else total + answer.part
         entry.standing = Standing(played, job.goal(played, total) if played == goal else goal, total)

@@ -1,12 +1,12 @@
 """Plays a study's jobs. It alone knows of threads, the cluster, stopping, progress and the journal."""
 
-import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from functools import partial
+from queue import Empty, SimpleQueue
 from types import TracebackType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
@@ -16,14 +16,14 @@ from sim.runs.dealing import Dealer, Pace
 from sim.runs.jobs import Answer, Job, Need, P, Piece
 from sim.runs.journal import Journal
 from sim.runs.progress import Progress
-from sim.threads import Threads, has_ended, outcome
+from sim.threads import MOMENT, Threads, outcome
 
 if TYPE_CHECKING:
     from sim.runs.cluster import ClusterCrew
 
 T = TypeVar("T")
 U = TypeVar("U")
-_IN_FLIGHT = 4  # tasks for each thread
+_IN_FLIGHT, _HELD = 3, 16  # for each thread: tasks, and answers that wait for an earlier one
 _AT_FIRST = 32  # tasks in flight before any has been timed, which are tiny
 _AHEAD = 3
 
@@ -47,9 +47,6 @@ class Runner:
         self._undo.callback(self._crew.close)
         self._undo.enter_context(self._journal)
         self._undo.callback(self._progress.close)
-        # A thread that comes out of the engine would wait 5 ms for Python's lock while another packs.
-        self._undo.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(0.001)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
@@ -84,29 +81,30 @@ class Runner:
     def _play(self, jobs: Sequence[Job[P]], until: float, tolerant: bool) -> list[P | InputError]:
         crew, start, until = self._crew, self.done, max(self.done, until)
         dealer = Dealer(jobs, self._journal, self._paces, tolerant)
-        flying = deque[tuple[list[Piece], Future[list[Answer]]]]()
+        flying: dict[Future[list[Answer]], list[Piece]] = {}
+        landed = SimpleQueue[Future[list[Answer]]]()
         needs = list(dict.fromkeys(need for job in jobs for need in job.needs if need not in self._prepared))
         if jobs:
             self._off_the_clock(self._journal.read)
         try:
             while not dealer.is_done:
                 most = min(_IN_FLIGHT * crew.threads, _AT_FIRST + self._answered)
-                while len(flying) < most and (pieces := dealer.deal(crew)):
+                while len(flying) < most and dealer.held < _HELD * crew.threads and (pieces := dealer.deal(crew)):
                     if needs:
                         self._off_the_clock(partial(self._prepare, needs, pieces[0]))
-                    flying.append((pieces, crew.submit(pieces)))
-                if flying and has_ended(flying[0][1]):
-                    pieces, future = flying.popleft()
+                    flying[future := crew.submit(pieces)] = pieces
+                    future.add_done_callback(landed.put)
+                if flying and (ended := _next_in(landed)):
                     self._answered += 1
-                    for piece, answer in zip(pieces, future.result(), strict=True):
-                        dealer.take(piece, answer)
+                    for piece, answer in zip(flying.pop(ended), ended.result(), strict=True):
+                        dealer.receive(piece, answer)
                 crew.check()
                 self._journal.save_if_due()
                 if self._progress.is_due:
                     share = start + (until - start) * dealer.share
                     self._progress.update(self._counted + dealer.counted, share, self.seconds)
         finally:
-            for _, future in flying:
+            for future in flying:
                 future.cancel()
         self.done, self._counted = until, self._counted + dealer.counted
         return dealer.results
@@ -126,6 +124,13 @@ class Runner:
         finally:
             self._journal.leave_out(time.perf_counter() - began)
             self._progress.due += time.perf_counter() - began
+
+
+def _next_in(queue: SimpleQueue[T]) -> T | None:
+    try:
+        return queue.get(timeout=MOMENT)
+    except Empty:
+        return None
 
 
 def address_of(cluster: Cluster) -> str | None:
