@@ -66,7 +66,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
         settings=settings,
         patches=[str(name) for name in files],
         overrides={dotted(place): value for place, value, _ in changes},
-        notes=notes,
+        notes=origins.notes + notes,
     )
     if isinstance(path, Game):
         game = replace(

@@ -10,6 +10,8 @@ from sim.errors import InputError
 from sim.files import CORE
 from sim.game import limits
 from sim.game.schema import FORMAT, SECTIONS
+from sim.game.spreadsheets.entries import Contents
+from sim.game.spreadsheets.reading import is_spreadsheet, read_spreadsheet
 
 Place = tuple[str | int, ...]
 Tree = dict[str, Any]
@@ -39,9 +41,10 @@ class Origins:
     main: str
     sources: dict[Place, str] = field(default_factory=dict)
     parents: dict[Place, str] = field(default_factory=dict)  # each entry's `like`
+    notes: list[str] = field(default_factory=list)  # what reading passed over
 
     def copy(self) -> "Origins":
-        return Origins(self.main, dict(self.sources), dict(self.parents))
+        return Origins(self.main, dict(self.sources), dict(self.parents), list(self.notes))
 
     def record(self, place: Place, value: Any, source: str) -> None:
         if isinstance(value, dict):
@@ -69,6 +72,8 @@ class Origins:
 
 
 def read_toml(file: Path) -> Tree:
+    if is_spreadsheet(file):
+        raise InputError(f"{file}: a patch is written in TOML. Give a spreadsheet to --game, or list it in include.")
     try:
         if file.stat().st_size > limits.FILE_BYTES:
             raise InputError(f"{file}: larger than the limit of {limits.FILE_BYTES:,} bytes. Split it up.")
@@ -117,15 +122,20 @@ def read_core(main: str) -> tuple[Tree, Origins]:
 def read_game(main: Path) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
     tree, origins = read_core(str(main))
-    defined: dict[Place, Path] = {}
-    for file, part in _with_includes(main, {}):
+    defined: dict[Place, str] = {}
+    for file, (part, cells, notes) in _with_includes(main, {}):
+        if is_spreadsheet(file) and ("name",) in defined:  # an exported workbook has the game's name too
+            part.pop("name", None)
+            cells.pop(("name",), None)
         for place in _definitions(part):
+            source = cells.get(place, str(file))
             if place in defined:
                 problem = f"already defined in {defined[place]}. Rename or remove one of the two."
-                raise InputError(f"{file}: {dotted(place)}: {problem}")
-            defined[place] = file
-            origins.sources[place] = str(file)
+                raise InputError(f"{source}: {dotted(place)}: {problem}")
+            defined[place] = origins.sources[place] = source
         origins.record((), part, str(file))
+        origins.sources |= cells
+        origins.notes += notes
         tree = merged(tree, part)
     return tree, origins
 
@@ -141,11 +151,11 @@ def _definitions(part: Tree) -> list[Place]:
     return found
 
 
-def _with_includes(file: Path, seen: dict[Path, bool]) -> list[tuple[Path, Tree]]:
+def _with_includes(file: Path, seen: dict[Path, bool]) -> list[tuple[Path, Contents]]:
     """`file` and all that it includes, each once. `seen` marks the files still being read."""
     seen[file.resolve()] = True
-    part = read_toml(file)
-    patterns = part.pop("include", [])
+    part = read_spreadsheet(file) if is_spreadsheet(file) else Contents(read_toml(file), {}, [])
+    patterns = part.tree.pop("include", [])
     patterns = [patterns] if isinstance(patterns, str) else patterns
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise InputError(f'{file}: include: a list of file names belongs here, such as ["skills/*.toml"].')
@@ -165,11 +175,11 @@ def _matches(file: Path, pattern: str) -> list[Path]:
         found = sorted(file.parent.glob(pattern.replace("\\", "/")))
     except (ValueError, NotImplementedError, IndexError):
         found = []
-    # Editors and macOS leave hidden files beside the real ones.
-    found = [match for match in found if match.is_file() and not match.name.startswith(".")]
+    # Editors, Excel and macOS leave hidden files and locks beside the real ones.
+    found = [match for match in found if match.is_file() and not match.name.startswith((".", "~$"))]
     if not found:
         raise InputError(f"{file}: include: '{pattern}' matches no file. Give a path relative to {file.name}.")
     for match in found:
-        if match.suffix.lower() != ".toml":
-            raise InputError(f"{file}: include: {match.name} is not a .toml file. Only TOML can be included.")
+        if match.suffix.lower() != ".toml" and not is_spreadsheet(match):
+            raise InputError(f"{file}: include: {match.name} cannot be included. Only .toml, .csv and .xlsx can.")
     return found

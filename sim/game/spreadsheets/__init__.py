@@ -1,0 +1,1 @@
+"""Games in CSV and XLSX. docs/spreadsheets.md says how they are laid out."""

@@ -1,0 +1,129 @@
+"""What each kind of sheet may have for columns, worked out from the schema."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel
+
+from sim.game.schema import PERSONAL_RULES, SECTIONS, Definition
+from sim.game.values import as_formula, as_span
+
+GAME = "game"  # the sheet of what stands at the top of a game file
+KEYED = (GAME, "rules", "constants", "relationships")  # a row is a name and its value
+SHEETS = (GAME, "rules", *SECTIONS, "relationships")
+NOUNS = SECTIONS | {GAME: "setting", "rules": "rule", "relationships": "relationship"}
+REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
+_PROSE = ("notes", "name", "title", "ruling", "reason")
+
+
+class Form(Enum):
+    PROSE = auto()
+    WORD = auto()
+    FLAG = auto()
+    NUMBER = auto()
+    FORMULA = auto()
+    LOOSE = auto()  # a number or text, which the game keeps just as it is given
+    PAIR = auto()
+    WORDS = auto()
+    GROUPS = auto()
+    TABLES = auto()
+    TABLE = auto()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a cell holds."""
+
+    form: Form
+    choices: tuple[str, ...] = ()
+    keys: "dict[str, Kind]" = field(default_factory=dict)  # of a table
+    others: "Kind | None" = None  # under the keys that the designer names
+    required: tuple[str, ...] = ()
+
+
+def folded(text: str) -> str:
+    return re.sub(r"[\s_\u200b-]+", "_", text.casefold()).strip("_")
+
+
+def _members(annotation: Any) -> list[Any]:
+    """Those of a union, with a validator standing for the type that it reads."""
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        readers = [each.func for each in inner[1:] if getattr(each, "func", None) in (as_formula, as_span)]
+        return readers or _members(inner[0])
+    if origin in (Union, UnionType):
+        return [member for each in inner for member in _members(each)]
+    return [] if annotation is NoneType else [annotation]
+
+
+def _kind_of(annotation: Any) -> Kind:
+    members = _members(annotation)
+    choices = tuple(word for each in members if get_origin(each) is Literal for word in get_args(each))
+    first, origin = members[0], get_origin(members[0])
+    if origin is list:
+        item = _kind_of(get_args(first)[0]).form
+        return Kind({Form.TABLE: Form.TABLES, Form.WORDS: Form.GROUPS}.get(item, Form.WORDS))
+    if origin is dict:
+        return Kind(Form.TABLE, others=_kind_of(get_args(first)[1]))
+    if origin is tuple:
+        return Kind(Form.PAIR)
+    if isinstance(first, type) and issubclass(first, BaseModel):
+        return _table_of(first)
+    if first is as_span or (int in members and str in members):
+        return Kind(Form.LOOSE)
+    forms = {as_formula: Form.FORMULA, bool: Form.FLAG, int: Form.NUMBER, float: Form.NUMBER}
+    return Kind(forms.get(first, Form.WORD), choices)
+
+
+_TABLES: dict[type[BaseModel], Kind] = {}
+
+
+def _table_of(model: type[BaseModel]) -> Kind:
+    if model not in _TABLES:
+        fields = {each.alias or name: each for name, each in model.model_fields.items()}
+        required = tuple(key for key, each in fields.items() if each.is_required())
+        # It is filed before it is filled, since effects hold effects.
+        kind = _TABLES[model] = Kind(Form.TABLE, required=required)
+        for key, each in fields.items():
+            kind.keys[key] = Kind(Form.PROSE) if key in _PROSE else _kind_of(each.rebuild_annotation())
+    return _TABLES[model]
+
+
+@cache
+def layout(section: str) -> Kind:
+    """The columns of a sheet of entries, or the rows of a keyed one."""
+    if section == GAME:
+        prose = Kind(Form.PROSE)
+        keys = {"name": prose, "notes": prose, "format": Kind(Form.NUMBER), "include": Kind(Form.WORDS)}
+        return Kind(Form.TABLE, keys=keys)
+    whole = _kind_of(Definition.model_fields[section].rebuild_annotation())
+    if section in KEYED or whole.others is None:
+        return whole
+    entry, loose = whole.others, Kind(Form.LOOSE)
+    keys = {"like": Kind(Form.WORD)} | entry.keys
+    if section == "characters":
+        return Kind(Form.TABLE, keys=keys | dict.fromkeys(PERSONAL_RULES, loose), others=loose)
+    return Kind(Form.TABLE, keys=keys, required=entry.required)
+
+
+def id_headers(section: str) -> tuple[str, ...]:
+    """In the order of preference."""
+    noun = folded(NOUNS[section])
+    return "id", "name", "key", f"{noun}_id", f"{noun}_name", noun
+
+
+def value_headers(section: str) -> list[str]:
+    return ["value"] if section in KEYED else list(layout(section).keys)
+
+
+@cache
+def _header_words() -> set[str]:
+    return {word for section in SHEETS for word in (*id_headers(section), *value_headers(section))}
+
+
+def is_header_word(text: str) -> bool:
+    return folded(text.partition(".")[0]) in _header_words()

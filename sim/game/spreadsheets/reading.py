@@ -1,0 +1,101 @@
+"""Tells which section a file or a sheet holds, and reads it."""
+
+import re
+from difflib import get_close_matches
+from pathlib import Path
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.schema import FORMAT
+from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
+from sim.game.spreadsheets.csv_files import read_csv
+from sim.game.spreadsheets.entries import Contents, find_header, read_sheet
+from sim.game.spreadsheets.grids import Grid
+
+ENDINGS = (".csv", ".xlsx")
+_OTHER_ENDINGS = (".xls", ".xlsm", ".xlsb", ".ods", ".fods", ".numbers", ".gsheet", ".tsv")
+_NAMES = (
+    {section: section for section in SHEETS}
+    | {folded(noun): section for section, noun in NOUNS.items() if section != GAME}
+    | {"armors": "armor", "armour": "armor", "armours": "armor", "skillsets": "skill_sets"}
+)
+_OWN_SHEET = "To mark a sheet as your own, start its name with #."
+_CHOICES = f"The sections are {', '.join(SHEETS)}."
+
+
+def is_spreadsheet(file: Path) -> bool:
+    return file.suffix.lower() in (*ENDINGS, *_OTHER_ENDINGS)
+
+
+def is_cell(source: str) -> bool:
+    """Whether a source in `Origins` is a place in a spreadsheet."""
+    return bool(re.search(r", row \d+, column [A-Z]+$", source))
+
+
+def read_spreadsheet(file: Path) -> Contents:
+    if file.suffix.lower() not in ENDINGS:
+        raise InputError(f"{file}: {file.suffix} files cannot be read. Save it as .xlsx, or a sheet of it as .csv.")
+    contents = Contents({}, {}, [])
+    try:
+        if file.stat().st_size > limits.FILE_BYTES:
+            raise InputError(f"{file}: larger than the limit of {limits.FILE_BYTES:,} bytes. Split it up.")
+        (_read_csv if file.suffix.lower() == ".csv" else _read_book)(file, contents)
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path, or close it.") from None
+    if contents.tree.get("format", FORMAT) != FORMAT:
+        problem = f"this version reads format {FORMAT}, not {contents.tree['format']!r}. Upgrade balance-sim."
+        raise InputError(f"{contents.sources['format',]}: format: {problem}")
+    return contents
+
+
+def _named_by(file: Path) -> list[str]:
+    """The sections that its name or its folder's suggests, the likeliest first. A download ends with the sheet's."""
+    words = re.findall(r"[^\W\d_]+", re.sub("skill.sets", "skillsets", file.stem.casefold()))
+    found = [_NAMES[word] for word in reversed(words) if word in _NAMES]
+    if (folder := folded(file.parent.name)) in _NAMES:
+        found.insert(len(words) == 1, _NAMES[folder])
+    # Many a folder and file has "game" in its name.
+    return [section for section in found if section != GAME] + [GAME] * (words[-1:] == [GAME])
+
+
+def _fit(grid: Grid, section: str) -> int:
+    header = find_header(grid, section)
+    return -1 if header is None else header.known
+
+
+def _read_csv(file: Path, contents: Contents) -> None:
+    if not (sections := _named_by(file)):
+        fix = "Name it like weapons.csv, or put it in a folder such as weapons/."
+        raise InputError(f"{file}: its name does not say what it holds. {fix} {_CHOICES}")
+    grid = read_csv(file)
+    if not grid.rows:
+        raise InputError(f"{file}: it is empty. Save it again from the sheet that has the entries.")
+    read_sheet(grid, max(sections, key=lambda section: _fit(grid, section)), contents)
+
+
+def _read_book(file: Path, contents: Contents) -> None:
+    from sim.game.spreadsheets.xlsx_files import Book  # openpyxl is slow to import
+
+    book = Book(file)
+    titles = [title for title in book.titles if not title.lstrip().startswith("#")]
+    sections = {title: _NAMES.get(folded(re.split(" [-–] ", title)[0])) for title in titles}
+    # In weapons.xlsx, Sheet1 holds the weapons.
+    implied = [section for section in _named_by(file) if section not in (GAME, *sections.values())]
+    for title in titles:
+        if section := sections[title]:
+            read_sheet(book.grid(title), section, contents)
+            continue
+        near = [_NAMES[name] for name in get_close_matches(folded(title), _NAMES, n=1, cutoff=0.8)]
+        grid = book.grid(title) if implied or near else Grid(book.source(title))
+        fits = {section: fit for section in (*implied, *near) if (fit := _fit(grid, section)) > 0}
+        if not fits:
+            contents.notes.append(f"{grid.source}: not read, as no section has that name. {_OWN_SHEET}")
+        elif (section := max(fits, key=fits.__getitem__)) in implied:
+            sections[title] = section
+            read_sheet(grid, section, contents)
+        else:
+            fix = f"Did you mean '{section}', or '{section} - more' for a second sheet of them?"
+            raise InputError(f"{grid.source}: no section has that name. {fix} {_OWN_SHEET}")
+    if not any(sections.values()):
+        problem = "no sheet is named for a section, such as Weapons, with id or name in its header. Rename them."
+        raise InputError(f"{file}: {problem} {_CHOICES}")
