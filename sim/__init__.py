@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sim.studies.challenge import challenge
     from sim.studies.check import check
     from sim.studies.compare import compare
+    from sim.studies.export import export
     from sim.studies.fight import fight
     from sim.studies.init import init
     from sim.studies.lint import lint
@@ -43,6 +44,7 @@ __all__ = [
     "challenge",
     "check",
     "compare",
+    "export",
     "fight",
     "init",
     "lint",

@@ -44,7 +44,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "who plays both sides, or each: tactical, search[:ROLLOUTS], casual, random, or scripted (the default: "
         "a character's priority list if it has one, else tactical)",
     },
-    "game": {"metavar": "PATH", "help": "a game file or its folder (./game.toml, else the starter game)"},
+    "game": {"metavar": "PATH", "help": "a game file, a workbook or a folder (./game.toml, else the starter game)"},
     "set": {"action": "append", "metavar": "PATH=VALUE", "help": "change one value, as in skills.push.stamina=6"},
     "patch": {"action": "append", "metavar": "FILE", "help": "a TOML file of values to change"},
     "format": {"choices": FORMATS, "help": "how to print the result (table)"},
@@ -115,6 +115,7 @@ _COMMANDS = {
     ),
     "relationship": ("where do these deeds leave us?", ("relationship", "permanent", *_GAME, *_OUTPUT)),
     "adventure": ("do they finish, and where do they fall?", (*_BATCH, *_GAME, *_OUTPUT)),
+    "export": ("let me edit it in a spreadsheet", (*_GAME, "format")),
     "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
@@ -164,6 +165,8 @@ def make_parser() -> ArgumentParser:
 def _add_subjects(name: str, command: ArgumentParser) -> None:
     if name == "init":
         command.add_argument("folder", metavar="DIR", help="where to put a copy of the starter game")
+    elif name == "export":
+        command.add_argument("file", metavar="FILE.xlsx", help="the workbook to write")
     elif name == "show":
         command.add_argument(
             "name", metavar="NAME", help="knight or knight@5; a skill, weapon or other entry; or rules"

@@ -3,7 +3,7 @@
 import codecs
 import copy
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from sim.game.game import Game
 from sim.game.loading import load
 from sim.game.overrides import split_path
 from sim.game.sources import Place, dotted
+from sim.game.spreadsheets.reading import is_cell, is_spreadsheet
 
 PATCH = "tuned.patch"
 _HEADING = "# Written by sim tune."
@@ -53,6 +54,23 @@ def _home_of(game: Game, place: Place) -> Path:
     return source if source.is_file() else game.file
 
 
+def spreadsheet_of(game: Game, path: str) -> str | None:
+    """Where in a spreadsheet that value is, or would have to go."""
+    place = split_path(path)
+    entry, value = (game.origins.sources.get(place[:length], "") for length in (2, 3))
+    if is_cell(entry):
+        return value if is_cell(value) else entry
+    return str(game.file) if is_spreadsheet(_home_of(game, place)) else None
+
+
+def refuse_spreadsheets(game: Game, paths: Iterable[str]) -> None:
+    """Saving a workbook again would lose its charts, and the results of its formulas."""
+    for path in paths:
+        if source := spreadsheet_of(game, path):
+            fix = "Leave it out, and type the values that tune finds into the spreadsheet."
+            raise InputError(f"{source}: {path}: --write edits only TOML files. {fix}")
+
+
 def _put(document: Any, place: Place, whole: Any) -> None:
     """`whole` is the tweaked game, for a list that the file does not have yet."""
     holder = document
@@ -69,6 +87,7 @@ def _put(document: Any, place: Place, whole: Any) -> None:
 
 def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
     """If the edited files do not read back as the tweaked game, they are put back as they were."""
+    refuse_spreadsheets(game, values)
     tweaked, originals, documents = load(game, set=values), {}, {}
     try:
         for place in map(split_path, values):

@@ -12,6 +12,7 @@ from sim.game.baselines import read_baseline
 from sim.game.game import Game
 from sim.game.loading import Location, load
 from sim.game.sources import Place, dotted
+from sim.game.spreadsheets.reading import ENDINGS
 
 
 class Difference(NamedTuple):
@@ -47,7 +48,7 @@ def _at_revision(revision: str, game: Game) -> Game:
     with tempfile.TemporaryDirectory() as scratch:
         for entry in filter(None, listing.split("\0")):
             details, _, name = entry.partition("\t")
-            if name.lower().endswith(".toml") and " blob " in details and ".." not in Path(name).parts:
+            if name.lower().endswith((".toml", *ENDINGS)) and " blob " in details and ".." not in Path(name).parts:
                 copy = Path(scratch, name)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(_git(folder, "cat-file", "blob", details.split()[2]))
@@ -57,9 +58,11 @@ def _at_revision(revision: str, game: Game) -> Game:
                 f"--against {revision}: it has no {prefix}{game.file.name}. Commit the game, or name a later one."
             )
         try:
-            return replace(load(main), file=Path(f"{revision}:{prefix}{game.file.name}"))
+            then = load(main)
         except InputError as error:
             raise InputError(str(error).replace(f"{scratch}/", f"{revision}:")) from None
+    notes = [note.replace(f"{scratch}/", f"{revision}:") for note in then.notes]
+    return replace(then, file=Path(f"{revision}:{prefix}{game.file.name}"), notes=notes)
 
 
 def resolved(game: Game) -> dict[str, Any]:

@@ -67,6 +67,8 @@ def tune(
     plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
     check_count(plan)
     file = _check_destination(game, write, out)
+    if write:
+        editing.refuse_spreadsheets(game, [dial.path for dial in dials])
 
     with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
         ledger = Ledger(runner, plan, _BLOCK)
@@ -196,7 +198,8 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
     text = f"Wrote {file}. To see what else it changes, give 'sim compare' the option --patch {shlex.quote(str(file))}."
     if game.overrides:
         return f"{text} It holds only the tuned values, so give this run's own --set and --patch too."
-    return text + " Or run this again with --write, to edit the game." * (not game.is_starter)
+    is_editable = not (game.is_starter or any(editing.spreadsheet_of(game, path) for path in values))
+    return text + " Or run this again with --write, to edit the game." * is_editable
 
 
 def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:

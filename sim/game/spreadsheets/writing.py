@@ -1,0 +1,144 @@
+"""A game as a workbook to edit."""
+
+import io
+from typing import Any, NamedTuple
+
+from sim.game.game import Game
+from sim.game.schema import FORMAT, PERSONAL_RULES
+from sim.game.sources import Tree, read_core
+from sim.game.spreadsheets.cells import EXACT
+from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, Form, Kind, folded, id_headers, layout
+from sim.game.spreadsheets.grids import letters
+from sim.game.spreadsheets.spelling import Written, as_toml, spell, spell_name
+
+_CELL_LETTERS = 32_767  # Excel's limit
+_WIDEST = 70
+_SPARE_ROWS = 200  # that have the lists to choose from
+_FIRST_SHEETS = ("weapons", "armor", "skills", "conditions", "characters", "constants", "items", "encounters")
+_USUAL = {
+    "weapons": ("like",),
+    "armor": ("like", "defense", "weight", "hands"),
+    "skills": ("like", "set", "mastery", "stamina", "seconds", "range", "target", "tags", "effects"),
+    "conditions": ("like",),
+    "characters": ("like", "npc", "level"),
+}
+_TEXT = Kind(Form.PROSE)
+
+
+class Sheet(NamedTuple):
+    title: str
+    columns: dict[str, Kind]
+    rows: list[list[Written | None]]
+    entries: int
+
+
+def sheets_of(game: Game) -> list[Sheet]:
+    """What the game adds to the core rulebook, or changes in it."""
+    core = read_core("")[0]
+    own = _changes(core, game.tree)
+    own[GAME] = {"format": FORMAT} | {key: own[key] for key in ("name", "notes") if key in own}
+    sheets = []
+    for section in dict.fromkeys([*_FIRST_SHEETS, *SHEETS[2:], "rules", GAME]):
+        entries = own.get(section, {})
+        if section in KEYED:
+            columns, rows = _settings(section, entries, core.get(section, {}))
+        else:
+            columns, rows = _entries(game, section, entries)
+        for row in rows:
+            for key, cell in zip(columns, row, strict=True):
+                if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * _CELL_LETTERS:
+                    problem = f"longer than the {_CELL_LETTERS:,} characters that a cell can hold. Shorten it."
+                    place = (section, str(row[0]), key)
+                    raise game.error(place[section == GAME : 2 if section in KEYED else 3], problem)
+        sheets.append(Sheet(section.replace("_", " ").capitalize(), columns, rows, len(entries)))
+    return sheets
+
+
+def _changes(under: Tree, over: Tree) -> Tree:
+    changes = {}
+    for key, value in over.items():
+        if isinstance(value, dict) and isinstance(under.get(key), dict):
+            if inner := _changes(under[key], value):
+                changes[key] = inner
+        elif key not in under or repr(under[key]) != repr(value):
+            changes[key] = value
+    return changes
+
+
+Table = tuple[dict[str, Kind], list[list[Written | None]]]
+
+
+def _settings(section: str, own: Tree, core: Tree) -> Table:
+    """The core rulebook's stand there too, with no value, so that the designer sees what can be changed."""
+    kinds = layout(section)
+    rows: list[list[Written | None]] = []
+    for name in own | core:
+        kind = kinds.keys.get(name) or kinds.others or _TEXT
+        values = (spell(each[name], kind, name) if name in each else None for each in (own, core))
+        rows.append([spell_name(name), *values][: 3 if core else 2])
+    columns = {"name": _TEXT, "value": kinds.others or _TEXT}
+    return columns | ({"# core rulebook": _TEXT} if core else {}), rows
+
+
+def _entries(game: Game, section: str, entries: Tree) -> Table:
+    kinds, usual = layout(section), _USUAL.get(section, ())
+    keys = [key for key in kinds.keys if key != "like"]
+    if section == "characters":
+        usual += (*game.rules.attributes, "health")
+        keys = [key for key in keys if key not in PERSONAL_RULES]
+    used = [key for entry in entries.values() for key in entry]
+    keys = sorted(dict.fromkeys([*usual, *keys, *used]), key=lambda key: (key != "like") + (key == "notes"))
+    columns = {key: kinds.keys.get(key) or Kind(Form.LOOSE) for key in keys}
+    rows: list[list[Written | None]] = [
+        [spell_name(name), *(spell(entry[key], kind, key) if key in entry else None for key, kind in columns.items())]
+        for name, entry in entries.items()
+    ]
+    attributes = game.rules.attributes if section == "characters" else ()
+    headed = {_heading(key, kinds): Kind(Form.NUMBER) if key in attributes else kind for key, kind in columns.items()}
+    return {"id": _TEXT} | headed, rows
+
+
+def _heading(key: str, kinds: Kind) -> str:
+    """An attribute of the designer's may have any name, even one that a header gives a meaning to."""
+    taken = (*REMARKS, *id_headers("characters"))
+    is_plain = key in kinds.keys or (key == folded(key) and key.isidentifier() and key not in taken)
+    return key if is_plain else f"{EXACT} {as_toml(key)}"
+
+
+def as_workbook(sheets: list[Sheet]) -> bytes:
+    from openpyxl import Workbook  # which is slow to import
+
+    book, content = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    book.calculation.fullCalcOnLoad = None
+    for sheet in sheets:
+        _draw(book.create_sheet(sheet.title), sheet)
+    book.save(content)
+    return content.getvalue()
+
+
+def _draw(page: Any, sheet: Sheet) -> None:
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    page.freeze_panes = "B2"
+    for column, (heading, kind) in enumerate(sheet.columns.items(), 1):
+        letter, cells = letters(column), [heading, *(row[column - 1] for row in sheet.rows)]
+        is_text = kind.form not in (Form.NUMBER, Form.FLAG)
+        alignment = Alignment(horizontal="left" if is_text else "center", vertical="top", wrap_text=True)
+        # The column's own format is for rows yet to be typed. As text, 1/2 does not become a date.
+        whole = page.column_dimensions[letter]
+        whole.number_format, whole.alignment = "@" if is_text else "General", alignment
+        whole.width = min(_WIDEST, 3 + max(6, *(len(line) for cell in cells for line in str(cell).split("\n"))))
+        for row, cell in enumerate(cells, 1):
+            box = page.cell(row, column, cell)
+            box.number_format, box.alignment = "General" if isinstance(cell, bool) else whole.number_format, alignment
+            if isinstance(cell, str):
+                box.data_type = "s"  # openpyxl takes =1+1 for a formula, and #REF! for an error
+                box.quotePrefix = cell.startswith(("=", "+", "-", "@", "'"))
+        top = page.cell(1, column)
+        top.font, top.fill = Font(name="Calibri", size=11, bold=True), PatternFill("solid", fgColor="DDE5F0")
+        if kind.form is Form.WORD and kind.choices:
+            choices = DataValidation(type="list", formula1=f'"{",".join(kind.choices)}"', allow_blank=True)
+            choices.add(f"{letter}2:{letter}{len(cells) + _SPARE_ROWS}")
+            page.add_data_validation(choices)
