@@ -81,6 +81,6 @@ class Result:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        from sim.output.pages import fragment
+        from sim.output.pages import fragment, part
 
-        return fragment(self)
+        return str(part("cell", fragment(self)))

@@ -6,7 +6,7 @@ from helpers import case_game
 from scipy.optimize import linprog, minimize
 
 import sim
-from sim.output.fight_charts import chart_of
+from sim.output.charts import chart_of
 from sim.studies.matrix import read_levels
 from sim.studies.nash import mixture, mixtures
 from sim.studies.rating_tables import TWO_AGENTS, at_levels

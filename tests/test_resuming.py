@@ -171,11 +171,11 @@ def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys
 def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
     execute, begun = execution._execute, []
 
-    async def stopping(file, brief):
-        begun.append(file.name)
+    async def stopping(notebook, brief):
+        begun.append(notebook.page)
         if len(begun) == 3:
             raise RuntimeError("stopped")
-        return await execute(file, brief)
+        return await execute(notebook, brief)
 
     monkeypatch.setattr(execution, "_execute", stopping)
     with pytest.raises(RuntimeError, match="stopped"):

@@ -4,7 +4,7 @@ import pytest
 from helpers import case_game
 
 import sim
-from sim.output.drawing import chart_of
+from sim.output.charts import chart_of
 
 HEALTH, SECONDS = "characters.foe.health", "weapons.club.seconds"
 

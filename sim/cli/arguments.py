@@ -29,6 +29,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "write": {"action": "store_true", "default": None, "help": "edit the game's files, and write no patch"},
     "relationship": {"metavar": "cold", "help": "how it stands at first, from hateful to loyal"},
     "permanent": {"action": "store_true", "default": None, "help": "it never fades"},
+    "notebooks": {"metavar": "PATH", "help": "also run your own notebooks: a file, or a folder of them"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -115,7 +116,7 @@ _COMMANDS = {
     ),
     "relationship": ("where do these deeds leave us?", ("relationship", "permanent", *_GAME, *_OUTPUT)),
     "adventure": ("do they finish, and where do they fall?", (*_BATCH, *_GAME, *_OUTPUT)),
-    "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
+    "report": ("all of it, as pages to read and share", ("levels", "notebooks", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
   sim odds "3d6 adv 2" 4d6kh3

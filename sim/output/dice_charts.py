@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
-from sim.result import Result, Table
+from sim.result import Column, Result, Table
 from sim.wording import number, percent, rough_percent
 
 # After Okabe and Ito. Lines differ in their dashes too.
@@ -91,6 +91,13 @@ def distributions(result: Result) -> Figure:
     return figure
 
 
+def _range_of(table: Table, columns: list[Column], is_chance: bool) -> str:
+    cells = (row[column.name] for row in table.rows for column in columns)
+    values = [value for value in cells if isinstance(value, int | float)] or [0]
+    low, high = (percent(each, 0) if is_chance else number(each, None) for each in (min(values), max(values)))
+    return f"{table.title.rstrip('.')}: from {low} to {high}"
+
+
 @styled
 def curves(table: Table, title: str | None = None, across: str = "", upward: str = "") -> Figure:
     """A line for each row of a grid, or one line down a grid that has a single column."""
@@ -112,7 +119,7 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
         if len(words := {_STEP.sub("", step) for step in steps}) == 1 and all(map(_STEP.search, steps)):
             steps, across = [_STEP.findall(step)[0] for step in steps], across or words.pop().strip()
     places = [int(step) for step in steps] if all(step.lstrip("-").isdecimal() for step in steps) else range(len(steps))
-    figure = new_figure(title or table.title, 8.6, max(3.6, 1.2 + 0.22 * len(lines)))
+    figure = new_figure(title or _range_of(table, columns, is_chance), 8.6, max(3.6, 1.2 + 0.22 * len(lines)))
     axes = figure.subplots()
     for (name, values), stroke in zip(
         lines.items(), _strokes(len(lines), all(map(_STEP.fullmatch, lines))), strict=True
@@ -129,11 +136,12 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
         axes.set_xticks(places, steps)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel=across, ylabel="chance" if is_chance else upward)
+    axes.set(xlabel=across, ylabel="chance" if is_chance else upward or "value")
     if is_chance:
         axes.set_ylim(0, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _finish(figure, [axes], ", ".join(keys).replace("_", " "))
+    some = f"\n({len(lines)} of {len(table.rows)})" * (1 < len(lines) < len(table.rows))
+    _finish(figure, [axes], ", ".join(keys).replace("_", " ") + some)
     return figure
 
 
@@ -141,19 +149,26 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
 def chances(result: Result) -> Figure:
     rows = result.rows("summary")[:_MOST_LINES]
     methods = " or ".join(sorted({row["method"] for row in rows}))
-    figure = new_figure(f"The chance of each ({methods})", 8.6, 1.3 + 0.4 * len(rows))
+    top = max(rows, key=lambda row: row["chance"])
+    title = f"{label(top['expression'], 40)} has a chance of {rough_percent(top['chance'], 1)}"
+    figure = new_figure(
+        title + f", the most of these {len(rows)}" * (len(rows) > 1) + f" ({methods})", 8.6, 1.3 + 0.4 * len(rows)
+    )
     axes, places = figure.subplots(), range(len(rows))
     bars = axes.barh(places, [row["chance"] for row in rows], color=BLUE, height=0.6)
     axes.bar_label(bars, [(rough_percent if row["samples"] else percent)(row["chance"], 1) for row in rows], padding=4)
     axes.set_yticks(places, [label(row["expression"], 40) for row in rows])
-    axes.set(xlim=(0, 1.1), ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlabel="chance", xlim=(0, 1.1), ylim=(len(rows) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
-def chart_of(result: Result) -> Figure:
-    if (first := next(iter(result.contents.values()))).is_printed:
-        return curves(first)
-    return (
-        chances(result) if all(row["chance"] is not None for row in result.rows("summary")) else distributions(result)
-    )
+def table(result: Result) -> Figure:
+    return curves(next(iter(result.contents.values())))
+
+
+def odds(result: Result) -> Figure:
+    if next(iter(result.contents.values())).is_printed:
+        return table(result)
+    are_tests = all(row["chance"] is not None for row in result.rows("summary"))
+    return chances(result) if are_tests else distributions(result)

@@ -8,15 +8,15 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import matplotlib
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from sim.output.views import CHARTED_SCENES
-from sim.result import Result
 from sim.wording import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"
 BLUE, ORANGE = "#2166ac", "#c2571a"
+SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
 _STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.size": 10,
@@ -62,29 +62,3 @@ def render(figure: Figure, ending: str) -> bytes:
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if ending == "svg" else ())
     figure.savefig(content, format=ending, dpi=160, metadata=blank)
     return content.getvalue()
-
-
-def chart_of(result: Result) -> Figure:
-    if result.meta["command"] in ("odds", "table"):
-        from sim.output import dice_charts
-
-        return dice_charts.chart_of(result)
-    if result.meta["command"] == "skills" and "values" not in result:
-        from sim.output import scene_charts
-
-        return scene_charts.feats(result)
-    if result.meta["command"] in ("skills", "weights"):
-        from sim.output import worth_charts
-
-        return worth_charts.skills(result) if result.meta["command"] == "skills" else worth_charts.weights(result)
-    if result.meta["command"] in ("compare", "rulings", "sweep"):
-        from sim.output import tweak_charts
-
-        return cast(Figure, getattr(tweak_charts, result.meta["command"])(result))
-    if result.meta["command"] in CHARTED_SCENES:
-        from sim.output import scene_charts
-
-        return cast(Figure, getattr(scene_charts, result.meta["command"])(result))
-    from sim.output import fight_charts
-
-    return fight_charts.chart_of(result)

@@ -4,18 +4,17 @@ import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
-from sim.output.level_charts import curves
+from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
+from sim.output.level_charts import band_title, curves
 from sim.result import Result, Row
 from sim.studies.rating_tables import FAIR
-from sim.wording import percent, rate_with_bounds, rough_percent
+from sim.wording import rate_with_bounds, rough_percent
 
 _MOST_HEATMAPS = 3
-SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
+_FEW_BUILDS, _MOST_ROWS = 12, 60
 
 
 def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours: Sequence[str]) -> None:
@@ -44,20 +43,23 @@ def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
     cells = {(row["party"], row["foes"]): row["rate"] for row in matrix.rows("matchups") if row["level"] == level}
     builds = list(dict.fromkeys(party for party, _ in cells))
     rates = [[cells[party, foes] for foes in builds] for party in builds]
-    mesh = axes.pcolormesh(rates, cmap=SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
+    few = len(builds) <= _FEW_BUILDS
+    mesh = axes.pcolormesh(rates, cmap=SCALE, vmin=0, vmax=1, edgecolors="white", linewidth=1.5 if few else 0.5)
     for down, row in enumerate(rates):
         for across, rate in enumerate(row):
             colour = "white" if abs(rate - 0.5) > 0.34 else MUTED if down == across else INK
-            size = 10 if len(builds) <= 12 else 7.5
-            axes.text(across + 0.5, down + 0.5, rough_percent(rate), ha="center", va="center", color=colour, size=size)
-    middles, labels = [place + 0.5 for place in range(len(builds))], list(map(label, builds))
+            text = rough_percent(rate) if few else rough_percent(rate).removesuffix("%")
+            axes.text(across + 0.5, down + 0.5, text, ha="center", va="center", color=colour, size=10 if few else 7.5)
+    middles, labels = [place + 0.5 for place in range(len(builds))], [label(name, 24 if few else 20) for name in builds]
     slanted = len(builds) > 8 or max(map(len, labels)) > 10
-    axes.set_xticks(middles, labels, rotation=40 if slanted else 0, ha="right" if slanted else "center", color=INK)
+    axes.set_xticks(middles, labels, rotation=40 * slanted, ha="right" if slanted else "center", rotation_mode="anchor")
     axes.set_yticks(middles, labels)
     axes.invert_yaxis()
-    axes.tick_params(length=0)
+    axes.tick_params(length=0, labelsize=10 if few else 8, labelcolor=INK)
     axes.spines[:].set_visible(False)
-    axes.set(xlabel="against this build", ylabel="the score of this build")
+    axes.set(xlabel="against this build", ylabel="the score of this build" + ", in per cent" * (not few))
+    if not few:  # the cells need the room
+        return
     bar = axes.figure.colorbar(mesh, ax=axes, format=PercentFormatter(1), shrink=0.8, aspect=24, pad=0.02)
     bar.ax.spines[:].set_visible(False)
     bar.ax.tick_params(length=0, labelsize=8.5, labelcolor=MUTED)
@@ -79,7 +81,7 @@ def _heatmap_title(matrix: Result, level: int) -> str:
 
 def _heatmap_size(matrix: Result) -> tuple[float, float]:
     builds = len({row["party"] for row in matrix.rows("matchups")})
-    return max(8.6, 3 + 0.42 * builds), max(3.0, 1.5 + builds * (0.45 if builds <= 12 else 0.32))
+    return max(8.6, 1.7 + 0.23 * builds), max(3.0, 1.5 + builds * (0.45 if builds <= _FEW_BUILDS else 0.24))
 
 
 @styled
@@ -96,7 +98,9 @@ def levels_of(matrix: Result) -> list[int]:
 @styled
 def heatmaps(matrix: Result) -> Figure:
     levels, (width, height) = levels_of(matrix), _heatmap_size(matrix)
-    figure = new_figure(f"Duels in {matrix.meta['game']}", width, 0.3 + height * len(levels))
+    if len(levels) == 1:
+        return heatmap(matrix, levels[0])
+    figure = new_figure(band_title(matrix.rows("standings")), width, 0.3 + height * len(levels))
     for level, axes in zip(levels, figure.subplots(len(levels), squeeze=False)[:, 0], strict=True):
         _draw_heatmap(axes, matrix, level)
         axes.set_title(_heatmap_title(matrix, level), loc="left")
@@ -107,13 +111,10 @@ def heatmaps(matrix: Result) -> Figure:
 def standings(matrix: Result) -> Figure:
     rows, levels = matrix.rows("standings"), levels_of(matrix)
     builds = list(dict.fromkeys(row["party"] for row in matrix.rows("matchups")))
-    outside = {row["build"] for row in rows if row["low"] > FAIR[1] or row["high"] < FAIR[0]}
-    band = f"{percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
-    title = f"{len(outside)} of {len(builds)} builds leave the band of {band} at some level"
     across = min(3, len(levels))
     down = math.ceil(len(levels) / across)
     figure = new_figure(
-        title if outside else f"No build is clearly outside the band of {band}",
+        band_title(rows),
         8.6,
         0.7 + down * (0.8 + 0.3 * len(builds)),
     )
@@ -134,12 +135,16 @@ def standings(matrix: Result) -> Figure:
 @styled
 def strongest(search: Result) -> Figure:
     rows = search.rows("builds")
-    title = f"Level {search.meta['level']}: the builds that the search found (blue), and the game's own"
+    best = max(rows, key=lambda row: row["rate"])
+    title = f"Level {search.meta['level']}: {label(best['build'])} scores most, with {rough_percent(best['rate'])}"
     figure = new_figure(title, 8.6, 1.2 + 0.3 * len(rows))
     axes = figure.subplots()
     _intervals(axes, rows, range(len(rows)), [BLUE if row["kind"] == "found" else INK for row in rows])
     axes.set_yticks(range(len(rows)), [label(row["build"]) for row in rows])
-    axes.set(xlabel="mean score against the game's builds, with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(
+        xlabel="mean score against the game's builds, with its 95% interval. Blue: found by the search.",
+        ylim=(len(rows) - 0.5, -0.5),
+    )
     return figure
 
 
@@ -157,6 +162,7 @@ def encounters(overview: Result) -> Figure:
     wins.set_yticks(places, [label(row["encounter"]) for row in rows])
     wins.set(xlabel="the party wins", ylim=(len(rows) - 0.5, -0.5))
     deaths.set(xlabel="someone in the party falls")
+    figure.supxlabel("share of fights, with 95% intervals", size=10, color=MUTED)
     return figure
 
 
@@ -176,9 +182,19 @@ def fight(result: Result) -> Figure:
     return figure
 
 
-def chart_of(result: Result) -> Figure:
-    if result.meta["command"] == "fight":
-        return fight(result)
-    if result.meta["command"] == "builds":
-        return strongest(result)
+@styled
+def baseline(result: Result) -> Figure:
+    every = sorted((row | {"rate": row["win_rate"]} for row in result.rows("results")), key=lambda row: row["rate"])
+    rows = every if len(every) <= _MOST_ROWS else every[: _MOST_ROWS // 2] + every[-_MOST_ROWS // 2 :]
+    title = f"The stored win rates run from {rough_percent(rows[0]['rate'])} to {rough_percent(rows[-1]['rate'])}"
+    title += f". The lowest and highest {len(rows)} of {len(every):,}" * (len(rows) < len(every))
+    figure = new_figure(title, 8.6, 1.2 + 0.22 * len(rows))
+    axes = figure.subplots()
+    _intervals(axes, rows, range(len(rows)), [BLUE] * len(rows))
+    axes.set_yticks(range(len(rows)), [label(row["scenario"], 36) for row in rows], size=9)
+    axes.set(xlabel="the party's win rate, with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    return figure
+
+
+def matrix(result: Result) -> Figure:
     return curves(result) if len(levels_of(result)) > _MOST_HEATMAPS and result.rows("standings") else heatmaps(result)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sim.errors import InputError, suggest
 from sim.files import write_whole
+from sim.output.charts import CHARTS, chart_of
 from sim.output.junit import as_junit
 from sim.output.markdown import as_markdown
 from sim.output.sheets import as_csv, as_workbook
 from sim.output.terminal import as_table
-from sim.output.views import CHARTED
 from sim.result import Column, Result, Table
 
 _TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
@@ -45,7 +45,7 @@ def as_text(result: Result, style: str, table: str | None) -> str:
 
 def check_ending(out: str | PathLike[str], command: str) -> str:
     ending = Path(out).suffix.lower()
-    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTED else ())]
+    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTS else ())]
     endings += [".toml"] * (command == "builds") + [".xml"] * (command == "check")
     if ending not in endings:
         raise InputError(
@@ -71,9 +71,9 @@ def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
 
         content = result_page(result, _narrowed(result, table)).encode()
     else:
-        from sim.output.drawing import chart_of, render
+        from sim.output.drawing import render
 
-        content = render(
-            chart_of(_narrowed(result, table) if result.meta["command"] == "table" else result), ending[1:]
-        )
+        if (chart := chart_of(_narrowed(result, table) if result.meta["command"] == "table" else result)) is None:
+            raise InputError(f"--out {out}: this result has no figures to draw. Save it as .html or .md.")
+        content = render(chart, ending[1:])
     write_whole(Path(out).expanduser(), content)

@@ -25,7 +25,8 @@ def _line(axes: Axes, rows: list[Row], colour: str, style: str, meaning: str) ->
     axes.plot(levels, rates, style, color=colour, lw=1.3, ms=2.8, label=meaning, clip_on=False)
 
 
-def _title(standings: list[Row], builds: int) -> str:
+def band_title(standings: list[Row]) -> str:
+    builds = len({row["build"] for row in standings})
     outside = len({row["build"] for row in standings if row["low"] > FAIR[1] or row["high"] < FAIR[0]})
     band = f"the band of {percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
     if not outside:
@@ -43,7 +44,7 @@ def curves(matrix: Result) -> Figure:
     builds = sorted(totals, key=lambda build: -totals[build])
     down = math.ceil(len(builds) / (4 if len(builds) <= 16 else 5))
     across = math.ceil(len(builds) / down)
-    figure = new_figure(_title(standings, len(builds)), 8.6, 1.2 + down * (1.8 if down <= 3 else 1.45))
+    figure = new_figure(band_title(standings), 8.6, 1.2 + down * (1.8 if down <= 3 else 1.45))
     grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
     for build, axes in zip(builds, grid, strict=False):
         axes.axhspan(*FAIR, color=BAND, zorder=0)
@@ -54,6 +55,10 @@ def curves(matrix: Result) -> Figure:
         axes.set(ylim=(0, 1), yticks=[0, 0.5, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.tick_params(labelsize=8.5)
+        axes.set(
+            xlabel="level" * (builds.index(build) + across >= len(builds)),
+            ylabel="score" * (builds.index(build) % across == 0),
+        )
         if len(levels) <= _MOST_TICKS:
             axes.set_xticks(levels)
         else:
@@ -65,6 +70,6 @@ def curves(matrix: Result) -> Figure:
         loc="outside lower center",
         ncols=2,
         frameon=False,
-        title="By level, with 95% intervals. The highest mean score comes first.",
+        title="With 95% intervals. The highest mean score comes first.",
     )
     return figure

@@ -7,8 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from sim.output.drawing import BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
-from sim.output.fight_charts import SCALE
+from sim.output.drawing import BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.result import Result, Row
 from sim.scenes.relationships import EXTREME, STEPS
 from sim.wording import percent

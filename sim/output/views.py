@@ -6,20 +6,6 @@ from typing import Any
 from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 
-CHARTED_SCENES = ("adventure", "challenge", "relationship")
-CHARTED = (
-    *CHARTED_SCENES,
-    "builds",
-    "compare",
-    "rulings",
-    "sweep",
-    "fight",
-    "matrix",
-    "odds",
-    "skills",
-    "table",
-    "weights",
-)
 PASTE = "To paste at the end of a game file"
 
 
@@ -29,6 +15,7 @@ class Grid:
     headings: list[str]
     cells: list[list[str]]
     numeric: list[bool]
+    values: list[list[float | None]]  # the numbers behind the cells, to sort by
 
 
 def plain(value: Any) -> str:
@@ -65,10 +52,14 @@ def grid_of(table: Table) -> Grid:
     headings = [column.heading for column in table.shown]
     cells = [[cell(row, column) for column in table.shown] for row in table.shown_rows]
     if len(cells) == 1 and table.title == "Sheet":  # a sheet reads better downward
-        return Grid(
-            table.title, [], [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]], [False, False]
-        )
-    return Grid(table.title, headings, cells, [column.kind not in ("text", "bar") for column in table.shown])
+        pairs = [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]]
+        return Grid(table.title, [], pairs, [False, False], [[None, None]] * len(pairs))
+    values = [[_number(row[column.name]) for column in table.shown] for row in table.shown_rows]
+    return Grid(table.title, headings, cells, [column.kind not in ("text", "bar") for column in table.shown], values)
+
+
+def _number(value: Any) -> float | None:
+    return float(f"{value:.9g}") if isinstance(value, int | float) else None
 
 
 def matchup_grids(table: Table) -> list[Grid]:
@@ -79,7 +70,8 @@ def matchup_grids(table: Table) -> list[Grid]:
         widest = max(max(row["high"] - row["rate"], row["rate"] - row["low"]) for row in rows.values())
         title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
         cells = [[party, *(rough_percent(rows[party, foes]["rate"], 1) for foes in builds)] for party in builds]
-        grids.append(Grid(title, ["", *builds], cells, [False] + [True] * len(builds)))
+        values = [[None, *(_number(rows[party, foes]["rate"]) for foes in builds)] for party in builds]
+        grids.append(Grid(title, ["", *builds], cells, [False] + [True] * len(builds), values))
     return grids
 
 

@@ -5,8 +5,9 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -17,35 +18,39 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from sim.errors import InputError
-from sim.files import PACKAGE
+from sim.files import NOTEBOOKS, PACKAGE
 from sim.reporting.notebook import BRIEF_VARIABLE, Brief
+from sim.reporting.shelf import Notebook
 from sim.runs.journal import FOLDER_VARIABLE, Journal, journal_folder
+from sim.wording import printable
+
+_OPENING = "from sim.reporting.notebook import adopt_brief; adopt_brief()"
 
 
 class _Client(NotebookClient):
     def output(self, outs: Any, msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
         """Progress goes on to the terminal, and not into the page."""
-        if msg["msg_type"] == "stream":
+        if msg["msg_type"] == "stream" and msg["content"]["name"] == "stderr":
             print(msg["content"]["text"], end="", file=sys.stderr, flush=True)
             return None
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute_all(notebooks: Mapping[Path, Path], brief: Brief, journal: Journal) -> dict[Path, Any]:
-    """Each page's notebook, run. Two run at once, since loading and packing leave a core idle."""
+def execute_all(notebooks: Sequence[Notebook], brief: Brief, journal: Journal) -> list[Any]:
+    """Each notebook, run. Two run at once, since loading and packing leave a core idle."""
 
-    async def in_turn(turn: asyncio.Semaphore, page: Path) -> Any:
-        if (executed := journal.recall(page.name)) is None:
+    async def in_turn(turn: asyncio.Semaphore, notebook: Notebook) -> Any:
+        if (executed := journal.recall(notebook.page)) is None:
             async with turn:
-                print(f"Working out {page}", file=sys.stderr, flush=True)
-                executed = await _execute(notebooks[page], brief)
-            journal.note(page.name, executed)
+                print(f"Working out {printable(notebook.page)}", file=sys.stderr, flush=True)
+                executed = await _execute(notebook, brief)
+            journal.note(notebook.page, executed)
             journal.save()
         return executed
 
     async def together() -> list[Any]:
         turn = asyncio.Semaphore(min(2, brief.options["workers"]))
-        tasks = [asyncio.ensure_future(in_turn(turn, page)) for page in notebooks]
+        tasks = [asyncio.ensure_future(in_turn(turn, notebook)) for notebook in notebooks]
         try:
             for ended in asyncio.as_completed(tasks):
                 await ended
@@ -61,14 +66,17 @@ def execute_all(notebooks: Mapping[Path, Path], brief: Brief, journal: Journal) 
         loop = runner.get_loop()
         running = loop.create_task(together())
         try:
-            return dict(zip(notebooks, thread.submit(loop.run_until_complete, running).result(), strict=True))
+            return thread.submit(loop.run_until_complete, running).result()
         finally:
             loop.call_soon_threadsafe(running.cancel)
             thread.submit(runner.close)
 
 
-async def _execute(file: Path, brief: Brief) -> Any:
-    notebook = nbformat.read(file, as_version=4)  # type: ignore[no-untyped-call]
+async def _execute(notebook: Notebook, brief: Brief) -> Any:
+    content, is_shipped = deepcopy(notebook.content), notebook.file.parent == NOTEBOOKS
+    for cell in (cell for cell in content.cells if cell.cell_type == "code"):
+        cell.execution_count = None
+    content.cells.insert(0, nbformat.v4.new_code_cell(_OPENING))  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "brief").write_bytes(pickle.dumps(brief))
@@ -81,13 +89,18 @@ async def _execute(file: Path, brief: Brief) -> Any:
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
         variables = {BRIEF_VARIABLE: str(folder / "brief"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
         variables[FOLDER_VARIABLE] = str(journal_folder())  # a relative one would lead into the scratch folder
-        client = _Client(notebook, manager, timeout=None, shutdown_kernel="immediate", record_timing=False)
+        client = _Client(
+            content, manager, kernel_name="python3", timeout=None, shutdown_kernel="immediate", record_timing=False
+        )
         try:
-            return await client.async_execute(cwd=scratch, env=os.environ | variables, cleanup_kc=True)
+            home = scratch if is_shipped else str(notebook.file.parent)
+            return await client.async_execute(cwd=home, env=os.environ | variables, cleanup_kc=True)
         except CellExecutionError as error:
-            if error.ename == InputError.__name__:
-                raise InputError(error.evalue) from None
-            raise
+            if is_shipped and error.ename != InputError.__name__:
+                raise
+            problem = error.evalue if error.ename == InputError.__name__ else f"{error.ename}: {error.evalue}."
+            failed = max(number for number, cell in enumerate(content.cells) if cell.get("execution_count"))
+            raise InputError(f"{notebook.file}: cell {failed}: " * (not is_shipped) + problem) from None
         finally:
             if manager.has_kernel:  # it was still starting when another notebook failed
                 await manager.shutdown_kernel(now=True)

@@ -23,6 +23,8 @@ from sim.studies.matrix import planned_levels
 
 BRIEF_VARIABLE = "SIM_REPORT_BRIEF"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
+LEAD_TYPE = "application/vnd.balance-sim.lead+html"
+_LEADING = 3  # findings
 
 
 @dataclass
@@ -59,23 +61,38 @@ def adopt_brief() -> None:
     make_usual(lambda: game)
 
 
-def _show(html: Markup, **more: Any) -> None:
-    display({"text/html": str(html), **more}, raw=True)  # type: ignore[no-untyped-call]
+def _show(html: Markup, lead: Markup | None = None, **more: Any) -> None:
+    """`lead` is for the report's overview."""
+    forms = {"text/html": str(pages.part("cell", html)), LEAD_TYPE: str(lead or ""), **more}
+    display(forms, raw=True)  # type: ignore[no-untyped-call]
 
 
-def findings(sentences: list[str], *results: Result, of_the_game: bool = True) -> None:
-    """The page's findings, and under them the notes that came with its results. Those of the game are printed too."""
+def findings(sentences: list[str], *results: Result, lead: list[str] | None = None, of_the_game: bool = True) -> None:
+    """The page's findings, and under them the notes that came with its results.
+
+    The overview shows the `lead`, or else the first three. Those of the game are printed too.
+    """
     notes = list(dict.fromkeys(note for result in results for note in result.meta["notes"]))
-    html = pages.part("findings", sentences) + pages.part("notes", notes)
-    _show(html, **{FINDINGS_TYPE: {"findings": sentences, "notes": notes} if of_the_game else {}})
+    _show(
+        pages.part("findings", sentences) + pages.part("notes", notes),
+        pages.part("findings", sentences[:_LEADING] if lead is None else lead),
+        **{FINDINGS_TYPE: {"findings": sentences, "notes": notes} if of_the_game else {}},
+    )
 
 
-def say(sentence: str) -> None:
-    _show(pages.part("remark", sentence))
+def say(sentence: str, lead: bool = False) -> None:
+    html = pages.part("remark", sentence)
+    _show(html, html * lead)
 
 
-def chart(figure: Figure) -> None:
-    _show(pages.figure(figure))
+def chart(figure: Figure | None, lead: bool = False) -> None:
+    if figure is not None:
+        html = pages.figure(figure)
+        _show(html, html * lead)
+
+
+def player(replay: Result) -> None:
+    _show(pages.players(replay))
 
 
 def _tables(result: Result, names: Iterable[str]) -> Markup:

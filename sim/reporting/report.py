@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from sim.errors import InputError
-from sim.files import NOTEBOOKS, write_whole
+from sim.files import write_whole
 from sim.game import limits
 from sim.game.baselines import usual_place
+from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
-from sim.output.pages import GENERATOR, page
+from sim.output.pages import GENERATOR, page, part
 from sim.output.views import provenance
 from sim.reporting.execution import execute_all
-from sim.reporting.notebook import FINDINGS_TYPE, Brief
+from sim.reporting.notebook import Brief
+from sim.reporting.rendering import Rendering, render
+from sim.reporting.shelf import OVERVIEW, Notebook, notebooks_for
 from sim.result import Column, Result, Table
 from sim.runs.crews import Cluster
 from sim.runs.engine import engine
@@ -42,9 +45,13 @@ def report(
     agent: Names | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
+    notebooks: Location | None = None,
     out: Location = "reports",
 ) -> Result:
-    """Run the notebooks on the game, and write a page for each into the folder `out`. The first is index.html."""
+    """Run the notebooks on the game, and write a page for each into the folder `out`, with index.html as an overview.
+
+    `notebooks` names the designer's own, as a file or a folder. They are Python, and so run only when named.
+    """
     untweaked = load(game)
     game = load(untweaked, set, patch)
     if not (player_builds(game) or game.data.encounters):
@@ -53,13 +60,12 @@ def report(
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
     plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
-    notebooks = sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
-    names = ["index", *(notebook.stem.partition("_")[2] for notebook in notebooks[1:])]
-    files = [Path(out).expanduser() / f"{name}.html" for name in names]
-    for file in files:
-        _refuse_to_overwrite(file)
+    shelf, folder = notebooks_for(notebooks), Path(out).expanduser()
+    for name in (OVERVIEW, *(notebook.page for notebook in shelf)):
+        _refuse_to_overwrite(folder / name)
 
     words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
+    words += [] if notebooks is None else ["--notebooks", str(notebooks)]
     result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
     options: dict[str, Any] = {
         "fights": plan.fights,
@@ -71,22 +77,32 @@ def report(
     brief = Brief(game, steps, result.meta["reproduce"], options, fights is not None)
     brief.untweaked = untweaked if set or patch else None
     # A page also shows where things came from, and what has changed since the baseline.
-    sources = [file.read_bytes() for file in (*notebooks, usual_place(game)) if file.is_file()]
+    sources = [file.read_bytes() for file in (*(each.file for each in shelf), usual_place(game)) if file.is_file()]
     with Journal(("report", game, untweaked, game.notes, brief.command, plan.fights, sources)) as journal:
         journal.read()
         if cluster is None:
             engine()  # compiled here, once for all the notebooks
-        done = execute_all(dict(zip(files, notebooks, strict=True)), brief, journal)
-    rows = []
-    for file, executed in done.items():
-        title = executed.metadata["title"]
-        links = {each.metadata["title"]: None if other == file else other.name for other, each in done.items()}
-        about = result if executed.metadata["plays_fights"] else Result(describe(game, title, words))
+        pages = [render(executed) for executed in execute_all(shelf, brief, journal)]
+    for key in ("findings", "notes"):
+        result.meta[key] = list(dict.fromkeys(chain(result.meta[key], *(getattr(each, key) for each in pages))))
+    titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in shelf}
+    bodies = [_overview(result, game, shelf, pages), *(each.body for each in pages)]
+    plays = [True, *(notebook.content.metadata.get("plays_fights") for notebook in shelf)]
+    for (name, title), body, plays_fights in zip(titles.items(), bodies, plays, strict=True):
+        about = result if plays_fights else Result(describe(game, title, words))
         subtitle = f"{provenance(about).removeprefix('Game: ')}, game digest {game.digest}"
-        write_whole(file, page(game.name, title, subtitle, _body(executed, result), links).encode())
-        rows.append({"page": title, "file": str(file)})
+        links = [(label, None if other == name else other) for other, label in titles.items()]
+        write_whole(folder / name, page(game.name, title, subtitle, body, links).encode())
+    rows = [{"page": title, "file": str(folder / name)} for name, title in titles.items()]
     result.contents["pages"] = Table.of("Pages written", rows, Column("page", "Page"), Column("file", "Open this"))
     return result
+
+
+def _overview(result: Result, game: Game, shelf: list[Notebook], pages: list[Rendering]) -> Markup:
+    teasers = [part("teaser", each.title, each.page, own.lead) for each, own in zip(shelf, pages, strict=True)]
+    return Markup("\n").join(
+        [*teasers, part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)]
+    )
 
 
 def _refuse_to_overwrite(file: Path) -> None:
@@ -94,16 +110,3 @@ def _refuse_to_overwrite(file: Path) -> None:
         raise InputError(f"{file.parent}: this is a file, and the pages need a folder. Choose another with --out.")
     if file.exists() and not (file.is_file() and GENERATOR.encode() in file.read_bytes()):
         raise InputError(f"{file}: sim did not write this, and will not replace it. Move it, or use --out DIR.")
-
-
-def _body(notebook: Any, result: Result) -> Markup:
-    """The notebook's prose and outputs, without its code. Its findings and notes go into `result` too."""
-    blocks = []
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            blocks.append(MarkdownIt().render(cell.source))
-        for output in cell.get("outputs", ()):
-            blocks.append(output.get("data", {}).get("text/html", ""))
-            for key, sentences in output.get("data", {}).get(FINDINGS_TYPE, {}).items():
-                result.meta[key] = list(dict.fromkeys(result.meta[key] + sentences))
-    return Markup("\n".join(blocks))

@@ -42,7 +42,8 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
         rates = {key: win[key] for key in ("rate", *BOUNDS)}
         rows.append({"encounter": name, **rates, **result.rows("summary")[0], "timeout_rate": timeout["rate"]})
     meta = describe(game, "Encounters", ["report"])
-    meta["findings"] = _findings(rows) + _missed_targets(game, rows)
+    found, missed = _findings(rows), _missed_targets(game, rows)
+    meta |= {"findings": found + missed, "lead": found[:1] + missed}
     # A note on the fights of one encounter says which.
     notes = Counter(note for result in fights.values() for note in result.meta["notes"])
     for name, result in fights.items():

@@ -78,7 +78,7 @@ class Narrator:
         self.dice: list[Die] = []
         self.rolls: list[tuple[str, Roll]] = []
         self.blow = Blow(Roll(0, 0))
-        self.throws, self.fate = "", False
+        self.throws, self.fate, self.aimed = "", False, False
         self.initiative: dict[str, Roll] = {}
         self.event: dict[str, Any] = {}
         self.who = self.target = self.skill = ""
@@ -198,6 +198,7 @@ class Narrator:
             Decision(decision)
         ]
         what = f"{self.skill} ({weapon})" if weapon else self.skill
+        self.aimed = bool(self.target)
         on = f" on {self.target}" if self.target and self.target != self.who else ""
         text = f"{self.who} {verb} {what}{on} [{_seconds(ticks)}, {stamina} stamina, {self.event['stamina']} left]"
         self._add(
@@ -218,8 +219,10 @@ class Narrator:
             name = self.lineup.entrants[self.event["fighter"]].sheet.items[index].item
         else:
             name = self.lineup.encounter.objects[index].item if thing == Thing.OBJECT else self.names.fighters[index]
+        # An object that is thrown is aimed at someone, and one that is pushed stays on the ground.
+        gone = thing == Thing.OBJECT and self.aimed
         self._extend(f", with {name} of {weight} lb")
-        self._add("thing", f"{self.who} takes hold of {name}.", weight, detail=name)
+        self._add("thing", f"{self.who} takes hold of {name}.", weight, detail=name, place=index if gone else None)
 
     def _on_finish(self, *_: int) -> None:
         self._add("finish", f"{self.who}'s {self.skill} finishes.")
@@ -338,7 +341,7 @@ class Narrator:
     def _on_move_object(self, tenths: int, index: int, fallen: int) -> None:
         name = self.lineup.encounter.objects[index].item
         text = f"{self.who} pushes {name} {signed(tenths / 10)} ft{f', and it falls {fallen} ft' if fallen else ''}."
-        self._add("move_object", text, tenths / 10, detail=name)
+        self._add("move_object", text, tenths / 10, detail=name, place=index)
 
     def _on_fall(self, feet: int, *_: int) -> None:
         self._add("fall", f"{self.who} drops {feet} ft.", feet)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Names
+from sim.game.lineups import Lineup, Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.versions import other_version
 from sim.result import Column, Result, Table
@@ -17,6 +17,7 @@ from sim.runs.scenario import Scenario
 from sim.studies.meta import describe
 from sim.studies.narration import Narrator
 from sim.studies.retelling import retell
+from sim.studies.staging import staging_of
 from sim.studies.suite import named_case
 
 
@@ -45,12 +46,15 @@ def replay(
     number = whole("fight", fight, 1, limits.FIGHTS)
     case, words = named_case(game, encounter or party or (), foes, distance, surprised)
     if case.kind == "fight":
-        scenario = Scenario.pack(game, Edition(game).lineup(case), plan.agents)
+        lineups: dict[int | None, Lineup] = {None: Edition(game).lineup(case)}
+        scenario = Scenario.pack(game, lineups[None], plan.agents)
         title, rows = f"{case.name}, fight {number}", Narrator(scenario).tell(record(scenario, plan.seed, number))
     else:
         itineraries = Edition(game).itineraries(case)
         itinerary = itineraries[number % len(itineraries)]
         title, rows = f"{itinerary.title}, trial {number}", retell(itinerary, plan.agents, plan.seed, number)
+        fought = {row["step"] for row in rows if row["event"] == "initiative"}
+        lineups = {step: leg.lineup for step, leg in enumerate(itinerary.legs, 1) if leg.lineup and step in fought}
     meta = describe(game, title, ["replay", *words, "--fight", str(number)], plan)
     if against is not None:
         meta["reproduce"] = None
@@ -63,4 +67,4 @@ def replay(
     columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
     told = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
     events = Table.of("Play by play", rows, *columns, only=told)
-    return Result(meta, {"events": events}).save(out)
+    return Result(meta, {"events": events} | staging_of(lineups)).save(out)

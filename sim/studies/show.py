@@ -39,7 +39,7 @@ def show(
         return _entry(game, name, sections).save(out)
     character, level, _ = read_member(game, name, str(game.file))
     sheet = sheet_of(game, character, level)
-    meta = describe(game, f"{character} at level {level}", ["show", name])
+    meta = describe(game, f"{character} at level {level}", ["show", name], attributes=list(game.rules.attributes))
     meta["notes"] += build_notes([sheet])
     return Result(meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}).save(out)
 

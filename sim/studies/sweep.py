@@ -102,6 +102,8 @@ def sweep(
         ranked=[one.name for one in moved or series],
         findings=_findings(dials, rows, moved, jumps, any(clear for clear, _ in ends.values())),
     )
+    measures = {metric_words("win_rate", case.kind) for one in series for case, _ in one.cases}
+    meta["measure"] = " or ".join(sorted(measures, reverse=True))
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )

@@ -1,0 +1,99 @@
+"""A replay as the steps and turns that templates/player.js shows on a map and a timeline."""
+
+import math
+from typing import Any
+
+from sim.result import Result, Row
+
+_PLACE = ("health", "x", "y", "z")
+
+
+def films_of(replay: Result) -> list[dict[str, Any]]:
+    """One for each fight: an adventure may have several, and a challenge has none."""
+    tables = {name: replay.rows(name) if name in replay else [] for name in ("events", "cast", "terrain", "objects")}
+    told = set(map(id, replay.contents["events"].shown_rows))
+    films = []
+    for step in dict.fromkeys(row["step"] for row in tables["cast"]):
+        events, cast, terrain, objects = ([row for row in rows if row.get("step") == step] for rows in tables.values())
+        film = _Film(cast, objects)
+        for row in events[next(at for at, row in enumerate(events) if row["event"] == "initiative") :]:
+            film.add(row, id(row) in told)
+            if row["event"] == "end":
+                break
+        title = replay.meta["title"] if step is None else events[0]["text"].rstrip(".")
+        films.append({"title": title, "cast": cast, "terrain": terrain, "objects": objects} | film.parts)
+    return films
+
+
+class _Film:
+    """A step holds only what has changed since the one before. The first holds where everyone starts."""
+
+    def __init__(self, cast: list[Row], objects: list[Row]) -> None:
+        self.numbers = {row["fighter"]: number for number, row in enumerate(cast)}
+        self.fighters: list[Row] = [{"conditions": []} for _ in cast]
+        self.objects = [(row["x"], row["y"]) for row in objects]
+        self.steps: list[Row] = []
+        self.turns: list[Row] = [{"who": None, "round": 0, "seconds": 0, "bars": [], "first": 0}]
+        self.running: list[Row] = []
+        self.next: Row = {"fighters": {}, "objects": {}}
+        self.parts = {"steps": self.steps, "turns": self.turns}
+
+    def add(self, row: Row, is_told: bool) -> None:
+        who, target = self.numbers.get(row["fighter"]), self.numbers.get(row["target"])
+        if who is not None and row["event"] != "roll":
+            self._follow_fighters(row, who, who if target is None else target)
+            self._follow_objects(row, who)
+            self._follow_clock(row, who)
+        if is_told:
+            aim = [who, target] if target not in (None, who) and row["event"] != "move" else None
+            self.steps.append(self.next | {"text": row["text"], "time": row["time"], "who": who, "aim": aim})
+            self.next = {"fighters": {}, "objects": {}}
+
+    def _change(self, who: int, step: Row, **values: Any) -> None:
+        if changed := {key: value for key, value in values.items() if self.fighters[who].get(key) != value}:
+            self.fighters[who] |= changed
+            step["fighters"].setdefault(who, {}).update(changed)
+
+    def _follow_fighters(self, row: Row, who: int, subject: int) -> None:
+        """An event has the stamina of its fighter, and the health and place of its target."""
+        kind, borne = row["event"], self.fighters[subject]["conditions"]
+        step = self.steps[0] if kind == "initiative" and self.steps else self.next
+        self._change(subject, step, **{key: round(row[key], 1) for key in _PLACE})
+        self._change(who, step, stamina=row["stamina"])
+        if kind == "summon" and subject != who:
+            self._change(subject, step, stamina=row["amount"], conditions=[])
+        elif kind == "stamina" and subject != who:
+            self._change(subject, step, stamina=self.fighters[subject]["stamina"] + row["amount"])
+        elif kind in ("apply", "remove"):
+            others = [name for name in borne if name != row["condition"]]
+            self._change(subject, step, conditions=others + [row["condition"]] * (kind == "apply"))
+
+    def _follow_objects(self, row: Row, who: int) -> None:
+        if row["event"] == "move_object":
+            (x, y), pusher = self.objects[row["place"]], self.fighters[who]
+            share = row["amount"] / (math.hypot(x - pusher["x"], y - pusher["y"]) or math.inf)
+            self.objects[row["place"]] = x + (x - pusher["x"]) * share, y + (y - pusher["y"]) * share
+            self.next["objects"][row["place"]] = self.objects[row["place"]]
+        elif row["event"] == "thing" and row["place"] is not None:
+            self.next["objects"][row["place"]] = None
+
+    def _follow_clock(self, row: Row, who: int) -> None:
+        """Each bar is a skill's time on one turn's clock, so a Focus that outlasts a turn has two."""
+        kind, here = row["event"], len(self.steps)
+        if kind == "turn":
+            self.turns.append({"who": who, "round": row["round"], "seconds": row["seconds"], "bars": [], "first": here})
+            self.running = [self._bar(bar, 0) if bar["who"] == who else bar for bar in self.running]
+        for bar in self.running:
+            if bar["turn"] == len(self.turns):
+                bar["to"] = row["time"]
+        if kind == "activate":
+            self.running.append(self._bar({"who": who, "skill": row["skill"]}, row["time"]))
+        elif kind in ("finish", "lost"):
+            ended = next(bar for bar in self.running if (bar["who"], bar["skill"]) == (who, row["skill"]))
+            ended["lost"] = kind == "lost"
+            self.running = [bar for bar in self.running if bar is not ended]
+
+    def _bar(self, of: Row, time: float) -> Row:
+        bar = of | {"from": time, "to": time, "step": len(self.steps), "turn": len(self.turns)}
+        self.turns[-1]["bars"].append(bar)
+        return bar

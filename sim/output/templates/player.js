@@ -1,0 +1,185 @@
+// Steps through a replay. output/player.py makes the film. Names are only ever set as text.
+for (const player of document.querySelectorAll(".player:not([data-ready])")) {
+  player.dataset.ready = "";
+  const film = JSON.parse(player.dataset.film);
+  const { steps, turns, cast } = film;
+  const part = (name) => player.querySelector(`.${name}`);
+  const slider = part("seek");
+  let at = 0;
+  let playing = null;
+
+  const build = (space) => (parent, tag, attributes = {}, text = null) => {
+    const element = parent.appendChild(document.createElementNS(space, tag));
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    if (text !== null) element.textContent = text;
+    return element;
+  };
+  const html = build(player.namespaceURI);
+  const svg = build(part("map").namespaceURI);
+  const turnOf = (step) => turns.findLastIndex((turn) => turn.first <= step);
+  const endOf = (turn) => (turns[turn + 1]?.first ?? steps.length) - 1;
+
+  // Those who might have been summoned, but never were, get no number.
+  const appear = [...new Set(steps.flatMap((step) => Object.keys(step.fighters).map(Number)))].sort((a, b) => a - b);
+  const numberOf = (who) => appear.indexOf(who) + 1;
+
+  function stateAt(last, from = last) {
+    const state = { fighters: {}, objects: film.objects.map((thing) => [thing.x, thing.y]), seen: [] };
+    for (let index = 0; index <= last; index++) {
+      for (const [who, change] of Object.entries(steps[index].fighters)) {
+        state.fighters[who] = { conditions: [], ...state.fighters[who], ...change };
+        if (index > from) state.seen.push(state.fighters[who]);
+      }
+      Object.assign(state.objects, steps[index].objects);
+      if (index === from) state.seen.push(...Object.values(state.fighters).filter((each) => each.health > 0));
+    }
+    return state;
+  }
+
+  function frame(first, last) {
+    const { seen } = stateAt(last, first);
+    const span = (axis) => seen.reduce(([low, high], each) => [Math.min(low, each[axis]), Math.max(high, each[axis])], [Infinity, -Infinity]);
+    const [[left, right], [bottom, top]] = seen.length ? [span("x"), span("y")] : [[0, 0], [0, 0]];
+    const width = Math.max(40, (right - left) * 1.15 + 6, ((top - bottom) * 1.15 + 8) * 1.5);
+    return { x: (left + right - width) / 2, y: -(bottom + top + width / 1.5) / 2, width, height: width / 1.5 };
+  }
+  const wholeFrame = frame(0, steps.length - 1);
+
+  function drawMap(state, turn) {
+    // A long chase would shrink everyone to dots, so the view then follows it round by round.
+    const round = turns.map((each, index) => (each.round === turns[turn].round ? index : -1)).filter((index) => index >= 0);
+    const view = wholeFrame.width <= 110 ? wholeFrame : frame(turns[round[0]].first, endOf(round.at(-1)));
+    const map = part("map");
+    const scale = 480 / view.width;
+    const spot = (x, y) => [(x - view.x) * scale, (-y - view.y) * scale];
+    map.replaceChildren();
+    for (const area of film.terrain) {
+      const [left, top] = spot(area.left, area.top).map((edge) => Math.max(edge, -2));
+      const [right, bottom] = spot(area.right, area.bottom);
+      if (right <= left || bottom <= top) continue;
+      const kind = area.height > 0 ? "ledge" : area.height < 0 ? "pit" : "level";
+      svg(map, "rect", { x: left, y: top, width: right - left, height: bottom - top, class: kind });
+      svg(map, "text", { x: left + 5, y: top + 15, class: "note" }, `${Math.abs(area.height)} ft ${area.height < 0 ? "down" : "up"}`);
+    }
+    const square = view.width <= 110 ? 5 : 10 ** Math.ceil(Math.log10(view.width / 30));
+    const lines = (from, length, draw) => {
+      for (let feet = Math.ceil(from / square) * square; feet < from + length; feet += square) draw((feet - from) * scale);
+    };
+    lines(view.x, view.width, (x) => svg(map, "line", { x1: x, x2: x, y1: 0, y2: 320, class: "rule" }));
+    lines(view.y, view.height, (y) => svg(map, "line", { x1: 0, x2: 480, y1: y, y2: y, class: "rule" }));
+    svg(map, "text", { x: 475, y: 314, class: "note end" }, `a square is ${square} ft`);
+    state.objects.forEach((place, index) => {
+      if (!place) return;
+      const [x, y] = spot(...place);
+      svg(map, "rect", { x: x - 4, y: y - 4, width: 8, height: 8, class: "object" });
+      svg(map, "text", { x: x + 7, y: y + 4, class: "note" }, film.objects[index].item);
+    });
+    // Fighters do not block each other, so those on one spot are drawn side by side.
+    const places = {};
+    const radius = appear.length > 16 ? 8 : 11;
+    for (const [who, fighter] of Object.entries(state.fighters)) {
+      const place = spot(fighter.x, fighter.y);
+      const crowded = () => Object.values(places).some(([x, y]) => Math.hypot(x - place[0], y - place[1]) < radius);
+      while (fighter.health > 0 && crowded()) place[1] += radius / 2;
+      if (fighter.health > 0) places[who] = place;
+    }
+    const placeOf = (who) => places[who] ?? spot(state.fighters[who].x, state.fighters[who].y);
+    if (steps[at].aim) {
+      const [[x1, y1], [x2, y2]] = steps[at].aim.map(placeOf);
+      svg(map, "line", { x1, y1, x2, y2, class: "aim" });
+    }
+    for (const who of Object.keys(state.fighters).map(Number).sort((a, b) => (a in places) - (b in places))) {
+      const marks = [cast[who].side, who in places ? "" : "out", who === steps[at].who ? "acting" : ""];
+      const token = svg(map, "g", { transform: `translate(${placeOf(who)})`, class: `token ${marks.join(" ")}` });
+      const size = { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius };
+      svg(token, "rect", { ...size, rx: cast[who].side === "party" ? radius : 2 });
+      svg(token, "text", { y: radius * 0.4, "font-size": radius * 1.15 }, numberOf(who));
+      svg(token, "title", {}, cast[who].fighter);
+    }
+  }
+
+  function drawCast(state) {
+    part("cast").replaceChildren();
+    for (const who of appear.filter((who) => who in state.fighters)) {
+      const [fighter, sheet] = [state.fighters[who], cast[who]];
+      const row = html(part("cast"), "li", { class: `${sheet.side} ${fighter.health > 0 ? "" : "out"}` });
+      html(row, "span", { class: "badge" }, numberOf(who));
+      html(row, "b", {}, sheet.fighter);
+      html(row, "span", { class: "figures" }, `${fighter.health}/${sheet.max_health} health, ${fighter.stamina} stamina`);
+      html(html(row, "span", { class: "gauge" }), "span", { style: `width: ${(100 * fighter.health) / sheet.max_health}%` });
+      const height = fighter.z ? [`${Math.abs(fighter.z)} ft ${fighter.z < 0 ? "down" : "up"}`] : [];
+      html(row, "small", {}, fighter.health > 0 ? [...fighter.conditions, ...height].join(", ") : "out");
+    }
+  }
+
+  function drawClock(turn) {
+    const { bars, seconds, who } = turns[turn];
+    const length = Math.max(seconds, ...bars.map((bar) => bar.to), 0.05);
+    const share = (time) => `${(100 * time) / length}%`;
+    const lanes = [];
+    part("lanes").replaceChildren();
+    for (const bar of bars.toSorted((a, b) => (b.who === who) - (a.who === who))) {
+      // A skill that takes none of the turn's time, such as another's Halt, still needs room for its name.
+      const to = Math.max(bar.to, bar.from + length / 7);
+      let lane = lanes.find((each) => each.who === bar.who && each.to <= bar.from);
+      if (!lane) {
+        const row = html(part("lanes"), "div", { class: "lane" });
+        html(row, "span", {}, cast[bar.who].fighter);
+        lanes.push((lane = { who: bar.who, track: html(row, "div") }));
+      }
+      lane.to = to;
+      const marks = [cast[bar.who].side, bar.step > at ? "later" : "", bar.lost ? "lost" : "", bar.to === bar.from ? "instant" : ""];
+      const style = `left: ${share(bar.from)}; width: ${share(bar.to - bar.from)}`;
+      const button = html(lane.track, "button", { class: marks.join(" "), style, title: bar.skill }, bar.skill);
+      button.onclick = () => go(bar.step);
+    }
+    const ruler = html(part("lanes"), "div", { class: "lane ruler" });
+    html(ruler, "span", {}, "seconds");
+    const track = html(ruler, "div");
+    const stride = length <= 5 ? 0.5 : Math.ceil(length / 10);
+    for (let time = 0; time <= length; time += stride) html(track, "i", { style: `left: ${share(time)}` }, time);
+    html(track, "u", { style: `left: ${share(steps[at].time)}; height: ${1.6 * lanes.length + 0.3}rem` });
+  }
+
+  function drawLog(turn) {
+    part("log").replaceChildren();
+    for (let index = turns[turn].first; index <= endOf(turn); index++) {
+      const line = html(part("log"), "li", { class: index === at ? "now" : index > at ? "later" : "" }, steps[index].text);
+      line.onclick = () => go(index);
+    }
+    part("log").scrollTop = part("now").offsetTop - part("log").clientHeight / 2;
+  }
+
+  function go(step) {
+    at = slider.value = Math.max(0, Math.min(step, steps.length - 1));
+    const [state, turn] = [stateAt(at), turnOf(at)];
+    const { who, round } = turns[turn];
+    part("heading").textContent = who === null ? "Initiative" : `Round ${round}: ${cast[who].fighter}'s turn`;
+    drawMap(state, turn);
+    drawCast(state);
+    drawClock(turn);
+    drawLog(turn);
+    if (playing && at === steps.length - 1) moves.play();
+  }
+
+  const moves = {
+    earlier: () => go(turns[turnOf(Math.max(0, at - 1))].first),
+    back: () => go(at - 1),
+    on: () => go(at + 1),
+    later: () => go(endOf(turnOf(at)) + 1),
+    play() {
+      if (!playing && at === steps.length - 1) go(0);
+      playing = playing ? clearInterval(playing) : setInterval(moves.on, 700);
+      player.querySelector("[data-move=play]").textContent = playing ? "Pause" : "Play";
+    },
+  };
+  for (const button of player.querySelectorAll("[data-move]")) button.onclick = moves[button.dataset.move];
+  player.onkeydown = (event) => {
+    const move = { ArrowLeft: moves.back, ArrowRight: moves.on, PageUp: moves.earlier, PageDown: moves.later }[event.key];
+    if (move) event.preventDefault(), event.stopPropagation(), move();
+  };
+  slider.max = steps.length - 1;
+  slider.oninput = () => go(Number(slider.value));
+  player.hidden = false;
+  go(turns[1]?.first ?? 0);
+}

@@ -1,0 +1,51 @@
+"""An executed notebook as the body of a page: its prose and what it showed, without its code."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from sim.output.pages import part, uncelled
+from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE
+
+_PICTURES = ("image/png", "image/jpeg")
+
+
+@dataclass
+class Rendering:
+    body: Markup = field(default_factory=Markup)
+    lead: Markup = field(default_factory=Markup)  # what the overview shows of it
+    findings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def render(executed: Any) -> Rendering:
+    page = Rendering()
+    for cell in executed.cells:
+        if cell.cell_type == "markdown":
+            page.body += _prose(cell.source)
+        for output in cell.get("outputs", ()):
+            data = output.get("data", {"text/plain": output.get("text", "")})
+            page.body += _shown(data)
+            page.lead += Markup(data.get(LEAD_TYPE, ""))
+            page.findings += data.get(FINDINGS_TYPE, {}).get("findings", ())
+            page.notes += data.get(FINDINGS_TYPE, {}).get("notes", ())
+    return page
+
+
+def _prose(text: str) -> Markup:
+    return Markup(MarkdownIt().enable("table").render(text))
+
+
+def _shown(data: dict[str, Any]) -> Markup:
+    """The richest of the forms that Jupyter was given."""
+    if "text/html" in data:
+        return uncelled(data["text/html"])
+    if "image/svg+xml" in data:
+        return Markup(data["image/svg+xml"][data["image/svg+xml"].find("<svg") :])
+    if kind := next((kind for kind in _PICTURES if kind in data), None):
+        return part("picture", kind, data[kind])
+    if "text/markdown" in data:
+        return _prose(data["text/markdown"])
+    return part("commands", data.get("text/plain", "").splitlines())

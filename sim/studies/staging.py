@@ -1,0 +1,32 @@
+"""Who and what is on the ground in a replayed fight, for drawing its map."""
+
+from collections.abc import Mapping
+
+from sim.game.lineups import SIDES, Lineup
+from sim.result import Row, Table
+
+
+def staging_of(lineups: Mapping[int | None, Lineup]) -> dict[str, Table]:
+    """From each fight by its step in an adventure, or None. A table with no rows is left out."""
+    cast, terrain, objects = list[Row](), list[Row](), list[Row]()
+    for step, lineup in lineups.items():
+        cast += [
+            {
+                "step": step,
+                "side": SIDES[each.side],
+                "fighter": each.label,
+                "max_health": each.sheet.value("health"),
+                "max_stamina": each.sheet.value("stamina"),
+            }
+            for each in lineup.entrants
+        ]
+        terrain += [
+            {"step": step, "left": area.x[0], "right": area.x[1], "bottom": area.y[0], "top": area.y[1]}
+            | {"height": area.height}
+            for area in lineup.encounter.terrain
+        ]
+        objects += [
+            {"step": step, "item": thing.item, "x": thing.at[0], "y": thing.at[1]} for thing in lineup.encounter.objects
+        ]
+    found = {"cast": cast, "terrain": terrain, "objects": objects}
+    return {name: Table.of(name.capitalize(), rows, only=[]) for name, rows in found.items() if rows}

@@ -1,0 +1,220 @@
+"""The report and the replay, in real Chromium."""
+
+import nbformat
+import pytest
+from generated_games import ENCOUNTER, seeded_case
+from helpers import starter
+
+import sim
+from sim.output.charts import CHARTS
+from sim.output.player import films_of
+
+ODD = ["<script>alert(1)</script>", "$x$", "[bold]", "</svg><img src=x onerror=alert(1)>'\""]
+PHONE = {"width": 360, "height": 740}
+GAME = """
+name = "<i>Odd</i>"
+[weapons.club]
+damage = "1d10"
+stamina = 5
+seconds = 1
+[skills."<b>jab</b>"]
+stamina = 4
+seconds = 0.5
+effects = [{ damage = "1d6" }, { apply = "$y$", turns = 1 }]
+[conditions."$y$"]
+modify = { defense = -1 }
+"""
+
+
+def write_notebook(file, *cells, **metadata):
+    made = [(nbformat.v4.new_markdown_cell if cell[0] == "#" else nbformat.v4.new_code_cell)(cell) for cell in cells]
+    nbformat.write(nbformat.v4.new_notebook(cells=made, metadata=metadata), file)
+
+
+@pytest.fixture(scope="module")
+def game(tmp_path_factory):
+    file = tmp_path_factory.mktemp("odd") / "game.toml"
+    file.write_text(GAME, encoding="utf-8")
+    builds = {
+        name: {"strength": 3 + place, "weapons": ["club"], "skills": ["<b>jab</b>"]} for place, name in enumerate(ODD)
+    }
+    ground = [{"x": [10, 14], "y": [5, 20], "height": -10}]
+    return sim.load(
+        file, {"characters": builds, "encounters.<u>pit": {"party": ODD[:2], "foes": ODD[2:], "terrain": ground}}
+    )
+
+
+@pytest.fixture(scope="module")
+def report(game):
+    folder = game.file.parent
+    (folder / "notebooks").mkdir()
+    (folder / "notebooks" / "beside.txt").write_text("A file beside the notebook")
+    write_notebook(
+        folder / "notebooks" / "7_my #1 ideas.ipynb",
+        "## A heading of mine",
+        f"import sim\nduel = sim.fight(None, {ODD[0]!r}, {ODD[1]!r}, fights=20)\nduel",
+        "print(open('beside.txt').read(), sim.load().name)",
+        "duel['outcomes']",
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+    )
+    write_notebook(folder / "notebooks" / "scratch.ipynb", "1 / 0", report=False)
+    return sim.report(game, levels=1, fights=30, notebooks=folder / "notebooks", out=folder / "pages")
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. Any error, dialog or request for anything else fails the test."""
+    tab, trouble = browser.new_page(), []
+    tab.on("console", lambda message: trouble.append(message.text))
+    tab.on("pageerror", trouble.append)
+    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    tab.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+
+    def open_file(file):
+        tab.goto(file.as_uri())
+        tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        return tab
+
+    yield open_file
+    tab.close()
+    assert trouble == []
+
+
+def test_every_page_is_quiet_linked_and_fits_a_phone(game, report, visit):
+    tab = visit(game.file.parent / "pages" / "index.html")
+    tab.set_viewport_size(PHONE)
+    titles = [row["page"] for row in report.rows("pages")]
+    assert titles[-1] == "my #1 ideas"
+    assert tab.locator("main h2 a").all_inner_texts() == titles[1:]
+    for title in [*titles[1:], titles[0]]:
+        tab.get_by_role("navigation").get_by_text(title, exact=True).click()
+        tab.wait_for_selector(f"nav span:text-is('{title}')")
+        tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert tab.locator("h1").inner_text() == "<i>Odd</i>"
+        assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"], title
+        assert tab.locator("main :is(b, i, u):not(.player *), img[src=x]").count() == 0
+
+
+def test_the_overview_leads_with_the_pages_findings(game, report, visit):
+    findings = visit(game.file.parent / "pages" / "index.html").locator(".findings li").all_inner_texts()
+    assert findings[0] == sim.matrix(game, levels=1, fights=30).meta["findings"][0]
+    assert any("<u>pit" in finding for finding in findings)
+
+
+def test_names_are_text_in_tables_charts_and_the_player(game, report, visit):
+    tab = visit(game.file.parent / "pages" / "win_rates.html")
+    assert set(ODD) <= set(tab.locator("td").all_text_contents())
+    assert set(ODD[1:3]) <= set(tab.locator("svg text").all_text_contents())
+    tab = visit(game.file.parent / "pages" / "replay.html")
+    assert tab.locator(".cast b").all_text_contents() == ODD
+    seen = set()
+    for _ in range(12):
+        tab.get_by_text("Turn »").click()
+        seen.update(tab.locator(".lane button, .lane span, .cast small").all_text_contents())
+    assert {"<b>jab</b>", "$y$", *ODD} <= seen
+
+
+def test_a_designers_own_notebook_plays_the_reports_game(game, report, visit):
+    tab = visit(game.file.parent / "pages" / "my #1 ideas.html")
+    text = tab.locator("main").inner_text()
+    assert "A heading of mine" in text
+    assert sim.fight(game, *ODD[:2], fights=20).meta["findings"][0] in text
+    assert "A file beside the notebook <i>Odd</i>" in text
+    assert "import sim" not in text
+    assert [tab.locator(kind).count() for kind in ("figure svg", "table.dataframe", "img")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("mine.ipynb", "{", "mine.ipynb: this cannot be read as a notebook"),
+        ("Index.ipynb", None, "is that of the overview"),
+        ("9_skills.ipynb", None, "is that of 2_skills.ipynb"),
+        ("1_win_rates.ipynb", None, "1_win_rates.ipynb: cell 2: NameError: name 'slip' is not defined"),
+        ("mine.txt", "", "there is no notebook there"),
+    ],
+)
+def test_a_bad_notebook_is_bad_input(game, tmp_path, name, content, message):
+    write_notebook(tmp_path / name, "# Mine", "slip")
+    if content is not None:
+        (tmp_path / name).write_text(content)
+    with pytest.raises(sim.InputError, match=message):
+        sim.report(game, levels=1, fights=5, workers=1, notebooks=tmp_path, out=tmp_path / "pages")
+    assert not (tmp_path / "pages").exists()
+
+
+def test_a_heading_sorts_by_the_numbers_behind_the_cells(visit, tmp_path):
+    result = sim.fight(starter(), "ledge", fights=50, out=tmp_path / "fight.html")
+    table = visit(tmp_path / "fight.html").locator("table", has_text="goblin 2").first
+    names, button = table.locator("tbody td:nth-child(2)"), table.get_by_role("button", name="Dealt")
+    rows = result.rows("fighters")
+    for order in (sorted(rows, key=lambda row: sign * row["damage_dealt"]) if sign else rows for sign in (1, -1, 0)):
+        button.click()
+        assert names.all_inner_texts() == [row["fighter"] for row in order]
+
+
+def test_the_player_steps_through_the_fight(visit, tmp_path):
+    replay = sim.replay(starter(), "ledge", out=tmp_path / "fight.html")
+    told, tab = replay.contents["events"].shown_rows, visit(tmp_path / "fight.html")
+    first, second = [at for at, row in enumerate(told) if row["event"] == "turn"][:2]
+    now = tab.locator(".log .now")
+    for button, at in (("Step ›", first + 1), ("Turn »", second), ("‹ Step", second - 1), ("« Turn", first)):  # noqa: RUF001
+        tab.get_by_text(button).click()
+        assert now.inner_text() == told[at]["text"]
+    used = [row["skill"] for row in told[first:second] if row["event"] == "activate"]
+    assert sorted(tab.locator(".lane button").all_inner_texts()) == sorted(used)
+    places = tab.locator(".token").evaluate_all("all => all.map(each => each.getAttribute('transform'))")
+    tab.locator(".seek").press("End")
+    assert now.inner_text() == told[-1]["text"]
+    assert tab.locator(".token").evaluate_all("all => all.map(each => each.getAttribute('transform'))") != places
+    left = [int(text.partition("/")[0]) for text in tab.locator(".cast .figures").all_inner_texts()]
+    assert left == [row["health_left"] for row in sim.fight(starter(), "ledge", fights=1).rows("fighters")]
+    assert (tab.locator(".map .ledge").count(), tab.locator(".token.out").count()) == (1, left.count(0))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_film_ends_as_its_fight_does(seed):
+    case = seeded_case(seed)
+    game = case.load()
+    (film,) = films_of(sim.replay(game, ENCOUNTER, agent=case.agent, seed=case.seed))
+    last = {}
+    for step in film["steps"]:
+        for who, change in step["fighters"].items():
+            last.setdefault(film["cast"][who]["fighter"], {}).update(change)
+    counted = {row["fighter"]: row for row in case.batch(game, 1).rows("fighters")}
+    assert {name: (each["health"], each["stamina"]) for name, each in last.items()} == {
+        name: (counted[name]["health_left"], counted[name]["stamina_left"]) for name in last
+    }
+    assert all(bar["from"] <= bar["to"] for turn in film["turns"] for bar in turn["bars"])
+
+
+def test_every_result_with_figures_shows_a_table_and_a_chart_in_jupyter(game, tmp_path):
+    one, other, stored, few = *ODD[1:3], tmp_path / "baseline.json", {"fights": 30}
+    tweak = {"weapons.club.stamina": 20}
+    results = [
+        sim.odds("3d6"),
+        sim.table(game, "checks"),
+        sim.show(game, one),
+        sim.replay(game, one, other),
+        sim.fight(game, one, other, **few),
+        sim.matrix(game, **few),
+        sim.builds(game, effort=0.1, **few),
+        sim.baseline(game, out=stored, **few),
+        sim.check(game, against=stored, set=tweak, **few),
+        sim.skills(game, **few),
+        sim.weights(game, one, **few),
+        sim.compare(game, set=tweak, **few),
+        sim.rulings(game, one, other, **few),
+        sim.sweep(game, one, other, vary="weapons.club.stamina=5,20", **few),
+        sim.tune(game, one, other, vary="weapons.club.stamina=5..9", win_rate="50%", out=tmp_path / "a.patch", **few),
+        sim.challenge(starter(), "cliff"),
+        sim.adventure(starter(), "border", **few),
+        sim.relationship(game, "help", "7d"),
+    ]
+    assert {result.meta["command"] for result in results} == CHARTS.keys()
+    for result in results:
+        html = result._repr_html_()
+        assert "<table" in html and "<figcaption>" in html and "mathjax_ignore" in html, result.meta["command"]
+    assert "<table" in sim.lint(game)._repr_html_()
+    with pytest.raises(sim.InputError, match="no figures to draw"):
+        sim.show(game, "club", out=tmp_path / "club.png")
