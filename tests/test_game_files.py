@@ -70,12 +70,12 @@ def test_bad_input_names_the_file_the_place_and_a_fix(text, tmp_path):
 
 def test_an_error_names_the_included_file_and_follows_like(tmp_path):
     write(tmp_path, game="include = ['*.toml']\n[skills.a]\nlike = 'b'", more="[skills.b]\nstamina = 'lots'")
-    with pytest.raises(sim.InputError, match=r"^\S*more.toml: skills.b.stamina"):
+    with pytest.raises(sim.InputError, match=r"^\S*more.toml:2: skills.b.stamina"):
         sim.load(tmp_path)
 
 
 def test_an_id_in_two_files_is_refused(tmp_path):
-    with pytest.raises(sim.InputError, match=r"more.toml: weapons.club: already defined in .*game.toml"):
+    with pytest.raises(sim.InputError, match=r"more.toml:1: weapons.club: already defined in .*game.toml:2"):
         sim.load(write(tmp_path, game="include = ['more.toml']\n" + CLUB, more=CLUB))
 
 

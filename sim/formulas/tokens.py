@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from sim.formulas import limits
 from sim.formulas.tree import FormulaError
+from sim.spelling import caseless
 
 KEYWORDS = frozenset({"adv", "dis", "d", "df", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
 _MINUSES, _TIMES = "−–—\N{HYPHEN}", "×✕·\N{BULLET OPERATOR}\N{DOT OPERATOR}\N{ASTERISK OPERATOR}"
@@ -15,7 +16,7 @@ _TOKEN = re.compile(
     r"""[0-9]*\.[0-9]+ | [0-9]+
       | has\s*\([^()]*\)
       | (?:adv|dis|d)(?![^\W\d])
-      | [^\W\d]\w*
+      | [^\W\d](?:\w|[^\x00-\x7f\s])*  # \w leaves out the vowel signs of many scripts
       | !!?(?:[<>=]=|[<>]) | !! | [<>=!]= | \S""",
     re.VERBOSE,
 )
@@ -48,7 +49,7 @@ def tokens_of(text: str) -> list[str]:
     text = "".join(
         letter if unicodedata.category(letter) == "No" else unicodedata.normalize("NFKC", letter) for letter in text
     )
-    text = text.translate(_TYPOGRAPHIC).casefold().strip()
+    text = caseless(text.translate(_TYPOGRAPHIC)).strip()
     if len(text) > 50 * limits.TOKENS or len(tokens := _TOKEN.findall(text)) > limits.TOKENS:
         raise FormulaError(f"the formula has more than {limits.TOKENS} parts. Shorten it.")
     if not tokens:

@@ -11,6 +11,7 @@ from sim.game.game import Game
 from sim.game.names import Scope, Subject
 from sim.game.schema import Condition
 from sim.game.sources import Place
+from sim.spelling import word_of
 
 IN_EVERY_CHECK = ("stride", "bulk", "bulk_capacity", "natural_weapons")
 
@@ -78,7 +79,7 @@ class Attempt:
         self.feats = {
             name: feat for name, feat in held.items() if check in feat.checks and feat.situation in (None, *situation)
         }
-        words = {name.casefold(): int(name in situation) for name in situations_of(self.game, check)} | {
+        words = {word_of(name): int(name in situation) for name in situations_of(self.game, check)} | {
             "stride": who.number("stride"),
             "bulk": sheet.character.bulk + more_bulk,
             "bulk_capacity": who.number("bulk_capacity") + sum(feat.capacity for feat in held.values()),

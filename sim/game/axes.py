@@ -13,6 +13,8 @@ from sim.formulas.parsing import parse
 from sim.formulas.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
 from sim.game.game import Game
 from sim.game.names import Scope, Subject
+from sim.game.problems import Problems
+from sim.spelling import caseless
 
 Axes = dict[str, list[int]]
 AxesLike = str | Sequence[str] | Mapping[str, int | str | Iterable[int]] | None
@@ -32,7 +34,7 @@ def read_axes(given: AxesLike) -> Axes:
         texts = [given] if isinstance(given, str) else list(given or ())
     axes: Axes = {}
     for text in texts:
-        name, _, values = (part.strip() for part in str(text).casefold().replace("−", "-").partition("="))
+        name, _, values = (part.strip() for part in caseless(str(text)).replace("−", "-").partition("="))
         if name in axes:
             raise FormulaError(f"{name} is given twice. Give it once.")
         axes[name] = list(dict.fromkeys(value for part in values.split(",") for value in _values(part.strip(), text)))
@@ -126,8 +128,8 @@ def with_values(node: Node, values: Mapping[str, int], game: Game | None) -> tup
     return folded, named | (subject.read if subject else set())
 
 
-def check_tables(game: Game) -> None:
-    for name, table in game.data.tables.items():
+def check_tables(game: Game, problems: Problems) -> None:
+    for name, table in game.data.tables.items() if not problems.faulty_rules else ():
         key = "for"
         try:
             axes = read_axes(table.axes)
@@ -141,4 +143,4 @@ def check_tables(game: Game) -> None:
             if table.show == "chance" and not is_test(parse(table.formula)):
                 raise FormulaError('only a test has a chance. Add a comparison such as >= 15, or show the "mean".')
         except FormulaError as error:
-            raise game.error(("tables", name, key), str(error)) from None
+            problems.add(game.error(("tables", name, key), str(error)))

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 from sim.errors import InputError
 from sim.files import write_whole
 from sim.game import limits
+from sim.game.checking import checked
 from sim.game.game import Game
-from sim.game.loading import checked
 from sim.game.overrides import with_likeness
 from sim.game.sources import merged, read_core
 from sim.game.validation import validate

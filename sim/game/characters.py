@@ -15,6 +15,7 @@ from sim.game import limits
 from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.names import Scope, Subject
+from sim.game.problems import FIRST, Problems
 from sim.game.references import check_rule
 from sim.game.schema import PERSONAL_RULES, Character, Condition, Modifiers, Rules
 from sim.game.sources import Place
@@ -132,18 +133,25 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
     """The character at `level`, by default the one written. Raises InputError for an illegal build."""
     character = game.data.characters[name]
     sheet = Sheet(game, name, level or character.level, character, Learning.begin(game))
-    _read_own_keys(sheet)
-    _grow(sheet)
+    sheet.attributes = dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
+    for key, value in (character.model_extra or {}).items():
+        read_own_key(sheet, key, value)
+    grow(sheet)
     _learn(sheet)
     _take_feats(sheet)
-    _equip(sheet)
+    equip(sheet)
+    check_pools(sheet)
+    return sheet
+
+
+def check_pools(sheet: Sheet) -> None:
+    game, name = sheet.game, sheet.name
     for rule, least in (("health", 1), ("stamina", 0)):
         if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
             problem = (
                 f"it comes to {value:,} for {name} at level {sheet.level}. Keep it within {least} to {limits.AMOUNT:,}."
             )
             raise game.error(sheet.rule_place(rule), problem)
-    return sheet
 
 
 def shared_sheet(game: Game, name: str, level: int) -> Sheet:
@@ -159,36 +167,39 @@ def check_build(game: Game, name: str) -> None:
     sheet = shared_sheet(game, name, game.data.characters[name].level)
     for rule, formula in sheet.own_rules.items():
         check_rule(game, rule, formula, sheet.place(rule))
-    plan = Learning.begin(game)
+    check_plan(sheet, FIRST)
+
+
+def check_plan(sheet: Sheet, problems: Problems) -> None:
+    game, plan = sheet.game, Learning.begin(sheet.game)
     for skill in sheet.character.skills:
         obstacle = None if sheet.character.npc else plan.obstacle(skill)
         if skill in plan.unlocked:
             why = "everyone has it" if game.data.skills[skill].combat_action else "it is listed twice"
             obstacle = f"{skill} cannot be learned, since {why}. Remove it from the list."
         if obstacle:
-            raise game.error(sheet.place("skills"), f"illegal build: {obstacle}")
+            place = sheet.place("skills")
+            problems.add(game.origins.error(place, f"illegal build: {obstacle}", skill), place)
         plan.unlock(skill)
 
 
-def _read_own_keys(sheet: Sheet) -> None:
+def read_own_key(sheet: Sheet, key: str, value: object) -> None:
     game = sheet.game
-    sheet.attributes = dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
-    for key, value in (sheet.character.model_extra or {}).items():
-        try:
-            if key in sheet.attributes:
-                sheet.attributes[key] = _STAT.validate_python(value)
-            elif key in PERSONAL_RULES:
-                sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
-            elif key in Rules.model_fields:
-                raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")
-            else:
-                keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
-                raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}")
-        except ValidationError as error:
-            raise InputError(describe(error, value, game.origins, sheet.place(key))) from None
+    try:
+        if key in sheet.attributes:
+            sheet.attributes[key] = _STAT.validate_python(value)
+        elif key in PERSONAL_RULES:
+            sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
+        elif key in Rules.model_fields:
+            raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")
+        else:
+            keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
+            raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}")
+    except ValidationError as error:
+        raise InputError(describe(error, value, game.origins, sheet.place(key))) from None
 
 
-def _grow(sheet: Sheet) -> None:
+def grow(sheet: Sheet) -> None:
     """Move the attributes from the level written to the sheet's level, and count the points."""
     game, rules, character, written = sheet.game, sheet.game.rules, sheet.character, sheet.attributes
     for row in character.growth:
@@ -261,7 +272,7 @@ def _take_feats(sheet: Sheet) -> None:
             sheet.feats.append(name)
 
 
-def _equip(sheet: Sheet) -> None:
+def equip(sheet: Sheet) -> None:
     game, character = sheet.game, sheet.character
     for key in ("carries", "bag"):
         sheet.items += [_carried(game, text, sheet.place(key), key == "bag") for text in getattr(character, key)]

@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.loading import load
-from sim.game.overrides import parse_setting, plain, split_path
+from sim.game.overrides import parse_setting, plain, spelled_path, split_path
 from sim.game.versions import as_written, resolved
 
 Vary = str | Sequence[str] | Mapping[str, Any]
@@ -136,6 +136,7 @@ def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> l
             (path.strip(), text or None)
             for path, _, text in (each.partition("=") for each in ([vary] if isinstance(vary, str) else vary))
         ]
+    pairs = [(spelled_path(game.tree, path), given) for path, given in pairs]
     if not 1 <= len(pairs) <= most_dials or len({split_path(path) for path, _ in pairs}) < len(pairs):
         raise InputError(f"--vary: name 1 to {most_dials} different values, as in --vary skills.push.stamina=5..10.")
     if not all(split_path(path) for path, _ in pairs):

@@ -18,6 +18,7 @@ from sim.game.scenes import SOCIAL, Challenge
 from sim.game.schema import Character, Skill
 from sim.game.values import Table
 from sim.remembering import MOST, once_each
+from sim.spelling import plain_letters, word_of
 
 # These only say which builds are legal and what they come to, and the sheets show that.
 _OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}
@@ -45,8 +46,8 @@ def _hashed(texts: list[str]) -> str:
 @lru_cache(MOST)
 def _named_in(text: str, names: str) -> frozenset[str]:
     """Which of these words are anywhere in the text but its keys. That errs toward finding one."""
-    words = " ".join(set(re.findall(r'\w++(?!":)', text.casefold())))
-    return frozenset(name for name in names.split() if name.casefold() in words)
+    words = plain_letters(re.sub(r'"\w++":', " ", text))
+    return frozenset(name for name in names.split("\0") if word_of(name) in words)
 
 
 @once_each
@@ -68,7 +69,7 @@ class Fingerprints:
         self._rules = game.rules.model_dump(exclude=_OF_BUILDING, warnings=False)
         # A constant may have the name of a rule.
         self._values = {name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)}
-        self._names = " ".join(self._values)
+        self._names = "\0".join(self._values)
         self._builds: dict[tuple[str, int, bool], _Part] = {}
         self._outsides: dict[Sheet, str] = {}
         self._in_force: dict[frozenset[str], str] = {}

@@ -12,6 +12,7 @@ from sim.errors import InputError, suggest
 from sim.formulas.tree import Number
 from sim.game.schema import Definition, Rules
 from sim.game.sources import Origins, Place, Tree
+from sim.spelling import caseless, spelled, word_of
 
 
 @dataclass(repr=False)
@@ -66,15 +67,19 @@ class Game:
     @cached_property
     def conditions_by_word(self) -> dict[str, str]:
         """Formulas ignore case."""
-        return {name.casefold(): name for name in self.data.conditions}
+        return {caseless(name): name for name in self.data.conditions}
+
+    def condition_called(self, word: str) -> str | None:
+        """The one that has(word) asks after."""
+        return self.conditions_by_word.get(spelled(word, self.conditions_by_word))
 
     @cached_property
     def constants_by_word(self) -> dict[str, Number]:
-        return {name.casefold(): Number(value) for name, value in self.data.constants.items()}
+        return {word_of(name): Number(value) for name, value in self.data.constants.items()}
 
     def error(self, place: Place, problem: str) -> InputError:
         return self.origins.error(place, problem)
 
     def expect(self, name: str, known: Collection[str], noun: str, place: Place) -> None:
         if name not in known:
-            raise self.error(place, f"there is no {noun} '{name}'. {suggest(name, known)}")
+            raise self.origins.error(place, f"there is no {noun} '{name}'. {suggest(name, known)}", name)

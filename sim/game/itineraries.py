@@ -7,11 +7,13 @@ from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet, sheet_of
 from sim.game.game import Game
-from sim.game.lineups import Lineup, Names, line_up_party, split_names
+from sim.game.lineups import Lineup, Names, line_up_party, split_members
 from sim.game.members import read_member
+from sim.game.problems import Problems
 from sim.game.scene_references import refuse_keys
 from sim.game.scenes import SOCIAL, Adventure, Challenge, Step
-from sim.game.sources import Place
+from sim.game.sources import Place, Where
+from sim.spelling import spelled
 from sim.wording import numbered
 
 KINDS = ("challenge", "fight", "morale", "rest", "deed", "days")
@@ -64,14 +66,14 @@ def target_of(name: str, challenge: Challenge) -> str:
 
 
 def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary:
-    if name not in game.data.adventures:
+    if (name := spelled(name, game.data.adventures)) not in game.data.adventures:
         fix = suggest(name, game.data.adventures)
         fix = f"It is a challenge: sim challenge {name}" if name in game.data.challenges else fix
         raise InputError(f"{game.file}: there is no adventure '{name}'. {fix}")
     adventure, place = game.data.adventures[name], ("adventures", name)
     if party is None:
-        return _plan(game, name, adventure, place, game.origins.locate((*place, "party")))
-    if not (names := split_names(party)):
+        return _plan(game, name, adventure, place, game.origins.site((*place, "party")))
+    if not (names := split_members(game, party)):
         raise InputError(f"adventure {name}: the party is empty. Name its members, as in knight,archer.")
     other = adventure.model_copy(update={"party": names})
     return _plan(game, f"{name} by {', '.join(names)}", other, place, str(game.file))
@@ -91,9 +93,15 @@ def challengers(game: Game, challenge: str) -> list[str]:
 
 def kind_named(game: Game, party: Names | None, foes: Names | None) -> str:
     """Whether these words name a fight, an adventure or a challenge."""
-    if not isinstance(party, str) or (foes is not None and party in game.data.characters):
+    if not isinstance(party, str):
         return "fight"
-    return "adventure" if party in game.data.adventures else "challenge" if party in game.data.challenges else "fight"
+    data = game.data
+    party = spelled(
+        party, [*(data.encounters if foes is None else data.characters), *data.adventures, *data.challenges]
+    )
+    if foes is not None and party in data.characters:
+        return "fight"
+    return "adventure" if party in data.adventures else "challenge" if party in data.challenges else "fight"
 
 
 def itineraries_of(game: Game, kind: str, name: str, party: Names | None) -> list[Itinerary]:
@@ -102,12 +110,12 @@ def itineraries_of(game: Game, kind: str, name: str, party: Names | None) -> lis
         return [itinerary_of(game, name, party)]
     if name not in game.data.challenges:
         raise InputError(f"{game.file}: there is no challenge '{name}'. {suggest(name, game.data.challenges)}")
-    if not (everyone := split_names(party or ()) or challengers(game, name)):
+    if not (everyone := split_members(game, party or ()) or challengers(game, name)):
         raise InputError(f"{game.file}: every character is an npc. Name one to try {name}.")
     return [_lone_attempt(game, name, who) for who in everyone]
 
 
-def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: str) -> Itinerary:
+def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Where) -> Itinerary:
     members = [read_member(game, text, where) for text in adventure.party]
     if sum(count for *_, count in members) > limits.PARTY:
         raise InputError(f"{where}: past the limit of {limits.PARTY} in a party. Use fewer.")
@@ -152,7 +160,7 @@ def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[Leg]) -> st
 
 def _who(game: Game, step: Step, labels: Sequence[str], place: Place) -> tuple[int, ...]:
     kind = game.data.checks[game.data.challenges[str(step.challenge)].check].kind
-    who = step.who or ("all" if kind in _EVERYONE else "best")
+    who = spelled(step.who or ("all" if kind in _EVERYONE else "best"), ["all", "best", *labels])
     game.expect(who, ["all", "best", *labels], "member of the party called", (*place, "who"))
     return (labels.index(who),) if who in labels else tuple(range(len(labels))) if who == "all" else ()
 
@@ -187,27 +195,35 @@ def people_of(itinerary: Itinerary) -> list[str]:
     return list(dict.fromkeys([*itinerary.adventure.relationships, *_dealt_with(itinerary)]))
 
 
-def check_adventures(game: Game) -> None:
+def check_adventures(game: Game, problems: Problems) -> None:
     data = game.data
     for section, others in (("adventures", ("encounters",)), ("challenges", ("encounters", "adventures"))):
         for name, other in ((name, other) for name in getattr(data, section) for other in others):
             if name in getattr(data, other):
-                raise game.error((section, name), f"one of the {other} has this id too. Rename one of the two.")
-    for name, adventure in data.adventures.items():
-        itinerary = itinerary_of(game, name)
-        people, met = people_of(itinerary), _dealt_with(itinerary)
-        for person in adventure.relationships:
-            if person not in met and (near := closest(person, {*met} - {*adventure.relationships})):
-                problem = f"no step deals with '{person}'. Did you mean '{near}'?"
-                raise game.error(("adventures", name, "relationships", person), problem)
-        for person in adventure.permanent:
-            game.expect(person, people, "one in this adventure called", ("adventures", name, "permanent"))
-    for name, target in data.targets.items():
-        place = ("targets", name)
-        if target.adventure:
-            game.expect(target.adventure, data.adventures, "adventure", (*place, "adventure"))
-            itinerary_of(game, target.adventure, target.party or None)
-        elif target.challenge:
-            game.expect(target.challenge, data.challenges, "challenge", (*place, "challenge"))
-            for who in target.party:
-                read_member(game, who, game.origins.locate((*place, "party")))
+                problems.add(game.error((section, name), f"one of the {other} has this id too. Rename one of the two."))
+    for name in data.adventures:
+        problems.attempt(("adventures", name), _check_adventure, game, name)
+    for name in data.targets:
+        problems.attempt(("targets", name), _check_target, game, name)
+
+
+def _check_adventure(game: Game, name: str) -> None:
+    adventure, itinerary = game.data.adventures[name], itinerary_of(game, name)
+    people, met = people_of(itinerary), _dealt_with(itinerary)
+    for person in adventure.relationships:
+        if person not in met and (near := closest(person, {*met} - {*adventure.relationships})):
+            problem = f"no step deals with '{person}'. Did you mean '{near}'?"
+            raise game.error(("adventures", name, "relationships", person), problem)
+    for person in adventure.permanent:
+        game.expect(person, people, "one in this adventure called", ("adventures", name, "permanent"))
+
+
+def _check_target(game: Game, name: str) -> None:
+    data, target, place = game.data, game.data.targets[name], ("targets", name)
+    if target.adventure:
+        game.expect(target.adventure, data.adventures, "adventure", (*place, "adventure"))
+        itinerary_of(game, target.adventure, target.party or None)
+    elif target.challenge:
+        game.expect(target.challenge, data.challenges, "challenge", (*place, "challenge"))
+        for who in target.party:
+            read_member(game, who, game.origins.site((*place, "party")))

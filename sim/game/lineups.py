@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
-from sim.game.members import read_member
+from sim.game.members import read_member, spelled_member
+from sim.game.problems import Problems
 from sim.game.schema import Encounter, Placement
+from sim.game.sources import Where
 from sim.game.summons import places_to_keep
+from sim.spelling import spelled
 from sim.wording import numbered
 
 SIDES = ("party", "foes")
@@ -48,6 +51,16 @@ def split_names(names: Names) -> list[str]:
     return [name.strip() for text in texts for name in str(text).split(",") if name.strip()]
 
 
+def split_members(game: Game, names: Names) -> list[str]:
+    """Each as the game spells it."""
+    return [spelled_member(game, text) for text in split_names(names)]
+
+
+def names_among(groups: Sequence[Names], known: Collection[str]) -> list[str]:
+    """Each once, and in its known spelling if it has one."""
+    return list(dict.fromkeys(spelled(name, known) for group in groups for name in split_names(group)))
+
+
 def read_distance(distance: float | None) -> float:
     if distance is None:
         return float(Encounter.model_fields["distance"].default)
@@ -60,15 +73,17 @@ def line_up(
     game: Game, party: Names, foes: Names | None = None, distance: float | None = None, surprised: str | None = None
 ) -> Lineup:
     """Two sides, or with `foes` left out the encounter that `party` names."""
+    where: Where
     if foes is None:
         encounters = game.data.encounters
+        party = spelled(party, encounters) if isinstance(party, str) else party
         if not isinstance(party, str) or party not in encounters:
             hint = suggest(str(party), encounters)
             raise InputError(f"{game.file}: there is no encounter '{party}'. {hint} Or name two sides: PARTY FOES.")
-        title, encounter, where = party, encounters[party], game.origins.locate(("encounters", party))
+        title, encounter, where = party, encounters[party], game.origins.site(("encounters", party))
         arguments = [party]
     else:
-        party, foes, where = split_names(party), split_names(foes), str(game.file)
+        party, foes, where = split_members(game, party), split_members(game, foes), str(game.file)
         if not (party and foes):
             raise InputError("Each side needs a fighter. Name two sides, such as: knight goblin:2")
         arguments = [",".join(party), ",".join(foes)]
@@ -81,7 +96,7 @@ def line_up(
         encounter = encounter.model_copy(update={"distance": distance})
         arguments += ["--distance", f"{distance:.10g}"]
     if surprised is not None:
-        if surprised not in (*SIDES, "none"):
+        if (surprised := spelled(surprised, (*SIDES, "none"))) not in (*SIDES, "none"):
             raise InputError(f"--surprised {surprised}: choose party, foes or none.")
         encounter = encounter.model_copy(update={"surprised": None if surprised == "none" else surprised})
         arguments += ["--surprised", surprised]
@@ -90,7 +105,7 @@ def line_up(
 
 def line_up_party(game: Game, name: str, party: Sequence[Sheet], surprised: str | None) -> Lineup:
     """An encounter with another party, whose members take the places of its own in order."""
-    encounter, where = game.data.encounters[name], game.origins.locate(("encounters", name))
+    encounter, where = game.data.encounters[name], game.origins.site(("encounters", name))
     own = [each for each in _entrants(game, encounter, where) if each.side == 0]
     placed = any(placement.at for placement in encounter.party)
     spots = [(each.x, each.y) if placed else None for each in own] + [None] * len(party)
@@ -101,7 +116,7 @@ def line_up_party(game: Game, name: str, party: Sequence[Sheet], surprised: str 
     return Lineup(name, (name,), encounter, with_summons(game, starters, where), carried=True)
 
 
-def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ...]:
+def _entrants(game: Game, encounter: Encounter, where: Where) -> tuple[Entrant, ...]:
     members: list[tuple[int, str, int, Placement, int]] = []
     for side, placements in enumerate((encounter.party, encounter.foes)):
         for placement in placements:
@@ -122,7 +137,7 @@ def _entrants(game: Game, encounter: Encounter, where: str) -> tuple[Entrant, ..
     return tuple(entrants)
 
 
-def with_summons(game: Game, starters: Sequence[Entrant], where: str) -> tuple[Entrant, ...]:
+def with_summons(game: Game, starters: Sequence[Entrant], where: Where) -> tuple[Entrant, ...]:
     """Adds places for those that may be summoned, and numbers the fighters of one name."""
     everyone = list(starters)
     for side, sheet in places_to_keep(game, [(entrant.side, entrant.sheet) for entrant in starters], where):
@@ -146,24 +161,28 @@ def facing(lineup: Lineup, entrant: Entrant) -> tuple[float, float]:
     return dx * scale, dy * scale
 
 
-def check_encounters(game: Game) -> None:
+def check_encounters(game: Game, problems: Problems) -> None:
     for name, encounter in game.data.encounters.items():
-        line_up(game, name)
+        place = ("encounters", name)
+        problems.attempt(place, line_up, game, name)
         for index, thing in enumerate(encounter.objects):
-            game.expect(thing.item, game.data.items, "item", ("encounters", name, "objects", index, "item"))
+            with problems.at():
+                game.expect(thing.item, game.data.items, "item", (*place, "objects", index, "item"))
         for index, area in enumerate(encounter.terrain):
             if area.x[0] == area.x[1] or area.y[0] == area.y[1]:
-                raise game.error(("encounters", name, "terrain", index), "it has no width. Give x and y a span.")
+                problems.add(game.error((*place, "terrain", index), "it has no width. Give x and y a span."))
     for name, target in game.data.targets.items():
         place = ("targets", name)
         named = [key for key in ("encounter", "foes", "challenge", "adventure") if getattr(target, key)]
         if len(named) != 1 or (target.encounter and target.party) or (target.foes and not target.party):
-            raise game.error(place, "give either an encounter, or a party and foes, or a challenge, or an adventure.")
-        if target.encounter:
-            game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))
+            problem = "give either an encounter, or a party and foes, or a challenge, or an adventure."
+            problems.object_to(game.error(place, problem), place)
+        elif target.encounter:
+            with problems.at():
+                game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))
         elif target.foes:
             sides = Encounter.model_validate({"party": target.party, "foes": target.foes})
-            _entrants(game, sides, game.origins.locate(place))
+            problems.attempt(place, _entrants, game, sides, game.origins.site(place))
         for key in ("win_rate", "any_death"):
             if (span := getattr(target, key)) and not 0 <= span[0] <= span[1] <= 1:
-                raise game.error((*place, key), "rates are fractions from 0 to 1. Write 65% as 0.65.")
+                problems.add(game.error((*place, key), "rates are fractions from 0 to 1. Write 65% as 0.65."))

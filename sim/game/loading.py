@@ -1,5 +1,6 @@
 """From files and overrides to a valid game."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -8,16 +9,14 @@ from typing import Any
 
 from sim.errors import InputError, closest
 from sim.files import CORE, STARTER
-from sim.game.axes import check_tables
-from sim.game.characters import check_build
+from sim.game.checking import checked
 from sim.game.game import Game
-from sim.game.itineraries import check_adventures
-from sim.game.lineups import check_encounters
-from sim.game.overrides import Mentions, check_additions, leaves, override, plain, split_path, with_likeness
-from sim.game.references import check_references
-from sim.game.scene_references import check_scenes
+from sim.game.keywords import spelled_change
+from sim.game.mentions import namesakes, respell
+from sim.game.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_likeness
+from sim.game.problems import FIRST, Problems
+from sim.game.repairs import repaired
 from sim.game.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
-from sim.game.summons import check_summons
 from sim.game.validation import validate
 
 Location = str | PathLike[str]
@@ -38,6 +37,29 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     `patch` files apply in order, then `set`, which maps dotted paths to values.
     Given a loaded game, it returns that game with the further overrides. Raises InputError.
     """
+    return _load(path, set, patch, FIRST)
+
+
+def load_or_list_problems(path: GameLike, set: Mapping[str, Any] | None, patch: Patches) -> Game:
+    """As `load`, but its InputError has a line for each of the game's problems."""
+    try:
+        return load(path, set, patch)
+    except InputError as first:
+        problems = Problems(gather=True)
+        with problems.at():
+            _load(path, set, patch, problems)
+        lines = sorted(problems.messages, key=_by_file_and_line) or [str(first)]
+    if not problems.is_whole(()):
+        lines.append("Names and builds are checked once all the files can be read.")
+    raise InputError("\n".join(lines))
+
+
+def _by_file_and_line(message: str) -> tuple[str, int]:
+    match = re.match(r"(.*?)(?::(\d+))?: ", message)
+    return (match[1], int(match[2] or 0)) if match else (message, 0)
+
+
+def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problems: Problems) -> Game:
     if not isinstance(set, Mapping | None):
         raise InputError('set: give a dict of paths and values, as in set={"skills.push.stamina": 6}.')
     files = [patch] if isinstance(patch, str | PathLike) else list(patch or ())
@@ -47,25 +69,36 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
             return path
         base, origins, file = path.tree, path.origins.copy(), path.file
     else:
-        file = _find(path)
-        base, origins = read_game(file)
+        file = find_game(path)
+        base, origins = read_game(file, problems)
+        respell(base, origins)
     settings = plain(set or {})
-    changes = [(place, value, str(name)) for name in files for place, value in _patch(Path(name))]
+    changes = [(*change, str(name)) for name in files for change in _patch(name, origins, problems)]
     changes += [(split_path(key), value, "--set") for key, value in settings.items()]
-    tree = copied(base) if changes else base
-    for place, value, source in changes:
-        override(tree, origins, place, value, source)
-    mentions = Mentions(tree)
-    notes = check_additions(base, tree, origins, mentions) + _stray_constants(tree, origins, mentions)
+    tree, overrides = copied(base) if changes else base, {}
+    for written, given, source in changes:
+        place, value = spelled_change(tree, written, given)
+        overrides[dotted(place)] = value
+        with problems.at():
+            override(tree, origins, place, value, source)
+    if changes:
+        respell(tree, origins)
+    mentions = Vocabulary(tree)
+    notes = check_additions(base, tree, origins, mentions, problems) + _stray_constants(tree, origins, mentions)
+    if not isinstance(path, Game):
+        notes += [f"{origins.locate(place)}: {problem}." for place, problem in namesakes(tree)]
+    whole = with_likeness(tree, origins, problems)
+    if problems.gather:
+        tree = whole = repaired(whole, origins, problems)
     game = Game(
-        validate(with_likeness(tree, origins), origins),
+        validate(whole, origins),
         tree,
         origins,
         file,
         is_starter=file.parent == STARTER,
         settings=settings,
         patches=[str(name) for name in files],
-        overrides={dotted(place): value for place, value, _ in changes},
+        overrides=overrides,
         notes=origins.notes + notes,
     )
     if isinstance(path, Game):
@@ -76,19 +109,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
             overrides=path.overrides | game.overrides,
             notes=list(dict.fromkeys(path.notes + notes)),
         )
-    return checked(game)
-
-
-def checked(game: Game) -> Game:
-    check_references(game)
-    check_scenes(game)
-    for name in game.data.characters:
-        check_build(game, name)
-    check_summons(game)
-    check_encounters(game)
-    check_adventures(game)
-    check_tables(game)
-    return game
+    return checked(game, problems)
 
 
 def core_game() -> Game:
@@ -97,7 +118,7 @@ def core_game() -> Game:
     return Game(validate(tree, origins), tree, origins, CORE)
 
 
-def _find(path: Location | None) -> Path:
+def find_game(path: Location | None) -> Path:
     if path is None:
         return Path("game.toml") if Path("game.toml").exists() else STARTER / "game.toml"
     file = Path(path).expanduser()
@@ -110,14 +131,18 @@ def _find(path: Location | None) -> Path:
     return file
 
 
-def _patch(file: Path) -> list[tuple[tuple[str | int, ...], Any]]:
+def _patch(file: Location, origins: Origins, problems: Problems) -> list[tuple[tuple[str | int, ...], Any]]:
     """A patch is a game file in miniature. A quoted dotted key at its top is a path too."""
-    if not (tree := read_toml(file)):
-        raise InputError(f"{file}: the patch is empty, and would change nothing. Put the values to change in it.")
+    tree: Tree = {}
+    with problems.at():
+        tree = read_toml(Path(file), origins, problems)
+        origins.texts[str(file)] = origins.texts[str(Path(file))]
+        if not (tree or problems.messages):
+            raise InputError(f"{file}: the patch is empty, and would change nothing. Put the values to change in it.")
     return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(tree)]
 
 
-def _stray_constants(tree: Tree, origins: Origins, mentions: Mentions) -> list[str]:
+def _stray_constants(tree: Tree, origins: Origins, mentions: Vocabulary) -> list[str]:
     """A misspelt core constant would be a new one, and change nothing."""
     constants = tree.get("constants")
     if not isinstance(constants, dict):
@@ -125,7 +150,7 @@ def _stray_constants(tree: Tree, origins: Origins, mentions: Mentions) -> list[s
     notes = []
     for name in constants:
         place = ("constants", name)
-        if not origins.locate(place).startswith("core rulebook") and name not in mentions:
+        if not origins.source(place)[0].startswith("core rulebook") and name not in mentions:
             near = closest(name, constants.keys() - {name})
             hint = f" Did you mean '{near}'?" if near else ""
             notes.append(f"{origins.locate(place)}: no formula uses it, so it changes nothing.{hint}")

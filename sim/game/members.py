@@ -5,16 +5,29 @@ import re
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.game import Game
+from sim.game.sources import Where
+from sim.spelling import spelled
 
 _MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]{1,9})\s*)?(?::\s*([0-9]{1,9})\s*)?")
 
 
-def read_member(game: Game, text: str, where: str) -> tuple[str, int, int]:
+def head_of(text: str) -> str:
+    """The name in `goblin@2:4`."""
+    return re.split("[@:]", text)[0].strip()
+
+
+def spelled_member(game: Game, text: str) -> str:
+    name = head_of(text)
+    return text.replace(name, spelled(name, game.data.characters), 1)
+
+
+def read_member(game: Game, text: str, where: Where) -> tuple[str, int, int]:
     """The name, level and count in `goblin@2:4`."""
     match = _MEMBER.fullmatch(text)
     if not match:
         raise InputError(f"{where}: cannot read '{text}'. Write NAME, NAME@LEVEL, NAME:COUNT or NAME@LEVEL:COUNT.")
-    name, characters = match[1], game.data.characters
+    characters = game.data.characters
+    name = spelled(match[1], characters)
     if name not in characters:
         raise InputError(f"{where}: there is no character '{name}'. {suggest(name, characters)}")
     level, count = int(match[2] or characters[name].level), int(match[3] or 1)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from sim.errors import InputError, suggest
@@ -138,11 +138,10 @@ class Scope:
             return name
         subject, word = self.user if name.owner is None else self._subject(name.owner), name.name
         if word == "has":
-            conditions = self.game.conditions_by_word
-            if name.argument not in conditions:
-                wanted = str(name.argument or "")
-                raise FormulaError(f"there is no condition '{wanted}'. {suggest(wanted, conditions.values())}")
-            return subject.has(conditions[str(name.argument)])
+            wanted = str(name.argument or "")
+            if (condition := self.game.condition_called(wanted)) is None:
+                raise FormulaError(f"there is no condition '{wanted}'. {suggest(wanted, self.game.data.conditions)}")
+            return subject.has(condition)
         if word in ("bonus", "rating"):
             return self._of_stat(name, subject)
         if name.argument is not None:
@@ -203,8 +202,8 @@ class Scope:
 class Anyone(Subject):
     """A fighter of whom nothing is known, for checking formulas before any fight."""
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, opaque: Collection[str] = ()) -> None:
+        self.game, self.opaque = game, opaque  # the rules not to look into
 
     def fact(self, name: str, scope: Scope) -> Node:
         return Live(name)
@@ -213,4 +212,4 @@ class Anyone(Subject):
         return Live(("has", condition))
 
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
-        return expand(getattr(self.game.rules, name))
+        return Live(name) if name in self.opaque else expand(getattr(self.game.rules, name))

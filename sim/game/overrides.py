@@ -7,8 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from sim.errors import InputError, closest, suggest
+from sim.game.keywords import spelled_change
+from sim.game.problems import FIRST, Problems
 from sim.game.schema import SECTIONS
 from sim.game.sources import Origins, Place, Tree, copied, dotted, merged
+from sim.spelling import plain_letters, spelled, word_of
 
 _MAY_BE_LIKE = (
     "characters",
@@ -61,15 +64,20 @@ def split_path(path: str) -> Place:
     return tuple(quoted or bare.strip() for quoted, bare in re.findall(r'"([^"]+)"|([^.\[\]"]+)', path))
 
 
+def spelled_path(tree: Tree, path: str) -> str:
+    place, _ = spelled_change(tree, split_path(path), None)
+    return path if place == split_path(path) else ".".join(f'"{step}"' if "." in step else step for step in place)
+
+
 def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str) -> None:
     def refuse(problem: str) -> InputError:
-        return InputError(f"{source}: {dotted(place)}: {problem}")
+        return InputError(f"{origins.in_file(source, place)}: {problem}")
 
     if not place or value is None:
         raise refuse("give a path and a value, such as skills.push.stamina=6.")
     if place[0] not in tree and place[0] not in SECTIONS:
         for section in ("rules", *SECTIONS):
-            if place[0] in _ids(tree, section):
+            if spelled(str(place[0]), _ids(tree, section)) in _ids(tree, section):
                 raise refuse(f"the path starts with its section. Write {section}.{dotted(place)}.")
     if len(place) > 3 and place[0] in _MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
         _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
@@ -107,7 +115,7 @@ def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: s
             entry[key] = copied(inherited)
 
 
-class Mentions:
+class Vocabulary:
     """The names that any text in a game, prose apart, holds as a word."""
 
     def __init__(self, tree: Tree) -> None:
@@ -123,14 +131,14 @@ class Mentions:
                 waiting += [inner for key, inner in value.items() if key not in ("name", "notes", "assumptions")]
             elif isinstance(value, list):
                 waiting += value
-        return "\0".join(texts).casefold()
+        return plain_letters("\0".join(texts))
 
     def __contains__(self, name: str) -> bool:
-        word = name.casefold()
-        return word in self._text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self._text))
+        words = (word for word in (plain_letters(name), word_of(name)) if word in self._text)
+        return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self._text) for word in words)
 
 
-def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Mentions) -> list[str]:
+def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Vocabulary, problems: Problems) -> list[str]:
     """Refuse a new id that looks like a slip, since a tweak to it would change nothing. Name the others."""
     notes = []
     for section, noun in SECTIONS.items():
@@ -143,33 +151,39 @@ def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Menti
             entry, near = new[name], closest(name, old)
             values = [] if isinstance(entry, dict) and "like" in entry else list(leaves({name: entry}))
             if len(values) == 1 and (near or (not isinstance(values[0][1], list) and len(values[0][0]) <= 2)):
-                raise origins.error((section, name), f"there is no {noun} '{name}'. {suggest(name, old)}")
+                problems.add(origins.error((section, name), f"there is no {noun} '{name}'. {suggest(name, old)}"))
+                del new[name]
+                continue
             hint = f" If you meant '{near}', that is unchanged." if near and values else ""
             notes.append(f"The overrides add a new {noun}, '{name}'.{hint}")
     return sorted(notes)
 
 
-def with_likeness(tree: Tree, origins: Origins) -> Tree:
+def with_likeness(tree: Tree, origins: Origins, problems: Problems = FIRST) -> Tree:
     """The tree with every `like` written out."""
     done = dict(tree)
     for section in _MAY_BE_LIKE:
         entries = tree.get(section)
         if isinstance(entries, dict):
-            done[section] = {name: _inherit(entries, origins, section, name) for name in entries}
+            done[section] = {name: _inherit(entries, origins, section, name, problems) for name in entries}
     return done
 
 
-def _inherit(entries: Tree, origins: Origins, section: str, name: str) -> Any:
+def _inherit(entries: Tree, origins: Origins, section: str, name: str, problems: Problems = FIRST) -> Any:
     chain = [name]
     while isinstance(entries[chain[-1]], dict) and "like" in entries[chain[-1]]:
         place, parent = (section, chain[-1], "like"), entries[chain[-1]]["like"]
         if not isinstance(parent, str) or parent not in entries:
             problem = f"there is no {SECTIONS[section]} '{parent}'. {suggest(str(parent), entries)}"
-            raise origins.error(place, problem)
-        if parent in chain:
-            raise origins.error(place, f"a cycle: {' is like '.join([*chain, parent])}. Remove one 'like'.")
-        origins.parents[place[:2]] = parent
-        chain.append(parent)
+        elif parent in chain:
+            problem = f"a cycle: {' is like '.join([*chain, parent])}. Remove one 'like'."
+        else:
+            origins.parents[place[:2]] = parent
+            chain.append(parent)
+            continue
+        problems.add(origins.error(place, problem))
+        problems.lose(place)
+        del entries[chain[-1]]["like"]
     entry = entries[chain.pop()]
     while chain:
         if isinstance(entry, dict):

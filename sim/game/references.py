@@ -1,10 +1,11 @@
 """Checks that every name in a game means something, and that its parts make sense together."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
+from sim.errors import InputError
 from sim.formulas.parsing import parse
 from sim.formulas.tokens import KEYWORDS
 from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
@@ -12,9 +13,11 @@ from sim.game import limits
 from sim.game.effects import NAMING, Area, Effect
 from sim.game.game import Game
 from sim.game.names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
+from sim.game.problems import Problems
 from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
 from sim.game.sources import Place
 from sim.remembering import MOST
+from sim.spelling import word_of
 
 _RULE_WORDS = {
     "bonus": "stat",
@@ -30,15 +33,15 @@ MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
 
-def check_references(game: Game) -> None:
-    _Checker(game).check_game()
+def check_references(game: Game, problems: Problems) -> None:
+    _Checker(game, problems).check_game()
 
 
-def check_rule(game: Game, name: str, formula: str | float, place: Place) -> None:
+def check_rule(game: Game, name: str, formula: str | float, place: Place, opaque: Collection[str] = ()) -> None:
     """Check one version of a rule: the game's, or a character's own."""
     if isinstance(formula, str):
         words = IN_A_FIGHT | {_RULE_WORDS.get(name, "round"): Live(name)}
-        scope = Scope(game, Anyone(game), words=words, prune=False, within=(name,))
+        scope = Scope(game, Anyone(game, opaque), words=words, prune=False, within=(name,))
         if has_dice(scope.resolve(formula, place)) and name not in _MAY_ROLL:
             raise game.error(place, "this formula cannot roll dice. Give a fixed number, such as the average.")
 
@@ -79,26 +82,52 @@ def names_word(formula: object, word: str) -> bool:
 
 
 class _Checker:
-    def __init__(self, game: Game) -> None:
-        self.game, self.data = game, game.data
-        anyone = Anyone(game)
+    def __init__(self, game: Game, problems: Problems) -> None:
+        self.game, self.data, self.problems = game, game.data, problems
+        anyone = Anyone(game, problems.faulty_rules)
         self.scope = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False)
         self.outside = replace(self.scope, words=WITH_A_TARGET)  # of an effect
         self.labels = labels_of(game)
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
+    def expect(self, name: str, known: Collection[str], noun: str, place: Place) -> bool:
+        if name not in known:
+            with self.problems.at(place):
+                self.game.expect(name, known, noun, place)
+        return name in known
+
+    def resolve(self, scope: Scope, text: str, place: Place) -> Node:
+        try:
+            return scope.resolve(text, place)
+        except InputError as error:
+            self.problems.add(error)
+            return Live(text)
+
+    def refuse(self, place: Place, problem: str) -> None:
+        self.problems.object_to(self.game.error(place, problem), place)
+
+    def check_rules(self) -> None:
+        """Each is first taken by itself, so that a fault is not blamed on all that use it."""
+        faulty = self.problems.faulty_rules
+        for opaque in [PERSONAL_RULES] * self.problems.gather + [faulty]:
+            for name in (name for name in PERSONAL_RULES if name not in faulty):
+                try:
+                    check_rule(self.game, name, getattr(self.game.rules, name), ("rules", name), opaque)
+                except InputError as error:
+                    self.problems.add(error, ("rules", name))
+                    faulty.add(name)
+
     def check_game(self) -> None:
-        game, data, rules = self.game, self.data, self.game.rules
+        data, rules = self.data, self.game.rules
         self.check_words()
-        for name in PERSONAL_RULES:
-            check_rule(game, name, getattr(rules, name), ("rules", name))
+        self.check_rules()
         for name in ("evade_attribute", "focus_attribute", "grab_attribute"):
             self.attribute(getattr(rules, name), ("rules", name))
-        game.expect(rules.unarmed_weapon, data.weapons, "weapon", ("rules", "unarmed_weapon"))
-        game.expect(rules.fall_condition, data.conditions, "condition", ("rules", "fall_condition"))
+        self.expect(rules.unarmed_weapon, data.weapons, "weapon", ("rules", "unarmed_weapon"))
+        self.expect(rules.fall_condition, data.conditions, "condition", ("rules", "fall_condition"))
         for name, weapon in data.weapons.items():
-            self.scope.resolve(weapon.damage, ("weapons", name, "damage"))
-            self.scope.resolve(weapon.penetration, ("weapons", name, "penetration"))
+            self.resolve(self.scope, weapon.damage, ("weapons", name, "damage"))
+            self.resolve(self.scope, weapon.penetration, ("weapons", name, "penetration"))
             self.attribute(weapon.attribute, ("weapons", name, "attribute"))
             self.effects(weapon.on_hit, ("weapons", name, "on_hit"), self.scope, None)
         for name, armor in data.armor.items():
@@ -121,48 +150,52 @@ class _Checker:
         places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
         for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
             try:
-                is_word = parse(name) == Name(None, name.casefold())
+                is_word = parse(word_of(name)) == Name(None, word_of(name))
             except FormulaError:
                 is_word = False
-            if name.casefold() in taken or (place[0] == "rules" and name in keys):
-                raise self.game.error(place, f"'{name}' already has a meaning. Choose another name.")
-            if not is_word or (place[0] == "rules" and name != name.casefold()):
-                raise self.game.error(place, f"'{name}' cannot stand in a formula. Use lower-case letters and _.")
-            taken.add(name.casefold())
+            if word_of(name) in taken or (place[0] == "rules" and name in keys):
+                self.problems.add(
+                    self.game.error(place, f"'{name}' already has a meaning. Choose another name."), place
+                )
+            elif not is_word:
+                problem = f"'{name}' cannot stand in a formula. Use letters, digits and _."
+                self.problems.add(self.game.error(place, problem), place)
+            taken.add(word_of(name))
 
     def attribute(self, name: str, place: Place) -> None:
-        self.game.expect(name, self.game.rules.attributes, "attribute", place)
+        self.expect(name, self.game.rules.attributes, "attribute", place)
 
     def skill_list(self, labels: list[str], place: Place) -> None:
         for label in labels:
-            self.game.expect(label, self.labels, "skill or tag", place)
+            self.expect(label, self.labels, "skill or tag", place)
 
     def fixed(self, node: Node, place: Place) -> None:
         if has_dice(node):
-            raise self.game.error(place, "this formula cannot roll dice. Use a fixed number.")
+            self.refuse(place, "this formula cannot roll dice. Use a fixed number.")
 
     def modifiers(self, entry: Modifiers, place: Place) -> None:
         keys = (*MODIFIABLE, *self.game.rules.attributes)
         scope = replace(self.scope, source=self.scope.user)
         for key, formula in entry.modify.items():
             at = (*place, "modify", key)
-            self.game.expect(key, keys, "value to modify called", at)
+            if not self.expect(key, keys, "value to modify called", at):
+                continue
             if not isinstance(formula, str):
                 if key != "turn_seconds" and not formula.is_integer():
-                    raise self.game.error(at, f"a whole number belongs here, not {formula}.")
+                    self.refuse(at, f"a whole number belongs here, not {formula}.")
             elif key in ("damage", "penetration"):
-                scope.resolve(formula, at)
+                self.resolve(scope, formula, at)
             else:
-                node = replace(scope, target=None, words=IN_A_FIGHT).resolve(formula, at)
+                node = self.resolve(replace(scope, target=None, words=IN_A_FIGHT), formula, at)
                 if key not in ("check", "save"):
                     self.fixed(node, at)
         for tag, formula in entry.incoming.items():
             words = WITH_A_TARGET | {"amount": Live("amount")}
-            replace(scope, words=words).resolve(formula, (*place, "incoming", tag))
+            self.resolve(replace(scope, words=words), formula, (*place, "incoming", tag))
         edge = entry.advantage
         optional = edge.optional or (isinstance(entry, Condition) and entry.optional)
         if optional and min(edge.check, edge.damage, edge.initiative, edge.save) < 0:
-            raise self.game.error((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
+            self.refuse((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
 
     def condition(self, condition: Condition, place: Place) -> None:
         self.modifiers(condition, place)
@@ -170,19 +203,17 @@ class _Checker:
         self.skill_list(condition.only, (*place, "only"))
         if condition.only and (condition.advantage.initiative or "turn_seconds" in condition.modify):
             problem = "initiative and turn_seconds belong to no skill. Put them in a condition without 'only'."
-            raise self.game.error((*place, "only"), problem)
+            self.refuse((*place, "only"), problem)
         for name in condition.grants:
-            self.game.expect(name, self.data.skills, "skill", (*place, "grants"))
-            if self.data.skills[name].passive:
-                raise self.game.error((*place, "grants"), f"{name} is a passive. Apply its condition instead.")
+            if self.expect(name, self.data.skills, "skill", (*place, "grants")) and self.data.skills[name].passive:
+                self.refuse((*place, "grants"), f"{name} is a passive. Apply its condition instead.")
         own = replace(self.outside, target=None, source=self.scope.user)
-        own.resolve(condition.absorb, (*place, "absorb"))
-        self.fixed(own.resolve(condition.ends_if, (*place, "ends_if")), (*place, "ends_if"))
+        self.resolve(own, condition.absorb, (*place, "absorb"))
+        self.fixed(self.resolve(own, condition.ends_if, (*place, "ends_if")), (*place, "ends_if"))
         for moment in MOMENTS:
             self.effects(getattr(condition, moment), (*place, moment), self.scope, None)
 
     def skill(self, skill: Skill, place: Place) -> None:
-        game = self.game
         faults = {
             "pause": skill.pause and not skill.multitasks and "Pause comes only with Multitask. Add multitask = true.",
             "against": skill.against and not skill.reaction and "only a reaction has a trigger. Add 'reaction'.",
@@ -203,38 +234,38 @@ class _Checker:
         }
         for key, fault in faults.items():
             if fault:
-                raise game.error((*place, key), str(fault))
+                self.refuse((*place, key), str(fault))
         self.skill_list(skill.against, (*place, "against"))
         self.skill_list(skill.hosts, (*place, "hosts"))
         if skill.attribute:
             self.attribute(skill.attribute, (*place, "attribute"))
         if skill.passive:
-            game.expect(skill.passive, self.data.conditions, "condition", (*place, "passive"))
+            self.expect(skill.passive, self.data.conditions, "condition", (*place, "passive"))
         for name in skill.mastery:
-            game.expect(name, self.sets, "skill set", (*place, "mastery", name))
+            self.expect(name, self.sets, "skill set", (*place, "mastery", name))
         for name in skill.requires:
-            game.expect(name, self.data.skills, "skill", (*place, "requires"))
+            self.expect(name, self.data.skills, "skill", (*place, "requires"))
         if skill.upgrades_from:
-            game.expect(skill.upgrades_from, self.data.skills, "skill", (*place, "upgrades_from"))
+            self.expect(skill.upgrades_from, self.data.skills, "skill", (*place, "upgrades_from"))
         for key in ("usable_if", "max_targets"):
-            self.fixed(self.outside.resolve(getattr(skill, key) or "1", (*place, key)), (*place, key))
+            self.fixed(self.resolve(self.outside, getattr(skill, key) or "1", (*place, key)), (*place, key))
         scope = self.scope.knowing(weapon=Live("weapon"))
         scope = scope.knowing(weight=Live("weight")) if skill.throws else scope
         self.effects(skill.effects, (*place, "effects"), scope, skill)
         self.effects(skill.on_object, (*place, "on_object"), scope.knowing(push_dc=Live("push_dc")), None)
         if sum(effect.kind in ("move", "jump") for effect in skill.effects) > 1:
-            raise game.error((*place, "effects"), "a skill can move or jump only once. Remove one.")
+            self.refuse((*place, "effects"), "a skill can move or jump only once. Remove one.")
 
     def effects(self, effects: list[Effect], place: Place, scope: Scope, skill: Skill | None, depth: int = 0) -> None:
         if effects and depth >= limits.EFFECT_DEPTH:
-            raise self.game.error(place, f"effects are nested past the limit of {limits.EFFECT_DEPTH}. Flatten them.")
+            self.refuse(place, f"effects are nested past the limit of {limits.EFFECT_DEPTH}. Flatten them.")
         for index, effect in enumerate(effects):
             at = (*place, index)
             if fault := _misplaced(effect, skill, depth):
-                raise self.game.error(at, fault)
+                self.refuse(at, fault)
             if (effect.below is not None) != (depth == 0 and place[-1] == "on_health"):
                 problem = "each entry of on_health, and nothing else, has 'below': a per cent of health, such as 50."
-                raise self.game.error(at, problem)
+                self.refuse(at, problem)
             self.effect(effect, at, scope)
             for branch in ("success", "failure"):
                 inner = scope.knowing(margin=Live("margin"))
@@ -243,65 +274,73 @@ class _Checker:
     def effect(self, effect: Effect, place: Place, scope: Scope) -> None:
         kind, subject = effect.kind, getattr(effect, effect.kind)
         if kind in ("apply", "remove"):
-            self.game.expect(subject, self.data.conditions, "condition", (*place, kind))
+            self.expect(subject, self.data.conditions, "condition", (*place, kind))
         elif kind in ("check", "clash"):
             self.attribute(subject, (*place, kind))
         elif kind in ("move", "jump"):
-            self.fixed(replace(scope, target=None, words=IN_A_FIGHT).resolve(subject, (*place, kind)), place)
+            self.fixed(self.resolve(replace(scope, target=None, words=IN_A_FIGHT), subject, (*place, kind)), place)
         elif isinstance(subject, str) and kind not in NAMING:
-            scope.resolve(subject, (*place, kind))
+            self.resolve(scope, subject, (*place, kind))
         if effect.save:
             self.attribute(effect.save, (*place, "save"))
         if effect.max_targets:
-            self.fixed(self.outside.resolve(effect.max_targets, (*place, "max_targets")), (*place, "max_targets"))
+            self.fixed(self.resolve(self.outside, effect.max_targets, (*place, "max_targets")), (*place, "max_targets"))
         if kind == "clash":
             self.attribute(str(effect.against), (*place, "against"))
-        for key in effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against"}:
+        keys = effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against"}
+        for key in keys - {"against"} if kind == "clash" else keys:
             at = (*place, "if" if key == "when" else key)
-            node = scope.resolve(getattr(effect, key), at)
+            node = self.resolve(scope, getattr(effect, key), at)
             if key == "times" and isinstance(node, Number) and not 0 <= node.value <= limits.TIMES:
-                raise self.game.error(at, f"{node.value} is outside the limits. Use 0 to {limits.TIMES}.")
+                self.refuse(at, f"{node.value} is outside the limits. Use 0 to {limits.TIMES}.")
 
     def check_prerequisites(self) -> None:
         needs = {
             name: [*skill.requires, *filter(None, [skill.upgrades_from])] for name, skill in self.data.skills.items()
         }
-        try:
-            TopologicalSorter(needs).prepare()
-        except CycleError as error:
-            cycle = error.args[1][::-1]
-            raise self.game.error(("skills", cycle[0]), f"a cycle: {' needs '.join(cycle)}. Break it.") from None
+        while True:
+            try:
+                return TopologicalSorter(needs).prepare()
+            except CycleError as error:
+                cycle = error.args[1][::-1]
+            self.problems.add(self.game.error(("skills", cycle[0]), f"a cycle: {' needs '.join(cycle)}. Break it."))
+            for name in cycle:
+                self.problems.distrust(("skills", name))
+                needs[name] = []
 
     def character(self, character: Character, place: Place) -> None:
-        game, data = self.game, self.data
+        data = self.data
         if set(str(place[1])) & set("@:,"):
-            raise game.error(place, "a character's id cannot hold @, : or a comma. Rename it.")
+            self.refuse(place, "a character's id cannot hold @, : or a comma. Rename it.")
         for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill"), ("feats", "feat")):
             for name in getattr(character, key):
-                game.expect(name, getattr(data, key), noun, (*place, key))
+                self.expect(name, getattr(data, key), noun, (*place, key))
         for key, one in (("armor", "piece"), ("feats", "feat")):
             if len(set(getattr(character, key))) < len(getattr(character, key)):
-                raise game.error((*place, key), f"one {one} is listed twice. Remove the repeat.")
+                self.refuse((*place, key), f"one {one} is listed twice. Remove the repeat.")
         schools = [entry.curriculum for entry in data.skill_sets.values() if entry.curriculum]
         for name in character.studied_at or ():
-            game.expect(name, schools, "curriculum place", (*place, "studied_at"))
+            self.expect(name, schools, "curriculum place", (*place, "studied_at"))
         for index, entry in enumerate(character.priority or ()):
             at = (*place, "priority", index)
-            for name in (entry.use, *entry.tandems):
-                game.expect(name, data.skills, "skill", at)
+            self.resolve(self.outside, entry.when, (*at, "if"))
+            known = [name for name in (entry.use, *entry.tandems) if self.expect(name, data.skills, "skill", at)]
+            known = [name for name in known if self.problems.is_whole(("skills", name))]
+            for name in known:
                 if data.skills[name].tandem != (name in entry.tandems):
                     fault = "is not a Tandem skill" if name in entry.tandems else "is a Tandem skill"
-                    raise game.error(at, f"{name} {fault}. Write {{ use = HOST, with = [TANDEM] }}.")
-            if entry.weapon:
-                game.expect(entry.weapon, [*character.weapons, game.rules.unarmed_weapon], "carried weapon", at)
+                    self.refuse(at, f"{name} {fault}. Write {{ use = HOST, with = [TANDEM] }}.")
+            if entry.weapon and self.problems.is_clean((*place, "weapons")):
+                self.expect(entry.weapon, [*character.weapons, self.game.rules.unarmed_weapon], "carried weapon", at)
             if entry.object:
-                game.expect(entry.object, data.items, "item", at)
+                self.expect(entry.object, data.items, "item", at)
+            if entry.use not in known:
+                continue
             skill = data.skills[entry.use]
             if entry.away and skill.travel != "move":
-                raise game.error(at, "'away' is for a move. Remove it.")
+                self.refuse(at, "'away' is for a move. Remove it.")
             if (entry.creature and not skill.throws) or (entry.object and not (skill.throws or skill.on_object)):
-                raise game.error(at, f"{entry.use} neither throws nor pushes things. Remove 'object' or 'creature'.")
-            self.outside.resolve(entry.when, (*at, "if"))
+                self.refuse(at, f"{entry.use} neither throws nor pushes things. Remove 'object' or 'creature'.")
 
 
 def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:

@@ -8,9 +8,11 @@ from sim.game.attempts import IN_EVERY_CHECK, situations_of
 from sim.game.game import Game
 from sim.game.members import read_member
 from sim.game.names import IN_A_FIGHT, Anyone, Scope
+from sim.game.problems import Problems
 from sim.game.scenes import SOCIAL, STEALTH, Challenge, Check, Feat, Onlooker
 from sim.game.sources import Place
 from sim.game.values import Table
+from sim.spelling import word_of
 from sim.wording import listed
 
 _GIVEN_DC = ("climb", "swim", "investigate", "disable", "heal")
@@ -36,13 +38,16 @@ _CHALLENGE_KEYS = {
 }
 
 
-def check_scenes(game: Game) -> None:
+def check_scenes(game: Game, problems: Problems) -> None:
+    if problems.faulty_rules:  # their formulas would be blamed for them
+        for place in ((section, name) for section in ("feats", "checks") for name in getattr(game.data, section)):
+            problems.distrust(place)
     for name, feat in game.data.feats.items():
-        _feat(game, feat, ("feats", name))
+        problems.attempt(("feats", name), _feat, game, feat, ("feats", name))
     for name, check in game.data.checks.items():
-        _check(game, check, ("checks", name))
+        problems.attempt(("checks", name), _check, game, check, ("checks", name))
     for name, challenge in game.data.challenges.items():
-        _challenge(game, challenge, ("challenges", name))
+        problems.attempt(("challenges", name), _challenge, game, challenge, ("challenges", name))
 
 
 def refuse_keys(game: Game, entry: Table, kinds: Mapping[str, tuple[str, ...]], kind: str, place: Place) -> None:
@@ -52,7 +57,7 @@ def refuse_keys(game: Game, entry: Table, kinds: Mapping[str, tuple[str, ...]], 
 
 
 def _formula(game: Game, text: str, place: Place, words: Iterable[str], may_roll: bool = False) -> None:
-    known: dict[str, Node] = {word.casefold(): Live(word) for word in words}
+    known: dict[str, Node] = {word_of(word): Live(word) for word in words}
     node = Scope(game, Anyone(game), words=IN_A_FIGHT | known, prune=False).resolve(text, place)
     if has_dice(node) and not may_roll:
         raise game.error(place, "this formula cannot roll dice. Give a fixed number.")
@@ -161,5 +166,5 @@ def _fault_of(challenge: Challenge, check: Check) -> str | None:
 def _onlooker(game: Game, onlooker: Onlooker, place: Place) -> None:
     if (onlooker.who is None) == (onlooker.mental_defense is None):
         raise game.error(place, "give either who, a character, or a mental_defense.")
-    if onlooker.who and read_member(game, onlooker.who, game.origins.locate(place))[2] > 1:
+    if onlooker.who and read_member(game, onlooker.who, game.origins.site(place))[2] > 1:
         raise game.error(place, "those at one distance notice alike, so one stands for all. Leave out the count.")

@@ -1,19 +1,25 @@
 """Reads game files into one tree of plain values, and remembers which file said what."""
 
-import re
-import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
 from sim.files import CORE
-from sim.game import limits
+from sim.game.keywords import with_keywords
+from sim.game.lines import line_of
+from sim.game.problems import FIRST, Problems
+from sim.game.problems import Place as Place
 from sim.game.schema import FORMAT, SECTIONS
 from sim.game.spreadsheets.entries import Contents
 from sim.game.spreadsheets.reading import is_spreadsheet, read_spreadsheet
+from sim.game.toml_files import parse_toml, read_text
+from sim.spelling import spelled
 
-Place = tuple[str | int, ...]
 Tree = dict[str, Any]
 
 
@@ -34,6 +40,19 @@ def merged(under: Any, over: Any) -> Any:
     return under | {key: merged(under.get(key), value) for key, value in over.items()}
 
 
+@dataclass(frozen=True)
+class Site:
+    """Where something is written, put into words only if a message needs it, as finding its line takes time."""
+
+    describe: Callable[[], str]
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+Where = str | Site
+
+
 @dataclass
 class Origins:
     """The file or option that each value came from."""
@@ -42,9 +61,11 @@ class Origins:
     sources: dict[Place, str] = field(default_factory=dict)
     parents: dict[Place, str] = field(default_factory=dict)  # each entry's `like`
     notes: list[str] = field(default_factory=list)  # what reading passed over
+    texts: dict[str, str] = field(default_factory=dict)  # of the designer's TOML files, as they were read
+    includes: list[tuple[Path, str]] = field(default_factory=list)  # each pattern, after the file that has it
 
     def copy(self) -> "Origins":
-        return Origins(self.main, dict(self.sources), dict(self.parents), list(self.notes))
+        return replace(self, **{key: copy(value) for key, value in vars(self).items()})
 
     def record(self, place: Place, value: Any, source: str) -> None:
         if isinstance(value, dict):
@@ -54,84 +75,74 @@ class Origins:
         else:
             self.sources[place] = source
 
-    def source(self, place: Place) -> tuple[str, str]:
-        """The file and path of a value, followed back through `like` to where it is written."""
+    def source(self, place: Place) -> tuple[str, Place]:
+        """The file and place of a value, followed back through `like` to where it is written."""
         written = place
         while written[:3] not in self.sources and written[:2] in self.parents:
             written = (written[0], self.parents[written[:2]], *written[2:])
         place = written if written[:3] in self.sources else place
         prefixes = (place[:length] for length in range(len(place), 0, -1))
         source = next((self.sources[prefix] for prefix in prefixes if prefix in self.sources), self.main)
-        return source, dotted(place)
+        return source, place
 
-    def locate(self, place: Place) -> str:
-        return ": ".join(self.source(place))
+    def line(self, file: str | Path, place: Place, item: str | None = None) -> int | None:
+        return line_of(self.texts[str(file)], place, item) if str(file) in self.texts else None
 
-    def error(self, place: Place, problem: str) -> InputError:
-        return InputError(f"{self.locate(place)}: {problem}")
+    def file_and_line(self, file: str | Path, place: Place, item: str | None = None) -> str:
+        return f"{file}:{line}" if (line := self.line(file, place, item)) else str(file)
+
+    def in_file(self, file: str | Path, place: Place, item: str | None = None) -> str:
+        return f"{self.file_and_line(file, place, item)}: {dotted(place)}"
+
+    def locate(self, place: Place, item: str | None = None) -> str:
+        """As `file:line: path`. `item` is a name in a list there, which may run over many lines."""
+        return self.in_file(*self.source(place), item)
+
+    def site(self, place: Place) -> Site:
+        return Site(partial(self.locate, place))
+
+    def error(self, place: Place, problem: str, item: str | None = None) -> InputError:
+        return InputError(f"{self.locate(place, item)}: {problem}")
 
 
-def read_toml(file: Path) -> Tree:
+def read_toml(file: Path, origins: Origins, problems: Problems = FIRST) -> Tree:
     if is_spreadsheet(file):
         raise InputError(f"{file}: a patch is written in TOML. Give a spreadsheet to --game, or list it in include.")
-    try:
-        if file.stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"{file}: larger than the limit of {limits.FILE_BYTES:,} bytes. Split it up.")
-        text = file.read_text(encoding="utf-8-sig")
-        tree = tomllib.loads(text)
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file}: not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file}: not valid TOML: {error}. {_toml_hint(str(error), text)}") from None
+    tree, origins.texts[str(file)] = parse_toml(file, read_text(file), problems)
     if tree.get("format", FORMAT) != FORMAT:
-        raise InputError(
-            f"{file}: format: this version reads format {FORMAT}, not {tree['format']!r}. "
-            f"Upgrade balance-sim, or write format = {FORMAT}."
-        )
+        problem = f"this version reads format {FORMAT}, not {tree['format']!r}."
+        where = origins.in_file(file, ("format",))
+        raise InputError(f"{where}: {problem} Upgrade balance-sim, or write format = {FORMAT}.")
     return tree
-
-
-def _toml_hint(message: str, text: str) -> str:
-    at = re.search(r"line (\d+)", message)
-    line = text.split("\n")[int(at[1]) - 1] if at else ""
-    if re.search("[“”‘’]", line):  # noqa: RUF001
-        return 'That line has curly quotes: use straight ones (").'
-    if re.search(r"[^\S \t\r]|\u200b", line):
-        return "That line has a no-break or invisible space, as pasted text can. Type its spaces again."
-    if line.startswith("```"):
-        return "Remove the ``` lines that came with the pasted text."
-    if "twice" in message or "overwrite" in message or "Duplicate" in message:
-        return "A key or id is defined twice: rename or remove one."
-    if re.search(r"=\s*-?\d+,\d+\s*(#.*)?$", line):
-        return "Write decimals with a point (1.5), and no separator in thousands."
-    return 'Text and formulas need quotes, as in damage = "1d8", and a { } table must stay on one line.'
 
 
 def read_core(main: str) -> tuple[Tree, Origins]:
     origins = Origins(main)
     tree: Tree = {}
     for file in sorted(CORE.glob("*.toml")):
-        part = read_toml(file)
+        part, _ = parse_toml(file, read_text(file), FIRST)
         origins.record((), part, f"core rulebook ({file.name})")
         tree = merged(tree, part)
     return tree, origins
 
 
-def read_game(main: Path) -> tuple[Tree, Origins]:
+def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
     tree, origins = read_core(str(main))
     defined: dict[Place, str] = {}
-    for file, (part, cells, notes) in _with_includes(main, {}):
+    for file, (part, cells, notes) in _with_includes(main, {}, origins, problems):
         if is_spreadsheet(file) and ("name",) in defined:  # an exported workbook has the game's name too
             part.pop("name", None)
             cells.pop(("name",), None)
         for place in _definitions(part):
             source = cells.get(place, str(file))
             if place in defined:
-                problem = f"already defined in {defined[place]}. Rename or remove one of the two."
-                raise InputError(f"{source}: {dotted(place)}: {problem}")
+                first = origins.file_and_line(defined[place], place)
+                problem = f"already defined in {first}. Rename or remove one of the two."
+                problems.add(InputError(f"{origins.in_file(source, place)}: {problem}"))
+                problems.lose(None, repr((part if len(place) == 1 else part[str(place[0])]).pop(str(place[-1]))))
+                cells = {at: cell for at, cell in cells.items() if at[: len(place)] != place}
+                continue
             defined[place] = origins.sources[place] = source
         origins.record((), part, str(file))
         origins.sources |= cells
@@ -151,35 +162,79 @@ def _definitions(part: Tree) -> list[Place]:
     return found
 
 
-def _with_includes(file: Path, seen: dict[Path, bool]) -> list[tuple[Path, Contents]]:
+def _with_includes(
+    file: Path, seen: dict[Path, bool], origins: Origins, problems: Problems
+) -> list[tuple[Path, Contents]]:
     """`file` and all that it includes, each once. `seen` marks the files still being read."""
     seen[file.resolve()] = True
-    part = read_spreadsheet(file) if is_spreadsheet(file) else Contents(read_toml(file), {}, [])
-    patterns = part.tree.pop("include", [])
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
-        raise InputError(f'{file}: include: a list of file names belongs here, such as ["skills/*.toml"].')
-    parts = [(file, part)]
-    for pattern in patterns:
-        for match in _matches(file, pattern):
-            if match.resolve() not in seen:
-                parts += _with_includes(match, seen)
-            elif seen[match.resolve()] and "*" not in pattern:
-                raise InputError(f"{file}: include: '{pattern}' makes a cycle of includes. Remove it.")
+    parts: list[tuple[Path, Contents]] = []
+    with _or_lost(problems):
+        part = _read(file, origins, problems)
+        parts.append((file, part))
+        patterns = part.tree.pop("include", [])
+        patterns = [patterns] if isinstance(patterns, str) else patterns
+        if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+            where = origins.in_file(file, ("include",))
+            raise InputError(f'{where}: a list of file names belongs here, such as ["skills/*.toml"].')
+        for pattern in patterns:
+            origins.includes.append((file, pattern))
+            site = Site(partial(origins.in_file, file, ("include",), pattern))
+            with _or_lost(problems):
+                for match in _matches(file, pattern, site):
+                    if match.resolve() not in seen:
+                        parts += _with_includes(match, seen, origins, problems)
+                    elif seen[match.resolve()] and "*" not in pattern:
+                        problems.add(InputError(f"{site}: '{pattern}' makes a cycle of includes. Remove it."))
     seen[file.resolve()] = False
     return parts
 
 
-def _matches(file: Path, pattern: str) -> list[Path]:
+def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
+    if not is_spreadsheet(file):
+        # In TOML an id is as it is written, so that Push can be a skill beside the core's push.
+        return Contents(with_keywords(read_toml(file, origins, problems), _core_ids(("constants",))), {}, [])
+    tree, cells, notes = read_spreadsheet(file)
+    tree = with_keywords(tree, _core_ids(tuple(SECTIONS)))
+    return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes)
+
+
+def _as_in(tree: Any, place: Place) -> Place:
+    if not (place and isinstance(tree, dict) and isinstance(place[0], str)):
+        return place
+    key = spelled(place[0], tree)
+    return (key, *_as_in(tree.get(key), place[1:]))
+
+
+@contextmanager
+def _or_lost(problems: Problems) -> Iterator[None]:
+    """A file that cannot be read could define anything."""
+    try:
+        yield
+    except InputError as error:
+        problems.add(error)
+        problems.lose(())
+
+
+@cache
+def _core_ids(sections: tuple[str, ...]) -> Tree:
+    core, _ = read_core(str(CORE))
+    return {section: dict.fromkeys(core.get(section, ())) for section in sections}
+
+
+def files_matching(file: Path, pattern: str) -> list[Path]:
+    """Those that an `include` in this file takes in."""
     try:
         found = sorted(file.parent.glob(pattern.replace("\\", "/")))
     except (ValueError, NotImplementedError, IndexError):
         found = []
     # Editors, Excel and macOS leave hidden files and locks beside the real ones.
-    found = [match for match in found if match.is_file() and not match.name.startswith((".", "~$"))]
-    if not found:
-        raise InputError(f"{file}: include: '{pattern}' matches no file. Give a path relative to {file.name}.")
+    return [match for match in found if match.is_file() and not match.name.startswith((".", "~$"))]
+
+
+def _matches(file: Path, pattern: str, site: Site) -> list[Path]:
+    if not (found := files_matching(file, pattern)):
+        raise InputError(f"{site}: '{pattern}' matches no file. Give a path relative to {file.name}.")
     for match in found:
         if match.suffix.lower() != ".toml" and not is_spreadsheet(match):
-            raise InputError(f"{file}: include: {match.name} cannot be included. Only .toml, .csv and .xlsx can.")
+            raise InputError(f"{site}: {match.name} cannot be included. Only .toml, .csv and .xlsx can.")
     return found

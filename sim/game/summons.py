@@ -10,18 +10,22 @@ from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.effects import Effect
 from sim.game.game import Game
-from sim.game.members import read_member
+from sim.game.members import head_of, read_member
 from sim.game.outlines import outline, reached
+from sim.game.problems import Problems
 from sim.game.references import all_effects, effect_lists
 from sim.game.schema import MOMENTS
+from sim.game.sources import Where
 
 Kind = tuple[int, str, int]  # side, name and level
 
 
-def check_summons(game: Game) -> None:
+def check_summons(game: Game, problems: Problems) -> None:
     for place, effects in effect_lists(game):
         for text in filter(None, (effect.summon for effect in all_effects(effects))):
-            shared_sheet(game, *read_member(game, text, game.origins.locate(place))[:2])
+            if problems.is_clean(place) and problems.is_sound(("characters", head_of(text))):
+                with problems.at(place):
+                    shared_sheet(game, *read_member(game, text, game.origins.site(place))[:2])
 
 
 def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
@@ -82,7 +86,7 @@ def _summoner(game: Game, sheet: Sheet) -> _Summoner:
     return summoner
 
 
-def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: str) -> list[tuple[int, Sheet]]:
+def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: Where) -> list[tuple[int, Sheet]]:
     """As many as can ever come. Where there is no such bound, `summon_limit` places that are used over again."""
     sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
 

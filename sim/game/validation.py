@@ -5,7 +5,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from sim.errors import InputError, suggest
+from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.effects import EFFECT_OPTIONS
 from sim.game.schema import SECTIONS, Condition, Definition
@@ -53,20 +53,27 @@ def _as_written(section: str, tree: Tree) -> dict[str, str]:
 
 
 def describe(error: ValidationError, tree: Any, origins: Origins, under: Place = ()) -> str:
-    problems: dict[str, list[ErrorDetails]] = {}
-    places: dict[str, Place] = {}
+    faults = faults_in(error, tree, under).items()
+    lines = list(dict.fromkeys(f"{origins.locate(place)}: {problem}" for place, problem in faults if problem))
+    if len(lines) > _MOST_SHOWN:
+        lines[_MOST_SHOWN:] = [f"… and {len(lines) - _MOST_SHOWN} more, which 'sim lint' lists."]
+    return "\n".join(lines)
+
+
+def faults_in(error: ValidationError, tree: Any, under: Place = ()) -> dict[Place, str]:
+    """What is wrong at each place. That is left blank for a key that is missing only because it is misspelt."""
+    details: dict[Place, list[ErrorDetails]] = {}
     for detail in sorted(error.errors(), key=lambda detail: detail["type"] == "missing"):
-        place = (*under, *_written_place(detail, tree))
-        places[origins.locate(place)] = place
-        problems.setdefault(origins.locate(place), []).append(detail)
-    lines = []
-    for where, (first, *others) in problems.items():
+        details.setdefault((*under, *_written_place(detail, tree)), []).append(detail)
+    faults, meant = {}, set()
+    for place, (first, *others) in details.items():
+        if first["type"] == "extra_forbidden":
+            meant.add((*place[:-1], closest(str(place[-1]), _keys_beside(place))))
         # A value that may be a number or a word gets an error for each.
         words = [other["ctx"]["expected"] for other in others if other["type"] == "literal_error" != first["type"]]
-        lines.append(f"{where}: {_problem(first, places[where])}" + (f" It may also be {words[0]}." if words else ""))
-    if len(lines) > _MOST_SHOWN:
-        lines[_MOST_SHOWN:] = [f"… and {len(lines) - _MOST_SHOWN} more."]
-    return "\n".join(lines)
+        problem = _problem(first, place) + (f" It may also be {words[0]}." if words else "")
+        faults[place] = "" if first["type"] == "missing" and place in meant else problem
+    return faults
 
 
 def _written_place(detail: ErrorDetails, tree: Any) -> Place:

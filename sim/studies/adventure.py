@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sim.game.itineraries import itinerary_of
-from sim.game.lineups import Names, split_names
+from sim.game.lineups import Names, split_members
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.adventures import FINISHED, Journey
@@ -19,6 +19,7 @@ from sim.runs.jobs import Player, spans
 from sim.runs.plan import Plan, Planned, make_plan, worth_a_call
 from sim.runs.tally import LATEST
 from sim.scenes.walking import walker
+from sim.spelling import spelled
 from sim.studies.adventure_tables import Census, findings, notes, tables_of
 from sim.studies.meta import command_line, describe
 
@@ -48,7 +49,7 @@ def adventure(
     with plan.runner("adventure", game, name, party, what="trials made") as runner:
         (census,) = runner.run([_Trials(journey, plan)])
 
-    words = [name, *([] if party is None else [",".join(split_names(party))])]
+    words = [spelled(name, game.data.adventures), *([] if party is None else [",".join(split_members(game, party))])]
     tables = tables_of(
         journey, census, lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], plan)
     )

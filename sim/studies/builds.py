@@ -9,7 +9,7 @@ from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import sheet_of
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up, split_names
+from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Row
 from sim.runs.crews import Cluster
@@ -100,7 +100,7 @@ def builds(
 def _starts(game: Game, names: Sequence[Names], players: list[str]) -> list[str]:
     if not players:
         raise InputError(f"{game.file}: there is no build to start from or to duel. Add a character that is no npc.")
-    starts = list(dict.fromkeys(name for group in names for name in split_names(group))) or players
+    starts = names_among(names, game.data.characters) or players
     for name in starts:
         if name not in game.data.characters:
             fix = "Give the level with --level." if "@" in name or name.isdigit() else suggest(name, players)

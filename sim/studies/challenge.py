@@ -14,7 +14,7 @@ from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.itineraries import challengers, target_of
-from sim.game.lineups import Names, split_names
+from sim.game.lineups import Names, split_members, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.members import read_member
 from sim.game.scenes import SOCIAL
@@ -27,6 +27,7 @@ from sim.scenes.chains import MEASURES, Chain
 from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
 from sim.scenes.walking import walk, walker
+from sim.spelling import spelled
 from sim.studies.fight_tables import BOUNDS
 from sim.studies.meta import describe
 from sim.wording import listed, number, percent, plural, rate_with_bounds, some_of
@@ -54,9 +55,10 @@ def challenge(
     The figures are exact, unless `fights` asks for that many trials to be rolled.
     """
     game = load(game, set, patch)
-    names = split_names(name)
+    names = [spelled(each, game.data.challenges) for each in split_names(name)]
+    relationship = relationship and spelled(relationship, STEPS)
     standing = _read_standing(game, names, relationship)
-    everyone = split_names(character or ()) or challengers(game, names[-1])
+    everyone = split_members(game, character or ()) or challengers(game, names[-1])
     if not everyone:
         raise InputError(f"{game.file}: every character is an npc. Name one: sim challenge {names[-1]} CHARACTER")
     sheets = {who: _sheet(game, who) for who in everyone}

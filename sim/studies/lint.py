@@ -6,8 +6,8 @@ from typing import Any
 from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.lineups import line_up
-from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.sources import Place
+from sim.game.loading import GameLike, Location, Patches, load_or_list_problems
+from sim.game.sources import Place, dotted
 from sim.result import Column, Result, Row, Table
 from sim.studies import slips
 from sim.studies.meta import describe
@@ -22,7 +22,7 @@ def lint(
     out: Location | None = None,
 ) -> Result:
     """Raises InputError for a game that cannot be played. Otherwise lists what its designer should look at."""
-    game = load(game, set, patch)
+    game = load_or_list_problems(game, set, patch)
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
     found = list(slips.of_rules(game))
@@ -44,10 +44,16 @@ def lint(
         f"The game is valid: {listed([plural(count, noun) for noun, count in counts.items()])}.",
         f"{plural(len(rows), 'warning')}." if rows else "No warnings.",
     ]
-    columns = Column("file", "File"), Column("path", "Path"), Column("message", "Warning")
+    columns = Column("file", "File"), Column("line", "Line"), Column("path", "Path"), Column("message", "Warning")
     return Result(meta, {"warnings": Table.of("Warnings", rows, *columns)}).save(out)
 
 
 def _row(game: Game, place: Place, kind: str, message: str) -> Row:
-    file, path = game.origins.source(place)
-    return {"file": file, "path": path, "kind": kind, "message": message}
+    file, written = game.origins.source(place)
+    return {
+        "file": file,
+        "line": game.origins.line(file, written),
+        "path": dotted(written),
+        "kind": kind,
+        "message": message,
+    }

@@ -10,7 +10,7 @@ from sim.combat.codes import Outcome
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up, split_names
+from sim.game.lineups import Names, line_up, names_among, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.batches import Played, play, score
@@ -135,7 +135,7 @@ def _span(text: str) -> range:
 
 
 def _builds(game: Game, names: Sequence[Names]) -> list[str]:
-    builds = list(dict.fromkeys(name for group in names for name in split_names(group))) or player_builds(game)
+    builds = names_among(names, game.data.characters) or player_builds(game)
     for name in builds:
         if name not in game.data.characters:
             fix = "Give levels with --levels." if "@" in name else suggest(name, game.data.characters)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from sim.errors import InputError
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
-from sim.game.lineups import Names, split_names
+from sim.game.lineups import Names, split_members
 from sim.game.members import read_member
 from sim.result import Column, Table
 from sim.runs.trials import Run, Stage
@@ -61,7 +61,7 @@ def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Op
     builds = player_builds(game)
     allies = sorted(_builds_at(game, _spread(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health"))[:3]
     if foes is not None:
-        named = [_named_foe(game, text, level) for text in dict.fromkeys(split_names(foes))]
+        named = [_named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
         if not named:
             raise InputError("--foes: name at least one character, as in --foes goblin,ogre.")
         return Opposition(named, dict.fromkeys(GROUPS, named), allies)

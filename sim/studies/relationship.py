@@ -10,6 +10,7 @@ from sim.game.lineups import Names, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.scenes.relationships import STEPS, Standing, steps_of
+from sim.spelling import spelled
 from sim.studies.meta import describe
 
 _DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?")
@@ -31,6 +32,7 @@ def relationship(
     Deeds with no days between them are one interaction. `relationship` is how it stands at first.
     """
     game = load(game, set, patch)
+    relationship = relationship and spelled(relationship, STEPS)
     if relationship not in (None, *STEPS):
         raise InputError(f"--relationship {relationship}: {suggest(str(relationship), STEPS)}")
     words = [word for each in events for word in split_names(each if isinstance(each, str | Sequence) else str(each))]
@@ -76,7 +78,9 @@ class _Timeline:
         self.rows.append(row | {"modifier": now.modifier(self.game)})
 
     def act(self, word: str) -> None:
-        deed, known = _DEED.fullmatch(word), self.game.data.deeds
+        known = self.game.data.deeds
+        word = ":".join(spelled(part, [*known, _CONTACT, "ally"]) for part in word.split(":"))
+        deed = _DEED.fullmatch(word)
         if not deed or (deed[2] not in known and word != _CONTACT):
             hint = suggest(deed[2] if deed else word, [*known, _CONTACT])
             raise InputError(f"relationship: there is no deed '{word}'. {hint} Days are written as 7d.")

@@ -17,6 +17,7 @@ from sim.game.overrides import with_likeness
 from sim.game.schema import SECTIONS
 from sim.game.sources import Place, dotted
 from sim.result import Column, Result, Row, Table
+from sim.spelling import spelled
 from sim.studies.meta import as_toml, build_notes, describe
 
 _MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
@@ -32,6 +33,8 @@ def show(
 ) -> Result:
     """The sheet of `knight` or `knight@5`. Another id gives that entry's values, and `rules` the rules."""
     game = load(game, set, patch)
+    ids = ["rules", *(each for section in SECTIONS for each in getattr(game.data, section))]
+    name = name if name in ids else spelled(spelled(name, game.data.characters), ids)
     if name == "rules" and name not in game.data.characters:
         return _rules(game).save(out)
     sections = [section for section in SECTIONS if name in getattr(game.data, section) and section != "assumptions"]

@@ -6,6 +6,7 @@ from sim.formulas.tree import Number
 from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
 from sim.game.scenes import SOCIAL, STEALTH
 from sim.result import Row
+from sim.spelling import word_of
 from sim.studies.grids import Figure, GridSpec
 from sim.studies.workbench import Workbench, chance
 
@@ -39,7 +40,7 @@ def one_check(bench: Workbench, name: str) -> GridSpec:
 
     def dc_of(task: str, **facts: int) -> int:
         scope = bench.scope(bench.fighter(**facts))
-        words = dict.fromkeys([*IN_EVERY_CHECK, *map(str.casefold, situations_of(game, name))], 0) | tasks[task]
+        words = dict.fromkeys([*IN_EVERY_CHECK, *map(word_of, situations_of(game, name))], 0) | tasks[task]
         scope = scope.knowing(**{word: Number(value) for word, value in words.items()})
         scope = scope.knowing(**{rule: scope.resolve_rule(rule) for rule in ("stride", "bulk_capacity")})
         return fixed(game, scope.resolve(check.dc, place := ("checks", name, "dc")), place)

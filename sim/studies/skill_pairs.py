@@ -37,8 +37,9 @@ def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
     formulas = [skill.usable_if, *(text for effect in effects for text in effect.formulas)]
     formulas += map(str, game.data.conditions[skill.passive].modify.values()) if skill.passive else ()
     nodes = (node for text in formulas if "has" in text.casefold() for node in walk(parse(text)))
-    read = {str(node.argument) for node in nodes if isinstance(node, Name) and node.name == "has"}
-    return {name.casefold() for name in (skill.passive, *(effect.apply for effect in effects)) if name}, read
+    read = (str(node.argument) for node in nodes if isinstance(node, Name) and node.name == "has")
+    given = {name for name in (skill.passive, *(effect.apply for effect in effects)) if name}
+    return given, {str(game.condition_called(word)) for word in read}
 
 
 def _shared(one: Subject, other: Subject) -> list[tuple[Ablation, Ablation]]:

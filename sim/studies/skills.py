@@ -10,7 +10,7 @@ from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
-from sim.game.lineups import Names, read_distance, split_names
+from sim.game.lineups import Names, names_among, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.crews import Cluster
@@ -142,7 +142,8 @@ def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
 
 def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str], list[str]]:
     """The builds, and the skills and feats if any are named."""
-    given, data = list(dict.fromkeys(name for group in names for name in split_names(group))), game.data
+    data = game.data
+    given = names_among(names, [*data.skills, *data.feats, *data.characters])
     feats = [name for name in given if name in data.feats and name not in data.characters]
     given = [name for name in given if name not in feats or name in data.skills]
     for name in given:

@@ -7,10 +7,11 @@ from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.itineraries import itineraries_of, kind_named
-from sim.game.lineups import Names, line_up, split_names
+from sim.game.lineups import Names, line_up, split_members
 from sim.game.schema import Target
 from sim.runs.editions import Case
 from sim.runs.plan import Plan
+from sim.spelling import spelled
 from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
 
 MOST_CASES = 5_000
@@ -30,8 +31,8 @@ def named_case(
         return Case(lineup.title, *sides, distance, surprised), list(lineup.arguments)
     if distance is not None or surprised is not None:
         raise InputError(f"--distance and --surprised are for a fight, and {party} is none. Leave them out.")
-    case = _quest(kind, str(party), split_names(foes or ()))
-    itineraries_of(game, kind, str(party), foes)
+    case = _quest(kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ()))
+    itineraries_of(game, kind, str(case.party), foes)
     return case, words_of(case)
 
 

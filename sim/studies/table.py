@@ -8,7 +8,7 @@ from sim.formulas.english import in_english, is_test
 from sim.formulas.parsing import parse
 from sim.formulas.tree import FormulaError
 from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_values
-from sim.game.lineups import split_names
+from sim.game.lineups import names_among
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result, Table
 from sim.runs.crews import Cluster
@@ -50,7 +50,7 @@ def table(
     """The named tables, or all of them. `for_` replaces the values along an axis, as in "dc=8..16:2"."""
     game = load(game, set, patch)
     known = [*dict.fromkeys([*BUILT_IN, *game.data.tables])]
-    asked = list(dict.fromkeys(name for group in names for name in split_names(group)))
+    asked = names_among(names, [*known, *game.data.checks])
     for name in asked:
         if name not in known and name not in game.data.checks:
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")

@@ -12,7 +12,7 @@ from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.members import read_member
+from sim.game.members import read_member, spelled_member
 from sim.game.schema import Advantages, Condition, Skill
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
@@ -65,6 +65,7 @@ def weights(
 ) -> Result:
     """The change in the score of `knight` or `knight@5` from each change to it, in fights that start even."""
     game = load(game, set, patch)
+    name = spelled_member(game, name)
     character, level, count = read_member(game, name, str(game.file))
     if count > 1:
         raise InputError(f"weights {name}: leave out the count. The build fights alone.")

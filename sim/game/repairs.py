@@ -1,0 +1,78 @@
+"""For `lint`: reports what the schema refuses, and takes it out, so that the rest can still be checked."""
+
+from pydantic import ValidationError
+
+from sim.errors import closest
+from sim.files import CORE
+from sim.game.problems import Place, Problems
+from sim.game.schema import MOMENTS, SECTIONS, Definition, Rules
+from sim.game.sources import Origins, Tree, copied, read_core
+from sim.game.validation import faults_in
+
+_STAND_INS: dict[str, Tree] = {"weapons": {"damage": "0", "stamina": 1, "seconds": 1}, "items": {"weight": 0}}
+# An item of these lists is replaced, so that the others keep their numbers.
+_BLANKS = dict.fromkeys(("effects", "on_object", *MOMENTS), {"heal": "0"}) | {"priority": {"use": "attack"}}  # noqa: RUF024
+
+
+def repaired(written: Tree, origins: Origins, problems: Problems) -> Tree:
+    tree: Tree = copied(written)
+    core, is_first = read_core(str(CORE))[0], True
+    for entry in origins.parents:
+        ancestor = entry
+        while ancestor in origins.parents and problems.is_whole(ancestor):
+            ancestor = (entry[0], origins.parents[ancestor])
+        if not problems.is_whole(ancestor):
+            problems.lose(entry)
+    while True:
+        try:
+            Definition.model_validate(tree)
+            return tree
+        except ValidationError as error:
+            faults = faults_in(error, tree)
+        for place, problem in faults.items() if is_first else ():
+            # What an entry lacks may be on a line that could not be read.
+            is_lack = "is missing" in problem or (len(place) == 2 and isinstance(_entry(tree, place), dict))
+            if problem and (problems.is_whole(place) or not is_lack):
+                problems.add(origins.error(place, problem))
+        for place in faults:
+            _take_out(tree, core, place, problems)
+        is_first = False
+
+
+def _entry(tree: Tree, place: Place) -> object:
+    return tree[str(place[0])].get(place[1])
+
+
+def _take_out(tree: Tree, core: Tree, place: Place, problems: Problems) -> None:
+    section = str(place[0])
+    if len(place) == 1:
+        meant = section if section in core else closest(section, [*SECTIONS, "rules", "include"])
+        problems.lose(() if meant == "include" else ("rules",) if meant == "rules" else None, repr(tree.get(section)))
+        return _restore(tree, core, section)
+    name, entries = str(place[1]), tree[section]
+    if section == "rules" and name not in Rules.model_fields:
+        problems.lose(("rules", closest(name, Rules.model_fields) or name))
+    entry, key = entries.get(name), str(place[2]) if len(place) > 2 else None
+    if section in SECTIONS and isinstance(entry, dict) and key:
+        items = entry.get(key)
+        if key in _BLANKS and isinstance(items, list) and len(place) > 3:
+            problems.lose(place, _definitions_in(items[int(place[3])]))
+            items[int(place[3])] = _BLANKS[key]
+            return None
+        if key in entry:
+            return problems.lose(place, repr(entry.pop(key)))
+        if key in _STAND_INS.get(section, ()):
+            entry[key] = _STAND_INS[section][key]
+            return problems.lose(place)
+    problems.lose(place, f"{name} {entry!r}")
+    return _restore(entries, core.get(section, {}), name)
+
+
+def _definitions_in(effect: object) -> str:
+    """Of names, an effect can define only tags."""
+    return repr(effect) if "tag" in repr(effect) else ""
+
+
+def _restore(holder: Tree, core: Tree, key: str) -> None:
+    holder.pop(key, None)
+    holder |= {key: copied(core[key])} if key in core else {}
