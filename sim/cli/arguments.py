@@ -29,6 +29,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "write": {"action": "store_true", "default": None, "help": "edit the game's files, and write no patch"},
     "relationship": {"metavar": "cold", "help": "how it stands at first, from hateful to loyal"},
     "permanent": {"action": "store_true", "default": None, "help": "it never fades"},
+    "notebooks": {"metavar": "PATH", "help": "also run your own notebooks: a file, or a folder of them"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -44,7 +45,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "who plays both sides, or each: tactical, search[:ROLLOUTS], casual, random, or scripted (the default: "
         "a character's priority list if it has one, else tactical)",
     },
-    "game": {"metavar": "PATH", "help": "a game file or its folder (./game.toml, else the starter game)"},
+    "game": {"metavar": "PATH", "help": "a game file, a workbook or a folder (./game.toml, else the starter game)"},
     "set": {"action": "append", "metavar": "PATH=VALUE", "help": "change one value, as in skills.push.stamina=6"},
     "patch": {"action": "append", "metavar": "FILE", "help": "a TOML file of values to change"},
     "format": {"choices": FORMATS, "help": "how to print the result (table)"},
@@ -115,7 +116,8 @@ _COMMANDS = {
     ),
     "relationship": ("where do these deeds leave us?", ("relationship", "permanent", *_GAME, *_OUTPUT)),
     "adventure": ("do they finish, and where do they fall?", (*_BATCH, *_GAME, *_OUTPUT)),
-    "report": ("all of it, as pages to read and share", ("levels", *_BATCH, *_GAME, "format")),
+    "export": ("let me edit it in a spreadsheet", (*_GAME, "format")),
+    "report": ("all of it, as pages to read and share", ("levels", "notebooks", *_BATCH, *_GAME, "format")),
 }
 _EXAMPLES = """examples:
   sim odds "3d6 adv 2" 4d6kh3
@@ -164,6 +166,8 @@ def make_parser() -> ArgumentParser:
 def _add_subjects(name: str, command: ArgumentParser) -> None:
     if name == "init":
         command.add_argument("folder", metavar="DIR", help="where to put a copy of the starter game")
+    elif name == "export":
+        command.add_argument("file", metavar="FILE.xlsx", help="the workbook to write")
     elif name == "show":
         command.add_argument(
             "name", metavar="NAME", help="knight or knight@5; a skill, weapon or other entry; or rules"
