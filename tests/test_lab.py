@@ -207,6 +207,9 @@ def test_reloading_keeps_moved_sliders_and_survives_a_broken_file(game):
     panel.add("weapons.sword.stamina").box.value = 9
     panel.add("constants.keenness")
     game.file.write_text("[broken")
+    panel.reset()
+    panel.sliders[at(game, "weapons.sword.stamina")[0]].box.value = 9
+    assert "have been edited" in panel.notice.value
     panel.reload()
     assert "not valid TOML" in panel.notice.value and panel.game is game
     game.file.write_text(text.replace("keenness = 0", "keenness = 2"))

@@ -1,5 +1,6 @@
 """The real `sim lab`, in real Chromium."""
 
+import re
 import signal
 from urllib.parse import urlsplit
 
@@ -85,7 +86,8 @@ def test_a_designer_moves_a_slider_and_saves_a_patch(browser, tmp_path):
 
         page.locator(".jp-DirListing-item", has_text="mine.ipynb").dblclick()
         mine = page.locator(".jp-NotebookPanel:visible", has_text="sim.load().digest")
-        expect(mine.locator("[data-status=idle]")).to_be_visible()
+        expect(mine).to_contain_text("Python, with your game")
+        expect(page.locator("#jp-main-statusbar")).to_contain_text(re.compile(r"game \| Idle.*mine\.ipynb"))
         mine.locator(".cm-content").press("Shift+Enter")
         expect(mine.locator(".jp-OutputArea-output")).to_contain_text(game.digest)
 

@@ -13,7 +13,7 @@ from sim.errors import InputError
 from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.loading import GameLike, load
-from sim.game.sources import Place
+from sim.game.sources import Place, files_matching
 from sim.laboratory.experiment import FIGHTS, Experiment, Reading, tweak
 from sim.laboratory.finding import entries_in, matching, ranked, suggested
 from sim.laboratory.kernel import source_of
@@ -40,9 +40,10 @@ def show_lab(game: GameLike = None, *, fights: int = FIGHTS, seed: int | str | N
     display(_SHOWN[key].widget)  # type: ignore[no-untyped-call]
 
 
-def _edit_times(game: Game) -> dict[str, int]:
-    files = {str(game.file), *game.origins.sources.values()}
-    return {name: Path(name).stat().st_mtime_ns for name in files if Path(name).is_file()}
+def _edit_times(game: Game) -> dict[Path, int]:
+    included = (file for each in game.origins.includes for file in files_matching(*each))
+    files = (game.file, *map(Path, game.patches), *included)
+    return {file: file.stat().st_mtime_ns for file in files if file.is_file()}
 
 
 class Panel:
