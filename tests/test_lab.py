@@ -151,7 +151,8 @@ def test_what_the_matchup_draws_on_comes_first(game):
 
 
 def test_a_patch_alone_gives_the_tweaked_game(game, tmp_path):
-    game = sim.load(game, {"constants.keenness": 1, "armor.chain.defense": 3})
+    game = sim.load(game, {"constants.keenness": 1, 'characters."[rat] 2.0"': {"like": "rat"}})
+    game = sim.load(game, {"armor.chain.defense": 3, "encounters.duel.foes.0": "[rat] 2.0"})
     after, overrides = tweak(game, turned(game, {"constants.keenness": 2, "weapons.axe.damage": 1}))
     save_patch(game, overrides, file := patch_file(game, "keen"))
     assert file == tmp_path / "keen.patch"

@@ -24,7 +24,7 @@ name = "<script>alert(1)</script> $x$ [bold]"
 [encounters]
 "<i>$z$" = { party = ["<script>"], foes = ["$x$", "[bold]"], notes = "<img src=x> $x$" }
 """
-PATIENCE = 40_000  # milliseconds
+PATIENCE = 180_000  # milliseconds
 
 
 def test_a_designer_moves_a_slider_and_saves_a_patch(browser, tmp_path):

@@ -26,6 +26,11 @@ _TESTS = {"usable_if", "ends_if", "if"}
 _AMOUNTS = {"damage", "extra_damage", "heal"}
 
 
+def path_of(place: Place) -> str:
+    """As --set reads it."""
+    return ".".join(f'"{step}"' if re.search(r"[.\[\]]", str(step)) else str(step) for step in place)
+
+
 @dataclass(frozen=True)
 class Knob:
     place: Place
@@ -39,7 +44,7 @@ class Knob:
 
     @property
     def path(self) -> str:
-        return ".".join(f'"{step}"' if re.search(r"[.\[\]]", str(step)) else str(step) for step in self.place)
+        return path_of(self.place)
 
     @property
     def key(self) -> tuple[Place, str, tuple[int, int]]:

@@ -10,6 +10,8 @@ from sim.errors import InputError
 from sim.files import write_whole
 from sim.game.editing import patch_text
 from sim.game.game import Game
+from sim.game.sources import Place
+from sim.laboratory.knobs import path_of
 
 
 def patch_file(game: Game, name: str) -> Path:
@@ -28,5 +30,14 @@ def save_patch(game: Game, overrides: Mapping[str, Any], file: Path, overwrite: 
         raise InputError(f"{file.name}: the lab was started with this patch, and builds on it. Choose another name.")
     if os.path.lexists(file) and not overwrite:
         raise FileExistsError(file)
-    values = {path: value for path, value in game.overrides.items() if path not in overrides} | dict(overrides)
+    own = {path_of(_place_in(game.tree, path)): value for path, value in game.overrides.items()}
+    values = {path: value for path, value in own.items() if path not in overrides} | dict(overrides)
     write_whole(file, f"# Saved in sim lab. Use it with --patch.\n{patch_text(values)}\n".encode())
+
+
+def _place_in(tree: Any, path: str) -> Place:
+    """A game lists its overrides without the quotes that some ids need."""
+    for key in sorted(tree, key=len, reverse=True) if isinstance(tree, dict) else ():
+        if f"{path}.".startswith(f"{key}."):
+            return (key, *_place_in(tree[key], path[len(key) + 1 :]))
+    return tuple(filter(None, path.split(".")))
