@@ -27,7 +27,9 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/dice.md", "docs/tweaks.md", "docs/adventures.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/dice.md", "docs/tweaks.md", "docs/adventures.md", "docs/spreadsheets.md"]
+)
 def test_the_commands_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():

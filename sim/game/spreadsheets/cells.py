@@ -65,7 +65,17 @@ def read_name(cell: Cell) -> str:
         raise ValueError(cell.problem)
     if _ERRORS.fullmatch(as_text(cell)):
         raise ValueError(ERROR.format(cell))
-    return str(read_cell(cell, Kind(Form.PROSE)))
+    name = str(read_cell(cell, Kind(Form.PROSE)))
+    return name if as_text(cell).startswith(EXACT) else _tidy(name)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split()).strip(SPACES)
+
+
+def is_unticked(cell: Cell) -> bool:
+    """Checkboxes run on down a column, past the last entry."""
+    return as_text(cell).casefold() in _FALSE
 
 
 def is_set_aside(cell: Cell) -> bool:
@@ -113,14 +123,14 @@ def _single(text: str, kind: Kind, point_is_decimal: bool) -> Any:
     if choice := next((each for each in kind.choices if each == folded(text)), None):
         return choice
     if kind.form is Form.WORD:
-        return text
+        return _tidy(text)
     if (number := _number(text, point_is_decimal)) is not None:
         return number
     if kind.form is Form.NUMBER:
         words = "".join(f" or '{choice}'" for choice in kind.choices)
         fix = (
             "Write a fraction as 0.5."
-            if re.search("[/½¼¾]", text)
+            if re.search(r"\d/\d|[½¼¾]", text)
             else "Leave out units. An empty cell is the default."
         )
         raise ValueError(f"a number{words} belongs here, not {text!r:.60}. {fix}")
@@ -165,7 +175,7 @@ def _list(text: str, kind: Kind) -> Any:
 
 
 def _words(text: str) -> list[str]:
-    return [word for part in re.split("[,;\n]", text) if (word := part.strip(SPACES))]
+    return [word for part in re.split("[,;\n]", text) if (word := _tidy(part))]
 
 
 def _toml(text: str, kind: Kind) -> Any:

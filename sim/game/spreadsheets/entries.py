@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
-from sim.game.spreadsheets.cells import EXACT, as_text, is_set_aside, read_cell, read_name
+from sim.game.spreadsheets.cells import EXACT, as_text, is_set_aside, is_unticked, read_cell, read_name
 from sim.game.spreadsheets.columns import (
     GAME,
     KEYED,
@@ -21,6 +21,8 @@ from sim.game.spreadsheets.grids import Cell, Grid, letters
 
 Path = tuple[str, ...]
 _TOP_ROWS = 100
+_SUMS = ("total", "totals", "sum", "average", "mean")
+OWN_SHEET = "To mark a sheet as your own, start its name with #."
 _OWN_COLUMN = "To keep a column of your own, start its header with #."
 
 
@@ -78,6 +80,8 @@ def read_sheet(grid: Grid, section: str, contents: Contents) -> None:
         raise InputError(
             f"{grid.at(next(iter(grid.rows)), 1)}: no header row has a column called id or name. "
             f"Put one above the {section.replace('_', ' ')}, such as: {example}."
+            + f" {OWN_SHEET}"
+            * (", sheet " in grid.source)
         )
     _Sheet(grid, section, header, contents).read()
 
@@ -166,7 +170,7 @@ class _Sheet:
                 raise self.error(row, column, f"{as_text(cell)!r:.60} is in a column with no header. {fix}")
         id_column, filled = self.header.id_column, [column for column in self.columns if column in cells]
         if id_column not in cells:
-            if any(self.columns[column][0] != ("notes",) for column in filled):
+            if any(self.columns[column][0] != ("notes",) and not is_unticked(cells[column]) for column in filled):
                 raise self.error(row, id_column, f"this {NOUNS[self.section]} has no id. Name it, or put # here.")
             return
         try:
@@ -183,6 +187,9 @@ class _Sheet:
         if place in self.contents.sources:
             raise self.contents.twice(place, source)
         self.contents.put(place, {}, source)
+        if self.section in ("characters", "skills") and (not filled or name.casefold() in _SUMS):
+            note = f"'{name}' is read as a {NOUNS[self.section]}. If the row is a heading or a sum, start it with #."
+            self.contents.notes.append(f"{source}: {note}")
         for column in sorted(filled, key=lambda column: len(self.columns[column][0])):
             path, kind = self.columns[column]
             if len(path) > 1:

@@ -9,7 +9,7 @@ from sim.game import limits
 from sim.game.schema import FORMAT
 from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
 from sim.game.spreadsheets.csv_files import read_csv
-from sim.game.spreadsheets.entries import Contents, find_header, read_sheet
+from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
 from sim.game.spreadsheets.grids import Grid
 
 ENDINGS = (".csv", ".xlsx")
@@ -19,7 +19,6 @@ _NAMES = (
     | {folded(noun): section for section, noun in NOUNS.items() if section != GAME}
     | {"armors": "armor", "armour": "armor", "armours": "armor", "skillsets": "skill_sets"}
 )
-_OWN_SHEET = "To mark a sheet as your own, start its name with #."
 _CHOICES = f"The sections are {', '.join(SHEETS)}."
 
 
@@ -89,13 +88,13 @@ def _read_book(file: Path, contents: Contents) -> None:
         grid = book.grid(title) if implied or near else Grid(book.source(title))
         fits = {section: fit for section in (*implied, *near) if (fit := _fit(grid, section)) > 0}
         if not fits:
-            contents.notes.append(f"{grid.source}: not read, as no section has that name. {_OWN_SHEET}")
+            contents.notes.append(f"{grid.source}: not read, as no section has that name. {OWN_SHEET}")
         elif (section := max(fits, key=fits.__getitem__)) in implied:
             sections[title] = section
             read_sheet(grid, section, contents)
         else:
             fix = f"Did you mean '{section}', or '{section} - more' for a second sheet of them?"
-            raise InputError(f"{grid.source}: no section has that name. {fix} {_OWN_SHEET}")
+            raise InputError(f"{grid.source}: no section has that name. {fix} {OWN_SHEET}")
     if not any(sections.values()):
         problem = "no sheet is named for a section, such as Weapons, with id or name in its header. Rename them."
         raise InputError(f"{file}: {problem} {_CHOICES}")

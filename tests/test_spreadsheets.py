@@ -1,0 +1,328 @@
+"""Spreadsheets as people save them give the same game as TOML, or a message that names the cell."""
+
+import csv
+import datetime
+import io
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import CASES
+from openpyxl import Workbook
+from test_docs import blocks
+
+import sim
+from sim.cli.main import main
+from sim.game import editing
+from sim.game.spreadsheets import grids
+from sim.game.versions import differences, other_version
+
+SAVED = CASES / "libreoffice"
+HEADER = ["id", "damage", "stamina", "seconds"]
+CLUB = ["club", "1d6", 4, 1.5]
+CLEAN = "id,damage,stamina,seconds\nclub,1d6,4,1.5\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, content):
+    file = Path(name)
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def as_csv(rows, name="weapons.csv"):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return write(name, text.getvalue())
+
+
+def as_book(sheets, name="book.xlsx", edit=lambda sheet: None):
+    book = Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        edit(sheet)
+    book.save(name)
+    return name
+
+
+def including(*names, more=""):
+    return write("game.toml", f"include = {list(names)}\n{more}")
+
+
+def of_toml(text):
+    return sim.load(write("same.toml", text)).digest
+
+
+def club():
+    return of_toml('weapons.club = { damage = "1d6", stamina = 4, seconds = 1.5 }')
+
+
+def refusal(file):
+    with pytest.raises(sim.InputError) as caught:
+        sim.load(file)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "id;damage;stamina;seconds\nclub;1d6;4,0;1,5\n",
+        "sep=|\nid|damage|stamina|seconds\nclub|1d6|4|1,5\n",
+        "id\tdamage\tstamina\tseconds\nclub\t1d6\t4\t1.5\n",
+        'id,damage,stamina,seconds\nclub,1d6,4.0,"1,50"\n',
+        " Name ,DAMAGE\xa0, Stamina,Seconds,,\n club\xa0, 1d6 , +4 ,1.5,,\n,,,,,\n",
+        "Weapons, as of May, by Ann, and Bo, and Cy\n\nname;damage;stamina;seconds\n;;;\nclub;1d6;4;1,5",
+        "Damage,Weapon,Stamina,Seconds,Comments,# Cost\n1d6,club,4,1.5,cheap,#DIV/0!\n1d4,# old club,x,y\n",
+        "id,damage,stamina,seconds,range,notes\nclub,“1d6”,4,1.5, Melee,\nid,damage,stamina,seconds,range,notes\n",
+    ],
+)
+def test_csv_as_people_save_it(text):
+    assert sim.load(including(write("weapons.csv", text))).digest == club()
+
+
+@pytest.mark.parametrize(
+    "name", ["Weapons.CSV", "Skills game - Weapons (1).csv", "weapons/blunt.csv", "weapons/armor.csv", "weapon_v2.csv"]
+)
+def test_a_files_name_tells_its_section(name):
+    assert sim.load(including(write(name, CLEAN))).digest == club()
+
+
+@pytest.mark.parametrize(
+    ("section", "header", "cell", "toml"),
+    [
+        ("skills", "Multitask", "WAHR", "multitask = true"),
+        ("skills", "Multitask", True, "multitask = true"),
+        ("skills", "Multitask After", "0,5", "multitask_after = 0.5"),
+        ("skills", "Target", "Other Ally", 'target = "other_ally"'),
+        ("skills", "stamina", "Weapon", 'stamina = "weapon"'),
+        ("skills", "stamina", "8", "stamina = 8"),
+        ("skills", "range", "1 000,5", "range = 1000.5"),
+        ("skills", "range", "1,000,000", "range = 1000000"),
+        ("skills", "tags", "fire,  cold  iron\nspell,", 'tags = ["fire", "cold iron", "spell"]'),
+        ("skills", "tags", "[fire, spell]", 'tags = ["fire", "spell"]'),
+        ("skills", "tags", '"a, b", "c"', 'tags = ["a, b", "c"]'),
+        ("skills", "effects", '{ damage = “1d6 – 1” }\n{ heal = 1,\nto = "self" }',
+         'effects = [{ damage = "1d6 - 1" }, { heal = 1, to = "self" }]'),
+        ("skills", "effects", 'damage = "1d6", tags = ["fire"]', 'effects = [{ damage = "1d6", tags = ["fire"] }]'),
+        ("skills", "effects", "effects = [{ heal = 1 }]", "effects = [{ heal = 1 }]"),
+        ("skills", "notes", "“Hi” – 1/2\nagain", 'notes = "“Hi” – 1/2\\nagain"'),
+        ("conditions", "Modify.Turn Seconds", "−0,5", "modify = { turn_seconds = -0.5 }"),
+        ("conditions", "modify", "defense = 1, speed = -1", "modify = { defense = 1, speed = -1 }"),
+        ("conditions", "advantage.against me", -1, "advantage = { against_me = -1 }"),
+        ("conditions", "incoming.*", "amount / 2", 'incoming = { "*" = "amount / 2" }'),
+        ("characters", "Strength", "8.0", "strength = 8"),
+        ("characters", "Body Weight", 150.5, "body_weight = 150.5"),
+        ("characters", "growth", "strength, speed", 'growth = [["strength", "speed"]]'),
+        ("characters", "priority", "attack, move", 'priority = ["attack", "move"]'),
+        ("characters", "priority", '"move", { use = "attack" }', 'priority = ["move", { use = "attack" }]'),
+    ],
+)  # fmt: skip
+def test_a_cell_gives_what_toml_does(section, header, cell, toml):
+    rows, wanted = [["id", header], ["it", cell]], of_toml(f"[{section}.it]\n{toml}")
+    assert sim.load(as_csv(rows, f"{section}.csv")).digest == wanted
+    assert sim.load(as_book({section: rows})).digest == wanted
+
+
+@pytest.mark.parametrize("cell", ["0.65, 0.8", "0,65; 0,8", "[0.65,0.8]", "65%..80%"])
+def test_a_range(cell):
+    targets = [["id", "party", "foes", "win rate"], ["fair", "a", "a:2", cell]]
+    game = sim.load(as_book({"Characters": [["id"], ["a"]], "Targets": targets}))
+    assert game.data.targets["fair"].win_rate == (0.65, 0.8)
+
+
+def test_constants_rules_and_changes_to_the_core_rulebook():
+    sheets = {
+        "Constants": [["Name", "Value", "Notes"], ["edge", 2.0, "a try"], ["regain_percent"]],
+        "Rules": [["Rule", "Value"], ["To Hit", "Check"]],
+        "Skills": [["id", "stamina", "seconds", "halt"], ["push", 9], [None, None, None, False]],
+    }
+    wanted = of_toml('constants.edge = 2\nrules.to_hit = "check"\nskills.push.stamina = 9')
+    assert sim.load(as_book(sheets)).digest == wanted
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "problem"),
+    [
+        ("D", "1/2", "Write a fraction as 0.5"),
+        ("D", "2-Jan", "is a date"),
+        ("B", "1/2/2026", "is a date"),
+        ("B", "2026-01-02", "is a date"),
+        ("C", "1,000", "Write 1 or 1000"),
+        ("C", "50%", "hundredth"),
+        ("C", "#REF!", "shows the error #REF!"),
+        ("A", "#N/A", "shows the error #N/A"),
+        ("A", None, "has no id"),
+        ("C", "4 points", "a number belongs here"),
+        ("C", 4.5, "a whole number belongs here"),
+        ("C", None, "missing"),
+        ("B", "1d6 +", "weapons.club.damage"),
+        ("B", "1d6 + strenght", "Did you mean 'strength'?"),
+        ("E", "{ apply = toppled }", "Text needs quotes"),
+        ("E", "{ seconds = 0,5 }", "decimals with a point"),
+        ("E", '{ apply = "topled" }', "Did you mean 'toppled'?"),
+        ("F", "stray", "no header"),
+    ],
+)
+def test_an_error_names_the_cell(column, cell, problem):
+    row = [*CLUB, None, None]
+    row["ABCDEF".index(column)] = cell
+    rows = [["Arms"], [*HEADER, "on_hit"], [], row]
+    for file, sheet in ((as_csv(rows), ""), (as_book({"Weapons": rows}), ", sheet Weapons")):
+        message = refusal(including(file))
+        assert message.startswith(f"{file}{sheet}, row 4, column {column}") and problem in message
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "problem"),
+    [
+        ("weapons.csv", "id,damge\nclub,1", "row 1, column B: unknown column 'damge'. Did you mean 'damage'?"),
+        ("characters.csv", "id,level,strenght\na,1,6", "row 2, column C"),
+        ("weapons.csv", "id,damage,Damage\n", "row 1, column C: column B is 'damage' too"),
+        ("weapons.csv", "id,name,damage\n", "column A holds the ids already"),
+        ("skills.csv", "id,effects.0.damage\n", "'effects' has no columns inside it"),
+        ("weapons.csv", CLEAN + "club ,1,1,1", "row 3, column A: weapons.club: already defined in weapons.csv, row 2"),
+        ("armor.csv", "id,modify,modify.speed\na,speed = 1,2", "column C: armor.a.modify.speed: already defined"),
+        ("weapons.csv", "axe,1d8,5,1\n" + CLEAN, "row 1, column A: this looks like an entry, but is above the header"),
+        ("weapons.csv", "club,1d6,4,1\n", "no header row"),
+        ("weapons.csv", "id;weight\nclub;1.500", "Write 1.5 or 1500"),
+        ("weapons.csv", 'id,notes\nclub,"open\naxe,shut\n', "row 2: not valid CSV"),
+        ("skills.csv", "id,halt\na,maybe", "TRUE or FALSE"),
+        ("rules.csv", "name,value\nto_hti,check", "row 2, column A: there is no rule 'to_hti'. Did you mean 'to_hit'?"),
+        ("game.csv", "name,value\nformat,2", "row 2, column B: format: this version reads format 1"),
+        ("weapons.csv", "id\népée".encode("cp1252"), "save it as 'CSV UTF-8'"),
+        ("weapons.csv", "", "it is empty"),
+        ("stuff.csv", CLEAN, "its name does not say what it holds"),
+        ("weapons.ods", "x", "Save it as .xlsx"),
+        ("weapons.xlsx", CLEAN, "not a workbook"),
+        pytest.param("weapons.csv", "id" + "\n" * grids.ROWS + "club", "past the limit of 20,000 rows", id="rows"),
+        pytest.param("weapons.csv", b"," * 10_000_001, "larger than the limit", id="bytes"),
+    ],
+)
+def test_a_bad_file_is_refused(name, text, problem):
+    message = refusal(including(write(name, text)))
+    assert message.startswith(name) and problem in message
+
+
+def test_an_inherited_value_and_a_second_definition_are_traced_to_their_cells():
+    file = as_csv([["id", "like", *HEADER[1:]], ["axe", "club"], ["club", None, "1d6 + oops", 4, 1]])
+    assert refusal(file).startswith("weapons.csv, row 3, column C")
+    message = refusal(including(file, more="weapons.axe.stamina = 1"))
+    assert message.startswith("weapons.csv, row 2, column A") and "already defined in game.toml" in message
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "problem"),
+    [
+        (datetime.date(2026, 1, 2), "d-mmm", "2026-01-02 is a date"),
+        (0.5, "0%", "50% could mean"),
+        ("=1+1", "General", "not its result"),
+        (2, '0" %"', None),
+    ],
+)
+def test_what_only_a_workbook_holds(value, number_format, problem):
+    def edit(sheet):
+        sheet["D2"], sheet["D2"].number_format = value, number_format
+        sheet["XFD900000"].number_format = "0"  # formatting alone is past no limit
+
+    file = as_book({"Weapons": [[*HEADER, "# mine"], [*CLUB, "=1/0"]]}, edit=edit)
+    if problem:
+        assert "sheet Weapons, row 2, column D" in refusal(file) and problem in refusal(file)
+    else:
+        assert sim.load(file).data.weapons["club"].seconds == 2
+
+
+def test_cells_merged_across_columns_are_refused():
+    file = as_book({"Weapons": [HEADER, CLUB]}, edit=lambda sheet: sheet.merge_cells("C2:D2"))
+    assert "row 2, column C: cells are merged across" in refusal(file)
+
+
+def test_which_sheets_are_read():
+    scratch = [["name", "damage", "mean"], ["axe", "=1/0"]]
+    write("~$book.xlsx", "a lock")
+    as_book({" WEAPONS - blunt": [HEADER, CLUB], "Scratch": scratch, "# Mine": scratch, "Armour": []})
+    game = sim.load(including("*.xlsx"))
+    assert game.digest == club() and [note.partition(":")[0] for note in game.notes] == ["book.xlsx, sheet Scratch"]
+    assert sim.load(as_book({"Sheet1": [HEADER, CLUB], "Sheet2": [[1]]}, "weapons.xlsx")).digest == club()
+    assert "Did you mean 'weapons'" in refusal(as_book({"Wepons": [HEADER, CLUB], "Items": []}))
+    assert "no sheet is named for a section" in refusal(as_book({"Sheet1": [HEADER, CLUB]}))
+
+
+def test_a_heading_among_the_characters_is_pointed_out():
+    game = sim.load(write("characters.csv", "id,level\nHeroes,\nann,1\n# Monsters,\n"))
+    assert list(game.data.characters) == ["Heroes", "ann"]
+    assert len(game.notes) == 1 and "row 2, column A: 'Heroes' is read as a character" in game.notes[0]
+
+
+def test_a_workbook_past_the_limits_is_refused():
+    assert "row 1, column XFD: past the limit" in refusal(as_book({"Items": [{"XFD": 1}]}))
+    with zipfile.ZipFile("book.xlsx", "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(grids.UNPACKED_BYTES))
+    assert "unpacks to more than the limit" in refusal("book.xlsx")
+
+
+def test_a_workbook_that_libreoffice_calculated():
+    """It has a title, a scratch sheet, formulas, an error in a column of its own, and a cell merged downwards."""
+    assert sim.load(SAVED / "draft.xlsx").digest == of_toml("""
+        skills.jab = { multitask = true, effects = [{ damage = "1d4" }, { apply = "toppled" }] }
+        [weapons]
+        club = { damage = "1d6", stamina = 4, seconds = 1.5, tags = ["blunt", "wood"] }
+        sling = { damage = "2d4", stamina = 5, seconds = 0.3, range = 60, on_hit = [{ apply = "toppled" }] }
+        dart = { damage = 3, stamina = 5, seconds = 1, range = 20 }
+    """)
+
+
+def test_an_export_that_libreoffice_saved_again_and_as_german_csv():
+    wanted = sim.load(SAVED / "exported.toml").digest
+    assert sim.load(SAVED / "exported.xlsx").digest == wanted
+    assert (
+        sim.load(including(*(write(file.name, file.read_bytes()) for file in SAVED.glob("exported-*")))).digest
+        == wanted
+    )
+
+
+@pytest.mark.parametrize("name", ["dated-weapons.xlsx", "dated-weapons.csv"])
+def test_a_half_that_libreoffice_made_a_date(name):
+    assert "row 2, column D: weapons.club.seconds" in refusal(SAVED / name) and "is a date" in refusal(SAVED / name)
+
+
+def test_tune_edits_toml_but_no_spreadsheet(capsys):
+    game = sim.load(including(write("weapons.csv", CLEAN), more="[characters.a]\nweapons = ['club']\n"))
+    assert main(["tune", "a", "a", "--vary", "weapons.club.stamina=1..9", "--win-rate", "60%", "--write"]) == 2
+    assert "weapons.csv, row 2, column C: weapons.club.stamina: --write edits only TOML" in capsys.readouterr().err
+    editing.edit_files(game, {"skills.push.stamina": 9})
+    assert sim.load().digest == sim.load(game, set={"skills.push.stamina": 9}).digest
+    with pytest.raises(sim.InputError, match=r"weapons\.csv: skills\.push\.stamina: --write edits only TOML"):
+        editing.edit_files(sim.load("weapons.csv"), {"skills.push.stamina": 9})
+    with pytest.raises(sim.InputError, match="a patch is written in TOML"):
+        sim.load(patch="weapons.csv")
+
+
+def test_a_git_revision_has_its_own_spreadsheets():
+    including(write("weapons.csv", CLEAN), as_book({"Items": [["id", "weight"], ["rock", 1]]}))
+    for words in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-m", "a"]):
+        subprocess.run(["git", *words], check=True, capture_output=True)
+    write("weapons.csv", CLEAN.replace(",4,", ",5,"))
+    as_book({"Items": [["id", "weight"], ["rock", 2]]})
+    now = sim.load()
+    assert differences(other_version("HEAD", now), now) == [("weapons.club.stamina", 4, 5), ("items.rock.weight", 1, 2)]
+
+
+def test_the_manuals_example():
+    write("game.toml", blocks("docs/spreadsheets.md", "toml")[0])
+    for name, text in zip(("weapons.csv", "characters.csv"), blocks("docs/spreadsheets.md", "csv"), strict=True):
+        write(name, text)
+    data = sim.load().data
+    assert (data.characters["captain"].height, data.characters["captain"].weapons) == (5.5, ["flail", "sabre"])
+    assert data.weapons["flail"].on_hit[0].apply == "toppled" and sim.lint().rows("warnings") == []
