@@ -52,7 +52,9 @@ if __name__ == "__main__":
         running_lab(Path(folder)) as (_, address),
         sync_playwright() as playwright,
     ):
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        ).new_page()
         began = time.perf_counter()
         page.goto(address)
         page.wait_for_selector(".current", timeout=120_000)
