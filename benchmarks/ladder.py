@@ -1,6 +1,7 @@
-"""How the agents rank, in mirror matches of each starter build at levels 1, 5 and 10."""
+"""How the agents rank, in mirror matches of each starter build at levels 1, 5 and 10, and how steady the tactical one is."""
 
 import argparse
+from itertools import combinations, product
 
 from measuring import show
 
@@ -36,3 +37,21 @@ for agents, fights, target in RUNGS:
     )
     by_build = {build: sum(scores[build, level] for level in LEVELS) for build, _ in mirrors}
     print("   ", ", ".join(f"{build} {score / fights / len(LEVELS):.0%}" for build, score in by_build.items()))
+
+# A slower or dearer weapon is never better, so whatever it gains is the agent's doing.
+gains = []
+for build in player_builds(game):
+    for key, values in (("seconds", (1, 1.25, 1.5, 1.75)), ("stamina", (5, 7, 9, 11, 13))):
+        versions = [
+            sim.load(game, {f"weapons.{game.data.characters[build].weapons[0]}.{key}": each}) for each in values
+        ]
+        for level, foe in product((1, 5), player_builds(game)):
+            if game.data.characters[foe].weapons != game.data.characters[build].weapons:
+                duels = (
+                    sim.fight(each, f"{build}@{level}", f"{foe}@{level}", fights=2000, workers=workers)
+                    for each in versions
+                )
+                rates = [duel.rows("outcomes")[0]["rate"] for duel in duels]
+                gains.append(max(later - earlier for earlier, later in combinations(rates, 2)))
+show(f"of {len(gains)} series, those where a worse weapon gains over 5 points", sum(gain > 0.05 for gain in gains))
+show("the largest such gain, in points", f"{100 * max(gains):.0f}")

@@ -1,9 +1,8 @@
 """How does it move with this number?"""
 
 import math
-from collections.abc import Iterator, Mapping
-from itertools import pairwise, product
-from statistics import fmean
+from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from sim.errors import InputError
@@ -22,15 +21,14 @@ from sim.studies.fight_tables import BOUNDS
 from sim.studies.matrix import Levels
 from sim.studies.meta import describe
 from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import Shift, level_of, metric_words, z_for
+from sim.studies.shifts import level_of, metric_words, z_for
+from sim.studies.slopes import Point, breakpoints, curves_of, reversal_notes
 from sim.studies.suite import check_count, choose_cases
 from sim.wording import points_with_bounds, rough_percent, some_of
 
 MOST_POINTS = 2_500
 _BUDGET = 300_000  # fights, shared among the settings and series
-_JUMP = 0.04  # the least that is called a breakpoint
 _BLOCK = 500
-Point = tuple[int, ...]  # a place among each dial's settings
 
 
 def sweep(
@@ -85,10 +83,8 @@ def sweep(
     rows = [_row(ledger, dials, point, edition, one) for one in series for point, edition in editions.items()]
     ends = {one: _ends(ledger, editions, one, len(series)) for one in series}
     series.sort(key=lambda one: (not ends[one][0], -ends[one][1]))
-    jumps = sorted(
-        (row for one in series for row in _breakpoints(ledger, dials, editions, one, len(series))),
-        key=lambda row: -abs(row["delta"]),
-    )
+    curves = [curve for one in series for curve in curves_of(ledger, dials, editions, one, len(series))]
+    jumps = sorted((row for curve in curves for row in breakpoints(curve)), key=lambda row: -abs(row["delta"]))
     moved = [one for one in series if not _is_flat(ledger, list(editions.values()), one)]
     meta = describe(
         game,
@@ -104,6 +100,7 @@ def sweep(
     )
     measures = {metric_words("win_rate", case.kind) for one in series for case, _ in one.cases}
     meta["measure"] = " or ".join(sorted(measures, reverse=True))
+    meta["notes"] += reversal_notes(curves)
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )
@@ -149,57 +146,9 @@ def _ends(ledger: Ledger, editions: dict[Point, Edition], series: Series, others
     return shift.centre > z * shift.error, shift.delta
 
 
-def _odds_moved(shift: Shift) -> float:
-    """On this scale a smooth curve is nearly straight, where in points it flattens toward 0% and 100%."""
-    old, new = (min(max(rate, 0.002), 0.998) for rate in (shift.before, shift.after))
-    return abs(math.log(new / (1 - new) / old * (1 - old)))
-
-
 def _is_flat(ledger: Ledger, editions: list[Edition], series: Series) -> bool:
     records = ([ledger.record(edition, case).results for edition in editions] for case, _ in series.cases)
     return all((each == first).all() for first, *others in records for each in others)
-
-
-def _breakpoints(
-    ledger: Ledger, dials: list[Dial], editions: dict[Point, Edition], series: Series, others: int
-) -> Iterator[Row]:
-    """A step that is clearly large, and clearly over twice as steep as the steps beside it, in points and in odds."""
-    z = z_for(0.025 / others / len(editions) / len(dials))
-    for axis, dial in enumerate(dials):
-        lines: dict[Point, list[Point]] = {}
-        for point in editions if dial.is_numeric else ():
-            lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
-        for line in lines.values():
-            steps = [
-                (one, other, series.shift(ledger, editions[one], editions[other])) for one, other in pairwise(line)
-            ]
-            widths = [dial.settings[other[axis]] - dial.settings[one[axis]] for one, other, _ in steps]
-            slopes = [abs(shift.delta) / width for (*_, shift), width in zip(steps, widths, strict=True)]
-            odds = [_odds_moved(shift) / width for (*_, shift), width in zip(steps, widths, strict=True)]
-            for place, (one, other, shift) in enumerate(steps):
-                beside = [each for each in (place - 1, place + 1) if 0 <= each < len(steps)]
-                least = abs(shift.centre) - z * shift.error
-                if (
-                    beside
-                    and least > max(_JUMP, 2 * fmean(slopes[each] for each in beside) * widths[place])
-                    and odds[place] > 2 * fmean(odds[each] for each in beside)
-                ):
-                    rest = [
-                        f"{each.path} = {each.settings[at]}"
-                        for each, at in zip(dials, one, strict=True)
-                        if each is not dial
-                    ]
-                    row = {
-                        "scenario": series.name,
-                        "path": dial.path,
-                        "from": dial.settings[one[axis]],
-                        "to": dial.settings[other[axis]],
-                    }
-                    yield (
-                        row
-                        | {"where": "".join(rest), "delta": shift.delta}
-                        | dict(zip(BOUNDS, shift.bounds(), strict=True))
-                    )
 
 
 def _tables(dials: list[Dial], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:

@@ -1,0 +1,86 @@
+"""Where a sweep's curve jumps, and where it turns round."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+
+from sim.game.dials import Dial
+from sim.result import Row
+from sim.runs.editions import Edition
+from sim.runs.ledger import Ledger
+from sim.studies.fight_tables import BOUNDS
+from sim.studies.series import Series
+from sim.studies.shifts import Shift, z_for
+from sim.wording import points
+
+Point = tuple[int, ...]  # the place of each dial's setting
+_JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction
+
+
+@dataclass(frozen=True)
+class Step:
+    """Between two neighbouring settings of one value."""
+
+    row: Row
+    shift: Shift
+    least: float  # its size at the least, allowing for the number of steps looked at
+
+    @property
+    def width(self) -> float:
+        return float(self.row["to"] - self.row["from"])
+
+    @property
+    def slope(self) -> float:
+        return abs(self.shift.delta) / self.width
+
+    @property
+    def odds(self) -> float:
+        """On this scale a smooth curve is nearly straight, where in points it flattens toward 0% and 100%."""
+        old, new = (min(max(rate, 0.002), 0.998) for rate in (self.shift.before, self.shift.after))
+        return abs(math.log(new / (1 - new) / old * (1 - old))) / self.width
+
+
+def curves_of(
+    ledger: Ledger, dials: list[Dial], editions: dict[Point, Edition], series: Series, others: int
+) -> Iterator[list[Step]]:
+    """One for each numeric value, at each setting of the other."""
+    z = z_for(0.025 / others / len(editions) / len(dials))
+
+    def step(axis: int, one: Point, other: Point) -> Step:
+        dial, shift = dials[axis], series.shift(ledger, editions[one], editions[other])
+        rest = [f"{each.path} = {each.settings[at]}" for each, at in zip(dials, one, strict=True) if each is not dial]
+        row = {"scenario": series.name, "path": dial.path, "from": dial.settings[one[axis]]}
+        row |= {"to": dial.settings[other[axis]], "where": "".join(rest), "delta": shift.delta}
+        return Step(row | dict(zip(BOUNDS, shift.bounds(), strict=True)), shift, abs(shift.centre) - z * shift.error)
+
+    for axis, dial in enumerate(dials):
+        lines: dict[Point, list[Point]] = {}
+        for point in editions if dial.is_numeric else ():
+            lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
+        yield from ([step(axis, *pair) for pair in pairwise(line)] for line in lines.values())
+
+
+def breakpoints(curve: list[Step]) -> Iterator[Row]:
+    """A step that is clearly large, and clearly over twice as steep as the steps beside it, in points and in odds."""
+    for place, step in enumerate(curve):
+        if beside := [curve[each] for each in (place - 1, place + 1) if 0 <= each < len(curve)]:
+            steep = step.least > max(_JUMP, 2 * fmean(each.slope for each in beside) * step.width)
+            if steep and step.odds > 2 * fmean(each.odds for each in beside):
+                yield step.row
+
+
+def reversal_notes(curves: list[list[Step]]) -> list[str]:
+    """Of the largest clear step against a curve's own trend, if the curve has a clear step each way."""
+    against = []
+    for curve in curves:
+        clear, rising = [step for step in curve if step.least > _TURN], sum(step.shift.delta for step in curve) > 0
+        if len({step.shift.delta > 0 for step in clear}) == 2:
+            against += [step.row for step in clear if (step.shift.delta > 0) != rising]
+    return [
+        f"{row['scenario']} moves against its trend as {row['path']} goes from {row['from']} to {row['to']}, by "
+        f"{points(row['delta'])} points. If more of that can only help or only hurt, the agent is playing one of the "
+        "two worse, and your rules are not the cause. Try both with --agent search."
+        for row in sorted(against, key=lambda row: -abs(row["delta"]))[:1]
+    ]
