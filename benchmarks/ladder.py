@@ -1,4 +1,4 @@
-"""How the agents rank, in mirror matches of each starter build at levels 1, 5 and 10, and how steady the tactical one is."""
+"""How the agents rank in mirror matches of the starter's builds, and how steady the tactical one is."""
 
 import argparse
 from itertools import combinations, product
