@@ -1,5 +1,6 @@
 """The manual's examples run, and its tables agree with the code."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from helpers import CASES, starter
 
 import sim
-from sim.cli.arguments import OPTIONS
+from sim.cli.arguments import OPTIONS, make_parser
 from sim.cli.main import main
 from sim.game import scenes, schema
 
@@ -27,17 +28,42 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-@pytest.mark.parametrize(
-    "name", ["README.md", "docs/dice.md", "docs/tweaks.md", "docs/adventures.md", "docs/spreadsheets.md"]
-)
+PAGES = ["README.md", "CHANGELOG.md", *(f"docs/{file.name}" for file in sorted((ROOT / "docs").glob("*.md")))]
+COMMANDS = next(action.choices for action in make_parser()._actions if action.dest == "command")
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and "tutorial" not in name])
 def test_the_commands_run(name, tmp_path, monkeypatch):
+    """With few fights. test_tutorial.py runs its page in full."""
     monkeypatch.chdir(tmp_path)
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
-        words += ["--fights", "20"] * (
-            words[0] in ("fight", "matrix", "builds", "skills", "weights", "compare", "tune", "adventure")
-        )
+        words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
         assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_link_leads_somewhere(name):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page(name)):
+        file = (ROOT / name).parent / target if target else ROOT / name
+        assert file.is_file(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], anchor
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_the_manual_and_python_agree(command):
+    options = {action.dest for action in COMMANDS[command]._actions if action.option_strings}
+    parameters = inspect.signature(getattr(sim, command)).parameters
+    assert options - {"help", "format", "table", "watch"} <= parameters.keys()
+    named = {name for name, each in parameters.items() if each.kind == each.KEYWORD_ONLY}
+    assert named - {"encounter", "party", "foes"} <= options
+    assert re.search(rf"(?m)^\| (`\w+`, )?`{command}[ `]", page("docs/commands.md"))
+
+
+def test_the_readme_lists_every_page():
+    assert [name for name in PAGES[1:] if f"]({name})" not in page("README.md")] == []
 
 
 def test_the_readmes_python_runs(capsys):
