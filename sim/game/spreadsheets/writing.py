@@ -126,11 +126,13 @@ def _draw(page: Any, sheet: Sheet) -> None:
         letter, cells = letters(column), [heading, *(row[column - 1] for row in sheet.rows)]
         is_text = kind.form not in (Form.NUMBER, Form.FLAG)
         alignment = Alignment(horizontal="left" if is_text else "center", vertical="top", wrap_text=True)
-        # The column's own format is for rows yet to be typed. As text, 1/2 does not become a date.
+        # The column's own format is for cells yet to be typed in. As text, 1/2 does not become a date.
         whole = page.column_dimensions[letter]
         whole.number_format, whole.alignment = "@" if is_text else "General", alignment
         whole.width = min(_WIDEST, 3 + max(6, *(len(line) for cell in cells for line in str(cell).split("\n"))))
         for row, cell in enumerate(cells, 1):
+            if cell is None:
+                continue
             box = page.cell(row, column, cell)
             box.number_format, box.alignment = "General" if isinstance(cell, bool) else whole.number_format, alignment
             if isinstance(cell, str):
