@@ -188,7 +188,7 @@ def test_an_error_names_the_cell(column, cell, problem):
     ("name", "text", "problem"),
     [
         ("weapons.csv", "id,damge\nclub,1", "row 1, column B: unknown column 'damge'. Did you mean 'damage'?"),
-        ("characters.csv", "id,level,strenght\na,1,6", "row 2, column C"),
+        ("characters.csv", "id,level,strenght\na,1,6", "Did you mean 'strength'? To keep a column of your own"),
         ("weapons.csv", "id,damage,Damage\n", "row 1, column C: column B is 'damage' too"),
         ("weapons.csv", "id,name,damage\n", "column A holds the ids already"),
         ("skills.csv", "id,effects.0.damage\n", "'effects' has no columns inside it"),
@@ -307,6 +307,22 @@ def test_tune_edits_toml_but_no_spreadsheet(capsys):
         editing.edit_files(sim.load("weapons.csv"), {"skills.push.stamina": 9})
     with pytest.raises(sim.InputError, match="a patch is written in TOML"):
         sim.load(patch="weapons.csv")
+
+
+def test_tune_edits_an_entry_however_its_file_spells_it():
+    editing.edit_files(sim.load(write("game.toml", "[Skills.Push]\nStamina = 3\n")), {"skills.push.stamina": 9})
+    assert Path("game.toml").read_text() == "[Skills.Push]\nStamina = 9\n"
+
+
+def test_names_in_any_letter_case():
+    sheets = {
+        "Weapons": [HEADER, ["club", "1d6", 4, 1.5]],
+        "Skills": [["id", "stamina"], ["PUSH", 9]],
+        "Constants": [["name", "value"], ["Regain Percent", 40]],
+        "Characters": [["id", "weapons"], ["ann", " Club"]],
+    }
+    changes = {"skills.push.stamina": 9, "constants.regain_percent": 40, "characters.ann.weapons": ["club"]}
+    assert sim.load(as_book(sheets)).digest == sim.load(write("weapons.csv", CLEAN), set=changes).digest
 
 
 def test_a_git_revision_has_its_own_spreadsheets():

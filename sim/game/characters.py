@@ -19,6 +19,8 @@ from sim.game.problems import FIRST, Problems
 from sim.game.references import check_rule
 from sim.game.schema import PERSONAL_RULES, Character, Condition, Modifiers, Rules
 from sim.game.sources import Place
+from sim.game.spreadsheets.entries import OWN_COLUMN
+from sim.game.spreadsheets.reading import is_cell
 from sim.game.validation import describe
 from sim.game.values import Formula, Span, Whole, as_formula
 from sim.wording import listed, plural
@@ -194,7 +196,8 @@ def read_own_key(sheet: Sheet, key: str, value: object) -> None:
             raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")
         else:
             keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
-            raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}")
+            tip = f" {OWN_COLUMN}" * is_cell(game.origins.source(sheet.place(key))[0])
+            raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}{tip}")
     except ValidationError as error:
         raise InputError(describe(error, value, game.origins, sheet.place(key))) from None
 

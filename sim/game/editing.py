@@ -17,6 +17,7 @@ from sim.game.loading import load
 from sim.game.overrides import split_path
 from sim.game.sources import Place, dotted
 from sim.game.spreadsheets.reading import is_cell, is_spreadsheet
+from sim.spelling import spelled
 
 PATCH = "tuned.patch"
 _HEADING = "# Written by sim tune."
@@ -76,7 +77,9 @@ def _put(document: Any, place: Place, whole: Any) -> None:
     holder = document
     for depth, step in enumerate(place):
         key: Any = int(step) if isinstance(whole, list) else step
-        whole, missing = whole[key], not isinstance(key, int) and key not in holder
+        whole = whole[key]
+        key = spelled(key, holder)  # the file may have it in another letter case
+        missing = not isinstance(key, int) and key not in holder
         if depth == len(place) - 1 or (missing and isinstance(whole, list)):
             holder[key] = copy.deepcopy(whole)
             return

@@ -23,7 +23,7 @@ Path = tuple[str, ...]
 _TOP_ROWS = 100
 _SUMS = ("total", "totals", "sum", "average", "mean")
 OWN_SHEET = "To mark a sheet as your own, start its name with #."
-_OWN_COLUMN = "To keep a column of your own, start its header with #."
+OWN_COLUMN = "To keep a column of your own, start its header with #."
 
 
 class Contents(NamedTuple):
@@ -124,10 +124,10 @@ class _Sheet:
     def column_for(self, cell: Cell) -> tuple[Path, Kind]:
         text = read_name(cell)
         if folded(text) in id_headers(self.section) and folded(text) not in value_headers(self.section):
-            raise ValueError(f"column {letters(self.header.id_column)} holds the ids already. {_OWN_COLUMN}")
+            raise ValueError(f"column {letters(self.header.id_column)} holds the ids already. {OWN_COLUMN}")
         if self.section in KEYED:
             if folded(text) != "value":
-                raise ValueError(f"unknown column '{text}'. This sheet has a name and a value. {_OWN_COLUMN}")
+                raise ValueError(f"unknown column '{text}'. This sheet has a name and a value. {OWN_COLUMN}")
             return (), self.layout
         is_exact = as_text(cell).startswith(EXACT)
         path, kind = list[str](), self.layout
@@ -138,7 +138,7 @@ class _Sheet:
             if path and path != ["modify"] and not kind.keys:
                 key = step.strip().casefold()  # a name of the designer's, which may have a space in it
             if not (inner := kind.keys.get(key, kind.others)):
-                raise ValueError(f"unknown column '{text}'. {suggest(key, kind.keys)} {_OWN_COLUMN}")
+                raise ValueError(f"unknown column '{text}'. {suggest(key, kind.keys)} {OWN_COLUMN}")
             path, kind = [*path, key], inner
         return tuple(path), kind
 
