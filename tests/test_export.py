@@ -88,6 +88,12 @@ def test_values_that_a_plain_cell_would_change(tmp_path):
     assert read_back(game, tmp_path).digest == game.digest
 
 
+def test_an_entry_that_differs_from_the_cores_only_in_letter_case(tmp_path):
+    (tmp_path / "game.toml").write_text("[skills.Push]\nstamina = 3")
+    game = sim.load(tmp_path)
+    assert read_back(game, tmp_path).digest == game.digest
+
+
 def test_the_workbook_is_fit_to_edit(tmp_path):
     file = str(tmp_path / "book.xlsx")
     assert main(["export", file, "--game", str(STARTER), "--set", "skills.push.stamina=9"]) == 0

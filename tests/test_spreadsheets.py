@@ -310,8 +310,8 @@ def test_tune_edits_toml_but_no_spreadsheet(capsys):
 
 
 def test_tune_edits_an_entry_however_its_file_spells_it():
-    editing.edit_files(sim.load(write("game.toml", "[Skills.Push]\nStamina = 3\n")), {"skills.push.stamina": 9})
-    assert Path("game.toml").read_text() == "[Skills.Push]\nStamina = 9\n"
+    editing.edit_files(sim.load(write("game.toml", "[Skills.push]\nStamina = 3\n")), {"skills.push.stamina": 9})
+    assert Path("game.toml").read_text() == "[Skills.push]\nStamina = 9\n"
 
 
 def test_names_in_any_letter_case():

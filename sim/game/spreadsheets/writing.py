@@ -10,6 +10,7 @@ from sim.game.spreadsheets.cells import EXACT
 from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, Form, Kind, folded, id_headers, layout
 from sim.game.spreadsheets.grids import letters
 from sim.game.spreadsheets.spelling import Written, as_toml, spell, spell_name
+from sim.spelling import spelled
 
 _CELL_LETTERS = 32_767  # Excel's limit
 _WIDEST = 70
@@ -43,7 +44,9 @@ def sheets_of(game: Game) -> list[Sheet]:
         if section in KEYED:
             columns, rows = _settings(section, entries, core.get(section, {}))
         else:
-            columns, rows = _entries(game, section, entries)
+            # In a sheet, Push means the core's push unless that has a row too.
+            twins = [twin for name in entries if (twin := spelled(name, core.get(section, ()))) not in entries]
+            columns, rows = _entries(game, section, entries | {twin: {} for twin in twins})
         for row in rows:
             for key, cell in zip(columns, row, strict=True):
                 if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * _CELL_LETTERS:
