@@ -9,6 +9,7 @@ from sim.version import __version__
 if TYPE_CHECKING:
     from sim.game.game import Game
     from sim.game.loading import load
+    from sim.laboratory.launch import lab
     from sim.reporting.report import report
     from sim.result import Result
     from sim.studies.adventure import adventure
@@ -47,6 +48,7 @@ __all__ = [
     "export",
     "fight",
     "init",
+    "lab",
     "lint",
     "load",
     "matrix",
@@ -65,6 +67,7 @@ __all__ = [
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.
 _HOMES = {"Game": "game.game", "load": "game.loading", "report": "reporting.report", "Result": "result"}
+_HOMES |= {"lab": "laboratory.launch"}
 
 
 def __getattr__(name: str) -> Any:
