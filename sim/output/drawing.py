@@ -57,8 +57,8 @@ def label(name: str, most: int = 24) -> str:
 
 
 @styled
-def render(figure: Figure, ending: str) -> bytes:
+def render(figure: Figure, ending: str, transparent: bool = False) -> bytes:
     content = io.BytesIO()
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if ending == "svg" else ())
-    figure.savefig(content, format=ending, dpi=160, metadata=blank)
+    figure.savefig(content, format=ending, dpi=160, metadata=blank, transparent=transparent)
     return content.getvalue()

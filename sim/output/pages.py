@@ -42,7 +42,7 @@ def figure(chart: "Figure") -> Markup:
     # On a page the title is a caption, which wraps to the screen.
     title = chart.get_suptitle()
     chart.suptitle("")
-    drawing = render(chart, "svg").decode()
+    drawing = render(chart, "svg", transparent=True).decode()
     return part("figure", Markup(drawing[drawing.index("<svg") :]), " ".join(title.split()))
 
 
