@@ -35,5 +35,6 @@ def _on_defense(rows: list[Row]) -> str:
     if not losses:
         return "No weapon does any damage in ordinary hands."
     (least, best), (most, worst) = losses[0], losses[-1]
-    others = f", but only {percent(least, 0)} of {best}'s" if percent(least, 0) != percent(most, 0) else ""
+    share = f"only {percent(least, 0)}" if least > 0 else "none"
+    others = f", but {share} of {best}'s" if percent(least, 0) != percent(most, 0) else ""
     return f"In ordinary hands, a defense of 3 stops {percent(most, 0)} of {worst}'s damage{others}."
