@@ -14,11 +14,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from labs import running_lab
 
 MOVES = 10
-MATCHUPS = {
-    "a duel": "Sides of my own choosing",
-    "rivals, 4 v 4": "Encounter: rivals",
-    "ledge, 3 v 11": "Encounter: ledge",
-}
+MATCHUPS = {"knight@1 v berserker@1": "Sides of my own choosing"}
+MATCHUPS |= {name: f"Encounter: {name}" for name in ("rivals", "ledge")}
 _TIMED = """value => new Promise(done => {
   const began = performance.now(), panel = document.querySelector(".lab-panel");
   const watch = new MutationObserver(() => {
@@ -38,7 +35,7 @@ def sliders(page):
     for name, choice in MATCHUPS.items():
         page.select_option(".lab-choice select", label=choice)
         page.get_by_role("button", name="Reset").click()
-        page.wait_for_selector(f".current .matchup:has-text('{name.partition(',')[0].replace('a duel', ' v ')}')")
+        page.wait_for_selector(f".current .matchup:has-text('{name}')")
         page.wait_for_selector(".current .verdict:has-text('Nothing is tweaked')")
         seconds, fights = zip(*(page.evaluate(_TIMED, 49 - move) for move in range(MOVES)), strict=True)
         show(f"{name}: first figures, median", f"{statistics.median(seconds):.2f} s", "< 1 s")

@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import threading
+from dataclasses import replace
 from queue import SimpleQueue
 
 import pytest
@@ -83,6 +84,13 @@ def test_a_number_that_the_matchup_does_not_read_gives_exactly_zero(game):
     *_, reading = Experiment(100).readings(game, DUEL, turned(game, {"weapons.spear.stamina": 1}))
     assert not reading.is_touched
     assert [reading.changes["win_rate"][key] for key in ("delta", "low", "high")] == [0, 0, 0]
+
+
+def test_an_early_reading_needs_more_to_call_a_change_real(game):
+    *_, reading = Experiment(10).readings(game, DUEL, {})
+    for low, high, early, final in ((0.001, 0.011, 0, 1), (-0.03, -0.01, -1, -1), (-0.01, 0.02, 0, 0)):
+        last = replace(reading, changes={"win_rate": {"low": low, "high": high}})
+        assert (replace(last, is_final=False).direction, last.direction) == (early, final)
 
 
 def test_only_the_latest_work_is_shown():

@@ -47,6 +47,13 @@ class Reading:
     command: str
     notes: list[str]
 
+    @property
+    def direction(self) -> int:
+        """Of the win rate, or 0 if unclear. Early looks are many, so each must clear zero by half as much again."""
+        low, high = self.changes["win_rate"]["low"], self.changes["win_rate"]["high"]
+        margin = 0 if self.is_final else (high - low) / 4
+        return int(low > margin) - int(high < -margin)
+
 
 class _Crew(LocalCrew):
     usual = 0.02  # a task cannot be stopped, so this is how long stale work can linger

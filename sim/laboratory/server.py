@@ -20,6 +20,7 @@ def serve(folder: str, scratch: str) -> None:
         "ServerApp.log_level": "ERROR",
         "IdentityProvider.token": (token := f"t{secrets.token_hex(24)}"),
         "KernelSpecManager.allowed_kernelspecs": "python3",
+        "LabApp.log_level": "ERROR",
         "LabApp.default_url": f"/{_PAGE}",
         "LabApp.workspaces_dir": scratch,
         "LabApp.news_url": None,
