@@ -2,8 +2,7 @@
 
 from sim.agents.choices import choose, decline
 from sim.agents.mind import CANDIDATES, Mind
-from sim.agents.scripted import nearest_enemy
-from sim.agents.steering import approach, retreat
+from sim.agents.steering import approach, nearest_enemy, retreat
 from sim.agents.tactical import choose_tactically
 from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Refusal, Thing, Travel

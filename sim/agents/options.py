@@ -5,7 +5,7 @@ from sim.agents.choices import choose
 from sim.agents.footing import moves_for
 from sim.agents.mind import Kind, Mind, Option, Stage
 from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
-from sim.combat.activations import is_listed, known_skill
+from sim.combat.activations import is_against, known_skill
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
 from sim.combat.conditions import stamina_for
@@ -145,7 +145,7 @@ def _allow_for_a_foil(book: Book, fight: Fight, mind: Mind, who: int, option: Op
     action, guard = book.actions[option.action], book.actions[mind.styles[option.target].guard]
     usual = mind.outputs[who].against[option.target] / max(1.0, mind.styles[who].hits)
     if action.aim == Aim.ENEMY and option.worth > usual and action.ticks >= guard.ticks:
-        answered = guard.against == NOTHING or is_listed(action, guard.against)
+        answered = is_against(guard, action)
         if answered and is_available(book, fight, option.target, guard):
             option.worth -= _FOILED * (option.worth - usual)
 

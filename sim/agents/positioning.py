@@ -7,8 +7,7 @@ from sim.agents.footing import exposure, moves_for
 from sim.agents.mind import Mind, Option, Stage
 from sim.agents.outlook import LATER, horizon
 from sim.agents.planning import WALKS, WORTHWHILE, draft_option, keep_option
-from sim.agents.scripted import nearest_enemy
-from sim.agents.steering import approach, retreat, route_cost
+from sim.agents.steering import approach, nearest_enemy, retreat, route_cost
 from sim.combat.book import Book
 from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
 from sim.combat.conditions import stamina_for, taunter

@@ -9,7 +9,7 @@ from sim.agents.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_optio
 from sim.agents.steering import retreat
 from sim.agents.survey import survey
 from sim.agents.worth import in_time
-from sim.combat.activations import active, find_active, is_listed, known_skill
+from sim.combat.activations import active, find_active, is_against, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Phase, Refusal, Travel, Trigger
 from sim.combat.legality import fits_in_turn, is_available, is_free_for
@@ -113,7 +113,7 @@ def _worse_is_to_come(book: Book, fight: Fight, mind: Mind, reaction: Action) ->
         action = book.actions[index]
         fits = action.is_action and action.ticks <= fight.ticks_left - mind.provoking_ticks
         if fits and mind.typical[known_skill(fight, mind.provoker, action)] > 1.4 * now:
-            answered = reaction.against == NOTHING or is_listed(action, reaction.against)
+            answered = is_against(reaction, action)
             if answered and action.aim == provoking.aim and is_available(book, fight, mind.provoker, action):
                 return mind.incoming < fight.fighters[fight.chooser].health
     return False
@@ -191,7 +191,7 @@ def invites_an_interrupt(book: Book, fight: Fight, mind: Mind, who: int, action:
         index = mind.styles[enemy].counter
         if index != NOTHING and fight.fighters[enemy].health > 0:
             counter = book.actions[index]
-            answered = counter.against == NOTHING or is_listed(action, counter.against)
+            answered = is_against(counter, action)
             near = within(fight.fighters[enemy], fight.fighters[who], counter.reach)
             if answered and near and is_available(book, fight, enemy, counter):
                 return True

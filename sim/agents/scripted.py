@@ -4,7 +4,7 @@ import math
 
 from sim.agents.choices import choose, decline
 from sim.agents.mind import Entry, Mind, Pick, Script
-from sim.agents.steering import approach, jump_in_move, retreat
+from sim.agents.steering import approach, jump_in_move, nearest_enemy, retreat
 from sim.combat.book import FORMULA_ONE, Action, Book
 from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
 from sim.combat.conditions import stamina_for, taunter
@@ -116,18 +116,6 @@ def _needs_help(book: Book, fight: Fight, ally: int) -> bool:
     fighter = fight.fighters[ally]
     enemy = nearest_enemy(book, fight, ally)
     return place_of(fighter, book.rules.fall_condition) != NOTHING or fight.fighters[enemy].z > fighter.z
-
-
-@compiled
-def nearest_enemy(book: Book, fight: Fight, who: int) -> int:
-    fighter = fight.fighters[who]
-    nearest, least = who, math.inf
-    for rank in range(book.fighter_count):
-        other = fight.fighters[fight.order[rank]]
-        squared = squared_to(fighter, other.x, other.y, other.z)
-        if other.side != fighter.side and other.health > 0 and squared < least:
-            nearest, least = fight.order[rank], squared
-    return nearest
 
 
 @compiled

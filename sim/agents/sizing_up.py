@@ -11,7 +11,7 @@ from sim.agents.mind import Mind
 from sim.agents.options import add_options_on, charge_time
 from sim.agents.planning import draft_option, plan_turn
 from sim.agents.routes import place_waypoints
-from sim.combat.activations import is_listed, known_skill
+from sim.combat.activations import is_against, is_listed, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.codes import (
     NOBODY,
@@ -370,4 +370,4 @@ def _answers_a_strike(action: Action, strike: Action, reach: float) -> bool:
     if action.trigger & (Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.DAMAGED) == 0:
         return False
     in_range = action.aim != Aim.ENEMY or action.reach >= min(reach, 30.0)
-    return in_range and (action.against == NOTHING or is_listed(strike, action.against))
+    return in_range and is_against(action, strike)

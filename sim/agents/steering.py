@@ -9,12 +9,24 @@ from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
 from sim.combat.legality import is_available, may_request_help, try_choice
 from sim.combat.movement import AT_THE_EDGE, feet_of, set_gait
-from sim.combat.space import direction, within
+from sim.combat.space import direction, squared_to, within
 from sim.combat.state import REQUEST_HELP, Fight
 from sim.combat.terrain import walk
 from sim.compiled.decorators import compiled, inlined
 
 _BEARABLE = 0.6  # of its health, to be lost on average in a fall that it chooses
+
+
+@compiled
+def nearest_enemy(book: Book, fight: Fight, who: int) -> int:
+    fighter = fight.fighters[who]
+    nearest, least = who, math.inf
+    for rank in range(book.fighter_count):
+        other = fight.fighters[fight.order[rank]]
+        squared = squared_to(fighter, other.x, other.y, other.z)
+        if other.side != fighter.side and other.health > 0 and squared < least:
+            nearest, least = fight.order[rank], squared
+    return nearest
 
 
 @compiled

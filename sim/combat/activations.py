@@ -23,6 +23,12 @@ def is_listed(action: Action, skill_list: int) -> bool:
 
 
 @inlined
+def is_against(reaction: Action, action: Action) -> bool:
+    """Whether the reaction's `against` takes in that skill."""
+    return reaction.against == NOTHING or is_listed(action, reaction.against)
+
+
+@inlined
 def is_at_work(book: Book, fight: Fight, skill_list: int) -> bool:
     """Whether the damage or else the skill at hand is on the list."""
     if fight.blow != 0:

@@ -232,65 +232,6 @@ class Given(Code):
     AMOUNT = auto()
 
 
-class Op(Code):
-    """The instructions of a formula, for a stack machine."""
-
-    ADD = 0
-    SUBTRACT = auto()
-    MULTIPLY = auto()
-    DIVIDE = auto()
-    DIVIDE_UP = auto()
-    MIN = auto()
-    MAX = auto()
-    ABS = auto()
-    LESS = auto()
-    AT_MOST = auto()
-    EQUAL = auto()
-    UNEQUAL = auto()
-    DICE = auto()  # the last that takes two values
-    NUMBER = auto()
-    GIVEN = auto()
-    ROUND = auto()
-    DISTANCE = auto()
-    NATURAL = auto()
-    OPEN_POOL = auto()
-    USING = auto()
-    FACING = auto()
-    FACT = auto()
-    MODIFIER = auto()
-    MAX_HEALTH = auto()
-    HEALTH = auto()
-    STAMINA = auto()
-    MORALE = auto()
-    HAS = auto()
-    AT_LEDGE = auto()  # those between DICE and this give one value
-    ROLL_POOL = auto()
-    ADVANTAGE = auto()
-    JUMP = auto()
-    JUMP_UNLESS = auto()
-    END = auto()
-    STYLE = auto()  # this and the rest are for dice that are not plain
-    ROLL_EACH = auto()
-    MEMBER = auto()
-    KEEP = auto()
-    TOTAL = auto()
-
-
-class Trait(Code):
-    """What sets a die apart from a plain one. Each pair is a span of faces. The order breaks ties under advantage."""
-
-    LOW = 0
-    EXPLODE = auto()
-    EXPLODE_TO = auto()
-    REROLL = auto()
-    REROLL_TO = auto()
-    ONCE = auto()
-    COUNT = auto()
-    COUNT_TO = auto()
-    COUNTS = auto()
-    PLAIN = auto()
-
-
 class Purpose(Code):
     """Each fighter has a stream of luck for each, so that a tweak to one leaves the others as they were."""
 

@@ -4,8 +4,9 @@ import math
 
 from sim.combat.activations import is_at_work, is_doing_it
 from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Op, Purpose
+from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
 from sim.combat.events import fail, log
+from sim.combat.instructions import Op
 from sim.combat.luck import add_dice, roll_pool
 from sim.combat.memos import forget_if_faulty, recall
 from sim.combat.pools import work_on_pool

@@ -7,8 +7,9 @@ replayed alone, and two versions of a game roll the same dice wherever they do t
 import numpy as np
 
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fault, Log, Trait
+from sim.combat.codes import NOBODY, NOTHING, Fault, Log
 from sim.combat.events import fail, log
+from sim.combat.instructions import Trait
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined
 from sim.compiled.records import Word, either, rarely

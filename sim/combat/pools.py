@@ -1,8 +1,9 @@
 """The instructions for dice that are not plain: styles, and keeping or counting from a pool."""
 
 from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fault, Log, Op, Trait
+from sim.combat.codes import NOBODY, NOTHING, Fault, Log
 from sim.combat.events import fail, log
+from sim.combat.instructions import Op, Trait
 from sim.combat.luck import add_dice, throw
 from sim.combat.state import Fight
 from sim.compiled.decorators import compiled, inlined

@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from sim.combat.book import CHANNELS
-from sim.combat.codes import NOBODY, Decision, Ending, Given, Outcome, Purpose, Thing, Trait
+from sim.combat.codes import NOBODY, Decision, Ending, Given, Outcome, Purpose, Thing
+from sim.combat.instructions import Trait
 from sim.compiled.records import Common, Rare, Record, Slots, Usually, Word
 from sim.formulas.limits import DICE, TOKENS
 from sim.game import limits
@@ -207,7 +208,7 @@ class Fighter(Record):
     digest: Word  # of its conditions, their stacks and their appliers' builds
     activations: int
     activations_turn: int
-    near: int  # a bit for each enemy in range of the action below, as of the fight's count of moves below
+    near: int  # a bit for each fighter in range of the action below, as of the fight's count of moves below
     near_for: int
     near_as_of: int
     morale: int

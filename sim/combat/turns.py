@@ -124,7 +124,7 @@ def _ask_turn(book: Book, fight: Fight) -> bool:
     if fighter.busy > 0:
         asked = build.overlaps and not _is_at_limit(book, fight, who)
     elif fighter.health == 0 or fight.ticks_left < build.shortest or _is_at_limit(book, fight, who):
-        _end_actions(book, fight, Ending.TIME if fight.ticks_left < build.shortest else Ending.CHOICE)
+        _end_actions(fight, Ending.TIME if fight.ticks_left < build.shortest else Ending.CHOICE)
         asked = False
     else:
         asked = not (fight.requested and _is_being_lifted(book, fight, who))
@@ -141,7 +141,7 @@ def _is_being_lifted(book: Book, fight: Fight, who: int) -> bool:
 
 
 @inlined
-def _end_actions(book: Book, fight: Fight, ending: int) -> None:
+def _end_actions(fight: Fight, ending: int) -> None:
     fighter = fight.fighters[fight.turn]
     fight.phase, fight.anytime_due = Phase.FINISHING, fight.anytime_ranks != 0
     if fighter.health > 0:
@@ -155,7 +155,7 @@ def _next_phase(book: Book, fight: Fight) -> None:
     fighter = fight.fighters[fight.turn]
     if fight.phase == Phase.ACTING:
         fight.ticks_left = 0
-        _end_actions(book, fight, Ending.TIME)
+        _end_actions(fight, Ending.TIME)
     elif fight.phase == Phase.FINISHING:
         fight.phase = Phase.ENDED
         fighter.turns_ended += 1
@@ -176,7 +176,7 @@ def take(book: Book, fight: Fight) -> None:
     choice, who = fight.choice, fight.chooser
     if choice.action == PASS:
         if fight.decision == Decision.TURN and fight.fighters[who].busy == 0:
-            _end_actions(book, fight, choice.ending)
+            _end_actions(fight, choice.ending)
     elif rarely(choice.action == REQUEST_HELP) and may_request_help(book, fight):
         fight.requested = fight.may_choose = True
         log(fight, Log.REQUEST, who, NOBODY, NOTHING, 0, 0, 0)

@@ -1,4 +1,4 @@
-"""The one way from Python into compiled code."""
+"""The one way from Python into the compiled engine."""
 
 import threading
 from collections.abc import Callable

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sim.combat.codes import Op, Trait
+from sim.combat.instructions import Op, Trait
 from sim.combat.packing.rows import Rows
 from sim.combat.pools import HIGHEST, KEEPS
 from sim.combat.state import STACK

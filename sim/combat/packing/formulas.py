@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial, reduce
 
 from sim.combat.book import GUARDING
-from sim.combat.codes import NOTHING, Channel, Fact, Given, Op
+from sim.combat.codes import NOTHING, Channel, Fact, Given
+from sim.combat.instructions import Op
 from sim.combat.packing.assembly import TARGET, USER, Read, assemble
 from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, mark_of

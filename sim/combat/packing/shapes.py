@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from sim.combat.book import UNLIMITED
-from sim.combat.codes import Given, Op
+from sim.combat.codes import Given
+from sim.combat.instructions import Op
 from sim.combat.packing.assembly import TARGET, USER, Read
 from sim.formulas.distribution import OutOfReach
 from sim.formulas.exact import exact
