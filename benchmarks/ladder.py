@@ -8,7 +8,7 @@ from measuring import show
 import sim
 from sim.files import STARTER
 from sim.runs.intervals import wilson
-from sim.studies.matrix import player_builds
+from sim.studies.repertoire import player_builds
 from sim.wording import rate_with_bounds
 
 LEVELS = (1, 5, 10)

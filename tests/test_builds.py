@@ -13,9 +13,8 @@ import sim
 from sim.cli.main import main
 from sim.game.characters import sheet_of
 from sim.studies.candidates import Choices
-from sim.studies.matrix import player_builds
 from sim.studies.pasting import table_text
-from sim.studies.repertoire import learnable, obtainable
+from sim.studies.repertoire import learnable, obtainable, player_builds
 from sim.studies.variations import Tinkerer
 
 ODD = '<b>"pike" ```\\ \x1b竜'

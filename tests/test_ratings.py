@@ -7,7 +7,7 @@ from scipy.optimize import linprog, minimize
 
 import sim
 from sim.output.charts import chart_of
-from sim.studies.matrix import read_levels
+from sim.studies.levels import read_levels
 from sim.studies.nash import mixture, mixtures
 from sim.studies.rating_tables import TWO_AGENTS, at_levels
 from sim.studies.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten

@@ -12,7 +12,7 @@ import sim
 from sim.files import STARTER
 from sim.runs import dealing
 from sim.runs.intervals import mean_interval, wilson
-from sim.studies.matrix import player_builds
+from sim.studies.repertoire import player_builds
 
 DUEL = case_game(rules={"max_rounds": 100})
 

@@ -6,8 +6,8 @@ from helpers import starter
 import sim
 from sim.game.characters import sheet_of
 from sim.game.references import all_effects
-from sim.studies.matrix import planned_levels, player_builds
-from sim.studies.repertoire import learnable
+from sim.studies.levels import planned_levels
+from sim.studies.repertoire import learnable, player_builds
 from sim.studies.skill_subjects import prerequisites
 
 GAME = starter()

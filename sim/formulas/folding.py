@@ -176,6 +176,11 @@ def takes_advantage(node: Node) -> bool:
     return has_pool_dice(open_pool(node)[0])
 
 
+def with_advantage(roll: Node, amount: int) -> Node:
+    """For a folded roll. As in a fight, it does nothing to one that has no dice open to it."""
+    return fold(Advantage(roll, Number(amount)), lambda name: name) if amount and takes_advantage(roll) else roll
+
+
 def as_plain_roll(node: Node) -> tuple[int, int, int] | None:
     """(N, S, c) if the formula is just NdS + c."""
     match node:

@@ -10,7 +10,7 @@ from sim.game import limits
 from sim.game.game import Game
 from sim.laboratory.experiment import Sides
 from sim.laboratory.views import button, part, styled
-from sim.studies.matrix import player_builds
+from sim.studies.repertoire import player_builds
 from sim.wording import printable
 
 _OWN = ""  # in place of an encounter

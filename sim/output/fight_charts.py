@@ -10,8 +10,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.output.level_charts import band_title, curves
 from sim.result import Result, Row
+from sim.studies.bounds import rate_in
 from sim.studies.rating_tables import FAIR
-from sim.wording import rate_with_bounds, rough_percent
+from sim.wording import rough_percent
 
 _MOST_HEATMAPS = 3
 _FEW_BUILDS, _MOST_ROWS = 12, 60
@@ -169,7 +170,7 @@ def encounters(overview: Result) -> Figure:
 @styled
 def fight(result: Result) -> Figure:
     outcomes, rounds = result.rows("outcomes"), result.rows("rounds")
-    wins = rate_with_bounds(*(outcomes[0][key] for key in ("rate", "low", "high")))
+    wins = rate_in(outcomes[0])
     figure = new_figure(f"{result.meta['title']}: the party wins {wins}", 8.6, 3.0)
     left, right = figure.subplots(1, 2)
     _intervals(left, outcomes, range(4), [BLUE, ORANGE, MUTED, MUTED])

@@ -19,7 +19,7 @@ from sim.game.loading import load, make_usual
 from sim.output import pages
 from sim.output.views import grid_of
 from sim.result import Result
-from sim.studies.matrix import planned_levels
+from sim.studies.levels import planned_levels
 
 BRIEF_VARIABLE = "SIM_REPORT_BRIEF"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"

@@ -27,8 +27,10 @@ from sim.runs.engine import engine
 from sim.runs.journal import Journal
 from sim.runs.plan import make_plan
 from sim.runs.runner import address_of
-from sim.studies.matrix import FIGHTS, Levels, planned_levels, player_builds, read_levels
+from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.matrix import FIGHTS
 from sim.studies.meta import describe
+from sim.studies.repertoire import player_builds
 
 _BUDGET = 250_000  # fights, shared among the matchups and encounters
 

@@ -5,7 +5,7 @@ from sim.reporting.notebook import Brief
 from sim.result import Result
 from sim.runs.plan import affordable
 from sim.studies.fight import fight
-from sim.studies.matrix import player_builds
+from sim.studies.repertoire import player_builds
 from sim.studies.replay import replay
 
 _FIGHTS, _EASY_TO_FOLLOW = 200, 8  # the second in fighters

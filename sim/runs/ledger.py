@@ -130,7 +130,8 @@ class _Filling(Job[Record]):
 class Ledger:
     """Versions in which a scenario is the same share its record."""
 
-    def __init__(self, runner: Runner, plan: Plan, block: int) -> None:
+    def __init__(self, runner: Runner, plan: Plan, block: int = 500) -> None:
+        """`block` matters only to a study that compares uses of skills, whose intervals come from the blocks."""
         self.runner, self.plan, self.block, self.seed = runner, plan, block, plan.seed
         self.records: dict[tuple[Case, str, int], Record] = {}
 

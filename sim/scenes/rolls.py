@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.formulas.distribution import Distribution, OutOfReach
 from sim.formulas.exact import exact
-from sim.formulas.folding import combine, fold, takes_advantage
+from sim.formulas.folding import combine, takes_advantage, with_advantage
 from sim.formulas.tree import Advantage, Binary, Dice, FormulaError, Keep, Node, Number, walk
 from sim.game.attempts import Attempt
 from sim.game.game import Game
@@ -32,17 +32,12 @@ def odds_of(game: Game, node: Node, place: Place) -> Distribution:
         raise game.error(place, str(error)) from None
 
 
-def _roll(attempt: Attempt, advantage: int) -> Node:
-    roll = attempt.roll
-    return fold(Advantage(roll, Number(advantage)), lambda name: name) if advantage and takes_advantage(roll) else roll
-
-
 def totals_of(attempt: Attempt, advantage: int) -> Distribution:
-    return odds_of(attempt.game, combine("+", _roll(attempt, advantage), attempt.feat_bonus), _ROLL)
+    return odds_of(attempt.game, combine("+", with_advantage(attempt.roll, advantage), attempt.feat_bonus), _ROLL)
 
 
 def _before_feats(attempt: Attempt, advantage: int) -> Distribution:
-    return odds_of(attempt.game, _roll(attempt, advantage), _ROLL)
+    return odds_of(attempt.game, with_advantage(attempt.roll, advantage), _ROLL)
 
 
 def _bonuses(attempt: Attempt) -> list[tuple[int, float]]:

@@ -10,12 +10,12 @@ from sim.errors import closest
 from sim.game.itineraries import Itinerary, people_of, spoken_to
 from sim.result import Column, Row, Table
 from sim.runs.adventures import ENDINGS, FINISHED, HEALTH, MORALE, STAMINA, STATE, Flags, Journey, Parties, Witness
-from sim.runs.intervals import mean_interval, wilson
+from sim.runs.intervals import mean_interval
 from sim.scenes.relationships import STEPS
-from sim.studies.fight_tables import BOUNDS, bounded
-from sim.wording import listed, percent, rate_with_bounds, rough_percent, some_of
+from sim.studies.bounds import BOUNDS, bounded, named, rate, rate_in
+from sim.wording import listed, percent, rough_percent, some_of
 
-_REACHED, _TAKEN, _SUCCEEDED, _FELL, _GOING_ON = range(5)
+_GOING_ON = -1  # the last of the counts for a step
 
 
 class Census(Witness):
@@ -58,8 +58,7 @@ class Census(Witness):
 
 
 def _rate(name: str, count: int, trials: int) -> Row:
-    keys = ("rate", *BOUNDS) if name == "rate" else (name, f"{name}_low", f"{name}_high")
-    return dict(zip(keys, (count / trials, *wilson(count, trials)) if trials else (None,) * 3, strict=True))
+    return rate(count, trials, name) if trials else named(name, None)
 
 
 def _step(journey: Journey, census: Census, index: int) -> Row:
@@ -160,11 +159,10 @@ def _failures_passed_by(itinerary: Itinerary, steps: list[Row]) -> list[str]:
 
 def findings(itinerary: Itinerary, census: Census, tables: Mapping[str, Table]) -> list[str]:
     finished, steps = tables["outcomes"].rows[0], tables["steps"].rows
-    rate = rate_with_bounds(finished["rate"], finished["low"], finished["high"])
-    found = [f"The party finishes {itinerary.title} in {rate} of {census.trials:,} trials."]
+    found = [f"The party finishes {itinerary.title} in {rate_in(finished)} of {census.trials:,} trials."]
     worst = max(steps, key=lambda row: row["ends_here"])
     if worst["ends_here"]:
-        ends = rate_with_bounds(worst["ends_here"], worst["ends_here_low"], worst["ends_here_high"])
+        ends = rate_in(worst, "ends_here")
         before = steps[worst["step"] - 2]["health"] if worst["step"] > 1 else 1.0
         arrival = f" Parties come to it with {rough_percent(before)} of their health." if before < 0.995 else ""
         found.append(f"Step {worst['step']}, {worst['what']}, ends the most: {ends} of all trials.{arrival}")

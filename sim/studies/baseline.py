@@ -13,8 +13,8 @@ from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
-from sim.studies.fight_tables import BOUNDS
-from sim.studies.matrix import Levels, planned_levels, read_levels
+from sim.studies.bounds import BOUNDS
+from sim.studies.levels import Levels, planned_levels, read_levels
 from sim.studies.meta import describe
 from sim.studies.shifts import CHECKED, level_of, per_fight
 from sim.studies.suite import check_count, choose_cases
@@ -22,7 +22,6 @@ from sim.version import __version__
 from sim.wording import plural
 
 FIGHTS = 500
-BLOCK = 500  # nothing here counts skills
 
 
 def baseline(
@@ -53,7 +52,7 @@ def baseline(
     plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
     check_count(plan)
     with plan.runner("baseline", game, cases) as runner:
-        ledger, edition = Ledger(runner, plan, BLOCK), Edition(game)
+        ledger, edition = Ledger(runner, plan), Edition(game)
         results = results_of(ledger, edition, cases, plan.fights, 1.0)
     stored = Baseline(
         written_by=__version__,

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.fight_tables import BOUNDS, rate
-from sim.wording import listed, plural, rate_with_bounds, rough_percent
+from sim.studies.bounds import BOUNDS, bounded, named, rate, rate_in
+from sim.wording import listed, plural, rough_percent
 
 _SATURATED = 0.99
 
@@ -49,7 +49,7 @@ def summarise(finalists: Sequence[Finalist], duels: list[Row], tried: int) -> tu
             Column("started_from", "Started from"),
             score,
             Column("worst_against", "Worst against"),
-            Column("worst_rate", "Score there", "rate", ("worst_rate_low", "worst_rate_high")),
+            bounded("worst_rate", "Score there"),
         ),
         "finalists": Table.of(
             "What the builds found are made of",
@@ -81,9 +81,7 @@ def _standing(name: str, origin: str | None, duels: list[Row]) -> Row:
         "fights": fights,
         "timeout_rate": fmean(row["timeout_rate"] for row in met),
         "worst_against": worst["foes"],
-        "worst_rate": worst["rate"],
-        "worst_rate_low": worst["low"],
-        "worst_rate_high": worst["high"],
+        **named("worst_rate", (worst["rate"], worst["low"], worst["high"])),
     }
 
 
@@ -99,10 +97,6 @@ def _parts(finalist: Finalist) -> Row:
     }
 
 
-def _bounded(row: Row) -> str:
-    return rate_with_bounds(row["rate"], row["low"], row["high"])
-
-
 def _verdict(best: Row, own: list[Row]) -> str:
     if best["low"] > max(row["high"] for row in own):
         verdict = "is clearly stronger than"
@@ -112,12 +106,12 @@ def _verdict(best: Row, own: list[Row]) -> str:
         verdict = "is not clearly stronger than"
     return (
         f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}. Against the game's "
-        f"builds it scores {_bounded(best)}, and {own[0]['build']} scores {_bounded(own[0])}."
+        f"builds it scores {rate_in(best)}, and {own[0]['build']} scores {rate_in(own[0])}."
     )
 
 
 def _on_best(best: Row) -> Iterator[str]:
-    worst = rate_with_bounds(best["worst_rate"], best["worst_rate_low"], best["worst_rate_high"])
+    worst = rate_in(best, "worst_rate")
     if best["worst_rate"] < 1:
         yield f"The hardest duel for {best['build']} is against {best['worst_against']}, where it scores {worst}."
     if best["rate"] >= _SATURATED:

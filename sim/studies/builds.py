@@ -16,13 +16,13 @@ from sim.runs.crews import Cluster
 from sim.runs.options import derived_seed, whole
 from sim.runs.plan import Plan, make_plan
 from sim.studies import build_tables
+from sim.studies.bounds import rate
 from sim.studies.build_search import FINALISTS, Search, expected_work
 from sim.studies.candidates import Choices
 from sim.studies.duelling import Arena, Bout, Score, work
-from sim.studies.fight_tables import rate
-from sim.studies.matrix import player_builds
 from sim.studies.meta import build_notes, describe
 from sim.studies.pasting import table_text
+from sim.studies.repertoire import player_builds
 from sim.wording import listed, plural
 
 FIGHTS = 2_000

@@ -20,7 +20,7 @@ from sim.game.members import read_member
 from sim.game.scenes import SOCIAL
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
-from sim.runs.intervals import mean_interval, wilson
+from sim.runs.intervals import mean_interval
 from sim.runs.jobs import Job, Player, spans
 from sim.runs.plan import Plan, make_plan
 from sim.scenes.chains import MEASURES, Chain
@@ -28,9 +28,9 @@ from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
 from sim.scenes.walking import walk, walker
 from sim.spelling import spelled
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS, named, rate, rate_in
 from sim.studies.meta import describe
-from sim.wording import listed, number, percent, plural, rate_with_bounds, some_of
+from sim.wording import listed, number, percent, plural, some_of
 
 _BLOCK = 1 << 15
 
@@ -144,9 +144,7 @@ def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     for name in chain.measures:
         totals = chain.solution.totals[:, MEASURES.index(name)].tolist()
         figures.append(_figure(name, totals, (rates["failure"], rates["success"]), (sum(totals),) * 2))
-    rows = [
-        {"outcome": name, "rate": rate, "low": rate, "high": rate, "method": "exact"} for name, rate in rates.items()
-    ]
+    rows = [{"outcome": name, **named("rate", (chance,) * 3), "method": "exact"} for name, chance in rates.items()]
     return rows, figures
 
 
@@ -170,9 +168,7 @@ class _Attempts(Job[NDArray[Any]]):
 def _sampled_rows(chain: Chain, sums: NDArray[Any], plan: Plan) -> tuple[list[Row], list[Row]]:
     rows = []
     for name, chosen in _ends(chain).items():
-        count = float(sums[0, chosen].sum())
-        bounds = dict(zip(BOUNDS, wilson(count, plan.fights), strict=True))
-        rows.append({"outcome": name, "rate": count / plan.fights, **bounds, "method": "sampled"})
+        rows.append({"outcome": name, **rate(float(sums[0, chosen].sum()), plan.fights), "method": "sampled"})
     halves = np.stack([sums[:, ~chain.succeeds].sum(axis=1), sums[:, chain.succeeds].sum(axis=1)], axis=1)
     figures = []
     for place, name in enumerate(chain.measures, 1):
@@ -183,7 +179,7 @@ def _sampled_rows(chain: Chain, sums: NDArray[Any], plan: Plan) -> tuple[list[Ro
 
 def _rate(row: Row) -> str:
     if row["method"] == "sampled":
-        return rate_with_bounds(row["rate"], row["low"], row["high"])
+        return rate_in(row)
     return percent(row["rate"], 0 if row["rate"] in (0, 1) else 1)
 
 
@@ -204,7 +200,7 @@ def _findings(outcomes: list[Row], figures: list[Row], names: Sequence[str]) -> 
 def _tables(outcomes: list[Row], figures: list[Row], several: bool) -> dict[str, Table]:
     exact = outcomes[0]["method"] == "exact"
     how = "exact" if exact else "with 95% intervals"
-    rate = Column("rate", "Chance", "chance") if exact else Column("rate", "Chance", "rate", BOUNDS)
+    chance = Column("rate", "Chance", "chance") if exact else Column("rate", "Chance", "rate", BOUNDS)
     means = Column("mean", "Mean", "number", None if exact else BOUNDS)
     halves = Column("on_success", "If it succeeds", "number"), Column("on_failure", "If it fails", "number")
     worded = [row | {"figure": row["figure"].replace("_", " ")} for row in figures]
@@ -222,7 +218,7 @@ def _tables(outcomes: list[Row], figures: list[Row], several: bool) -> dict[str,
     ]
     return {
         "outcomes": Table.of(
-            f"Outcomes ({how})", outcomes, Column("outcome", "Outcome"), rate, only=[] if several else None
+            f"Outcomes ({how})", outcomes, Column("outcome", "Outcome"), chance, only=[] if several else None
         ),
         "figures": Table.of(
             "Figures", figures, Column("figure", "Figure"), means, *halves, only=[] if several else worded

@@ -7,6 +7,7 @@ from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.result import Row
 from sim.studies.grids import Figure, GridSpec
+from sim.studies.repertoire import player_builds
 from sim.studies.workbench import Workbench
 
 _LIMITS = ("one_hand_limit", "two_hand_limit", "carry_limit")
@@ -43,7 +44,7 @@ def levels(bench: Workbench) -> list[GridSpec]:
         found = sheet(row["build"], level)
         return Figure(found.value(row["figure"]) if found else None)
 
-    builds = [name for name, character in game.data.characters.items() if not character.npc]
+    builds = player_builds(game)
     rows = [{"build": name, "figure": rule} for name in builds for rule in ("health", "stamina", *_LIMITS[:2])]
     strengths = [{attribute_of(_LIMITS[0]): stat} for stat in stats]
     return [

@@ -155,7 +155,7 @@ def check(
     old_cases, new_cases = (suite_of(each, stored.levels) if stored else [] for each in (before, game))
 
     with plan.runner("check", before, game, new_cases, limit, fights is None) as runner:
-        versions = Versions(Ledger(runner, plan, baseline.BLOCK), Edition(before), Edition(game))
+        versions = Versions(Ledger(runner, plan), Edition(before), Edition(game))
         drift = _drift(versions, stored, old_cases) if stored else []
         shared = [case for case in new_cases if case in old_cases]
         examiner = Examiner(versions, shared, goals, limit, looks if fights is None else [plan.fights])

@@ -26,7 +26,7 @@ from sim.runs.scenario import Scenario
 from sim.runs.scenario import Table as PlayTable
 from sim.studies import changes
 from sim.studies.changes import Versions
-from sim.studies.matrix import Levels
+from sim.studies.levels import Levels
 from sim.studies.meta import command_line, describe
 from sim.studies.shifts import TOLERANCE
 from sim.studies.suite import check_count, choose_cases, words_of

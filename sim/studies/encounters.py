@@ -7,10 +7,10 @@ from typing import Any
 from sim.game.game import Game
 from sim.game.schema import Target
 from sim.result import Column, Result, Row, Table
+from sim.studies.bounds import BOUNDS, bounded, rate_in
 from sim.studies.fight import fight
-from sim.studies.fight_tables import BOUNDS, bounded
 from sim.studies.meta import describe
-from sim.wording import listed, number, percent, rate_with_bounds, rough_percent
+from sim.wording import listed, number, percent, rough_percent
 
 _SURE, _DEADLY = 0.99, 0.5
 # Each key of a target: its words, the column that it is about, and the start of that column's bounds
@@ -63,7 +63,7 @@ def _findings(rows: list[Row]) -> list[str]:
         return []
     hardest = min(rows, key=lambda row: row["rate"])
     clear = len(rows) > 1 and all(row["low"] > hardest["high"] for row in rows if row is not hardest)
-    wins = rate_with_bounds(hardest["rate"], hardest["low"], hardest["high"])
+    wins = rate_in(hardest)
     subject = "The hardest encounter is" if clear else "No encounter is clearly harder than"
     subject = subject if len(rows) > 1 else "The only encounter is"
     findings = [f"{subject} {hardest['encounter']}: the party wins {wins} of its fights."]

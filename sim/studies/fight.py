@@ -12,9 +12,10 @@ from sim.runs.batches import play
 from sim.runs.crews import Cluster
 from sim.runs.plan import Plan, make_plan
 from sim.studies import fight_tables
+from sim.studies.bounds import rate_in
 from sim.studies.meta import command_line, describe
 from sim.studies.notes import notes_on
-from sim.wording import plural, rate_with_bounds
+from sim.wording import plural
 
 FIGHTS = 20_000
 
@@ -83,20 +84,19 @@ def _findings(result: Result) -> list[str]:
     rates = {row["outcome"]: row for row in result.rows("outcomes")}
     (summary,), first = result.rows("summary"), result.rows("first")
 
-    def rate(row: dict[str, Any]) -> str:
-        return rate_with_bounds(row["rate"], row["low"], row["high"])
-
-    death = rate_with_bounds(summary["any_death"], summary["any_death_low"], summary["any_death_high"])
+    death = rate_in(summary, "any_death")
     findings = [
-        f"The party wins {rate(rates['win'])} of {plural(result.meta['fights'], 'fight')}.",
+        f"The party wins {rate_in(rates['win'])} of {plural(result.meta['fights'], 'fight')}.",
         f"A fight lasts {summary['rounds']:.1f} rounds on average, and someone in the party falls in {death}.",
     ]
     if rates["timeout"]["rate"] >= 0.01:
-        findings.append(f"{rate(rates['timeout'])} of fights time out with both sides standing: replay one to see why.")
+        findings.append(
+            f"{rate_in(rates['timeout'])} of fights time out with both sides standing: replay one to see why."
+        )
     if all(row["count"] for row in first) and (
         first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]
     ):
-        findings.append(f"It wins {rate(first[0])} when it goes first, and {rate(first[1])} when the foes do.")
+        findings.append(f"It wins {rate_in(first[0])} when it goes first, and {rate_in(first[1])} when the foes do.")
     return findings
 
 

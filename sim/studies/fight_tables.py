@@ -1,7 +1,6 @@
 """The tables of a fight's Result."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 
@@ -11,27 +10,10 @@ from sim.result import Column, Row, Table
 from sim.runs.batches import Played
 from sim.runs.counts import Counts
 from sim.runs.intervals import mean_interval, wilson
+from sim.studies.bounds import BOUNDS, bounded, named, rate
 
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT)
-BOUNDS = ("low", "high")
 _SIDE, _FIGHTER = Column("side", "Side"), Column("fighter", "Fighter")
-
-
-def rate(successes: float, trials: int) -> Row:
-    low, high = wilson(successes, trials)
-    return {"rate": successes / trials if trials else None, "low": low, "high": high}
-
-
-def _named(name: str, value: float | None, bounds: tuple[float | None, float | None]) -> Row:
-    return {name: value, f"{name}_low": bounds[0], f"{name}_high": bounds[1]}
-
-
-def _named_rate(name: str, successes: int, trials: int) -> Row:
-    return _named(name, successes / trials, wilson(successes, trials))
-
-
-def bounded(name: str, heading: str, kind: Literal["rate", "number"] = "rate") -> Column:
-    return Column(name, heading, kind, (f"{name}_low", f"{name}_high"))
 
 
 def outcomes(counts: Counts) -> Table:
@@ -47,10 +29,10 @@ def summary(counts: Counts) -> Table:
     fights, lengths = counts.fights, list(enumerate(counts.rounds.tolist()))
     total, squares = (sum(rounds**power * count for rounds, count in lengths) for power in (1, 2))
     shares = np.cumsum(counts.rounds) / fights
-    row = _named("rounds", total / fights, mean_interval(total, squares, fights))
+    row = named("rounds", (total / fights, *mean_interval(total, squares, fights)))
     row |= {f"rounds_p{share}": int(np.searchsorted(shares, share / 100)) for share in (10, 50, 90)}
     for name, deaths in zip(("any_death", "any_foe_death", "anyone_falls"), counts.any_death.tolist(), strict=True):
-        row |= _named_rate(name, deaths, fights)
+        row |= rate(deaths, fights, name)
     columns = bounded("any_death", "Someone in the party falls"), bounded("any_foe_death", "A foe falls")
     return Table.of("Length and cost", [row], bounded("rounds", "Mean rounds", "number"), *columns)
 
@@ -87,8 +69,8 @@ def fighters(played: Played) -> Table:
     counts, fights = played.counts, played.counts.fights
 
     def mean(name: str, figure: str, who: int) -> Row:
-        total = counts.figure(figure, who)
-        return _named(name, total / fights, mean_interval(total, counts.figure(f"{figure}_squares", who), fights))
+        total, squares = counts.figure(figure, who), counts.figure(f"{figure}_squares", who)
+        return named(name, (total / fights, *mean_interval(total, squares, fights)))
 
     rows = [
         {
@@ -96,7 +78,7 @@ def fighters(played: Played) -> Table:
             "fighter": entrant.label,
             "level": entrant.sheet.level,
             "summoned": entrant.summoned,
-            **_named_rate("death_rate", counts.figure("deaths", who), fights),
+            **rate(counts.figure("deaths", who), fights, "death_rate"),
             **mean("damage_dealt", "dealt", who),
             "overkill": counts.figure("overkill", who) / fights,
             "damage_taken": counts.figure("taken", who) / fights,
@@ -142,7 +124,7 @@ def turns(played: Played) -> Table:
         row = {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / fights}
         for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE):
             share, trials = endings[ending] / total if total else None, min(total, fights)
-            row |= _named(f"ended_by_{ending.name.lower()}", share, wilson((share or 0) * trials, trials))
+            row |= named(f"ended_by_{ending.name.lower()}", (share, *wilson((share or 0) * trials, trials)))
         rows.append(row)
     headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
     return Table.of("What ends a turn", rows, _FIGHTER, *(bounded(*pair) for pair in headings.items()))

@@ -1,6 +1,5 @@
 """Which builds are too strong, and what beats what?"""
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 from statistics import fmean
@@ -8,26 +7,25 @@ from typing import Any
 
 from sim.combat.codes import Outcome
 from sim.errors import InputError, suggest
-from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up, names_among, split_names
+from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.batches import Played, play, score
 from sim.runs.crews import Cluster
-from sim.runs.options import whole
 from sim.runs.plan import make_plan
-from sim.studies.fight_tables import BOUNDS, rate
+from sim.studies.bounds import BOUNDS, rate, rate_in
+from sim.studies.levels import Levels, read_levels
 from sim.studies.meta import describe
 from sim.studies.notes import notes_on
 from sim.studies.rating_tables import FAIR, TWO_AGENTS, rate_builds, swing_findings
 from sim.studies.ratings import Duels
-from sim.wording import listed, percent, rate_with_bounds, rough_percent
+from sim.studies.repertoire import player_builds
+from sim.wording import listed, percent, rough_percent
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
 _NOTABLE = 0.05
-Levels = int | str | Sequence[int | str] | None
 
 
 def matrix(
@@ -112,28 +110,6 @@ def matrix(
     return Result(meta, tables).save(out)
 
 
-def player_builds(game: Game) -> list[str]:
-    return [name for name, character in game.data.characters.items() if not character.npc]
-
-
-def read_levels(levels: Levels) -> list[int]:
-    texts = split_names([str(levels)] if isinstance(levels, int | str) else [str(level) for level in levels or ()])
-    return sorted({level for text in texts for level in _span(text)})
-
-
-def _span(text: str) -> range:
-    """One level, or a range as in `--for`: 1..10, or 1..9:2 for every second one."""
-    match = re.fullmatch(r"(\d+) *\.\. *(\d+)(?: *: *(\d+))?", text)
-    if not match and re.search(r"\d *[-–]|\.\.", text):
-        raise InputError(f"--levels {text}: write a range as 1..5, or name each level, with commas, as in 1,3,5.")
-    first, last, step = (
-        whole("levels", part, 1, limits.LEVEL) for part in (match.groups("1") if match else (text, text, "1"))
-    )
-    if first > last:
-        raise InputError(f"--levels {text}: the lower level comes first. Write {last}..{first}.")
-    return range(first, last + 1, step)
-
-
 def _builds(game: Game, names: Sequence[Names]) -> list[str]:
     builds = names_among(names, game.data.characters) or player_builds(game)
     for name in builds:
@@ -187,8 +163,7 @@ def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
     ]
     duels = [row for row in matchups if row["party"] != row["foes"]]
     if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR[1]:
-        score_text = rate_with_bounds(top["rate"], top["low"], top["high"])
-        findings.append(f"The most one-sided duel is {_duel(top)}, with a score of {score_text}.")
+        findings.append(f"The most one-sided duel is {_duel(top)}, with a score of {rate_in(top)}.")
     if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
         share = rough_percent(stuck["timeout_rate"], 1)
         findings.append(f"{share} of duels of {_duel(stuck)} time out. That scores half, and can pass for balance.")
@@ -231,12 +206,3 @@ def distance_findings(usual: Result, other: Result) -> list[str]:
         return [f"{start} moves no build's score by clearly more than {_NOTABLE * 100:g} points."]
     change = f"from {rough_percent(before['rate'])} to {rough_percent(after['rate'])}"
     return [f"Distance matters. {start} takes {after['build']} {change} at level {after['level']}, the largest shift."]
-
-
-def planned_levels(game: Game) -> list[int]:
-    """The first, middle and last level that every build has planned its skills for; else those written."""
-    characters = [game.data.characters[name] for name in player_builds(game)]
-    points = game.rules.skill_points
-    last = min((len(character.skills) // points if points else 0 for character in characters), default=0)
-    first = max((character.level for character in characters), default=1)
-    return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})

@@ -13,8 +13,8 @@ from sim.game.members import read_member
 from sim.result import Column, Table
 from sim.runs.trials import Run, Stage
 from sim.studies.bench import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
-from sim.studies.fight_tables import BOUNDS, rate
-from sim.studies.matrix import player_builds
+from sim.studies.bounds import BOUNDS, rate
+from sim.studies.repertoire import player_builds
 from sim.wording import some_of
 
 GROUPS = (2, 4)

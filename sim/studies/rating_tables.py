@@ -5,9 +5,9 @@ from itertools import combinations
 
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS, rate_in
 from sim.studies.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
-from sim.wording import listed, percent, plural, rate_with_bounds, rough_percent
+from sim.wording import listed, percent, plural, rough_percent, some_of
 
 FAIR = (0.4, 0.6)
 TWO_AGENTS = (
@@ -98,12 +98,6 @@ def _grouped(rows: Iterable[Row], key: Callable[[Row], Hashable] = lambda row: r
     return sorted(groups.values(), key=lambda group: -len(group))
 
 
-def _some(names: list[str]) -> str:
-    return listed(
-        names if len(names) <= _MOST_NAMED + 1 else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
-    )
-
-
 def _when(rows: Iterable[Row], steps: list[int]) -> str:
     return at_levels((row["level"] for row in rows), steps)
 
@@ -112,13 +106,9 @@ def _who_and_when(rows: Iterable[Row], steps: list[int]) -> str:
     names: dict[str, list[str]] = {}
     for group in _grouped(rows):
         names.setdefault(_when(group, steps), []).append(group[0]["build"])
-    parts = [f"{_some(builds)} {when}" for when, builds in names.items()]
+    parts = [f"{some_of(builds, _MOST_NAMED)} {when}" for when, builds in names.items()]
     more = sum(map(len, list(names.values())[_MOST_NAMED:]))
     return "; ".join(parts[:_MOST_NAMED] + [f"and {more} more at some levels"] * bool(more))
-
-
-def _bounded(row: Row) -> str:
-    return rate_with_bounds(row["rate"], row["low"], row["high"])
 
 
 def _on_unbeaten(rows: list[Row], steps: list[int], count: int) -> Iterator[str]:
@@ -126,7 +116,7 @@ def _on_unbeaten(rows: list[Row], steps: list[int], count: int) -> Iterator[str]
         worst = min(group, key=lambda row: row["rate"])
         against = worst["foes"] + f" at level {worst['level']}" * (len(group) > 1)
         claim = f"{worst['build']} has no bad matchup {_when(group, steps)}: it beats every other build."
-        yield claim + f" Its closest duel is against {against}, at {_bounded(worst)}." * (count > 2)
+        yield claim + f" Its closest duel is against {against}, at {rate_in(worst)}." * (count > 2)
     if level := [row for row in rows if not row["beats_all"]]:
         floor = percent(BAD_MATCHUP, 0)
         yield f"No bad matchup, with clearly {floor} or more against every build: {_who_and_when(level, steps)}."
@@ -135,7 +125,7 @@ def _on_unbeaten(rows: list[Row], steps: list[int], count: int) -> Iterator[str]
 def _on_ratings(rows: list[Row], steps: list[int]) -> Iterator[str]:
     start, floor = "Against the strongest mix of builds, where 50% is the most,", percent(FAIR[0], 0)
     lowest = min(rows, key=lambda row: row["rate"])
-    end = f"The lowest is {lowest['build']} at level {lowest['level']}, with {_bounded(lowest)}."
+    end = f"The lowest is {lowest['build']} at level {lowest['level']}, with {rate_in(lowest)}."
     if weak := [row for row in sorted(rows, key=lambda row: row["rate"]) if row["high"] < FAIR[0]]:
         yield f"{start} these rate clearly below {floor}: {_who_and_when(weak, steps)}. {end}"
     elif all(row["low"] >= FAIR[0] for row in rows):
@@ -168,7 +158,7 @@ def _on_cycles(rows: list[Row], steps: list[int]) -> str:
     ring = f"{first} beats {', which beats '.join([*others, first])}"
     lead = "There is one clear cycle," if len(groups) == 1 else f"There are {len(groups):,} clear cycles. One is"
     closest = min(groups[0], key=lambda row: row["rate"])
-    return f"{lead} {_when(groups[0], steps)}: {ring}. Its closest duel scores {_bounded(closest)}."
+    return f"{lead} {_when(groups[0], steps)}: {ring}. Its closest duel scores {rate_in(closest)}."
 
 
 def swing_findings(standings: list[Row]) -> list[str]:

@@ -12,8 +12,8 @@ from sim.runs.rolling import Roller
 from sim.scenes.relationships import STEPS
 from sim.scenes.rolls import chances_at, totals_of
 from sim.studies.challenge import challenge
-from sim.studies.matrix import player_builds
 from sim.studies.meta import describe
+from sim.studies.repertoire import player_builds
 from sim.studies.skill_check_tables import tasks_of
 from sim.studies.workbench import Workbench
 from sim.wording import some_of

@@ -3,6 +3,10 @@
 from sim.game.game import Game
 
 
+def player_builds(game: Game) -> list[str]:
+    return [name for name, character in game.data.characters.items() if not character.npc]
+
+
 def learnable(game: Game) -> list[str]:
     """The skills that a player can spend a point on, in the game's order."""
     skills = {name: skill for name, skill in game.data.skills.items() if not skill.combat_action}

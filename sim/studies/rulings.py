@@ -18,15 +18,15 @@ from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS, points_in
 from sim.studies.goals import goals_of
-from sim.studies.matrix import Levels, planned_levels
+from sim.studies.levels import Levels, planned_levels
 from sim.studies.meta import as_toml, describe
 from sim.studies.rating_tables import FAIR
 from sim.studies.series import Series, series_of, shares_of
 from sim.studies.shifts import Shift, z_for
 from sim.studies.suite import check_count, choose_cases
-from sim.wording import points_with_bounds, some_of
+from sim.wording import some_of
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"
 NOT_TESTED = "not tested"
@@ -34,7 +34,6 @@ _VERDICTS = (MATTERS, INCONCLUSIVE, SLIGHT, NOT_EXERCISED)
 _BUDGET, _FEWEST, _MOST = 4_000, 200, 4_000  # fights for one alternative, and the bounds on each series' share
 _GLANCE = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 _MUCH = 0.05
-_BLOCK = 500
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def rulings(
     alternatives, untested = _alternatives(game)
 
     with plan.runner("rulings", game, cases) as runner:
-        ledger, rows, moves = Ledger(runner, plan, _BLOCK), [], []
+        ledger, rows, moves = Ledger(runner, plan), [], []
         trials = _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives)
     for other, shifts in trials:
         if isinstance(shifts, InputError):
@@ -258,7 +257,7 @@ def _findings(rows: list[Row], untested: list[Row]) -> list[str]:
     matter, found = [row for row in first.values() if row["verdict"] == MATTERS], []
     for row in matter[:3]:
         text = f"The assumption '{row['assumption']}' matters: with {row['path']} = {as_toml(row['alternative'])}, "
-        text += f"{row['scenario']} moves by {points_with_bounds(row['delta'], row['low'], row['high'])}."
+        text += f"{row['scenario']} moves by {points_in(row)}."
         crossed = some_of(row["overturned"], 3) if row["overturned"] else None
         found.append(text + (f" It takes {crossed} into or out of the range that is wanted." if crossed else ""))
     if matter[3:]:

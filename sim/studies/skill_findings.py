@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sim.result import Row, Table
 from sim.studies.bench import Station
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import points_in
 from sim.studies.skill_pairs import COMBO, SUBSTITUTES
 from sim.studies.skill_worth import (
     FAIR,
@@ -18,7 +18,7 @@ from sim.studies.skill_worth import (
     STRONG,
     WEAK,
 )
-from sim.wording import listed, number, plural, points, points_with_bounds, some_of
+from sim.wording import listed, number, plural, points, some_of
 
 VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
 
@@ -27,20 +27,15 @@ def _on(row: Row) -> str:
     return f"{row['skill']} on {row['character']}"
 
 
-def _shown(row: Row, name: str) -> str:
-    keys = (name, *BOUNDS) if name == "delta" else (name, f"{name}_low", f"{name}_high")
-    return points_with_bounds(*(row[key] for key in keys))
-
-
 def _why_overpowered(row: Row) -> str:
     if row["runner_up"]:
         return (
             f"only {row['alternative']} compares with it, and it beats the next best use of its point "
-            f"({row['runner_up']}) by {_shown(row, 'runner_up_lead')}."
+            f"({row['runner_up']}) by {points_in(row, 'runner_up_lead')}."
         )
     if row["lead"] is None:
-        return f"it is worth {_shown(row, 'delta')}. The build has nothing else to learn, so that is the only measure."
-    return f"it beats the best other use of its point ({row['alternative']}) by {_shown(row, 'lead')}."
+        return f"it is worth {points_in(row)}. The build has nothing else to learn, so that is the only measure."
+    return f"it beats the best other use of its point ({row['alternative']}) by {points_in(row, 'lead')}."
 
 
 def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
@@ -77,7 +72,7 @@ def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
         found.append(f"{_on(row)} is either a staple of that build or overpowered: {_why_overpowered(row)}")
     rivalled = [row for row in rivalled if not row["runner_up"]]
     if near := [row for row in rivalled if row["verdict"] == INCONCLUSIVE and min(row["lead"], row["delta"]) > STRONG]:
-        leads = [f"{_on(row)} leads by {_shown(row, 'lead')}" for row in sorted(near, key=lambda row: -row["lead"])]
+        leads = [f"{_on(row)} leads by {points_in(row, 'lead')}" for row in sorted(near, key=lambda row: -row["lead"])]
         found.append(f"Perhaps overpowered, but these fights cannot settle it: {some_of(leads, 3)}.")
     if large := [row for row in rivalled if row["low"] > LARGE and row not in near]:
         kept = [f"{_on(row)} ({row['alternative']})" for row in large]
@@ -92,11 +87,11 @@ def _pair(row: Row) -> str:
     kind = "are a combo" if row["kind"] == COMBO else "stand in for each other"
     first, second = (number(row[key] * 100, 1) for key in ("first", "second"))
     text = (
-        f"{row['skill']} and {row['other']} on {row['character']} {kind}: banning both costs {_shown(row, 'delta')}, "
+        f"{row['skill']} and {row['other']} on {row['character']} {kind}: banning both costs {points_in(row)}, "
         f"against {first} for {row['skill']} alone and {second} for {row['other']}."
     )
     if row["lead"] is not None:
-        text += f" The lead of the two over {listed(row['alternatives'])} is {_shown(row, 'lead')}."
+        text += f" The lead of the two over {listed(row['alternatives'])} is {points_in(row, 'lead')}."
     return text
 
 

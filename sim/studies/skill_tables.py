@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
-from sim.runs.intervals import Estimate
 from sim.studies.bench import Bench, setting_name
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS, bounded, named
 from sim.studies.skill_pairs import COMBO, Pair
 from sim.studies.skill_subjects import Subject, shortfall
 from sim.studies.skill_worth import (
@@ -26,13 +25,8 @@ from sim.wording import plural
 _SELDOM = 0.02  # uses in a fight
 _NAMES = Column("skill", "Skill"), Column("character", "Build")
 _DELTA = Column("delta", "Lost if banned", "points", BOUNDS)
-_LEAD = Column("lead", "Lead over best other", "points", ("lead_low", "lead_high"))
+_LEAD = bounded("lead", "Lead over best other", "points")
 _USES = Column("uses", "Uses", "number")
-
-
-def named(name: str, estimate: Estimate | None) -> Row:
-    keys = (name, *BOUNDS) if name == "delta" else (name, f"{name}_low", f"{name}_high")
-    return dict(zip(keys, estimate or (None, None, None), strict=True))
 
 
 def verdicts_of(bench: Bench, subjects: Sequence[Subject], pairs: Sequence[Pair]) -> dict[Subject, str]:
@@ -149,9 +143,6 @@ def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
         for pair in pairs
     ]
     columns = Column("kind", "Kind"), Column("skill", "First"), Column("other", "Second"), _NAMES[1]
-    bans = [
-        Column(key, f"{key.capitalize()} banned", "points", (f"{key}_low", f"{key}_high"))
-        for key in ("first", "second")
-    ]
+    bans = [bounded(key, f"{key.capitalize()} banned", "points") for key in ("first", "second")]
     rows.sort(key=lambda row: -row["delta"])
     return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS), _LEAD)

@@ -18,10 +18,10 @@ from sim.runs.plan import affordable, make_plan
 from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.feat_worth import feat_findings, feat_tables
-from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
+from sim.studies.levels import Levels, planned_levels, read_levels
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
-from sim.studies.repertoire import learnable
+from sim.studies.repertoire import learnable, player_builds
 from sim.studies.skill_pairs import find_pairs
 from sim.studies.skill_subjects import (
     Ablation,

@@ -10,7 +10,7 @@ from sim.game.dials import Dial
 from sim.result import Row
 from sim.runs.editions import Edition
 from sim.runs.ledger import Ledger
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS
 from sim.studies.series import Series
 from sim.studies.shifts import Shift, z_for
 from sim.wording import points

@@ -12,7 +12,8 @@ from sim.game.schema import Target
 from sim.runs.editions import Case
 from sim.runs.plan import Plan
 from sim.spelling import spelled
-from sim.studies.matrix import Levels, planned_levels, player_builds, read_levels
+from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.repertoire import player_builds
 
 MOST_CASES = 5_000
 

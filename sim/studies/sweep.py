@@ -17,18 +17,17 @@ from sim.runs.editions import Case, Edition
 from sim.runs.intervals import Z
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
-from sim.studies.fight_tables import BOUNDS
-from sim.studies.matrix import Levels
+from sim.studies.bounds import BOUNDS, named, points_in
+from sim.studies.levels import Levels
 from sim.studies.meta import describe
 from sim.studies.series import Series, series_of, shares_of
 from sim.studies.shifts import level_of, metric_words, z_for
 from sim.studies.slopes import Point, breakpoints, curves_of, reversal_notes
 from sim.studies.suite import check_count, choose_cases
-from sim.wording import points_with_bounds, rough_percent, some_of
+from sim.wording import rough_percent, some_of
 
 MOST_POINTS = 2_500
 _BUDGET = 300_000  # fights, shared among the settings and series
-_BLOCK = 500
 
 
 def sweep(
@@ -70,7 +69,7 @@ def sweep(
     editions, refused = _editions(game, dials, grid, cases)
 
     with plan.runner("sweep", game, cases, [dial.words for dial in dials]) as runner:
-        ledger = Ledger(runner, plan, _BLOCK)
+        ledger = Ledger(runner, plan)
         counts, batch = shares_of(cases, each), max(1, 16 // len(cases))
         played = list(editions.values())
         for first in range(0, len(played), batch):
@@ -129,12 +128,11 @@ def _editions(
 def _row(ledger: Ledger, dials: list[Dial], point: Point, edition: Edition, series: Series) -> Row:
     row: Row = {"scenario": series.name, "kind": series.kind}
     row |= {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
-    row |= dict(zip(("rate", *BOUNDS), series.level(ledger, edition), strict=True))
+    row |= named("rate", series.level(ledger, edition))
     record = ledger.record(edition, series.cases[0][0])
     for metric in ("rounds", "any_death", "health_lost"):
         found = level_of(record, metric) if series.kind == "scenario" else (None,) * 3
-        finite = (None if each is None or math.isinf(each) else each for each in found)
-        row |= dict(zip((metric, f"{metric}_low", f"{metric}_high"), finite, strict=True))
+        row |= named(metric, [None if each is None or math.isinf(each) else each for each in found])
     return row
 
 
@@ -194,7 +192,7 @@ def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: li
             found.append(f"It is nearest to even with {_at(dials, min(own, key=lambda row: abs(row['rate'] - 0.5)))}.")
     for row in jumps[:1]:
         where = f", with {row['where']}" if row["where"] else ""
-        size = points_with_bounds(row["delta"], row["low"], row["high"])
+        size = points_in(row)
         found.append(
             f"There is a breakpoint in {row['path']} between {row['from']} and {row['to']}{where}: "
             f"{row['scenario']} moves by {size}."

@@ -29,7 +29,7 @@ from sim.wording import listed, number, plural, rough_percent
 
 FIGHTS = 10_000
 MET, MISSED, UNSURE = "met", "missed", "too near to call"
-_MOST_DIALS, _MOST_SETTINGS, _BLOCK = 4, 2_000, 500
+_MOST_DIALS, _MOST_SETTINGS = 4, 2_000
 
 
 def tune(
@@ -71,7 +71,7 @@ def tune(
         editing.refuse_spreadsheets(game, [dial.path for dial in dials])
 
     with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
-        ledger = Ledger(runner, plan, _BLOCK)
+        ledger = Ledger(runner, plan)
         tuner, now = Tuner(game, dials, goals, aims, ledger), Edition(game)
         best = tuner.search()
         ledger.seed = derived_seed(plan.seed, "confirm") % 10**9

@@ -19,13 +19,12 @@ from sim.runs.crews import Cluster
 from sim.runs.intervals import Estimate, paired
 from sim.runs.plan import make_plan
 from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
-from sim.studies.fight_tables import BOUNDS
+from sim.studies.bounds import BOUNDS, named, points_in
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import obtainable
-from sim.studies.skill_tables import named
 from sim.studies.skills import scripted_notes
-from sim.wording import listed, points_with_bounds, some_of
+from sim.wording import listed, some_of
 
 FIGHTS = 3_000
 STEPS = (-2, -1, 1, 2)
@@ -228,25 +227,21 @@ def _row(change: Change, gain: Estimate | None) -> Row:
     return row | named("delta", gain) | {"remark": change.remark}
 
 
-def _shown(row: Row) -> str:
-    return points_with_bounds(row["delta"], row["low"], row["high"])
-
-
 def _findings(rows: list[Row]) -> list[str]:
     rows = sorted((row for row in rows if row["delta"] is not None), key=lambda row: -row["delta"])
     best, *others = (row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
     level = [row["name"] for row in others if row["high"] >= best["low"]]
-    findings = [f"One more point of {best['name']} is worth {_shown(best)}."]
+    findings = [f"One more point of {best['name']} is worth {points_in(best)}."]
     findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
     double = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 2)), best)
     if double["name"] != best["name"] and double["low"] > 2 * max(0, best["delta"]):  # a breakpoint lies between
-        findings.append(f"But two more points of {double['name']} are worth {_shown(double)}.")
+        findings.append(f"But two more points of {double['name']} are worth {points_in(double)}.")
     defense = next(row for row in rows if (row["name"], row["step"]) == ("defense", 1))
-    findings.append(f"One more point of defense is worth {_shown(defense)}.")
+    findings.append(f"One more point of defense is worth {points_in(defense)}.")
     matters = {row["name"] for row in rows if row["low"] < -_NEGLIGIBLE or row["high"] > _NEGLIGIBLE}
     if idle := list(dict.fromkeys(row["name"] for row in rows if row["step"] and row["name"] not in matters)):
         findings.append(f"Two points either way move its score by less than a point for {listed(idle)}.")
-    better = [f"{row['change']}, by {_shown(row)}" for row in rows if row["step"] is None and row["low"] > 0]
+    better = [f"{row['change']}, by {points_in(row)}" for row in rows if row["step"] is None and row["low"] > 0]
     findings.append(
         f"Better gear: {some_of(better, 3)}." if better else "No other weapon or armor is clearly better for it."
     )

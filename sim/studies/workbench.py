@@ -7,8 +7,8 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.formulas.distribution import Budget, Distribution, combined, uncertain
-from sim.formulas.folding import fold, takes_advantage
-from sim.formulas.tree import Advantage, Node, Number
+from sim.formulas.folding import takes_advantage, with_advantage
+from sim.formulas.tree import Node, Number
 from sim.game.axes import Axes, Described
 from sim.game.game import Game
 from sim.game.names import Scope
@@ -70,11 +70,9 @@ class Workbench:
         )
 
     def odds(self, node: Node, advantage: int = 0) -> Odds:
-        """As in a fight, advantage does nothing to a roll that has no dice open to it."""
-        if advantage and takes_advantage(node):
-            node = fold(Advantage(node, Number(advantage)), lambda name: name)
-        elif advantage:
+        if advantage and not takes_advantage(node):
             self.note(f"Advantage does nothing in the {self.table} tables: the roll has no dice that are simply added.")
+        node = with_advantage(node, advantage)
         if node not in self._solved:
             self._solved[node] = self.roller.odds(node)
         return self._solved[node]

@@ -16,8 +16,8 @@ from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, edges_of, mark_of
 from sim.combat.terrain import ground
 from sim.compiled.records import Memory, view
-from sim.formulas.folding import fold, takes_advantage
-from sim.formulas.tree import Advantage, Node, Number
+from sim.formulas.folding import with_advantage
+from sim.formulas.tree import Node, Number
 from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
 from sim.game.game import Game
@@ -181,8 +181,7 @@ class BookPacker:
             return attribute_check(scope, None, attribute, "skill_check", place)
         climb = Attempt(Adventurer(sheet), "climb")
         roll = total([attribute_check(scope, None, climb.attribute(attribute), "skill_check", place), climb.feat_bonus])
-        edge = limited(self.game, climb.own_advantage())
-        return fold(Advantage(roll, Number(edge)), lambda name: name) if edge and takes_advantage(roll) else roll
+        return with_advantage(roll, limited(self.game, climb.own_advantage()))
 
     def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
         if channel not in self.scene.variable:

@@ -1,0 +1,36 @@
+"""A figure with its 95% interval: its three keys in a row, its column, and its words."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sim.result import Column, Row
+from sim.runs.intervals import wilson
+from sim.wording import points_with_bounds, rate_with_bounds
+
+BOUNDS = ("low", "high")
+
+
+def _bounds_of(name: str) -> tuple[str, str]:
+    """A row's main figure has the plain ones."""
+    return BOUNDS if name in ("rate", "delta") else (f"{name}_low", f"{name}_high")
+
+
+def named(name: str, figure: Sequence[float | None] | None) -> Row:
+    """`figure` is the value and its two bounds."""
+    return dict(zip((name, *_bounds_of(name)), figure or (None, None, None), strict=True))
+
+
+def rate(successes: float, trials: int, name: str = "rate") -> Row:
+    return named(name, (successes / trials if trials else None, *wilson(successes, trials)))
+
+
+def bounded(name: str, heading: str, kind: Literal["rate", "number", "points"] = "rate") -> Column:
+    return Column(name, heading, kind, _bounds_of(name))
+
+
+def rate_in(row: Row, name: str = "rate") -> str:
+    return rate_with_bounds(*(row[key] for key in (name, *_bounds_of(name))))
+
+
+def points_in(row: Row, name: str = "delta") -> str:
+    return points_with_bounds(*(row[key] for key in (name, *_bounds_of(name))))
