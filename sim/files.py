@@ -7,10 +7,11 @@ from pathlib import Path
 from sim.errors import InputError
 
 PACKAGE = Path(__file__).parent
-# A wheel holds data/ and notebooks/ inside the package; a clone holds them beside it.
+# A wheel holds data/, docs/ and notebooks/ inside the package; a clone holds them beside it.
 _HOME = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CORE = _HOME / "data" / "core"
 STARTER = _HOME / "data" / "starter"
+DOCS = _HOME / "docs"
 NOTEBOOKS = _HOME / "notebooks"
 
 

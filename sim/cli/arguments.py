@@ -30,6 +30,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "relationship": {"metavar": "cold", "help": "how it stands at first, from hateful to loyal"},
     "permanent": {"action": "store_true", "default": None, "help": "it never fades"},
     "notebooks": {"metavar": "PATH", "help": "also run your own notebooks: a file, or a folder of them"},
+    "schema": {
+        "action": "store_true",
+        "default": None,
+        "help": "only write the JSON Schema afresh, for the game in DIR",
+    },
+    "watch": {"action": "store_true", "default": None, "help": "run again at each save of the game, until Ctrl-C"},
     "effort": {"metavar": "N", "help": "how long to search, as a multiple of the usual (1)"},
     "fight": {"metavar": "N", "help": "the number of the fight in its batch (1)"},
     "for": {"action": "append", "dest": "for_", "metavar": "k=0..3", "help": "a name's values: 0..3, 5..30:5 or 1,3,5"},
@@ -78,15 +84,18 @@ _SCENARIO = ("levels", "distance", "surprised")
 _FIXED = ("fights", "seed", "workers", "cluster", "agent")
 _SECOND = {"challenge": "character", "adventure": "party"}  # a name that may come after the options
 _COMMANDS = {
-    "init": ("give me a game to edit", ("format",)),
-    "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT)),
+    "init": ("give me a game to edit", ("schema", "format")),
+    "lint": ("is the game valid, and are its builds in order?", (*_GAME, *_OUTPUT, "watch")),
     "show": ("what does this character come to?", (*_GAME, *_OUTPUT)),
     "odds": ("what are the chances?", ("for", "samples", "digits", "seed", "workers", "cluster", *_GAME, *_OUTPUT)),
     "table": (
         "the rulebook's tables, from this game",
         ("for", "digits", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
     ),
-    "fight": ("who wins, how fast, at what cost, with what?", ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT)),
+    "fight": (
+        "who wins, how fast, at what cost, with what?",
+        ("distance", "surprised", *_BATCH, *_GAME, *_OUTPUT, "watch"),
+    ),
     "replay": (
         "what happened in that fight?",
         ("fight", "against", "distance", "surprised", "seed", "agent", *_GAME, *_OUTPUT),
@@ -98,7 +107,7 @@ _COMMANDS = {
         "what is the strongest legal build?",
         ("level", "effort", "distance", "fights", "seed", "workers", "cluster", *_GAME, *_OUTPUT),
     ),
-    "compare": ("what does my tweak change?", ("against", "tolerance", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT)),
+    "compare": ("what does my tweak change?", ("against", "tolerance", *_SCENARIO, *_BATCH, *_GAME, *_OUTPUT, "watch")),
     "baseline": ("remember the game as it stands", ("levels", *_FIXED, *_GAME, "format", "out")),
     "check": (
         "did I break anything?",

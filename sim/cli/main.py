@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import sim
@@ -29,11 +30,15 @@ def main(words: list[str] | None = None) -> int:
         options = parse_arguments(parser, sys.argv[1:] if words is None else words)
         if "command" not in options:
             parser.print_help()
+        elif options.pop("watch", False):
+            from sim.cli.watching import watch
+
+            watch(options, _run_and_carry_on)
         else:
             status = _run(options)
         sys.stdout.flush()
     except InputError as error:
-        print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
+        _complain(error)
         return BAD_INPUT
     except KeyboardInterrupt as stop:
         print("sim: stopped.", *getattr(stop, "__notes__", ()), file=sys.stderr, flush=True)
@@ -43,6 +48,17 @@ def main(words: list[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
+
+
+def _complain(error: InputError) -> None:
+    print("\n".join(f"sim: {printable(line)}" for line in str(error).split("\n")), file=sys.stderr)
+
+
+def _run_and_carry_on(options: Mapping[str, Any]) -> None:
+    try:
+        _run(dict(options))
+    except InputError as error:
+        _complain(error)
 
 
 def _run(options: dict[str, Any]) -> int:

@@ -13,7 +13,7 @@ from sim.game.schema import SECTIONS
 from sim.game.sources import Origins, Place, Tree, copied, dotted, merged
 from sim.spelling import plain_letters, spelled, word_of
 
-_MAY_BE_LIKE = (
+MAY_BE_LIKE = (
     "characters",
     "weapons",
     "skills",
@@ -79,7 +79,7 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
         for section in ("rules", *SECTIONS):
             if spelled(str(place[0]), _ids(tree, section)) in _ids(tree, section):
                 raise refuse(f"the path starts with its section. Write {section}.{dotted(place)}.")
-    if len(place) > 3 and place[0] in _MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
+    if len(place) > 3 and place[0] in MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
         _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
     holder: Any = tree
     reached: Place = ()
@@ -162,7 +162,7 @@ def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Vocab
 def with_likeness(tree: Tree, origins: Origins, problems: Problems = FIRST) -> Tree:
     """The tree with every `like` written out."""
     done = dict(tree)
-    for section in _MAY_BE_LIKE:
+    for section in MAY_BE_LIKE:
         entries = tree.get(section)
         if isinstance(entries, dict):
             done[section] = {name: _inherit(entries, origins, section, name, problems) for name in entries}
@@ -182,7 +182,7 @@ def _inherit(entries: Tree, origins: Origins, section: str, name: str, problems:
             chain.append(parent)
             continue
         problems.add(origins.error(place, problem))
-        problems.lose(place)
+        problems.lose(place[:2])
         del entries[chain[-1]]["like"]
     entry = entries[chain.pop()]
     while chain:

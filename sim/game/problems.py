@@ -54,10 +54,10 @@ class Problems:
         self._above_faults.update(place[:length] for length in range(len(place)))
 
     def lose(self, place: Place | None, text: str = "") -> None:
-        """Part of the entry at `place` could not be read, and `text` was that part. () is the whole game."""
+        """What stands at `place` could not be read, and `text` was in it. () is the whole game."""
         self._lost += f"\0{plain_letters(text)}"
         if place is not None:
-            self.distrust(place[:2])
+            self.distrust(place)
             self._damaged.add(place[:2])
 
     def is_whole(self, place: Place) -> bool:

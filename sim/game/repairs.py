@@ -34,7 +34,9 @@ def repaired(written: Tree, origins: Origins, problems: Problems) -> Tree:
             is_lack = "is missing" in problem or (len(place) == 2 and isinstance(_entry(tree, place), dict))
             if problem and (problems.is_whole(place) or not is_lack):
                 problems.add(origins.error(place, problem))
-        for place in faults:
+        for place, problem in faults.items():
+            if len(place) == 3 and ("unknown key" in problem or "this belongs" in problem):  # it may stand for any
+                problems.lose(place[:2])
             _take_out(tree, core, place, problems)
         is_first = False
 
@@ -56,15 +58,18 @@ def _take_out(tree: Tree, core: Tree, place: Place, problems: Problems) -> None:
     if section in SECTIONS and isinstance(entry, dict) and key:
         items = entry.get(key)
         if key in _BLANKS and isinstance(items, list) and len(place) > 3:
-            problems.lose(place, _definitions_in(items[int(place[3])]))
+            problems.lose(place[:3], _definitions_in(items[int(place[3])]))
             items[int(place[3])] = _BLANKS[key]
             return None
         if key in entry:
-            return problems.lose(place, repr(entry.pop(key)))
+            return problems.lose(place[:3], repr(entry.pop(key)))
         if key in _STAND_INS.get(section, ()):
             entry[key] = _STAND_INS[section][key]
             return problems.lose(place)
-    problems.lose(place, f"{name} {entry!r}")
+    if section == "constants":  # so that the rest of a formula that uses it is still read
+        entries[name] = 1
+        return problems.lose(place)
+    problems.lose(place[:2], f"{name} {entry!r}")
     return _restore(entries, core.get(section, {}), name)
 
 

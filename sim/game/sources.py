@@ -221,6 +221,13 @@ def _core_ids(sections: tuple[str, ...]) -> Tree:
     return {section: dict.fromkeys(core.get(section, ())) for section in sections}
 
 
+def includes_of(main: Path) -> list[tuple[Path, str]]:
+    """Each pattern that a game includes, after the file that has it. The game need not be valid."""
+    origins = Origins(str(main))
+    _with_includes(main, {}, origins, Problems(gather=True))
+    return origins.includes
+
+
 def files_matching(file: Path, pattern: str) -> list[Path]:
     """Those that an `include` in this file takes in."""
     try:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from contextlib import suppress
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,9 @@ def parse_toml(file: Path, text: str, problems: Problems) -> tuple[dict[str, Any
             raise _worded(file, fault, text.split("\n")) from None
     # Each table is tried by itself, so that a bracket left open spoils no other.
     lines = text.split("\n")
-    headers = (text.count("\n", 0, match.start()) for match in _HEADER_OR_PROSE.finditer(text) if not match[0])
-    starts = sorted({0, *headers, len(lines)})
-    for start, end in pairwise(starts):
+    offsets = [0, *(match.start() for match in _HEADER_OR_PROSE.finditer(text) if not match[0])]
+    starts = sorted({0, *accumulate(text.count("\n", *span) for span in pairwise(offsets)), len(lines)})
+    for start, end in (span for span in pairwise(starts) if _fault_in(lines[slice(*span)])):
         lines[start:end] = _mended(file, [""] * start + lines[start:end], [start, end], problems)[start:]
     text = "\n".join(_mended(file, lines, starts, problems))
     return tomllib.loads(text), text
@@ -87,12 +87,16 @@ def _spoilt(header: str, line: str, lost: str, is_header: bool) -> Place | None:
     if not keys and re.search(r"(?im)^\s*include\b", lost):
         return ()
     keys += [] if is_header else re.findall(r"[^\s.\"']+", line.partition("=")[0])
-    return tuple(keys) or None
+    return tuple(keys[:2]) or None
 
 
 def _line_in(fault: Exception, lines: list[str]) -> int:
-    at = re.search(r"at line (\d+)", str(fault))
-    return int(at[1]) if at else max((number for number, line in enumerate(lines, 1) if line.strip()), default=1)
+    at = re.search(r"at line (\d+), column (\d+)", str(fault))
+    if at and not ("Unclosed array" in str(fault) and not lines[int(at[1]) - 1][: int(at[2]) - 1].strip()):
+        return int(at[1])
+    # A comma or a bracket is missing from the last line before.
+    before = lines[: int(at[1]) - 1] if at else lines
+    return max((number for number, line in enumerate(before, 1) if line.partition("#")[0].strip()), default=1)
 
 
 def _worded(file: Path, fault: Exception, lines: list[str], number: int | None = None) -> InputError:
@@ -118,6 +122,8 @@ def _hint(message: str, line: str) -> str:
         return 'In a path, write / for \\, as in "skills/arms.toml".'
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", bare):
         return "Write true and false in lower case."
+    if "table declaration" in message:
+        return "A heading ends with ], as in [weapons.club]."
     if "Unclosed array" in message or "(at end of document" in message:
         return "A list needs a comma between its items and a ] at its end, and text a closing quote."
     return 'Text and formulas need quotes, as in damage = "1d8", and a { } table must stay on one line.'

@@ -124,7 +124,7 @@ def _keys_beside(place: Place) -> list[str]:
     for step in place[:-1]:
         if step in model.model_fields:
             model = _model_in(model.model_fields[str(step)].annotation) or model
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return [field.alias or name for name, field in model.model_fields.items()] + ["include"] * (model is Definition)
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:

@@ -1,10 +1,14 @@
 """Give me a game to edit."""
 
+import json
+import os
 import shlex
 from pathlib import Path
 
 from sim.errors import InputError
 from sim.files import STARTER, write_whole
+from sim.game.game import Game
+from sim.game.json_schema import MARK, NAME, schema_of
 from sim.game.loading import Location, load
 from sim.result import Column, Result, Table
 from sim.studies.meta import describe
@@ -16,22 +20,28 @@ _TO_TRY = {
 }
 
 
-def init(folder: Location) -> Result:
-    """Copy the starter game into `folder`. It overwrites nothing."""
+def init(folder: Location, *, schema: bool = False) -> Result:
+    """Copy the starter game into `folder`. It overwrites nothing.
+
+    With `schema`, it only writes the JSON Schema afresh, for the game that is there.
+    """
     folder = Path(folder).expanduser()
+    if schema:
+        return _refresh(load(folder))
     copies = {folder / file.relative_to(STARTER): file for file in sorted(STARTER.rglob("*.toml"))}
-    for copy in copies:
+    for copy in (*copies, folder / NAME):
         if copy.exists():
             raise InputError(f"{copy}: already there, so nothing was written. Choose a new or empty folder.")
+    _write_schema(load(STARTER), folder / NAME)
     # game.toml comes last, so that an interrupted copy is never taken for a game.
     for copy in sorted(copies, key=lambda copy: copy.name == "game.toml"):
-        write_whole(copy, copies[copy].read_bytes())
+        write_whole(copy, f"{_directive(copy, folder / NAME)}\n\n".encode() + copies[copy].read_bytes())
     meta = describe(load(folder), f"A new game in {folder}", ["init", str(folder)])
     meta["findings"] = ["It is a copy of the starter game, which is invented. Edit its files as you like."]
     meta["reproduce"] = None
     option = "" if folder.resolve() == Path.cwd() else f" --game {shlex.quote(str(folder))}"
     commands = [{"command": f"sim {command}{option}", "answers": answers} for command, answers in _TO_TRY.items()]
-    files = [{"file": str(copy)} for copy in copies]
+    files = [{"file": str(copy)} for copy in (*copies, folder / NAME)]
     return Result(
         meta,
         {
@@ -39,3 +49,31 @@ def init(folder: Location) -> Result:
             "commands": Table.of("Three commands to try", commands, Column("command", "Run")),
         },
     )
+
+
+def _directive(file: Path, schema: Path) -> str:
+    """The first line by which an editor finds a file's schema."""
+    path = Path(os.path.relpath(schema, file.parent)).as_posix()
+    return f"#:schema {path if path.startswith('..') else f'./{path}'}"
+
+
+def _write_schema(game: Game, file: Path) -> None:
+    if file.exists() and not (file.is_file() and MARK.encode() in file.read_bytes()):
+        raise InputError(f"{file}: sim init did not write this, so it will not be replaced. Move it.")
+    write_whole(file, f"{json.dumps(schema_of(game), indent=1, ensure_ascii=False)}\n".encode())
+
+
+def _refresh(game: Game) -> Result:
+    if game.is_starter:
+        raise InputError("init --schema: the starter game is part of the program. Name the folder of your own.")
+    schema = game.file.with_name(NAME)
+    _write_schema(game, schema)
+    meta = describe(game, f"The schema of {game.name}", ["init"]) | {"reproduce": None}
+    meta["findings"] = [f"Wrote {schema}, and changed nothing else."]
+    lacking = [
+        {"file": file, "line": _directive(Path(file), schema)}
+        for file, text in game.origins.texts.items()
+        if "#:schema" not in text
+    ]
+    title = "For an editor to use it, put these lines at the top of these files"
+    return Result(meta, {"files": Table.of(title, lacking, Column("file", "File"), Column("line", "First line"))})

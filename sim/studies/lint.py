@@ -7,10 +7,14 @@ from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.loading import GameLike, Location, Patches, load_or_list_problems
-from sim.game.sources import Place, dotted
+from sim.game.mentions import namesakes
+from sim.game.sources import dotted
 from sim.result import Column, Result, Row, Table
 from sim.studies import slips
+from sim.studies.dead_entries import of_priorities
+from sim.studies.dead_skills import careers, of_costs, of_skill_book
 from sim.studies.meta import describe
+from sim.studies.slips import Slip
 from sim.wording import listed, plural
 
 
@@ -21,7 +25,7 @@ def lint(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Raises InputError for a game that cannot be played. Otherwise lists what its designer should look at."""
+    """Raises InputError, with all its problems, for a game that cannot be played. Otherwise lists warnings."""
     game = load_or_list_problems(game, set, patch)
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
@@ -29,17 +33,21 @@ def lint(
     found += [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
     found += [slip for name in data.skills for slip in slips.of_skill(game, name)]
     found += slips.of_conditions(game, data.conditions)
-    found += [slip for sheet in sheets for slip in slips.of_build(sheet)]
+    everyone = careers(game)
+    found += of_skill_book(game, everyone)
+    found += [slip for career in everyone for slip in (*of_costs(career), *of_priorities(career))]
+    found += [Slip(place, problem) for place, problem in namesakes(game.tree)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]
-    rows = [
-        _row(game, sheet.place(), remark.kind, f"at level {sheet.level}, {remark.text}")
+    remarks = [
+        Slip(sheet.place(), f"at level {sheet.level}, {remark.text}", remark.kind)
         for sheet in {(sheet.name, sheet.level): sheet for sheet in sheets}.values()
         for remark in sheet.remarks
     ]
-    rows += [_row(game, slip.place, "slip", slip.message) for slip in dict.fromkeys(found)]
+    rows = [_row(game, slip) for slip in dict.fromkeys(remarks + found)]
     learnable = sum(not skill.combat_action for skill in data.skills.values())
     counts = {"character": len(data.characters), "skill": learnable, "encounter": len(data.encounters)}
     meta = describe(game, game.name, ["lint"])
+    meta["notes"] = [note for note in meta["notes"] if not any(f": {slip.message}." in note for slip in found)]
     meta["findings"] = [
         f"The game is valid: {listed([plural(count, noun) for noun, count in counts.items()])}.",
         f"{plural(len(rows), 'warning')}." if rows else "No warnings.",
@@ -48,12 +56,7 @@ def lint(
     return Result(meta, {"warnings": Table.of("Warnings", rows, *columns)}).save(out)
 
 
-def _row(game: Game, place: Place, kind: str, message: str) -> Row:
-    file, written = game.origins.source(place)
-    return {
-        "file": file,
-        "line": game.origins.line(file, written),
-        "path": dotted(written),
-        "kind": kind,
-        "message": message,
-    }
+def _row(game: Game, slip: Slip) -> Row:
+    file, written = game.origins.source(slip.place)
+    where = {"file": file, "line": game.origins.line(file, written, slip.subject), "path": dotted(written)}
+    return where | {"kind": slip.kind, "message": slip.message}

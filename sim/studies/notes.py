@@ -9,7 +9,9 @@ from sim.game.references import all_effects
 from sim.game.sources import Place, dotted
 from sim.runs.batches import Played
 from sim.studies import slips
+from sim.studies.dead_skills import Career, of_costs
 from sim.studies.meta import build_notes
+from sim.studies.prospects import Surroundings
 from sim.wording import listed, percent
 
 _MUCH_PUSHING = 0.1  # of all activations
@@ -50,6 +52,8 @@ def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterat
     found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
     found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
     found += slips.of_conditions(game, conditions)
+    around = Surroundings(game)
+    found += [slip for sheet in sheets for slip in of_costs(Career([sheet], around, sheet.character.skills))]
     return (f"{dotted(slip.place)}: {slip.message}." for slip in found)
 
 

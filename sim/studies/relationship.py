@@ -13,7 +13,7 @@ from sim.scenes.relationships import STEPS, Standing, steps_of
 from sim.spelling import spelled
 from sim.studies.meta import describe
 
-_DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?")
+_DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?", re.IGNORECASE)
 _DEED = re.compile(r"(ally:)?([^:]+)(?::(\d))?")
 _CONTACT = "contact"
 

@@ -20,6 +20,8 @@ from sim.game.sources import Place
 class Slip:
     place: Place
     message: str
+    kind: str = "slip"
+    subject: str | None = None  # the skill or weapon that it is about
 
 
 def of_rules(game: Game) -> Iterator[Slip]:
@@ -159,15 +161,3 @@ def of_build(sheet: Sheet) -> Iterator[Slip]:
     for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):
         if name not in planned:
             yield Slip(sheet.place("priority"), f"{name} is on the list but not among its skills, so is never used")
-    stamina, turn = sheet.value("stamina"), sheet.rule_text("turn_seconds")
-    costs = {name: game.data.skills[name] for name in sheet.learning.known if name in character.skills}
-    for name, cost in (costs | {name: game.data.weapons[name] for name in sheet.weapons}).items():
-        if isinstance(cost.stamina, int) and cost.stamina > stamina:
-            yield Slip(sheet.place(), f"{name} costs {cost.stamina} stamina, and it has {stamina} at most")
-        may_overrun = isinstance(cost, Skill) and (cost.focus or cost.reaction or cost.anytime)
-        if (
-            not (may_overrun or isinstance(cost.seconds, str))
-            and str(turn).replace(".", "").isdecimal()
-            and cost.seconds > float(turn)
-        ):
-            yield Slip(sheet.place(), f"{name} takes {cost.seconds:g} s, longer than a turn, and is no Focus")

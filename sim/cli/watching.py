@@ -1,0 +1,75 @@
+"""--watch: runs a command again at each save of a file that it reads."""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from sim.errors import InputError
+from sim.files import STARTER
+from sim.game.loading import find_game
+from sim.game.sources import files_matching, includes_of
+from sim.wording import printable, some_of
+
+_PAUSE = 0.2  # seconds between looks
+_Stamps = dict[Path, tuple[int, int, int] | None]
+
+
+class _Inputs:
+    """The files that a command reads, as its game's includes now stand."""
+
+    def __init__(self, games: list[Path], others: list[Path], out: Path | None) -> None:
+        self.named, self.out = games + others, out and out.resolve()
+        self.includes = [include for game in games for include in includes_of(game)]
+
+    def stamps(self) -> _Stamps:
+        files = self.named + [match for include in self.includes for match in files_matching(*include)]
+        return {file: _stamp(file) for file in files if file.resolve() != self.out}
+
+    def wait_for_change(self, seen: _Stamps) -> list[Path]:
+        """Returns once the files are still again, as an editor may save in several steps."""
+        latest = seen
+        while True:
+            time.sleep(_PAUSE)
+            before, latest = latest, self.stamps()
+            if latest == before != seen:
+                return [file for file in seen | latest if seen.get(file) != latest.get(file)]
+
+
+def _stamp(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], object]) -> NoReturn:
+    """Goes on until Ctrl-C. `run` reports its own bad input."""
+    games, others = [find_game(options.get("game"))], [Path(name) for name in options.get("patch", ())]
+    options = {**options, "game": games[0]}  # were the file to go, the starter must not take its place
+    against = Path(options["against"]).expanduser() if "against" in options else None
+    if against and against.suffix.lower() == ".json":
+        others.append(against)
+    elif against and against.exists():  # else it is a git revision
+        games.append(find_game(against))
+    if is_starter := games[0].parent == STARTER:
+        advice = "The starter game is part of the program, and not yours to edit. 'sim init DIR' makes a copy that is."
+        if not (games := games[1:]) and not others:
+            raise InputError(f"--watch: there is no game of yours here. {advice}")
+    out = Path(options["out"]).expanduser() if "out" in options else None
+    while True:
+        inputs = _Inputs(games, others, out)
+        seen = inputs.stamps()  # before the run, so that a save during it is not missed
+        run(options)
+        sys.stdout.flush()
+        _say(f"Watching {some_of([str(file) for file in seen], 20)}. Ctrl-C stops.")
+        if is_starter:
+            _say(advice)
+        changed = inputs.wait_for_change(seen)
+        _say(f"--- {time.strftime('%H:%M:%S')}: {some_of([str(file) for file in changed])} changed ---")

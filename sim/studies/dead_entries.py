@@ -1,0 +1,135 @@
+"""Entries of a priority list that can never fire."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from sim.formulas.parsing import parse
+from sim.formulas.tree import has_dice
+from sim.game.characters import Sheet
+from sim.game.learning import lineage
+from sim.game.references import all_effects
+from sim.game.schema import Priority, Skill
+from sim.studies.dead_skills import Career, Use
+from sim.studies.prospects import cost_of, weapons_for
+from sim.studies.slips import Slip
+
+
+def of_priorities(career: Career) -> Iterator[Slip]:
+    sheet = career.sheets[-1]
+    entries = sheet.character.priority or []
+    for index, entry in enumerate(entries):
+        if why := _hindrance(career, entry) or _shadow(career, entry, entries[:index]):
+            yield Slip(sheet.place("priority", index), f"this entry never fires: {why}", "never_fires")
+
+
+def _versions(career: Career, sheet: Sheet, name: str) -> list[str]:
+    """The skill and its upgrades, as far as it may have them at that level."""
+    return [each for each in career.usable(sheet) if name in lineage(sheet.game, each)]
+
+
+def _uses(career: Career, sheet: Sheet, entry: Priority) -> list[Use]:
+    uses = ((name, weapon) for name in _versions(career, sheet, entry.use) for weapon in weapons_for(sheet, name))
+    return [use for use in uses if entry.weapon is None or use[1] in (None, entry.weapon)]
+
+
+def _hindrance(career: Career, entry: Priority) -> str | None:
+    sheets, prospects, skills = career.sheets, career.prospects, career.around.game.data.skills
+    for name in (entry.use, *entry.tandems):
+        versions = [skills[each] for sheet in sheets for each in _versions(career, sheet, name)]
+        if not versions:
+            return f"{name} is on the list but not among its skills. Add it there, or remove the entry"
+        if all(skill.passive and not (skill.effects or skill.on_object) for skill in versions):
+            return f"{name} is a passive, which works without being used. Remove the entry"
+    if prospects.is_never(entry.when):
+        return f'its if, "{entry.when}", is never true'
+    hosts = [(sheet, use) for sheet in sheets for use in _uses(career, sheet, entry)]
+    if not hosts:
+        lack = f"it does not wield {entry.weapon} for" if entry.weapon else "it has no weapon light enough for"
+        return f"{lack} {entry.use} by level {sheets[-1].level}. Change the one or the other"
+    if entry.on == "self" and not entry.object:
+        aimed = (skills[name] for _, (name, _) in hosts)
+        if all(skill.target not in ("ally", "self") and not skill.travel for skill in aimed):
+            return f"{entry.use} cannot be aimed at oneself. Change 'on', or the skill's target"
+    ways: list[tuple[Sheet, list[Use]]] = []
+    for sheet, host in hosts:
+        choices = [_joining(career, sheet, name, host) for name in dict.fromkeys(entry.tandems)]
+        # Two names of one upgrade come to one Tandem.
+        ways += [(sheet, [host, *dict.fromkeys(tandems)]) for tandems in product(*choices)]
+    if not ways:
+        return f"{' with '.join(entry.tandems)} cannot join {entry.use}. See the Tandem's hosts and weight_limit"
+    if found := career.obstacle(ways):
+        return f"{' with '.join([entry.use, *entry.tandems])} {found[1]}"
+    return None
+
+
+def _joining(career: Career, sheet: Sheet, tandem: str, host: Use) -> list[Use]:
+    return [
+        (name, weapon)
+        for name in _versions(career, sheet, tandem)
+        for weapon in weapons_for(sheet, name)
+        if host in career.hosts(sheet, name, [host[0]]) and weapon in (None, host[1] or sheet.weapons[0])
+    ]
+
+
+def _shadow(career: Career, entry: Priority, earlier: list[Priority]) -> str | None:
+    for index, other in enumerate(earlier):
+        same_test = other.when == entry.when and not has_dice(parse(entry.when))
+        as_wide = (same_test or career.prospects.is_always(other.when)) and other.on in _as_wide_as(entry)
+        if as_wide and (_repeats(career, entry, other) or _undercuts(career, entry, other)):
+            return f"whenever it is legal, so is entry {index}, {other.use}. Put it before that, or give that an 'if'"
+    return None
+
+
+def _as_wide_as(entry: Priority) -> tuple[str, ...]:
+    return ("nearest", "weakest", "strongest", "random", entry.on)
+
+
+def _repeats(career: Career, entry: Priority, other: Priority) -> bool:
+    """Whether the other is for the same skill, and asks no more."""
+    game = career.around.game
+    versions = {name for sheet in career.sheets for name in _versions(career, sheet, entry.use)}
+    return (
+        other.use in lineage(game, entry.use)
+        and not any(game.data.skills[name].travel for name in versions)  # where it goes may be drawn by lot
+        and other.weapon in (None, entry.weapon)
+        and set(other.tandems) <= set(entry.tandems)
+        and (other.object, other.creature) == (entry.object, entry.creature)
+    )
+
+
+def _is_plain(skill: Skill) -> bool:
+    """Used on an idle fighter's own turn, at a target in range."""
+    special = (
+        skill.multitasks or skill.halt or skill.anytime or skill.focus or skill.reaction or skill.radius is not None
+    )
+    lifts = any(effect.lift for effect in all_effects(skill.effects))
+    return bool(skill.effects) and not (special or lifts or skill.travel or skill.throws or skill.tandem)
+
+
+def _undercuts(career: Career, entry: Priority, other: Priority) -> bool:
+    """Whether the other's skill is always at hand, costs no more and reaches as far."""
+    if other.tandems or other.object or entry.object or any(sheet.learning.queued for sheet in career.sheets):
+        return False
+    for sheet in career.sheets:
+        rivals = [use for use in _uses(career, sheet, other) if use[0] in sheet.learning.known]
+        if not all(any(_covers(career, rival, use) for rival in rivals) for use in _uses(career, sheet, entry)):
+            return False
+    return True
+
+
+def _covers(career: Career, rival: Use, use: Use) -> bool:
+    game, prospects = career.around.game, career.prospects
+    first, second = game.data.skills[rival[0]], game.data.skills[use[0]]
+    if not (_is_plain(first) and _is_plain(second) and first.target == second.target):
+        return False
+    if first.uses is not None or first.cooldown or not prospects.is_always(first.usable_if):
+        return False
+    labels = prospects.labels(*rival), prospects.labels(*use)
+    for condition in prospects.conditions.values():
+        forbidden, priced = ([bool(each & {*names}) for each in labels] for names in (condition.forbid, condition.only))
+        if forbidden == [True, False] or ("stamina_cost" in condition.modify and priced[0] != priced[1]):
+            return False
+    stamina, seconds, reach = (
+        cost_of(game, *rival, key) - cost_of(game, *use, key) for key in ("stamina", "seconds", "range")
+    )
+    return stamina <= 0 and seconds <= 0 and reach >= 0

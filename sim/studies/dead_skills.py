@@ -1,0 +1,192 @@
+"""Skills that no build can reach, and those that a build can never afford or fit into a turn."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from sim.errors import InputError
+from sim.game import limits
+from sim.game.characters import Sheet, shared_sheet
+from sim.game.game import Game
+from sim.game.itineraries import itinerary_of
+from sim.game.learning import lineage
+from sim.game.members import read_member
+from sim.game.mentions import mentions_in
+from sim.game.schema import Skill
+from sim.game.values import ticks
+from sim.studies.prospects import Prospects, Surroundings, cost_of, weapons_for
+from sim.studies.slips import Slip
+from sim.wording import plural
+
+Use = tuple[str, str | None]  # a skill, and the weapon that it is used with
+
+
+@dataclass
+class Career:
+    """A character at each of some levels, from the lowest."""
+
+    sheets: Sequence[Sheet]
+    around: Surroundings
+    skills: Sequence[str]
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        return Prospects(self.around, self.sheets[-1], self.skills)
+
+    def usable(self, sheet: Sheet) -> list[str]:
+        """What it knows at that level, what it may yet learn from a teacher, and what it may be granted."""
+        return [*sheet.learning.known, *sheet.learning.queued, *sorted(self.prospects.granted)]
+
+    def hosts(self, sheet: Sheet, tandem: str, among: Iterable[str]) -> list[Use]:
+        """Those of these skills that the Tandem can join."""
+        skills = sheet.game.data.skills
+        uses = [(name, each) for name in among if not skills[name].tandem for each in weapons_for(sheet, name)]
+        return [use for use in uses if {*(skills[tandem].hosts or "*")} & self.prospects.labels(*use)]
+
+    def obstacle(self, ways: Sequence[tuple[Sheet, Sequence[Use]]]) -> tuple[str, str] | None:
+        """Why none of these activations, each a skill with its Tandems, is possible: a kind, and the words."""
+        found = []
+        for sheet, uses in ways:
+            if not (each := self._obstacle(sheet, uses)):
+                return None
+            found.append((-sheet.level, *each))
+        return min(found)[2:] if found else None
+
+    def _obstacle(self, sheet: Sheet, uses: Sequence[Use]) -> tuple[float, str, str] | None:
+        game, pool = sheet.game, sheet.value("stamina")
+        cost, seconds = (sum(cost_of(game, *use, key) for use in uses) for key in ("stamina", "seconds"))
+        if cost > pool and (least := sum(self.prospects.least_stamina(*use) for use in uses)) > pool:
+            price = f"{cost:g} stamina" + f", or {least:g} with every discount" * (least < cost)
+            return cost, "unaffordable", f"costs {price}, and it has {pool} at most at level {sheet.level}"
+        usual = self.around.ends(sheet.rule_text("turn_seconds"))[1]
+        is_long = seconds > usual and not _may_overrun(game.data.skills[uses[0][0]])
+        if is_long and ticks(seconds) > (longest := self.prospects.longest_turn(sheet)):
+            most = f"{longest / limits.TICKS_PER_SECOND:g} s at most"
+            return cost, "too_long", f"takes {seconds:g} s, longer than a turn ({most})"
+        return None
+
+    def ways(self, sheet: Sheet, name: str) -> list[tuple[Sheet, Sequence[Use]]]:
+        if not sheet.game.data.skills[name].tandem:
+            return [(sheet, [(name, weapon)]) for weapon in weapons_for(sheet, name)]
+        hosts = self.hosts(sheet, name, self.usable(sheet))
+        return [(sheet, [host, (name, weapon)]) for host in hosts for weapon in weapons_for(sheet, name)]
+
+
+def _may_overrun(skill: Skill) -> bool:
+    """Time does not count off one's turn, or for a Jump within a Move."""
+    outlasts = skill.focus and not (skill.halt or skill.pause)
+    return bool(outlasts or skill.reaction or skill.anytime or skill.travel == "jump")
+
+
+_FIXES = {"unaffordable": "Lower the cost", "too_long": "Shorten it, or make it a Focus"}
+
+
+def careers(game: Game) -> list[Career]:
+    """Each character, up to the highest level that the game fields it at or that its plan needs."""
+    around, points = Surroundings(game), max(1, game.rules.skill_points)
+    highest = {
+        name: max(each.level, 0 if each.npc else math.ceil(len(each.skills) / points))
+        for name, each in game.data.characters.items()
+    }
+    members = (each.text for each in mentions_in(game.tree) if each.kind == "members")
+    fielded = [read_member(game, text, "")[:2] for text in members]
+    legs = (leg for name in game.data.adventures for leg in itinerary_of(game, name).legs)
+    for name, level in fielded + [(sheet.name, sheet.level) for leg in legs for sheet in leg.sheets]:
+        highest[name] = max(highest[name], level)
+    found = []
+    for name, character in game.data.characters.items():
+        sheets = []
+        for level in range(1, min(highest[name], limits.LEVEL) + 1):
+            with suppress(InputError):  # a build need not be legal at a level that nothing uses
+                sheets.append(shared_sheet(game, name, level))
+        found.append(Career(sheets, around, character.skills))
+    return found
+
+
+def of_costs(career: Career) -> Iterator[Slip]:
+    """The skills and weapons of a character that it cannot use at any of the career's levels."""
+    sheet = career.sheets[-1]
+    data = sheet.game.data
+    waits = {name for each in career.sheets for name in each.learning.queued}
+    for name in (name for name in career.skills if name not in waits):
+        sheets = [each for each in career.sheets if name in each.learning.known]
+        ways = [way for each in sheets for way in career.ways(each, name)]
+        if data.skills[name].effects and (found := career.obstacle(ways)):
+            subject = f"{name} with its cheapest host" if data.skills[name].tandem else name
+            yield Slip(sheet.place("skills"), f"{subject} {found[1]}. {_FIXES[found[0]]}", found[0], name)
+    for weapon in sheet.weapons:
+        ways = [
+            (each, [(name, weapon)])
+            for each in career.sheets
+            for name in career.usable(each)
+            if weapon in weapons_for(each, name) and not data.skills[name].tandem
+        ]
+        if found := career.obstacle(ways):
+            fix = "Lower its cost" if found[0] == "unaffordable" else "Make it faster"
+            yield Slip(sheet.place("weapons"), f"a strike with {weapon} {found[1]}. {fix}", found[0], weapon)
+
+
+def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[Slip]:
+    data = game.data
+    had = {*game.combat_actions, *(name for each in data.characters.values() for name in each.skills)}
+    had |= {name for condition in data.conditions.values() for name in condition.grants}
+    templates = {parent for (section, _), parent in game.origins.parents.items() if section == "skills"}
+    learnable = _learnable(game)
+    players = [each for each in everyone if not each.sheets[0].character.npc] or everyone
+    hopefuls = [Career(each.sheets[-1:], each.around, list(data.skills)) for each in players]
+    for name, skill in data.skills.items():
+        place = ("skills", name)
+        if everyone and everyone[0].around.ends(skill.usable_if) == (0, 0):
+            yield Slip((*place, "usable_if"), "this is never true, so the skill is never used", "unreachable", name)
+        if name in had:
+            continue
+        if name not in learnable:
+            key, why = _barrier(game, name, learnable)
+            yield Slip((*place, key), f"no build can learn it: {why}", "unreachable", name)
+        elif everyone and name not in templates:
+            problem = "it could be learned, but is in nobody's plan, so no fight has it. Add it to a character's skills"
+            yield Slip(place, problem, "unplanned", name)
+        if skill.effects and not skill.tandem and "weapon" not in (skill.stamina, skill.seconds):
+            found = [each.obstacle([(each.sheets[0], [(name, None)])]) for each in hopefuls]
+            if found and None not in found:
+                best = max(range(len(found)), key=lambda index: hopefuls[index].sheets[0].value("stamina"))
+                kind, words = found[best] or ("", "")
+                problem = f"no build could use it: for {hopefuls[best].sheets[0].name} it {words}"
+                yield Slip(place, f"{problem}. {_FIXES[kind]}", kind, name)
+
+
+def _mastery(game: Game, names: Iterable[str]) -> Counter[str | None]:
+    """The most that these skills can give in each set."""
+    counts_once = game.rules.upgrade_mastery == "one"
+    held = {(game.data.skills[name].set, lineage(game, name)[-1] if counts_once else name) for name in names}
+    return Counter(skill_set for skill_set, _ in held)
+
+
+def _learnable(game: Game) -> set[str]:
+    found = set(game.combat_actions)
+    while True:
+        mastery, before = _mastery(game, found), len(found)
+        for name, skill in game.data.skills.items():
+            has_mastery = all(mastery[skill_set] >= level for skill_set, level in skill.mastery.items())
+            if has_mastery and found.issuperset([*skill.requires, *filter(None, [skill.upgrades_from])]):
+                found.add(name)
+        if len(found) == before:
+            return found
+
+
+def _barrier(game: Game, name: str, learnable: set[str]) -> tuple[str, str]:
+    skill, mastery = game.data.skills[name], _mastery(game, learnable)
+    for skill_set, level in skill.mastery.items():
+        if mastery[skill_set] < level:
+            problem = f"it needs mastery {level} in {skill_set}, where {plural(mastery[skill_set], 'skill')} can count"
+            return "mastery", f"{problem} before it. Lower that, or add skills to the set"
+    key, needed = next(
+        (key, each)
+        for key, names in (("requires", skill.requires), ("upgrades_from", [skill.upgrades_from]))
+        for each in names
+        if each not in learnable
+    )
+    return key, f"it needs {needed}, which none can learn. Mend that one, or take it out here"

@@ -1,0 +1,179 @@
+"""The best that could ever happen to a character in a fight. Every bound errs in its favour."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from sim.errors import InputError
+from sim.formulas.tree import ZERO, Binary, If, Live, Node, Number
+from sim.game.characters import Sheet
+from sim.game.effects import Effect
+from sim.game.game import Game
+from sim.game.learning import lineage
+from sim.game.names import IN_AN_EFFECT, Anyone, Scope
+from sim.game.outlines import Entry, outline, reached
+from sim.game.references import all_effects, effect_lists
+from sim.game.schema import Condition, Modifiers, Skill
+from sim.game.values import ticks
+
+Ends = tuple[float, float]
+_ANY: Ends = (-math.inf, math.inf)
+_LEAST = dict.fromkeys(("health", "stamina", "max_stamina", "distance", "round", "has"), 0)
+_LEAST |= {"level": 1, "max_health": 1}
+
+
+def _ends(node: Node) -> Ends:
+    """Values that the formula cannot go beyond."""
+    match node:
+        case Number(value):
+            return value, value
+        case Live(key):
+            return _LEAST.get(str(key[0] if isinstance(key, tuple) else key), -math.inf), math.inf
+        case Binary("/", Binary("*", Live(("health", whose)), Number(100)), Live(("max_health", other))):
+            return 0, 100 if whose == other else math.inf
+        case If(condition, then, otherwise):
+            low, high = _ends(condition)
+            ends = _ends(then) * (low < 0 or high > 0) + _ends(otherwise) * (low <= 0 <= high)
+            return min(ends), max(ends)
+        case Binary(sign, left, right):
+            return _combined(sign, _ends(left), _ends(right))
+    return _ANY
+
+
+def _combined(sign: str, left: Ends, right: Ends) -> Ends:
+    apart, same = left[1] < right[0] or right[1] < left[0], left[0] == left[1] == right[0] == right[1]
+    return {
+        "+": (left[0] + right[0], left[1] + right[1]),
+        "-": (left[0] - right[1], left[1] - right[0]),
+        "<": (left[1] < right[0], left[0] < right[1]),
+        "<=": (left[1] <= right[0], left[0] <= right[1]),
+        "==": (same, not apart),
+        "!=": (apart, not same),
+    }.get(sign, _ANY)
+
+
+class _Bearer(Anyone):
+    """A fighter of whom it is known only which conditions it could come to have."""
+
+    def __init__(self, game: Game, conditions: Collection[str], role: str) -> None:
+        super().__init__(game, opaque=type(game.rules).model_fields)
+        self.conditions, self.role = conditions, role
+
+    def fact(self, name: str, scope: Scope) -> Node:
+        return Live((name, self.role))
+
+    def has(self, condition: str) -> Node:
+        return Live(("has", condition)) if condition in self.conditions else ZERO
+
+
+def _leaving(effects: list[Effect], on_owner: bool) -> Iterator[Effect]:
+    """The effects that may land on another than the list's owner. `on_owner` is whether its target is that one."""
+    for effect in effects:
+        stays = effect.radius is None and (effect.to == "self" or (effect.to == "target" and on_owner))
+        yield from [effect] * (not stays)
+        yield from _leaving(effect.success + effect.failure, stays and effect.kind != "clash")
+
+
+def _is_on_itself(skill: Skill) -> bool:
+    return skill.target == "self" and skill.radius is None and not skill.tandem
+
+
+class Surroundings:
+    """What any fighter of a game may have done to it by another."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.effects = game, list[Effect]()
+        for (section, name, key), effects in effect_lists(game):
+            in_condition = section == "conditions" and key not in ("on_hit", "on_damaged")
+            on_owner = in_condition or (section == "skills" and _is_on_itself(game.data.skills[str(name)]))
+            self.effects += _leaving(effects, on_owner)
+        self.conditions = {game.rules.fall_condition, *(effect.apply for effect in self.effects if effect.apply)}
+        applied = {effect.apply for _, effects in effect_lists(game) for effect in all_effects(effects)}
+        passives = {skill.passive for skill in game.data.skills.values()}
+        borne = {name for name in applied | passives | self.conditions if name}
+        self.user, self.target, self.source = (_Bearer(game, borne, role) for role in ("user", "target", "source"))
+
+    def ends(self, formula: str | float, user: Anyone | None = None) -> Ends:
+        if not isinstance(formula, str):
+            return formula, formula
+        words = IN_AN_EFFECT | {word: Live(word) for word in ("weapon", "weight", "margin", "push_dc")}
+        try:
+            return _ends(Scope(self.game, user or self.user, self.target, self.source, words).resolve(formula, ()))
+        except InputError:  # as when it divides by the stacks of a condition that nobody has
+            return _ANY
+
+
+class Prospects:
+    """Those of a character who has these skills, at whichever level."""
+
+    def __init__(self, around: Surroundings, sheet: Sheet, skills: Iterable[str]) -> None:
+        self.around, self.game, self.character = around, around.game, sheet.character
+        starts = [("skills", name) for name in (*self.game.combat_actions, *skills)]
+        starts += [("weapons", name) for name in (*sheet.character.weapons, self.game.rules.unarmed_weapon)]
+        starts += [("conditions", name) for name in around.conditions]
+        self.entries: list[tuple[str, Entry]] = list(reached(self.game, starts))
+        self.conditions = {name: entry for name, entry in self.entries if isinstance(entry, Condition)}
+        self.granted = {name for condition in self.conditions.values() for name in condition.grants}
+        self.bearer = _Bearer(self.game, self.conditions, "user")
+
+    def is_never(self, formula: str) -> bool:
+        return self.around.ends(formula, self.bearer) == (0, 0)
+
+    def is_always(self, formula: str) -> bool:
+        low, high = self.around.ends(formula, self.bearer)
+        return low > 0 or high < 0
+
+    def labels(self, name: str, weapon: str | None) -> set[str]:
+        """All that a list of skills may call it, used with that weapon."""
+        skill = self.game.data.skills[name]
+        tags = [*skill.tags, *(tag for effect in all_effects(skill.effects) for tag in effect.tags)]
+        return {"*", *lineage(self.game, name), *tags, *(self.game.data.weapons[weapon].tags if weapon else ())}
+
+    def _modifiers(self, key: str, labels: Collection[str] = ()) -> Iterator[tuple[float, float]]:
+        worn: list[Modifiers] = [self.game.data.armor[name] for name in self.character.armor]
+        for entry in (*worn, *self.conditions.values()):
+            only, stacks = (entry.only, entry.stacks) if isinstance(entry, Condition) else ([], 1)
+            if key in entry.modify and (not only or set(only) & set(labels)):
+                low, high = self.around.ends(entry.modify[key])
+                yield min(0, low) * stacks, max(0, high) * stacks
+
+    def least_stamina(self, name: str, weapon: str | None) -> float:
+        discount = sum(low for low, _ in self._modifiers("stamina_cost", self.labels(name, weapon)))
+        return max(0, cost_of(self.game, name, weapon, "stamina") + discount)
+
+    def longest_turn(self, sheet: Sheet) -> float:
+        """In ticks of the clock."""
+        seconds = self.around.ends(sheet.rule_text("turn_seconds"))[1] + self._more_seconds
+        return seconds if math.isinf(seconds) else ticks(seconds)
+
+    @cached_property
+    def _more_seconds(self) -> float:
+        def gain(effect: Effect) -> float:
+            return 0 if effect.seconds is None else max(0, self.around.ends(effect.seconds)[1])
+
+        own = {id(entry) for _, entry in self.entries}
+        total = math.inf if any(map(gain, self.around.effects)) else 0
+        for (section, name, _), effects in effect_lists(self.game):
+            entry = getattr(self.game.data, str(section))[name]
+            for effect in filter(gain, all_effects(effects) if id(entry) in own else ()):
+                once = effect.times == "1" and any(effect is each for each in effects) and name not in self.granted
+                uses = entry.uses if isinstance(entry, Skill) and entry.radius is None and not entry.tandem else None
+                total += (uses and gain(effect) * uses) if once and uses is not None else math.inf
+        return total + sum(high for _, high in self._modifiers("turn_seconds"))
+
+
+def cost_of(game: Game, name: str, weapon: str | None, key: str) -> float:
+    """A skill's stamina, seconds or range with that weapon."""
+    value = getattr(game.data.skills[name], key)
+    value = getattr(game.data.weapons[str(weapon)], key) if value == "weapon" else value
+    return float(game.rules.melee_range if value == "melee" else value)
+
+
+def weapons_for(sheet: Sheet, name: str) -> list[str | None]:
+    """Those that the skill may be used with, or None alone if it takes none."""
+    skill = sheet.game.data.skills[name]
+    limited = skill.weight_limit and not skill.throws
+    if not (limited or outline(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)):
+        return [None]
+    limit = sheet.value(f"{skill.weight_limit}_limit") if limited and not sheet.character.npc else math.inf
+    return [weapon for weapon in sheet.weapons if sheet.game.data.weapons[weapon].weight <= limit]
