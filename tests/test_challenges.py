@@ -324,7 +324,7 @@ def test_rolled_trials_agree_with_the_exact_figures(name):
     [
         ({"check": "clim", "dc": 5}, "challenges.it.check: .*'climb'"),
         ({"check": "climb", "feet": 5}, "no dc.*rough_stone"),
-        ({"check": "climb", "dc": "rough stone"}, "challenges.it.dc: .*'rough_stone'"),
+        ({"check": "climb", "dc": "rough ston"}, "challenges.it.dc: .*'rough_stone'"),
         ({"check": "climb", "dc": 5, "situation": "gears"}, "'gear'"),
         ({"check": "climb", "dc": 5, "trap": "1d6"}, "this is for disable"),
         ({"check": "climb", "dc": 5, "feet": 5000}, "limit"),

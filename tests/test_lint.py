@@ -163,7 +163,8 @@ def test_each_value_is_on_the_line_found_for_it(file):
 
 
 def test_lines_are_not_misled_by_text():
-    text = 'a = """\n[b]\nc = 1 \\""" """ # [x]\n\'b\' . "c d" = [ # ]\n 1.5,\n { e = \'#\' } ]\n[[f]]\n[[f]]\n[f.g]\nh = 1'
+    text = 'a = """\n[b]\nc = 1 \\""" """ # [x]\n\'b\' . "c d" = [ # ]\n 1.5,\n { e = \'#\' } ]'
+    text += "\n[[f]]\n[[f]]\n[f.g]\nh = 1"
     places = [("b",), ("b", "c d", 0), ("B", "C D", 1, "e"), ("f", 1), ("f", 1, "g", "h"), ("f", 0, "g"), ("z",)]
     assert tomllib.loads(text)["f"][1] == {"g": {"h": 1}}
     assert [line_of(text, place) for place in places] == [4, 5, 6, 8, 10, 7, None]

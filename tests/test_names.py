@@ -11,7 +11,7 @@ import sim
 from sim.files import STARTER
 from sim.game.schema import SECTIONS
 
-NAMES = ["Épée", "Меч", "Ξίφος", "長剣", "तलवार", "سيف", "نیم\u200cتنه", "Long Sword", "Straße"]
+NAMES = ["Épée", "Меч", "Ξίφος", "長剣", "तलवार", "سيف", "نیم\u200cتنه", "Long Sword", "Straße"]  # noqa: RUF001
 GAME = """
 [constants]
 "{0}" = 7
@@ -138,7 +138,7 @@ def test_attributes_core_constants_and_patches_in_another_case(tmp_path):
     rules = { attributes = ["Strength", "Dexterity", "Speed", "Essence", "Mind", "Сила Воли"], to_hit = "Check" }
     characters.a = { "СИЛА ВОЛИ" = 9, health = "health_base + сила_воли" }
     characters.b = { like = "A" }
-    """  # noqa: RUF001
+    """
     game = game_in(tmp_path, text)
     assert (game.rules.to_hit, sim.show(game, "b").rows("sheet")[0]["health"]) == ("check", 109)
     (tmp_path / "p.toml").write_text('[Characters.B]\n"Сила воли" = 3\n[skills.PUSH]\nStamina = 2', encoding="utf-8")

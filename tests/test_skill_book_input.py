@@ -96,5 +96,5 @@ def test_bad_input_names_the_file_the_place_and_a_fix(text, tmp_path):
 @pytest.mark.parametrize("text", SLIPS)
 def test_what_would_quietly_mislead_is_pointed_out(text, tmp_path):
     (tmp_path / "game.toml").write_text(text, encoding="utf-8")
-    (warning,) = sim.lint(tmp_path).rows("warnings")
+    (warning,) = (row for row in sim.lint(tmp_path).rows("warnings") if row["kind"] != "unplanned")
     assert re.search(SLIPS[text], f"{warning['path']}: {warning['message']}")

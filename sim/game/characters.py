@@ -174,14 +174,16 @@ def check_build(game: Game, name: str) -> None:
 
 def check_plan(sheet: Sheet, problems: Problems) -> None:
     game, plan = sheet.game, Learning.begin(sheet.game)
+    is_short = False  # of mastery, which then holds back later skills too
     for skill in sheet.character.skills:
         obstacle = None if sheet.character.npc else plan.obstacle(skill)
         if skill in plan.unlocked:
             why = "everyone has it" if game.data.skills[skill].combat_action else "it is listed twice"
             obstacle = f"{skill} cannot be learned, since {why}. Remove it from the list."
-        if obstacle:
+        if obstacle and not is_short:
             place = sheet.place("skills")
             problems.add(game.origins.error(place, f"illegal build: {obstacle}", skill), place)
+            is_short = "needs mastery" in obstacle
         plan.unlock(skill)
 
 

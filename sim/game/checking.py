@@ -72,7 +72,12 @@ def _check_build_in_parts(game: Game, name: str, problems: Problems) -> None:
     skills = [("skills", skill, key) for skill in character.skills for key in _OF_LEARNING]
     gear = [(key, each) for key in ("weapons", "armor") for each in getattr(character, key)]
     can_plan = problems.is_clean((*place, "skills"), (*place, "npc"), ("rules", "upgrade_mastery"), *skills)
-    can_grow = problems.is_clean((*place, "level"), (*place, "npc"), *((*place, key) for key in (*keys, "growth")), *(("rules", k) for k in _OF_GROWTH))
+    can_grow = problems.is_clean(
+        (*place, "level"),
+        (*place, "npc"),
+        *((*place, key) for key in (*keys, "growth")),
+        *(("rules", k) for k in _OF_GROWTH),
+    )
     can_sum = can_grow and problems.is_clean(("constants",), (*place, "armor"), *(("rules", key) for key in _OF_SHEETS))
     can_equip = can_sum and all(map(problems.is_whole, gear))
     can_equip &= problems.is_clean(*((*place, key) for key in ("weapons", "carries", "bag", "body_weight")))

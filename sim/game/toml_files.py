@@ -63,7 +63,7 @@ def _mended(file: Path, lines: list[str], starts: list[int], problems: Problems)
         is_open = "(at end of document" in str(fault)
         problems.add(_worded(file, fault, lines, first + 1 if is_open else None))
         is_header = first == start and lines[start].lstrip().startswith("[")
-        alone = first == at and not is_header and _is_closed(lines[at])
+        alone = first == at and not is_header and _stands_alone(lines[at])
         end = at + 1 if alone else end
         lost = "\n".join(lines[first:end])
         problems.lose(_spoilt(lines[start], lines[first] if alone else "", lost, is_header), lost)
@@ -72,8 +72,10 @@ def _mended(file: Path, lines: list[str], starts: list[int], problems: Problems)
     return [""] * len(lines)
 
 
-def _is_closed(line: str) -> bool:
-    return all(line.count(left) <= line.count(right) for left, right in ("[]", "{}")) and '"""' not in line
+def _stands_alone(line: str) -> bool:
+    """Whether it neither leaves a bracket open nor looks like an item of a list."""
+    is_closed = all(line.count(left) <= line.count(right) for left, right in ("[]", "{}"))
+    return is_closed and not re.search(r'''"""|^\s*(\{|"[^=]*$)''', line)
 
 
 def _spoilt(header: str, line: str, lost: str, is_header: bool) -> Place | None:
