@@ -140,7 +140,9 @@ def test_one_slip_in_the_starter_is_reported_where_it_is(seed, tmp_path):
     lines = file.read_text(encoding="utf-8").split("\n")
     while True:
         at, slip = dice.randrange(len(lines)), dice.choice(SLIPS)
-        is_definition = re.match(r"#|notes|name|title|set|tags|curriculum|situation|include|for|\w+ = \{|\s", lines[at])
+        is_definition = re.match(
+            r"#|notes|name|title|set|tags|curriculum|situation|include|for|]|\w+ = \{|\s", lines[at]
+        )
         if not is_definition and slip(lines[at]) != lines[at]:
             break
     lines[at] = slip(lines[at])

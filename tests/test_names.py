@@ -153,3 +153,21 @@ def test_a_file_from_windows(tmp_path):
     with pytest.raises(sim.InputError, match=r"A\.TOML:3: characters\.Zoë\.mind"):
         sim.load(tmp_path)
     assert sim.load(tmp_path, set={"characters.ZOË.mind": 6}).data.characters["Zoë"].model_extra == {"mind": 6}
+
+
+def test_a_tag_a_place_and_a_person_follow_their_definitions():
+    steps = [{"rest": "long", "at": "THE TOWER"}, {"deed": "help", "toward": "Reeve"}]
+    values = {
+        "skill_sets.runes.curriculum": "The Tower",
+        "conditions.oiled.incoming.FIRE": "amount * 2",
+        "adventures.trip": {
+            "party": "knight",
+            "steps": steps,
+            "relationships": {"REEVE": "cold"},
+            "permanent": "reeve",
+        },
+    }
+    data = starter(**values).data
+    trip = data.adventures["trip"]
+    assert (list(data.conditions["oiled"].incoming), trip.steps[0].at) == (["fire"], "The Tower")
+    assert (list(trip.relationships), trip.permanent) == (["Reeve"], ["Reeve"])

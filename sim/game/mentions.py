@@ -180,7 +180,7 @@ def _rewrite(mention: Mention, known: set[str], origins: Origins) -> None:
 
 
 def _respell_people(tree: Tree, found: list[Mention], origins: Origins) -> None:
-    """Those whom an adventure's challenges speak to come first, and then those whom its deeds are done to."""
+    """An adventure's people are defined by the challenges that speak to them, and the deeds that are done to them."""
     challenges = _entries(tree, "challenges")
     for adventure in dict.fromkeys(str(each.place[1]) for each in found):
         steps, people = tree["adventures"][adventure].get("steps"), set()
@@ -190,7 +190,8 @@ def _respell_people(tree: Tree, found: list[Mention], origins: Origins) -> None:
                 target = target if isinstance(target, dict) else {"who": target}
                 people.add(str(target.get("name") or head_of(str(target.get("who") or name))))
         own = [each for each in found if each.place[1] == adventure]
-        for each in sorted(own, key=lambda each: (each.kind == "people", not each.is_key)):
+        people |= {each.text for each in own if each.kind == "others"}
+        for each in sorted((each for each in own if each.kind == "people"), key=lambda each: not each.is_key):
             written = each.text
             _rewrite(each, people, origins)
             people.add(spelled(written, people))
