@@ -158,7 +158,7 @@ def test_a_file_from_windows(tmp_path):
 def test_a_tag_a_place_and_a_person_follow_their_definitions():
     steps = [{"rest": "long", "at": "THE TOWER"}, {"deed": "help", "toward": "Reeve"}]
     values = {
-        "skill_sets.runes.curriculum": "The Tower",
+        "skill_sets.hunt.curriculum": "The Tower",
         "conditions.oiled.incoming.FIRE": "amount * 2",
         "adventures.trip": {
             "party": "knight",
