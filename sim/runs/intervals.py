@@ -48,7 +48,8 @@ class Estimate(NamedTuple):
 def paired(groups: Sequence[NDArray[Any]], z: float = Z) -> Estimate:
     """The mean over groups of a difference in score, from each pair of fights' difference.
 
-    This is Bonett and Price's interval: one more pair goes each way, shared here among the groups.
+    This is Bonett and Price's interval: one more pair goes each way, shared here among the groups. With one
+    group it is that of `shifts.shift_between`, which keeps the standard error for testing many shifts at once.
     """
     share = 1 / len(groups)
     value = centre = variance = 0.0

@@ -1,1 +1,1 @@
-"""One module for each of the designer's questions, each returning a Result."""
+"""A module for each command, and their parts. docs/architecture.md maps them by subject."""
