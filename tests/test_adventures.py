@@ -173,6 +173,17 @@ def test_workers_change_nothing_and_each_ending_replays(capsys):
 WALL = {"challenges": {"wall": {"check": "climb", "dc": "rough_stone"}, "lock": {"check": "disable", "dc": 17}}}
 
 
+def test_a_party_that_stops_early_loses_no_health_to_the_levels_of_those_that_go_on():
+    steps = [{"challenge": "lock", "required": True}, {"rest": "long", "level_up": True}]
+    game = case_game(
+        characters={"pupil": {"strength": 10}},
+        challenges={"lock": {"check": "disable", "dc": 12}},
+        adventures={"trip": {"party": ["pupil"], "steps": steps}},
+    )
+    rows = sim.sweep(game, "trip", vary="challenges.lock.dc=8,12", fights=200).rows("points")
+    assert all(0 < row["rate"] < 1 and row["health_lost"] == 0 for row in rows)
+
+
 def test_compare_plays_the_trials_that_adventure_plays():
     tweak = {"rules.short_rest_heal": 0}
     row = next(

@@ -15,6 +15,8 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
+from sim.reporting.notebook import Brief
+from sim.reporting.tweaks import tweak_of
 from sim.wording import number, percent, rate_with_bounds
 
 COLUMNS = {
@@ -206,6 +208,11 @@ def test_the_report_leads_with_findings_and_works_offline(odd_game, tmp_path):
     assert order == sorted(order)
     assert "--fights 30 --seed 7" in page.text[page.text.index("Reproduce it") :]
     assert "unspent" in page.text
+
+
+def test_the_page_of_tweaks_works_when_opened_by_hand():
+    _, tweak = tweak_of(Brief(sim.load(CASES / "duels.toml"), [1]))
+    assert tweak.rows("edits")[0]["path"] == "constants.regain_percent"
 
 
 def test_the_report_keeps_a_designers_own_page(run, tmp_path):

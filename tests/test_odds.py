@@ -13,6 +13,7 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
+from sim.output.charts import chart_of
 
 
 @pytest.fixture(autouse=True)
@@ -328,6 +329,16 @@ def test_tables_follow_tweaks_to_attack_push_and_throw():
     assert "push_topples" not in tweaked("push", {"skills.push.effects": [stumble]})
     with pytest.raises(sim.InputError, match="has no table"):
         tweaked("push", {"skills.push.effects": [stumble | {"if": "strength > 7"}]})
+
+
+def test_a_chart_calls_a_certainty_certain():
+    assert "chance of 100.0%" in chart_of(sim.odds("d6 >= 1")).get_suptitle()
+
+
+def test_a_sampled_table_is_reproduced_with_its_seed():
+    game = case_game(tables={"big": {"formula": "d10000 * d10000 / 1000000 + k", "for": "k=1"}})
+    result = sim.table(game, "big", seed=7)
+    assert result.meta["reproduce"].count("--seed 7") == 1
 
 
 def test_a_table_out_of_reach_leaves_the_others():

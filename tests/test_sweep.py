@@ -102,4 +102,5 @@ def test_a_curve_that_turns_round_gets_a_note():
     game = one_blow("1d100 - 10 * abs(aim - 3)", constants={"aim": 1})
     (note,) = sweep(game, "constants.aim=0..4").meta["notes"][-1:]
     assert "against its trend as constants.aim goes from 3 to 4" in note
+    assert note.count("points") == 1
     assert not any("trend" in note for note in sweep(game, "constants.aim=0..3").meta["notes"])

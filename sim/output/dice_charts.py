@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
-from sim.result import Column, Result, Table
+from sim.result import Column, Result, Row, Table
 from sim.wording import number, percent, rough_percent
 
 # After Okabe and Ito. Lines differ in their dashes too.
@@ -145,18 +145,22 @@ def curves(table: Table, title: str | None = None, across: str = "", upward: str
     return figure
 
 
+def _chance(row: Row) -> str:
+    return (rough_percent if row["samples"] else percent)(row["chance"], 1)
+
+
 @styled
 def chances(result: Result) -> Figure:
     rows = result.rows("summary")[:_MOST_LINES]
     methods = " or ".join(sorted({row["method"] for row in rows}))
     top = max(rows, key=lambda row: row["chance"])
-    title = f"{label(top['expression'], 40)} has a chance of {rough_percent(top['chance'], 1)}"
+    title = f"{label(top['expression'], 40)} has a chance of {_chance(top)}"
     figure = new_figure(
         title + f", the most of these {len(rows)}" * (len(rows) > 1) + f" ({methods})", 8.6, 1.3 + 0.4 * len(rows)
     )
     axes, places = figure.subplots(), range(len(rows))
     bars = axes.barh(places, [row["chance"] for row in rows], color=BLUE, height=0.6)
-    axes.bar_label(bars, [(rough_percent if row["samples"] else percent)(row["chance"], 1) for row in rows], padding=4)
+    axes.bar_label(bars, list(map(_chance, rows)), padding=4)
     axes.set_yticks(places, [label(row["expression"], 40) for row in rows])
     axes.set(xlabel="chance", xlim=(0, 1.1), ylim=(len(rows) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))

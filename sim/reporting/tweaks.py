@@ -18,7 +18,7 @@ def tweak_of(brief: Brief) -> tuple[str, Result]:
     an example."""
     game, file = brief.game, usual_place(brief.game)
     options: dict[str, Any] = brief.own_pace | {"levels": brief.levels or None}
-    if options["fights"] is None and options["precision"] is None:
+    if options["fights"] is None and options.get("precision") is None:
         options["precision"] = _PRECISION
     if brief.untweaked is not None:
         words = "The game as its files have it, against the game with this report's overrides."

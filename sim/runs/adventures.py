@@ -62,12 +62,9 @@ class Parties:
         self.endings, self.rounds = np.full(count, FINISHED), np.zeros(count, np.int64)
         self.measures = np.zeros((len(MEASURES), count), np.int64)  # of its challenges
         self.last_step = np.zeros(count, np.int64)
+        self.health_share = np.ones(count)  # at that step, as those who go on may level up
         self.fell, self.passed, self.succeeded = (np.zeros(count, bool) for _ in range(3))
         self.hidden = np.zeros(self.state.shape[:2], bool)
-
-    @property
-    def health_share(self) -> NDArray[np.float64]:
-        return np.asarray(self.state[:, :, HEALTH].sum(axis=1) / self.most[:, HEALTH].sum())
 
     def change(self, person: str, rows: Ints, how: Callable[[Standing], Standing]) -> None:
         old = self.standings[person][rows]
@@ -125,6 +122,8 @@ class Journey:
             parties.endings[down.all(axis=1) & (parties.endings == FINISHED)] = KNOCKED_OUT
             parties.fell |= down.any(axis=1)
             step.rise(down & (parties.endings == FINISHED)[:, None])
+            health = parties.state[reached, :, HEALTH].sum(axis=1)
+            parties.health_share[reached] = health / self.most[index][:, HEALTH].sum()
             witness.stepped(index, parties, reached, taken, down)
         return parties
 

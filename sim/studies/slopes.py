@@ -10,10 +10,9 @@ from sim.game.dials import Dial
 from sim.result import Row
 from sim.runs.editions import Edition
 from sim.runs.ledger import Ledger
-from sim.studies.bounds import BOUNDS
+from sim.studies.bounds import BOUNDS, points_in
 from sim.studies.series import Series
 from sim.studies.shifts import Shift, z_for
-from sim.wording import points
 
 Point = tuple[int, ...]  # the place of each dial's setting
 _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction
@@ -80,7 +79,7 @@ def reversal_notes(curves: list[list[Step]]) -> list[str]:
             against += [step.row for step in clear if (step.shift.delta > 0) != rising]
     return [
         f"{row['scenario']} moves against its trend as {row['path']} goes from {row['from']} to {row['to']}, by "
-        f"{points(row['delta'])} points. If more of that can only help or only hurt, the agent is playing one of the "
+        f"{points_in(row)}. If more of that can only help or only hurt, the agent is playing one of the "
         "two worse, and your rules are not the cause. Try both with --agent search."
         for row in sorted(against, key=lambda row: -abs(row["delta"]))[:1]
     ]

@@ -74,6 +74,7 @@ def table(
     words = ["table", *asked, *for_words(axes)]
     words += [] if digits is None else ["--digits", str(digits)]
     sampled = any(row["method"] != "exact" for each in tables.values() for row in each.rows)
+    words += ["--seed", str(seed)] * sampled
     title = ", ".join(asked).replace("_", " ").capitalize() or "Probability tables"
     meta = describe(game, title, words, seed=bench.roller.seed if sampled else None, findings=bench.findings)
     meta["notes"] += (
