@@ -149,7 +149,7 @@ def test_init_overwrites_nothing(run, tmp_path):
         ("matrix --levels 1-5", "with commas"),
         ("matrix knight@3", "--levels"),
         ("replay knight mage --fight 0", "from 1 to"),
-        ("show knight --out a.png", "cannot be saved as that"),
+        ("lint --out a.png", "cannot be saved as that"),
     ],
 )
 def test_bad_input_exits_2_with_a_hint(line, hint, run):

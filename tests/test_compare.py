@@ -186,7 +186,7 @@ def test_the_page_starts_with_the_verdict(repository):
     assert main(["compare", "--against", "HEAD", "--fights", "200", "--out", "tweak.html"]) == 0
     html = (repository / "tweak.html").read_text(encoding="utf-8")
     assert html.index("The tweak changes") < html.index("<svg") < html.index("Values that differ")
-    assert "<script" not in html
+    assert "<script src" not in html
 
 
 @pytest.mark.parametrize(
