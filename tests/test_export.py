@@ -89,7 +89,7 @@ def test_values_that_a_plain_cell_would_change(tmp_path):
 
 
 def test_an_entry_that_differs_from_the_cores_only_in_letter_case(tmp_path):
-    (tmp_path / "game.toml").write_text("[skills.Push]\nstamina = 3")
+    (tmp_path / "game.toml").write_text("[skills.Push]\nstamina = 3\neffects = [{ push = 5 }]")
     game = sim.load(tmp_path)
     assert read_back(game, tmp_path).digest == game.digest
 

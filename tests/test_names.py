@@ -124,7 +124,9 @@ def test_commands_take_any_case_and_answer_in_the_games_own(command, names, opti
 
 
 def test_an_exact_spelling_wins_and_namesakes_are_pointed_out(tmp_path):
-    game = game_in(tmp_path, "[characters.orc]\nhealth = 5\n[characters.Orc]\nhealth = 6\n[skills.Push]\nstamina = 1")
+    game = game_in(
+        tmp_path, "[characters.orc]\nhealth = 5\n[characters.Orc]\nhealth = 6\n[skills.Push]\nstamina = 1\neffects = []"
+    )
     assert [sim.show(game, name).rows("sheet")[0]["health"] for name in ("orc", "Orc")] == [5, 6]
     assert game.data.skills["push"].stamina == 7
     assert "game.toml:5: skills.Push: 'push' and 'Push' each count as a separate skill" in game.notes[0]
@@ -171,3 +173,10 @@ def test_a_tag_a_place_and_a_person_follow_their_definitions():
     trip = data.adventures["trip"]
     assert (list(data.conditions["oiled"].incoming), trip.steps[0].at) == (["fire"], "The Tower")
     assert (list(trip.relationships), trip.permanent) == (["Reeve"], ["Reeve"])
+
+
+def test_part_of_a_core_entry_changes_it_in_any_case(tmp_path):
+    game = game_in(tmp_path, "[skills.Push]\nstamina = 20\n[weapons.UNARMED]\ndamage = '1d12'")
+    assert (game.data.skills["push"].stamina, game.data.weapons["unarmed"].damage, game.notes) == (20, "1d12", [])
+    with pytest.raises(sim.InputError, match=r"game.toml:2: skills.push.stamina"):
+        game_in(tmp_path, "[skills.Push]\nstamina = -1")

@@ -21,6 +21,10 @@ from sim.game.toml_files import parse_toml, read_text
 from sim.spelling import spelled
 
 Tree = dict[str, Any]
+_STANDING_ALONE = {  # with any of these sets of keys
+    "skills": [{"like"}, {"effects"}, {"passive"}],
+    "weapons": [{"like"}, {"damage", "stamina", "seconds"}],
+}
 
 
 def dotted(place: Place) -> str:
@@ -191,11 +195,24 @@ def _with_includes(
 
 def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
     if not is_spreadsheet(file):
-        # In TOML an id is as it is written, so that Push can be a skill beside the core's push.
-        return Contents(with_keywords(read_toml(file, origins, problems), _core_ids(("constants",))), {}, [])
+        tree = with_keywords(read_toml(file, origins, problems), _core_ids(("constants",)))
+        edited = _edited_core_ids(tree)
+        return Contents(with_keywords(tree, edited) if edited else tree, {}, [])
     tree, cells, notes = read_spreadsheet(file)
     tree = with_keywords(tree, _core_ids(tuple(SECTIONS)))
     return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes)
+
+
+def _edited_core_ids(tree: Tree) -> Tree:
+    """In TOML a whole skill called Push stands beside the core's push. One that cannot stand alone changes that."""
+    found: Tree = {}
+    for section, alone in _STANDING_ALONE.items():
+        core = _core_ids((section,))[section]
+        for name, entry in tree[section].items() if isinstance(tree.get(section), dict) else ():
+            is_whole = not isinstance(entry, dict) or any(keys <= entry.keys() for keys in alone)
+            if not is_whole and name not in core and spelled(name, core) in core:
+                found.setdefault(section, {})[spelled(name, core)] = None
+    return found
 
 
 def _as_in(tree: Any, place: Place) -> Place:
