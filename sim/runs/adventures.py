@@ -17,7 +17,8 @@ from sim.game.characters import Sheet
 from sim.game.itineraries import Itinerary, Leg, people_of, target_of
 from sim.game.scenes import SOCIAL
 from sim.runs.options import derived_seed
-from sim.runs.scenario import Scenario, Table
+from sim.runs.scenario import Scenario
+from sim.runs.tables import Table
 from sim.runs.tally import LATEST
 from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
 from sim.scenes.challenges import HIDDEN, chain_of, recovery, standing_after

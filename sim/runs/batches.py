@@ -11,8 +11,8 @@ from sim.runs.counts import Counts, collect
 from sim.runs.engine import engine
 from sim.runs.jobs import Player
 from sim.runs.plan import Plan, Planned, worth_a_call
-from sim.runs.scenario import Scenario, Table
-from sim.runs.tables import player_at_tables
+from sim.runs.scenario import Scenario
+from sim.runs.tables import Table, player_at_tables
 
 
 @dataclass(frozen=True)

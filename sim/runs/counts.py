@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
 from sim.compiled.records import as_array
-from sim.runs.scenario import Table
+from sim.runs.tables import Table
 from sim.runs.tally import HALF_WORD, MARGINS, OUTCOMES
 
 NO_FIGHT = np.iinfo(np.int64).max

@@ -17,8 +17,7 @@ from sim.runs.jobs import Job, Player, kept_spans, spans
 from sim.runs.options import derived_seed
 from sim.runs.plan import Plan, worth_a_call
 from sim.runs.runner import Runner
-from sim.runs.scenario import Table
-from sim.runs.tables import player_at_tables
+from sim.runs.tables import Table, player_at_tables
 from sim.runs.tally import LATEST
 from sim.scenes.chains import MEASURES
 from sim.scenes.walking import walker

@@ -8,7 +8,8 @@ import numpy as np
 from sim.combat.state import EVENTS
 from sim.compiled.records import Ints, as_array
 from sim.errors import InputError
-from sim.runs.scenario import Scenario, Table
+from sim.runs.scenario import Scenario
+from sim.runs.tables import Table
 from sim.runs.tally import LATEST
 
 MOST_EVENTS = 1_000_000

@@ -20,10 +20,10 @@ from sim.compiled.records import allocate, as_array, view
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.runs.engine import engine
+from sim.runs.faults import fault_of
 from sim.runs.jobs import Job, Player, kept_spans, spans
 from sim.runs.plan import worth_a_call
 from sim.runs.runner import Runner
-from sim.runs.scenario import fault_of
 from sim.runs.tally import LATEST, Tally
 
 TOTALS = ("total_uses", "total_damage", "total_stamina", "total_ticks", "total_legal")

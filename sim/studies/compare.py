@@ -23,7 +23,7 @@ from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import FEWEST, Plan, affordable, make_plan, read_precision
 from sim.runs.scenario import Scenario
-from sim.runs.scenario import Table as PlayTable
+from sim.runs.tables import Table as PlayTable
 from sim.studies import changes
 from sim.studies.changes import Versions
 from sim.studies.levels import Levels

@@ -14,8 +14,8 @@ from sim.runs.counts import collect
 from sim.runs.engine import engine
 from sim.runs.jobs import Job, Player
 from sim.runs.runner import Runner
-from sim.runs.scenario import Scenario, Table
-from sim.runs.tables import player_at_tables
+from sim.runs.scenario import Scenario
+from sim.runs.tables import Table, player_at_tables
 from sim.runs.tally import MARGINS
 
 _AGENTS = ("scripted", "scripted")  # a candidate has no priority list, and so is played by the tactical agent
