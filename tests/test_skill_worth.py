@@ -271,3 +271,17 @@ def test_weights_agree_with_the_rules():
 def test_bad_input_is_refused(call, words):
     with pytest.raises(sim.InputError, match=words):
         call()
+
+
+@pytest.mark.parametrize(("build", "foes"), [("mage", ["warden"]), ("duelist", ["warden"]), ("mage", ["goblin"] * 3)])
+def test_who_else_is_packed_changes_no_fight(build, foes):
+    """The others bring morale, resistances and modifiers, so formulas and tags are packed in another way."""
+    game = starter()
+    sheets = {
+        name: sheet_of(game, name, 3) for name in (build, *foes, "imp", "troll", "ash_wyrm", "cleric", "berserker")
+    }
+    stage = Stage(game, list(sheets.values()), "test")
+    cast, known = Cast((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
+    (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
+    alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
+    assert (run.skills[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
