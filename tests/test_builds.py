@@ -12,8 +12,8 @@ from helpers import starter
 import sim
 from sim.cli.main import main
 from sim.game.characters import sheet_of
+from sim.game.toml_text import table_text
 from sim.studies.candidates import Choices
-from sim.studies.pasting import table_text
 from sim.studies.repertoire import learnable, obtainable, player_builds
 from sim.studies.variations import Tinkerer
 

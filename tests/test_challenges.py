@@ -319,6 +319,14 @@ def test_rolled_trials_agree_with_the_exact_figures(name):
             assert found[key] == pytest.approx(true[key], abs=1.1 * (found["high"] - found["low"]) + 1e-9)
 
 
+def test_rolled_trials_stop_at_the_precision():
+    result = sim.challenge(starter(), "cliff", "mage@2", fights=10**9, precision="0.5%")
+    success = result.rows("outcomes")[0]
+    assert 0.004 < (success["high"] - success["low"]) / 2 <= 0.005
+    fixed = sim.challenge(starter(), "cliff", "mage@2", fights=result.meta["trials"])
+    assert fixed.rows("outcomes") == result.rows("outcomes")
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

@@ -37,7 +37,7 @@ class Learning:
     def obstacle(self, name: str) -> str | None:
         """What keeps the skill from being learned now, with the fix."""
         skill = self.game.data.skills[name]
-        for needed in [*skill.requires, *filter(None, [skill.upgrades_from])]:
+        for needed in skill.prerequisites:
             if needed not in self.counted:
                 fix = "An upgrade has replaced it" if needed in self.replaced else "It is not learned by then"
                 return f"{name} needs {needed}. {fix}: change the order of the list."

@@ -295,9 +295,7 @@ class _Checker:
                 self.refuse(at, f"{node.value} is outside the limits. Use 0 to {limits.TIMES}.")
 
     def check_prerequisites(self) -> None:
-        needs = {
-            name: [*skill.requires, *filter(None, [skill.upgrades_from])] for name, skill in self.data.skills.items()
-        }
+        needs = {name: skill.prerequisites for name, skill in self.data.skills.items()}
         while True:
             try:
                 return TopologicalSorter(needs).prepare()

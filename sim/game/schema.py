@@ -134,6 +134,10 @@ class Skill(Area):
     on_object: Many[Effect] = []
 
     @property
+    def prerequisites(self) -> list[str]:
+        return [*self.requires, *filter(None, [self.upgrades_from])]
+
+    @property
     def multitasks(self) -> bool:
         return self.multitask or self.multitask_after is not None
 

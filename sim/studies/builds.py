@@ -11,6 +11,7 @@ from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.toml_text import table_text
 from sim.result import Result, Row
 from sim.runs.crews import Cluster
 from sim.runs.options import derived_seed, whole
@@ -21,7 +22,6 @@ from sim.studies.build_search import FINALISTS, Search, expected_work
 from sim.studies.candidates import Choices
 from sim.studies.duelling import Arena, Bout, Score, work
 from sim.studies.meta import build_notes, describe
-from sim.studies.pasting import table_text
 from sim.studies.repertoire import player_builds
 from sim.wording import listed, plural
 

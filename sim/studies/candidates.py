@@ -106,7 +106,7 @@ class Choices:
             return False
         skills = self.game.data.skills
         skill, path = skills[name], [*wanted_by, name]
-        for needed in [*skill.requires, *filter(None, [skill.upgrades_from])]:
+        for needed in skill.prerequisites:
             if not self._reach(learning, needed, order, path):
                 return False
         for skill_set, level in skill.mastery.items():

@@ -21,8 +21,8 @@ from sim.game.scenes import SOCIAL
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.intervals import mean_interval
-from sim.runs.jobs import Job, Player, spans
-from sim.runs.plan import Plan, make_plan
+from sim.runs.jobs import Player, spans
+from sim.runs.plan import Plan, Planned, make_plan
 from sim.scenes.chains import MEASURES, Chain
 from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
@@ -69,7 +69,7 @@ def challenge(
             found = {who: exact_rows(chain) for who, chain in chains.items()}
         else:
             sums = runner.run([_Attempts(who, chain, plan) for who, chain in chains.items()])
-            found = {who: _sampled_rows(chains[who], own, plan) for who, own in zip(chains, sums, strict=True)}
+            found = {who: _sampled_rows(chains[who], own) for who, own in zip(chains, sums, strict=True)}
     outcomes, figures = ([{"character": who} | row for who in found for row in found[who][part]] for part in (0, 1))
 
     words = ["challenge", ",".join(names), *([",".join(everyone)] if character else [])]
@@ -81,7 +81,7 @@ def challenge(
         alone = _chain(sheets[everyone[0]], names[-1:], standing).success
         meta["findings"].insert(1, f"Going straight to {names[-1]}, it would succeed in {percent(alone)}.")
     if fights is not None:
-        meta |= {"trials": plan.fights * len(sheets), "seconds": runner.seconds}
+        meta |= {"trials": sum(int(own[0].sum()) for own in sums), "seconds": runner.seconds}
     meta["notes"] += [
         f"{who}: {remark.text}." for who, sheet in sheets.items() for remark in sheet.remarks if remark.key == "feats"
     ]
@@ -148,32 +148,36 @@ def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     return rows, figures
 
 
-class _Attempts(Job[NDArray[Any]]):
+class _Attempts(Planned[NDArray[Any]]):
     needs, kind, least = (walker,), "attempts", _BLOCK
 
     def __init__(self, who: str, chain: Chain, plan: Plan) -> None:
-        self.key, self.chain, self.shared, self.seed, self.size = who, chain, (chain,), plan.seed, plan.fights
+        super().__init__(plan)
+        self.key, self.chain, self.shared = who, chain, (chain,)
+
+    def successes(self, total: NDArray[Any]) -> float:
+        return float(total[0, self.chain.succeeds].sum())
 
     def open(self) -> Player[NDArray[Any]]:
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, _BLOCK)))
 
     def _block(self, first: int, count: int) -> NDArray[Any]:
         """By end: the trials, then each measure's sum, and then its squares', as integers that cannot overflow."""
-        walked = walk(self.chain, self.seed, np.arange(first, first + count))
+        walked = walk(self.chain, self.plan.seed, np.arange(first, first + count))
         amounts = [walked.measures[MEASURES.index(name)].astype(float) for name in self.chain.measures]
         weights = [None, *amounts, *(each * each for each in amounts)]
         return np.array([[*map(int, np.bincount(walked.ends, each, len(self.chain.ends)))] for each in weights], object)
 
 
-def _sampled_rows(chain: Chain, sums: NDArray[Any], plan: Plan) -> tuple[list[Row], list[Row]]:
-    rows = []
+def _sampled_rows(chain: Chain, sums: NDArray[Any]) -> tuple[list[Row], list[Row]]:
+    rows, trials = [], int(sums[0].sum())
     for name, chosen in _ends(chain).items():
-        rows.append({"outcome": name, **rate(float(sums[0, chosen].sum()), plan.fights), "method": "sampled"})
+        rows.append({"outcome": name, **rate(float(sums[0, chosen].sum()), trials), "method": "sampled"})
     halves = np.stack([sums[:, ~chain.succeeds].sum(axis=1), sums[:, chain.succeeds].sum(axis=1)], axis=1)
     figures = []
     for place, name in enumerate(chain.measures, 1):
         total, squares = int(halves[place].sum()), int(halves[place + len(chain.measures)].sum())
-        figures.append(_figure(name, halves[place], halves[0], mean_interval(total, squares, plan.fights)))
+        figures.append(_figure(name, halves[place], halves[0], mean_interval(total, squares, trials)))
     return rows, figures
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.game.lineups import SIDES
+from sim.game.toml_text import as_toml
 from sim.game.versions import Difference
 from sim.result import Column, Row, Table
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.scenes.chains import MEASURES
-from sim.studies.meta import as_toml
 from sim.studies.shifts import (
     CHECKED,
     RATES,

@@ -21,10 +21,9 @@ from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable, make_plan
 from sim.studies import baseline, changes
 from sim.studies.changes import Versions
-from sim.studies.compare import read_tolerance
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import command_line, describe
-from sim.studies.shifts import TOLERANCE, WORDS, Shift, holm, level_of, tolerance_for, z_for
+from sim.studies.shifts import TOLERANCE, WORDS, Shift, holm, level_of, read_tolerance, tolerance_for, z_for
 from sim.studies.suite import check_count, suite_of
 from sim.wording import listed, plural, points, some_of
 

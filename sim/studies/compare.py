@@ -21,14 +21,14 @@ from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
-from sim.runs.plan import FEWEST, Plan, affordable, make_plan, read_precision
+from sim.runs.plan import FEWEST, Plan, affordable, make_plan
 from sim.runs.scenario import Scenario
 from sim.runs.tables import Table as PlayTable
 from sim.studies import changes
 from sim.studies.changes import Versions
 from sim.studies.levels import Levels
 from sim.studies.meta import command_line, describe
-from sim.studies.shifts import TOLERANCE
+from sim.studies.shifts import read_tolerance
 from sim.studies.suite import check_count, choose_cases, words_of
 from sim.wording import some_of
 
@@ -118,15 +118,6 @@ def _is_a_game(game: Game, subject: object) -> bool:
         )
         return not is_a_name and Path(subject).expanduser().exists()
     return subject is None or isinstance(subject, Game | PathLike)
-
-
-def read_tolerance(tolerance: str | float | None) -> float:
-    try:
-        return TOLERANCE if tolerance is None else read_precision(tolerance)
-    except InputError:
-        raise InputError(
-            f"--tolerance {tolerance}: give points of win rate with a % sign, from 0.0001% to 20%."
-        ) from None
 
 
 def block_for(plan: Plan) -> int:

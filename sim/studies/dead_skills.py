@@ -171,7 +171,7 @@ def _learnable(game: Game) -> set[str]:
         mastery, before = _mastery(game, found), len(found)
         for name, skill in game.data.skills.items():
             has_mastery = all(mastery[skill_set] >= level for skill_set, level in skill.mastery.items())
-            if has_mastery and found.issuperset([*skill.requires, *filter(None, [skill.upgrades_from])]):
+            if has_mastery and found.issuperset(skill.prerequisites):
                 found.add(name)
         if len(found) == before:
             return found

@@ -1,6 +1,5 @@
 """What every Result says about how it was made."""
 
-import json
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,18 +7,11 @@ from typing import TYPE_CHECKING, Any
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.game import Game
+from sim.game.toml_text import as_toml
 from sim.version import __version__
 
 if TYPE_CHECKING:  # it imports numba, which lint and show do without
     from sim.runs.plan import Plan
-
-
-def as_toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{json.dumps(key)} = {as_toml(inner)}' for key, inner in value.items())} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = None) -> str:

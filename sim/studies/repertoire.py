@@ -17,7 +17,7 @@ def learnable(game: Game) -> list[str]:
     found = [name for name, skill in skills.items() if skill.set or name in players or not (has_sets or name in npcs)]
     while True:
         barred = skills.keys() - found
-        reachable = [name for name in found if barred.isdisjoint([*skills[name].requires, skills[name].upgrades_from])]
+        reachable = [name for name in found if barred.isdisjoint(skills[name].prerequisites)]
         if reachable == found:
             return found
         found = reachable

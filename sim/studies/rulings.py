@@ -12,6 +12,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, core_game, load
 from sim.game.overrides import plain
+from sim.game.toml_text import as_toml
 from sim.game.versions import as_written
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
@@ -21,7 +22,7 @@ from sim.runs.plan import make_plan
 from sim.studies.bounds import BOUNDS, points_in
 from sim.studies.goals import goals_of
 from sim.studies.levels import Levels, planned_levels
-from sim.studies.meta import as_toml, describe
+from sim.studies.meta import describe
 from sim.studies.rating_tables import FAIR
 from sim.studies.series import Series, series_of, shares_of
 from sim.studies.shifts import Shift, z_for

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
+from sim.errors import InputError
 from sim.runs.intervals import Z, mean_interval, student, wilson
 from sim.runs.ledger import Record, Skill
+from sim.runs.plan import read_precision
 from sim.scenes.chains import MEASURES
 
 RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
@@ -74,6 +76,15 @@ def holm(doubts: Sequence[float], chance: float = 0.05) -> list[bool]:
             break
         found[place] = True
     return found
+
+
+def read_tolerance(tolerance: str | float | None) -> float:
+    try:
+        return TOLERANCE if tolerance is None else read_precision(tolerance)
+    except InputError:
+        raise InputError(
+            f"--tolerance {tolerance}: give points of win rate with a % sign, from 0.0001% to 20%."
+        ) from None
 
 
 def tolerance_for(metric: str, before: float, points: float) -> float:

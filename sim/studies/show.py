@@ -16,9 +16,10 @@ from sim.game.names import Scope
 from sim.game.overrides import with_likeness
 from sim.game.schema import SECTIONS
 from sim.game.sources import Place, dotted
+from sim.game.toml_text import as_toml
 from sim.result import Column, Result, Row, Table
 from sim.spelling import spelled
-from sim.studies.meta import as_toml, build_notes, describe
+from sim.studies.meta import build_notes, describe
 
 _MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
 

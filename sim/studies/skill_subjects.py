@@ -115,7 +115,7 @@ def _is_taught(sheet: Sheet, name: str) -> bool:
 def prerequisites(game: Game, name: str) -> Iterator[str]:
     """In an order in which they can be learned."""
     skill = game.data.skills[name]
-    for needed in [*skill.requires, *filter(None, [skill.upgrades_from])]:
+    for needed in skill.prerequisites:
         yield from prerequisites(game, needed)
         yield needed
 

@@ -19,10 +19,9 @@ from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.options import derived_seed
 from sim.runs.plan import make_plan
-from sim.studies.compare import read_tolerance
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import describe
-from sim.studies.shifts import RATES, level_of
+from sim.studies.shifts import RATES, level_of, read_tolerance
 from sim.studies.suite import check_count, choose_cases
 from sim.studies.tuning import Point, Tuner
 from sim.wording import listed, number, plural, rough_percent

@@ -1,6 +1,5 @@
 """A value as the plainest cell that reads back to it."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,22 +7,11 @@ from typing import Any
 from sim.game.spreadsheets.cells import EXACT, is_set_aside, read_cell, read_name
 from sim.game.spreadsheets.columns import Form, Kind
 from sim.game.spreadsheets.grids import SPACES
+from sim.game.toml_text import WORKBOOK_ESCAPE, as_toml
 
 Written = str | int | float | bool
-# XML cannot hold these characters, and a workbook takes _x0041_ for an escape.
-_UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]|x(?=[0-9A-Fa-f]{4}_)")
-
-
-def as_toml(value: Any, between: str = ", ") -> str:
-    if isinstance(value, dict):
-        keys = [
-            key if re.fullmatch(r"[A-Za-z0-9_-]+", key) and not _UNSAFE.search(key) else as_toml(key) for key in value
-        ]
-        pairs = ", ".join(f"{key} = {as_toml(inner)}" for key, inner in zip(keys, value.values(), strict=True))
-        return f"{{ {pairs} }}" if value else "{}"
-    if isinstance(value, list):
-        return f"[{between.join(map(as_toml, value))}]"
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04X}", json.dumps(value, ensure_ascii=False, default=str))
+# XML cannot hold these characters.
+_UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def spell(value: Any, kind: Kind, key: str) -> Written:
@@ -47,7 +35,9 @@ def spell_name(name: str) -> str:
 
 
 def _is_kept_whole(cell: Written) -> bool:
-    return not isinstance(cell, str) or ("" != cell == cell.strip(SPACES) and not _UNSAFE.search(cell))
+    if not isinstance(cell, str):
+        return True
+    return "" != cell == cell.strip(SPACES) and not (_UNSAFE.search(cell) or WORKBOOK_ESCAPE.search(cell))
 
 
 def _spellings(value: Any, kind: Kind) -> Iterator[Written]:

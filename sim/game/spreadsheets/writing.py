@@ -9,7 +9,8 @@ from sim.game.sources import Tree, read_core
 from sim.game.spreadsheets.cells import EXACT
 from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, Form, Kind, folded, id_headers, layout
 from sim.game.spreadsheets.grids import letters
-from sim.game.spreadsheets.spelling import Written, as_toml, spell, spell_name
+from sim.game.spreadsheets.spelling import Written, spell, spell_name
+from sim.game.toml_text import as_toml
 from sim.spelling import spelled
 
 _CELL_LETTERS = 32_767  # Excel's limit
