@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 50  # more than any entry has keys
+
 
 class InputError(Exception):
     """Bad input. The message names the file, the place in it and the likely fix."""
@@ -24,5 +26,5 @@ def suggest(word: str, known: Iterable[str]) -> str:
         return f"Did you mean '{match}'?"
     if not names:
         return "None is defined yet."
-    more = f" and {len(names) - 30} more" if len(names) > 30 else ""
-    return f"Choose from: {', '.join(names[:30])}{more}."
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return f"Choose from: {', '.join(names[:_MOST_LISTED])}{more}."

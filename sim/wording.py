@@ -7,7 +7,7 @@ from unicodedata import category
 def _rounded(value: float, places: int) -> str:
     """A half goes away from zero, as in a spreadsheet, even where floating point left it a hair short."""
     hair = min(abs(value) * 1e-12, 10.0 ** -(places + 3))
-    return f"{value + hair if value >= 0 else value - hair:,.{places}f}"
+    return f"{value + hair if value >= 0 else value - hair:z,.{places}f}"
 
 
 def percent(rate: float, places: int = 1) -> str:

@@ -147,3 +147,12 @@ def test_a_baseline_in_format_1_opens_whole():
     result = sim.compare(DUELS, against=CASES / "baseline-format-1.json", fights=10)
     assert result.rows("edits") == []
     assert sim.check(DUELS, against=CASES / "baseline-format-1.json").meta["verdict"] == "pass"
+
+
+def test_a_workbook_is_never_passed_in_the_starters_place(folder):
+    sim.export(None, "mine.xlsx")
+    (folder / "game.toml").rename(folder / "old.toml")
+    with pytest.raises(sim.InputError, match=r"baseline\.json: there is no game.*--game"):
+        sim.check()
+    (folder / "mine.xlsx").rename(folder / "game.xlsx")
+    assert sim.check().meta["source"] == "game.xlsx"

@@ -180,3 +180,17 @@ def test_part_of_a_core_entry_changes_it_in_any_case(tmp_path):
     assert (game.data.skills["push"].stamina, game.data.weapons["unarmed"].damage, game.notes) == (20, "1d12", [])
     with pytest.raises(sim.InputError, match=r"game.toml:2: skills.push.stamina"):
         game_in(tmp_path, "[skills.Push]\nstamina = -1")
+
+
+def test_tags_match_in_any_case_and_a_misspelt_one_is_noted(tmp_path):
+    text = """
+    weapons.a = { like = "unarmed", tags = ["Fire", "Attack"] }
+    weapons.b = { like = "unarmed", tags = ["fire", "fier", "frost"] }
+    skills.c = { like = "attack", set = "Arms", tags = ["atack"] }
+    skills.d = { like = "attack", set = "ARMS" }
+    """
+    game = game_in(tmp_path, text)
+    assert game.data.weapons["a"].tags == ["fire", "attack"]
+    assert game.data.skills["d"].set == "Arms"
+    (note,) = game.notes
+    assert "skills.c.tags.0: no rule, skill or condition asks for the tag 'atack'. If it is 'attack'" in note

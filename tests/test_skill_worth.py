@@ -285,3 +285,16 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
     alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
     assert (run.skills[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
+
+
+def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():
+    plan = starter().data.characters["knight"].skills[:10]
+    game = sim.load(starter(), {"characters.knight.skills": plan})
+    result = sim.skills(game, fights=10, cross_check="none")
+    assert result.meta["levels"] == [1, 3, 5]
+    notes = " ".join(result.meta["notes"])
+    assert "The levels stop at 5, as no skills are planned past that for knight" in notes
+    assert "Not studied, as the builds learn them after level 5" in notes
+    assert "soul_siphon" not in by_skill(result)
+    named = sim.skills(game, "soul_siphon", fights=400, cross_check="none")
+    assert "That is at level 5, where the build is 2 points short" in named.meta["findings"][0]

@@ -342,3 +342,17 @@ def test_the_manuals_example():
     data = sim.load().data
     assert (data.characters["captain"].height, data.characters["captain"].weapons) == (5.5, ["flail", "sabre"])
     assert data.weapons["flail"].on_hit[0].apply == "toppled" and sim.lint().rows("warnings") == []
+
+
+def test_lint_lists_every_bad_cell_and_nothing_that_follows_from_them():
+    weapons = [
+        ["Name", "Damage", "Stamina", "Seconds", "Cost"],
+        ["pole", "1d6", "5 sp", "1 sec", 3],
+        ["axe", "1d", 5, 1],
+    ]
+    book = as_book({"Weapons": weapons, "Characters": [["Name", "Weapons"], ["a", "pole"], ["b", "sord"]]})
+    with pytest.raises(sim.InputError) as caught:
+        sim.lint(book)
+    cells = sorted(line.split(": ")[0].partition("sheet ")[2] for line in str(caught.value).split("\n"))
+    faults = [f"Weapons, row {row}, column {column}" for row, column in ("1E", "2C", "2D", "3B")]
+    assert cells == ["Characters, row 3, column B", *faults]

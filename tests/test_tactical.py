@@ -289,3 +289,10 @@ def test_a_skill_that_is_never_used_changes_no_fight(sides, level):
         game = sim.load(starter(), set=UNUSED | {f"characters.{first}": {"npc": True, "skills": skills}})
         tables.append(sim.fight(game, party, foes, fights=150).rows("fighters"))
     assert tables[0] == tables[1]
+
+
+def test_a_walk_into_a_skills_range_wastes_no_move():
+    """The skill is in range after 1 ft, but the club is its real business."""
+    _, replay = play(on_foe({"damage": "9"}, range=40, uses=1), distance=41, foe={"priority": ["stand"]})
+    assert "ace uses x" in (text := replay.to_text("md").partition("Round 2")[0])
+    assert "ace moves 1 ft" not in text

@@ -65,6 +65,7 @@ def test_a_boss_is_tuned_by_its_health_and_the_patch_loads():
     (row,) = result.rows("confirmed")
     assert row["low"] < (101 - result.meta["values"][HEALTH]) / 100 < row["high"]
     assert sim.load(patch="tuned.patch").digest == sim.load(set=result.meta["values"]).digest
+    assert "The fight goes from about 1.0 to 1.0 rounds" in result.meta["findings"][2]
 
 
 def test_a_target_is_met_just_inside_its_nearer_edge():

@@ -101,7 +101,9 @@ def _add_arrival(book: Book, fight: Fight, mind: Mind, who: int, index: int, pro
     if action.ticks > ticks or cost > stamina or action.throws or mind.knacks[index].shoves:
         return
     x, y, z = fighter.x, fighter.y, fighter.z
-    share = 1 - action.reach / (mind.to_mark + SLACK)
+    # It is closing in anyway, so its last Move goes all the way.
+    stop = max(style.reach, min(action.reach, mind.to_mark - moves * style.feet))
+    share = 1 - stop / (mind.to_mark + SLACK)
     fighter.x, fighter.y, fighter.z = x + share * (mark.x - x), y + share * (mark.y - y), z + share * (mark.z - z)
     option = draft_option(book, fight, mind, who, index, mind.mark if action.aim == Aim.ENEMY else who)
     usable = is_available(book, fight, who, action) and is_usable(book, fight, who, action, option.target)
@@ -114,7 +116,7 @@ def _add_arrival(book: Book, fight: Fight, mind: Mind, who: int, index: int, pro
         option.worth, option.count = uses * worth + moves * progress, 1
         option.ticks = moves * style.move_ticks + uses * action.ticks
         option.stamina = moves * style.move_stamina + uses * cost
-        _send_to_mark(fight, mind, who, option, action.reach)
+        _send_to_mark(fight, mind, who, option, stop)
         keep_option(mind)
 
 

@@ -87,6 +87,8 @@ class _Parser:
             return FormulaError(f"'{self.next}' is written '{self.next[:3]}'.")
         if self.next.startswith("!") or (_MODIFIER.fullmatch(self.next) and wanted.startswith("an operator")):
             return FormulaError(f"'{self.next}' belongs straight after dice, as in 4d6kh3, or after a {{group}}.")
+        if self.next == "%":
+            return FormulaError("a formula takes no '%'. Write health_percent < 50, or amount * 50 / 100.")
         if self.next == "=":
             return FormulaError("a single '=' compares nothing. Write '==', '>=' or '<='.")
         found = f"'{self.next}'" if self.next else "the end of the formula"

@@ -32,7 +32,7 @@ def make_usual(source: Callable[[], Game]) -> None:
 
 
 def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Game:
-    """Read a game: a file or its folder, else ./game.toml, else the starter game.
+    """Read a game: a file or its folder, else ./game.toml or ./game.xlsx, else the starter game.
 
     `patch` files apply in order, then `set`, which maps dotted paths to values.
     Given a loaded game, it returns that game with the further overrides. Raises InputError.
@@ -120,15 +120,19 @@ def core_game() -> Game:
 
 def find_game(path: Location | None) -> Path:
     if path is None:
-        return Path("game.toml") if Path("game.toml").exists() else STARTER / "game.toml"
+        return _game_in(Path()) or STARTER / "game.toml"
     file = Path(path).expanduser()
-    file = file / "game.toml" if file.is_dir() else file
+    file = (_game_in(file) or file / "game.toml") if file.is_dir() else file
     if not file.is_file():
         raise InputError(
             f"{file}: there is no such game file. Check the path, or start a game with 'sim init DIR'. "
             "(In Python the game comes first, and None means the usual one.)"
         )
     return file
+
+
+def _game_in(folder: Path) -> Path | None:
+    return next((file for name in ("game.toml", "game.xlsx") if (file := folder / name).exists()), None)
 
 
 def _patch(file: Location, origins: Origins, problems: Problems) -> list[tuple[tuple[str | int, ...], Any]]:

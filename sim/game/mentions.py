@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from sim.game.members import head_of
@@ -136,6 +137,8 @@ def respell(tree: Tree, origins: Origins) -> None:
     known.update({section: set(tree[section]) for section in SECTIONS if isinstance(tree.get(section), dict)})
     known.update(attributes=attributes, modifiable={*attributes, *MODIFIABLE})
     known.update(labels={"*", *known["skills"]}, sets=set(known["skill_sets"]))
+    for kind in ("tags", "set", "schools"):
+        _spell_alike([each for each in found if each.kind == kind], known["sets"] if kind == "set" else set(), origins)
     for mention in found:
         for kind in _DEFINING.get(mention.kind, ()):
             known[kind].add(mention.text)
@@ -153,6 +156,16 @@ def respell(tree: Tree, origins: Origins) -> None:
     for name, character in _entries(tree, "characters").items():
         for key in [key for key in character if key not in attributes and word_of(key) in attributes]:
             _rewrite(Mention("attributes", ("characters", name, key), character, key, True), attributes, origins)
+
+
+def _spell_alike(found: list[Mention], defined: set[str], origins: Origins) -> None:
+    """Of names that are defined by their use, a spelling in lower case wins, and then the first."""
+    usual: dict[str, str] = {}
+    for name in [*sorted(defined), *sorted((each.text for each in found), key=lambda name: not name.islower())]:
+        usual.setdefault(word_of(name), name)
+    for each in found:
+        if each.text not in defined:
+            _rewrite(each, {usual[word_of(each.text)]}, origins)
 
 
 def _settle_attributes(tree: Tree) -> set[str]:
@@ -198,18 +211,25 @@ def _respell_people(tree: Tree, found: list[Mention], origins: Origins) -> None:
 
 
 def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
-    """Things that are defined apart, though their names differ only in spelling."""
-    defined: dict[str, dict[str, Place]] = {
-        noun: {name: (section, name) for name in _entries(tree, section)} for section, noun in SECTIONS.items()
-    }
-    for mention in mentions_in(tree):
-        if noun := {"tags": "tag", "set": "skill set", "schools": "place"}.get(mention.kind):
-            defined.setdefault(noun, {}).setdefault(mention.text, mention.place)
-    for noun, places in defined.items():
+    """Things that are defined apart, though their names are nearly alike."""
+    yield from _misspelt_tags(mentions_in(tree))
+    for section, noun in SECTIONS.items():
         spellings = defaultdict(list)
-        for name in places:
+        for name in _entries(tree, section):
             spellings[word_of(name)].append(name)
         for names in spellings.values():
             if len(names) > 1:
                 problem = f"{listed([repr(name) for name in names])} each count as a separate {noun}"
-                yield places[names[-1]], f"{problem}. If they are meant as one, spell them alike"
+                yield (section, names[-1]), f"{problem}. If they are meant as one, spell them alike"
+
+
+def _misspelt_tags(found: list[Mention]) -> Iterator[tuple[Place, str]]:
+    """Any word may be a tag, so a slip shows only as one that nothing asks for, beside one that something does."""
+    asked, tags = {"attack", *(each.text for each in found if each.kind == "labels")}, dict[str, Place]()
+    for each in found:
+        if each.kind == "tags":
+            tags.setdefault(each.text, each.place)
+    meant = sorted(asked & tags.keys())
+    for tag, place in tags.items():
+        if tag not in asked and (near := get_close_matches(tag.casefold(), meant, n=1, cutoff=0.8)):
+            yield place, f"no rule, skill or condition asks for the tag '{tag}'. If it is '{near[0]}', spell it so"

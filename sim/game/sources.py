@@ -198,7 +198,7 @@ def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
         tree = with_keywords(read_toml(file, origins, problems), _core_ids(("constants",)))
         edited = _edited_core_ids(tree)
         return Contents(with_keywords(tree, edited) if edited else tree, {}, [])
-    tree, cells, notes = read_spreadsheet(file)
+    tree, cells, notes = read_spreadsheet(file, problems)
     tree = with_keywords(tree, _core_ids(tuple(SECTIONS)))
     return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes)
 

@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.effects import EFFECT_OPTIONS
-from sim.game.schema import SECTIONS, Condition, Definition
+from sim.game.schema import MOMENTS, SECTIONS, Condition, Definition
 from sim.game.sources import Origins, Place, Tree
 from sim.remembering import Store
 
@@ -114,9 +114,18 @@ def _problem(detail: ErrorDetails, place: Place) -> str:
         return f"the list is past the limit of {context['max_length']} entries. Shorten it."
     if kind == "too_short":
         return "the list is empty. Add an entry."
+    if kind.startswith(("model", "dict")) and (example := _example_for(place)):
+        return f"keys and values in {{ }} belong here, such as {example}, not {given!r:.60}."
     if expected := _EXPECTED.get(kind.partition("_")[0]):
         return f"{expected} belongs here, not {given!r:.60}."
     return f"{detail['msg']}."
+
+
+def _example_for(place: Place) -> str | None:
+    key = next((step for step in reversed(place[2:]) if isinstance(step, str)), None)
+    if key in ("effects", "on_object", "success", "failure", *MOMENTS):
+        return '{ damage = "1d6 + 2" }'
+    return "{ defense = -1 }" if key == "modify" else None
 
 
 def _keys_beside(place: Place) -> list[str]:

@@ -27,7 +27,7 @@ from sim.runs.engine import engine
 from sim.runs.journal import Journal
 from sim.runs.plan import make_plan
 from sim.runs.runner import address_of
-from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.matrix import FIGHTS
 from sim.studies.meta import describe
 from sim.studies.repertoire import player_builds
@@ -69,6 +69,7 @@ def report(
     words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
     words += [] if notebooks is None else ["--notebooks", str(notebooks)]
     result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
+    result.meta["notes"] += level_notes(game, steps)
     options: dict[str, Any] = {
         "fights": plan.fights,
         "precision": plan.precision,

@@ -14,7 +14,7 @@ from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import make_plan
 from sim.studies.bounds import BOUNDS
-from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.meta import describe
 from sim.studies.shifts import CHECKED, level_of, per_fight
 from sim.studies.suite import check_count, choose_cases
@@ -81,6 +81,7 @@ def baseline(
     meta["findings"] = [
         f"Stored the game and {plural(len(cases), 'scenario')} in {file}. 'sim check' now holds edits against it."
     ]
+    meta["notes"] += level_notes(game, steps)
     if game.overrides:
         meta["notes"].append(
             "It holds the game with these overrides, so a check of the files alone will show them undone."

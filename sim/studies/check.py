@@ -139,7 +139,12 @@ def check(
     out: Location | None = None,
 ) -> Result:
     """Hold the game against its baseline and its targets. `meta["verdict"]` is pass, fail or inconclusive."""
-    game = load(game, set, patch)
+    is_named, game = game is not None, load(game, set, patch)
+    if game.is_starter and not is_named and against is None and (own := Path(usual_place(game).name)).exists():
+        raise InputError(
+            f"{own}: there is no game.toml or game.xlsx beside it. Name your game with --game FILE. "
+            f"To hold the starter game against it, add --against {own}."
+        )
     file = usual_place(game) if against is None else Path(against).expanduser()
     goals, limit = goals_of(game), read_tolerance(tolerance)
     stored = read_baseline(file) if against is not None or file.exists() else None

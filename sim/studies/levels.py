@@ -9,6 +9,7 @@ from sim.game.game import Game
 from sim.game.lineups import split_names
 from sim.runs.options import whole
 from sim.studies.repertoire import player_builds
+from sim.wording import listed, plural, some_of
 
 Levels = int | str | Sequence[int | str] | None
 
@@ -38,3 +39,23 @@ def planned_levels(game: Game) -> list[int]:
     last = min((len(character.skills) // points if points else 0 for character in characters), default=0)
     first = max((character.level for character in characters), default=1)
     return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})
+
+
+def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
+    """What a study leaves out by keeping to the planned levels."""
+    if not levels or list(levels) != planned_levels(game):
+        return []
+    last, points, notes = levels[-1], game.rules.skill_points, []
+    plans = {name: len(game.data.characters[name].skills) for name in player_builds(game)}
+    short = [name for name, count in plans.items() if count < (last + 1) * points]
+    if 0 < len(short) < len(plans):
+        notes.append(
+            f"The levels stop at {last}, as no skills are planned past that for {some_of(short)}. "
+            "List more skills, or give --levels."
+        )
+    if len(levels) <= last - levels[0]:
+        notes.append(
+            f"This covers {plural(len(levels), 'level')}: {listed([str(level) for level in levels])}. Builds can be "
+            f"further apart between them. To see, run 'sim matrix --levels {levels[0]}..{last}'."
+        )
+    return notes

@@ -38,6 +38,15 @@ def _why_overpowered(row: Row) -> str:
     return f"it beats the best other use of its point ({row['alternative']}) by {points_in(row, 'lead')}."
 
 
+def _if_early(row: Row) -> str:
+    if not row["short"]:
+        return ""
+    return (
+        f" That is at level {row['levels'][0]}, where the build is {plural(row['short'], 'point')} short of learning "
+        "it, so try higher --levels too."
+    )
+
+
 def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
     findings = []
     stood_in = {
@@ -50,7 +59,7 @@ def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
     for skill in skills[:4]:
         top, *others = (row for row in own if row["skill"] == skill)
         also = f" It is overpowered on {some_of([row['character'] for row in others])} too." if others else ""
-        findings.append(f"{_on(top)} is overpowered: {_why_overpowered(top)}{also}")
+        findings.append(f"{_on(top)} is overpowered: {_why_overpowered(top)}{_if_early(top)}{also}")
     if skills[4:]:
         findings.append(f"Also overpowered: {some_of([_on(row) for row in own if row['skill'] in skills[4:]])}.")
     if masked := [_on(row) for row in strong if row not in own]:
@@ -77,8 +86,8 @@ def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
     if large := [row for row in rivalled if row["low"] > LARGE and row not in near]:
         kept = [f"{_on(row)} ({row['alternative']})" for row in large]
         found.append(
-            f"Worth over {points(LARGE)}, but not called overpowered, as the skill in brackets does about as well or "
-            f"better: {some_of(kept, 4)}. Both may be too strong."
+            f"Worth over {points(LARGE)}, but not called overpowered, as what is in brackets does about as well or "
+            f"better: {some_of(kept, 4)}. A skill and its rival may both be too strong."
         )
     return found
 

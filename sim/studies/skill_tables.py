@@ -74,8 +74,8 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
     if row["runner_up"]:
         remarks.append(f"far ahead of all but {row['alternative']}")
     if not subject.taken:
-        short = shortfall(sheet, subject.skill)
-        remarks.append("added to the build" + (f", which is {plural(short, 'point')} short of it" if short else ""))
+        short = f", which is {plural(row['short'], 'point')} short of it" if row["short"] else ""
+        remarks.append(f"added to the build{short}")
     for pair in (pair for pair in pairs if subject in (pair.one, pair.other)):
         partner = (pair.other if subject is pair.one else pair.one).skill
         remarks.append(f"a combo with {partner}" if pair.kind == COMBO else f"{partner} stands in for it")
@@ -83,6 +83,8 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
         remarks.append("the agent does better without it")
     elif not passive and 0 < row["uses"] < _SELDOM:
         remarks.append("seldom used")
+    elif not passive and not row["uses"] and row["low"] > 0:
+        remarks.append("never used: having it only changes the agent's plans")
     return remarks
 
 
@@ -95,6 +97,7 @@ def values(
         beyond = subject.runner_up.cells if subject.runner_up else []
         row |= {"runner_up": _alternatives(beyond)}
         row |= named("runner_up_lead", gap(bench, beyond, "swapped") if beyond else None)
+        row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].station.sheet, subject.skill)
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
         levels = [ablation.station.sheet.level for ablation in subject.ablations]
         row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}

@@ -18,7 +18,7 @@ from sim.runs.plan import affordable, make_plan
 from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.feat_worth import feat_findings, feat_tables
-from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import learnable, player_builds
@@ -30,11 +30,12 @@ from sim.studies.skill_subjects import (
     helps_allies,
     minus,
     nearest_hosts,
+    shortfall,
     station_of,
     with_own_station,
 )
 from sim.studies.skill_worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
-from sim.wording import listed
+from sim.wording import listed, some_of
 
 _BUDGET = 75_000  # fights for the first look, shared among the skills
 _FEWEST, _MOST = 450, 6_000  # for one skill on one build
@@ -102,7 +103,8 @@ def skills(
     tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
     tables |= skill_tables.breakdowns(bench, subjects)
     tables |= {"damage": skill_tables.damage(values), "bouts": bout_table(bench, stations)}
-    feats = feats if wanted else list(game.data.feats)
+    planned = {feat for name in builds for feat in game.data.characters[name].feats}
+    feats = feats if wanted else [name for name in game.data.feats if not typed or name in planned or name in feats]
     tables |= feat_tables(game, builds, feats) if feats else {}
     words = ["skills", *typed, "--levels", ",".join(map(str, steps))]
     words += [] if foes is None else ["--foes", ",".join(split_names(foes))]
@@ -121,6 +123,9 @@ def skills(
         cross_check=second,
         findings=skill_findings.findings(tables, warnings(stations), skill_findings.must_haves(additions), second),
     )
+    meta["notes"] += level_notes(game, steps)
+    if later := [] if wanted else _learned_later(sheets):
+        meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
     meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
     return Result(meta, tables).save(out)
@@ -171,6 +176,14 @@ def _read_second(cross_check: str | None, first: str) -> str | None:
         raise InputError(str(error).replace("--agent", "--cross-check", 1)) from None
 
 
+def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
+    """Planned skills that no build could have yet. Among low-level foes, they would all look overpowered."""
+    planned = dict.fromkeys(name for sheet in sheets for name in sheet.character.skills)
+    return [
+        name for name in planned if all(name not in each.learning.unlocked and shortfall(each, name) for each in sheets)
+    ]
+
+
 def _choose(
     game: Game, sheets: list[Sheet], wanted: list[str]
 ) -> tuple[list[Station], list[Subject], dict[str, list[Station]]]:
@@ -185,7 +198,8 @@ def _choose(
     taken = {name for sheet in sheets for name in sheet.learning.known}
     everyone = {sheet.name for sheet in sheets} >= {*player_builds(game)}
     upgraded = {name for sheet in sheets for name in sheet.learning.replaced}
-    others = wanted or [name for name in learnable(game) if everyone or name in upgraded]
+    later = _learned_later(sheets)
+    others = wanted or [name for name in learnable(game) if (everyone or name in upgraded) and name not in later]
     others = [name for name in others if name not in taken]
     hosts = {name: nearest_hosts(sheets, name) for name in others}
     hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}

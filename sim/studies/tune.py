@@ -21,7 +21,7 @@ from sim.runs.options import derived_seed
 from sim.runs.plan import make_plan
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import describe
-from sim.studies.shifts import RATES, level_of, read_tolerance
+from sim.studies.shifts import RATES, WORDS, level_of, read_tolerance
 from sim.studies.suite import check_count, choose_cases
 from sim.studies.tuning import Point, Tuner
 from sim.wording import listed, number, plural, rough_percent
@@ -85,6 +85,7 @@ def tune(
     meta |= {"reached": reached, "values": values if reached else {}}
     meta["findings"] = _findings(tuner, best, rows, reached)
     if reached and values:
+        meta["findings"] += _side_effects(ledger, now, tuned, goals)
         meta["findings"].append(_store(game, values, write, file))
     if tuner.refused:
         first = str(next(iter(tuner.refused.values()))).replace("--set:", "--vary:")
@@ -220,6 +221,17 @@ def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
         "verdict": verdict,
     }
     return row | figures | {"what": goal.words, "wanted": goal.span, "was": goal.shown(*old), "found": goal.shown(*new)}
+
+
+def _side_effects(ledger: Ledger, now: Edition, tuned: Edition, goals: Sequence[Goal]) -> list[str]:
+    """A fight can come to the win rate wanted by dragging on, or by turning deadly."""
+    case = goals[0].case
+    if case.kind != "fight" or any(goal.case != case for goal in goals):
+        return []
+    records = [ledger.record(edition, case) for edition in (now, tuned)]
+    rounds = " to ".join(number(level_of(record, "rounds")[0], 1) for record in records)
+    deaths = " to ".join(rough_percent(level_of(record, "any_death")[0]) for record in records)
+    return [f"The fight goes from about {rounds} rounds, and the {WORDS['any_death']} from about {deaths}."]
 
 
 def _setting(tuner: Tuner, point: Point) -> str:

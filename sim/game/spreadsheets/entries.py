@@ -1,9 +1,12 @@
 """The rows of one sheet as entries of a game."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
+from sim.game.problems import Problems
 from sim.game.spreadsheets.cells import EXACT, as_text, is_set_aside, is_unticked, read_cell, read_name
 from sim.game.spreadsheets.columns import (
     GAME,
@@ -72,7 +75,7 @@ def find_header(grid: Grid, section: str) -> Header | None:
     return max(bare, key=lambda header: len(grid.rows[header.row]), default=None)
 
 
-def read_sheet(grid: Grid, section: str, contents: Contents) -> None:
+def read_sheet(grid: Grid, section: str, contents: Contents, problems: Problems) -> None:
     if not grid.rows:
         return
     if (header := find_header(grid, section)) is None:
@@ -83,18 +86,27 @@ def read_sheet(grid: Grid, section: str, contents: Contents) -> None:
             + f" {OWN_SHEET}"
             * (", sheet " in grid.source)
         )
-    _Sheet(grid, section, header, contents).read()
+    _Sheet(grid, section, header, contents, problems).read()
 
 
 class _Sheet:
-    def __init__(self, grid: Grid, section: str, header: Header, contents: Contents) -> None:
+    def __init__(self, grid: Grid, section: str, header: Header, contents: Contents, problems: Problems) -> None:
         self.grid, self.section, self.header, self.contents = grid, section, header, contents
-        self.layout = layout(section)
+        self.problems, self.layout = problems, layout(section)
         self.headings = grid.rows[header.row]
         self.columns: dict[int, tuple[Path, Kind]] = {}
 
     def error(self, row: int, column: int, problem: str) -> InputError:
         return InputError(f"{self.grid.at(row, column)}: {problem}")
+
+    @contextmanager
+    def or_lost(self, place: Path, cells: object) -> Iterator[None]:
+        """So that `lint` can read on."""
+        try:
+            yield
+        except InputError as error:
+            self.problems.add(error)
+            self.problems.lose(place, str(cells))
 
     def read(self) -> None:
         self.read_headings()
@@ -102,10 +114,11 @@ class _Sheet:
         for row, cells in self.grid.rows.items():
             if is_set_aside(cells.get(self.header.id_column, cells[min(cells)])) or cells == self.headings:
                 continue
-            if row < self.header.row:
-                self.refuse_entry_above(row, cells)
-            else:
-                self.read_row(row, cells)
+            with self.or_lost((self.section,), cells):
+                if row < self.header.row:
+                    self.refuse_entry_above(row, cells)
+                else:
+                    self.read_row(row, cells)
 
     def read_headings(self) -> None:
         row, seen = self.header.row, dict[Path, int]()
@@ -114,12 +127,15 @@ class _Sheet:
             is_remark = word in REMARKS and (word != "notes" or self.section in KEYED)
             if column == self.header.id_column or is_set_aside(cell) or is_remark:
                 continue
-            try:
-                path, _ = self.columns[column] = self.column_for(cell)
-            except ValueError as error:
-                raise self.error(row, column, str(error)) from None
-            if seen.setdefault(path, column) != column:
-                raise self.error(row, column, f"column {letters(seen[path])} is '{word}' too. Remove one of the two.")
+            with self.or_lost((self.section,), [cells.get(column) for cells in self.grid.rows.values()]):
+                try:
+                    path, kind = self.column_for(cell)
+                except ValueError as error:
+                    raise self.error(row, column, str(error)) from None
+                if seen.setdefault(path, column) != column:
+                    problem = f"column {letters(seen[path])} is '{word}' too. Remove one of the two."
+                    raise self.error(row, column, problem)
+                self.columns[column] = path, kind
 
     def column_for(self, cell: Cell) -> tuple[Path, Kind]:
         text = read_name(cell)
@@ -208,8 +224,10 @@ class _Sheet:
         self.read_value(row, column, (key,) if self.section == GAME else (self.section, key), kind)
 
     def read_value(self, row: int, column: int, place: Path, kind: Kind) -> None:
-        try:
-            value = read_cell(self.grid.rows[row][column], kind, place[-1], self.grid.point_is_decimal)
-        except ValueError as error:
-            raise self.error(row, column, f"{'.'.join(place)}: {error}") from None
-        self.contents.put(place, value, self.grid.at(row, column))
+        cell = self.grid.rows[row][column]
+        with self.or_lost(place, (place[-1], cell)):
+            try:
+                value = read_cell(cell, kind, place[-1], self.grid.point_is_decimal)
+            except ValueError as error:
+                raise self.error(row, column, f"{'.'.join(place)}: {error}") from None
+            self.contents.put(place, value, self.grid.at(row, column))

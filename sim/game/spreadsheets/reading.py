@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.game import limits
+from sim.game.problems import Problems
 from sim.game.schema import FORMAT
 from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
 from sim.game.spreadsheets.csv_files import read_csv
@@ -31,14 +32,14 @@ def is_cell(source: str) -> bool:
     return bool(re.search(r", row \d+, column [A-Z]+$", source))
 
 
-def read_spreadsheet(file: Path) -> Contents:
+def read_spreadsheet(file: Path, problems: Problems) -> Contents:
     if file.suffix.lower() not in ENDINGS:
         raise InputError(f"{file}: {file.suffix} files cannot be read. Save it as .xlsx, or a sheet of it as .csv.")
     contents = Contents({}, {}, [])
     try:
         if file.stat().st_size > limits.FILE_BYTES:
             raise InputError(f"{file}: larger than the limit of {limits.FILE_BYTES:,} bytes. Split it up.")
-        (_read_csv if file.suffix.lower() == ".csv" else _read_book)(file, contents)
+        (_read_csv if file.suffix.lower() == ".csv" else _read_book)(file, contents, problems)
     except OSError as error:
         raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path, or close it.") from None
     if contents.tree.get("format", FORMAT) != FORMAT:
@@ -62,17 +63,17 @@ def _fit(grid: Grid, section: str) -> int:
     return -1 if header is None else header.known
 
 
-def _read_csv(file: Path, contents: Contents) -> None:
+def _read_csv(file: Path, contents: Contents, problems: Problems) -> None:
     if not (sections := _named_by(file)):
         fix = "Name it like weapons.csv, or put it in a folder such as weapons/."
         raise InputError(f"{file}: its name does not say what it holds. {fix} {_CHOICES}")
     grid = read_csv(file)
     if not grid.rows:
         raise InputError(f"{file}: it is empty. Save it again from the sheet that has the entries.")
-    read_sheet(grid, max(sections, key=lambda section: _fit(grid, section)), contents)
+    read_sheet(grid, max(sections, key=lambda section: _fit(grid, section)), contents, problems)
 
 
-def _read_book(file: Path, contents: Contents) -> None:
+def _read_book(file: Path, contents: Contents, problems: Problems) -> None:
     from sim.game.spreadsheets.xlsx_files import Book  # openpyxl is slow to import
 
     book = Book(file)
@@ -82,7 +83,7 @@ def _read_book(file: Path, contents: Contents) -> None:
     implied = [section for section in _named_by(file) if section not in (GAME, *sections.values())]
     for title in titles:
         if section := sections[title]:
-            read_sheet(book.grid(title), section, contents)
+            read_sheet(book.grid(title), section, contents, problems)
             continue
         near = [_NAMES[name] for name in get_close_matches(folded(title), _NAMES, n=1, cutoff=0.8)]
         grid = book.grid(title) if implied or near else Grid(book.source(title))
@@ -91,7 +92,7 @@ def _read_book(file: Path, contents: Contents) -> None:
             contents.notes.append(f"{grid.source}: not read, as no section has that name. {OWN_SHEET}")
         elif (section := max(fits, key=fits.__getitem__)) in implied:
             sections[title] = section
-            read_sheet(grid, section, contents)
+            read_sheet(grid, section, contents, problems)
         else:
             fix = f"Did you mean '{section}', or '{section} - more' for a second sheet of them?"
             raise InputError(f"{grid.source}: no section has that name. {fix} {OWN_SHEET}")
