@@ -15,6 +15,8 @@ def running_lab(folder, *words):
     homes = {f"JUPYTER_{kind}_DIR": str(folder / ".jupyter" / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     homes |= {"IPYTHONDIR": str(folder / ".ipython"), "BROWSER": "true", "PYTHONPATH": str(Path(__file__).parents[1])}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # A background job passes on that it ignores Ctrl-C.
+    pipes |= {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(
         [sys.executable, "-m", "sim", "lab", *words], cwd=folder, env=os.environ | homes, **pipes
     ) as process:

@@ -95,5 +95,5 @@ def test_a_designer_moves_a_slider_and_saves_a_patch(browser, tmp_path):
         assert hosts - {""} == {urlsplit(address).netloc}
         page.close()
         process.send_signal(signal.SIGINT)
-        said = process.stdout.read()  # which ends only when the server and every kernel have
+        said, _ = process.communicate(timeout=60)  # which ends only when the server and every kernel have
         assert process.wait() == 0 and "The lab has stopped" in said and "Traceback" not in said

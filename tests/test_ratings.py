@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import case_game
-from scipy.optimize import linprog, minimize
+from scipy.optimize import brentq, linprog
 
 import sim
 from sim.output.charts import chart_of
@@ -64,9 +64,10 @@ def test_the_mixture_is_that_of_a_linear_programme(size):
 
 def test_among_many_equilibria_it_has_the_most_entropy():
     table = scores({"ad": 0.6, "db": 0.9, "cd": 0.55})
-    rules = [{"type": "ineq", "fun": lambda p: 0.5 - table @ p}, {"type": "eq", "fun": lambda p: p.sum() - 1}]
-    best = minimize(lambda p: p @ np.log(p), np.full(4, 0.25), bounds=[(1e-7, 1)] * 4, constraints=rules, tol=1e-9)
-    assert mixture(table) == pytest.approx(best.x, abs=1e-4)
+    # Any mixture of a, b and c will do that d cannot beat. By Lagrange, the weights fall exponentially with d's leads.
+    leads = table[3, :3] - 0.5
+    best = np.exp(-brentq(lambda slope: leads @ np.exp(-slope * leads), 0, 100) * leads)
+    assert mixture(table) == pytest.approx([*best / best.sum(), 0], abs=1e-4)
 
 
 @pytest.mark.parametrize("wins", [RPS | {"ad": 0.9, "bd": 0.6, "dc": 0.6}, {"ac": 0.6, "bc": 0.9}])
