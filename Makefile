@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: report test lint bench scale ladder calibration
+.PHONY: report test lint bench scale cluster ladder calibration
 
 report: .venv/has-sim
 	$(BIN)/sim report
@@ -21,6 +21,9 @@ bench: .venv/has-bench
 
 scale: .venv/has-sim
 	$(BIN)/python benchmarks/scale.py
+
+cluster: .venv/has-dev
+	$(BIN)/python benchmarks/cluster.py
 
 ladder: .venv/has-sim
 	$(BIN)/python benchmarks/ladder.py

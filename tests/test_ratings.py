@@ -7,7 +7,8 @@ from scipy.optimize import brentq, linprog
 
 import sim
 from sim.output.charts import chart_of
-from sim.studies.levels import read_levels
+from sim.studies.levels import every_level, read_levels
+from sim.studies.matrix import findings_over_levels
 from sim.studies.nash import mixture, mixtures
 from sim.studies.rating_tables import TWO_AGENTS, at_levels
 from sim.studies.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
@@ -169,3 +170,15 @@ def test_ranges_of_levels():
     for text, fix in [("5..1", "1..5"), ("1-5", "1..5"), ("1..", "1..5"), ("0..3", "from 1"), ("1..99999", "from 1")]:
         with pytest.raises(sim.InputError, match=fix):
             read_levels(text)
+
+
+def test_the_levels_between_the_planned_ones_are_summed_up():
+    game = sim.load()
+    assert every_level(game, [1, 5, 10]) == list(range(1, 11))
+    assert every_level(game, [1, 5]) == [1, 5]
+    result = sim.matrix(game, levels="5,6", fights=300)
+    worst = max(result.rows("standings"), key=lambda row: abs(row["rate"] - 0.5))
+    first, second, *_ = findings_over_levels(result, [5])
+    assert first.startswith("At level 5,")
+    assert second.startswith("At level 6, some builds score outside 40% to 60%")
+    assert f"The furthest out is {worst['build']} " in second

@@ -1,5 +1,6 @@
 """The levels at which a study compares the builds."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,9 +10,10 @@ from sim.game.game import Game
 from sim.game.lineups import split_names
 from sim.runs.options import whole
 from sim.studies.repertoire import player_builds
-from sim.wording import listed, plural, some_of
+from sim.wording import some_of
 
 Levels = int | str | Sequence[int | str] | None
+_MOST_LEVELS, _MOST_DUELS = 20, 10_000  # that `every_level` fills in
 
 
 def read_levels(levels: Levels) -> list[int]:
@@ -41,21 +43,21 @@ def planned_levels(game: Game) -> list[int]:
     return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})
 
 
+def every_level(game: Game, levels: Sequence[int]) -> list[int]:
+    """The planned levels with those between them, where builds can be far apart. Other levels stay as they are."""
+    if not levels or list(levels) != planned_levels(game):
+        return list(levels)
+    room = max(1, min(_MOST_LEVELS, _MOST_DUELS // len(player_builds(game)) ** 2))
+    return sorted({*levels, *range(levels[0], levels[-1], math.ceil((levels[-1] - levels[0] + 1) / room))})
+
+
 def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
-    """What a study leaves out by keeping to the planned levels."""
+    """One build's short plan lowers the planned levels for all."""
     if not levels or list(levels) != planned_levels(game):
         return []
-    last, points, notes = levels[-1], game.rules.skill_points, []
-    plans = {name: len(game.data.characters[name].skills) for name in player_builds(game)}
-    short = [name for name, count in plans.items() if count < (last + 1) * points]
-    if 0 < len(short) < len(plans):
-        notes.append(
-            f"The levels stop at {last}, as no skills are planned past that for {some_of(short)}. "
-            "List more skills, or give --levels."
-        )
-    if len(levels) <= last - levels[0]:
-        notes.append(
-            f"This covers {plural(len(levels), 'level')}: {listed([str(level) for level in levels])}. Builds can be "
-            f"further apart between them. To see, run 'sim matrix --levels {levels[0]}..{last}'."
-        )
-    return notes
+    builds, needed = player_builds(game), (levels[-1] + 1) * game.rules.skill_points
+    short = [name for name in builds if len(game.data.characters[name].skills) < needed]
+    if len(short) in (0, len(builds)):
+        return []
+    problem = f"The levels stop at {levels[-1]}, as no skills are planned past that for {some_of(short)}."
+    return [f"{problem} List more skills, or give --levels."]

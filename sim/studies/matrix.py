@@ -194,6 +194,26 @@ def _verdict(rows: list[Row]) -> str:
     return f"scores run {span}: too close to the band of {least} to {most} to call, with this many fights."
 
 
+def findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
+    """A matrix's findings, with one sentence in place of those on the levels that are not among these."""
+    standings, findings = duels.rows("standings"), duels.meta["findings"]
+    played = list(dict.fromkeys(row["level"] for row in standings))
+    kept = [text for level, text in zip(played, findings, strict=False) if level in levels] + findings[len(played) :]
+    if not (between := [row for row in standings if row["level"] not in levels]):
+        return kept
+    band = f"{percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
+    if not (outside := [row for row in between if row["low"] > FAIR[1] or row["high"] < FAIR[0]]):
+        summary = f"At the levels between, no build clearly scores outside {band}."
+    else:
+        worst = max(outside, key=lambda row: abs(row["rate"] - 0.5))
+        uneven = list(dict.fromkeys(str(row["level"]) for row in outside))
+        summary = (
+            f"At level{'s' * (len(uneven) > 1)} {listed(uneven)}, some builds score outside {band}. "
+            f"The furthest out is {_scored(worst)}, at level {worst['level']}."
+        )
+    return [*kept[: len(levels)], summary, *kept[len(levels) :]]
+
+
 def distance_findings(usual: Result, other: Result) -> list[str]:
     """Whether a matrix's standings hold at another starting distance."""
     pairs = {(row["level"], row["build"]): row for row in usual.rows("standings")}
