@@ -196,7 +196,7 @@ def _verdict(rows: list[Row]) -> str:
 
 def findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
     """A matrix's findings, with one sentence in place of those on the levels that are not among these."""
-    standings, findings = duels.rows("standings"), duels.meta["findings"]
+    standings, findings = duels.rows("standings"), list[str](duels.meta["findings"])
     played = list(dict.fromkeys(row["level"] for row in standings))
     kept = [text for level, text in zip(played, findings, strict=False) if level in levels] + findings[len(played) :]
     if not (between := [row for row in standings if row["level"] not in levels]):
