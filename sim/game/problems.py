@@ -38,6 +38,15 @@ class Problems:
         except InputError as error:
             self.add(error, place)
 
+    @contextmanager
+    def or_lost(self, place: Place, content: object = "") -> Iterator[None]:
+        """For reading what stands at `place`, so that `lint` can go on past it."""
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+            self.lose(place, str(content))
+
     def attempt(self, entry: Place, check: Callable[..., object], *arguments: object) -> None:
         """Runs a check that relies on all that the entry leads to, unless some of that is at fault."""
         if self.is_sound(entry):

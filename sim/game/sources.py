@@ -1,7 +1,6 @@
 """Reads game files into one tree of plain values, and remembers which file said what."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -172,7 +171,7 @@ def _with_includes(
     """`file` and all that it includes, each once. `seen` marks the files still being read."""
     seen[file.resolve()] = True
     parts: list[tuple[Path, Contents]] = []
-    with _or_lost(problems):
+    with problems.or_lost(()):  # a file that cannot be read could define anything
         part = _read(file, origins, problems)
         parts.append((file, part))
         patterns = part.tree.pop("include", [])
@@ -183,7 +182,7 @@ def _with_includes(
         for pattern in patterns:
             origins.includes.append((file, pattern))
             site = Site(partial(origins.in_file, file, ("include",), pattern))
-            with _or_lost(problems):
+            with problems.or_lost(()):
                 for match in _matches(file, pattern, site):
                     if match.resolve() not in seen:
                         parts += _with_includes(match, seen, origins, problems)
@@ -220,16 +219,6 @@ def _as_in(tree: Any, place: Place) -> Place:
         return place
     key = spelled(place[0], tree)
     return (key, *_as_in(tree.get(key), place[1:]))
-
-
-@contextmanager
-def _or_lost(problems: Problems) -> Iterator[None]:
-    """A file that cannot be read could define anything."""
-    try:
-        yield
-    except InputError as error:
-        problems.add(error)
-        problems.lose(())
 
 
 @cache

@@ -73,7 +73,8 @@ def skills(
     plan = make_plan(_MOST, fights, precision, seed, workers, cluster, agent)
     second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
-    stations, subjects, guests = _choose(game, sheets, wanted)
+    later = [] if wanted else _learned_later(sheets)
+    stations, subjects, guests = _choose(game, sheets, wanted, later)
     count = len(subjects) + len(guests)
     first = affordable(max(_FEWEST, min(_MOST, _BUDGET // count)), plan.agents)
     first, most = (first, first * _REFINED) if fights is None and not plan.precision else (plan.fights,) * 2
@@ -124,7 +125,7 @@ def skills(
         findings=skill_findings.findings(tables, warnings(stations), skill_findings.must_haves(additions), second),
     )
     meta["notes"] += level_notes(game, steps)
-    if later := [] if wanted else _learned_later(sheets):
+    if later:
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
     meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
@@ -185,7 +186,7 @@ def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
 
 
 def _choose(
-    game: Game, sheets: list[Sheet], wanted: list[str]
+    game: Game, sheets: list[Sheet], wanted: list[str], later: list[str]
 ) -> tuple[list[Station], list[Subject], dict[str, list[Station]]]:
     """The stations needed, the skills that builds take, and for each other skill the stations that might try it."""
     data = game.data
@@ -198,7 +199,6 @@ def _choose(
     taken = {name for sheet in sheets for name in sheet.learning.known}
     everyone = {sheet.name for sheet in sheets} >= {*player_builds(game)}
     upgraded = {name for sheet in sheets for name in sheet.learning.replaced}
-    later = _learned_later(sheets)
     others = wanted or [name for name in learnable(game) if (everyone or name in upgraded) and name not in later]
     others = [name for name in others if name not in taken]
     hosts = {name: nearest_hosts(sheets, name) for name in others}

@@ -1,8 +1,6 @@
 """The rows of one sheet as entries of a game."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
@@ -99,22 +97,13 @@ class _Sheet:
     def error(self, row: int, column: int, problem: str) -> InputError:
         return InputError(f"{self.grid.at(row, column)}: {problem}")
 
-    @contextmanager
-    def or_lost(self, place: Path, cells: object) -> Iterator[None]:
-        """So that `lint` can read on."""
-        try:
-            yield
-        except InputError as error:
-            self.problems.add(error)
-            self.problems.lose(place, str(cells))
-
     def read(self) -> None:
         self.read_headings()
         self.spread_merges()
         for row, cells in self.grid.rows.items():
             if is_set_aside(cells.get(self.header.id_column, cells[min(cells)])) or cells == self.headings:
                 continue
-            with self.or_lost((self.section,), cells):
+            with self.problems.or_lost((self.section,), cells):
                 if row < self.header.row:
                     self.refuse_entry_above(row, cells)
                 else:
@@ -127,7 +116,7 @@ class _Sheet:
             is_remark = word in REMARKS and (word != "notes" or self.section in KEYED)
             if column == self.header.id_column or is_set_aside(cell) or is_remark:
                 continue
-            with self.or_lost((self.section,), [cells.get(column) for cells in self.grid.rows.values()]):
+            with self.problems.or_lost((self.section,), [cells.get(column) for cells in self.grid.rows.values()]):
                 try:
                     path, kind = self.column_for(cell)
                 except ValueError as error:
@@ -225,7 +214,7 @@ class _Sheet:
 
     def read_value(self, row: int, column: int, place: Path, kind: Kind) -> None:
         cell = self.grid.rows[row][column]
-        with self.or_lost(place, (place[-1], cell)):
+        with self.problems.or_lost(place, (place[-1], cell)):
             try:
                 value = read_cell(cell, kind, place[-1], self.grid.point_is_decimal)
             except ValueError as error:
