@@ -64,7 +64,7 @@ def spreadsheet_of(game: Game, path: str) -> str | None:
     return str(game.file) if is_spreadsheet(_home_of(game, place)) else None
 
 
-def refuse_spreadsheets(game: Game, paths: Iterable[str]) -> None:
+def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
     """Saving a workbook again would lose its charts, and the results of its formulas."""
     for path in paths:
         if source := spreadsheet_of(game, path):
@@ -90,7 +90,7 @@ def _put(document: Any, place: Place, whole: Any) -> None:
 
 def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
     """If the edited files do not read back as the tweaked game, they are put back as they were."""
-    refuse_spreadsheets(game, values)
+    refuse_uneditable(game, values)
     tweaked, originals, documents = load(game, set=values), {}, {}
     try:
         for place in map(split_path, values):

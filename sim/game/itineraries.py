@@ -13,6 +13,7 @@ from sim.game.problems import Problems
 from sim.game.scene_references import refuse_keys
 from sim.game.scenes import SOCIAL, Adventure, Challenge, Step
 from sim.game.sources import Place, Where
+from sim.shell import shell_line
 from sim.spelling import spelled
 from sim.wording import numbered
 
@@ -68,7 +69,7 @@ def target_of(name: str, challenge: Challenge) -> str:
 def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary:
     if (name := spelled(name, game.data.adventures)) not in game.data.adventures:
         fix = suggest(name, game.data.adventures)
-        fix = f"It is a challenge: sim challenge {name}" if name in game.data.challenges else fix
+        fix = f"It is a challenge: sim challenge {shell_line(name)}" if name in game.data.challenges else fix
         raise InputError(f"{game.file}: there is no adventure '{name}'. {fix}")
     adventure, place = game.data.adventures[name], ("adventures", name)
     if party is None:

@@ -27,6 +27,7 @@ from sim.scenes.chains import MEASURES, Chain
 from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
 from sim.scenes.walking import walk, walker
+from sim.shell import shell_line
 from sim.spelling import spelled
 from sim.studies.bounds import BOUNDS, named, rate, rate_in
 from sim.studies.meta import describe
@@ -60,7 +61,8 @@ def challenge(
     standing = _read_standing(game, names, relationship)
     everyone = split_members(game, character or ()) or challengers(game, names[-1])
     if not everyone:
-        raise InputError(f"{game.file}: every character is an npc. Name one: sim challenge {names[-1]} CHARACTER")
+        example = shell_line("sim", "challenge", names[-1], "CHARACTER")
+        raise InputError(f"{game.file}: every character is an npc. Name one: {example}")
     sheets = {who: _sheet(game, who) for who in everyone}
     plan = make_plan(1, fights, precision, seed, workers, cluster, None)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
@@ -107,7 +109,7 @@ def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -
     for name in names or [""]:
         if name not in known:
             fix = "It is a check: name it in a [challenges.NAME]." if name in game.data.checks else suggest(name, known)
-            fix = f"It is an adventure: sim adventure {name}" if name in game.data.adventures else fix
+            fix = f"It is an adventure: sim adventure {shell_line(name)}" if name in game.data.adventures else fix
             raise InputError(f"{game.file}: there is no challenge '{name}'. {fix}")
     social = all(game.data.checks[known[name].check].kind in SOCIAL for name in names)
     if len(names) > 1 and not (social and len({target_of(name, known[name]) for name in names}) == 1):

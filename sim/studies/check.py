@@ -1,7 +1,6 @@
 """Did I break anything?"""
 
 import math
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable, make_plan
+from sim.shell import shell_line
 from sim.studies import baseline, changes
 from sim.studies.changes import Versions
 from sim.studies.goals import Goal, goals_of
@@ -288,4 +288,4 @@ def _accepting(game: Game, stored: Baseline | None, file: Path) -> str:
         ] * (stored.seed != 1)
         words += ["--agent", ",".join(stored.agents)] * (stored.agents != ("scripted", "scripted"))
     out = [] if file == usual_place(game) and not game.is_starter else ["--out", str(file)]
-    return f"{command_line(game, words)} {shlex.join(out)}".strip()
+    return f"{command_line(game, words)} {shell_line(*out)}".strip()

@@ -1,7 +1,6 @@
 """What does my tweak change?"""
 
 import math
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -24,6 +23,7 @@ from sim.runs.ledger import Ledger
 from sim.runs.plan import FEWEST, Plan, affordable, make_plan
 from sim.runs.scenario import Scenario
 from sim.runs.tables import Table as PlayTable
+from sim.shell import shell_line
 from sim.studies import changes
 from sim.studies.changes import Versions
 from sim.studies.levels import Levels
@@ -201,7 +201,7 @@ def _example(versions: Versions, case: Case, version: str, number: int, source: 
     words = ["replay", *named, "--fight", str(number)]
     if version == "before" and source and not (edition.game.file.suffix == ".toml" and edition.game.file.is_file()):
         plain = replace(versions.after.game, settings={}, patches=[])
-        command = f"{command_line(plain, words, plan)} {shlex.join(source)}"
+        command = f"{command_line(plain, words, plan)} {shell_line(*source)}"
     else:
         command = command_line(edition.game, words, plan)
     return {"scenario": case.name, "fight": number, "version": version, "outcome": outcome, "command": command}

@@ -1,6 +1,5 @@
 """Let me edit it in a spreadsheet."""
 
-import shlex
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.spreadsheets.writing import as_workbook, sheets_of
 from sim.result import Column, Result, Table
+from sim.shell import shell_line
 from sim.studies.meta import describe
 
 
@@ -29,7 +29,7 @@ def export(game: GameLike, file: Location, *, set: Mapping[str, Any] | None = No
     write_whole(file, content)
     meta = describe(game, f"{game.name} as a workbook", ["export", str(file)])
     meta["findings"] = [
-        f"Wrote {file}, which holds the whole game. To use it, give any command --game {shlex.quote(str(file))}.",
+        f"Wrote {file}, which holds the whole game. To use it, give any command --game {shell_line(file)}.",
         "Or list it under include in a game.toml, in place of the files that it was made from.",
     ]
     rows = [{"sheet": sheet.title, "entries": sheet.entries} for sheet in sheets]

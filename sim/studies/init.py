@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from pathlib import Path
 
 from sim.errors import InputError
@@ -11,6 +10,7 @@ from sim.game.game import Game
 from sim.game.json_schema import MARK, NAME, schema_of
 from sim.game.loading import Location, load
 from sim.result import Column, Result, Table
+from sim.shell import shell_line
 from sim.studies.meta import describe
 
 _TO_TRY = {
@@ -39,7 +39,7 @@ def init(folder: Location, *, schema: bool = False) -> Result:
     meta = describe(load(folder), f"A new game in {folder}", ["init", str(folder)])
     meta["findings"] = ["It is a copy of the starter game, which is invented. Edit its files as you like."]
     meta["reproduce"] = None
-    option = "" if folder.resolve() == Path.cwd() else f" --game {shlex.quote(str(folder))}"
+    option = "" if folder.resolve() == Path.cwd() else f" --game {shell_line(folder)}"
     commands = [{"command": f"sim {command}{option}", "answers": answers} for command, answers in _TO_TRY.items()]
     files = [{"file": str(copy)} for copy in (*copies, folder / NAME)]
     return Result(

@@ -1,6 +1,5 @@
 """What every Result says about how it was made."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.toml_text import as_toml
+from sim.shell import shell_line, toml_for_shell
 from sim.version import __version__
 
 if TYPE_CHECKING:  # it imports numba, which lint and show do without
@@ -20,7 +20,8 @@ def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = 
     if game is not None:
         parts += [] if game.is_starter or str(game.file) == "game.toml" else ["--game", str(game.file)]
         parts += [word for patch in game.patches for word in ("--patch", patch)]
-        parts += [word for path, value in game.settings.items() for word in ("--set", f"{path}={as_toml(value)}")]
+        for path, value in game.settings.items():
+            parts += ["--set", f"{path}={toml_for_shell(as_toml(value))}"]
     if plan is not None:
         if plan.agents != ("scripted", "scripted"):
             parts += ["--agent", ",".join(dict.fromkeys(plan.agents))]
@@ -29,7 +30,7 @@ def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = 
         if words[0] != "replay" and plan.fights < limits.FIGHTS:
             parts += ["--fights", str(plan.fights)]
         parts += ["--seed", str(plan.seed)]
-    return shlex.join(parts)
+    return shell_line(*parts)
 
 
 def describe(

@@ -1,7 +1,6 @@
 """Which value makes it fair?"""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.options import derived_seed
 from sim.runs.plan import make_plan
+from sim.shell import shell_line
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import describe
 from sim.studies.shifts import RATES, WORDS, level_of, read_tolerance
@@ -67,7 +67,7 @@ def tune(
     check_count(plan)
     file = _check_destination(game, write, out)
     if write:
-        editing.refuse_spreadsheets(game, [dial.path for dial in dials])
+        editing.refuse_uneditable(game, [dial.path for dial in dials])
 
     with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
         ledger = Ledger(runner, plan)
@@ -195,7 +195,10 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
         editing.write_patch(file, values)
     except InputError as error:  # the search should not be lost with it
         raise InputError(f"{error}\nThe search found:\n{editing.patch_text(values)}") from None
-    text = f"Wrote {file}. To see what else it changes, give 'sim compare' the option --patch {shlex.quote(str(file))}."
+    except OSError as error:
+        error.add_note(f"The search found:\n{editing.patch_text(values)}")
+        raise
+    text = f"Wrote {file}. To see what else it changes, give 'sim compare' the option --patch {shell_line(file)}."
     if game.overrides:
         return f"{text} It holds only the tuned values, so give this run's own --set and --patch too."
     is_editable = not (game.is_starter or any(editing.spreadsheet_of(game, path) for path in values))
