@@ -135,15 +135,47 @@ def test_a_precision_ends_even_for_an_overpowered_skill():
     assert row["lead_high"] - row["lead_low"] <= 0.042
 
 
-def test_two_overpowered_skills_do_not_excuse_each_other():
-    changes = {"skills.comet.like": "meteor", "characters.hero.skills": ["meteor", "left_hook"]}
-    changes |= {"skills.meteor.effects.0.damage": "6d8", "skills.right_hook.uses": 0}
-    game = planted(**changes)
-    row = by_skill(sim.skills(game, "meteor", "left_hook", fights=900, **QUICK))["meteor"]
-    assert (row["verdict"], row["alternative"], row["lead"]) == ("overpowered", "comet", 0)
-    alone = sim.skills(game, "meteor", fights=900, **QUICK)
-    assert alone.rows("values")[0]["verdict"] == "inconclusive"
-    assert "either a staple of that build or overpowered" in alone.meta["findings"][1]
+def copies_of_meteor(count, **more):
+    names = ["meteor", *(f"meteor_{number}" for number in range(2, count + 1))]
+    changes = {f"skills.{name}.like": "meteor" for name in names[1:]} | {"skills.meteor.effects.0.damage": "6d8"}
+    return names, changes | {f"skills.{name}.uses": 0 for name in ("left_hook", "right_hook")} | more
+
+
+@pytest.mark.parametrize("count", [2, 3, 9])
+def test_any_number_of_overpowered_skills_do_not_excuse_each_other(count):
+    names, changes = copies_of_meteor(count, **{"characters.hero.skills": ["meteor"]})
+    result = sim.skills(planted(**changes), "meteor", fights=600, cross_check="none", **QUICK)
+    (row,) = result.rows("values")
+    assert (row["verdict"], row["lead"], sorted(row["equals"])) == ("overpowered", 0, names[1:])
+    assert result.meta["findings"][0].startswith("meteor on hero is overpowered")
+
+
+def test_builds_that_each_have_an_overpowered_skill_are_all_caught():
+    names, changes = copies_of_meteor(3, **{"skills.meteor.cooldown": 0})
+    for build, skill in zip(("hero", "second", "third"), names, strict=True):
+        changes |= {f"characters.{build}.skills": [skill, "hardy"]} | {f"characters.{build}.like": "hero"}
+    del changes["characters.hero.like"]
+    rows = sim.skills(planted(**changes), *names, "hardy", fights=600, cross_check="none", **QUICK).rows("values")
+    assert sorted(row["skill"] for row in rows if row["verdict"] == "overpowered") == names
+
+
+def test_overpowered_substitutes_on_one_build_are_all_caught():
+    names, changes = copies_of_meteor(4, **{"skills.meteor.cooldown": 0})
+    game = planted(**changes, **{"characters.hero.skills": [*names, "tickle"]})
+    result = sim.skills(game, *names, "tickle", fights=600, cross_check="none", **QUICK)
+    assert sorted(row["skill"] for row in result.rows("values") if row["verdict"] == "overpowered") == names
+    assert [sorted([row["skill"], row["other"], *row["more"]]) for row in result.rows("pairs")] == [names]
+
+
+def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered():
+    """The caster's spell is the hero's sword by another name, and without it the caster has a stick."""
+    changes = {f"skills.{name}.uses": 0 for name in ("meteor", "left_hook", "right_hook")}
+    changes["skills.bolt"] = {"stamina": 5, "seconds": 1, "effects": [{"damage": "1d8 + 2"}]}
+    changes |= {"skills.spark.like": "bolt", "characters.hero.skills": []}
+    changes["characters.caster"] = {"like": "hero", "weapons": ["stick"], "skills": ["bolt"]}
+    result = sim.skills(planted(**changes), "bolt", fights=900, cross_check="none", **QUICK)
+    assert (result.rows("values")[0]["verdict"], result.rows("values")[0]["equals"]) == ("inconclusive", ["spark"])
+    assert "Probably staples: bolt on caster" in result.meta["findings"][1]
 
 
 def test_a_combo_is_weighed_against_two_points():
@@ -254,6 +286,15 @@ def test_weights_agree_with_the_rules():
     assert (rows["maul for sword"]["remark"], delta["maul for sword"] > 0) == ("without its shield", True)
     assert (delta["anvil for sword"], delta["-1 mind"]) == (None, None)
     assert result.meta["findings"][0].startswith("One more point of strength")
+
+
+def test_gear_with_the_same_odds_is_seldom_called_better():
+    """Twenty swords roll other dice with the same odds."""
+    rolls = [f"{'9 - 1d8' if count % 2 else '1d8'} + 2" + " + 0 * 1d6" * (count // 2) for count in range(20)]
+    changes = {f"weapons.sword_{count}": {"like": "sword", "damage": roll} for count, roll in enumerate(rolls)}
+    game = planted(**changes, **{"characters.hero.skills": [], "weapons.maul.damage": "1", "armor.shield.defense": 0})
+    findings = [sim.weights(game, "hero", fights=150, seed=seed, **QUICK).meta["findings"][-1] for seed in range(15)]
+    assert sum("sword_" in text for text in findings) <= 1
 
 
 @pytest.mark.parametrize(

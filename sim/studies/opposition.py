@@ -48,7 +48,7 @@ class Opposition:
         )
 
 
-def _spread(names: list[str], most: int) -> list[str]:
+def spread(names: list[str], most: int) -> list[str]:
     return names if len(names) <= most else [names[place * len(names) // most] for place in range(most)]
 
 
@@ -59,7 +59,7 @@ def _builds_at(game: Game, names: list[str], level: int) -> list[Sheet]:
 def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Opposition:
     """`health` is that of the toughest build under study."""
     builds = player_builds(game)
-    allies = sorted(_builds_at(game, _spread(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health"))[:3]
+    allies = sorted(_builds_at(game, spread(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health"))[:3]
     if foes is not None:
         named = [_named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
         if not named:
@@ -68,10 +68,10 @@ def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Op
     npcs = [sheet_of(game, name) for name in game.data.characters if name not in builds]
     npcs.sort(key=lambda sheet: (sheet.value("health") > health, abs(sheet.value("health") - health / 2)))
     monsters = npcs[:_MOST_MONSTERS]
-    peers = _builds_at(game, _spread(builds, _MOST_PEERS), level)
+    peers = _builds_at(game, spread(builds, _MOST_PEERS), level)
     peers += sorted(monsters, key=lambda sheet: abs(sheet.value("health") - health))[: max(0, _FEW_PEERS - len(peers))]
     lesser = {
-        each: _builds_at(game, _spread(builds, _LESSER_BUILDS), each)
+        each: _builds_at(game, spread(builds, _LESSER_BUILDS), each)
         for each in {max(1, level // size) for size in GROUPS}
     }
     return Opposition(peers, {size: monsters + lesser[max(1, level // size)] for size in GROUPS}, allies)

@@ -10,7 +10,6 @@ from sim.studies.skill_pairs import COMBO, SUBSTITUTES
 from sim.studies.skill_worth import (
     FAIR,
     INCONCLUSIVE,
-    LARGE,
     NEVER_CHOSEN,
     NEVER_LEGAL,
     OVERPOWERED,
@@ -27,11 +26,18 @@ def _on(row: Row) -> str:
     return f"{row['skill']} on {row['character']}"
 
 
+def _members(pair: Row) -> list[str]:
+    return [pair["skill"], pair["other"], *pair["more"]]
+
+
 def _why_overpowered(row: Row) -> str:
-    if row["runner_up"]:
+    if row["equals"]:
+        ordinary = (
+            f"the best ordinary use of its point ({row['runner_up']})" if row["runner_up"] else "an unspent point"
+        )
         return (
-            f"only {row['alternative']} compares with it, and it beats the next best use of its point "
-            f"({row['runner_up']}) by {points_in(row, 'runner_up_lead')}."
+            f"nothing but {some_of(row['equals'], 4)} compares with it, and it beats {ordinary} by "
+            f"{points_in(row, 'runner_up_lead')}."
         )
     if row["lead"] is None:
         return f"it is worth {points_in(row)}. The build has nothing else to learn, so that is the only measure."
@@ -49,9 +55,7 @@ def _if_early(row: Row) -> str:
 
 def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
     findings = []
-    stood_in = {
-        (row[key], row["character"]) for row in pairs if row["kind"] == SUBSTITUTES for key in ("skill", "other")
-    }
+    stood_in = {(skill, row["character"]) for row in pairs if row["kind"] == SUBSTITUTES for skill in _members(row)}
     strong = [row for row in rows if row["verdict"] == OVERPOWERED]
     own = [row for row in strong if (row["skill"], row["character"]) not in stood_in or _stands_out(row)]
     own.sort(key=lambda row: -(row["runner_up_lead"] or row["lead"] or row["delta"]))
@@ -68,39 +72,37 @@ def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
 
 
 def _stands_out(row: Row) -> bool:
-    return bool(row["runner_up"] or min(row["low"], row["lead_low"] if row["alternative"] else 1) > STRONG)
+    return bool(row["equals"] or min(row["low"], row["lead_low"] if row["alternative"] else 1) > STRONG)
 
 
 def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
-    """Several overpowered skills can be each other's alternatives, and all pass as fair."""
+    """Strong skills that are not called overpowered."""
     found = []
     halves = {(row[key], row["character"]) for row in pairs if row["kind"] == COMBO for key in ("skill", "other")}
     rivalled = [row for row in rows if row["lead"] is not None and row["verdict"] != OVERPOWERED]
     rivalled = [row for row in rivalled if (row["skill"], row["character"]) not in halves or row["lead"] < STRONG]
-    for row in [row for row in rivalled if row["runner_up"]][:3]:
-        found.append(f"{_on(row)} is either a staple of that build or overpowered: {_why_overpowered(row)}")
-    rivalled = [row for row in rivalled if not row["runner_up"]]
+    if staples := [_on(row) for row in rivalled if row["equals"]]:
+        found.append(
+            f"Probably staples: {some_of(staples, 6)}. Each is far ahead of the ordinary use of its point, but does "
+            "not make its build clearly stronger than the builds that have no such skill."
+        )
+    rivalled = [row for row in rivalled if not row["equals"]]
     if near := [row for row in rivalled if row["verdict"] == INCONCLUSIVE and min(row["lead"], row["delta"]) > STRONG]:
         leads = [f"{_on(row)} leads by {points_in(row, 'lead')}" for row in sorted(near, key=lambda row: -row["lead"])]
         found.append(f"Perhaps overpowered, but these fights cannot settle it: {some_of(leads, 3)}.")
-    if large := [row for row in rivalled if row["low"] > LARGE and row not in near]:
-        kept = [f"{_on(row)} ({row['alternative']})" for row in large]
-        found.append(
-            f"Worth over {points(LARGE)}, but not called overpowered, as what is in brackets does about as well or "
-            f"better: {some_of(kept, 4)}. A skill and its rival may both be too strong."
-        )
     return found
 
 
 def _pair(row: Row) -> str:
     kind = "are a combo" if row["kind"] == COMBO else "stand in for each other"
+    both = "them all" if row["more"] else "both"
     first, second = (number(row[key] * 100, 1) for key in ("first", "second"))
     text = (
-        f"{row['skill']} and {row['other']} on {row['character']} {kind}: banning both costs {points_in(row)}, "
+        f"{listed(_members(row))} on {row['character']} {kind}: banning {both} costs {points_in(row)}, "
         f"against {first} for {row['skill']} alone and {second} for {row['other']}."
     )
     if row["lead"] is not None:
-        text += f" The lead of the two over {listed(row['alternatives'])} is {points_in(row, 'lead')}."
+        text += f" Their lead over {listed(row['alternatives'])} is {points_in(row, 'lead')}."
     return text
 
 
@@ -166,7 +168,7 @@ def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[
     vague = any(
         row["high"] - row["low"] > 0.02
         for row in rows
-        if row["verdict"] == INCONCLUSIVE and row["high"] > 0 and not row["runner_up"]
+        if row["verdict"] == INCONCLUSIVE and row["high"] > 0 and not row["equals"]
     )
     more = " Name a skill, or add --precision 1%, to settle more." if vague and not warnings else ""
     return [*found, f"Of {plural(len(rows), 'pairing')} of a skill and a build: {tally}.{more}"]

@@ -11,12 +11,15 @@ from sim.game.game import Game
 from sim.game.references import all_effects
 from sim.runs.intervals import Estimate, paired, paired_mean
 from sim.studies.bench import MEASURE, Bench, Order
+from sim.studies.skill_ordinary import compare_with_ordinary
 from sim.studies.skill_subjects import Ablation, Subject, minus
 from sim.studies.skill_worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
 
 SUBSTITUTES, COMBO = "substitutes", "combo"
 _STRICT = 3.0  # standard errors, as many pairs are looked at
 _FLOOR = 0.1  # a score under which a further loss hardly shows
+_OFTEN = 0.5  # uses in a fight
+_Group = tuple[tuple[Subject, ...], Subject]  # some skills of one build, and the subject that lacks them all
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,11 @@ class Pair:
     alone: tuple[Estimate, Estimate]  # the cost of banning each, at the levels that have both
     judged: Subject | None = None  # the two against other uses of their points, if their verdicts rest on that
     alternatives: tuple[str, ...] = ()
+    more: tuple[Subject, ...] = ()  # further substitutes, which `both` lacks too
+
+    @property
+    def members(self) -> tuple[Subject, ...]:
+        return self.one, self.other, *self.more
 
 
 def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
@@ -98,7 +106,60 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
             orders += [Order(a.station, version, ablation.settings, each) for version in versions]
     bench.fill(orders, MEASURE, 0.88)
     pairs = [pair for look in looks if (pair := _classify(bench, *look))]
+    pairs += _larger_groups(measurer, [((one, other), joint) for one, other, _, joint in looks])
     return [_judged_together(measurer, pair) for pair in pairs]
+
+
+def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
+    """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
+    bench, found, seen = measurer.bench, [], set[frozenset[Subject]]()
+    groups = [group for group in groups if gap(bench, group[1].cells, "lacking").value < SLIGHT]
+    while groups:
+        grown = []
+        for group in filter(None, (_with_successor(measurer, *each) for each in groups)):
+            grown += [group] * (frozenset(group[0]) not in seen)
+            seen.add(frozenset(group[0]))
+        measurer.play({joint: measurer.first for _, joint in grown}, 0.88, "having", "lacking")
+        found += [group for group in grown if gap(bench, group[1].cells, "lacking").low > SLIGHT]
+        groups = [group for group in grown if gap(bench, group[1].cells, "lacking").value < SLIGHT]
+    return [
+        Pair(
+            SUBSTITUTES,
+            one,
+            other,
+            joint,
+            (gap(bench, one.cells, "lacking"), gap(bench, other.cells, "lacking")),
+            more=tuple(more),
+        )
+        for (one, other, *more), joint in found
+        if _each_will_do(measurer, (one, other, *more), joint)
+    ]
+
+
+def _with_successor(measurer: Measurer, members: tuple[Subject, ...], joint: Subject) -> _Group | None:
+    """The group with the skill that takes over most of its uses, if one does."""
+
+    def uses(version: str, subject: Subject) -> float:
+        return totals(measurer.bench, joint.cells, version, subject.skill)["uses"]
+
+    banned = sum(uses("having", each) for each in members)
+    for each in measurer.subjects if banned > _OFTEN else ():
+        is_open = each.character == joint.character and each.taken and each not in members
+        if is_open and uses("lacking", each) - uses("having", each) > banned / 2:
+            knowing = (own for own in joint.ablations if each.skill in own.lacking.known)
+            ablations = [replace(own, lacking=minus(own.lacking, each.skill)) for own in knowing]
+            return (*members, each), replace(joint, ablations=ablations)
+    return None
+
+
+def _each_will_do(measurer: Measurer, members: Sequence[Subject], joint: Subject) -> bool:
+    """Whether any one of the skills, without the others, gives most of what they all do."""
+    singles = [
+        replace(joint, ablations=[replace(own, alternative=each.skill) for own in joint.ablations]) for each in members
+    ]
+    measurer.play(dict.fromkeys(singles, measurer.first), 0.88, "swapped")
+    whole = gap(measurer.bench, joint.cells, "lacking").value
+    return all(gap(measurer.bench, each.cells, "swapped").value < whole / 4 for each in singles)
 
 
 def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
@@ -116,6 +177,8 @@ def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
             names.append(each.alternative)
             each.alternative = each.alternative or whole.alternative
     measurer.settle([joint], 0.9)
+    if pair.kind == SUBSTITUTES:
+        compare_with_ordinary(measurer, [joint], 0.9)
     return replace(pair, judged=joint, alternatives=tuple(dict.fromkeys(filter(None, names))))
 
 

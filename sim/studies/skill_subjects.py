@@ -46,8 +46,10 @@ class Subject:
     character: str
     taken: bool
     ablations: list[Ablation] = field(default_factory=list)
-    runner_up: "Subject | None" = None  # the same with its second-best rival, if it is far ahead of that
-    coveted: bool = False  # then, whether it or its best rival would be far better than some other good skill
+    # The rest is filled in only if it is far ahead of the ordinary use of its point.
+    runner_up: "Subject | None" = None  # the same, with its best ordinary rival as the alternative
+    equals: list[str] = field(default_factory=list)  # the outstanding rivals that were set aside to find that one
+    is_overpowered: bool = False  # and not just a staple that its build needs
 
     @property
     def cells(self) -> list[tuple[Ablation, int]]:

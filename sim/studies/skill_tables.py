@@ -18,9 +18,10 @@ from sim.studies.skill_worth import (
     judge,
     line_of,
     totals,
+    verdict_against_ordinary,
     verdict_on,
 )
-from sim.wording import plural
+from sim.wording import listed, plural, some_of
 
 _SELDOM = 0.02  # uses in a fight
 _NAMES = Column("skill", "Skill"), Column("character", "Build")
@@ -35,12 +36,13 @@ def verdicts_of(bench: Bench, subjects: Sequence[Subject], pairs: Sequence[Pair]
     for pair in pairs:
         if pair.judged is None:
             continue
-        joint, lead = verdict_on(bench, pair.judged.cells, False), gap(bench, pair.judged.cells, "swapped")
-        for subject in (pair.one, pair.other):
+        joint = verdict_against_ordinary(pair.judged) or verdict_on(bench, pair.judged.cells, False)
+        lead = gap(bench, pair.judged.cells, "swapped")
+        for subject in pair.members:
             if pair.kind == COMBO:
                 if verdicts[subject] == OVERPOWERED and lead.low <= line_of(pair.judged.cells):
                     verdicts[subject] = FAIR if lead.high <= line_of(pair.judged.cells) else INCONCLUSIVE
-            elif verdicts[subject] in (WEAK, INCONCLUSIVE) or (verdicts[subject], joint) == (FAIR, OVERPOWERED):
+            elif verdicts[subject] in (WEAK, INCONCLUSIVE) or joint == OVERPOWERED:
                 verdicts[subject] = joint
     return verdicts
 
@@ -71,14 +73,15 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
     remarks = []
     if subject.skill in sheet.learning.replaced:
         remarks.append("in place of its upgrade")
-    if row["runner_up"]:
-        remarks.append(f"far ahead of all but {row['alternative']}")
+    if subject.equals:
+        remarks.append(f"far ahead of all but {some_of(subject.equals, 3)}")
     if not subject.taken:
         short = f", which is {plural(row['short'], 'point')} short of it" if row["short"] else ""
         remarks.append(f"added to the build{short}")
-    for pair in (pair for pair in pairs if subject in (pair.one, pair.other)):
-        partner = (pair.other if subject is pair.one else pair.one).skill
-        remarks.append(f"a combo with {partner}" if pair.kind == COMBO else f"{partner} stands in for it")
+    for pair in (pair for pair in pairs if subject in pair.members):
+        partners = listed([each.skill for each in pair.members if each is not subject])
+        stands = "stand" if pair.more else "stands"
+        remarks.append(f"a combo with {partners}" if pair.kind == COMBO else f"{partners} {stands} in for it")
     if row["high"] < 0 and not passive:
         remarks.append("the agent does better without it")
     elif not passive and 0 < row["uses"] < _SELDOM:
@@ -95,7 +98,7 @@ def values(
     for subject, verdict in verdicts.items():
         row = {"skill": subject.skill, "character": subject.character, **_figures(bench, subject, subject.cells)}
         beyond = subject.runner_up.cells if subject.runner_up else []
-        row |= {"runner_up": _alternatives(beyond)}
+        row |= {"equals": subject.equals, "runner_up": _alternatives(beyond)}
         row |= named("runner_up_lead", gap(bench, beyond, "swapped") if beyond else None)
         row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].station.sheet, subject.skill)
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
@@ -142,10 +145,11 @@ def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
         | named("second", pair.alone[1])
         | named("delta", gap(bench, pair.both.cells, "lacking"))
         | named("lead", gap(bench, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None)
-        | {"alternatives": list(pair.alternatives)}
+        | {"alternatives": list(pair.alternatives), "more": [each.skill for each in pair.more]}
         for pair in pairs
     ]
-    columns = Column("kind", "Kind"), Column("skill", "First"), Column("other", "Second"), _NAMES[1]
+    columns = [Column("kind", "Kind"), Column("skill", "First"), Column("other", "Second")]
+    columns += [*[Column("more", "And")] * any(pair.more for pair in pairs), _NAMES[1]]
     bans = [bounded(key, f"{key.capitalize()} banned", "points") for key in ("first", "second")]
     rows.sort(key=lambda row: -row["delta"])
     return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS), _LEAD)

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.game.schema import Skill
-from sim.runs.intervals import Estimate, paired, paired_mean
+from sim.runs.intervals import Estimate, paired
 from sim.runs.trials import TOTALS
 from sim.studies.bench import MEASURE, SECOND, Bench, Order, Station, Version
 from sim.studies.opposition import NO_LUCK, evened_for, flaw_of
@@ -21,7 +21,7 @@ SLIGHT = 0.03  # a worth under which it is weak
 OVERPOWERED, FAIR, WEAK = "overpowered", "fair", "weak"
 NEVER_LEGAL, NEVER_CHOSEN, INCONCLUSIVE = "never legal", "never chosen", "inconclusive"
 _HEATS = ((12, 8), (40, 3), (100, 1))  # the fights in each setting so far, and how many go on
-_RACE = "race"
+RACE = "race"
 Cells = Sequence[tuple[Ablation, int]]
 
 
@@ -42,7 +42,7 @@ def race(bench: Bench, contests: Sequence[Contest], until: float) -> list[list[s
             for contest, ranking in zip(contests, rankings, strict=True)
             for name in (ranking[:running] if len(ranking) > 1 else ())
         ]
-        bench.fill(orders, _RACE, start + (until - start) * heat / len(_HEATS))
+        bench.fill(orders, RACE, start + (until - start) * heat / len(_HEATS))
         for contest, ranking in zip(contests, rankings, strict=True):
             if len(ranking) > 1:
                 form = {
@@ -58,7 +58,7 @@ def form_of(bench: Bench, station: Station, version: Version, fights: int) -> fl
     """Over so few fights, the lead in health tells more than the wins."""
     total = 0.0
     for setting in station.alone:
-        runs = bench.runs_of(station, version, setting, _RACE)
+        runs = bench.runs_of(station, version, setting, RACE)
         each = math.ceil(fights / len(runs))
         total += sum(float(run.leads[:each].sum() + run.scores[:each].sum() / 2) for run in runs) / each / len(runs)
     return total
@@ -73,7 +73,7 @@ def best_host(bench: Bench, guests: Sequence[Ablation]) -> Ablation:
     """The build that gains most from a skill that none takes."""
     fights = _HEATS[1][0]
     versions = [(each, version) for each in guests for version in (each.having, each.lacking)]
-    bench.fill((Order(each.station, version, each.station.alone, fights) for each, version in versions), _RACE, 0)
+    bench.fill((Order(each.station, version, each.station.alone, fights) for each, version in versions), RACE, 0)
 
     def gain(each: Ablation) -> float:
         having, lacking = (form_of(bench, each.station, version, fights) for version in (each.having, each.lacking))
@@ -99,15 +99,6 @@ def differences(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) 
 def gap(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> Estimate:
     """The score with the skill, less that of the version named. Each level and setting counts alike."""
     return paired(differences(bench, cells, other, purpose))
-
-
-def _is_a_yardstick(bench: Bench, subject: Subject) -> bool:
-    """Whether its alternative does any good. This goes by health, as both may lose nearly every fight."""
-    gains = [
-        bench.contrast(each.station, [(1, each.swapped), (-1, each.lacking)], setting, MEASURE, "leads")
-        for each, setting in subject.cells
-    ]
-    return paired_mean(gains).low > SLIGHT / 3
 
 
 def totals(bench: Bench, cells: Cells, version: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
@@ -152,9 +143,12 @@ def judge(bench: Bench, subject: Subject) -> str:
     verdict = verdict_on(bench, cells, bool(skill.passive))
     if skill.combat_action and verdict != WEAK:
         return FAIR if gap(bench, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
-    if subject.runner_up:
-        return OVERPOWERED if subject.coveted else INCONCLUSIVE
-    return verdict
+    return verdict_against_ordinary(subject) or verdict
+
+
+def verdict_against_ordinary(subject: Subject) -> str | None:
+    """None unless the skill is far ahead of the ordinary use of its point."""
+    return OVERPOWERED if subject.is_overpowered else INCONCLUSIVE if subject.runner_up else None
 
 
 class Measurer:
@@ -171,9 +165,9 @@ class Measurer:
             ranked = dict.fromkeys([*additions.get(ablation.station, ()), *rivals])
             self._rank(ablation, [name for name in ranked if name in rivals])
         self.find_best_rivals([each for each in subjects if each.ablations[0].station not in additions], 0.2)
-        self._play(dict.fromkeys(subjects, self.first), 0.4, "having", "lacking")
-        self._play({each: self._needed(each, "lacking") for each in subjects}, 0.6, "having", "lacking")
-        self._play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
+        self.play(dict.fromkeys(subjects, self.first), 0.4, "having", "lacking")
+        self.play({each: self._needed(each, "lacking") for each in subjects}, 0.6, "having", "lacking")
+        self.play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
         self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2], 0.78)
         self.settle(subjects if bench.plan.precision else suspects, 0.84)
@@ -181,60 +175,19 @@ class Measurer:
         late = [each for each in subjects if judge(bench, each) == OVERPOWERED]
         self.find_best_rivals(late, 0.84)
         self.settle(late, 0.84)
-        self._look_past_best_rivals(0.86)
 
     def settle(self, subjects: Sequence[Subject], until: float) -> None:
         """Play all the fights allowed, or with a precision as many as both figures need."""
         fights = dict.fromkeys(subjects, self.most)
         if self.bench.plan.precision:
-            self._play(dict.fromkeys(subjects, self.first), 0, "having", "lacking", "swapped")
+            self.play(dict.fromkeys(subjects, self.first), 0, "having", "lacking", "swapped")
             fights = {each: max(self._needed(each, "lacking"), self._needed(each, "swapped")) for each in subjects}
-        self._play(fights, until, "having", "lacking", "swapped")
-
-    def _look_past_best_rivals(self, until: float) -> None:
-        """Two overpowered skills are each the other's best rival, and show only against the next best."""
-        bench = self.bench
-
-        def far_ahead(subjects: Sequence[Subject]) -> dict[Subject, Subject]:
-            seconds = {each: self._with_runner_up(each) for each in subjects}
-            self._play(dict.fromkeys(seconds.values(), self.first), until, "swapped")
-            return {each: two for each, two in seconds.items() if gap(bench, two.cells, "swapped").low > LARGE}
-
-        large = [
-            each
-            for each in self.subjects
-            if gap(bench, each.cells, "lacking").low > LARGE
-            and judge(bench, each) != OVERPOWERED
-            and any(self.rankings[ablation][1:] for ablation in each.ablations)
-            and not any(flaw_of(ablation.station) for ablation in each.ablations)
-        ]
-        suspects = list(far_ahead(large))
-        self.find_best_rivals(suspects, until)
-        self.settle(suspects, until)
-        for subject, second in far_ahead(suspects).items():
-            if judge(bench, subject) != OVERPOWERED and _is_a_yardstick(bench, second):
-                subject.runner_up, subject.coveted = second, self._is_coveted(subject)
-
-    def _is_coveted(self, subject: Subject) -> bool:
-        """A caster's two staple spells lead the rest too. But they do not put good skills elsewhere to shame."""
-        two = {subject.skill, *(each.alternative for each in subject.ablations)} - {None}
-        return any(
-            gap(self.bench, other.cells, "lacking").low > SLIGHT
-            and gap(self.bench, other.cells, "swapped").high < -LARGE
-            for other in self.subjects
-            if other.skill not in two and {each.alternative for each in other.ablations} <= two
-        )
-
-    def _with_runner_up(self, subject: Subject) -> Subject:
-        seconds = [
-            replace(each, alternative=next(reversed(self.rankings[each][:2]), None)) for each in subject.ablations
-        ]
-        return replace(subject, ablations=seconds)
+        self.play(fights, until, "having", "lacking", "swapped")
 
     def _rank(self, ablation: Ablation, ranking: list[str]) -> None:
         self.rankings[ablation], ablation.alternative = ranking, next(iter(ranking), None)
 
-    def _play(self, fights: dict[Subject, int], until: float, *versions: str) -> None:
+    def play(self, fights: dict[Subject, int], until: float, *versions: str) -> None:
         orders = (order for subject, count in fights.items() for order in orders_for(subject, count, *versions))
         self.bench.fill(orders, MEASURE, until)
 

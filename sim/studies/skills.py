@@ -22,6 +22,7 @@ from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import learnable, player_builds
+from sim.studies.skill_ordinary import compare_with_ordinary
 from sim.studies.skill_pairs import find_pairs
 from sim.studies.skill_subjects import (
     Ablation,
@@ -93,9 +94,10 @@ def skills(
         even_out(bench, [station for station in stations if station.skill], 0.2)
         measurer = Measurer(bench, subjects, first, most)
         measurer.measure(additions)
+        compare_with_ordinary(measurer, subjects, 0.86)
         pairs = find_pairs(measurer, game)
         verdicts = skill_tables.verdicts_of(bench, subjects, pairs)
-        masked = [each for pair in pairs for each in (pair.one, pair.other) if pair.judged]
+        masked = [each for pair in pairs for each in pair.members if pair.judged]
         masked = [each for each in masked if verdicts[each] != judge(bench, each)]
         own = verdicts | dict.fromkeys(masked, INCONCLUSIVE)
         flips = measurer.ask_second_agent(second, affordable(math.ceil(first / 2), [second]), own) if second else {}

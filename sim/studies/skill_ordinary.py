@@ -1,0 +1,134 @@
+"""Judges strong skills against the ordinary use of a skill point.
+
+Equally overpowered skills are each other's best alternative, so none of them leads. They show only against the best
+skill that is left once all the outstanding ones are set aside.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sim.game.characters import shared_sheet
+from sim.runs.editions import Case, Edition
+from sim.runs.intervals import paired, wilson
+from sim.runs.ledger import Ledger
+from sim.runs.plan import affordable
+from sim.studies.bench import Bench, Order, Version
+from sim.studies.opposition import flaw_of, spread
+from sim.studies.rating_tables import FAIR as FAIR_SCORES
+from sim.studies.repertoire import player_builds
+from sim.studies.shifts import per_fight
+from sim.studies.skill_subjects import Ablation, Subject, plus
+from sim.studies.skill_worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
+
+_FIGHTS = 100  # in each setting, to tell an outstanding rival from an ordinary one
+_DUELS, _MOST_PEERS = 1_000, 8  # to find whether a build beats those that have no such skill
+
+
+def compare_with_ordinary(measurer: Measurer, subjects: Sequence[Subject], until: float) -> None:
+    """Fills in `runner_up`, `equals` and `is_overpowered` for the subjects that are far ahead of the ordinary."""
+    bench = measurer.bench
+    strong = [
+        each
+        for each in subjects
+        if gap(bench, each.cells, "lacking").low > STRONG
+        and judge(bench, each) != OVERPOWERED
+        and not any(flaw_of(ablation.station) for ablation in each.ablations)
+    ]
+    # The first ranking of rivals is a rough one, so those that look far ahead get a race of their own.
+    suspects = list(_far_ahead(measurer, strong, until))
+    measurer.find_best_rivals(suspects, until)
+    measurer.settle(suspects, until)
+    suspects = [each for each in suspects if judge(bench, each) != OVERPOWERED]
+    for subject, (ordinary, equals) in _far_ahead(measurer, suspects, until).items():
+        is_far = gap(bench, ordinary.cells, "swapped").low > LARGE
+        subject.is_overpowered = (
+            not subject.taken
+            or (is_far and _outclasses_other_skills(measurer, subject, equals))
+            or _beats_ordinary_builds(bench, subject, equals, until)
+        )
+        if is_far or subject.is_overpowered:
+            subject.runner_up, subject.equals = ordinary, equals
+
+
+def _far_ahead(
+    measurer: Measurer, subjects: Sequence[Subject], until: float
+) -> dict[Subject, tuple[Subject, list[str]]]:
+    """The subjects that clearly lead their best ordinary rival: each with that rival in place, and those set aside."""
+    aside = _outstanding_rivals(measurer, [each for subject in subjects for each in subject.ablations], until)
+    found = {}
+    for subject in subjects:
+        if equals := list(dict.fromkeys(name for each in subject.ablations for name in aside[each])):
+            ablations = [
+                replace(each, alternative=next(iter(measurer.rankings[each][len(aside[each]) :]), None))
+                for each in subject.ablations
+            ]
+            found[subject] = replace(subject, ablations=ablations), equals
+    measurer.play({ordinary: measurer.first for ordinary, _ in found.values()}, until, "swapped")
+    return {
+        subject: (ordinary, equals)
+        for subject, (ordinary, equals) in found.items()
+        if gap(measurer.bench, ordinary.cells, "swapped").low > line_of(ordinary.cells)
+    }
+
+
+def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until: float) -> dict[Ablation, list[str]]:
+    """Goes down each ranking for as long as the rivals are worth over 20 points, or about as much as the skill."""
+    bench, aside = measurer.bench, {each: list[str]() for each in ablations}
+
+    def gain(ablation: Ablation, version: Version) -> float:
+        terms = [(1, version), (-1, ablation.lacking)]
+        return paired([bench.contrast(ablation.station, terms, each, RACE) for each in ablation.settings]).value
+
+    while ablations := [each for each in ablations if len(aside[each]) < len(measurer.rankings[each])]:
+        rivals = {each: measurer.rankings[each][len(aside[each])] for each in ablations}
+        orders = (
+            Order(each.station, version, each.settings, _FIGHTS)
+            for each, rival in rivals.items()
+            for version in (each.having, each.lacking, plus(each.lacking, rival))
+        )
+        bench.fill(orders, RACE, until)
+        ablations = [
+            each
+            for each, rival in rivals.items()
+            if gain(each, plus(each.lacking, rival)) > np.clip(gain(each, each.having) - STRONG / 2, STRONG, LARGE)
+        ]
+        for each in ablations:
+            aside[each].append(rivals[each])
+    return aside
+
+
+def _outclasses_other_skills(measurer: Measurer, subject: Subject, equals: Sequence[str]) -> bool:
+    """Whether the skill or one of its equals would be far better than some other useful skill, in that one's place."""
+    bench, group = measurer.bench, {subject.skill, *equals}
+    return any(
+        gap(bench, other.cells, "lacking").low > SLIGHT and gap(bench, other.cells, "swapped").high < -LARGE
+        for other in measurer.subjects
+        if other.skill not in group and {each.alternative for each in other.ablations} <= group
+    )
+
+
+def _beats_ordinary_builds(bench: Bench, subject: Subject, equals: Sequence[str], until: float) -> bool:
+    """A caster's staple spell is far ahead of the ordinary too, but only makes it even with builds that have none.
+
+    Where every build has one of these skills there is no such excuse, and this is true.
+    """
+    game, group, duels = subject.ablations[0].station.sheet.game, {subject.skill, *equals}, list[Case]()
+    for level in (each.station.sheet.level for each in subject.ablations):
+        peers = [
+            name for name in player_builds(game) if group.isdisjoint(shared_sheet(game, name, level).learning.known)
+        ]
+        for peer in spread([name for name in peers if name != subject.character], _MOST_PEERS):
+            sides = f"{subject.character}@{level}", f"{peer}@{level}"
+            duels.append(Case(" v ".join(sides), *sides, bench.distance, matchup=(level, subject.character, peer)))
+    if not duels:
+        return True
+    ledger, edition = Ledger(bench.runner, bench.plan), Edition(game)
+    each = math.ceil(affordable(_DUELS, bench.plan.agents) / len(duels))
+    ledger.fill(((edition, case, each) for case in duels), until)
+    bench.fights += each * len(duels)
+    bench.activations += int(ledger.effort["activations"])
+    score = sum(float(per_fight(ledger.record(edition, case), "score").sum()) for case in duels)
+    return wilson(score, each * len(duels))[0] > FAIR_SCORES[1]
