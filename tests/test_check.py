@@ -90,11 +90,65 @@ def test_a_moved_engine_is_told_apart_from_an_edit(folder):
     assert "Apart from any edit" in " ".join(result.meta["findings"])
 
 
-def test_scenarios_that_come_and_go_are_named(folder):
+def test_a_renamed_scenario_is_held_against_its_old_self(folder):
     edit(folder / "game.toml", "cellar =", "attic =")
-    notes = " ".join(sim.check().meta["notes"])
-    assert "Not in the baseline, and so not checked: attic." in notes
-    assert "No longer in the game, and so not checked: cellar." in notes
+    result = sim.check()
+    assert result.meta["verdict"] == "pass"
+    assert result.rows("edits") == [{"path": "encounters.attic", "before": "named cellar", "after": "named attic"}]
+    result = sim.check(set={"encounters.attic.foes": ["rat:5"]}, fights=500)
+    assert {row["scenario"] for row in result.rows("changes") if row["verdict"] == "fail"} == {"attic"}
+    assert "In attic" in result.meta["findings"][1]
+
+
+def test_a_renamed_build_keeps_its_duels(folder):
+    edit(folder / "game.toml", "raider", "reaver")
+    result = sim.check()
+    assert (result.meta["verdict"], len(result.rows("edits")), result.meta["notes"]) == ("pass", 1, [])
+
+
+def test_a_scenario_that_has_gone_fails_until_it_is_accepted(folder, capsys):
+    text = (folder / "game.toml").read_text()
+    (folder / "game.toml").write_text("\n".join(line for line in text.splitlines() if not line.startswith("cellar")))
+    assert main(["check", "--out", "check.html"]) == 1
+    printed = capsys.readouterr().out
+    assert "Fail: 1 scenario gone." in printed
+    assert "To accept the game as it is now" in printed
+    sim.baseline(fights=50)
+    assert main(["check"]) == 0
+
+
+def test_a_new_scenario_is_named(folder):
+    result = sim.check(set={"encounters.attic.like": "cellar"})
+    assert "Not in the baseline, and so not checked: attic." in result.meta["notes"]
+
+
+@pytest.mark.parametrize("level", [3, 12])
+def test_an_edit_is_played_at_the_levels_that_use_it(folder, level):
+    """The suite's own levels are 1, 5 and 10. The edited skill is learned at one level and replaced at the next."""
+    plan = [f"filler_{number}" for number in range(13)]
+    skills = {f"skills.{name}": {"uses": 0} for name in plan}
+    skills["skills.smite"] = {"stamina": 1, "multitask": True, "cooldown": 1, "effects": [{"damage": "1"}]}
+    skills["skills.spent"] = {"upgrades_from": "smite", "uses": 0}
+    builds = {"characters.one.skills": [*plan[: level - 1], "smite", "spent", *plan[level - 1 :]]}
+    builds |= {"characters.two.skills": plan[:10], "rules.skill_points": 1}
+    builds |= {f"characters.{name}.npc": True for name in sim.load().data.characters}
+    game = sim.load(None, skills | builds)
+    sim.baseline(game, fights=10)
+    tweak = {"skills.smite.effects.0.damage": "20"}
+    for result, verdict in ((sim.check(game, set=tweak), "fail"), (sim.compare(game, set=tweak), "changed")):
+        moved = {row["scenario"] for row in result.rows("changes") if row["verdict"] == verdict}
+        assert moved == {f"one@{level} v two@{level}"}
+
+
+def test_the_headline_names_an_edit_that_nothing_exercises(folder):
+    unused = {"weapons.spear.damage": "9d6"}
+    result = sim.check(set=unused)
+    assert result.meta["title"] == "Balance check: pass, with 1 edit not exercised"
+    assert result.meta["findings"][0].startswith("Pass, but nothing exercises the edit to weapons.spear.damage:")
+    for study in (sim.check, sim.compare):
+        result = study(set=unused | {"constants.keenness": 1, "rules.fade_days": 9}, fights=1_000)
+        assert sorted(result.meta["unexercised"]) == ["rules.fade_days", "weapons.spear.damage"]
+        assert "but nothing exercises the edits to" in result.meta["findings"][0]
 
 
 def test_junit_and_markdown(folder, capsys):

@@ -5,6 +5,7 @@ import subprocess
 
 import icepool
 import pytest
+import scipy.stats
 from exact_duels import FIVE_POINTS, RESHUFFLES, duel
 from helpers import CASES, figure, starter
 
@@ -16,7 +17,8 @@ from sim.runs.editions import Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import Plan
 from sim.runs.runner import Runner
-from sim.studies.shifts import holm
+from sim.studies import changes
+from sim.studies.shifts import Shift, holm
 from sim.studies.suite import suite_of
 
 DUELS = CASES / "duels.toml"
@@ -86,6 +88,18 @@ def test_the_reshuffles_change_no_chance():
 @pytest.mark.parametrize(("fights", "verdict"), [(200, "inconclusive"), (20_000, "negligible")])
 def test_new_luck_alone_is_negligible_once_there_are_fights_enough(fights, verdict):
     assert row_of(sim.compare(DUELS, "duel", set=RESHUFFLES[1], fights=fights), "win_rate")["verdict"] == verdict
+
+
+def test_every_figure_of_a_comparison_shares_one_correction(monkeypatch):
+    families = []
+    monkeypatch.setattr(changes, "holm", lambda doubts: families.append(len(doubts)) or holm(doubts))
+    result = sim.compare(starter(), levels=1, set={"constants.regain_percent": 49}, fights=20)
+    judged = [row for row in result.rows("changes") + result.rows("standings") if row["low"] < row["high"]]
+    assert families == [len(judged)]
+
+
+def test_a_figure_from_few_blocks_has_the_tails_of_students_t():
+    assert Shift(0, 4.5, 4.5, 1.0, 400, degrees=19).doubt(0) == pytest.approx(2 * scipy.stats.t.sf(4.5, 19))
 
 
 def test_holm_steps_down():

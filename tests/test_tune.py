@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import sim
+from sim.cli.main import main
 from sim.game import editing
 
 HEALTH = "characters.foe.health"
@@ -169,3 +170,11 @@ def test_only_its_own_untouched_patch_is_replaced():
 def test_bad_input(options, words):
     with pytest.raises(sim.InputError, match=words):
         sim.tune(vary=HEALTH, **options)
+
+
+def test_a_miss_has_status_1_and_disowns_an_older_patch(capsys):
+    assert main(["tune", "duel", "--vary", HEALTH, "--win-rate", "70%"]) == 0
+    older = Path("tuned.patch").read_text()
+    assert main(["tune", "duel", "--vary", f"{HEALTH}=90..100", "--win-rate", "70%"]) == 1
+    assert "tuned.patch is from an earlier run" in capsys.readouterr().out
+    assert Path("tuned.patch").read_text() == older

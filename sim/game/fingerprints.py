@@ -81,6 +81,11 @@ class Fingerprints:
         """The rules and constants that the fight may read."""
         return self._with_inner(self._used(*self._of_fight(lineup)))
 
+    def names_read(self) -> dict[str, bool]:
+        """For each rule and constant that play can read, whether any fingerprint so far depends on it."""
+        read = self._with_inner(frozenset[str]().union(*self._in_force))
+        return {name: name in read for name in self._values}
+
     def _of_fight(self, lineup: Lineup) -> tuple[list[_Part], Collection[str]]:
         encounter = lineup.encounter
         parts, texts = [], []

@@ -8,6 +8,7 @@ from sim.game.versions import differences, other_version
 from sim.reporting.notebook import Brief
 from sim.result import Result
 from sim.studies.compare import compare
+from sim.studies.levels import planned_levels
 
 _EXAMPLE = "constants.regain_percent"
 _PRECISION = 0.02
@@ -18,13 +19,16 @@ def tweak_of(brief: Brief) -> tuple[str, Result]:
     an example."""
     game, file = brief.game, usual_place(brief.game)
     options: dict[str, Any] = brief.own_pace | {"levels": brief.levels or None}
+    # A designer's own tweak is played at every level that it reaches, unless the report was given its levels.
+    own_levels = None if brief.levels == planned_levels(game) else options["levels"]
     if options["fights"] is None and options.get("precision") is None:
         options["precision"] = _PRECISION
     if brief.untweaked is not None:
         words = "The game as its files have it, against the game with this report's overrides."
-        return words, compare(brief.untweaked, game, **options)
+        return words, compare(brief.untweaked, game, **options | {"levels": own_levels})
     if file.is_file() and differences(other_version(file, game), game):
-        return f"The game as stored in {file.name}, against the game now.", compare(game, against=file, **options)
+        words = f"The game as stored in {file.name}, against the game now."
+        return words, compare(game, against=file, **options | {"levels": own_levels})
     now = current_value(game, _EXAMPLE)
     then = now - 10 if isinstance(now, int) and now > 10 else 40
     words = (

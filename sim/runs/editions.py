@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sim.errors import InputError
 from sim.game.fingerprints import Fingerprints
 from sim.game.game import Game
 from sim.game.itineraries import Itinerary, itineraries_of
@@ -29,7 +30,7 @@ class Edition:
     """One version of a game."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self._fingerprints = game, Fingerprints(game)
+        self.game, self.fingerprints = game, Fingerprints(game)
         self._cases: dict[Case, tuple[Lineup, str]] = {}
         self._itineraries: dict[Case, tuple[list[Itinerary], str]] = {}
         self._journeys: dict[Case, list[Journey]] = {}
@@ -43,13 +44,13 @@ class Edition:
     def lineup(self, case: Case) -> Lineup:
         if case not in self._cases:
             lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)
-            self._cases[case] = lineup, self._fingerprints.of(lineup)
+            self._cases[case] = lineup, self.fingerprints.of(lineup)
         return self._cases[case][0]
 
     def itineraries(self, case: Case) -> list[Itinerary]:
         if case not in self._itineraries:
             found = itineraries_of(self.game, case.kind, str(case.party), case.foes)
-            self._itineraries[case] = found, self._fingerprints.of_itineraries(found)
+            self._itineraries[case] = found, self.fingerprints.of_itineraries(found)
         return self._itineraries[case][0]
 
     def journeys(self, case: Case, agents: Sequence[str]) -> list[Journey]:
@@ -65,6 +66,13 @@ class Edition:
             return self._itineraries[case][1]
         self.lineup(case)
         return self._cases[case][1]
+
+    def can_play(self, case: Case) -> bool:
+        try:
+            self.fingerprint(case)
+        except InputError:
+            return False
+        return True
 
     def scenario(self, case: Case, agents: Sequence[str]) -> Scenario:
         with self._packing:

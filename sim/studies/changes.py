@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sim.game.lineups import SIDES
+from sim.game.renames import Rename
+from sim.game.sources import dotted
 from sim.game.toml_text import as_toml
 from sim.game.versions import Difference
 from sim.result import Column, Row, Table
@@ -44,6 +47,11 @@ class Versions:
 
     def touches(self, case: Case) -> bool:
         return self.before.fingerprint(case) != self.after.fingerprint(case)
+
+    def played_differently(self, case: Case) -> bool:
+        return self.touches(case) and not are_alike(
+            *(self.ledger.record(each, case) for each in (self.before, self.after))
+        )
 
     def shift(self, case: Case, metric: str, fights: int | None = None) -> Shift:
         return shift_of(self.ledger.record(self.before, case), self.ledger.record(self.after, case), metric, fights)
@@ -106,67 +114,87 @@ def size_of(row: Row, tolerance: float) -> float:
     return float(abs(row["delta"]) / max(1e-9, tolerance_for(row["metric"], row["before"] or 0, tolerance)))
 
 
-def _judge(family: list[tuple[Row, Shift, bool]], tolerance: float) -> None:
-    for (row, shift, alike), real in zip(family, holm([shift.doubt(0) for _, shift, _ in family]), strict=True):
+class _Test(NamedTuple):
+    """A row whose verdict is still to be filled in."""
+
+    row: Row
+    shift: Shift
+    is_alike: bool  # no fight went differently
+
+
+def _judge(tests: Sequence[_Test], tolerance: float) -> None:
+    for (row, shift, alike), real in zip(tests, holm([test.shift.doubt(0) for test in tests]), strict=True):
         small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], shift.before, tolerance)
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
 
 
-def changes(versions: Versions, cases: Sequence[Case], tolerance: float) -> Table:
-    rows: list[Row] = []
-    families: dict[bool, list[tuple[Row, Shift, bool]]] = {True: [], False: []}
-    for case in cases:
-        old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
-        if not len(old.results):
-            rows += [row_of(case, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
-            continue
-        found: list[tuple[str, Shift, Row]] = [
-            (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
-        ]
-        for key, shift in block_shifts(old, new):
-            if not isinstance(key, str):
-                found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
-            elif key in MEASURES or case.kind == "fight":
-                found.append((key, shift, {}))
+def judged_tables(versions: Versions, cases: Sequence[Case], tolerance: float) -> dict[str, Table]:
+    """All the figures of both tables share one 5% chance of a false alarm."""
+    tests: list[_Test] = []
+    changes = [row for case in cases for row in _change_rows(versions, case, tests)]
+    standings = [_standing_row(versions, build, duels, tests) for build, duels in standings_of(cases).items()]
+    _judge(tests, tolerance)
+    return {"changes": _change_table(changes, len(cases), tolerance), "standings": _standing_table(standings)}
+
+
+def _change_rows(versions: Versions, case: Case, tests: list[_Test]) -> list[Row]:
+    old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
+    if not len(old.results):
+        return [row_of(case, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
+    found: list[tuple[str, Shift, Row]] = [
+        (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
+    ]
+    for key, shift in block_shifts(old, new):
+        if not isinstance(key, str):
+            found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
+        elif key in MEASURES or case.kind == "fight":
+            found.append((key, shift, {}))
+    rows = [row_of(case, metric, shift, old is new, **names) for metric, shift, names in found]
+    if old is not new:
         alike = are_alike(old, new)
-        for metric, shift, names in found:
-            rows.append(row_of(case, metric, shift, old is new, **names))
-            if old is not new:
-                families[metric == "skill_use"].append((rows[-1], shift, alike))
-    for family in families.values():
-        _judge(family, tolerance)
+        tests += [_Test(row, shift, alike) for row, (_, shift, _) in zip(rows, found, strict=True)]
+    return rows
+
+
+def _change_table(rows: list[Row], scenarios: int, tolerance: float) -> Table:
     rows.sort(key=lambda row: (row["verdict"] != CHANGED, row["metric"] not in CHECKED, -size_of(row, tolerance)))
-    outcomes = [row for row in rows if row["metric"] in CHECKED and (row["verdict"] == CHANGED or len(cases) == 1)]
+    outcomes = [row for row in rows if row["metric"] in CHECKED and (row["verdict"] == CHANGED or scenarios == 1)]
     habits = [row for row in rows if row["metric"] not in CHECKED and row["verdict"] == CHANGED]
     only = [shown(row) for row in outcomes[: _MOST_SHOWN - 10] + habits[:10]]
     title = "The largest changes" if len(only) < len(outcomes) + len(habits) else "Changes"
     return Table.of(title, rows, Column("scenario", "Scenario"), *FIGURES, Column("verdict", "Verdict"), only=only)
 
 
-def standings(versions: Versions, cases: Sequence[Case], tolerance: float) -> Table:
-    """Each build's mean score against the others. Duels that the tweak cannot touch count as no change."""
-    family, rows = [], list[Row]()
-    for build, duels in standings_of(cases).items():
-        touched = [(versions.shift(case, "score"), sign) for case, sign in duels if versions.touches(case)]
-        if not touched:
-            rows.append({"build": build, "delta": 0.0, "low": 0.0, "high": 0.0, "verdict": NOT_EXERCISED})
-            continue
-        part, share = pooled(touched), len(touched) / len(duels)
-        shift = Shift(0.0, part.delta * share, part.centre * share, part.error * share, part.fights)
-        family.append(({"build": build} | row_of(Case(build, build), "win_rate", shift), shift, False))
-    _judge(family, tolerance)
-    rows += [{key: row[key] for key in ("build", "delta", "low", "high", "verdict")} for row, *_ in family]
+def _standing_row(versions: Versions, build: str, duels: Sequence[tuple[Case, int]], tests: list[_Test]) -> Row:
+    """A build's mean score against the others. Duels that the tweak cannot touch count as no change."""
+    touched = [(versions.shift(case, "score"), sign) for case, sign in duels if versions.touches(case)]
+    if not touched:
+        return row_of(Case(build, build), "win_rate", None)
+    part, share = pooled(touched), len(touched) / len(duels)
+    shift = Shift(0.0, part.delta * share, part.centre * share, part.error * share, part.fights)
+    tests.append(_Test(row := row_of(Case(build, build), "win_rate", shift), shift, False))
+    return row
+
+
+def _standing_table(judged: list[Row]) -> Table:
+    rows = [
+        {"build": row["scenario"]} | {key: row[key] for key in ("delta", "low", "high", "verdict")} for row in judged
+    ]
     rows.sort(key=lambda row: -abs(row["delta"]))
     columns = Column("build", "Build"), Column("delta", "Points (95% interval)", "points", ("low", "high"))
     only = [row for row in rows if row["verdict"] == CHANGED]
     return Table.of("Change in each build's score against the others", rows, *columns, only=only)
 
 
-def edits(found: Sequence[Difference]) -> Table:
+def edits(renames: Sequence[Rename], found: Sequence[Difference]) -> Table:
     def text(value: object) -> str:
         return "(none)" if value is None else value if isinstance(value, str) else as_toml(value)
 
-    rows = [{"path": each.path, "before": text(each.before), "after": text(each.after)} for each in found]
+    rows = [
+        {"path": dotted((section, new)), "before": f"named {old}", "after": f"named {new}"}
+        for section, old, new in renames
+    ]
+    rows += [{"path": each.path, "before": text(each.before), "after": text(each.after)} for each in found]
     only = [{key: value if len(value) <= 200 else f"{value[:199]}…" for key, value in row.items()} for row in rows[:60]]
     title = "Values that differ" + (f": the first 60 of {len(rows):,}" if len(rows) > 60 else "")
     return Table.of(
@@ -183,7 +211,14 @@ def sentence(row: Row) -> str:
     )
 
 
-def findings(tables: dict[str, Table], cases: Sequence[Case], tolerance: float) -> list[str]:
+def but_unexercised(paths: Sequence[str]) -> str:
+    """The end of a headline, or nothing if every edit was exercised."""
+    return f", but nothing exercises the edit{'s' * (len(paths) > 1)} to {some_of(paths, 3)}" if paths else ""
+
+
+def findings(
+    tables: dict[str, Table], cases: Sequence[Case], tolerance: float, unexercised: Sequence[str]
+) -> list[str]:
     rows = tables["changes"].rows
     if not tables["edits"].rows:
         return ["The two versions have the same values, so nothing changes."]
@@ -192,16 +227,16 @@ def findings(tables: dict[str, Table], cases: Sequence[Case], tolerance: float) 
         for row in rows:
             if row["metric"] in CHECKED and row["verdict"] == verdict:
                 verdicts.setdefault(row["scenario"], verdict)
-    counts, limit = Counter(verdicts.values()), points(tolerance)
+    counts, limit, but = Counter(verdicts.values()), points(tolerance), but_unexercised(unexercised)
     where = cases[0].name if len(cases) == 1 else f"{counts[CHANGED]} of {plural(len(cases), 'scenario')}"
     if counts[CHANGED]:
-        found = [f"The tweak changes {where}."]
+        found = [f"The tweak changes {where}{but}."]
     elif counts[INCONCLUSIVE]:
-        found = [f"No change is clear, but these fights cannot rule out one of {limit}. Play more."]
+        found = [f"No change is clear{but}. These fights cannot rule out a change of {limit}, so play more."]
     elif counts[NEGLIGIBLE] and any(row["verdict"] == CHANGED for row in rows):
-        found = [f"The tweak moves no outcome by {limit}, though it changes what happens on the way."]
+        found = [f"The tweak moves no outcome by {limit}, though it changes what happens on the way{but}."]
     elif counts[NEGLIGIBLE]:
-        found = [f"The tweak is negligible: no outcome moves by {limit}."]
+        found = [f"The tweak is negligible: no outcome moves by {limit}{but}."]
     else:
         found = ["The tweak is not exercised: no fight went differently. That says nothing of fights that do use it."]
     clear = [row for row in rows if row["verdict"] == CHANGED]

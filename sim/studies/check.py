@@ -12,6 +12,7 @@ from sim.game import limits
 from sim.game.baselines import Baseline, read_baseline, usual_place
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.renames import follow_renames
 from sim.game.versions import differences
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
@@ -21,13 +22,15 @@ from sim.runs.plan import affordable, make_plan
 from sim.shell import shell_line
 from sim.studies import baseline, changes
 from sim.studies.changes import Versions
+from sim.studies.coverage import unexercised_edits
 from sim.studies.goals import Goal, goals_of
 from sim.studies.meta import command_line, describe
 from sim.studies.shifts import TOLERANCE, WORDS, Shift, holm, level_of, read_tolerance, tolerance_for, z_for
-from sim.studies.suite import check_count, suite_of
+from sim.studies.suite import check_count, duels_at_other_levels, suite_of
 from sim.wording import listed, plural, points, some_of
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
+GONE = "scenario"  # the `metric` of a scenario that only the baseline has
 LOOKS = (1_000, 4_000, 16_000, 64_000)  # fights, at the usual tolerance
 ERROR = 0.05  # the chance of a false alarm in the whole check, and of a false pass
 
@@ -156,36 +159,40 @@ def check(
     check_count(plan)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
-    old_cases, new_cases = (suite_of(each, stored.levels) if stored else [] for each in (before, game))
+    renamed, renames = follow_renames(before, game)
+    old, new, edits = Edition(renamed), Edition(game), differences(renamed, game)
+    old_cases, new_cases = (dict.fromkeys(suite_of(each, stored.levels) if stored else []) for each in (renamed, game))
+    cases, gone = (
+        [case for case in new_cases if case in old_cases],
+        [case for case in old_cases if case not in new_cases],
+    )
+    cases += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
 
-    with plan.runner("check", before, game, new_cases, limit, fights is None) as runner:
-        versions = Versions(Ledger(runner, plan), Edition(before), Edition(game))
-        drift = _drift(versions, stored, old_cases) if stored else []
-        shared = [case for case in new_cases if case in old_cases]
-        examiner = Examiner(versions, shared, goals, limit, looks if fights is None else [plan.fights])
+    with plan.runner("check", before, game, cases, limit, fights is None) as runner:
+        versions = Versions(Ledger(runner, plan), old, new)
+        drift = _drift(versions.ledger, Edition(before) if renames else old, stored) if stored else []
+        examiner = Examiner(versions, cases, goals, limit, looks if fights is None else [plan.fights])
         examiner.run()
-    tables = _tables(examiner.change_rows(), examiner.target_rows(), drift)
-    tables["edits"] = changes.edits(differences(before, game))
+    tables = _tables([*map(_gone_row, gone), *examiner.change_rows()], examiner.target_rows(), drift)
+    tables["edits"] = changes.edits(renames, edits)
+    unexercised = [] if gone else unexercised_edits(versions, cases, edits)
     verdicts = {row["verdict"] for name in ("changes", "targets") for row in tables[name].rows}
     verdict = FAIL if FAIL in verdicts else INCONCLUSIVE if INCONCLUSIVE in verdicts or not verdicts else PASS
     words = ["check", *([] if against is None else ["--against", str(against)])]
     words += [] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"]
     typed = replace(plan, agents=("scripted", "scripted"), fights=limits.FIGHTS if fights is None else plan.fights)
-    meta = describe(game, f"Balance check: {verdict}", words, typed, verdict=verdict, tolerance=limit)
+    title = f"Balance check: {verdict}" + f", with {plural(len(unexercised), 'edit')} not exercised" * bool(unexercised)
+    meta = describe(game, title, words, typed, verdict=verdict, tolerance=limit, unexercised=unexercised)
     meta |= versions.ledger.effort
     meta |= {
         "engine_moved": bool(drift),
         "shown_first": ["edits"],
-        "findings": _findings(tables, verdict, limit, stored),
+        "findings": _findings(tables, verdict, limit, stored, unexercised),
     }
     if (stored and any(row["verdict"] != PASS for row in tables["changes"].rows)) or drift:
         meta["findings"].append(f"To accept the game as it is now: {_accepting(game, stored, file)}")
-    for cases, others, words_ in (
-        (new_cases, old_cases, "Not in the baseline"),
-        (old_cases, new_cases, "No longer in the game"),
-    ):
-        if names := [case.name for case in cases if case not in others]:
-            meta["notes"].append(f"{words_}, and so not checked: {some_of(names, 5)}.")
+    if added := [case.name for case in new_cases if case not in old_cases]:
+        meta["notes"].append(f"Not in the baseline, and so not checked: {some_of(added, 5)}.")
     if not stored:
         meta["notes"].append(f"There is no {file}, so only the targets were checked. 'sim baseline' stores one.")
     return Result(meta, tables).save(out)
@@ -198,11 +205,17 @@ def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
         raise InputError(f"{file}: agents: {str(error).removeprefix('--agent ')}") from None
 
 
-def _drift(versions: Versions, stored: Baseline, cases: Sequence[Case]) -> list[Row]:
+def _gone_row(case: Case) -> Row:
+    """A scenario that cannot be played any more might have moved by any amount."""
+    figures = dict.fromkeys(("before", "after", "delta", "low", "high"))
+    names = {"scenario": case.name, "kind": case.kind, "metric": GONE}
+    return names | figures | {"verdict": FAIL, "fights": 0, "tolerance": None}
+
+
+def _drift(ledger: Ledger, edition: Edition, stored: Baseline) -> list[Row]:
     """The stored game is played again as it was. Any difference is the engine's doing."""
-    ledger, seed = versions.ledger, versions.ledger.seed
-    ledger.seed = stored.seed
-    results = baseline.results_of(ledger, versions.before, cases, stored.fights, 0.25)
+    seed, ledger.seed = ledger.seed, stored.seed
+    results = baseline.results_of(ledger, edition, suite_of(edition.game, stored.levels), stored.fights, 0.25)
     ledger.seed = seed
     rows = [
         {"scenario": name, "metric": metric, "stored": value, "now": results[name][metric]}
@@ -218,9 +231,15 @@ def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str,
     # A scenario is not played on once it has failed, so its other figures stay vague.
     failed = {row["scenario"] for row in moved if row["verdict"] == FAIL}
     open_rows = [
+        row | {"what": "the scenario", "was": "in the game", "now": "gone", "change": ""}
+        for row in moved
+        if row["metric"] == GONE
+    ] + [
         changes.shown(row | {"skill": None})
         for row in moved
-        if row["verdict"] != PASS and (row["scenario"] not in failed or row["low"] * row["high"] > 0)
+        if row["metric"] != GONE
+        and row["verdict"] != PASS
+        and (row["scenario"] not in failed or row["low"] * row["high"] > 0)
     ]
     title = "What moved" + (f": the first 25 of {len(open_rows)}" if len(open_rows) > 25 else "")
     wanted = (
@@ -236,8 +255,15 @@ def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str,
     }
 
 
-def _findings(tables: Mapping[str, Table], verdict: str, tolerance: float, stored: Baseline | None) -> list[str]:
+def _findings(
+    tables: Mapping[str, Table], verdict: str, tolerance: float, stored: Baseline | None, unexercised: Sequence[str]
+) -> list[str]:
     moved, targets, edits = (tables[name].rows for name in ("changes", "targets", "edits"))
+    gone, moved = (
+        [row["scenario"] for row in moved if row["metric"] == GONE],
+        [row for row in moved if row["metric"] != GONE],
+    )
+    but = changes.but_unexercised(unexercised)
     failed = list(dict.fromkeys(row["scenario"] for row in moved if row["verdict"] == FAIL))
     vague = list(
         dict.fromkeys(
@@ -248,12 +274,16 @@ def _findings(tables: Mapping[str, Table], verdict: str, tolerance: float, store
     count, limit = plural(len({row["scenario"] for row in moved}), "scenario"), points(tolerance)
     if verdict == PASS:
         parts = [f"none of {count} moved by {limit}"] * bool(moved) + ["every target is met"] * bool(targets)
-        found = [f"Pass: {', and '.join(parts)}."]
+        found = [f"Pass{but}: {', and '.join(parts)}."]
     elif verdict == FAIL:
         parts = [f"{len(failed)} of {count} moved by more than {limit}"] * bool(failed)
-        found = [f"Fail: {listed(parts + [plural(len(missed), 'target') + ' missed'] * bool(missed))}."]
+        parts += [f"{plural(len(missed), 'target')} missed"] * bool(missed)
+        parts += [f"{plural(len(gone), 'scenario')} gone"] * bool(gone)
+        found = [f"Fail: {listed(parts)}{but}."]
     else:
-        found = ["Inconclusive, which is not a pass: these fights cannot tell. Play more with --fights."]
+        found = [f"Inconclusive, which is not a pass{but}. These fights cannot tell: play more with --fights."]
+    if gone:
+        found.append(f"The game no longer has these scenarios as the baseline stored them: {some_of(gone, 5)}.")
     found += [f"In {changes.sentence(row | {'skill': None})}." for row in moved[:1] if row["verdict"] == FAIL]
     found += [
         f"The target '{row['target']}' is missed: {row['what']} {row['found']}, not {row['wanted']}." for row in missed

@@ -15,6 +15,7 @@ from sim.game import limits
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.renames import follow_renames
 from sim.game.versions import differences, other_version
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
@@ -26,10 +27,11 @@ from sim.runs.tables import Table as PlayTable
 from sim.shell import shell_line
 from sim.studies import changes
 from sim.studies.changes import Versions
-from sim.studies.levels import Levels
+from sim.studies.coverage import unexercised_edits
+from sim.studies.levels import Levels, planned_levels
 from sim.studies.meta import command_line, describe
 from sim.studies.shifts import read_tolerance
-from sim.studies.suite import check_count, choose_cases, words_of
+from sim.studies.suite import check_count, choose_cases, duels_at_other_levels, words_of
 from sim.wording import some_of
 
 PRECISION = 0.01
@@ -80,17 +82,20 @@ def compare(
     )
     check_count(plan)
 
+    renamed, renames = follow_renames(before, after)
+    old, new, edits = Edition(renamed), Edition(after), differences(renamed, after)
+    cases, missing = shared_cases(old, cases)
+    if party is None and levels is None and edits:
+        cases += duels_at_other_levels(old, new, planned_levels(after))
+
     with plan.runner("compare", before, after, cases) as runner:
-        versions = Versions(Ledger(runner, plan, block_for(plan)), Edition(before), Edition(after))
-        cases, missing = shared_cases(versions.before, cases)
+        versions = Versions(Ledger(runner, plan, block_for(plan)), old, new)
         _play(versions, cases, plan)
-    found = differences(before, after)
-    tables = {
-        "changes": changes.changes(versions, cases, limit),
-        "standings": changes.standings(versions, cases, limit),
-    }
+    tables = changes.judged_tables(versions, cases, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)
-    tables |= {"edits": changes.edits(found), "examples": _flipped(versions, cases, tables["changes"].rows, source)}
+    replayable = _replayable(Edition(before), old, cases) if renames else cases
+    tables["examples"] = _flipped(versions, replayable, tables["changes"].rows, source)
+    unexercised = unexercised_edits(versions, cases, edits)
     words += source + ([] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"])
     meta = describe(
         after,
@@ -100,7 +105,8 @@ def compare(
         **versions.ledger.effort,
         before_digest=before.digest,
         tolerance=limit,
-        findings=changes.findings(tables, cases, limit),
+        unexercised=unexercised,
+        findings=changes.findings(tables, cases, limit, unexercised),
         shown_first=["edits"],
     )
     if before.overrides:
@@ -129,16 +135,16 @@ def block_for(plan: Plan) -> int:
 
 def shared_cases(before: Edition, cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
     """Those that the earlier version has too, and the names of the rest."""
-    shared, errors = [], []
-    for case in cases:
-        try:
-            before.fingerprint(case)
-            shared.append(case)
-        except InputError as error:
-            errors.append(error)
-    if not shared:
-        raise errors[0]
-    return shared, [case.name for case in cases if case not in shared]
+    if not (shared := [case for case in cases if before.can_play(case)]):
+        before.fingerprint(cases[0])  # raises the reason
+    return shared, [case.name for case in cases if not before.can_play(case)]
+
+
+def _replayable(as_stored: Edition, renamed: Edition, cases: Sequence[Case]) -> list[Case]:
+    """`sim replay` reads the earlier version under its own names, so it cannot repeat a fight that a rename is in."""
+    return [
+        case for case in cases if as_stored.can_play(case) and as_stored.fingerprint(case) == renamed.fingerprint(case)
+    ]
 
 
 def _play(versions: Versions, cases: Sequence[Case], plan: Plan) -> None:
@@ -168,7 +174,8 @@ def _flipped(versions: Versions, cases: Sequence[Case], rows: list[Row], source:
     """A fight that went the other way, in the scenario whose win rate moved most, and in that direction."""
     by_name, ledger, found = {case.name: case for case in cases}, versions.ledger, []
     moved = sorted(
-        (row for row in rows if row["metric"] == "win_rate" and row["fights"]), key=lambda row: -abs(row["delta"])
+        (row for row in rows if row["metric"] == "win_rate" and row["fights"] and row["scenario"] in by_name),
+        key=lambda row: -abs(row["delta"]),
     )
     for row in moved[:5]:
         case = by_name[row["scenario"]]

@@ -51,6 +51,17 @@ def every_level(game: Game, levels: Sequence[int]) -> list[int]:
     return sorted({*levels, *range(levels[0], levels[-1], math.ceil((levels[-1] - levels[0] + 1) / room))})
 
 
+def levels_around(games: Sequence[Game], levels: Sequence[int]) -> list[int]:
+    """The levels between these. For the planned levels, also the others that any build is written or planned for."""
+    ends = list(levels)
+    for game in games if any(ends == planned_levels(each) for each in games) else ():
+        points = game.rules.skill_points
+        for character in (game.data.characters[name] for name in player_builds(game)):
+            planned = math.ceil(len(character.skills) / points) if points else 0
+            ends += [character.level, min(limits.LEVEL, max(character.level, planned))]
+    return [level for level in range(min(ends), max(ends) + 1) if level not in levels] if ends else []
+
+
 def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
     """One build's short plan lowers the planned levels for all."""
     if not levels or list(levels) != planned_levels(game):

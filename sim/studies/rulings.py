@@ -82,12 +82,15 @@ def rulings(
     with plan.runner("rulings", game, cases) as runner:
         ledger, rows, moves = Ledger(runner, plan), [], []
         trials = _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives)
+    # The largest of many shifts flatters itself, so the bounds hold for every alternative and series at once.
+    tests = sum(shift.error > 0 for _, shifts in trials if isinstance(shifts, dict) for shift in shifts.values())
+    z = z_for(0.025 / max(1, tests))
     for other, shifts in trials:
         if isinstance(shifts, InputError):
             problem = str(shifts).splitlines()[0].replace("--set: ", "")
             untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
         else:
-            rows.append(_row(game, other, shifts))
+            rows.append(_row(game, other, shifts, z))
             moves += [_move(other, one, shift) for one, shift in shifts.items()]
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], plan, findings=_findings(rows, untested))
@@ -177,7 +180,7 @@ def _band(game: Game, series: Series) -> tuple[float, float] | None:
     return next(((goal.least, goal.most) for goal in goals), None)
 
 
-def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift]) -> Row:
+def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift], z: float) -> Row:
     row: Row = {
         "assumption": other.name,
         "path": other.path,
@@ -195,8 +198,6 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift]) -> Row:
     }
     if not shifts:
         return row
-    # The largest of many shifts flatters itself, so its interval holds for all of them at once.
-    z = z_for(0.025 / max(1, sum(shift.error > 0 for shift in shifts.values())))
     clear = {one: shift for one, shift in shifts.items() if abs(shift.centre) > z * shift.error}
     series, largest = max(
         (clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].fights)

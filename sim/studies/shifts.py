@@ -42,21 +42,26 @@ class Shift:
     centre: float  # of its interval
     error: float  # standard
     fights: int
-    widening: float = 1.0  # Student's t over the normal
+    degrees: int | None = None  # of freedom, where the error comes from a few blocks of fights
 
     @property
     def delta(self) -> float:
         return self.after - self.before
 
     def bounds(self, z: float = Z) -> tuple[float, float]:
-        half = z * self.error * self.widening
+        half = z * self.error * (student(self.degrees) / Z if self.degrees else 1)
         return min(self.delta, self.centre - half), max(self.delta, self.centre + half)
 
     def doubt(self, size: float) -> float:
         """The chance of seeing this much, either way, if the true shift were `size`."""
         if self.error == 0:
             return float(abs(self.centre) <= size)
-        return min(1.0, 2 * NormalDist().cdf((size - abs(self.centre)) / self.error / self.widening))
+        distance = (size - abs(self.centre)) / self.error
+        if self.degrees is None:
+            return min(1.0, 2 * NormalDist().cdf(distance))
+        from scipy.special import stdtr
+
+        return min(1.0, 2 * float(stdtr(self.degrees, distance)))
 
 
 def metric_words(metric: str, kind: str) -> str:
@@ -149,8 +154,8 @@ def _of_blocks(old: NDArray[Any], new: NDArray[Any], sizes: NDArray[Any], step: 
     count, blocks = int(sizes.sum()), len(sizes)
     delta = float((new - old).sum()) / count
     squares = float(((new - old - delta * sizes) ** 2).sum()) * blocks / max(1, blocks - 1) + 2 * step * step
-    widening = student(max(1, blocks - 1)) / Z
-    return Shift(float(old.sum()) / count, float(new.sum()) / count, delta, math.sqrt(squares) / count, count, widening)
+    means = float(old.sum()) / count, float(new.sum()) / count
+    return Shift(*means, delta, math.sqrt(squares) / count, count, max(1, blocks - 1))
 
 
 def _by_name(record: Record, blocks: int) -> dict[Skill | str, NDArray[Any]]:
@@ -176,5 +181,7 @@ def block_shifts(before: Record, after: Record) -> Iterator[tuple[Skill | str, S
 def are_alike(before: Record, after: Record) -> bool:
     """Every fight that both have played went the same way."""
     count = min(len(before.results), len(after.results))
-    same_uses = all(shift.delta == 0 for _, shift in block_shifts(before, after))
-    return bool((before.results[:count] == after.results[:count]).all()) and same_uses
+    if (before.results[:count] != after.results[:count]).any():
+        return False
+    same_blocks = np.array_equal(before.sizes, after.sizes)  # or else their uses of skills cannot be compared
+    return not same_blocks or all(shift.delta == 0 for _, shift in block_shifts(before, after))

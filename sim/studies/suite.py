@@ -9,13 +9,13 @@ from sim.game.game import Game
 from sim.game.itineraries import itineraries_of, kind_named
 from sim.game.lineups import Names, line_up, split_members
 from sim.game.schema import Target
-from sim.runs.editions import Case
+from sim.runs.editions import Case, Edition
 from sim.runs.plan import Plan
 from sim.spelling import spelled
-from sim.studies.levels import Levels, planned_levels, read_levels
+from sim.studies.levels import Levels, levels_around, planned_levels, read_levels
 from sim.studies.repertoire import player_builds
 
-MOST_CASES = 5_000
+MOST_CASES, MOST_CASES_AT_ALL_LEVELS = 5_000, 50_000
 
 
 def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Case:
@@ -63,11 +63,28 @@ def suite_of(game: Game, levels: Sequence[int]) -> list[Case]:
         raise InputError(
             f"{game.file}: its suite is past the limit of {MOST_CASES:,} scenarios. Name one, or fewer --levels."
         )
-    for level in levels:
-        for one, other in combinations(sorted(builds) * (2 if len(builds) == 1 else 1), 2):
-            sides = f"{one}@{level}", f"{other}@{level}"
-            cases.append(Case(" v ".join(sides), *sides, matchup=(level, one, other)))
-    return cases
+    return cases + [case for level in levels for case in _duels_at(game, level)]
+
+
+def _duels_at(game: Game, level: int) -> list[Case]:
+    builds = sorted(player_builds(game))
+    return [
+        Case(f"{one}@{level} v {other}@{level}", f"{one}@{level}", f"{other}@{level}", matchup=(level, one, other))
+        for one, other in combinations(builds * (2 if len(builds) == 1 else 1), 2)
+    ]
+
+
+def duels_at_other_levels(before: Edition, after: Edition, levels: Sequence[int]) -> list[Case]:
+    """The duels of each level that is not among `levels`, and at which the edits can reach a duel."""
+    found: list[Case] = []
+    for level in levels_around([before.game, after.game], levels):
+        duels = [case for case in _duels_at(after.game, level) if before.can_play(case)]
+        if any(before.fingerprint(case) != after.fingerprint(case) for case in duels):
+            found += duels
+        if len(found) > MOST_CASES_AT_ALL_LEVELS:
+            problem = f"the levels that the edits reach are past the limit of {MOST_CASES_AT_ALL_LEVELS:,} duels."
+            raise InputError(f"{after.game.file}: {problem} Give 'sim compare' or 'sim baseline' fewer --levels.")
+    return found
 
 
 def choose_cases(

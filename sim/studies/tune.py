@@ -82,11 +82,13 @@ def tune(
     words += [] if win_rate is None else ["--win-rate", _as_typed(win_rate)]
     words += [] if tolerance is None else ["--tolerance", str(tolerance)]
     meta = describe(game, "Tuning", ["tune", *words], plan, **ledger.effort)
-    meta |= {"reached": reached, "values": values if reached else {}}
+    meta |= {"reached": reached, "verdict": "pass" if reached else "fail", "values": values if reached else {}}
     meta["findings"] = _findings(tuner, best, rows, reached)
     if reached and values:
         meta["findings"] += _side_effects(ledger, now, tuned, goals)
         meta["findings"].append(_store(game, values, write, file))
+    elif not write and file.exists():
+        meta["findings"].insert(1, f"{file} is from an earlier run, and is not the answer to this one.")
     if tuner.refused:
         first = str(next(iter(tuner.refused.values()))).replace("--set:", "--vary:")
         meta["notes"].append(f"{plural(len(tuner.refused), 'setting')} made the game illegal. The first: {first}")

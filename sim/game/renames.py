@@ -1,0 +1,70 @@
+"""Finds the entries that were renamed between two versions of a game, so that their scenarios can still be compared."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sim.errors import InputError
+from sim.game.checking import checked
+from sim.game.game import Game
+from sim.game.mentions import mentions_in
+from sim.game.overrides import with_likeness
+from sim.game.sources import copied
+from sim.game.validation import validate
+
+# The sections whose ids are part of a scenario's name. Each may refer to those before it.
+_SECTIONS = ("characters", "encounters", "challenges", "adventures", "targets")
+
+
+class Rename(NamedTuple):
+    section: str
+    old: str
+    new: str
+
+
+def follow_renames(before: Game, after: Game) -> tuple[Game, list[Rename]]:
+    """Returns `before` with the ids that `after` uses, and the renames that this took."""
+    found = []
+    for section in _SECTIONS:
+        if not (names := _match(before, after, section)):
+            continue
+        try:
+            before = _renamed(before, section, names)
+        except InputError:  # something still needs the old id, such as a person named after a challenge
+            continue
+        found += [Rename(section, old, new) for old, new in names.items()]
+    return before, found
+
+
+def _only_in(game: Game, other: Game, section: str) -> dict[str, dict[str, Any]]:
+    return {
+        name: entry.model_dump(exclude={"notes"}, exclude_defaults=True, warnings=False)
+        for name, entry in getattr(game.data, section).items()
+        if name not in getattr(other.data, section)
+    }
+
+
+def _match(before: Game, after: Game, section: str) -> dict[str, str]:
+    """Pairs an entry that has gone with a new one, if half their keys agree and no other is as close to either."""
+    gone, added = _only_in(before, after, section), _only_in(after, before, section)
+    scores = {(old, new): _agreement(gone[old], added[new]) for old in gone for new in added}
+
+    def is_closest(old: str, new: str) -> bool:
+        rivals = [(old, each) for each in added if each != new] + [(each, new) for each in gone if each != old]
+        return all(scores[rival] < scores[old, new] for rival in rivals)
+
+    return {old: new for (old, new), score in scores.items() if score >= 0.5 and is_closest(old, new)}
+
+
+def _agreement(one: dict[str, Any], other: dict[str, Any]) -> float:
+    """The share of their keys that have the same value."""
+    keys = one.keys() | other.keys()
+    return sum(one.get(key) == other.get(key) for key in keys) / len(keys) if keys else 1.0
+
+
+def _renamed(game: Game, section: str, names: dict[str, str]) -> Game:
+    tree = copied(game.tree)
+    for mention in mentions_in(tree):
+        if mention.section == section and mention.name in names:
+            mention.holder[mention.slot] = mention.text.replace(mention.name, names[mention.name], 1)
+    tree[section] = {names.get(name, name): entry for name, entry in tree[section].items()}
+    return checked(replace(game, data=validate(with_likeness(tree, game.origins), game.origins), tree=tree))

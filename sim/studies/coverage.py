@@ -1,0 +1,77 @@
+"""Finds the edits that no scenario exercised. A comparison says nothing about those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sim.game.game import Game
+from sim.game.overrides import split_path
+from sim.game.schema import SECTIONS
+from sim.game.versions import Difference
+from sim.runs.editions import Case, Edition
+from sim.studies.changes import Versions
+
+_Entries = set[tuple[str, str]]  # each is a section and an id, such as ("weapons", "spear")
+
+
+class _RecordingSection(dict[str, Any]):
+    """A section of a game that remembers which of its ids are looked up."""
+
+    def __init__(self, entries: dict[str, Any]) -> None:
+        super().__init__(entries)
+        self.read: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self.read.add(name)
+        return super().get(name, default)
+
+
+def unexercised_edits(versions: Versions, cases: Sequence[Case], edits: Sequence[Difference]) -> list[str]:
+    """The paths of the edits that had no part in any scenario that went differently."""
+    paths = [edit.path for edit in edits if split_path(edit.path)[0] != "targets"]  # a target is judged, not played
+    if not (moved := [case for case in cases if versions.played_differently(case)]):
+        return paths
+    entries = {path: split_path(path)[:2] for path in paths}
+    if len(set(entries.values())) == 1:
+        return []
+    games = versions.before.game, versions.after.game
+    idle = _unread(games, moved)
+    if others := set(entries.values()) - idle:
+        unused = _unused_skills(versions, moved) & others
+        # A skill that is never used can still change an agent's plans, and may be all that explains the difference.
+        idle |= unused if unused < others else set()
+    return [path for path, entry in entries.items() if entry in idle]
+
+
+def _unread(games: Sequence[Game], cases: Sequence[Case]) -> _Entries:
+    """The entries, rules and constants that these scenarios depend on in neither version."""
+    defined, read = _Entries(), _Entries()
+    for game in games:
+        sections = {name: _RecordingSection(getattr(game.data, name)) for name in SECTIONS if name != "constants"}
+        edition = Edition(replace(game, data=game.data.model_copy(update=sections)))
+        for case in cases:
+            edition.fingerprint(case)
+        for section, entries in sections.items():
+            defined |= {(section, name) for name in entries}
+            # An entry that another is `like` passes its edits on.
+            models = {entry["like"] for entry in game.tree.get(section, {}).values() if "like" in entry}
+            read |= {(section, name) for name in entries.read | models}
+        for name, is_read in edition.fingerprints.names_read().items():
+            (read if is_read else defined).update((section, name) for section in ("rules", "constants"))
+    return defined - read
+
+
+def _unused_skills(versions: Versions, cases: Sequence[Case]) -> _Entries:
+    """The active skills that fighters knew and never used. Adventures keep no count of uses."""
+    if any(case.kind == "adventure" for case in cases):
+        return set()
+    known, used = set[str](), set[str]()
+    for edition in (versions.before, versions.after):
+        for record in (versions.ledger.record(edition, case) for case in cases):
+            for (_, _, skill), uses in zip(record.skills, record.uses.sum(axis=0), strict=True):
+                (used if uses or edition.game.data.skills[skill].passive else known).add(skill)
+    return {("skills", name) for name in known - used}
