@@ -35,10 +35,8 @@ def _why_overpowered(row: Row) -> str:
         ordinary = (
             f"the best ordinary use of its point ({row['runner_up']})" if row["runner_up"] else "an unspent point"
         )
-        return (
-            f"nothing but {some_of(row['equals'], 4)} compares with it, and it beats {ordinary} by "
-            f"{points_in(row, 'runner_up_lead')}."
-        )
+        equals, lead = some_of(row["equals"], 4), points_in(row, "runner_up_lead")
+        return f"it beats {ordinary} by {lead}. That leaves out {equals}, as unusually strong too."
     if row["lead"] is None:
         return f"it is worth {points_in(row)}. The build has nothing else to learn, so that is the only measure."
     return f"it beats the best other use of its point ({row['alternative']}) by {points_in(row, 'lead')}."

@@ -21,7 +21,7 @@ from sim.studies.skill_worth import (
     verdict_against_ordinary,
     verdict_on,
 )
-from sim.wording import listed, plural, some_of
+from sim.wording import listed, plural
 
 _SELDOM = 0.02  # uses in a fight
 _NAMES = Column("skill", "Skill"), Column("character", "Build")
@@ -74,7 +74,7 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
     if subject.skill in sheet.learning.replaced:
         remarks.append("in place of its upgrade")
     if subject.equals:
-        remarks.append(f"far ahead of all but {some_of(subject.equals, 3)}")
+        remarks.append("far ahead of the ordinary use of its point")
     if not subject.taken:
         short = f", which is {plural(row['short'], 'point')} short of it" if row["short"] else ""
         remarks.append(f"added to the build{short}")
