@@ -73,7 +73,10 @@ _HOMES |= {"lab": "laboratory.launch"}
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'sim' has no attribute '{name}'")
-    return getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}')}"), name)
+    from sim.output.guarding import guarded
+
+    found = getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}')}"), name)
+    return globals().setdefault(name, found if name in ("Game", "Result", "load") else guarded(found))
 
 
 def __dir__() -> list[str]:

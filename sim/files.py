@@ -1,7 +1,9 @@
 """Where the shipped folders are, and how files are written."""
 
+import errno
 import os
 import shutil
+import stat
 from pathlib import Path
 
 from sim.errors import InputError
@@ -13,19 +15,56 @@ CORE = _HOME / "data" / "core"
 STARTER = _HOME / "data" / "starter"
 DOCS = _HOME / "docs"
 NOTEBOOKS = _HOME / "notebooks"
+_BAD_PATH = (errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL)
+
+
+def real_path(path: Path) -> Path:
+    """Where a write to `path` lands, with links followed and `..` taken out. It need not exist."""
+    return Path(os.path.realpath(path))
+
+
+def check_writable(path: Path) -> None:
+    """Raises InputError for a path that is a poor choice, and OSError if the system bars its folder."""
+    target = real_path(path)
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        mode = None
+    except OSError as error:
+        if error.errno not in _BAD_PATH:
+            raise
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+    if mode is not None and stat.S_ISDIR(mode):
+        raise InputError(f"{path}: this is a folder. Name a file.")
+    # The system would let a read-only file be replaced, and lets root write to anything.
+    if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):
+        raise InputError(f"{path}: this file is read-only, so it will not be replaced. Unlock it, or name another.")
+    folder = next(each for each in target.parents if each.exists())
+    if not (_is_stream(path) or os.access(folder, os.W_OK | os.X_OK)):
+        raise PermissionError(errno.EACCES, "This folder cannot be written to", str(folder))
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/null or a named pipe, which must be written to and not replaced."""
+    return path.exists() and not path.is_file()
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that an interruption leaves either the old content or the new."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """Write a file so that an interruption leaves either the old content or the new. A link stays a link."""
+    check_writable(path)
+    target = real_path(path)
+    draft = target.with_name(f".{target.name[:50]}.{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(content)
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+    except OSError as error:  # it would name the draft, or no file at all
+        raise OSError(error.errno, error.strerror, str(path)) from None

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
+from sim.inputs import Input, recorded_inputs
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -45,6 +47,7 @@ class Result:
 
     meta: dict[str, Any]
     contents: dict[str, Table] = field(default_factory=dict)
+    inputs: list[Input] = field(default_factory=recorded_inputs, compare=False)  # `save` will not write over these
 
     def __getitem__(self, name: str) -> "pd.DataFrame":
         import pandas as pd
@@ -70,7 +73,7 @@ class Result:
         return as_text(self, format, table)
 
     def save(self, out: str | PathLike[str] | None, table: str | None = None) -> "Result":
-        """Write the file `out`, in the format that its ending names."""
+        """Write the file `out`, in the format that its ending names. It refuses the game's own files."""
         if out is not None:
             from sim.output.formats import save
 

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from sim.errors import InputError
 from sim.files import STARTER
@@ -19,13 +19,13 @@ _Stamps = dict[Path, tuple[int, int, int] | None]
 class _Inputs:
     """The files that a command reads, as its game's includes now stand."""
 
-    def __init__(self, games: list[Path], others: list[Path], out: Path | None) -> None:
-        self.named, self.out = games + others, out and out.resolve()
+    def __init__(self, games: list[Path], others: list[Path]) -> None:
+        self.named = games + others
         self.includes = [include for game in games for include in includes_of(game)]
 
     def stamps(self) -> _Stamps:
         files = self.named + [match for include in self.includes for match in files_matching(*include)]
-        return {file: _stamp(file) for file in files if file.resolve() != self.out}
+        return {file: _stamp(file) for file in files}
 
     def wait_for_change(self, seen: _Stamps) -> list[Path]:
         """Returns once the files are still again, as an editor may save in several steps."""
@@ -49,8 +49,8 @@ def _say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], object]) -> NoReturn:
-    """Goes on until Ctrl-C. `run` reports its own bad input."""
+def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], bool]) -> None:
+    """Goes on until Ctrl-C, or until `run` returns False. That reports its own bad input."""
     games, others = [find_game(options.get("game"))], [Path(name) for name in options.get("patch", ())]
     options = {**options, "game": games[0]}  # were the file to go, the starter must not take its place
     against = Path(options["against"]).expanduser() if "against" in options else None
@@ -62,12 +62,11 @@ def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], object]
         advice = "The starter game is part of the program, and not yours to edit. 'sim init DIR' makes a copy that is."
         if not (games := games[1:]) and not others:
             raise InputError(f"--watch: there is no game of yours here. {advice}")
-    out = Path(options["out"]).expanduser() if "out" in options else None
     while True:
-        inputs = _Inputs(games, others, out)
+        inputs = _Inputs(games, others)
         seen = inputs.stamps()  # before the run, so that a save during it is not missed
-        run(options)
-        sys.stdout.flush()
+        if not run(options):
+            return
         _say(f"Watching {some_of([str(file) for file in seen], 20)}. Ctrl-C stops.")
         if is_starter:
             _say(advice)

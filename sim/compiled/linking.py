@@ -4,6 +4,8 @@ Left alone, numba optimises and emits every function together with all that it c
 tree is compiled many times over. Here inner functions only keep their code for the entry point to gather.
 """
 
+import sys
+from contextlib import suppress
 from typing import Any
 
 from llvmlite import binding, ir
@@ -116,8 +118,15 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, target: Any) -> Any:
         rtsys.initialize(target)
-        with self._guard_against_spurious_io_errors():
+        with suppress(OSError):  # what cannot be read is compiled again
             return self._load_overload(signature, target)
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        try:
+            super().save_overload(signature, code)
+        except OSError as error:
+            problem = f"The compiled code cannot be kept in {self.cache_path} ({error.strerror})."
+            print(f"{problem} Set NUMBA_CACHE_DIR to another folder to compile only once.", file=sys.stderr, flush=True)
 
 
 def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Piece:

@@ -1,13 +1,14 @@
 """A baseline file: a whole game as it stood, with what its fights came to."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from sim.errors import InputError
-from sim.files import write_whole
+from sim.files import real_path, write_whole
 from sim.game import limits
 from sim.game.checking import checked
 from sim.game.game import Game
@@ -62,8 +63,13 @@ def read_baseline(file: Path) -> Baseline:
         raise InputError(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}. {fix}") from None
 
 
+def is_baseline(file: Path) -> bool:
+    """A damaged one counts, as after a merge conflict."""
+    return file.is_file() and re.search(rf'"{_KEY}"\s*:'.encode(), file.read_bytes()) is not None
+
+
 def refuse_to_replace(file: Path) -> None:
-    if file.exists() and not (file.is_file() and f'"{_KEY}"'.encode() in file.read_bytes()[:200]):
+    if (target := real_path(file)).exists() and not is_baseline(target):
         raise InputError(f"{file}: this is not a baseline, so it is not replaced. Move it, or use --out FILE.json.")
 
 

@@ -11,7 +11,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from sim.errors import InputError
-from sim.files import write_whole
+from sim.files import check_writable, real_path, write_whole
+from sim.game.destinations import check_destination
 from sim.game.game import Game
 from sim.game.loading import load
 from sim.game.overrides import split_path
@@ -29,12 +30,10 @@ def _headed(body: str) -> str:
 
 
 def refuse_to_replace(file: Path) -> None:
-    try:
-        if not file.exists():
-            return
-        text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror}). Use --out FILE.patch.") from None
+    check_destination(file)
+    if not (target := real_path(file)).exists():
+        return
+    text = target.read_text(encoding="utf-8-sig", errors="replace") if target.is_file() else ""
     if text != _headed(text.partition("\n")[2]):
         problem = "this has been edited since sim tune wrote it" if _HEADING in text else "sim tune did not write this"
         raise InputError(f"{file}: {problem}, so it will not be replaced. Move it, or use --out FILE.patch.")
@@ -65,11 +64,12 @@ def spreadsheet_of(game: Game, path: str) -> str | None:
 
 
 def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
-    """Saving a workbook again would lose its charts, and the results of its formulas."""
+    """A read-only file is not edited. Nor is a workbook, which would lose its charts and its formulas' results."""
     for path in paths:
         if source := spreadsheet_of(game, path):
             fix = "Leave it out, and type the values that tune finds into the spreadsheet."
             raise InputError(f"{source}: {path}: --write edits only TOML files. {fix}")
+        check_writable(_home_of(game, split_path(path)))
 
 
 def _put(document: Any, place: Place, whole: Any) -> None:
@@ -105,12 +105,12 @@ def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
             mark = codecs.BOM_UTF8 * originals[file].startswith(codecs.BOM_UTF8)
             text = tomlkit.dumps(document)
             text = text.replace("\r\n", "\n").replace("\n", "\r\n") if b"\r\n" in originals[file] else text
-            write_whole(file.resolve(), mark + text.encode())
+            write_whole(file, mark + text.encode())
         if load(game.file).digest != tweaked.digest:
             raise InputError(f"{game.file}: it has changed since tuning began, so nothing was edited. Run it again.")
     except BaseException:
         for file, content in originals.items():
             if file.read_bytes() != content:
-                write_whole(file.resolve(), content)
+                write_whole(file, content)
         raise
     return list(documents)

@@ -12,6 +12,7 @@ from sim.errors import InputError, suggest
 from sim.formulas.tree import Number
 from sim.game.schema import Definition, Rules
 from sim.game.sources import Origins, Place, Tree
+from sim.inputs import Input
 from sim.spelling import caseless, spelled, word_of
 
 
@@ -28,6 +29,7 @@ class Game:
     patches: list[str] = field(default_factory=list)
     overrides: dict[str, Any] = field(default_factory=dict)  # settings and patches together, by path
     notes: list[str] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)  # its files and patches
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r} from {self.file}>"

@@ -18,10 +18,12 @@ from sim.game.problems import FIRST, Problems
 from sim.game.repairs import repaired
 from sim.game.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.validation import validate
+from sim.inputs import Input, record_inputs
 
 Location = str | PathLike[str]
 Patches = Location | Sequence[Location] | None
 GameLike = Game | Location | None
+GAME_FILES = ("game.toml", "game.xlsx")  # the first of these in a folder is its game
 _usual: Callable[[], Game] | None = None
 
 
@@ -37,7 +39,9 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     `patch` files apply in order, then `set`, which maps dotted paths to values.
     Given a loaded game, it returns that game with the further overrides. Raises InputError.
     """
-    return _load(path, set, patch, FIRST)
+    game = _load(path, set, patch, FIRST)
+    record_inputs(game.inputs)
+    return game
 
 
 def load_or_list_problems(path: GameLike, set: Mapping[str, Any] | None, patch: Patches) -> Game:
@@ -100,6 +104,8 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
         patches=[str(name) for name in files],
         overrides=overrides,
         notes=origins.notes + notes,
+        inputs=(path.inputs if isinstance(path, Game) else game_inputs(file, origins.includes))
+        + [Input(Path(name).absolute(), "this run builds on that patch") for name in files],
     )
     if isinstance(path, Game):
         game = replace(
@@ -110,6 +116,17 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
             notes=list(dict.fromkeys(path.notes + notes)),
         )
     return checked(game, problems)
+
+
+def game_inputs(main: Path, includes: Sequence[tuple[Path, str]]) -> list[Input]:
+    return [
+        Input(main.absolute(), "this is a game's main file"),
+        Input(CORE, "this is part of the core rulebook", "*.toml"),
+        *(
+            Input(file.absolute().parent, f"a game reads this, since {file.name} includes '{pattern}'", pattern)
+            for file, pattern in includes
+        ),
+    ]
 
 
 def core_game() -> Game:
@@ -132,7 +149,7 @@ def find_game(path: Location | None) -> Path:
 
 
 def _game_in(folder: Path) -> Path | None:
-    return next((file for name in ("game.toml", "game.xlsx") if (file := folder / name).exists()), None)
+    return next((file for name in GAME_FILES if (file := folder / name).exists()), None)
 
 
 def _patch(file: Location, origins: Origins, problems: Problems) -> list[tuple[tuple[str | int, ...], Any]]:

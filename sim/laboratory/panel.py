@@ -193,7 +193,7 @@ class Panel:
             save_patch(self.game, overrides, file, overwrite)
         except FileExistsError:
             self._tell(part("problem", f"{file} is there already. Replace it, or choose another name."), asks=True)
-        except InputError as error:
+        except (InputError, OSError) as error:
             self._tell(part("problem", str(error).replace("--set: ", "")))
         else:
             patched = replace(self.game, settings={}, patches=[str(file)])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sim.errors import InputError, suggest
 from sim.files import write_whole
+from sim.game.destinations import check_destination
 from sim.output.charts import CHARTS, chart_of
 from sim.output.junit import as_junit
 from sim.output.markdown import as_markdown
@@ -55,7 +56,8 @@ def check_ending(out: str | PathLike[str], command: str) -> str:
 
 
 def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
-    ending = check_ending(out, result.meta["command"])
+    ending, file = check_ending(out, result.meta["command"]), Path(out).expanduser()
+    check_destination(file, result.inputs)
     if ending in _TEXT_ENDINGS:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
         text = as_text(result, _TEXT_ENDINGS[ending], table)
@@ -76,4 +78,4 @@ def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
         if (chart := chart_of(_narrowed(result, table) if result.meta["command"] == "table" else result)) is None:
             raise InputError(f"--out {out}: this result has no figures to draw. Save it as .html or .md.")
         content = render(chart, ending[1:])
-    write_whole(Path(out).expanduser(), content)
+    write_whole(file, content)

@@ -1,6 +1,7 @@
 """Runs notebooks in kernels of this very Python."""
 
 import asyncio
+import builtins
 import os
 import pickle
 import sys
@@ -15,10 +16,10 @@ import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from sim.errors import InputError
-from sim.files import NOTEBOOKS, PACKAGE
+from sim.files import NOTEBOOKS, PACKAGE, write_whole
 from sim.reporting.notebook import BRIEF_VARIABLE, Brief
 from sim.reporting.shelf import Notebook
 from sim.runs.journal import FOLDER_VARIABLE, Journal, journal_folder
@@ -79,7 +80,7 @@ async def _execute(notebook: Notebook, brief: Brief) -> Any:
     content.cells.insert(0, nbformat.v4.new_code_cell(_OPENING))  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "brief").write_bytes(pickle.dumps(brief))
+        write_whole(folder / "brief", pickle.dumps(brief))
         # With no folders to search, the only kernel found is the one that this Python has.
         manager = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
@@ -95,7 +96,13 @@ async def _execute(notebook: Notebook, brief: Brief) -> Any:
         try:
             home = scratch if is_shipped else str(notebook.file.parent)
             return await client.async_execute(cwd=home, env=os.environ | variables, cleanup_kc=True)
+        except DeadKernelError:
+            problem = "its Python process was killed, most likely for lack of memory"
+            raise ChildProcessError(f"{notebook.page}: {problem}. Try --workers 1") from None
         except CellExecutionError as error:
+            kind = getattr(builtins, error.ename, None)
+            if kind is MemoryError or (is_shipped and isinstance(kind, type) and issubclass(kind, OSError)):
+                raise kind(f"{notebook.page}: {error.evalue}") from None
             if is_shipped and error.ename != InputError.__name__:
                 raise
             problem = error.evalue if error.ename == InputError.__name__ else f"{error.ename}: {error.evalue}."

@@ -9,9 +9,10 @@ from typing import Any
 from markupsafe import Markup
 
 from sim.errors import InputError
-from sim.files import write_whole
+from sim.files import real_path, write_whole
 from sim.game import limits
 from sim.game.baselines import usual_place
+from sim.game.destinations import check_destination
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
@@ -111,5 +112,6 @@ def _overview(result: Result, game: Game, shelf: list[Notebook], pages: list[Ren
 def _refuse_to_overwrite(file: Path) -> None:
     if file.parent.exists() and not file.parent.is_dir():
         raise InputError(f"{file.parent}: this is a file, and the pages need a folder. Choose another with --out.")
-    if file.exists() and not (file.is_file() and GENERATOR.encode() in file.read_bytes()):
+    check_destination(file)
+    if (target := real_path(file)).exists() and not (target.is_file() and GENERATOR.encode() in target.read_bytes()):
         raise InputError(f"{file}: sim did not write this, and will not replace it. Move it, or use --out DIR.")

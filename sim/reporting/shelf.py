@@ -35,7 +35,8 @@ def notebooks_for(own: Location | None) -> list[Notebook]:
     files = {file.name: file for file in sorted(NOTEBOOKS.glob("*.ipynb"))}
     if own is not None:
         place = Path(own).expanduser()
-        found = [place] if place.is_file() else sorted(place.glob("[!.]*.ipynb"))
+        inside = place.iterdir() if place.is_dir() else ()  # glob would take an unreadable folder for an empty one
+        found = [place] if place.is_file() else sorted(file for file in inside if file.match("[!.]*.ipynb"))
         if not found:
             raise InputError(f"--notebooks {own}: there is no notebook there. Name a .ipynb file, or its folder.")
         files |= {file.name: file for file in found}

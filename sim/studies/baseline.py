@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.game.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
+from sim.game.destinations import check_destination
 from sim.game.lineups import Names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Table
@@ -46,6 +47,7 @@ def baseline(
     file = usual_place(game) if out is None else Path(out).expanduser()
     if file.suffix.lower() != ".json":
         raise InputError(f"--out {file}: a baseline is a JSON file. End the name with .json.")
+    check_destination(file, for_baseline=True)
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
     cases, words = choose_cases(game, None, None, None, None, levels)

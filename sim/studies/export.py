@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
-from sim.files import write_whole
+from sim.files import real_path, write_whole
+from sim.game.destinations import refuse_inputs
 from sim.game.game import Game
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.spreadsheets.writing import as_workbook, sheets_of
@@ -20,9 +21,10 @@ def export(game: GameLike, file: Location, *, set: Mapping[str, Any] | None = No
     file = Path(file).expanduser()
     if file.suffix.lower() != ".xlsx":
         raise InputError(f"{file}: export writes a workbook. End the name with .xlsx.")
-    if file.exists():
+    if real_path(file).exists():
         raise InputError(f"{file}: already there, and it may hold your edits. Move it, or choose another name.")
     game = load(game, set, patch)
+    refuse_inputs(file, game.inputs, "Choose another name.")
     sheets = sheets_of(game)
     content = as_workbook(sheets)
     _check_it_reads_back(game, content, file)
@@ -40,7 +42,7 @@ def export(game: GameLike, file: Location, *, set: Mapping[str, Any] | None = No
 def _check_it_reads_back(game: Game, content: bytes, file: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, "trial.xlsx")
-        trial.write_bytes(content)
+        write_whole(trial, content)
         try:
             if load(trial).digest != game.digest:
                 raise InputError("Its values would differ. Keep this game in TOML.")

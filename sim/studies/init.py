@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from sim.errors import InputError
-from sim.files import STARTER, write_whole
+from sim.files import STARTER, real_path, write_whole
 from sim.game.game import Game
 from sim.game.json_schema import MARK, NAME, schema_of
 from sim.game.loading import Location, load
@@ -30,7 +30,7 @@ def init(folder: Location, *, schema: bool = False) -> Result:
         return _refresh(load(folder))
     copies = {folder / file.relative_to(STARTER): file for file in sorted(STARTER.rglob("*.toml"))}
     for copy in (*copies, folder / NAME):
-        if copy.exists():
+        if real_path(copy).exists():
             raise InputError(f"{copy}: already there, so nothing was written. Choose a new or empty folder.")
     _write_schema(load(STARTER), folder / NAME)
     # game.toml comes last, so that an interrupted copy is never taken for a game.

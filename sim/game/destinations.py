@@ -1,0 +1,41 @@
+"""Refuses to write over a game's files, a patch in use or a baseline."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from sim.errors import InputError
+from sim.files import check_writable, real_path
+from sim.game.baselines import NAME, is_baseline
+from sim.game.loading import GAME_FILES, game_inputs
+from sim.game.sources import includes_of
+from sim.inputs import Input, is_same_file, recorded_inputs
+
+_OTHER_NAME = "Give --out another name."
+
+
+def refuse_inputs(file: Path, inputs: Iterable[Input], fix: str = _OTHER_NAME) -> None:
+    for each in inputs:
+        if each.covers(file):
+            raise InputError(f"{file}: {each.reason}, so it will not be written. {fix}")
+
+
+def check_destination(file: Path, inputs: Iterable[Input] = (), *, for_baseline: bool = False) -> None:
+    """Raises unless `file` may be written. It is held against what the running command has read, and `inputs`.
+
+    The games in the current folder and in the folders above `file` count too, in case --game was forgotten.
+    """
+    target = real_path(file)
+    folders = dict.fromkeys([Path.cwd(), *file.absolute().parents, *target.parents])
+    nearby = [folder / name for folder in folders for name in GAME_FILES if os.path.isfile(folder / name)]  # noqa: PTH113
+    known = [*recorded_inputs(), *inputs]
+    for main in nearby:
+        if not any(each.pattern is None and is_same_file(each.path, main) for each in known):
+            known += game_inputs(main, includes_of(main))
+    refuse_inputs(file, known)
+    names = {file.name.casefold(), target.name.casefold()}
+    if names.intersection(GAME_FILES):
+        raise InputError(f"{file}: a file of that name is read as its folder's game. {_OTHER_NAME}")
+    if not for_baseline and (NAME in names or is_baseline(target)):
+        raise InputError(f"{file}: this is the place of a baseline, which only 'sim baseline' writes. {_OTHER_NAME}")
+    check_writable(file)
