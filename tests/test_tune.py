@@ -156,7 +156,7 @@ def test_only_its_own_untouched_patch_is_replaced():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"out": "game.toml"}, "did not write this"),
+        ({"out": "game.toml"}, "main file"),
         ({"out": "page.html"}, "writes a patch"),
         ({"out": "a.patch", "write": True}, "Leave out one"),
         ({"write": True, "set": {"constants.edge": 1}}, "would lack"),

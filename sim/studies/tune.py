@@ -183,8 +183,6 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
     file = Path(editing.PATCH if out is None else out).expanduser()
     if file.suffix.lower() not in (".toml", ".patch"):
         raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
-    if any(file.resolve() == Path(each).resolve() for each in game.patches):
-        raise InputError(f"{file}: this run builds on that patch, and would replace it. Add --out second.patch.")
     if not write:
         editing.refuse_to_replace(file)
     return file
