@@ -1,18 +1,14 @@
 """Other versions of a game: where to find one, and how two differ."""
 
-import subprocess
-import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sim.errors import InputError
 from sim.game.baselines import read_baseline
 from sim.game.game import Game
 from sim.game.loading import Location, load
+from sim.game.revisions import game_at_revision
 from sim.game.sources import Place, dotted
-from sim.game.spreadsheets.reading import ENDINGS
 
 
 class Difference(NamedTuple):
@@ -24,45 +20,11 @@ class Difference(NamedTuple):
 def other_version(against: Game | Location, game: Game) -> Game:
     """A game, its file or folder, a baseline file, or else a git revision of `game`."""
     if isinstance(against, Game):
-        return against
+        return load(against)
     path = Path(against).expanduser()
     if path.suffix.lower() == ".json":
         return read_baseline(path).as_game(path)
-    return load(path) if path.exists() or not isinstance(against, str) else _at_revision(against, game)
-
-
-def _git(folder: Path, *words: str) -> bytes:
-    return subprocess.run(["git", "-C", str(folder), *words], capture_output=True, check=True).stdout
-
-
-def _at_revision(revision: str, game: Game) -> Game:
-    """Read from git's own store, so the files being edited are left alone."""
-    folder = game.file.resolve().parent
-    try:
-        commit = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
-        prefix = _git(folder, "rev-parse", "--show-prefix").decode().removesuffix("\n")
-        listing = _git(folder, "ls-tree", "-r", "-z", "--full-tree", commit).decode()
-    except (OSError, subprocess.CalledProcessError):
-        problem = f"there is no such game or baseline file, and git finds no such revision in {folder}."
-        raise InputError(f"--against {revision}: {problem} Check the name.") from None
-    with tempfile.TemporaryDirectory() as scratch:
-        for entry in filter(None, listing.split("\0")):
-            details, _, name = entry.partition("\t")
-            if name.lower().endswith((".toml", *ENDINGS)) and " blob " in details and ".." not in Path(name).parts:
-                copy = Path(scratch, name)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(_git(folder, "cat-file", "blob", details.split()[2]))
-        main = Path(scratch, prefix, game.file.name)
-        if not main.is_file():
-            raise InputError(
-                f"--against {revision}: it has no {prefix}{game.file.name}. Commit the game, or name a later one."
-            )
-        try:
-            then = load(main)
-        except InputError as error:
-            raise InputError(str(error).replace(f"{scratch}/", f"{revision}:")) from None
-    notes = [note.replace(f"{scratch}/", f"{revision}:") for note in then.notes]
-    return replace(then, file=Path(f"{revision}:{prefix}{game.file.name}"), notes=notes)
+    return load(path) if path.exists() or not isinstance(against, str) else game_at_revision(against, game)
 
 
 def resolved(game: Game) -> dict[str, Any]:
