@@ -1,7 +1,9 @@
 """Numbers and lists as they read in a sentence or a table."""
 
+import re
 from collections.abc import Sequence
-from unicodedata import category
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def _rounded(value: float, places: int) -> str:
@@ -74,5 +76,5 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """Control characters in a designer's text would be commands to a terminal."""
-    return "".join(repr(letter)[1:-1] if category(letter) in ("Cc", "Cs") else letter for letter in text)
+    """Writes as its number each character that a terminal would obey, or that XML forbids."""
+    return _UNPRINTABLE.sub(lambda letter: repr(letter[0])[1:-1], text)

@@ -61,4 +61,6 @@ def render(figure: Figure, ending: str, transparent: bool = False) -> bytes:
     content = io.BytesIO()
     blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if ending == "svg" else ())
     figure.savefig(content, format=ending, dpi=160, metadata=blank, transparent=transparent)
+    if ending == "svg":  # matplotlib would let in characters that XML forbids
+        return "\n".join(map(printable, content.getvalue().decode().split("\n"))).encode()
     return content.getvalue()

@@ -2,16 +2,21 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from sim.result import Result
+from sim.result import Result, Row
 from sim.wording import printable
+
+
+def _change(row: Row) -> str:
+    if row["metric"] == "scenario":
+        return "This scenario is in the baseline but no longer in the game"
+    return f"{row['metric']} changed by {row['delta']:+.4f} ({row['low']:.4f} to {row['high']:.4f})"
 
 
 def as_junit(result: Result) -> str:
     """A test for each scenario and each target. One that is inconclusive fails too, as the command does."""
     tests: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for row in result.rows("changes"):
-        text = f"{row['metric']} changed by {row['delta']:+.4f} ({row['low']:.4f} to {row['high']:.4f})"
-        tests.setdefault(("baseline", row["scenario"]), []).append((row["verdict"], text))
+        tests.setdefault(("baseline", row["scenario"]), []).append((row["verdict"], _change(row)))
     for row in result.rows("targets"):
         text = f"{row['metric']} is {row['found']}, and should be {row['wanted']}"
         tests.setdefault(("targets", row["target"]), []).append((row["verdict"], text))
@@ -20,9 +25,9 @@ def as_junit(result: Result) -> str:
         case = SubElement(suite, "testcase", classname=f"balance.{group}", name=printable(name))
         if problems := [(verdict, text) for verdict, text in outcomes if verdict != "pass"]:
             kind = min(verdict for verdict, _ in problems)
-            SubElement(
-                case, "failure", type=kind, message="; ".join(f"{verdict}: {text}" for verdict, text in problems)
-            )
+            lines = [printable(f"{verdict}: {text}") for verdict, text in problems]
+            # Some services show the message, and GitLab only the text.
+            SubElement(case, "failure", type=kind, message="; ".join(lines)).text = "\n".join(lines)
     suite.set("failures", str(len(suite.findall("testcase/failure"))))
     suite.set("time", f"{result.meta['seconds']:.1f}")
     SubElement(suite, "system-out").text = "\n".join(map(printable, result.meta["findings"] + result.meta["notes"]))

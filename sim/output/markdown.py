@@ -8,10 +8,17 @@ from sim.wording import printable
 
 # An underscore within a word is plain text, and common in ids.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#$~&!]|(?<![^\W_])_|_(?![^\W_])")
+# At the start of a line these make a list or a rule. The backslash goes before the punctuation.
+_MARKER = re.compile(r"^(\d+(?=[.)]( |$))|(?=[-+]( |$)|-[- ]*$))")
 
 
 def escape(text: str) -> str:
     return _SPECIAL.sub(lambda match: f"\\{match[0]}", printable(text))
+
+
+def _block(text: str) -> str:
+    """For text that starts a line, where leading spaces would make it code."""
+    return _MARKER.sub(r"\1\\", escape(text).lstrip())
 
 
 def _table(grid: Grid) -> str:
@@ -23,8 +30,8 @@ def _table(grid: Grid) -> str:
 
 def as_markdown(result: Result) -> str:
     meta = result.meta
-    blocks = [f"## {escape(meta['title'])}", escape(provenance(result))]
-    blocks.append("\n".join(f"- {escape(finding)}" for finding in meta["findings"]))
+    blocks = [f"## {escape(meta['title'])}", _block(provenance(result))]
+    blocks.append("\n".join(f"- {_block(finding)}" for finding in meta["findings"]))
     blocks += [_table(grid) for grid in grids(result)]
     if "toml" in meta:  # no line of it can start with a backtick, and so end the block
         blocks.append(f"### {PASTE}\n\n```toml\n{meta['toml']}\n```")

@@ -74,7 +74,7 @@ def as_workbook(result: Result) -> bytes:
         if len(table.rows) >= _MOST_ROWS:
             raise InputError(f"{name} has more rows than a sheet can hold. Save it as .csv.")
         sheet = book.create_sheet(_sheet_name(name, book.sheetnames))
-        sheet.append(table.names)
+        sheet.append(list(map(printable, table.names)))
         for row in table.rows:
             sheet.append([_value(row[key]) for key in table.names])
         sheet.freeze_panes = "A2"
@@ -82,11 +82,11 @@ def as_workbook(result: Result) -> bytes:
             column for column in table.shown if column.kind == "rate" or (table.is_printed and column.kind != "text")
         ]
         formats = {key: replace(column, name=key) for column in rates for key in (column.name, *(column.bounds or ()))}
-        for heading, *cells in sheet.columns:
+        for key, (heading, *cells) in zip(table.names, sheet.columns, strict=False):
             heading.font = Font(bold=True)
             for box, row in zip(cells, table.rows, strict=True):
-                if heading.value in formats and box.value is not None:
-                    box.number_format = _number_format(row, formats[heading.value])
+                if key in formats and box.value is not None:
+                    box.number_format = _number_format(row, formats[key])
         if table.is_printed:
             sheet.append([])
             sheet.append([_value(table.title)])
