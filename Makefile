@@ -32,7 +32,7 @@ calibration: .venv/has-dev
 	$(BIN)/python benchmarks/calibration.py
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed, and this is %d.%d. Name another: make PYTHON=python3.14" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
 .venv/has-sim: pyproject.toml constraints.txt | $(BIN)/python
