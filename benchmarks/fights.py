@@ -108,3 +108,31 @@ def crowds():
             )
             ratios.append(few / many)
         show(f"{name}: an activation's cost at 32 v 32 over 4 v 4", f"{statistics.median(ratios):.1f}", "<= 8")
+
+
+def rectangles(columns, rows, left, bottom, width, depth, height):
+    """`left` and `bottom` give a rectangle's corner from its column and row."""
+    corners = [(left(column, row), bottom(column, row)) for column in range(columns) for row in range(rows)]
+    return [{"x": [x, x + width], "y": [y, y + depth], "height": height} for x, y in corners]
+
+
+def cpu_seconds_a_fight(terrain, fights):
+    encounter = {"party": "soldier:3", "foes": "raider:4", "distance": 100, "terrain": terrain}
+    game = sim.load(CASES, set={"rules.max_rounds": 100, "encounters.field": encounter})
+    started = time.process_time()
+    sim.fight(game, "field", agent="scripted", fights=fights, workers=1)
+    return (time.process_time() - started) / fights
+
+
+def terrain():
+    """3 v 4 by priority lists, 100 ft apart. Each run starts with no routes known."""
+    staggered = (8, 4, lambda column, _: 10 + 10 * column, lambda column, row: 10 * row + 5 * (column % 2) - 20, 5, 5)
+    across = (32, 1, lambda column, _: 3 + 3 * column, lambda *_: -100, 1.5, 200)
+    maps = {
+        "pillars": (rectangles(*staggered, height=30), 10_000, "<= 20"),
+        "pillars that can be climbed": (rectangles(*staggered, height=10), 10_000, "<= 20"),
+        "ridges that must be climbed": (rectangles(*across, height=4), 200, ""),
+    }
+    for name, (areas, fights, target) in maps.items():
+        ratios = [cpu_seconds_a_fight(areas, fights) / cpu_seconds_a_fight([], 100_000) for _ in range(REPEATS)]
+        show(f"a fight among 32 {name}, over open ground", f"{statistics.median(ratios):.1f}", target)

@@ -4,15 +4,15 @@ would come out the same if worked out afresh, so a fight depends on its seed and
 from enum import auto
 from typing import Annotated
 
+from sim.agents.route_cache import RouteCache
 from sim.combat.codes import Thing
-from sim.combat.state import Choice, Crowd, Fight, Gait, Path, Trip
+from sim.combat.state import Choice, Crowd, Fight, Gait, Trip
 from sim.compiled.records import Code, Common, Rare, Record, Slots, Usually, Word
 from sim.game import limits
 
 OPTIONS = 96
 CANDIDATES = 48
 DEPTHS = 2 * limits.EFFECT_DEPTH + 6
-WAYPOINTS = 8 * limits.TERRAIN
 
 
 class Agent(Code):
@@ -218,15 +218,6 @@ class Option(Record):
     tandems: Annotated[Slots[int], limits.TANDEMS]
 
 
-class Waypoint(Record):
-    x: float
-    y: float
-    z: float
-    cost: float
-    previous: int
-    settled: bool
-
-
 class Intent(Record):
     """An option that the turn's plan has more uses of, and how things stood when it was last taken."""
 
@@ -238,16 +229,6 @@ class Intent(Record):
     own_marks: int
     x: float
     y: float
-
-
-class DeadEnd(Record):
-    """Everything that a failed search for a route depended on, so that it need not be run again."""
-
-    asked: Annotated[Slots[float], 10]
-
-
-class DeadEnds(Record):
-    toward: Annotated[Slots[DeadEnd], limits.FIGHTERS]
 
 
 class Candidate(Record):
@@ -290,7 +271,6 @@ class Mind(Record):
     together: Option
     blank_style: Style
     blank_boon: Boon
-    leg: Path
     gait: Gait
     trip: Trip
     pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
@@ -305,8 +285,6 @@ class Mind(Record):
     styles: Annotated[Slots[Style], limits.FIGHTERS]
     options: Annotated[Slots[Option], OPTIONS]
     outputs: Annotated[Slots[Outputs], limits.FIGHTERS]
-    dead_ends: Annotated[Slots[DeadEnds], limits.FIGHTERS]
-    waypoints: Annotated[Slots[Waypoint], WAYPOINTS + 1]
     knacks: Annotated[Slots[Knack], limits.ACTIONS]
     undrawn: Annotated[Slots[int], limits.ACTIONS + 2]
     typical: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the worth of one use of each known skill
@@ -316,3 +294,4 @@ class Mind(Record):
     candidates: Annotated[Slots[Candidate], CANDIDATES]
     spare_candidate: Candidate
     imagined: Fight
+    routes: RouteCache

@@ -1,30 +1,22 @@
-"""Finding the way to a fighter, across the terrain or around it."""
+"""Finds the cheapest way to a place, across the terrain or around it. It knows nothing of why an agent wants to go.
+
+A route is a row of straight legs, which meet at the book's waypoints. Costs are in feet of walking.
+"""
 
 import math
 
-from sim.agents.mind import WAYPOINTS, DeadEnd, Mind, Waypoint
-from sim.combat.book import UNLIMITED, Book
+from sim.agents.route_cache import UNKNOWN, RouteCache, answers_request, choose_leg_table, slot_for_request
+from sim.combat.book import UNLIMITED, WAYPOINTS_PER_AREA, Book
 from sim.combat.codes import NOTHING, Drops
 from sim.combat.space import length
-from sim.combat.state import PATH_POINTS, Fighter, Path
-from sim.combat.terrain import ground, walk
+from sim.combat.state import PATH_POINTS, Gait, Path
+from sim.combat.terrain import areas_near, walk
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import copy, lowest_bit
 
-_CLEARANCE = 0.01
-# In feet of walking
-_CLIMB_COST, _JUMP_COST, _FALL_COST = 12.0, 2.0, 20.0
-_START = WAYPOINTS
-
-
-@compiled
-def place_waypoints(book: Book, mind: Mind) -> None:
-    """Just outside and just inside each corner: a shortest way bends only there."""
-    for index in range(8 * book.area_count):
-        area, point = book.areas[index >> 3], mind.waypoints[index]
-        outward = _CLEARANCE if index & 4 else -_CLEARANCE
-        point.x = area.right + outward if index & 1 else area.left - outward
-        point.y = area.top + outward if index & 2 else area.bottom - outward
-        point.z = ground(book, point.x, point.y)
+CLIMB_COST, JUMP_COST, FALL_COST = 12.0, 2.0, 20.0  # for each climb, each jump and each foot fallen
+_FIRST_DETOUR, _DETOUR_GROWTH = 0.25, 3.0
+_START = -2  # in place of a waypoint's index
 
 
 @inlined
@@ -34,104 +26,188 @@ def aim_straight(path: Path, x: float, y: float, z: float, reach: float, drops: 
 
 
 @compiled
-def _leg_cost(book: Book, mind: Mind, start: Waypoint, x: float, y: float, z: float, reach: float) -> float:
-    gait, trip = mind.gait, mind.trip
-    gait.x, gait.y, gait.z = start.x, start.y, start.z
-    aim_straight(mind.leg, x, y, z, reach, Drops.ANY)
-    walk(book, mind.leg, gait, trip)
+def find_route(
+    book: Book, cache: RouteCache, gait: Gait, x: float, y: float, z: float, reach: float, path: Path
+) -> float:
+    """Puts into `path` the way from where `gait` starts to within `reach` of (x, y, z), and returns its cost.
+
+    The mover may climb as often as it likes, and jump too if `gait.jumps` is above 0. Where there is no way,
+    the cost is infinite and `path` is the straight line.
+    """
+    request = cache.request
+    request.x, request.y, request.z, request.reach = x, y, z, reach
+    _standardise(book, gait, request.gait)
+    known = slot_for_request(cache)
+    if not answers_request(known, request):
+        copy(request, known.request)
+        known.cost = _search(book, cache, known.path)
+    copy(known.path, path)
+    return known.cost
+
+
+@inlined
+def _standardise(book: Book, gait: Gait, standard: Gait) -> None:
+    """Movers that can pass the same edges get the same gait, and so share what is known."""
+    copy(gait, standard)
+    standard.feet, standard.climbs = math.inf, UNLIMITED
+    standard.jumps, standard.jump_feet = (UNLIMITED, gait.jump_feet) if gait.jumps > 0 else (0, 0.0)
+    standard.climb_feet = _highest_edge_within(book, gait.climb_feet)
+    standard.longest_fall = _highest_edge_within(book, gait.longest_fall)
+
+
+@inlined
+def _highest_edge_within(book: Book, feet: float) -> float:
+    low, high = 0, book.height_difference_count
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if book.height_differences[middle] <= feet else (low, middle)
+    return book.height_differences[low]
+
+
+@compiled
+def _leg_cost(book: Book, cache: RouteCache, start: int, x: float, y: float, z: float, reach: float) -> float:
+    """Of walking straight from a waypoint, or from _START."""
+    gait, trip = cache.gait, cache.trip
+    copy(cache.request.gait, gait)
+    if start != _START:
+        gait.x, gait.y, gait.z = book.waypoints[start].x, book.waypoints[start].y, book.waypoints[start].z
+    aim_straight(cache.leg, x, y, z, reach, Drops.ANY)
+    walk(book, cache.leg, gait, trip)
     if not trip.arrived:
         return math.inf
-    return trip.walked + trip.climbed * _CLIMB_COST + trip.jumped * _JUMP_COST + trip.fallen * _FALL_COST
+    return trip.walked + trip.climbed * CLIMB_COST + trip.jumped * JUMP_COST + trip.fallen * FALL_COST
+
+
+@inlined
+def _cost_to_waypoint(book: Book, cache: RouteCache, start: int, end: int) -> float:
+    point = book.waypoints[end]
+    return _leg_cost(book, cache, start, point.x, point.y, point.z, 0.0)
+
+
+@inlined
+def _cost_to_goal(book: Book, cache: RouteCache, start: int) -> float:
+    request = cache.request
+    return _leg_cost(book, cache, start, request.x, request.y, request.z, request.reach)
 
 
 @compiled
-def find_route(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path, dead_end: DeadEnd) -> float:
-    """A* from where `mind.gait` starts, with its abilities. Returns the cost in feet.
-
-    Without a way the cost is infinite, and `path` is the straight line.
-    """
-    gait, last = mind.gait, dead_end.asked
-    asked = (
-        gait.x,
-        gait.y,
-        gait.z,
-        goal.x,
-        goal.y,
-        goal.z,
-        reach,
-        gait.climb_feet,
-        gait.longest_fall,
-        1.0 + (gait.jump_feet + 1 if gait.jumps > 0 else 0.0),
-    )
-    known = True
-    for place in range(len(asked)):
-        known = known and last[place] == asked[place]
-    cost = math.inf if known else _search(book, mind, goal, reach, path)
-    if cost == math.inf:
-        aim_straight(path, goal.x, goal.y, goal.z, reach, Drops.NONE)
-        for place in range(len(asked)):
-            last[place] = asked[place]
-    return cost
-
-
-@compiled
-def _search(book: Book, mind: Mind, goal: Fighter, reach: float, path: Path) -> float:
-    gait, start = mind.gait, mind.waypoints[_START]
-    start.x, start.y, start.z, start.cost, start.previous = gait.x, gait.y, gait.z, 0.0, NOTHING
-    gait.feet, gait.climbs = math.inf, UNLIMITED
-    aim_straight(path, goal.x, goal.y, goal.z, reach, Drops.ANY)
-    best, last = _leg_cost(book, mind, start, goal.x, goal.y, goal.z, reach), _START
-    if mind.trip.arrived and mind.trip.climbed == 0 and mind.trip.fallen == 0:
+def _search(book: Book, cache: RouteCache, path: Path) -> float:
+    """Most detours are short, so it first tries the waypoints near the straight line, and then ever more of them."""
+    request = cache.request
+    aim_straight(path, request.x, request.y, request.z, request.reach, Drops.ANY)
+    best = _cost_to_goal(book, cache, _START)
+    if book.area_count == 0 or (cache.trip.arrived and cache.trip.climbed == 0 and cache.trip.fallen == 0):
         return best
-    for index in range(8 * book.area_count):
-        mind.waypoints[index].cost, mind.waypoints[index].settled = math.inf, False
-    current = _START
-    while True:
-        current = _relax(book, mind, current, goal, reach, best)
-        if current == NOTHING:
+    cache.searches += 1
+    choose_leg_table(book, cache)
+    straight = length(request.x - request.gait.x, request.y - request.gait.y)
+    direct, last, detour, tried = best, _START, _FIRST_DETOUR, 0
+    while tried < book.waypoint_count:
+        # No route that costs less than this can touch a waypoint that is left out.
+        bound = min(best, straight - request.reach + detour)
+        _open_waypoints(book, cache, straight, bound)
+        if cache.open_count > tried:
+            tried = cache.open_count
+            best, last = _a_star(book, cache, direct)
+        if best <= bound:
             break
-        point = mind.waypoints[current]
-        point.settled = True
-        cost = point.cost + _leg_cost(book, mind, point, goal.x, goal.y, goal.z, reach)
-        if cost < best:
-            best, last = cost, current
-    _trace_back(mind, last, path)
+        detour *= _DETOUR_GROWTH
+    if best == math.inf:
+        path.drops = Drops.NONE
+    _trace_back(book, cache, last, path)
     return best
 
 
+@compiled
+def _open_waypoints(book: Book, cache: RouteCache, straight: float, bound: float) -> None:
+    """Lists those that a route cheaper than `bound` could touch. They lie in an ellipse around the straight line."""
+    request, start = cache.request, cache.request.gait
+    longest = bound + request.reach
+    aside = math.sqrt(max(0.0, longest * longest - straight * straight)) / 2
+    areas = areas_near(book, start.x, start.y, request.x, request.y, aside + 1)
+    jumps_up = start.jumps > 0 and start.jump_feet >= book.height_differences[1]
+    least_ascent = JUMP_COST if jumps_up else CLIMB_COST
+    cache.open_count = 0
+    while areas != 0:
+        first, areas = WAYPOINTS_PER_AREA * lowest_bit(areas), areas & (areas - 1)
+        for index in range(first, first + WAYPOINTS_PER_AREA):
+            point, node = book.waypoints[index], cache.nodes[index]
+            if node.search != cache.searches:
+                node.search, node.from_start, node.to_goal = cache.searches, UNKNOWN, UNKNOWN
+                ascent = least_ascent if point.z > start.z else 0.0
+                node.least_from_start = length(point.x - start.x, point.y - start.y) + ascent
+                node.least_to_goal = max(0.0, length(request.x - point.x, request.y - point.y) - request.reach)
+            if node.least_from_start + node.least_to_goal < bound:
+                cache.open[cache.open_count] = index
+                cache.open_count += 1
+
+
+@compiled
+def _a_star(book: Book, cache: RouteCache, direct: float) -> tuple[float, int]:
+    """The cost of the best route through the open waypoints, and its last waypoint. `direct` is the cost to beat."""
+    for place in range(cache.open_count):
+        node = cache.nodes[cache.open[place]]
+        if node.from_start == UNKNOWN:
+            node.from_start = _cost_to_waypoint(book, cache, _START, cache.open[place])
+        node.cost, node.previous = node.from_start, _START
+    best, last = direct, _START
+    while True:
+        current = _take_most_promising(cache, best)
+        if current == NOTHING:
+            return best, last
+        node = cache.nodes[current]
+        if node.to_goal == UNKNOWN:
+            node.to_goal = _cost_to_goal(book, cache, current)
+        if node.cost + node.to_goal < best:
+            best, last = node.cost + node.to_goal, current
+        _try_legs_from(book, cache, current, best)
+
+
 @inlined
-def _relax(book: Book, mind: Mind, current: int, goal: Fighter, reach: float, best: float) -> int:
-    """Try the legs from the current waypoint, and return the most promising one not yet settled."""
-    here = mind.waypoints[current]
+def _take_most_promising(cache: RouteCache, best: float) -> int:
+    """Takes a waypoint off the open list. NOTHING if none can lead to a route that is cheaper than `best`."""
     chosen, promise = NOTHING, best
-    for index in range(8 * book.area_count):
-        point = mind.waypoints[index]
-        if point.settled:
-            continue
-        rest = max(0.0, length(goal.x - point.x, goal.y - point.y) - reach)
-        least = here.cost + length(point.x - here.x, point.y - here.y)
-        if least < point.cost and least + rest < best:
-            cost = here.cost + _leg_cost(book, mind, here, point.x, point.y, point.z, 0.0)
-            if cost < point.cost:
-                point.cost, point.previous = cost, current
-        if point.cost + rest < promise:
-            chosen, promise = index, point.cost + rest
-    return chosen
+    for place in range(cache.open_count):
+        node = cache.nodes[cache.open[place]]
+        if node.cost + node.least_to_goal < promise:
+            chosen, promise = place, node.cost + node.least_to_goal
+    if chosen == NOTHING:
+        return NOTHING
+    index = cache.open[chosen]
+    cache.open_count -= 1
+    for place in range(chosen, cache.open_count):  # their order decides between routes that cost the same
+        cache.open[place] = cache.open[place + 1]
+    return index
 
 
 @inlined
-def _trace_back(mind: Mind, last: int, path: Path) -> None:
+def _try_legs_from(book: Book, cache: RouteCache, current: int, best: float) -> None:
+    here, so_far = book.waypoints[current], cache.nodes[current].cost
+    row = cache.first_leg + current * book.waypoint_count
+    for place in range(cache.open_count):
+        index = cache.open[place]
+        node, point = cache.nodes[index], book.waypoints[index]
+        least = so_far + length(point.x - here.x, point.y - here.y)
+        if least < node.cost and least + node.least_to_goal < best:
+            if cache.leg_costs[row + index] == UNKNOWN:
+                cache.leg_costs[row + index] = _cost_to_waypoint(book, cache, current, index)
+            if so_far + cache.leg_costs[row + index] < node.cost:
+                node.cost, node.previous = so_far + cache.leg_costs[row + index], current
+
+
+@inlined
+def _trace_back(book: Book, cache: RouteCache, last: int, path: Path) -> None:
     """Put the first waypoints before the goal that `path` already holds."""
     legs, index = 0, last
     while index != _START:
-        legs, index = legs + 1, mind.waypoints[index].previous
+        legs, index = legs + 1, cache.nodes[index].previous
     path.count = min(legs + 1, PATH_POINTS)
     path.xs[path.count - 1], path.ys[path.count - 1] = path.xs[0], path.ys[0]
     index = last
     for leg in range(legs - 1, -1, -1):
-        point = mind.waypoints[index]
+        point = book.waypoints[index]
         if leg < PATH_POINTS:
             path.xs[leg], path.ys[leg] = point.x, point.y
         if leg == PATH_POINTS - 1:
             path.z, path.reach = point.z, 0.0
-        index = point.previous
+        index = cache.nodes[index].previous

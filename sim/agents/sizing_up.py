@@ -10,7 +10,6 @@ from sim.agents.knacks import note_actions, turn_ticks
 from sim.agents.mind import Mind
 from sim.agents.options import add_options_on, charge_time
 from sim.agents.planning import draft_option, plan_turn
-from sim.agents.routes import place_waypoints
 from sim.combat.activations import is_against, is_listed, known_skill
 from sim.combat.book import Action, Book
 from sim.combat.codes import (
@@ -47,7 +46,6 @@ def size_up(book: Book, fight: Fight, mind: Mind) -> None:
     fight.quantile, fight.round_number, fight.decision = MEDIAN, 1, Decision.TURN
     mind.surveying, mind.engaged, mind.provoker, mind.incoming = True, False, NOBODY, 0.0
     mind.caution, mind.paces_vary, fight.turn, fight.ticks_left = 1.0, False, NOBODY, 0
-    place_waypoints(book, mind)
     for who in range(book.fighter_count):
         fight.order[who] = who
         _forget(book, fight, mind, who)

@@ -48,7 +48,8 @@ def route_cost(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, ju
     gait.longest_fall = _BEARABLE * fight.fighters[who].health // mind.styles[who].fall_damage
     if jump != NOTHING and is_available(book, fight, who, book.actions[jump]):
         gait.jumps, gait.jump_feet = UNLIMITED, feet_of(book, fight, who, book.actions[jump])
-    return find_route(book, mind, fight.fighters[goal], reach, fight.choice.path, mind.dead_ends[who].toward[goal])
+    target = fight.fighters[goal]
+    return find_route(book, mind.routes, gait, target.x, target.y, target.z, reach, fight.choice.path)
 
 
 @inlined

@@ -17,6 +17,9 @@ GUARDING = BEARS_ON_DAMAGED + sum(
 )
 FORMULA_ZERO, FORMULA_ONE = 0, 1
 UNLIMITED = 1 << 60
+STRIPS = 256
+WAYPOINTS_PER_AREA = 8
+WAYPOINTS = WAYPOINTS_PER_AREA * limits.TERRAIN
 
 
 class Feature(Code):
@@ -252,6 +255,26 @@ class Area(Constant):
     height: float
 
 
+class Strips(Constant):
+    """The map cut into strips along one axis, to find the areas near a place without trying them all.
+
+    The first and the last strip run on without end. A set of areas has a bit for each.
+    """
+
+    start: float
+    per_foot: float
+    starting_by: Annotated[Slots[int], STRIPS]  # the areas that start in this strip or an earlier one
+    ending_from: Annotated[Slots[int], STRIPS]  # the areas that end in this strip or a later one
+
+
+class Waypoint(Constant):
+    """A place where a route may bend."""
+
+    x: float
+    y: float
+    z: float
+
+
 class Prop(Constant):
     """An object on the ground, as the fight begins."""
 
@@ -285,6 +308,8 @@ class Book(Constant):
     fighter_count: int
     party_count: int
     area_count: Annotated[int, Usually(0)]
+    waypoint_count: int
+    height_difference_count: int
     object_count: int
     condition_count: int
     channel_count: int
@@ -306,3 +331,7 @@ class Book(Constant):
     variants: Annotated[Slots[int], limits.FORMULAS]
     effects: Annotated[Slots[Effect], limits.EFFECTS]
     code: Annotated[Slots[Instruction], limits.INSTRUCTIONS]
+    columns: Strips  # along x
+    rows: Strips  # along y
+    waypoints: Annotated[Slots[Waypoint], WAYPOINTS]
+    height_differences: Annotated[Slots[float], (limits.TERRAIN + 1) ** 2]  # between any two levels, from 0 up

@@ -5,28 +5,50 @@ An edge belongs to its higher side. Whoever stands at the foot of one stands a H
 
 import math
 
-from sim.combat.book import Area, Book
+from sim.combat.book import STRIPS, Area, Book, Strips
 from sim.combat.codes import SLACK, Drops
 from sim.combat.space import ground_to_close, length
 from sim.combat.state import Fighter, Gait, Path, Trip
 from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import lowest_bit
 
 HAIR = 1e-4
 _ON_THE_EDGE = 1e-9
 _JUST_PASSED = 1e-7
 _MOST_STEPS = 400
+_FIRST_STRETCH = 6.0  # feet
+
+
+@inlined
+def strip_of(strips: Strips, place: float) -> int:
+    return int(min(max((place - strips.start) * strips.per_foot, 0.0), STRIPS - 1.0))
+
+
+@inlined
+def _areas_between(strips: Strips, one: float, other: float, margin: float) -> int:
+    low, high = strip_of(strips, min(one, other) - margin), strip_of(strips, max(one, other) + margin)
+    return strips.starting_by[high] & strips.ending_from[low]
+
+
+@inlined
+def areas_near(book: Book, x: float, y: float, far_x: float, far_y: float, margin: float) -> int:
+    """A bit for each area within `margin` of the box with these two corners, and perhaps for a few more."""
+    return _areas_between(book.columns, x, far_x, margin) & _areas_between(book.rows, y, far_y, margin)
 
 
 @compiled
 def ground(book: Book, x: float, y: float) -> float:
     """Where rectangles overlap, the one listed last counts."""
+    nearby = areas_near(book, x, y, x, y, 0.0)
+    if nearby == 0:
+        return 0.0
     highest = -math.inf
     for corner in range(4):
         near_x = x + (_ON_THE_EDGE if corner & 1 else -_ON_THE_EDGE)
         near_y = y + (_ON_THE_EDGE if corner & 2 else -_ON_THE_EDGE)
-        height = 0.0
-        for index in range(book.area_count):
-            area = book.areas[index]
+        height, left = 0.0, nearby
+        while left != 0:
+            area, left = book.areas[lowest_bit(left)], left & (left - 1)
             if area.left <= near_x <= area.right and area.bottom <= near_y <= area.top:
                 height = area.height
         highest = max(highest, height)
@@ -53,14 +75,27 @@ def _next_border(area: Area, x: float, y: float, dx: float, dy: float, after: fl
     return enters if enters > after else leaves
 
 
+@inlined
+def _nearest_border(book: Book, x: float, y: float, dx: float, dy: float, after: float, feet: float) -> float:
+    """Where a line next enters or leaves any area, up to `feet`. It looks ahead in ever longer stretches."""
+    border, seen, start, stretch = feet, 0, after, _FIRST_STRETCH
+    while start < border:
+        end = min(start + stretch, border)
+        left = areas_near(book, x + dx * start, y + dy * start, x + dx * end, y + dy * end, 0.0) & ~seen
+        seen |= left
+        while left != 0:
+            area, left = book.areas[lowest_bit(left)], left & (left - 1)
+            border = min(border, _next_border(area, x, y, dx, dy, after))
+        start, stretch = end, 2 * stretch
+    return border
+
+
 @compiled
 def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, feet: float) -> tuple[float, float]:
     """How far the ground stays at height z along a line, up to `feet`, and its height from there on."""
     gone = 0.0
     while gone < feet - _JUST_PASSED:
-        border = feet
-        for index in range(book.area_count):
-            border = min(border, _next_border(book.areas[index], x, y, dx, dy, gone + _JUST_PASSED))
+        border = _nearest_border(book, x, y, dx, dy, gone + _JUST_PASSED, feet)
         middle = (gone + border) / 2
         height = ground(book, x + dx * middle, y + dy * middle)
         if height != z:
@@ -208,8 +243,9 @@ def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float, ahead: 
 
 @inlined
 def _is_near_a_border(book: Book, fighter: Fighter, feet: float) -> bool:
-    for index in range(book.area_count):
-        area = book.areas[index]
+    left = areas_near(book, fighter.x, fighter.y, fighter.x, fighter.y, feet) if book.area_count > 0 else 0
+    while left != 0:
+        area, left = book.areas[lowest_bit(left)], left & (left - 1)
         outside = max(area.left - fighter.x, fighter.x - area.right, area.bottom - fighter.y, fighter.y - area.top)
         if abs(outside) <= feet:
             return True

@@ -14,6 +14,7 @@ from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
 from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, edges_of, mark_of
+from sim.combat.packing.terrain import survey_terrain
 from sim.combat.terrain import ground
 from sim.compiled.records import Memory, view
 from sim.formulas.folding import with_advantage
@@ -78,6 +79,7 @@ class BookPacker:
         memory = self.rows.write()
         book = view(Book, memory)
         if book.area_count:
+            survey_terrain(book)
             standing: list[Any] = [book.entrants[index] for index in range(book.fighter_count)]
             for thing in standing + [book.objects[index] for index in range(book.object_count)]:
                 thing.z = ground(book, thing.x, thing.y)

@@ -1,0 +1,117 @@
+"""What one thread has found out about the routes on its map. Any of it would come out the same if worked out again.
+
+The map and its waypoints are in the `Book`. What it costs to walk between them depends on how far the mover can
+climb, jump and fall, which can change during a fight, so that is worked out when first needed and kept here.
+"""
+
+from typing import Annotated
+
+from sim.combat.book import WAYPOINTS, Book
+from sim.combat.state import Gait, Path, Trip
+from sim.compiled.decorators import compiled, inlined
+from sim.compiled.records import Record, Slots, copy
+
+_LEG_TABLES = 64
+_LEG_COSTS = 8 * WAYPOINTS * WAYPOINTS  # eight tables on the largest map, and more on a smaller one
+_KNOWN_ROUTES = 4096
+
+
+class RouteRequest(Record):
+    """Everything that a route depends on, besides the map."""
+
+    gait: Gait
+    x: float  # of the goal
+    y: float
+    z: float
+    reach: float
+
+
+class KnownRoute(Record):
+    request: RouteRequest
+    cost: float
+    path: Path  # it has no points while the slot is unused
+
+
+class LegTable(Record):
+    """Says which abilities a table of costs from waypoint to waypoint is for."""
+
+    gait: Gait
+    last_used: int  # the number of a search, or 0
+
+
+class SearchNode(Record):
+    """A waypoint in the search at hand."""
+
+    search: int  # the number of the search that the next four are for
+    from_start: float  # the costs of walking straight, or UNKNOWN
+    to_goal: float
+    least_from_start: float  # no way costs less than these two
+    least_to_goal: float
+    cost: float  # of the best way here so far
+    previous: int
+
+
+class RouteCache(Record):
+    searches: int
+    request: RouteRequest
+    first_leg: int  # where the table for this request starts in `leg_costs`
+    gait: Gait  # this and the next two are for trying out a leg
+    leg: Path
+    trip: Trip
+    open_count: int
+    open: Annotated[Slots[int], WAYPOINTS]  # the waypoints that the search has yet to go on from
+    nodes: Annotated[Slots[SearchNode], WAYPOINTS]
+    tables: Annotated[Slots[LegTable], _LEG_TABLES]
+    known: Annotated[Slots[KnownRoute], _KNOWN_ROUTES]
+    leg_costs: Annotated[Slots[float], _LEG_COSTS]
+
+
+UNKNOWN = 0.0  # as a cost, so that fresh memory needs no clearing
+
+
+@inlined
+def _has_same_abilities(one: Gait, other: Gait) -> bool:
+    return (
+        one.climb_feet == other.climb_feet
+        and one.jumps == other.jumps
+        and one.jump_feet == other.jump_feet
+        and one.safe_drop == other.safe_drop
+        and one.longest_fall == other.longest_fall
+    )
+
+
+@inlined
+def slot_for_request(cache: RouteCache) -> KnownRoute:
+    """Where the answer to the cache's request is kept. The slot may hold the answer to another."""
+    request, gait = cache.request, cache.request.gait
+    # Any unrelated factors would do to scatter the requests.
+    place = gait.x * 7919.31 + gait.y * 6473.77 + request.x * 5381.13 + request.y * 4409.59 + request.reach * 3571.07
+    abilities = gait.climb_feet * 2749.41 + gait.jump_feet * 1861.23 + gait.longest_fall * 977.89
+    return cache.known[int(place + abilities) & (_KNOWN_ROUTES - 1)]
+
+
+@inlined
+def answers_request(known: KnownRoute, request: RouteRequest) -> bool:
+    asked, gait = known.request, request.gait
+    same_start = asked.gait.x == gait.x and asked.gait.y == gait.y and asked.gait.z == gait.z
+    same_goal = asked.x == request.x and asked.y == request.y and asked.z == request.z and asked.reach == request.reach
+    return known.path.count > 0 and same_start and same_goal and _has_same_abilities(asked.gait, gait)
+
+
+@compiled
+def choose_leg_table(book: Book, cache: RouteCache) -> None:
+    """Finds the table for the abilities in the cache's request, or else empties the one used longest ago."""
+    size, chosen, found = book.waypoint_count * book.waypoint_count, 0, False
+    for index in range(min(_LEG_TABLES, _LEG_COSTS // size)):
+        table = cache.tables[index]
+        if table.last_used > 0 and _has_same_abilities(table.gait, cache.request.gait):
+            chosen, found = index, True
+            break
+        if table.last_used < cache.tables[chosen].last_used:
+            chosen = index
+    table, cache.first_leg = cache.tables[chosen], chosen * size
+    if table.last_used > 0 and not found:
+        for leg in range(cache.first_leg, cache.first_leg + size):
+            cache.leg_costs[leg] = UNKNOWN
+    copy(cache.request.gait, table.gait)
+    table.last_used = cache.searches
