@@ -16,6 +16,7 @@ import sim
 from sim.cli.main import main
 from sim.game import editing
 from sim.game.spreadsheets import grids
+from sim.game.spreadsheets.workbooks import WorkbookFile
 from sim.game.versions import differences, other_version
 
 SAVED = CASES / "libreoffice"
@@ -204,7 +205,9 @@ def test_an_error_names_the_cell(column, cell, problem):
         ("weapons.csv", "id\népée".encode("cp1252"), "save it as 'CSV UTF-8'"),
         ("weapons.csv", "", "it is empty"),
         ("stuff.csv", CLEAN, "its name does not say what it holds"),
-        ("weapons.ods", "x", "Save it as .xlsx"),
+        ("weapons.xlsb", "x", "Save it as .xlsx"),
+        ("weapons.ods", "x", "not a workbook"),
+        ("weapons.xls", "<html></html>", "not a workbook"),
         ("weapons.xlsx", CLEAN, "not a workbook"),
         pytest.param("weapons.csv", "id" + "\n" * grids.ROWS + "club", "past the limit of 20,000 rows", id="rows"),
         pytest.param("weapons.csv", b"," * 10_000_001, "larger than the limit", id="bytes"),
@@ -272,9 +275,10 @@ def test_a_workbook_past_the_limits_is_refused():
     assert "unpacks to more than the limit" in refusal("book.xlsx")
 
 
-def test_a_workbook_that_libreoffice_calculated():
+@pytest.mark.parametrize("name", ["draft.xlsx", "draft.ods"])
+def test_a_workbook_that_libreoffice_calculated(name):
     """It has a title, a scratch sheet, formulas, an error in a column of its own, and a cell merged downwards."""
-    assert sim.load(SAVED / "draft.xlsx").digest == of_toml("""
+    assert sim.load(SAVED / name).digest == of_toml("""
         skills.jab = { multitask = true, effects = [{ damage = "1d4" }, { apply = "toppled" }] }
         [weapons]
         club = { damage = "1d6", stamina = 4, seconds = 1.5, tags = ["blunt", "wood"] }
@@ -356,3 +360,140 @@ def test_lint_lists_every_bad_cell_and_nothing_that_follows_from_them():
     cells = sorted(line.split(": ")[0].partition("sheet ")[2] for line in str(caught.value).split("\n"))
     faults = [f"Weapons, row {row}, column {column}" for row, column in ("1E", "2C", "2D", "3B")]
     assert cells == ["Characters, row 3, column B", *faults]
+
+
+def all_problems(file):
+    with pytest.raises(sim.InputError) as caught:
+        sim.lint(file)
+    return str(caught.value).split("\n")
+
+
+def test_lint_lists_cells_by_row_and_then_by_column():
+    spare = ["#"] * 23
+    rows = [["id", "damage", *spare, "stamina", "seconds"]]
+    rows += [[f"w{row}", "1d6", *spare, "many", "long"] for row in range(2, 13)]
+    cells = [line.split(": ")[0] for line in all_problems(as_csv(rows))]
+    assert cells == [f"weapons.csv, row {row}, column {column}" for row in range(2, 13) for column in ("Z", "AA")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("rules.csv", "advantage,pooled\nname,value\nto_hit,check"),
+        ("rules.csv", "My rules\n\nAdvantage,poled\nname,value\nto_hit,check"),
+        ("constants.csv", "edge,+2\nname,value\nwit,1"),
+        ("characters.csv", "captain,guard\nid,like\nlookout,\nguard,"),
+        ("characters.csv", 'ann,"Push, attack"\nid,priority\nzed,'),
+        ("characters.csv", "ann,yes\nid,npc\nzed,"),
+        ("weapons.csv", "axe,1d8 + 1,,\nid,damage,stamina,seconds\nmace,1d6,4,1"),
+        ("skills.csv", "aid,ally\nid,target\njab,enemy"),
+        ("skills.csv", "burn,fire\nid,tags\nscorch,fire"),
+        ("skills.csv", "burn,damage = 1\nid,effects\nscorch,"),
+    ],
+)
+def test_an_entry_sorted_above_the_header_is_refused(name, text):
+    for file in (write(name, text), as_book({name.removesuffix(".csv"): list(csv.reader(io.StringIO(text)))})):
+        assert "column A: this looks like an entry, but is above the header" in refusal(file)
+
+
+@pytest.mark.parametrize(
+    ("title", "notes"),
+    [("Weapons", 0), (",Draft", 0), ("# Weapons,1d6", 0), ("Weapons,second draft", 1), ("Saved,2026-01-02,by,Ann", 1)],
+)
+def test_a_title_above_the_header_is_passed_over(title, notes):
+    game = sim.load(write("weapons.csv", f"{title}\n{CLEAN}"))
+    assert game.digest == club()
+    assert ["row 1, column A: this row is above the header" in note for note in game.notes] == [True] * notes
+
+
+@pytest.mark.parametrize("cell", ["20/60", "20 / 60 ft", "20-60", "5/10/20", "150/600"])
+def test_several_distances_in_one_cell(cell):
+    message = refusal(as_csv([[*HEADER, "range"], [*CLUB, cell]]))
+    assert "several distances" in message and "date" not in message and "fraction" not in message
+
+
+def test_a_distance_that_became_a_date():
+    file = as_book({"Weapons": [[*HEADER, "range"], [*CLUB, datetime.date(2026, 5, 15)]]})
+    assert "makes of distances such as 5/15. Write a single number of feet" in refusal(file)
+
+
+def test_a_workbook_that_excel_has_locked(monkeypatch):
+    def locked(file):
+        raise PermissionError(13, "Permission denied", str(file))
+
+    file = as_book({"Weapons": [HEADER, CLUB]})
+    monkeypatch.setattr(Path, "read_bytes", locked)
+    assert refusal(file).startswith("book.xlsx: cannot be read (Permission denied). It may be open in Excel")
+
+
+def with_replaced(file, replacements, name):
+    """A copy of a workbook with some text of its XML replaced."""
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(name, "w") as new:
+        parts = {part: old.read(part) for part in old.namelist()}
+        for before, after in replacements.items():
+            assert any(before.encode() in content for content in parts.values())
+            parts = {part: content.replace(before.encode(), after.encode()) for part, content in parts.items()}
+        for part, content in parts.items():
+            new.writestr(part, content)
+    return name
+
+
+STRICT = {
+    "schemas.openxmlformats.org/spreadsheetml/2006/main": "purl.oclc.org/ooxml/spreadsheetml/main",
+    "schemas.openxmlformats.org/officeDocument/2006/relationships": "purl.oclc.org/ooxml/officeDocument/relationships",
+}
+
+
+@pytest.mark.parametrize(
+    ("replacements", "name"),
+    [
+        ({'<family val="2"': '<family val="34"'}, "odd.xlsx"),
+        (STRICT, "strict.xlsx"),
+        ({"openxmlformats-officedocument.spreadsheetml.sheet.main": "ms-excel.sheet.macroEnabled.main"}, "macros.xlsm"),
+        ({'state="visible"': 'state="hidden"'}, "hidden.xlsx"),
+    ],
+)
+def test_other_kinds_of_excel_workbook(replacements, name):
+    assert sim.load(including(with_replaced(as_book({"Weapons": [HEADER, CLUB]}), replacements, name))).digest == club()
+
+
+@pytest.mark.parametrize("ending", [".xlsx", ".xls", ".ods"])
+def test_each_format_refuses_the_same_cells(ending):
+    """LibreOffice saved one workbook in each. The last rows are sound: one has a % that is only a label."""
+    files = [SAVED / f"pitfalls{ending}"]
+    files += [with_replaced(files[0], STRICT, "strict.xlsx")] if ending == ".xlsx" else []
+    problems = ["50% could", "50% could", "25% could", "is a date", "is a date", "error #DIV/0!", "error #N/A"]
+    for file in files:
+        found = [line.partition("sheet ")[2] for line in all_problems(file)[:-1]]
+        assert found[0].startswith("Armor, row 2, column B: cells are merged across")
+        for row, (line, problem) in enumerate(zip(found[1:], problems, strict=True), 2):
+            assert line.startswith(f"Weapons, row {row}, column D") and problem in line
+
+
+@pytest.mark.parametrize(
+    ("cell", "problem"),
+    [
+        ('<table:table-cell table:formula="of:=1+1"/>', "not its result"),
+        ('<table:table-cell office:value-type="string"><text:p>1<text:tab/>2</text:p></table:table-cell>', "a tab"),
+    ],
+)
+def test_what_an_ods_file_would_lose(cell, problem):
+    plain = (
+        '<table:table-cell office:value-type="float" office:value="7" calcext:value-type="float">'
+        "<text:p>7</text:p></table:table-cell>"
+    )
+    lines = all_problems(with_replaced(SAVED / "pitfalls.ods", {plain: cell}, "edited.ods"))
+    assert any("row 10, column D" in line and problem in line for line in lines)
+
+
+def test_an_xls_file_is_read_but_not_a_text_result_that_libreoffice_saved_as_zero():
+    (problem,) = all_problems(SAVED / "draft.xls")
+    assert "sheet Weapons, row 6, column B: weapons.sling.damage: the file gives 0 for this formula" in problem
+    assert sim.load(SAVED / "exported.xls").digest == sim.load(SAVED / "exported.toml").digest
+    saved, same = (WorkbookFile(SAVED / name).grid("Weapons") for name in ("draft.xls", "draft.xlsx"))
+    assert saved.merges == same.merges != []
+
+
+def test_a_folders_game_may_be_any_workbook():
+    write("game.ods", (SAVED / "draft.ods").read_bytes())
+    assert sim.load().digest == sim.load(SAVED / "draft.xlsx").digest

@@ -17,13 +17,14 @@ from sim.game.overrides import Vocabulary, check_additions, leaves, override, pl
 from sim.game.problems import FIRST, Problems
 from sim.game.repairs import repaired
 from sim.game.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
+from sim.game.spreadsheets.reading import WORKBOOK_ENDINGS
 from sim.game.validation import validate
 from sim.inputs import Input, record_inputs
 
 Location = str | PathLike[str]
 Patches = Location | Sequence[Location] | None
 GameLike = Game | Location | None
-GAME_FILES = ("game.toml", "game.xlsx")  # the first of these in a folder is its game
+GAME_FILES = tuple(f"game{ending}" for ending in (".toml", *WORKBOOK_ENDINGS))  # the first in a folder is its game
 _usual: Callable[[], Game] | None = None
 
 
@@ -58,9 +59,11 @@ def load_or_list_problems(path: GameLike, set: Mapping[str, Any] | None, patch: 
     raise InputError("\n".join(lines))
 
 
-def _by_file_and_line(message: str) -> tuple[str, int]:
-    match = re.match(r"(.*?)(?::(\d+))?: ", message)
-    return (match[1], int(match[2] or 0)) if match else (message, 0)
+def _by_file_and_line(message: str) -> tuple[str, int, int, str]:
+    """In a sheet, by row and then by column, where Z comes before AA."""
+    match = re.match(r"(.*?)(?:(?::|, row )(\d+)(?:, column ([A-Z]+))?)?: ", message)
+    file, line, column = match.groups("") if match else (message, "", "")
+    return file, int(line or 0), len(column), column
 
 
 def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problems: Problems) -> Game:

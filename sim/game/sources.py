@@ -15,9 +15,11 @@ from sim.game.problems import FIRST, Problems
 from sim.game.problems import Place as Place
 from sim.game.schema import FORMAT, SECTIONS
 from sim.game.spreadsheets.entries import Contents
-from sim.game.spreadsheets.reading import is_spreadsheet, read_spreadsheet
+from sim.game.spreadsheets.reading import ENDINGS, is_spreadsheet, read_spreadsheet
+from sim.game.spreadsheets.titles import RowAboveHeader, names_in_game
 from sim.game.toml_files import parse_toml, read_text
 from sim.spelling import spelled
+from sim.wording import listed
 
 Tree = dict[str, Any]
 _STANDING_ALONE = {  # with any of these sets of keys
@@ -66,11 +68,13 @@ class Origins:
     notes: list[str] = field(default_factory=list)  # what reading passed over
     texts: dict[str, str] = field(default_factory=dict)  # of the designer's TOML files, as they were read
     includes: list[tuple[Path, str]] = field(default_factory=list)  # each pattern, after the file that has it
+    _inherited: dict[Place, Place] = field(default_factory=dict, compare=False, repr=False)
 
     def copy(self) -> "Origins":
         return replace(self, **{key: copy(value) for key, value in vars(self).items()})
 
     def record(self, place: Place, value: Any, source: str) -> None:
+        self._inherited.clear()
         if isinstance(value, dict):
             self.sources.setdefault(place, source)
             for key, inner in value.items():
@@ -80,13 +84,25 @@ class Origins:
 
     def source(self, place: Place) -> tuple[str, Place]:
         """The file and place of a value, followed back through `like` to where it is written."""
-        written = place
-        while written[:3] not in self.sources and written[:2] in self.parents:
-            written = (written[0], self.parents[written[:2]], *written[2:])
+        written = (*self._inherited_from(place[:3]), *place[3:])
         place = written if written[:3] in self.sources else place
         prefixes = (place[:length] for length in range(len(place), 0, -1))
         source = next((self.sources[prefix] for prefix in prefixes if prefix in self.sources), self.main)
         return source, place
+
+    def _inherited_from(self, key: Place) -> Place:
+        """The same key of the nearest ancestor that has it. A long chain is followed only once for each key."""
+        heirs = []
+        while key not in self.sources and key[:2] in self.parents and key not in self._inherited:
+            heirs.append(key)
+            key = (key[0], self.parents[key[:2]], *key[2:])
+        key = self._inherited.get(key, key)
+        self._inherited |= dict.fromkeys(heirs, key)
+        return key
+
+    def set_parent(self, entry: Place, parent: str) -> None:
+        self.parents[entry] = parent
+        self._inherited.clear()
 
     def line(self, file: str | Path, place: Place, item: str | None = None) -> int | None:
         return line_of(self.texts[str(file)], place, item) if str(file) in self.texts else None
@@ -133,7 +149,8 @@ def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
     tree, origins = read_core(str(main))
     defined: dict[Place, str] = {}
-    for file, (part, cells, notes) in _with_includes(main, {}, origins, problems):
+    rows_above: list[RowAboveHeader] = []
+    for file, (part, cells, notes, above) in _with_includes(main, {}, origins, problems):
         if is_spreadsheet(file) and ("name",) in defined:  # an exported workbook has the game's name too
             part.pop("name", None)
             cells.pop(("name",), None)
@@ -150,7 +167,15 @@ def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
         origins.record((), part, str(file))
         origins.sources |= cells
         origins.notes += notes
+        rows_above += above
         tree = merged(tree, part)
+    known = names_in_game(tree) if rows_above else set()
+    for row in rows_above:
+        if row.has_names_among(known):
+            problems.add(row.error())
+            problems.lose(None, row.text)
+        else:
+            origins.notes.append(row.note())
     return tree, origins
 
 
@@ -196,10 +221,10 @@ def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
     if not is_spreadsheet(file):
         tree = with_keywords(read_toml(file, origins, problems), _core_ids(("constants",)))
         edited = _edited_core_ids(tree)
-        return Contents(with_keywords(tree, edited) if edited else tree, {}, [])
-    tree, cells, notes = read_spreadsheet(file, problems)
+        return Contents(with_keywords(tree, edited) if edited else tree, {}, [], [])
+    tree, cells, notes, rows_above = read_spreadsheet(file, problems)
     tree = with_keywords(tree, _core_ids(tuple(SECTIONS)))
-    return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes)
+    return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes, rows_above)
 
 
 def _edited_core_ids(tree: Tree) -> Tree:
@@ -249,5 +274,5 @@ def _matches(file: Path, pattern: str, site: Site) -> list[Path]:
         raise InputError(f"{site}: '{pattern}' matches no file. Give a path relative to {file.name}.")
     for match in found:
         if match.suffix.lower() != ".toml" and not is_spreadsheet(match):
-            raise InputError(f"{site}: {match.name} cannot be included. Only .toml, .csv and .xlsx can.")
+            raise InputError(f"{site}: {match.name} cannot be included. Only {listed(['.toml', *ENDINGS])} can.")
     return found

@@ -26,6 +26,8 @@ _DATES = re.compile(
     rf"|0\d[-/]\d\d|\d\d[-/]0\d|\d\d?\.?[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d\d?(,? \d{{4}})?",
     re.IGNORECASE,
 )
+_DISTANCES = ("range", "radius", "distance", "melee_range")
+_SEVERAL_DISTANCES = re.compile(r"(?!1/[24]$)[1-9]\d{0,2}( ?(/|-|–|\.\.|to) ?[1-9]\d{0,2})+ ?(ft\.?|feet|')?")
 _STRAIGHT = str.maketrans("“”„‟«»‘’‚−–\xa0\u202f", '""""""\'\'\'--  ')  # noqa: RUF001
 _EXAMPLES = {
     Form.TABLES: '[{ damage = "1d6" }, { apply = "cut", turns = 2 }]',
@@ -36,18 +38,20 @@ _EXAMPLES = {
 
 
 def read_cell(cell: Cell, kind: Kind, key: str = "", point_is_decimal: bool = False) -> Any:
+    text = as_text(cell)
+    if kind.form is Form.NUMBER and key in _DISTANCES:
+        _refuse_several_distances(text)
     if isinstance(cell, Unusable):
         if kind.form is Form.PROSE and cell.shown:
             return cell.shown
         raise ValueError(cell.problem)
-    text = as_text(cell)
     if text.startswith(EXACT):
         return _toml(text.removeprefix(EXACT), kind)
     if kind.form is Form.PROSE:
         return text
     if _ERRORS.fullmatch(text):
         raise ValueError(ERROR.format(text))
-    if _DATES.fullmatch(text):
+    if _DATES.fullmatch(text) and not (kind.form is Form.PAIR and text.count("/") == 1):
         raise ValueError(DATE.format(text))
     if kind.form is Form.FLAG:
         return _flag(text)
@@ -58,6 +62,16 @@ def read_cell(cell: Cell, kind: Kind, key: str = "", point_is_decimal: bool = Fa
     if kind.form is Form.PAIR:
         return _pair(text, key, point_is_decimal)
     return _table(text, kind) if kind.form is Form.TABLE else _list(text, kind)
+
+
+def _refuse_several_distances(text: str) -> None:
+    """Other games give a weapon a normal and a long range, as in 20/60. A spreadsheet makes a date of 5/15."""
+    fix = "Write a single number of feet"
+    if _SEVERAL_DISTANCES.fullmatch(text):
+        first = re.split(r"\D", text)[0]
+        raise ValueError(f"{text!r} gives several distances, but the rules have only one. {fix}, such as {first}.")
+    if _DATES.fullmatch(text):
+        raise ValueError(f"{text} is a date, which a spreadsheet makes of distances such as 5/15. {fix}.")
 
 
 def read_name(cell: Cell) -> str:
@@ -128,11 +142,11 @@ def _single(text: str, kind: Kind, point_is_decimal: bool) -> Any:
         return number
     if kind.form is Form.NUMBER:
         words = "".join(f" or '{choice}'" for choice in kind.choices)
-        fix = (
-            "Write a fraction as 0.5."
-            if re.search(r"\d/\d|[½¼¾]", text)
-            else "Leave out units. An empty cell is the default."
-        )
+        fix = "Leave out units. An empty cell is the default."
+        if re.search(r"(?<!\d)\d/\d(?!\d)|[½¼¾]", text):
+            fix = "Write a fraction as 0.5."
+        elif re.search(r"\d ?[-–/] ?\d", text):
+            fix = "Choose one number, and write a fraction as 0.5."
         raise ValueError(f"a number{words} belongs here, not {text!r:.60}. {fix}")
     return text.translate(_STRAIGHT)
 

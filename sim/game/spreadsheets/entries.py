@@ -1,6 +1,5 @@
 """The rows of one sheet as entries of a game."""
 
-import re
 from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
@@ -19,6 +18,7 @@ from sim.game.spreadsheets.columns import (
     value_headers,
 )
 from sim.game.spreadsheets.grids import Cell, Grid, letters
+from sim.game.spreadsheets.titles import RowAboveHeader, is_plainly_a_value, names_in_cell
 
 Path = tuple[str, ...]
 _TOP_ROWS = 100
@@ -33,6 +33,7 @@ class Contents(NamedTuple):
     tree: dict[str, Any]
     sources: dict[tuple[str | int, ...], str]
     notes: list[str]
+    rows_above: list[RowAboveHeader]
 
     def put(self, place: Path, value: Any, source: str) -> None:
         holder = self.tree
@@ -163,10 +164,27 @@ class _Sheet:
 
     def refuse_entry_above(self, row: int, cells: dict[int, Cell]) -> None:
         """Sorting a sheet can carry its header down among the entries, which must not pass for titles."""
-        values = [as_text(cells[column]) for column in self.columns if column in cells]
-        if self.header.id_column in cells and any(re.fullmatch(r"-?\d+([.,]\d+)?|[\[{].*=.*", each) for each in values):
-            fix = f"Move it below row {self.header.row}, or start it with # if it is a title."
-            raise self.error(row, self.header.id_column, f"this looks like an entry, but is above the header. {fix}")
+        id_column = self.header.id_column
+        filled = {column: kind for column, (_, kind) in self.columns.items() if column in cells}
+        if id_column not in cells or not filled:
+            return
+        names = [names_in_cell(cells[column], kind) for column, kind in filled.items()]
+        above = RowAboveHeader(self.grid.at(row, id_column), self.header.row, as_text(cells[id_column]), names)
+        if self.section in KEYED:
+            filled = dict.fromkeys(filled, self.layout.others or Kind(Form.PROSE))
+        if self.names_a_setting(cells[id_column]) or any(
+            is_plainly_a_value(cells[column], kind) or self.stands_below(cells[column], column)
+            for column, kind in filled.items()
+        ):
+            raise above.error()
+        self.contents.rows_above.append(above)
+
+    def names_a_setting(self, cell: Cell) -> bool:
+        return self.section in KEYED and folded(as_text(cell)) in self.layout.keys
+
+    def stands_below(self, cell: Cell, column: int) -> bool:
+        """Whether an entry has the same in this column."""
+        return any(row > self.header.row and cells.get(column) == cell for row, cells in self.grid.rows.items())
 
     def read_row(self, row: int, cells: dict[int, Cell]) -> None:
         for column, cell in cells.items():

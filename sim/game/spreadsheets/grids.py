@@ -1,6 +1,7 @@
 """A sheet as cells, whichever kind of file it came from."""
 
 from dataclasses import dataclass, field
+from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from sim.errors import InputError
@@ -30,6 +31,14 @@ class Merge(NamedTuple):
 
 def letters(column: int) -> str:
     return letters((column - 1) // 26) + chr(ord("A") + (column - 1) % 26) if column else ""
+
+
+def position_of(reference: str) -> tuple[int, int]:
+    """The row and column of a cell such as AB12."""
+    name, column = reference.upper().replace("$", ""), 0
+    for letter in name.rstrip(digits):
+        column = 26 * column + ord(letter) - ord("A") + 1
+    return int(name.lstrip(ascii_uppercase)), column
 
 
 @dataclass

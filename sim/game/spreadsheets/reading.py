@@ -13,13 +13,15 @@ from sim.game.spreadsheets.csv_files import read_csv
 from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
 from sim.game.spreadsheets.grids import Grid
 
-ENDINGS = (".csv", ".xlsx")
-_OTHER_ENDINGS = (".xls", ".xlsm", ".xlsb", ".ods", ".fods", ".numbers", ".gsheet", ".tsv")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
+ENDINGS = (".csv", *WORKBOOK_ENDINGS)
+_OTHER_ENDINGS = (".xlsb", ".fods", ".numbers", ".gsheet", ".tsv")
 _NAMES = (
     {section: section for section in SHEETS}
     | {folded(noun): section for section, noun in NOUNS.items() if section != GAME}
     | {"armors": "armor", "armour": "armor", "armours": "armor", "skillsets": "skill_sets"}
 )
+_CLOSE_IT = "It may be open in Excel, which locks it: close it there and try again. If not, check its permissions."
 _CHOICES = f"The sections are {', '.join(SHEETS)}."
 
 
@@ -35,13 +37,15 @@ def is_cell(source: str) -> bool:
 def read_spreadsheet(file: Path, problems: Problems) -> Contents:
     if file.suffix.lower() not in ENDINGS:
         raise InputError(f"{file}: {file.suffix} files cannot be read. Save it as .xlsx, or a sheet of it as .csv.")
-    contents = Contents({}, {}, [])
+    contents = Contents({}, {}, [], [])
     try:
         if file.stat().st_size > limits.FILE_BYTES:
             raise InputError(f"{file}: larger than the limit of {limits.FILE_BYTES:,} bytes. Split it up.")
         (_read_csv if file.suffix.lower() == ".csv" else _read_book)(file, contents, problems)
     except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path, or close it.") from None
+        # Windows reports a file that another program holds just as it does one that the user may not read.
+        fix = _CLOSE_IT if isinstance(error, PermissionError) else "Check the path."
+        raise InputError(f"{file}: cannot be read ({error.strerror}). {fix}") from None
     if contents.tree.get("format", FORMAT) != FORMAT:
         problem = f"this version reads format {FORMAT}, not {contents.tree['format']!r}. Upgrade balance-sim."
         raise InputError(f"{contents.sources['format',]}: format: {problem}")
@@ -74,9 +78,9 @@ def _read_csv(file: Path, contents: Contents, problems: Problems) -> None:
 
 
 def _read_book(file: Path, contents: Contents, problems: Problems) -> None:
-    from sim.game.spreadsheets.xlsx_files import Book  # openpyxl is slow to import
+    from sim.game.spreadsheets.workbooks import WorkbookFile  # most games need none of its libraries
 
-    book = Book(file)
+    book = WorkbookFile(file)
     titles = [title for title in book.titles if not title.lstrip().startswith("#")]
     sections = {title: _NAMES.get(folded(re.split(" [-–] ", title)[0])) for title in titles}
     # In weapons.xlsx, Sheet1 holds the weapons.
