@@ -284,3 +284,49 @@ def test_a_replay_tells_how_a_challenge_went_and_what_it_skips():
 def test_slips_in_a_command(command, words, message):
     with pytest.raises(sim.InputError, match=message):
         command(starter(), *words)
+
+
+def talks(**relationships):
+    """Lies to one person, each under its own id. A lie changes nothing of the relationship."""
+    lie = {"check": "lie", "target": {"name": "reeve", "mental_defense": 17}}
+    return {name: lie | ({"relationship": given} if given else {}) for name, given in relationships.items()}
+
+
+def reeve_after_each_step(result):
+    return [row["relationship"] for row in result.rows("relationships") if row["rate"] > 0]
+
+
+def test_a_later_challenge_sets_another_relationship_but_does_not_undo_deeds_by_repeating_one():
+    challenges = talks(first="cold", again="cold", plain=None, later="hateful", last="neutral")
+    first, *others = ({"challenge": name} for name in challenges)
+    result = journey([first, {"deed": "help", "toward": "reeve"}, *others], challenges=challenges, fights=4_000)
+    assert reeve_after_each_step(result) == ["cold", "warm", "warm", "warm", "hateful", "neutral"]
+    chances = column(result, "success", "steps")
+    assert chances[5] - chances[4] == pytest.approx(8 / 20, abs=0.04)
+
+
+def test_a_relationship_is_set_on_whichever_branch_is_taken():
+    challenges = talks(first="cold", won="loyal", lost="loyal") | {"lock": {"check": "disable", "dc": 17}}
+    steps = [{"challenge": "first"}, {"challenge": "won", "if": "success"}, {"challenge": "lock"}]
+    result = journey([*steps, {"challenge": "lost"}], challenges=challenges, fights=200)
+    assert reeve_after_each_step(result) == ["cold", "cold", "loyal", "cold", "loyal", "loyal"]
+
+
+def test_an_adventures_own_start_replaces_the_first_challenges_and_lint_says_so():
+    steps = [{"challenge": name} for name in ("first", "first", "later")]
+    trip = {"party": "hero", "steps": steps, "relationships": {"reeve": "warm"}}
+    game = case_game(challenges=talks(first="cold", later="loyal"), adventures={"trip": trip})
+    assert reeve_after_each_step(sim.adventure(game, "trip", fights=10)) == ["warm", "warm", "loyal"]
+    assert any(
+        "the cold of the challenge first is not used" in row["message"] for row in sim.lint(game).rows("warnings")
+    )
+    with pytest.raises(sim.InputError, match="give different relationships: cold, loyal"):
+        sim.challenge(game, "first,later", "hero")
+
+
+def test_writing_out_a_neutral_relationship_counts_as_a_change():
+    trip = {"party": "hero", "steps": [{"challenge": "first"}, {"challenge": "later", "required": True}]}
+    game = case_game(challenges=talks(first="hateful", later=None), adventures={"trip": trip})
+    result = sim.compare(game, "trip", set={"challenges.later.relationship": "neutral"}, fights=4_000)
+    (row,) = (row for row in result.rows("changes") if row["metric"] == "win_rate")
+    assert row["after"] - row["before"] == pytest.approx(8 / 20, abs=0.04)

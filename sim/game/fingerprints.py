@@ -120,6 +120,8 @@ class Fingerprints:
     def _challenge(self, challenge: Challenge) -> list[str]:
         data = self.game.data
         texts = [_in_play(challenge), _in_play(data.checks[challenge.check])]
+        # In an adventure, a neutral that is written out sets the relationship, and the default does not.
+        texts += ["neutral"] * (challenge.relationship == "neutral" and "relationship" in challenge.model_fields_set)
         texts += [_in_play(data.checks["climb"])] if challenge.surface is not None else []
         texts += [_text([data.relationships, data.deeds])] if data.checks[challenge.check].kind in SOCIAL else []
         others = (each.who for each in [*challenge.observers, challenge.target] if each and each.who)

@@ -182,9 +182,20 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
 
 def spoken_to(itinerary: Itinerary) -> list[str]:
     """The targets of its social challenges."""
-    data, names = itinerary.game.data, filter(None, (leg.step.challenge for leg in itinerary.legs))
-    challenges = ((name, data.challenges[name]) for name in names)
-    return [target_of(name, each) for name, each in challenges if data.checks[each.check].kind in SOCIAL]
+    return list(challenges_by_target(itinerary.game, itinerary.adventure))
+
+
+def stated_relationship(challenge: Challenge) -> str | None:
+    return challenge.relationship if "relationship" in challenge.model_fields_set else None
+
+
+def challenges_by_target(game: Game, adventure: Adventure) -> dict[str, list[str]]:
+    """The ids of its social challenges, in order, for each person that they are aimed at."""
+    found: dict[str, list[str]] = {}
+    for name in filter(None, (step.challenge for step in adventure.steps)):
+        if game.data.checks[(challenge := game.data.challenges[name]).check].kind in SOCIAL:
+            found.setdefault(target_of(name, challenge), []).append(name)
+    return found
 
 
 def _dealt_with(itinerary: Itinerary) -> list[str]:

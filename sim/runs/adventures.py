@@ -14,7 +14,7 @@ from sim.compiled.records import Ints, as_array
 from sim.errors import InputError
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet
-from sim.game.itineraries import Itinerary, Leg, people_of, target_of
+from sim.game.itineraries import Itinerary, Leg, challenges_by_target, people_of, stated_relationship, target_of
 from sim.game.scenes import SOCIAL
 from sim.runs.options import derived_seed
 from sim.runs.scenario import Scenario
@@ -54,6 +54,7 @@ class Parties:
     most: Ints  # health and stamina, by member
     standings: dict[str, Ints]  # by person, each as its place in `known`
     known: list[Standing]
+    stated: dict[str, NDArray[Any]]  # by person, the latest `relationship` that the game's files gave them
     activations: int = 0
     fights: int = 0
     places: dict[Standing, int] = field(default_factory=dict)
@@ -132,13 +133,16 @@ class Journey:
         itinerary, limit, count = self.itinerary, self.game.rules.morale_limit, len(numbers)
         state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
         starts: dict[str, str] = dict(itinerary.adventure.relationships)
-        for name in filter(None, (leg.step.challenge for leg in itinerary.legs)):
-            if "relationship" in (challenge := self.game.data.challenges[name]).model_fields_set:
-                starts.setdefault(target_of(name, challenge), challenge.relationship)
+        stated = {}
+        for person, names in challenges_by_target(self.game, itinerary.adventure).items():
+            given = [stated_relationship(self.game.data.challenges[name]) for name in names]
+            starts.setdefault(person, next(filter(None, given), "neutral"))
+            # The adventure's own start replaces that of the first challenge, which so must not set it again.
+            stated[person] = np.full(count, given[0] or starts[person], object)
         people = people_of(itinerary)
         known = [Standing.called(starts.get(each, "neutral"), each in itinerary.adventure.permanent) for each in people]
         standings = {person: np.full(count, place) for place, person in enumerate(people)}
-        return Parties(numbers, state, self.first, standings, known)
+        return Parties(numbers, state, self.first, standings, known, stated)
 
     def chain(self, key: Hashable, who: Adventurer, build: Callable[[Adventurer], Chain]) -> tuple[Chain, bool]:
         """And whether it depends on health or stamina."""
@@ -215,6 +219,7 @@ class _Step:
 
     def challenge(self, rows: Ints) -> None:
         parties, step = self.parties, self.leg.step
+        self._set_relationship(rows)
         rounds = np.zeros(len(parties.numbers), np.int64)
         for member in self.leg.who or [self.journey.best(self.index)]:
             own, trying, failed = np.zeros_like(rounds), rows, np.zeros(len(rounds), bool)
@@ -227,6 +232,16 @@ class _Step:
         parties.passed[rows] = parties.succeeded[rows]
         if step.required:
             parties.endings[rows[~parties.succeeded[rows]]] = FAILED
+
+    def _set_relationship(self, rows: Ints) -> None:
+        """A challenge that gives a new one sets it. One that repeats the last leaves what deeds have made of it."""
+        name = str(self.leg.step.challenge)
+        challenge = self.journey.game.data.challenges[name]
+        if relationship := stated_relationship(challenge):
+            person = target_of(name, challenge)
+            changed = rows[self.parties.stated[person][rows] != relationship]
+            self.parties.stated[person][changed] = relationship
+            self.parties.change(person, changed, lambda old: Standing.called(relationship, old.permanent))
 
     def _attempt(self, member: int, rows: Ints, turn: int, rounds: Ints) -> Flags:
         parties, game, name = self.parties, self.journey.game, str(self.leg.step.challenge)

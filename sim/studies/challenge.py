@@ -13,7 +13,7 @@ from sim.errors import InputError, suggest
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
-from sim.game.itineraries import challengers, target_of
+from sim.game.itineraries import challengers, stated_relationship, target_of
 from sim.game.lineups import Names, split_members, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.members import read_member
@@ -118,8 +118,11 @@ def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -
         raise InputError(f"--relationship: {names[0]} is no social check. Leave it out.")
     if relationship not in (None, *STEPS):
         raise InputError(f"--relationship {relationship}: {suggest(str(relationship), STEPS)}")
-    stated = (known[name].relationship for name in names if "relationship" in known[name].model_fields_set)
-    return Standing.called(relationship or next(stated, "neutral")) if social else None
+    stated = list(dict.fromkeys(filter(None, (stated_relationship(known[name]) for name in names))))
+    if relationship is None and len(stated) > 1:
+        problem = f"these are one talk, but give different relationships: {', '.join(stated)}."
+        raise InputError(f"challenge: {problem} Choose the start with --relationship, or write an adventure.")
+    return Standing.called(relationship or next(iter(stated), "neutral")) if social else None
 
 
 def _chain(sheet: Sheet, names: Sequence[str], standing: Standing | None) -> Chain:
