@@ -28,6 +28,7 @@ from sim.combat.state import Fight, Fighter
 from sim.combat.wards import WARDING, resisted
 from sim.compiled.decorators import compiled, inlined, seldom
 from sim.compiled.records import either, rarely
+from sim.game.limits import EFFECT_RUNS
 
 
 @inlined
@@ -113,10 +114,11 @@ def appraise_list(
     """Nested effects follow their parent, so one pass can carry each depth's odds down to the next."""
     appraisal = mind.appraisal
     mind.branches[0].who, mind.branches[0].best_margin, mind.branches[0].effect = target, 0.0, NOTHING
-    worth, index, open_areas = 0.0, effects.first, 0
+    worth, index, open_areas, runs = 0.0, effects.first, 0, 0
     while True:
         if rarely(open_areas > 0):
-            index, open_areas = _go_round(book, mind, index, open_areas)
+            runs += 1  # nested areas multiply, so it looks no further than the engine would play
+            index, open_areas = _go_round(book, mind, index, open_areas if runs < EFFECT_RUNS else 0)
         if index == effects.end:
             return worth
         effect = book.effects[index]

@@ -33,6 +33,8 @@ class Fault(Code):
     TOO_MANY_CONDITIONS = auto()
     TOO_MANY_SKILLS = auto()
     TOO_MANY_LISTS = auto()
+    SKILL_RUNS_TOO_LONG = auto()
+    CONDITION_RUNS_TOO_LONG = auto()
     ILLEGAL_CHOICE = auto()
 
 

@@ -35,7 +35,7 @@ from sim.combat.state import Crowd, Fight, Frame
 from sim.combat.to_hit import spare_the_missed
 from sim.compiled.decorators import compiled, inlined, seldom
 from sim.compiled.records import rarely
-from sim.game.limits import TIMES
+from sim.game.limits import EFFECT_RUNS, TIMES
 
 _DONE = -1  # a cursor that has been through all its targets
 
@@ -59,6 +59,7 @@ def resolve(book: Book, fight: Fight) -> None:
 @inlined
 def run_lists(book: Book, fight: Fight) -> None:
     """Run the waiting lists. Each effect is done for all its targets before the next begins."""
+    runs = 0
     while fight.outcome == Outcome.UNDECIDED:
         if fight.shaken:
             open_aftermath(book, fight)
@@ -70,6 +71,10 @@ def run_lists(book: Book, fight: Fight) -> None:
         if frame.effect == frame.end:
             _close(book, fight, frame)
             continue
+        runs += 1
+        if rarely(runs > EFFECT_RUNS):
+            _stop_runaway(fight, frame)
+            break
         effect = book.effects[frame.effect]
         fight.given[Given.MARGIN], fight.cause = frame.margin, frame.condition
         if frame.times == 0:
@@ -82,6 +87,15 @@ def run_lists(book: Book, fight: Fight) -> None:
         if due:
             _perform(book, fight, frame, effect)
     fight.depth, fight.cause = 0, NOTHING
+
+
+@seldom
+def _stop_runaway(fight: Fight, frame: Frame) -> None:
+    """Loading refuses what fixed numbers put past the limit. Formulas and areas are known only now."""
+    if frame.condition == NOTHING:
+        fail(fight, Fault.SKILL_RUNS_TOO_LONG, frame.credit)
+    else:
+        fail(fight, Fault.CONDITION_RUNS_TOO_LONG, frame.condition)
 
 
 @inlined

@@ -321,8 +321,10 @@ def _keep_wieldable(sheet: Sheet) -> None:
 
 
 def _carried(game: Game, text: str, place: Place, in_bag: bool) -> Carried:
-    match = re.fullmatch(r"\s*([^:]+?)\s*(?::\s*([0-9]{1,6})\s*)?", text)
+    match = re.fullmatch(r"\s*([^:]+?)\s*(?::\s*([0-9]+)\s*)?", text)
     if not match:
         raise game.error(place, f'cannot read "{text}". Write an item and a count, as in "rock:3".')
+    if float(match[2] or 1) > limits.AMOUNT:
+        raise game.error(place, f'"{text:.60}" is past the limit of {limits.AMOUNT:,} of one item. Carry fewer.')
     game.expect(match[1], game.data.items, "item", place)
     return Carried(match[1], int(match[2] or 1), game.data.items[match[1]].weight, in_bag)

@@ -2,6 +2,7 @@
 
 from sim.game.axes import check_tables
 from sim.game.characters import Sheet, check_build, check_plan, check_pools, equip, grow, read_own_key
+from sim.game.effect_runs import check_effect_runs
 from sim.game.game import Game
 from sim.game.itineraries import check_adventures
 from sim.game.learning import Learning
@@ -32,6 +33,7 @@ def checked(game: Game, problems: Problems = FIRST) -> Game:
     check_references(game, problems)
     if problems.gather:
         _check_mentions(game, problems)
+    check_effect_runs(game, problems)
     check_scenes(game, problems)
     for name in game.data.characters:
         if problems.gather:

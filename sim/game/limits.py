@@ -11,6 +11,7 @@ ACTIVATIONS = 10_000  # the most that rules.activation_limit may be
 STACKS = 100
 TIMES = 100
 EFFECT_DEPTH = 8
+EFFECT_RUNS = 100_000  # that one skill or one moment sets off, counting every repeat, target and stack
 TANDEMS = 8  # on one activation
 ITEM_KINDS = 16  # on one character
 PARTY = 16  # in an adventure

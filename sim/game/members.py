@@ -8,7 +8,7 @@ from sim.game.game import Game
 from sim.game.sources import Where
 from sim.spelling import spelled
 
-_MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]{1,9})\s*)?(?::\s*([0-9]{1,9})\s*)?")
+_MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]+)\s*)?(?::\s*([0-9]+)\s*)?")
 
 
 def head_of(text: str) -> str:
@@ -30,9 +30,10 @@ def read_member(game: Game, text: str, where: Where) -> tuple[str, int, int]:
     name = spelled(match[1], characters)
     if name not in characters:
         raise InputError(f"{where}: there is no character '{name}'. {suggest(name, characters)}")
-    level, count = int(match[2] or characters[name].level), int(match[3] or 1)
+    # As floats, since int() refuses a very long number.
+    level, count = float(match[2] or characters[name].level), float(match[3] or 1)
     if not 1 <= level <= limits.LEVEL:
-        raise InputError(f"{where}: '{text}' is outside the limits. Levels run from 1 to {limits.LEVEL:,}.")
+        raise InputError(f"{where}: '{text:.60}' is outside the limits. Levels run from 1 to {limits.LEVEL:,}.")
     if not 1 <= count <= limits.FIGHTERS:
-        raise InputError(f"{where}: '{text}' is outside the limits. A fight holds 2 to {limits.FIGHTERS} fighters.")
-    return name, level, count
+        raise InputError(f"{where}: '{text:.60}' is outside the limits. A fight holds 2 to {limits.FIGHTERS} fighters.")
+    return name, int(level), int(count)

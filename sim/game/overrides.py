@@ -110,7 +110,7 @@ def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: s
     """Give an entry its own copy of an inherited list, so that one item of it can be set."""
     entry = tree[section].get(name)
     if isinstance(entry, dict) and key not in entry:
-        inherited = _inherit(tree[section], origins, section, name).get(key)
+        inherited = _inherit(tree[section], {}, origins, section, name).get(key)
         if isinstance(inherited, list):
             entry[key] = copied(inherited)
 
@@ -165,30 +165,35 @@ def with_likeness(tree: Tree, origins: Origins, problems: Problems = FIRST) -> T
     for section in MAY_BE_LIKE:
         entries = tree.get(section)
         if isinstance(entries, dict):
-            done[section] = {name: _inherit(entries, origins, section, name, problems) for name in entries}
+            whole: Tree = {}
+            done[section] = {name: _inherit(entries, whole, origins, section, name, problems) for name in entries}
     return done
 
 
-def _inherit(entries: Tree, origins: Origins, section: str, name: str, problems: Problems = FIRST) -> Any:
-    chain = [name]
-    while isinstance(entries[chain[-1]], dict) and "like" in entries[chain[-1]]:
-        place, parent = (section, chain[-1], "like"), entries[chain[-1]]["like"]
+def _inherit(entries: Tree, whole: Tree, origins: Origins, section: str, name: str, problems: Problems = FIRST) -> Any:
+    """`whole` keeps the entries that are written out already, so that a chain is followed only once."""
+    chain: dict[str, None] = {}  # those that wait for their parents, in order
+    while name not in whole:
+        if not (isinstance(entries[name], dict) and "like" in entries[name]):
+            whole[name] = entries[name]
+            break
+        place, parent = (section, name, "like"), entries[name]["like"]
         if not isinstance(parent, str) or parent not in entries:
             problem = f"there is no {SECTIONS[section]} '{parent}'. {suggest(str(parent), entries)}"
-        elif parent in chain:
-            problem = f"a cycle: {' is like '.join([*chain, parent])}. Remove one 'like'."
+        elif parent in chain or parent == name:
+            problem = f"a cycle: {' is like '.join([*chain, name, parent])}. Remove one 'like'."
         else:
-            origins.parents[place[:2]] = parent
-            chain.append(parent)
+            origins.set_parent(place[:2], parent)
+            chain[name], name = None, parent
             continue
         problems.add(origins.error(place, problem))
         problems.lose(place[:2])
-        del entries[chain[-1]]["like"]
-    entry = entries[chain.pop()]
-    while chain:
+        del entries[name]["like"]
+    entry = whole[name]
+    for child in reversed(chain):
         if isinstance(entry, dict):
             # A skill made from Push or Attack is one to learn, not one that everybody has.
             entry = {key: value for key, value in entry.items() if key not in ("notes", "combat_action")}
-        entry = merged(entry, entries[chain.pop()])
+        entry = whole[child] = merged(entry, entries[child])
         del entry["like"]
     return entry

@@ -17,12 +17,7 @@ _BLANKS = dict.fromkeys(("effects", "on_object", *MOMENTS), {"heal": "0"}) | {"p
 def repaired(written: Tree, origins: Origins, problems: Problems) -> Tree:
     tree: Tree = copied(written)
     core, is_first = read_core(str(CORE))[0], True
-    for entry in origins.parents:
-        ancestor = entry
-        while ancestor in origins.parents and problems.is_whole(ancestor):
-            ancestor = (entry[0], origins.parents[ancestor])
-        if not problems.is_whole(ancestor):
-            problems.lose(entry)
+    _lose_heirs(origins, problems)
     while True:
         try:
             Definition.model_validate(tree)
@@ -39,6 +34,18 @@ def repaired(written: Tree, origins: Origins, problems: Problems) -> Tree:
                 problems.lose(place[:2])
             _take_out(tree, core, place, problems)
         is_first = False
+
+
+def _lose_heirs(origins: Origins, problems: Problems) -> None:
+    """An entry that is `like` a damaged one is damaged too."""
+    heirs: dict[Place, list[Place]] = {}
+    for entry, parent in origins.parents.items():
+        heirs.setdefault((entry[0], parent), []).append(entry)
+    damaged = [entry for entry in (*heirs, *origins.parents) if not problems.is_whole(entry)]
+    for entry in damaged:
+        if entry in origins.parents:
+            problems.lose(entry)
+        damaged += heirs.pop(entry, ())
 
 
 def _entry(tree: Tree, place: Place) -> object:

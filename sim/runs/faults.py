@@ -6,6 +6,7 @@ from sim.combat.state import Fight
 from sim.errors import InputError
 from sim.formulas import limits as formula_limits
 from sim.game import limits
+from sim.game.effect_runs import TOO_MANY_RUNS
 from sim.game.game import Game
 
 _FORMULA_FAULTS = {
@@ -31,4 +32,9 @@ def fault_of(fight: Fight, game: Game, names: Names, when: str) -> Exception:
         return game.error(names.formulas[detail], f"{when}, this formula or one that it names {_FORMULA_FAULTS[fault]}")
     if fault in _FIGHTER_FAULTS:
         return InputError(f"{game.file}: {when}, {names.fighters[detail]} {_FIGHTER_FAULTS[fault]}")
+    if fault == Fault.SKILL_RUNS_TOO_LONG:
+        return game.error(("skills", names.skills[detail][1]), f"{when}, it runs {TOO_MANY_RUNS}")
+    if fault == Fault.CONDITION_RUNS_TOO_LONG:
+        problem = f"{when}, it and whatever set it off run {TOO_MANY_RUNS}"
+        return game.error(("conditions", names.conditions[detail]), problem)
     return RuntimeError(f"{when}, an agent chose what the rules forbid (action {detail})")

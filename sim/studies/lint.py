@@ -1,10 +1,12 @@
 """Is the game valid, and are its builds in order?"""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sim.game.characters import sheet_of
+from sim.game.effect_runs import TOO_MANY_RUNS, lists_that_may_run_too_long
 from sim.game.game import Game
+from sim.game.itineraries import challenges_by_target, stated_relationship
 from sim.game.lineups import line_up
 from sim.game.loading import GameLike, Location, Patches, load_or_list_problems
 from sim.game.mentions import namesakes
@@ -33,6 +35,9 @@ def lint(
     found += [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
     found += [slip for name in data.skills for slip in slips.of_skill(game, name)]
     found += slips.of_conditions(game, data.conditions)
+    runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
+    found += [Slip(place, runaway) for place in lists_that_may_run_too_long(game)]
+    found += _replaced_relationships(game)
     everyone = careers(game)
     found += of_skill_book(game, everyone)
     found += [slip for career in everyone for slip in (*of_costs(career), *of_priorities(career))]
@@ -54,6 +59,15 @@ def lint(
     ]
     columns = Column("file", "File"), Column("line", "Line"), Column("path", "Path"), Column("message", "Warning")
     return Result(meta, {"warnings": Table.of("Warnings", rows, *columns)}).save(out)
+
+
+def _replaced_relationships(game: Game) -> Iterator[Slip]:
+    for name, adventure in game.data.adventures.items():
+        for person, (first, *_) in challenges_by_target(game, adventure).items():
+            own, given = adventure.relationships.get(person), stated_relationship(game.data.challenges[first])
+            if own and given and own != given:
+                message = f"{person} starts as {own} here, so the {given} of the challenge {first} is not used"
+                yield Slip(("adventures", name, "relationships", person), message)
 
 
 def _row(game: Game, slip: Slip) -> Row:
