@@ -15,10 +15,10 @@ from sim.game.dials import current_value
 from sim.game.sources import dotted
 from sim.runs.editions import Edition
 from sim.runs.ledger import Ledger
+from sim.runs.paired import PairedDifference, holm
 from sim.runs.plan import Plan
 from sim.runs.runner import Runner
 from sim.studies import changes
-from sim.studies.shifts import Shift, holm
 from sim.studies.suite import suite_of
 
 DUELS = CASES / "duels.toml"
@@ -99,7 +99,7 @@ def test_every_figure_of_a_comparison_shares_one_correction(monkeypatch):
 
 
 def test_a_figure_from_few_blocks_has_the_tails_of_students_t():
-    assert Shift(0, 4.5, 4.5, 1.0, 400, degrees=19).doubt(0) == pytest.approx(2 * scipy.stats.t.sf(4.5, 19))
+    assert PairedDifference(4.5, 4.5, 1.0, 400, degrees=19).p_value() == pytest.approx(2 * scipy.stats.t.sf(4.5, 19))
 
 
 def test_holm_steps_down():
@@ -163,9 +163,9 @@ def test_versions_that_share_a_record_count_the_same_skills_in_it(tweak):
     with Runner() as runner:
         ledger = Ledger(runner, Plan(2, None, 1, 1, ("scripted", "scripted")), 1)
         ledger.fill((usual, case, 1) for case in cases)
-        before = [ledger.record(usual, case).skills for case in shared]
+        before = [ledger.record(usual, case).blocks.skills for case in shared]
         ledger.fill((other, case, 2) for case in shared)
-    assert [ledger.record(usual, case).skills for case in shared] == before
+    assert [ledger.record(usual, case).blocks.skills for case in shared] == before
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def forget(all_memories):
 def packed(game, *sides):
     lineup = line_up(game, *sides)
     scenario = Scenario.pack(game, lineup, ("scripted", "scripted"))
-    digests = [hash(memory.tobytes()) for memory in (scenario.book, scenario.mind_rows.write())]
+    digests = [hash(memory.tobytes()) for memory in (scenario.book.write(), scenario.mind.write())]
     return digests, scenario.names, Fingerprints(game).of(lineup)
 
 
@@ -143,4 +143,4 @@ def test_rows_are_written_where_numpy_puts_them(record):
     rows, expected = Rows(record, "here"), allocate(record)
     rows.header = sample(record)
     fill(view(record, expected), rows.header)
-    assert (rows.write() == expected).all()
+    assert (rows.encode().write() == expected).all()

@@ -7,7 +7,7 @@ from helpers import CASES, figure, starter
 import sim
 from sim.combat.packing.roster import Cast, knowing
 from sim.game.characters import sheet_of
-from sim.runs.intervals import paired
+from sim.runs.paired import paired
 from sim.runs.runner import Runner
 from sim.runs.trials import Stage, Trial, play_trials
 from sim.studies.skill_subjects import alternatives
@@ -263,7 +263,9 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)])
     alone = sim.fight(starter(**{f"characters.{foe}.health": 150}), f"{build}@10", f"{foe}@10", fights=200, seed=7)
     assert int((run.scores == 1).sum()) == alone.rows("outcomes")[0]["count"]
-    assert (run.skills[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in sheet.learning.known]
+    assert (run.skill_totals[0] / 200).tolist() == [
+        figure(alone, f"{build}.{name}.uses") for name in sheet.learning.known
+    ]
 
 
 @pytest.mark.parametrize(("gains", "losses", "pairs"), [(0.02, 0, 200), (0.2, 0.1, 60), (0.01, 0.01, 400)])
@@ -325,7 +327,7 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     cast, known = Cast((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
     (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
     alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
-    assert (run.skills[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
+    assert (run.skill_totals[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
 
 
 def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():

@@ -3,46 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sim.agents.mind import Agent, Mind, Pick
+from sim.agents.mind import Mind, Pick
+from sim.agents.selection import agent_of, budget_of, code_of
 from sim.combat.book import FORMULA_ONE
 from sim.combat.codes import NOTHING, Travel
 from sim.combat.packing.book import BookPacker
 from sim.combat.packing.rows import Rows
-from sim.errors import InputError, suggest
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
-from sim.game.lineups import Lineup, Names, split_names
+from sim.game.lineups import Lineup
 from sim.game.schema import Priority
-
-AGENTS = tuple(agent.name.lower() for agent in Agent)
-LEAST_BUDGET, BUDGET, MOST_BUDGET = 16, 256, 100_000
-
-
-def read_agents(agent: Names | None) -> tuple[str, str]:
-    """The party's agent and the foes'. `scripted` leaves a character with no priority list to `tactical`."""
-    names = split_names(agent or "scripted")
-    for name in names:
-        kind, colon, budget = name.partition(":")
-        if kind not in AGENTS:
-            raise InputError(f"--agent {name}: there is no such agent. {suggest(kind, AGENTS)}")
-        if colon and not (kind == "search" and budget.isdecimal() and LEAST_BUDGET <= int(budget[:9]) <= MOST_BUDGET):
-            span = f"{LEAST_BUDGET} to {MOST_BUDGET:,} rollouts for each choice"
-            raise InputError(f"--agent {name}: only search takes a budget, of {span}. Write it as search:500.")
-    if not 1 <= len(names) <= 2:
-        raise InputError("--agent: name one agent for both sides, or two, as in tactical,random.")
-    return names[0], names[-1]
-
-
-def agent_of(sheet: Sheet, side_agent: str) -> str:
-    return "tactical" if side_agent == "scripted" and sheet.character.priority is None else side_agent
-
-
-def code_of(agent: str) -> Agent:
-    return Agent[agent.partition(":")[0].upper()]
-
-
-def budget_of(agent: str) -> int:
-    return int(agent.partition(":")[2] or BUDGET)
 
 
 def assign_agents(rows: Rows, lineup: Lineup, agents: Sequence[str]) -> Rows:

@@ -60,7 +60,7 @@ class Constant(Record):
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 _SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
-_WORD, _LINE, _SMALL = 8, 64, 1024  # bytes
+_WORD, _LINE, _SMALL, _PIECE = 8, 64, 1024, 16_384  # bytes
 _STOPS: dict[tuple[str, ...], str] = {}  # in Python a record is known only by its fields
 
 
@@ -108,6 +108,25 @@ def allocate(record: type[Record]) -> Memory:
     """Zeroed bytes for one record. The system provides only the pages that get touched."""
     # For np.zeros NumPy asks for pages of 2 MB, and clearing those takes longer than packing a duel.
     return np.frombuffer(mmap.mmap(-1, dtype_of(record).itemsize, access=mmap.ACCESS_COPY), np.uint8)
+
+
+@dataclass(frozen=True)
+class RecordImage:
+    """Only the bytes of a record that are in use. A record is sized for the largest game, and takes megabytes."""
+
+    record: type[Record]
+    pieces: tuple[tuple[int, bytes], ...]  # each with its offset
+
+    @classmethod
+    def of(cls, record: type[Record], memory: Memory) -> "RecordImage":
+        starts = (start for start in range(0, len(memory), _PIECE) if memory[start : start + _PIECE].any())
+        return cls(record, tuple((start, memory[start : start + _PIECE].tobytes()) for start in starts))
+
+    def write(self) -> Memory:
+        memory = allocate(self.record)
+        for start, content in self.pieces:
+            memory.data[start : start + len(content)] = content
+        return memory
 
 
 def view(record: type[R], memory: Memory) -> R:

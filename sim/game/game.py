@@ -52,6 +52,10 @@ class Game:
         values = self.data.model_dump(exclude_defaults=True, warnings=False)
         return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
+    def exact_content(self) -> object:
+        """For naming a checkpoint. `digest` will not do, as it ignores the order of entries and stated defaults."""
+        return self.tree, self.data.model_dump_json(warnings=False)
+
     @cached_property
     def sheets(self) -> dict[tuple[str, int], Any]:
         """Those that `shared_sheet` has worked out."""

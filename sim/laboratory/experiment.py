@@ -15,7 +15,7 @@ from sim.runs.crews import LocalCrew
 from sim.runs.editions import Case, Edition
 from sim.runs.engine import engine
 from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan, make_plan
+from sim.runs.plan import Plan
 from sim.runs.runner import Runner
 from sim.studies.changes import Versions, row_of
 from sim.studies.meta import build_notes, command_line
@@ -92,7 +92,7 @@ class Experiment:
     """Keeps the fights that it has played, so the untweaked game's are played once. For one thread at a time."""
 
     def __init__(self, fights: int = FIGHTS, seed: int | str | None = None, workers: int | None = None) -> None:
-        self.plan = make_plan(FIGHTS, fights, None, seed, workers, None, None)
+        self.plan = Plan.read(fights, None, seed, workers, usual_fights=FIGHTS)
         self._crew = _Crew(self.plan.workers)
         self._ledger = Ledger(_Runner(self._crew), self.plan, 1_000)
         self._before: Edition | None = None
@@ -116,14 +116,13 @@ class Experiment:
 
     def _counts(self, versions: Versions, case: Case, check: Check) -> Iterator[int]:
         """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
-        most, editions = self.plan.fights, (versions.before, versions.after)
-        records = list({id(each): each for each in (self._ledger.record(own, case) for own in editions)}.values())
+        most, editions = self.plan.fights, [versions.before, *[versions.after] * versions.touches(case)]
         counts = [count for count in _COUNTS if count < most] + [most]
 
         def lacking(count: int) -> int:
-            return sum(max(0, count - len(record.results)) for record in records)
+            return sum(max(0, count - len(self._ledger.record(each, case))) for each in editions)
 
-        count, pace = min(len(record.results) for record in records), math.inf
+        count, pace = min(len(self._ledger.record(each, case)) for each in editions), math.inf
         if count >= min(most, _WORTH_SHOWING):
             yield count
         for edition in editions if count < most else ():  # packing would pass for slow fights

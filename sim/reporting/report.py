@@ -26,7 +26,7 @@ from sim.result import Column, Result, Table
 from sim.runs.crews import Cluster
 from sim.runs.engine import engine
 from sim.runs.journal import Journal
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.runs.runner import address_of
 from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.matrix import FIGHTS
@@ -62,7 +62,7 @@ def report(
     steps = read_levels(levels) or planned_levels(game)
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
-    plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     shelf, folder = notebooks_for(notebooks), Path(out).expanduser()
     for name in (OVERVIEW, *(notebook.page for notebook in shelf)):
         _refuse_to_overwrite(folder / name)

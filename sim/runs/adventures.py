@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
 from sim.compiled.records import Ints, as_array
-from sim.errors import InputError
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet
 from sim.game.itineraries import Itinerary, Leg, challenges_by_target, people_of, stated_relationship, target_of
 from sim.game.scenes import SOCIAL
 from sim.runs.options import derived_seed
 from sim.runs.scenario import Scenario
-from sim.runs.tables import Table
+from sim.runs.tables import Simulator
 from sim.runs.tally import LATEST
 from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
 from sim.scenes.challenges import HIDDEN, chain_of, recovery, standing_after
@@ -103,7 +102,7 @@ class Journey:
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
         self._scenarios: dict[int, Scenario] = {}
         self._best: dict[int, int] = {}
-        self._own, self._packing = threading.local(), threading.Lock()
+        self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Journey, (self.itinerary, self.agents)
@@ -166,16 +165,6 @@ class Journey:
             if index not in self._scenarios and (lineup := self.itinerary.legs[index].lineup):
                 self._scenarios[index] = Scenario.pack(self.game, lineup, self.agents)
             return self._scenarios[index]
-
-    def table(self, index: int) -> Table:
-        tables: dict[int, Table] = vars(self._own).setdefault("tables", {})
-        if index not in tables:
-            tables[index] = Table(self.scenario(index))
-        return tables[index]
-
-    def clear_tables(self) -> None:
-        """This thread's, after a fault has left one in mid-fight."""
-        self._own.tables = {}
 
 
 @dataclass
@@ -271,18 +260,13 @@ class _Step:
         return passed
 
     def fight(self, rows: Ints) -> None:
-        parties, table = self.parties, self.journey.table(self.index)
-        size, slots, tally = len(self.leg.sheets), parties.numbers[rows] % LATEST, table.tally
-        self.witness.fighting(self.index, table.scenario, self.seed, parties.state[rows[0]])
-        table.bring(slots, parties.state[rows])
-        activations = int(table.fight.total_activations)
+        parties, simulator = self.parties, Simulator(self.journey.scenario(self.index))
+        size, slots, tally = len(self.leg.sheets), parties.numbers[rows] % LATEST, simulator.tally
+        self.witness.fighting(self.index, simulator.scenario, self.seed, parties.state[rows[0]])
+        simulator.bring(slots, parties.state[rows])
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
-        try:
-            table.play(self.seed, first, last + 1 - first)
-        except InputError:
-            self.journey.clear_tables()
-            raise
-        left, closes = as_array(tally.left)["members"], as_array(tally.latest)[slots]
+        simulator.play(self.seed, first, last + 1 - first)
+        left, closes = as_array(tally.left)["members"], simulator.latest[slots]
         for column, name in enumerate(STATE):
             parties.state[rows, :, column] = left[name][slots, :size]
         parties.succeeded[rows] = won = closes["outcome"] == Outcome.WIN
@@ -290,7 +274,7 @@ class _Step:
         parties.rounds[rows] += closes["rounds"]
         parties.hidden[rows] = False
         parties.fights += len(rows)
-        parties.activations += int(table.fight.total_activations) - activations
+        parties.activations += simulator.take_activations()
 
     def morale(self, rows: Ints) -> None:
         limit, morale = self.journey.game.rules.morale_limit, self.parties.state[:, :, MORALE]

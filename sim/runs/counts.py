@@ -1,14 +1,15 @@
-"""The counts of a run, gathered from the threads that played it."""
+"""The totals of some fights of one scenario."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
+from sim.combat.packing.book import Names
 from sim.compiled.records import as_array
-from sim.runs.tables import Table
+from sim.runs.tables import Simulator
 from sim.runs.tally import HALF_WORD, MARGINS, OUTCOMES
 
 NO_FIGHT = np.iinfo(np.int64).max
@@ -18,6 +19,7 @@ FIGURES = ("deaths", "overkill", "taken", "stamina", "dealt", "dealt_squares", "
 
 @dataclass
 class Counts:
+    names: Names
     activations: int
     outcomes: NDArray[Any]  # by the side that went first, and outcome
     any_death: NDArray[Any]
@@ -35,12 +37,19 @@ class Counts:
     def count(self, outcome: Outcome) -> int:
         return int(self.outcomes[:, outcome].sum())
 
+    def wins(self) -> float:
+        return self.count(Outcome.WIN)
+
+    def score(self) -> float:
+        """Wins, with a draw or a timeout as half of one."""
+        return self.wins() + (self.count(Outcome.DRAW) + self.count(Outcome.TIMEOUT)) / 2
+
     def figure(self, name: str, who: int) -> int:
         return int(self.fighters[FIGURES.index(name), who])
 
     def __add__(self, other: "Counts") -> "Counts":
-        sums = {field.name: getattr(self, field.name) + getattr(other, field.name) for field in fields(self)}
-        return Counts(**sums | {"examples": np.minimum(self.examples, other.examples)})
+        sums = {field.name: getattr(self, field.name) + getattr(other, field.name) for field in fields(self)[1:]}
+        return Counts(self.names, **sums | {"examples": np.minimum(self.examples, other.examples)})
 
 
 def _drain(counts: NDArray[Any]) -> NDArray[Any]:
@@ -49,25 +58,25 @@ def _drain(counts: NDArray[Any]) -> NDArray[Any]:
     return taken
 
 
-def collect(table: Table) -> Counts:
-    """Take what the table has counted, and leave it at zero."""
-    tally, fight, names = table.tally, table.fight, table.scenario.names
+def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> Counts:
+    """Takes what the simulator has counted, and leaves its counts at zero."""
+    simulator.play(seed, first, count)
+    tally, fight, names = simulator.tally, simulator.fight, simulator.scenario.names
     fighters = _drain(as_array(tally.fighters)[: len(names.fighters)])
     figures = [fighters[name].astype(object) for name in FIGURES[:4]]
     for figure in (fighters["dealt"], fighters["health"]):
         squares = (figure["squares_high"].astype(object) << HALF_WORD) + figure["squares_low"].astype(object)
         figures += [figure["total"].astype(object), squares]
-    known = as_array(fight.skills)[: len(names.skills)]
     margins = _drain(as_array(tally.margins)).reshape(OUTCOMES, MARGINS)
-    activations, fight.total_activations = int(fight.total_activations), 0
     return Counts(
-        activations,
+        replace(names, actions=[], formulas=[]),  # which only replays and faults need
+        simulator.take_activations(),
         _drain(as_array(tally.outcomes)).reshape(2, OUTCOMES),
         _drain(as_array(tally.any_death)),
-        _drain(as_array(tally.rounds)[: table.scenario.game.rules.max_rounds + 1]),
+        _drain(as_array(tally.rounds)[: simulator.scenario.game.rules.max_rounds + 1]),
         margins,
         np.where(margins > 0, as_array(tally.examples).reshape(OUTCOMES, MARGINS), NO_FIGHT),
         np.array(figures),
         _drain(as_array(fight.fighters)["total_endings"][: len(names.fighters)]),
-        np.array([_drain(known[name]) for name in _SKILL_TOTALS], dtype=object),
+        np.array([_drain(simulator.skills[name]) for name in _SKILL_TOTALS], dtype=object),
     )

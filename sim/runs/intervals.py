@@ -1,12 +1,14 @@
-"""95% intervals. They cover the luck of the dice, and nothing else."""
+"""95% intervals for one rate or one mean. They cover the luck of the dice, and nothing else."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from statistics import NormalDist
 
-from numpy.typing import NDArray
+Z = 1.959963984540054  # standard errors on each side of a 95% interval
 
-Z = 1.959963984540054
+
+def z_for(chance: float) -> float:
+    """The number of standard errors that luck exceeds, in one direction, with this chance."""
+    return -NormalDist().inv_cdf(chance)
 
 
 def wilson(successes: float, trials: int, z: float = Z) -> tuple[float, float]:
@@ -33,37 +35,3 @@ def mean_interval(total: int, squares: int, count: int) -> tuple[float | None, f
         return None, None
     half = student(count - 1) * math.sqrt(max(0, count * squares - total * total) / (count - 1)) / count
     return max(0.0, total / count - half), total / count + half
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    @property
-    def half_width(self) -> float:
-        return (self.high - self.low) / 2
-
-
-def paired(groups: Sequence[NDArray[Any]], z: float = Z) -> Estimate:
-    """The mean over groups of a difference in score, from each pair of fights' difference.
-
-    This is Bonett and Price's interval: one more pair goes each way, shared here among the groups. With one
-    group it is that of `shifts.shift_between`, which keeps the standard error for testing many shifts at once.
-    """
-    share = 1 / len(groups)
-    value = centre = variance = 0.0
-    for differences in groups:
-        total, count = float(differences.sum(dtype=float)), len(differences) + 2 * share
-        squares = float((differences * differences).sum(dtype=float)) + 2 * share
-        value, centre = value + share * total / len(differences), centre + share * total / count
-        variance += share * share * (squares / count - (total / count) ** 2) / count
-    half = z * math.sqrt(variance)
-    return Estimate(value, min(value, max(-1.0, centre - half)), max(value, min(1.0, centre + half)))
-
-
-def paired_mean(groups: Sequence[NDArray[Any]], z: float = Z) -> Estimate:
-    """The same for a measured amount, by the normal approximation."""
-    value = sum(float(each.mean(dtype=float)) for each in groups) / len(groups)
-    half = z * math.sqrt(sum(float(each.var(dtype=float)) / max(1, len(each) - 1) for each in groups)) / len(groups)
-    return Estimate(value, value - half, value + half)

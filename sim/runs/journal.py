@@ -10,13 +10,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 from platformdirs import user_cache_path
 
 from sim.errors import InputError
 from sim.files import write_whole
-from sim.game.game import Game
 from sim.runs.identity import engine_identity
 from sim.wording import printable
 
@@ -25,6 +24,13 @@ SAVE_EVERY = 2.0  # seconds
 CARRY_ON = "What was finished is saved. Run the same command again to carry on."
 _KEPT_DAYS = 30
 _Entries = dict[Hashable, Any]
+
+
+@runtime_checkable
+class HasContent(Protocol):
+    """Something that a study is about, such as a game, whose `repr` does not say all that it holds."""
+
+    def exact_content(self) -> object: ...
 
 
 def journal_folder() -> Path:
@@ -59,7 +65,7 @@ class Journal:
     def read(self) -> None:
         if self._files or not self._is_kept:
             return
-        plain = [_content(each) if isinstance(each, Game) else each for each in self._about]
+        plain = [each.exact_content() if isinstance(each, HasContent) else each for each in self._about]
         self._mark = hashlib.sha256(repr((engine_identity(), plain)).encode()).digest()
         self._files = [journal_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")]
         spent = 0.0
@@ -127,11 +133,6 @@ class Journal:
             self.save()
             if self._is_kept and self._is_on_disk:
                 error.add_note(CARRY_ON)
-
-
-def _content(game: Game) -> object:
-    """Its digest will not do, as that ignores the order of entries and whether a usual value is stated."""
-    return game.tree, game.data.model_dump_json(warnings=False)
 
 
 def _prune(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Reads the numbers that commands take."""
 
 import hashlib
+import math
 import os
 import re
 from contextlib import suppress
@@ -24,6 +25,17 @@ def whole(option: str, value: object, least: int, most: int) -> int:
 
 def read_seed(seed: int | str | None) -> int:
     return whole("seed", SEED if seed is None else seed, 0, 2**64 - 1)
+
+
+def read_precision(value: str | float) -> float:
+    text = str(value).strip().lstrip("±")
+    try:
+        precision = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        precision = math.nan
+    if not 1e-6 <= precision <= 0.2:
+        raise InputError(f"--precision {value}: give the ± of the win rate with a % sign, from 0.0001% to 20%.")
+    return precision
 
 
 def derived_seed(seed: int, *purpose: object) -> int:

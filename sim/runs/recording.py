@@ -9,7 +9,7 @@ from sim.combat.state import EVENTS
 from sim.compiled.records import Ints, as_array
 from sim.errors import InputError
 from sim.runs.scenario import Scenario
-from sim.runs.tables import Table
+from sim.runs.tables import Simulator
 from sim.runs.tally import LATEST
 
 MOST_EVENTS = 1_000_000
@@ -17,13 +17,13 @@ MOST_EVENTS = 1_000_000
 
 def record(scenario: Scenario, seed: int, number: int, party: Ints | None = None) -> Iterator[dict[str, Any]]:
     """The log holds one window of events, so a long fight is played once for each."""
-    table = Table(scenario)
-    fight = table.fight
+    simulator = Simulator(scenario)
+    fight = simulator.fight
     fight.recording = True
     if party is not None:
-        table.bring(np.array([number % LATEST]), party[None])
+        simulator.bring(np.array([number % LATEST]), party[None])
     while True:
-        table.play(seed, number, 1)
+        simulator.play(seed, number, 1)
         if fight.event_count > MOST_EVENTS:
             problem = f"fight {number} has more than the limit of {MOST_EVENTS:,} events to replay."
             raise InputError(f"{scenario.lineup.title}: {problem} Shorten it with --set rules.max_rounds=5.")

@@ -1,12 +1,11 @@
-"""A scenario packed for the engine."""
+"""A scenario packed for the engine. It is small enough to keep thousands of."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.agents.packing import assign_agents, pack_mind
 from sim.combat.packing.book import BookPacker, Names
-from sim.combat.packing.rows import Rows
-from sim.compiled.records import Memory
+from sim.compiled.records import RecordImage
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 
@@ -15,12 +14,12 @@ from sim.game.lineups import Lineup
 class Scenario:
     game: Game
     lineup: Lineup
-    book: Memory
-    mind_rows: Rows
+    book: RecordImage
+    mind: RecordImage
     names: Names
 
     @classmethod
     def pack(cls, game: Game, lineup: Lineup, agents: Sequence[str]) -> "Scenario":
         packer = BookPacker(game, lineup)
         mind_rows = assign_agents(pack_mind(packer), lineup, agents)
-        return cls(game, lineup, packer.write(), mind_rows, packer.names)
+        return cls(game, lineup, packer.encode(), mind_rows.encode(), packer.names)

@@ -1,6 +1,7 @@
-"""The tables at which threads play a scenario."""
+"""Each thread's own copy of a scenario's fight state, and the call into the engine that plays on it."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -9,21 +10,22 @@ from sim.combat.state import Fight
 from sim.compiled.records import Ints, allocate, as_array, view
 from sim.runs.engine import engine
 from sim.runs.faults import fault_of
-from sim.runs.jobs import P, Player
 from sim.runs.scenario import Scenario
 from sim.runs.tally import Tally
 
 
-class Table:
-    """The memory in which one thread plays one scenario. Its counts run on from call to call."""
+class Simulator:
+    """The memory in which one thread plays one scenario. Its counts keep adding up until they are collected."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._memory = (scenario.book, allocate(Fight), scenario.mind_rows.write(), allocate(Tally))
-        self.fight, self.tally = view(Fight, self._memory[1]), view(Tally, self._memory[3])
+        self.memory = (scenario.book.write(), allocate(Fight), scenario.mind.write(), allocate(Tally))
+        self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
+        self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
+        self.skills = as_array(self.fight.skills)[: len(scenario.names.skills)]  # those whose totals are collected
 
     def bring(self, slots: Ints, parties: Ints) -> None:
-        """The health, stamina and morale of each member, for the fights with these numbers modulo LATEST."""
+        """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
         self.tally.party_size = size = parties.shape[1]
         members = as_array(self.tally.brought)["members"]
         members["health"][:, 0] = 0
@@ -31,27 +33,31 @@ class Table:
             members[name][slots, :size] = parties[:, :, column]
 
     def play(self, seed: int, first: int, count: int) -> None:
-        if number := engine()(*self._memory, np.uint64(seed), first, count):
-            raise fault_of(
-                self.fight,
-                self.scenario.game,
-                self.scenario.names,
-                f"in fight {number} of {self.scenario.lineup.title}",
-            )
+        """Plays `count` fights, from number `first` on. Raises InputError if one of them has a fault."""
+        if number := engine()(*self.memory, np.uint64(seed), first, count):
+            raise self._fault_in(number)
+
+    def take_activations(self) -> int:
+        activations, self.fight.total_activations = int(self.fight.total_activations), 0
+        return activations
+
+    def _fault_in(self, number: int) -> Exception:
+        scenario = self.scenario
+        return fault_of(self.fight, scenario.game, scenario.names, f"in fight {number} of {scenario.lineup.title}")
 
 
-def player_at_tables(scenario: Scenario, play: Callable[[Table, int, int], P]) -> Player[P]:
-    """`play` must leave the table's counts at zero. A table with a fault at it is not used again."""
-    idle = SimpleQueue[Table]()
-    idle.put(Table(scenario))
+class SimulatorPool:
+    """Lends each thread a simulator of one scenario, and makes a new one only when all are in use."""
 
-    def player(start: int, length: int) -> P:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._idle = scenario, SimpleQueue[Simulator]()
+
+    @contextmanager
+    def borrow(self) -> Iterator[Simulator]:
+        """The borrower must leave its counts at zero. One that was stopped by a fault is not lent again."""
         try:
-            table = idle.get_nowait()
+            simulator = self._idle.get_nowait()
         except Empty:
-            table = Table(scenario)
-        part = play(table, start, length)
-        idle.put(table)
-        return part
-
-    return player
+            simulator = Simulator(self._scenario)
+        yield simulator
+        self._idle.put(simulator)

@@ -16,7 +16,8 @@ from sim.runs.adventures import FINISHED, Journey
 from sim.runs.crews import Cluster
 from sim.runs.engine import engine
 from sim.runs.jobs import Player, spans
-from sim.runs.plan import Plan, Planned, make_plan, worth_a_call
+from sim.runs.plan import Plan, worth_a_call
+from sim.runs.precision import PrecisionJob
 from sim.runs.tally import LATEST
 from sim.scenes.walking import walker
 from sim.spelling import spelled
@@ -44,7 +45,7 @@ def adventure(
     """Take a party through the adventure, its own unless `party` names another. `fights` counts the trials."""
     game = load(game, set, patch)
     itinerary = itinerary_of(game, name, party)
-    plan = make_plan(TRIALS, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=TRIALS)
     journey = Journey(itinerary, plan.agents)
     with plan.runner("adventure", game, name, party, what="trials made") as runner:
         (census,) = runner.run([_Trials(journey, plan)])
@@ -64,17 +65,19 @@ def adventure(
     return Result(meta, tables).save(out)
 
 
-class _Trials(Planned[Census]):
+def _finished(census: Census) -> float:
+    return float(census.endings[FINISHED])
+
+
+class _Trials(PrecisionJob[Census]):
     key = kind = "trials"
 
     def __init__(self, journey: Journey, plan: Plan) -> None:
-        super().__init__(plan)
-        self.journey, self.shared, self.least = journey, (journey,), worth_a_call(128, plan.agents)
+        super().__init__(plan.fights, plan.precision_of(_finished))
+        self.journey, self.seed, self.shared = journey, plan.seed, (journey,)
+        self.least = worth_a_call(128, plan.agents)
         self.fights = [index for index, leg in enumerate(journey.itinerary.legs) if leg.lineup]
         self.needs = (engine, walker) if self.fights else (walker,)
-
-    def successes(self, total: Census) -> float:
-        return total.endings[FINISHED]
 
     def open(self) -> Player[Census]:
         for index in self.fights:
@@ -83,5 +86,5 @@ class _Trials(Planned[Census]):
 
     def _block(self, first: int, count: int) -> Census:
         census = Census(self.journey.itinerary)
-        census.close(self.journey.play(self.plan.seed, np.arange(first, first + count), census))
+        census.close(self.journey.play(self.seed, np.arange(first, first + count), census))
         return census

@@ -13,7 +13,7 @@ from sim.result import Column, Result, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.studies.bounds import BOUNDS
 from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.meta import describe
@@ -51,7 +51,7 @@ def baseline(
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
     cases, words = choose_cases(game, None, None, None, None, levels)
-    plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
+    plan = Plan.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
     check_count(plan)
     with plan.runner("baseline", game, cases) as runner:
         ledger, edition = Ledger(runner, plan), Edition(game)

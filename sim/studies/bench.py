@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from sim.combat.packing.roster import Cast, Skills
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.runs.fight_results import FightResults
 from sim.runs.options import derived_seed
 from sim.runs.plan import Plan
 from sim.runs.runner import Runner
-from sim.runs.trials import Run, Stage, Trial, play_trials
+from sim.runs.trials import Stage, Trial, play_trials
 from sim.wording import plural
 
 WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
@@ -81,7 +82,7 @@ class Bench:
         self.runner, self.plan, self.distance = runner, plan, distance
         self.fights = self.activations = 0
         self.stages: dict[Sheet, Stage] = {}  # where each sheet under study is packed
-        self.runs: dict[tuple[Bout, Version, str], Run] = {}
+        self.runs: dict[tuple[Bout, Version, str], FightResults] = {}
 
     def trial(
         self, bout: Bout, version: Version, purpose: str, first: int, fights: int, agent: str | None = None
@@ -108,13 +109,13 @@ class Bench:
         for key, run in zip(keys, self.play(trials, until), strict=True):
             self.runs[key] = self.runs[key] + run if key in self.runs else run
 
-    def play(self, trials: Sequence[Trial], until: float) -> list[Run]:
+    def play(self, trials: Sequence[Trial], until: float) -> list[FightResults]:
         runs = play_trials(self.runner, trials, until)
         self.fights += sum(len(run.scores) for run in runs)
         self.activations += sum(run.activations for run in runs)
         return runs
 
-    def runs_of(self, station: Station, version: Version, setting: int, purpose: str = MEASURE) -> list[Run]:
+    def runs_of(self, station: Station, version: Version, setting: int, purpose: str = MEASURE) -> list[FightResults]:
         return [self.runs[bout, version, purpose] for bout in station.bouts[setting]]
 
     def contrast(

@@ -1,10 +1,11 @@
 """A figure with its 95% interval: its three keys in a row, its column, and its words."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from sim.result import Column, Row
 from sim.runs.intervals import wilson
+from sim.runs.paired import PairedDifference
 from sim.wording import points_with_bounds, rate_with_bounds
 
 BOUNDS = ("low", "high")
@@ -15,8 +16,9 @@ def _bounds_of(name: str) -> tuple[str, str]:
     return BOUNDS if name in ("rate", "delta") else (f"{name}_low", f"{name}_high")
 
 
-def named(name: str, figure: Sequence[float | None] | None) -> Row:
-    """`figure` is the value and its two bounds."""
+def named(name: str, figure: PairedDifference | Sequence[float | None] | None) -> Row:
+    """`figure` is a difference, or a value and its two bounds."""
+    figure = (figure.delta, *figure.bounds()) if isinstance(figure, PairedDifference) else figure
     return dict(zip((name, *_bounds_of(name)), figure or (None, None, None), strict=True))
 
 
@@ -28,9 +30,14 @@ def bounded(name: str, heading: str, kind: Literal["rate", "number", "points"] =
     return Column(name, heading, kind, _bounds_of(name))
 
 
+def figure_in(row: Row, name: str) -> list[Any]:
+    """The value and its two bounds."""
+    return [row[key] for key in (name, *_bounds_of(name))]
+
+
 def rate_in(row: Row, name: str = "rate") -> str:
-    return rate_with_bounds(*(row[key] for key in (name, *_bounds_of(name))))
+    return rate_with_bounds(*figure_in(row, name))
 
 
 def points_in(row: Row, name: str = "delta") -> str:
-    return points_with_bounds(*(row[key] for key in (name, *_bounds_of(name))))
+    return points_with_bounds(*figure_in(row, name))

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from random import Random
 from statistics import fmean
 
+import numpy as np
+
 from sim.errors import InputError
 from sim.game.learning import lineage
+from sim.runs.counts import Counts
 from sim.runs.options import derived_seed
 from sim.runs.tally import MARGINS
 from sim.studies.candidates import Candidate, Choices
-from sim.studies.duelling import Arena, Bout, Score, work
+from sim.studies.duelling import Arena, Bout, skills_used, work
 from sim.studies.variations import Tinkerer, combined
 
 FINALISTS = 3
@@ -32,8 +35,9 @@ class Trial:
     used: frozenset[str]
 
     @classmethod
-    def of(cls, score: Score) -> "Trial":
-        return cls(score.points / score.fights, score.lead / (MARGINS // 2) / score.fights, score.used)
+    def of(cls, counts: Counts) -> "Trial":
+        per_cent = int(counts.margins.sum(axis=0) @ (np.arange(MARGINS) - MARGINS // 2))
+        return cls(counts.score() / counts.fights, per_cent / (MARGINS // 2) / counts.fights, skills_used(counts))
 
 
 _FAILED = Trial(-math.inf, 0, frozenset())
@@ -107,8 +111,8 @@ class Search:
         game = self.choices.game_with({self.name: build})
         return [Bout(game, self.name, self.foes[each], derived_seed(self.seed, stage, each), fights) for each in trials]
 
-    def _read(self, build: Candidate, result: Score | InputError) -> Trial:
-        if isinstance(result, Score):
+    def _read(self, build: Candidate, result: Counts | InputError) -> Trial:
+        if isinstance(result, Counts):
             return Trial.of(result)
         self.faults.setdefault(build, result)
         return _FAILED

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement, count, islice, product
 from typing import Any
 
+from sim.combat.codes import Outcome
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import sheet_of
@@ -13,14 +14,15 @@ from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.game.toml_text import table_text
 from sim.result import Result, Row
+from sim.runs.counts import Counts
 from sim.runs.crews import Cluster
 from sim.runs.options import derived_seed, whole
-from sim.runs.plan import Plan, make_plan
+from sim.runs.plan import Plan
 from sim.studies import build_tables
 from sim.studies.bounds import rate
 from sim.studies.build_search import FINALISTS, Search, expected_work
 from sim.studies.candidates import Choices
-from sim.studies.duelling import Arena, Bout, Score, work
+from sim.studies.duelling import Arena, Bout, skills_used, work
 from sim.studies.meta import build_notes, describe
 from sim.studies.repertoire import player_builds
 from sim.wording import listed, plural
@@ -49,7 +51,7 @@ def builds(
     starts = _starts(game, names, opponents)
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
-    effort, plan = _read_effort(effort), make_plan(FIGHTS, fights, None, seed, workers, cluster, None)
+    effort, plan = _read_effort(effort), Plan.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
     # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
@@ -72,7 +74,7 @@ def builds(
         build_tables.Finalist(
             sheet_of(extended, name, level),
             build.origin,
-            frozenset(skill for foes in opponents for skill in played[name, foes].used),
+            frozenset(skill for foes in opponents for skill in skills_used(played[name, foes])),
         )
         for name, build in found.items()
     ]
@@ -121,7 +123,7 @@ def _read_effort(value: float | str | None) -> float:
     return effort
 
 
-def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Score]:
+def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Counts]:
     """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
     bouts = [Bout(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
     played = {}
@@ -132,15 +134,15 @@ def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan)
     return played
 
 
-def _duel(played: Mapping[tuple[str, str], Score], build: str, foes: str) -> Row:
+def _duel(played: Mapping[tuple[str, str], Counts], build: str, foes: str) -> Row:
     as_played = (build, foes) in played
-    score = played[(build, foes) if as_played else (foes, build)]
+    counts = played[(build, foes) if as_played else (foes, build)]
     return {
         "build": build,
         "foes": foes,
-        **rate(score.points if as_played else score.fights - score.points, score.fights),
-        "fights": score.fights,
-        "timeout_rate": score.timeouts / score.fights,
+        **rate(counts.score() if as_played else counts.fights - counts.score(), counts.fights),
+        "fights": counts.fights,
+        "timeout_rate": counts.count(Outcome.TIMEOUT) / counts.fights,
     }
 
 

@@ -1,7 +1,7 @@
 """Do they get through?"""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import starmap
 from operator import add
 from typing import Any
@@ -22,7 +22,8 @@ from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.intervals import mean_interval
 from sim.runs.jobs import Player, spans
-from sim.runs.plan import Plan, Planned, make_plan
+from sim.runs.plan import Plan
+from sim.runs.precision import PrecisionJob
 from sim.scenes.chains import MEASURES, Chain
 from sim.scenes.challenges import chain_of, talks
 from sim.scenes.relationships import STEPS, Standing
@@ -64,7 +65,7 @@ def challenge(
         example = shell_line("sim", "challenge", names[-1], "CHARACTER")
         raise InputError(f"{game.file}: every character is an npc. Name one: {example}")
     sheets = {who: _sheet(game, who) for who in everyone}
-    plan = make_plan(1, fights, precision, seed, workers, cluster, None)
+    plan = Plan.read(fights, precision, seed, workers, cluster)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
     with plan.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
         if fights is None:
@@ -153,22 +154,23 @@ def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     return rows, figures
 
 
-class _Attempts(Planned[NDArray[Any]]):
+def _successes(chain: Chain, total: NDArray[Any]) -> float:
+    return float(total[0, chain.succeeds].sum())
+
+
+class _Attempts(PrecisionJob[NDArray[Any]]):
     needs, kind, least = (walker,), "attempts", _BLOCK
 
     def __init__(self, who: str, chain: Chain, plan: Plan) -> None:
-        super().__init__(plan)
-        self.key, self.chain, self.shared = who, chain, (chain,)
-
-    def successes(self, total: NDArray[Any]) -> float:
-        return float(total[0, self.chain.succeeds].sum())
+        super().__init__(plan.fights, plan.precision_of(partial(_successes, chain)))
+        self.key, self.chain, self.seed, self.shared = who, chain, plan.seed, (chain,)
 
     def open(self) -> Player[NDArray[Any]]:
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, _BLOCK)))
 
     def _block(self, first: int, count: int) -> NDArray[Any]:
         """By end: the trials, then each measure's sum, and then its squares', as integers that cannot overflow."""
-        walked = walk(self.chain, self.plan.seed, np.arange(first, first + count))
+        walked = walk(self.chain, self.seed, np.arange(first, first + count))
         amounts = [walked.measures[MEASURES.index(name)].astype(float) for name in self.chain.measures]
         weights = [None, *amounts, *(each * each for each in amounts)]
         return np.array([[*map(int, np.bincount(walked.ends, each, len(self.chain.ends)))] for each in weights], object)

@@ -13,20 +13,19 @@ from sim.game.versions import Difference
 from sim.result import Column, Row, Table
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
+from sim.runs.paired import holm
 from sim.scenes.chains import MEASURES
+from sim.studies.series import Series, series_of
 from sim.studies.shifts import (
     CHECKED,
     RATES,
     Shift,
     are_alike,
     block_shifts,
-    holm,
     metric_words,
-    pooled,
     shift_of,
     tolerance_for,
 )
-from sim.studies.suite import standings_of
 from sim.wording import listed, number, plural, points, points_with_bounds, rough_percent, some_of
 
 CHANGED, NEGLIGIBLE, INCONCLUSIVE, NOT_EXERCISED = "changed", "negligible", "inconclusive", "not exercised"
@@ -97,7 +96,7 @@ def row_of(case: Case, metric: str, shift: Shift | None, exact: bool = False, **
         "after": shift and shift.after,
     }
     row |= {"delta": shift.delta if shift else 0.0, "low": low, "high": high, "verdict": NOT_EXERCISED}
-    return row | {"fights": shift.fights if shift else 0, "side": None, "character": None, "skill": None} | more
+    return row | {"fights": shift.pairs if shift else 0, "side": None, "character": None, "skill": None} | more
 
 
 def words_for(row: Row) -> str:
@@ -123,7 +122,7 @@ class _Test(NamedTuple):
 
 
 def _judge(tests: Sequence[_Test], tolerance: float) -> None:
-    for (row, shift, alike), real in zip(tests, holm([test.shift.doubt(0) for test in tests]), strict=True):
+    for (row, shift, alike), real in zip(tests, holm([test.shift.p_value() for test in tests]), strict=True):
         small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], shift.before, tolerance)
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
 
@@ -132,7 +131,7 @@ def judged_tables(versions: Versions, cases: Sequence[Case], tolerance: float) -
     """All the figures of both tables share one 5% chance of a false alarm."""
     tests: list[_Test] = []
     changes = [row for case in cases for row in _change_rows(versions, case, tests)]
-    standings = [_standing_row(versions, build, duels, tests) for build, duels in standings_of(cases).items()]
+    standings = [_standing_row(versions, each, tests) for each in series_of(cases) if each.kind == "build"]
     _judge(tests, tolerance)
     return {"changes": _change_table(changes, len(cases), tolerance), "standings": _standing_table(standings)}
 
@@ -165,14 +164,13 @@ def _change_table(rows: list[Row], scenarios: int, tolerance: float) -> Table:
     return Table.of(title, rows, Column("scenario", "Scenario"), *FIGURES, Column("verdict", "Verdict"), only=only)
 
 
-def _standing_row(versions: Versions, build: str, duels: Sequence[tuple[Case, int]], tests: list[_Test]) -> Row:
-    """A build's mean score against the others. Duels that the tweak cannot touch count as no change."""
-    touched = [(versions.shift(case, "score"), sign) for case, sign in duels if versions.touches(case)]
-    if not touched:
-        return row_of(Case(build, build), "win_rate", None)
-    part, share = pooled(touched), len(touched) / len(duels)
-    shift = Shift(0.0, part.delta * share, part.centre * share, part.error * share, part.fights)
-    tests.append(_Test(row := row_of(Case(build, build), "win_rate", shift), shift, False))
+def _standing_row(versions: Versions, build: Series, tests: list[_Test]) -> Row:
+    """A build's mean score against the others."""
+    named = Case(build.name, build.name)
+    if not any(versions.touches(case) for case, _ in build.cases):
+        return row_of(named, "win_rate", None)
+    shift = build.shift(versions.ledger, versions.before, versions.after)
+    tests.append(_Test(row := row_of(named, "win_rate", shift), shift, False))
     return row
 
 

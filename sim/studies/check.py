@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sim.agents.packing import read_agents
+from sim.agents.selection import read_agents
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.baselines import Baseline, read_baseline, usual_place
@@ -17,15 +17,17 @@ from sim.game.versions import differences
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
+from sim.runs.intervals import z_for
 from sim.runs.ledger import Ledger
-from sim.runs.plan import affordable, make_plan
+from sim.runs.paired import holm
+from sim.runs.plan import Plan, affordable
 from sim.shell import shell_line
 from sim.studies import baseline, changes
 from sim.studies.changes import Versions
 from sim.studies.coverage import unexercised_edits
-from sim.studies.goals import Goal, goals_of
+from sim.studies.goals import MET, MISSED, Goal, goals_of
 from sim.studies.meta import command_line, describe
-from sim.studies.shifts import TOLERANCE, WORDS, Shift, holm, level_of, read_tolerance, tolerance_for, z_for
+from sim.studies.shifts import TOLERANCE, WORDS, Shift, level_of, read_tolerance, tolerance_for
 from sim.studies.suite import check_count, duels_at_other_levels, suite_of
 from sim.wording import listed, plural, points, some_of
 
@@ -83,15 +85,13 @@ class Examiner:
         return level_of(record, goal.metric, self.counts[goal], *([z] if z else []))
 
     def verdict_on(self, goal: Goal) -> str:
-        _, low, high = self.level(goal, self.to_fail)
-        if high < goal.least or low > goal.most:
+        if goal.judge(*self.level(goal, self.to_fail)[1:]) == MISSED:
             return FAIL
-        _, low, high = self.level(goal, self.to_pass)
-        return PASS if goal.least <= low and high <= goal.most else INCONCLUSIVE
+        return PASS if goal.judge(*self.level(goal, self.to_pass)[1:]) == MET else INCONCLUSIVE
 
     def change_rows(self) -> list[Row]:
         tests = [(case, *each) for case in self.touched for each in self.shifts(case)]
-        doubts = [shift.doubt(limit) for _, _, shift, limit in tests]
+        doubts = [shift.p_value(limit) for _, _, shift, limit in tests]
         rows = []
         for (case, metric, shift, limit), failed in zip(
             tests, holm(doubts + [1.0] * len(self.goals), self.error), strict=False
@@ -107,24 +107,10 @@ class Examiner:
         return [{key: value for key, value in row.items() if key not in ("side", "character", "skill")} for row in rows]
 
     def target_rows(self) -> list[Row]:
+        levels = {goal: self.level(goal) for goal in self.goals}
         return [
-            {
-                "target": goal.name,
-                "scenario": goal.case.name,
-                "metric": goal.metric,
-                "least": goal.least,
-                "most": goal.most,
-            }
-            | dict(
-                zip(
-                    ("value", "low", "high"),
-                    (each if math.isfinite(each) else None for each in self.level(goal)),
-                    strict=True,
-                )
-            )
-            | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
-            | {"what": goal.words, "wanted": goal.span, "found": goal.shown(*self.level(goal))}
-            for goal in self.goals
+            goal.row({"value": level[0]}, *level) | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
+            for goal, level in levels.items()
         ]
 
 
@@ -155,7 +141,7 @@ def check(
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
     before = stored.as_game(file) if stored else game
     seed = stored.seed if stored and seed is None else seed
-    plan = make_plan(1, fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
+    plan = Plan.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
     check_count(plan)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]

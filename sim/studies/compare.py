@@ -21,9 +21,10 @@ from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
-from sim.runs.plan import FEWEST, Plan, affordable, make_plan
+from sim.runs.plan import Plan, affordable
+from sim.runs.precision import FEWEST
 from sim.runs.scenario import Scenario
-from sim.runs.tables import Table as PlayTable
+from sim.runs.tables import Simulator
 from sim.shell import shell_line
 from sim.studies import changes
 from sim.studies.changes import Versions
@@ -77,8 +78,8 @@ def compare(
     before = base if against is None else other_version(against, base)
     cases, words = choose_cases(after, party, foes, distance, surprised, levels)
     limit = read_tolerance(tolerance)
-    plan = make_plan(
-        1, fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
+    plan = Plan.read(
+        fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
     )
     check_count(plan)
 
@@ -199,9 +200,9 @@ def _example(versions: Versions, case: Case, version: str, number: int, source: 
     edition: Edition = getattr(versions, version)
     plan = replace(versions.ledger.plan, seed=versions.ledger.seed_of(case), precision=None)
     if case.kind == "fight":
-        table = PlayTable(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
-        table.play(plan.seed, number, 1)
-        outcome, named = Outcome(table.fight.outcome).name.lower(), [*edition.lineup(case).arguments]
+        simulator = Simulator(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
+        simulator.play(plan.seed, number, 1)
+        outcome, named = Outcome(simulator.fight.outcome).name.lower(), [*edition.lineup(case).arguments]
     else:
         won = versions.ledger.record(edition, case).results["outcome"][number - 1] == Outcome.WIN
         outcome, named = "success" if won else "failure", words_of(case)

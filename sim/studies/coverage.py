@@ -71,7 +71,7 @@ def _unused_skills(versions: Versions, cases: Sequence[Case]) -> _Entries:
         return set()
     known, used = set[str](), set[str]()
     for edition in (versions.before, versions.after):
-        for record in (versions.ledger.record(edition, case) for case in cases):
-            for (_, _, skill), uses in zip(record.skills, record.uses.sum(axis=0), strict=True):
+        for blocks in filter(None, (versions.ledger.record(edition, case).blocks for case in cases)):
+            for (_, _, skill), uses in zip(blocks.skills, blocks.uses.sum(axis=0), strict=True):
                 (used if uses or edition.game.data.skills[skill].passive else known).add(skill)
     return {("skills", name) for name in known - used}

@@ -5,33 +5,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.game.game import Game
-from sim.game.schema import Target
 from sim.result import Column, Result, Row, Table
-from sim.studies.bounds import BOUNDS, bounded, rate_in
+from sim.studies.bounds import BOUNDS, bounded, figure_in, rate_in
 from sim.studies.fight import fight
+from sim.studies.goals import MISSED, goals_of
 from sim.studies.meta import describe
-from sim.wording import listed, number, percent, rough_percent
+from sim.wording import listed, percent, rough_percent
 
 _SURE, _DEADLY = 0.99, 0.5
-# Each key of a target: its words, the column that it is about, and the start of that column's bounds
-_TARGETED = (
-    ("win_rate", "the party's win rate", "rate", ""),
-    ("rounds", "the mean of rounds", "rounds", "rounds_"),
-    ("any_death", "the chance that someone in the party falls", "any_death", "any_death_"),
-)
 
 
 def play_all(game: Game, **options: Any) -> dict[str, Result]:
     """The fights of each encounter, and of each target that names a party and foes of its own."""
     fights = {name: fight(game, name, **options) for name in game.data.encounters}
-    for name, target in game.data.targets.items():
-        if target.party and target.foes:
-            fights[_encounter_of(name, target)] = fight(game, target.party, target.foes, **options)
+    for case in dict.fromkeys(goal.case for goal in goals_of(game)):
+        if case.kind == "fight" and case.name not in fights:
+            fights[case.name] = fight(game, case.party, case.foes, **options)
     return fights
-
-
-def _encounter_of(name: str, target: Target) -> str:
-    return target.encounter or f"target {name}"
 
 
 def overview(game: Game, fights: Mapping[str, Result]) -> Result:
@@ -79,13 +69,11 @@ def _findings(rows: list[Row]) -> list[str]:
 
 
 def _missed_targets(game: Game, rows: list[Row]) -> list[str]:
-    findings = []
-    for name, target in game.data.targets.items():
-        for row in (row for row in rows if row["encounter"] == _encounter_of(name, target)):
-            for key, words, column, prefix in _TARGETED:
-                aim, low, high = getattr(target, key), row[f"{prefix}low"], row[f"{prefix}high"]
-                if aim and low is not None and (high < aim[0] or low > aim[1]):
-                    least, most = (f"{end:g}" if key == "rounds" else percent(end, 0) for end in aim)
-                    found = number(row[column]) if key == "rounds" else rough_percent(row[column], 1)
-                    findings.append(f"The target '{name}' is missed: {words} is {found}, not {least} to {most}.")
+    findings, by_name = [], {row["encounter"]: row for row in rows}
+    for goal in goals_of(game):
+        if goal.case.kind == "fight" and (row := by_name.get(goal.case.name)):
+            value, low, high = figure_in(row, "rate" if goal.metric == "win_rate" else goal.metric)
+            if low is not None and goal.judge(low, high) == MISSED:
+                found = goal.shown(value, low, high)
+                findings.append(f"The target '{goal.name}' is missed: {goal.words} {found}, not {goal.span}.")
     return findings

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from sim.agents.packing import agent_of
+from sim.agents.selection import agent_of
 from sim.game.lineups import Names, line_up
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.batches import play
 from sim.runs.crews import Cluster
-from sim.runs.plan import Plan, make_plan
+from sim.runs.plan import Plan
 from sim.studies import fight_tables
 from sim.studies.bounds import rate_in
 from sim.studies.meta import command_line, describe
@@ -41,7 +41,7 @@ def fight(
     """Play `party` against `foes`, or an encounter, which may also be named in place of `party`."""
     game = load(game, set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
-    plan = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     (played,), seconds = play(game, [lineup], plan)
     counts = played.counts
     meta = describe(

@@ -105,7 +105,7 @@ def skills(played: Played) -> Table:
             "turns_at_limit": limited / fights,
         }
         for (who, skill), (uses, damage, limited, _) in zip(
-            played.names.skills, played.counts.skills.T.tolist(), strict=True
+            played.counts.names.skills, played.counts.skills.T.tolist(), strict=True
         )
         if uses or skill in entrants[who].sheet.learning.known  # and not one that a condition could have granted
     ]

@@ -1,12 +1,16 @@
-"""What the designer intends, under [targets], as ranges for figures of scenarios."""
+"""The designer's [targets], each as a range for one metric of one scenario, and the one judge of whether it is met."""
 
+import math
 from dataclasses import dataclass
 
 from sim.game.game import Game
+from sim.result import Row
 from sim.runs.editions import Case
 from sim.studies.shifts import RATES, metric_words
 from sim.studies.suite import case_of
 from sim.wording import number, rate_with_bounds
+
+MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,26 @@ class Goal:
         least, most = (f"{end * 100:.4g}%" if self.metric in RATES else f"{end:g}" for end in (self.least, self.most))
         return f"{least} to {most}"
 
+    def judge(self, low: float, high: float) -> str:
+        """MET if the whole interval is within the range, MISSED if none of it is, and else TOO_NEAR."""
+        if high < self.least or low > self.most:
+            return MISSED
+        return MET if self.least <= low and high <= self.most else TOO_NEAR
+
+    def allows(self, value: float) -> bool:
+        return self.judge(value, value) == MET
+
+    def row(self, figures: Row, value: float, low: float, high: float) -> Row:
+        """The goal and what was found, around a study's own `figures`."""
+        names = {"target": self.name, "scenario": self.case.name, "metric": self.metric}
+        bounds = {"low": low, "high": high if math.isfinite(high) else None}
+        words = {"what": self.words, "wanted": self.span, "found": self.shown(value, low, high)}
+        return names | {"least": self.least, "most": self.most} | figures | bounds | words
+
     def shown(self, value: float, low: float, high: float) -> str:
         if self.metric in RATES:
             return rate_with_bounds(value, low, high)
-        return number(value, 2) + (f" ({number(low, 2)} to {number(high, 2)})" if high < float("inf") else "")
+        return number(value, 2) + (f" ({number(low, 2)} to {number(high, 2)})" if math.isfinite(high) else "")
 
 
 def goals_of(game: Game) -> list[Goal]:

@@ -11,9 +11,10 @@ from sim.game.game import Game
 from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.runs.batches import Played, play, score
+from sim.runs.batches import Played, play
+from sim.runs.counts import Counts
 from sim.runs.crews import Cluster
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.studies.bounds import BOUNDS, rate, rate_in
 from sim.studies.levels import Levels, read_levels
 from sim.studies.meta import describe
@@ -47,7 +48,7 @@ def matrix(
     game = load(game, set, patch)
     builds = _builds(game, names)
     steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
-    plan = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
     # With one agent the two sides are alike, so each pair is played once and read both ways.
@@ -55,7 +56,7 @@ def matrix(
     pairs = list(combinations_with_replacement(builds, 2)) if alike else [(a, b) for a in builds for b in builds]
     cells = [(level, *pair) for level in steps for pair in pairs]
     lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
-    played, seconds = play(game, lineups, plan, score)
+    played, seconds = play(game, lineups, plan, Counts.score)
 
     by_cell = dict(zip(cells, played, strict=True))
     matchups = [_matchup(by_cell, level, party, foes) for level in steps for party in builds for foes in builds]
@@ -129,7 +130,7 @@ def _matchup(by_cell: dict[tuple[int, str, str], Played], level: int, party: str
         "level": level,
         "party": party,
         "foes": foes,
-        **rate(score(counts) if as_played else fights - score(counts), fights),
+        **rate(counts.score() if as_played else fights - counts.score(), fights),
         "fights": fights,
         "rounds": sum(rounds * count for rounds, count in enumerate(counts.rounds.tolist())) / fights,
         "timeout_rate": counts.count(Outcome.TIMEOUT) / fights,

@@ -21,7 +21,7 @@ def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> li
     """`remarks` are the kinds of remark on the builds to include."""
     sheets = list({(sheet.level, sheet.name): sheet for each in played for sheet in each.lineup.sheets}.values())
     conditions = dict.fromkeys(
-        name for each in played for name in each.names.conditions if name in game.data.conditions
+        name for each in played for name in each.counts.names.conditions if name in game.data.conditions
     )
     notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets, conditions)]
     notes += [note for each in played for note in _limits(game, each)]
@@ -58,7 +58,7 @@ def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterat
 
 
 def _limits(game: Game, played: Played) -> Iterator[str]:
-    names, limit = played.names, game.rules.activation_limit
+    names, limit = played.counts.names, game.rules.activation_limit
     stopped = zip(names.skills, played.counts.skills[2], strict=True)
     if skills := [f"{names.fighters[who]}'s {skill}" for (who, skill), turns in stopped if turns]:
         yield f"{listed(skills)} ran into the limit of {limit} activations in a turn. Give it a cost or a cooldown."
@@ -77,7 +77,7 @@ def _reviving(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Ite
 
 def _pushing(played: Sequence[Played]) -> Iterator[str]:
     """Push shows no damage, and so looks harmless in the tables."""
-    uses = [pair for each in played for pair in zip(each.names.skills, each.counts.skills[0], strict=True)]
+    uses = [pair for each in played for pair in zip(each.counts.names.skills, each.counts.skills[0], strict=True)]
     share = sum(count for (_, skill), count in uses if skill == "push") / max(1, sum(count for _, count in uses))
     if share >= _MUCH_PUSHING:
         yield (

@@ -11,7 +11,8 @@ from sim.game.game import Game
 from sim.game.lineups import Names, split_members
 from sim.game.members import read_member
 from sim.result import Column, Table
-from sim.runs.trials import Run, Stage
+from sim.runs.fight_results import FightResults
+from sim.runs.trials import Stage
 from sim.studies.bench import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
 from sim.studies.bounds import BOUNDS, rate
 from sim.studies.repertoire import player_builds
@@ -116,12 +117,12 @@ def arrange(station: Station, opposition: Opposition, with_an_ally: bool) -> Non
         station.bouts[WITH_AN_ALLY] = [_bout(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)]
 
 
-def _won(run: Run) -> float:
+def _won(run: FightResults) -> float:
     """A timeout counts as a loss here, or fights that nobody can finish would pass as even."""
     return (float(run.scores.sum()) - run.timeouts / 2) / len(run.scores)
 
 
-def _tilt(run: Run) -> float:
+def _tilt(run: FightResults) -> float:
     """From -1 to 1, and 0 for an even fight. The lead in health still steers where every fight ends the same way."""
     return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
 
@@ -136,7 +137,7 @@ class _Evening:
     def __init__(self, bench: Bench, versions: Mapping[Bout, Version], until: float, agent: str | None = None) -> None:
         self.bench, self.versions, self.until, self.agent = bench, versions, until, agent
         self.steps = dict.fromkeys(versions, 0)
-        self.runs: dict[Bout, list[Run]] = {bout: [] for bout in versions}
+        self.runs: dict[Bout, list[FightResults]] = {bout: [] for bout in versions}
 
     def play(self, numbers: range) -> None:
         bench, steps, start = self.bench, self.steps, self.bench.runner.done
@@ -157,7 +158,7 @@ class _Evening:
                 bout.scale = moved
 
 
-def _flaw(runs: Sequence[Run]) -> str | None:
+def _flaw(runs: Sequence[FightResults]) -> str | None:
     last, wins = runs[-1], [_won(run) for run in runs]
     close = min(wins[-1], 1 - wins[-1] - last.timeouts / len(last.scores)) > _LOPSIDED
     if any(run.timeouts > _MOST_TIMEOUTS * len(run.scores) for run in ([last] if close else runs)):

@@ -11,7 +11,7 @@ from sim.game.versions import other_version
 from sim.result import Column, Result, Table
 from sim.runs.editions import Edition
 from sim.runs.options import whole
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.runs.recording import record
 from sim.runs.scenario import Scenario
 from sim.studies.meta import describe
@@ -42,7 +42,7 @@ def replay(
     An adventure or a challenge may be named instead, and `fight` is then the trial.
     """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    plan = make_plan(1, None, None, seed, 1, None, agent)
+    plan = Plan.read(None, None, seed, 1, None, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
     case, words = named_case(game, encounter or party or (), foes, distance, surprised)
     if case.kind == "fight":

@@ -17,15 +17,16 @@ from sim.game.versions import as_written
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
+from sim.runs.intervals import z_for
 from sim.runs.ledger import Ledger
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.studies.bounds import BOUNDS, points_in
 from sim.studies.goals import goals_of
 from sim.studies.levels import Levels, planned_levels
 from sim.studies.meta import describe
 from sim.studies.rating_tables import FAIR
 from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import Shift, z_for
+from sim.studies.shifts import Shift
 from sim.studies.suite import check_count, choose_cases
 from sim.wording import some_of
 
@@ -73,8 +74,14 @@ def rulings(
         levels = middle_of(planned_levels(game))
     cases, words = choose_cases(game, party, foes, distance, surprised, levels)
     series = series_of(cases)
-    plan = make_plan(
-        max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)), fights, None, seed, workers, cluster, agent
+    plan = Plan.read(
+        fights,
+        None,
+        seed,
+        workers,
+        cluster,
+        agent,
+        usual_fights=max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)),
     )
     check_count(plan)
     alternatives, untested = _alternatives(game)
@@ -200,7 +207,7 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift], z: floa
         return row
     clear = {one: shift for one, shift in shifts.items() if abs(shift.centre) > z * shift.error}
     series, largest = max(
-        (clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].fights)
+        (clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].pairs)
     )
     for one, shift in clear.items():
         if (band := _band(game, one)) and (band[0] <= shift.before <= band[1]) != (band[0] <= shift.after <= band[1]):
@@ -222,7 +229,7 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift], z: floa
 def _move(other: Alternative, series: Series, shift: Shift) -> Row:
     row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": shift.before}
     row |= {"after": shift.after, "delta": shift.delta} | dict(zip(BOUNDS, shift.bounds(), strict=True))
-    return row | {"fights": shift.fights}
+    return row | {"fights": shift.pairs}
 
 
 def _tables(game: Game, rows: list[Row], moves: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:

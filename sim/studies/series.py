@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sim.runs.editions import Case, Edition
 from sim.runs.intervals import wilson
 from sim.runs.ledger import Ledger
-from sim.studies.shifts import Shift, per_fight, shift_between
+from sim.runs.paired import NO_DIFFERENCE, paired
+from sim.studies.shifts import Shift, per_fight
 from sim.studies.suite import standings_of
 
 
@@ -33,16 +34,17 @@ class Series:
         return total / each / len(runs), *wilson(total, each * len(runs))
 
     def shift(self, ledger: Ledger, before: Edition, after: Edition) -> Shift:
-        """Bonett and Price's method. Its made-up pairs are added once: once a duel, they would swamp a few fights."""
-        records = [(ledger.record(before, case), ledger.record(after, case), sign) for case, sign in self.cases]
-        each = min(len(record.results) for *pair, _ in records for record in pair)
-        old, new = (
-            np.concatenate([0.5 + sign * (per_fight(pair[side], self.metric, each) - 0.5) for *pair, sign in records])
-            for side in (0, 1)
-        )
-        if all(one is other for one, other, _ in records):  # the change cannot reach these fights
-            return Shift(float(old.mean()), float(old.mean()), 0.0, 0.0, len(old))
-        return shift_between(old, new)
+        """Scenarios that the change cannot reach count as no change. `before` and `after` are of those played."""
+        means, differences = [], []
+        for case, sign in self.cases:
+            one, other = ledger.record(before, case), ledger.record(after, case)
+            if count := min(len(one), len(other)):
+                old, new = (0.5 + sign * (per_fight(each, self.metric, count) - 0.5) for each in (one, other))
+                means.append((old.mean(), new.mean(), count))
+                differences += [new - old] * (one is not other)
+        old_mean, new_mean, fights = np.mean(means, axis=0).tolist()
+        difference = paired(differences).scaled(len(differences) / len(self.cases)) if differences else NO_DIFFERENCE
+        return Shift.of(replace(difference, pairs=round(fights * len(means))), old_mean, new_mean)
 
 
 def series_of(cases: Sequence[Case]) -> list[Series]:

@@ -1,9 +1,8 @@
 """How far a figure moved between two records of the same fights, and how sure that is."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ from numpy.typing import NDArray
 
 from sim.combat.codes import Outcome
 from sim.errors import InputError
-from sim.runs.intervals import Z, mean_interval, student, wilson
-from sim.runs.ledger import Record, Skill
-from sim.runs.plan import read_precision
+from sim.runs.fight_results import BlockCounts, FightResults, SkillOwner
+from sim.runs.intervals import Z, mean_interval, wilson
+from sim.runs.options import read_precision
+from sim.runs.paired import PairedDifference, paired, paired_in_blocks
 from sim.scenes.chains import MEASURES
 
 RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
@@ -32,55 +32,26 @@ WORDS = {
     "healed": "health healed by checks",
 }
 TOLERANCE = 0.02
-_STEPS = {"health_lost": 0.25}  # the size of the made-up pairs, where it is not 1
+_STEPS: dict[object, float] = {
+    "health_lost": 0.25,
+    "stamina_turns": 0.25,
+}  # the size of the made-up pairs, where it is not 1
 
 
-@dataclass(frozen=True)
-class Shift:
+@dataclass(frozen=True, kw_only=True)
+class Shift(PairedDifference):
+    """How far a metric moved, with its mean in each version."""
+
     before: float
     after: float
-    centre: float  # of its interval
-    error: float  # standard
-    fights: int
-    degrees: int | None = None  # of freedom, where the error comes from a few blocks of fights
 
-    @property
-    def delta(self) -> float:
-        return self.after - self.before
-
-    def bounds(self, z: float = Z) -> tuple[float, float]:
-        half = z * self.error * (student(self.degrees) / Z if self.degrees else 1)
-        return min(self.delta, self.centre - half), max(self.delta, self.centre + half)
-
-    def doubt(self, size: float) -> float:
-        """The chance of seeing this much, either way, if the true shift were `size`."""
-        if self.error == 0:
-            return float(abs(self.centre) <= size)
-        distance = (size - abs(self.centre)) / self.error
-        if self.degrees is None:
-            return min(1.0, 2 * NormalDist().cdf(distance))
-        from scipy.special import stdtr
-
-        return min(1.0, 2 * float(stdtr(self.degrees, distance)))
+    @classmethod
+    def of(cls, difference: PairedDifference, before: float, after: float) -> "Shift":
+        return cls(**vars(difference), before=before, after=after)
 
 
 def metric_words(metric: str, kind: str) -> str:
     return "chance of success" if metric == "win_rate" and kind != "fight" else WORDS[metric]
-
-
-def z_for(chance: float) -> float:
-    """For a one-sided chance of error."""
-    return -NormalDist().inv_cdf(chance)
-
-
-def holm(doubts: Sequence[float], chance: float = 0.05) -> list[bool]:
-    """Which are significant, with that chance of any false alarm among them all."""
-    found = [False] * len(doubts)
-    for rank, place in enumerate(sorted(range(len(doubts)), key=lambda place: doubts[place])):
-        if doubts[place] * (len(doubts) - rank) > chance:
-            break
-        found[place] = True
-    return found
 
 
 def read_tolerance(tolerance: str | float | None) -> float:
@@ -99,10 +70,10 @@ def tolerance_for(metric: str, before: float, points: float) -> float:
     return 2 * points * before if metric == "rounds" else 5 * points * max(1.0, before)
 
 
-def per_fight(record: Record, metric: str, fights: int | None = None) -> NDArray[Any]:
+def per_fight(record: FightResults, metric: str, fights: int | None = None) -> NDArray[Any]:
     results = record.results[:fights]
     if metric == "score":
-        return np.select([results["outcome"] == Outcome.WIN, results["outcome"] == Outcome.LOSS], [1.0, 0.0], 0.5)
+        return record.scores[:fights].astype(float)
     if metric == "health_lost":
         return 1 - results["party"].astype(float)  # type: ignore[no-any-return]
     values = {
@@ -113,7 +84,7 @@ def per_fight(record: Record, metric: str, fights: int | None = None) -> NDArray
     return values[metric].astype(float)  # type: ignore[no-any-return]
 
 
-def level_of(record: Record, metric: str, fights: int | None = None, z: float = Z) -> tuple[float, float, float]:
+def level_of(record: FightResults, metric: str, fights: int | None = None, z: float = Z) -> tuple[float, float, float]:
     """A metric's mean and bounds, in one version."""
     values = per_fight(record, metric, fights)
     mean = float(values.mean())
@@ -125,63 +96,37 @@ def level_of(record: Record, metric: str, fights: int | None = None, z: float = 
     return mean, max(0.0, mean - half), mean + half
 
 
-def shift_of(before: Record, after: Record, metric: str, fights: int | None = None) -> Shift:
-    count = min(len(before.results), len(after.results), fights or len(before.results))
-    return shift_between(per_fight(before, metric, count), per_fight(after, metric, count), _STEPS.get(metric, 1))
+def shift_of(before: FightResults, after: FightResults, metric: str, fights: int | None = None) -> Shift:
+    count = min(len(before), len(after), fights or len(before))
+    old, new = per_fight(before, metric, count), per_fight(after, metric, count)
+    difference = paired([new - old], _STEPS.get(metric, 1), math.inf if metric == "rounds" else 1)
+    return Shift.of(difference, float(old.mean()), float(new.mean()))
 
 
-def shift_between(old: NDArray[Any], new: NDArray[Any], step: float = 1) -> Shift:
-    """Bonett and Price's method, for means too: one made-up pair differs by `step` each way."""
-    gaps, count = new - old, len(old)
-    centre = float(gaps.sum()) / (count + 2)
-    variance = (float((gaps * gaps).sum()) + 2 * step * step) / (count + 2) - centre * centre
-    return Shift(float(old.mean()), float(new.mean()), centre, math.sqrt(variance / (count + 2)), count)
+def _totals_by_block(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, NDArray[Any]]:
+    short, every = blocks.turns[:count].T
+    names: list[SkillOwner | str] = ["stamina_turns", *blocks.skills, *MEASURES[1:]]  # the results have the rounds
+    stamina_turns = blocks.sizes[:count] * (short / np.maximum(1, every))
+    return dict(zip(names, [stamina_turns, *blocks.uses[:count].T, *blocks.measures[:count, 1:].T], strict=True))
 
 
-def pooled(shifts: Sequence[tuple[Shift, int]]) -> Shift:
-    """A build's mean score over its duels. A sign of -1 turns a duel round."""
-    before, after = (
-        float(np.mean([value if sign > 0 else 1 - value for shift, sign in shifts for value in [getattr(shift, key)]]))
-        for key in ("before", "after")
-    )
-    centre = sum(sign * shift.centre for shift, sign in shifts) / len(shifts)
-    error = math.sqrt(sum(shift.error**2 for shift, _ in shifts)) / len(shifts)
-    return Shift(before, after, centre, error, sum(shift.fights for shift, _ in shifts))
-
-
-def _of_blocks(old: NDArray[Any], new: NDArray[Any], sizes: NDArray[Any], step: float) -> Shift:
-    """From each block's totals, by the spread between blocks."""
-    count, blocks = int(sizes.sum()), len(sizes)
-    delta = float((new - old).sum()) / count
-    squares = float(((new - old - delta * sizes) ** 2).sum()) * blocks / max(1, blocks - 1) + 2 * step * step
-    means = float(old.sum()) / count, float(new.sum()) / count
-    return Shift(*means, delta, math.sqrt(squares) / count, count, max(1, blocks - 1))
-
-
-def _by_name(record: Record, blocks: int) -> dict[Skill | str, NDArray[Any]]:
-    names: list[Skill | str] = [*record.skills, *MEASURES[1:]]  # the results have the rounds
-    return dict(zip(names, np.c_[record.uses, record.measures[:, 1:]][:blocks].T, strict=True))
-
-
-def block_shifts(before: Record, after: Record) -> Iterator[tuple[Skill | str, Shift]]:
-    """Of `stamina_turns`, of the uses of each skill that is used, and of each measure that a challenge has."""
-    blocks = min(len(before.sizes), len(after.sizes))
-    sizes = before.sizes[:blocks]
-    old, new = (
-        sizes * (short / np.maximum(1, every)) for short, every in (before.turns[:blocks].T, after.turns[:blocks].T)
-    )
-    yield "stamina_turns", _of_blocks(old, new, sizes, 0.25)
-    old_totals, new_totals = _by_name(before, blocks), _by_name(after, blocks)
+def block_shifts(before: FightResults, after: FightResults) -> Iterator[tuple[SkillOwner | str, Shift]]:
+    """The shifts of `stamina_turns`, of the uses of each skill that is used, and of each measure of a challenge."""
+    if not (before.blocks and after.blocks):
+        return
+    sizes = before.blocks.sizes[: len(after.blocks.sizes)]
+    old_totals, new_totals = (_totals_by_block(each, len(sizes)) for each in (before.blocks, after.blocks))
     for key in old_totals | new_totals:
         old, new = old_totals.get(key, 0 * sizes), new_totals.get(key, 0 * sizes)
-        if old.any() or new.any():
-            yield key, _of_blocks(old, new, sizes, 1)
+        if key == "stamina_turns" or old.any() or new.any():
+            difference = paired_in_blocks(new - old, sizes, _STEPS.get(key, 1))
+            yield key, Shift.of(difference, float(old.sum()) / difference.pairs, float(new.sum()) / difference.pairs)
 
 
-def are_alike(before: Record, after: Record) -> bool:
-    """Every fight that both have played went the same way."""
-    count = min(len(before.results), len(after.results))
+def are_alike(before: FightResults, after: FightResults) -> bool:
+    """Whether every fight that both have played went the same way."""
+    count = min(len(before), len(after))
     if (before.results[:count] != after.results[:count]).any():
         return False
-    same_blocks = np.array_equal(before.sizes, after.sizes)  # or else their uses of skills cannot be compared
+    same_blocks = before.blocks and after.blocks and np.array_equal(before.blocks.sizes, after.blocks.sizes)
     return not same_blocks or all(shift.delta == 0 for _, shift in block_shifts(before, after))

@@ -12,8 +12,9 @@ import numpy as np
 
 from sim.game.characters import shared_sheet
 from sim.runs.editions import Case, Edition
-from sim.runs.intervals import paired, wilson
+from sim.runs.intervals import wilson
 from sim.runs.ledger import Ledger
+from sim.runs.paired import paired
 from sim.runs.plan import affordable
 from sim.studies.bench import Bench, Order, Version
 from sim.studies.opposition import flaw_of, spread
@@ -80,7 +81,7 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
 
     def gain(ablation: Ablation, version: Version) -> float:
         terms = [(1, version), (-1, ablation.lacking)]
-        return paired([bench.contrast(ablation.station, terms, each, RACE) for each in ablation.settings]).value
+        return paired([bench.contrast(ablation.station, terms, each, RACE) for each in ablation.settings]).delta
 
     while ablations := [each for each in ablations if len(aside[each]) < len(measurer.rankings[each])]:
         rivals = {each: measurer.rankings[each][len(aside[each])] for each in ablations}

@@ -9,7 +9,7 @@ from sim.formulas.parsing import parse
 from sim.formulas.tree import Name, walk
 from sim.game.game import Game
 from sim.game.references import all_effects
-from sim.runs.intervals import Estimate, paired, paired_mean
+from sim.runs.paired import PairedDifference, paired
 from sim.studies.bench import MEASURE, Bench, Order
 from sim.studies.skill_ordinary import compare_with_ordinary
 from sim.studies.skill_subjects import Ablation, Subject, minus
@@ -28,7 +28,7 @@ class Pair:
     one: Subject
     other: Subject
     both: Subject  # its versions lack the two
-    alone: tuple[Estimate, Estimate]  # the cost of banning each, at the levels that have both
+    alone: tuple[PairedDifference, PairedDifference]  # the cost of banning each, at the levels that have both
     judged: Subject | None = None  # the two against other uses of their points, if their verdicts rest on that
     alternatives: tuple[str, ...] = ()
     more: tuple[Subject, ...] = ()  # further substitutes, which `both` lacks too
@@ -79,7 +79,7 @@ def _is_worth_a_look(bench: Bench, game: Game, one: Subject, other: Subject, del
 
 
 def _candidates(bench: Bench, game: Game, subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject]]:
-    deltas = {each: gap(bench, each.cells, "lacking").value for each in subjects}
+    deltas = {each: gap(bench, each.cells, "lacking").delta for each in subjects}
     for character in dict.fromkeys(each.character for each in subjects):
         own = [each for each in subjects if each.character == character and each.taken]
         top = [each for each in sorted(own, key=lambda each: -deltas[each])[:3] if deltas[each] > STRONG]
@@ -113,7 +113,7 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
 def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
     """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
     bench, found, seen = measurer.bench, [], set[frozenset[Subject]]()
-    groups = [group for group in groups if gap(bench, group[1].cells, "lacking").value < SLIGHT]
+    groups = [group for group in groups if gap(bench, group[1].cells, "lacking").delta < SLIGHT]
     while groups:
         grown = []
         for group in filter(None, (_with_successor(measurer, *each) for each in groups)):
@@ -121,7 +121,7 @@ def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
             seen.add(frozenset(group[0]))
         measurer.play({joint: measurer.first for _, joint in grown}, 0.88, "having", "lacking")
         found += [group for group in grown if gap(bench, group[1].cells, "lacking").low > SLIGHT]
-        groups = [group for group in grown if gap(bench, group[1].cells, "lacking").value < SLIGHT]
+        groups = [group for group in grown if gap(bench, group[1].cells, "lacking").delta < SLIGHT]
     return [
         Pair(
             SUBSTITUTES,
@@ -158,8 +158,8 @@ def _each_will_do(measurer: Measurer, members: Sequence[Subject], joint: Subject
         replace(joint, ablations=[replace(own, alternative=each.skill) for own in joint.ablations]) for each in members
     ]
     measurer.play(dict.fromkeys(singles, measurer.first), 0.88, "swapped")
-    whole = gap(measurer.bench, joint.cells, "lacking").value
-    return all(gap(measurer.bench, each.cells, "swapped").value < whole / 4 for each in singles)
+    whole = gap(measurer.bench, joint.cells, "lacking").delta
+    return all(gap(measurer.bench, each.cells, "swapped").delta < whole / 4 for each in singles)
 
 
 def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
@@ -192,25 +192,26 @@ def _classify(
         for setting in joint.settings
     ]
 
-    def effect(signs: tuple[int, int, int, int], of: str = "leads") -> Estimate:
+    def effect(signs: tuple[int, int, int, int], of: str = "leads") -> PairedDifference:
         groups = []
         for a, b, joint, setting in cells:
             terms = zip(signs, (a.having, a.lacking, b.lacking, joint.lacking), strict=True)
             groups.append(bench.contrast(a.station, [term for term in terms if term[0]], setting, MEASURE, of))
-        return paired_mean(groups, _STRICT) if of == "leads" else paired(groups)
+        return paired(groups, step=0, limit=math.inf) if of == "leads" else paired(groups)
 
-    first, second, together = effect((1, -1, 0, 0)).value, effect((1, 0, -1, 0)).value, effect((1, 0, 0, -1)).value
+    first, second, together = effect((1, -1, 0, 0)).delta, effect((1, 0, -1, 0)).delta, effect((1, 0, 0, -1)).delta
     overlap = effect((1, -1, -1, 1))
     alone = effect((1, -1, 0, 0), "scores"), effect((1, 0, -1, 0), "scores")
     lost = effect((1, 0, 0, -1), "scores")
     if lost.low <= SLIGHT:
         return None
-    if overlap.high < 0 and first + second < together / 2:
+    if overlap.bounds(_STRICT)[1] < 0 and first + second < together / 2:
         return Pair(SUBSTITUTES, one, other, both, alone)
     # Once one ban loses every fight, even the lead in health says little about the other.
-    floored = min(effect(signs, "scores").value for signs in ((0, 1, 0, 0), (0, 0, 1, 0))) < _FLOOR
-    if floored and min(each.value for each in alone) < lost.value / 2:
+    floored = min(effect(signs, "scores").delta for signs in ((0, 1, 0, 0), (0, 0, 1, 0))) < _FLOOR
+    if floored and min(each.delta for each in alone) < lost.delta / 2:
         return None
-    if overlap.low > 0 and overlap.value > 2 / 3 * min(first, second) and min(each.low for each in alone) > 0:
+    is_overlap = overlap.bounds(_STRICT)[0] > 0 and overlap.delta > 2 / 3 * min(first, second)
+    if is_overlap and min(each.low for each in alone) > 0:
         return Pair(COMBO, one, other, both, alone)
     return None

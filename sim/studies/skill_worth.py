@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.game.schema import Skill
-from sim.runs.intervals import Estimate, paired
-from sim.runs.trials import TOTALS
+from sim.runs.fight_results import SKILL_TOTALS
+from sim.runs.paired import PairedDifference, paired
 from sim.studies.bench import MEASURE, SECOND, Bench, Order, Station, Version
 from sim.studies.opposition import NO_LUCK, evened_for, flaw_of
 from sim.studies.skill_subjects import Ablation, Subject, alternatives, plus, rivals_of
@@ -96,7 +96,7 @@ def differences(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) 
     ]
 
 
-def gap(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> Estimate:
+def gap(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
     """The score with the skill, less that of the version named. Each level and setting counts alike."""
     return paired(differences(bench, cells, other, purpose))
 
@@ -108,9 +108,12 @@ def totals(bench: Bench, cells: Cells, version: str, skill: str, purpose: str = 
         played: Version = getattr(ablation, version)
         runs = bench.runs_of(ablation.station, played, setting, purpose)
         if skill in played.known:
-            means.append(np.mean([run.skills[:, played.known.index(skill)] / len(run.scores) for run in runs], axis=0))
-    sums = np.sum(means, axis=0) if means else np.zeros(len(TOTALS))
-    return {name.removeprefix("total_"): float(total) / len(cells) for name, total in zip(TOTALS, sums, strict=True)}
+            place = played.known.index(skill)
+            means.append(np.mean([run.skill_totals[:, place] / len(run) for run in runs], axis=0))
+    sums = np.sum(means, axis=0) if means else np.zeros(len(SKILL_TOTALS))
+    return {
+        name.removeprefix("total_"): float(total) / len(cells) for name, total in zip(SKILL_TOTALS, sums, strict=True)
+    }
 
 
 def line_of(cells: Cells) -> float:
@@ -169,7 +172,7 @@ class Measurer:
         self.play({each: self._needed(each, "lacking") for each in subjects}, 0.6, "having", "lacking")
         self.play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
-        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").value > STRONG / 2], 0.78)
+        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").delta > STRONG / 2], 0.78)
         self.settle(subjects if bench.plan.precision else suspects, 0.84)
         # One that only now looks overpowered must face every rival too.
         late = [each for each in subjects if judge(bench, each) == OVERPOWERED]
@@ -204,7 +207,7 @@ class Measurer:
     def _needed(self, subject: Subject, other: str) -> int:
         """It goes by the spread so far, and not by whether that reached a verdict."""
         found, precision = gap(self.bench, subject.cells, other), self.bench.plan.precision
-        wanted = 0.95 * precision if precision else 0.02 if abs(found.value) < 2 * SLIGHT else 0.04
+        wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * SLIGHT else 0.04
         played = sum(map(len, differences(self.bench, subject.cells, other))) if precision else self.first
         return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
 

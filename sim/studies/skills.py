@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sim.agents.packing import read_agents
+from sim.agents.selection import read_agents
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
@@ -14,7 +14,7 @@ from sim.game.lineups import Names, names_among, read_distance, split_names
 from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.runs.crews import Cluster
-from sim.runs.plan import affordable, make_plan
+from sim.runs.plan import Plan, affordable
 from sim.studies import skill_findings, skill_tables
 from sim.studies.bench import Bench, Station
 from sim.studies.feat_worth import feat_findings, feat_tables
@@ -71,7 +71,7 @@ def skills(
         meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
         return Result(meta, tables).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
-    plan = make_plan(_MOST, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
     second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     later = [] if wanted else _learned_later(sheets)

@@ -9,10 +9,11 @@ from statistics import fmean
 from sim.game.dials import Dial
 from sim.result import Row
 from sim.runs.editions import Edition
+from sim.runs.intervals import z_for
 from sim.runs.ledger import Ledger
 from sim.studies.bounds import BOUNDS, points_in
 from sim.studies.series import Series
-from sim.studies.shifts import Shift, z_for
+from sim.studies.shifts import Shift
 
 Point = tuple[int, ...]  # the place of each dial's setting
 _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction

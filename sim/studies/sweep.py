@@ -14,14 +14,14 @@ from sim.game.loading import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
-from sim.runs.intervals import Z
+from sim.runs.intervals import Z, z_for
 from sim.runs.ledger import Ledger
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.studies.bounds import BOUNDS, named, points_in
 from sim.studies.levels import Levels
 from sim.studies.meta import describe
 from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import level_of, metric_words, z_for
+from sim.studies.shifts import level_of, metric_words
 from sim.studies.slopes import Point, breakpoints, curves_of, reversal_notes
 from sim.studies.suite import check_count, choose_cases
 from sim.wording import rough_percent, some_of
@@ -59,7 +59,7 @@ def sweep(
             f"--vary: {len(grid):,} settings are past the limit of {MOST_POINTS:,}. Use steps, as in 10..90:10."
         )
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
-    plan = make_plan(usual, fights, precision, seed, workers, cluster, agent)
+    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     check_count(plan)
     each = (
         plan.fights

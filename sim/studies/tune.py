@@ -17,9 +17,9 @@ from sim.runs.crews import Cluster
 from sim.runs.editions import Case, Edition
 from sim.runs.ledger import Ledger
 from sim.runs.options import derived_seed
-from sim.runs.plan import make_plan
+from sim.runs.plan import Plan
 from sim.shell import shell_line
-from sim.studies.goals import Goal, goals_of
+from sim.studies.goals import MISSED, TOO_NEAR, Goal, goals_of
 from sim.studies.meta import describe
 from sim.studies.shifts import RATES, WORDS, level_of, read_tolerance
 from sim.studies.suite import check_count, choose_cases
@@ -27,7 +27,6 @@ from sim.studies.tuning import Point, Tuner
 from sim.wording import listed, number, plural, rough_percent
 
 FIGHTS = 10_000
-MET, MISSED, UNSURE = "met", "missed", "too near to call"
 _MOST_DIALS, _MOST_SETTINGS = 4, 2_000
 
 
@@ -63,7 +62,7 @@ def tune(
         raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
     goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
     dials = read_dials(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
-    plan = make_plan(FIGHTS, fights, None, seed, workers, cluster, agent)
+    plan = Plan.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
     check_count(plan)
     file = _check_destination(game, write, out)
     if write:
@@ -207,23 +206,8 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
 
 def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
     old, new = (level_of(ledger.record(edition, goal.case), goal.metric) for edition in (now, tuned))
-    value, low, high = new
-    verdict = MET if goal.least <= low and high <= goal.most else UNSURE if goal.least <= value <= goal.most else MISSED
-    row = {
-        "target": goal.name,
-        "scenario": goal.case.name,
-        "metric": goal.metric,
-        "least": goal.least,
-        "most": goal.most,
-    }
-    figures = {
-        "before": old[0],
-        "after": value,
-        "low": low,
-        "high": high if high < float("inf") else None,
-        "verdict": verdict,
-    }
-    return row | figures | {"what": goal.words, "wanted": goal.span, "was": goal.shown(*old), "found": goal.shown(*new)}
+    verdict = goal.judge(*new[1:]) if goal.allows(new[0]) else MISSED
+    return goal.row({"before": old[0], "after": new[0]}, *new) | {"verdict": verdict, "was": goal.shown(*old)}
 
 
 def _side_effects(ledger: Ledger, now: Edition, tuned: Edition, goals: Sequence[Goal]) -> list[str]:
@@ -249,7 +233,7 @@ def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list
         f"{row['found']} on fresh seeds. Wanted: {row['wanted']}."
         for row in told
     ]
-    if reached and any(row["verdict"] == UNSURE for row in rows):
+    if reached and any(row["verdict"] == TOO_NEAR for row in rows):
         figures.append("That is too near the edge of what is wanted to be sure. More --fights would tell.")
     if reached and not values:
         return ["Nothing needs to change.", *(text.replace(" is then ", " is ", 1) for text in figures)]
@@ -271,7 +255,7 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
     def shown(point: Point) -> str:
         return rough_percent(figures[point]) if aim.metric in RATES else number(figures[point])
 
-    if aim.least <= figures[best] <= aim.most:
+    if aim.allows(figures[best]):
         return ["It passed in the search's own fights, so it lies near the edge. Try more --fights, or finer steps."]
     if len(tuner.openings) == 1:
         return ["No setting tried made any difference. Vary something that this fight uses."]
@@ -281,7 +265,7 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
             if low < aim.least and high > aim.most:
                 jump = f"One step on, {_setting(tuner, point)} gives {shown(point)}: it jumps past."
                 return [f"{jump} Vary a second value too."]
-    if any(aim.least <= figure <= aim.most for figure in figures.values()) and len(tuner.goals) > 1:
+    if any(map(aim.allows, figures.values())) and len(tuner.goals) > 1:
         return ["Other settings meet that, but miss another target. Vary another value too, or widen a target."]
     least, most = min(figures, key=figures.__getitem__), max(figures, key=figures.__getitem__)
     return [f"The settings tried give {shown(least)} to {shown(most)}. Widen the range, or vary another value."]

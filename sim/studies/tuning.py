@@ -15,7 +15,7 @@ from sim.game.loading import load
 from sim.runs.editions import Edition
 from sim.runs.ledger import Ledger
 from sim.runs.plan import affordable
-from sim.studies.goals import Goal
+from sim.studies.goals import MET, MISSED, Goal
 from sim.studies.shifts import RATES, level_of, per_fight
 
 Point = tuple[int, ...]  # a place among each dial's settings
@@ -96,11 +96,10 @@ class Tuner:
         for fights in (SCAN, self.final):
             self._play([self.start], fights, 0.02)
             records = [self.ledger.record(self.editions[self.start], goal.case) for goal in self.goals]
-            spans = [(goal, *level_of(own, goal.metric)[1:]) for goal, own in zip(self.goals, records, strict=True)]
-            if all(goal.least <= low and high <= goal.most for goal, low, high in spans):
-                return True
-            if any(high < goal.least or low > goal.most for goal, low, high in spans):
-                break
+            pairs = zip(self.goals, records, strict=True)
+            verdicts = {goal.judge(*level_of(own, goal.metric)[1:]) for goal, own in pairs}
+            if verdicts == {MET} or MISSED in verdicts:
+                return MISSED not in verdicts
         return False
 
     def _close_in(self, axis: int, aim: int) -> None:

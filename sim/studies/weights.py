@@ -16,14 +16,14 @@ from sim.game.members import read_member, spelled_member
 from sim.game.schema import Advantages, Condition, Skill
 from sim.result import Column, Result, Row, Table
 from sim.runs.crews import Cluster
-from sim.runs.intervals import Estimate, Z, paired
-from sim.runs.plan import make_plan
+from sim.runs.intervals import z_for
+from sim.runs.paired import PairedDifference, paired
+from sim.runs.plan import Plan
 from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
 from sim.studies.bounds import BOUNDS, named, points_in
 from sim.studies.meta import build_notes, describe
 from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
 from sim.studies.repertoire import obtainable
-from sim.studies.shifts import z_for
 from sim.studies.skills import scripted_notes
 from sim.wording import listed, some_of
 
@@ -69,7 +69,10 @@ def weights(
     character, level, count = read_member(game, name, str(game.file))
     if count > 1:
         raise InputError(f"weights {name}: leave out the count. The build fights alone.")
-    plan, feet = make_plan(FIGHTS, fights, precision, seed, workers, cluster, agent), read_distance(distance)
+    plan, feet = (
+        Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
+        read_distance(distance),
+    )
     extended = _with_edges(game)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
@@ -93,7 +96,9 @@ def weights(
     ]
     # A finding may call any change better, so its bounds hold for all of them at once.
     z = z_for(0.025 / len(versions))
-    sure = {_label(each): _gain(bench, station, each.version, station.alone, z) for each in changes if each.version}
+    sure = {
+        _label(each): _gain(bench, station, each.version, station.alone).bounds(z) for each in changes if each.version
+    }
     by_foes = [
         {"foes": setting, "setting": setting_name(setting)}
         | _row(change, _gain(bench, station, change.version, (setting,)))
@@ -209,8 +214,8 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
             yield Change("armor", label, None, _as_version(changed))
 
 
-def _gain(bench: Bench, station: Station, version: Version, settings: tuple[int, ...], z: float = Z) -> Estimate:
-    return paired([bench.contrast(station, [(1, version), (-1, station.usual)], each, MEASURE) for each in settings], z)
+def _gain(bench: Bench, station: Station, version: Version, settings: tuple[int, ...]) -> PairedDifference:
+    return paired([bench.contrast(station, [(1, version), (-1, station.usual)], each, MEASURE) for each in settings])
 
 
 def _measure(bench: Bench, station: Station, versions: list[Version]) -> None:
@@ -229,20 +234,20 @@ def _label(change: Change) -> str:
     return change.name if change.step is None else f"{change.step:+} {change.name}"
 
 
-def _row(change: Change, gain: Estimate | None) -> Row:
+def _row(change: Change, gain: PairedDifference | None) -> Row:
     row = {"change": _label(change), "kind": change.kind, "name": change.name, "step": change.step}
     return row | named("delta", gain) | {"remark": change.remark}
 
 
-def _findings(rows: list[Row], sure: Mapping[str, Estimate]) -> list[str]:
+def _findings(rows: list[Row], sure: Mapping[str, tuple[float, float]]) -> list[str]:
     """`sure` has each change's bounds, widened so that all of them hold together in 19 runs of 20."""
     rows = sorted((row for row in rows if row["delta"] is not None), key=lambda row: -row["delta"])
     best, *others = (row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
-    level = [row["name"] for row in others if sure[row["change"]].high >= sure[best["change"]].low]
+    level = [row["name"] for row in others if sure[row["change"]][1] >= sure[best["change"]][0]]
     findings = [f"One more point of {best['name']} is worth {points_in(best)}."]
     findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
     double = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 2)), best)
-    if double["name"] != best["name"] and sure[double["change"]].low > 2 * max(0, best["delta"]):  # a breakpoint
+    if double["name"] != best["name"] and sure[double["change"]][0] > 2 * max(0, best["delta"]):  # a breakpoint
         findings.append(f"But two more points of {double['name']} are worth {points_in(double)}.")
     defense = next(row for row in rows if (row["name"], row["step"]) == ("defense", 1))
     findings.append(f"One more point of defense is worth {points_in(defense)}.")
@@ -250,7 +255,7 @@ def _findings(rows: list[Row], sure: Mapping[str, Estimate]) -> list[str]:
     if idle := list(dict.fromkeys(row["name"] for row in rows if row["step"] and row["name"] not in matters)):
         findings.append(f"Two points either way move its score by less than a point for {listed(idle)}.")
     gear = [row for row in rows if row["step"] is None]
-    better = [f"{row['change']}, by {points_in(row)}" for row in gear if sure[row["change"]].low > 0]
+    better = [f"{row['change']}, by {points_in(row)}" for row in gear if sure[row["change"]][0] > 0]
     findings.append(
         f"Better gear: {some_of(better, 3)}." if better else "No other weapon or armor is clearly better for it."
     )

@@ -16,7 +16,7 @@ from sim.combat.packing.rows import Rows
 from sim.combat.packing.scene import Scene, edges_of, mark_of
 from sim.combat.packing.terrain import survey_terrain
 from sim.combat.terrain import ground
-from sim.compiled.records import Memory, view
+from sim.compiled.records import RecordImage, view
 from sim.formulas.folding import with_advantage
 from sim.formulas.tree import Node, Number
 from sim.game.attempts import Adventurer, Attempt, limited
@@ -42,7 +42,7 @@ class Names:
 
 
 class BookPacker:
-    """Packs the scenario as it is made. Agents may add formulas of their own before `write`."""
+    """Packs the scenario as it is made. Agents may add formulas of their own before `encode`."""
 
     def __init__(self, game: Game, lineup: Lineup) -> None:
         self.game, self.lineup = game, lineup
@@ -75,15 +75,16 @@ class BookPacker:
             self.formulas.places,
         )
 
-    def write(self) -> Memory:
-        memory = self.rows.write()
-        book = view(Book, memory)
-        if book.area_count:
-            survey_terrain(book)
-            standing: list[Any] = [book.entrants[index] for index in range(book.fighter_count)]
-            for thing in standing + [book.objects[index] for index in range(book.object_count)]:
-                thing.z = ground(book, thing.x, thing.y)
-        return memory
+    def encode(self) -> RecordImage:
+        image = self.rows.encode()
+        if not self.lineup.encounter.terrain:
+            return image
+        book = view(Book, memory := image.write())
+        survey_terrain(book)
+        standing: list[Any] = [book.entrants[index] for index in range(book.fighter_count)]
+        for thing in standing + [book.objects[index] for index in range(book.object_count)]:
+            thing.z = ground(book, thing.x, thing.y)
+        return RecordImage.of(Book, memory)
 
     def _conditions(self) -> None:
         setting, lists = Setting(self.formulas.scope(None)), self.scene.skill_list

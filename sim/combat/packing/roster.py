@@ -13,7 +13,7 @@ from sim.combat.book import Entrant as EntrantRecord
 from sim.combat.codes import NOTHING, Does, Fact
 from sim.combat.packing.book import BookPacker, entrant_row, summary_of
 from sim.combat.packing.rows import fill
-from sim.compiled.records import as_array, dtype_of, view
+from sim.compiled.records import RecordImage, as_array, dtype_of, view
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet
@@ -72,10 +72,11 @@ class Roster:
         self._tables = self.packer.rows.tables
         self.kit, self._seating, self._reach = cache(self._make_kit), cache(self._make_seating), cache(self._follow)
 
-    def write(self) -> None:
-        """Once the agents have added their formulas."""
-        self.memory = self.packer.write()
-        self._book = view(Book, self.memory)
+    def encode(self) -> RecordImage:
+        """Call it once the agents have added their formulas, and before seating anyone."""
+        image = self.packer.encode()
+        self._book = view(Book, image.write())
+        return image
 
     def _follow(self, first: int, end: int) -> tuple[frozenset[int], bool]:
         """The conditions that these effects can lead to, and whether they can lead to a summons."""

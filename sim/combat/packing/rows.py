@@ -1,4 +1,4 @@
-"""Collects the rows of a record's tables as plain values, and writes them into memory."""
+"""Collects the rows of a record's tables as plain values, and encodes them as the record's bytes."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import cache
 from struct import Struct, calcsize, pack
 from typing import Any
 
-from sim.compiled.records import Field, Memory, Record, allocate, dtype_of, fields_of
+from sim.compiled.records import Field, Record, RecordImage, dtype_of, fields_of
 from sim.errors import InputError
 
 _NOUNS = {"code": "formula steps", "owners": "known skills", "actions": "skills, counted for each build and weapon"}
@@ -36,12 +36,10 @@ class Rows:
         rows += new
         return first
 
-    def write(self) -> Memory:
-        memory = allocate(self.record)
-        for name, value in (self.header | self.tables).items():
-            encoded, start = _encoder(self._fields[name])(value), _offset(self.record, name)
-            memory.data[start : start + len(encoded)] = encoded
-        return memory
+    def encode(self) -> RecordImage:
+        fields = (self.header | self.tables).items()
+        pieces = tuple((_offset(self.record, name), _encoder(self._fields[name])(value)) for name, value in fields)
+        return RecordImage(self.record, pieces)
 
 
 def fill(holder: Any, values: dict[str, Any] | list[Any]) -> None:

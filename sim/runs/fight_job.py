@@ -1,0 +1,82 @@
+"""The one job that plays fights. A study says who fights, and whether to keep totals or each fight's result."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from sim.runs.engine import engine
+from sim.runs.jobs import P, Player
+from sim.runs.plan import worth_a_call
+from sim.runs.precision import Precision, PrecisionJob
+from sim.runs.scenario import Scenario
+from sim.runs.tables import Simulator, SimulatorPool
+
+# Plays a number of fights, given a simulator, the seed, the first fight's number and the count, and returns what is
+# kept of them: `play_for_totals`, `play_for_results` or `play_in_blocks`.
+Collector = Callable[[Simulator, int, int, int], P]
+Borrow = Callable[[], AbstractContextManager[Simulator]]
+
+
+class FightSetup(Protocol):
+    """Who fights. It is pickled for a cluster's workers, and so packs nothing until it is opened."""
+
+    @property
+    def key(self) -> Hashable:
+        """Plain values that tell these fighters from those of the study's other jobs."""
+
+    @property
+    def shared(self) -> Sequence[object]:
+        """The large objects that it has in common with other jobs, such as the game."""
+
+    @property
+    def fighters(self) -> int: ...
+
+    @property
+    def agents(self) -> tuple[str, str]: ...
+
+    def open(self) -> Borrow: ...
+
+
+@dataclass(frozen=True)
+class ScenarioSetup:
+    """A scenario that is packed on its own. `trials.Trial` is the other kind of setup, for very many short runs."""
+
+    pack: Callable[[tuple[str, str]], Scenario]
+    agents: tuple[str, str]
+    fighters: int
+    key: Hashable
+    shared: Sequence[object]
+
+    def open(self) -> Borrow:
+        return SimulatorPool(self.pack(self.agents)).borrow
+
+
+class FightJob(PrecisionJob[P]):
+    """Plays `size` fights from number `first` on, or with a precision as many of them as that needs."""
+
+    needs = (engine,)
+
+    def __init__(
+        self,
+        setup: FightSetup,
+        collect: Collector[P],
+        seed: int,
+        size: int,
+        first: int = 1,
+        precision: Precision[P] | None = None,
+        least: int = 16,
+    ) -> None:
+        super().__init__(size, precision)
+        self.setup, self.collect, self.seed, self.first = setup, collect, seed, first
+        self.key, self.shared = (setup.key, setup.agents, seed, first, size), setup.shared
+        self.kind, self.least = (setup.agents, setup.fighters), worth_a_call(least, setup.agents)
+
+    def open(self) -> Player[P]:
+        borrow = self.setup.open()
+
+        def play(start: int, length: int) -> P:
+            with borrow() as simulator:
+                return self.collect(simulator, self.seed, self.first + start, length)
+
+        return play
