@@ -77,12 +77,14 @@ def test_a_run_goes_on_when_its_compiled_code_cannot_be_kept(shell, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "words", ["lint --game shut", "lint --out shut/a.md", "init shut/new", "report --notebooks shut"]
+    "words", ["lint --game shut", "lint --out shut/a.md", "init shut/new", "lint", "report --notebooks shut"]
 )
 def test_a_folder_that_may_not_be_read(shell, tmp_path, words):
     if shell(f"{AS_A_USER} true").returncode:
         pytest.skip("root cannot give up its rights here")
     (tmp_path / "shut").mkdir(0)
+    if words == "lint":
+        (tmp_path / "game.toml").write_text('include = ["./*/*.toml"]')
     done = shell(f"{AS_A_USER} {SIM} {words}")
     assert done.returncode == 3
     assert "shut" in done.stderr and "Permission denied" in done.stderr

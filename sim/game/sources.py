@@ -1,10 +1,11 @@
 """Reads game files into one tree of plain values, and remembers which file said what."""
 
+import os
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sim.errors import InputError
@@ -261,8 +262,12 @@ def includes_of(main: Path) -> list[tuple[Path, str]]:
 
 def files_matching(file: Path, pattern: str) -> list[Path]:
     """Those that an `include` in this file takes in."""
+    steps = PurePosixPath(pattern.replace("\\", "/")).parts
     try:
         found = sorted(file.parent.glob(pattern.replace("\\", "/")))
+        for depth in range(1, len(steps)):  # glob takes a folder that it may not read for an empty one
+            for folder in filter(Path.is_dir, file.parent.glob("/".join(steps[:depth]))):
+                os.scandir(folder).close()
     except (ValueError, NotImplementedError, IndexError):
         found = []
     # Editors, Excel and macOS leave hidden files and locks beside the real ones.
