@@ -39,7 +39,8 @@ def test_the_commands_run(name, tmp_path, monkeypatch):
     for line in "".join(blocks(name, "console")).splitlines():
         words = shlex.split(line, comments=True)[2:]
         words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
-        assert main(words + ["--effort", "0.1"] * (words[0] == "builds")) == 0, line
+        status = main(words + ["--effort", "0.1"] * (words[0] == "builds"))
+        assert status in ((0, 1) if words[0] == "tune" else (0,)), line  # so few fights may not confirm a tuning
 
 
 @pytest.mark.parametrize("name", PAGES)

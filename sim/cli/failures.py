@@ -15,7 +15,7 @@ _FIXES = {
     errno.ENOSPC: "The disk is full. Free some space, and run the command again.",
     errno.EDQUOT: "Your share of the disk is full. Free some space, and run the command again.",
     errno.EFBIG: "The size of files is limited here. Raise the limit (ulimit -f), or write to another disk.",
-    errno.EACCES: "Check the permissions of it and its folders, and that no other program has it open.",
+    errno.EACCES: "Check the permissions of it and its folders, and that it is not open in Excel or another program.",
     errno.EROFS: "Choose a place that can be written to.",
 }
 
