@@ -33,6 +33,16 @@ TERRAINS = (
     [{"x": [2, 30], "y": [-30, 30], "height": 14}, {"x": [8, 12], "y": [-4, 4], "height": 30}],
 )
 
+# In some games these take the place of plain dice, under the same keys.
+OTHER_DICE = {
+    ("damage", "1d6"): ("2d{0,1,5}", "let r = 1d4 in if(r == 4, 2d6, 1d6max4)", "4d6cs>=3cf<=1"),
+    ("damage", "1d4"): ("1d{-1,2,4}", "1d4min3"),
+    ("damage", "1d8 + 1d4"): ("1d8min3max6 + 1d{1,1,3,4}", "let r = 1d3 in r * r"),
+    ("damage", "3d4 adv 1"): ("3d4min2 adv 1", "3d{0,2,2,5} adv 1"),
+    ("heal", "1d6"): ("let a = 1d3 in let b = 1d{1,2} in a * b * a", "3d4max2"),
+    ("check", "1d4 + 8 + bonus(stat) + morale"): ("2d{-1,0,1,3} + 8 + bonus(stat)", "1d20min8 + bonus(stat)"),
+}
+
 
 @dataclass
 class Case:
@@ -104,7 +114,15 @@ class Builder:
         agent = SEARCH if self.one_in(20) and few else self.pick(*AGENTS, "random")
         if crowd or agent == SEARCH:
             tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # crowds and searches are slow enough
-        return Case(tables, agent, self.below(100))
+        seed = self.below(100)
+        return Case(self.with_other_dice(tables) if self.one_in(3) else tables, agent, seed)
+
+    def with_other_dice(self, value, key=None):
+        if isinstance(value, dict):
+            return {name: self.with_other_dice(each, name) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self.with_other_dice(each) for each in value]
+        return self.pick(*OTHER_DICE[key, value]) if (key, value) in OTHER_DICE else value
 
     def rules(self):
         return {

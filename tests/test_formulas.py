@@ -102,10 +102,54 @@ def test_the_engine_agrees_with_python(example):
         ("not 0 and 2 > 1", 1),
         ("MAX(1, 5, 3)", 5),
         ("0d6", 0),
+        ("let a = 2 in let b = a + 1 in let a = 10 in a * b", 30),
+        ("1 + (LET a=2 IN a) * 3", 7),
     ],
 )
 def test_constants_fold(text, value):
     assert fold(parse(text), lambda name: name) == Number(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "same"),
+    [
+        ("let + in * cf", "2 + 3 * 4"),
+        ("let d6 adv in", "2d6 adv 3"),
+        ("6d6kh cf + 3d6 adv max2", "6d6kh4 + 3d6 adv 1"),
+        ("let let = 1d6 in let * in", "3 * 1d6"),
+        ("let cf = 1d4 in 2 * cf", "2 * 1d4"),
+        ("2d{let, in}min(in)", "6"),
+    ],
+)
+def test_a_games_own_words_keep_their_meaning(text, same, tmp_path):
+    game = tmp_path / "game.toml"
+    game.write_text("format = 1\n[constants]\nlet = 2\nin = 3\ncf = 4\nmax2 = 1\n")
+    one, other = (
+        {row["value"]: row["probability"] for row in sim.odds(each, game=game).rows("distribution")}
+        for each in (text, same)
+    )
+    assert one == pytest.approx(other)
+
+
+def test_a_rule_does_not_capture_the_named_roll_of_a_formula_that_calls_it():
+    game = case_game(rules={"check": "1d20", "bonus": "let r = stat / 2 + 1 in 10 * r + stat"})
+    (row,) = sim.odds("let r = 2 * 1d2 in bonus(r)", game=game).rows("summary")
+    assert (row["min"], row["max"]) == (22, 34)
+
+
+def test_a_check_can_read_its_die_twice_in_a_fight_and_in_a_challenge():
+    """Only a 20 passes, and advantage is the better of two d20s."""
+    check = "let roll = 1d20 in if(roll == 20, 100, roll)"
+    effect = {"check": "mind", "against": "50", "advantage": "1", "success": [{"damage": "1"}]}
+    game = case_game(
+        rules={"check": check, "skill_check": check},
+        hero={"skills": ["roll"], "priority": ["roll"]},
+        skills={"roll": {"uses": 1, "effects": [effect]}},
+        challenges={"gap": {"check": "jump", "across": 50, "advantage": 1}},
+    )
+    fights = sim.fight(game, "hero", "foe", distance=5, fights=100_000)
+    assert figure(fights, "hero.damage_dealt") == pytest.approx(39 / 400, abs=0.004)
+    assert sim.challenge(game, "gap", "hero").rows("characters")[0]["success"] == pytest.approx(39 / 400)
 
 
 def test_ceil_rounds_up_during_a_fight():
@@ -116,7 +160,10 @@ def test_ceil_rounds_up_during_a_fight():
     ("text", "hint"),
     [
         ("strength * 1.5", r"\* 3 / 2"),
-        ("__import__('os').getcwd()", "expected"),
+        ("__import__('os').getcwd()", "no function '__import__'"),
+        ("maxx(1, 2)", "no function 'maxx'. Did you mean 'max'"),
+        ("target.bonsu()", "no function 'bonsu'. Did you mean 'bonus'"),
+        ("bonus(1, 2)", "takes 1 value"),
         ("1 < 2 < 3", "and"),
         ("level = 3", "=="),
         ("(1d6", "expected '\\)'"),
@@ -142,7 +189,12 @@ def test_any_text_parses_or_is_refused(text):
 
 @pytest.mark.parametrize(
     ("formula", "problem"),
-    [("1 / (stamina - 40)", "divides by zero"), ("(30 - stamina)d6", "negative"), ("(health * 2)d6", "limit of 1,000")],
+    [
+        ("1 / (stamina - 40)", "divides by zero"),
+        ("(30 - stamina)d6", "negative"),
+        ("(health * 2)d6", "limit of 1,000"),
+        ("2d6min(stamina)max5", "min is above its max"),
+    ],
 )
 def test_a_fault_during_a_fight_names_the_formula(formula, problem):
     with pytest.raises(sim.InputError, match=f"skills.roll.effects.0.damage: in fight .* {problem}"):

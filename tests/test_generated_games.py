@@ -91,6 +91,7 @@ def test_the_games_exercise_every_rule():
     wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
     wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
     wanted |= {SEARCH, "incoming", "ward", "modifier granted", "modifier taunted"}
+    wanted |= {"dice read first", "dice with own faces", "dice with limits"}
     assert wanted - seen.keys() == set()
 
 

@@ -13,6 +13,7 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
+from sim.formulas.exact import exact_with_open_ends
 from sim.output.charts import chart_of
 
 
@@ -80,6 +81,36 @@ def test_it_reads_what_people_type(typed, clean):
         ("1d6 + strength", "--for strength=5"),
         ("nd6", r"\(n\)d6"),
         ("1d6²", "expected"),
+        ("3d{}", "no faces"),
+        ("d{0..9}", "one by one"),
+        ("d{1, 1d4}", "numbers or constants"),
+        ("d{0, 1000001}", "limit of 1,000,000"),
+        ("d{" + "1," * 100 + "1}", "limit of 100"),
+        ("d{1,2}!=2", "either of two"),
+        ("d{3,3}!", "never ends"),
+        ("2d{0,1}cs>=2", "no face of 2"),
+        ("3d6min5max2", "Swap min and max"),
+        ("3d6min", "takes one number"),
+        ("3d6min2min3", "takes one number"),
+        ("3d6min(1d4)", "name the roll first"),
+        ("4d6kh3min2", "in this order"),
+        ("4d6min2!", "in this order"),
+        ("(2d6 + 1)min4", r"max\(8d6, 20\)"),
+        ("4d6!max8cs>=5", "Leave one out"),
+        ("5d10cf<=1", "follows 'cs'"),
+        ("5d10cs>=8cf", "which faces"),
+        ("5d10cs>=8cf<=1 adv", "all kept, counted"),
+        ("let r = 1d20", "needs 'in'"),
+        ("let r 1d20 in r", "needs one '='"),
+        ("let d20 = 1d20 in 3", "no other meaning"),
+        ("let a = 1d6, b = 1d6 in a + b", "names one roll"),
+        ("let r = 1d20 in r + 5 adv", "let r = 1d20 adv in"),
+        ("let r = 1d20 in r >= 15 adv", "by the dice"),
+        ("(let r = 1d20 in 21 - r) adv", "subtracted"),
+        ("(let r = 1d6 in r) + r", "'r' is unknown"),
+        ("let r = 1d6 in 6 / (r - 1)", "divide by zero"),
+        ("let r = 1d6 in 3d6kh(r - 2)", "-1 dice"),
+        ("clamp(1d6, 2)", "no function 'clamp'"),
     ],
 )
 def test_it_refuses_with_a_hint(text, hint):
@@ -97,6 +128,11 @@ def test_it_refuses_with_a_hint(text, hint):
         ("2d6ro<3", "rerolling 2 or less once"),
         ("5d6dl1dh1", "dropping the lowest, then dropping the highest"),
         ("6d10!cs>7", "rolling another on each 10, counting the throws that show 8 or more"),
+        ("3d{1,-2,0}", "three dice with the faces 1, −2 and 0"),
+        ("2d6!max9min2", "each die, with all that it adds, counting as at least 2 and at most 9"),
+        ("5d10cs>=8cf<=1", "counting the dice that show 8 or more, less the dice that show 1 or less"),
+        ("let r = d6 in r * r > 9", "whether (r times r) is more than 9, where r is a single roll of one 6-sided die"),
+        ("(let r = d6 in r + r) adv", "where r is a single roll of (one 6-sided die, with 1 advantage"),
         ("d20 + 5 >= 15", "whether one 20-sided die plus 5 is at least 15"),
     ],
 )
@@ -115,6 +151,39 @@ def test_summary_and_distribution_by_hand():
     ]
     assert ten == pytest.approx([3 / 36, 6 / 36, 33 / 36])
     assert {row["method"] for name in ("summary", "distribution") for row in result.rows(name)} == {"exact"}
+
+
+@pytest.mark.parametrize(
+    ("text", "axes", "verdict", "offer"),
+    [
+        ("10d10>=7", None, "fail", "10d10cs>=7"),
+        ("7 < 10d10", None, "fail", "10d10cs>7"),
+        ("10d10 <= 3", None, "pass", "10d10cs<=3"),
+        ("5d6 == 1", None, "pass", "5d6cs=1"),
+        ("3d6 > 18", None, "pass", "3d6cs>=6"),
+        ("(8d10ro=1!) >= 8", None, "fail", "8d10ro==1!cs>=8"),
+        ("if(3d6 + 4d{1,9}kh3 >= 5, 1, 2)", None, "fail", "3d6cs>=5 + 4d{1,9}kh3cs>=5"),
+        ("(n)d10 >= 7", "n=5..8", "fail", "7d10cs>=7"),
+    ],
+)
+def test_a_test_of_a_total_that_is_certain_offers_to_count_successes(text, axes, verdict, offer):
+    (note,) = sim.odds(text, for_=axes).meta["notes"]
+    assert f"can never {verdict}." in note
+    assert note.endswith(f"write {offer}.")
+    assert sim.odds(offer).rows("summary")[0]["sd"] > 0
+
+
+@pytest.mark.parametrize(("text", "axes"), [("3d6 >= 4", None), ("d20 >= 1", None), ("3d6 >= dc", "dc=10..20")])
+def test_an_ordinary_test_gets_no_such_offer(text, axes):
+    assert sim.odds(text, for_=axes).meta["notes"] == []
+
+
+def test_a_games_table_and_lint_offer_it_too():
+    game = case_game(
+        tables={"pool": {"formula": "(n)d10 >= 7", "for": ["n=8..9"]}}, weapons={"club": {"damage": "10d10 >= 7"}}
+    )
+    assert "8d10cs>=7" in sim.table(game, "pool").to_text()
+    assert "10d10cs>=7" in sim.lint(game).to_text()
 
 
 def test_two_axes_give_a_grid():
@@ -161,7 +230,7 @@ def test_samples_are_labelled_checked_and_the_same_for_any_workers():
 
 
 def test_the_check_of_the_samples_can_fail(monkeypatch):
-    monkeypatch.setattr("sim.runs.rolling.exact", lambda node, pooled: sim.formulas.exact.exact(node, True))
+    monkeypatch.setattr("sim.runs.rolling.exact_with_open_ends", lambda node, _: exact_with_open_ends(node, True))
     assert "DO NOT agree" in sim.odds("3d6 adv 2", samples=100_000).meta["findings"][-1]
 
 

@@ -28,6 +28,7 @@ class Fault(Code):
     BAD_SIDES = auto()
     TOO_LARGE = auto()
     ENDLESS_DIE = auto()
+    FLOOR_ABOVE_CAP = auto()
     TOO_MUCH_ADVANTAGE = auto()
     TOO_MANY_TIMES = auto()
     TOO_MANY_CONDITIONS = auto()
@@ -323,6 +324,8 @@ class Log(Code):
     """The kinds of event. The first eight are the working behind the event that follows them."""
 
     THROW = 0
+    OWN_FACES = auto()
+    CLAMP = auto()
     DIE = auto()
     REROLL = auto()
     ROLL = auto()

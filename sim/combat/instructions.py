@@ -42,11 +42,14 @@ class Op(Code):
     JUMP = auto()
     JUMP_UNLESS = auto()
     END = auto()
-    STYLE = auto()  # this and the rest are for dice that are not plain
+    STYLE = auto()  # this and the rest are for dice that are not plain, and for `let`
     ROLL_EACH = auto()
     MEMBER = auto()
     KEEP = auto()
     TOTAL = auto()
+    VARIABLE = auto()  # copies a named roll from its place on the stack
+    END_LET = auto()  # takes the named roll from under the result
+    TAKE_ADVANTAGE = auto()  # gives the advantage on the whole roll, and leaves none for the open pool
 
 
 class Trait(Code):
@@ -58,7 +61,12 @@ class Trait(Code):
     REROLL = auto()
     REROLL_TO = auto()
     ONCE = auto()
+    CAP = auto()
+    FLOOR = auto()
+    LISTED = auto()  # where its own faces stand among the instructions, in rising order; or 0
     COUNT = auto()
     COUNT_TO = auto()
+    FAIL = auto()
+    FAIL_TO = auto()
     COUNTS = auto()
     PLAIN = auto()

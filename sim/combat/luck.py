@@ -11,7 +11,7 @@ from sim.combat.codes import NOBODY, NOTHING, Fault, Log
 from sim.combat.events import fail, log
 from sim.combat.instructions import Trait
 from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.compiled.decorators import compiled, inlined, seldom
 from sim.compiled.records import Word, either, rarely
 from sim.formulas.limits import ADVANTAGE, DICE
 
@@ -73,18 +73,36 @@ def throw(book: Book, fight: Fight, who: int, purpose: int, place: int) -> int:
     sides, traits = fight.sides[place], fight.styles[place].traits
     if sides > 0:
         return 1 + _face(book, fight, who, purpose, sides)
-    total, rerolled = 0, False
+    total, rerolled, listed = 0, False, traits[Trait.LISTED]
+    if listed != 0 and fight.quantile == 0:
+        log(fight, Log.OWN_FACES, who, NOBODY, NOTHING, listed, -sides, 0)
     for _ in range(_MOST_THROWS):
-        face = traits[Trait.LOW] + _face(book, fight, who, purpose, -sides)
+        side = _face(book, fight, who, purpose, -sides)
+        face = traits[Trait.LOW] + side if listed == 0 else book.code[listed + side].operand
         rerolled = traits[Trait.REROLL] <= face <= traits[Trait.REROLL_TO] and not (rerolled and traits[Trait.ONCE])
         if fight.quantile == 0:
             log(fight, Log.THROW, who, NOBODY, NOTHING, face, rerolled, traits[Trait.LOW])
-        if not rerolled:
-            total += int(traits[Trait.COUNT] <= face <= traits[Trait.COUNT_TO]) if traits[Trait.COUNTS] else face
-            if not traits[Trait.EXPLODE] <= face <= traits[Trait.EXPLODE_TO]:
-                return total
+        if rerolled:
+            continue
+        if traits[Trait.COUNTS]:
+            shown = _clamped(fight, who, place, face)
+            total += int(traits[Trait.COUNT] <= shown <= traits[Trait.COUNT_TO])
+            total -= int(traits[Trait.FAIL] <= shown <= traits[Trait.FAIL_TO])
+        else:
+            total += face
+        if not traits[Trait.EXPLODE] <= face <= traits[Trait.EXPLODE_TO]:
+            return total if traits[Trait.COUNTS] else _clamped(fight, who, place, total)
     fail(fight, Fault.ENDLESS_DIE, fight.formula)
     return 0
+
+
+@inlined
+def _clamped(fight: Fight, who: int, place: int, rolled: int) -> int:
+    traits = fight.styles[place].traits
+    counted = min(max(rolled, traits[Trait.FLOOR]), traits[Trait.CAP])
+    if counted != rolled and fight.quantile == 0:
+        log(fight, Log.CLAMP, who, NOBODY, NOTHING, counted, rolled, 0)
+    return counted
 
 
 @inlined
@@ -128,7 +146,7 @@ def _reroll(book: Book, fight: Fight, who: int, purpose: int, start: int, end: i
         if done % dice_in_a_pass == 0:
             for place in range(start, end):
                 fight.rerolled[place] = plain > 0 and not _is_plain(fight, place)
-        worst = _worst_die(fight, start, end, sign)
+        worst = _worst_die(book, fight, start, end, sign)
         fight.rerolled[worst] = True
         face = throw(book, fight, who, purpose, worst)
         if sign * face > sign * fight.faces[worst]:
@@ -144,25 +162,38 @@ def _is_plain(fight: Fight, place: int) -> bool:
 
 
 @inlined
-def _is_larger(fight: Fight, one: int, other: int) -> bool:
+def _is_larger(book: Book, fight: Fight, one: int, other: int) -> bool:
     sides, other_sides = fight.sides[one], fight.sides[other]
     if abs(sides) != abs(other_sides) or sides > 0 or other_sides > 0:
         return abs(sides) + (sides > 0) / 2 > abs(other_sides) + (other_sides > 0) / 2
-    for trait in range(Trait.COUNT):
-        if fight.styles[one].traits[trait] != fight.styles[other].traits[trait]:
-            return fight.styles[one].traits[trait] > fight.styles[other].traits[trait]
-    return False
+    return _has_larger_style(book, fight, one, other)
+
+
+@seldom
+def _has_larger_style(book: Book, fight: Fight, one: int, other: int) -> bool:
+    """For dice with as many sides. The order is that of `largest_first` in `formulas/dice.py`."""
+    traits, others = fight.styles[one].traits, fight.styles[other].traits
+    listed, other_listed = traits[Trait.LISTED], others[Trait.LISTED]
+    if (listed == 0) != (other_listed == 0):
+        return listed == 0
+    for side in range(-fight.sides[one] - 1 if listed != other_listed else -1, -1, -1):
+        if book.code[listed + side].operand != book.code[other_listed + side].operand:
+            return book.code[listed + side].operand > book.code[other_listed + side].operand
+    for trait in range(Trait.FLOOR):
+        if traits[trait] != others[trait]:
+            return traits[trait] > others[trait]
+    return traits[Trait.FLOOR] < others[Trait.FLOOR]
 
 
 @inlined
-def _worst_die(fight: Fight, start: int, end: int, sign: int) -> int:
+def _worst_die(book: Book, fight: Fight, start: int, end: int, sign: int) -> int:
     """The lowest die not yet rerolled in this pass, or for disadvantage the highest. The larger die breaks a tie."""
     worst = NOTHING
     for place in range(start, end):
         if fight.rerolled[place]:
             continue
         lead = 1 if worst == NOTHING else sign * (fight.faces[worst] - fight.faces[place])
-        if lead > 0 or (lead == 0 and _is_larger(fight, place, worst)):
+        if lead > 0 or (lead == 0 and _is_larger(book, fight, place, worst)):
             worst = place
     return worst
 

@@ -1,6 +1,6 @@
-"""The instructions for dice that are not plain: styles, and keeping or counting from a pool."""
+"""The instructions for dice that are not plain: styles, keeping or counting from a pool, and named rolls."""
 
-from sim.combat.book import Book
+from sim.combat.book import UNLIMITED, Book
 from sim.combat.codes import NOBODY, NOTHING, Fault, Log
 from sim.combat.events import fail, log
 from sim.combat.instructions import Op, Trait
@@ -15,18 +15,30 @@ KEEPS, HIGHEST = 1, 2  # in the operand of KEEP
 def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roller: int, purpose: int) -> int:
     """Returns the new top of the stack. Under the operands lies the place where the open pool starts."""
     stack = fight.stack
+    if op == Op.VARIABLE:
+        stack[top] = stack[operand]
+        return top + 1
+    if op == Op.TAKE_ADVANTAGE:
+        stack[top], fight.pool_advantage = fight.pool_advantage, 0
+        return top + 1
     if op == Op.STYLE:
         for place in range(fight.last_added, fight.pool_size):
             _style(fight, place, operand, stack[top - 2], stack[top - 1])
         return top - 2
     if op == Op.TOTAL:
-        start, total = stack[top - 3], 0
+        top -= 4 * operand  # if it counts, the spans of successes and of failures are on the stack
+        start, total = stack[top - 1], 0
         for place in range(start, fight.pool_size):
-            total += int(stack[top - 2] <= fight.faces[place] <= stack[top - 1]) if operand else fight.faces[place]
-        stack[top - 3], fight.pool_size = total, start
+            face = fight.faces[place]
+            if operand:
+                face = int(stack[top] <= face <= stack[top + 1]) - int(stack[top + 2] <= face <= stack[top + 3])
+            total += face
+        stack[top - 1], fight.pool_size = total, start
         fight.shown += total
-        return top - 2
-    if op == Op.MEMBER:
+        return top
+    if op == Op.END_LET:
+        stack[top - 2] = stack[top - 1]
+    elif op == Op.MEMBER:
         add_dice(fight, 1, 1)
         fight.faces[fight.pool_size - 1] = stack[top - 1]
     elif op == Op.KEEP:
@@ -46,10 +58,14 @@ def _style(fight: Fight, place: int, trait: int, low: int, high: int) -> None:
         fight.sides[place] = -fight.sides[place]
         traits[Trait.LOW] = traits[Trait.PLAIN] = 1
         traits[Trait.EXPLODE] = traits[Trait.REROLL] = traits[Trait.ONCE] = traits[Trait.COUNTS] = 0
-        traits[Trait.EXPLODE_TO] = traits[Trait.REROLL_TO] = -1
+        traits[Trait.EXPLODE_TO] = traits[Trait.REROLL_TO] = traits[Trait.FAIL_TO] = -1
+        traits[Trait.LISTED] = traits[Trait.FAIL] = 0
+        traits[Trait.FLOOR], traits[Trait.CAP] = -UNLIMITED, UNLIMITED
     traits[trait] = low
-    if trait != Trait.LOW and trait != Trait.ONCE:
-        traits[trait + 1], traits[Trait.PLAIN], traits[Trait.COUNTS] = high, 0, trait == Trait.COUNT
+    if trait == Trait.EXPLODE or trait == Trait.REROLL or trait >= Trait.COUNT:
+        traits[trait + 1], traits[Trait.PLAIN], traits[Trait.COUNTS] = high, 0, trait >= Trait.COUNT
+    if traits[Trait.FLOOR] > traits[Trait.CAP]:
+        fail(fight, Fault.FLOOR_ABOVE_CAP, fight.formula)
 
 
 @inlined

@@ -30,6 +30,7 @@ def advantage_total(pool: Pool, amount: int, pooled: bool, budget: Budget) -> Di
     passes, amount = divmod(amount, max(1, count))
     rolled = [_best_of(die, passes + 1) for die, _ in pool]
     if amount:
+        budget.spend(0, sum(die.high - die.low for die, _ in pool))
         kinds = [
             _Kind(first.low, first.spread(), die.spread(), number)
             for first, (die, number) in zip(rolled, pool, strict=True)
@@ -73,8 +74,9 @@ class _Kind:
 
 
 def _lowest_again(kinds: Sequence[_Kind], amount: int, budget: Budget) -> Chances:
-    total = np.zeros(sum(kind.number * (len(kind.first) - 1) for kind in kinds) + 1)
-    budget.spend(sum(len(kind.first) * (len(total) + 8 * _PYTHON_STEP * kind.number) for kind in kinds), len(total))
+    size = sum(kind.number * (len(kind.first) - 1) for kind in kinds) + 1
+    budget.spend(sum(len(kind.first) * (size + 8 * _PYTHON_STEP * kind.number) for kind in kinds), size)
+    total = np.zeros(size)
     # For each count of dice found so far, by kind, the chances of their total after the second roll
     found: dict[tuple[int, ...], Chances] = {(0,) * len(kinds): np.ones(1)}
     faces = sorted(

@@ -1,9 +1,27 @@
 """A formula in plain English, since the same notation means different things in different tools."""
 
 from sim.formulas import limits
-from sim.formulas.folding import has_pool_dice, open_pool
+from sim.formulas.folding import goes_into_let, has_pool_dice, into_let, open_pool
 from sim.formulas.parsing import OPEN_HIGH, OPEN_LOW
-from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Name, Node, Number, Step, walk
+from sim.formulas.tree import (
+    ONE,
+    ZERO,
+    Advantage,
+    Binary,
+    Dice,
+    Faces,
+    Group,
+    If,
+    Keep,
+    Let,
+    Name,
+    Node,
+    Number,
+    Step,
+    Variable,
+    has_dice,
+    walk,
+)
 from sim.wording import listed
 
 _FEW = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -20,6 +38,8 @@ _TESTS = {
 
 def is_test(node: Node) -> bool:
     """Whether it asks a question, and so has a chance and not a total."""
+    if isinstance(node, Let):
+        return is_test(node.body)
     return isinstance(node, Binary) and node.operator in (*_TESTS, "and", "or")
 
 
@@ -35,7 +55,11 @@ class _Speaker:
     def say(self, node: Node) -> str:
         match node:
             case Number(value):
-                return f"{value:,}"
+                return f"{value:,}".replace("-", "−")
+            case Variable(name):
+                return name
+            case Let():
+                return self.let(node)
             case Name(owner, name, argument):
                 inner = self.say(argument) if isinstance(argument, Node) else argument
                 return f"{owner}.{name}".removeprefix("None.") + (f"({inner})" if inner else "")
@@ -45,22 +69,27 @@ class _Speaker:
                 test = self.say(condition) + ("" if is_test(condition) else " is not 0")
                 return f"{self.part(then)} if {test}, and otherwise {self.part(otherwise)}"
             case Dice():
-                return self.dice(node) + self.counting(node.successes, "throws" if node.explode else "dice")
-            case Keep(pool, steps, successes):
+                return self.dice(node) + self.counting(node, "throws" if node.explode else "dice")
+            case Keep(pool, steps):
                 members = [self.part(member) for member in pool.members] if isinstance(pool, Group) else []
                 rolled = self.dice(pool) if isinstance(pool, Dice) else f"separate rolls of {listed(members)}"
                 return (
-                    rolled
-                    + ", then".join(map(self.step, steps)).replace("then,", "then")
-                    + self.counting(successes, "ones")
+                    rolled + ", then".join(map(self.step, steps)).replace("then,", "then") + self.counting(node, "ones")
                 )
             case Advantage():
                 return self.advantage(node)
         raise TypeError(f"{node} cannot be put in words")
 
+    def let(self, node: Node) -> str:
+        names = []
+        while isinstance(node, Let):
+            names.append(f"{node.variable.name} is {'a single roll of ' * has_dice(node.value)}{self.part(node.value)}")
+            node = node.body
+        return f"{self.say(node)}, where {listed(names)}"
+
     def part(self, node: Node) -> str:
         """In brackets, unless it is too short to be misread."""
-        simple = isinstance(node, Number | Name) or (
+        simple = isinstance(node, Number | Name | Variable) or (
             isinstance(node, Dice) and node == Dice(node.count, node.sides, node.fate)
         )
         if isinstance(node, Binary) and node.left == ZERO and node.operator == "-" and isinstance(node.right, Number):
@@ -88,23 +117,31 @@ class _Speaker:
 
     def dice(self, dice: Dice) -> str:
         noun = "die" if dice.count == ONE else "dice"
-        if isinstance(dice.count, Number | Name):
+        if isinstance(dice.count, Number | Name | Variable):
             few = isinstance(dice.count, Number) and dice.count.value < len(_FEW)
             count = _FEW[dice.count.value] if few and isinstance(dice.count, Number) else self.say(dice.count)
         else:
             count = f"({self.say(dice.count)})"
         if dice.fate:
             text = f"{count} Fate {noun}"
+        elif dice.listed:
+            text = (
+                f"{count} {noun} with the face{'s' * (len(dice.listed) > 1)} {listed([*map(self.part, dice.listed)])}"
+            )
         elif isinstance(dice.sides, Number) and count in _FEW:
             text = f"{count} {dice.sides.value:,}-sided {noun}"
         else:
-            sides = self.say(dice.sides) if isinstance(dice.sides, Number | Name) else f"({self.say(dice.sides)})"
+            sides = self.part(dice.sides) if not isinstance(dice.sides, Dice) else f"({self.say(dice.sides)})"
             text = f"{count} {noun} of {sides} sides"
         if dice.reroll:
             text += f", rerolling {self.faces(dice.reroll)} {'once' if dice.once else 'until it no longer comes up'}"
         if dice.explode:
             more = "rolling another" if dice.successes else "rolling again and adding"
             text += f", {more} on each {self.faces(dice.explode)}"
+        ends = [f"at {end} {self.part(limit)}" for end, limit in (("least", dice.floor), ("most", dice.cap)) if limit]
+        if ends:
+            whole = ", with all that it adds," * bool(dice.explode)
+            text += f", {'the' if dice.count == ONE else 'each'} die{whole} counting as {' and '.join(ends)}"
         return text
 
     def faces(self, faces: Faces) -> str:
@@ -118,14 +155,17 @@ class _Speaker:
             return f"{face(faces.high)} or less"
         return f"{face(faces.low)} or more" if faces.high is OPEN_HIGH else face(faces.low)
 
-    def counting(self, faces: Faces | None, what: str) -> str:
-        return f", counting the {what} that show {self.faces(faces)}" if faces else ""
+    def counting(self, node: Dice | Keep, what: str) -> str:
+        text = f", counting the {what} that show {self.faces(node.successes)}" if node.successes else ""
+        return text + (f", less the {what} that show {self.faces(node.failures)}" if node.failures else "")
 
     def step(self, step: Step) -> str:
         amount = "" if step.amount == ONE else f" {self.part(step.amount)}"
         return f", {'keeping' if step.keeps else 'dropping'} the {'highest' if step.highest else 'lowest'}{amount}"
 
     def advantage(self, node: Advantage) -> str:
+        if goes_into_let(node.roll):
+            return self.say(into_let(node.roll, lambda part: Advantage(part, node.amount)))
         roll, own = open_pool(node.roll)
         amount, own_amount = _plain(node.amount), _plain(own)
         if amount is not None and own_amount is not None:
@@ -145,7 +185,7 @@ class _Speaker:
         if len(dice) == 1 and dice[0].count == ONE:
             again = "once more" if count == "1" else f"{count} more times"
             alone = sum(isinstance(part, Dice) for part in walk(roll)) == 1
-            which = "die" if alone or dice[0].fate else f"added d{self.part(dice[0].sides)}"
+            which = "die" if alone or dice[0].fate or dice[0].listed else f"added d{self.part(dice[0].sides)}"
             return f"{head}: the {which} is rolled {again}, and the {better[:-1]}st counts"
         among = " of the plain dice" if len(pool) < len(dice) else " of all the dice, whichever kind," * (len(pool) > 1)
         if count == "1" or self.pooled:
@@ -171,6 +211,6 @@ def _pool_dice(node: Node) -> list[Dice]:
             return [node]
         case Binary("+", left, right) | If(_, left, right):
             return _pool_dice(left) + _pool_dice(right)
-        case Binary("-", left, _):
+        case Binary("-", left, _) | Let(_, _, left):
             return _pool_dice(left)
     return []

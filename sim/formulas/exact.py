@@ -7,12 +7,12 @@ import numpy as np
 
 from sim.formulas import limits
 from sim.formulas.advantage import advantage_total
-from sim.formulas.bounds import open_ends
-from sim.formulas.dice import Die, check_advantage, check_count, die_of, dropped, faces_of, largest_first
-from sim.formulas.distribution import Budget, Distribution, OutOfReach, combined, mixture, summed
+from sim.formulas.bounds import Bounds
+from sim.formulas.dice import Die, check_advantage, check_count, counting_of, die_of, dropped, largest_first
+from sim.formulas.distribution import Budget, Distribution, OutOfReach, combined, mixture, summed, within_limits
 from sim.formulas.folding import has_pool_dice
 from sim.formulas.keeping import kept_total
-from sim.formulas.tree import Advantage, Binary, Dice, Group, If, Keep, Node, Number
+from sim.formulas.tree import Advantage, Binary, Dice, Group, If, Keep, Let, Node, Number
 
 TAIL = 1e-12 / limits.DICE / 100  # cut from each exploding die, so that a whole formula loses under 1e-12
 # The ways a pool can be made up, each with the distribution of the rest of the formula, scaled by its chance
@@ -21,28 +21,47 @@ Pools = dict[frozenset[tuple[Die, int]], Distribution]
 
 def exact(node: Node, pooled: bool = False, work: int = limits.EXACT_WORK) -> Distribution:
     """`pooled` is the game's rule for advantage. Raises OutOfReach, or FormulaError if any roll could be a fault."""
-    found = _Solver(pooled, Budget(work)).solve(node)
+    return exact_with_open_ends(node, pooled, work)[0]
+
+
+def exact_with_open_ends(
+    node: Node, pooled: bool, work: int = limits.EXACT_WORK
+) -> tuple[Distribution, tuple[bool, bool]]:
+    """Also whether it is without limit below, and above. An end that has a limit is among the values."""
+    solver = _Solver(pooled, Budget(work))
+    found = solver.solve(node)
     if len(found.values) > limits.OUTCOMES:
         raise OutOfReach
-    return found
+    return found, solver.bounds.open_ends(node)
 
 
 class _Solver:
     def __init__(self, pooled: bool, budget: Budget) -> None:
         self.pooled, self.budget = pooled, budget
         self.solve, self.die = cache(self._solve), cache(self._die)
+        self.bounds = Bounds(budget, self.solve)
 
     def _solve(self, node: Node) -> Distribution:
+        """An end can be too unlikely to be worked out, as 500 is in min(1d6!, 500). It is listed with a chance of 0."""
+        found = self._likely_results(node)
+        within_limits(found.values)
+        if not self.bounds.may_lose_an_end(node):
+            return found
+        lost = [
+            end for end in self.bounds.ends(node) if abs(end) <= limits.NUMBER and not found.low <= end <= found.high
+        ]
+        if not lost:
+            return found
+        return mixture([(1, found), (1, Distribution(np.array(lost), np.zeros(len(lost))))], self.budget)
+
+    def _likely_results(self, node: Node) -> Distribution:
         budget = self.budget
         match node:
             case Number(value):
                 return Distribution.certain(value)
             case Binary(sign, left, right):
-                found = combined(sign, self.solve(left), self.solve(right), budget)
-                if beyond := self._beyond_the_tails(node):
-                    return mixture([(1, found), (1, Distribution(np.array(beyond), np.zeros(len(beyond))))], budget)
-                return found
-            case If():
+                return combined(sign, self.solve(left), self.solve(right), budget)
+            case If() | Let():
                 return mixture([(chance, self.solve(branch)) for chance, branch in self._branches(node)], budget)
             case Dice():
                 parts = [(chance, summed(self.die(die), count, budget)) for chance, die, count in self._ways(node)]
@@ -53,20 +72,13 @@ class _Solver:
                 return self._advantage(roll, self.solve(amount))
         raise TypeError(f"{node} has no distribution")
 
-    def _beyond_the_tails(self, node: Binary) -> list[int]:
-        """Results that need more explosions than were worked out. They are possible, if barely."""
-        if node.operator not in ("<", "<=", "==", "!=", "min", "max"):
-            return []
-        found = []
-        for side, other in ((node.left, node.right), (node.right, node.left)):
-            (below, above), own, others = open_ends(side), self.solve(side), self.solve(other)
-            if above and others.high >= own.high:
-                found += [others.high] if node.operator in ("min", "max") else [0, 1]
-            if below and others.low <= own.low:
-                found += [others.low] if node.operator in ("min", "max") else [0, 1]
-        return found
-
-    def _branches(self, node: If) -> list[tuple[float, Node]]:
+    def _branches(self, node: If | Let) -> list[tuple[float, Node]]:
+        """Each formula that it can come to once its condition or its named roll is known, with the chance of that."""
+        if isinstance(node, Let):
+            bodies: dict[Node, float] = defaultdict(float)
+            for value, chance in self.solve(node.value).items():
+                bodies[self.bounds.body_for(node, value)] += chance
+            return [(chance, body) for body, chance in bodies.items()]
         test = self.solve(node.condition)
         sides = ((test.values != 0, node.then), (test.values == 0, node.otherwise))
         return [(float(test.chances[holds].sum()), branch) for holds, branch in sides if holds.any()]
@@ -82,12 +94,12 @@ class _Solver:
 
     def _die(self, die: Die) -> Distribution:
         self.budget.spend(30 * die.sides)
-        faces = np.arange(die.low, die.low + die.sides)
+        faces = die.faces()
         chances = np.full(die.sides, 1 / die.sides)
         if die.reroll:
             again = die.reroll.holds(faces)
             chances = np.where(again, 0, chances) + chances * again.mean() if die.once else ~again / (~again).sum()
-        scores = die.successes.holds(faces).astype(np.int64) if die.successes else faces
+        scores = die.score(faces)
         goes_on = die.explode.holds(faces) if die.explode else np.zeros(die.sides, bool)
         last, more = (
             Distribution.gathered(scores[some], chances[some])
@@ -98,11 +110,13 @@ class _Solver:
         while run.chances.sum() > TAIL:
             total = mixture([(1, total), (1, _likely(combined("+", run, total, self.budget)))], self.budget)
             run = combined("+", run, run, self.budget)
-        return _likely(total) if die.explode else total
+        total = _likely(total) if die.explode else total
+        results = die.result(total.values)
+        return total if results is total.values else Distribution.gathered(results, total.chances)
 
     def _keep(self, node: Keep) -> Distribution:
-        counted = faces_of(node.successes)
-        score = (lambda faces: counted.holds(faces).astype(np.int64)) if counted else None
+        counting = counting_of(node)
+        score = counting.score if counting else None
         if isinstance(node.pool, Group):
             ways = [(1.0, [(self.solve(member), number) for member, number in Counter(node.pool.members).items()])]
         else:
@@ -146,7 +160,7 @@ class _Solver:
             case Dice():
                 for chance, die, count in self._ways(node):
                     found[frozenset([(die, count)] if count else [])].append((chance, Distribution.certain(0)))
-            case If():
+            case If() | Let():
                 for chance, branch in self._branches(node):
                     for dice, rest in self._pools(branch).items():
                         found[dice].append((chance, rest))
@@ -161,6 +175,7 @@ class _Solver:
 
 
 def _likely(total: Distribution) -> Distribution:
-    """Less the top of its tail."""
+    """Less the top of its tail, and the bottom if explosions can take it below 0."""
     end = max(1, int(np.count_nonzero(np.cumsum(total.chances[::-1]) > TAIL / 16)))
-    return Distribution(total.values[:end], total.chances[:end])
+    start = min(end - 1, int(np.count_nonzero((np.cumsum(total.chances) <= TAIL / 16) & (total.values < 0))))
+    return Distribution(total.values[start:end], total.chances[start:end])

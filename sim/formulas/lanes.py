@@ -1,55 +1,35 @@
-"""Rolls a pool of like dice many times at once.
+"""Rolls a formula many times at once, from the program that `lane_programs.py` makes of it.
 
-Each die is a row of 16-bit lanes, one for each roll of the pool. Finding the lowest dice is then a few
-passes of min and max over whole rows, which compile to vector instructions.
+Each die is a row of 16-bit lanes, one for each roll of the formula. Finding the lowest dice is then a few
+passes of min and max over whole rows, which compile to vector instructions. So does the formula's arithmetic.
 """
 
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated
 
 import numpy as np
 
 from sim.compiled.decorators import compiled, entry, inlined, source_digest
-from sim.compiled.records import Memory, Record, Slots, view
+from sim.compiled.records import Memory, view
 from sim.compiled.references import declare
-from sim.formulas import limits
+from sim.formulas.lane_records import (
+    COUNTERS,
+    GENERATORS,
+    LANES,
+    DieKind,
+    KeyRow,
+    LaneOp,
+    Operation,
+    Program,
+    Tray,
+    ValueRow,
+)
 
-LANES = 512
-GENERATORS = LANES // 2  # each gives two dice at a step
-ROLLS = 1 << 16  # in one call
-SIDES = 1_000  # with more, too many 16-bit draws would have to be rejected
-_u16, _u32 = np.uint16, np.uint32
-
-
-class Row(Record):
-    lanes: Annotated[Slots[np.uint16], LANES]
-
-
-class Tray(Record):
-    """`dice` of `sides`, less the lowest and highest dropped, or with `advantage`."""
-
-    dice: int
-    sides: int
-    advantage: int
-    lowest: int
-    highest: int
-    counting: bool  # into `histogram`, and not `totals`
-    # Chris Doty-Humphrey's sfc32, with a state for each generator
-    a: Annotated[Slots[np.uint32], GENERATORS]
-    b: Annotated[Slots[np.uint32], GENERATORS]
-    c: Annotated[Slots[np.uint32], GENERATORS]
-    counter: int
-    draws: Annotated[Slots[np.uint32], GENERATORS]
-    fresh: Annotated[Slots[np.uint16], LANES]
-    sums: Annotated[Slots[np.uint32], LANES]
-    rows: Annotated[Slots[Row], limits.DICE + limits.ADVANTAGE]
-    totals: Annotated[Slots[np.uint32], ROLLS]
-    histogram: Annotated[Slots[int], limits.DICE * SIDES + 1]
-
+_u16, _u32, _i32 = np.uint16, np.uint32, np.int32
 
 declare(Tray)
+declare(Program)
 
 
 @inlined
@@ -62,115 +42,271 @@ def _step(tray: Tray, lane: int, counter: int) -> np.uint32:
 
 
 @compiled
-def _throw(tray: Tray) -> None:
-    """Fill `fresh` with faces counted from 0, exactly evenly (Lemire's multiply and reject)."""
-    sides, counter, least = _u32(_u16(tray.sides)), tray.counter, _u16(0xFFFF)
+def _throw(tray: Tray, number_of_sides: int) -> None:
+    """Fill `fresh` with sides counted from 0, exactly evenly (Lemire's multiply and reject)."""
+    sides, counter, least = _u32(_u16(number_of_sides)), tray.counter, _u16(0xFFFF)
     tray.counter += 1
     for lane in range(GENERATORS):
         draw = _step(tray, lane, counter)
         low, high = _u32(_u32(_u16(draw)) * sides), _u32(_u32(draw >> _u32(16)) * sides)
         tray.draws[lane] = draw
-        tray.fresh[lane], tray.fresh[GENERATORS + lane] = _u16(low >> _u32(16)), _u16(high >> _u32(16))
+        tray.fresh.lanes[lane], tray.fresh.lanes[GENERATORS + lane] = _u16(low >> _u32(16)), _u16(high >> _u32(16))
         least = min(least, min(_u16(low), _u16(high)))
-    if least < 0x10000 % tray.sides:
-        _throw_rejects_again(tray)
+    if least < number_of_sides and least < 0x10000 % number_of_sides:
+        _throw_rejects_again(tray, number_of_sides)
 
 
 @compiled
-def _throw_rejects_again(tray: Tray) -> None:
-    sides = tray.sides
+def _throw_rejects_again(tray: Tray, sides: int) -> None:
     uneven = 0x10000 % sides
     for lane in range(LANES):
         generator = lane % GENERATORS
         product = ((int(tray.draws[generator]) >> (16 * (lane // GENERATORS))) & 0xFFFF) * sides
         while product & 0xFFFF < uneven:
             product = (int(_step(tray, generator, tray.counter)) >> 16) * sides
-            tray.fresh[lane] = _u16(product >> 16)
+            tray.fresh.lanes[lane] = _u16(product >> 16)
 
 
 @inlined
-def _sink(tray: Tray, row: Row) -> None:
+def _sink(tray: Tray, row: KeyRow) -> None:
     """The row takes the lower of itself and `fresh`, which takes the higher."""
     for lane in range(LANES):
-        held, fresh = row.lanes[lane], tray.fresh[lane]
-        row.lanes[lane], tray.fresh[lane] = min(held, fresh), max(held, fresh)
+        held, fresh = row.lanes[lane], tray.fresh.lanes[lane]
+        row.lanes[lane], tray.fresh.lanes[lane] = min(held, fresh), max(held, fresh)
 
 
 @inlined
-def _store(tray: Tray, row: Row) -> None:
+def _store(tray: Tray, row: KeyRow) -> None:
     for lane in range(LANES):
-        row.lanes[lane] = tray.fresh[lane]
+        row.lanes[lane] = tray.fresh.lanes[lane]
 
 
 @inlined
-def _add(tray: Tray, row: Row) -> None:
+def _load(tray: Tray, row: KeyRow) -> None:
     for lane in range(LANES):
-        tray.sums[lane] = _u32(tray.sums[lane] + _u32(row.lanes[lane]))
+        tray.fresh.lanes[lane] = row.lanes[lane]
 
 
 @inlined
-def _add_fresh(tray: Tray) -> None:
-    for lane in range(LANES):
-        tray.sums[lane] = _u32(tray.sums[lane] + _u32(tray.fresh[lane]))
+def _is_among(value: np.uint16, first: np.uint16, count: np.uint16) -> bool:
+    return bool(_u16(value - first) < count)
 
 
 @inlined
-def _raise_fresh(tray: Tray, row: Row) -> None:
-    for lane in range(LANES):
-        tray.fresh[lane] = max(tray.fresh[lane], row.lanes[lane])
+def _throw_die(tray: Tray, kind: DieKind) -> None:
+    """Fill `fresh` with the keys of one die of this kind."""
+    _throw(tray, kind.sides)
+    if kind.reroll_sides > 0:
+        first, count = _u16(kind.reroll_from), _u16(kind.reroll_sides)
+        for lane in range(LANES):
+            tray.thrown[lane] = tray.fresh.lanes[lane]
+        _throw(tray, kind.sides)
+        for lane in range(LANES):
+            side, second = tray.thrown[lane], tray.fresh.lanes[lane]
+            tray.fresh.lanes[lane] = second if _is_among(side, first, count) else side
+    if kind.keyed:
+        _find_keys(tray, kind)
 
 
 @compiled
-def _roll_lanes(tray: Tray) -> None:
-    """The lowest dice are held in order in the first rows. The others are added up as they come."""
-    passes, again = divmod(tray.advantage, tray.dice)
-    held = tray.dice - tray.highest if tray.highest > 0 else again + tray.lowest
-    for lane in range(LANES):
-        tray.sums[lane] = _u32(0)
-    for die in range(tray.dice):
-        _throw(tray)
-        for _ in range(passes):
-            _store(tray, tray.rows[held])
-            _throw(tray)
-            _raise_fresh(tray, tray.rows[held])
-        for row in range(min(die, held)):
-            _sink(tray, tray.rows[row])
-        if die < held:
-            _store(tray, tray.rows[die])
-        elif tray.highest == 0:
-            _add_fresh(tray)
-    for row in range(again):
-        _throw(tray)
-        _raise_fresh(tray, tray.rows[row])
-        _add_fresh(tray)
-    for row in range(again + tray.lowest, held):
-        _add(tray, tray.rows[row])
-
-
-@compiled
-def _roll(tray: Tray, rolls: int) -> None:
-    for start in range(0, rolls, LANES):
-        _roll_lanes(tray)
-        if tray.counting:
-            for lane in range(min(LANES, rolls - start)):
-                tray.histogram[int(tray.sums[lane])] += 1
+def _find_keys(tray: Tray, kind: DieKind) -> None:
+    if kind.ramp_count == 0:
+        for lane in range(LANES):
+            tray.thrown[lane] = tray.fresh.lanes[lane]
+            tray.fresh.lanes[lane] = kind.keys[int(tray.fresh.lanes[lane])]
+    for index in range(kind.ramp_count):
+        ramp, base = kind.ramps[index], kind.keys[0]
+        start, length, slope = _u16(ramp.start), _u16(ramp.length), _u16(ramp.slope)
+        if index == 0:
+            for lane in range(LANES):
+                side = tray.thrown[lane] = tray.fresh.lanes[lane]
+                tray.fresh.lanes[lane] = _u16(base + min(_u16(max(side, start) - start), length) * slope)
         else:
             for lane in range(LANES):
-                tray.totals[start + lane] = tray.sums[lane]
+                rise = min(_u16(max(tray.thrown[lane], start) - start), length) * slope
+                tray.fresh.lanes[lane] = _u16(tray.fresh.lanes[lane] + rise)
+
+
+@inlined
+def _add(pool: Operation, row: KeyRow, out: ValueRow) -> None:
+    """Add a die to the pool's value."""
+    bits = _u16(pool.kind_bits & 15)
+    if pool.counts:
+        success, successes = _u16(pool.success_from), _u16(pool.success_keys)
+        failure, failures = _u16(pool.failure_from), _u16(pool.failure_keys)
+        for lane in range(LANES):
+            gained, lost = _is_among(row.lanes[lane], success, successes), _is_among(row.lanes[lane], failure, failures)
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(gained) - _u32(lost))
+    elif pool.sign < 0:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(out.lanes[lane] - _u32(_u16(row.lanes[lane] >> bits)))
+    elif pool.kind_bits > 0:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(_u16(row.lanes[lane] >> bits)))
+    else:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(row.lanes[lane]))
+
+
+@compiled
+def _roll_again(tray: Tray, program: Program, pool: Operation, row: KeyRow) -> None:
+    """Each die of the row takes the higher of itself and a new die of its own kind."""
+    mask = _u16((1 << pool.kind_bits) - 1)
+    for kind in range(pool.first_kind, pool.end_kind):
+        _throw_die(tray, program.kinds[kind])
+        for lane in range(LANES):
+            held, fresh = row.lanes[lane], tray.fresh.lanes[lane]
+            row.lanes[lane] = max(held, fresh if _u16((held ^ fresh) & mask) == _u16(0) else _u16(0))
+
+
+@compiled
+def _roll_pool(tray: Tray, program: Program, pool: Operation, out: ValueRow) -> None:
+    """The lowest dice are held in order in the first rows. The others are added up as they come."""
+    passes, again = (0, min(pool.advantage, pool.dice)) if pool.one_at_a_time else divmod(pool.advantage, pool.dice)
+    held, done = pool.dice - pool.highest if pool.highest > 0 else again + pool.lowest, 0
+    for kind in range(pool.first_kind, pool.end_kind):
+        for _ in range(program.kinds[kind].dice):
+            _throw_die(tray, program.kinds[kind])
+            for _ in range(passes):
+                _store(tray, tray.rows[held])
+                _throw_die(tray, program.kinds[kind])
+                for lane in range(LANES):
+                    tray.fresh.lanes[lane] = max(tray.fresh.lanes[lane], tray.rows[held].lanes[lane])
+            for row in range(min(done, held)):
+                _sink(tray, tray.rows[row])
+            if done < held:
+                _store(tray, tray.rows[done])
+            elif pool.highest == 0:
+                _add(pool, tray.fresh, out)
+            done += 1
+    for row in range(0 if pool.one_at_a_time else again):
+        _roll_again(tray, program, pool, tray.rows[row])
+    for _ in range(pool.advantage if pool.one_at_a_time else 0):
+        _roll_again(tray, program, pool, tray.rows[0])
+        for row in range(1, held):
+            _load(tray, tray.rows[row])
+            _sink(tray, tray.rows[row - 1])
+            _store(tray, tray.rows[row])
+    for row in range(pool.lowest, held):
+        _add(pool, tray.rows[row], out)
+
+
+@compiled
+def _roll_exploding(tray: Tray, kind: DieKind, out: ValueRow) -> None:
+    """Only some lanes have dice that explode, so they take their further throws in turn from a row that they share."""
+    first, count, lowest = _u16(kind.explode_from), _u16(kind.explode_sides), _u32(kind.lowest_score)
+    owed = tray.rows[0].lanes  # how many dice of each lane are still to be thrown again
+    for lane in range(LANES):
+        owed[lane] = _u16(0)
+    for _ in range(kind.dice):
+        _throw_die(tray, kind)
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(tray.fresh.lanes[lane]) + lowest)
+            owed[lane] = _u16(owed[lane] + _u16(_is_among(tray.thrown[lane], first, count)))
+    waiting, throw = 0, LANES
+    for lane in range(LANES):
+        tray.places[waiting] = _u32(lane)
+        waiting += int(owed[lane] > 0)
+    while waiting > 0:
+        if throw + waiting > LANES:
+            _throw_die(tray, kind)
+            throw = 0
+        still = 0
+        for place in range(waiting):
+            lane = int(tray.places[place])
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(tray.fresh.lanes[throw + place]) + lowest)
+            left = _u16(owed[lane] - _u16(not _is_among(tray.thrown[throw + place], first, count)))
+            owed[lane], tray.places[still] = left, _u32(lane)
+            still += int(left > 0)
+        waiting, throw = still, throw + waiting
+
+
+@compiled
+def _start_and_roll(tray: Tray, program: Program, operation: Operation, out: ValueRow) -> None:
+    offset = _u32(operation.offset)
+    for lane in range(LANES):
+        out.lanes[lane] = offset
+    if operation.op == LaneOp.POOL:
+        _roll_pool(tray, program, operation, out)
+    elif operation.op == LaneOp.EXPLODING:
+        _roll_exploding(tray, program.kinds[operation.first_kind], out)
+
+
+@compiled
+def _calculate(tray: Tray, operation: Operation, out: ValueRow) -> None:
+    """A loop for each operator, so that each compiles to vector instructions."""
+    op, left, right = operation.op, tray.values[operation.left], tray.values[operation.right]
+    if op == LaneOp.ADD:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(left.lanes[lane] + right.lanes[lane])
+    elif op == LaneOp.SUBTRACT:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(left.lanes[lane] - right.lanes[lane])
+    elif op == LaneOp.MULTIPLY:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(left.lanes[lane] * right.lanes[lane])
+    elif op == LaneOp.DIVIDE:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(_i32(left.lanes[lane]) // _i32(right.lanes[lane]))
+    elif op == LaneOp.MIN:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(min(_i32(left.lanes[lane]), _i32(right.lanes[lane])))
+    elif op == LaneOp.MAX:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(max(_i32(left.lanes[lane]), _i32(right.lanes[lane])))
+    elif op == LaneOp.LESS:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(_i32(left.lanes[lane]) < _i32(right.lanes[lane]))
+    elif op == LaneOp.EQUAL:
+        for lane in range(LANES):
+            out.lanes[lane] = _u32(left.lanes[lane] == right.lanes[lane])
+    else:
+        tested, first, count = tray.values[operation.tested], _u32(operation.left_from), _u32(operation.left_values)
+        for lane in range(LANES):
+            # A choice between two loads would not compile to vector instructions.
+            one, other, holds = left.lanes[lane], right.lanes[lane], _u32(tested.lanes[lane] - first) < count
+            out.lanes[lane] = _u32(other + _u32(holds) * _u32(one - other))
+
+
+@compiled
+def _count(tray: Tray, program: Program, result: ValueRow, rolls: int) -> None:
+    """Neighbouring lanes count apart, since a count that has just been raised is slow to raise again."""
+    low = _u32(program.low)
+    for lane in range(LANES):
+        tray.places[lane] = _u32(_u32(result.lanes[lane] - low) * _u32(COUNTERS) + _u32(lane & (COUNTERS - 1)))
+    for lane in range(rolls):
+        tray.histogram[int(tray.places[lane])] += 1
+
+
+@compiled
+def _roll(tray: Tray, program: Program, rolls: int) -> None:
+    values, result = tray.values, tray.values[program.result]
+    for start in range(0, rolls, LANES):
+        for index in range(program.length):
+            each = program.operations[index]
+            if each.op >= LaneOp.ADD:
+                _calculate(tray, each, values[index])
+            elif each.op != LaneOp.CONSTANT or start == 0:
+                _start_and_roll(tray, program, each, values[index])
+        if tray.counting:
+            _count(tray, program, result, min(LANES, rolls - start))
+        else:
+            for lane in range(LANES):
+                tray.totals[start + lane] = result.lanes[lane]
 
 
 @cache
-def _compile(digest: int) -> Callable[[Memory, int], None]:
-    def roll(memory: Memory, rolls: int) -> None:
+def _compile(digest: int) -> Callable[[Memory, Memory, int], None]:
+    def roll(tray: Memory, program: Memory, rolls: int) -> None:
         _ = digest  # numba keys its cache on the closure
-        _roll(view(Tray, memory), rolls)
+        _roll(view(Tray, tray), view(Program, program), rolls)
 
     return entry(roll, "the dice roller", "a few seconds", vectorise=True)
 
 
-_compiling, _digest = threading.Lock(), cache(lambda: source_digest("formulas/lanes.py"))
+_compiling, _digest = threading.Lock(), cache(lambda: source_digest("formulas/lanes.py", "formulas/lane_records.py"))
 
 
-def roller() -> Callable[[Memory, int], None]:
+def roller() -> Callable[[Memory, Memory, int], None]:
     with _compiling:
         return _compile(_digest())

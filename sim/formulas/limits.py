@@ -5,6 +5,7 @@ STEPS = 20_000  # parts of a formula once every name in it is written out
 NUMBER = 1_000_000_000
 DICE = 1_000  # in one roll
 SIDES = 1_000_000
+FACES = 100  # listed for one die. Each is at most SIDES from 0.
 ADVANTAGE = 100
 GOING_ON = 0.99  # the chance that a die explodes, or is rolled again
 

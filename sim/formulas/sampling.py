@@ -1,16 +1,31 @@
 """Really rolls a folded formula, many times at once. It shares no arithmetic of chances with the exact engine."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sim.compiled.records import allocate, as_array, view
 from sim.formulas import lanes, limits
-from sim.formulas.dice import Die, check_advantage, check_count, die_of, dropped, faces_of, largest_first
+from sim.formulas.dice import Die, check_advantage, check_count, counting_of, die_of, dropped, largest_first
 from sim.formulas.distribution import Distribution, Values, elementwise, within_limits
-from sim.formulas.folding import has_pool_dice
-from sim.formulas.tree import Advantage, Binary, Dice, Group, If, Keep, Node, Number, walk
+from sim.formulas.folding import given_value, has_pool_dice
+from sim.formulas.lane_programs import LaneProgram, formula_program, pool_program
+from sim.formulas.lane_records import COUNTERS, GENERATORS, RESULTS, ROLLS, Tray
+from sim.formulas.tree import (
+    Advantage,
+    Binary,
+    Dice,
+    Group,
+    If,
+    Keep,
+    Let,
+    Node,
+    Number,
+    Variable,
+    free_variables,
+    walk,
+)
 
 _CELLS = 1 << 21  # dice in memory at once, outside the compiled roller
 
@@ -25,14 +40,17 @@ class _Lot:
 
 
 @dataclass(frozen=True)
-class _Simple:
-    """A pool that the compiled roller can do."""
+class _Rolls:
+    """A number of rolls of a formula, and what each `let` so far has rolled in each."""
 
-    die: Die
-    dice: int
-    advantage: int = 0
-    lowest: int = 0
-    highest: int = 0
+    size: int
+    named: dict[Variable, Values] = field(default_factory=dict)
+
+    def only(self, chosen: Values) -> "_Rolls":
+        return _Rolls(len(chosen), {variable: values[chosen] for variable, values in self.named.items()})
+
+    def zeros(self) -> Values:
+        return np.zeros(self.size, np.int64)
 
 
 def effort(node: Node) -> float:
@@ -41,95 +59,76 @@ def effort(node: Node) -> float:
     for part in walk(node):
         if isinstance(part, Dice):
             count = part.count.value if isinstance(part.count, Number) else limits.DICE / 10
-            total += count * (die_of(part, part.sides.value).throws if isinstance(part.sides, Number) else 1)
+            sides = None if _choosing(part) else part.sides
+            total += count * (die_of(part, sides.value).throws if isinstance(sides, Number) else 1)
         elif isinstance(part, Advantage):
             total += abs(part.amount.value) if isinstance(part.amount, Number) else 10
     return total
 
 
+def _choosing(node: Node) -> list[Variable]:
+    """The named rolls that choose the faces or the count of its modifiers."""
+    if isinstance(node, Keep):
+        own = free_variables(replace(node, pool=Group(())))
+        return own + _choosing(node.pool) if isinstance(node.pool, Dice) else own
+    return free_variables(replace(node, count=Number(1))) if isinstance(node, Dice) and not node.ordinary else []
+
+
 class Sampler:
-    """For one thread."""
+    """For one thread. Each part of the formula that the compiled roller can do goes to it, and NumPy does the rest."""
 
     def __init__(self, node: Node, pooled: bool) -> None:
         self.node, self.pooled = node, pooled
-        self.memory = allocate(lanes.Tray)
-        self.tray = view(lanes.Tray, self.memory)
+        self.memory = allocate(Tray)
+        self.tray = view(Tray, self.memory)
         self.random = np.random.default_rng(0)
 
     def count(self, seed: int, batch: int, rolls: int) -> Distribution:
         """How often each result comes up. The same seed and batch give the same counts."""
         self.random = np.random.default_rng([seed, batch])
         for state in (self.tray.a, self.tray.b, self.tray.c):
-            as_array(state)[:] = self.random.integers(0, 1 << 32, lanes.GENERATORS, np.uint32)
+            as_array(state)[:] = self.random.integers(0, 1 << 32, GENERATORS, np.uint32)
         self.tray.counter = 1
-        if whole := self._one_pool(self.node):
-            return self._count_pool(*whole, rolls)
-        parts = [np.unique(self.roll(self.node, size), return_counts=True) for size in _sizes(rolls, lanes.ROLLS)]
+        program = formula_program(self.node, self.pooled)
+        if program and program.high - program.low < RESULTS:
+            return self._count_program(program, rolls)
+        parts = [np.unique(self.roll(self.node, _Rolls(size)), return_counts=True) for size in _sizes(rolls, ROLLS)]
         values, counts = (np.concatenate(part) for part in zip(*parts, strict=True))
         return Distribution.gathered(values, counts.astype(np.float64))
 
-    def _one_pool(self, node: Node) -> tuple[_Simple, int] | None:
-        """The pool and the constant, if the formula is no more than those."""
-        match node:
-            case Binary("+" | "-" as sign, left, Number(value)) if found := self._one_pool(left):
-                return found[0], found[1] + (value if sign == "+" else -value)
-            case Advantage(roll, Number(amount)) if (found := self._one_pool(roll)) and found[0] == _Simple(
-                found[0].die, found[0].dice
-            ):
-                return self._with_advantage(found[0].die, found[0].dice, amount), found[1]
-            case Dice(Number(count), Number(sides)) if _is_simple(die_of(node, sides)):
-                return _Simple(die_of(node, sides), count), 0
-            case Keep(Dice(Number(count)) as dice, _, None) if sum(dropped(node, count)) < count and (
-                found := self._one_pool(dice)
-            ):
-                return _Simple(found[0].die, count, 0, *dropped(node, count)), 0
-        return None
-
-    def _with_advantage(self, die: Die, count: int, amount: int) -> _Simple:
-        if self.pooled:
-            return _Simple(die, count + abs(amount), 0, max(0, amount), max(0, -amount))
-        return _Simple(die, count, amount)
-
-    def _load(self, pool: _Simple, counting: bool) -> tuple[int, int]:
-        """The roller finds low dice, so for high ones the pool is upside down. A total is offset + sign × its sum."""
-        sign = -1 if pool.advantage < 0 or pool.highest > pool.lowest else 1
-        tray, kept = self.tray, pool.dice - pool.lowest - pool.highest
-        tray.dice, tray.sides, tray.advantage, tray.counting = pool.dice, pool.die.sides, abs(pool.advantage), counting
-        tray.lowest, tray.highest = (pool.lowest, pool.highest)[::sign]
-        if tray.highest == 0 and kept < tray.lowest:  # then the kept dice are the fewer to hold
-            sign, tray.lowest, tray.highest = -sign, 0, tray.lowest
-        return kept * (pool.die.faces.low if sign > 0 else pool.die.faces.high), sign
-
-    def _count_pool(self, pool: _Simple, constant: int, rolls: int) -> Distribution:
-        offset, sign = self._load(pool, counting=True)
-        lanes.roller()(self.memory, rolls)
-        histogram = as_array(self.tray.histogram)[: pool.dice * pool.die.sides]
-        sums = np.flatnonzero(histogram)[::sign]
-        counts = Distribution(within_limits(offset + constant + sign * sums), histogram[sums].astype(np.float64))
+    def _count_program(self, program: LaneProgram, rolls: int) -> Distribution:
+        self.tray.counting = True
+        lanes.roller()(self.memory, program.memory, rolls)
+        histogram = as_array(self.tray.histogram)[: (program.high - program.low + 1) * COUNTERS]
+        counts = sum(histogram[counter::COUNTERS] for counter in range(COUNTERS))
+        seen = np.flatnonzero(counts)
         histogram[:] = 0
-        return counts
+        return Distribution(program.low + seen, np.asarray(counts, np.float64)[seen])
 
-    def _roll_pool(self, pool: _Simple, rolls: int) -> Values:
-        offset, sign = self._load(pool, counting=False)
-        lanes.roller()(self.memory, rolls)
-        return offset + sign * as_array(self.tray.totals)[:rolls].astype(np.int64)
+    def _roll_program(self, program: LaneProgram, rolls: int) -> Values:
+        self.tray.counting = False
+        lanes.roller()(self.memory, program.memory, rolls)
+        return as_array(self.tray.totals)[:rolls].view(np.int32).astype(np.int64)
 
-    def roll(self, node: Node, rolls: int) -> Values:
+    def roll(self, node: Node, rolls: _Rolls) -> Values:
+        if isinstance(node, Number):
+            return within_limits(np.full(rolls.size, node.value))
+        if isinstance(node, Variable):
+            return rolls.named[node]
+        if program := formula_program(node, self.pooled):
+            return self._roll_program(program, rolls.size)
         match node:
-            case Number(value):
-                return np.full(rolls, value)
             case Binary(sign, left, right):
                 return elementwise(sign, self.roll(left, rolls), self.roll(right, rolls))
-            case If(condition, then, otherwise):
-                holds = self.roll(condition, rolls) != 0
-                totals = np.zeros(rolls, np.int64)
-                totals[holds], totals[~holds] = (
-                    self.roll(then, int(holds.sum())),
-                    self.roll(otherwise, int((~holds).sum())),
-                )
+            case Let(_, _, body):
+                return self.roll(body, self._naming(node, rolls))
+            case _ if isinstance(node, If) or _choosing(node):
+                totals = rolls.zeros()
+                for branch, chosen in self._branches(node, rolls):
+                    totals[chosen] = self.roll(branch, rolls.only(chosen))
                 return totals
             case Dice():
-                return self._pool([self._lot(node, rolls)], np.zeros(rolls, np.int64))
+                return self._pool([self._lot(node, rolls)], rolls.zeros())
             case Advantage(roll, amount):
                 lots, rest = self._lots(roll, rolls)
                 return rest + self._pool(lots, self.roll(amount, rolls))
@@ -137,32 +136,45 @@ class Sampler:
                 return self._keep(node, rolls)
         raise TypeError(f"{node} cannot be rolled")
 
-    def _lot(self, dice: Dice, rolls: int) -> _Lot:
+    def _naming(self, node: Let, rolls: _Rolls) -> _Rolls:
+        return _Rolls(rolls.size, rolls.named | {node.variable: self.roll(node.value, rolls)})
+
+    def _branches(self, node: Node, rolls: _Rolls) -> list[tuple[Node, Values]]:
+        """What an `if`, or dice whose modifiers read a named roll, can come to, and in which of the rolls."""
+        if isinstance(node, If):
+            holds = self.roll(node.condition, rolls) != 0
+            sides = (node.then, holds), (node.otherwise, ~holds)
+            return [(branch, np.flatnonzero(chosen)) for branch, chosen in sides if chosen.any()]
+        variable = _choosing(node)[0]
+        return [(given_value(node, variable, value), chosen) for (value,), chosen in _alike([rolls.named[variable]])]
+
+    def _lot(self, dice: Dice, rolls: _Rolls) -> _Lot:
         counts, sides = self.roll(dice.count, rolls), self.roll(dice.sides, rolls)
-        die = Die(1)
-        for extreme in (np.min, np.max) if rolls else ():
+        for extreme in (np.min, np.max):
             check_count(int(extreme(counts)))
             die = die_of(dice, int(extreme(sides)))
         return _Lot(die, counts, sides)
 
-    def _lots(self, node: Node, rolls: int) -> tuple[list[_Lot], Values]:
+    def _lots(self, node: Node, rolls: _Rolls) -> tuple[list[_Lot], Values]:
         """The dice open to advantage, and the rest of the formula."""
+        if not has_pool_dice(node):
+            return [], self.roll(node, rolls)
         match node:
-            case Dice() if has_pool_dice(node):
-                return [self._lot(node, rolls)], np.zeros(rolls, np.int64)
-            case Binary(sign, left, right) if has_pool_dice(node):
+            case Dice() if not _choosing(node):
+                return [self._lot(node, rolls)], rolls.zeros()
+            case Binary(sign, left, right):
                 lots, rest = self._lots(left, rolls)
                 more, other = self._lots(right, rolls) if sign == "+" else ([], self.roll(right, rolls))
                 return lots + more, elementwise(sign, rest, other)
-            case If(condition, then, otherwise) if has_pool_dice(node):
-                holds, lots, rest = self.roll(condition, rolls) != 0, [], np.zeros(rolls, np.int64)
-                for chosen, branch in ((holds, then), (~holds, otherwise)):
-                    some, rest[chosen] = self._lots(branch, int(chosen.sum()))
-                    for lot in some:
-                        lots.append(_Lot(lot.die, np.zeros(rolls, np.int64), np.ones(rolls, np.int64)))
-                        lots[-1].counts[chosen], lots[-1].sides[chosen] = lot.counts, lot.sides
-                return lots, rest
-        return [], self.roll(node, rolls)
+            case Let(_, _, body):
+                return self._lots(body, self._naming(node, rolls))
+        lots, rest = [], rolls.zeros()
+        for branch, chosen in self._branches(node, rolls):
+            some, rest[chosen] = self._lots(branch, rolls.only(chosen))
+            for lot in some:
+                lots.append(_Lot(lot.die, rolls.zeros(), rolls.zeros() + 1))
+                lots[-1].counts[chosen], lots[-1].sides[chosen] = lot.counts, lot.sides
+        return lots, rest
 
     def _pool(self, lots: list[_Lot], amounts: Values) -> Values:
         totals = np.zeros(len(amounts), np.int64)
@@ -172,9 +184,10 @@ class Sampler:
             here = [
                 (replace(lot, sides=lot.sides[chosen]), count) for lot, count in zip(lots, counts, strict=True) if count
             ]
-            if len(here) == 1 and _is_simple(here[0][0].die) and (here[0][0].sides == here[0][0].die.sides).all():
-                totals[chosen] = self._roll_pool(self._with_advantage(here[0][0].die, here[0][1], amount), len(chosen))
-            elif here:
+            known = all((lot.sides == lot.die.sides).all() for lot, _ in here)
+            if known and (program := pool_program(tuple((lot.die, n) for lot, n in here), amount, self.pooled)):
+                totals[chosen] = self._roll_program(program, len(chosen))
+            else:
                 for rows in _slices(len(chosen), sum(counts)):
                     totals[chosen[rows]] = self._mixed(
                         [(replace(lot, sides=lot.sides[rows]), n) for lot, n in here], amount
@@ -206,41 +219,42 @@ class Sampler:
     def _throw(self, lot: _Lot, count: int) -> Values:
         """A row of `count` dice for each roll."""
         die = lot.die
-        if die.plain:
+        if die.plain and not die.listed:
             same = (lot.sides == die.sides).all()
-            return die.low + self.random.integers(0, die.sides if same else lot.sides[:, None], (len(lot.sides), count))
+            sides = self.random.integers(0, die.sides if same else lot.sides[:, None], (len(lot.sides), count))
+            return np.asarray(die.result(die.low + sides))
+        listed = die.faces() if die.listed else None
+
+        def throw(dice: int) -> Values:
+            sides = self.random.integers(0, die.sides, dice)
+            return die.low + sides if listed is None else listed[sides]
+
         totals = np.zeros(len(lot.sides) * count, np.int64)
         rolling = np.arange(len(totals))
         while len(rolling):
-            faces = die.low + self.random.integers(0, die.sides, len(rolling))
+            faces = throw(len(rolling))
             again = np.flatnonzero(die.reroll.holds(faces)) if die.reroll else rolling[:0]
             while die.reroll and len(again):
-                faces[again] = die.low + self.random.integers(0, die.sides, len(again))
+                faces[again] = throw(len(again))
                 again = again[:0] if die.once else again[die.reroll.holds(faces[again])]
-            totals[rolling] += die.successes.holds(faces) if die.successes else faces
+            totals[rolling] += die.score(faces)
             rolling = rolling[die.explode.holds(faces)] if die.explode else rolling[:0]
-        return totals.reshape(len(lot.sides), count)
+        return np.asarray(die.result(totals)).reshape(len(lot.sides), count)
 
-    def _keep(self, node: Keep, rolls: int) -> Values:
+    def _keep(self, node: Keep, rolls: _Rolls) -> Values:
         def total(faces: Values) -> Values:
             lowest, highest = dropped(node, faces.shape[1])
             kept = np.sort(faces, axis=1)[:, lowest : faces.shape[1] - highest]
-            counted = faces_of(node.successes)
-            return within_limits((counted.holds(kept) if counted else kept).sum(axis=1))
+            counting = counting_of(node)
+            return within_limits((counting.score(kept) if counting else kept).sum(axis=1))
 
         if isinstance(node.pool, Group):
             return total(np.stack([self.roll(member, rolls) for member in node.pool.members], axis=1))
-        if rolls and (simple := self._one_pool(node)):
-            return self._roll_pool(simple[0], rolls)
-        lot, totals = self._lot(node.pool, rolls), np.zeros(rolls, np.int64)
+        lot, totals = self._lot(node.pool, rolls), rolls.zeros()
         for (count,), chosen in _alike([lot.counts]):
             for rows in _slices(len(chosen), count):
                 totals[chosen[rows]] = total(self._throw(replace(lot, sides=lot.sides[chosen[rows]]), count))
         return totals
-
-
-def _is_simple(die: Die) -> bool:
-    return die.plain and die.sides <= lanes.SIDES
 
 
 def _sizes(total: int, most: int) -> list[int]:

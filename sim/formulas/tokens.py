@@ -9,6 +9,7 @@ from sim.formulas.tree import FormulaError
 from sim.spelling import caseless
 
 KEYWORDS = frozenset({"adv", "dis", "d", "df", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
+FUNCTIONS = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if")
 _MINUSES, _TIMES = "−–—\N{HYPHEN}", "×✕·\N{BULLET OPERATOR}\N{DOT OPERATOR}\N{ASTERISK OPERATOR}"
 _SIGNS = dict.fromkeys(_MINUSES, "-") | dict.fromkeys(_TIMES, "*") | {"÷": "/", "≥": ">=", "≤": "<=", "≠": " != "}
 _TYPOGRAPHIC = str.maketrans(_SIGNS)
@@ -23,10 +24,11 @@ _TOKEN = re.compile(
 _AMBIGUOUS = {
     r"!\s+[<>=]": "a comparison after '! ' could choose the faces that explode, or test the total. "
     "For the faces write 1d10!>=9, and for the total (1d10!) >= 9.",
-    r"(?<![^\W\d])d\s*(\d+|%)!=(?!=)": "'!=' straight after dice could mean either of two things. "
+    r"(?<![^\W\d])d\s*(\d+|%|\{[^{}]*\})!=(?!=)": "'!=' straight after dice could mean either of two things. "
     "To explode on a face write 1d6!==6, and for 'is not' write 1d6 != 6.",
     r"(?<![^\W\d])(adv|dis)\s+-\d": "a minus that touches a number could be the amount of advantage, or be taken off. "
     "Write 3d6 dis 1 for one, and 3d6 adv - 1 for the other.",
+    r"d\s*\{[^{}]*(\.\.|:)": "a die's own faces are listed one by one, with commas. Write them as in 3d{0,0,1,2}.",
     r"^/[a-z]+\s|^\[\[|\d\s*\[[a-z ]+\]|^[\"“]": "this has a chat command, a label or quotation marks in it. "
     "Give the dice alone, as in 1d20 + 5.",
 }

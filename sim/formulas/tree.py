@@ -1,8 +1,8 @@
 """A formula as a tree."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 from sim.errors import InputError
 
@@ -50,6 +50,14 @@ class Live:
 
 
 @dataclass(frozen=True)
+class Variable:
+    """A name that a `let` gives."""
+
+    name: str
+    origin: str  # tells it from others of that name, such as one in a rule that the formula calls
+
+
+@dataclass(frozen=True)
 class Faces:
     """From `low` to `high`. An open end is past every limit."""
 
@@ -59,7 +67,10 @@ class Faces:
 
 @dataclass(frozen=True)
 class Dice(_Branch):
-    """Each throw is rerolled, and may then explode into the same die. With `successes`, throws are counted."""
+    """Each throw is rerolled, and may then explode into the same die, whose total is held between `floor` and `cap`.
+
+    With `successes`, the throws that show those faces are counted, less the throws that show `failures`.
+    """
 
     count: "Node"
     sides: "Node"
@@ -68,7 +79,16 @@ class Dice(_Branch):
     once: bool = False
     explode: Faces | None = None
     successes: Faces | None = None
+    failures: Faces | None = None
+    floor: "Node | None" = None
+    cap: "Node | None" = None
+    listed: "tuple[Node, ...]" = ()  # its own faces, one for each side. Folding puts them in rising order.
     __hash__ = _Branch.__hash__
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether it is just NdS."""
+        return self == Dice(self.count, self.sides)
 
 
 @dataclass(frozen=True)
@@ -85,11 +105,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Keep:
-    """The total of what the steps leave of the pool, or the count of `successes` in that."""
+    """The total of what the steps leave of the pool, or the count of `successes` less `failures` in that."""
 
     pool: Dice | Group
     steps: tuple[Step, ...]
     successes: Faces | None = None
+    failures: Faces | None = None
 
 
 @dataclass(frozen=True)
@@ -121,7 +142,17 @@ class If(_Branch):
     __hash__ = _Branch.__hash__
 
 
-Node = Number | Name | Live | Dice | Keep | Advantage | Binary | If
+@dataclass(frozen=True)
+class Let(_Branch):
+    """`value` is rolled once, and `body` reads it as `variable`."""
+
+    variable: Variable
+    value: "Node"
+    body: "Node"
+    __hash__ = _Branch.__hash__
+
+
+Node = Number | Name | Live | Variable | Dice | Keep | Advantage | Binary | If | Let
 Part = Node | Faces | Group | Step
 _PARTS = frozenset(get_args(Part))
 ZERO, ONE = Number(0), Number(1)
@@ -136,8 +167,32 @@ def walk(node: Part) -> Iterator[Part]:
         if isinstance(node, Binary):  # these first two cases are only for speed
             waiting += node.left, node.right
         elif not isinstance(node, Number):
-            for value in vars(node).values():
-                waiting += [part for part in (value if type(value) is tuple else [value]) if type(part) in _PARTS]
+            waiting += _parts(node)
+
+
+def with_parts(node: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of the node, with `change` applied to each part directly under it."""
+
+    def changed(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(changed, value))
+        return change(value) if type(value) in _PARTS else value
+
+    return node if isinstance(node, Number | Live | Variable) else type(node)(*map(changed, vars(node).values()))
+
+
+def free_variables(node: Part) -> list[Variable]:
+    """Those that it reads from a `let` outside itself."""
+    if isinstance(node, Variable):
+        return [node]
+    if isinstance(node, Let):
+        return free_variables(node.value) + [each for each in free_variables(node.body) if each != node.variable]
+    return [variable for part in _parts(node) for variable in free_variables(part)]
+
+
+def _parts(node: Part) -> list[Part]:
+    values = vars(node).values()
+    return [part for value in values for part in (value if type(value) is tuple else [value]) if type(part) in _PARTS]
 
 
 def has_dice(node: Part) -> bool:

@@ -144,9 +144,6 @@ class Scope:
             return subject.has(condition)
         if word in ("bonus", "rating"):
             return self._of_stat(name, subject)
-        if name.argument is not None:
-            functions = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if")
-            raise FormulaError(f"there is no function '{word}'. {suggest(word, functions)}")
         if word in FACTS or word in self.game.rules.attributes:
             return subject.fact(word, self)
         if word == "health_percent":

@@ -16,6 +16,7 @@ _FORMULA_FAULTS = {
     Fault.BAD_SIDES: f"rolls a die outside 1 to {formula_limits.SIDES:,} sides. Guard the sides with max(1, …).",
     Fault.TOO_LARGE: f"passes the limit of {formula_limits.NUMBER:,}. Cap it with min(…).",
     Fault.ENDLESS_DIE: "has a die that explodes or is rolled again without end. Narrow the faces for that.",
+    Fault.FLOOR_ABOVE_CAP: "has a die whose min is above its max. Keep the min at or below the max.",
     Fault.TOO_MUCH_ADVANTAGE: f"has more than the limit of {formula_limits.ADVANTAGE} advantage. Lower it.",
     Fault.TOO_MANY_TIMES: f"repeats its effect more than the limit of {limits.TIMES} times. Cap it with min(…).",
 }

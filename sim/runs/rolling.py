@@ -10,7 +10,7 @@ import numpy as np
 from sim.formulas import limits
 from sim.formulas.bounds import open_ends
 from sim.formulas.distribution import Distribution, OutOfReach
-from sim.formulas.exact import exact
+from sim.formulas.exact import exact_with_open_ends
 from sim.formulas.tree import FormulaError, Node
 from sim.runs.jobs import Job, Player
 from sim.runs.runner import Runner
@@ -38,10 +38,10 @@ class Roller:
 
     def exact(self, node: Node) -> Odds | None:
         try:
-            found = exact(node, self.pooled)
+            found, ends = exact_with_open_ends(node, self.pooled)
         except OutOfReach:
             return None
-        return Odds(found, None, open_ends(node) if found.low < found.high else (False, False))
+        return Odds(found, None, ends)
 
     def odds(self, node: Node) -> Odds:
         return self.exact(node) or self.sample(node, None)
@@ -70,11 +70,12 @@ class _Sampling(Job[_Rolled]):
 
     def __init__(self, node: Node, pooled: bool, seed: int, samples: int | None) -> None:
         from sim.formulas import lanes, sampling  # numba is slow to import, and exact odds do without it
+        from sim.formulas.lane_records import LANES
 
         throws = sampling.effort(node)
         self.node, self.pooled, self.seed = node, pooled, seed
         self.samples = samples or max(1000, min(_USUAL_SAMPLES, int(round(_USUAL_THROWS / throws, -3))))
-        self.unit = max(1, int(_THROWS_IN_A_BATCH / throws) // lanes.LANES) * lanes.LANES
+        self.unit = max(1, int(_THROWS_IN_A_BATCH / throws) // LANES) * LANES
         self.size, self.shared, self.needs = -(-self.samples // self.unit), (node,), (lanes.roller,)
         self.key = self.kind = repr(node), pooled, seed, self.samples
 

@@ -11,7 +11,7 @@ import numpy as np
 from sim.formulas.distribution import Distribution, OutOfReach
 from sim.formulas.exact import exact
 from sim.formulas.folding import combine, takes_advantage, with_advantage
-from sim.formulas.tree import Advantage, Binary, Dice, FormulaError, Keep, Node, Number, walk
+from sim.formulas.tree import Advantage, Dice, FormulaError, Let, Node, Number, walk, with_parts
 from sim.game.attempts import Attempt
 from sim.game.game import Game
 from sim.game.sources import Place
@@ -50,16 +50,8 @@ def chances_at(totals: Distribution, dc: int) -> tuple[float, float]:
 
 
 def _unexploded(node: Node) -> Node:
-    match node:
-        case Dice():
-            return replace(node, explode=None)
-        case Keep(Dice() as pool):
-            return replace(node, pool=replace(pool, explode=None))
-        case Advantage(roll):
-            return replace(node, roll=_unexploded(roll))
-        case Binary(sign, left, right):
-            return Binary(sign, _unexploded(left), _unexploded(right))
-    return node
+    changed: Node = with_parts(replace(node, explode=None) if isinstance(node, Dice) else node, _unexploded)
+    return changed
 
 
 def successes(attempt: Attempt, dc: int) -> tuple[float, float]:
@@ -93,7 +85,7 @@ def noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tup
 def _noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
     dice = [part for part in walk(attempt.roll) if isinstance(part, Dice)]
     one_die = len(dice) == 1 and dice[0].count == Number(1) and takes_advantage(attempt.roll)
-    rising = not any(isinstance(part, Advantage) for part in walk(attempt.roll))
+    rising = not any(isinstance(part, Advantage | Let) for part in walk(attempt.roll))
     if one_die and rising and len({advantage for _, advantage in observers}) > 1:
         return _sharing_a_run(_before_feats(attempt, 0), observers)
     # With one advantage for all this is one total. Failing that, the totals are matched by rank.

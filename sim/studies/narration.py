@@ -6,6 +6,7 @@ There is one method for each kind of event. Its parameters name what the event's
 from collections.abc import Iterable
 from typing import Any
 
+from sim.combat.book import Book
 from sim.combat.codes import (
     NOBODY,
     NOTHING,
@@ -22,6 +23,7 @@ from sim.combat.codes import (
     Until,
     Way,
 )
+from sim.compiled.records import view
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Row
 from sim.runs.scenario import Scenario
@@ -78,7 +80,8 @@ class Narrator:
         self.dice: list[Die] = []
         self.rolls: list[tuple[str, Roll]] = []
         self.blow = Blow(Roll(0, 0))
-        self.throws, self.fate, self.aimed = "", False, False
+        self.throws, self.kind_of_die, self.aimed = "", "", False
+        self.code = view(Book, scenario.book.write()).code
         self.initiative: dict[str, Roll] = {}
         self.event: dict[str, Any] = {}
         self.who = self.target = self.skill = ""
@@ -142,15 +145,21 @@ class Narrator:
     def _on_throw(self, face: int, rerolled: int, low: int) -> None:
         """The throws of one die: 1↻5 is a reroll, and 6+2 an explosion."""
         self.throws += f"{signed(face)}{'↻' if rerolled else '+'}"
-        self.fate = low < 0
+        if low < 0:
+            self.kind_of_die = "F"
+
+    def _on_own_faces(self, first: int, sides: int, _: int) -> None:
+        self.kind_of_die = f"{{{','.join(signed(self.code[first + side].operand) for side in range(sides))}}}"
+
+    def _on_clamp(self, counted: int, *_: int) -> None:
+        self.throws = f"{self.throws[:-1]} as {signed(counted)}+"
 
     def _shown(self, face: int) -> str:
-        shown, self.throws = self.throws[:-1] or str(face), ""
+        shown, self.throws, self.kind_of_die = self.throws[:-1] or str(face), "", ""
         return shown
 
     def _on_die(self, face: int, sides: int, apart: int) -> None:
-        fate = bool(self.throws) and self.fate
-        self.dice.append(Die(sides, face, bool(apart), self._shown(face), fate))
+        self.dice.append(Die(self.kind_of_die or str(sides), face, bool(apart), self._shown(face)))
 
     def _on_reroll(self, face: int, from_last: int, kept: int) -> None:
         self.dice[-from_last].reroll(face, self._shown(face), kept)

@@ -12,6 +12,7 @@ import numpy as np
 from sim.errors import InputError
 from sim.formulas import limits
 from sim.formulas.english import in_english, is_test
+from sim.formulas.hints import hint_for_cases
 from sim.formulas.parsing import parse
 from sim.formulas.tree import Advantage, FormulaError, Name, Node, walk
 from sim.game.axes import Axes, AxesLike, cases, for_words, needs_game, read_for, varying, with_values
@@ -84,6 +85,9 @@ def odds(
     meta["findings"] = [f"{each.text} is {in_english(each.node, pooled)}." for each in asked]
     meta["findings"] += [_headline(case, places) for case in found if case.is_test and not axes]
     meta["findings"] += _checks(found)
+    for each in asked:
+        own = [(odds_tables.label(each.text, values), node) for other, values, node in folded if other is each]
+        meta["notes"] += hint_for_cases(own)
     meta["notes"] += _notes(found, rolls)
     tables = odds_tables.grids(found, axes, places)
     tables |= {"summary": odds_tables.summary(found, places), "distribution": odds_tables.distribution(found, places)}

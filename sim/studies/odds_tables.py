@@ -116,7 +116,7 @@ def distribution(found: list[Case], digits: int | None) -> Table:
     rows = []
     for case in found:
         each, rolls = case.odds.distribution, case.odds.samples
-        chances = uncertain(each.chances) if len(each.values) > 1 else np.ones(1)
+        chances = uncertain(each.chances) if len(each.values) > 1 or any(case.odds.open_ends) else np.ones(1)
         columns = zip(*(part.tolist() for part in (each.values, chances, each.at_least(), each.at_most())), strict=True)
         blank = _with_axes(
             case, dict.fromkeys(("value", "probability", "at_least", "at_most", "method", "low", "high"))

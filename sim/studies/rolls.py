@@ -6,11 +6,10 @@ from itertools import groupby
 
 @dataclass
 class Die:
-    sides: int
+    kind: str  # what follows the d, such as 6, F or {0,1,1}
     kept: int
     apart: bool  # rolled within the formula, and not simply added
     shown: str
-    fate: bool = False
 
     def reroll(self, face: int, shown: str, kept: int) -> None:
         self.shown += f"→{shown}" if kept == face != self.kept else f" (not {shown})"
@@ -26,11 +25,8 @@ class Roll:
     def __str__(self) -> str:
         if not self.dice:
             return signed(self.total)
-        groups = [
-            (sides, [die.shown for die in dice])
-            for sides, dice in groupby(self.dice, lambda die: "F" if die.fate else die.sides)
-        ]
-        faces = [f"{len(shown)}d{sides} [{', '.join(shown)}]" for sides, shown in groups]
+        groups = [(kind, [die.shown for die in dice]) for kind, dice in groupby(self.dice, lambda die: die.kind)]
+        faces = [f"{len(shown)}d{kind} [{', '.join(shown)}]" for kind, shown in groups]
         edge = f" {'adv' if self.advantage > 0 else 'dis'} {abs(self.advantage)}" if self.advantage else ""
         if any(die.apart for die in self.dice):
             return f"{', '.join(faces)}{edge}, which make {signed(self.total)}"

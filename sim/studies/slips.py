@@ -1,12 +1,14 @@
 """What is legal in a game but probably not meant. `lint` lists it, and a fight notes what concerns its fighters."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sim.errors import suggest
-from sim.formulas.folding import takes_advantage
+from sim.formulas.folding import fold, takes_advantage
+from sim.formulas.hints import counting_hints
 from sim.formulas.parsing import parse
-from sim.formulas.tree import Binary, Name, Number, has_dice, walk
+from sim.formulas.tree import Binary, FormulaError, Live, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
 from sim.game.effects import Effect
 from sim.game.game import Game
@@ -144,6 +146,8 @@ def _misaimed(skill: Skill) -> str | None:
 
 
 def _of_formula(text: str, place: Place) -> Iterator[Slip]:
+    with suppress(FormulaError):  # it may be a fault only while its names are unknown
+        yield from (Slip(place, hint.text) for hint in counting_hints(fold(parse(text), Live)))
     for node in walk(parse(text)):
         match node:
             case Binary("/", Number(top), Number(bottom)) if bottom and top % bottom:

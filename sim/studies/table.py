@@ -5,6 +5,7 @@ from typing import Any
 
 from sim.errors import InputError, suggest
 from sim.formulas.english import in_english, is_test
+from sim.formulas.hints import hint_for_cases
 from sim.formulas.parsing import parse
 from sim.formulas.tree import FormulaError
 from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_values
@@ -86,10 +87,12 @@ def table(
 def _own(bench: Workbench, name: str) -> GridSpec:
     entry = bench.game.data.tables[name]
     axes = {axis: bench.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
-    node, found = parse(entry.formula), []
+    node, found, labelled = parse(entry.formula), [], []
     for values in cases(axes):
         folded = with_values(node, values, bench.game)[0]
         found.append(Case(entry.formula, values, "", is_test(node), bench.roller.odds(folded), None))
+        labelled.append((found[-1].label, folded))
+    bench.notes += hint_for_cases(labelled)
     measure = entry.show or ("chance" if is_test(node) else "mean")
     title = entry.title or f"{name}: the {measure} of {entry.formula}"
     bench.findings.append(f"In {name}, {entry.formula} is {in_english(node, bench.roller.pooled)}.")

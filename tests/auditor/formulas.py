@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from functools import cache
 
 _OPERAND = r"(\d+|\([^()]*\))"
+_DICE = re.compile(
+    rf"{_OPERAND}d(\d+|\([^()]*\)|{{[^{{}}]*}})(?:min(\d+))?(?:max(\d+))?(?:cs>=(\d+)cf<=(\d+))?(?: adv (\d+))?"
+)
+_LET = re.compile(r"let (\w+) = (\S+) in (.+)")
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -24,22 +28,51 @@ _OPERATORS = {
 
 
 @dataclass(frozen=True)
+class Kind:
+    """A kind of die, with its faces in rising order."""
+
+    faces: tuple
+    listed: bool
+    floor: float = -math.inf
+    cap: float = math.inf
+
+    def counts_as(self, face):
+        return min(max(face, self.floor), self.cap)
+
+    @property
+    def size(self):
+        """Which of two dice is the larger."""
+        return len(self.faces), not self.listed, self.faces[::-1], self.cap, -self.floor
+
+
+@dataclass(frozen=True)
 class Pool:
     flat: int = 0
     dice: tuple = ()
     advantage: int = 0
+    first: tuple = ()  # lots of dice rolled before the others, each with a function from its faces to what it adds
 
     def __add__(self, other):
         other = other if isinstance(other, Pool) else Pool(other)
-        return Pool(self.flat + other.flat, self.dice + other.dice, self.advantage + other.advantage)
+        return Pool(
+            self.flat + other.flat, self.dice + other.dice, self.advantage + other.advantage, self.first + other.first
+        )
 
     __radd__ = __add__
 
 
 @cache
 def _parse(text):
-    text = re.sub(rf"{_OPERAND}d{_OPERAND}(?: adv (\d+))?", r"dice(\1, \2, \3)", text)
+    text = _DICE.sub(lambda dice: f"dice({', '.join(part or 'None' for part in dice.groups())})", text)
     return ast.parse(text.replace("if(", "choose("), mode="eval").body
+
+
+def _pool(count, sides, floor, cap, success, failure, advantage):
+    listed = isinstance(sides, tuple)
+    kind = Kind(sides if listed else tuple(range(1, sides + 1)), listed, floor or -math.inf, cap or math.inf)
+    if success is None:
+        return Pool(0, (kind,) * count, advantage or 0)
+    return Pool(first=(((kind,) * count, lambda faces: sum((face >= success) - (face <= failure) for face in faces)),))
 
 
 def names(text, word):
@@ -53,6 +86,8 @@ def evaluate(text, user, target=None, plain=False, source=None, **words):
         match node:
             case ast.Constant(number):
                 return number
+            case ast.Set(faces):
+                return tuple(sorted(value(face, who) for face in faces))
             case ast.Name(name):
                 return words[name] if name in words else fact(name, who)
             case ast.Attribute(ast.Name(owner), name):
@@ -78,7 +113,7 @@ def evaluate(text, user, target=None, plain=False, source=None, **words):
             return -(-value(arguments[0].left, who) // value(arguments[0].right, who))
         values = [value(argument, who) for argument in arguments]
         if name == "dice":
-            return Pool(0, (values[1],) * values[0], *values[2:])
+            return _pool(*values)
         if name in ("bonus", "rating"):
             return who.rule(name, plain, stat=values[0])
         return {"min": min, "max": max, "abs": abs}[name](*values)
@@ -88,4 +123,10 @@ def evaluate(text, user, target=None, plain=False, source=None, **words):
             return math.ceil(math.dist(user.spot, target.spot) - 1e-6)
         return who.fact(name, plain)
 
+    if let := _LET.fullmatch(str(text)):
+
+        def body(faces):
+            return evaluate(let[3], user, target, plain, source, **words | {let[1]: sum(faces)})
+
+        return Pool(first=((value(_parse(let[2]), user).dice, body),))
     return value(_parse(str(text)), user)

@@ -8,8 +8,24 @@ from sim.combat.instructions import Op, Trait
 from sim.combat.packing.rows import Rows
 from sim.combat.pools import HIGHEST, KEEPS
 from sim.combat.state import STACK
-from sim.formulas.folding import open_pool
-from sim.formulas.tree import ONE, ZERO, Advantage, Binary, Dice, Faces, Group, If, Keep, Live, Node, Number
+from sim.formulas.dice import number
+from sim.formulas.folding import give_advantage, goes_into_let, open_pool
+from sim.formulas.tree import (
+    ONE,
+    ZERO,
+    Advantage,
+    Binary,
+    Dice,
+    Faces,
+    Group,
+    If,
+    Keep,
+    Let,
+    Live,
+    Node,
+    Number,
+    Variable,
+)
 from sim.remembering import MOST
 
 USER, TARGET = 0, 1
@@ -51,7 +67,11 @@ def assemble(rows: Rows, node: Node, own_pool: bool) -> int:
 @lru_cache(MOST)
 def _assembled(node: Node, own_pool: bool) -> "_Assembler":
     assembler = _Assembler()
-    node, advantage = open_pool(node) if own_pool else (node, ZERO)
+    advantage: Node = ZERO
+    if own_pool and goes_into_let(node):
+        node = give_advantage(node, Live(Read(Op.TAKE_ADVANTAGE)))
+    elif own_pool:
+        node, advantage = open_pool(node)
     if advantage != ZERO:
         assembler.emit(advantage, False, 0)
         assembler.add(Op.ADVANTAGE)
@@ -64,6 +84,7 @@ def _assembled(node: Node, own_pool: bool) -> "_Assembler":
 class _Assembler:
     code: list[dict[str, int]] = field(default_factory=list)
     jumps: list[int] = field(default_factory=list)  # their operands count from the formula's first instruction
+    variables: dict[Variable, int] = field(default_factory=dict)  # the place of each on the stack
 
     def add(self, op: Op, operand: int = 0, whose: int = USER) -> int:
         self.code.append({"op": op, "operand": operand, "whose": whose})
@@ -81,6 +102,14 @@ class _Assembler:
                 if argument is not None:
                     self.emit(argument, False, depth)
                 self.add(op, operand, whose)
+            case Variable():
+                self.add(Op.VARIABLE, self.variables[node])
+            case Let(variable, value, body):
+                self.emit(value, False, depth)
+                outer, self.variables = self.variables, self.variables | {variable: depth}
+                self.emit(body, pooled, depth + 1)
+                self.variables = outer
+                self.add(Op.END_LET)
             case Binary(sign, left, right):
                 self.emit(left, pooled and sign in ("+", "-"), depth)
                 self.emit(right, pooled and sign == "+", depth + 1)
@@ -111,20 +140,34 @@ class _Assembler:
             case _:
                 raise TypeError(f"{node} has no instruction")
 
-    def faces(self, faces: Faces | None, depth: int) -> None:
-        self.emit(faces.low if faces else ZERO, False, depth)
-        self.emit(faces.high if faces else ZERO, False, depth + 1)
+    def faces(self, faces: Faces, depth: int) -> None:
+        self.emit(faces.low, False, depth)
+        self.emit(faces.high, False, depth + 1)
+
+    def own_faces(self, faces: tuple[Node, ...]) -> None:
+        """The faces stand among the instructions, which jump over them and give the dice their place."""
+        skip = self.add(Op.JUMP, len(self.code) + 1 + len(faces))
+        for face in faces:
+            self.add(Op.NUMBER, number(face))
+        self.jumps += skip, self.add(Op.NUMBER, skip + 1)
+        self.add(Op.NUMBER, 0)
+        self.add(Op.STYLE, Trait.LISTED)
 
     def dice(self, dice: Dice, depth: int) -> None:
         self.emit(dice.count, False, depth)
         self.emit(dice.sides, False, depth + 1)
         self.add(Op.DICE)
+        if dice.listed:
+            self.own_faces(dice.listed)
         traits = {
             Trait.LOW: Faces(Number(-1), ZERO) if dice.fate else None,
             Trait.EXPLODE: dice.explode,
             Trait.REROLL: dice.reroll,
             Trait.ONCE: Faces(ONE, ZERO) if dice.once else None,
+            Trait.CAP: Faces(dice.cap, ZERO) if dice.cap else None,
+            Trait.FLOOR: Faces(dice.floor, ZERO) if dice.floor else None,
             Trait.COUNT: dice.successes,
+            Trait.FAIL: dice.failures,
         }
         for trait, faces in traits.items():
             if faces:
@@ -143,5 +186,7 @@ class _Assembler:
         for step in node.steps:
             self.emit(step.amount, False, depth + 1)
             self.add(Op.KEEP, KEEPS * step.keeps + HIGHEST * step.highest)
-        self.faces(node.successes, depth + 1)
+        if node.successes:
+            self.faces(node.successes, depth + 1)
+            self.faces(node.failures or Faces(ONE, ZERO), depth + 3)
         self.add(Op.TOTAL, node.successes is not None)

@@ -102,5 +102,5 @@ def _is_a_sum(node: Node) -> bool:
         case If(condition, then, otherwise):
             return not has_dice(condition) and _is_a_sum(then) and _is_a_sum(otherwise)
         case Dice(count, sides):
-            return node == Dice(count, sides) and not (has_dice(count) or has_dice(sides))
+            return node.ordinary and not (has_dice(count) or has_dice(sides))
     return not has_dice(node)
