@@ -12,7 +12,7 @@ from measuring import show
 import sim
 
 TESTS = Path(__file__).parent.parent / "tests"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(TESTS / "support"))
 from exact_duels import FIVE_POINTS, RESHUFFLES, duel  # noqa: E402
 
 GAME = sim.load(TESTS / "cases" / "duels.toml")

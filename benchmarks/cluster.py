@@ -17,12 +17,12 @@ from measuring import REPEATS, show
 from sleeping import Sleep
 
 import sim
-from sim.files import PACKAGE, STARTER
-from sim.runs import cluster, dealing
-from sim.runs.runner import Runner
+from sim.common.files import PACKAGE, STARTER
+from sim.execution import cluster, scheduler
+from sim.execution.runner import Runner
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "tests"))
+sys.path.insert(0, str(HERE.parent / "tests" / "support"))
 from loopback import Loopback  # noqa: E402
 
 GAME = sim.load(STARTER)
@@ -78,7 +78,7 @@ def overhead(farm, tasks=2_000):
     for what, size in sizes.items():
         show(f"kB of the {what}, for each {'worker' if what == 'game' else 'task'}", f"{size / 1000:.1f}")
     before = {who: cpu(pid) for who, pid in spenders.items()}
-    with replaced(dealing, "LONGEST_PIECE", 1):
+    with replaced(scheduler, "LONGEST_PIECE", 1):
         sim.fight(GAME, "knight", "mage", fights=tasks, cluster=farm.client)
     for who, pid in spenders.items():
         show(f"CPU of {who} for each task", f"{(cpu(pid) - before[who]) / tasks * 1000:.1f} ms")

@@ -9,7 +9,7 @@ import pyspiel
 from measuring import REPEATS, shell, show
 
 import sim
-from sim.files import STARTER
+from sim.common.files import STARTER
 
 CASES = Path(__file__).parent.parent / "tests" / "cases" / "game.toml"
 DUEL = ["fight", "soldier", "raider", "--game", str(CASES), "--set", "rules.max_rounds=100", "--distance", "5"]

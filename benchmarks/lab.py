@@ -10,7 +10,7 @@ from pathlib import Path
 from measuring import show
 from playwright.sync_api import sync_playwright
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from labs import running_lab
 
 MOVES = 10

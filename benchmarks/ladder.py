@@ -6,10 +6,10 @@ from itertools import combinations, product
 from measuring import show
 
 import sim
-from sim.files import STARTER
-from sim.runs.intervals import wilson
-from sim.studies.repertoire import player_builds
-from sim.wording import rate_with_bounds
+from sim.common.files import STARTER
+from sim.common.wording import rate_with_bounds
+from sim.game.player_options import player_builds
+from sim.stats.intervals import wilson
 
 LEVELS = (1, 5, 10)
 RUNGS = (

@@ -12,8 +12,8 @@ from fights import CASES
 from numba.core.codegen import CPUCodeLibrary
 
 import sim
-from sim.files import STARTER
-from sim.runs.engine import engine
+from sim.common.files import STARTER
+from sim.simulation.fights.entry_point import engine
 
 RUNS = [
     (CASES, "brawl", "scripted", 600_000),

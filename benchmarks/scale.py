@@ -21,7 +21,7 @@ import tomlkit
 from measuring import shell, show
 
 import sim
-from sim.files import STARTER
+from sim.common.files import STARTER
 
 STUDIES = {
     "fight knight berserker": lambda: sim.fight(STARTER, "knight", "berserker"),
@@ -39,15 +39,15 @@ STUDIES = {
 }
 # All the ways into loading and packing
 PREPARING = {
-    "sim.game.loading": ["load"],
+    "sim.game.loading.loader": ["load"],
     "sim.game.characters": ["sheet_of", "check_build"],
     "sim.game.lineups": ["line_up"],
-    "sim.game.itineraries": ["itinerary_of", "itineraries_of"],
-    "sim.game.fingerprints": ["Fingerprints.of", "Fingerprints.of_itineraries"],
-    "sim.combat.packing.rows": ["Rows.write"],
-    "sim.combat.packing.roster": ["Roster.seat"],
-    "sim.runs.scenario": ["Scenario.pack"],
-    "sim.runs.trials": ["Stage.__init__"],
+    "sim.game.adventure_steps": ["itinerary_of", "itineraries_of"],
+    "sim.game.versions.fingerprints": ["Fingerprints.of", "Fingerprints.of_itineraries"],
+    "sim.packing.rows": ["Rows.write"],
+    "sim.packing.roster": ["Roster.seat"],
+    "sim.simulation.fights.packed_scenario": ["Scenario.pack"],
+    "sim.simulation.fights.roster_runs": ["Stage.__init__"],
 }
 
 

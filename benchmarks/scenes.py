@@ -6,7 +6,7 @@ from fights import CASES
 from measuring import REPEATS, show
 
 import sim
-from sim.files import STARTER
+from sim.common.files import STARTER
 
 
 def challenges():

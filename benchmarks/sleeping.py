@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from sim.runs.jobs import Job
+from sim.execution.jobs import Job
 
 _EACH = 1e-5  # seconds, as for a duel
 _ANSWER = 2_000  # numbers, as in a duel's counts

@@ -8,31 +8,31 @@ from sim.version import __version__
 
 if TYPE_CHECKING:
     from sim.game.game import Game
-    from sim.game.loading import load
+    from sim.game.loading.loader import load
     from sim.laboratory.launch import lab
     from sim.reporting.report import report
     from sim.result import Result
-    from sim.studies.adventure import adventure
-    from sim.studies.baseline import baseline
-    from sim.studies.builds import builds
-    from sim.studies.challenge import challenge
-    from sim.studies.check import check
-    from sim.studies.compare import compare
-    from sim.studies.export import export
-    from sim.studies.fight import fight
-    from sim.studies.init import init
-    from sim.studies.lint import lint
-    from sim.studies.matrix import matrix
-    from sim.studies.odds import odds
-    from sim.studies.relationship import relationship
-    from sim.studies.replay import replay
-    from sim.studies.rulings import rulings
-    from sim.studies.show import show
-    from sim.studies.skills import skills
-    from sim.studies.sweep import sweep
-    from sim.studies.table import table
-    from sim.studies.tune import tune
-    from sim.studies.weights import weights
+    from sim.studies.adventure.study import adventure
+    from sim.studies.baseline.study import baseline
+    from sim.studies.builds.study import builds
+    from sim.studies.challenge.study import challenge
+    from sim.studies.check.study import check
+    from sim.studies.compare.study import compare
+    from sim.studies.export.study import export
+    from sim.studies.fight.study import fight
+    from sim.studies.init.study import init
+    from sim.studies.lint.study import lint
+    from sim.studies.matrix.study import matrix
+    from sim.studies.odds.study import odds
+    from sim.studies.relationship.study import relationship
+    from sim.studies.replay.study import replay
+    from sim.studies.rulings.study import rulings
+    from sim.studies.show.study import show
+    from sim.studies.skills.study import skills
+    from sim.studies.sweep.study import sweep
+    from sim.studies.table.study import table
+    from sim.studies.tune.study import tune
+    from sim.studies.weights.study import weights
 
 __all__ = [
     "Game",
@@ -66,7 +66,7 @@ __all__ = [
 ]
 
 # Each is imported when first used, so that `sim --help` need not wait for numba.
-_HOMES = {"Game": "game.game", "load": "game.loading", "report": "reporting.report", "Result": "result"}
+_HOMES = {"Game": "game.game", "load": "game.loading.loader", "report": "reporting.report", "Result": "result"}
 _HOMES |= {"lab": "laboratory.launch"}
 
 
@@ -75,7 +75,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'sim' has no attribute '{name}'")
     from sim.output.guarding import guarded
 
-    found = getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}')}"), name)
+    found = getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}.study')}"), name)
     return globals().setdefault(name, found if name in ("Game", "Result", "load") else guarded(found))
 
 

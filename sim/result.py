@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
-from sim.inputs import Input, recorded_inputs
+from sim.common.inputs import Input, recorded_inputs
 
 if TYPE_CHECKING:
     import pandas as pd

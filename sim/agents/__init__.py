@@ -1,1 +1,1 @@
-"""Who chooses: the policies, and the loop that joins them to the engine."""
+"""Who makes each choice in a fight: a priority list, or the tactical, search or random agent."""

@@ -1,8 +1,8 @@
 """Filling in `fight.choice`."""
 
-from sim.combat.codes import NOBODY, Thing
-from sim.combat.state import PASS, Fight
-from sim.compiled.decorators import inlined
+from sim.engine.state.codes import NOBODY, Thing
+from sim.engine.state.fight import PASS, Fight
+from sim.jit.decorators import inlined
 
 
 @inlined

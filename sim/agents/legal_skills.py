@@ -1,14 +1,14 @@
 """Notes which of a fighter's skills are ever legal, to tell the unusable from those that are not chosen."""
 
-from sim.combat.activations import known_skill
-from sim.combat.book import Action, Book
-from sim.combat.codes import Travel
-from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, fits_in_turn, is_available, is_free_for, targets_of
-from sim.combat.offers import answers
-from sim.combat.state import Fight
-from sim.combat.things import has_missile
-from sim.compiled.decorators import compiled, seldom
+from sim.engine.effects.conditions import stamina_for
+from sim.engine.space.throwables import has_missile
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import Travel
+from sim.engine.state.fight import Fight
+from sim.engine.turns.activations import known_skill
+from sim.engine.turns.legality import can_join, fits_in_turn, is_available, is_free_for, targets_of
+from sim.engine.turns.reactions import answers
+from sim.jit.decorators import compiled, seldom
 
 
 @seldom

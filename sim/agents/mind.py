@@ -4,11 +4,11 @@ would come out the same if worked out afresh, so a fight depends on its seed and
 from enum import auto
 from typing import Annotated
 
-from sim.agents.route_cache import RouteCache
-from sim.combat.codes import Thing
-from sim.combat.state import Choice, Crowd, Fight, Gait, Trip
-from sim.compiled.records import Code, Common, Rare, Record, Slots, Usually, Word
+from sim.agents.navigation.route_cache import RouteCache
+from sim.engine.state.codes import Thing
+from sim.engine.state.fight import Choice, Crowd, Fight, Gait, Trip
 from sim.game import limits
+from sim.jit.records import Code, Common, Rare, Record, Slots, Usually, Word
 
 OPTIONS = 96
 CANDIDATES = 48

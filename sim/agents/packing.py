@@ -5,14 +5,14 @@ from typing import Any
 
 from sim.agents.mind import Mind, Pick
 from sim.agents.selection import agent_of, budget_of, code_of
-from sim.combat.book import FORMULA_ONE
-from sim.combat.codes import NOTHING, Travel
-from sim.combat.packing.book import BookPacker
-from sim.combat.packing.rows import Rows
+from sim.engine.state.book import FORMULA_ONE
+from sim.engine.state.codes import NOTHING, Travel
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.lineups import Lineup
-from sim.game.schema import Priority
+from sim.game.schema.definition import Priority
+from sim.packing.book import BookPacker
+from sim.packing.rows import Rows
 
 
 def assign_agents(rows: Rows, lineup: Lineup, agents: Sequence[str]) -> Rows:

@@ -1,16 +1,16 @@
 """Joins the engine to the agents that choose at once."""
 
-from sim.agents.at_random import choose_at_random
+from sim.agents.legal_skills import watch
 from sim.agents.mind import Agent, Mind
+from sim.agents.random_agent import choose_at_random
 from sim.agents.scripted import choose_by_script
-from sim.agents.tactical import choose_tactically
-from sim.agents.watching import watch
-from sim.combat.book import Book
-from sim.combat.codes import Purpose
-from sim.combat.luck import below
-from sim.combat.state import Fight
-from sim.combat.turns import advance, take
-from sim.compiled.decorators import compiled
+from sim.agents.tactical.agent import choose_tactically
+from sim.engine.dice.rng import below
+from sim.engine.state.book import Book
+from sim.engine.state.codes import Purpose
+from sim.engine.state.fight import Fight
+from sim.engine.turns.forward_model import advance, take
+from sim.jit.decorators import compiled
 
 _LAPSES = 5  # the casual agent makes one choice in this many at random
 

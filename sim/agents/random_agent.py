@@ -4,15 +4,15 @@ import math
 
 from sim.agents.choices import choose, decline
 from sim.agents.mind import Mind
-from sim.agents.routes import aim_straight
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, Drops, Ending, Purpose, Refusal, Thing, Travel
-from sim.combat.legality import may_request_help, targets_of, try_choice
-from sim.combat.luck import below
-from sim.combat.state import REQUEST_HELP, Fight
-from sim.combat.things import can_throw, count_of, is_at_hand
-from sim.compiled.decorators import compiled
+from sim.agents.navigation.routes import aim_straight
+from sim.engine.dice.rng import below
+from sim.engine.space.throwables import can_throw, count_of, is_at_hand
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, Drops, Ending, Purpose, Refusal, Thing, Travel
+from sim.engine.state.fight import REQUEST_HELP, Fight
+from sim.engine.turns.legality import may_request_help, targets_of, try_choice
 from sim.game.limits import TANDEMS
+from sim.jit.decorators import compiled
 
 _FAR = 1000.0
 

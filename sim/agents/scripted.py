@@ -4,19 +4,19 @@ import math
 
 from sim.agents.choices import choose, decline
 from sim.agents.mind import Entry, Mind, Pick, Script
-from sim.agents.steering import approach, jump_in_move, nearest_enemy, retreat
-from sim.combat.book import FORMULA_ONE, Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
-from sim.combat.conditions import stamina_for, taunter
-from sim.combat.formulas import place_of, value
-from sim.combat.legality import can_join, fits_in_turn, in_range, is_available, is_free_for, is_usable, try_choice
-from sim.combat.luck import below
-from sim.combat.offers import answers
-from sim.combat.space import squared_to, within
-from sim.combat.state import REQUEST_HELP, Fight
-from sim.combat.things import can_throw, count_of
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit
+from sim.agents.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
+from sim.engine.dice.evaluator import place_of, value
+from sim.engine.dice.rng import below
+from sim.engine.effects.conditions import stamina_for, taunter
+from sim.engine.space.geometry import squared_to, within
+from sim.engine.space.throwables import can_throw, count_of
+from sim.engine.state.book import FORMULA_ONE, Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
+from sim.engine.state.fight import REQUEST_HELP, Fight
+from sim.engine.turns.legality import can_join, fits_in_turn, in_range, is_available, is_free_for, is_usable, try_choice
+from sim.engine.turns.reactions import answers
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit
 
 _TIED = 1e-5
 

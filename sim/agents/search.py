@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from sim.agents.candidates import list_candidates
 from sim.agents.mind import Candidate, Mind
 from sim.agents.playout import play_on
-from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fact, Log, Outcome, Purpose
-from sim.combat.copying import imagine
-from sim.combat.events import log
-from sim.combat.luck import STEP, draw, mix
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import Word, copy
+from sim.agents.search_candidates import list_candidates
+from sim.engine.dice.rng import STEP, draw, mix
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Outcome, Purpose
+from sim.engine.state.copying import imagine
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import Word, copy
 
 _ROUNDS_AHEAD = 8
 _DOUBT = 0.75  # the standard errors by which a choice must beat the tactical agent's

@@ -2,19 +2,19 @@
 
 from sim.agents.choices import choose, decline
 from sim.agents.mind import CANDIDATES, Mind
-from sim.agents.steering import approach, nearest_enemy, retreat
-from sim.agents.tactical import choose_tactically
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Refusal, Thing, Travel
-from sim.combat.legality import is_available, is_free_for, targets_of, try_choice
-from sim.combat.offers import answers
-from sim.combat.space import within
-from sim.combat.standing import side_of
-from sim.combat.state import Choice, Fight
-from sim.combat.things import can_throw, count_of
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy
+from sim.agents.navigation.steering import approach, nearest_enemy, retreat
+from sim.agents.tactical.agent import choose_tactically
+from sim.engine.space.geometry import within
+from sim.engine.space.throwables import can_throw, count_of
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Refusal, Thing, Travel
+from sim.engine.state.fight import Choice, Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.legality import is_available, is_free_for, targets_of, try_choice
+from sim.engine.turns.reactions import answers
 from sim.game.limits import TANDEMS
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy
 
 
 @compiled

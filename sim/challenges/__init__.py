@@ -1,1 +1,1 @@
-"""Play outside a fight: skill checks, challenges and relationships."""
+"""Skill checks and relationships, outside a fight."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import cast
 
+from sim.challenges.chains import Chain, End, Move
+from sim.challenges.rolls import amounts, chances_at, odds_of, totals_of
 from sim.game.attempts import Adventurer, Attempt
-from sim.game.scenes import Challenge
-from sim.game.sources import Place
-from sim.scenes.chains import Chain, End, Move
-from sim.scenes.rolls import amounts, chances_at, odds_of, totals_of
+from sim.game.loading.sources import Place
+from sim.game.schema.challenges import Challenge
 
 FELL, GRABBED, KNOCKED_OUT, SANK, NO_BREATH = "fell", "grabbed hold", "knocked out", "went under", "out of breath"
 _FALLS = ("feet_fallen", "damage")

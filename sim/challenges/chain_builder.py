@@ -6,19 +6,19 @@ from typing import cast
 
 import numpy as np
 
-from sim.formulas.distribution import Distribution
+from sim.challenges import athletics
+from sim.challenges.athletics import KNOCKED_OUT, chances, given_dc, hurt
+from sim.challenges.chains import Chain, End, Move
+from sim.challenges.relationships import Standing, steps_of
+from sim.challenges.rolls import amounts, noticing, odds_of, successes
+from sim.common.wording import numbered
+from sim.formulas.exact.distribution import Distribution
 from sim.game.attempts import Adventurer, Attempt
 from sim.game.characters import shared_sheet
 from sim.game.game import Game
+from sim.game.loading.sources import Place
 from sim.game.members import read_member
-from sim.game.scenes import SOCIAL, Challenge, Onlooker
-from sim.game.sources import Place
-from sim.scenes import athletics
-from sim.scenes.athletics import KNOCKED_OUT, chances, given_dc, hurt
-from sim.scenes.chains import Chain, End, Move
-from sim.scenes.relationships import Standing, steps_of
-from sim.scenes.rolls import amounts, noticing, odds_of, successes
-from sim.wording import numbered
+from sim.game.schema.challenges import SOCIAL, Challenge, Onlooker
 
 HIDDEN, NOTICED = "hidden", "noticed by "
 OFFER_LOST, WORSE, BETTER = "offer lost", "relationship worse", "relationship better"

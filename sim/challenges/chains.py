@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiled.records import Ints
-from sim.formulas.distribution import uncertain
+from sim.formulas.exact.distribution import uncertain
+from sim.jit.records import Ints
 
 MEASURES = ("rounds", "feet_fallen", "damage", "breath_left", "answers", "healed")
 ROUNDS, _, DAMAGE, _, _, HEALED = range(len(MEASURES))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from sim.game.game import Game
-from sim.game.scenes import Relationship
+from sim.game.schema.challenges import Relationship
 
 STEPS: tuple[str, ...] = get_args(Relationship)
 EXTREME = len(STEPS) // 2  # steps from neutral

@@ -8,14 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from sim.formulas.distribution import Distribution, OutOfReach
-from sim.formulas.exact import exact
+from sim.challenges.chains import Move
+from sim.formulas.exact.calculator import exact
+from sim.formulas.exact.distribution import Distribution, OutOfReach
 from sim.formulas.folding import combine, takes_advantage, with_advantage
-from sim.formulas.tree import Advantage, Dice, FormulaError, Let, Node, Number, walk, with_parts
+from sim.formulas.syntax.tree import Advantage, Dice, FormulaError, Let, Node, Number, walk, with_parts
 from sim.game.attempts import Attempt
 from sim.game.game import Game
-from sim.game.sources import Place
-from sim.scenes.chains import Move
+from sim.game.loading.sources import Place
 
 _solved = lru_cache(4096)(exact)
 _ROLL: Place = ("rules", "skill_check")

@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
-from sim.combat.luck import STEP, mix
-from sim.compiled.decorators import entry, source_digest
-from sim.compiled.records import Ints, Word
-from sim.scenes.chains import MEASURES, Chain, Move
+from sim.challenges.chains import MEASURES, Chain, Move
+from sim.engine.dice.rng import STEP, mix
+from sim.jit.decorators import entry, source_digest
+from sim.jit.records import Ints, Word
 
 _WIDTH = len(MEASURES)
 _compiling = threading.Lock()
@@ -18,7 +18,7 @@ _compiling = threading.Lock()
 
 @cache
 def _compile() -> Callable[[Ints, Ints, Ints, Ints, Word, Ints, Ints, Ints], int]:
-    digest = source_digest("scenes/walking.py", "scenes/chains.py", "combat/luck.py")
+    digest = source_digest("challenges/sampling.py", "challenges/chains.py", "engine/dice/rng.py")
 
     def walk(first: Ints, below: Ints, to: Ints, adds: Ints, seed: Word, numbers: Ints, out: Ints, path: Ints) -> int:
         _ = digest  # numba keys its cache on the closure

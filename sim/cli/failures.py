@@ -4,8 +4,8 @@ import errno
 import sys
 import traceback
 
+from sim.common.wording import printable
 from sim.errors import InputError
-from sim.wording import printable
 
 NOT_PASSED, BAD_INPUT, SYSTEM_FAILED, CRASHED, INTERRUPTED = 1, 2, 3, 4, 130
 _NO_MEMORY = "out of memory. Close other programs, or ask for fewer fights, builds or --workers."

@@ -14,9 +14,9 @@ import sim
 from sim.cli.arguments import make_parser, parse_arguments
 from sim.cli.failures import INTERRUPTED, NOT_PASSED, report_failure
 from sim.cli.streams import QuietStream
+from sim.common.wording import printable
 from sim.errors import InputError
 from sim.output.guarding import OWN_OUT, guarding
-from sim.wording import printable
 
 
 def main(words: list[str] | None = None) -> int:
@@ -63,7 +63,7 @@ def _run_and_carry_on(output: QuietStream, options: Mapping[str, Any]) -> bool:
 
 
 def _run(options: dict[str, Any]) -> int:
-    from sim.game.overrides import parse_setting
+    from sim.game.loading.overrides import parse_setting
 
     command, style, table = options.pop("command"), options.pop("format", "table"), options.pop("table", None)
     out = None if command in OWN_OUT else options.pop("out", None)

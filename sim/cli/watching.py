@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from sim.common.files import STARTER
+from sim.common.wording import printable, some_of
 from sim.errors import InputError
-from sim.files import STARTER
-from sim.game.loading import find_game
-from sim.game.sources import files_matching, includes_of
-from sim.wording import printable, some_of
+from sim.game.loading.loader import find_game
+from sim.game.loading.sources import files_matching, includes_of
 
 _PAUSE = 0.2  # seconds between looks
 _Stamps = dict[Path, tuple[int, int, int] | None]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sim.errors import InputError
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 # A wheel holds data/, docs/ and notebooks/ inside the package; a clone holds them beside it.
 _HOME = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CORE = _HOME / "data" / "core"

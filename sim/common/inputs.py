@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from sim.files import real_path
+from sim.common.files import real_path
 
 
 @dataclass(frozen=True)

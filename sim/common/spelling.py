@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from unicodedata import normalize
 
-from sim.remembering import MOST
+from sim.common.caching import MOST
 
 _JOINERS = dict.fromkeys(map(ord, "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"))
 

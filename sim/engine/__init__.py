@@ -1,1 +1,1 @@
-"""The compiled engine: a forward model of a fight that knows no agent."""
+"""The combat rules, as compiled code. It plays on to each decision, and leaves the choice to an agent."""

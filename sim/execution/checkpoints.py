@@ -14,10 +14,10 @@ from typing import Any, Protocol, Self, runtime_checkable
 
 from platformdirs import user_cache_path
 
+from sim.common.files import write_whole
+from sim.common.wording import printable
 from sim.errors import InputError
-from sim.files import write_whole
-from sim.runs.identity import engine_identity
-from sim.wording import printable
+from sim.execution.code_version import engine_identity
 
 FOLDER_VARIABLE = "SIM_JOURNAL_DIR"
 SAVE_EVERY = 2.0  # seconds

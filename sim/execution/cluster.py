@@ -17,11 +17,11 @@ from typing import Any, TypeVar
 from dask.task_spec import Task
 from distributed import Client, KilledWorker
 
+from sim.common.threads import Threads, has_ended
 from sim.errors import InputError
-from sim.runs.crews import Cluster, ClusterError
-from sim.runs.jobs import Answer, Desk, Job, Need, Piece
-from sim.runs.parcels import ENGINE, wrap_job, wrap_shared
-from sim.threads import Threads, has_ended
+from sim.execution.executors import Cluster, ClusterError
+from sim.execution.jobs import Answer, Desk, Job, Need, Piece
+from sim.execution.serialization import ENGINE, wrap_job, wrap_shared
 
 T = TypeVar("T")
 CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 15.0, 30.0  # the seconds that each is waited for
@@ -76,7 +76,7 @@ class ClusterCrew:
     async def _inspect_workers(self) -> None:
         """Every task checks its worker too, but a short study may never reach the wrong one."""
         try:
-            engines = await self._client.run(resolve_name, "sim.runs.parcels:ENGINE", on_error="return")
+            engines = await self._client.run(resolve_name, "sim.execution.serialization:ENGINE", on_error="return")
         except OSError:
             raise self._error(_LOST) from None
         for worker, engine in sorted(engines.items()):
@@ -141,7 +141,10 @@ class ClusterCrew:
 
     def _send(self, wrapped: Sequence[object], parcels: Sequence[object], **options: object) -> Future[list[Answer]]:
         # Found by name on the worker, so that the scheduler needs no balance-sim, and a worker with none says so.
-        serve, order = Task(None, resolve_name, "sim.runs.parcels:serve"), pickle.dumps((self._needs, wrapped))
+        serve, order = (
+            Task(None, resolve_name, "sim.execution.serialization:serve"),
+            pickle.dumps((self._needs, wrapped)),
+        )
         return self._ask(self._answers(self._submit(operator.call, serve, ENGINE, order, *parcels, **options)))
 
     async def _answers(self, task: Any) -> list[Answer]:

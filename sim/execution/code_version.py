@@ -3,7 +3,7 @@
 import hashlib
 from functools import cache
 
-from sim.files import PACKAGE
+from sim.common.files import PACKAGE
 from sim.version import __version__
 
 

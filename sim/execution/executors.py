@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from sim.runs.jobs import Answer, Desk, Need, Piece, perform
-from sim.threads import Threads
+from sim.common.threads import Threads
+from sim.execution.jobs import Answer, Desk, Need, Piece, perform
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic
 
-from sim.runs.intervals import wilson
-from sim.runs.jobs import Job, P
+from sim.execution.jobs import Job, P
+from sim.stats.intervals import wilson
 
 FEWEST = 1_000  # trials before a precision may stop a job
 _GROWTH = 1.2  # from one look at the interval to the next

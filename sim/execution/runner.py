@@ -10,16 +10,16 @@ from queue import Empty, SimpleQueue
 from types import TracebackType
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
+from sim.common.threads import MOMENT, Threads, outcome
 from sim.errors import InputError
-from sim.runs.crews import Cluster, ClusterError, Crew, LocalCrew
-from sim.runs.dealing import Dealer, Pace
-from sim.runs.jobs import Answer, Job, Need, P, Piece
-from sim.runs.journal import Journal
-from sim.runs.progress import Progress
-from sim.threads import MOMENT, Threads, outcome
+from sim.execution.checkpoints import Journal
+from sim.execution.executors import Cluster, ClusterError, Crew, LocalCrew
+from sim.execution.jobs import Answer, Job, Need, P, Piece
+from sim.execution.progress import Progress
+from sim.execution.scheduler import Dealer, Pace
 
 if TYPE_CHECKING:
-    from sim.runs.cluster import ClusterCrew
+    from sim.execution.cluster import ClusterCrew
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -143,7 +143,7 @@ def address_of(cluster: Cluster) -> str | None:
 
 def _connect(cluster: Cluster) -> "ClusterCrew":
     try:
-        from sim.runs.cluster import ClusterCrew
+        from sim.execution.cluster import ClusterCrew
     except ModuleNotFoundError as error:
         problem = f"--cluster needs Dask, and {error.name} is not installed."
         raise InputError(f"{problem} Install the extra: pip install 'balance-sim[cluster]'") from None

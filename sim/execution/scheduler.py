@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sim.errors import InputError
-from sim.runs.crews import Crew
-from sim.runs.jobs import Answer, Desk, Job, Piece
-from sim.runs.journal import Journal
+from sim.execution.checkpoints import Journal
+from sim.execution.executors import Crew
+from sim.execution.jobs import Answer, Desk, Job, Piece
 
 _GROWTH = 16  # a task may hold this many times as much as has been timed
 _MEMORY = 0.75

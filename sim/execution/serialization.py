@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from sim.runs.identity import engine_identity
-from sim.runs.jobs import Desk, Job, Need, Piece, perform
+from sim.execution.code_version import engine_identity
+from sim.execution.jobs import Desk, Job, Need, Piece, perform
 
 ENGINE = engine_identity()
 _unwrapping = threading.Lock()

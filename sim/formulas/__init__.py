@@ -1,1 +1,1 @@
-"""The formula language. Its caller supplies the names."""
+"""Dice and formulas. The caller says what the names in a formula mean."""

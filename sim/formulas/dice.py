@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.formulas import limits
-from sim.formulas.tree import Dice, Faces, FormulaError, Keep, Node, Number
+from sim.formulas.syntax.tree import Dice, Faces, FormulaError, Keep, Node, Number
 
 
 @dataclass(frozen=True)

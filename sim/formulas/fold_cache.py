@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sim.common.caching import Store
 from sim.formulas import limits
 from sim.formulas.folding import fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import FormulaError, Live, Name, Node, walk
-from sim.remembering import Store
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, walk
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.formulas import limits
 from sim.formulas.dice import check_advantage, check_count, check_kept, die_of, number
-from sim.formulas.tree import (
+from sim.formulas.syntax.tree import (
     ONE,
     ZERO,
     Advantage,

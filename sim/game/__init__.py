@@ -1,1 +1,1 @@
-"""Game files: the schema, loading and overrides, characters and levelling."""
+"""A game as data: its files, its characters at each level, and who fights whom."""

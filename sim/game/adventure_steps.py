@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sim.common.shell import shell_line
+from sim.common.spelling import spelled
+from sim.common.wording import numbered
 from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Lineup, Names, line_up_party, split_members
+from sim.game.loading.sources import Place, Where
 from sim.game.members import read_member
-from sim.game.problems import Problems
-from sim.game.scene_references import refuse_keys
-from sim.game.scenes import SOCIAL, Adventure, Challenge, Step
-from sim.game.sources import Place, Where
-from sim.shell import shell_line
-from sim.spelling import spelled
-from sim.wording import numbered
+from sim.game.schema.challenges import SOCIAL, Adventure, Challenge, Step
+from sim.game.validation.challenge_checks import refuse_keys
+from sim.game.validation.problems import Problems
 
 KINDS = ("challenge", "fight", "morale", "rest", "deed", "days")
 _STEP_KEYS = {

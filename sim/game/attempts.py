@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from sim.common.spelling import word_of
 from sim.formulas import limits
 from sim.formulas.folding import combine
-from sim.formulas.tree import Binary, Node, Number, has_dice
+from sim.formulas.syntax.tree import Binary, Node, Number, has_dice
 from sim.game.characters import Sheet
+from sim.game.formula_names import Scope, Subject
 from sim.game.game import Game
-from sim.game.names import Scope, Subject
-from sim.game.schema import Condition
-from sim.game.sources import Place
-from sim.spelling import word_of
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import Condition
 
 IN_EVERY_CHECK = ("stride", "bulk", "bulk_capacity", "natural_weapons")
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 
+from sim.common.spelling import caseless
 from sim.errors import InputError
 from sim.formulas import limits
-from sim.formulas.english import is_test
 from sim.formulas.folding import fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
+from sim.formulas.syntax.english import is_test
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
+from sim.game.formula_names import Scope, Subject
 from sim.game.game import Game
-from sim.game.names import Scope, Subject
-from sim.game.problems import Problems
-from sim.spelling import caseless
+from sim.game.validation.problems import Problems
 
 Axes = dict[str, list[int]]
 AxesLike = str | Sequence[str] | Mapping[str, int | str | Iterable[int]] | None

@@ -9,21 +9,21 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
+from sim.common.wording import listed, plural
 from sim.errors import InputError, suggest
-from sim.formulas.tree import FormulaError, Node, Number
+from sim.formulas.syntax.tree import FormulaError, Node, Number
 from sim.game import limits
+from sim.game.formula_names import Scope, Subject
 from sim.game.game import Game
 from sim.game.learning import Learning
-from sim.game.names import Scope, Subject
-from sim.game.problems import FIRST, Problems
-from sim.game.references import check_rule
-from sim.game.schema import PERSONAL_RULES, Character, Condition, Modifiers, Rules
-from sim.game.sources import Place
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import PERSONAL_RULES, Character, Condition, Modifiers, Rules
+from sim.game.schema.values import Formula, Span, Whole, as_formula
 from sim.game.spreadsheets.entries import OWN_COLUMN
 from sim.game.spreadsheets.reading import is_cell
-from sim.game.validation import describe
-from sim.game.values import Formula, Span, Whole, as_formula
-from sim.wording import listed, plural
+from sim.game.validation.combat_checks import check_rule
+from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.schema_checks import describe
 
 _STAT, _FORMULA, _SPAN = TypeAdapter[int](Whole), TypeAdapter[str](Formula), TypeAdapter[float | str](Span)
 

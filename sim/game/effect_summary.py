@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sim.game.effects import Effect
+from sim.common.caching import once_each
 from sim.game.game import Game
-from sim.game.references import all_effects, names_word
-from sim.game.schema import MOMENTS, Armor, Condition, Skill, Weapon
-from sim.remembering import once_each
+from sim.game.schema.definition import MOMENTS, Armor, Condition, Skill, Weapon
+from sim.game.schema.effects import Effect
+from sim.game.validation.combat_checks import all_effects, names_word
 
 Entry = Skill | Weapon | Armor | Condition
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from sim.errors import InputError, suggest
-from sim.formulas.expanding import expand
+from sim.formulas.fold_cache import expand
 from sim.formulas.folding import combine, fold
-from sim.formulas.tree import FormulaError, Live, Name, Node, Number
+from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number
 from sim.game.game import Game
-from sim.game.sources import Place
-from sim.game.values import ticks
+from sim.game.loading.sources import Place
+from sim.game.schema.values import ticks
 
 FACTS = (
     "level",

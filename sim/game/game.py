@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sim.common.inputs import Input
+from sim.common.spelling import caseless, spelled, word_of
 from sim.errors import InputError, suggest
-from sim.formulas.tree import Number
-from sim.game.schema import Definition, Rules
-from sim.game.sources import Origins, Place, Tree
-from sim.inputs import Input
-from sim.spelling import caseless, spelled, word_of
+from sim.formulas.syntax.tree import Number
+from sim.game.loading.sources import Origins, Place, Tree
+from sim.game.schema.definition import Definition, Rules
 
 
 @dataclass(repr=False)

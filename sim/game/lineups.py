@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from sim.common.spelling import spelled
+from sim.common.wording import numbered
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
+from sim.game.loading.sources import Where
 from sim.game.members import read_member, spelled_member
-from sim.game.problems import Problems
-from sim.game.schema import Encounter, Placement
-from sim.game.sources import Where
+from sim.game.schema.definition import Encounter, Placement
 from sim.game.summons import places_to_keep
-from sim.spelling import spelled
-from sim.wording import numbered
+from sim.game.validation.problems import Problems
 
 SIDES = ("party", "foes")
 SPACING = 5.0

@@ -2,11 +2,11 @@
 
 import re
 
+from sim.common.spelling import spelled
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.sources import Where
-from sim.spelling import spelled
+from sim.game.loading.sources import Where
 
 _MEMBER = re.compile(r"\s*([^@:]+?)\s*(?:@\s*([0-9]+)\s*)?(?::\s*([0-9]+)\s*)?")
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet
-from sim.game.effects import Effect
+from sim.game.effect_summary import outline, reached
 from sim.game.game import Game
+from sim.game.loading.sources import Where
 from sim.game.members import head_of, read_member
-from sim.game.outlines import outline, reached
-from sim.game.problems import Problems
-from sim.game.references import all_effects, effect_lists
-from sim.game.schema import MOMENTS
-from sim.game.sources import Where
+from sim.game.schema.definition import MOMENTS
+from sim.game.schema.effects import Effect
+from sim.game.validation.combat_checks import all_effects, effect_lists
+from sim.game.validation.problems import Problems
 
 Kind = tuple[int, str, int]  # side, name and level
 

@@ -1,1 +1,1 @@
-"""Records, and the decorators that compile functions over them."""
+"""Turns annotated Python into compiled code with numba. It knows no game."""

@@ -12,10 +12,10 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from sim.compiled.linking import QuickCache, VectorCompiler, WholeCompiler, compile_piece
-from sim.compiled.references import numba_type
-from sim.files import PACKAGE
-from sim.threads import Threads, outcome
+from sim.common.files import PACKAGE
+from sim.common.threads import Threads, outcome
+from sim.jit.linking import QuickCache, VectorCompiler, WholeCompiler, compile_piece
+from sim.jit.pointers import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,7 +61,7 @@ def seldom(function: F) -> F:
 def source_digest(*patterns: str) -> int:
     """Changes with any of these sources of the package. numba's own cache watches only the entry point's file."""
     digest = hashlib.sha256(f"bounds checked: {bool(config.BOUNDSCHECK)}".encode())
-    for pattern in ("compiled/*.py", "*/limits.py", *patterns):
+    for pattern in ("jit/*.py", "*/limits.py", *patterns):
         for file in sorted(PACKAGE.glob(pattern)):
             digest.update(file.read_bytes())
     return int.from_bytes(digest.digest()[:7])

@@ -16,7 +16,7 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic, lower_seta
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
 
-from sim.compiled.records import (
+from sim.jit.records import (
     Code,
     CodeType,
     Ints,

@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sim.execution.executors import LocalCrew
+from sim.execution.runner import Runner
 from sim.game.game import Game
-from sim.game.loading import load
+from sim.game.loading.loader import load
 from sim.laboratory.knobs import Knob, knobs_of, overrides_of
 from sim.result import Row
-from sim.runs.crews import LocalCrew
-from sim.runs.editions import Case, Edition
-from sim.runs.engine import engine
-from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan
-from sim.runs.runner import Runner
-from sim.studies.changes import Versions, row_of
-from sim.studies.meta import build_notes, command_line
-from sim.studies.shifts import CHECKED, level_of
-from sim.studies.suite import named_case
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.comparison.changes import Versions, row_of
+from sim.studies.common.comparison.metrics import CHECKED, level_of
+from sim.studies.common.comparison.suite import named_case
+from sim.studies.common.meta import build_notes, command_line
 
 FIGHTS = 20_000  # where refining ends
 _FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # of play, before the first figures and between later ones

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from sim.game.fingerprints import Fingerprints
+from sim.game.effect_summary import reached
 from sim.game.game import Game
 from sim.game.lineups import Lineup
-from sim.game.outlines import reached
-from sim.game.schema import Armor, Condition, Skill, Weapon
-from sim.game.sources import Place
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import Armor, Condition, Skill, Weapon
+from sim.game.versions.fingerprints import Fingerprints
 from sim.laboratory.knobs import Knob
 
 _SECTIONS = {Weapon: "weapons", Armor: "armor", Skill: "skills", Condition: "conditions"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.game.game import Game
-from sim.game.loading import load, make_usual
+from sim.game.loading.loader import load, make_usual
 
 GAME_VARIABLE = "SIM_LAB_GAME"
 

@@ -11,12 +11,12 @@ from pydantic.fields import FieldInfo
 
 from sim.errors import InputError
 from sim.game.characters import shared_sheet
-from sim.game.effects import EFFECT_OPTIONS, Effect
 from sim.game.game import Game
-from sim.game.overrides import with_likeness
-from sim.game.schema import Character, Placement
-from sim.game.sources import Place
-from sim.game.versions import as_written
+from sim.game.loading.overrides import with_likeness
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import Character, Placement
+from sim.game.schema.effects import EFFECT_OPTIONS, Effect
+from sim.game.versions.differences import as_written
 
 _WORDS = re.compile(r"has\s*\([^()]*\)|\w+", re.IGNORECASE)
 _DICE = re.compile(r"(?:[0-9]|adv|dis|k[hl]?|d[hlf]?|r[or]|cs)+", re.IGNORECASE)

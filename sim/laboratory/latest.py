@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
-from sim.threads import Threads
+from sim.common.threads import Threads
 
 T = TypeVar("T")
 Work = Callable[[Callable[[], None]], Iterable[T]]  # it is given a check, to call often

@@ -9,16 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.common.wording import plural, printable
 from sim.errors import InputError
-from sim.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.execution.checkpoints import FOLDER_VARIABLE, journal_folder
 from sim.game.game import Game
-from sim.game.loading import GameLike, Patches, load
+from sim.game.loading.loader import GameLike, Patches, load
 from sim.laboratory.kernel import GAME_VARIABLE, source_of
 from sim.result import Result
-from sim.runs.engine import engine
-from sim.runs.journal import FOLDER_VARIABLE, journal_folder
-from sim.studies.meta import describe
-from sim.wording import plural, printable
+from sim.simulation.fights.entry_point import engine
+from sim.studies.common.meta import describe
 
 _JUPYTER = Path(__file__).parent / "jupyter"  # its kernel, settings and extension
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from sim.common.wording import printable
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
+from sim.game.player_options import player_builds
 from sim.laboratory.experiment import Sides
 from sim.laboratory.views import button, part, styled
-from sim.studies.repertoire import player_builds
-from sim.wording import printable
 
 _OWN = ""  # in place of an encounter
 

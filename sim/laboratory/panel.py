@@ -12,8 +12,8 @@ from IPython.display import display
 from sim.errors import InputError
 from sim.game.game import Game
 from sim.game.lineups import line_up
-from sim.game.loading import GameLike, load
-from sim.game.sources import Place, files_matching
+from sim.game.loading.loader import GameLike, load
+from sim.game.loading.sources import Place, files_matching
 from sim.laboratory.experiment import FIGHTS, Experiment, Reading, tweak
 from sim.laboratory.finding import entries_in, matching, ranked, suggested
 from sim.laboratory.kernel import source_of
@@ -23,7 +23,7 @@ from sim.laboratory.matchups import Matchup
 from sim.laboratory.patches import patch_file, save_patch
 from sim.laboratory.sliders import Slider
 from sim.laboratory.views import button, heading, option, part, styled
-from sim.studies.meta import command_line
+from sim.studies.common.meta import command_line
 
 _MOST_LISTED = 200
 _SHOWN: dict[str, "Panel"] = {}

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sim.common.files import write_whole
 from sim.errors import InputError
-from sim.files import write_whole
-from sim.game.editing import patch_text
+from sim.game.editing.saving import patch_text
 from sim.game.game import Game
-from sim.game.sources import Place
+from sim.game.loading.sources import Place
 from sim.laboratory.knobs import path_of
 
 

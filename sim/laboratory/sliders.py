@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from sim.game.versions import as_written
+from sim.game.versions.differences import as_written
 from sim.laboratory.knobs import Knob, step_for
 from sim.laboratory.views import button, part, styled
 

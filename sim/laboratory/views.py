@@ -7,9 +7,9 @@ import ipywidgets as widgets
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from sim.common.wording import percent, places_for, points_with_bounds, printable
 from sim.laboratory.knobs import Knob
-from sim.studies.changes import shown
-from sim.wording import percent, places_for, points_with_bounds, printable
+from sim.studies.common.comparison.changes import shown
 
 
 def _visible(value: object) -> object:

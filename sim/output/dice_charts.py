@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from sim.common.wording import number, percent, rough_percent
 from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
 from sim.result import Column, Result, Row, Table
-from sim.wording import number, percent, rough_percent
 
 # After Okabe and Ito. Lines differ in their dashes too.
 _COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#e69f00", "#7f7f7f")

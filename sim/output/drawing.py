@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from sim.wording import printable
+from sim.common.wording import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"

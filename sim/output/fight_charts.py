@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from sim.common.wording import rough_percent
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.output.level_charts import band_title, curves
 from sim.result import Result, Row
-from sim.studies.bounds import rate_in
-from sim.studies.rating_tables import FAIR
-from sim.wording import rough_percent
+from sim.studies.common.figures import rate_in
+from sim.studies.matrix.rating_tables import FAIR
 
 _MOST_HEATMAPS = 3
 _FEW_BUILDS, _MOST_ROWS = 12, 60

@@ -4,13 +4,13 @@ import json
 from os import PathLike
 from pathlib import Path
 
+from sim.common.files import write_whole
 from sim.errors import InputError, suggest
-from sim.files import write_whole
-from sim.game.destinations import check_destination
+from sim.game.editing.destinations import check_destination
 from sim.output.charts import CHARTS, chart_of
 from sim.output.junit import as_junit
 from sim.output.markdown import as_markdown
-from sim.output.sheets import as_csv, as_workbook
+from sim.output.spreadsheets import as_csv, as_workbook
 from sim.output.terminal import as_table
 from sim.result import Column, Result, Table
 

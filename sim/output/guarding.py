@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from sim.inputs import recording_inputs
+from sim.common.inputs import recording_inputs
 
 OWN_OUT = ("report", "baseline", "tune")  # these write something other than their Result, and check it themselves
 
@@ -17,7 +17,7 @@ def guarding(command: str, out: str | PathLike[str] | None) -> Iterator[None]:
     """Each game that is loaded within the `with` is held against `out` at once, and so before it is played."""
     check = None
     if out is not None:
-        from sim.game.destinations import check_destination, refuse_inputs
+        from sim.game.editing.destinations import check_destination, refuse_inputs
         from sim.output.formats import check_ending
 
         check_ending(out, command)

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from sim.common.wording import printable
 from sim.result import Result, Row
-from sim.wording import printable
 
 
 def _change(row: Row) -> str:

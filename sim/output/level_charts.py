@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from sim.common.wording import percent
 from sim.output.drawing import BAND, BLUE, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Row
-from sim.studies.rating_tables import FAIR
-from sim.wording import percent
+from sim.studies.matrix.rating_tables import FAIR
 
 _LINES = (
     ("standings", BLUE, "o-", "mean score against the other builds"),

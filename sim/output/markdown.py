@@ -2,9 +2,9 @@
 
 import re
 
-from sim.output.views import PASTE, Grid, grids, provenance
+from sim.common.wording import printable
+from sim.output.text_tables import PASTE, Grid, grids, provenance
 from sim.result import Result
-from sim.wording import printable
 
 # An underscore within a word is plain text, and common in ids.
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#$~&!]|(?<![^\W_])_|_(?![^\W_])")

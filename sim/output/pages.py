@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from sim.output.charts import chart_of
 from sim.output.player import films_of
-from sim.output.views import PASTE, grids, provenance
+from sim.output.text_tables import PASTE, grids, provenance
 from sim.result import Result
 from sim.version import __version__
 

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from sim.challenges.relationships import EXTREME, STEPS
+from sim.common.wording import percent
 from sim.output.drawing import BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.result import Result, Row
-from sim.scenes.relationships import EXTREME, STEPS
-from sim.wording import percent
 
 _MOST_ROWS = 60
 

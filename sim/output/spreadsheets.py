@@ -6,10 +6,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from sim.common.wording import printable
 from sim.errors import InputError
-from sim.output.views import cell, grid_of, plain
+from sim.output.text_tables import cell, grid_of, plain
 from sim.result import Column, Result, Row, Table
-from sim.wording import printable
 
 _MOST_ROWS = 2**20
 

@@ -5,9 +5,9 @@ import textwrap
 
 from rich.cells import cell_len
 
-from sim.output.views import PASTE, Grid, grids, provenance
+from sim.common.wording import printable
+from sim.output.text_tables import PASTE, Grid, grids, provenance
 from sim.result import Result, Row
-from sim.wording import printable
 
 _GAP = "  "
 _NARROWEST_PROSE = 24

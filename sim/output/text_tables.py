@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sim.common.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 from sim.result import Column, Result, Row, Table
-from sim.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
 
 PASTE = "To paste at the end of a game file"
 

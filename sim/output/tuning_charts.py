@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from sim.common.wording import rough_percent
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.result import Result
-from sim.wording import rough_percent
 
 _MOST_CURVES, _MOST_MAPS, _MOST_ROWS = 12, 2, 24
 

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from sim.output.drawing import BAND, BLUE, MUTED, ORANGE, label, new_figure, styled
 from sim.output.worth_charts import differences
 from sim.result import Result, Row
-from sim.studies.changes import CHANGED, NOT_EXERCISED
-from sim.studies.rulings import MATTERS
-from sim.studies.shifts import metric_words
+from sim.studies.common.comparison.changes import CHANGED, NOT_EXERCISED
+from sim.studies.common.comparison.metrics import metric_words
+from sim.studies.rulings.study import MATTERS
 
 _MOST_ROWS = 24
 _KEYS = ("delta", "low", "high")

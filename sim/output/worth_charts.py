@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter
 
+from sim.common.wording import plural, some_of
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Row
-from sim.studies.skill_worth import FAIR, INCONCLUSIVE, NEVER_CHOSEN, NEVER_LEGAL, OVERPOWERED, SLIGHT, STRONG, WEAK
-from sim.wording import plural, some_of
+from sim.studies.skills.worth import FAIR, INCONCLUSIVE, NEVER_CHOSEN, NEVER_LEGAL, OVERPOWERED, SLIGHT, STRONG, WEAK
 
 _LOOKS = {
     OVERPOWERED: (ORANGE, "D"),

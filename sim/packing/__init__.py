@@ -1,1 +1,1 @@
-"""Turns a game and a line-up into the records that the engine reads."""
+"""Packs a game and a line-up into the Book that the engine reads."""

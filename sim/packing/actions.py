@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sim.combat.book import UNLIMITED
-from sim.combat.codes import NOTHING, Aim, Fact, Travel, Trigger
-from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
-from sim.combat.packing.formulas import given
-from sim.formulas.tree import Number
+from sim.common.caching import once_each
+from sim.engine.state.book import UNLIMITED
+from sim.engine.state.codes import NOTHING, Aim, Fact, Travel, Trigger
+from sim.formulas.syntax.tree import Number
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.effect_summary import name_natural, outline
+from sim.game.formula_names import Scope
 from sim.game.learning import lineage
-from sim.game.names import Scope
-from sim.game.outlines import name_natural, outline
-from sim.game.references import all_effects
-from sim.game.schema import Skill, Weapon
-from sim.game.values import ticks
-from sim.remembering import once_each
+from sim.game.schema.definition import Skill, Weapon
+from sim.game.schema.values import ticks
+from sim.game.validation.combat_checks import all_effects
+from sim.packing.effects import EffectPacker, Setting, attribute_check
+from sim.packing.formulas import given
 
 
 class ActionName(NamedTuple):

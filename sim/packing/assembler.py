@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sim.combat.instructions import Op, Trait
-from sim.combat.packing.rows import Rows
-from sim.combat.pools import HIGHEST, KEEPS
-from sim.combat.state import STACK
+from sim.common.caching import MOST
+from sim.engine.dice.instructions import Op, Trait
+from sim.engine.dice.pools import HIGHEST, KEEPS
+from sim.engine.state.fight import STACK
 from sim.formulas.dice import number
 from sim.formulas.folding import give_advantage, goes_into_let, open_pool
-from sim.formulas.tree import (
+from sim.formulas.syntax.tree import (
     ONE,
     ZERO,
     Advantage,
@@ -26,7 +26,7 @@ from sim.formulas.tree import (
     Number,
     Variable,
 )
-from sim.remembering import MOST
+from sim.packing.rows import Rows
 
 USER, TARGET = 0, 1
 _OPS = {

@@ -6,28 +6,28 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
-from sim.combat.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
-from sim.combat.packing.actions import ActionName, ActionPacker, grant_label
-from sim.combat.packing.assembly import USER
-from sim.combat.packing.effects import EffectPacker, Setting, attribute_check
-from sim.combat.packing.formulas import Combatant, FormulaPacker, given, total
-from sim.combat.packing.rows import Rows
-from sim.combat.packing.scene import Scene, edges_of, mark_of
-from sim.combat.packing.terrain import survey_terrain
-from sim.combat.terrain import ground
-from sim.compiled.records import RecordImage, view
+from sim.common.caching import MOST
+from sim.engine.space.terrain import ground
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
+from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
 from sim.formulas.folding import with_advantage
-from sim.formulas.tree import Node, Number
+from sim.formulas.syntax.tree import Node, Number
 from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
+from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.lineups import SIDES, Entrant, Lineup, facing
-from sim.game.names import Scope
-from sim.game.schema import MOMENTS, Condition
-from sim.game.sources import Place
-from sim.game.values import ticks
-from sim.remembering import MOST
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import MOMENTS, Condition
+from sim.game.schema.values import ticks
+from sim.jit.records import RecordImage, view
+from sim.packing.actions import ActionName, ActionPacker, grant_label
+from sim.packing.assembler import USER
+from sim.packing.contents import Scene, edges_of, mark_of
+from sim.packing.effects import EffectPacker, Setting, attribute_check
+from sim.packing.formulas import Combatant, FormulaPacker, given, total
+from sim.packing.rows import Rows
+from sim.packing.terrain import survey_terrain
 
 
 @dataclass(frozen=True)

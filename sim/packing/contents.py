@@ -4,20 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sim.combat.codes import NOTHING, Channel, Fact
+from sim.common.caching import MOST, once_each
+from sim.engine.state.codes import NOTHING, Channel, Fact
 from sim.errors import InputError
-from sim.formulas.parsing import parse
-from sim.formulas.tree import Name, Number, walk
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Name, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.effect_summary import Entry, outline
+from sim.game.formula_names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
 from sim.game.game import Game
 from sim.game.lineups import Lineup
-from sim.game.names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
-from sim.game.outlines import Entry, outline
-from sim.game.schema import Armor, Condition
-from sim.game.sources import Place
-from sim.game.values import ticks
-from sim.remembering import MOST, once_each
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import Armor, Condition
+from sim.game.schema.values import ticks
 
 _WORN = {"modify", "advantage", "incoming"}
 

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from sim.combat.book import FORMULA_ONE
-from sim.combat.codes import NOTHING, Around, Does, Hits, To, Until
-from sim.combat.packing.formulas import FormulaPacker, given
+from sim.common.caching import once_each
+from sim.engine.state.book import FORMULA_ONE
+from sim.engine.state.codes import NOTHING, Around, Does, Hits, To, Until
 from sim.formulas.folding import combine
-from sim.formulas.tree import Node, Number
+from sim.formulas.syntax.tree import Node, Number
 from sim.game import limits
-from sim.game.effects import AREA_OPTIONS, SAVE_OPTIONS, Area, Effect
+from sim.game.formula_names import Scope, Subject
+from sim.game.loading.sources import Place
 from sim.game.members import read_member
-from sim.game.names import Scope, Subject
-from sim.game.references import names_word, reaches_the_fallen
-from sim.game.sources import Place
-from sim.remembering import once_each
+from sim.game.schema.effects import AREA_OPTIONS, SAVE_OPTIONS, Area, Effect
+from sim.game.validation.combat_checks import names_word, reaches_the_fallen
+from sim.packing.formulas import FormulaPacker, given
 
 EffectList = dict[str, int]
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sim.combat.book import UNLIMITED
-from sim.combat.codes import Given
-from sim.combat.instructions import Op
-from sim.combat.packing.assembly import TARGET, USER, Read
-from sim.formulas.distribution import OutOfReach
-from sim.formulas.exact import exact
+from sim.common.caching import MOST
+from sim.engine.dice.instructions import Op
+from sim.engine.state.book import UNLIMITED
+from sim.engine.state.codes import Given
+from sim.formulas.exact.calculator import exact
+from sim.formulas.exact.distribution import OutOfReach
 from sim.formulas.folding import as_plain_roll, fold, open_pool
-from sim.formulas.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
-from sim.remembering import MOST
+from sim.formulas.syntax.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
+from sim.packing.assembler import TARGET, USER, Read
 
 _SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
 _MARGIN = Read(Op.GIVEN, Given.MARGIN)

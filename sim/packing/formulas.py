@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial, reduce
 
-from sim.combat.book import GUARDING
-from sim.combat.codes import NOTHING, Channel, Fact, Given
-from sim.combat.instructions import Op
-from sim.combat.packing.assembly import TARGET, USER, Read, assemble
-from sim.combat.packing.rows import Rows
-from sim.combat.packing.scene import Scene, mark_of
-from sim.combat.packing.shapes import replacing, shape_of
+from sim.engine.dice.instructions import Op
+from sim.engine.state.book import GUARDING
+from sim.engine.state.codes import NOTHING, Channel, Fact, Given
 from sim.formulas.folding import combine
-from sim.formulas.tree import ONE, ZERO, Binary, If, Live, Node, Number, has_dice
+from sim.formulas.syntax.tree import ONE, ZERO, Binary, If, Live, Node, Number, has_dice
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.names import Scope, Subject
-from sim.game.sources import Place
+from sim.game.formula_names import Scope, Subject
+from sim.game.loading.sources import Place
+from sim.packing.assembler import TARGET, USER, Read, assemble
+from sim.packing.contents import Scene, mark_of
+from sim.packing.formula_shapes import replacing, shape_of
+from sim.packing.rows import Rows
 
 
 @cache

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.book import Book
-from sim.combat.book import Entrant as EntrantRecord
-from sim.combat.codes import NOTHING, Does, Fact
-from sim.combat.packing.book import BookPacker, entrant_row, summary_of
-from sim.combat.packing.rows import fill
-from sim.compiled.records import RecordImage, as_array, dtype_of, view
+from sim.engine.state.book import Book
+from sim.engine.state.book import Entrant as EntrantRecord
+from sim.engine.state.codes import NOTHING, Does, Fact
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.lineups import SPACING, Entrant, Lineup, with_summons
-from sim.game.schema import Encounter
+from sim.game.schema.definition import Encounter
 from sim.game.summons import places_to_keep
+from sim.jit.records import RecordImage, as_array, dtype_of, view
+from sim.packing.book import BookPacker, entrant_row, summary_of
+from sim.packing.rows import fill
 
 Skills = tuple[str, ...]
 

@@ -6,8 +6,8 @@ from functools import cache
 from struct import Struct, calcsize, pack
 from typing import Any
 
-from sim.compiled.records import Field, Record, RecordImage, dtype_of, fields_of
 from sim.errors import InputError
+from sim.jit.records import Field, Record, RecordImage, dtype_of, fields_of
 
 _NOUNS = {"code": "formula steps", "owners": "known skills", "actions": "skills, counted for each build and weapon"}
 _LETTERS = {"i8": "q", "u8": "Q", "u4": "I", "u2": "H", "f8": "d", "b1": "?"}  # struct's, for NumPy's

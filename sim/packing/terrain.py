@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
 
-from sim.combat.book import STRIPS, WAYPOINTS_PER_AREA, Area, Book, Strips
-from sim.combat.terrain import ground, strip_of
-from sim.compiled.records import as_array
+from sim.engine.space.terrain import ground, strip_of
+from sim.engine.state.book import STRIPS, WAYPOINTS_PER_AREA, Area, Book, Strips
+from sim.jit.records import as_array
 
 _CLEARANCE = 0.01  # feet between a corner and its waypoints
 

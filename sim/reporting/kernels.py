@@ -18,12 +18,12 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
+from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.common.wording import printable
 from sim.errors import InputError
-from sim.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.execution.checkpoints import FOLDER_VARIABLE, Journal, journal_folder
 from sim.reporting.notebook import BRIEF_VARIABLE, Brief
-from sim.reporting.shelf import Notebook
-from sim.runs.journal import FOLDER_VARIABLE, Journal, journal_folder
-from sim.wording import printable
+from sim.reporting.notebook_files import Notebook
 
 _OPENING = "from sim.reporting.notebook import adopt_brief; adopt_brief()"
 

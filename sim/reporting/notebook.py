@@ -15,11 +15,11 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from sim.game.game import Game
-from sim.game.loading import load, make_usual
+from sim.game.loading.loader import load, make_usual
 from sim.output import pages
-from sim.output.views import grid_of
+from sim.output.text_tables import grid_of
 from sim.result import Result
-from sim.studies.levels import planned_levels
+from sim.studies.common.levels import planned_levels
 
 BRIEF_VARIABLE = "SIM_REPORT_BRIEF"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"

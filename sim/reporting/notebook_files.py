@@ -8,9 +8,9 @@ from typing import Any
 
 import nbformat
 
+from sim.common.files import NOTEBOOKS
 from sim.errors import InputError
-from sim.files import NOTEBOOKS
-from sim.game.loading import Location
+from sim.game.loading.loader import Location
 
 OVERVIEW = "index.html"
 

@@ -8,30 +8,30 @@ from typing import Any
 
 from markupsafe import Markup
 
+from sim.common.files import real_path, write_whole
 from sim.errors import InputError
-from sim.files import real_path, write_whole
+from sim.execution.checkpoints import Journal
+from sim.execution.executors import Cluster
+from sim.execution.runner import address_of
 from sim.game import limits
-from sim.game.baselines import usual_place
-from sim.game.destinations import check_destination
+from sim.game.editing.destinations import check_destination
 from sim.game.game import Game
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.player_options import player_builds
+from sim.game.versions.baselines import usual_place
 from sim.output.pages import GENERATOR, page, part
-from sim.output.views import provenance
-from sim.reporting.execution import execute_all
+from sim.output.text_tables import provenance
+from sim.reporting.kernels import execute_all
 from sim.reporting.notebook import Brief
+from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
 from sim.reporting.rendering import Rendering, render
-from sim.reporting.shelf import OVERVIEW, Notebook, notebooks_for
 from sim.result import Column, Result, Table
-from sim.runs.crews import Cluster
-from sim.runs.engine import engine
-from sim.runs.journal import Journal
-from sim.runs.plan import Plan
-from sim.runs.runner import address_of
-from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.matrix import FIGHTS
-from sim.studies.meta import describe
-from sim.studies.repertoire import player_builds
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.run_options import Plan
+from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
+from sim.studies.common.meta import describe
+from sim.studies.matrix.study import FIGHTS
 
 _BUDGET = 250_000  # fights, shared among the matchups and encounters
 

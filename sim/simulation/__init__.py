@@ -1,1 +1,1 @@
-"""Playing in batches: threads, tallies and intervals."""
+"""Plays fights, adventures and dice, as jobs for `sim.execution` to run."""

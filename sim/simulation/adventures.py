@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.codes import Outcome
-from sim.compiled.records import Ints, as_array
+from sim.challenges.chain_builder import HIDDEN, chain_of, recovery, standing_after
+from sim.challenges.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
+from sim.challenges.relationships import Standing, steps_of
+from sim.challenges.sampling import Walked, walk
+from sim.engine.state.codes import Outcome
+from sim.game.adventure_steps import Itinerary, Leg, challenges_by_target, people_of, stated_relationship, target_of
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet
-from sim.game.itineraries import Itinerary, Leg, challenges_by_target, people_of, stated_relationship, target_of
-from sim.game.scenes import SOCIAL
-from sim.runs.options import derived_seed
-from sim.runs.scenario import Scenario
-from sim.runs.tables import Simulator
-from sim.runs.tally import LATEST
-from sim.scenes.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
-from sim.scenes.challenges import HIDDEN, chain_of, recovery, standing_after
-from sim.scenes.relationships import Standing, steps_of
-from sim.scenes.walking import Walked, walk
+from sim.game.schema.challenges import SOCIAL
+from sim.jit.records import Ints, as_array
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.simulator import Simulator
+from sim.simulation.fights.tally import LATEST
+from sim.simulation.option_values import derived_seed
 
 HEALTH, STAMINA, MORALE = range(3)
 STATE = ("health", "stamina", "morale")

@@ -7,13 +7,13 @@ from operator import add
 
 import numpy as np
 
+from sim.execution.jobs import Job, Player
+from sim.execution.runner import Runner
 from sim.formulas import limits
-from sim.formulas.bounds import open_ends
-from sim.formulas.distribution import Distribution, OutOfReach
-from sim.formulas.exact import exact_with_open_ends
-from sim.formulas.tree import FormulaError, Node
-from sim.runs.jobs import Job, Player
-from sim.runs.runner import Runner
+from sim.formulas.exact.calculator import exact_with_open_ends
+from sim.formulas.exact.distribution import Distribution, OutOfReach
+from sim.formulas.exact.open_ends import open_ends
+from sim.formulas.syntax.tree import FormulaError, Node
 
 _THROWS_IN_A_BATCH = 1 << 23
 _USUAL_SAMPLES, _USUAL_THROWS = 1_000_000, 300_000_000  # when nobody asked to sample, whichever is less
@@ -69,10 +69,13 @@ class _Sampling(Job[_Rolled]):
     """It counts in batches, which are fixed by the formula and have luck of their own."""
 
     def __init__(self, node: Node, pooled: bool, seed: int, samples: int | None) -> None:
-        from sim.formulas import lanes, sampling  # numba is slow to import, and exact odds do without it
-        from sim.formulas.lane_records import LANES
+        from sim.formulas.sampling import (
+            lanes,
+            sampler,  # numba is slow to import, and exact odds do without it
+        )
+        from sim.formulas.sampling.lane_records import LANES
 
-        throws = sampling.effort(node)
+        throws = sampler.effort(node)
         self.node, self.pooled, self.seed = node, pooled, seed
         self.samples = samples or max(1000, min(_USUAL_SAMPLES, int(round(_USUAL_THROWS / throws, -3))))
         self.unit = max(1, int(_THROWS_IN_A_BATCH / throws) // LANES) * LANES
@@ -80,7 +83,7 @@ class _Sampling(Job[_Rolled]):
         self.key = self.kind = repr(node), pooled, seed, self.samples
 
     def open(self) -> Player[_Rolled]:
-        from sim.formulas.sampling import Sampler
+        from sim.formulas.sampling.sampler import Sampler
 
         own, nothing = threading.local(), _Rolled(Distribution(np.zeros(0, np.int64), np.zeros(0)))
 

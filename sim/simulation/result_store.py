@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from sim.combat.codes import Outcome
-from sim.runs.adventures import FINISHED, Journey, Witness
-from sim.runs.editions import Case, Edition
-from sim.runs.engine import engine
-from sim.runs.fight_job import FightJob, ScenarioSetup
-from sim.runs.fight_results import RESULT, BlockCounts, FightResults, play_in_blocks
-from sim.runs.jobs import Job, Player, kept_spans
-from sim.runs.options import derived_seed
-from sim.runs.plan import Plan, worth_a_call
-from sim.runs.runner import Runner
-from sim.runs.tally import LATEST
-from sim.scenes.chains import MEASURES
-from sim.scenes.walking import walker
+from sim.challenges.chains import MEASURES
+from sim.challenges.sampling import walker
+from sim.engine.state.codes import Outcome
+from sim.execution.jobs import Job, Player, kept_spans
+from sim.execution.runner import Runner
+from sim.simulation.adventures import FINISHED, Journey, Witness
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.fights.job import FightJob, ScenarioSetup
+from sim.simulation.fights.results import RESULT, BlockCounts, FightResults, play_in_blocks
+from sim.simulation.fights.tally import LATEST
+from sim.simulation.option_values import derived_seed
+from sim.simulation.run_options import Plan, worth_a_call
+from sim.simulation.scenarios import Case, Edition
 
 _Key = tuple[Case, str, int]  # a scenario, its fingerprint and the seed
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.agents.selection import USUAL_AGENTS, read_agents
+from sim.execution.executors import Cluster
+from sim.execution.jobs import P
+from sim.execution.precision import Precision
+from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.lineups import Names
-from sim.runs.crews import Cluster
-from sim.runs.jobs import P
-from sim.runs.options import SEED, read_precision, read_seed, read_workers, whole
-from sim.runs.precision import Precision
-from sim.runs.runner import Runner
+from sim.simulation.option_values import SEED, read_precision, read_seed, read_workers, whole
 
 
 @dataclass(frozen=True)

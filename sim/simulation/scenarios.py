@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.errors import InputError
-from sim.game.fingerprints import Fingerprints
+from sim.game.adventure_steps import Itinerary, itineraries_of
 from sim.game.game import Game
-from sim.game.itineraries import Itinerary, itineraries_of
 from sim.game.lineups import Lineup, Names, line_up
-from sim.runs.adventures import Journey
-from sim.runs.scenario import Scenario
+from sim.game.versions.fingerprints import Fingerprints
+from sim.simulation.adventures import Journey
+from sim.simulation.fights.packed_scenario import Scenario
 
 
 @dataclass(frozen=True)

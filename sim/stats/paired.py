@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from sim.runs.intervals import Z, student
+from sim.stats.intervals import Z, student
 
 
 @dataclass(frozen=True)

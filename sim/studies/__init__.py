@@ -1,1 +1,1 @@
-"""A module for each command, and their parts. docs/architecture.md maps them by subject."""
+"""A package for each command. `sim fight` is the function `fight` in `fight/study.py`."""

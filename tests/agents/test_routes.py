@@ -9,15 +9,15 @@ from helpers import case_game
 from scipy.sparse.csgraph import dijkstra
 
 import sim
-from sim.agents import routes
-from sim.agents.route_cache import RouteCache
-from sim.combat import terrain
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import Drops
-from sim.combat.packing.book import BookPacker
-from sim.combat.state import Gait, Path, Trip
-from sim.compiled.records import allocate, view
+from sim.agents.navigation import routes
+from sim.agents.navigation.route_cache import RouteCache
+from sim.engine.space import terrain
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import Drops
+from sim.engine.state.fight import Gait, Path, Trip
 from sim.game.lineups import line_up
+from sim.jit.records import allocate, view
+from sim.packing.book import BookPacker
 
 
 def new(record):
@@ -108,7 +108,7 @@ def test_the_way_round_a_wall_and_a_goal_out_of_all_reach():
 
 
 def test_more_kinds_of_mover_than_tables_get_the_same_routes(monkeypatch):
-    monkeypatch.setattr("sim.agents.route_cache._LEG_TABLES", 1)
+    monkeypatch.setattr("sim.agents.navigation.route_cache._LEG_TABLES", 1)
     book, shared, path = book_of([{"x": [20, 25], "y": [-60, 60], "height": 8}]), new(RouteCache), new(Path)
     for y, climb_feet in enumerate([10, 0, 10, 0]):
         asked = (gait_at((0, 50 + y, 0), (climb_feet, 0, 0)), 45.0, -50.0 * y, 0.0, 5.0, path)

@@ -5,7 +5,7 @@ from helpers import case_game, events, figure, starter
 
 import sim
 from sim.game.characters import sheet_of
-from sim.studies.repertoire import player_builds
+from sim.game.player_options import player_builds
 
 BOW = {"bow": {"damage": "10", "stamina": 5, "seconds": 1, "range": 60}}
 TWIG = {"damage": "0", "stamina": 5, "seconds": 1}

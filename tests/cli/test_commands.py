@@ -15,9 +15,9 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
+from sim.common.wording import number, percent, rate_with_bounds
 from sim.reporting.notebook import Brief
-from sim.reporting.tweaks import tweak_of
-from sim.wording import number, percent, rate_with_bounds
+from sim.reporting.sections.tweaks import tweak_of
 
 COLUMNS = {
     "show knight": {"sheet": "name level strength mind health stamina defense one_hand_limit two_hand_limit skills"},

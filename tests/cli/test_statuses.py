@@ -12,11 +12,11 @@ from helpers import CASES
 
 import sim
 from sim.cli.main import main
-from sim.files import PACKAGE
-from sim.reporting.execution import execute_all
+from sim.common.files import PACKAGE
+from sim.execution.checkpoints import Journal
+from sim.reporting.kernels import execute_all
 from sim.reporting.notebook import Brief
-from sim.reporting.shelf import Notebook
-from sim.runs.journal import Journal
+from sim.reporting.notebook_files import Notebook
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it uses ulimit and /dev/full")
 SIM = f'"{sys.executable}" -B -m sim'  # -B, as Python would cut its own cache files short under a size limit
@@ -112,7 +112,7 @@ def test_no_failure_reads_as_a_failed_check(error, status, message, monkeypatch,
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("sim.game.loading.read_game", fail)
+    monkeypatch.setattr("sim.game.loading.loader.read_game", fail)
     assert main(["check"]) == status
     assert capsys.readouterr().err.startswith(message)
 

@@ -21,7 +21,7 @@ def watching(folder, *words):
     process = subprocess.Popen(
         [sys.executable, "-m", "sim", *words, "--watch"],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)},
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",

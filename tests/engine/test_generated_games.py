@@ -10,7 +10,7 @@ from generated_games import AGENTS, ENCOUNTER, MOMENTS, SEARCH, TRIGGERS, Case, 
 from hypothesis import given, settings
 
 import sim
-from sim.game.effects import EFFECT_OPTIONS
+from sim.game.schema.effects import EFFECT_OPTIONS
 
 SEEDS = range(250)
 

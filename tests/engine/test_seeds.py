@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sim
 
-KNOWN = Path(__file__).parent / "cases" / "seeds.txt"
+KNOWN = Path(__file__).parents[1] / "cases" / "seeds.txt"
 DUELS = [("knight", "berserker"), ("duelist@5", "hexer@5"), ("warden@10", "mage@10"), ("archer@10", "cleric@10")]
 
 

@@ -10,14 +10,14 @@ from itertools import count
 
 import psutil
 import pytest
+from every_study import DUELS, FAULTY, KEEN, STUDIES, error_of, whole
 from helpers import CASES, starter
 from loopback import wait_until
-from studies import DUELS, FAULTY, KEEN, STUDIES, error_of, whole
 
 import sim
-from sim.reporting import execution
-from sim.runs import dealing, journal
-from sim.runs.journal import CARRY_ON, Journal
+from sim.execution import checkpoints, scheduler
+from sim.execution.checkpoints import CARRY_ON, Journal
+from sim.reporting import kernels
 
 signals = pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 RESUMED = "Carrying on"
@@ -34,7 +34,7 @@ def folder(tmp_path, monkeypatch):
 @contextmanager
 def watching(stop_after=None):
     """The lengths of the pieces that come in, with a Ctrl-C once they add up to `stop_after`."""
-    take, lengths = dealing.Dealer.take, []
+    take, lengths = scheduler.Dealer.take, []
 
     def watched(dealer, piece, answer):
         take(dealer, piece, answer)
@@ -43,7 +43,7 @@ def watching(stop_after=None):
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dealing.Dealer, "take", watched)
+        patch.setattr(scheduler.Dealer, "take", watched)
         yield lengths
 
 
@@ -74,7 +74,7 @@ def test_a_study_stopped_twice_ends_as_an_unbroken_one_and_plays_nothing_again(n
 @pytest.mark.parametrize("name", ["fight", "weights", "builds", "sweep", "adventure"])
 def test_how_jobs_are_cut_changes_nothing(name, monkeypatch):
     usual = whole(STUDIES[name](workers=1))
-    monkeypatch.setattr(dealing, "LONGEST_PIECE", 37)
+    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 37)
     assert whole(STUDIES[name](workers=3)) == usual
 
 
@@ -88,7 +88,7 @@ def test_how_jobs_are_cut_changes_nothing(name, monkeypatch):
 def test_how_jobs_are_cut_changes_no_error(study, monkeypatch):
     errors = set()
     for workers, longest in ((1, 10**9), (4, 7), (2, 1)):
-        monkeypatch.setattr(dealing, "LONGEST_PIECE", longest)
+        monkeypatch.setattr(scheduler, "LONGEST_PIECE", longest)
         errors.add(error_of(study, workers=workers))
     assert ["divides by zero" in error for error in errors] == [True]
 
@@ -104,7 +104,7 @@ def test_another_run_does_not_carry_on_from_it(change, capsys):
 
 def test_other_code_does_not_carry_on_from_it(monkeypatch, capsys):
     stop()
-    monkeypatch.setattr(journal, "engine_identity", lambda: "another")
+    monkeypatch.setattr(checkpoints, "engine_identity", lambda: "another")
     duel()
     assert RESUMED not in capsys.readouterr().err
 
@@ -131,8 +131,8 @@ def test_whatever_is_left_of_a_damaged_journal_is_true(folder):
 
 
 def test_a_journal_does_not_grow_with_the_run(folder, monkeypatch):
-    monkeypatch.setattr(journal, "SAVE_EVERY", 0)
-    monkeypatch.setattr(dealing, "LONGEST_PIECE", 100)
+    monkeypatch.setattr(checkpoints, "SAVE_EVERY", 0)
+    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 100)
     sizes = []
     for fights in (100, 20_000):
         stop(after=fights, fights=10**12)
@@ -160,7 +160,7 @@ def test_old_journals_are_pruned_and_nothing_else(folder):
 def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys):
     usual = whole(duel())
     folder.write_text("a file is in the way")
-    monkeypatch.setattr(journal, "SAVE_EVERY", 0)
+    monkeypatch.setattr(checkpoints, "SAVE_EVERY", 0)
     assert whole(duel()) == usual
     assert capsys.readouterr().err.count("cannot be resumed") == 1
     with watching(100), pytest.raises(KeyboardInterrupt) as stopped:
@@ -169,7 +169,7 @@ def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys
 
 
 def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
-    execute, begun = execution._execute, []
+    execute, begun = kernels._execute, []
 
     async def stopping(notebook, brief):
         begun.append(notebook.page)
@@ -177,7 +177,7 @@ def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
             raise RuntimeError("stopped")
         return await execute(notebook, brief)
 
-    monkeypatch.setattr(execution, "_execute", stopping)
+    monkeypatch.setattr(kernels, "_execute", stopping)
     with pytest.raises(RuntimeError, match="stopped"):
         sim.report(DUELS, levels=1, fights=20, workers=1)
     result = sim.report(DUELS, levels=1, fights=20)
@@ -190,7 +190,7 @@ def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
 @contextmanager
 def command(*words, **variables):
     """The real command, but that it saves at every chance, so that a kill may well come in mid-write."""
-    code = "import signal, sim.runs.journal as j; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    code = "import signal, sim.execution.checkpoints as j; signal.signal(signal.SIGINT, signal.default_int_handler); "
     code += "j.SAVE_EVERY = 0; import sim.__main__"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", code, *words], env=os.environ | variables, **pipes) as process:

@@ -10,15 +10,15 @@ from itertools import count
 import psutil
 import pytest
 from distributed import default_client
+from every_study import DUELS, FAULTY, STUDIES, error_of, whole
 from helpers import CASES, starter
 from loopback import Loopback, wait_until
-from studies import DUELS, FAULTY, STUDIES, error_of, whole
 
 import sim
 from sim.cli.main import main
-from sim.files import PACKAGE
-from sim.runs import cluster, dealing
-from sim.runs.journal import CARRY_ON
+from sim.common.files import PACKAGE
+from sim.execution import cluster, scheduler
+from sim.execution.checkpoints import CARRY_ON
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
     """Do it once, as an answer comes in. The list then holds the piece."""
-    take, done = dealing.Dealer.take, []
+    take, done = scheduler.Dealer.take, []
 
     def take_and_act(dealer, piece, answer):
         take(dealer, piece, answer)
@@ -45,7 +45,7 @@ def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
             done.append(piece)
             action()
 
-    monkeypatch.setattr(dealing.Dealer, "take", take_and_act)
+    monkeypatch.setattr(scheduler.Dealer, "take", take_and_act)
     return done
 
 
@@ -61,7 +61,7 @@ def copy_of_the_package(folder):
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_cluster_gives_the_local_result(name, farm, monkeypatch):
     local = whole(STUDIES[name]())
-    monkeypatch.setattr("sim.runs.crews.perform", None)  # nothing may be played here
+    monkeypatch.setattr("sim.execution.executors.perform", None)  # nothing may be played here
     assert whole(STUDIES[name](cluster=farm.address)) == local
 
 
@@ -97,7 +97,7 @@ def test_a_report_plays_on_the_cluster(farm):
 def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkeypatch):
     """It is the only worker, and so dies with the only copy of the game, and with a task in hand."""
     local, submit, tasks = whole(long_fight()), cluster.ClusterCrew.submit, count()
-    monkeypatch.setattr(dealing, "LONGEST_PIECE", 10_000)
+    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 10_000)
     with closing(Loopback(tmp_path)) as own:
         (first,) = own.add_workers()
 
@@ -133,7 +133,7 @@ def test_no_workers_and_then_a_dead_scheduler_are_clear_errors_and_the_run_carri
 
 @pytest.mark.parametrize("kind", ["edited", "bare"])
 def test_a_worker_with_another_engine_is_refused_late_or_early(kind, farm, tmp_path, monkeypatch):
-    with (copy_of_the_package(tmp_path) / "combat" / "damage.py").open("a") as file:
+    with (copy_of_the_package(tmp_path) / "engine" / "effects" / "damage.py").open("a") as file:
         file.write("# edited\n")
     path, has = (tmp_path, r"balance-sim \S+ \(code") if kind == "edited" else (farm.without_sim, "no balance-sim")
     late = []
@@ -150,7 +150,7 @@ def test_a_worker_with_another_engine_is_refused_late_or_early(kind, farm, tmp_p
 def test_line_endings_and_paths_make_no_other_engine(tmp_path):
     for file in copy_of_the_package(tmp_path).rglob("*.py"):
         file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
-    code = "import sim.runs.identity as it; print(it.__file__, it.engine_identity())"
+    code = "import sim.execution.code_version as it; print(it.__file__, it.engine_identity())"
     printed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True).stdout
     assert printed.startswith(str(tmp_path))
     assert printed.strip().endswith(cluster.ENGINE)
@@ -205,7 +205,7 @@ def test_a_malformed_address_is_bad_input(address, monkeypatch):
 
 def test_without_the_extra_only_the_cluster_is_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "sim.runs.cluster")
+    monkeypatch.delitem(sys.modules, "sim.execution.cluster")
     assert long_fight(fights=5).meta["fights"] == 5
     with pytest.raises(sim.InputError, match=r"balance-sim\[cluster\]"):
         long_fight(cluster="127.0.0.1:1")

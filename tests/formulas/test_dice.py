@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import sim
-from sim.formulas.exact import exact
+from sim.formulas.exact.calculator import exact
 from sim.formulas.folding import fold, with_advantage
-from sim.formulas.lane_programs import formula_program
-from sim.formulas.parsing import parse
-from sim.formulas.sampling import Sampler
+from sim.formulas.sampling.lane_programs import formula_program
+from sim.formulas.sampling.sampler import Sampler
+from sim.formulas.syntax.parser import parse
 
 PUBLISHED = tomllib.loads((CASES / "dice.toml").read_text(encoding="utf-8"))
 SMALL = """

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import sim
 from sim.formulas.folding import fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import FormulaError, Number
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import FormulaError, Number
 
 OFFSET = 5000
 

@@ -12,9 +12,9 @@ from helpers import CASES
 
 import sim
 from sim.cli.main import main
-from sim.game.sources import files_matching
-from sim.inputs import Input
-from sim.runs.runner import Runner
+from sim.common.inputs import Input
+from sim.execution.runner import Runner
+from sim.game.loading.sources import files_matching
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it makes symbolic links")
 

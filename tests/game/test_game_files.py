@@ -4,8 +4,8 @@ import pytest
 from helpers import CASES, case_game, figure, starter
 
 import sim
-from sim.game.overrides import parse_setting
-from sim.game.schema import Skill
+from sim.game.loading.overrides import parse_setting
+from sim.game.schema.definition import Skill
 
 CLUB = '[weapons.club]\ndamage = "1d6"\nstamina = 5\nseconds = 1\n'
 

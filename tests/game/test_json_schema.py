@@ -11,8 +11,8 @@ from helpers import CASES, starter
 from jsonschema import Draft4Validator
 
 import sim
-from sim.files import CORE, DOCS, STARTER
-from sim.game.json_schema import schema_of
+from sim.common.files import CORE, DOCS, STARTER
+from sim.game.schema.json_schema import schema_of
 
 SCHEMA = schema_of(starter())
 VALIDATOR = Draft4Validator(SCHEMA)

@@ -4,8 +4,8 @@ import pytest
 from helpers import case_game, figure
 
 import sim
-from sim.game import overrides
-from sim.game.sources import Origins
+from sim.game.loading import overrides
+from sim.game.loading.sources import Origins
 
 LIMIT = "more than the limit of 100,000 effects"
 

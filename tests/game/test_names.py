@@ -8,8 +8,8 @@ from generated_games import seeded_case
 from helpers import figure, starter
 
 import sim
-from sim.files import STARTER
-from sim.game.schema import SECTIONS
+from sim.common.files import STARTER
+from sim.game.schema.definition import SECTIONS
 
 NAMES = ["Épée", "Меч", "Ξίφος", "長剣", "तलवार", "سيف", "نیم\u200cتنه", "Long Sword", "Straße"]  # noqa: RUF001
 GAME = """

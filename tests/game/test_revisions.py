@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.game.versions import other_version
+from sim.game.versions.differences import other_version
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it makes symbolic links, and filters with tr")
 

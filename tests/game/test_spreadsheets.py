@@ -8,16 +8,16 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from doc_pages import blocks
 from helpers import CASES
 from openpyxl import Workbook
-from test_docs import blocks
 
 import sim
 from sim.cli.main import main
-from sim.game import editing
+from sim.game.editing import saving
 from sim.game.spreadsheets import grids
 from sim.game.spreadsheets.workbooks import WorkbookFile
-from sim.game.versions import differences, other_version
+from sim.game.versions.differences import differences, other_version
 
 SAVED = CASES / "libreoffice"
 HEADER = ["id", "damage", "stamina", "seconds"]
@@ -305,16 +305,16 @@ def test_tune_edits_toml_but_no_spreadsheet(capsys):
     game = sim.load(including(write("weapons.csv", CLEAN), more="[characters.a]\nweapons = ['club']\n"))
     assert main(["tune", "a", "a", "--vary", "weapons.club.stamina=1..9", "--win-rate", "60%", "--write"]) == 2
     assert "weapons.csv, row 2, column C: weapons.club.stamina: --write edits only TOML" in capsys.readouterr().err
-    editing.edit_files(game, {"skills.push.stamina": 9})
+    saving.edit_files(game, {"skills.push.stamina": 9})
     assert sim.load().digest == sim.load(game, set={"skills.push.stamina": 9}).digest
     with pytest.raises(sim.InputError, match=r"weapons\.csv: skills\.push\.stamina: --write edits only TOML"):
-        editing.edit_files(sim.load("weapons.csv"), {"skills.push.stamina": 9})
+        saving.edit_files(sim.load("weapons.csv"), {"skills.push.stamina": 9})
     with pytest.raises(sim.InputError, match="a patch is written in TOML"):
         sim.load(patch="weapons.csv")
 
 
 def test_tune_edits_an_entry_however_its_file_spells_it():
-    editing.edit_files(sim.load(write("game.toml", "[Skills.push]\nStamina = 3\n")), {"skills.push.stamina": 9})
+    saving.edit_files(sim.load(write("game.toml", "[Skills.push]\nStamina = 3\n")), {"skills.push.stamina": 9})
     assert Path("game.toml").read_text() == "[Skills.push]\nStamina = 9\n"
 
 

@@ -5,10 +5,10 @@ from helpers import starter
 
 import sim
 from sim.game.characters import sheet_of
-from sim.game.references import all_effects
-from sim.studies.levels import planned_levels
-from sim.studies.repertoire import learnable, player_builds
-from sim.studies.skill_subjects import prerequisites
+from sim.game.player_options import learnable, player_builds
+from sim.game.validation.combat_checks import all_effects
+from sim.studies.common.levels import planned_levels
+from sim.studies.skills.subjects import prerequisites
 
 GAME = starter()
 SKILLS = [name for name, skill in GAME.data.skills.items() if not skill.combat_action]

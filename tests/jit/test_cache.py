@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from sim.files import CORE, PACKAGE
+from sim.common.files import CORE, PACKAGE
 
 WORDS = [sys.executable, "-m", "sim", "challenge", "cliff", "knight", "--fights", "1000", "--format", "csv"]
 

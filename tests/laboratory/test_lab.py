@@ -12,7 +12,7 @@ from helpers import CASES, starter
 
 import sim
 from sim.cli.main import main
-from sim.files import NOTEBOOKS, PACKAGE
+from sim.common.files import NOTEBOOKS, PACKAGE
 from sim.game.lineups import line_up
 from sim.laboratory.experiment import Experiment, tweak
 from sim.laboratory.finding import entries_in, matching, ranked

@@ -9,7 +9,7 @@ from labs import running_lab
 from playwright.sync_api import expect
 
 import sim
-from sim.wording import percent
+from sim.common.wording import percent
 
 ODD_NAMES = ["<script>", "$x$", "[bold]"]
 GAME = """

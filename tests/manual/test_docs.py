@@ -3,25 +3,15 @@
 import inspect
 import re
 import shlex
-from pathlib import Path
 
 import pytest
+from doc_pages import ROOT, blocks, page
 from helpers import CASES, starter
 
 import sim
 from sim.cli.arguments import OPTIONS, make_parser
 from sim.cli.main import main
-from sim.game import scenes, schema
-
-ROOT = Path(__file__).parent.parent
-
-
-def page(name):
-    return (ROOT / name).read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+from sim.game.schema import challenges, definition
 
 
 def code_words(text):
@@ -96,7 +86,7 @@ def test_the_example_priority_list_plays(tmp_path):
 @pytest.mark.parametrize(
     ("model", "name"),
     [
-        (getattr(schema, model), "game-files")
+        (getattr(definition, model), "game-files")
         for model in (
             "Definition",
             "Weapon",
@@ -110,10 +100,10 @@ def test_the_example_priority_list_plays(tmp_path):
         )
     ]
     + [
-        (getattr(scenes, model), "adventures")
+        (getattr(challenges, model), "adventures")
         for model in ("Check", "Feat", "Challenge", "Onlooker", "Step", "Adventure")
     ]
-    + [(schema.Rules, "rules"), (schema.Priority, "agents")],
+    + [(definition.Rules, "rules"), (definition.Priority, "agents")],
 )
 def test_every_key_is_in_the_manual(model, name):
     keys = {field.alias or key for key, field in model.model_fields.items()} - {"notes"}

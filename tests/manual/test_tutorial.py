@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sim.cli.main import main
 
-TEXT = (Path(__file__).parent.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
+TEXT = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 
 
 def edit(file, diff):

@@ -11,9 +11,9 @@ from helpers import CASES
 from markdown_it import MarkdownIt
 
 import sim
+from sim.common.shell import shell_line, toml_for_shell
 from sim.result import Result, Table
-from sim.shell import shell_line, toml_for_shell
-from sim.studies.meta import command_line
+from sim.studies.common.meta import command_line
 
 FORBIDDEN = "\ufffe\uffff\x01"
 

@@ -14,18 +14,18 @@ from generated_games import ENCOUNTER, seeded_case
 from helpers import case_game, starter
 
 import sim
-from sim import remembering
 from sim.agents.mind import Mind
-from sim.combat.book import Book
-from sim.combat.packing.rows import Rows, fill
-from sim.compiled.records import Record, allocate, fields_of, view
-from sim.formulas.expanding import expand
+from sim.common import caching
+from sim.engine.state.book import Book
+from sim.formulas.fold_cache import expand
 from sim.formulas.folding import fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import FormulaError, Live, Number
-from sim.game.fingerprints import Fingerprints
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import FormulaError, Live, Number
 from sim.game.lineups import line_up
-from sim.runs.scenario import Scenario
+from sim.game.versions.fingerprints import Fingerprints
+from sim.jit.records import Record, allocate, fields_of, view
+from sim.packing.rows import Rows, fill
+from sim.simulation.fights.packed_scenario import Scenario
 
 TWEAKS = [
     {"constants.bonus_offset": 4},
@@ -44,9 +44,9 @@ TWEAKS = [
 
 
 def memories():
-    kinds = remembering.Store | type(lru_cache(print))
+    kinds = caching.Store | type(lru_cache(print))
     found = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
-    return [each for each in found if isinstance(each, dict) or each.cache_info().maxsize == remembering.MOST]
+    return [each for each in found if isinstance(each, dict) or each.cache_info().maxsize == caching.MOST]
 
 
 def forget(all_memories):
@@ -82,7 +82,7 @@ def test_games_with_the_same_ids_pack_alike_from_many_threads_with_memories_that
         alone.append(pack(seed))
     assert list(map(pack, range(12))) == alone
     forget(known)
-    monkeypatch.setattr(remembering, "MOST", 50)
+    monkeypatch.setattr(caching, "MOST", 50)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(pack, [*range(12)] * 2)) == alone * 2
     assert max(len(each) for each in known if isinstance(each, dict)) <= 50 + 4
@@ -121,7 +121,7 @@ def test_a_game_is_pickled_without_what_it_has_worked_out():
 
 def test_a_formula_is_found_as_a_key_in_a_process_that_hashes_otherwise():
     sent = pickle.dumps({parse("if(a, 1d6, b + 2)"): "found"})
-    code = "import pickle, sys; from sim.formulas.parsing import parse; "
+    code = "import pickle, sys; from sim.formulas.syntax.parser import parse; "
     code += "print(pickle.load(sys.stdin.buffer)[parse('if(a, 1d6, b + 2)')])"
     environment = os.environ | {"PYTHONHASHSEED": "12345"}
     done = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True, env=environment)

@@ -9,10 +9,10 @@ from helpers import case_game, events, figure, starter
 from scipy import stats
 
 import sim
-from sim.files import STARTER
-from sim.runs import dealing
-from sim.runs.intervals import mean_interval, wilson
-from sim.studies.repertoire import player_builds
+from sim.common.files import STARTER
+from sim.execution import scheduler
+from sim.game.player_options import player_builds
+from sim.stats.intervals import mean_interval, wilson
 
 DUEL = case_game(rules={"max_rounds": 100})
 
@@ -25,7 +25,7 @@ def tables(result):
 @pytest.mark.parametrize("agent", ["scripted", "random"])
 def test_workers_and_chunks_change_nothing(encounter, agent, monkeypatch):
     alone = sim.fight(starter(), encounter, fights=150, workers=1, agent=agent)
-    monkeypatch.setattr(dealing, "LONGEST_PIECE", 3)
+    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 3)
     assert tables(sim.fight(starter(), encounter, fights=150, workers=5, agent=agent)) == tables(alone)
 
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import starter
 
 from sim.game.lineups import line_up
-from sim.runs.scenario import Scenario
+from sim.simulation.fights.packed_scenario import Scenario
 
 resource = pytest.importorskip("resource")
 

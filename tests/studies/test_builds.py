@@ -12,10 +12,10 @@ from helpers import starter
 import sim
 from sim.cli.main import main
 from sim.game.characters import sheet_of
-from sim.game.toml_text import table_text
-from sim.studies.candidates import Choices
-from sim.studies.repertoire import learnable, obtainable, player_builds
-from sim.studies.variations import Tinkerer
+from sim.game.editing.toml_text import table_text
+from sim.game.player_options import learnable, obtainable, player_builds
+from sim.studies.builds.candidates import Choices
+from sim.studies.builds.mutations import Tinkerer
 
 ODD = '<b>"pike" ```\\ \x1b竜'
 # The best: all strength, the pike, plate and the shield, and `mastery` by way of `footwork`.

@@ -11,7 +11,7 @@ from helpers import CASES
 
 import sim
 from sim.cli.main import main
-from sim.runs.ledger import Ledger
+from sim.simulation.result_store import Ledger
 
 DUELS = CASES / "duels.toml"
 

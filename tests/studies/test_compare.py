@@ -11,15 +11,15 @@ from helpers import CASES, figure, starter
 
 import sim
 from sim.cli.main import main
-from sim.game.dials import current_value
-from sim.game.sources import dotted
-from sim.runs.editions import Edition
-from sim.runs.ledger import Ledger
-from sim.runs.paired import PairedDifference, holm
-from sim.runs.plan import Plan
-from sim.runs.runner import Runner
-from sim.studies import changes
-from sim.studies.suite import suite_of
+from sim.execution.runner import Runner
+from sim.game.editing.parameters import current_value
+from sim.game.loading.sources import dotted
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Edition
+from sim.stats.paired import PairedDifference, holm
+from sim.studies.common.comparison import changes
+from sim.studies.common.comparison.suite import suite_of
 
 DUELS = CASES / "duels.toml"
 

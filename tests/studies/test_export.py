@@ -9,8 +9,8 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
-from sim.files import STARTER
-from sim.game.baselines import read_baseline
+from sim.common.files import STARTER
+from sim.game.versions.baselines import read_baseline
 
 AWKWARD = [
     *(

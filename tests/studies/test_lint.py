@@ -8,8 +8,8 @@ import tomllib
 import pytest
 
 import sim
-from sim.files import CORE, STARTER
-from sim.game.lines import line_of
+from sim.common.files import CORE, STARTER
+from sim.game.loading.toml_lines import line_of
 
 # A line that has a problem says which, after its #.
 FILES = {

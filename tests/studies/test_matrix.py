@@ -7,11 +7,11 @@ from scipy.optimize import brentq, linprog
 
 import sim
 from sim.output.charts import chart_of
-from sim.studies.levels import every_level, read_levels
-from sim.studies.matrix import findings_over_levels
-from sim.studies.nash import mixture, mixtures
-from sim.studies.rating_tables import TWO_AGENTS, at_levels
-from sim.studies.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
+from sim.stats.nash import mixture, mixtures
+from sim.studies.common.levels import every_level, read_levels
+from sim.studies.matrix.rating_tables import TWO_AGENTS, at_levels
+from sim.studies.matrix.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
+from sim.studies.matrix.study import findings_over_levels
 
 RPS = {"ab": 0.8, "bc": 0.8, "ca": 0.8}
 

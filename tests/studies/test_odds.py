@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
-from sim.formulas.exact import exact_with_open_ends
+from sim.formulas.exact.calculator import exact_with_open_ends
 from sim.output.charts import chart_of
 
 
@@ -230,7 +230,7 @@ def test_samples_are_labelled_checked_and_the_same_for_any_workers():
 
 
 def test_the_check_of_the_samples_can_fail(monkeypatch):
-    monkeypatch.setattr("sim.runs.rolling.exact_with_open_ends", lambda node, _: exact_with_open_ends(node, True))
+    monkeypatch.setattr("sim.simulation.dice.exact_with_open_ends", lambda node, _: exact_with_open_ends(node, True))
     assert "DO NOT agree" in sim.odds("3d6 adv 2", samples=100_000).meta["findings"][-1]
 
 

@@ -5,12 +5,12 @@ import pytest
 from helpers import CASES, figure, starter
 
 import sim
-from sim.combat.packing.roster import Cast, knowing
+from sim.execution.runner import Runner
 from sim.game.characters import sheet_of
-from sim.runs.paired import paired
-from sim.runs.runner import Runner
-from sim.runs.trials import Stage, Trial, play_trials
-from sim.studies.skill_subjects import alternatives
+from sim.packing.roster import Cast, knowing
+from sim.simulation.fights.roster_runs import Stage, Trial, play_trials
+from sim.stats.paired import paired
+from sim.studies.skills.subjects import alternatives
 
 PLANTED = CASES / "planted.toml"
 QUICK = {"foes": "brute", "distance": 5}

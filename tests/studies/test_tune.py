@@ -7,7 +7,7 @@ import pytest
 
 import sim
 from sim.cli.main import main
-from sim.game import editing
+from sim.game.editing import saving
 
 HEALTH = "characters.foe.health"
 # One blow of 1d100 wins (101 - health) times in 100.
@@ -122,13 +122,13 @@ def test_write_changes_one_number_and_no_other_byte():
 )
 def test_inline_tables_and_values_of_the_core_rulebook_are_written(values):
     wanted = sim.load(set=values).digest
-    editing.edit_files(sim.load(), values)
+    saving.edit_files(sim.load(), values)
     assert sim.load().digest == wanted
     assert all(comment in Path("game.toml").read_text() for comment in ("# My game", "# short", "# blunt"))
 
 
 def test_an_interruption_between_two_files_leaves_both_as_they_were(monkeypatch):
-    before, write, calls = files(), editing.write_whole, []
+    before, write, calls = files(), saving.write_whole, []
 
     def interrupted(file, content):
         calls.append(file)
@@ -136,16 +136,16 @@ def test_an_interruption_between_two_files_leaves_both_as_they_were(monkeypatch)
             raise KeyboardInterrupt
         write(file, content)
 
-    monkeypatch.setattr(editing, "write_whole", interrupted)
+    monkeypatch.setattr(saving, "write_whole", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        editing.edit_files(sim.load(), {HEALTH: 21, "constants.edge": 1})
+        saving.edit_files(sim.load(), {HEALTH: 21, "constants.edge": 1})
     assert files() == before
 
 
 def test_only_its_own_untouched_patch_is_replaced():
     patch = Path("tuned.patch")
-    editing.write_patch(patch, {HEALTH: 1})
-    editing.write_patch(patch, {HEALTH: 2})
+    saving.write_patch(patch, {HEALTH: 1})
+    saving.write_patch(patch, {HEALTH: 2})
     with pytest.raises(sim.InputError, match="builds on that patch"):
         sim.tune(vary=HEALTH, patch=patch)
     patch.write_text(patch.read_text() + '"constants.edge" = 1\n')

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import product
 
-from sim.formulas.tree import Advantage, Binary, Dice, Group, If, Keep, Let, Number, with_parts
+from sim.formulas.syntax.tree import Advantage, Binary, Dice, Group, If, Keep, Let, Number, with_parts
 
 EXPLOSIONS = 26
 SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "min": min, "max": max}

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 import sim
-from sim.files import STARTER
-from sim.game.overrides import leaves
+from sim.common.files import STARTER
+from sim.game.loading.overrides import leaves
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def case_game(**sections):

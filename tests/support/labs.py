@@ -13,7 +13,7 @@ from pathlib import Path
 def running_lab(folder, *words):
     """Yields its process and address. Jupyter keeps its own files in the folder, and opens no browser."""
     homes = {f"JUPYTER_{kind}_DIR": str(folder / ".jupyter" / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    homes |= {"IPYTHONDIR": str(folder / ".ipython"), "BROWSER": "true", "PYTHONPATH": str(Path(__file__).parents[1])}
+    homes |= {"IPYTHONDIR": str(folder / ".ipython"), "BROWSER": "true", "PYTHONPATH": str(Path(__file__).parents[2])}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     # A background job passes on that it ignores Ctrl-C.
     pipes |= {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}

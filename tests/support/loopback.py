@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from sim.files import PACKAGE
+from sim.common.files import PACKAGE
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

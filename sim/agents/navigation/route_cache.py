@@ -6,10 +6,10 @@ climb, jump and fall, which can change during a fight, so that is worked out whe
 
 from typing import Annotated
 
-from sim.combat.book import WAYPOINTS, Book
-from sim.combat.state import Gait, Path, Trip
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import Record, Slots, copy
+from sim.engine.state.book import WAYPOINTS, Book
+from sim.engine.state.fight import Gait, Path, Trip
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import Record, Slots, copy
 
 _LEG_TABLES = 64
 _LEG_COSTS = 8 * WAYPOINTS * WAYPOINTS  # eight tables on the largest map, and more on a smaller one

@@ -5,14 +5,14 @@ A route is a row of straight legs, which meet at the book's waypoints. Costs are
 
 import math
 
-from sim.agents.route_cache import UNKNOWN, RouteCache, answers_request, choose_leg_table, slot_for_request
-from sim.combat.book import UNLIMITED, WAYPOINTS_PER_AREA, Book
-from sim.combat.codes import NOTHING, Drops
-from sim.combat.space import length
-from sim.combat.state import PATH_POINTS, Gait, Path
-from sim.combat.terrain import areas_near, walk
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy, lowest_bit
+from sim.agents.navigation.route_cache import UNKNOWN, RouteCache, answers_request, choose_leg_table, slot_for_request
+from sim.engine.space.geometry import length
+from sim.engine.space.terrain import areas_near, walk
+from sim.engine.state.book import UNLIMITED, WAYPOINTS_PER_AREA, Book
+from sim.engine.state.codes import NOTHING, Drops
+from sim.engine.state.fight import PATH_POINTS, Gait, Path
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy, lowest_bit
 
 CLIMB_COST, JUMP_COST, FALL_COST = 12.0, 2.0, 20.0  # for each climb, each jump and each foot fallen
 _FIRST_DETOUR, _DETOUR_GROWTH = 0.25, 3.0

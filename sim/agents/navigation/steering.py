@@ -4,15 +4,15 @@ import math
 
 from sim.agents.choices import choose
 from sim.agents.mind import Mind
-from sim.agents.routes import aim_straight, find_route
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
-from sim.combat.legality import is_available, may_request_help, try_choice
-from sim.combat.movement import AT_THE_EDGE, feet_of, set_gait
-from sim.combat.space import direction, squared_to, within
-from sim.combat.state import REQUEST_HELP, Fight
-from sim.combat.terrain import walk
-from sim.compiled.decorators import compiled, inlined
+from sim.agents.navigation.routes import aim_straight, find_route
+from sim.engine.space.geometry import direction, squared_to, within
+from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_gait
+from sim.engine.space.terrain import walk
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
+from sim.engine.state.fight import REQUEST_HELP, Fight
+from sim.engine.turns.legality import is_available, may_request_help, try_choice
+from sim.jit.decorators import compiled, inlined
 
 _BEARABLE = 0.6  # of its health, to be lost on average in a fall that it chooses
 

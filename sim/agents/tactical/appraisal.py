@@ -2,7 +2,8 @@
 
 import math
 
-from sim.agents.estimates import (
+from sim.agents.mind import DEPTHS, Branch, Mind, Option
+from sim.agents.tactical.estimates import (
     at_least,
     average,
     chance_that,
@@ -12,23 +13,22 @@ from sim.agents.estimates import (
     save_odds,
     with_advantage,
 )
-from sim.agents.mind import DEPTHS, Branch, Mind, Option
-from sim.agents.worth import in_time, of_effect
-from sim.agents.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
-from sim.combat.areas import take_in
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, Effect, EffectList
-from sim.combat.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Moment, Thing, To, ToHit
-from sim.combat.conditions import in_force
-from sim.combat.damage import defense_against, penetrated
-from sim.combat.formulas import variable
-from sim.combat.frames import has_list
-from sim.combat.hits import harm_of
-from sim.combat.standing import side_of
-from sim.combat.state import Fight, Fighter
-from sim.combat.wards import WARDING, resisted
-from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import either, rarely
+from sim.agents.tactical.worth import in_time, of_effect
+from sim.agents.tactical.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
+from sim.engine.dice.evaluator import variable
+from sim.engine.effects.conditions import in_force
+from sim.engine.effects.damage import defense_against, penetrated
+from sim.engine.effects.frames import has_list
+from sim.engine.effects.hits import harm_of
+from sim.engine.effects.wards import WARDING, resisted
+from sim.engine.space.areas import take_in
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, Effect, EffectList
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Moment, Thing, To, ToHit
+from sim.engine.state.fight import Fight, Fighter
+from sim.engine.state.standing import side_of
 from sim.game.limits import EFFECT_RUNS
+from sim.jit.decorators import compiled, inlined, seldom
+from sim.jit.records import either, rarely
 
 
 @inlined

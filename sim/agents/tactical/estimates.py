@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from sim.combat.book import FORMULA_ONE, UNLIMITED, Book
-from sim.combat.checks import advantage_against, on_saves
-from sim.combat.codes import Channel, ClashTie, Given, Purpose
-from sim.combat.formulas import gather, roll, simplest, value, variable
-from sim.combat.memos import recall
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.engine.dice.evaluator import gather, roll, simplest, value, variable
+from sim.engine.dice.formula_cache import recall
+from sim.engine.effects.checks import advantage_against, on_saves
+from sim.engine.state.book import FORMULA_ONE, UNLIMITED, Book
+from sim.engine.state.codes import Channel, ClashTie, Given, Purpose
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined, seldom
 
 MEDIAN = 0.5
 _TRIALS = 32

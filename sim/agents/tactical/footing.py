@@ -3,14 +3,14 @@
 import math
 
 from sim.agents.mind import Mind, Style
-from sim.combat.book import Book, Feature
-from sim.combat.codes import NOBODY, NOTHING, SLACK
-from sim.combat.conditions import taunter
-from sim.combat.space import squared_to
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either, lowest_bit
+from sim.engine.effects.conditions import taunter
+from sim.engine.space.geometry import squared_to
+from sim.engine.state.book import Book, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import either, lowest_bit
 
 
 @inlined

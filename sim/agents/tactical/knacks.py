@@ -1,9 +1,11 @@
 """What the tactical agent notes once about each fighter's actions: how it moves, and what each is good for."""
 
-from sim.agents.estimates import average
 from sim.agents.mind import Kind, Mind
-from sim.combat.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
-from sim.combat.codes import (
+from sim.agents.tactical.estimates import average
+from sim.engine.effects.wards import ANY_DAMAGE
+from sim.engine.space.movement import feet_of
+from sim.engine.state.book import FORMULA_ONE, FORMULA_ZERO, Action, Book
+from sim.engine.state.codes import (
     NOTHING,
     Aim,
     Channel,
@@ -14,10 +16,8 @@ from sim.combat.codes import (
     Travel,
     Trigger,
 )
-from sim.combat.movement import feet_of
-from sim.combat.state import Fight
-from sim.combat.wards import ANY_DAMAGE
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined
 
 
 @compiled

@@ -1,22 +1,22 @@
 """Turns a fighter's skills into appraised options."""
 
-from sim.agents.appraisal import appraise
 from sim.agents.choices import choose
-from sim.agents.footing import moves_for
 from sim.agents.mind import Kind, Mind, Option, Stage
-from sim.agents.planning import SKILL_BITS, WALKS, draft_option, keep_option
-from sim.combat.activations import is_against, known_skill
-from sim.combat.book import FORMULA_ONE, Action, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
-from sim.combat.conditions import stamina_for
-from sim.combat.legality import can_join, is_available, is_usable, suitable, targets_of
-from sim.combat.space import distance
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.combat.things import can_throw, count_of, has_missile, weight_of
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy, either, lowest_bit
+from sim.agents.tactical.appraisal import appraise
+from sim.agents.tactical.footing import moves_for
+from sim.agents.tactical.planning import SKILL_BITS, WALKS, draft_option, keep_option
+from sim.engine.effects.conditions import stamina_for
+from sim.engine.space.geometry import distance
+from sim.engine.space.throwables import can_throw, count_of, has_missile, weight_of
+from sim.engine.state.book import FORMULA_ONE, Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given, Thing
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import is_against, known_skill
+from sim.engine.turns.legality import can_join, is_available, is_usable, suitable, targets_of
 from sim.game.limits import TANDEMS
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy, either, lowest_bit
 
 _FOILED = 0.45
 

@@ -1,10 +1,10 @@
 """How the tactical agent weighs the future, and its own side against the other."""
 
 from sim.agents.mind import Mind
-from sim.combat.book import Book
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.state.book import Book
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.jit.decorators import compiled, inlined
 
 LATER = 0.85  # what comes on a later turn may never come
 FARTHEST = 6.0  # turns ahead

@@ -1,12 +1,12 @@
 """Fits the options at hand into the time and stamina of one turn."""
 
 from sim.agents.mind import OPTIONS, Mind, Option, Stage
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, Thing
-from sim.combat.conditions import stamina_for
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy, either, rarely
+from sim.engine.effects.conditions import stamina_for
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Thing
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy, either, rarely
 
 WORTHWHILE = 0.005
 _MOST_USES = 12  # of one option in a plan

@@ -2,20 +2,20 @@
 
 import math
 
-from sim.agents.appraisal import appraise
-from sim.agents.footing import exposure, moves_for
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.outlook import LATER, horizon
-from sim.agents.planning import WALKS, WORTHWHILE, draft_option, keep_option
-from sim.agents.steering import approach, nearest_enemy, retreat, route_cost
-from sim.combat.book import Book
-from sim.combat.codes import NOBODY, SLACK, Aim, Refusal, Trigger
-from sim.combat.conditions import stamina_for, taunter
-from sim.combat.legality import is_available, is_usable
-from sim.combat.space import within
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.agents.navigation.steering import approach, nearest_enemy, retreat, route_cost
+from sim.agents.tactical.appraisal import appraise
+from sim.agents.tactical.footing import exposure, moves_for
+from sim.agents.tactical.outlook import LATER, horizon
+from sim.agents.tactical.planning import WALKS, WORTHWHILE, draft_option, keep_option
+from sim.engine.effects.conditions import stamina_for, taunter
+from sim.engine.space.geometry import within
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOBODY, SLACK, Aim, Refusal, Trigger
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.legality import is_available, is_usable
+from sim.jit.decorators import compiled, inlined
 
 
 @compiled

@@ -1,23 +1,23 @@
 """The tactical agent on reactions and Anytime skills: its own, and the enemy's."""
 
-from sim.agents.appraisal import appraise
 from sim.agents.choices import decline
-from sim.agents.footing import exposure
 from sim.agents.mind import Kind, Mind, Option, Stage
-from sim.agents.options import add_options, adopt, can_pay
-from sim.agents.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option
-from sim.agents.steering import retreat
-from sim.agents.survey import survey
-from sim.agents.worth import in_time
-from sim.combat.activations import active, find_active, is_against, known_skill
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Decision, Ending, Given, Phase, Refusal, Travel, Trigger
-from sim.combat.legality import fits_in_turn, is_available, is_free_for
-from sim.combat.offers import answers, open_offer
-from sim.combat.space import reaches, within
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.agents.navigation.steering import retreat
+from sim.agents.tactical.appraisal import appraise
+from sim.agents.tactical.footing import exposure
+from sim.agents.tactical.options import add_options, adopt, can_pay
+from sim.agents.tactical.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option
+from sim.agents.tactical.survey import survey
+from sim.agents.tactical.worth import in_time
+from sim.engine.space.geometry import reaches, within
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Given, Phase, Refusal, Travel, Trigger
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import active, find_active, is_against, known_skill
+from sim.engine.turns.legality import fits_in_turn, is_available, is_free_for
+from sim.engine.turns.reactions import answers, open_offer
+from sim.jit.decorators import compiled, inlined
 
 
 @compiled

@@ -3,16 +3,18 @@ one, what its stamina is worth, and what each condition would do for it. It find
 
 import math
 
-from sim.agents.appraisal import appraise, appraise_list, begin_appraisal
-from sim.agents.estimates import MEDIAN, average
-from sim.agents.footing import starters_of, take_stance
-from sim.agents.knacks import note_actions, turn_ticks
 from sim.agents.mind import Mind
-from sim.agents.options import add_options_on, charge_time
-from sim.agents.planning import draft_option, plan_turn
-from sim.combat.activations import is_against, is_listed, known_skill
-from sim.combat.book import Action, Book
-from sim.combat.codes import (
+from sim.agents.tactical.appraisal import appraise, appraise_list, begin_appraisal
+from sim.agents.tactical.estimates import MEDIAN, average
+from sim.agents.tactical.footing import starters_of, take_stance
+from sim.agents.tactical.knacks import note_actions, turn_ticks
+from sim.agents.tactical.options import add_options_on, charge_time
+from sim.agents.tactical.planning import draft_option, plan_turn
+from sim.engine.dice.evaluator import place_of
+from sim.engine.effects.conditions import add_stacks, bear, drop_condition
+from sim.engine.space.movement import feet_of
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
     Aim,
@@ -25,15 +27,13 @@ from sim.combat.codes import (
     Travel,
     Trigger,
 )
-from sim.combat.conditions import add_stacks, bear, drop_condition
-from sim.combat.formulas import place_of
-from sim.combat.legality import is_available, is_usable
-from sim.combat.movement import feet_of
-from sim.combat.standing import side_of
-from sim.combat.starting import take_places
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import is_against, is_listed, known_skill
+from sim.engine.turns.legality import is_available, is_usable
+from sim.engine.turns.starting import take_places
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy
 
 _SAVED = 0.75  # stamina saved for later is worth less than stamina put to use now
 _DEAREST = 2.5  # times what a point of stamina yields in a full turn

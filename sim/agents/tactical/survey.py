@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from sim.agents.mind import Mind
-from sim.combat.activations import active, known_skill
-from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Moment
-from sim.combat.conditions import taunter
-from sim.combat.frames import has_list
-from sim.combat.luck import STEP
-from sim.combat.memos import digest_of
-from sim.combat.movement import feet_of
-from sim.combat.space import squared_to
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either, rarely
+from sim.engine.dice.formula_cache import digest_of
+from sim.engine.dice.rng import STEP
+from sim.engine.effects.conditions import taunter
+from sim.engine.effects.frames import has_list
+from sim.engine.space.geometry import squared_to
+from sim.engine.space.movement import feet_of
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Moment
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import active, known_skill
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import either, rarely
 
 _PATIENCE = 10  # rounds
 _SURE = 0.6  # the share of expected damage that is as good as done

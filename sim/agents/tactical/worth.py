@@ -1,20 +1,20 @@
 """What one effect is worth, in points of health, to the side of the fighter that gets it."""
 
-from sim.agents.estimates import average
-from sim.agents.footing import exposure, gap_now, moves_for
 from sim.agents.mind import Mind
-from sim.agents.outlook import LATER, health_weight, threat_weight, turns_left
-from sim.agents.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
-from sim.agents.worth_of_numbers import of_taunting
-from sim.combat.activations import active, known_skill
-from sim.combat.book import FORMULA_ZERO, Book, Effect
-from sim.combat.codes import NOBODY, NOTHING, Does, Fact, Until
-from sim.combat.conditions import bear, drop_condition, taunter
-from sim.combat.formulas import place_of
-from sim.combat.space import within
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.agents.tactical.estimates import average
+from sim.agents.tactical.footing import exposure, gap_now, moves_for
+from sim.agents.tactical.outlook import LATER, health_weight, threat_weight, turns_left
+from sim.agents.tactical.worth_of_ground import of_dashing, of_hampering, of_lifting, of_pushing
+from sim.agents.tactical.worth_of_numbers import of_taunting
+from sim.engine.dice.evaluator import place_of
+from sim.engine.effects.conditions import bear, drop_condition, taunter
+from sim.engine.space.geometry import within
+from sim.engine.state.book import FORMULA_ZERO, Book, Effect
+from sim.engine.state.codes import NOBODY, NOTHING, Does, Fact, Until
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import active, known_skill
+from sim.jit.decorators import compiled, inlined, seldom
 
 _EDGE = 1.3  # a stronger turn also ends the fight sooner
 

@@ -2,18 +2,18 @@
 
 import math
 
-from sim.agents.estimates import average, check_odds
-from sim.agents.footing import delay_of, exposure, gap_at, gap_now, lost_share, moves_for, vigour
 from sim.agents.mind import Mind
-from sim.agents.outlook import LATER, threat_weight, turns_left
-from sim.combat.activations import active, known_skill
-from sim.combat.book import Book
-from sim.combat.codes import SLACK, Given
-from sim.combat.movement import at_ledge, dash_trip, push_line
-from sim.combat.space import reaches, squared_to
-from sim.combat.state import Fight
-from sim.combat.terrain import begin_trip, slide
-from sim.compiled.decorators import compiled, inlined
+from sim.agents.tactical.estimates import average, check_odds
+from sim.agents.tactical.footing import delay_of, exposure, gap_at, gap_now, lost_share, moves_for, vigour
+from sim.agents.tactical.outlook import LATER, threat_weight, turns_left
+from sim.engine.space.geometry import reaches, squared_to
+from sim.engine.space.movement import at_ledge, dash_trip, push_line
+from sim.engine.space.terrain import begin_trip, slide
+from sim.engine.state.book import Book
+from sim.engine.state.codes import SLACK, Given
+from sim.engine.state.fight import Fight
+from sim.engine.turns.activations import active, known_skill
+from sim.jit.decorators import compiled, inlined
 
 
 @inlined

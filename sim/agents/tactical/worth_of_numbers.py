@@ -2,16 +2,16 @@
 
 import math
 
-from sim.agents.footing import gap_at, lost_share
 from sim.agents.mind import Mind
-from sim.agents.outlook import horizon
-from sim.combat.arrivals import vacancy
-from sim.combat.book import Book, Effect
-from sim.combat.codes import NOBODY, Fact
-from sim.combat.space import distance
-from sim.combat.standing import side_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.agents.tactical.footing import gap_at, lost_share
+from sim.agents.tactical.outlook import horizon
+from sim.engine.space.geometry import distance
+from sim.engine.state.book import Book, Effect
+from sim.engine.state.codes import NOBODY, Fact
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import side_of
+from sim.engine.turns.arrivals import vacancy
+from sim.jit.decorators import compiled, inlined, seldom
 
 KILL = 1.25  # a fallen fighter is worth this many of its turns
 

@@ -2,20 +2,20 @@
 
 import math
 
-from sim.combat.activations import is_at_work, is_doing_it
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
-from sim.combat.events import fail, log
-from sim.combat.instructions import Op
-from sim.combat.luck import add_dice, roll_pool
-from sim.combat.memos import forget_if_faulty, recall
-from sim.combat.pools import work_on_pool
-from sim.combat.space import distance
-from sim.combat.state import Fight, Fighter
-from sim.combat.terrain import find_ledge
-from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import rarely
+from sim.engine.dice.formula_cache import forget_if_faulty, recall
+from sim.engine.dice.instructions import Op
+from sim.engine.dice.pools import work_on_pool
+from sim.engine.dice.rng import add_dice, roll_pool
+from sim.engine.space.geometry import distance
+from sim.engine.space.terrain import find_ledge
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import Fight, Fighter
+from sim.engine.turns.activations import is_at_work, is_doing_it
 from sim.formulas.limits import NUMBER, SIDES
+from sim.jit.decorators import compiled, inlined, seldom
+from sim.jit.records import rarely
 
 
 @inlined

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sim.combat.activations import is_doing_it
-from sim.combat.book import Book
-from sim.combat.codes import NOTHING
-from sim.combat.luck import STEP, mix
-from sim.combat.state import MEMOS, Fight, Fighter, Memo
-from sim.compiled.decorators import inlined
-from sim.compiled.records import Word
+from sim.engine.dice.rng import STEP, mix
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOTHING
+from sim.engine.state.fight import MEMOS, Fight, Fighter, Memo
+from sim.engine.turns.activations import is_doing_it
+from sim.jit.decorators import inlined
+from sim.jit.records import Word
 
 
 @inlined

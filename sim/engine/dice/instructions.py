@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from sim.compiled.records import Code
+from sim.jit.records import Code
 
 
 class Op(Code):

@@ -1,12 +1,12 @@
 """The instructions for dice that are not plain: styles, keeping or counting from a pool, and named rolls."""
 
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOBODY, NOTHING, Fault, Log
-from sim.combat.events import fail, log
-from sim.combat.instructions import Op, Trait
-from sim.combat.luck import add_dice, throw
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.dice.instructions import Op, Trait
+from sim.engine.dice.rng import add_dice, throw
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fault, Log
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined
 
 KEEPS, HIGHEST = 1, 2  # in the operand of KEEP
 

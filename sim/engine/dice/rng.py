@@ -6,14 +6,14 @@ replayed alone, and two versions of a game roll the same dice wherever they do t
 
 import numpy as np
 
-from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fault, Log
-from sim.combat.events import fail, log
-from sim.combat.instructions import Trait
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import Word, either, rarely
+from sim.engine.dice.instructions import Trait
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fault, Log
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import Fight
 from sim.formulas.limits import ADVANTAGE, DICE
+from sim.jit.decorators import compiled, inlined, seldom
+from sim.jit.records import Word, either, rarely
 
 # SplitMix64
 STEP = np.uint64(0x9E3779B97F4A7C15)

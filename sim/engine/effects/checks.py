@@ -1,12 +1,12 @@
 """Checks, saves and clashes."""
 
-from sim.combat.book import Book
-from sim.combat.codes import Channel, ClashTie, Log, Purpose, Test
-from sim.combat.conditions import advantage_on, use_up
-from sim.combat.events import log
-from sim.combat.formulas import finish_roll, gather, value, variable
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.dice.evaluator import finish_roll, gather, value, variable
+from sim.engine.effects.conditions import advantage_on, use_up
+from sim.engine.state.book import Book
+from sim.engine.state.codes import Channel, ClashTie, Log, Purpose, Test
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, inlined
 
 _CHECK = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.CHECK)
 _SAVE = (1 << Channel.SAVE_ADVANTAGE) | (1 << Channel.SAVE)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from sim.combat.activations import is_at_work, is_doing_it, is_listed, lose_skills
-from sim.combat.book import BEARS_ON_HIT, FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
-from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
-from sim.combat.events import fail, log
-from sim.combat.formulas import place_of, roll, value, value_for, variable
-from sim.combat.luck import mix
-from sim.combat.state import Borne, Fight, Fighter
-from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import copy, lowest_bit, rarely
+from sim.engine.dice.evaluator import place_of, roll, value, value_for, variable
+from sim.engine.dice.rng import mix
+from sim.engine.state.book import BEARS_ON_HIT, FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import Borne, Fight, Fighter
+from sim.engine.turns.activations import is_at_work, is_doing_it, is_listed, lose_skills
 from sim.game.limits import CONDITIONS_BORNE
+from sim.jit.decorators import compiled, inlined, seldom
+from sim.jit.records import copy, lowest_bit, rarely
 
 ADVANTAGES = (1 << Channel.CHECK_ADVANTAGE) | (1 << Channel.DAMAGE_ADVANTAGE) | (1 << Channel.SAVE_ADVANTAGE)
 _COST = 1 << Channel.STAMINA_COST

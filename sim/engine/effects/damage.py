@@ -1,9 +1,10 @@
 """Defense, penetration and the loss of health."""
 
-from sim.combat.activations import is_focusing, lose_skills
-from sim.combat.book import Book, Feature
-from sim.combat.checks import check
-from sim.combat.codes import (
+from sim.engine.dice.evaluator import variable
+from sim.engine.effects.checks import check
+from sim.engine.effects.wards import WARDING, absorbed, end_spent_wards, resisted
+from sim.engine.state.book import Book, Feature
+from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
     Channel,
@@ -18,14 +19,13 @@ from sim.combat.codes import (
     Test,
     Trigger,
 )
-from sim.combat.events import log
-from sim.combat.formulas import variable
-from sim.combat.offers import raise_offer
-from sim.combat.standing import note_fallen
-from sim.combat.state import Fight
-from sim.combat.wards import WARDING, absorbed, end_spent_wards, resisted
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import rarely
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import note_fallen
+from sim.engine.turns.activations import is_focusing, lose_skills
+from sim.engine.turns.reactions import raise_offer
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import rarely
 
 _AFTERMATH = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOWN
 

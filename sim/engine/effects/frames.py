@@ -1,12 +1,12 @@
 """The stack of effect lists waiting to resolve. Compiled code cannot recurse, so nesting lives here."""
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList, Feature
-from sim.combat.codes import NOBODY, NOTHING, Fault, Moment
-from sim.combat.conditions import in_force
-from sim.combat.events import fail
-from sim.combat.state import FRAMES, HEADROOM, Borne, Fight, Fighter, Frame
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import copy
+from sim.engine.effects.conditions import in_force
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, Fault, Moment
+from sim.engine.state.events import fail
+from sim.engine.state.fight import FRAMES, HEADROOM, Borne, Fight, Fighter, Frame
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import copy
 
 
 @inlined

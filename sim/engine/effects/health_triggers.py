@@ -1,10 +1,10 @@
 """The lists that a loss of health sets off: `on_health` at once, and `on_down` when the list at work is done."""
 
-from sim.combat.book import Book
-from sim.combat.codes import NOBODY, NOTHING, Fact, Given, Moment
-from sim.combat.frames import has_headroom, make_way, open_list, open_moment, order_of
-from sim.combat.state import Fight
-from sim.compiled.decorators import inlined, seldom
+from sim.engine.effects.frames import has_headroom, make_way, open_list, open_moment, order_of
+from sim.engine.state.book import Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fact, Given, Moment
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import inlined, seldom
 
 
 @seldom

@@ -1,16 +1,16 @@
 """The damage effect: a hit, or damage that is not one."""
 
-from sim.combat.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect, Feature
-from sim.combat.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
-from sim.combat.conditions import advantage_on, use_up
-from sim.combat.damage import defense_against, penetrated, wound
-from sim.combat.events import log
-from sim.combat.formulas import finish_roll, gather, value, variable
-from sim.combat.frames import has_list, open_branch, open_moment
-from sim.combat.offers import raise_offer
-from sim.combat.state import Fight, Frame
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import rarely
+from sim.engine.dice.evaluator import finish_roll, gather, value, variable
+from sim.engine.effects.conditions import advantage_on, use_up
+from sim.engine.effects.damage import defense_against, penetrated, wound
+from sim.engine.effects.frames import has_list, open_branch, open_moment
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight, Frame
+from sim.engine.turns.reactions import raise_offer
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import rarely
 
 _DEALING = (1 << Channel.DAMAGE) | (1 << Channel.PENETRATION) | (1 << Channel.DAMAGE_ADVANTAGE)
 _SET_OFF = Feature.IS_USED_UP | Feature.LIST << Moment.ON_HIT | Feature.LIST << Moment.ON_DAMAGED

@@ -1,12 +1,16 @@
 """Resolves effect lists."""
 
-from sim.combat.activations import active, find_active, lose_skills
-from sim.combat.aftermath import open_aftermath
-from sim.combat.areas import take_in
-from sim.combat.arrivals import revive, summon
-from sim.combat.book import FORMULA_ONE, Book, Effect
-from sim.combat.checks import check, clash, save
-from sim.combat.codes import (
+from sim.engine.dice.evaluator import place_of, roll, value
+from sim.engine.effects.checks import check, clash, save
+from sim.engine.effects.conditions import apply_condition, end_condition, lapse
+from sim.engine.effects.frames import open_branch
+from sim.engine.effects.health_triggers import open_aftermath
+from sim.engine.effects.hits import deal_damage
+from sim.engine.effects.to_hit import spare_the_missed
+from sim.engine.space.areas import take_in
+from sim.engine.space.movement import complete_travel, dash, lift, push, push_object
+from sim.engine.state.book import FORMULA_ONE, Book, Effect
+from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
     Does,
@@ -25,17 +29,13 @@ from sim.combat.codes import (
     To,
     Until,
 )
-from sim.combat.conditions import apply_condition, end_condition, lapse
-from sim.combat.events import fail, log
-from sim.combat.formulas import place_of, roll, value
-from sim.combat.frames import open_branch
-from sim.combat.hits import deal_damage
-from sim.combat.movement import complete_travel, dash, lift, push, push_object
-from sim.combat.state import Crowd, Fight, Frame
-from sim.combat.to_hit import spare_the_missed
-from sim.compiled.decorators import compiled, inlined, seldom
-from sim.compiled.records import rarely
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import Crowd, Fight, Frame
+from sim.engine.turns.activations import active, find_active, lose_skills
+from sim.engine.turns.arrivals import revive, summon
 from sim.game.limits import EFFECT_RUNS, TIMES
+from sim.jit.decorators import compiled, inlined, seldom
+from sim.jit.records import rarely
 
 _DONE = -1  # a cursor that has been through all its targets
 

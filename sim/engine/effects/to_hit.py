@@ -1,12 +1,12 @@
 """The roll to hit, made once for each fighter that the finishing skill reaches."""
 
-from sim.combat.activations import known_skill
-from sim.combat.book import FORMULA_ZERO, Book
-from sim.combat.checks import check, clash
-from sim.combat.codes import NOBODY, Log, Miss, Test, ToHit
-from sim.combat.events import log
-from sim.combat.state import Activation, Crowd, Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.engine.effects.checks import check, clash
+from sim.engine.state.book import FORMULA_ZERO, Book
+from sim.engine.state.codes import NOBODY, Log, Miss, Test, ToHit
+from sim.engine.state.events import log
+from sim.engine.state.fight import Activation, Crowd, Fight
+from sim.engine.turns.activations import known_skill
+from sim.jit.decorators import compiled, inlined, seldom
 
 
 @seldom

@@ -1,12 +1,12 @@
 """What conditions do to damage on its way in: `incoming`, and then `absorb`."""
 
-from sim.combat.book import FORMULA_ZERO, UNLIMITED, Book, Feature
-from sim.combat.codes import NOBODY, NOTHING, Channel, Given, Gone, Log
-from sim.combat.conditions import end_condition, in_force
-from sim.combat.events import log
-from sim.combat.formulas import value
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, seldom
+from sim.engine.dice.evaluator import value
+from sim.engine.effects.conditions import end_condition, in_force
+from sim.engine.state.book import FORMULA_ZERO, UNLIMITED, Book, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Given, Gone, Log
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled, seldom
 
 ANY_DAMAGE = 1  # the tag bit of "*"
 WARDING = Feature.RESISTS | Feature.ABSORBS

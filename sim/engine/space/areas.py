@@ -2,13 +2,13 @@
 
 import math
 
-from sim.combat.book import Book, Zone
-from sim.combat.codes import NOBODY, SLACK, Around, Hits
-from sim.combat.formulas import value
-from sim.combat.space import squared_to, within
-from sim.combat.state import Crowd, Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import either, lowest_bit
+from sim.engine.dice.evaluator import value
+from sim.engine.space.geometry import squared_to, within
+from sim.engine.state.book import Book, Zone
+from sim.engine.state.codes import NOBODY, SLACK, Around, Hits
+from sim.engine.state.fight import Crowd, Fight
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import either, lowest_bit
 
 
 @inlined

@@ -2,9 +2,9 @@
 
 import math
 
-from sim.combat.codes import NOBODY, SLACK
-from sim.combat.state import Fight, Fighter
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.state.codes import NOBODY, SLACK
+from sim.engine.state.fight import Fight, Fighter
+from sim.jit.decorators import compiled, inlined
 
 
 @inlined

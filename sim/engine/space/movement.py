@@ -2,19 +2,19 @@
 
 import math
 
-from sim.combat.activations import lose_skills
-from sim.combat.book import Action, Book
-from sim.combat.checks import check
-from sim.combat.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
-from sim.combat.conditions import apply_condition
-from sim.combat.damage import wound
-from sim.combat.events import log
-from sim.combat.formulas import roll, simplest, value, value_for
-from sim.combat.space import direction, face, ground_to_close, length
-from sim.combat.state import Fight, Gait, Path, Trip
-from sim.combat.terrain import HAIR, begin_trip, find_ledge, slide, walk
-from sim.combat.wards import ANY_DAMAGE
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.dice.evaluator import roll, simplest, value, value_for
+from sim.engine.effects.checks import check
+from sim.engine.effects.conditions import apply_condition
+from sim.engine.effects.damage import wound
+from sim.engine.effects.wards import ANY_DAMAGE
+from sim.engine.space.geometry import direction, face, ground_to_close, length
+from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, slide, walk
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight, Gait, Path, Trip
+from sim.engine.turns.activations import lose_skills
+from sim.jit.decorators import compiled, inlined
 
 AT_THE_EDGE = 100 * HAIR
 

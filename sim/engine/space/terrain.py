@@ -5,12 +5,12 @@ An edge belongs to its higher side. Whoever stands at the foot of one stands a H
 
 import math
 
-from sim.combat.book import STRIPS, Area, Book, Strips
-from sim.combat.codes import SLACK, Drops
-from sim.combat.space import ground_to_close, length
-from sim.combat.state import Fighter, Gait, Path, Trip
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit
+from sim.engine.space.geometry import ground_to_close, length
+from sim.engine.state.book import STRIPS, Area, Book, Strips
+from sim.engine.state.codes import SLACK, Drops
+from sim.engine.state.fight import Fighter, Gait, Path, Trip
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit
 
 HAIR = 1e-4
 _ON_THE_EDGE = 1e-9

@@ -1,12 +1,12 @@
 """What can be thrown or pushed: carried items, objects on the ground, and creatures."""
 
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Fact, Log, Thing
-from sim.combat.events import log
-from sim.combat.formulas import value
-from sim.combat.space import reaches, within
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled
+from sim.engine.dice.evaluator import value
+from sim.engine.space.geometry import reaches, within
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Thing
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.jit.decorators import compiled
 
 
 @compiled

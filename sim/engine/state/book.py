@@ -5,9 +5,9 @@ A field that holds a formula is an index into `Book.formulas`. Time is in ticks 
 
 from typing import Annotated
 
-from sim.combat.codes import Channel, Fact, Moment, Purpose, To, Travel
-from sim.compiled.records import Code, Constant, Rare, Slots, Usually, Word
+from sim.engine.state.codes import Channel, Fact, Moment, Purpose, To, Travel
 from sim.game import limits
+from sim.jit.records import Code, Constant, Rare, Slots, Usually, Word
 
 CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
 BEARS_ON_HIT, BEARS_ON_DAMAGED = 1 << CHANNELS, 2 << CHANNELS

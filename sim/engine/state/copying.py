@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sim.combat.book import Book
-from sim.combat.codes import Purpose
-from sim.combat.luck import STEP, mix
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled
-from sim.compiled.records import Word, copy
+from sim.engine.dice.rng import STEP, mix
+from sim.engine.state.book import Book
+from sim.engine.state.codes import Purpose
+from sim.engine.state.fight import Fight
 from sim.game.limits import ACTIVE_SKILLS
+from sim.jit.decorators import compiled
+from sim.jit.records import Word, copy
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Recording what happens, and what goes wrong."""
 
-from sim.combat.codes import NOBODY, Fault, Outcome
-from sim.combat.state import EVENTS, Fight
-from sim.compiled.decorators import inlined, seldom
+from sim.engine.state.codes import NOBODY, Fault, Outcome
+from sim.engine.state.fight import EVENTS, Fight
+from sim.jit.decorators import inlined, seldom
 
 
 @inlined

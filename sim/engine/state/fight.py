@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from sim.combat.book import CHANNELS
-from sim.combat.codes import NOBODY, Decision, Ending, Given, Outcome, Purpose, Thing
-from sim.combat.instructions import Trait
-from sim.compiled.records import Common, Rare, Record, Slots, Usually, Word
+from sim.engine.dice.instructions import Trait
+from sim.engine.state.book import CHANNELS
+from sim.engine.state.codes import NOBODY, Decision, Ending, Given, Outcome, Purpose, Thing
 from sim.formulas.limits import DICE, TOKENS
 from sim.game import limits
+from sim.jit.records import Common, Rare, Record, Slots, Usually, Word
 
 PATH_POINTS = 4
 EVENTS = 8192  # in one window of a replay

@@ -1,10 +1,10 @@
 """Who stands and who has fallen, held as bits so that nobody has to go through the fighters to find out."""
 
-from sim.combat.activations import known_skill
-from sim.combat.book import Book
-from sim.combat.state import Fight
-from sim.compiled.decorators import inlined, seldom
-from sim.compiled.records import either
+from sim.engine.state.book import Book
+from sim.engine.state.fight import Fight
+from sim.engine.turns.activations import known_skill
+from sim.jit.decorators import inlined, seldom
+from sim.jit.records import either
 
 
 @inlined

@@ -1,10 +1,10 @@
 """The skills being performed, oldest first."""
 
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Log, Loss, Travel
-from sim.combat.events import log
-from sim.combat.state import Activation, Fight
-from sim.compiled.decorators import compiled, inlined
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Log, Loss, Travel
+from sim.engine.state.events import log
+from sim.engine.state.fight import Activation, Fight
+from sim.jit.decorators import compiled, inlined
 
 
 @inlined

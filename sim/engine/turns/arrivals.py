@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from sim.combat.book import FORMULA_ZERO, Book
-from sim.combat.codes import NOBODY, NOTHING, Fact, Log, Moment
-from sim.combat.conditions import bear, fill_ward
-from sim.combat.events import log
-from sim.combat.formulas import value
-from sim.combat.frames import has_headroom, open_moment
-from sim.combat.space import face, facing
-from sim.combat.standing import note_anytime, note_standing
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined, seldom
+from sim.engine.dice.evaluator import value
+from sim.engine.effects.conditions import bear, fill_ward
+from sim.engine.effects.frames import has_headroom, open_moment
+from sim.engine.space.geometry import face, facing
+from sim.engine.state.book import FORMULA_ZERO, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Moment
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight
+from sim.engine.state.standing import note_anytime, note_standing
+from sim.jit.decorators import compiled, inlined, seldom
 
 
 @inlined

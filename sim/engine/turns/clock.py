@@ -1,14 +1,14 @@
 """The turn's clock: which skills are running, and when the next thing happens."""
 
-from sim.combat.activations import active
-from sim.combat.book import UNLIMITED, Book
-from sim.combat.codes import NOTHING, Channel, Outcome, Phase
-from sim.combat.finishing import finish
-from sim.combat.formulas import value
-from sim.combat.offers import put_earliest_first
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import rarely
+from sim.engine.dice.evaluator import value
+from sim.engine.state.book import UNLIMITED, Book
+from sim.engine.state.codes import NOTHING, Channel, Outcome, Phase
+from sim.engine.state.fight import Fight
+from sim.engine.turns.activations import active
+from sim.engine.turns.finishing import finish
+from sim.engine.turns.reactions import put_earliest_first
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import rarely
 
 
 @inlined

@@ -1,20 +1,20 @@
 """What happens as a skill finishes: who is missed, and the effects of it and its Tandems."""
 
-from sim.combat.activations import active, known_skill, retire
-from sim.combat.areas import take_in
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Aim, Does, Given, Log, Miss, Purpose, Thing
-from sim.combat.effects import judge, repetitions, resolve, run_lists
-from sim.combat.events import log
-from sim.combat.formulas import gather, value
-from sim.combat.frames import open_list
-from sim.combat.movement import land_thrown
-from sim.combat.space import within
-from sim.combat.state import Activation, Fight
-from sim.combat.things import is_at_hand
-from sim.combat.to_hit import miss, spare_the_missed, strikes
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import rarely
+from sim.engine.dice.evaluator import gather, value
+from sim.engine.effects.frames import open_list
+from sim.engine.effects.resolver import judge, repetitions, resolve, run_lists
+from sim.engine.effects.to_hit import miss, spare_the_missed, strikes
+from sim.engine.space.areas import take_in
+from sim.engine.space.geometry import within
+from sim.engine.space.movement import land_thrown
+from sim.engine.space.throwables import is_at_hand
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Does, Given, Log, Miss, Purpose, Thing
+from sim.engine.state.events import log
+from sim.engine.state.fight import Activation, Fight
+from sim.engine.turns.activations import active, known_skill, retire
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import rarely
 
 
 @inlined

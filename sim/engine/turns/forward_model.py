@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from sim.combat.activations import active, known_skill
-from sim.combat.book import Action, Book, Feature
-from sim.combat.clock import carry_over, go_on, is_any_due, ticks_left
-from sim.combat.codes import (
+from sim.engine.dice.evaluator import value
+from sim.engine.dice.rng import STEP, mix
+from sim.engine.effects.conditions import expire, granter, lapse, stamina_for, use_up_discounts
+from sim.engine.effects.frames import has_list, open_moment
+from sim.engine.effects.resolver import resolve
+from sim.engine.space.geometry import direction, face, faces
+from sim.engine.space.throwables import pick_up, weight_of
+from sim.engine.state.book import Action, Book, Feature
+from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
     Decision,
@@ -22,21 +27,23 @@ from sim.combat.codes import (
     Thing,
     Travel,
 )
-from sim.combat.conditions import expire, granter, lapse, stamina_for, use_up_discounts
-from sim.combat.effects import resolve
-from sim.combat.events import fail, log
-from sim.combat.formulas import value
-from sim.combat.frames import has_list, open_moment
-from sim.combat.legality import may_request_help, refusal
-from sim.combat.luck import STEP, mix
-from sim.combat.offers import ON_ACTIVATION, ask_next, has_open_offer, open_offer, put_earliest_first, raise_offer
-from sim.combat.space import direction, face, faces
-from sim.combat.standing import after, note_anytime, upright_ranks
-from sim.combat.state import PASS, REQUEST_HELP, Activation, Fight
-from sim.combat.things import pick_up, weight_of
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit, rarely
+from sim.engine.state.events import fail, log
+from sim.engine.state.fight import PASS, REQUEST_HELP, Activation, Fight
+from sim.engine.state.standing import after, note_anytime, upright_ranks
+from sim.engine.turns.activations import active, known_skill
+from sim.engine.turns.clock import carry_over, go_on, is_any_due, ticks_left
+from sim.engine.turns.legality import may_request_help, refusal
+from sim.engine.turns.reactions import (
+    ON_ACTIVATION,
+    ask_next,
+    has_open_offer,
+    open_offer,
+    put_earliest_first,
+    raise_offer,
+)
 from sim.game.limits import ACTIVE_SKILLS
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit, rarely
 
 
 @inlined

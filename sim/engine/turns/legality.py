@@ -1,20 +1,20 @@
 """What the fighter being asked may do."""
 
-from sim.combat.activations import active, is_listed, known_skill
-from sim.combat.book import FORMULA_ONE, Action, Book
-from sim.combat.clock import busy_for
-from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
-from sim.combat.conditions import granter, is_forbidden, stamina_for, taunter
-from sim.combat.formulas import simplest, value_for
-from sim.combat.movement import at_ledge, plan_travel
-from sim.combat.offers import answers, reaction_target
-from sim.combat.space import within
-from sim.combat.standing import side_of
-from sim.combat.state import PATH_POINTS, Choice, Fight, Fighter
-from sim.combat.things import can_throw, is_at_hand
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit, rarely
+from sim.engine.dice.evaluator import simplest, value_for
+from sim.engine.effects.conditions import granter, is_forbidden, stamina_for, taunter
+from sim.engine.space.geometry import within
+from sim.engine.space.movement import at_ledge, plan_travel
+from sim.engine.space.throwables import can_throw, is_at_hand
+from sim.engine.state.book import FORMULA_ONE, Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
+from sim.engine.state.fight import PATH_POINTS, Choice, Fight, Fighter
+from sim.engine.state.standing import side_of
+from sim.engine.turns.activations import active, is_listed, known_skill
+from sim.engine.turns.clock import busy_for
+from sim.engine.turns.reactions import answers, reaction_target
 from sim.game.limits import TANDEMS
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit, rarely
 
 
 @inlined

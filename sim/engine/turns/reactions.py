@@ -1,14 +1,14 @@
 """Occasions to react: raising them, and finding the next fighter to ask."""
 
-from sim.combat.activations import active, find_active, is_listed
-from sim.combat.book import Action, Book
-from sim.combat.codes import NOBODY, NOTHING, Aim, Decision, Fault, Occasion, Travel, Trigger
-from sim.combat.events import fail
-from sim.combat.space import reaches, within
-from sim.combat.standing import after, upright_ranks
-from sim.combat.state import OFFERS, Fight, Offer
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import lowest_bit
+from sim.engine.space.geometry import reaches, within
+from sim.engine.state.book import Action, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Fault, Occasion, Travel, Trigger
+from sim.engine.state.events import fail
+from sim.engine.state.fight import OFFERS, Fight, Offer
+from sim.engine.state.standing import after, upright_ranks
+from sim.engine.turns.activations import active, find_active, is_listed
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit
 
 ON_ACTIVATION = Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.ENEMY_LEAVES
 

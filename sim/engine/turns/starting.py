@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from sim.combat.arrivals import fill_passive_wards, make_fresh, set_starting_stamina
-from sim.combat.book import Book, Feature
-from sim.combat.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
-from sim.combat.effects import resolve
-from sim.combat.events import log
-from sim.combat.formulas import roll, value
-from sim.combat.frames import has_list, open_moment
-from sim.combat.luck import STEP, draw, mix
-from sim.combat.space import face
-from sim.combat.standing import call_the_roll
-from sim.combat.state import Fight, Fighter
-from sim.compiled.decorators import compiled, inlined
-from sim.compiled.records import Word
+from sim.engine.dice.evaluator import roll, value
+from sim.engine.dice.rng import STEP, draw, mix
+from sim.engine.effects.frames import has_list, open_moment
+from sim.engine.effects.resolver import resolve
+from sim.engine.space.geometry import face
+from sim.engine.state.book import Book, Feature
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
+from sim.engine.state.events import log
+from sim.engine.state.fight import Fight, Fighter
+from sim.engine.state.standing import call_the_roll
+from sim.engine.turns.arrivals import fill_passive_wards, make_fresh, set_starting_stamina
 from sim.game.limits import ACTIVE_SKILLS
+from sim.jit.decorators import compiled, inlined
+from sim.jit.records import Word
 
 
 @compiled

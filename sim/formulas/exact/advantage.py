@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.formulas.distribution import Budget, Chances, Distribution, binomials, combined, summed
-from sim.formulas.keeping import Pool, kept_total
+from sim.formulas.exact.distribution import Budget, Chances, Distribution, binomials, combined, summed
+from sim.formulas.exact.keeping import Pool, kept_total
 
 _PYTHON_STEP = 3_000  # one step of a Python loop, in multiplications
 

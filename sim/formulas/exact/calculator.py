@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from sim.formulas import limits
-from sim.formulas.advantage import advantage_total
-from sim.formulas.bounds import Bounds
 from sim.formulas.dice import Die, check_advantage, check_count, counting_of, die_of, dropped, largest_first
-from sim.formulas.distribution import Budget, Distribution, OutOfReach, combined, mixture, summed, within_limits
+from sim.formulas.exact.advantage import advantage_total
+from sim.formulas.exact.distribution import Budget, Distribution, OutOfReach, combined, mixture, summed, within_limits
+from sim.formulas.exact.keeping import kept_total
+from sim.formulas.exact.open_ends import Bounds
 from sim.formulas.folding import has_pool_dice
-from sim.formulas.keeping import kept_total
-from sim.formulas.tree import Advantage, Binary, Dice, Group, If, Keep, Let, Node, Number
+from sim.formulas.syntax.tree import Advantage, Binary, Dice, Group, If, Keep, Let, Node, Number
 
 TAIL = 1e-12 / limits.DICE / 100  # cut from each exploding die, so that a whole formula loses under 1e-12
 # The ways a pool can be made up, each with the distribution of the rest of the formula, scaled by its chance

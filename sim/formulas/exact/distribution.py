@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.formulas import limits
-from sim.formulas.tree import FormulaError
+from sim.formulas.syntax.tree import FormulaError
 
 Values = NDArray[np.int64]
 Chances = NDArray[np.float64]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from sim.formulas.distribution import Budget, Chances, Distribution, Values, binomials
+from sim.formulas.exact.distribution import Budget, Chances, Distribution, Values, binomials
 
 Pool = Sequence[tuple[Distribution, int]]  # each kind of die, and how many of it
 _MATRIX_SPEED = 8  # a product of matrices does this many multiplications for the cost of one

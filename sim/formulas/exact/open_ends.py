@@ -14,9 +14,9 @@ import numpy as np
 
 from sim.formulas import limits
 from sim.formulas.dice import ANY_TOTAL, Counting, Die, counting_of, die_of, dropped
-from sim.formulas.distribution import Budget, Distribution, OutOfReach
+from sim.formulas.exact.distribution import Budget, Distribution, OutOfReach
 from sim.formulas.folding import OPERATORS, given_value
-from sim.formulas.tree import (
+from sim.formulas.syntax.tree import (
     ZERO,
     Advantage,
     Binary,

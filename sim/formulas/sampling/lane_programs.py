@@ -13,7 +13,6 @@ from itertools import groupby
 
 import numpy as np
 
-from sim.compiled.records import Memory, allocate, as_array, view
 from sim.formulas import limits
 from sim.formulas.dice import (
     ANY_TOTAL,
@@ -28,10 +27,11 @@ from sim.formulas.dice import (
     dropped,
     largest_first,
 )
-from sim.formulas.distribution import Values
+from sim.formulas.exact.distribution import Values
 from sim.formulas.folding import OPERATORS, has_pool_dice
-from sim.formulas.lane_records import KINDS, OPERATIONS, RAMPS, SIDES, LaneOp, Program
-from sim.formulas.tree import Advantage, Binary, Dice, FormulaError, Group, If, Keep, Let, Node, Number, Variable
+from sim.formulas.sampling.lane_records import KINDS, OPERATIONS, RAMPS, SIDES, LaneOp, Program
+from sim.formulas.syntax.tree import Advantage, Binary, Dice, FormulaError, Group, If, Keep, Let, Node, Number, Variable
+from sim.jit.records import Memory, allocate, as_array, view
 
 DiceByKind = Sequence[tuple[Die, int]]
 _KEYS = 0xFFFF

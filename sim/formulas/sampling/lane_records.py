@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
-from sim.compiled.records import Code, Constant, Record, Slots
 from sim.formulas import limits
+from sim.jit.records import Code, Constant, Record, Slots
 
 LANES = 512
 GENERATORS = LANES // 2  # each gives two dice at a step

@@ -10,10 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from sim.compiled.decorators import compiled, entry, inlined, source_digest
-from sim.compiled.records import Memory, view
-from sim.compiled.references import declare
-from sim.formulas.lane_records import (
+from sim.formulas.sampling.lane_records import (
     COUNTERS,
     GENERATORS,
     LANES,
@@ -25,6 +22,9 @@ from sim.formulas.lane_records import (
     Tray,
     ValueRow,
 )
+from sim.jit.decorators import compiled, entry, inlined, source_digest
+from sim.jit.pointers import declare
+from sim.jit.records import Memory, view
 
 _u16, _u32, _i32 = np.uint16, np.uint32, np.int32
 
@@ -304,7 +304,10 @@ def _compile(digest: int) -> Callable[[Memory, Memory, int], None]:
     return entry(roll, "the dice roller", "a few seconds", vectorise=True)
 
 
-_compiling, _digest = threading.Lock(), cache(lambda: source_digest("formulas/lanes.py", "formulas/lane_records.py"))
+_compiling, _digest = (
+    threading.Lock(),
+    cache(lambda: source_digest("formulas/sampling/lanes.py", "formulas/sampling/lane_records.py")),
+)
 
 
 def roller() -> Callable[[Memory, Memory, int], None]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sim.compiled.records import allocate, as_array, view
-from sim.formulas import lanes, limits
+from sim.formulas import limits
 from sim.formulas.dice import Die, check_advantage, check_count, counting_of, die_of, dropped, largest_first
-from sim.formulas.distribution import Distribution, Values, elementwise, within_limits
+from sim.formulas.exact.distribution import Distribution, Values, elementwise, within_limits
 from sim.formulas.folding import given_value, has_pool_dice
-from sim.formulas.lane_programs import LaneProgram, formula_program, pool_program
-from sim.formulas.lane_records import COUNTERS, GENERATORS, RESULTS, ROLLS, Tray
-from sim.formulas.tree import (
+from sim.formulas.sampling import lanes
+from sim.formulas.sampling.lane_programs import LaneProgram, formula_program, pool_program
+from sim.formulas.sampling.lane_records import COUNTERS, GENERATORS, RESULTS, ROLLS, Tray
+from sim.formulas.syntax.tree import (
     Advantage,
     Binary,
     Dice,
@@ -26,6 +26,7 @@ from sim.formulas.tree import (
     free_variables,
     walk,
 )
+from sim.jit.records import allocate, as_array, view
 
 _CELLS = 1 << 21  # dice in memory at once, outside the compiled roller
 

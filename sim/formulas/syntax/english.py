@@ -1,9 +1,10 @@
 """A formula in plain English, since the same notation means different things in different tools."""
 
+from sim.common.wording import listed
 from sim.formulas import limits
 from sim.formulas.folding import goes_into_let, has_pool_dice, into_let, open_pool
-from sim.formulas.parsing import OPEN_HIGH, OPEN_LOW
-from sim.formulas.tree import (
+from sim.formulas.syntax.parser import OPEN_HIGH, OPEN_LOW
+from sim.formulas.syntax.tree import (
     ONE,
     ZERO,
     Advantage,
@@ -22,7 +23,6 @@ from sim.formulas.tree import (
     has_dice,
     walk,
 )
-from sim.wording import listed
 
 _FEW = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _INFIX = {"+": "plus", "-": "minus", "*": "times", "and": "and", "or": "or"}

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from sim.formulas import limits
-from sim.formulas.bounds import Bounds
 from sim.formulas.dice import die_of, number
-from sim.formulas.distribution import Budget, OutOfReach
-from sim.formulas.tree import (
+from sim.formulas.exact.distribution import Budget, OutOfReach
+from sim.formulas.exact.open_ends import Bounds
+from sim.formulas.syntax.tree import (
     Advantage,
     Binary,
     Dice,

@@ -6,8 +6,8 @@ from functools import lru_cache, reduce
 
 from sim.errors import suggest
 from sim.formulas import limits
-from sim.formulas.tokens import FUNCTIONS, KEYWORDS, decimal_error, split_again, tokens_of
-from sim.formulas.tree import (
+from sim.formulas.syntax.tokens import FUNCTIONS, KEYWORDS, decimal_error, split_again, tokens_of
+from sim.formulas.syntax.tree import (
     ONE,
     ZERO,
     Advantage,

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from fractions import Fraction
 
+from sim.common.spelling import caseless
 from sim.formulas import limits
-from sim.formulas.tree import FormulaError
-from sim.spelling import caseless
+from sim.formulas.syntax.tree import FormulaError
 
 KEYWORDS = frozenset({"adv", "dis", "d", "df", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
 FUNCTIONS = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if")

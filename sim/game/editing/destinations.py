@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from sim.common.files import check_writable, real_path
+from sim.common.inputs import Input, is_same_file, recorded_inputs
 from sim.errors import InputError
-from sim.files import check_writable, real_path
-from sim.game.baselines import NAME, is_baseline
-from sim.game.loading import GAME_FILES, game_inputs
-from sim.game.sources import includes_of
-from sim.inputs import Input, is_same_file, recorded_inputs
+from sim.game.loading.loader import GAME_FILES, game_inputs
+from sim.game.loading.sources import includes_of
+from sim.game.versions.baselines import NAME, is_baseline
 
 _OTHER_NAME = "Give --out another name."
 

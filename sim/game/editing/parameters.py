@@ -10,9 +10,9 @@ from typing import Any
 from sim.errors import InputError
 from sim.game.characters import sheet_of
 from sim.game.game import Game
-from sim.game.loading import load
-from sim.game.overrides import parse_setting, plain, spelled_path, split_path
-from sim.game.versions import as_written, resolved
+from sim.game.loading.loader import load
+from sim.game.loading.overrides import parse_setting, plain, spelled_path, split_path
+from sim.game.versions.differences import as_written, resolved
 
 Vary = str | Sequence[str] | Mapping[str, Any]
 MOST_SETTINGS = 100_000

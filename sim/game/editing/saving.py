@@ -10,15 +10,15 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from sim.common.files import check_writable, real_path, write_whole
+from sim.common.spelling import spelled
 from sim.errors import InputError
-from sim.files import check_writable, real_path, write_whole
-from sim.game.destinations import check_destination
+from sim.game.editing.destinations import check_destination
 from sim.game.game import Game
-from sim.game.loading import load
-from sim.game.overrides import split_path
-from sim.game.sources import Place, dotted
+from sim.game.loading.loader import load
+from sim.game.loading.overrides import split_path
+from sim.game.loading.sources import Place, dotted
 from sim.game.spreadsheets.reading import is_cell, is_spreadsheet
-from sim.spelling import spelled
 
 PATCH = "tuned.patch"
 _HEADING = "# Written by sim tune."

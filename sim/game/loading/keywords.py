@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 
-from sim.game.schema import PERSONAL_RULES, Character, Definition
-from sim.spelling import spelled
+from sim.common.spelling import spelled
+from sim.game.schema.definition import PERSONAL_RULES, Character, Definition
 
 
 @dataclass(frozen=True)

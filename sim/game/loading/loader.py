@@ -7,19 +7,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sim.common.files import CORE, STARTER
+from sim.common.inputs import Input, record_inputs
 from sim.errors import InputError, closest
-from sim.files import CORE, STARTER
-from sim.game.checking import checked
 from sim.game.game import Game
-from sim.game.keywords import spelled_change
-from sim.game.mentions import namesakes, respell
-from sim.game.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_likeness
-from sim.game.problems import FIRST, Problems
-from sim.game.repairs import repaired
-from sim.game.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
+from sim.game.loading.keywords import spelled_change
+from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_likeness
+from sim.game.loading.references import namesakes, respell
+from sim.game.loading.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.spreadsheets.reading import WORKBOOK_ENDINGS
-from sim.game.validation import validate
-from sim.inputs import Input, record_inputs
+from sim.game.validation.all_checks import checked
+from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.repairs import repaired
+from sim.game.validation.schema_checks import validate
 
 Location = str | PathLike[str]
 Patches = Location | Sequence[Location] | None

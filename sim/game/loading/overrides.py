@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from sim.common.spelling import plain_letters, spelled, word_of
 from sim.errors import InputError, closest, suggest
-from sim.game.keywords import spelled_change
-from sim.game.problems import FIRST, Problems
-from sim.game.schema import SECTIONS
-from sim.game.sources import Origins, Place, Tree, copied, dotted, merged
-from sim.spelling import plain_letters, spelled, word_of
+from sim.game.loading.keywords import spelled_change
+from sim.game.loading.sources import Origins, Place, Tree, copied, dotted, merged
+from sim.game.schema.definition import SECTIONS
+from sim.game.validation.problems import FIRST, Problems
 
 MAY_BE_LIKE = (
     "characters",

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from sim.common.spelling import spelled, word_of
+from sim.common.wording import listed
+from sim.game.loading.sources import Origins, Place, Tree
 from sim.game.members import head_of
-from sim.game.references import MODIFIABLE
-from sim.game.schema import MOMENTS, SECTIONS
-from sim.game.sources import Origins, Place, Tree
-from sim.spelling import spelled, word_of
-from sim.wording import listed
+from sim.game.schema.definition import MOMENTS, SECTIONS
+from sim.game.validation.combat_checks import MODIFIABLE
 
 
 class _Keys(NamedTuple):

@@ -8,19 +8,19 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from sim.common.files import CORE
+from sim.common.spelling import spelled
+from sim.common.wording import listed
 from sim.errors import InputError
-from sim.files import CORE
-from sim.game.keywords import with_keywords
-from sim.game.lines import line_of
-from sim.game.problems import FIRST, Problems
-from sim.game.problems import Place as Place
-from sim.game.schema import FORMAT, SECTIONS
+from sim.game.loading.keywords import with_keywords
+from sim.game.loading.toml_files import parse_toml, read_text
+from sim.game.loading.toml_lines import line_of
+from sim.game.schema.definition import FORMAT, SECTIONS
 from sim.game.spreadsheets.entries import Contents
 from sim.game.spreadsheets.reading import ENDINGS, is_spreadsheet, read_spreadsheet
 from sim.game.spreadsheets.titles import RowAboveHeader, names_in_game
-from sim.game.toml_files import parse_toml, read_text
-from sim.spelling import spelled
-from sim.wording import listed
+from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.problems import Place as Place
 
 Tree = dict[str, Any]
 _STANDING_ALONE = {  # with any of these sets of keys

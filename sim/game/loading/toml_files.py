@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.problems import Place, Problems
+from sim.game.validation.problems import Place, Problems
 
 _FAULTS = (ValueError, RecursionError)
 _HEADER_OR_PROSE = re.compile(r'""".*?"""|^(?=\[[^\n,=]*$)|^(?=\[[^\n,=]*\][ \t]*#)', re.MULTILINE | re.DOTALL)

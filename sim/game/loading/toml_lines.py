@@ -5,8 +5,8 @@ import tomllib
 from collections import Counter
 from functools import lru_cache
 
-from sim.game.problems import Place
-from sim.spelling import word_of
+from sim.common.spelling import word_of
+from sim.game.validation.problems import Place
 
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5} | \'\'\'.*?\'{3,5} | "(?:\\.|[^"\\\n])*" | '[^'\n]*'

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sim.game import limits
-from sim.game.values import Count, Edge, Formula, Many, Measure, Side, Table, Whole, table_from
+from sim.game.schema.values import Count, Edge, Formula, Many, Measure, Side, Table, Whole, table_from
 
 Kind = Literal[
     "jump", "climb", "swim", "conceal", "sneak", "swipe", "encourage", "lie", "intimidate", "investigate", "disable",

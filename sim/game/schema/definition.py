@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from sim.game import limits
-from sim.game.effects import Area, Effect
-from sim.game.scenes import Adventure, Challenge, Check, Deed, Feat, Relationships
-from sim.game.values import (
+from sim.game.schema.challenges import Adventure, Challenge, Check, Deed, Feat, Relationships
+from sim.game.schema.effects import Area, Effect
+from sim.game.schema.values import (
     Count,
     Edge,
     Formula,

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sim.game.values import Count, Formula, Many, Measure, Span, Table
+from sim.game.schema.values import Count, Formula, Many, Measure, Span, Table
 
 # Each kind of effect, with the options that it takes beside those of every effect.
 EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {

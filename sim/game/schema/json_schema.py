@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 from pydantic import BaseModel, PlainValidator
 from pydantic.fields import FieldInfo
 
-from sim.files import DOCS
+from sim.common.files import DOCS
 from sim.game.game import Game
-from sim.game.overrides import MAY_BE_LIKE
-from sim.game.references import MODIFIABLE
-from sim.game.schema import PERSONAL_RULES, Character, Definition, Formulas, Modifiers
-from sim.game.values import Many, Whole, as_formula
+from sim.game.loading.overrides import MAY_BE_LIKE
+from sim.game.schema.definition import PERSONAL_RULES, Character, Definition, Formulas, Modifiers
+from sim.game.schema.values import Many, Whole, as_formula
+from sim.game.validation.combat_checks import MODIFIABLE
 from sim.version import __version__
 
 NAME = "game.schema.json"

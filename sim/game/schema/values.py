@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from sim.formulas.limits import ADVANTAGE
-from sim.formulas.parsing import parse
-from sim.formulas.tokens import decimal_error
-from sim.formulas.tree import FormulaError
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tokens import decimal_error
+from sim.formulas.syntax.tree import FormulaError
 from sim.game import limits
 
 T = TypeVar("T")

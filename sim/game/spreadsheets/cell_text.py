@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from sim.game.editing.toml_text import WORKBOOK_ESCAPE, as_toml
 from sim.game.spreadsheets.cells import EXACT, is_set_aside, read_cell, read_name
 from sim.game.spreadsheets.columns import Form, Kind
 from sim.game.spreadsheets.grids import SPACES
-from sim.game.toml_text import WORKBOOK_ESCAPE, as_toml
 
 Written = str | int | float | bool
 # XML cannot hold these characters.

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from sim.game.schema import PERSONAL_RULES, SECTIONS, Definition
-from sim.game.values import as_formula, as_span
+from sim.game.schema.definition import PERSONAL_RULES, SECTIONS, Definition
+from sim.game.schema.values import as_formula, as_span
 
 GAME = "game"  # the sheet of what stands at the top of a game file
 KEYED = (GAME, "rules", "constants", "relationships")  # a row is a name and its value

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
-from sim.game.problems import Problems
 from sim.game.spreadsheets.cells import EXACT, as_text, is_set_aside, is_unticked, read_cell, read_name
 from sim.game.spreadsheets.columns import (
     GAME,
@@ -19,6 +18,7 @@ from sim.game.spreadsheets.columns import (
 )
 from sim.game.spreadsheets.grids import Cell, Grid, letters
 from sim.game.spreadsheets.titles import RowAboveHeader, is_plainly_a_value, names_in_cell
+from sim.game.validation.problems import Problems
 
 Path = tuple[str, ...]
 _TOP_ROWS = 100

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.problems import Problems
-from sim.game.schema import FORMAT
+from sim.game.schema.definition import FORMAT
 from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
 from sim.game.spreadsheets.csv_files import read_csv
 from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
 from sim.game.spreadsheets.grids import Grid
+from sim.game.validation.problems import Problems
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 ENDINGS = (".csv", *WORKBOOK_ENDINGS)

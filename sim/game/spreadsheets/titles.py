@@ -3,12 +3,12 @@
 import re
 from typing import Any, NamedTuple
 
+from sim.common.spelling import word_of
 from sim.errors import InputError
-from sim.game.schema import SECTIONS
+from sim.game.schema.definition import SECTIONS
 from sim.game.spreadsheets.cells import as_text, read_cell
 from sim.game.spreadsheets.columns import Form, Kind
 from sim.game.spreadsheets.grids import Cell
-from sim.spelling import word_of
 
 _NUMBER_OR_TOML = re.compile(r"-?\d+([.,]\d+)?|[\[{].*=.*", re.DOTALL)
 _DICE_OR_FUNCTION = re.compile(r"\b\d*d\d|\w\(", re.IGNORECASE)

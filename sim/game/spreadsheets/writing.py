@@ -3,15 +3,15 @@
 import io
 from typing import Any, NamedTuple
 
+from sim.common.spelling import spelled
+from sim.game.editing.toml_text import as_toml
 from sim.game.game import Game
-from sim.game.schema import FORMAT, PERSONAL_RULES
-from sim.game.sources import Tree, read_core
+from sim.game.loading.sources import Tree, read_core
+from sim.game.schema.definition import FORMAT, PERSONAL_RULES
+from sim.game.spreadsheets.cell_text import Written, spell, spell_name
 from sim.game.spreadsheets.cells import EXACT
 from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, Form, Kind, folded, id_headers, layout
 from sim.game.spreadsheets.grids import letters
-from sim.game.spreadsheets.spelling import Written, spell, spell_name
-from sim.game.toml_text import as_toml
-from sim.spelling import spelled
 
 _CELL_LETTERS = 32_767  # Excel's limit
 _WIDEST = 70

@@ -1,18 +1,18 @@
 """All the checks of a game that has passed the schema, in an order in which each can rely on those before."""
 
+from sim.game.adventure_steps import check_adventures
 from sim.game.axes import check_tables
 from sim.game.characters import Sheet, check_build, check_plan, check_pools, equip, grow, read_own_key
-from sim.game.effect_runs import check_effect_runs
 from sim.game.game import Game
-from sim.game.itineraries import check_adventures
 from sim.game.learning import Learning
 from sim.game.lineups import check_encounters
-from sim.game.mentions import mentions_in
-from sim.game.problems import FIRST, Problems
-from sim.game.references import check_references, check_rule
-from sim.game.scene_references import check_scenes
-from sim.game.schema import SECTIONS
+from sim.game.loading.references import mentions_in
+from sim.game.schema.definition import SECTIONS
 from sim.game.summons import check_summons
+from sim.game.validation.challenge_checks import check_scenes
+from sim.game.validation.combat_checks import check_references, check_rule
+from sim.game.validation.effect_limit import check_effect_runs
+from sim.game.validation.problems import FIRST, Problems
 
 _SCENES = ("encounters", "checks", "feats", "challenges", "adventures", "targets")
 _OF_GROWTH = ("attributes", "ordinary_stat", "lowest_stat", "highest_starting_stat", "attribute_points")

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 
+from sim.common.spelling import word_of
+from sim.common.wording import listed
 from sim.errors import closest
-from sim.formulas.tree import Live, Node, has_dice
+from sim.formulas.syntax.tree import Live, Node, has_dice
 from sim.game.attempts import IN_EVERY_CHECK, situations_of
+from sim.game.formula_names import IN_A_FIGHT, Anyone, Scope
 from sim.game.game import Game
+from sim.game.loading.sources import Place
 from sim.game.members import read_member
-from sim.game.names import IN_A_FIGHT, Anyone, Scope
-from sim.game.problems import Problems
-from sim.game.scenes import SOCIAL, STEALTH, Challenge, Check, Feat, Onlooker
-from sim.game.sources import Place
-from sim.game.values import Table
-from sim.spelling import word_of
-from sim.wording import listed
+from sim.game.schema.challenges import SOCIAL, STEALTH, Challenge, Check, Feat, Onlooker
+from sim.game.schema.values import Table
+from sim.game.validation.problems import Problems
 
 _GIVEN_DC = ("climb", "swim", "investigate", "disable", "heal")
 _MOVING = ("jump", "climb", "swim", "sneak")

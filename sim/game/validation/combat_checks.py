@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
+from sim.common.caching import MOST
+from sim.common.spelling import word_of
 from sim.errors import InputError
-from sim.formulas.parsing import parse
-from sim.formulas.tokens import KEYWORDS
-from sim.formulas.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tokens import KEYWORDS
+from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
 from sim.game import limits
-from sim.game.effects import NAMING, Area, Effect
+from sim.game.formula_names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
 from sim.game.game import Game
-from sim.game.names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
-from sim.game.problems import Problems
-from sim.game.schema import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
-from sim.game.sources import Place
-from sim.remembering import MOST
-from sim.spelling import word_of
+from sim.game.loading.sources import Place
+from sim.game.schema.definition import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
+from sim.game.schema.effects import NAMING, Area, Effect
+from sim.game.validation.problems import Problems
 
 _RULE_WORDS = {
     "bonus": "stat",

@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sim.errors import InputError
-from sim.formulas.tree import Number
+from sim.formulas.syntax.tree import Number
 from sim.game import limits
-from sim.game.effects import Area, Effect
+from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
-from sim.game.names import IN_AN_EFFECT, Anyone, Scope
-from sim.game.problems import Place, Problems
-from sim.game.references import effect_lists
+from sim.game.schema.effects import Area, Effect
+from sim.game.validation.combat_checks import effect_lists
+from sim.game.validation.problems import Place, Problems
 
 TOO_MANY_RUNS = (
     f"more than the limit of {limits.EFFECT_RUNS:,} effects at once. "

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from sim.common.spelling import plain_letters
 from sim.errors import InputError
-from sim.spelling import plain_letters
 
 Place = tuple[str | int, ...]
 _UNKNOWN_NAME = re.compile(r"there is no [^']*'(.+?)'\. |'(?:\w+\.)?([^']+)' is unknown\. ")

@@ -2,12 +2,12 @@
 
 from pydantic import ValidationError
 
+from sim.common.files import CORE
 from sim.errors import closest
-from sim.files import CORE
-from sim.game.problems import Place, Problems
-from sim.game.schema import MOMENTS, SECTIONS, Definition, Rules
-from sim.game.sources import Origins, Tree, copied, read_core
-from sim.game.validation import faults_in
+from sim.game.loading.sources import Origins, Tree, copied, read_core
+from sim.game.schema.definition import MOMENTS, SECTIONS, Definition, Rules
+from sim.game.validation.problems import Place, Problems
+from sim.game.validation.schema_checks import faults_in
 
 _STAND_INS: dict[str, Tree] = {"weapons": {"damage": "0", "stamina": 1, "seconds": 1}, "items": {"weight": 0}}
 # An item of these lists is replaced, so that the others keep their numbers.

@@ -5,12 +5,12 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from sim.common.caching import Store
 from sim.errors import InputError, closest, suggest
 from sim.game import limits
-from sim.game.effects import EFFECT_OPTIONS
-from sim.game.schema import MOMENTS, SECTIONS, Condition, Definition
-from sim.game.sources import Origins, Place, Tree
-from sim.remembering import Store
+from sim.game.loading.sources import Origins, Place, Tree
+from sim.game.schema.definition import MOMENTS, SECTIONS, Condition, Definition
+from sim.game.schema.effects import EFFECT_OPTIONS
 
 _MOST_SHOWN = 10
 # Entries that are written alike are one object in every version of a game, which so share what is worked out from it.

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from sim.common.files import real_path, write_whole
 from sim.errors import InputError
-from sim.files import real_path, write_whole
 from sim.game import limits
-from sim.game.checking import checked
 from sim.game.game import Game
-from sim.game.overrides import with_likeness
-from sim.game.sources import merged, read_core
-from sim.game.validation import validate
+from sim.game.loading.overrides import with_likeness
+from sim.game.loading.sources import merged, read_core
+from sim.game.validation.all_checks import checked
+from sim.game.validation.schema_checks import validate
 
 FORMAT = 1
 NAME = "baseline.json"

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sim.game.baselines import read_baseline
 from sim.game.game import Game
-from sim.game.loading import Location, load
-from sim.game.revisions import game_at_revision
-from sim.game.sources import Place, dotted
+from sim.game.loading.loader import Location, load
+from sim.game.loading.sources import Place, dotted
+from sim.game.versions.baselines import read_baseline
+from sim.game.versions.revisions import game_at_revision
 
 
 class Difference(NamedTuple):

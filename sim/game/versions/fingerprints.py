@@ -7,18 +7,18 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from sim.common.caching import MOST, once_each
+from sim.common.spelling import plain_letters, word_of
+from sim.game.adventure_steps import Itinerary
 from sim.game.characters import Sheet, shared_sheet
+from sim.game.effect_summary import reached
 from sim.game.game import Game
-from sim.game.itineraries import Itinerary
 from sim.game.learning import lineage
 from sim.game.lineups import Lineup
 from sim.game.members import read_member
-from sim.game.outlines import reached
-from sim.game.scenes import SOCIAL, Challenge
-from sim.game.schema import Character, Skill
-from sim.game.values import Table
-from sim.remembering import MOST, once_each
-from sim.spelling import plain_letters, word_of
+from sim.game.schema.challenges import SOCIAL, Challenge
+from sim.game.schema.definition import Character, Skill
+from sim.game.schema.values import Table
 
 # These only say which builds are legal and what they come to, and the sheets show that.
 _OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}

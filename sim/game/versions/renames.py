@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sim.errors import InputError
-from sim.game.checking import checked
 from sim.game.game import Game
-from sim.game.mentions import mentions_in
-from sim.game.overrides import with_likeness
-from sim.game.sources import copied
-from sim.game.validation import validate
+from sim.game.loading.overrides import with_likeness
+from sim.game.loading.references import mentions_in
+from sim.game.loading.sources import copied
+from sim.game.validation.all_checks import checked
+from sim.game.validation.schema_checks import validate
 
 # The sections whose ids are part of a scenario's name. Each may refer to those before it.
 _SECTIONS = ("characters", "encounters", "challenges", "adventures", "targets")

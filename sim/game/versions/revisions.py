@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from sim.common.files import real_path, write_whole
 from sim.errors import InputError
-from sim.files import real_path, write_whole
 from sim.game.game import Game
-from sim.game.loading import load
-from sim.game.sources import files_matching, includes_of
+from sim.game.loading.loader import load
+from sim.game.loading.sources import files_matching, includes_of
 from sim.game.spreadsheets.reading import is_spreadsheet
 
 # These tell git which repository to use. A hook has them set, often relative to another folder.

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from sim.common.wording import listed, percent, rough_percent
 from sim.game.game import Game
 from sim.result import Column, Result, Row, Table
-from sim.studies.bounds import BOUNDS, bounded, figure_in, rate_in
-from sim.studies.fight import fight
-from sim.studies.goals import MISSED, goals_of
-from sim.studies.meta import describe
-from sim.wording import listed, percent, rough_percent
+from sim.studies.common.comparison.targets import MISSED, goals_of
+from sim.studies.common.figures import BOUNDS, bounded, figure_in, rate_in
+from sim.studies.common.meta import describe
+from sim.studies.fight.study import fight
 
 _SURE, _DEADLY = 0.99, 0.5
 

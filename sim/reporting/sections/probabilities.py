@@ -1,7 +1,7 @@
 """What the rulebook's tables come to, in a sentence each."""
 
+from sim.common.wording import number, percent
 from sim.result import Result, Row
-from sim.wording import number, percent
 
 
 def _row(tables: Result, name: str, key: str, value: object) -> Row:

@@ -1,12 +1,12 @@
 """The fight that a report replays."""
 
 from sim.game.lineups import line_up
+from sim.game.player_options import player_builds
 from sim.reporting.notebook import Brief
 from sim.result import Result
-from sim.runs.plan import affordable
-from sim.studies.fight import fight
-from sim.studies.repertoire import player_builds
-from sim.studies.replay import replay
+from sim.simulation.run_options import affordable
+from sim.studies.fight.study import fight
+from sim.studies.replay.study import replay
 
 _FIGHTS, _EASY_TO_FOLLOW = 200, 8  # the second in fighters
 

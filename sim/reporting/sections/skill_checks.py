@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
+from sim.challenges.relationships import STEPS
+from sim.challenges.rolls import chances_at, totals_of
+from sim.common.wording import some_of
+from sim.game.adventure_steps import challengers
 from sim.game.attempts import Adventurer, Attempt
 from sim.game.characters import sheet_of
 from sim.game.game import Game
-from sim.game.itineraries import challengers
-from sim.game.scenes import SOCIAL
+from sim.game.player_options import player_builds
+from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Result, Row, Table
-from sim.runs.rolling import Roller
-from sim.scenes.relationships import STEPS
-from sim.scenes.rolls import chances_at, totals_of
-from sim.studies.challenge import challenge
-from sim.studies.meta import describe
-from sim.studies.repertoire import player_builds
-from sim.studies.skill_check_tables import tasks_of
-from sim.studies.workbench import Workbench
-from sim.wording import some_of
+from sim.simulation.dice import Roller
+from sim.studies.challenge.study import challenge
+from sim.studies.common.meta import describe
+from sim.studies.common.probabilities.skill_check_tables import tasks_of
+from sim.studies.common.probabilities.typical_fighters import Workbench
 
 
 def reach(game: Game, levels: Sequence[int]) -> Result:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sim.game.baselines import usual_place
-from sim.game.dials import current_value
-from sim.game.versions import differences, other_version
+from sim.game.editing.parameters import current_value
+from sim.game.versions.baselines import usual_place
+from sim.game.versions.differences import differences, other_version
 from sim.reporting.notebook import Brief
 from sim.result import Result
-from sim.studies.compare import compare
-from sim.studies.levels import planned_levels
+from sim.studies.common.levels import planned_levels
+from sim.studies.compare.study import compare
 
 _EXAMPLE = "constants.regain_percent"
 _PRECISION = 0.02

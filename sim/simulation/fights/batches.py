@@ -6,10 +6,10 @@ from functools import partial
 
 from sim.game.game import Game
 from sim.game.lineups import Lineup
-from sim.runs.counts import Counts, play_for_totals
-from sim.runs.fight_job import FightJob, ScenarioSetup
-from sim.runs.plan import Plan
-from sim.runs.scenario import Scenario
+from sim.simulation.fights.job import FightJob, ScenarioSetup
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.totals import Counts, play_for_totals
+from sim.simulation.run_options import Plan
 
 
 @dataclass(frozen=True)

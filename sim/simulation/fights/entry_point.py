@@ -6,15 +6,15 @@ from functools import cache
 
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
-from sim.agents.sizing_up import size_up
-from sim.combat.book import Book
-from sim.combat.codes import Outcome
-from sim.combat.starting import begin_fight, prepare, take_places
-from sim.combat.state import Fight
-from sim.compiled.decorators import compiled, entry, source_digest
-from sim.compiled.records import Memory, Word, view
-from sim.compiled.references import declare
-from sim.runs.tally import LATEST, Tally, bring_party, count_fight
+from sim.agents.tactical.sizing_up import size_up
+from sim.engine.state.book import Book
+from sim.engine.state.codes import Outcome
+from sim.engine.state.fight import Fight
+from sim.engine.turns.starting import begin_fight, prepare, take_places
+from sim.jit.decorators import compiled, entry, source_digest
+from sim.jit.pointers import declare
+from sim.jit.records import Memory, Word, view
+from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
 
 Play = Callable[[Memory, Memory, Memory, Memory, Word, int, int], int]
 _compiling = threading.Lock()
@@ -52,7 +52,11 @@ def _compile(digest: int) -> Play:
     return entry(play, "the engine", "under a minute")
 
 
-_digest = cache(lambda: source_digest("combat/*.py", "agents/*.py", "runs/engine.py", "runs/tally.py"))
+_digest = cache(
+    lambda: source_digest(
+        "engine/**/*.py", "agents/**/*.py", "simulation/fights/entry_point.py", "simulation/fights/tally.py"
+    )
+)
 
 
 def engine() -> Play:

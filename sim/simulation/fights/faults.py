@@ -1,13 +1,13 @@
 """Why a fight could not be played on, in words for its designer."""
 
-from sim.combat.codes import Fault
-from sim.combat.packing.book import Names
-from sim.combat.state import Fight
+from sim.engine.state.codes import Fault
+from sim.engine.state.fight import Fight
 from sim.errors import InputError
 from sim.formulas import limits as formula_limits
 from sim.game import limits
-from sim.game.effect_runs import TOO_MANY_RUNS
 from sim.game.game import Game
+from sim.game.validation.effect_limit import TOO_MANY_RUNS
+from sim.packing.book import Names
 
 _FORMULA_FAULTS = {
     Fault.DIVISION_BY_ZERO: "divides by zero. Guard the divisor, as in max(1, …).",

@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from sim.runs.engine import engine
-from sim.runs.jobs import P, Player
-from sim.runs.plan import worth_a_call
-from sim.runs.precision import Precision, PrecisionJob
-from sim.runs.scenario import Scenario
-from sim.runs.tables import Simulator, SimulatorPool
+from sim.execution.jobs import P, Player
+from sim.execution.precision import Precision, PrecisionJob
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.simulator import Simulator, SimulatorPool
+from sim.simulation.run_options import worth_a_call
 
 # Plays a number of fights, given a simulator, the seed, the first fight's number and the count, and returns what is
 # kept of them: `play_for_totals`, `play_for_results` or `play_in_blocks`.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.agents.packing import assign_agents, pack_mind
-from sim.combat.packing.book import BookPacker, Names
-from sim.compiled.records import RecordImage
 from sim.game.game import Game
 from sim.game.lineups import Lineup
+from sim.jit.records import RecordImage
+from sim.packing.book import BookPacker, Names
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from sim.combat.state import EVENTS
-from sim.compiled.records import Ints, as_array
+from sim.engine.state.fight import EVENTS
 from sim.errors import InputError
-from sim.runs.scenario import Scenario
-from sim.runs.tables import Simulator
-from sim.runs.tally import LATEST
+from sim.jit.records import Ints, as_array
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.simulator import Simulator
+from sim.simulation.fights.tally import LATEST
 
 MOST_EVENTS = 1_000_000
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.codes import Ending, Outcome
-from sim.compiled.records import Ints, as_array
-from sim.runs.jobs import spans
-from sim.runs.tables import Simulator
-from sim.runs.tally import LATEST
-from sim.scenes.chains import MEASURES
+from sim.challenges.chains import MEASURES
+from sim.engine.state.codes import Ending, Outcome
+from sim.execution.jobs import spans
+from sim.jit.records import Ints, as_array
+from sim.simulation.fights.simulator import Simulator
+from sim.simulation.fights.tally import LATEST
 
 # `party` is the share of its health that the party has left, and `lead` is that less the foes' share.
 RESULT = np.dtype([("outcome", "i1"), ("party_fell", "?"), ("rounds", "i4"), ("party", "f4"), ("lead", "f4")])

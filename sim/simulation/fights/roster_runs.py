@@ -11,18 +11,18 @@ from typing import Any
 from sim.agents.mind import Agent, Mind
 from sim.agents.packing import pack_mind
 from sim.agents.selection import agent_of, budget_of, code_of
-from sim.combat.book import Book
-from sim.combat.packing.roster import Cast, Roster, Skills
-from sim.compiled.records import as_array, view
+from sim.engine.state.book import Book
+from sim.execution.jobs import kept_spans
+from sim.execution.runner import Runner
 from sim.game.characters import Sheet
 from sim.game.game import Game
-from sim.runs.faults import fault_of
-from sim.runs.fight_job import Borrow, FightJob
-from sim.runs.fight_results import FightResults, play_for_results
-from sim.runs.jobs import kept_spans
-from sim.runs.runner import Runner
-from sim.runs.scenario import Scenario
-from sim.runs.tables import Simulator
+from sim.jit.records import as_array, view
+from sim.packing.roster import Cast, Roster, Skills
+from sim.simulation.fights.faults import fault_of
+from sim.simulation.fights.job import Borrow, FightJob
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.results import FightResults, play_for_results
+from sim.simulation.fights.simulator import Simulator
 
 _own = threading.local()  # each thread's latest simulator
 

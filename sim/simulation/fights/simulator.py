@@ -6,12 +6,12 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
-from sim.combat.state import Fight
-from sim.compiled.records import Ints, allocate, as_array, view
-from sim.runs.engine import engine
-from sim.runs.faults import fault_of
-from sim.runs.scenario import Scenario
-from sim.runs.tally import Tally
+from sim.engine.state.fight import Fight
+from sim.jit.records import Ints, allocate, as_array, view
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.fights.faults import fault_of
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.tally import Tally
 
 
 class Simulator:

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from sim.combat.book import Book
-from sim.combat.codes import Fact, Outcome
-from sim.combat.state import Fight
-from sim.compiled.decorators import inlined
-from sim.compiled.records import Record, Slots
+from sim.engine.state.book import Book
+from sim.engine.state.codes import Fact, Outcome
+from sim.engine.state.fight import Fight
 from sim.game import limits
+from sim.jit.decorators import inlined
+from sim.jit.records import Record, Slots
 
 OUTCOMES = Outcome.TIMEOUT + 1
 MARGINS = 201  # the party's share of its health less the foes', in per cent from -100 to 100

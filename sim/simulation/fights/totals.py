@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.codes import Outcome
-from sim.combat.packing.book import Names
-from sim.compiled.records import as_array
-from sim.runs.tables import Simulator
-from sim.runs.tally import HALF_WORD, MARGINS, OUTCOMES
+from sim.engine.state.codes import Outcome
+from sim.jit.records import as_array
+from sim.packing.book import Names
+from sim.simulation.fights.simulator import Simulator
+from sim.simulation.fights.tally import HALF_WORD, MARGINS, OUTCOMES
 
 NO_FIGHT = np.iinfo(np.int64).max
 _SKILL_TOTALS = ("total_uses", "total_damage", "total_limited", "total_crowded")

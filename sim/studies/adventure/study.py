@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from sim.game.itineraries import itinerary_of
+from sim.challenges.sampling import walker
+from sim.common.spelling import spelled
+from sim.execution.executors import Cluster
+from sim.execution.jobs import Player, spans
+from sim.execution.precision import PrecisionJob
+from sim.game.adventure_steps import itinerary_of
 from sim.game.lineups import Names, split_members
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.runs.adventures import FINISHED, Journey
-from sim.runs.crews import Cluster
-from sim.runs.engine import engine
-from sim.runs.jobs import Player, spans
-from sim.runs.plan import Plan, worth_a_call
-from sim.runs.precision import PrecisionJob
-from sim.runs.tally import LATEST
-from sim.scenes.walking import walker
-from sim.spelling import spelled
-from sim.studies.adventure_tables import Census, findings, notes, tables_of
-from sim.studies.meta import command_line, describe
+from sim.simulation.adventures import FINISHED, Journey
+from sim.simulation.fights.entry_point import engine
+from sim.simulation.fights.tally import LATEST
+from sim.simulation.run_options import Plan, worth_a_call
+from sim.studies.adventure.tables import Census, findings, notes, tables_of
+from sim.studies.common.meta import command_line, describe
 
 TRIALS = 5_000
 

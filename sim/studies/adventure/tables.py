@@ -6,14 +6,25 @@ from copy import copy
 
 import numpy as np
 
+from sim.challenges.relationships import STEPS
+from sim.common.wording import listed, percent, rough_percent, some_of
 from sim.errors import closest
-from sim.game.itineraries import Itinerary, people_of, spoken_to
+from sim.game.adventure_steps import Itinerary, people_of, spoken_to
 from sim.result import Column, Row, Table
-from sim.runs.adventures import ENDINGS, FINISHED, HEALTH, MORALE, STAMINA, STATE, Flags, Journey, Parties, Witness
-from sim.runs.intervals import mean_interval
-from sim.scenes.relationships import STEPS
-from sim.studies.bounds import BOUNDS, bounded, named, rate, rate_in
-from sim.wording import listed, percent, rough_percent, some_of
+from sim.simulation.adventures import (
+    ENDINGS,
+    FINISHED,
+    HEALTH,
+    MORALE,
+    STAMINA,
+    STATE,
+    Flags,
+    Journey,
+    Parties,
+    Witness,
+)
+from sim.stats.intervals import mean_interval
+from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
 
 _GOING_ON = -1  # the last of the counts for a step
 

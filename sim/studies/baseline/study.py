@@ -4,23 +4,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sim.common.wording import plural
 from sim.errors import InputError
-from sim.game.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
-from sim.game.destinations import check_destination
+from sim.execution.executors import Cluster
+from sim.game.editing.destinations import check_destination
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.versions.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
 from sim.result import Column, Result, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan
-from sim.studies.bounds import BOUNDS
-from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.meta import describe
-from sim.studies.shifts import CHECKED, level_of, per_fight
-from sim.studies.suite import check_count, choose_cases
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.comparison.metrics import CHECKED, level_of, per_fight
+from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.figures import BOUNDS
+from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
+from sim.studies.common.meta import describe
 from sim.version import __version__
-from sim.wording import plural
 
 FIGHTS = 500
 

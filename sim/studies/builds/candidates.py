@@ -8,8 +8,8 @@ from sim.errors import InputError
 from sim.game.characters import check_build, sheet_of
 from sim.game.game import Game
 from sim.game.learning import Learning
-from sim.game.schema import Character
-from sim.studies.repertoire import learnable, obtainable
+from sim.game.player_options import learnable, obtainable
+from sim.game.schema.definition import Character
 
 _CHOSEN = ("level", "growth", "skills", "weapons", "armor")
 _LEFT_BEHIND = ("notes", "priority", "studied_at", "feats")

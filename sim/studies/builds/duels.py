@@ -6,12 +6,12 @@ from functools import partial
 
 from sim.agents.selection import USUAL_AGENTS
 from sim.errors import InputError
+from sim.execution.runner import Runner
 from sim.game.game import Game
 from sim.game.lineups import line_up
-from sim.runs.counts import Counts, play_for_totals
-from sim.runs.fight_job import FightJob, ScenarioSetup
-from sim.runs.runner import Runner
-from sim.runs.scenario import Scenario
+from sim.simulation.fights.job import FightJob, ScenarioSetup
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.totals import Counts, play_for_totals
 
 _PACKING = 200  # takes about as long as this many fights
 

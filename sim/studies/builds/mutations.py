@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from sim.studies.candidates import Candidate, Choices
+from sim.studies.builds.candidates import Candidate, Choices
 
 
 @dataclass

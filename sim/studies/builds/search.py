@@ -10,12 +10,12 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.game.learning import lineage
-from sim.runs.counts import Counts
-from sim.runs.options import derived_seed
-from sim.runs.tally import MARGINS
-from sim.studies.candidates import Candidate, Choices
-from sim.studies.duelling import Arena, Bout, skills_used, work
-from sim.studies.variations import Tinkerer, combined
+from sim.simulation.fights.tally import MARGINS
+from sim.simulation.fights.totals import Counts
+from sim.simulation.option_values import derived_seed
+from sim.studies.builds.candidates import Candidate, Choices
+from sim.studies.builds.duels import Arena, Bout, skills_used, work
+from sim.studies.builds.mutations import Tinkerer, combined
 
 FINALISTS = 3
 _FIGHTS, _PLAY_OFF_FIGHTS = 120, 600  # in one trial

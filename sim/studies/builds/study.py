@@ -5,27 +5,27 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement, count, islice, product
 from typing import Any
 
-from sim.combat.codes import Outcome
+from sim.common.wording import listed, plural
+from sim.engine.state.codes import Outcome
 from sim.errors import InputError, suggest
+from sim.execution.executors import Cluster
 from sim.game import limits
 from sim.game.characters import sheet_of
+from sim.game.editing.toml_text import table_text
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, names_among
-from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.toml_text import table_text
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.player_options import player_builds
 from sim.result import Result, Row
-from sim.runs.counts import Counts
-from sim.runs.crews import Cluster
-from sim.runs.options import derived_seed, whole
-from sim.runs.plan import Plan
-from sim.studies import build_tables
-from sim.studies.bounds import rate
-from sim.studies.build_search import FINALISTS, Search, expected_work
-from sim.studies.candidates import Choices
-from sim.studies.duelling import Arena, Bout, skills_used, work
-from sim.studies.meta import build_notes, describe
-from sim.studies.repertoire import player_builds
-from sim.wording import listed, plural
+from sim.simulation.fights.totals import Counts
+from sim.simulation.option_values import derived_seed, whole
+from sim.simulation.run_options import Plan
+from sim.studies.builds import tables as build_tables
+from sim.studies.builds.candidates import Choices
+from sim.studies.builds.duels import Arena, Bout, skills_used, work
+from sim.studies.builds.search import FINALISTS, Search, expected_work
+from sim.studies.common.figures import rate
+from sim.studies.common.meta import build_notes, describe
 
 FIGHTS = 2_000
 _LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000

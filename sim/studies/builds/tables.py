@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from sim.common.wording import listed, plural, rough_percent
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.bounds import BOUNDS, bounded, named, rate, rate_in
-from sim.wording import listed, plural, rough_percent
+from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
 
 _SATURATED = 0.99
 

@@ -9,30 +9,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.challenges.chain_builder import chain_of, talks
+from sim.challenges.chains import MEASURES, Chain
+from sim.challenges.relationships import STEPS, Standing
+from sim.challenges.sampling import walk, walker
+from sim.common.shell import shell_line
+from sim.common.spelling import spelled
+from sim.common.wording import listed, number, percent, plural, some_of
 from sim.errors import InputError, suggest
+from sim.execution.executors import Cluster
+from sim.execution.jobs import Player, spans
+from sim.execution.precision import PrecisionJob
+from sim.game.adventure_steps import challengers, stated_relationship, target_of
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
-from sim.game.itineraries import challengers, stated_relationship, target_of
 from sim.game.lineups import Names, split_members, split_names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.members import read_member
-from sim.game.scenes import SOCIAL
+from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.intervals import mean_interval
-from sim.runs.jobs import Player, spans
-from sim.runs.plan import Plan
-from sim.runs.precision import PrecisionJob
-from sim.scenes.chains import MEASURES, Chain
-from sim.scenes.challenges import chain_of, talks
-from sim.scenes.relationships import STEPS, Standing
-from sim.scenes.walking import walk, walker
-from sim.shell import shell_line
-from sim.spelling import spelled
-from sim.studies.bounds import BOUNDS, named, rate, rate_in
-from sim.studies.meta import describe
-from sim.wording import listed, number, percent, plural, some_of
+from sim.simulation.run_options import Plan
+from sim.stats.intervals import mean_interval
+from sim.studies.common.figures import BOUNDS, named, rate, rate_in
+from sim.studies.common.meta import describe
 
 _BLOCK = 1 << 15
 

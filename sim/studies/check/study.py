@@ -7,29 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from sim.agents.selection import read_agents
+from sim.common.shell import shell_line
+from sim.common.wording import listed, plural, points, some_of
 from sim.errors import InputError
+from sim.execution.executors import Cluster
 from sim.game import limits
-from sim.game.baselines import Baseline, read_baseline, usual_place
 from sim.game.game import Game
-from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.renames import follow_renames
-from sim.game.versions import differences
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.versions.baselines import Baseline, read_baseline, usual_place
+from sim.game.versions.differences import differences
+from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.intervals import z_for
-from sim.runs.ledger import Ledger
-from sim.runs.paired import holm
-from sim.runs.plan import Plan, affordable
-from sim.shell import shell_line
-from sim.studies import baseline, changes
-from sim.studies.changes import Versions
-from sim.studies.coverage import unexercised_edits
-from sim.studies.goals import MET, MISSED, Goal, goals_of
-from sim.studies.meta import command_line, describe
-from sim.studies.shifts import TOLERANCE, WORDS, Shift, level_of, read_tolerance, tolerance_for
-from sim.studies.suite import check_count, duels_at_other_levels, suite_of
-from sim.wording import listed, plural, points, some_of
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan, affordable
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.intervals import z_for
+from sim.stats.paired import holm
+from sim.studies.baseline import study as baseline
+from sim.studies.common.comparison import changes
+from sim.studies.common.comparison.changes import Versions
+from sim.studies.common.comparison.coverage import unexercised_edits
+from sim.studies.common.comparison.metrics import TOLERANCE, WORDS, Shift, level_of, read_tolerance, tolerance_for
+from sim.studies.common.comparison.suite import check_count, duels_at_other_levels, suite_of
+from sim.studies.common.comparison.targets import MET, MISSED, Goal, goals_of
+from sim.studies.common.meta import command_line, describe
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
 GONE = "scenario"  # the `metric` of a scenario that only the baseline has

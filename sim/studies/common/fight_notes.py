@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from sim.common.wording import listed, percent
 from sim.game.characters import Sheet
 from sim.game.game import Game
-from sim.game.overrides import split_path
-from sim.game.references import all_effects
-from sim.game.sources import Place, dotted
-from sim.runs.batches import Played
-from sim.studies import slips
-from sim.studies.dead_skills import Career, of_costs
-from sim.studies.meta import build_notes
-from sim.studies.prospects import Surroundings
-from sim.wording import listed, percent
+from sim.game.loading.overrides import split_path
+from sim.game.loading.sources import Place, dotted
+from sim.game.validation.combat_checks import all_effects
+from sim.simulation.fights.batches import Played
+from sim.studies.common.meta import build_notes
+from sim.studies.common.warnings import likely_mistakes
+from sim.studies.common.warnings.reachability import Surroundings
+from sim.studies.common.warnings.unusable_skills import Career, of_costs
 
 _MUCH_PUSHING = 0.1  # of all activations
 
@@ -48,10 +48,14 @@ def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
 
 def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterator[str]:
     entries = dict.fromkeys(_entries(sheets))
-    found = [*slips.of_rules(game), *(slip for sheet in sheets for slip in slips.of_build(sheet))]
-    found += [slip for section, name in entries if section == "skills" for slip in slips.of_skill(game, str(name))]
-    found += [slip for section, name in entries if section == "weapons" for slip in slips.of_weapon(game, str(name))]
-    found += slips.of_conditions(game, conditions)
+    found = [*likely_mistakes.of_rules(game), *(slip for sheet in sheets for slip in likely_mistakes.of_build(sheet))]
+    found += [
+        slip for section, name in entries if section == "skills" for slip in likely_mistakes.of_skill(game, str(name))
+    ]
+    found += [
+        slip for section, name in entries if section == "weapons" for slip in likely_mistakes.of_weapon(game, str(name))
+    ]
+    found += likely_mistakes.of_conditions(game, conditions)
     around = Surroundings(game)
     found += [slip for sheet in sheets for slip in of_costs(Career([sheet], around, sheet.character.skills))]
     return (f"{dotted(slip.place)}: {slip.message}." for slip in found)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from sim.common.wording import points_with_bounds, rate_with_bounds
 from sim.result import Column, Row
-from sim.runs.intervals import wilson
-from sim.runs.paired import PairedDifference
-from sim.wording import points_with_bounds, rate_with_bounds
+from sim.stats.intervals import wilson
+from sim.stats.paired import PairedDifference
 
 BOUNDS = ("low", "high")
 

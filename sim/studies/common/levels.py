@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 
+from sim.common.wording import some_of
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.lineups import split_names
-from sim.runs.options import whole
-from sim.studies.repertoire import player_builds
-from sim.wording import some_of
+from sim.game.player_options import player_builds
+from sim.simulation.option_values import whole
 
 Levels = int | str | Sequence[int | str] | None
 _MOST_LEVELS, _MOST_DUELS = 20, 10_000  # that `every_level` fills in

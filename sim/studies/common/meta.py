@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from sim.common.shell import shell_line, toml_for_shell
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.editing.toml_text import as_toml
 from sim.game.game import Game
-from sim.game.toml_text import as_toml
-from sim.shell import shell_line, toml_for_shell
 from sim.version import __version__
 
 if TYPE_CHECKING:  # it imports numba, which lint and show do without
-    from sim.runs.plan import Plan
+    from sim.simulation.run_options import Plan
 
 
 def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = None) -> str:

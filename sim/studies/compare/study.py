@@ -9,31 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from sim.combat.codes import Outcome
+from sim.common.shell import shell_line
+from sim.common.wording import some_of
+from sim.engine.state.codes import Outcome
 from sim.errors import InputError
+from sim.execution.executors import Cluster
+from sim.execution.precision import FEWEST
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.renames import follow_renames
-from sim.game.versions import differences, other_version
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.versions.differences import differences, other_version
+from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan, affordable
-from sim.runs.precision import FEWEST
-from sim.runs.scenario import Scenario
-from sim.runs.tables import Simulator
-from sim.shell import shell_line
-from sim.studies import changes
-from sim.studies.changes import Versions
-from sim.studies.coverage import unexercised_edits
-from sim.studies.levels import Levels, planned_levels
-from sim.studies.meta import command_line, describe
-from sim.studies.shifts import read_tolerance
-from sim.studies.suite import check_count, choose_cases, duels_at_other_levels, words_of
-from sim.wording import some_of
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.simulator import Simulator
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan, affordable
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.comparison import changes
+from sim.studies.common.comparison.changes import Versions
+from sim.studies.common.comparison.coverage import unexercised_edits
+from sim.studies.common.comparison.metrics import read_tolerance
+from sim.studies.common.comparison.suite import check_count, choose_cases, duels_at_other_levels, words_of
+from sim.studies.common.levels import Levels, planned_levels
+from sim.studies.common.meta import command_line, describe
 
 PRECISION = 0.01
 _FEW_CASES = 20  # so few are all played, touched or not, and to FEWEST fights at least

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sim.common.files import real_path, write_whole
+from sim.common.shell import shell_line
 from sim.errors import InputError
-from sim.files import real_path, write_whole
-from sim.game.destinations import refuse_inputs
+from sim.game.editing.destinations import refuse_inputs
 from sim.game.game import Game
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.spreadsheets.writing import as_workbook, sheets_of
 from sim.result import Column, Result, Table
-from sim.shell import shell_line
-from sim.studies.meta import describe
+from sim.studies.common.meta import describe
 
 
 def export(game: GameLike, file: Location, *, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Result:

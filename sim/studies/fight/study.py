@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from sim.agents.selection import agent_of
+from sim.common.wording import plural
+from sim.execution.executors import Cluster
 from sim.game.lineups import Names, line_up
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.runs.batches import play
-from sim.runs.crews import Cluster
-from sim.runs.plan import Plan
-from sim.studies import fight_tables
-from sim.studies.bounds import rate_in
-from sim.studies.meta import command_line, describe
-from sim.studies.notes import notes_on
-from sim.wording import plural
+from sim.simulation.fights.batches import play
+from sim.simulation.run_options import Plan
+from sim.studies.common.fight_notes import notes_on
+from sim.studies.common.figures import rate_in
+from sim.studies.common.meta import command_line, describe
+from sim.studies.fight import tables
 
 FIGHTS = 20_000
 
@@ -64,14 +64,14 @@ def fight(
     result = Result(
         meta,
         {
-            "outcomes": fight_tables.outcomes(counts),
-            "summary": fight_tables.summary(counts),
-            "first": fight_tables.first(counts),
-            "rounds": fight_tables.rounds(counts),
-            "fighters": fight_tables.fighters(played),
-            "skills": fight_tables.skills(played),
-            "turns": fight_tables.turns(played),
-            "examples": fight_tables.examples(counts, replay_command),
+            "outcomes": tables.outcomes(counts),
+            "summary": tables.summary(counts),
+            "first": tables.first(counts),
+            "rounds": tables.rounds(counts),
+            "fighters": tables.fighters(played),
+            "skills": tables.skills(played),
+            "turns": tables.turns(played),
+            "examples": tables.examples(counts, replay_command),
         },
     )
     meta["findings"] = _findings(result)

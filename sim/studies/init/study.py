@@ -4,14 +4,14 @@ import json
 import os
 from pathlib import Path
 
+from sim.common.files import STARTER, real_path, write_whole
+from sim.common.shell import shell_line
 from sim.errors import InputError
-from sim.files import STARTER, real_path, write_whole
 from sim.game.game import Game
-from sim.game.json_schema import MARK, NAME, schema_of
-from sim.game.loading import Location, load
+from sim.game.loading.loader import Location, load
+from sim.game.schema.json_schema import MARK, NAME, schema_of
 from sim.result import Column, Result, Table
-from sim.shell import shell_line
-from sim.studies.meta import describe
+from sim.studies.common.meta import describe
 
 _TO_TRY = {
     "show knight": "what a build comes to",

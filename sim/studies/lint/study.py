@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sim.common.wording import listed, plural
+from sim.game.adventure_steps import challenges_by_target, stated_relationship
 from sim.game.characters import sheet_of
-from sim.game.effect_runs import TOO_MANY_RUNS, lists_that_may_run_too_long
 from sim.game.game import Game
-from sim.game.itineraries import challenges_by_target, stated_relationship
 from sim.game.lineups import line_up
-from sim.game.loading import GameLike, Location, Patches, load_or_list_problems
-from sim.game.mentions import namesakes
-from sim.game.sources import dotted
+from sim.game.loading.loader import GameLike, Location, Patches, load_or_list_problems
+from sim.game.loading.references import namesakes
+from sim.game.loading.sources import dotted
+from sim.game.validation.effect_limit import TOO_MANY_RUNS, lists_that_may_run_too_long
 from sim.result import Column, Result, Row, Table
-from sim.studies import slips
-from sim.studies.dead_entries import of_priorities
-from sim.studies.dead_skills import careers, of_costs, of_skill_book
-from sim.studies.meta import describe
-from sim.studies.slips import Slip
-from sim.wording import listed, plural
+from sim.studies.common.meta import describe
+from sim.studies.common.warnings import likely_mistakes
+from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.unusable_skills import careers, of_costs, of_skill_book
+from sim.studies.lint.unusable_priorities import of_priorities
 
 
 def lint(
@@ -31,10 +31,10 @@ def lint(
     game = load_or_list_problems(game, set, patch)
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
-    found = list(slips.of_rules(game))
-    found += [slip for name in data.weapons for slip in slips.of_weapon(game, name)]
-    found += [slip for name in data.skills for slip in slips.of_skill(game, name)]
-    found += slips.of_conditions(game, data.conditions)
+    found = list(likely_mistakes.of_rules(game))
+    found += [slip for name in data.weapons for slip in likely_mistakes.of_weapon(game, name)]
+    found += [slip for name in data.skills for slip in likely_mistakes.of_skill(game, name)]
+    found += likely_mistakes.of_conditions(game, data.conditions)
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
     found += [Slip(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import product
 
-from sim.formulas.parsing import parse
-from sim.formulas.tree import has_dice
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import has_dice
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
-from sim.game.references import all_effects
-from sim.game.schema import Priority, Skill
-from sim.studies.dead_skills import Career, Use
-from sim.studies.prospects import cost_of, weapons_for
-from sim.studies.slips import Slip
+from sim.game.schema.definition import Priority, Skill
+from sim.game.validation.combat_checks import all_effects
+from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.reachability import cost_of, weapons_for
+from sim.studies.common.warnings.unusable_skills import Career, Use
 
 
 def of_priorities(career: Career) -> Iterator[Slip]:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 
+from sim.common.wording import listed, percent, plural, rough_percent, some_of
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.bounds import BOUNDS, rate_in
-from sim.studies.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
-from sim.wording import listed, percent, plural, rough_percent, some_of
+from sim.studies.common.figures import BOUNDS, rate_in
+from sim.studies.matrix.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
 
 FAIR = (0.4, 0.6)
 TWO_AGENTS = (

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.result import Row
-from sim.runs.intervals import Z
-from sim.studies.nash import Array, mixture, mixtures
+from sim.stats.intervals import Z
+from sim.stats.nash import Array, mixture, mixtures
 
 TOLERANCE = 0.02  # a build may trail by this much against a third, and still dominate
 BAD_MATCHUP = 0.45

@@ -5,24 +5,24 @@ from itertools import combinations_with_replacement
 from statistics import fmean
 from typing import Any
 
-from sim.combat.codes import Outcome
+from sim.common.wording import listed, percent, rough_percent
+from sim.engine.state.codes import Outcome
 from sim.errors import InputError, suggest
+from sim.execution.executors import Cluster
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, names_among
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
-from sim.runs.batches import Played, play
-from sim.runs.counts import Counts
-from sim.runs.crews import Cluster
-from sim.runs.plan import Plan
-from sim.studies.bounds import BOUNDS, rate, rate_in
-from sim.studies.levels import Levels, read_levels
-from sim.studies.meta import describe
-from sim.studies.notes import notes_on
-from sim.studies.rating_tables import FAIR, TWO_AGENTS, rate_builds, swing_findings
-from sim.studies.ratings import Duels
-from sim.studies.repertoire import player_builds
-from sim.wording import listed, percent, rough_percent
+from sim.simulation.fights.batches import Played, play
+from sim.simulation.fights.totals import Counts
+from sim.simulation.run_options import Plan
+from sim.studies.common.fight_notes import notes_on
+from sim.studies.common.figures import BOUNDS, rate, rate_in
+from sim.studies.common.levels import Levels, read_levels
+from sim.studies.common.meta import describe
+from sim.studies.matrix.rating_tables import FAIR, TWO_AGENTS, rate_builds, swing_findings
+from sim.studies.matrix.ratings import Duels
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000

@@ -9,24 +9,24 @@ from typing import Any
 
 import numpy as np
 
+from sim.common.wording import number, percent, rate_with_bounds
 from sim.errors import InputError
+from sim.execution.executors import Cluster
+from sim.execution.runner import Runner
 from sim.formulas import limits
-from sim.formulas.english import in_english, is_test
-from sim.formulas.hints import hint_for_cases
-from sim.formulas.parsing import parse
-from sim.formulas.tree import Advantage, FormulaError, Name, Node, walk
+from sim.formulas.syntax.english import in_english, is_test
+from sim.formulas.syntax.hints import hint_for_cases
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Advantage, FormulaError, Name, Node, walk
 from sim.game.axes import Axes, AxesLike, cases, for_words, needs_game, read_for, varying, with_values
 from sim.game.game import Game
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.runs.crews import Cluster
-from sim.runs.options import read_digits, read_seed, read_workers, whole
-from sim.runs.rolling import Odds, Roller
-from sim.runs.runner import Runner
-from sim.studies import odds_tables
-from sim.studies.meta import describe
-from sim.studies.odds_tables import Case
-from sim.wording import number, percent, rate_with_bounds
+from sim.simulation.dice import Odds, Roller
+from sim.simulation.option_values import read_digits, read_seed, read_workers, whole
+from sim.studies.common.meta import describe
+from sim.studies.common.probabilities import odds_tables
+from sim.studies.common.probabilities.odds_tables import Case
 
 _QUOTES = ' Put a whole expression in quotes, as in "3d6 adv 2".'
 _SURPRISE = 1e-3  # how rarely luck alone would put a sample past the bound that it is held to

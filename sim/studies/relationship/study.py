@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sim.challenges.relationships import STEPS, Standing, steps_of
+from sim.common.spelling import spelled
 from sim.errors import InputError, suggest
 from sim.game.game import Game
 from sim.game.lineups import Names, split_names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.scenes.relationships import STEPS, Standing, steps_of
-from sim.spelling import spelled
-from sim.studies.meta import describe
+from sim.studies.common.meta import describe
 
 _DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?", re.IGNORECASE)
 _DEED = re.compile(r"(ally:)?([^:]+)(?::(\d))?")

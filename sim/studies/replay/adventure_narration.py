@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiled.records import Ints
-from sim.game.itineraries import Itinerary
+from sim.challenges.chains import Chain
+from sim.challenges.sampling import moves_of
+from sim.game.adventure_steps import Itinerary
+from sim.jit.records import Ints
 from sim.result import Row
-from sim.runs.adventures import ENDINGS, FINISHED, Flags, Journey, Parties, Witness
-from sim.runs.recording import record
-from sim.runs.scenario import Scenario
-from sim.scenes.chains import Chain
-from sim.scenes.walking import moves_of
-from sim.studies.narration import Narrator
+from sim.simulation.adventures import ENDINGS, FINISHED, Flags, Journey, Parties, Witness
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.recording import record
+from sim.studies.replay.narration import Narrator
 
 _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
 

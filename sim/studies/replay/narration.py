@@ -6,8 +6,9 @@ There is one method for each kind of event. Its parameters name what the event's
 from collections.abc import Iterable
 from typing import Any
 
-from sim.combat.book import Book
-from sim.combat.codes import (
+from sim.common.wording import plural
+from sim.engine.state.book import Book
+from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
     Decision,
@@ -23,12 +24,11 @@ from sim.combat.codes import (
     Until,
     Way,
 )
-from sim.compiled.records import view
 from sim.game.limits import TICKS_PER_SECOND
+from sim.jit.records import view
 from sim.result import Row
-from sim.runs.scenario import Scenario
-from sim.studies.rolls import Blow, Die, Roll, signed
-from sim.wording import plural
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.studies.replay.rolls import Blow, Die, Roll, signed
 
 _MISSES = {
     Miss.FALLEN: "who has already fallen",

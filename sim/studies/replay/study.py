@@ -6,19 +6,19 @@ from typing import Any
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.lineups import Lineup, Names
-from sim.game.loading import GameLike, Location, Patches, load
-from sim.game.versions import other_version
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
-from sim.runs.editions import Edition
-from sim.runs.options import whole
-from sim.runs.plan import Plan
-from sim.runs.recording import record
-from sim.runs.scenario import Scenario
-from sim.studies.meta import describe
-from sim.studies.narration import Narrator
-from sim.studies.retelling import retell
-from sim.studies.staging import staging_of
-from sim.studies.suite import named_case
+from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.recording import record
+from sim.simulation.option_values import whole
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Edition
+from sim.studies.common.comparison.suite import named_case
+from sim.studies.common.meta import describe
+from sim.studies.replay.adventure_narration import retell
+from sim.studies.replay.map_tables import staging_of
+from sim.studies.replay.narration import Narrator
 
 
 def replay(

@@ -6,29 +6,29 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from sim.common.wording import some_of
 from sim.errors import InputError
-from sim.game.dials import current_value
+from sim.execution.executors import Cluster
+from sim.game.editing.parameters import current_value
+from sim.game.editing.toml_text import as_toml
 from sim.game.game import Game
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, core_game, load
-from sim.game.overrides import plain
-from sim.game.toml_text import as_toml
-from sim.game.versions import as_written
+from sim.game.loading.loader import GameLike, Location, Patches, core_game, load
+from sim.game.loading.overrides import plain
+from sim.game.versions.differences import as_written
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.intervals import z_for
-from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan
-from sim.studies.bounds import BOUNDS, points_in
-from sim.studies.goals import goals_of
-from sim.studies.levels import Levels, planned_levels
-from sim.studies.meta import describe
-from sim.studies.rating_tables import FAIR
-from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import Shift
-from sim.studies.suite import check_count, choose_cases
-from sim.wording import some_of
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.intervals import z_for
+from sim.studies.common.comparison.metrics import Shift
+from sim.studies.common.comparison.series import Series, series_of, shares_of
+from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.comparison.targets import goals_of
+from sim.studies.common.figures import BOUNDS, points_in
+from sim.studies.common.levels import Levels, planned_levels
+from sim.studies.common.meta import describe
+from sim.studies.matrix.rating_tables import FAIR
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"
 NOT_TESTED = "not tested"

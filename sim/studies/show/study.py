@@ -4,22 +4,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from sim.common.spelling import spelled
 from sim.errors import InputError
 from sim.formulas.folding import as_plain_roll
-from sim.formulas.tree import Node, Number
+from sim.formulas.syntax.tree import Node, Number
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, sheet_of
+from sim.game.editing.toml_text import as_toml
+from sim.game.formula_names import Scope
 from sim.game.game import Game
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.loading.overrides import with_likeness
+from sim.game.loading.sources import Place, dotted
 from sim.game.members import read_member
-from sim.game.names import Scope
-from sim.game.overrides import with_likeness
-from sim.game.schema import SECTIONS
-from sim.game.sources import Place, dotted
-from sim.game.toml_text import as_toml
+from sim.game.schema.definition import SECTIONS
 from sim.result import Column, Result, Row, Table
-from sim.spelling import spelled
-from sim.studies.meta import build_notes, describe
+from sim.studies.common.meta import build_notes, describe
 
 _MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from sim.challenges.chain_builder import chain_of
+from sim.common.wording import some_of
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet, feat_lacks, sheet_of
 from sim.game.game import Game
-from sim.game.scenes import SOCIAL, STEALTH, Challenge
+from sim.game.schema.challenges import SOCIAL, STEALTH, Challenge
 from sim.result import Column, Row, Table
-from sim.runs.rolling import Roller
-from sim.scenes.challenges import chain_of
-from sim.studies.skill_check_tables import ordinary_defense
-from sim.studies.workbench import Workbench
-from sim.wording import some_of
+from sim.simulation.dice import Roller
+from sim.studies.common.probabilities.skill_check_tables import ordinary_defense
+from sim.studies.common.probabilities.typical_fighters import Workbench
 
 _MOST_TAKERS = 3
 _LITTLE = 0.02

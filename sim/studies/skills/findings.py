@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from sim.common.wording import listed, number, plural, points, some_of
 from sim.result import Row, Table
-from sim.studies.bench import Station
-from sim.studies.bounds import points_in
-from sim.studies.skill_pairs import COMBO, SUBSTITUTES
-from sim.studies.skill_worth import (
+from sim.studies.common.ablation.experiment import Station
+from sim.studies.common.figures import points_in
+from sim.studies.skills.pairs import COMBO, SUBSTITUTES
+from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
     NEVER_CHOSEN,
@@ -17,7 +18,6 @@ from sim.studies.skill_worth import (
     STRONG,
     WEAK,
 )
-from sim.wording import listed, number, plural, points, some_of
 
 VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
 

@@ -11,18 +11,18 @@ from dataclasses import replace
 import numpy as np
 
 from sim.game.characters import shared_sheet
-from sim.runs.editions import Case, Edition
-from sim.runs.intervals import wilson
-from sim.runs.ledger import Ledger
-from sim.runs.paired import paired
-from sim.runs.plan import affordable
-from sim.studies.bench import Bench, Order, Version
-from sim.studies.opposition import flaw_of, spread
-from sim.studies.rating_tables import FAIR as FAIR_SCORES
-from sim.studies.repertoire import player_builds
-from sim.studies.shifts import per_fight
-from sim.studies.skill_subjects import Ablation, Subject, plus
-from sim.studies.skill_worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
+from sim.game.player_options import player_builds
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import affordable
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.intervals import wilson
+from sim.stats.paired import paired
+from sim.studies.common.ablation.experiment import Bench, Order, Version
+from sim.studies.common.ablation.opponents import flaw_of, spread
+from sim.studies.common.comparison.metrics import per_fight
+from sim.studies.matrix.rating_tables import FAIR as FAIR_SCORES
+from sim.studies.skills.subjects import Ablation, Subject, plus
+from sim.studies.skills.worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
 
 _FIGHTS = 100  # in each setting, to tell an outstanding rival from an ordinary one
 _DUELS, _MOST_PEERS = 1_000, 8  # to find whether a build beats those that have no such skill

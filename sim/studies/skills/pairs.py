@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from sim.formulas.parsing import parse
-from sim.formulas.tree import Name, walk
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Name, walk
 from sim.game.game import Game
-from sim.game.references import all_effects
-from sim.runs.paired import PairedDifference, paired
-from sim.studies.bench import MEASURE, Bench, Order
-from sim.studies.skill_ordinary import compare_with_ordinary
-from sim.studies.skill_subjects import Ablation, Subject, minus
-from sim.studies.skill_worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
+from sim.game.validation.combat_checks import all_effects
+from sim.stats.paired import PairedDifference, paired
+from sim.studies.common.ablation.experiment import MEASURE, Bench, Order
+from sim.studies.skills.ordinary_use import compare_with_ordinary
+from sim.studies.skills.subjects import Ablation, Subject, minus
+from sim.studies.skills.worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
 
 SUBSTITUTES, COMBO = "substitutes", "combo"
 _STRICT = 3.0  # standard errors, as many pairs are looked at

@@ -6,25 +6,35 @@ from dataclasses import replace
 from typing import Any
 
 from sim.agents.selection import read_agents
+from sim.common.wording import listed, some_of
 from sim.errors import InputError, suggest
+from sim.execution.executors import Cluster
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, names_among, read_distance, split_names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.player_options import learnable, player_builds
 from sim.result import Result
-from sim.runs.crews import Cluster
-from sim.runs.plan import Plan, affordable
-from sim.studies import skill_findings, skill_tables
-from sim.studies.bench import Bench, Station
-from sim.studies.feat_worth import feat_findings, feat_tables
-from sim.studies.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.meta import build_notes, describe
-from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
-from sim.studies.repertoire import learnable, player_builds
-from sim.studies.skill_ordinary import compare_with_ordinary
-from sim.studies.skill_pairs import find_pairs
-from sim.studies.skill_subjects import (
+from sim.simulation.run_options import Plan, affordable
+from sim.studies.common.ablation.experiment import Bench, Station
+from sim.studies.common.ablation.opponents import (
+    arrange,
+    bout_notes,
+    bout_table,
+    even_out,
+    opposition_at,
+    pack_stages,
+    warnings,
+)
+from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
+from sim.studies.common.meta import build_notes, describe
+from sim.studies.skills import findings as skill_findings
+from sim.studies.skills import tables as skill_tables
+from sim.studies.skills.feats import feat_findings, feat_tables
+from sim.studies.skills.ordinary_use import compare_with_ordinary
+from sim.studies.skills.pairs import find_pairs
+from sim.studies.skills.subjects import (
     Ablation,
     Subject,
     as_guest,
@@ -35,8 +45,7 @@ from sim.studies.skill_subjects import (
     station_of,
     with_own_station,
 )
-from sim.studies.skill_worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
-from sim.wording import listed, some_of
+from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
 
 _BUDGET = 75_000  # fights for the first look, shared among the skills
 _FEWEST, _MOST = 450, 6_000  # for one skill on one build

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sim.combat.packing.roster import knowing
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.learning import Learning, lineage
-from sim.game.references import all_effects
-from sim.game.schema import MOMENTS, Skill
-from sim.studies.bench import WITH_AN_ALLY, Station, Version
-from sim.studies.repertoire import learnable
+from sim.game.player_options import learnable
+from sim.game.schema.definition import MOMENTS, Skill
+from sim.game.validation.combat_checks import all_effects
+from sim.packing.roster import knowing
+from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Station, Version
 
 _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from sim.common.wording import listed, plural
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
-from sim.studies.bench import Bench, setting_name
-from sim.studies.bounds import BOUNDS, bounded, named
-from sim.studies.skill_pairs import COMBO, Pair
-from sim.studies.skill_subjects import Subject, shortfall
-from sim.studies.skill_worth import (
+from sim.studies.common.ablation.experiment import Bench, setting_name
+from sim.studies.common.figures import BOUNDS, bounded, named
+from sim.studies.skills.pairs import COMBO, Pair
+from sim.studies.skills.subjects import Subject, shortfall
+from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
     OVERPOWERED,
@@ -21,7 +22,6 @@ from sim.studies.skill_worth import (
     verdict_against_ordinary,
     verdict_on,
 )
-from sim.wording import listed, plural
 
 _SELDOM = 0.02  # uses in a fight
 _NAMES = Column("skill", "Skill"), Column("character", "Build")

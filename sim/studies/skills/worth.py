@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.game.schema import Skill
-from sim.runs.fight_results import SKILL_TOTALS
-from sim.runs.paired import PairedDifference, paired
-from sim.studies.bench import MEASURE, SECOND, Bench, Order, Station, Version
-from sim.studies.opposition import NO_LUCK, evened_for, flaw_of
-from sim.studies.skill_subjects import Ablation, Subject, alternatives, plus, rivals_of
+from sim.game.schema.definition import Skill
+from sim.simulation.fights.results import SKILL_TOTALS
+from sim.stats.paired import PairedDifference, paired
+from sim.studies.common.ablation.experiment import MEASURE, SECOND, Bench, Order, Station, Version
+from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
+from sim.studies.skills.subjects import Ablation, Subject, alternatives, plus, rivals_of
 
 STRONG = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
 LARGE = 0.20  # that line where the best other use is no yardstick: there is none, or it is as strong

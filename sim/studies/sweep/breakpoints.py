@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from sim.game.dials import Dial
+from sim.game.editing.parameters import Dial
 from sim.result import Row
-from sim.runs.editions import Edition
-from sim.runs.intervals import z_for
-from sim.runs.ledger import Ledger
-from sim.studies.bounds import BOUNDS, points_in
-from sim.studies.series import Series
-from sim.studies.shifts import Shift
+from sim.simulation.result_store import Ledger
+from sim.simulation.scenarios import Edition
+from sim.stats.intervals import z_for
+from sim.studies.common.comparison.metrics import Shift
+from sim.studies.common.comparison.series import Series
+from sim.studies.common.figures import BOUNDS, points_in
 
 Point = tuple[int, ...]  # the place of each dial's setting
 _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction

@@ -5,26 +5,26 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
+from sim.common.wording import rough_percent, some_of
 from sim.errors import InputError
+from sim.execution.executors import Cluster
 from sim.game import limits
-from sim.game.dials import Dial, Vary, read_dials
+from sim.game.editing.parameters import Dial, Vary, read_dials
 from sim.game.game import Game
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.intervals import Z, z_for
-from sim.runs.ledger import Ledger
-from sim.runs.plan import Plan
-from sim.studies.bounds import BOUNDS, named, points_in
-from sim.studies.levels import Levels
-from sim.studies.meta import describe
-from sim.studies.series import Series, series_of, shares_of
-from sim.studies.shifts import level_of, metric_words
-from sim.studies.slopes import Point, breakpoints, curves_of, reversal_notes
-from sim.studies.suite import check_count, choose_cases
-from sim.wording import rough_percent, some_of
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.intervals import Z, z_for
+from sim.studies.common.comparison.metrics import level_of, metric_words
+from sim.studies.common.comparison.series import Series, series_of, shares_of
+from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.figures import BOUNDS, named, points_in
+from sim.studies.common.levels import Levels
+from sim.studies.common.meta import describe
+from sim.studies.sweep.breakpoints import Point, breakpoints, curves_of, reversal_notes
 
 MOST_POINTS = 2_500
 _BUDGET = 300_000  # fights, shared among the settings and series

@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.formulas.distribution import Distribution, uncertain
+from sim.formulas.exact.distribution import Distribution, uncertain
 from sim.formulas.folding import combine
-from sim.formulas.tree import FormulaError, Node, Number
+from sim.formulas.syntax.tree import FormulaError, Node, Number
 from sim.game.axes import Described
-from sim.game.effects import Effect
-from sim.game.names import Scope
-from sim.game.references import all_effects, names_word
-from sim.game.sources import Place
+from sim.game.formula_names import Scope
+from sim.game.loading.sources import Place
+from sim.game.schema.effects import Effect
+from sim.game.validation.combat_checks import all_effects, names_word
 from sim.result import Row
-from sim.runs.rolling import Odds
-from sim.studies.grids import Figure, GridSpec
-from sim.studies.workbench import Workbench, chance, lead, mapped
+from sim.simulation.dice import Odds
+from sim.studies.common.probabilities.grids import Figure, GridSpec
+from sim.studies.common.probabilities.typical_fighters import Workbench, chance, lead, mapped
 
 _MOST_HEALTH = 10_000
 _JUST_THE_WEAPON = Effect.model_validate({"damage": "weapon"})

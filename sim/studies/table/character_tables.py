@@ -5,10 +5,10 @@ from functools import cache
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
+from sim.game.player_options import player_builds
 from sim.result import Row
-from sim.studies.grids import Figure, GridSpec
-from sim.studies.repertoire import player_builds
-from sim.studies.workbench import Workbench
+from sim.studies.common.probabilities.grids import Figure, GridSpec
+from sim.studies.common.probabilities.typical_fighters import Workbench
 
 _LIMITS = ("one_hand_limit", "two_hand_limit", "carry_limit")
 

@@ -5,15 +5,15 @@ from math import comb
 import numpy as np
 
 from sim.errors import InputError
-from sim.formulas.distribution import uncertain
+from sim.formulas.exact.distribution import uncertain
 from sim.formulas.folding import as_plain_roll, fold
-from sim.formulas.parsing import parse
-from sim.formulas.tree import Dice, FormulaError, Node, Number, walk
-from sim.game.sources import Place
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Dice, FormulaError, Node, Number, walk
+from sim.game.loading.sources import Place
 from sim.result import Row
-from sim.runs.rolling import Odds
-from sim.studies.grids import Figure, GridSpec
-from sim.studies.workbench import Workbench, chance, lead
+from sim.simulation.dice import Odds
+from sim.studies.common.probabilities.grids import Figure, GridSpec
+from sim.studies.common.probabilities.typical_fighters import Workbench, chance, lead
 
 _POOLS = ("1d20", "1d6", "1d8", "1d12", "2d6", "3d6", "4d6")
 _MOST_TIES = 100

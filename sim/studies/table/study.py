@@ -4,24 +4,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sim.errors import InputError, suggest
-from sim.formulas.english import in_english, is_test
-from sim.formulas.hints import hint_for_cases
-from sim.formulas.parsing import parse
-from sim.formulas.tree import FormulaError
+from sim.execution.executors import Cluster
+from sim.execution.runner import Runner
+from sim.formulas.syntax.english import in_english, is_test
+from sim.formulas.syntax.hints import hint_for_cases
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import FormulaError
 from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_values
 from sim.game.lineups import names_among
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result, Table
-from sim.runs.crews import Cluster
-from sim.runs.options import read_digits, read_seed, read_workers
-from sim.runs.rolling import Roller
-from sim.runs.runner import Runner
-from sim.studies import action_tables, character_tables, check_tables
-from sim.studies.grids import GridSpec, fill
-from sim.studies.meta import describe
-from sim.studies.odds_tables import Case, grid_spec
-from sim.studies.skill_check_tables import skill_checks
-from sim.studies.workbench import Workbench
+from sim.simulation.dice import Roller
+from sim.simulation.option_values import read_digits, read_seed, read_workers
+from sim.studies.common.meta import describe
+from sim.studies.common.probabilities.grids import GridSpec, fill
+from sim.studies.common.probabilities.odds_tables import Case, grid_spec
+from sim.studies.common.probabilities.skill_check_tables import skill_checks
+from sim.studies.common.probabilities.typical_fighters import Workbench
+from sim.studies.table import action_tables, character_tables, check_tables
 
 BUILT_IN = {
     "checks": check_tables.checks,

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.errors import InputError
-from sim.game.dials import Dial
+from sim.game.editing.parameters import Dial
 from sim.game.game import Game
-from sim.game.loading import load
-from sim.runs.editions import Edition
-from sim.runs.ledger import Ledger
-from sim.runs.plan import affordable
-from sim.studies.goals import MET, MISSED, Goal
-from sim.studies.shifts import RATES, level_of, per_fight
+from sim.game.loading.loader import load
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import affordable
+from sim.simulation.scenarios import Edition
+from sim.studies.common.comparison.metrics import RATES, level_of, per_fight
+from sim.studies.common.comparison.targets import MET, MISSED, Goal
 
 Point = tuple[int, ...]  # a place among each dial's settings
 SCAN, CLOSER, FINAL = 300, 1_500, 6_000  # fights for each goal

@@ -6,25 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sim.common.shell import shell_line
+from sim.common.wording import listed, number, plural, rough_percent
 from sim.errors import InputError
-from sim.game import editing
-from sim.game.dials import Vary, read_dials
+from sim.execution.executors import Cluster
+from sim.game.editing import saving
+from sim.game.editing.parameters import Vary, read_dials
 from sim.game.game import Game
 from sim.game.lineups import Names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.editions import Case, Edition
-from sim.runs.ledger import Ledger
-from sim.runs.options import derived_seed
-from sim.runs.plan import Plan
-from sim.shell import shell_line
-from sim.studies.goals import MISSED, TOO_NEAR, Goal, goals_of
-from sim.studies.meta import describe
-from sim.studies.shifts import RATES, WORDS, level_of, read_tolerance
-from sim.studies.suite import check_count, choose_cases
-from sim.studies.tuning import Point, Tuner
-from sim.wording import listed, number, plural, rough_percent
+from sim.simulation.option_values import derived_seed
+from sim.simulation.result_store import Ledger
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.comparison.metrics import RATES, WORDS, level_of, read_tolerance
+from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
+from sim.studies.common.meta import describe
+from sim.studies.tune.search import Point, Tuner
 
 FIGHTS = 10_000
 _MOST_DIALS, _MOST_SETTINGS = 4, 2_000
@@ -66,7 +66,7 @@ def tune(
     check_count(plan)
     file = _check_destination(game, write, out)
     if write:
-        editing.refuse_uneditable(game, [dial.path for dial in dials])
+        saving.refuse_uneditable(game, [dial.path for dial in dials])
 
     with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
         ledger = Ledger(runner, plan)
@@ -179,28 +179,28 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
         )
     if write and out is not None:
         raise InputError("--write edits the game, and --out writes a patch instead. Leave out one of them.")
-    file = Path(editing.PATCH if out is None else out).expanduser()
+    file = Path(saving.PATCH if out is None else out).expanduser()
     if file.suffix.lower() not in (".toml", ".patch"):
         raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
     if not write:
-        editing.refuse_to_replace(file)
+        saving.refuse_to_replace(file)
     return file
 
 
 def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> str:
     try:
         if write:
-            return f"Edited {listed([str(each) for each in editing.edit_files(game, values)])}."
-        editing.write_patch(file, values)
+            return f"Edited {listed([str(each) for each in saving.edit_files(game, values)])}."
+        saving.write_patch(file, values)
     except InputError as error:  # the search should not be lost with it
-        raise InputError(f"{error}\nThe search found:\n{editing.patch_text(values)}") from None
+        raise InputError(f"{error}\nThe search found:\n{saving.patch_text(values)}") from None
     except OSError as error:
-        error.add_note(f"The search found:\n{editing.patch_text(values)}")
+        error.add_note(f"The search found:\n{saving.patch_text(values)}")
         raise
     text = f"Wrote {file}. To see what else it changes, give 'sim compare' the option --patch {shell_line(file)}."
     if game.overrides:
         return f"{text} It holds only the tuned values, so give this run's own --set and --patch too."
-    is_editable = not (game.is_starter or any(editing.spreadsheet_of(game, path) for path in values))
+    is_editable = not (game.is_starter or any(saving.spreadsheet_of(game, path) for path in values))
     return text + " Or run this again with --write, to edit the game." * is_editable
 
 

@@ -5,27 +5,35 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.combat.packing.roster import knowing
+from sim.common.wording import listed, some_of
 from sim.errors import InputError
+from sim.execution.executors import Cluster
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, read_distance, split_names
-from sim.game.loading import GameLike, Location, Patches, load
+from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.members import read_member, spelled_member
-from sim.game.schema import Advantages, Condition, Skill
+from sim.game.player_options import obtainable
+from sim.game.schema.definition import Advantages, Condition, Skill
+from sim.packing.roster import knowing
 from sim.result import Column, Result, Row, Table
-from sim.runs.crews import Cluster
-from sim.runs.intervals import z_for
-from sim.runs.paired import PairedDifference, paired
-from sim.runs.plan import Plan
-from sim.studies.bench import MEASURE, Bench, Order, Station, Version, setting_name
-from sim.studies.bounds import BOUNDS, named, points_in
-from sim.studies.meta import build_notes, describe
-from sim.studies.opposition import arrange, bout_notes, bout_table, even_out, opposition_at, pack_stages, warnings
-from sim.studies.repertoire import obtainable
-from sim.studies.skills import scripted_notes
-from sim.wording import listed, some_of
+from sim.simulation.run_options import Plan
+from sim.stats.intervals import z_for
+from sim.stats.paired import PairedDifference, paired
+from sim.studies.common.ablation.experiment import MEASURE, Bench, Order, Station, Version, setting_name
+from sim.studies.common.ablation.opponents import (
+    arrange,
+    bout_notes,
+    bout_table,
+    even_out,
+    opposition_at,
+    pack_stages,
+    warnings,
+)
+from sim.studies.common.figures import BOUNDS, named, points_in
+from sim.studies.common.meta import build_notes, describe
+from sim.studies.skills.study import scripted_notes
 
 FIGHTS = 3_000
 STEPS = (-2, -1, 1, 2)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.packing.roster import Cast, Skills
+from sim.common.wording import plural
+from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.runs.fight_results import FightResults
-from sim.runs.options import derived_seed
-from sim.runs.plan import Plan
-from sim.runs.runner import Runner
-from sim.runs.trials import Stage, Trial, play_trials
-from sim.wording import plural
+from sim.packing.roster import Cast, Skills
+from sim.simulation.fights.results import FightResults
+from sim.simulation.fights.roster_runs import Stage, Trial, play_trials
+from sim.simulation.option_values import derived_seed
+from sim.simulation.run_options import Plan
 
 WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
 MEASURE, SECOND = "measure", "second"  # purposes. Each has luck of its own, so that choosing never biases measuring.

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from sim.common.wording import some_of
 from sim.errors import InputError
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, split_members
 from sim.game.members import read_member
+from sim.game.player_options import player_builds
 from sim.result import Column, Table
-from sim.runs.fight_results import FightResults
-from sim.runs.trials import Stage
-from sim.studies.bench import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
-from sim.studies.bounds import BOUNDS, rate
-from sim.studies.repertoire import player_builds
-from sim.wording import some_of
+from sim.simulation.fights.results import FightResults
+from sim.simulation.fights.roster_runs import Stage
+from sim.studies.common.ablation.experiment import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
+from sim.studies.common.figures import BOUNDS, rate
 
 GROUPS = (2, 4)
 _MOST_PEERS, _FEW_PEERS, _MOST_MONSTERS, _LESSER_BUILDS, _KINDS_OF_GROUP = 8, 4, 8, 4, 3

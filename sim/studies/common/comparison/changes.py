@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sim.challenges.chains import MEASURES
+from sim.common.wording import listed, number, plural, points, points_with_bounds, rough_percent, some_of
+from sim.game.editing.toml_text import as_toml
 from sim.game.lineups import SIDES
-from sim.game.renames import Rename
-from sim.game.sources import dotted
-from sim.game.toml_text import as_toml
-from sim.game.versions import Difference
+from sim.game.loading.sources import dotted
+from sim.game.versions.differences import Difference
+from sim.game.versions.renames import Rename
 from sim.result import Column, Row, Table
-from sim.runs.editions import Case, Edition
-from sim.runs.ledger import Ledger
-from sim.runs.paired import holm
-from sim.scenes.chains import MEASURES
-from sim.studies.series import Series, series_of
-from sim.studies.shifts import (
+from sim.simulation.result_store import Ledger
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.paired import holm
+from sim.studies.common.comparison.metrics import (
     CHECKED,
     RATES,
     Shift,
@@ -26,7 +26,7 @@ from sim.studies.shifts import (
     shift_of,
     tolerance_for,
 )
-from sim.wording import listed, number, plural, points, points_with_bounds, rough_percent, some_of
+from sim.studies.common.comparison.series import Series, series_of
 
 CHANGED, NEGLIGIBLE, INCONCLUSIVE, NOT_EXERCISED = "changed", "negligible", "inconclusive", "not exercised"
 _MOST_SHOWN = 30

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from sim.game.game import Game
-from sim.game.overrides import split_path
-from sim.game.schema import SECTIONS
-from sim.game.versions import Difference
-from sim.runs.editions import Case, Edition
-from sim.studies.changes import Versions
+from sim.game.loading.overrides import split_path
+from sim.game.schema.definition import SECTIONS
+from sim.game.versions.differences import Difference
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.comparison.changes import Versions
 
 _Entries = set[tuple[str, str]]  # each is a section and an id, such as ("weapons", "spear")
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.combat.codes import Outcome
+from sim.challenges.chains import MEASURES
+from sim.engine.state.codes import Outcome
 from sim.errors import InputError
-from sim.runs.fight_results import BlockCounts, FightResults, SkillOwner
-from sim.runs.intervals import Z, mean_interval, wilson
-from sim.runs.options import read_precision
-from sim.runs.paired import PairedDifference, paired, paired_in_blocks
-from sim.scenes.chains import MEASURES
+from sim.simulation.fights.results import BlockCounts, FightResults, SkillOwner
+from sim.simulation.option_values import read_precision
+from sim.stats.intervals import Z, mean_interval, wilson
+from sim.stats.paired import PairedDifference, paired, paired_in_blocks
 
 RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
 CHECKED = ("win_rate", "any_death", "health_lost", "rounds")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sim.runs.editions import Case, Edition
-from sim.runs.intervals import wilson
-from sim.runs.ledger import Ledger
-from sim.runs.paired import NO_DIFFERENCE, paired
-from sim.studies.shifts import Shift, per_fight
-from sim.studies.suite import standings_of
+from sim.simulation.result_store import Ledger
+from sim.simulation.scenarios import Case, Edition
+from sim.stats.intervals import wilson
+from sim.stats.paired import NO_DIFFERENCE, paired
+from sim.studies.common.comparison.metrics import Shift, per_fight
+from sim.studies.common.comparison.suite import standings_of
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from sim.common.spelling import spelled
 from sim.errors import InputError
 from sim.game import limits
+from sim.game.adventure_steps import itineraries_of, kind_named
 from sim.game.game import Game
-from sim.game.itineraries import itineraries_of, kind_named
 from sim.game.lineups import Names, line_up, split_members
-from sim.game.schema import Target
-from sim.runs.editions import Case, Edition
-from sim.runs.plan import Plan
-from sim.spelling import spelled
-from sim.studies.levels import Levels, levels_around, planned_levels, read_levels
-from sim.studies.repertoire import player_builds
+from sim.game.player_options import player_builds
+from sim.game.schema.definition import Target
+from sim.simulation.run_options import Plan
+from sim.simulation.scenarios import Case, Edition
+from sim.studies.common.levels import Levels, levels_around, planned_levels, read_levels
 
 MOST_CASES, MOST_CASES_AT_ALL_LEVELS = 5_000, 50_000
 

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from sim.common.wording import number, rate_with_bounds
 from sim.game.game import Game
 from sim.result import Row
-from sim.runs.editions import Case
-from sim.studies.shifts import RATES, metric_words
-from sim.studies.suite import case_of
-from sim.wording import number, rate_with_bounds
+from sim.simulation.scenarios import Case
+from sim.studies.common.comparison.metrics import RATES, metric_words
+from sim.studies.common.comparison.suite import case_of
 
 MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sim.formulas.distribution import Distribution, uncertain
+from sim.formulas.exact.distribution import Distribution, uncertain
 from sim.game.axes import Axes, varying
 from sim.result import Column, Row, Table
-from sim.runs.intervals import student, wilson
-from sim.runs.rolling import Odds
-from sim.studies.grids import Figure, GridSpec, fill
+from sim.simulation.dice import Odds
+from sim.stats.intervals import student, wilson
+from sim.studies.common.probabilities.grids import Figure, GridSpec, fill
 
 QUANTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 _MOST_ROWS, _MOST_SIDE_BY_SIDE, _MOST_WITH_BARS = 60, 8, 3

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from sim.formulas.tree import Number
+from sim.common.spelling import word_of
+from sim.formulas.syntax.tree import Number
 from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
-from sim.game.scenes import SOCIAL, STEALTH
+from sim.game.schema.challenges import SOCIAL, STEALTH
 from sim.result import Row
-from sim.spelling import word_of
-from sim.studies.grids import Figure, GridSpec
-from sim.studies.workbench import Workbench, chance
+from sim.studies.common.probabilities.grids import Figure, GridSpec
+from sim.studies.common.probabilities.typical_fighters import Workbench, chance
 
 LEVELS = (1, 3, 5, 7, 10)
 _JUMPS = (10, 20, 30)

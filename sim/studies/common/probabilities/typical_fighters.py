@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sim.errors import InputError
-from sim.formulas.distribution import Budget, Distribution, combined, uncertain
+from sim.formulas.exact.distribution import Budget, Distribution, combined, uncertain
 from sim.formulas.folding import takes_advantage, with_advantage
-from sim.formulas.tree import Node, Number
+from sim.formulas.syntax.tree import Node, Number
 from sim.game.axes import Axes, Described
+from sim.game.formula_names import Scope
 from sim.game.game import Game
-from sim.game.names import Scope
-from sim.game.schema import Character
-from sim.runs.rolling import Odds, Roller
-from sim.studies.grids import Figure
+from sim.game.schema.definition import Character
+from sim.simulation.dice import Odds, Roller
+from sim.studies.common.probabilities.grids import Figure
 
 _LONGEST_AXIS = 100
 

@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from sim.errors import InputError
-from sim.formulas.tree import ZERO, Binary, If, Live, Node, Number
+from sim.formulas.syntax.tree import ZERO, Binary, If, Live, Node, Number
 from sim.game.characters import Sheet
-from sim.game.effects import Effect
+from sim.game.effect_summary import Entry, outline, reached
+from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
 from sim.game.learning import lineage
-from sim.game.names import IN_AN_EFFECT, Anyone, Scope
-from sim.game.outlines import Entry, outline, reached
-from sim.game.references import all_effects, effect_lists
-from sim.game.schema import Condition, Modifiers, Skill
-from sim.game.values import ticks
+from sim.game.schema.definition import Condition, Modifiers, Skill
+from sim.game.schema.effects import Effect
+from sim.game.schema.values import ticks
+from sim.game.validation.combat_checks import all_effects, effect_lists
 
 Ends = tuple[float, float]
 _ANY: Ends = (-math.inf, math.inf)

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from sim.common.wording import plural
 from sim.errors import InputError
 from sim.game import limits
+from sim.game.adventure_steps import itinerary_of
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
-from sim.game.itineraries import itinerary_of
 from sim.game.learning import lineage
+from sim.game.loading.references import mentions_in
 from sim.game.members import read_member
-from sim.game.mentions import mentions_in
-from sim.game.schema import Skill
-from sim.game.values import ticks
-from sim.studies.prospects import Prospects, Surroundings, cost_of, weapons_for
-from sim.studies.slips import Slip
-from sim.wording import plural
+from sim.game.schema.definition import Skill
+from sim.game.schema.values import ticks
+from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.reachability import Prospects, Surroundings, cost_of, weapons_for
 
 Use = tuple[str, str | None]  # a skill, and the weapon that it is used with
 

@@ -1,0 +1,1 @@
+"""The default agent, which appraises each skill from its effects."""

@@ -1,0 +1,1 @@
+"""Small utilities that every layer uses: files, threads, caching, spelling and wording."""

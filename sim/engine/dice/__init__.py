@@ -1,0 +1,1 @@
+"""Rolls dice and works out formulas during a fight."""

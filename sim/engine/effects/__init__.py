@@ -1,0 +1,1 @@
+"""What skills and conditions do: damage, checks, conditions and the other effects."""

@@ -1,0 +1,1 @@
+"""Distance, terrain, movement and areas."""

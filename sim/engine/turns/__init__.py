@@ -1,0 +1,1 @@
+"""Rounds, turns, the clock, and which skills may be used when."""

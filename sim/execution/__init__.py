@@ -1,0 +1,1 @@
+"""Runs jobs on threads or a cluster, with progress and checkpoints. It knows no game."""

@@ -1,0 +1,1 @@
+"""Rolls a formula many times, to sample its distribution."""

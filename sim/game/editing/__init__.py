@@ -1,0 +1,1 @@
+"""Changes values of a game, and writes files without harming the designer's own."""

@@ -1,0 +1,1 @@
+"""Checks a game, and words each problem for its designer."""

@@ -1,0 +1,1 @@
+"""What the report's notebooks work out beyond the studies' own results."""

@@ -1,0 +1,1 @@
+"""Plays many fights in the compiled engine, and collects their results."""

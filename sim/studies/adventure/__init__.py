@@ -1,0 +1,1 @@
+"""`sim adventure`: does a party finish an adventure, and where does it fall?"""

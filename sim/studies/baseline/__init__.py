@@ -1,0 +1,1 @@
+"""`sim baseline`: stores the game, to check later edits against."""

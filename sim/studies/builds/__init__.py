@@ -1,0 +1,1 @@
+"""`sim builds`: what is the strongest legal build?"""

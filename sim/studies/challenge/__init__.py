@@ -1,0 +1,1 @@
+"""`sim challenge`: does a character get through a challenge?"""

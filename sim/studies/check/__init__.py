@@ -1,0 +1,1 @@
+"""`sim check`: did the edits since the baseline break anything?"""

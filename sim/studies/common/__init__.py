@@ -1,0 +1,1 @@
+"""What several studies use. A study imports from here, and never from another study."""

@@ -1,0 +1,1 @@
+"""`sim compare`: what does a tweak change?"""

@@ -1,0 +1,1 @@
+"""`sim export`: writes the game as a workbook to edit."""

@@ -1,0 +1,1 @@
+"""`sim fight`: who wins, how fast, and at what cost?"""

@@ -1,0 +1,1 @@
+"""`sim init`: copies the starter game into a folder."""

@@ -1,0 +1,1 @@
+"""`sim lint`: is the game valid, and free of likely mistakes?"""

@@ -1,0 +1,1 @@
+"""`sim matrix`: which builds are too strong, and what beats what?"""

@@ -1,0 +1,1 @@
+"""`sim odds`: what are the chances of a roll?"""

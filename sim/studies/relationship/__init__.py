@@ -1,0 +1,1 @@
+"""`sim relationship`: where do deeds and days leave a relationship?"""

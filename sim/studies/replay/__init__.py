@@ -1,0 +1,1 @@
+"""`sim replay`: what happened in one fight?"""

@@ -1,0 +1,1 @@
+"""`sim rulings`: which assumptions about the rules matter?"""

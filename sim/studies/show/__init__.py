@@ -1,0 +1,1 @@
+"""`sim show`: what does a character or another entry come to?"""

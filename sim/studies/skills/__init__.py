@@ -1,0 +1,1 @@
+"""`sim skills`: what is each skill worth?"""

@@ -1,0 +1,1 @@
+"""`sim sweep`: how do results move with one value or two?"""

@@ -1,0 +1,1 @@
+"""`sim table`: the rulebook's tables, worked out from the game."""

@@ -1,0 +1,1 @@
+"""`sim tune`: which values meet a goal?"""

@@ -1,0 +1,1 @@
+"""`sim weights`: what is a point of a stat, or another piece of gear, worth?"""
