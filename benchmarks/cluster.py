@@ -62,7 +62,7 @@ def cpu(pid=None):
 def overhead(farm, tasks=2_000):
     """Tasks of one duel each, so that all their cost is overhead."""
     spenders = {"the client": None, "the scheduler": farm.scheduler.pid, "the worker": farm.processes[1].pid}
-    sizes, send = Counter(), cluster.ClusterCrew._submit
+    sizes, send = Counter(), cluster.ClusterExecutor._submit
 
     def weighed(crew, function, *arguments, **options):
         sizes["game" if function is bytes else "order"] = max(
@@ -73,7 +73,7 @@ def overhead(farm, tasks=2_000):
             sizes["answer"] = len(task.result())
         return task
 
-    with replaced(cluster.ClusterCrew, "_submit", weighed):
+    with replaced(cluster.ClusterExecutor, "_submit", weighed):
         sim.fight(GAME, "knight", "mage", fights=1, cluster=farm.client)
     for what, size in sizes.items():
         show(f"kB of the {what}, for each {'worker' if what == 'game' else 'task'}", f"{size / 1000:.1f}")

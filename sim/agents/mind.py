@@ -6,7 +6,7 @@ from typing import Annotated
 
 from sim.agents.navigation.route_cache import RouteCache
 from sim.engine.state.codes import Thing
-from sim.engine.state.fight import Choice, Crowd, Fight, Gait, Trip
+from sim.engine.state.fight import Choice, Fight, Mobility, MoveResult, TargetList
 from sim.game import limits
 from sim.jit.records import Code, Common, Rare, Record, Slots, Usually, Word
 
@@ -162,7 +162,7 @@ class Branch(Record):
     # While an effect of this depth goes through its own area
     effect: int  # or NOTHING
     cursor: int
-    crowd: Crowd
+    crowd: TargetList
 
 
 class Appraisal(Record):
@@ -231,7 +231,7 @@ class Intent(Record):
     y: float
 
 
-class Candidate(Record):
+class SearchCandidate(Record):
     """A choice that the search agent tries out."""
 
     choice: Choice
@@ -271,11 +271,11 @@ class Mind(Record):
     together: Option
     blank_style: Style
     blank_boon: Boon
-    gait: Gait
-    trip: Trip
+    gait: Mobility
+    trip: MoveResult
     pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
     branches: Annotated[Slots[Branch], DEPTHS]
-    crowd: Crowd
+    crowd: TargetList
     budgets: Annotated[Slots[int], 2]  # each side's rollouts for a decision
     agents: Annotated[Slots[int], limits.FIGHTERS]
     urgency: Annotated[Slots[float], limits.FIGHTERS]
@@ -291,7 +291,7 @@ class Mind(Record):
     off_turn: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the same as a reaction or Anytime skill
     entries: Annotated[Slots[Entry], limits.PRIORITIES]
     boons: Annotated[Slots[Boons], limits.CONDITIONS]
-    candidates: Annotated[Slots[Candidate], CANDIDATES]
-    spare_candidate: Candidate
+    candidates: Annotated[Slots[SearchCandidate], CANDIDATES]
+    spare_candidate: SearchCandidate
     imagined: Fight
     routes: RouteCache

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim.agents.mind import Candidate, Mind
+from sim.agents.mind import Mind, SearchCandidate
 from sim.agents.playout import play_on
 from sim.agents.search_candidates import list_candidates
 from sim.engine.dice.rng import STEP, draw, mix
@@ -51,7 +51,7 @@ def _choose_by_search(book: Book, fight: Fight, mind: Mind) -> None:
 
 
 @inlined
-def _is_clearly_better(rival: Candidate, rollouts: int) -> bool:
+def _is_clearly_better(rival: SearchCandidate, rollouts: int) -> bool:
     mean = rival.lead / rollouts
     variance = (max(0.0, rival.squares - rival.lead * mean) + 0.01) / max(1, rollouts - 1)
     return mean > _DOUBT * math.sqrt(variance / rollouts)

@@ -7,22 +7,22 @@ from typing import Any, TypeVar, cast
 K = TypeVar("K")
 V = TypeVar("V")
 F = TypeVar("F", bound=Callable[..., Any])
-MOST = 20_000  # entries in one memory
+CACHE_SIZE = 20_000  # entries in one memory
 
 
-class Store(dict[K, V]):
+class BoundedCache(dict[K, V]):
     """A dict that starts afresh when it is full."""
 
     def keep(self, key: K, value: V) -> V:
         """Returns the value that the key then has, which may be another thread's."""
-        if len(self) >= MOST:
+        if len(self) >= CACHE_SIZE:
             self.clear()
         return self.setdefault(key, value)
 
 
-def once_each(function: F) -> F:
+def cache_by_identity(function: F) -> F:
     """As `lru_cache`, where the first argument is part of a game, which never changes but has no hash."""
-    found: Store[Hashable, tuple[Any, object]] = Store()
+    found: BoundedCache[Hashable, tuple[Any, object]] = BoundedCache()
 
     @wraps(function)
     def recall(part: object, *rest: Hashable) -> Any:

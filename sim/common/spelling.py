@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from unicodedata import normalize
 
-from sim.common.caching import MOST
+from sim.common.caching import CACHE_SIZE
 
 _JOINERS = dict.fromkeys(map(ord, "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"))
 
@@ -19,7 +19,7 @@ def plain_letters(text: str) -> str:
     return caseless(normalize("NFKC", text))
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def word_of(name: str) -> str:
     """What all spellings of a name come to. It is also how a formula writes it, with _ for a space."""
     return "_".join(plain_letters(name).split())

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 from sim.common.files import write_whole
 from sim.common.wording import printable
 from sim.errors import InputError
-from sim.execution.code_version import engine_identity
+from sim.execution.code_version import code_version
 
 FOLDER_VARIABLE = "SIM_JOURNAL_DIR"
 SAVE_EVERY = 2.0  # seconds
@@ -33,12 +33,12 @@ class HasContent(Protocol):
     def exact_content(self) -> object: ...
 
 
-def journal_folder() -> Path:
+def checkpoint_folder() -> Path:
     chosen = os.environ.get(FOLDER_VARIABLE)
     return Path(chosen).expanduser().absolute() if chosen else user_cache_path("balance-sim", False) / "journals"
 
 
-class Journal:
+class Checkpoint:
     """Two files, named for a digest of the code and of all that the study is `about`. With nothing there, it is idle.
 
     What is finished is added to one. The running totals of the rest replace the other. Each record opens with the
@@ -66,8 +66,10 @@ class Journal:
         if self._files or not self._is_kept:
             return
         plain = [each.exact_content() if isinstance(each, HasContent) else each for each in self._about]
-        self._mark = hashlib.sha256(repr((engine_identity(), plain)).encode()).digest()
-        self._files = [journal_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")]
+        self._mark = hashlib.sha256(repr((code_version(), plain)).encode()).digest()
+        self._files = [
+            checkpoint_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")
+        ]
         spent = 0.0
         for file, entries in zip(self._files, (self._earlier, self._running), strict=True):
             for seconds, found in self._records(file):

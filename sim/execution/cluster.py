@@ -20,7 +20,7 @@ from distributed import Client, KilledWorker
 from sim.common.threads import Threads, has_ended
 from sim.errors import InputError
 from sim.execution.executors import Cluster, ClusterError
-from sim.execution.jobs import Answer, Desk, Job, Need, Piece
+from sim.execution.jobs import Chunk, ChunkResult, Job, Need, OpenJob
 from sim.execution.serialization import ENGINE, wrap_job, wrap_shared
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<po
 _LOST = "the scheduler has stopped answering. Start it and its workers again."
 
 
-class ClusterCrew:
+class ClusterExecutor:
     overhead, usual = 0.02, 1.0
 
     def __init__(self, cluster: Cluster) -> None:
@@ -100,7 +100,7 @@ class ClusterCrew:
         if now - self._asked > (_ASK_EVERY if threads else 0.1):
             self._census, self._asked = self._ask(self._count_threads()), now
 
-    def prepare(self, needs: Sequence[Need], first: Desk) -> None:
+    def prepare(self, needs: Sequence[Need], first: OpenJob) -> None:
         """All the workers compile at once, and the clock starts when one has."""
         self._needs += needs
         futures = [self._send([], [], workers=[worker], allow_other_workers=True) for worker in self._workers]
@@ -117,7 +117,7 @@ class ClusterCrew:
             for future in futures:
                 future.cancel()
 
-    def submit(self, pieces: Sequence[Piece]) -> Future[list[Answer]]:
+    def submit(self, pieces: Sequence[Chunk]) -> Future[list[ChunkResult]]:
         jobs = {id(piece.desk.job.shared[0]): piece.desk.job for piece in pieces}
         places = {key: place for place, key in enumerate(jobs)}
         wrapped = [(wrap_job(desk.job), places[id(desk.job.shared[0])], *span) for desk, *span in pieces]
@@ -139,7 +139,9 @@ class ClusterCrew:
             self.check()
             raise
 
-    def _send(self, wrapped: Sequence[object], parcels: Sequence[object], **options: object) -> Future[list[Answer]]:
+    def _send(
+        self, wrapped: Sequence[object], parcels: Sequence[object], **options: object
+    ) -> Future[list[ChunkResult]]:
         # Found by name on the worker, so that the scheduler needs no balance-sim, and a worker with none says so.
         serve, order = (
             Task(None, resolve_name, "sim.execution.serialization:serve"),
@@ -147,7 +149,7 @@ class ClusterCrew:
         )
         return self._ask(self._answers(self._submit(operator.call, serve, ENGINE, order, *parcels, **options)))
 
-    async def _answers(self, task: Any) -> list[Answer]:
+    async def _answers(self, task: Any) -> list[ChunkResult]:
         try:
             reply = await task
         except ImportError as error:
@@ -160,7 +162,7 @@ class ClusterCrew:
             task.release()  # which cancels it, if it has not run
         if isinstance(reply, str):
             raise self._refusal("a worker", reply)
-        answers: list[Answer] = pickle.loads(reply)
+        answers: list[ChunkResult] = pickle.loads(reply)
         return answers
 
     def close(self) -> None:

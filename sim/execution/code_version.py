@@ -8,7 +8,7 @@ from sim.version import __version__
 
 
 @cache
-def engine_identity() -> str:
+def code_version() -> str:
     """The same wherever the package lies, and whatever its line endings."""
     import numba
     import numpy

@@ -53,7 +53,7 @@ def kept_spans(start: int, end: int, block: int = 1) -> Iterator[tuple[int, int]
     return spans(start, end, max(1, _KEPT // block) * block)
 
 
-class Desk:
+class OpenJob:
     """A job, opened by the first thread that comes to it."""
 
     def __init__(self, job: Job[Any]) -> None:
@@ -67,19 +67,19 @@ class Desk:
         return player
 
 
-class Piece(NamedTuple):
-    desk: Desk
+class Chunk(NamedTuple):
+    desk: OpenJob
     start: int
     length: int
 
 
-class Answer(NamedTuple):
+class ChunkResult(NamedTuple):
     part: Any  # or an InputError
     opening: float  # in seconds
     playing: float
 
 
-def perform(pieces: Sequence[Piece]) -> list[Answer]:
+def perform(pieces: Sequence[Chunk]) -> list[ChunkResult]:
     answers = []
     for desk, start, length in pieces:
         began = opened = time.perf_counter()
@@ -89,7 +89,7 @@ def perform(pieces: Sequence[Piece]) -> list[Answer]:
             part = _play(player, start, length)
         except InputError as error:
             part = error
-        answers.append(Answer(part, opened - began, time.perf_counter() - opened))
+        answers.append(ChunkResult(part, opened - began, time.perf_counter() - opened))
     return answers
 
 

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from sim.common.threads import MOMENT, Threads, outcome
 from sim.errors import InputError
-from sim.execution.checkpoints import Journal
-from sim.execution.executors import Cluster, ClusterError, Crew, LocalCrew
-from sim.execution.jobs import Answer, Job, Need, P, Piece
+from sim.execution.checkpoints import Checkpoint
+from sim.execution.executors import Cluster, ClusterError, Executor, LocalExecutor
+from sim.execution.jobs import Chunk, ChunkResult, Job, Need, P
 from sim.execution.progress import Progress
-from sim.execution.scheduler import Dealer, Pace
+from sim.execution.scheduler import Pace, Scheduler
 
 if TYPE_CHECKING:
-    from sim.execution.cluster import ClusterCrew
+    from sim.execution.cluster import ClusterExecutor
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -36,8 +36,8 @@ class Runner:
     ) -> None:
         self.is_local = cluster is None
         self.done = 0.0  # the share of the study
-        self._crew: Crew = LocalCrew(workers) if cluster is None else _connect(cluster)
-        self._journal, self._progress = Journal(about), Progress(what)
+        self._crew: Executor = LocalExecutor(workers) if cluster is None else _connect(cluster)
+        self._journal, self._progress = Checkpoint(about), Progress(what)
         self._paces = defaultdict[Hashable, Pace](Pace)
         self._prepared: set[Need] = set()
         self._counted = self._answered = 0
@@ -80,9 +80,9 @@ class Runner:
 
     def _play(self, jobs: Sequence[Job[P]], until: float, tolerant: bool) -> list[P | InputError]:
         crew, start, until = self._crew, self.done, max(self.done, until)
-        dealer = Dealer(jobs, self._journal, self._paces, tolerant)
-        flying: dict[Future[list[Answer]], list[Piece]] = {}
-        landed = SimpleQueue[Future[list[Answer]]]()
+        dealer = Scheduler(jobs, self._journal, self._paces, tolerant)
+        flying: dict[Future[list[ChunkResult]], list[Chunk]] = {}
+        landed = SimpleQueue[Future[list[ChunkResult]]]()
         needs = list(dict.fromkeys(need for job in jobs for need in job.needs if need not in self._prepared))
         if jobs:
             self._off_the_clock(self._journal.read)
@@ -109,7 +109,7 @@ class Runner:
         self.done, self._counted = until, self._counted + dealer.counted
         return dealer.results
 
-    def _prepare(self, needs: list[Need], first: Piece) -> None:
+    def _prepare(self, needs: list[Need], first: Chunk) -> None:
         try:
             self._crew.prepare(needs, first.desk)
         except InputError:  # it will come again, as that job's answer
@@ -141,10 +141,10 @@ def address_of(cluster: Cluster) -> str | None:
         return crew.address
 
 
-def _connect(cluster: Cluster) -> "ClusterCrew":
+def _connect(cluster: Cluster) -> "ClusterExecutor":
     try:
-        from sim.execution.cluster import ClusterCrew
+        from sim.execution.cluster import ClusterExecutor
     except ModuleNotFoundError as error:
         problem = f"--cluster needs Dask, and {error.name} is not installed."
         raise InputError(f"{problem} Install the extra: pip install 'balance-sim[cluster]'") from None
-    return ClusterCrew(cluster)
+    return ClusterExecutor(cluster)

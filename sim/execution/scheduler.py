@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sim.errors import InputError
-from sim.execution.checkpoints import Journal
-from sim.execution.executors import Crew
-from sim.execution.jobs import Answer, Desk, Job, Piece
+from sim.execution.checkpoints import Checkpoint
+from sim.execution.executors import Executor
+from sim.execution.jobs import Chunk, ChunkResult, Job, OpenJob
 
 _GROWTH = 16  # a task may hold this many times as much as has been timed
 _MEMORY = 0.75
@@ -24,7 +24,7 @@ class Pace:
         self.timed = 0
         self.each = self.opening = self._seconds = self._count = 0.0
 
-    def learn(self, piece: Piece, answer: Answer) -> None:
+    def learn(self, piece: Chunk, answer: ChunkResult) -> None:
         self.timed += piece.length
         self._seconds, self._count = self._seconds * _MEMORY + answer.playing, self._count * _MEMORY + piece.length
         self.each = max(1e-9, self._seconds / self._count)
@@ -32,7 +32,7 @@ class Pace:
             self.opening += (answer.opening - self.opening) * (1 - _MEMORY)
 
 
-class Standing(NamedTuple):
+class JobState(NamedTuple):
     """All that is kept of a job."""
 
     played: int
@@ -43,31 +43,31 @@ class Standing(NamedTuple):
 @dataclass(eq=False)
 class _Entry:
     place: int
-    desk: Desk
-    standing: Standing
+    desk: OpenJob
+    standing: JobState
     dealt: int
     pace: Pace = field(default_factory=Pace)
-    early: dict[int, tuple[Piece, Answer]] = field(default_factory=dict)  # by start, waiting for those before
+    early: dict[int, tuple[Chunk, ChunkResult]] = field(default_factory=dict)  # by start, waiting for those before
 
 
-def _task_seconds(crew: Crew, work: float) -> float:
+def _task_seconds(crew: Executor, work: float) -> float:
     """Tasks shrink with the `work` that is left, so that the threads end together, while that is worth the overhead."""
     longest = max(crew.usual, crew.threads * crew.overhead)
     return min(longest, max(work / (4 * crew.threads), math.sqrt(work * crew.overhead), crew.overhead))
 
 
-class Dealer:
+class Scheduler:
     """Each job is added up in order. Unless it is `tolerant`, an error gives up all later jobs."""
 
     def __init__(
-        self, jobs: Sequence[Job[Any]], journal: Journal, paces: defaultdict[Hashable, Pace], tolerant: bool
+        self, jobs: Sequence[Job[Any]], journal: Checkpoint, paces: defaultdict[Hashable, Pace], tolerant: bool
     ) -> None:
         self.jobs, self.journal, self.paces, self.tolerant = jobs, journal, paces, tolerant
         self.results: list[Any] = [None] * len(jobs)
         self.counted = 0  # for progress
         self.held = 0  # answers that came early
         self._next, self._end = 0, len(jobs)
-        self._open: dict[Desk, _Entry] = {}
+        self._open: dict[OpenJob, _Entry] = {}
         self._hungry: list[tuple[int, _Entry]] = []  # a heap of those with more to deal
         self._undealt = sum(job.size for job in jobs)
 
@@ -81,9 +81,9 @@ class Dealer:
         parts = sum(own.played / job.expected(own.played, own.total) for job, own in begun)
         return (self._next - len(self._open) + parts) / len(self.jobs)
 
-    def deal(self, crew: Crew) -> list[Piece]:
+    def deal(self, crew: Executor) -> list[Chunk]:
         """The next task, which is empty if there is none for now."""
-        pieces, seconds, budget = list[Piece](), 0.0, crew.usual
+        pieces, seconds, budget = list[Chunk](), 0.0, crew.usual
         while seconds < budget and (entry := self._first_hungry()):
             job, left = entry.desk.job, entry.standing.goal - entry.dealt
             kind = self.paces[job.kind]
@@ -98,7 +98,7 @@ class Dealer:
             cost = count * pace.each + kind.opening * (entry.dealt == 0)
             if pieces and (seconds + cost > 1.5 * budget or not pace.timed):
                 break
-            pieces.append(Piece(entry.desk, entry.dealt, count))
+            pieces.append(Chunk(entry.desk, entry.dealt, count))
             entry.dealt, self._undealt, seconds = entry.dealt + count, self._undealt - count, seconds + cost
             if count == left:
                 heapq.heappop(self._hungry)
@@ -111,8 +111,8 @@ class Dealer:
             heapq.heappop(self._hungry)
         while not self._hungry and self._next < self._end:
             place, job = self._next, self.jobs[self._next]
-            standing = Standing(*(self.journal.recall(job.key) or (0, job.goal(0, None), None)))
-            entry = _Entry(place, Desk(job), standing, standing.played)
+            standing = JobState(*(self.journal.recall(job.key) or (0, job.goal(0, None), None)))
+            entry = _Entry(place, OpenJob(job), standing, standing.played)
             self._next, self._undealt = place + 1, self._undealt - standing.played
             self._open[entry.desk] = entry
             self.counted += standing.played * job.unit
@@ -130,7 +130,7 @@ class Dealer:
         self._undealt -= entry.desk.job.size - entry.dealt
         self.held -= len(self._open.pop(entry.desk).early)
 
-    def receive(self, piece: Piece, answer: Answer) -> None:
+    def receive(self, piece: Chunk, answer: ChunkResult) -> None:
         if (entry := self._open.get(piece.desk)) is None:
             return
         if not isinstance(answer.part, InputError):
@@ -141,7 +141,7 @@ class Dealer:
             self.held -= 1
             self.take(*entry.early.pop(entry.standing.played))
 
-    def take(self, piece: Piece, answer: Answer) -> None:
+    def take(self, piece: Chunk, answer: ChunkResult) -> None:
         """The next answer of its job."""
         entry = self._open[piece.desk]
         job, (played, goal, total) = piece.desk.job, entry.standing
@@ -154,7 +154,7 @@ class Dealer:
             return
         self.counted += piece.length * job.unit
         played, total = played + piece.length, answer.part if total is None else total + answer.part
-        entry.standing = Standing(played, job.goal(played, total) if played == goal else goal, total)
+        entry.standing = JobState(played, job.goal(played, total) if played == goal else goal, total)
         self.journal.note(job.key, tuple(entry.standing), finished=played == entry.standing.goal)
         if played == goal:
             self._go_on(entry)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from sim.execution.code_version import engine_identity
-from sim.execution.jobs import Desk, Job, Need, Piece, perform
+from sim.execution.code_version import code_version
+from sim.execution.jobs import Chunk, Job, Need, OpenJob, perform
 
-ENGINE = engine_identity()
+ENGINE = code_version()
 _unwrapping = threading.Lock()
 
 
@@ -44,12 +44,12 @@ def _shared(parcel: bytes) -> Sequence[object]:
 
 
 @lru_cache(64)
-def _desk(job: bytes, shared: bytes) -> Desk:
+def _desk(job: bytes, shared: bytes) -> OpenJob:
     class Unwrapper(pickle.Unpickler):
         def persistent_load(self, place: int) -> object:
             return _shared(shared)[place]
 
-    return Desk(Unwrapper(io.BytesIO(job)).load())
+    return OpenJob(Unwrapper(io.BytesIO(job)).load())
 
 
 def serve(engine: str, order: bytes, *shared: bytes) -> bytes | str:
@@ -61,5 +61,5 @@ def serve(engine: str, order: bytes, *shared: bytes) -> bytes | str:
     for need in needs:
         need()
     with _unwrapping:
-        pieces = [Piece(_desk(job, shared[place]), start, length) for job, place, start, length in wrapped]
+        pieces = [Chunk(_desk(job, shared[place]), start, length) for job, place, start, length in wrapped]
     return pickle.dumps(perform(pieces), pickle.HIGHEST_PROTOCOL)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sim.common.caching import Store
+from sim.common.caching import BoundedCache
 from sim.formulas import limits
 from sim.formulas.folding import fold
 from sim.formulas.syntax.parser import parse
@@ -16,7 +16,7 @@ class _Question:
 
 
 # A text leads to the first name that folding asks about. Each answer leads to the next, and the last to the result.
-_NEXT: Store[tuple[str | _Question, bool | Node], _Question | Node] = Store()
+_NEXT: BoundedCache[tuple[str | _Question, bool | Node], _Question | Node] = BoundedCache()
 
 
 def expand(text: str, meaning: Callable[[Name | Live], Node], prune: bool) -> Node:

@@ -29,7 +29,7 @@ _EVERYONE = ("jump", "climb", "swim", "sneak")  # the rest are left to the best 
 
 
 @dataclass(frozen=True)
-class Leg:
+class PlannedStep:
     step: Step
     kind: str
     sheets: tuple[Sheet, ...]  # as it ends
@@ -51,13 +51,13 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class Itinerary:
+class AdventurePlan:
     game: Game
     title: str
     adventure: Adventure
     labels: tuple[str, ...]
     sheets: tuple[Sheet, ...]  # as they set out
-    legs: tuple[Leg, ...]
+    legs: tuple[PlannedStep, ...]
 
 
 def target_of(name: str, challenge: Challenge) -> str:
@@ -66,7 +66,7 @@ def target_of(name: str, challenge: Challenge) -> str:
     return (target and (target.name or (target.who or "").partition("@")[0].strip())) or name
 
 
-def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary:
+def plan_adventure(game: Game, name: str, party: Names | None = None) -> AdventurePlan:
     if (name := spelled(name, game.data.adventures)) not in game.data.adventures:
         fix = suggest(name, game.data.adventures)
         fix = f"It is a challenge: sim challenge {shell_line(name)}" if name in game.data.challenges else fix
@@ -80,7 +80,7 @@ def itinerary_of(game: Game, name: str, party: Names | None = None) -> Itinerary
     return _plan(game, f"{name} by {', '.join(names)}", other, place, str(game.file))
 
 
-def _lone_attempt(game: Game, challenge: str, who: str) -> Itinerary:
+def _lone_attempt(game: Game, challenge: str, who: str) -> AdventurePlan:
     """A challenge as an adventure of one step."""
     adventure = Adventure(party=[who], steps=[Step.model_validate({"challenge": challenge, "required": True})])
     return _plan(game, f"{challenge} by {who}", adventure, ("challenges", challenge), str(game.file))
@@ -105,10 +105,10 @@ def kind_named(game: Game, party: Names | None, foes: Names | None) -> str:
     return "adventure" if party in data.adventures else "challenge" if party in data.challenges else "fight"
 
 
-def itineraries_of(game: Game, kind: str, name: str, party: Names | None) -> list[Itinerary]:
+def plan_adventures(game: Game, kind: str, name: str, party: Names | None) -> list[AdventurePlan]:
     """Trials go to each of these in turn."""
     if kind == "adventure":
-        return [itinerary_of(game, name, party)]
+        return [plan_adventure(game, name, party)]
     if name not in game.data.challenges:
         raise InputError(f"{game.file}: there is no challenge '{name}'. {suggest(name, game.data.challenges)}")
     if not (everyone := split_members(game, party or ()) or challengers(game, name)):
@@ -116,7 +116,7 @@ def itineraries_of(game: Game, kind: str, name: str, party: Names | None) -> lis
     return [_lone_attempt(game, name, who) for who in everyone]
 
 
-def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Where) -> Itinerary:
+def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Where) -> AdventurePlan:
     members = [read_member(game, text, where) for text in adventure.party]
     if sum(count for *_, count in members) > limits.PARTY:
         raise InputError(f"{where}: past the limit of {limits.PARTY} in a party. Use fewer.")
@@ -124,7 +124,7 @@ def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Whe
         sheet for name, level, count in members for sheet in [shared_sheet(game, name, level)] * count
     )
     labels = tuple(numbered([sheet.name for sheet in sheets]))
-    legs: list[Leg] = []
+    legs: list[PlannedStep] = []
     for index, step in enumerate(adventure.steps):
         at = (*place, "steps", index)
         kind = _kind_of(game, step, at, legs)
@@ -132,11 +132,11 @@ def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Whe
             rested = {sheet: _after_rest(sheet, step, at) for sheet in dict.fromkeys(sheets)}
             sheets = tuple(rested[sheet] for sheet in sheets)
         lineup = line_up_party(game, step.fight, sheets, step.surprised) if step.fight else None
-        legs.append(Leg(step, kind, sheets, lineup, _who(game, step, labels, at) if step.challenge else ()))
-    return Itinerary(game, title, adventure, labels, first, tuple(legs))
+        legs.append(PlannedStep(step, kind, sheets, lineup, _who(game, step, labels, at) if step.challenge else ()))
+    return AdventurePlan(game, title, adventure, labels, first, tuple(legs))
 
 
-def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[Leg]) -> str:
+def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[PlannedStep]) -> str:
     data, kinds = game.data, [kind for kind in KINDS if getattr(step, kind) is not None]
     if not kinds or set(kinds[1:]) - {"days"}:
         raise game.error(place, f"a step is one of {', '.join(KINDS)}. Give each a step of its own.")
@@ -180,7 +180,7 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
     return rested
 
 
-def spoken_to(itinerary: Itinerary) -> list[str]:
+def spoken_to(itinerary: AdventurePlan) -> list[str]:
     """The targets of its social challenges."""
     return list(challenges_by_target(itinerary.game, itinerary.adventure))
 
@@ -198,11 +198,11 @@ def challenges_by_target(game: Game, adventure: Adventure) -> dict[str, list[str
     return found
 
 
-def _dealt_with(itinerary: Itinerary) -> list[str]:
+def _dealt_with(itinerary: AdventurePlan) -> list[str]:
     return spoken_to(itinerary) + [person for leg in itinerary.legs for person in leg.step.toward + leg.step.allies]
 
 
-def people_of(itinerary: Itinerary) -> list[str]:
+def people_of(itinerary: AdventurePlan) -> list[str]:
     """All whom the party has a relationship with."""
     return list(dict.fromkeys([*itinerary.adventure.relationships, *_dealt_with(itinerary)]))
 
@@ -220,7 +220,7 @@ def check_adventures(game: Game, problems: Problems) -> None:
 
 
 def _check_adventure(game: Game, name: str) -> None:
-    adventure, itinerary = game.data.adventures[name], itinerary_of(game, name)
+    adventure, itinerary = game.data.adventures[name], plan_adventure(game, name)
     people, met = people_of(itinerary), _dealt_with(itinerary)
     for person in adventure.relationships:
         if person not in met and (near := closest(person, {*met} - {*adventure.relationships})):
@@ -234,7 +234,7 @@ def _check_target(game: Game, name: str) -> None:
     data, target, place = game.data, game.data.targets[name], ("targets", name)
     if target.adventure:
         game.expect(target.adventure, data.adventures, "adventure", (*place, "adventure"))
-        itinerary_of(game, target.adventure, target.party or None)
+        plan_adventure(game, target.adventure, target.party or None)
     elif target.challenge:
         game.expect(target.challenge, data.challenges, "challenge", (*place, "challenge"))
         for who in target.party:

@@ -8,7 +8,7 @@ from sim.formulas import limits
 from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import Binary, Node, Number, has_dice
 from sim.game.characters import Sheet
-from sim.game.formula_names import Scope, Subject
+from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.game import Game
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import Condition
@@ -17,7 +17,7 @@ IN_EVERY_CHECK = ("stride", "bulk", "bulk_capacity", "natural_weapons")
 
 
 @dataclass(eq=False)
-class Adventurer(Subject):
+class Adventurer(FormulaSubject):
     """A character outside a fight. What is left out is as its sheet has it."""
 
     sheet: Sheet

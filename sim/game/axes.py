@@ -12,7 +12,7 @@ from sim.formulas.folding import fold
 from sim.formulas.syntax.english import is_test
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
-from sim.game.formula_names import Scope, Subject
+from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.game import Game
 from sim.game.validation.problems import Problems
 
@@ -84,7 +84,7 @@ def cases(axes: Axes) -> list[dict[str, int]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-class Described(Subject):
+class Described(FormulaSubject):
     """A fighter of whom only these facts are known. It is rested, and has no conditions."""
 
     def __init__(self, game: Game, facts: Mapping[str, int]) -> None:

@@ -13,7 +13,7 @@ from sim.common.wording import listed, plural
 from sim.errors import InputError, suggest
 from sim.formulas.syntax.tree import FormulaError, Node, Number
 from sim.game import limits
-from sim.game.formula_names import Scope, Subject
+from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.loading.sources import Place
@@ -46,7 +46,7 @@ class Remark:
 
 
 @dataclass(eq=False)
-class Sheet(Subject):
+class Sheet(FormulaSubject):
     game: Game
     name: str
     level: int

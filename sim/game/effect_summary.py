@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sim.common.caching import once_each
+from sim.common.caching import cache_by_identity
 from sim.game.game import Game
 from sim.game.schema.definition import MOMENTS, Armor, Condition, Skill, Weapon
 from sim.game.schema.effects import Effect
@@ -13,7 +13,7 @@ Entry = Skill | Weapon | Armor | Condition
 
 
 @dataclass(frozen=True)
-class Outline:
+class EffectSummary:
     applies: tuple[str, ...]  # conditions, in the order written
     summons: bool
     revives: bool
@@ -36,12 +36,12 @@ def _written(entry: Entry) -> tuple[list[Effect], list[object]]:
     return [effect for moment in moments for effect in getattr(entry, moment)], [*entry.modify.values()]
 
 
-@once_each
-def outline(entry: Entry) -> Outline:
+@cache_by_identity
+def effect_summary(entry: Entry) -> EffectSummary:
     outermost, own = _written(entry)
     effects = list(all_effects(outermost))
     formulas = [text for effect in effects for text in effect.formulas]
-    return Outline(
+    return EffectSummary(
         applies=tuple(effect.apply for effect in effects if effect.apply),
         summons=any(effect.summon for effect in effects),
         revives=any(effect.revive for effect in effects),
@@ -64,5 +64,5 @@ def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str
             waiting.append(("conditions", entry.passive))
         elif place[0] == "conditions":
             waiting += [("skills", name) for name in entry.grants]
-        for name in outline(entry).applies:
+        for name in effect_summary(entry).applies:
             waiting.append(("conditions", name))

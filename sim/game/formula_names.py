@@ -59,7 +59,7 @@ IN_AN_EFFECT: dict[str, Node] = WITH_A_TARGET | {word: Live(word) for word in ("
 _FAULTS = (FormulaError, RecursionError)
 
 
-class Subject(ABC):
+class FormulaSubject(ABC):
     """A fighter that a formula speaks of."""
 
     @abstractmethod
@@ -79,9 +79,9 @@ class Scope:
     """The names open to one formula."""
 
     game: Game
-    user: Subject
-    target: Subject | None = None
-    source: Subject | None = None
+    user: FormulaSubject
+    target: FormulaSubject | None = None
+    source: FormulaSubject | None = None
     words: Mapping[str, Node] = field(default_factory=dict)
     unmodified: bool = False  # within a `modify` formula
     prune: bool = True
@@ -124,7 +124,7 @@ class Scope:
             return combine("*", self.expand(span), Number(ticks(1)))
         return Number(ticks(span))
 
-    def rule(self, name: str, subject: Subject, **words: Node) -> Node:
+    def rule(self, name: str, subject: FormulaSubject, **words: Node) -> Node:
         if name in self.within:
             raise FormulaError(f"a cycle: {' uses '.join([*self.within, name])}. Break it.")
         for word in IN_A_FIGHT:
@@ -153,7 +153,7 @@ class Scope:
             return self.rule(word, subject)
         return self._plain_word(name)
 
-    def _subject(self, owner: str) -> Subject:
+    def _subject(self, owner: str) -> FormulaSubject:
         subject = {"target": self.target, "source": self.source}.get(owner)
         if subject is not None:
             return subject
@@ -163,7 +163,7 @@ class Scope:
             raise FormulaError("'source.' belongs in a condition's modify, incoming, absorb and ends_if. Leave it out.")
         raise FormulaError(f"'{owner}.' is unknown. Write 'target.', or nothing for the user.")
 
-    def _of_stat(self, name: Name, subject: Subject) -> Node:
+    def _of_stat(self, name: Name, subject: FormulaSubject) -> Node:
         argument = name.argument
         if argument is None or isinstance(argument, str):
             raise FormulaError(f"{name.name} needs an attribute, as in {name.name}(strength).")
@@ -196,7 +196,7 @@ class Scope:
         return [*FACTS, *NAMED_RULES, "health_percent", *self.game.rules.attributes]
 
 
-class Anyone(Subject):
+class Anyone(FormulaSubject):
     """A fighter of whom nothing is known, for checking formulas before any fight."""
 
     def __init__(self, game: Game, opaque: Collection[str] = ()) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet
-from sim.game.effect_summary import outline, reached
+from sim.game.effect_summary import effect_summary, reached
 from sim.game.game import Game
 from sim.game.loading.sources import Where
 from sim.game.members import head_of, read_member
@@ -74,7 +74,7 @@ def _summoner(game: Game, sheet: Sheet) -> _Summoner:
     data, known = game.data, sheet.learning.known
     if (key := (tuple(known), tuple(sheet.weapons))) not in game.summoners:
         starts = [("skills", name) for name in known] + [("weapons", name) for name in sheet.weapons]
-        outlines = [outline(entry) for _, entry in reached(game, starts)]
+        outlines = [effect_summary(entry) for _, entry in reached(game, starts)]
         lists = _lists(game, sheet) if any(each.summons for each in outlines) else ()
         passives = (data.conditions[passive] for name in known if (passive := data.skills[name].passive))
         game.summoners[key] = _Summoner(

@@ -16,7 +16,7 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 
-class Piece(JITCodeLibrary):  # type: ignore[misc]
+class FunctionCode(JITCodeLibrary):  # type: ignore[misc]
     """The unoptimised code of one inner function.
 
     numba's functions return a status, and write their result to memory. Only a bounds check can make one fail, so
@@ -72,10 +72,10 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
     def finalize(self) -> None:
         waiting: list[Any] = self._linking_libraries
         self._linking_libraries: list[Any] = []
-        pieces: list[Piece] = []
+        pieces: list[FunctionCode] = []
         while waiting:
             library = waiting.pop()
-            if not isinstance(library, Piece):
+            if not isinstance(library, FunctionCode):
                 self._linking_libraries.append(library)
             elif library not in pieces:
                 pieces.append(library)
@@ -129,7 +129,7 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
             print(f"{problem} Set NUMBA_CACHE_DIR to another folder to compile only once.", file=sys.stderr, flush=True)
 
 
-def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> Piece:
-    piece = Piece(cpu_target.target_context.codegen(), function.__name__)
+def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> FunctionCode:
+    piece = FunctionCode(cpu_target.target_context.codegen(), function.__name__)
     piece.compile(function, signature, attributes)
     return piece

@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.execution.executors import LocalCrew
+from sim.execution.executors import LocalExecutor
 from sim.execution.runner import Runner
 from sim.game.game import Game
 from sim.game.loading.loader import load
 from sim.laboratory.knobs import Knob, knobs_of, overrides_of
 from sim.result import Row
 from sim.simulation.fights.entry_point import engine
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
-from sim.studies.common.comparison.changes import Versions, row_of
-from sim.studies.common.comparison.metrics import CHECKED, level_of
-from sim.studies.common.comparison.suite import named_case
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.common.comparison.changes import Comparison, row_of
+from sim.studies.common.comparison.metrics import CHECKED, mean_with_bounds
+from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.meta import build_notes, command_line
 
 FIGHTS = 20_000  # where refining ends
@@ -55,7 +55,7 @@ class Reading:
         return int(low > margin) - int(high < -margin)
 
 
-class _Crew(LocalCrew):
+class _Crew(LocalExecutor):
     usual = 0.02  # a task cannot be stopped, so this is how long stale work can linger
     is_wanted: Check
 
@@ -88,14 +88,14 @@ def tweak(game: Game, values: Mapping[Knob, float]) -> tuple[Game, dict[str, Any
     return after, overrides_of(moved)
 
 
-class Experiment:
+class LabModel:
     """Keeps the fights that it has played, so the untweaked game's are played once. For one thread at a time."""
 
     def __init__(self, fights: int = FIGHTS, seed: int | str | None = None, workers: int | None = None) -> None:
-        self.plan = Plan.read(fights, None, seed, workers, usual_fights=FIGHTS)
+        self.plan = RunOptions.read(fights, None, seed, workers, usual_fights=FIGHTS)
         self._crew = _Crew(self.plan.workers)
-        self._ledger = Ledger(_Runner(self._crew), self.plan, 1_000)
-        self._before: Edition | None = None
+        self._ledger = ResultStore(_Runner(self._crew), self.plan, 1_000)
+        self._before: GameVersion | None = None
 
     def readings(
         self, game: Game, sides: Sides, values: Mapping[Knob, float], check: Check = lambda: None
@@ -106,15 +106,15 @@ class Experiment:
         if len(self._ledger.records) > _MOST_RECORDS:
             self._ledger.records.clear()
         if self._before is None or self._before.game is not game:
-            self._before = Edition(game)
+            self._before = GameVersion(game)
         after, overrides = tweak(game, values)
-        case, words = named_case(after, *sides, None, None)
-        versions = Versions(self._ledger, self._before, Edition(after) if overrides else self._before)
+        case, words = named_scenario(after, *sides, None, None)
+        versions = Comparison(self._ledger, self._before, GameVersion(after) if overrides else self._before)
         for count in self._counts(versions, case, check):
             plan = replace(self.plan, fights=count)
             yield self._read(versions, case, overrides, count, _command(game, after, overrides, sides, words, plan))
 
-    def _counts(self, versions: Versions, case: Case, check: Check) -> Iterator[int]:
+    def _counts(self, versions: Comparison, case: Scenario, check: Check) -> Iterator[int]:
         """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
         most, editions = self.plan.fights, [versions.before, *[versions.after] * versions.touches(case)]
         counts = [count for count in _COUNTS if count < most] + [most]
@@ -141,7 +141,9 @@ class Experiment:
                 yield count
                 due = time.perf_counter() + _LATER_SECONDS
 
-    def _read(self, versions: Versions, case: Case, overrides: dict[str, Any], count: int, command: str) -> Reading:
+    def _read(
+        self, versions: Comparison, case: Scenario, overrides: dict[str, Any], count: int, command: str
+    ) -> Reading:
         old, new = (self._ledger.record(each, case) for each in (versions.before, versions.after))
         usual = build_notes(versions.before.lineup(case).sheets)
         remarks = [note for note in build_notes(versions.after.lineup(case).sheets) if note not in usual]
@@ -150,8 +152,8 @@ class Experiment:
             overrides,
             count,
             count == self.plan.fights,
-            level_of(old, "win_rate", count),
-            level_of(new, "win_rate", count),
+            mean_with_bounds(old, "win_rate", count),
+            mean_with_bounds(new, "win_rate", count),
             {metric: row_of(case, metric, versions.shift(case, metric, count), old is new) for metric in CHECKED},
             old is not new,
             bool((old.results[:count] != new.results[:count]).any()),
@@ -160,7 +162,9 @@ class Experiment:
         )
 
 
-def _command(game: Game, after: Game, overrides: dict[str, Any], sides: Sides, words: list[str], plan: Plan) -> str:
+def _command(
+    game: Game, after: Game, overrides: dict[str, Any], sides: Sides, words: list[str], plan: RunOptions
+) -> str:
     if not (overrides and game.overrides):
         return command_line(after, ["compare" if overrides else "fight", *words], plan)
     # No command line has overrides on both sides.

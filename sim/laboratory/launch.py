@@ -12,7 +12,7 @@ from typing import Any
 from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
 from sim.common.wording import plural, printable
 from sim.errors import InputError
-from sim.execution.checkpoints import FOLDER_VARIABLE, journal_folder
+from sim.execution.checkpoints import FOLDER_VARIABLE, checkpoint_folder
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Patches, load
 from sim.laboratory.kernel import GAME_VARIABLE, source_of
@@ -66,7 +66,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
 def _serve(folder: Path, source: Mapping[str, Any]) -> None:
     paths = {"JUPYTER_PATH": _JUPYTER, "JUPYTER_CONFIG_PATH": _JUPYTER, "PYTHONPATH": PACKAGE.parent}
     variables = {name: os.pathsep.join(filter(None, [str(path), os.environ.get(name)])) for name, path in paths.items()}
-    variables |= {GAME_VARIABLE: json.dumps(source), FOLDER_VARIABLE: str(journal_folder())}
+    variables |= {GAME_VARIABLE: json.dumps(source), FOLDER_VARIABLE: str(checkpoint_folder())}
     command = [sys.executable, "-P", "-m", "sim.laboratory.server", str(folder.resolve())]
     # The server stops when its input closes, so it ends with this process, however that ends.
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | variables, start_new_session=True) as server:

@@ -61,10 +61,10 @@ class _Side:
         self._seat([each for each in self.members if each is not member])
 
 
-class Matchup:
+class MatchupPicker:
     """It starts from what an `old` one had chosen, as far as the game still has that."""
 
-    def __init__(self, game: Game, changed: Callable[[], None], old: "Matchup | None" = None) -> None:
+    def __init__(self, game: Game, changed: Callable[[], None], old: "MatchupPicker | None" = None) -> None:
         if not game.data.characters:
             raise InputError(f"{game.file}: it has no characters, so there is nobody to fight. Add one.")
         names, encounters = player_builds(game) + list(game.data.characters), game.data.encounters

@@ -14,12 +14,12 @@ from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.loading.loader import GameLike, load
 from sim.game.loading.sources import Place, files_matching
-from sim.laboratory.experiment import FIGHTS, Experiment, Reading, tweak
+from sim.laboratory.experiment import FIGHTS, LabModel, Reading, tweak
 from sim.laboratory.finding import entries_in, matching, ranked, suggested
 from sim.laboratory.kernel import source_of
 from sim.laboratory.knobs import Knob, knobs_of
 from sim.laboratory.latest import Latest
-from sim.laboratory.matchups import Matchup
+from sim.laboratory.matchups import MatchupPicker
 from sim.laboratory.patches import patch_file, save_patch
 from sim.laboratory.sliders import Slider
 from sim.laboratory.views import button, heading, option, part, styled
@@ -36,7 +36,7 @@ def show_lab(game: GameLike = None, *, fights: int = FIGHTS, seed: int | str | N
     if (key := repr((source_of(game), fights, seed))) in _SHOWN:
         _SHOWN[key].take(game)
     else:
-        _SHOWN[key] = Panel(game, Experiment(fights, seed))
+        _SHOWN[key] = Panel(game, LabModel(fights, seed))
     display(_SHOWN[key].widget)  # type: ignore[no-untyped-call]
 
 
@@ -47,7 +47,7 @@ def _edit_times(game: Game) -> dict[Path, int]:
 
 
 class Panel:
-    def __init__(self, game: Game, experiment: Experiment) -> None:
+    def __init__(self, game: Game, experiment: LabModel) -> None:
         self.experiment, self._latest = experiment, Latest[Reading](self._show)
         self.sliders: dict[Knob, Slider] = {}
         self.reading: Reading | None = None
@@ -55,7 +55,7 @@ class Panel:
         self._entries: list[Place] = []
         self._last_moved: Knob | None = None
         self._lay_out()
-        self.matchup = Matchup(game, self._rematch)
+        self.matchup = MatchupPicker(game, self._rematch)
         self.take(game)
 
     def _lay_out(self) -> None:
@@ -88,7 +88,7 @@ class Panel:
 
     def take(self, game: Game) -> None:
         """A slider at rest follows the new game. A moved one stays where it is."""
-        self.matchup = Matchup(game, self._rematch, self.matchup)
+        self.matchup = MatchupPicker(game, self._rematch, self.matchup)
         self.game, self.knobs, self._edited = game, knobs_of(game), _edit_times(game)
         self.title.value, self.notice.value = part("title", game), ""
         now, old = {knob.key: knob for knob in self.knobs}, self.values

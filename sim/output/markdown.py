@@ -3,7 +3,7 @@
 import re
 
 from sim.common.wording import printable
-from sim.output.text_tables import PASTE, Grid, grids, provenance
+from sim.output.text_tables import PASTE, TextTable, grids, provenance
 from sim.result import Result
 
 # An underscore within a word is plain text, and common in ids.
@@ -21,7 +21,7 @@ def _block(text: str) -> str:
     return _MARKER.sub(r"\1\\", escape(text).lstrip())
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: TextTable) -> str:
     headings = grid.headings or [""] * len(grid.numeric)
     rows = [list(map(escape, headings)), ["--:" if numeric else "---" for numeric in grid.numeric]]
     rows += [list(map(escape, row)) for row in grid.cells]

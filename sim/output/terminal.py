@@ -6,7 +6,7 @@ import textwrap
 from rich.cells import cell_len
 
 from sim.common.wording import printable
-from sim.output.text_tables import PASTE, Grid, grids, provenance
+from sim.output.text_tables import PASTE, TextTable, grids, provenance
 from sim.result import Result, Row
 
 _GAP = "  "
@@ -47,7 +47,7 @@ def _play_by_play(events: list[Row]) -> list[str]:
     return lines
 
 
-def _lines(grid: Grid, width: int) -> list[str]:
+def _lines(grid: TextTable, width: int) -> list[str]:
     rows = [[printable(text) for text in row] for row in ([grid.headings] if grid.headings else []) + grid.cells]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     # Only prose wraps: a number or a command stays in one piece.

@@ -10,7 +10,7 @@ PASTE = "To paste at the end of a game file"
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     title: str
     headings: list[str]
     cells: list[list[str]]
@@ -48,21 +48,23 @@ def cell(row: Row, column: Column) -> str:
     return "{} ({} to {})".format(*(number(each, 2 if places is None else places) for each in (value, low, high)))
 
 
-def grid_of(table: Table) -> Grid:
+def grid_of(table: Table) -> TextTable:
     headings = [column.heading for column in table.shown]
     cells = [[cell(row, column) for column in table.shown] for row in table.shown_rows]
     if len(cells) == 1 and table.title == "Sheet":  # a sheet reads better downward
         pairs = [list(pair) for pair in zip(headings, cells[0], strict=True) if pair[1]]
-        return Grid(table.title, [], pairs, [False, False], [[None, None]] * len(pairs))
+        return TextTable(table.title, [], pairs, [False, False], [[None, None]] * len(pairs))
     values = [[_number(row[column.name]) for column in table.shown] for row in table.shown_rows]
-    return Grid(table.title, headings, cells, [column.kind not in ("text", "bar") for column in table.shown], values)
+    return TextTable(
+        table.title, headings, cells, [column.kind not in ("text", "bar") for column in table.shown], values
+    )
 
 
 def _number(value: Any) -> float | None:
     return float(f"{value:.9g}") if isinstance(value, int | float) else None
 
 
-def matchup_grids(table: Table) -> list[Grid]:
+def matchup_grids(table: Table) -> list[TextTable]:
     grids = []
     for level in dict.fromkeys(row["level"] for row in table.rows):
         rows = {(row["party"], row["foes"]): row for row in table.rows if row["level"] == level}
@@ -71,11 +73,11 @@ def matchup_grids(table: Table) -> list[Grid]:
         title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
         cells = [[party, *(rough_percent(rows[party, foes]["rate"], 1) for foes in builds)] for party in builds]
         values = [[None, *(_number(rows[party, foes]["rate"]) for foes in builds)] for party in builds]
-        grids.append(Grid(title, ["", *builds], cells, [False] + [True] * len(builds), values))
+        grids.append(TextTable(title, ["", *builds], cells, [False] + [True] * len(builds), values))
     return grids
 
 
-def grids(result: Result) -> list[Grid]:
+def grids(result: Result) -> list[TextTable]:
     found = []
     first = result.meta.get("shown_first", ())
     for name, table in sorted(result.contents.items(), key=lambda entry: entry[0] not in first):

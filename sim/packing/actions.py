@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sim.common.caching import once_each
+from sim.common.caching import cache_by_identity
 from sim.engine.state.book import UNLIMITED
 from sim.engine.state.codes import NOTHING, Aim, Fact, Travel, Trigger
 from sim.formulas.syntax.tree import Number
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.effect_summary import name_natural, outline
+from sim.game.effect_summary import effect_summary, name_natural
 from sim.game.formula_names import Scope
 from sim.game.learning import lineage
 from sim.game.schema.definition import Skill, Weapon
@@ -38,7 +38,7 @@ class _Draft:
     feet: list[str]  # of its move or jump
 
 
-@once_each
+@cache_by_identity
 def _draft(skill: Skill) -> _Draft:
     effects = list(all_effects(skill.effects))
     fields = _modifiers(skill) | {
@@ -74,7 +74,7 @@ def _modifiers(skill: Skill) -> dict[str, Any]:
 
 
 def _reads_natural(skill: Skill, weapon: Weapon | None) -> bool:
-    in_weapon = weapon is not None and outline(weapon).names_natural
+    in_weapon = weapon is not None and effect_summary(weapon).names_natural
     return in_weapon or name_natural(text for effect in all_effects(skill.effects) for text in effect.formulas)
 
 
@@ -143,7 +143,7 @@ class ActionPacker:
         return not isinstance(limit, Number) or lightest <= limit.value
 
     def _weapons(self, sheet: Sheet, skill: Skill) -> list[str | None]:
-        limited, named = skill.weight_limit and not skill.throws, outline(skill).names_weapon
+        limited, named = skill.weight_limit and not skill.throws, effect_summary(skill).names_weapon
         if not (named or limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
             return [None]
         if not limited or sheet.character.npc:

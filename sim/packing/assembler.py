@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sim.common.caching import MOST
+from sim.common.caching import CACHE_SIZE
 from sim.engine.dice.instructions import Op, Trait
 from sim.engine.dice.pools import HIGHEST, KEEPS
 from sim.engine.state.fight import STACK
@@ -64,7 +64,7 @@ def assemble(rows: Rows, node: Node, own_pool: bool) -> int:
     return start
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def _assembled(node: Node, own_pool: bool) -> "_Assembler":
     assembler = _Assembler()
     advantage: Node = ZERO

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sim.common.caching import MOST
+from sim.common.caching import CACHE_SIZE
 from sim.engine.space.terrain import ground
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
@@ -23,7 +23,7 @@ from sim.game.schema.values import ticks
 from sim.jit.records import RecordImage, view
 from sim.packing.actions import ActionName, ActionPacker, grant_label
 from sim.packing.assembler import USER
-from sim.packing.contents import Scene, edges_of, mark_of
+from sim.packing.contents import ScenarioContents, edges_of, mark_of
 from sim.packing.effects import EffectPacker, Setting, attribute_check
 from sim.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.packing.rows import Rows
@@ -31,7 +31,7 @@ from sim.packing.terrain import survey_terrain
 
 
 @dataclass(frozen=True)
-class Names:
+class BookNames:
     """What the engine's numbers stand for."""
 
     fighters: list[str]
@@ -46,7 +46,7 @@ class BookPacker:
 
     def __init__(self, game: Game, lineup: Lineup) -> None:
         self.game, self.lineup = game, lineup
-        self.scene = Scene(game, lineup)
+        self.scene = ScenarioContents(game, lineup)
         self.rows = Rows(Book, lineup.title)
         self.formulas = FormulaPacker(self.scene, self.rows)
         self.effects = EffectPacker(self.formulas)
@@ -65,9 +65,9 @@ class BookPacker:
         return {index: self.actions.names[index] for index in range(build["first_action"], build["end_action"])}
 
     @property
-    def names(self) -> Names:
+    def names(self) -> BookNames:
         entrants = self.lineup.entrants
-        return Names(
+        return BookNames(
             [entrant.label for entrant in entrants],
             [(who, name) for who, entrant in enumerate(entrants) for name in self.scene.skills(entrant.sheet)],
             self.actions.names,
@@ -295,7 +295,7 @@ def summary_of(actions: list[dict[str, Any]], terrain: bool) -> dict[str, int]:
     }
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def _keys(identity: str) -> list[int]:
     texts = (f"{purpose.value} {identity}".encode() for purpose in Purpose)
     return [int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()) for text in texts]

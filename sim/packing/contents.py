@@ -4,14 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sim.common.caching import MOST, once_each
+from sim.common.caching import CACHE_SIZE, cache_by_identity
 from sim.engine.state.codes import NOTHING, Channel, Fact
 from sim.errors import InputError
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Name, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.effect_summary import Entry, outline
+from sim.game.effect_summary import Entry, effect_summary
 from sim.game.formula_names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
 from sim.game.game import Game
 from sim.game.lineups import Lineup
@@ -35,18 +35,18 @@ def mark_of(condition: int) -> int:
     return 1 << condition % 63
 
 
-@once_each
+@cache_by_identity
 def edges_of(condition: Condition) -> dict[int, int]:
     kinds = ("check", "damage", "initiative", "save", "against_me")
     return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
 
 
-@once_each
+@cache_by_identity
 def _as_condition(armor: Armor) -> Condition:
     return Condition.model_construct(**{key: getattr(armor, key) for key in _WORN}, stacks=limits.STACKS)
 
 
-class Scene:
+class ScenarioContents:
     def __init__(self, game: Game, lineup: Lineup) -> None:
         self.game, self.lineup = game, lineup
         self.sheets = tuple(lineup.sheets)
@@ -116,7 +116,7 @@ class Scene:
             condition = self.condition(place)
             self._sort_modifiers(place, condition)
             self._note_tags(condition)
-            if outline(condition).names_natural:
+            if effect_summary(condition).names_natural:
                 self.natural_marks |= mark_of(self.conditions[place])
             for name in condition.grants:
                 self.granted += [name] * (name not in self.granted)
@@ -131,7 +131,7 @@ class Scene:
                 raise InputError(f"{self.lineup.title}: {problem}")
 
     def _applied_by(self, entries: list[Entry]) -> list[Place]:
-        outlines = list(map(outline, entries))
+        outlines = list(map(effect_summary, entries))
         self.morale_changes |= any(each.changes_morale for each in outlines)
         self.reads_natural |= any(each.names_natural for each in outlines)
         return [("conditions", name) for each in outlines for name in each.applies]
@@ -166,7 +166,7 @@ class Scene:
         return Channel.ARMOR if (place[0], key) == ("armor", "defense") else Channel[key.upper()]
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def _reads_rules(formula: str) -> bool:
     """A rule may look constant, yet differ for a character that overrides it."""
     return any(

@@ -3,23 +3,23 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from sim.common.caching import once_each
+from sim.common.caching import cache_by_identity
 from sim.engine.state.book import FORMULA_ONE
 from sim.engine.state.codes import NOTHING, Around, Does, Hits, To, Until
 from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import Node, Number
 from sim.game import limits
-from sim.game.formula_names import Scope, Subject
+from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.loading.sources import Place
 from sim.game.members import read_member
-from sim.game.schema.effects import AREA_OPTIONS, SAVE_OPTIONS, Area, Effect
+from sim.game.schema.effects import AREA_OPTIONS, SAVE_OPTIONS, AreaKeys, Effect
 from sim.game.validation.combat_checks import names_word, reaches_the_fallen
 from sim.packing.formulas import FormulaPacker, given
 
 EffectList = dict[str, int]
 
 
-def attribute_check(scope: Scope, subject: Subject | None, attribute: str, rule: str, place: Place) -> Node:
+def attribute_check(scope: Scope, subject: FormulaSubject | None, attribute: str, rule: str, place: Place) -> Node:
     """A rule that takes a stat, such as `check` or `rating`, for one of the subject's attributes."""
     own = replace(scope, user=subject) if subject else scope
     return own.resolve_rule(rule, place, stat=own.resolve(attribute, place))
@@ -48,7 +48,7 @@ class _Draft:
     failure: list["_Draft"]
 
 
-@once_each
+@cache_by_identity
 def _drafts(effects: list[Effect], place: Place) -> list[_Draft]:
     return [_draft(effect, (*place, index)) for index, effect in enumerate(effects)]
 
@@ -112,7 +112,7 @@ class EffectPacker:
             row["after"] = len(table)
         return {"first": first, "end": len(table)}
 
-    def zone(self, area: Area, place: Place, scope: Scope, fallen: bool) -> dict[str, Any]:
+    def zone(self, area: AreaKeys, place: Place, scope: Scope, fallen: bool) -> dict[str, Any]:
         if area.radius is None:
             return {"radius": -1.0, "fallen": fallen}
         own = isinstance(area, Effect) and area.to == "self"

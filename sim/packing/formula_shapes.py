@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sim.common.caching import MOST
+from sim.common.caching import CACHE_SIZE
 from sim.engine.dice.instructions import Op
 from sim.engine.state.book import UNLIMITED
 from sim.engine.state.codes import Given
@@ -29,7 +29,7 @@ class Shape:
     of_one_build: tuple[Read, ...]  # all that it reads, if that is only facts of one fighter's build
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def shape_of(node: Node, pooled_advantage: bool) -> Shape:
     leaves = (part.key for part in walk(node) if isinstance(part, Live))
     reads = tuple(dict.fromkeys(key for key in leaves if isinstance(key, Read)))
@@ -57,7 +57,7 @@ def shape_of(node: Node, pooled_advantage: bool) -> Shape:
     return Shape(fields, bool(plain), conditional, bare, reads if of_one_build else ())
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def replacing(node: Node, reads: tuple[Read, ...], values: tuple[int, ...]) -> Node | None:
     """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
     known: dict[Name | Live, Node] = {Live(read): Number(value) for read, value in zip(reads, values, strict=True)}

@@ -11,10 +11,10 @@ from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import ONE, ZERO, Binary, If, Live, Node, Number, has_dice
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.formula_names import Scope, Subject
+from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.loading.sources import Place
 from sim.packing.assembler import TARGET, USER, Read, assemble
-from sim.packing.contents import Scene, mark_of
+from sim.packing.contents import ScenarioContents, mark_of
 from sim.packing.formula_shapes import replacing, shape_of
 from sim.packing.rows import Rows
 
@@ -38,10 +38,10 @@ def total(terms: list[Node]) -> Node:
 
 
 @dataclass(eq=False)
-class Combatant(Subject):
+class Combatant(FormulaSubject):
     """The user or target of a formula, known to be one of `sheets`."""
 
-    scene: Scene
+    scene: ScenarioContents
     whose: int
     sheets: tuple[Sheet, ...]
     _facts: dict[str, Node] = field(default_factory=dict)  # those that are the same in any scope
@@ -109,7 +109,7 @@ class Combatant(Subject):
 
 
 class FormulaPacker:
-    def __init__(self, scene: Scene, rows: Rows) -> None:
+    def __init__(self, scene: ScenarioContents, rows: Rows) -> None:
         self.scene, self.rows = scene, rows
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.state.book import Book
-from sim.engine.state.book import Entrant as EntrantRecord
+from sim.engine.state.book import Book, PackedEntrant
 from sim.engine.state.codes import NOTHING, Does, Fact
 from sim.errors import InputError
 from sim.game import limits
@@ -27,7 +26,7 @@ Skills = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Cast:
+class RosterSides:
     """Who fights. The party's first is the one under study."""
 
     party: tuple[Sheet, ...]
@@ -131,7 +130,7 @@ class Roster:
         fields = summary_of([rows[index] for index in chosen], terrain=False) | {"skills": len(skills)}
         return _Kit(actions, passives, fields, frozenset(conditions), tuple(sorted(summoning)))
 
-    def _make_seating(self, cast: Cast, summoning: Skills) -> _Seating:
+    def _make_seating(self, cast: RosterSides, summoning: Skills) -> _Seating:
         starters: list[Entrant] = []
         for side, row in enumerate(((knowing(cast.party[0], summoning), *cast.party[1:]), cast.foes)):
             for place, sheet in enumerate(row):
@@ -147,7 +146,7 @@ class Roster:
 
     def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet]) -> _Seating:
         """`sheets` are the entrants' own, as packed. All but the first have all their skills."""
-        entrants = np.zeros(len(lineup.entrants), dtype_of(EntrantRecord))
+        entrants = np.zeros(len(lineup.entrants), dtype_of(PackedEntrant))
         conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
         first_skill = triggers = 0
         for who, (entrant, sheet) in enumerate(zip(lineup.entrants, sheets, strict=True)):
@@ -182,7 +181,7 @@ class Roster:
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True
 
-    def seat(self, book: Any, cast: Cast, known: Skills, health: Mapping[Sheet, int]) -> None:
+    def seat(self, book: Any, cast: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
         """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""
         kit = self.kit(cast.party[0], known)
         self._take_places(book, self._seating(cast, kit.summoning), kit.conditions)

@@ -5,7 +5,7 @@ from itertools import accumulate
 from operator import or_
 
 from sim.engine.space.terrain import ground, strip_of
-from sim.engine.state.book import STRIPS, WAYPOINTS_PER_AREA, Area, Book, Strips
+from sim.engine.state.book import STRIPS, WAYPOINTS_PER_AREA, Book, Rectangle, Strips
 from sim.jit.records import as_array
 
 _CLEARANCE = 0.01  # feet between a corner and its waypoints
@@ -37,7 +37,7 @@ def _cut_into_strips(strips: Strips, spans: Sequence[tuple[float, float]]) -> No
     as_array(strips.ending_from)[:] = list(accumulate(reversed(last), or_))[::-1]
 
 
-def _place_waypoints(book: Book, areas: Sequence[Area]) -> None:
+def _place_waypoints(book: Book, areas: Sequence[Rectangle]) -> None:
     """Just inside and just outside each corner: a shortest way bends only there."""
     book.waypoint_count = WAYPOINTS_PER_AREA * len(areas)
     for index in range(book.waypoint_count):

@@ -21,7 +21,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
 from sim.common.wording import printable
 from sim.errors import InputError
-from sim.execution.checkpoints import FOLDER_VARIABLE, Journal, journal_folder
+from sim.execution.checkpoints import FOLDER_VARIABLE, Checkpoint, checkpoint_folder
 from sim.reporting.notebook import BRIEF_VARIABLE, Brief
 from sim.reporting.notebook_files import Notebook
 
@@ -37,7 +37,7 @@ class _Client(NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute_all(notebooks: Sequence[Notebook], brief: Brief, journal: Journal) -> list[Any]:
+def execute_all(notebooks: Sequence[Notebook], brief: Brief, journal: Checkpoint) -> list[Any]:
     """Each notebook, run. Two run at once, since loading and packing leave a core idle."""
 
     async def in_turn(turn: asyncio.Semaphore, notebook: Notebook) -> Any:
@@ -89,7 +89,7 @@ async def _execute(notebook: Notebook, brief: Brief) -> Any:
         )
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
         variables = {BRIEF_VARIABLE: str(folder / "brief"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
-        variables[FOLDER_VARIABLE] = str(journal_folder())  # a relative one would lead into the scratch folder
+        variables[FOLDER_VARIABLE] = str(checkpoint_folder())  # a relative one would lead into the scratch folder
         client = _Client(
             content, manager, kernel_name="python3", timeout=None, shutdown_kernel="immediate", record_timing=False
         )

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from sim.common.files import real_path, write_whole
 from sim.errors import InputError
-from sim.execution.checkpoints import Journal
+from sim.execution.checkpoints import Checkpoint
 from sim.execution.executors import Cluster
 from sim.execution.runner import address_of
 from sim.game import limits
@@ -28,7 +28,7 @@ from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
 from sim.reporting.rendering import Rendering, render
 from sim.result import Column, Result, Table
 from sim.simulation.fights.entry_point import engine
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.meta import describe
 from sim.studies.matrix.study import FIGHTS
@@ -62,7 +62,7 @@ def report(
     steps = read_levels(levels) or planned_levels(game)
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
-    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     shelf, folder = notebooks_for(notebooks), Path(out).expanduser()
     for name in (OVERVIEW, *(notebook.page for notebook in shelf)):
         _refuse_to_overwrite(folder / name)
@@ -82,7 +82,7 @@ def report(
     brief.untweaked = untweaked if set or patch else None
     # A page also shows where things came from, and what has changed since the baseline.
     sources = [file.read_bytes() for file in (*(each.file for each in shelf), usual_place(game)) if file.is_file()]
-    with Journal(("report", game, untweaked, game.notes, brief.command, plan.fights, sources)) as journal:
+    with Checkpoint(("report", game, untweaked, game.notes, brief.command, plan.fights, sources)) as journal:
         journal.read()
         if cluster is None:
             engine()  # compiled here, once for all the notebooks

@@ -14,12 +14,19 @@ from sim.challenges.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
 from sim.challenges.relationships import Standing, steps_of
 from sim.challenges.sampling import Walked, walk
 from sim.engine.state.codes import Outcome
-from sim.game.adventure_steps import Itinerary, Leg, challenges_by_target, people_of, stated_relationship, target_of
+from sim.game.adventure_steps import (
+    AdventurePlan,
+    PlannedStep,
+    challenges_by_target,
+    people_of,
+    stated_relationship,
+    target_of,
+)
 from sim.game.attempts import Adventurer
 from sim.game.characters import Sheet
 from sim.game.schema.challenges import SOCIAL
 from sim.jit.records import Ints, as_array
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator
 from sim.simulation.fights.tally import LATEST
 from sim.simulation.option_values import derived_seed
@@ -31,13 +38,13 @@ FINISHED, LOST, STALEMATE, FAILED, KNOCKED_OUT = range(len(ENDINGS))
 Flags = NDArray[np.bool_]
 
 
-class Witness:
+class AdventureObserver:
     """Is told what happens. A study counts it, and a replay words it."""
 
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
         pass
 
-    def fighting(self, index: int, scenario: Scenario, seed: int, party: Ints) -> None:
+    def fighting(self, index: int, scenario: PackedScenario, seed: int, party: Ints) -> None:
         pass
 
     def stepped(self, index: int, parties: "Parties", reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -91,23 +98,23 @@ def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], 
             yield (int(value), *rest), group
 
 
-class Journey:
+class AdventureSimulator:
     """An itinerary made ready to play, by any number of threads."""
 
-    def __init__(self, itinerary: Itinerary, agents: Sequence[str]) -> None:
+    def __init__(self, itinerary: AdventurePlan, agents: Sequence[str]) -> None:
         self.itinerary, self.game, self.agents = itinerary, itinerary.game, agents
         self.most = [_maximums(leg.sheets) for leg in itinerary.legs]
         self.first = _maximums(itinerary.sheets)
         self.morale = [sheet.character.morale for sheet in itinerary.sheets]
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
-        self._scenarios: dict[int, Scenario] = {}
+        self._scenarios: dict[int, PackedScenario] = {}
         self._best: dict[int, int] = {}
         self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Journey, (self.itinerary, self.agents)
+        return AdventureSimulator, (self.itinerary, self.agents)
 
-    def play(self, seed: int, numbers: Ints, witness: Witness) -> Parties:
+    def play(self, seed: int, numbers: Ints, witness: AdventureObserver) -> Parties:
         """If it has fights, the numbers run in order, and are no more than LATEST."""
         parties, legs = self._set_out(numbers), self.itinerary.legs
         for index, leg in enumerate(legs):
@@ -160,10 +167,10 @@ class Journey:
             self._best[index] = int(np.argmax([round(chain.success, 12) for chain in chains]))
         return self._best[index]
 
-    def scenario(self, index: int) -> Scenario:
+    def scenario(self, index: int) -> PackedScenario:
         with self._packing:
             if index not in self._scenarios and (lineup := self.itinerary.legs[index].lineup):
-                self._scenarios[index] = Scenario.pack(self.game, lineup, self.agents)
+                self._scenarios[index] = PackedScenario.pack(self.game, lineup, self.agents)
             return self._scenarios[index]
 
 
@@ -171,14 +178,14 @@ class Journey:
 class _Step:
     """Has a method for each kind of step, which takes the trials that it is for."""
 
-    journey: Journey
+    journey: AdventureSimulator
     parties: Parties
     index: int
     seed: int
-    witness: Witness
+    witness: AdventureObserver
 
     @property
-    def leg(self) -> Leg:
+    def leg(self) -> PlannedStep:
         return self.journey.itinerary.legs[self.index]
 
     def _walk(

@@ -10,22 +10,22 @@ from sim.challenges.sampling import walker
 from sim.engine.state.codes import Outcome
 from sim.execution.jobs import Job, Player, kept_spans
 from sim.execution.runner import Runner
-from sim.simulation.adventures import FINISHED, Journey, Witness
+from sim.simulation.adventures import FINISHED, AdventureObserver, AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.job import FightJob, ScenarioSetup
 from sim.simulation.fights.results import RESULT, BlockCounts, FightResults, play_in_blocks
 from sim.simulation.fights.tally import LATEST
 from sim.simulation.option_values import derived_seed
-from sim.simulation.run_options import Plan, worth_a_call
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.run_options import RunOptions, worth_a_call
+from sim.simulation.scenarios import GameVersion, Scenario
 
-_Key = tuple[Case, str, int]  # a scenario, its fingerprint and the seed
+_Key = tuple[Scenario, str, int]  # a scenario, its fingerprint and the seed
 
 
 class _JourneyJob(Job[FightResults]):
     """Trials of an adventure or a challenge, kept as the results of fights are. Finishing counts as a win."""
 
-    def __init__(self, ledger: "Ledger", edition: Edition, case: Case, played: int, size: int) -> None:
+    def __init__(self, ledger: "ResultStore", edition: GameVersion, case: Scenario, played: int, size: int) -> None:
         self.edition, self.case, self.played, self.size = edition, case, played, size
         self.seed, self.block, self.agents = ledger.seed_of(case), ledger.block, ledger.plan.agents
         self.key = case, edition.fingerprint(case), self.seed, self.block, played, size
@@ -37,7 +37,7 @@ class _JourneyJob(Job[FightResults]):
     def open(self) -> Player[FightResults]:
         return partial(self._play, self.edition.journeys(self.case, self.agents))
 
-    def _play(self, journeys: Sequence[Journey], start: int, length: int) -> FightResults:
+    def _play(self, journeys: Sequence[AdventureSimulator], start: int, length: int) -> FightResults:
         """With several parties, such as each build at a challenge, the trials go to them in turn."""
         results, numbers = np.zeros(length, RESULT), self.played + start + 1 + np.arange(length)
         measures, activations = np.zeros((len(MEASURES), length), np.int64), 0
@@ -45,7 +45,7 @@ class _JourneyJob(Job[FightResults]):
         for turn, journey in enumerate(journeys):
             own = np.flatnonzero(numbers % len(journeys) == turn)
             for rows in (own[first : first + stride] for first in range(0, len(own), stride)):
-                parties = journey.play(self.seed, numbers[rows], Witness())
+                parties = journey.play(self.seed, numbers[rows], AdventureObserver())
                 results["outcome"][rows] = np.where(parties.endings == FINISHED, Outcome.WIN, Outcome.LOSS)
                 results["party_fell"][rows], results["rounds"][rows] = parties.fell, parties.rounds
                 results["party"][rows], measures[:, rows] = parties.health_share, parties.measures
@@ -55,10 +55,10 @@ class _JourneyJob(Job[FightResults]):
         return FightResults(results, activations, blocks=blocks)
 
 
-class Ledger:
+class ResultStore:
     """All that a study has played so far. Versions of a game in which a scenario is the same share its results."""
 
-    def __init__(self, runner: Runner, plan: Plan, block: int = 500) -> None:
+    def __init__(self, runner: Runner, plan: RunOptions, block: int = 500) -> None:
         """`block` matters only to a study that compares uses of skills, whose intervals come from the blocks."""
         self.runner, self.plan, self.block, self.seed = runner, plan, block, plan.seed
         self.records: dict[_Key, FightResults] = {}
@@ -70,17 +70,17 @@ class Ledger:
         activations = sum(record.activations for record in self.records.values())
         return {"fights": fights, "activations": activations, "seconds": self.runner.seconds}
 
-    def seed_of(self, case: Case) -> int:
+    def seed_of(self, case: Scenario) -> int:
         """Duels have luck of their own, so that a build's can be pooled."""
         return derived_seed(self.seed, case.matchup) % 10**9 if case.matchup else self.seed
 
-    def record(self, edition: Edition, case: Case) -> FightResults:
+    def record(self, edition: GameVersion, case: Scenario) -> FightResults:
         """The fights played so far. It is the same object for versions that share them."""
         return self.records.setdefault(self._key(edition, case), FightResults())
 
-    def fill(self, wanted: Iterable[tuple[Edition, Case, int]], until: float = 1.0) -> None:
+    def fill(self, wanted: Iterable[tuple[GameVersion, Scenario, int]], until: float = 1.0) -> None:
         """Plays each scenario up to that many fights. `until` is the share of the study that will then be done."""
-        most: dict[_Key, tuple[Edition, Case, int]] = {}
+        most: dict[_Key, tuple[GameVersion, Scenario, int]] = {}
         for edition, case, fights in wanted:
             key = self._key(edition, case)
             if fights > (most[key][2] if key in most else len(self.record(edition, case))):
@@ -93,10 +93,10 @@ class Ledger:
         for key, own in jobs.items():
             self.records[key] = FightResults.joined([self.records[key], *(next(parts) for _ in own)])
 
-    def _key(self, edition: Edition, case: Case) -> _Key:
+    def _key(self, edition: GameVersion, case: Scenario) -> _Key:
         return case, edition.fingerprint(case), self.seed
 
-    def _job(self, edition: Edition, case: Case, played: int, size: int) -> Job[FightResults]:
+    def _job(self, edition: GameVersion, case: Scenario, played: int, size: int) -> Job[FightResults]:
         if case.kind != "fight":
             return _JourneyJob(self, edition, case, played, size)
         key, fighters = (case, edition.fingerprint(case), self.block), len(edition.lineup(case).entrants)

@@ -15,7 +15,7 @@ from sim.simulation.option_values import SEED, read_precision, read_seed, read_w
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunOptions:
     """`--fights`, `--precision`, `--seed`, `--workers`, `--cluster` and `--agent`, checked and with their defaults."""
 
     fights: int  # with a precision, the most
@@ -36,7 +36,7 @@ class Plan:
         agent: Names | None = None,
         *,
         usual_fights: int = 1,
-    ) -> "Plan":
+    ) -> "RunOptions":
         """From the keywords of a public function, as the designer typed them."""
         agents = read_agents(agent)
         if fights is None:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.errors import InputError
-from sim.game.adventure_steps import Itinerary, itineraries_of
+from sim.game.adventure_steps import AdventurePlan, plan_adventures
 from sim.game.game import Game
 from sim.game.lineups import Lineup, Names, line_up
 from sim.game.versions.fingerprints import Fingerprints
-from sim.simulation.adventures import Journey
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.adventures import AdventureSimulator
+from sim.simulation.fights.packed_scenario import PackedScenario
 
 
 @dataclass(frozen=True)
-class Case:
+class Scenario:
     """A scenario by its names, which mean something in each version of a game."""
 
     name: str
@@ -26,40 +26,40 @@ class Case:
     kind: str = "fight"  # or adventure or challenge: `party` is then its name, and `foes` those who try it
 
 
-class Edition:
+class GameVersion:
     """One version of a game."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.fingerprints = game, Fingerprints(game)
-        self._cases: dict[Case, tuple[Lineup, str]] = {}
-        self._itineraries: dict[Case, tuple[list[Itinerary], str]] = {}
-        self._journeys: dict[Case, list[Journey]] = {}
-        self._packed: dict[Case, Scenario] = {}
+        self._cases: dict[Scenario, tuple[Lineup, str]] = {}
+        self._itineraries: dict[Scenario, tuple[list[AdventurePlan], str]] = {}
+        self._journeys: dict[Scenario, list[AdventureSimulator]] = {}
+        self._packed: dict[Scenario, PackedScenario] = {}
         self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
         """A cluster's worker packs for itself."""
-        return Edition, (self.game,)
+        return GameVersion, (self.game,)
 
-    def lineup(self, case: Case) -> Lineup:
+    def lineup(self, case: Scenario) -> Lineup:
         if case not in self._cases:
             lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)
             self._cases[case] = lineup, self.fingerprints.of(lineup)
         return self._cases[case][0]
 
-    def itineraries(self, case: Case) -> list[Itinerary]:
+    def itineraries(self, case: Scenario) -> list[AdventurePlan]:
         if case not in self._itineraries:
-            found = itineraries_of(self.game, case.kind, str(case.party), case.foes)
+            found = plan_adventures(self.game, case.kind, str(case.party), case.foes)
             self._itineraries[case] = found, self.fingerprints.of_itineraries(found)
         return self._itineraries[case][0]
 
-    def journeys(self, case: Case, agents: Sequence[str]) -> list[Journey]:
+    def journeys(self, case: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
         with self._packing:
             if case not in self._journeys:
-                self._journeys[case] = [Journey(itinerary, agents) for itinerary in self.itineraries(case)]
+                self._journeys[case] = [AdventureSimulator(itinerary, agents) for itinerary in self.itineraries(case)]
             return self._journeys[case]
 
-    def fingerprint(self, case: Case) -> str:
+    def fingerprint(self, case: Scenario) -> str:
         """Raises InputError if this version cannot play the case."""
         if case.kind != "fight":
             self.itineraries(case)
@@ -67,17 +67,17 @@ class Edition:
         self.lineup(case)
         return self._cases[case][1]
 
-    def can_play(self, case: Case) -> bool:
+    def can_play(self, case: Scenario) -> bool:
         try:
             self.fingerprint(case)
         except InputError:
             return False
         return True
 
-    def scenario(self, case: Case, agents: Sequence[str]) -> Scenario:
+    def scenario(self, case: Scenario, agents: Sequence[str]) -> PackedScenario:
         with self._packing:
             if case not in self._packed:
-                self._packed[case] = Scenario.pack(self.game, self.lineup(case), agents)
+                self._packed[case] = PackedScenario.pack(self.game, self.lineup(case), agents)
             return self._packed[case]
 
     def release(self) -> None:

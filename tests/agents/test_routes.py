@@ -14,7 +14,7 @@ from sim.agents.navigation.route_cache import RouteCache
 from sim.engine.space import terrain
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import Drops
-from sim.engine.state.fight import Gait, Path, Trip
+from sim.engine.state.fight import Mobility, MoveResult, Path
 from sim.game.lineups import line_up
 from sim.jit.records import allocate, view
 from sim.packing.book import BookPacker
@@ -66,7 +66,7 @@ def test_the_next_edge_is_where_the_height_first_changes():
 
 
 def gait_at(place, abilities):
-    gait = new(Gait)
+    gait = new(Mobility)
     gait.x, gait.y, gait.z = place
     gait.climb_feet, gait.jump_feet, gait.longest_fall = abilities
     gait.feet, gait.climbs, gait.jumps = math.inf, UNLIMITED, UNLIMITED * (gait.jump_feet > 0)
@@ -75,7 +75,7 @@ def gait_at(place, abilities):
 
 def cheapest_by_dijkstra(book, start, goal, reach, abilities):
     places = [start, *((point.x, point.y, point.z) for point in book.waypoints[: book.waypoint_count]), goal]
-    costs, path, trip = np.full((len(places), len(places)), math.inf), new(Path), new(Trip)
+    costs, path, trip = np.full((len(places), len(places)), math.inf), new(Path), new(MoveResult)
     for row, origin in enumerate(places[:-1]):
         gait = gait_at(origin, abilities)
         for column, end in enumerate(places[1:], 1):

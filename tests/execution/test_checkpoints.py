@@ -16,7 +16,7 @@ from loopback import wait_until
 
 import sim
 from sim.execution import checkpoints, scheduler
-from sim.execution.checkpoints import CARRY_ON, Journal
+from sim.execution.checkpoints import CARRY_ON, Checkpoint
 from sim.reporting import kernels
 
 signals = pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
@@ -34,7 +34,7 @@ def folder(tmp_path, monkeypatch):
 @contextmanager
 def watching(stop_after=None):
     """The lengths of the pieces that come in, with a Ctrl-C once they add up to `stop_after`."""
-    take, lengths = scheduler.Dealer.take, []
+    take, lengths = scheduler.Scheduler.take, []
 
     def watched(dealer, piece, answer):
         take(dealer, piece, answer)
@@ -43,7 +43,7 @@ def watching(stop_after=None):
             raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scheduler.Dealer, "take", watched)
+        patch.setattr(scheduler.Scheduler, "take", watched)
         yield lengths
 
 
@@ -110,7 +110,7 @@ def test_other_code_does_not_carry_on_from_it(monkeypatch, capsys):
 
 
 def test_whatever_is_left_of_a_damaged_journal_is_true(folder):
-    written, counter = Journal(["it"]), count()
+    written, counter = Checkpoint(["it"]), count()
     written.read()
     for _ in range(3):
         for finished in (True, True, False):
@@ -122,7 +122,7 @@ def test_whatever_is_left_of_a_damaged_journal_is_true(folder):
         for place in range(len(content)):
             for damaged in (content[:place], content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]):
                 file.write_bytes(damaged)
-                (found := Journal(["it"])).read()
+                (found := Checkpoint(["it"])).read()
                 recalled = {key: found.recall(key) for key in range(9)}
                 assert all(value in (None, [key]) for key, value in recalled.items())
                 lost.add(list(recalled.values()).count(None))
@@ -142,7 +142,7 @@ def test_a_journal_does_not_grow_with_the_run(folder, monkeypatch):
 
 def test_the_seconds_are_those_of_all_sittings():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Journal, "seconds", 1000.0)
+        patch.setattr(Checkpoint, "seconds", 1000.0)
         stop()
     assert duel().meta["seconds"] > 1000
 

@@ -37,7 +37,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
     """Do it once, as an answer comes in. The list then holds the piece."""
-    take, done = scheduler.Dealer.take, []
+    take, done = scheduler.Scheduler.take, []
 
     def take_and_act(dealer, piece, answer):
         take(dealer, piece, answer)
@@ -45,7 +45,7 @@ def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
             done.append(piece)
             action()
 
-    monkeypatch.setattr(scheduler.Dealer, "take", take_and_act)
+    monkeypatch.setattr(scheduler.Scheduler, "take", take_and_act)
     return done
 
 
@@ -96,7 +96,7 @@ def test_a_report_plays_on_the_cluster(farm):
 
 def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkeypatch):
     """It is the only worker, and so dies with the only copy of the game, and with a task in hand."""
-    local, submit, tasks = whole(long_fight()), cluster.ClusterCrew.submit, count()
+    local, submit, tasks = whole(long_fight()), cluster.ClusterExecutor.submit, count()
     monkeypatch.setattr(scheduler, "LONGEST_PIECE", 10_000)
     with closing(Loopback(tmp_path)) as own:
         (first,) = own.add_workers()
@@ -111,7 +111,7 @@ def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkey
             own.add_workers()
             return future
 
-        monkeypatch.setattr(cluster.ClusterCrew, "submit", submit_or_kill)
+        monkeypatch.setattr(cluster.ClusterExecutor, "submit", submit_or_kill)
         assert whole(long_fight(cluster=own.address)) == local
         assert first.poll() is not None
 

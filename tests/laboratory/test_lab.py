@@ -14,7 +14,7 @@ import sim
 from sim.cli.main import main
 from sim.common.files import NOTEBOOKS, PACKAGE
 from sim.game.lineups import line_up
-from sim.laboratory.experiment import Experiment, tweak
+from sim.laboratory.experiment import LabModel, tweak
 from sim.laboratory.finding import entries_in, matching, ranked
 from sim.laboratory.kernel import GAME_VARIABLE
 from sim.laboratory.knobs import knobs_of, overrides_of
@@ -48,7 +48,7 @@ def assert_same(reading, rows):
 
 @pytest.mark.parametrize("sides", [("rivals", None), ("knight@3,archer@2", "goblin@1:4")])
 def test_every_reading_is_what_its_command_gives(sides, capsys):
-    game, experiment = starter(), Experiment(150, seed=7)
+    game, experiment = starter(), LabModel(150, seed=7)
     list(experiment.readings(game, sides, turned(game, {"constants.regain_percent": 20})))
     values = turned(game, {"weapons.longsword.damage": 2, "characters.knight.health": -9, "skills.parry.seconds": 0.25})
     readings = list(experiment.readings(game, sides, values))
@@ -59,14 +59,14 @@ def test_every_reading_is_what_its_command_gives(sides, capsys):
 
 
 def test_the_win_rates_and_their_intervals_are_those_of_fight(game):
-    *_, reading = Experiment(2_500).readings(game, DUEL, turned(game, {"constants.keenness": 1}))
+    *_, reading = LabModel(2_500).readings(game, DUEL, turned(game, {"constants.keenness": 1}))
     for level, settings in ((reading.before, {}), (reading.after, reading.overrides)):
         win = sim.fight(game, "duel", fights=2_500, set=settings).rows("outcomes")[0]
         assert level == (win["rate"], win["low"], win["high"])
 
 
 def test_work_that_is_abandoned_spoils_no_later_figures(game):
-    experiment, values = Experiment(3_000), turned(game, {"constants.keenness": 2})
+    experiment, values = LabModel(3_000), turned(game, {"constants.keenness": 2})
     for patience in (3, 4, 5, 7):
         with pytest.raises(IndexError):
             list(experiment.readings(game, DUEL, values, list(range(patience)).pop))
@@ -76,18 +76,18 @@ def test_work_that_is_abandoned_spoils_no_later_figures(game):
 
 def test_with_overrides_of_its_own_the_command_is_python(game):
     game = sim.load(game, {"constants.keenness": 1})
-    *_, reading = Experiment(200).readings(game, DUEL, turned(game, {"constants.keenness": 3}))
+    *_, reading = LabModel(200).readings(game, DUEL, turned(game, {"constants.keenness": 3}))
     assert_same(reading, eval(reading.command.removeprefix("import sim\n")).rows("changes"))
 
 
 def test_a_number_that_the_matchup_does_not_read_gives_exactly_zero(game):
-    *_, reading = Experiment(100).readings(game, DUEL, turned(game, {"weapons.spear.stamina": 1}))
+    *_, reading = LabModel(100).readings(game, DUEL, turned(game, {"weapons.spear.stamina": 1}))
     assert not reading.is_touched
     assert [reading.changes["win_rate"][key] for key in ("delta", "low", "high")] == [0, 0, 0]
 
 
 def test_an_early_reading_needs_more_to_call_a_change_real(game):
-    *_, reading = Experiment(10).readings(game, DUEL, {})
+    *_, reading = LabModel(10).readings(game, DUEL, {})
     for low, high, early, final in ((0.001, 0.011, 0, 1), (-0.03, -0.01, -1, -1), (-0.01, 0.02, 0, 0)):
         last = replace(reading, changes={"win_rate": {"low": low, "high": high}})
         assert (replace(last, is_final=False).direction, last.direction) == (early, final)
@@ -174,7 +174,7 @@ def test_a_patch_alone_gives_the_tweaked_game(game, tmp_path):
 class Watched(Panel):
     def __init__(self, game):
         self.shown = SimpleQueue()
-        super().__init__(game, Experiment(50))
+        super().__init__(game, LabModel(50))
 
     def _show(self, result):
         super()._show(result)

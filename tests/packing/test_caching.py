@@ -25,7 +25,7 @@ from sim.game.lineups import line_up
 from sim.game.versions.fingerprints import Fingerprints
 from sim.jit.records import Record, allocate, fields_of, view
 from sim.packing.rows import Rows, fill
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 
 TWEAKS = [
     {"constants.bonus_offset": 4},
@@ -44,9 +44,9 @@ TWEAKS = [
 
 
 def memories():
-    kinds = caching.Store | type(lru_cache(print))
+    kinds = caching.BoundedCache | type(lru_cache(print))
     found = [each for each in gc.get_objects() if issubclass(type(each), kinds)]
-    return [each for each in found if isinstance(each, dict) or each.cache_info().maxsize == caching.MOST]
+    return [each for each in found if isinstance(each, dict) or each.cache_info().maxsize == caching.CACHE_SIZE]
 
 
 def forget(all_memories):
@@ -56,7 +56,7 @@ def forget(all_memories):
 
 def packed(game, *sides):
     lineup = line_up(game, *sides)
-    scenario = Scenario.pack(game, lineup, ("scripted", "scripted"))
+    scenario = PackedScenario.pack(game, lineup, ("scripted", "scripted"))
     digests = [hash(memory.tobytes()) for memory in (scenario.book.write(), scenario.mind.write())]
     return digests, scenario.names, Fingerprints(game).of(lineup)
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import starter
 
 from sim.game.lineups import line_up
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 
 resource = pytest.importorskip("resource")
 
@@ -25,5 +25,5 @@ def test_the_starters_suite_is_compared_within_1_5_gb():
 
 @pytest.mark.parametrize("sides", [("knight@10", "mage@10"), ("ledge",)])
 def test_a_packed_scenario_keeps_only_the_bytes_in_use(sides):
-    scenario = Scenario.pack(starter(), line_up(starter(), *sides), ("scripted", "scripted"))
+    scenario = PackedScenario.pack(starter(), line_up(starter(), *sides), ("scripted", "scripted"))
     assert len(pickle.dumps(scenario.book)) < len(scenario.book.write()) / 20

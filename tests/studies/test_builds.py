@@ -15,7 +15,7 @@ from sim.game.characters import sheet_of
 from sim.game.editing.toml_text import table_text
 from sim.game.player_options import learnable, obtainable, player_builds
 from sim.studies.builds.candidates import Choices
-from sim.studies.builds.mutations import Tinkerer
+from sim.studies.builds.mutations import Mutator
 
 ODD = '<b>"pike" ```\\ \x1b竜'
 # The best: all strength, the pike, plate and the shield, and `mastery` by way of `footwork`.
@@ -146,7 +146,7 @@ def test_whatever_it_tries_is_legal_when_pasted(level, mastery, tmp_path):
         game, set={"rules.upgrade_mastery": mastery} | {f"characters.{name}.skills": [] for name in player_builds(game)}
     )
     choices, texts = Choices(game, level), {}
-    tinkerer = Tinkerer(choices, Random(level))
+    tinkerer = Mutator(choices, Random(level))
     for name in ("knight", "mage"):
         build = choices.start(name)
         for step in range(60):

@@ -11,7 +11,7 @@ from helpers import CASES
 
 import sim
 from sim.cli.main import main
-from sim.simulation.result_store import Ledger
+from sim.simulation.result_store import ResultStore
 
 DUELS = CASES / "duels.toml"
 
@@ -162,7 +162,7 @@ def test_junit_and_markdown(folder, capsys):
     assert ElementTree.parse(folder / "check.xml").find("testsuite").get("failures") == "1"
 
 
-@pytest.mark.parametrize(("owner", "name"), [(Ledger, "fill"), (os, "replace")])
+@pytest.mark.parametrize(("owner", "name"), [(ResultStore, "fill"), (os, "replace")])
 def test_an_interrupted_baseline_leaves_the_old_one_whole(folder, monkeypatch, owner, name):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -14,9 +14,9 @@ from sim.cli.main import main
 from sim.execution.runner import Runner
 from sim.game.editing.parameters import current_value
 from sim.game.loading.sources import dotted
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion
 from sim.stats.paired import PairedDifference, holm
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.suite import suite_of
@@ -129,7 +129,7 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
     wide = [path for path in paths if path.startswith(("rules.", "constants."))]
     stated = [dotted(place) for place in _numbers(game.tree) if place[0] in ("skills", "conditions", "weapons")]
     cases = [case for case in suite_of(game, [5]) if case.name in ("ledge", "crypt", "hexer@5 v warden@5")]
-    usual, skipped = Edition(game), 0
+    usual, skipped = GameVersion(game), 0
 
     def played(version, case):
         return sim.fight(version, case.party, case.foes, fights=3).rows("fighters")
@@ -140,7 +140,7 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
         if type(value := current_value(game, path)) is int:
             try:
                 tweaked = sim.load(game, {path: 2 * value + 1})
-                same = Edition(tweaked).fingerprint(case) == usual.fingerprint(case)
+                same = GameVersion(tweaked).fingerprint(case) == usual.fingerprint(case)
             except sim.InputError:
                 continue
             skipped += same
@@ -156,12 +156,12 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
     ],
 )
 def test_versions_that_share_a_record_count_the_same_skills_in_it(tweak):
-    usual, other = Edition(starter()), Edition(starter(**tweak))
+    usual, other = GameVersion(starter()), GameVersion(starter(**tweak))
     cases = [case for case in suite_of(usual.game, [1]) if case.kind == "fight"]
     shared = [case for case in cases if usual.fingerprint(case) == other.fingerprint(case)]
     assert bool(shared) == ("skills.leap" not in tweak)
     with Runner() as runner:
-        ledger = Ledger(runner, Plan(2, None, 1, 1, ("scripted", "scripted")), 1)
+        ledger = ResultStore(runner, RunOptions(2, None, 1, 1, ("scripted", "scripted")), 1)
         ledger.fill((usual, case, 1) for case in cases)
         before = [ledger.record(usual, case).blocks.skills for case in shared]
         ledger.fill((other, case, 2) for case in shared)

@@ -7,8 +7,8 @@ from helpers import CASES, figure, starter
 import sim
 from sim.execution.runner import Runner
 from sim.game.characters import sheet_of
-from sim.packing.roster import Cast, knowing
-from sim.simulation.fights.roster_runs import Stage, Trial, play_trials
+from sim.packing.roster import RosterSides, knowing
+from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
 from sim.stats.paired import paired
 from sim.studies.skills.subjects import alternatives
 
@@ -258,9 +258,11 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     game = starter()
     sheet, other = sheet_of(game, build, 10), sheet_of(game, foe, 10)
     packed = knowing(sheet, [*sheet.learning.unlocked, *alternatives(sheet)])
-    stage = Stage(game, [other, packed], "test")
-    cast, agents = Cast((packed,), (other,), 30), ("scripted", "scripted")
-    (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)])
+    stage = PackedRoster(game, [other, packed], "test")
+    cast, agents = RosterSides((packed,), (other,), 30), ("scripted", "scripted")
+    (run,) = play_roster_runs(
+        Runner(), [RosterRun(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)]
+    )
     alone = sim.fight(starter(**{f"characters.{foe}.health": 150}), f"{build}@10", f"{foe}@10", fights=200, seed=7)
     assert int((run.scores == 1).sum()) == alone.rows("outcomes")[0]["count"]
     assert (run.skill_totals[0] / 200).tolist() == [
@@ -323,9 +325,9 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     sheets = {
         name: sheet_of(game, name, 3) for name in (build, *foes, "imp", "troll", "ash_wyrm", "cleric", "berserker")
     }
-    stage = Stage(game, list(sheets.values()), "test")
-    cast, known = Cast((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
-    (run,) = play_trials(Runner(), [Trial(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
+    stage = PackedRoster(game, list(sheets.values()), "test")
+    cast, known = RosterSides((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
+    (run,) = play_roster_runs(Runner(), [RosterRun(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
     alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
     assert (run.skill_totals[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
 

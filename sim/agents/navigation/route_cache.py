@@ -7,7 +7,7 @@ climb, jump and fall, which can change during a fight, so that is worked out whe
 from typing import Annotated
 
 from sim.engine.state.book import WAYPOINTS, Book
-from sim.engine.state.fight import Gait, Path, Trip
+from sim.engine.state.fight import Mobility, MoveResult, Path
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Record, Slots, copy
 
@@ -19,7 +19,7 @@ _KNOWN_ROUTES = 4096
 class RouteRequest(Record):
     """Everything that a route depends on, besides the map."""
 
-    gait: Gait
+    gait: Mobility
     x: float  # of the goal
     y: float
     z: float
@@ -35,7 +35,7 @@ class KnownRoute(Record):
 class LegTable(Record):
     """Says which abilities a table of costs from waypoint to waypoint is for."""
 
-    gait: Gait
+    gait: Mobility
     last_used: int  # the number of a search, or 0
 
 
@@ -55,9 +55,9 @@ class RouteCache(Record):
     searches: int
     request: RouteRequest
     first_leg: int  # where the table for this request starts in `leg_costs`
-    gait: Gait  # this and the next two are for trying out a leg
+    gait: Mobility  # this and the next two are for trying out a leg
     leg: Path
-    trip: Trip
+    trip: MoveResult
     open_count: int
     open: Annotated[Slots[int], WAYPOINTS]  # the waypoints that the search has yet to go on from
     nodes: Annotated[Slots[SearchNode], WAYPOINTS]
@@ -70,7 +70,7 @@ UNKNOWN = 0.0  # as a cost, so that fresh memory needs no clearing
 
 
 @inlined
-def _has_same_abilities(one: Gait, other: Gait) -> bool:
+def _has_same_abilities(one: Mobility, other: Mobility) -> bool:
     return (
         one.climb_feet == other.climb_feet
         and one.jumps == other.jumps

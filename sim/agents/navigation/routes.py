@@ -10,7 +10,7 @@ from sim.engine.space.geometry import length
 from sim.engine.space.terrain import areas_near, walk
 from sim.engine.state.book import UNLIMITED, WAYPOINTS_PER_AREA, Book
 from sim.engine.state.codes import NOTHING, Drops
-from sim.engine.state.fight import PATH_POINTS, Gait, Path
+from sim.engine.state.fight import PATH_POINTS, Mobility, Path
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import copy, lowest_bit
 
@@ -27,7 +27,7 @@ def aim_straight(path: Path, x: float, y: float, z: float, reach: float, drops: 
 
 @compiled
 def find_route(
-    book: Book, cache: RouteCache, gait: Gait, x: float, y: float, z: float, reach: float, path: Path
+    book: Book, cache: RouteCache, gait: Mobility, x: float, y: float, z: float, reach: float, path: Path
 ) -> float:
     """Puts into `path` the way from where `gait` starts to within `reach` of (x, y, z), and returns its cost.
 
@@ -46,7 +46,7 @@ def find_route(
 
 
 @inlined
-def _standardise(book: Book, gait: Gait, standard: Gait) -> None:
+def _standardise(book: Book, gait: Mobility, standard: Mobility) -> None:
     """Movers that can pass the same edges get the same gait, and so share what is known."""
     copy(gait, standard)
     standard.feet, standard.climbs = math.inf, UNLIMITED

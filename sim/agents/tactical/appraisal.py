@@ -22,7 +22,7 @@ from sim.engine.effects.frames import has_list
 from sim.engine.effects.hits import harm_of
 from sim.engine.effects.wards import WARDING, resisted
 from sim.engine.space.areas import take_in
-from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, Effect, EffectList
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, EffectList, PackedEffect
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Moment, Thing, To, ToHit
 from sim.engine.state.fight import Fight, Fighter
 from sim.engine.state.standing import side_of
@@ -160,7 +160,7 @@ def appraise_list(
 
 
 @seldom
-def _open_area(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, branch: Branch) -> None:
+def _open_area(book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, branch: Branch) -> None:
     crowd, branch.cursor = branch.crowd, 0
     if not mind.surveying:
         take_in(book, fight, effect.zone, user, branch.who, crowd)
@@ -190,7 +190,7 @@ def _harm(
     book: Book,
     fight: Fight,
     mind: Mind,
-    effect: Effect,
+    effect: PackedEffect,
     user: int,
     who: int,
     target: int,
@@ -278,7 +278,7 @@ def _set_off(book: Book, fight: Fight, mind: Mind, user: int, who: int) -> float
 
 @compiled
 def _other(
-    book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, sign: float
+    book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, who: int, target: int, sign: float
 ) -> float:
     appraisal = mind.appraisal
     if Does.CHECK <= effect.does <= Does.SAVE:

@@ -9,7 +9,7 @@ from sim.agents.tactical.worth_of_numbers import of_taunting
 from sim.engine.dice.evaluator import place_of
 from sim.engine.effects.conditions import bear, drop_condition, taunter
 from sim.engine.space.geometry import within
-from sim.engine.state.book import FORMULA_ZERO, Book, Effect
+from sim.engine.state.book import FORMULA_ZERO, Book, PackedEffect
 from sim.engine.state.codes import NOBODY, NOTHING, Does, Fact, Until
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import side_of
@@ -98,7 +98,7 @@ def of_applying(book: Book, fight: Fight, mind: Mind, who: int, condition: int, 
 
 
 @seldom
-def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: Effect, turns: float) -> float:
+def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: PackedEffect, turns: float) -> float:
     """A ward is health that has to be lost while it lasts."""
     fighter, place = fight.fighters[who], place_of(fight.fighters[who], effect.condition)
     # The formula speaks of the bearer and the source, so it is tried on.
@@ -123,7 +123,9 @@ def _of_warding(book: Book, fight: Fight, mind: Mind, user: int, who: int, effec
 
 
 @inlined
-def _of_condition(book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: Effect, turns: float) -> float:
+def _of_condition(
+    book: Book, fight: Fight, mind: Mind, user: int, who: int, effect: PackedEffect, turns: float
+) -> float:
     condition = book.conditions[effect.condition]
     worth = of_applying(book, fight, mind, who, effect.condition, effect.until, turns)
     if condition.absorb != FORMULA_ZERO and fight.fighters[who].health > 0:
@@ -204,7 +206,7 @@ def of_interrupting(book: Book, fight: Fight, mind: Mind, who: int, halts: bool)
 
 @compiled
 def of_effect(
-    book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, who: int, target: int, halts: bool
+    book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, who: int, target: int, halts: bool
 ) -> float:
     """Any effect but damage, checks and clashes."""
     amount = average(book, fight, effect.amount, user, target)

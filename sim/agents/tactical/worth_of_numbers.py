@@ -6,7 +6,7 @@ from sim.agents.mind import Mind
 from sim.agents.tactical.footing import gap_at, lost_share
 from sim.agents.tactical.outlook import horizon
 from sim.engine.space.geometry import distance
-from sim.engine.state.book import Book, Effect
+from sim.engine.state.book import Book, PackedEffect
 from sim.engine.state.codes import NOBODY, Fact
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import side_of
@@ -26,7 +26,7 @@ def _of_joining(book: Book, fight: Fight, mind: Mind, who: int, health: float, b
 
 
 @seldom
-def of_summoning(book: Book, fight: Fight, mind: Mind, effect: Effect, user: int, beside: int) -> float:
+def of_summoning(book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, beside: int) -> float:
     who = NOBODY if mind.surveying else vacancy(book, fight, fight.fighters[user].side, effect.condition)
     if who == NOBODY:
         return 0.0

@@ -4,10 +4,19 @@ import numpy as np
 
 from sim.engine.dice.evaluator import place_of, roll, value, value_for, variable
 from sim.engine.dice.rng import mix
-from sim.engine.state.book import BEARS_ON_HIT, FORMULA_ZERO, GUARDING, UNLIMITED, Action, Book, Condition, Feature
+from sim.engine.state.book import (
+    BEARS_ON_HIT,
+    FORMULA_ZERO,
+    GUARDING,
+    UNLIMITED,
+    Action,
+    Book,
+    Feature,
+    PackedCondition,
+)
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.engine.state.events import fail, log
-from sim.engine.state.fight import Borne, Fight, Fighter
+from sim.engine.state.fight import BorneCondition, Fight, Fighter
 from sim.engine.turns.activations import is_at_work, is_doing_it, is_listed, lose_skills
 from sim.game.limits import CONDITIONS_BORNE
 from sim.jit.decorators import compiled, inlined, seldom
@@ -29,7 +38,7 @@ def add_stacks(book: Book, fighter: Fighter, place: int, stacks: int) -> None:
 
 
 @inlined
-def _set_applier(fight: Fight, fighter: Fighter, borne: Borne, applier: int, credit: int) -> None:
+def _set_applier(fight: Fight, fighter: Fighter, borne: BorneCondition, applier: int, credit: int) -> None:
     key = mix(np.uint64(1 + borne.condition + (fight.fighters[applier].build << 32)))
     fighter.digest += np.uint64(borne.stacks) * (key - borne.key)
     borne.applier, borne.credit, borne.key = applier, credit, key
@@ -166,7 +175,7 @@ def _lapse(book: Book, fight: Fight) -> None:
 
 
 @inlined
-def in_force(book: Book, fight: Fight, who: int, condition: Condition) -> int:
+def in_force(book: Book, fight: Fight, who: int, condition: PackedCondition) -> int:
     """The bits of `condition.bears` that count now: with `only`, that depends on the skill at hand."""
     if condition.only == NOTHING:
         return -1

@@ -4,7 +4,7 @@ from sim.engine.effects.conditions import in_force
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList, Feature
 from sim.engine.state.codes import NOBODY, NOTHING, Fault, Moment
 from sim.engine.state.events import fail
-from sim.engine.state.fight import FRAMES, HEADROOM, Borne, Fight, Fighter, Frame
+from sim.engine.state.fight import FRAMES, HEADROOM, BorneCondition, Fight, Fighter, Frame
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import copy
 
@@ -69,7 +69,7 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
 
 
 @inlined
-def order_of(fight: Fight, borne: Borne) -> int:
+def order_of(fight: Fight, borne: BorneCondition) -> int:
     return (fight.fighters[borne.applier].rank << 48) + borne.began
 
 

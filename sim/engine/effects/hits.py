@@ -4,7 +4,7 @@ from sim.engine.dice.evaluator import finish_roll, gather, value, variable
 from sim.engine.effects.conditions import advantage_on, use_up
 from sim.engine.effects.damage import defense_against, penetrated, wound
 from sim.engine.effects.frames import has_list, open_branch, open_moment
-from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Effect, Feature
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Feature, PackedEffect
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight, Frame
@@ -18,12 +18,12 @@ _TAKING = (1 << Channel.DEFENSE) | (1 << Channel.ARMOR)
 
 
 @inlined
-def harm_of(effect: Effect, user: int, who: int) -> int:
+def harm_of(effect: PackedEffect, user: int, who: int) -> int:
     return Harm.OVER_TIME if effect.over_time else Harm.SELF if who == user else Harm.HIT
 
 
 @inlined
-def deal_damage(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def deal_damage(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     """`target` is whom the formulas speak of; the damage goes to the frame's recipient."""
     user, who = frame.user, frame.recipient
     harm = harm_of(effect, user, who)
@@ -79,7 +79,7 @@ def _offer_damaged(fight: Fight, user: int, who: int) -> None:
 
 
 @compiled
-def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: Effect, amount: int) -> None:
+def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, amount: int) -> None:
     user, who, base = frame.user, frame.recipient, fight.depth
     dealing, taking = _DEALING, _TAKING
     if not frame.chained:

@@ -9,7 +9,7 @@ from sim.engine.effects.hits import deal_damage
 from sim.engine.effects.to_hit import spare_the_missed
 from sim.engine.space.areas import take_in
 from sim.engine.space.movement import complete_travel, dash, lift, push, push_object
-from sim.engine.state.book import FORMULA_ONE, Book, Effect
+from sim.engine.state.book import FORMULA_ONE, Book, PackedEffect
 from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
@@ -30,7 +30,7 @@ from sim.engine.state.codes import (
     Until,
 )
 from sim.engine.state.events import fail, log
-from sim.engine.state.fight import Crowd, Fight, Frame
+from sim.engine.state.fight import Fight, Frame, TargetList
 from sim.engine.turns.activations import active, find_active, lose_skills
 from sim.engine.turns.arrivals import revive, summon
 from sim.game.limits import EFFECT_RUNS, TIMES
@@ -121,7 +121,7 @@ def _close(book: Book, fight: Fight, frame: Frame) -> None:
 
 
 @inlined
-def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
+def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> None:
     """Choose who gets the effect next, if anyone, and how many times."""
     who = frame.target
     if rarely(effect.zone.radius >= 0):
@@ -146,7 +146,7 @@ def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: Effect) -> N
 
 
 @inlined
-def _next_of(fight: Fight, frame: Frame, crowd: Crowd) -> int:
+def _next_of(fight: Fight, frame: Frame, crowd: TargetList) -> int:
     who = crowd.fighters[frame.cursor] if crowd.count > 0 else NOBODY
     frame.nth = fight.given[Given.NTH] = frame.cursor + 1
     frame.cursor = _DONE if frame.nth >= crowd.count else frame.nth
@@ -154,7 +154,7 @@ def _next_of(fight: Fight, frame: Frame, crowd: Crowd) -> int:
 
 
 @seldom
-def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: Effect) -> int:
+def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> int:
     crowd = fight.crowds[fight.depth - 1]
     if frame.cursor == 0:
         take_in(book, fight, effect.zone, frame.user, frame.aimed, crowd)
@@ -164,7 +164,7 @@ def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: Effect) ->
 
 
 @compiled
-def repetitions(book: Book, fight: Fight, effect: Effect, user: int, target: int) -> int:
+def repetitions(book: Book, fight: Fight, effect: PackedEffect, user: int, target: int) -> int:
     times = value(book, fight, effect.times, user, target)
     if times > TIMES:
         fail(fight, Fault.TOO_MANY_TIMES, effect.times)
@@ -172,13 +172,13 @@ def repetitions(book: Book, fight: Fight, effect: Effect, user: int, target: int
 
 
 @inlined
-def _spoken_of(frame: Frame, effect: Effect) -> int:
+def _spoken_of(frame: Frame, effect: PackedEffect) -> int:
     """Whom the effect's formulas call the target."""
     return frame.aimed if effect.to == To.SELF else frame.recipient
 
 
 @inlined
-def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
+def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> None:
     target = _spoken_of(frame, effect)
     if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
         return
@@ -199,7 +199,7 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: Effect) -> None:
 
 
 @compiled
-def _adjust(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     """Health, stamina, morale and seconds. Extra damage was gathered before the list began."""
     if effect.does == Does.EXTRA_DAMAGE:
         return
@@ -230,7 +230,7 @@ def _adjust(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int)
 
 
 @compiled
-def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def _test(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     user = frame.user
     advantage = value(book, fight, effect.advantage, user, target)
     if effect.does == Does.CHECK:
@@ -251,7 +251,7 @@ def _test(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -
 
 
 @compiled
-def _affect(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def _affect(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     user, who = frame.user, frame.recipient
     if effect.does == Does.APPLY:
         turns = max(0, value(book, fight, effect.amount, user, target))
@@ -287,7 +287,7 @@ def _can_shield(fight: Fight, user: int, aimed: int) -> bool:
 
 
 @seldom
-def _bring_in(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def _bring_in(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     user, who = frame.user, frame.recipient
     if effect.does == Does.SUMMON:
         summon(book, fight, user, who, effect.condition, book.formulas[effect.amount].plus, frame.credit)
@@ -298,7 +298,7 @@ def _bring_in(book: Book, fight: Fight, frame: Frame, effect: Effect, target: in
 
 
 @compiled
-def _displace(book: Book, fight: Fight, frame: Frame, effect: Effect, target: int) -> None:
+def _displace(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     user, who, credit = frame.user, frame.recipient, frame.credit
     if effect.does == Does.LIFT:
         lift(book, fight, user, who, credit)

@@ -4,7 +4,7 @@ from sim.engine.effects.checks import check, clash
 from sim.engine.state.book import FORMULA_ZERO, Book
 from sim.engine.state.codes import NOBODY, Log, Miss, Test, ToHit
 from sim.engine.state.events import log
-from sim.engine.state.fight import Activation, Crowd, Fight
+from sim.engine.state.fight import Activation, Fight, TargetList
 from sim.engine.turns.activations import known_skill
 from sim.jit.decorators import compiled, inlined, seldom
 
@@ -51,7 +51,7 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
 
 
 @seldom
-def spare_the_missed(book: Book, fight: Fight, crowd: Crowd, allies_too: bool) -> None:
+def spare_the_missed(book: Book, fight: Fight, crowd: TargetList, allies_too: bool) -> None:
     """A miss spares only the fighter missed."""
     side = fight.fighters[fight.activations[fight.finishing].user].side
     for place in range(crowd.count):

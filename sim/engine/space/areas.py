@@ -4,15 +4,15 @@ import math
 
 from sim.engine.dice.evaluator import value
 from sim.engine.space.geometry import squared_to, within
-from sim.engine.state.book import Book, Zone
+from sim.engine.state.book import Book, SkillArea
 from sim.engine.state.codes import NOBODY, SLACK, Around, Hits
-from sim.engine.state.fight import Crowd, Fight
+from sim.engine.state.fight import Fight, TargetList
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import either, lowest_bit
 
 
 @inlined
-def _eligible(fight: Fight, zone: Zone, user: int, aimed: int) -> int:
+def _eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
     """A bit for each fighter that the area would take in, if near enough."""
     if zone.hits == Hits.ALL:
         everyone = fight.fallen[0] | fight.fallen[1] if zone.fallen else fight.upright[0] | fight.upright[1]
@@ -24,7 +24,7 @@ def _eligible(fight: Fight, zone: Zone, user: int, aimed: int) -> int:
 
 
 @compiled
-def take_in(book: Book, fight: Fight, zone: Zone, user: int, aimed: int, crowd: Crowd) -> None:
+def take_in(book: Book, fight: Fight, zone: SkillArea, user: int, aimed: int, crowd: TargetList) -> None:
     """The target comes first, and then the nearest to the centre. Initiative breaks ties."""
     centre = user if zone.around == Around.SELF else aimed
     eligible, left = _eligible(fight, zone, user, aimed), 0

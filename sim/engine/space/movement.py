@@ -12,7 +12,7 @@ from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, slide, walk
 from sim.engine.state.book import Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
 from sim.engine.state.events import log
-from sim.engine.state.fight import Fight, Gait, Path, Trip
+from sim.engine.state.fight import Fight, Mobility, MoveResult, Path
 from sim.engine.turns.activations import lose_skills
 from sim.jit.decorators import compiled, inlined
 
@@ -29,7 +29,7 @@ def feet_of(book: Book, fight: Fight, who: int, action: Action) -> int:
 
 
 @compiled
-def set_gait(book: Book, fight: Fight, who: int, gait: Gait, feet: float, climbs: int) -> None:
+def set_gait(book: Book, fight: Fight, who: int, gait: Mobility, feet: float, climbs: int) -> None:
     fighter = fight.fighters[who]
     build = book.builds[fighter.build]
     gait.x, gait.y, gait.z, gait.feet = fighter.x, fighter.y, fighter.z, feet
@@ -78,7 +78,7 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
 
 
 @compiled
-def _arrive(book: Book, fight: Fight, source: int, who: int, trip: Trip, way: int, credit: int) -> None:
+def _arrive(book: Book, fight: Fight, source: int, who: int, trip: MoveResult, way: int, credit: int) -> None:
     fighter = fight.fighters[who]
     fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
     fight.moves += 1
@@ -134,7 +134,7 @@ def push(book: Book, fight: Fight, source: int, away_from: int, who: int, feet: 
 
 
 @compiled
-def dash_trip(book: Book, fight: Fight, user: int, toward: int, feet: int, trip: Trip) -> None:
+def dash_trip(book: Book, fight: Fight, user: int, toward: int, feet: int, trip: MoveResult) -> None:
     """A dash keeps its feet: it stops at a wall, and at a drop that would hurt."""
     fighter, target = fight.fighters[user], fight.fighters[toward]
     dx, dy = direction(fight, fighter, target.x, target.y)

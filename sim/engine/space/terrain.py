@@ -6,9 +6,9 @@ An edge belongs to its higher side. Whoever stands at the foot of one stands a H
 import math
 
 from sim.engine.space.geometry import ground_to_close, length
-from sim.engine.state.book import STRIPS, Area, Book, Strips
+from sim.engine.state.book import STRIPS, Book, Rectangle, Strips
 from sim.engine.state.codes import SLACK, Drops
-from sim.engine.state.fight import Fighter, Gait, Path, Trip
+from sim.engine.state.fight import Fighter, Mobility, MoveResult, Path
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import lowest_bit
 
@@ -66,7 +66,7 @@ def _span(low: float, high: float, start: float, step: float) -> tuple[float, fl
 
 
 @inlined
-def _next_border(area: Area, x: float, y: float, dx: float, dy: float, after: float) -> float:
+def _next_border(area: Rectangle, x: float, y: float, dx: float, dy: float, after: float) -> float:
     in_x, out_x = _span(area.left, area.right, x, dx)
     in_y, out_y = _span(area.bottom, area.top, y, dy)
     enters, leaves = max(in_x, in_y), min(out_x, out_y)
@@ -105,7 +105,7 @@ def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, fe
 
 
 @inlined
-def level_run(book: Book, trip: Trip, dx: float, dy: float, feet: float) -> tuple[float, float]:
+def level_run(book: Book, trip: MoveResult, dx: float, dy: float, feet: float) -> tuple[float, float]:
     """How far one can walk on the level, and the rise of the edge that ends it (0 if none does)."""
     if book.area_count == 0:
         return feet, 0.0
@@ -114,7 +114,7 @@ def level_run(book: Book, trip: Trip, dx: float, dy: float, feet: float) -> tupl
 
 
 @inlined
-def begin_trip(trip: Trip, x: float, y: float, z: float) -> None:
+def begin_trip(trip: MoveResult, x: float, y: float, z: float) -> None:
     trip.x, trip.y, trip.z = x, y, z
     trip.walked = trip.fallen = trip.rise = 0.0
     trip.climbed = trip.jumped = 0
@@ -122,7 +122,7 @@ def begin_trip(trip: Trip, x: float, y: float, z: float) -> None:
 
 
 @inlined
-def go(trip: Trip, dx: float, dy: float, feet: float) -> None:
+def go(trip: MoveResult, dx: float, dy: float, feet: float) -> None:
     trip.x += dx * feet
     trip.y += dy * feet
     trip.walked += feet
@@ -130,7 +130,7 @@ def go(trip: Trip, dx: float, dy: float, feet: float) -> None:
 
 
 @compiled
-def cross(book: Book, trip: Trip, dx: float, dy: float) -> None:
+def cross(book: Book, trip: MoveResult, dx: float, dy: float) -> None:
     """Step over the edge at one's feet, up or down."""
     run, height = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     past = run if height > trip.z else run + HAIR
@@ -139,7 +139,7 @@ def cross(book: Book, trip: Trip, dx: float, dy: float) -> None:
 
 
 @compiled
-def slide(book: Book, trip: Trip, dx: float, dy: float, feet: float, deepest: float) -> None:
+def slide(book: Book, trip: MoveResult, dx: float, dy: float, feet: float, deepest: float) -> None:
     """Go on in a straight line to `feet` in all, stopping at a wall or at a drop of more than `deepest`."""
     trip.rise = 0.0
     while trip.walked < feet - SLACK / 4:
@@ -155,7 +155,7 @@ def slide(book: Book, trip: Trip, dx: float, dy: float, feet: float, deepest: fl
 
 
 @compiled
-def walk(book: Book, path: Path, gait: Gait, trip: Trip) -> None:
+def walk(book: Book, path: Path, gait: Mobility, trip: MoveResult) -> None:
     """Follow the path until it ends, the movement is spent, or an edge cannot be passed."""
     begin_trip(trip, gait.x, gait.y, gait.z)
     point = 0
@@ -187,7 +187,7 @@ def walk(book: Book, path: Path, gait: Gait, trip: Trip) -> None:
 
 
 @compiled
-def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float, ahead: float) -> bool:
+def _pass_edge(book: Book, path: Path, gait: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
     dx, dy = trip.heading_x, trip.heading_y
     if trip.jumped < gait.jumps and _jump(book, gait, trip, rise, ahead):
         trip.jumped += 1
@@ -205,7 +205,7 @@ def _pass_edge(book: Book, path: Path, gait: Gait, trip: Trip, rise: float, ahea
 
 
 @compiled
-def _jump(book: Book, gait: Gait, trip: Trip, rise: float, ahead: float) -> bool:
+def _jump(book: Book, gait: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
     """Up onto a ledge, or over a gap: along the heading if that is short enough, else straight across."""
     dx, dy = trip.heading_x, trip.heading_y
     if rise > gait.jump_feet:
@@ -222,7 +222,7 @@ def _jump(book: Book, gait: Gait, trip: Trip, rise: float, ahead: float) -> bool
 
 
 @compiled
-def _clear_gap(book: Book, gait: Gait, trip: Trip, dx: float, dy: float, ahead: float) -> bool:
+def _clear_gap(book: Book, gait: Mobility, trip: MoveResult, dx: float, dy: float, ahead: float) -> bool:
     """Not if the path's next point, `ahead` feet on, lies in the gap."""
     width, below = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     if width > HAIR or below >= trip.z:
@@ -253,7 +253,7 @@ def _is_near_a_border(book: Book, fighter: Fighter, feet: float) -> bool:
 
 
 @compiled
-def find_ledge(book: Book, fighter: Fighter, feet: float, trip: Trip) -> bool:
+def find_ledge(book: Book, fighter: Fighter, feet: float, trip: MoveResult) -> bool:
     """Whether a ledge of up to `feet` is within melee range. If so, `trip` is the top of the nearest."""
     nearest = math.inf
     for way in range(4 if _is_near_a_border(book, fighter, book.rules.melee_range + 1) else 0):

@@ -79,7 +79,7 @@ class EffectList(Constant):
     end: int
 
 
-class Zone(Constant):
+class SkillArea(Constant):
     """The area of a skill or an effect."""
 
     radius: float  # negative for a single target
@@ -89,7 +89,7 @@ class Zone(Constant):
     fallen: Rare  # it takes in the fallen, and not the standing. Without a radius: the fallen too.
 
 
-class Effect(Constant):
+class PackedEffect(Constant):
     """Each effect is followed in `Book.effects` by those nested in it, up to `after`."""
 
     does: int
@@ -105,7 +105,7 @@ class Effect(Constant):
     until: int
     tags: int  # a bit for each that a condition of this fight resists
     below: int
-    zone: Zone
+    zone: SkillArea
     over_time: Rare
     halved: Rare
     on_object: Rare
@@ -122,7 +122,7 @@ class Resistance(Constant):
     formula: int
 
 
-class Condition(Constant):
+class PackedCondition(Constant):
     mark: int  # one bit, which it shares with others only in a fight of very many conditions
     features: int
     stacks: int
@@ -153,7 +153,7 @@ class Action(Constant):
     stamina: int
     ticks: int
     reach: float
-    zone: Zone
+    zone: SkillArea
     aim: int
     travel: Annotated[int, Usually(Travel.NONE)]
     feet: int
@@ -188,7 +188,7 @@ class Action(Constant):
     listed: Annotated[Slots[int], limits.SKILL_LISTS // 32]  # a bit for each skill list that names it
 
 
-class Item(Constant):
+class PackedItem(Constant):
     weight: float
     count: int
     in_bag: bool
@@ -230,10 +230,10 @@ class Build(Constant):
     item_count: int
     variable: Annotated[Slots[int], Channel.ATTRIBUTE]  # the formula for each channel's changing modifiers
     facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES]
-    items: Annotated[Slots[Item], limits.ITEM_KINDS]
+    items: Annotated[Slots[PackedItem], limits.ITEM_KINDS]
 
 
-class Entrant(Constant):
+class PackedEntrant(Constant):
     build: int
     side: int
     first_skill: int
@@ -247,7 +247,7 @@ class Entrant(Constant):
     keys: Annotated[Slots[Word], len(Purpose)]
 
 
-class Area(Constant):
+class Rectangle(Constant):
     left: float
     right: float
     bottom: float
@@ -275,7 +275,7 @@ class Waypoint(Constant):
     z: float
 
 
-class Prop(Constant):
+class PackedObject(Constant):
     """An object on the ground, as the fight begins."""
 
     x: float
@@ -285,7 +285,7 @@ class Prop(Constant):
     push_dc: int
 
 
-class Rules(Constant):
+class PackedRules(Constant):
     clash_tie: int
     to_hit: int
     over_time_ignores: int
@@ -304,7 +304,7 @@ class Rules(Constant):
 
 
 class Book(Constant):
-    rules: Rules
+    rules: PackedRules
     fighter_count: int
     party_count: int
     area_count: Annotated[int, Usually(0)]
@@ -317,11 +317,11 @@ class Book(Constant):
     natural_marks: int  # of the conditions that read the die rolled to hit
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # on each side
-    entrants: Annotated[Slots[Entrant], limits.FIGHTERS]
-    areas: Annotated[Slots[Area], limits.TERRAIN]
-    objects: Annotated[Slots[Prop], limits.OBJECTS]
+    entrants: Annotated[Slots[PackedEntrant], limits.FIGHTERS]
+    areas: Annotated[Slots[Rectangle], limits.TERRAIN]
+    objects: Annotated[Slots[PackedObject], limits.OBJECTS]
     builds: Annotated[Slots[Build], limits.FIGHTERS]
-    conditions: Annotated[Slots[Condition], limits.CONDITIONS]
+    conditions: Annotated[Slots[PackedCondition], limits.CONDITIONS]
     resistances: Annotated[Slots[Resistance], limits.RESISTANCES]
     list_tags: Annotated[Slots[int], limits.SKILL_LISTS]  # each list under `only`, as tags of damage
     passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
@@ -329,7 +329,7 @@ class Book(Constant):
     actions: Annotated[Slots[Action], limits.ACTIONS]
     formulas: Annotated[Slots[Formula], limits.FORMULAS]
     variants: Annotated[Slots[int], limits.FORMULAS]
-    effects: Annotated[Slots[Effect], limits.EFFECTS]
+    effects: Annotated[Slots[PackedEffect], limits.EFFECTS]
     code: Annotated[Slots[Instruction], limits.INSTRUCTIONS]
     columns: Strips  # along x
     rows: Strips  # along y

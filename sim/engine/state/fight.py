@@ -32,7 +32,7 @@ class Path(Record):
     climbs: bool
 
 
-class Gait(Record):
+class Mobility(Record):
     """Where a mover starts, and what it can do on the way."""
 
     x: float
@@ -47,7 +47,7 @@ class Gait(Record):
     jumps: int
 
 
-class Trip(Record):
+class MoveResult(Record):
     """Where a path leads."""
 
     x: float
@@ -116,7 +116,7 @@ class Offer(Record):
     unasked: int  # a bit for each rank
 
 
-class Crowd(Record):
+class TargetList(Record):
     """The fighters in an area, in order. One that was missed is NOBODY."""
 
     count: int
@@ -148,7 +148,7 @@ class Frame(Record):
     judged: Rare  # the fight may end when it is done
 
 
-class Borne(Record):
+class BorneCondition(Record):
     """A condition on a fighter."""
 
     condition: int
@@ -174,7 +174,7 @@ class DieStyle(Record):
     traits: Annotated[Slots[int], len(Trait)]
 
 
-class Known(Record):
+class KnownSkill(Record):
     """A skill of one fighter. The totals run on from fight to fight."""
 
     used: int
@@ -240,13 +240,13 @@ class Fighter(Record):
     modifiers: Annotated[Slots[int], CHANNELS]
     items: Annotated[Slots[int], limits.ITEM_KINDS]
     path: Path
-    gait: Gait
-    trip: Trip
-    leap: Trip  # where its Move will lead once its Jump is done
-    conditions: Annotated[Slots[Borne], limits.CONDITIONS_BORNE]
+    gait: Mobility
+    trip: MoveResult
+    leap: MoveResult  # where its Move will lead once its Jump is done
+    conditions: Annotated[Slots[BorneCondition], limits.CONDITIONS_BORNE]
 
 
-class Object(Record):
+class ObjectState(Record):
     x: float
     y: float
     z: float
@@ -347,8 +347,8 @@ class Fight(Record):
     offer_count: int
     event_count: int
     events_skipped: int
-    probe: Trip  # scratch for formulas
-    shove: Trip  # scratch for effects that move someone
+    probe: MoveResult  # scratch for formulas
+    shove: MoveResult  # scratch for effects that move someone
 
     order: Annotated[Slots[int], limits.FIGHTERS]
     active: Annotated[Slots[int], limits.ACTIVE_SKILLS]  # places in `activations`: live ones first, oldest first
@@ -358,12 +358,12 @@ class Fight(Record):
     faces: Annotated[Slots[int], DICE]
     rerolled: Annotated[Slots[bool], DICE]
     frames: Annotated[Slots[Frame], FRAMES]
-    crowd: Crowd  # of the skill that is finishing
-    crowds: Annotated[Slots[Crowd], FRAMES]  # of each frame's effect
-    objects: Annotated[Slots[Object], limits.OBJECTS]
+    crowd: TargetList  # of the skill that is finishing
+    crowds: Annotated[Slots[TargetList], FRAMES]  # of each frame's effect
+    objects: Annotated[Slots[ObjectState], limits.OBJECTS]
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
-    skills: Annotated[Slots[Known], limits.KNOWN_SKILLS]
+    skills: Annotated[Slots[KnownSkill], limits.KNOWN_SKILLS]
     memos: Annotated[Slots[Memo], MEMOS]
     styles: Annotated[Slots[DieStyle], DICE]
     events: Annotated[Slots[Event], EVENTS]

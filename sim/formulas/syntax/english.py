@@ -14,11 +14,11 @@ from sim.formulas.syntax.tree import (
     Group,
     If,
     Keep,
+    KeepStep,
     Let,
     Name,
     Node,
     Number,
-    Step,
     Variable,
     has_dice,
     walk,
@@ -159,7 +159,7 @@ class _Speaker:
         text = f", counting the {what} that show {self.faces(node.successes)}" if node.successes else ""
         return text + (f", less the {what} that show {self.faces(node.failures)}" if node.failures else "")
 
-    def step(self, step: Step) -> str:
+    def step(self, step: KeepStep) -> str:
         amount = "" if step.amount == ONE else f" {self.part(step.amount)}"
         return f", {'keeping' if step.keeps else 'dropping'} the {'highest' if step.highest else 'lowest'}{amount}"
 

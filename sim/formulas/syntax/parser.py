@@ -18,11 +18,11 @@ from sim.formulas.syntax.tree import (
     Group,
     If,
     Keep,
+    KeepStep,
     Let,
     Name,
     Node,
     Number,
-    Step,
     Variable,
     free_variables,
     has_dice,
@@ -251,7 +251,7 @@ class _Parser:
         _refuse_missing_faces(dice, successes)
         _refuse_missing_faces(dice, failures)
         match dice.count, steps:
-            case Number(rolled), [Step(amount=Number(dropped)), *_] if bare_drop and dropped >= rolled:
+            case Number(rolled), [KeepStep(amount=Number(dropped)), *_] if bare_drop and dropped >= rolled:
                 raise FormulaError(
                     f"the second 'd' drops {dropped} dice, which leaves none. "
                     "For a rolled number of dice write (1d4)d6, and to add dice 2d6 + d8."
@@ -319,10 +319,10 @@ class _Parser:
             face = Binary("-" if sign == "<" else "+", face, ONE)
         return Faces(OPEN_LOW if "<" in sign else face, OPEN_HIGH if ">" in sign else face)
 
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[KeepStep, ...]:
         steps = []
         while word := self.modifier(*_STEPS):
-            steps.append(Step(*_STEPS[word], self.amount()))
+            steps.append(KeepStep(*_STEPS[word], self.amount()))
         return tuple(steps)
 
     def counting(self) -> tuple[Faces | None, Faces | None]:

@@ -97,7 +97,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Step:
+class KeepStep:
     keeps: bool  # or drops
     highest: bool  # or lowest
     amount: "Node"
@@ -108,7 +108,7 @@ class Keep:
     """The total of what the steps leave of the pool, or the count of `successes` less `failures` in that."""
 
     pool: Dice | Group
-    steps: tuple[Step, ...]
+    steps: tuple[KeepStep, ...]
     successes: Faces | None = None
     failures: Faces | None = None
 
@@ -153,7 +153,7 @@ class Let(_Branch):
 
 
 Node = Number | Name | Live | Variable | Dice | Keep | Advantage | Binary | If | Let
-Part = Node | Faces | Group | Step
+Part = Node | Faces | Group | KeepStep
 _PARTS = frozenset(get_args(Part))
 ZERO, ONE = Number(0), Number(1)
 

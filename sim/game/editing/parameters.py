@@ -21,7 +21,7 @@ _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
 
 @dataclass(frozen=True)
-class Dial:
+class Parameter:
     path: str
     current: Any  # None if the game does not state it
     settings: list[Any]
@@ -126,7 +126,7 @@ def _check_new(game: Game, path: str, value: Any) -> None:
         raise InputError(notes[0].replace("--set:", "--vary:"))
 
 
-def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> list[Dial]:
+def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int) -> list[Parameter]:
     """`most_settings` is for a range that is left out."""
     pairs: list[tuple[str, Any]]
     if isinstance(vary, Mapping):
@@ -158,6 +158,8 @@ def read_dials(game: Game, vary: Vary, most_dials: int, most_settings: int) -> l
         if current is None:
             _check_new(game, path, settings[len(settings) // 2])
         dials.append(
-            Dial(path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None)
+            Parameter(
+                path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None
+            )
         )
     return dials

@@ -75,7 +75,7 @@ _DEFINING = {
 }
 
 
-class Mention(NamedTuple):
+class Reference(NamedTuple):
     kind: str
     place: Place
     holder: Any  # the table or list that it stands in
@@ -101,20 +101,20 @@ def _entries(tree: Tree, section: str) -> dict[str, Tree]:
     return {name: each for name, each in entries.items() if isinstance(each, dict)} if isinstance(entries, dict) else {}
 
 
-def mentions_in(tree: Tree) -> list[Mention]:
+def references_in(tree: Tree) -> list[Reference]:
     """The tree need not be valid."""
-    found: list[Mention] = []
+    found: list[Reference] = []
 
     def visit(holder: Any, slot: str | int, layout: Any, place: Place) -> None:
         value = holder[slot]
         if isinstance(value, str):
             if isinstance(kind := layout.get("") if isinstance(layout, dict) else layout, str):
-                found.append(Mention(kind, place, holder, slot))
+                found.append(Reference(kind, place, holder, slot))
         elif isinstance(value, list):
             for index in range(len(value)):
                 visit(value, index, layout, (*place, index))
         elif isinstance(value, dict) and isinstance(layout, _Keys):
-            found.extend(Mention(layout.kind, (*place, key), value, key, is_key=True) for key in value)
+            found.extend(Reference(layout.kind, (*place, key), value, key, is_key=True) for key in value)
         elif isinstance(value, dict) and isinstance(layout, dict):
             for key in value:
                 # Outside a clash, what an effect is against is a formula.
@@ -132,7 +132,7 @@ def mentions_in(tree: Tree) -> list[Mention]:
 def respell(tree: Tree, origins: Origins) -> None:
     """Rewrite each name that is defined under another spelling. Formulas see to their own."""
     attributes = _settle_attributes(tree)
-    found = mentions_in(tree)
+    found = references_in(tree)
     known: dict[str, set[str]] = defaultdict(set)
     known.update({section: set(tree[section]) for section in SECTIONS if isinstance(tree.get(section), dict)})
     known.update(attributes=attributes, modifiable={*attributes, *MODIFIABLE})
@@ -155,10 +155,10 @@ def respell(tree: Tree, origins: Origins) -> None:
     _respell_people(tree, [each for each in found if each.kind in ("others", "people")], origins)
     for name, character in _entries(tree, "characters").items():
         for key in [key for key in character if key not in attributes and word_of(key) in attributes]:
-            _rewrite(Mention("attributes", ("characters", name, key), character, key, True), attributes, origins)
+            _rewrite(Reference("attributes", ("characters", name, key), character, key, True), attributes, origins)
 
 
-def _spell_alike(found: list[Mention], defined: set[str], origins: Origins) -> None:
+def _spell_alike(found: list[Reference], defined: set[str], origins: Origins) -> None:
     """Of names that are defined by their use, a spelling in lower case wins, and then the first."""
     usual: dict[str, str] = {}
     for name in [*sorted(defined), *sorted((each.text for each in found), key=lambda name: not name.islower())]:
@@ -177,7 +177,7 @@ def _settle_attributes(tree: Tree) -> set[str]:
     return {name for name in rules["attributes"] if isinstance(name, str)}
 
 
-def _rewrite(mention: Mention, known: set[str], origins: Origins) -> None:
+def _rewrite(mention: Reference, known: set[str], origins: Origins) -> None:
     written = mention.name
     if written in known or (name := spelled(written, known)) == written:
         return
@@ -192,7 +192,7 @@ def _rewrite(mention: Mention, known: set[str], origins: Origins) -> None:
             origins.sources[(*mention.place[:-1], name)] = origins.sources[mention.place]
 
 
-def _respell_people(tree: Tree, found: list[Mention], origins: Origins) -> None:
+def _respell_people(tree: Tree, found: list[Reference], origins: Origins) -> None:
     """An adventure's people are defined by the challenges that speak to them, and the deeds that are done to them."""
     challenges = _entries(tree, "challenges")
     for adventure in dict.fromkeys(str(each.place[1]) for each in found):
@@ -212,7 +212,7 @@ def _respell_people(tree: Tree, found: list[Mention], origins: Origins) -> None:
 
 def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
     """Things that are defined apart, though their names are nearly alike."""
-    yield from _misspelt_tags(mentions_in(tree))
+    yield from _misspelt_tags(references_in(tree))
     for section, noun in SECTIONS.items():
         spellings = defaultdict(list)
         for name in _entries(tree, section):
@@ -223,7 +223,7 @@ def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
                 yield (section, names[-1]), f"{problem}. If they are meant as one, spell them alike"
 
 
-def _misspelt_tags(found: list[Mention]) -> Iterator[tuple[Place, str]]:
+def _misspelt_tags(found: list[Reference]) -> Iterator[tuple[Place, str]]:
     """Any word may be a tag, so a slip shows only as one that nothing asks for, beside one that something does."""
     asked, tags = {"attack", *(each.text for each in found if each.kind == "labels")}, dict[str, Place]()
     for each in found:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sim.game import limits
-from sim.game.schema.values import Count, Edge, Formula, Many, Measure, Side, Table, Whole, table_from
+from sim.game.schema.values import Count, Edge, Formula, Many, Measure, SchemaModel, Side, Whole, table_from
 
 Kind = Literal[
     "jump", "climb", "swim", "conceal", "sneak", "swipe", "encourage", "lie", "intimidate", "investigate", "disable",
@@ -18,7 +18,7 @@ Level = Annotated[Count, Field(ge=1, le=limits.LEVEL)]
 Questions = Annotated[Count, Field(ge=1, le=limits.TIMES)]
 
 
-class Check(Table):
+class Check(SchemaModel):
     kind: Kind
     attribute: str
     dc: Formula = "dc"
@@ -37,7 +37,7 @@ class Check(Table):
     critical_healing: Formula = "0"
 
 
-class Feat(Table):
+class Feat(SchemaModel):
     checks: Many[str] = []
     level: Level = 1
     needs: dict[str, Whole] = {}
@@ -50,7 +50,7 @@ class Feat(Table):
     capacity: Whole = 0
 
 
-class Relationships(Table):
+class Relationships(SchemaModel):
     hateful: Whole
     hostile: Whole
     cold: Whole
@@ -60,12 +60,12 @@ class Relationships(Table):
     loyal: Whole
 
 
-class Deed(Table):
+class Deed(SchemaModel):
     them: Whole
     allies: Whole = 0
 
 
-class Onlooker(Table):
+class Onlooker(SchemaModel):
     """An observer, or the one who is spoken to."""
 
     who: str | None = None
@@ -77,7 +77,7 @@ class Onlooker(Table):
 Someone = Annotated[Onlooker, table_from("who")]
 
 
-class Challenge(Table):
+class Challenge(SchemaModel):
     check: str
     level: Level | None = None
     dc: Whole | str | None = None
@@ -98,7 +98,7 @@ class Challenge(Table):
     trap: Formula | None = None
 
 
-class Step(Table):
+class Step(SchemaModel):
     when: Literal["success", "failure"] | None = Field(None, alias="if")
     challenge: str | None = None
     who: str | None = None
@@ -117,7 +117,7 @@ class Step(Table):
     days: Count | None = None
 
 
-class Adventure(Table):
+class Adventure(SchemaModel):
     party: Annotated[Many[str], Field(min_length=1)]
     steps: Annotated[Many[Step], Field(min_length=1, max_length=limits.ADVENTURE_STEPS)]
     relationships: dict[str, Relationship] = {}

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from sim.game import limits
 from sim.game.schema.challenges import Adventure, Challenge, Check, Deed, Feat, Relationships
-from sim.game.schema.effects import Area, Effect
+from sim.game.schema.effects import AreaKeys, Effect
 from sim.game.schema.values import (
     Count,
     Edge,
@@ -15,11 +15,11 @@ from sim.game.schema.values import (
     Many,
     Measure,
     Point,
+    SchemaModel,
     Seconds,
     Side,
     Signed,
     Span,
-    Table,
     Whole,
     table_from,
 )
@@ -32,7 +32,7 @@ Pick = Literal["nearest", "weakest", "strongest", "random", "self"]
 Hands = Annotated[Count, Field(le=2)]
 
 
-class Advantages(Table):
+class Advantages(SchemaModel):
     check: Edge = 0
     damage: Edge = 0
     initiative: Edge = 0
@@ -41,7 +41,7 @@ class Advantages(Table):
     optional: bool = False
 
 
-class Modifiers(Table):
+class Modifiers(SchemaModel):
     """What armor and conditions have in common."""
 
     modify: dict[str, Span] = {}
@@ -76,7 +76,7 @@ class Armor(Modifiers):
     hands: Hands = 0
 
 
-class Weapon(Table):
+class Weapon(SchemaModel):
     damage: Formula
     stamina: Count
     seconds: Seconds
@@ -89,15 +89,15 @@ class Weapon(Table):
     on_hit: Many[Effect] = []
 
 
-class Item(Table):
+class Item(SchemaModel):
     weight: Measure
 
 
-class SkillSet(Table):
+class SkillSet(SchemaModel):
     curriculum: str | None = None
 
 
-class Skill(Area):
+class Skill(AreaKeys):
     stamina: Count | Literal["weapon"] = 0
     seconds: Seconds | Literal["weapon"] = 0
     range: Measure | Literal["weapon", "melee"] = "melee"
@@ -147,7 +147,7 @@ class Skill(Area):
         return next((effect.kind for effect in self.effects if effect.kind in ("move", "jump")), None)
 
 
-class Priority(Table):
+class Priority(SchemaModel):
     use: str
     on: Pick = "nearest"
     when: Formula = Field("1", alias="if")
@@ -159,7 +159,7 @@ class Priority(Table):
     creature: Literal["enemy", "ally"] | None = None
 
 
-class Character(Table):
+class Character(SchemaModel):
     """Its other keys are its attributes and its own versions of the rules' formulas."""
 
     model_config = ConfigDict(extra="allow")
@@ -181,7 +181,7 @@ class Character(Table):
     priority: Many[Annotated[Priority, table_from("use")]] | None = None
 
 
-class Placement(Table):
+class Placement(SchemaModel):
     who: str
     at: Point | None = None
 
@@ -189,19 +189,19 @@ class Placement(Table):
 Members = Annotated[Many[Annotated[Placement, table_from("who")]], Field(min_length=1)]
 
 
-class Terrain(Table):
+class Terrain(SchemaModel):
     x: Interval
     y: Interval
     height: Signed
 
 
-class Object(Table):
+class Object(SchemaModel):
     item: str
     at: Point
     push_dc: Whole | None = None
 
 
-class Encounter(Table):
+class Encounter(SchemaModel):
     party: Members
     foes: Members
     distance: Measure = 30
@@ -210,7 +210,7 @@ class Encounter(Table):
     objects: Annotated[Many[Object], Field(max_length=limits.OBJECTS)] = []
 
 
-class Target(Table):
+class Target(SchemaModel):
     encounter: str | None = None
     challenge: str | None = None
     adventure: str | None = None
@@ -221,7 +221,7 @@ class Target(Table):
     any_death: Interval | None = None
 
 
-class OwnTable(Table):
+class OwnTable(SchemaModel):
     """A table that the designer defines, for `sim table`."""
 
     formula: Formula
@@ -230,7 +230,7 @@ class OwnTable(Table):
     show: Literal["chance", "mean", "sd", "median", "min", "max"] | None = None
 
 
-class Assumption(Table):
+class Assumption(SchemaModel):
     """A ruling made where the rulebook is silent."""
 
     ruling: str
@@ -239,7 +239,7 @@ class Assumption(Table):
     alternatives: list[Any]
 
 
-class Formulas(Table):
+class Formulas(SchemaModel):
     """The rules that a character may override for itself."""
 
     bonus: Formula
@@ -313,7 +313,7 @@ class Rules(Formulas):
     long_rest_days: Count
 
 
-class Definition(Table):
+class Definition(SchemaModel):
     """A whole game, with the core rulebook under it."""
 
     format: int = FORMAT

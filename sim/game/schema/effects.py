@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sim.game.schema.values import Count, Formula, Many, Measure, Span, Table
+from sim.game.schema.values import Count, Formula, Many, Measure, SchemaModel, Span
 
 # Each kind of effect, with the options that it takes beside those of every effect.
 EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
@@ -37,7 +37,7 @@ NAMING = ("apply", "remove", "check", "clash", "save", "summon")  # their value 
 _NO_FORMULAS = (*NAMING, "notes", "to", "until", "saved", "around", "hits")
 
 
-class Area(Table):
+class AreaKeys(SchemaModel):
     """What skills and effects have in common."""
 
     radius: Measure | None = None
@@ -53,7 +53,7 @@ class Area(Table):
         return self
 
 
-class Effect(Area):
+class Effect(AreaKeys):
     damage: Formula | None = None
     extra_damage: Formula | None = None
     heal: Formula | None = None

@@ -14,7 +14,7 @@ from sim.game import limits
 T = TypeVar("T")
 
 
-class Table(BaseModel):
+class SchemaModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
     notes: str = ""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.game.editing.toml_text import WORKBOOK_ESCAPE, as_toml
 from sim.game.spreadsheets.cells import EXACT, is_set_aside, read_cell, read_name
-from sim.game.spreadsheets.columns import Form, Kind
+from sim.game.spreadsheets.columns import CellKind, Form
 from sim.game.spreadsheets.grids import SPACES
 
 Written = str | int | float | bool
@@ -14,7 +14,7 @@ Written = str | int | float | bool
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
-def spell(value: Any, kind: Kind, key: str) -> Written:
+def spell(value: Any, kind: CellKind, key: str) -> Written:
     wanted = _meaning(value, kind)
     for cell in filter(_is_kept_whole, _spellings(value, kind)):
         try:
@@ -40,7 +40,7 @@ def _is_kept_whole(cell: Written) -> bool:
     return "" != cell == cell.strip(SPACES) and not (_UNSAFE.search(cell) or WORKBOOK_ESCAPE.search(cell))
 
 
-def _spellings(value: Any, kind: Kind) -> Iterator[Written]:
+def _spellings(value: Any, kind: CellKind) -> Iterator[Written]:
     if isinstance(value, Written):
         yield value
     elif isinstance(value, list) and not any(isinstance(item, dict) for item in value):
@@ -50,12 +50,12 @@ def _spellings(value: Any, kind: Kind) -> Iterator[Written]:
     yield as_toml(value, ",\n " if is_long else ", ")
 
 
-def _meaning(value: Any, kind: Kind) -> str:
+def _meaning(value: Any, kind: CellKind) -> str:
     """The same for values that validate alike, such as 3 and 3.0 where a number belongs."""
     if kind.form in (Form.WORDS, Form.TABLES) and isinstance(value, str):
         value = [value]
     if kind.form is Form.PAIR and isinstance(value, list):
-        return repr([_meaning(each, Kind(Form.NUMBER)) for each in value])
+        return repr([_meaning(each, CellKind(Form.NUMBER)) for each in value])
     if kind.form in (Form.NUMBER, Form.FORMULA):
         return str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return repr(value)

@@ -5,7 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from sim.game.spreadsheets.columns import Form, Kind, folded
+from sim.game.spreadsheets.columns import CellKind, Form, folded
 from sim.game.spreadsheets.grids import SPACES, Cell, Unusable
 
 EXACT = "toml:"
@@ -37,7 +37,7 @@ _EXAMPLES = {
 }
 
 
-def read_cell(cell: Cell, kind: Kind, key: str = "", point_is_decimal: bool = False) -> Any:
+def read_cell(cell: Cell, kind: CellKind, key: str = "", point_is_decimal: bool = False) -> Any:
     text = as_text(cell)
     if kind.form is Form.NUMBER and key in _DISTANCES:
         _refuse_several_distances(text)
@@ -79,7 +79,7 @@ def read_name(cell: Cell) -> str:
         raise ValueError(cell.problem)
     if _ERRORS.fullmatch(as_text(cell)):
         raise ValueError(ERROR.format(cell))
-    name = str(read_cell(cell, Kind(Form.PROSE)))
+    name = str(read_cell(cell, CellKind(Form.PROSE)))
     return name if as_text(cell).startswith(EXACT) else _tidy(name)
 
 
@@ -131,7 +131,7 @@ def _number(text: str, point_is_decimal: bool) -> int | float | None:
     return int(value) if value.is_integer() else value
 
 
-def _single(text: str, kind: Kind, point_is_decimal: bool) -> Any:
+def _single(text: str, kind: CellKind, point_is_decimal: bool) -> Any:
     if quoted := re.fullmatch(r'["“”„]([^"“”„]*)["“”]', text):
         return quoted[1]
     if choice := next((each for each in kind.choices if each == folded(text)), None):
@@ -165,13 +165,13 @@ def _pair(text: str, key: str, point_is_decimal: bool) -> list[int | float]:
     return pair
 
 
-def _table(text: str, kind: Kind) -> Any:
+def _table(text: str, kind: CellKind) -> Any:
     if text.startswith("{"):
         return _toml(text, kind)
     return _toml(f"{{ {text} }}", kind) if "=" in text else text
 
 
-def _list(text: str, kind: Kind) -> Any:
+def _list(text: str, kind: CellKind) -> Any:
     is_bracketed = text.startswith("[")
     is_toml = "{" in text or re.search(r"""(^|[\[,])\s*["'“”„‘]""", text)  # noqa: RUF001
     if is_toml and not re.match(r"\w+\s*=", text):
@@ -192,7 +192,7 @@ def _words(text: str) -> list[str]:
     return [word for part in re.split("[,;\n]", text) if (word := _tidy(part))]
 
 
-def _toml(text: str, kind: Kind) -> Any:
+def _toml(text: str, kind: CellKind) -> Any:
     """As it stands, or else with autocorrect undone and its lines joined."""
     mended = re.sub(r"\}\s*\n\s*\{", "}, {", text.translate(_STRAIGHT)).replace("\n", " ")
     for attempt in (text, mended):

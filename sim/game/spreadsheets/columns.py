@@ -35,13 +35,13 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
-class Kind:
+class CellKind:
     """What a cell holds."""
 
     form: Form
     choices: tuple[str, ...] = ()
-    keys: "dict[str, Kind]" = field(default_factory=dict)  # of a table
-    others: "Kind | None" = None  # under the keys that the designer names
+    keys: "dict[str, CellKind]" = field(default_factory=dict)  # of a table
+    others: "CellKind | None" = None  # under the keys that the designer names
     required: tuple[str, ...] = ()
 
 
@@ -60,54 +60,54 @@ def _members(annotation: Any) -> list[Any]:
     return [] if annotation is NoneType else [annotation]
 
 
-def _kind_of(annotation: Any) -> Kind:
+def _kind_of(annotation: Any) -> CellKind:
     members = _members(annotation)
     choices = tuple(word for each in members if get_origin(each) is Literal for word in get_args(each))
     first, origin = members[0], get_origin(members[0])
     if origin is list:
         item = _kind_of(get_args(first)[0]).form
-        return Kind({Form.TABLE: Form.TABLES, Form.WORDS: Form.GROUPS}.get(item, Form.WORDS))
+        return CellKind({Form.TABLE: Form.TABLES, Form.WORDS: Form.GROUPS}.get(item, Form.WORDS))
     if origin is dict:
-        return Kind(Form.TABLE, others=_kind_of(get_args(first)[1]))
+        return CellKind(Form.TABLE, others=_kind_of(get_args(first)[1]))
     if origin is tuple:
-        return Kind(Form.PAIR)
+        return CellKind(Form.PAIR)
     if isinstance(first, type) and issubclass(first, BaseModel):
         return _table_of(first)
     if first is as_span or (int in members and str in members):
-        return Kind(Form.LOOSE)
+        return CellKind(Form.LOOSE)
     forms = {as_formula: Form.FORMULA, bool: Form.FLAG, int: Form.NUMBER, float: Form.NUMBER}
-    return Kind(forms.get(first, Form.WORD), choices)
+    return CellKind(forms.get(first, Form.WORD), choices)
 
 
-_TABLES: dict[type[BaseModel], Kind] = {}
+_TABLES: dict[type[BaseModel], CellKind] = {}
 
 
-def _table_of(model: type[BaseModel]) -> Kind:
+def _table_of(model: type[BaseModel]) -> CellKind:
     if model not in _TABLES:
         fields = {each.alias or name: each for name, each in model.model_fields.items()}
         required = tuple(key for key, each in fields.items() if each.is_required())
         # It is filed before it is filled, since effects hold effects.
-        kind = _TABLES[model] = Kind(Form.TABLE, required=required)
+        kind = _TABLES[model] = CellKind(Form.TABLE, required=required)
         for key, each in fields.items():
-            kind.keys[key] = Kind(Form.PROSE) if key in _PROSE else _kind_of(each.rebuild_annotation())
+            kind.keys[key] = CellKind(Form.PROSE) if key in _PROSE else _kind_of(each.rebuild_annotation())
     return _TABLES[model]
 
 
 @cache
-def layout(section: str) -> Kind:
+def layout(section: str) -> CellKind:
     """The columns of a sheet of entries, or the rows of a keyed one."""
     if section == GAME:
-        prose = Kind(Form.PROSE)
-        keys = {"name": prose, "notes": prose, "format": Kind(Form.NUMBER), "include": Kind(Form.WORDS)}
-        return Kind(Form.TABLE, keys=keys)
+        prose = CellKind(Form.PROSE)
+        keys = {"name": prose, "notes": prose, "format": CellKind(Form.NUMBER), "include": CellKind(Form.WORDS)}
+        return CellKind(Form.TABLE, keys=keys)
     whole = _kind_of(Definition.model_fields[section].rebuild_annotation())
     if section in KEYED or whole.others is None:
         return whole
-    entry, loose = whole.others, Kind(Form.LOOSE)
-    keys = {"like": Kind(Form.WORD)} | entry.keys
+    entry, loose = whole.others, CellKind(Form.LOOSE)
+    keys = {"like": CellKind(Form.WORD)} | entry.keys
     if section == "characters":
-        return Kind(Form.TABLE, keys=keys | dict.fromkeys(PERSONAL_RULES, loose), others=loose)
-    return Kind(Form.TABLE, keys=keys, required=entry.required)
+        return CellKind(Form.TABLE, keys=keys | dict.fromkeys(PERSONAL_RULES, loose), others=loose)
+    return CellKind(Form.TABLE, keys=keys, required=entry.required)
 
 
 def id_headers(section: str) -> tuple[str, ...]:

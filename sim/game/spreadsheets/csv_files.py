@@ -8,12 +8,12 @@ from pathlib import Path
 
 from sim.errors import InputError
 from sim.game.spreadsheets.columns import is_header_word
-from sim.game.spreadsheets.grids import COLUMNS, Grid
+from sim.game.spreadsheets.grids import COLUMNS, CellGrid
 
 _TOP_ROWS = 100
 
 
-def read_csv(file: Path) -> Grid:
+def read_csv(file: Path) -> CellGrid:
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -21,7 +21,7 @@ def read_csv(file: Path) -> Grid:
             f"{file}: not UTF-8 text. In Excel, save it as 'CSV UTF-8', and in LibreOffice with the character set "
             "'Unicode (UTF-8)'. Or save it as .xlsx."
         ) from None
-    grid, row = Grid(str(file)), 0
+    grid, row = CellGrid(str(file)), 0
     try:
         if stated := re.match(r'"?sep=([^\n"])"?[,;\t]*\n', text, re.IGNORECASE):
             separator, text = stated[1], text[stated.end() - 1 :]

@@ -9,14 +9,14 @@ from sim.game.spreadsheets.columns import (
     KEYED,
     NOUNS,
     REMARKS,
+    CellKind,
     Form,
-    Kind,
     folded,
     id_headers,
     layout,
     value_headers,
 )
-from sim.game.spreadsheets.grids import Cell, Grid, letters
+from sim.game.spreadsheets.grids import Cell, CellGrid, letters
 from sim.game.spreadsheets.titles import RowAboveHeader, is_plainly_a_value, names_in_cell
 from sim.game.validation.problems import Problems
 
@@ -60,7 +60,7 @@ class Header(NamedTuple):
     id_column: int
 
 
-def find_header(grid: Grid, section: str) -> Header | None:
+def find_header(grid: CellGrid, section: str) -> Header | None:
     """The first row that names the ids and a key, or else the fullest that names the ids."""
     keys, bare = set(value_headers(section)), []
     for row in list(grid.rows)[:_TOP_ROWS]:
@@ -74,7 +74,7 @@ def find_header(grid: Grid, section: str) -> Header | None:
     return max(bare, key=lambda header: len(grid.rows[header.row]), default=None)
 
 
-def read_sheet(grid: Grid, section: str, contents: Contents, problems: Problems) -> None:
+def read_sheet(grid: CellGrid, section: str, contents: Contents, problems: Problems) -> None:
     if not grid.rows:
         return
     if (header := find_header(grid, section)) is None:
@@ -89,11 +89,11 @@ def read_sheet(grid: Grid, section: str, contents: Contents, problems: Problems)
 
 
 class _Sheet:
-    def __init__(self, grid: Grid, section: str, header: Header, contents: Contents, problems: Problems) -> None:
+    def __init__(self, grid: CellGrid, section: str, header: Header, contents: Contents, problems: Problems) -> None:
         self.grid, self.section, self.header, self.contents = grid, section, header, contents
         self.problems, self.layout = problems, layout(section)
         self.headings = grid.rows[header.row]
-        self.columns: dict[int, tuple[Path, Kind]] = {}
+        self.columns: dict[int, tuple[Path, CellKind]] = {}
 
     def error(self, row: int, column: int, problem: str) -> InputError:
         return InputError(f"{self.grid.at(row, column)}: {problem}")
@@ -127,7 +127,7 @@ class _Sheet:
                     raise self.error(row, column, problem)
                 self.columns[column] = path, kind
 
-    def column_for(self, cell: Cell) -> tuple[Path, Kind]:
+    def column_for(self, cell: Cell) -> tuple[Path, CellKind]:
         text = read_name(cell)
         if folded(text) in id_headers(self.section) and folded(text) not in value_headers(self.section):
             raise ValueError(f"column {letters(self.header.id_column)} holds the ids already. {OWN_COLUMN}")
@@ -171,7 +171,7 @@ class _Sheet:
         names = [names_in_cell(cells[column], kind) for column, kind in filled.items()]
         above = RowAboveHeader(self.grid.at(row, id_column), self.header.row, as_text(cells[id_column]), names)
         if self.section in KEYED:
-            filled = dict.fromkeys(filled, self.layout.others or Kind(Form.PROSE))
+            filled = dict.fromkeys(filled, self.layout.others or CellKind(Form.PROSE))
         if self.names_a_setting(cells[id_column]) or any(
             is_plainly_a_value(cells[column], kind) or self.stands_below(cells[column], column)
             for column, kind in filled.items()
@@ -230,7 +230,7 @@ class _Sheet:
             raise self.error(row, self.header.id_column, problem)
         self.read_value(row, column, (key,) if self.section == GAME else (self.section, key), kind)
 
-    def read_value(self, row: int, column: int, place: Path, kind: Kind) -> None:
+    def read_value(self, row: int, column: int, place: Path, kind: CellKind) -> None:
         cell = self.grid.rows[row][column]
         with self.problems.or_lost(place, (place[-1], cell)):
             try:

@@ -42,7 +42,7 @@ def position_of(reference: str) -> tuple[int, int]:
 
 
 @dataclass
-class Grid:
+class CellGrid:
     """Rows and columns count from 1, and only the cells that hold something are kept."""
 
     source: str

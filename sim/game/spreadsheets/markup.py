@@ -21,7 +21,7 @@ from xlrd.compdoc import CompDoc
 
 from sim.errors import InputError
 from sim.game.spreadsheets.cells import DATE
-from sim.game.spreadsheets.grids import UNPACKED_BYTES, Grid, Merge, Unusable, position_of
+from sim.game.spreadsheets.grids import UNPACKED_BYTES, CellGrid, Merge, Unusable, position_of
 
 _NO_RESULT = Unusable(
     "", "the file holds this cell's formula but not its result. Recalculate it in a spreadsheet program, and save it."
@@ -44,7 +44,7 @@ class CellMarks:
 
 
 class Markup(Protocol):
-    def marks(self, title: str, grid: Grid) -> CellMarks:
+    def marks(self, title: str, grid: CellGrid) -> CellMarks:
         """Also gives the grid its merged cells, and refuses a sheet that is past the limits."""
 
 
@@ -90,7 +90,7 @@ class _Xlsx:
                 if _is_percentage(own.get(number, _BUILT_IN_FORMATS.get(number, ""))):
                     yield index
 
-    def marks(self, title: str, grid: Grid) -> CellMarks:
+    def marks(self, title: str, grid: CellGrid) -> CellMarks:
         marks, row = CellMarks(), 0
         with self.archive.open(str(self.parts[title])) as source:
             for _, element in iterparse(source):
@@ -124,7 +124,7 @@ class _Ods:
         tables = fromstring(archive.read("content.xml")).iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table")
         self.tables = {table.get(f"{_TABLE}name"): table for table in tables}
 
-    def marks(self, title: str, grid: Grid) -> CellMarks:
+    def marks(self, title: str, grid: CellGrid) -> CellMarks:
         marks, row = CellMarks(), 1
         for line in self.tables[title].iter(f"{_TABLE}table-row"):
             # A run of rows or cells that are alike is written once.
@@ -139,7 +139,7 @@ class _Ods:
             row = rows.stop
         return marks
 
-    def _mark(self, marks: CellMarks, grid: Grid, cell: Element, position: tuple[int, int]) -> None:
+    def _mark(self, marks: CellMarks, grid: CellGrid, cell: Element, position: tuple[int, int]) -> None:
         (row, column), kind, paragraphs = position, cell.get(f"{_OFFICE}value-type"), cell.findall("{*}p")
         height, width = (int(cell.get(f"{_TABLE}number-{way}-spanned", 1)) for way in ("rows", "columns"))
         if height * width > 1:
@@ -185,7 +185,7 @@ class _Xls:
             yield kind, self.stream[start + 4 : start + 4 + size]
             start += 4 + size
 
-    def marks(self, title: str, grid: Grid) -> CellMarks:
+    def marks(self, title: str, grid: CellGrid) -> CellMarks:
         book, sheet, marks = self.book, self.book.sheet_by_name(title), CellMarks()
         grid.merges += [Merge(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells]
         for row, cells in enumerate(sheet.get_rows(), 1):

@@ -10,7 +10,7 @@ from sim.game.schema.definition import FORMAT
 from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
 from sim.game.spreadsheets.csv_files import read_csv
 from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
-from sim.game.spreadsheets.grids import Grid
+from sim.game.spreadsheets.grids import CellGrid
 from sim.game.validation.problems import Problems
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -62,7 +62,7 @@ def _named_by(file: Path) -> list[str]:
     return [section for section in found if section != GAME] + [GAME] * (words[-1:] == [GAME])
 
 
-def _fit(grid: Grid, section: str) -> int:
+def _fit(grid: CellGrid, section: str) -> int:
     header = find_header(grid, section)
     return -1 if header is None else header.known
 
@@ -90,7 +90,7 @@ def _read_book(file: Path, contents: Contents, problems: Problems) -> None:
             read_sheet(book.grid(title), section, contents, problems)
             continue
         near = [_NAMES[name] for name in get_close_matches(folded(title), _NAMES, n=1, cutoff=0.8)]
-        grid = book.grid(title) if implied or near else Grid(book.source(title))
+        grid = book.grid(title) if implied or near else CellGrid(book.source(title))
         fits = {section: fit for section in (*implied, *near) if (fit := _fit(grid, section)) > 0}
         if not fits:
             contents.notes.append(f"{grid.source}: not read, as no section has that name. {OWN_SHEET}")

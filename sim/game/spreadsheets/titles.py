@@ -7,7 +7,7 @@ from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.game.schema.definition import SECTIONS
 from sim.game.spreadsheets.cells import as_text, read_cell
-from sim.game.spreadsheets.columns import Form, Kind
+from sim.game.spreadsheets.columns import CellKind, Form
 from sim.game.spreadsheets.grids import Cell
 
 _NUMBER_OR_TOML = re.compile(r"-?\d+([.,]\d+)?|[\[{].*=.*", re.DOTALL)
@@ -40,14 +40,14 @@ def names_in_game(tree: dict[str, Any]) -> set[str]:
     return {word_of(str(name)) for group in groups if isinstance(group, dict | list) for name in group}
 
 
-def _value_of(cell: Cell, kind: Kind) -> Any:
+def _value_of(cell: Cell, kind: CellKind) -> Any:
     try:
         return read_cell(cell, kind, point_is_decimal=True)
     except ValueError:
         return None
 
 
-def is_plainly_a_value(cell: Cell, kind: Kind) -> bool:
+def is_plainly_a_value(cell: Cell, kind: CellKind) -> bool:
     """Whether it is what only an entry would have in this column: a number, a tick, a choice, dice or a table."""
     if _NUMBER_OR_TOML.fullmatch(as_text(cell)):
         return True
@@ -59,7 +59,7 @@ def is_plainly_a_value(cell: Cell, kind: Kind) -> bool:
     return value is not None
 
 
-def names_in_cell(cell: Cell, kind: Kind) -> list[str]:
+def names_in_cell(cell: Cell, kind: CellKind) -> list[str]:
     """What it would name in this column, such as goblin and wolf in `goblin:2, wolf`."""
     if kind.form in (Form.FORMULA, Form.LOOSE):
         return re.findall(r"[^\W\d]\w*", as_text(cell))

@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
 from sim.errors import InputError
 from sim.game.spreadsheets.cells import DATE, ERROR, PERCENT
-from sim.game.spreadsheets.grids import Cell, Grid, Unusable
+from sim.game.spreadsheets.grids import Cell, CellGrid, Unusable
 from sim.game.spreadsheets.markup import markup_of
 
 
@@ -38,8 +38,8 @@ class WorkbookFile:
     def source(self, title: str) -> str:
         return f"{self.file}, sheet {title}"
 
-    def grid(self, title: str) -> Grid:
-        grid = Grid(self.source(title))
+    def grid(self, title: str) -> CellGrid:
+        grid = CellGrid(self.source(title))
         with self._reading():
             # This comes first as it checks the limits: calamine makes room for every cell up to the farthest.
             marks = self._markup.marks(title, grid)

@@ -10,7 +10,7 @@ from sim.game.loading.sources import Tree, read_core
 from sim.game.schema.definition import FORMAT, PERSONAL_RULES
 from sim.game.spreadsheets.cell_text import Written, spell, spell_name
 from sim.game.spreadsheets.cells import EXACT
-from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, Form, Kind, folded, id_headers, layout
+from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, CellKind, Form, folded, id_headers, layout
 from sim.game.spreadsheets.grids import letters
 
 _CELL_LETTERS = 32_767  # Excel's limit
@@ -24,17 +24,17 @@ _USUAL = {
     "conditions": ("like",),
     "characters": ("like", "npc", "level"),
 }
-_TEXT = Kind(Form.PROSE)
+_TEXT = CellKind(Form.PROSE)
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     title: str
-    columns: dict[str, Kind]
+    columns: dict[str, CellKind]
     rows: list[list[Written | None]]
     entries: int
 
 
-def sheets_of(game: Game) -> list[Sheet]:
+def sheets_of(game: Game) -> list[Worksheet]:
     """What the game adds to the core rulebook, or changes in it."""
     core = read_core("")[0]
     own = _changes(core, game.tree)
@@ -54,7 +54,7 @@ def sheets_of(game: Game) -> list[Sheet]:
                     problem = f"longer than the {_CELL_LETTERS:,} characters that a cell can hold. Shorten it."
                     place = (section, str(row[0]), key)
                     raise game.error(place[section == GAME : 2 if section in KEYED else 3], problem)
-        sheets.append(Sheet(section.replace("_", " ").capitalize(), columns, rows, len(entries)))
+        sheets.append(Worksheet(section.replace("_", " ").capitalize(), columns, rows, len(entries)))
     return sheets
 
 
@@ -69,7 +69,7 @@ def _changes(under: Tree, over: Tree) -> Tree:
     return changes
 
 
-Table = tuple[dict[str, Kind], list[list[Written | None]]]
+Table = tuple[dict[str, CellKind], list[list[Written | None]]]
 
 
 def _settings(section: str, own: Tree, core: Tree) -> Table:
@@ -92,24 +92,26 @@ def _entries(game: Game, section: str, entries: Tree) -> Table:
         keys = [key for key in keys if key not in PERSONAL_RULES]
     used = [key for entry in entries.values() for key in entry]
     keys = sorted(dict.fromkeys([*usual, *keys, *used]), key=lambda key: (key != "like") + (key == "notes"))
-    columns = {key: kinds.keys.get(key) or Kind(Form.LOOSE) for key in keys}
+    columns = {key: kinds.keys.get(key) or CellKind(Form.LOOSE) for key in keys}
     rows: list[list[Written | None]] = [
         [spell_name(name), *(spell(entry[key], kind, key) if key in entry else None for key, kind in columns.items())]
         for name, entry in entries.items()
     ]
     attributes = game.rules.attributes if section == "characters" else ()
-    headed = {_heading(key, kinds): Kind(Form.NUMBER) if key in attributes else kind for key, kind in columns.items()}
+    headed = {
+        _heading(key, kinds): CellKind(Form.NUMBER) if key in attributes else kind for key, kind in columns.items()
+    }
     return {"id": _TEXT} | headed, rows
 
 
-def _heading(key: str, kinds: Kind) -> str:
+def _heading(key: str, kinds: CellKind) -> str:
     """An attribute of the designer's may have any name, even one that a header gives a meaning to."""
     taken = (*REMARKS, *id_headers("characters"))
     is_plain = key in kinds.keys or (key == folded(key) and key.isidentifier() and key not in taken)
     return key if is_plain else f"{EXACT} {as_toml(key)}"
 
 
-def as_workbook(sheets: list[Sheet]) -> bytes:
+def as_workbook(sheets: list[Worksheet]) -> bytes:
     from openpyxl import Workbook  # which is slow to import
 
     book, content = Workbook(), io.BytesIO()
@@ -121,7 +123,7 @@ def as_workbook(sheets: list[Sheet]) -> bytes:
     return content.getvalue()
 
 
-def _draw(page: Any, sheet: Sheet) -> None:
+def _draw(page: Any, sheet: Worksheet) -> None:
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 

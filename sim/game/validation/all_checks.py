@@ -6,7 +6,7 @@ from sim.game.characters import Sheet, check_build, check_plan, check_pools, equ
 from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.lineups import check_encounters
-from sim.game.loading.references import mentions_in
+from sim.game.loading.references import references_in
 from sim.game.schema.definition import SECTIONS
 from sim.game.summons import check_summons
 from sim.game.validation.challenge_checks import check_scenes
@@ -52,7 +52,7 @@ def _check_mentions(game: Game, problems: Problems) -> None:
     innate = {("weapons", game.rules.unarmed_weapon), *(("skills", name) for name in game.combat_actions)}
     for name in game.data.characters:
         problems.needs["characters", name] |= innate
-    for each in mentions_in(game.tree):
+    for each in references_in(game.tree):
         if each.section in SECTIONS:
             problems.needs[each.place[:2]].add((each.section, each.name))
             if each.place[0] in _SCENES or each.kind != each.section:

@@ -12,7 +12,7 @@ from sim.game.game import Game
 from sim.game.loading.sources import Place
 from sim.game.members import read_member
 from sim.game.schema.challenges import SOCIAL, STEALTH, Challenge, Check, Feat, Onlooker
-from sim.game.schema.values import Table
+from sim.game.schema.values import SchemaModel
 from sim.game.validation.problems import Problems
 
 _GIVEN_DC = ("climb", "swim", "investigate", "disable", "heal")
@@ -50,7 +50,7 @@ def check_scenes(game: Game, problems: Problems) -> None:
         problems.attempt(("challenges", name), _challenge, game, challenge, ("challenges", name))
 
 
-def refuse_keys(game: Game, entry: Table, kinds: Mapping[str, tuple[str, ...]], kind: str, place: Place) -> None:
+def refuse_keys(game: Game, entry: SchemaModel, kinds: Mapping[str, tuple[str, ...]], kind: str, place: Place) -> None:
     for key in sorted(entry.model_fields_set & kinds.keys()):
         if kind not in kinds[key]:
             raise game.error((*place, key), f"this is for {listed(kinds[key])}, not for {kind}. Remove it.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
-from sim.common.caching import MOST
+from sim.common.caching import CACHE_SIZE
 from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.formulas.syntax.parser import parse
@@ -16,7 +16,7 @@ from sim.game.formula_names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TA
 from sim.game.game import Game
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
-from sim.game.schema.effects import NAMING, Area, Effect
+from sim.game.schema.effects import NAMING, AreaKeys, Effect
 from sim.game.validation.problems import Problems
 
 _RULE_WORDS = {
@@ -71,12 +71,12 @@ def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
 
 def labels_of(game: Game) -> set[str]:
     """All that a list of skills or tags can name."""
-    tagged: list[Area | Weapon] = [*game.data.skills.values(), *game.data.weapons.values()]
+    tagged: list[AreaKeys | Weapon] = [*game.data.skills.values(), *game.data.weapons.values()]
     tagged += [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
     return {*game.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def names_word(formula: object, word: str) -> bool:
     return isinstance(formula, str) and Name(None, word) in walk(parse(formula))
 

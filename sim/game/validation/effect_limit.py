@@ -9,7 +9,7 @@ from sim.formulas.syntax.tree import Number
 from sim.game import limits
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
-from sim.game.schema.effects import Area, Effect
+from sim.game.schema.effects import AreaKeys, Effect
 from sim.game.validation.combat_checks import effect_lists
 from sim.game.validation.problems import Place, Problems
 
@@ -74,7 +74,7 @@ class _RunCounter:
             hits += repeats * (bool(effect.damage) + max((each.hits for each in branches), default=0))
         return _Runs(total, hits)
 
-    def _targets(self, area: Area, place: Place) -> int:
+    def _targets(self, area: AreaKeys, place: Place) -> int:
         if area.radius is None or not self.at_worst:
             return 1
         return self._number(area.max_targets, limits.FIGHTERS, place) if area.max_targets else limits.FIGHTERS

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from sim.common.caching import Store
+from sim.common.caching import BoundedCache
 from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.loading.sources import Origins, Place, Tree
@@ -14,7 +14,7 @@ from sim.game.schema.effects import EFFECT_OPTIONS
 
 _MOST_SHOWN = 10
 # Entries that are written alike are one object in every version of a game, which so share what is worked out from it.
-_VALID: Store[str, BaseModel] = Store()
+_VALID: BoundedCache[str, BaseModel] = BoundedCache()
 _KEPT = [section for section in SECTIONS if section != "constants"]
 _EXPECTED = {
     "int": "a whole number",

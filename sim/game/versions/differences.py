@@ -11,7 +11,7 @@ from sim.game.versions.baselines import read_baseline
 from sim.game.versions.revisions import game_at_revision
 
 
-class Difference(NamedTuple):
+class Edit(NamedTuple):
     path: str
     before: Any  # None where there is no such value
     after: Any
@@ -39,7 +39,7 @@ def as_written(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def differences(before: Game, after: Game) -> list[Difference]:
+def differences(before: Game, after: Game) -> list[Edit]:
     """Prose apart. A whole entry that only one of them has is one difference."""
     old, new = resolved(before), resolved(after)
     for values, game in ((old, before), (new, after)):
@@ -48,7 +48,7 @@ def differences(before: Game, after: Game) -> list[Difference]:
     return list(_differing((), old, new))
 
 
-def _differing(place: Place, old: Any, new: Any) -> Iterator[Difference]:
+def _differing(place: Place, old: Any, new: Any) -> Iterator[Edit]:
     if (place[-1:] == ("notes",) and len(place) != 2) or place in (("name",), ("rules", "notes")):
         return
     if (
@@ -62,7 +62,7 @@ def _differing(place: Place, old: Any, new: Any) -> Iterator[Difference]:
         for key in old | new:
             yield from _differing((*place, key), old.get(key), new.get(key))
     elif as_written(old) != as_written(new):
-        yield Difference(dotted(place), _brief(old), _brief(new))
+        yield Edit(dotted(place), _brief(old), _brief(new))
 
 
 def _brief(value: Any) -> Any:

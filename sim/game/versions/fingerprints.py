@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sim.common.caching import MOST, once_each
+from sim.common.caching import CACHE_SIZE, cache_by_identity
 from sim.common.spelling import plain_letters, word_of
-from sim.game.adventure_steps import Itinerary
+from sim.game.adventure_steps import AdventurePlan
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.effect_summary import reached
 from sim.game.game import Game
@@ -18,7 +18,7 @@ from sim.game.lineups import Lineup
 from sim.game.members import read_member
 from sim.game.schema.challenges import SOCIAL, Challenge
 from sim.game.schema.definition import Character, Skill
-from sim.game.schema.values import Table
+from sim.game.schema.values import SchemaModel
 
 # These only say which builds are legal and what they come to, and the sheets show that.
 _OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}
@@ -43,15 +43,15 @@ def _hashed(texts: list[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
-@lru_cache(MOST)
+@lru_cache(CACHE_SIZE)
 def _named_in(text: str, names: str) -> frozenset[str]:
     """Which of these words are anywhere in the text but its keys. That errs toward finding one."""
     words = plain_letters(re.sub(r'"\w++":', " ", text))
     return frozenset(name for name in names.split("\0") if word_of(name) in words)
 
 
-@once_each
-def _in_play(entry: Table) -> str:
+@cache_by_identity
+def _in_play(entry: SchemaModel) -> str:
     """What of an entry can count in play. For a character, the sheet has the rest."""
     kept = _OF_PERSONS if isinstance(entry, Character) else None
     left_out = _OF_LEARNING if isinstance(entry, Skill) else {"notes"}
@@ -104,7 +104,7 @@ class Fingerprints:
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
         return [*parts, self._part(texts)], idle
 
-    def of_itineraries(self, itineraries: Sequence[Itinerary]) -> str:
+    def of_itineraries(self, itineraries: Sequence[AdventurePlan]) -> str:
         data, texts, used = self.game.data, list[str](), set(_OF_CHALLENGES)
         for itinerary in itineraries:
             texts += [_text(itinerary.adventure.model_dump(exclude={"notes"})), *map(self._outside, itinerary.sheets)]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sim.errors import InputError
 from sim.game.game import Game
 from sim.game.loading.overrides import with_likeness
-from sim.game.loading.references import mentions_in
+from sim.game.loading.references import references_in
 from sim.game.loading.sources import copied
 from sim.game.validation.all_checks import checked
 from sim.game.validation.schema_checks import validate
@@ -63,7 +63,7 @@ def _agreement(one: dict[str, Any], other: dict[str, Any]) -> float:
 
 def _renamed(game: Game, section: str, names: dict[str, str]) -> Game:
     tree = copied(game.tree)
-    for mention in mentions_in(tree):
+    for mention in references_in(tree):
         if mention.section == section and mention.name in names:
             mention.holder[mention.slot] = mention.text.replace(mention.name, names[mention.name], 1)
     tree[section] = {names.get(name, name): entry for name, entry in tree[section].items()}

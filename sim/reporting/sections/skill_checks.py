@@ -16,12 +16,12 @@ from sim.simulation.dice import Roller
 from sim.studies.challenge.study import challenge
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.skill_check_tables import tasks_of
-from sim.studies.common.probabilities.typical_fighters import Workbench
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters
 
 
 def reach(game: Game, levels: Sequence[int]) -> Result:
     """One roll's chance for the worst and the best build, feats included."""
-    bench, rows = Workbench(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
+    bench, rows = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
     builds = {level: [Adventurer(sheet_of(game, name, level)) for name in player_builds(game)] for level in levels}
     for check in game.data.checks:
         attempts = {level: [Attempt(who, check) for who in builds[level]] for level in levels}

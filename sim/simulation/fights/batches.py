@@ -7,9 +7,9 @@ from functools import partial
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 from sim.simulation.fights.job import FightJob, ScenarioSetup
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.totals import Counts, play_for_totals
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,13 @@ class Played:
 
 
 def play(
-    game: Game, lineups: Sequence[Lineup], plan: Plan, successes: Callable[[Counts], float] = Counts.wins
+    game: Game, lineups: Sequence[Lineup], plan: RunOptions, successes: Callable[[Counts], float] = Counts.wins
 ) -> tuple[list[Played], float]:
     """Each line-up's counts, and the seconds spent playing. A precision applies to the rate of `successes`."""
     setups = [
-        ScenarioSetup(partial(Scenario.pack, game, each), plan.agents, len(each.entrants), each.arguments, (game,))
+        ScenarioSetup(
+            partial(PackedScenario.pack, game, each), plan.agents, len(each.entrants), each.arguments, (game,)
+        )
         for each in lineups
     ]
     precision = plan.precision_of(successes)

@@ -7,7 +7,7 @@ from sim.formulas import limits as formula_limits
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.validation.effect_limit import TOO_MANY_RUNS
-from sim.packing.book import Names
+from sim.packing.book import BookNames
 
 _FORMULA_FAULTS = {
     Fault.DIVISION_BY_ZERO: "divides by zero. Guard the divisor, as in max(1, …).",
@@ -27,7 +27,7 @@ _FIGHTER_FAULTS = {
 }
 
 
-def fault_of(fight: Fight, game: Game, names: Names, when: str) -> Exception:
+def fault_of(fight: Fight, game: Game, names: BookNames, when: str) -> Exception:
     fault, detail = Fault(fight.fault), fight.fault_detail
     if fault in _FORMULA_FAULTS:
         return game.error(names.formulas[detail], f"{when}, this formula or one that it names {_FORMULA_FAULTS[fault]}")

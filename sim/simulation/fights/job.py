@@ -8,7 +8,7 @@ from typing import Protocol
 from sim.execution.jobs import P, Player
 from sim.execution.precision import Precision, PrecisionJob
 from sim.simulation.fights.entry_point import engine
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator, SimulatorPool
 from sim.simulation.run_options import worth_a_call
 
@@ -42,7 +42,7 @@ class FightSetup(Protocol):
 class ScenarioSetup:
     """A scenario that is packed on its own. `trials.Trial` is the other kind of setup, for very many short runs."""
 
-    pack: Callable[[tuple[str, str]], Scenario]
+    pack: Callable[[tuple[str, str]], PackedScenario]
     agents: tuple[str, str]
     fighters: int
     key: Hashable

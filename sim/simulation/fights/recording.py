@@ -8,14 +8,14 @@ import numpy as np
 from sim.engine.state.fight import EVENTS
 from sim.errors import InputError
 from sim.jit.records import Ints, as_array
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator
 from sim.simulation.fights.tally import LATEST
 
 MOST_EVENTS = 1_000_000
 
 
-def record(scenario: Scenario, seed: int, number: int, party: Ints | None = None) -> Iterator[dict[str, Any]]:
+def record(scenario: PackedScenario, seed: int, number: int, party: Ints | None = None) -> Iterator[dict[str, Any]]:
     """The log holds one window of events, so a long fight is played once for each."""
     simulator = Simulator(scenario)
     fight = simulator.fight

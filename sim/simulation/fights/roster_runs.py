@@ -17,29 +17,29 @@ from sim.execution.runner import Runner
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.jit.records import as_array, view
-from sim.packing.roster import Cast, Roster, Skills
+from sim.packing.roster import Roster, RosterSides, Skills
 from sim.simulation.fights.faults import fault_of
 from sim.simulation.fights.job import Borrow, FightJob
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.results import FightResults, play_for_results
 from sim.simulation.fights.simulator import Simulator
 
 _own = threading.local()  # each thread's latest simulator
 
 
-class Stage:
+class PackedRoster:
     """A roster with its agents' priority lists."""
 
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.roster = Roster(game, sheets, title)
         packer = self.roster.packer
         mind = pack_mind(packer).encode()
-        self.scenario = Scenario(game, packer.lineup, self.roster.encode(), mind, packer.names)
+        self.scenario = PackedScenario(game, packer.lineup, self.roster.encode(), mind, packer.names)
         self.sheets = list(self.roster.builds)
         self._made_of = game, sheets, title
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stage, self._made_of
+        return PackedRoster, self._made_of
 
     @cached_property
     def shared(self) -> tuple[object, ...]:
@@ -54,11 +54,11 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Trial:
+class RosterRun:
     """Some fights between builds of one stage. It is a FightSetup."""
 
-    stage: Stage
-    cast: Cast
+    stage: PackedRoster
+    cast: RosterSides
     known: Skills  # by the build under study, which is the party's first
     health: Mapping[Sheet, int]
     agents: tuple[str, str]
@@ -98,13 +98,13 @@ class Trial:
 class _StageSimulator(Simulator):
     """Edits its own copy of the stage's book into the book of each trial in turn."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: PackedRoster) -> None:
         super().__init__(stage.scenario)
         self.stage, self.mind = stage, view(Mind, self.memory[2])
         self.book: Any = view(Book, self.memory[0])
         self._all_skills = as_array(self.fight.skills)
 
-    def seat(self, trial: Trial) -> None:
+    def seat(self, trial: RosterRun) -> None:
         book, mind = self.book, self.mind
         self.stage.roster.seat(book, trial.cast, trial.known, trial.health)
         entrants = book.entrants[: book.fighter_count]
@@ -124,7 +124,7 @@ class _StageSimulator(Simulator):
         return fault_of(self.fight, self.scenario.game, names, where)
 
 
-def play_trials(runner: Runner, trials: Sequence[Trial], until: float = 1.0) -> list[FightResults]:
+def play_roster_runs(runner: Runner, trials: Sequence[RosterRun], until: float = 1.0) -> list[FightResults]:
     """They are played stage by stage, since a thread takes a while to change to another."""
     groups = {
         place: [

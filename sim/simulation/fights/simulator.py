@@ -10,14 +10,14 @@ from sim.engine.state.fight import Fight
 from sim.jit.records import Ints, allocate, as_array, view
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.faults import fault_of
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.tally import Tally
 
 
 class Simulator:
     """The memory in which one thread plays one scenario. Its counts keep adding up until they are collected."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: PackedScenario) -> None:
         self.scenario = scenario
         self.memory = (scenario.book.write(), allocate(Fight), scenario.mind.write(), allocate(Tally))
         self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
@@ -49,7 +49,7 @@ class Simulator:
 class SimulatorPool:
     """Lends each thread a simulator of one scenario, and makes a new one only when all are in use."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: PackedScenario) -> None:
         self._scenario, self._idle = scenario, SimpleQueue[Simulator]()
 
     @contextmanager

@@ -15,7 +15,7 @@ HALF_WORD = 32
 LATEST = 1024
 
 
-class Figure(Record):
+class Moments(Record):
     """A sum, and the sum of squares in two halves so that it cannot overflow."""
 
     total: int
@@ -28,11 +28,11 @@ class FighterTally(Record):
     overkill: int
     taken: int
     stamina: int
-    dealt: Figure
-    health: Figure
+    dealt: Moments
+    health: Moments
 
 
-class Close(Record):
+class FightResult(Record):
     """Of one fight, for pairing it with the same fight in another version of the game."""
 
     outcome: int
@@ -60,7 +60,7 @@ class Tally(Record):
     fighters: Annotated[Slots[FighterTally], limits.FIGHTERS]
     margins: Annotated[Slots[int], OUTCOMES * MARGINS]
     examples: Annotated[Slots[int], OUTCOMES * MARGINS]  # the first fight to end with each outcome and margin
-    latest: Annotated[Slots[Close], LATEST]  # by fight number, round and round
+    latest: Annotated[Slots[FightResult], LATEST]  # by fight number, round and round
     rounds: Annotated[Slots[int], limits.ROUNDS + 1]
     party_size: int  # 0 outside an adventure
     brought: Annotated[Slots[Party], LATEST]
@@ -75,7 +75,7 @@ def bring_party(fight: Fight, tally: Tally, number: int) -> None:
 
 
 @inlined
-def _add(figure: Figure, amount: int) -> None:
+def _add(figure: Moments, amount: int) -> None:
     square = min(amount, 1 << 31) * min(amount, 1 << 31)
     figure.total += amount
     figure.squares_low += square & ((1 << HALF_WORD) - 1)

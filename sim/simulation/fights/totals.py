@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sim.engine.state.codes import Outcome
 from sim.jit.records import as_array
-from sim.packing.book import Names
+from sim.packing.book import BookNames
 from sim.simulation.fights.simulator import Simulator
 from sim.simulation.fights.tally import HALF_WORD, MARGINS, OUTCOMES
 
@@ -19,7 +19,7 @@ FIGURES = ("deaths", "overkill", "taken", "stamina", "dealt", "dealt_squares", "
 
 @dataclass
 class Counts:
-    names: Names
+    names: BookNames
     activations: int
     outcomes: NDArray[Any]  # by the side that went first, and outcome
     any_death: NDArray[Any]

@@ -9,7 +9,7 @@ import numpy as np
 from sim.challenges.relationships import STEPS
 from sim.common.wording import listed, percent, rough_percent, some_of
 from sim.errors import closest
-from sim.game.adventure_steps import Itinerary, people_of, spoken_to
+from sim.game.adventure_steps import AdventurePlan, people_of, spoken_to
 from sim.result import Column, Row, Table
 from sim.simulation.adventures import (
     ENDINGS,
@@ -18,10 +18,10 @@ from sim.simulation.adventures import (
     MORALE,
     STAMINA,
     STATE,
+    AdventureObserver,
+    AdventureSimulator,
     Flags,
-    Journey,
     Parties,
-    Witness,
 )
 from sim.stats.intervals import mean_interval
 from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
@@ -29,10 +29,10 @@ from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
 _GOING_ON = -1  # the last of the counts for a step
 
 
-class Census(Witness):
+class AdventureCounts(AdventureObserver):
     """All of it is whole numbers, so the order of adding never matters."""
 
-    def __init__(self, itinerary: Itinerary) -> None:
+    def __init__(self, itinerary: AdventurePlan) -> None:
         legs = itinerary.legs
         self.trials = self.fights = self.activations = 0
         self.endings: Counter[int] = Counter()
@@ -60,7 +60,7 @@ class Census(Witness):
         ):
             self.endings[int(ending)], self.examples[int(ending)] = int(count), int(parties.numbers[first])
 
-    def __add__(self, later: "Census") -> "Census":
+    def __add__(self, later: "AdventureCounts") -> "AdventureCounts":
         total = copy(self)
         for name in ("trials", "fights", "activations", "endings", "counts", "sums", "squares", "standings"):
             setattr(total, name, getattr(self, name) + getattr(later, name))
@@ -72,7 +72,7 @@ def _rate(name: str, count: int, trials: int) -> Row:
     return rate(count, trials, name) if trials else named(name, None)
 
 
-def _step(journey: Journey, census: Census, index: int) -> Row:
+def _step(journey: AdventureSimulator, census: AdventureCounts, index: int) -> Row:
     leg, most = journey.itinerary.legs[index], journey.most[index].sum(axis=0).tolist()
     reached, taken, succeeded, fell, going_on = census.counts[index].tolist()
     sums, risky = census.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
@@ -90,7 +90,7 @@ def _step(journey: Journey, census: Census, index: int) -> Row:
     }
 
 
-def _members(journey: Journey, census: Census) -> list[Row]:
+def _members(journey: AdventureSimulator, census: AdventureCounts) -> list[Row]:
     rows, itinerary = [], journey.itinerary
     for index, leg in enumerate(itinerary.legs):
         going_on = int(census.counts[index, _GOING_ON])
@@ -103,7 +103,7 @@ def _members(journey: Journey, census: Census) -> list[Row]:
     return rows
 
 
-def tables_of(journey: Journey, census: Census, replay: Callable[[int], str]) -> dict[str, Table]:
+def tables_of(journey: AdventureSimulator, census: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
     outcomes = [
         {"outcome": name, "count": census.endings[ending]} | _rate("rate", census.endings[ending], census.trials)
         for ending, name in enumerate(ENDINGS)
@@ -156,7 +156,7 @@ def tables_of(journey: Journey, census: Census, replay: Callable[[int], str]) ->
     }
 
 
-def _failures_passed_by(itinerary: Itinerary, steps: list[Row]) -> list[str]:
+def _failures_passed_by(itinerary: AdventurePlan, steps: list[Row]) -> list[str]:
     """The challenges that were failed, with no step to turn on it: those parties still count as finishing."""
     found, branches = [], False
     for leg, row in reversed(list(zip(itinerary.legs, steps, strict=True))):
@@ -168,7 +168,7 @@ def _failures_passed_by(itinerary: Itinerary, steps: list[Row]) -> list[str]:
     return found[::-1]
 
 
-def findings(itinerary: Itinerary, census: Census, tables: Mapping[str, Table]) -> list[str]:
+def findings(itinerary: AdventurePlan, census: AdventureCounts, tables: Mapping[str, Table]) -> list[str]:
     finished, steps = tables["outcomes"].rows[0], tables["steps"].rows
     found = [f"The party finishes {itinerary.title} in {rate_in(finished)} of {census.trials:,} trials."]
     worst = max(steps, key=lambda row: row["ends_here"])
@@ -195,7 +195,7 @@ def findings(itinerary: Itinerary, census: Census, tables: Mapping[str, Table]) 
     return found
 
 
-def notes(itinerary: Itinerary) -> list[str]:
+def notes(itinerary: AdventurePlan) -> list[str]:
     schools = {each.curriculum for each in itinerary.game.data.skill_sets.values() if each.curriculum}
     places = dict.fromkeys(leg.step.at for leg in itinerary.legs if leg.step.at and leg.step.at not in schools)
     found = [

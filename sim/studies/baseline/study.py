@@ -12,11 +12,11 @@ from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
 from sim.result import Column, Result, Table
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
-from sim.studies.common.comparison.metrics import CHECKED, level_of, per_fight
-from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.common.comparison.metrics import CHECKED, mean_with_bounds, per_fight
+from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.figures import BOUNDS
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.meta import describe
@@ -50,11 +50,11 @@ def baseline(
     check_destination(file, for_baseline=True)
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
-    cases, words = choose_cases(game, None, None, None, None, levels)
-    plan = Plan.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    cases, words = choose_scenarios(game, None, None, None, None, levels)
+    plan = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
     check_count(plan)
     with plan.runner("baseline", game, cases) as runner:
-        ledger, edition = Ledger(runner, plan), Edition(game)
+        ledger, edition = ResultStore(runner, plan), GameVersion(game)
         results = results_of(ledger, edition, cases, plan.fights, 1.0)
     stored = Baseline(
         written_by=__version__,
@@ -71,7 +71,7 @@ def baseline(
         {
             "scenario": case.name,
             **results[case.name],
-            **dict(zip(BOUNDS, level_of(ledger.record(edition, case), "win_rate")[1:], strict=True)),
+            **dict(zip(BOUNDS, mean_with_bounds(ledger.record(edition, case), "win_rate")[1:], strict=True)),
         }
         for case in cases
     ]
@@ -94,7 +94,7 @@ def baseline(
 
 
 def results_of(
-    ledger: Ledger, edition: Edition, cases: Sequence[Case], fights: int, until: float
+    ledger: ResultStore, edition: GameVersion, cases: Sequence[Scenario], fights: int, until: float
 ) -> dict[str, dict[str, float]]:
     ledger.fill(((edition, case, fights) for case in cases), until)
     records = {case.name: ledger.record(edition, case) for case in cases}

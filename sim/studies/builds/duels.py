@@ -10,14 +10,14 @@ from sim.execution.runner import Runner
 from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.simulation.fights.job import FightJob, ScenarioSetup
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.totals import Counts, play_for_totals
 
 _PACKING = 200  # takes about as long as this many fights
 
 
 @dataclass(frozen=True)
-class Bout:
+class Duel:
     game: Game
     party: str
     foes: str
@@ -36,18 +36,18 @@ def work(bouts: int, fights: int) -> int:
     return bouts * (fights + _PACKING)
 
 
-def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tuple[str, str]) -> Scenario:
-    return Scenario.pack(game, line_up(game, *sides, distance), agents)
+def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tuple[str, str]) -> PackedScenario:
+    return PackedScenario.pack(game, line_up(game, *sides, distance), agents)
 
 
-class Arena:
+class DuelRunner:
     """Where all the duels of a search are played."""
 
     def __init__(self, runner: Runner, level: int, distance: float | None, expected_work: int) -> None:
         self.runner, self.level, self.distance, self.expected_work = runner, level, distance, expected_work
         self.fights = self.activations = self.work = 0
 
-    def play(self, bouts: Sequence[Bout]) -> list[Counts | InputError]:
+    def play(self, bouts: Sequence[Duel]) -> list[Counts | InputError]:
         """An error stands for a bout in which a formula failed, as one may for stats that its designer never tried."""
         self.work += sum(work(1, bout.fights) for bout in bouts)
         results = self.runner.attempt([self._job(bout) for bout in bouts], min(0.99, self.work / self.expected_work))
@@ -56,7 +56,7 @@ class Arena:
                 self.fights, self.activations = self.fights + result.fights, self.activations + result.activations
         return results
 
-    def _job(self, bout: Bout) -> FightJob[Counts]:
+    def _job(self, bout: Duel) -> FightJob[Counts]:
         """A candidate has no priority list, and so the usual agent for it is the tactical one."""
         sides = f"{bout.party}@{self.level}", f"{bout.foes}@{self.level}"
         # The search's games differ from the study's only in the party's build.

@@ -8,7 +8,7 @@ from sim.studies.builds.candidates import Candidate, Choices
 
 
 @dataclass
-class Tinkerer:
+class Mutator:
     """Varies one line of builds. It deals from shuffled decks, so that all is tried once before anything twice."""
 
     choices: Choices

@@ -14,8 +14,8 @@ from sim.simulation.fights.tally import MARGINS
 from sim.simulation.fights.totals import Counts
 from sim.simulation.option_values import derived_seed
 from sim.studies.builds.candidates import Candidate, Choices
-from sim.studies.builds.duels import Arena, Bout, skills_used, work
-from sim.studies.builds.mutations import Tinkerer, combined
+from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
+from sim.studies.builds.mutations import Mutator, combined
 
 FINALISTS = 3
 _FIGHTS, _PLAY_OFF_FIGHTS = 120, 600  # in one trial
@@ -29,24 +29,24 @@ _BARREN = 8  # generations with nothing new to try, after which a line rests
 
 
 @dataclass(frozen=True)
-class Trial:
+class DuelScore:
     score: float
     lead: float  # in shares of health, from -1 to 1
     used: frozenset[str]
 
     @classmethod
-    def of(cls, counts: Counts) -> "Trial":
+    def of(cls, counts: Counts) -> "DuelScore":
         per_cent = int(counts.margins.sum(axis=0) @ (np.arange(MARGINS) - MARGINS // 2))
         return cls(counts.score() / counts.fights, per_cent / (MARGINS // 2) / counts.fights, skills_used(counts))
 
 
-_FAILED = Trial(-math.inf, 0, frozenset())
+_FAILED = DuelScore(-math.inf, 0, frozenset())
 
 
 @dataclass
 class Line:
     best: Candidate
-    tinkerer: Tinkerer
+    tinkerer: Mutator
     barren: int = 0
 
 
@@ -66,11 +66,11 @@ def expected_work(starts: int, opponents: Sequence[str], effort: float) -> int:
 class Search:
     """A trial is one opponent on one seed. Every candidate plays it under the same name, and so with the same luck."""
 
-    def __init__(self, choices: Choices, opponents: Sequence[str], name: str, seed: int, arena: Arena) -> None:
+    def __init__(self, choices: Choices, opponents: Sequence[str], name: str, seed: int, arena: DuelRunner) -> None:
         self.choices, self.opponents, self.name, self.seed, self.arena = choices, opponents, name, seed, arena
         self.foes = _trials(opponents)
         self.every = range(len(self.foes))
-        self.results: dict[Candidate, dict[int, Trial]] = {}
+        self.results: dict[Candidate, dict[int, DuelScore]] = {}
         self.faults: dict[Candidate, InputError] = {}
 
     def run(self, starts: Sequence[str], effort: float) -> list[Candidate]:
@@ -80,7 +80,7 @@ class Search:
         if not (firsts := [build for build in firsts if build not in self.faults]):
             raise next(iter(self.faults.values()))
         lines = [
-            Line(firsts[number % len(firsts)], Tinkerer(self.choices, Random(derived_seed(self.seed, "line", number))))
+            Line(firsts[number % len(firsts)], Mutator(self.choices, Random(derived_seed(self.seed, "line", number))))
             for number in range(max(FINALISTS, len(firsts)))
         ]
         begun, budget = self.arena.work, _budget(self.opponents, effort)
@@ -107,13 +107,13 @@ class Search:
         results = self.results[build]
         return fmean(results[trial].score + _HEALTH * results[trial].lead for trial in trials)
 
-    def _bouts(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Bout]:
+    def _bouts(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Duel]:
         game = self.choices.game_with({self.name: build})
-        return [Bout(game, self.name, self.foes[each], derived_seed(self.seed, stage, each), fights) for each in trials]
+        return [Duel(game, self.name, self.foes[each], derived_seed(self.seed, stage, each), fights) for each in trials]
 
-    def _read(self, build: Candidate, result: Counts | InputError) -> Trial:
+    def _read(self, build: Candidate, result: Counts | InputError) -> DuelScore:
         if isinstance(result, Counts):
-            return Trial.of(result)
+            return DuelScore.of(result)
         self.faults.setdefault(build, result)
         return _FAILED
 

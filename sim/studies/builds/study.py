@@ -19,10 +19,10 @@ from sim.game.player_options import player_builds
 from sim.result import Result, Row
 from sim.simulation.fights.totals import Counts
 from sim.simulation.option_values import derived_seed, whole
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.studies.builds import tables as build_tables
 from sim.studies.builds.candidates import Choices
-from sim.studies.builds.duels import Arena, Bout, skills_used, work
+from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
 from sim.studies.builds.search import FINALISTS, Search, expected_work
 from sim.studies.common.figures import rate
 from sim.studies.common.meta import build_notes, describe
@@ -51,7 +51,7 @@ def builds(
     starts = _starts(game, names, opponents)
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
-    effort, plan = _read_effort(effort), Plan.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
+    effort, plan = _read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
     # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
@@ -61,7 +61,7 @@ def builds(
     expected += work(len(own_pairs) + FINALISTS * len(opponents), plan.fights)
 
     with plan.runner("builds", game, starts, level, effort, distance) as runner:
-        arena = Arena(runner, level, distance, expected)
+        arena = DuelRunner(runner, level, distance, expected)
         played = _confirm(arena, game, own_pairs, plan)
         search = Search(choices, opponents, labels[0], plan.seed, arena)
         found = dict(zip(labels, search.run(starts, effort), strict=False))
@@ -123,9 +123,11 @@ def _read_effort(value: float | str | None) -> float:
     return effort
 
 
-def _confirm(arena: Arena, game: Game, pairs: list[tuple[str, str]], plan: Plan) -> dict[tuple[str, str], Counts]:
+def _confirm(
+    arena: DuelRunner, game: Game, pairs: list[tuple[str, str]], plan: RunOptions
+) -> dict[tuple[str, str], Counts]:
     """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
-    bouts = [Bout(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
+    bouts = [Duel(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
     played = {}
     for pair, result in zip(pairs, arena.play(bouts), strict=True):
         if isinstance(result, InputError):

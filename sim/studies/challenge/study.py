@@ -29,7 +29,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.members import read_member
 from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Result, Row, Table
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import mean_interval
 from sim.studies.common.figures import BOUNDS, named, rate, rate_in
 from sim.studies.common.meta import describe
@@ -65,7 +65,7 @@ def challenge(
         example = shell_line("sim", "challenge", names[-1], "CHARACTER")
         raise InputError(f"{game.file}: every character is an npc. Name one: {example}")
     sheets = {who: _sheet(game, who) for who in everyone}
-    plan = Plan.read(fights, precision, seed, workers, cluster)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
     with plan.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
         if fights is None:
@@ -161,7 +161,7 @@ def _successes(chain: Chain, total: NDArray[Any]) -> float:
 class _Attempts(PrecisionJob[NDArray[Any]]):
     needs, kind, least = (walker,), "attempts", _BLOCK
 
-    def __init__(self, who: str, chain: Chain, plan: Plan) -> None:
+    def __init__(self, who: str, chain: Chain, plan: RunOptions) -> None:
         super().__init__(plan.fights, plan.precision_of(partial(_successes, chain)))
         self.key, self.chain, self.seed, self.shared = who, chain, plan.seed, (chain,)
 

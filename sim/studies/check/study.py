@@ -18,16 +18,23 @@ from sim.game.versions.baselines import Baseline, read_baseline, usual_place
 from sim.game.versions.differences import differences
 from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan, affordable
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions, affordable
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import z_for
 from sim.stats.paired import holm
 from sim.studies.baseline import study as baseline
 from sim.studies.common.comparison import changes
-from sim.studies.common.comparison.changes import Versions
+from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
-from sim.studies.common.comparison.metrics import TOLERANCE, WORDS, Shift, level_of, read_tolerance, tolerance_for
+from sim.studies.common.comparison.metrics import (
+    TOLERANCE,
+    WORDS,
+    MetricChange,
+    mean_with_bounds,
+    read_tolerance,
+    tolerance_for,
+)
 from sim.studies.common.comparison.suite import check_count, duels_at_other_levels, suite_of
 from sim.studies.common.comparison.targets import MET, MISSED, Goal, goals_of
 from sim.studies.common.meta import command_line, describe
@@ -39,17 +46,17 @@ ERROR = 0.05  # the chance of a false alarm in the whole check, and of a false p
 
 
 @dataclass
-class Examiner:
+class Checker:
     """The counts to look at are fixed beforehand, and the chance of error is shared among them."""
 
-    versions: Versions
-    cases: list[Case]
+    versions: Comparison
+    cases: list[Scenario]
     goals: list[Goal]
     tolerance: float
     looks: Sequence[int]
 
     def __post_init__(self) -> None:
-        self.counts: dict[Case | Goal, int] = {}
+        self.counts: dict[Scenario | Goal, int] = {}
         self.touched = [case for case in self.cases if self.versions.touches(case)]
         tests = sum(len(self.versions.metrics(case)) for case in self.touched) + len(self.goals)
         self.error = ERROR / len(self.looks)
@@ -65,25 +72,25 @@ class Examiner:
             cases = [case for case in cases if self._is_open(case)]
             goals = [goal for goal in goals if self.verdict_on(goal) == INCONCLUSIVE]
 
-    def shifts(self, case: Case) -> list[tuple[str, Shift, float]]:
+    def shifts(self, case: Scenario) -> list[tuple[str, MetricChange, float]]:
         """Each metric, with its tolerance."""
         found = [
             (metric, self.versions.shift(case, metric, self.counts[case])) for metric in self.versions.metrics(case)
         ]
         return [(metric, shift, tolerance_for(metric, shift.before, self.tolerance)) for metric, shift in found]
 
-    def passes(self, shift: Shift, tolerance: float) -> bool:
+    def passes(self, shift: MetricChange, tolerance: float) -> bool:
         low, high = shift.bounds(self.to_pass)
         return -tolerance <= low and high <= tolerance
 
-    def _is_open(self, case: Case) -> bool:
+    def _is_open(self, case: Scenario) -> bool:
         shifts = self.shifts(case)
         failed = any(abs(shift.centre) - self.to_fail * shift.error > limit for _, shift, limit in shifts)
         return not (failed or all(self.passes(shift, limit) for _, shift, limit in shifts))
 
     def level(self, goal: Goal, z: float | None = None) -> tuple[float, float, float]:
         record = self.versions.ledger.record(self.versions.after, goal.case)
-        return level_of(record, goal.metric, self.counts[goal], *([z] if z else []))
+        return mean_with_bounds(record, goal.metric, self.counts[goal], *([z] if z else []))
 
     def verdict_on(self, goal: Goal) -> str:
         if goal.judge(*self.level(goal, self.to_fail)[1:]) == MISSED:
@@ -142,12 +149,12 @@ def check(
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
     before = stored.as_game(file) if stored else game
     seed = stored.seed if stored and seed is None else seed
-    plan = Plan.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
+    plan = RunOptions.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
     check_count(plan)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
     renamed, renames = follow_renames(before, game)
-    old, new, edits = Edition(renamed), Edition(game), differences(renamed, game)
+    old, new, edits = GameVersion(renamed), GameVersion(game), differences(renamed, game)
     old_cases, new_cases = (dict.fromkeys(suite_of(each, stored.levels) if stored else []) for each in (renamed, game))
     cases, gone = (
         [case for case in new_cases if case in old_cases],
@@ -156,9 +163,9 @@ def check(
     cases += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
 
     with plan.runner("check", before, game, cases, limit, fights is None) as runner:
-        versions = Versions(Ledger(runner, plan), old, new)
-        drift = _drift(versions.ledger, Edition(before) if renames else old, stored) if stored else []
-        examiner = Examiner(versions, cases, goals, limit, looks if fights is None else [plan.fights])
+        versions = Comparison(ResultStore(runner, plan), old, new)
+        drift = _drift(versions.ledger, GameVersion(before) if renames else old, stored) if stored else []
+        examiner = Checker(versions, cases, goals, limit, looks if fights is None else [plan.fights])
         examiner.run()
     tables = _tables([*map(_gone_row, gone), *examiner.change_rows()], examiner.target_rows(), drift)
     tables["edits"] = changes.edits(renames, edits)
@@ -192,14 +199,14 @@ def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
         raise InputError(f"{file}: agents: {str(error).removeprefix('--agent ')}") from None
 
 
-def _gone_row(case: Case) -> Row:
+def _gone_row(case: Scenario) -> Row:
     """A scenario that cannot be played any more might have moved by any amount."""
     figures = dict.fromkeys(("before", "after", "delta", "low", "high"))
     names = {"scenario": case.name, "kind": case.kind, "metric": GONE}
     return names | figures | {"verdict": FAIL, "fights": 0, "tolerance": None}
 
 
-def _drift(ledger: Ledger, edition: Edition, stored: Baseline) -> list[Row]:
+def _drift(ledger: ResultStore, edition: GameVersion, stored: Baseline) -> list[Row]:
     """The stored game is played again as it was. Any difference is the engine's doing."""
     seed, ledger.seed = ledger.seed, stored.seed
     results = baseline.results_of(ledger, edition, suite_of(edition.game, stored.levels), stored.fights, 0.25)

@@ -11,10 +11,10 @@ from sim.game.game import Game
 from sim.version import __version__
 
 if TYPE_CHECKING:  # it imports numba, which lint and show do without
-    from sim.simulation.run_options import Plan
+    from sim.simulation.run_options import RunOptions
 
 
-def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = None) -> str:
+def command_line(game: Game | None, words: Sequence[str], plan: "RunOptions | None" = None) -> str:
     """The command that gives the same result again."""
     parts = ["sim", *words]
     if game is not None:
@@ -34,7 +34,7 @@ def command_line(game: Game | None, words: Sequence[str], plan: "Plan | None" = 
 
 
 def describe(
-    game: Game | None, title: str, words: Sequence[str], plan: "Plan | None" = None, **more: Any
+    game: Game | None, title: str, words: Sequence[str], plan: "RunOptions | None" = None, **more: Any
 ) -> dict[str, Any]:
     return {
         "command": words[0],

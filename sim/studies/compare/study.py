@@ -22,16 +22,16 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import differences, other_version
 from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan, affordable
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions, affordable
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison import changes
-from sim.studies.common.comparison.changes import Versions
+from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
 from sim.studies.common.comparison.metrics import read_tolerance
-from sim.studies.common.comparison.suite import check_count, choose_cases, duels_at_other_levels, words_of
+from sim.studies.common.comparison.suite import check_count, choose_scenarios, duels_at_other_levels, words_of
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import command_line, describe
 
@@ -76,25 +76,25 @@ def compare(
     party, foes = names[0] if names else party, names[1] if names[1:] else foes
     after = load(base if second is None else second, set, patch)
     before = base if against is None else other_version(against, base)
-    cases, words = choose_cases(after, party, foes, distance, surprised, levels)
+    cases, words = choose_scenarios(after, party, foes, distance, surprised, levels)
     limit = read_tolerance(tolerance)
-    plan = Plan.read(
+    plan = RunOptions.read(
         fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
     )
     check_count(plan)
 
     renamed, renames = follow_renames(before, after)
-    old, new, edits = Edition(renamed), Edition(after), differences(renamed, after)
+    old, new, edits = GameVersion(renamed), GameVersion(after), differences(renamed, after)
     cases, missing = shared_cases(old, cases)
     if party is None and levels is None and edits:
         cases += duels_at_other_levels(old, new, planned_levels(after))
 
     with plan.runner("compare", before, after, cases) as runner:
-        versions = Versions(Ledger(runner, plan, block_for(plan)), old, new)
+        versions = Comparison(ResultStore(runner, plan, block_for(plan)), old, new)
         _play(versions, cases, plan)
     tables = changes.judged_tables(versions, cases, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)
-    replayable = _replayable(Edition(before), old, cases) if renames else cases
+    replayable = _replayable(GameVersion(before), old, cases) if renames else cases
     tables["examples"] = _flipped(versions, replayable, tables["changes"].rows, source)
     unexercised = unexercised_edits(versions, cases, edits)
     words += source + ([] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"])
@@ -127,28 +127,28 @@ def _is_a_game(game: Game, subject: object) -> bool:
     return subject is None or isinstance(subject, Game | PathLike)
 
 
-def block_for(plan: Plan) -> int:
+def block_for(plan: RunOptions) -> int:
     """Twenty blocks or more give an interval, and a few thousand are enough to keep."""
     if plan.precision is not None and plan.fights >= FEWEST:
         return max(1, affordable(_FIRST_OF_MANY, plan.agents) // 20) * (1 if plan.precision >= 0.003 else 10)
     return max(1, min(plan.fights // 20, 50), plan.fights // 2_000)
 
 
-def shared_cases(before: Edition, cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
+def shared_cases(before: GameVersion, cases: Sequence[Scenario]) -> tuple[list[Scenario], list[str]]:
     """Those that the earlier version has too, and the names of the rest."""
     if not (shared := [case for case in cases if before.can_play(case)]):
         before.fingerprint(cases[0])  # raises the reason
     return shared, [case.name for case in cases if not before.can_play(case)]
 
 
-def _replayable(as_stored: Edition, renamed: Edition, cases: Sequence[Case]) -> list[Case]:
+def _replayable(as_stored: GameVersion, renamed: GameVersion, cases: Sequence[Scenario]) -> list[Scenario]:
     """`sim replay` reads the earlier version under its own names, so it cannot repeat a fight that a rename is in."""
     return [
         case for case in cases if as_stored.can_play(case) and as_stored.fingerprint(case) == renamed.fingerprint(case)
     ]
 
 
-def _play(versions: Versions, cases: Sequence[Case], plan: Plan) -> None:
+def _play(versions: Comparison, cases: Sequence[Scenario], plan: RunOptions) -> None:
     """With a precision, each scenario goes on until the interval of its win rate is that narrow."""
     few, most = len(cases) <= _FEW_CASES, min(plan.fights, limits.PAIRED_FIGHTS)
     first = most if plan.precision is None else min(most, affordable(FEWEST if few else _FIRST_OF_MANY, plan.agents))
@@ -171,7 +171,7 @@ def _words_for(before: Game, after: Game, against: Game | Location | None) -> li
     return [] if before.file == after.file else ["--against", str(before.file)]
 
 
-def _flipped(versions: Versions, cases: Sequence[Case], rows: list[Row], source: list[str]) -> Table:
+def _flipped(versions: Comparison, cases: Sequence[Scenario], rows: list[Row], source: list[str]) -> Table:
     """A fight that went the other way, in the scenario whose win rate moved most, and in that direction."""
     by_name, ledger, found = {case.name: case for case in cases}, versions.ledger, []
     moved = sorted(
@@ -195,12 +195,12 @@ def _flipped(versions: Versions, cases: Sequence[Case], rows: list[Row], source:
     )
 
 
-def _example(versions: Versions, case: Case, version: str, number: int, source: list[str]) -> Row:
+def _example(versions: Comparison, case: Scenario, version: str, number: int, source: list[str]) -> Row:
     """Played as `sim replay` will play it."""
-    edition: Edition = getattr(versions, version)
+    edition: GameVersion = getattr(versions, version)
     plan = replace(versions.ledger.plan, seed=versions.ledger.seed_of(case), precision=None)
     if case.kind == "fight":
-        simulator = Simulator(Scenario.pack(edition.game, edition.lineup(case), plan.agents))
+        simulator = Simulator(PackedScenario.pack(edition.game, edition.lineup(case), plan.agents))
         simulator.play(plan.seed, number, 1)
         outcome, named = Outcome(simulator.fight.outcome).name.lower(), [*edition.lineup(case).arguments]
     else:

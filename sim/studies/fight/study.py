@@ -11,7 +11,7 @@ from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.simulation.fights.batches import play
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.figures import rate_in
 from sim.studies.common.meta import command_line, describe
@@ -41,7 +41,7 @@ def fight(
     """Play `party` against `foes`, or an encounter, which may also be named in place of `party`."""
     game = load(game, set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
-    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     (played,), seconds = play(game, [lineup], plan)
     counts = played.counts
     meta = describe(
@@ -100,7 +100,7 @@ def _findings(result: Result) -> list[str]:
     return findings
 
 
-def _precision_notes(plan: Plan, result: Result) -> list[str]:
+def _precision_notes(plan: RunOptions, result: Result) -> list[str]:
     win = result.rows("outcomes")[0]
     if plan.precision is None or (win["high"] - win["low"]) / 2 <= plan.precision:
         return []

@@ -15,7 +15,7 @@ from sim.game.validation.effect_limit import TOO_MANY_RUNS, lists_that_may_run_t
 from sim.result import Column, Result, Row, Table
 from sim.studies.common.meta import describe
 from sim.studies.common.warnings import likely_mistakes
-from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.unusable_skills import careers, of_costs, of_skill_book
 from sim.studies.lint.unusable_priorities import of_priorities
 
@@ -36,15 +36,15 @@ def lint(
     found += [slip for name in data.skills for slip in likely_mistakes.of_skill(game, name)]
     found += likely_mistakes.of_conditions(game, data.conditions)
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
-    found += [Slip(place, runaway) for place in lists_that_may_run_too_long(game)]
+    found += [LikelyMistake(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)
     everyone = careers(game)
     found += of_skill_book(game, everyone)
     found += [slip for career in everyone for slip in (*of_costs(career), *of_priorities(career))]
-    found += [Slip(place, problem) for place, problem in namesakes(game.tree)]
+    found += [LikelyMistake(place, problem) for place, problem in namesakes(game.tree)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]
     remarks = [
-        Slip(sheet.place(), f"at level {sheet.level}, {remark.text}", remark.kind)
+        LikelyMistake(sheet.place(), f"at level {sheet.level}, {remark.text}", remark.kind)
         for sheet in {(sheet.name, sheet.level): sheet for sheet in sheets}.values()
         for remark in sheet.remarks
     ]
@@ -61,16 +61,16 @@ def lint(
     return Result(meta, {"warnings": Table.of("Warnings", rows, *columns)}).save(out)
 
 
-def _replaced_relationships(game: Game) -> Iterator[Slip]:
+def _replaced_relationships(game: Game) -> Iterator[LikelyMistake]:
     for name, adventure in game.data.adventures.items():
         for person, (first, *_) in challenges_by_target(game, adventure).items():
             own, given = adventure.relationships.get(person), stated_relationship(game.data.challenges[first])
             if own and given and own != given:
                 message = f"{person} starts as {own} here, so the {given} of the challenge {first} is not used"
-                yield Slip(("adventures", name, "relationships", person), message)
+                yield LikelyMistake(("adventures", name, "relationships", person), message)
 
 
-def _row(game: Game, slip: Slip) -> Row:
+def _row(game: Game, slip: LikelyMistake) -> Row:
     file, written = game.origins.source(slip.place)
     where = {"file": file, "line": game.origins.line(file, written, slip.subject), "path": dotted(written)}
     return where | {"kind": slip.kind, "message": slip.message}

@@ -9,17 +9,17 @@ from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.schema.definition import Priority, Skill
 from sim.game.validation.combat_checks import all_effects
-from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.reachability import cost_of, weapons_for
 from sim.studies.common.warnings.unusable_skills import Career, Use
 
 
-def of_priorities(career: Career) -> Iterator[Slip]:
+def of_priorities(career: Career) -> Iterator[LikelyMistake]:
     sheet = career.sheets[-1]
     entries = sheet.character.priority or []
     for index, entry in enumerate(entries):
         if why := _hindrance(career, entry) or _shadow(career, entry, entries[:index]):
-            yield Slip(sheet.place("priority", index), f"this entry never fires: {why}", "never_fires")
+            yield LikelyMistake(sheet.place("priority", index), f"this entry never fires: {why}", "never_fires")
 
 
 def _versions(career: Career, sheet: Sheet, name: str) -> list[str]:

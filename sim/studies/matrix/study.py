@@ -16,7 +16,7 @@ from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
 from sim.simulation.fights.batches import Played, play
 from sim.simulation.fights.totals import Counts
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.figures import BOUNDS, rate, rate_in
 from sim.studies.common.levels import Levels, read_levels
@@ -48,7 +48,7 @@ def matrix(
     game = load(game, set, patch)
     builds = _builds(game, names)
     steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
-    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
     # With one agent the two sides are alike, so each pair is played once and read both ways.

@@ -26,7 +26,7 @@ from sim.simulation.dice import Odds, Roller
 from sim.simulation.option_values import read_digits, read_seed, read_workers, whole
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities import odds_tables
-from sim.studies.common.probabilities.odds_tables import Case
+from sim.studies.common.probabilities.odds_tables import OddsQuery
 
 _QUOTES = ' Put a whole expression in quotes, as in "3d6 adv 2".'
 _SURPRISE = 1e-3  # how rarely luck alone would put a sample past the bound that it is held to
@@ -134,23 +134,23 @@ def _fold_all(asked: list[_Asked], axes: Axes, game: Game | None) -> list[tuple[
     return folded
 
 
-def _solve(asked: _Asked, values: dict[str, int], node: Node, roller: Roller, rolls: int | None) -> Case:
+def _solve(asked: _Asked, values: dict[str, int], node: Node, roller: Roller, rolls: int | None) -> OddsQuery:
     try:
         exact = roller.exact(node)
         found: Odds = exact if exact and rolls is None else roller.sample(node, rolls)
     except FormulaError as error:
         raise _refusal(odds_tables.label(asked.text, values), error) from None
     english = in_english(asked.node, roller.pooled)
-    return Case(asked.text, values, english, is_test(asked.node), found, exact)
+    return OddsQuery(asked.text, values, english, is_test(asked.node), found, exact)
 
 
-def _headline(case: Case, digits: int | None) -> str:
+def _headline(case: OddsQuery, digits: int | None) -> str:
     bounds = case.chance_bounds
     chance = rate_with_bounds(case.chance, *bounds) if bounds else percent(case.chance, 2 if digits is None else digits)
     return f"The chance of {case.text} is {chance} ({case.odds.method})."
 
 
-def _checks(found: list[Case]) -> list[str]:
+def _checks(found: list[OddsQuery]) -> list[str]:
     """Holds the samples against the exact answers, by the Dvoretzky–Kiefer–Wolfowitz bound."""
     pairs = [(case, case.exact.distribution) for case in found if case.exact and case.odds.samples]
     if not pairs:
@@ -172,7 +172,7 @@ def _checks(found: list[Case]) -> list[str]:
     return [f"{rolls:,} rolls {verdict} the exact odds: {sizes}.{mean}"]
 
 
-def _notes(found: list[Case], rolls: int | None) -> list[str]:
+def _notes(found: list[OddsQuery], rolls: int | None) -> list[str]:
     notes = []
     if beyond := [case for case in found if case.exact is None]:
         what = beyond[0].label + (f" and {len(beyond) - 1} more" if len(beyond) > 1 else "")

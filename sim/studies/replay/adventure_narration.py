@@ -7,19 +7,19 @@ import numpy as np
 
 from sim.challenges.chains import Chain
 from sim.challenges.sampling import moves_of
-from sim.game.adventure_steps import Itinerary
+from sim.game.adventure_steps import AdventurePlan
 from sim.jit.records import Ints
 from sim.result import Row
-from sim.simulation.adventures import ENDINGS, FINISHED, Flags, Journey, Parties, Witness
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.adventures import ENDINGS, FINISHED, AdventureObserver, AdventureSimulator, Flags, Parties
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import record
 from sim.studies.replay.narration import Narrator
 
 _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
 
 
-class _Teller(Witness):
-    def __init__(self, itinerary: Itinerary, number: int) -> None:
+class _Teller(AdventureObserver):
+    def __init__(self, itinerary: AdventurePlan, number: int) -> None:
         self.itinerary, self.number, self.rows = itinerary, number, list[Row]()
         self.begun = -1
 
@@ -36,7 +36,7 @@ class _Teller(Witness):
             amount = move.damage or move.healed or None
             self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
 
-    def fighting(self, index: int, scenario: Scenario, seed: int, party: Ints) -> None:
+    def fighting(self, index: int, scenario: PackedScenario, seed: int, party: Ints) -> None:
         for row in Narrator(scenario).tell(record(scenario, seed, self.number, party)):
             self.add(index, **row)
 
@@ -58,9 +58,9 @@ class _Teller(Witness):
             self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
 
 
-def retell(itinerary: Itinerary, agents: Sequence[str], seed: int, number: int) -> list[Row]:
+def retell(itinerary: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
     teller = _Teller(itinerary, number)
-    parties = Journey(itinerary, agents).play(seed, np.array([number]), teller)
+    parties = AdventureSimulator(itinerary, agents).play(seed, np.array([number]), teller)
     ending, last = int(parties.endings[0]), int(parties.last_step[0])
     text = "The party finishes." if ending == FINISHED else f"It ends at step {last + 1}: {ENDINGS[ending]}."
     teller.begun = last

@@ -27,8 +27,8 @@ from sim.engine.state.codes import (
 from sim.game.limits import TICKS_PER_SECOND
 from sim.jit.records import view
 from sim.result import Row
-from sim.simulation.fights.packed_scenario import Scenario
-from sim.studies.replay.rolls import Blow, Die, Roll, signed
+from sim.simulation.fights.packed_scenario import PackedScenario
+from sim.studies.replay.rolls import Blow, Roll, RolledDie, signed
 
 _MISSES = {
     Miss.FALLEN: "who has already fallen",
@@ -74,10 +74,10 @@ def _seconds(ticks: int) -> str:
 
 
 class Narrator:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: PackedScenario) -> None:
         self.names, self.lineup, self.rules = scenario.names, scenario.lineup, scenario.game.rules
         self.rows: list[Row] = []
-        self.dice: list[Die] = []
+        self.dice: list[RolledDie] = []
         self.rolls: list[tuple[str, Roll]] = []
         self.blow = Blow(Roll(0, 0))
         self.throws, self.kind_of_die, self.aimed = "", "", False
@@ -159,7 +159,7 @@ class Narrator:
         return shown
 
     def _on_die(self, face: int, sides: int, apart: int) -> None:
-        self.dice.append(Die(self.kind_of_die or str(sides), face, bool(apart), self._shown(face)))
+        self.dice.append(RolledDie(self.kind_of_die or str(sides), face, bool(apart), self._shown(face)))
 
     def _on_reroll(self, face: int, from_last: int, kept: int) -> None:
         self.dice[-from_last].reroll(face, self._shown(face), kept)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 
 @dataclass
-class Die:
+class RolledDie:
     kind: str  # what follows the d, such as 6, F or {0,1,1}
     kept: int
     apart: bool  # rolled within the formula, and not simply added
@@ -20,7 +20,7 @@ class Die:
 class Roll:
     total: int
     advantage: int
-    dice: list[Die] = field(default_factory=list)
+    dice: list[RolledDie] = field(default_factory=list)
 
     def __str__(self) -> str:
         if not self.dice:

@@ -9,12 +9,12 @@ from sim.game.lineups import Lineup, Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
-from sim.simulation.fights.packed_scenario import Scenario
+from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import record
 from sim.simulation.option_values import whole
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Edition
-from sim.studies.common.comparison.suite import named_case
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion
+from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.meta import describe
 from sim.studies.replay.adventure_narration import retell
 from sim.studies.replay.map_tables import staging_of
@@ -42,15 +42,15 @@ def replay(
     An adventure or a challenge may be named instead, and `fight` is then the trial.
     """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    plan = Plan.read(None, None, seed, 1, None, agent)
+    plan = RunOptions.read(None, None, seed, 1, None, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
-    case, words = named_case(game, encounter or party or (), foes, distance, surprised)
+    case, words = named_scenario(game, encounter or party or (), foes, distance, surprised)
     if case.kind == "fight":
-        lineups: dict[int | None, Lineup] = {None: Edition(game).lineup(case)}
-        scenario = Scenario.pack(game, lineups[None], plan.agents)
+        lineups: dict[int | None, Lineup] = {None: GameVersion(game).lineup(case)}
+        scenario = PackedScenario.pack(game, lineups[None], plan.agents)
         title, rows = f"{case.name}, fight {number}", Narrator(scenario).tell(record(scenario, plan.seed, number))
     else:
-        itineraries = Edition(game).itineraries(case)
+        itineraries = GameVersion(game).itineraries(case)
         itinerary = itineraries[number % len(itineraries)]
         title, rows = f"{itinerary.title}, trial {number}", retell(itinerary, plan.agents, plan.seed, number)
         fought = {row["step"] for row in rows if row["event"] == "initiative"}

@@ -17,13 +17,13 @@ from sim.game.loading.loader import GameLike, Location, Patches, core_game, load
 from sim.game.loading.overrides import plain
 from sim.game.versions.differences import as_written
 from sim.result import Column, Result, Row, Table
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import z_for
-from sim.studies.common.comparison.metrics import Shift
+from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, series_of, shares_of
-from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.comparison.targets import goals_of
 from sim.studies.common.figures import BOUNDS, points_in
 from sim.studies.common.levels import Levels, planned_levels
@@ -45,7 +45,7 @@ class Alternative:
     value: Any
 
 
-Shifts = dict[Series, Shift]
+Shifts = dict[Series, MetricChange]
 
 
 def rulings(
@@ -72,9 +72,9 @@ def rulings(
     game = load(game, set, patch)
     if party is None and levels is None:
         levels = middle_of(planned_levels(game))
-    cases, words = choose_cases(game, party, foes, distance, surprised, levels)
+    cases, words = choose_scenarios(game, party, foes, distance, surprised, levels)
     series = series_of(cases)
-    plan = Plan.read(
+    plan = RunOptions.read(
         fights,
         None,
         seed,
@@ -87,7 +87,7 @@ def rulings(
     alternatives, untested = _alternatives(game)
 
     with plan.runner("rulings", game, cases) as runner:
-        ledger, rows, moves = Ledger(runner, plan), [], []
+        ledger, rows, moves = ResultStore(runner, plan), [], []
         trials = _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives)
     # The largest of many shifts flatters itself, so the bounds hold for every alternative and series at once.
     tests = sum(shift.error > 0 for _, shifts in trials if isinstance(shifts, dict) for shift in shifts.values())
@@ -130,17 +130,17 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
 
 
 def _trials(
-    game: Game, ledger: Ledger, series: list[Series], counts: dict[Case, int], alternatives: list[Alternative]
+    game: Game, ledger: ResultStore, series: list[Series], counts: dict[Scenario, int], alternatives: list[Alternative]
 ) -> list[tuple[Alternative, Shifts | InputError]]:
     """Packing can use one core only, so it runs ahead of them."""
-    usual, found = Edition(game), list[tuple[Alternative, Shifts | InputError]]()
+    usual, found = GameVersion(game), list[tuple[Alternative, Shifts | InputError]]()
     known, fights = (
         {case: usual.fingerprint(case) for case in counts},
         [case for case in counts if case.kind == "fight"],
     )
 
-    def packed(other: Alternative) -> Edition:
-        edition = Edition(load(game, {other.path: other.value}))
+    def packed(other: Alternative) -> GameVersion:
+        edition = GameVersion(load(game, {other.path: other.value}))
         changed = [case for case in fights if edition.fingerprint(case) != known[case]]
         for case in changed if ledger.runner.is_local else ():
             edition.scenario(case, ledger.plan.agents)
@@ -160,10 +160,15 @@ def _trials(
 
 
 def _play(
-    ledger: Ledger, usual: Edition, other: Edition, series: list[Series], counts: dict[Case, int], until: float
+    ledger: ResultStore,
+    usual: GameVersion,
+    other: GameVersion,
+    series: list[Series],
+    counts: dict[Scenario, int],
+    until: float,
 ) -> Shifts:
     """A series is played in full only if one of its first fights goes differently. Empty if none does."""
-    glance: dict[Case, int] = {}
+    glance: dict[Scenario, int] = {}
     for one in series:
         least = math.ceil(_GLANCE / len(one.cases))
         glance |= {case: min(counts[case], max(least, counts[case] // 4)) for case, _ in one.cases}
@@ -187,7 +192,7 @@ def _band(game: Game, series: Series) -> tuple[float, float] | None:
     return next(((goal.least, goal.most) for goal in goals), None)
 
 
-def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift], z: float) -> Row:
+def _row(game: Game, other: Alternative, shifts: Mapping[Series, MetricChange], z: float) -> Row:
     row: Row = {
         "assumption": other.name,
         "path": other.path,
@@ -226,7 +231,7 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, Shift], z: floa
     }
 
 
-def _move(other: Alternative, series: Series, shift: Shift) -> Row:
+def _move(other: Alternative, series: Series, shift: MetricChange) -> Row:
     row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": shift.before}
     row |= {"after": shift.after, "delta": shift.delta} | dict(zip(BOUNDS, shift.bounds(), strict=True))
     return row | {"fights": shift.pairs}

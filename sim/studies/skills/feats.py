@@ -13,7 +13,7 @@ from sim.game.schema.challenges import SOCIAL, STEALTH, Challenge
 from sim.result import Column, Row, Table
 from sim.simulation.dice import Roller
 from sim.studies.common.probabilities.skill_check_tables import ordinary_defense
-from sim.studies.common.probabilities.typical_fighters import Workbench
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters
 
 _MOST_TAKERS = 3
 _LITTLE = 0.02
@@ -34,7 +34,7 @@ def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sh
 def _usual(game: Game, name: str, check: str) -> tuple[str, Challenge]:
     """For a feat that none of the game's challenges calls for: the middle DC, or an ordinary foe of its level."""
     feat, entry = game.data.feats[name], game.data.checks[check]
-    bench = Workbench(game, Roller(game.rules.advantage == "pooled", 1), {})
+    bench = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {})
     defense = ordinary_defense(bench, feat.level)
     keys: dict[str, object] = {"check": check, "situation": [feat.situation] if feat.situation else []}
     if entry.kind in STEALTH:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sim.common.wording import listed, number, plural, points, some_of
 from sim.result import Row, Table
-from sim.studies.common.ablation.experiment import Station
+from sim.studies.common.ablation.experiment import StudiedBuild
 from sim.studies.common.figures import points_in
 from sim.studies.skills.pairs import COMBO, SUBSTITUTES
 from sim.studies.skills.worth import (
@@ -104,7 +104,7 @@ def _pair(row: Row) -> str:
     return text
 
 
-def must_haves(additions: Mapping[Station, Sequence[str]]) -> list[str]:
+def must_haves(additions: Mapping[StudiedBuild, Sequence[str]]) -> list[str]:
     """A skill that most builds without it would take first."""
     contested = [ranking for ranking in additions.values() if len(ranking) > 2]
     found = []

@@ -12,23 +12,23 @@ import numpy as np
 
 from sim.game.characters import shared_sheet
 from sim.game.player_options import player_builds
-from sim.simulation.result_store import Ledger
+from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import affordable
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import wilson
 from sim.stats.paired import paired
-from sim.studies.common.ablation.experiment import Bench, Order, Version
+from sim.studies.common.ablation.experiment import Experiment, PlayRequest, Variant
 from sim.studies.common.ablation.opponents import flaw_of, spread
 from sim.studies.common.comparison.metrics import per_fight
 from sim.studies.matrix.rating_tables import FAIR as FAIR_SCORES
-from sim.studies.skills.subjects import Ablation, Subject, plus
+from sim.studies.skills.subjects import Ablation, StudiedSkill, plus
 from sim.studies.skills.worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
 
 _FIGHTS = 100  # in each setting, to tell an outstanding rival from an ordinary one
 _DUELS, _MOST_PEERS = 1_000, 8  # to find whether a build beats those that have no such skill
 
 
-def compare_with_ordinary(measurer: Measurer, subjects: Sequence[Subject], until: float) -> None:
+def compare_with_ordinary(measurer: Measurer, subjects: Sequence[StudiedSkill], until: float) -> None:
     """Fills in `runner_up`, `equals` and `is_overpowered` for the subjects that are far ahead of the ordinary."""
     bench = measurer.bench
     strong = [
@@ -55,8 +55,8 @@ def compare_with_ordinary(measurer: Measurer, subjects: Sequence[Subject], until
 
 
 def _far_ahead(
-    measurer: Measurer, subjects: Sequence[Subject], until: float
-) -> dict[Subject, tuple[Subject, list[str]]]:
+    measurer: Measurer, subjects: Sequence[StudiedSkill], until: float
+) -> dict[StudiedSkill, tuple[StudiedSkill, list[str]]]:
     """The subjects that clearly lead their best ordinary rival: each with that rival in place, and those set aside."""
     aside = _outstanding_rivals(measurer, [each for subject in subjects for each in subject.ablations], until)
     found = {}
@@ -79,14 +79,14 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
     """Goes down each ranking for as long as the rivals are worth over 20 points, or about as much as the skill."""
     bench, aside = measurer.bench, {each: list[str]() for each in ablations}
 
-    def gain(ablation: Ablation, version: Version) -> float:
+    def gain(ablation: Ablation, version: Variant) -> float:
         terms = [(1, version), (-1, ablation.lacking)]
         return paired([bench.contrast(ablation.station, terms, each, RACE) for each in ablation.settings]).delta
 
     while ablations := [each for each in ablations if len(aside[each]) < len(measurer.rankings[each])]:
         rivals = {each: measurer.rankings[each][len(aside[each])] for each in ablations}
         orders = (
-            Order(each.station, version, each.settings, _FIGHTS)
+            PlayRequest(each.station, version, each.settings, _FIGHTS)
             for each, rival in rivals.items()
             for version in (each.having, each.lacking, plus(each.lacking, rival))
         )
@@ -101,7 +101,7 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
     return aside
 
 
-def _outclasses_other_skills(measurer: Measurer, subject: Subject, equals: Sequence[str]) -> bool:
+def _outclasses_other_skills(measurer: Measurer, subject: StudiedSkill, equals: Sequence[str]) -> bool:
     """Whether the skill or one of its equals would be far better than some other useful skill, in that one's place."""
     bench, group = measurer.bench, {subject.skill, *equals}
     return any(
@@ -111,22 +111,22 @@ def _outclasses_other_skills(measurer: Measurer, subject: Subject, equals: Seque
     )
 
 
-def _beats_ordinary_builds(bench: Bench, subject: Subject, equals: Sequence[str], until: float) -> bool:
+def _beats_ordinary_builds(bench: Experiment, subject: StudiedSkill, equals: Sequence[str], until: float) -> bool:
     """A caster's staple spell is far ahead of the ordinary too, but only makes it even with builds that have none.
 
     Where every build has one of these skills there is no such excuse, and this is true.
     """
-    game, group, duels = subject.ablations[0].station.sheet.game, {subject.skill, *equals}, list[Case]()
+    game, group, duels = subject.ablations[0].station.sheet.game, {subject.skill, *equals}, list[Scenario]()
     for level in (each.station.sheet.level for each in subject.ablations):
         peers = [
             name for name in player_builds(game) if group.isdisjoint(shared_sheet(game, name, level).learning.known)
         ]
         for peer in spread([name for name in peers if name != subject.character], _MOST_PEERS):
             sides = f"{subject.character}@{level}", f"{peer}@{level}"
-            duels.append(Case(" v ".join(sides), *sides, bench.distance, matchup=(level, subject.character, peer)))
+            duels.append(Scenario(" v ".join(sides), *sides, bench.distance, matchup=(level, subject.character, peer)))
     if not duels:
         return True
-    ledger, edition = Ledger(bench.runner, bench.plan), Edition(game)
+    ledger, edition = ResultStore(bench.runner, bench.plan), GameVersion(game)
     each = math.ceil(affordable(_DUELS, bench.plan.agents) / len(duels))
     ledger.fill(((edition, case, each) for case in duels), until)
     bench.fights += each * len(duels)

@@ -10,31 +10,31 @@ from sim.formulas.syntax.tree import Name, walk
 from sim.game.game import Game
 from sim.game.validation.combat_checks import all_effects
 from sim.stats.paired import PairedDifference, paired
-from sim.studies.common.ablation.experiment import MEASURE, Bench, Order
+from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest
 from sim.studies.skills.ordinary_use import compare_with_ordinary
-from sim.studies.skills.subjects import Ablation, Subject, minus
+from sim.studies.skills.subjects import Ablation, StudiedSkill, minus
 from sim.studies.skills.worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
 
 SUBSTITUTES, COMBO = "substitutes", "combo"
 _STRICT = 3.0  # standard errors, as many pairs are looked at
 _FLOOR = 0.1  # a score under which a further loss hardly shows
 _OFTEN = 0.5  # uses in a fight
-_Group = tuple[tuple[Subject, ...], Subject]  # some skills of one build, and the subject that lacks them all
+_Group = tuple[tuple[StudiedSkill, ...], StudiedSkill]  # some skills of one build, and the subject that lacks them all
 
 
 @dataclass(frozen=True)
 class Pair:
     kind: str
-    one: Subject
-    other: Subject
-    both: Subject  # its versions lack the two
+    one: StudiedSkill
+    other: StudiedSkill
+    both: StudiedSkill  # its versions lack the two
     alone: tuple[PairedDifference, PairedDifference]  # the cost of banning each, at the levels that have both
-    judged: Subject | None = None  # the two against other uses of their points, if their verdicts rest on that
+    judged: StudiedSkill | None = None  # the two against other uses of their points, if their verdicts rest on that
     alternatives: tuple[str, ...] = ()
-    more: tuple[Subject, ...] = ()  # further substitutes, which `both` lacks too
+    more: tuple[StudiedSkill, ...] = ()  # further substitutes, which `both` lacks too
 
     @property
-    def members(self) -> tuple[Subject, ...]:
+    def members(self) -> tuple[StudiedSkill, ...]:
         return self.one, self.other, *self.more
 
 
@@ -50,7 +50,7 @@ def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
     return given, {str(game.condition_called(word)) for word in read}
 
 
-def _shared(one: Subject, other: Subject) -> list[tuple[Ablation, Ablation]]:
+def _shared(one: StudiedSkill, other: StudiedSkill) -> list[tuple[Ablation, Ablation]]:
     pairs = [(a, b) for a in one.ablations for b in other.ablations if a.station is b.station]
     return [
         (a, b)
@@ -59,7 +59,9 @@ def _shared(one: Subject, other: Subject) -> list[tuple[Ablation, Ablation]]:
     ]
 
 
-def _is_worth_a_look(bench: Bench, game: Game, one: Subject, other: Subject, deltas: dict[Subject, float]) -> bool:
+def _is_worth_a_look(
+    bench: Experiment, game: Game, one: StudiedSkill, other: StudiedSkill, deltas: dict[StudiedSkill, float]
+) -> bool:
     """Banning one of a pair shows in the other's uses, unless that is a passive."""
     shared = _shared(one, other)
     (gives, reads), (other_gives, other_reads) = (_given_and_read(game, each.skill) for each in (one, other))
@@ -78,7 +80,9 @@ def _is_worth_a_look(bench: Bench, game: Game, one: Subject, other: Subject, del
     return False
 
 
-def _candidates(bench: Bench, game: Game, subjects: Sequence[Subject]) -> Iterator[tuple[Subject, Subject]]:
+def _candidates(
+    bench: Experiment, game: Game, subjects: Sequence[StudiedSkill]
+) -> Iterator[tuple[StudiedSkill, StudiedSkill]]:
     deltas = {each: gap(bench, each.cells, "lacking").delta for each in subjects}
     for character in dict.fromkeys(each.character for each in subjects):
         own = [each for each in subjects if each.character == character and each.taken]
@@ -92,18 +96,18 @@ def _candidates(bench: Bench, game: Game, subjects: Sequence[Subject]) -> Iterat
 
 def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
     bench, looks = measurer.bench, []
-    orders: list[Order] = []
+    orders: list[PlayRequest] = []
     for one, other in _candidates(bench, game, measurer.subjects):
         shared = _shared(one, other)
         both = [
             replace(a if len(a.settings) <= len(b.settings) else b, lacking=minus(a.lacking, b.skill))
             for a, b in shared
         ]
-        looks.append((one, other, shared, joint := Subject(one.skill, one.character, True, both)))
+        looks.append((one, other, shared, joint := StudiedSkill(one.skill, one.character, True, both)))
         each = math.ceil(measurer.first / len(joint.cells))
         for (a, b), ablation in zip(shared, both, strict=True):
             versions = (a.having, a.lacking, b.lacking, ablation.lacking)
-            orders += [Order(a.station, version, ablation.settings, each) for version in versions]
+            orders += [PlayRequest(a.station, version, ablation.settings, each) for version in versions]
     bench.fill(orders, MEASURE, 0.88)
     pairs = [pair for look in looks if (pair := _classify(bench, *look))]
     pairs += _larger_groups(measurer, [((one, other), joint) for one, other, _, joint in looks])
@@ -112,7 +116,7 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
 
 def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
     """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
-    bench, found, seen = measurer.bench, [], set[frozenset[Subject]]()
+    bench, found, seen = measurer.bench, [], set[frozenset[StudiedSkill]]()
     groups = [group for group in groups if gap(bench, group[1].cells, "lacking").delta < SLIGHT]
     while groups:
         grown = []
@@ -136,10 +140,10 @@ def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
     ]
 
 
-def _with_successor(measurer: Measurer, members: tuple[Subject, ...], joint: Subject) -> _Group | None:
+def _with_successor(measurer: Measurer, members: tuple[StudiedSkill, ...], joint: StudiedSkill) -> _Group | None:
     """The group with the skill that takes over most of its uses, if one does."""
 
-    def uses(version: str, subject: Subject) -> float:
+    def uses(version: str, subject: StudiedSkill) -> float:
         return totals(measurer.bench, joint.cells, version, subject.skill)["uses"]
 
     banned = sum(uses("having", each) for each in members)
@@ -152,7 +156,7 @@ def _with_successor(measurer: Measurer, members: tuple[Subject, ...], joint: Sub
     return None
 
 
-def _each_will_do(measurer: Measurer, members: Sequence[Subject], joint: Subject) -> bool:
+def _each_will_do(measurer: Measurer, members: Sequence[StudiedSkill], joint: StudiedSkill) -> bool:
     """Whether any one of the skills, without the others, gives most of what they all do."""
     singles = [
         replace(joint, ablations=[replace(own, alternative=each.skill) for own in joint.ablations]) for each in members
@@ -183,7 +187,11 @@ def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
 
 
 def _classify(
-    bench: Bench, one: Subject, other: Subject, shared: list[tuple[Ablation, Ablation]], both: Subject
+    bench: Experiment,
+    one: StudiedSkill,
+    other: StudiedSkill,
+    shared: list[tuple[Ablation, Ablation]],
+    both: StudiedSkill,
 ) -> Pair | None:
     """Win rates flatten out near 0, which makes any two strong skills look a combo. So this goes by health."""
     cells = [

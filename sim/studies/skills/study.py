@@ -16,15 +16,15 @@ from sim.game.lineups import Names, names_among, read_distance, split_names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import learnable, player_builds
 from sim.result import Result
-from sim.simulation.run_options import Plan, affordable
-from sim.studies.common.ablation.experiment import Bench, Station
+from sim.simulation.run_options import RunOptions, affordable
+from sim.studies.common.ablation.experiment import Experiment, StudiedBuild
 from sim.studies.common.ablation.opponents import (
     arrange,
-    bout_notes,
-    bout_table,
     even_out,
-    opposition_at,
-    pack_stages,
+    matchup_notes,
+    matchup_table,
+    opponents_at,
+    pack_rosters,
     warnings,
 )
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
@@ -36,7 +36,7 @@ from sim.studies.skills.ordinary_use import compare_with_ordinary
 from sim.studies.skills.pairs import find_pairs
 from sim.studies.skills.subjects import (
     Ablation,
-    Subject,
+    StudiedSkill,
     as_guest,
     helps_allies,
     minus,
@@ -80,7 +80,7 @@ def skills(
         meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
         return Result(meta, tables).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
-    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
     second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     later = [] if wanted else _learned_later(sheets)
@@ -91,13 +91,13 @@ def skills(
     first = min(first, 2 * _FEWEST) if plan.precision else first
 
     with plan.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
-        bench = Bench(runner, plan, feet)
+        bench = Experiment(runner, plan, feet)
         _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
         additions = best_additions(bench, stations, 0.2)
         for name, hosts in guests.items():
             host = with_own_station(best_host(bench, [as_guest(station, name) for station in hosts]))
             subjects.append(
-                Subject(name, host.station.sheet.name, name in host.station.sheet.learning.replaced, [host])
+                StudiedSkill(name, host.station.sheet.name, name in host.station.sheet.learning.replaced, [host])
             )
             stations += [host.station] if host.station.skill else []
         even_out(bench, [station for station in stations if station.skill], 0.2)
@@ -114,7 +114,7 @@ def skills(
     values = skill_tables.values(bench, verdicts, pairs, flips, second or "")
     tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
     tables |= skill_tables.breakdowns(bench, subjects)
-    tables |= {"damage": skill_tables.damage(values), "bouts": bout_table(bench, stations)}
+    tables |= {"damage": skill_tables.damage(values), "bouts": matchup_table(bench, stations)}
     planned = {feat for name in builds for feat in game.data.characters[name].feats}
     feats = feats if wanted else [name for name in game.data.feats if not typed or name in planned or name in feats]
     tables |= feat_tables(game, builds, feats) if feats else {}
@@ -138,7 +138,7 @@ def skills(
     meta["notes"] += level_notes(game, steps)
     if later:
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
-    meta["notes"] += build_notes(station.sheet for station in stations) + bout_notes(stations)
+    meta["notes"] += build_notes(station.sheet for station in stations) + matchup_notes(stations)
     meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
     return Result(meta, tables).save(out)
 
@@ -198,7 +198,7 @@ def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
 
 def _choose(
     game: Game, sheets: list[Sheet], wanted: list[str], later: list[str]
-) -> tuple[list[Station], list[Subject], dict[str, list[Station]]]:
+) -> tuple[list[StudiedBuild], list[StudiedSkill], dict[str, list[StudiedBuild]]]:
     """The stations needed, the skills that builds take, and for each other skill the stations that might try it."""
     data = game.data
 
@@ -214,13 +214,13 @@ def _choose(
     others = [name for name in others if name not in taken]
     hosts = {name: nearest_hosts(sheets, name) for name in others}
     hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}
-    stations, subjects = {}, dict[tuple[str, str], Subject]()
+    stations, subjects = {}, dict[tuple[str, str], StudiedSkill]()
     for sheet in sheets:
         guests = [name for name, found in hosts.items() if sheet in found]
         if guests or studied(sheet):
             station = stations[sheet] = station_of(sheet, guests)
             for name in studied(sheet):
-                subject = subjects.setdefault((name, sheet.name), Subject(name, sheet.name, True))
+                subject = subjects.setdefault((name, sheet.name), StudiedSkill(name, sheet.name, True))
                 subject.ablations.append(Ablation(station, name, station.usual, minus(station.usual, name)))
     if not stations:
         raise InputError(
@@ -232,12 +232,14 @@ def _choose(
     return list(stations.values()), list(subjects.values()), hosted
 
 
-def _set_up(bench: Bench, game: Game, stations: list[Station], foes: Names | None, studied: list[str]) -> None:
+def _set_up(
+    bench: Experiment, game: Game, stations: list[StudiedBuild], foes: Names | None, studied: list[str]
+) -> None:
     helping = {name for name in studied if helps_allies(game, game.data.skills[name])}
     for level in dict.fromkeys(station.sheet.level for station in stations):
         here = [station for station in stations if station.sheet.level == level]
-        opposition = opposition_at(game, level, foes, max(station.sheet.value("health") for station in here))
-        pack_stages(bench, game, [station.usual.sheet for station in here], opposition)
+        opposition = opponents_at(game, level, foes, max(station.sheet.value("health") for station in here))
+        pack_rosters(bench, game, [station.usual.sheet for station in here], opposition)
         for station in here:
             arrange(station, opposition, not helping.isdisjoint(station.usual.sheet.learning.known))
     even_out(bench, stations, 0.1)

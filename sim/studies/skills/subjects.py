@@ -10,7 +10,7 @@ from sim.game.player_options import learnable
 from sim.game.schema.definition import MOMENTS, Skill
 from sim.game.validation.combat_checks import all_effects
 from sim.packing.roster import knowing
-from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Station, Version
+from sim.studies.common.ablation.experiment import WITH_AN_ALLY, StudiedBuild, Variant
 
 _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 
@@ -19,10 +19,10 @@ _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 class Ablation:
     """One skill on one build at one level."""
 
-    station: Station
+    station: StudiedBuild
     skill: str
-    having: Version
-    lacking: Version
+    having: Variant
+    lacking: Variant
     alternative: str | None = None
 
     @property
@@ -34,12 +34,12 @@ class Ablation:
         return (*self.station.alone, *[WITH_AN_ALLY] * helps)
 
     @property
-    def swapped(self) -> Version:
+    def swapped(self) -> Variant:
         return self.lacking if self.alternative is None else plus(self.lacking, self.alternative)
 
 
 @dataclass(eq=False)
-class Subject:
+class StudiedSkill:
     """One skill on one build, at each level that it has it."""
 
     skill: str
@@ -47,7 +47,7 @@ class Subject:
     taken: bool
     ablations: list[Ablation] = field(default_factory=list)
     # The rest is filled in only if it is far ahead of the ordinary use of its point.
-    runner_up: "Subject | None" = None  # the same, with its best ordinary rival as the alternative
+    runner_up: "StudiedSkill | None" = None  # the same, with its best ordinary rival as the alternative
     equals: list[str] = field(default_factory=list)  # the outstanding rivals that were set aside to find that one
     is_overpowered: bool = False  # and not just a staple that its build needs
 
@@ -80,19 +80,19 @@ def helps_allies(game: Game, skill: Skill) -> bool:
     )
 
 
-def plus(version: Version, skill: str) -> Version:
+def plus(version: Variant, skill: str) -> Variant:
     """An upgrade replaces its base."""
     bases = lineage(version.sheet.game, skill)
-    return Version(version.sheet, (*(name for name in version.known if name not in bases), skill))
+    return Variant(version.sheet, (*(name for name in version.known if name not in bases), skill))
 
 
-def minus(version: Version, skill: str) -> Version:
+def minus(version: Variant, skill: str) -> Variant:
     """An upgrade's base comes back in its place, unless another upgrade stands for it."""
     game = version.sheet.game
     base = game.data.skills[skill].upgrades_from
     covered = any(base in lineage(game, name) for name in version.known if name != skill)
     known = (name if name != skill else None if covered else base for name in version.known)
-    return Version(version.sheet, tuple(filter(None, known)))
+    return Variant(version.sheet, tuple(filter(None, known)))
 
 
 def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
@@ -138,23 +138,23 @@ def nearest_hosts(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
     return [sheet for sheet, gap in zip(hosts, gaps, strict=True) if gap == min(gaps)]
 
 
-def station_of(sheet: Sheet, guests: Sequence[str]) -> Station:
+def station_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
     """Packed with all that it may come to be tried with. `guests` are skills that no build takes."""
     game, known = sheet.game, tuple(sheet.learning.known)
     extra = [*alternatives(sheet), *(name for guest in guests for name in (*prerequisites(game, guest), guest))]
     extra += [name for skill in known if game.data.skills[skill].upgrades_from for name in alternatives(sheet, skill)]
     packed = knowing(sheet, list(dict.fromkeys([*sheet.learning.unlocked, *extra])))
-    return Station(sheet, Version(packed, known))
+    return StudiedBuild(sheet, Variant(packed, known))
 
 
-def as_guest(station: Station, name: str) -> Ablation:
+def as_guest(station: StudiedBuild, name: str) -> Ablation:
     """The skill as one more than the build has points for, with any prerequisites that it lacks.
 
     One that the build has upgraded comes back in place of its upgrades.
     """
     if name in station.sheet.learning.replaced:
         known = (name if name in lineage(station.sheet.game, each) else each for each in station.usual.known)
-        having = Version(station.usual.sheet, tuple(dict.fromkeys(known)))
+        having = Variant(station.usual.sheet, tuple(dict.fromkeys(known)))
         return Ablation(station, name, having, minus(having, name))
     lacking = station.usual
     for needed in dict.fromkeys(prerequisites(station.sheet.game, name)):
@@ -170,7 +170,7 @@ def with_own_station(guest: Ablation) -> Ablation:
         return guest
     bouts = {setting: [replace(bout) for bout in each] for setting, each in station.bouts.items()}
     usual = guest.having if guest.skill in station.sheet.learning.replaced else guest.lacking
-    return replace(guest, station=Station(station.sheet, usual, bouts, skill=guest.skill))
+    return replace(guest, station=StudiedBuild(station.sheet, usual, bouts, skill=guest.skill))
 
 
 def rivals_of(ablation: Ablation) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from sim.common.wording import listed, plural
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
-from sim.studies.common.ablation.experiment import Bench, setting_name
+from sim.studies.common.ablation.experiment import Experiment, setting_name
 from sim.studies.common.figures import BOUNDS, bounded, named
 from sim.studies.skills.pairs import COMBO, Pair
-from sim.studies.skills.subjects import Subject, shortfall
+from sim.studies.skills.subjects import StudiedSkill, shortfall
 from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
@@ -30,7 +30,7 @@ _LEAD = bounded("lead", "Lead over best other", "points")
 _USES = Column("uses", "Uses", "number")
 
 
-def verdicts_of(bench: Bench, subjects: Sequence[Subject], pairs: Sequence[Pair]) -> dict[Subject, str]:
+def verdicts_of(bench: Experiment, subjects: Sequence[StudiedSkill], pairs: Sequence[Pair]) -> dict[StudiedSkill, str]:
     """One of a pair is judged by what the two are worth together."""
     verdicts = {subject: judge(bench, subject) for subject in subjects}
     for pair in pairs:
@@ -51,7 +51,7 @@ def _alternatives(cells: Cells) -> str | None:
     return ", ".join(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative)) or None
 
 
-def _figures(bench: Bench, subject: Subject, cells: Cells) -> Row:
+def _figures(bench: Experiment, subject: StudiedSkill, cells: Cells) -> Row:
     use = totals(bench, cells, "having", subject.skill)
     rivals, passive = _alternatives(cells), cells[0][0].station.sheet.game.data.skills[subject.skill].passive
     return {
@@ -67,7 +67,7 @@ def _figures(bench: Bench, subject: Subject, cells: Cells) -> Row:
     }
 
 
-def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
+def _remarks(subject: StudiedSkill, row: Row, pairs: Sequence[Pair]) -> list[str]:
     sheet = subject.ablations[0].station.sheet
     passive = sheet.game.data.skills[subject.skill].passive
     remarks = []
@@ -92,7 +92,11 @@ def _remarks(subject: Subject, row: Row, pairs: Sequence[Pair]) -> list[str]:
 
 
 def values(
-    bench: Bench, verdicts: Mapping[Subject, str], pairs: Sequence[Pair], flips: Mapping[Subject, str], second: str
+    bench: Experiment,
+    verdicts: Mapping[StudiedSkill, str],
+    pairs: Sequence[Pair],
+    flips: Mapping[StudiedSkill, str],
+    second: str,
 ) -> Table:
     rows: list[Row] = []
     for subject, verdict in verdicts.items():
@@ -110,7 +114,7 @@ def values(
     return Table.of("What each skill is worth, in points of win rate", rows, *_NAMES, *columns)
 
 
-def breakdowns(bench: Bench, subjects: Sequence[Subject]) -> dict[str, Table]:
+def breakdowns(bench: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:
     by_level, by_foes = [], []
     for subject in subjects:
         names = {"skill": subject.skill, "character": subject.character}
@@ -138,7 +142,7 @@ def damage(worth: Table) -> Table:
     return Table.of("Damage, per fight", rows, *_NAMES, _USES, *columns, only=None if few else [])
 
 
-def pair_table(bench: Bench, pairs: Sequence[Pair]) -> Table:
+def pair_table(bench: Experiment, pairs: Sequence[Pair]) -> Table:
     rows: list[Row] = [
         {"kind": pair.kind, "skill": pair.one.skill, "other": pair.other.skill, "character": pair.one.character}
         | named("first", pair.alone[0])

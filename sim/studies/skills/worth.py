@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sim.game.schema.definition import Skill
 from sim.simulation.fights.results import SKILL_TOTALS
 from sim.stats.paired import PairedDifference, paired
-from sim.studies.common.ablation.experiment import MEASURE, SECOND, Bench, Order, Station, Version
+from sim.studies.common.ablation.experiment import MEASURE, SECOND, Experiment, PlayRequest, StudiedBuild, Variant
 from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
-from sim.studies.skills.subjects import Ablation, Subject, alternatives, plus, rivals_of
+from sim.studies.skills.subjects import Ablation, StudiedSkill, alternatives, plus, rivals_of
 
 STRONG = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
 LARGE = 0.20  # that line where the best other use is no yardstick: there is none, or it is as strong
@@ -27,18 +27,18 @@ Cells = Sequence[tuple[Ablation, int]]
 
 @dataclass(frozen=True)
 class Contest:
-    station: Station
-    base: Version
+    station: StudiedBuild
+    base: Variant
     entrants: tuple[str, ...]
 
 
-def race(bench: Bench, contests: Sequence[Contest], until: float) -> list[list[str]]:
+def race(bench: Experiment, contests: Sequence[Contest], until: float) -> list[list[str]]:
     """Each contest's skills, from the best addition to its base to the worst, by successive halving."""
     rankings = [list(contest.entrants) for contest in contests]
     start, running = bench.runner.done, max(map(len, rankings), default=0)
     for heat, (fights, going_on) in enumerate(_HEATS, 1):
         orders = [
-            Order(contest.station, plus(contest.base, name), contest.station.alone, fights)
+            PlayRequest(contest.station, plus(contest.base, name), contest.station.alone, fights)
             for contest, ranking in zip(contests, rankings, strict=True)
             for name in (ranking[:running] if len(ranking) > 1 else ())
         ]
@@ -54,7 +54,7 @@ def race(bench: Bench, contests: Sequence[Contest], until: float) -> list[list[s
     return rankings
 
 
-def form_of(bench: Bench, station: Station, version: Version, fights: int) -> float:
+def form_of(bench: Experiment, station: StudiedBuild, version: Variant, fights: int) -> float:
     """Over so few fights, the lead in health tells more than the wins."""
     total = 0.0
     for setting in station.alone:
@@ -64,16 +64,16 @@ def form_of(bench: Bench, station: Station, version: Version, fights: int) -> fl
     return total
 
 
-def best_additions(bench: Bench, stations: Sequence[Station], until: float) -> dict[Station, list[str]]:
+def best_additions(bench: Experiment, stations: Sequence[StudiedBuild], until: float) -> dict[StudiedBuild, list[str]]:
     contests = [Contest(station, station.usual, tuple(alternatives(station.sheet))) for station in stations]
     return dict(zip(stations, race(bench, contests, until), strict=True))
 
 
-def best_host(bench: Bench, guests: Sequence[Ablation]) -> Ablation:
+def best_host(bench: Experiment, guests: Sequence[Ablation]) -> Ablation:
     """The build that gains most from a skill that none takes."""
     fights = _HEATS[1][0]
     versions = [(each, version) for each in guests for version in (each.having, each.lacking)]
-    bench.fill((Order(each.station, version, each.station.alone, fights) for each, version in versions), RACE, 0)
+    bench.fill((PlayRequest(each.station, version, each.station.alone, fights) for each, version in versions), RACE, 0)
 
     def gain(each: Ablation) -> float:
         having, lacking = (form_of(bench, each.station, version, fights) for version in (each.having, each.lacking))
@@ -82,30 +82,32 @@ def best_host(bench: Bench, guests: Sequence[Ablation]) -> Ablation:
     return max(guests, key=gain)
 
 
-def orders_for(subject: Subject, fights: float, *versions: str) -> Iterator[Order]:
+def orders_for(subject: StudiedSkill, fights: float, *versions: str) -> Iterator[PlayRequest]:
     """`fights` is for each of the versions named, over all the subject's levels and settings."""
     each = math.ceil(fights / len(subject.cells))
     for ablation in subject.ablations:
-        yield from (Order(ablation.station, getattr(ablation, name), ablation.settings, each) for name in versions)
+        yield from (
+            PlayRequest(ablation.station, getattr(ablation, name), ablation.settings, each) for name in versions
+        )
 
 
-def differences(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
+def differences(bench: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
     return [
         bench.contrast(ablation.station, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
         for ablation, setting in cells
     ]
 
 
-def gap(bench: Bench, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
+def gap(bench: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
     """The score with the skill, less that of the version named. Each level and setting counts alike."""
     return paired(differences(bench, cells, other, purpose))
 
 
-def totals(bench: Bench, cells: Cells, version: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
+def totals(bench: Experiment, cells: Cells, version: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
     """A skill's totals for each fight, in the version named."""
     means = []
     for ablation, setting in cells:
-        played: Version = getattr(ablation, version)
+        played: Variant = getattr(ablation, version)
         runs = bench.runs_of(ablation.station, played, setting, purpose)
         if skill in played.known:
             place = played.known.index(skill)
@@ -120,7 +122,7 @@ def line_of(cells: Cells) -> float:
     return STRONG if any(ablation.alternative for ablation, _ in cells) else LARGE
 
 
-def verdict_on(bench: Bench, cells: Cells, passive: bool) -> str:
+def verdict_on(bench: Experiment, cells: Cells, passive: bool) -> str:
     delta, lead, line = gap(bench, cells, "lacking"), gap(bench, cells, "swapped"), line_of(cells)
     flaws = {flaw_of(ablation.station) for ablation, _ in cells}
     if min(lead.low, delta.low) > line and flaws != {NO_LUCK}:
@@ -134,11 +136,11 @@ def verdict_on(bench: Bench, cells: Cells, passive: bool) -> str:
     return FAIR if delta.low > 0 and min(lead.high, delta.high) <= line else INCONCLUSIVE
 
 
-def _skill_of(subject: Subject) -> Skill:
+def _skill_of(subject: StudiedSkill) -> Skill:
     return subject.ablations[0].station.sheet.game.data.skills[subject.skill]
 
 
-def judge(bench: Bench, subject: Subject) -> str:
+def judge(bench: Experiment, subject: StudiedSkill) -> str:
     skill, cells = _skill_of(subject), subject.cells
     use = totals(bench, cells, "having", subject.skill)
     if not (skill.passive or use["uses"]):
@@ -149,7 +151,7 @@ def judge(bench: Bench, subject: Subject) -> str:
     return verdict_against_ordinary(subject) or verdict
 
 
-def verdict_against_ordinary(subject: Subject) -> str | None:
+def verdict_against_ordinary(subject: StudiedSkill) -> str | None:
     """None unless the skill is far ahead of the ordinary use of its point."""
     return OVERPOWERED if subject.is_overpowered else INCONCLUSIVE if subject.runner_up else None
 
@@ -157,11 +159,11 @@ def verdict_against_ordinary(subject: Subject) -> str | None:
 class Measurer:
     """A first look says how many fights each skill needs. Those that may be overpowered face every rival in turn."""
 
-    def __init__(self, bench: Bench, subjects: Sequence[Subject], first: int, most: int) -> None:
+    def __init__(self, bench: Experiment, subjects: Sequence[StudiedSkill], first: int, most: int) -> None:
         self.bench, self.subjects, self.first, self.most = bench, subjects, first, most
         self.rankings: dict[Ablation, list[str]] = {}  # of the other uses of its point, the best first
 
-    def measure(self, additions: dict[Station, list[str]]) -> None:
+    def measure(self, additions: dict[StudiedBuild, list[str]]) -> None:
         bench, subjects = self.bench, self.subjects
         for ablation in (ablation for subject in subjects for ablation in subject.ablations):
             rivals = rivals_of(ablation)
@@ -179,7 +181,7 @@ class Measurer:
         self.find_best_rivals(late, 0.84)
         self.settle(late, 0.84)
 
-    def settle(self, subjects: Sequence[Subject], until: float) -> None:
+    def settle(self, subjects: Sequence[StudiedSkill], until: float) -> None:
         """Play all the fights allowed, or with a precision as many as both figures need."""
         fights = dict.fromkeys(subjects, self.most)
         if self.bench.plan.precision:
@@ -190,28 +192,28 @@ class Measurer:
     def _rank(self, ablation: Ablation, ranking: list[str]) -> None:
         self.rankings[ablation], ablation.alternative = ranking, next(iter(ranking), None)
 
-    def play(self, fights: dict[Subject, int], until: float, *versions: str) -> None:
+    def play(self, fights: dict[StudiedSkill, int], until: float, *versions: str) -> None:
         orders = (order for subject, count in fights.items() for order in orders_for(subject, count, *versions))
         self.bench.fill(orders, MEASURE, until)
 
-    def _may_be_overpowered(self, subject: Subject) -> bool:
+    def _may_be_overpowered(self, subject: StudiedSkill) -> bool:
         return min(gap(self.bench, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
 
-    def find_best_rivals(self, subjects: Sequence[Subject], until: float) -> None:
+    def find_best_rivals(self, subjects: Sequence[StudiedSkill], until: float) -> None:
         """A stand-in adds nothing to a build that has the skill, so it shows only in a race without it."""
         ablations = [ablation for subject in subjects for ablation in subject.ablations]
         contests = [Contest(each.station, each.lacking, tuple(rivals_of(each))) for each in ablations]
         for ablation, ranking in zip(ablations, race(self.bench, contests, until), strict=True):
             self._rank(ablation, ranking)
 
-    def _needed(self, subject: Subject, other: str) -> int:
+    def _needed(self, subject: StudiedSkill, other: str) -> int:
         """It goes by the spread so far, and not by whether that reached a verdict."""
         found, precision = gap(self.bench, subject.cells, other), self.bench.plan.precision
         wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * SLIGHT else 0.04
         played = sum(map(len, differences(self.bench, subject.cells, other))) if precision else self.first
         return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
 
-    def ask_second_agent(self, agent: str, fights: int, verdicts: dict[Subject, str]) -> dict[Subject, str]:
+    def ask_second_agent(self, agent: str, fights: int, verdicts: dict[StudiedSkill, str]) -> dict[StudiedSkill, str]:
         """The verdicts that clearly do not hold under it, with what it finds."""
         bench = self.bench
         asked = [each for each in self.subjects if verdicts[each] not in (INCONCLUSIVE, NEVER_LEGAL)]

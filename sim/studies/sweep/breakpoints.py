@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from sim.game.editing.parameters import Dial
+from sim.game.editing.parameters import Parameter
 from sim.result import Row
-from sim.simulation.result_store import Ledger
-from sim.simulation.scenarios import Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.scenarios import GameVersion
 from sim.stats.intervals import z_for
-from sim.studies.common.comparison.metrics import Shift
+from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series
 from sim.studies.common.figures import BOUNDS, points_in
 
@@ -20,11 +20,11 @@ _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change
 
 
 @dataclass(frozen=True)
-class Step:
+class CurveStep:
     """Between two neighbouring settings of one value."""
 
     row: Row
-    shift: Shift
+    shift: MetricChange
     least: float  # its size at the least, allowing for the number of steps looked at
 
     @property
@@ -43,17 +43,19 @@ class Step:
 
 
 def curves_of(
-    ledger: Ledger, dials: list[Dial], editions: dict[Point, Edition], series: Series, others: int
-) -> Iterator[list[Step]]:
+    ledger: ResultStore, dials: list[Parameter], editions: dict[Point, GameVersion], series: Series, others: int
+) -> Iterator[list[CurveStep]]:
     """One for each numeric value, at each setting of the other."""
     z = z_for(0.025 / others / len(editions) / len(dials))
 
-    def step(axis: int, one: Point, other: Point) -> Step:
+    def step(axis: int, one: Point, other: Point) -> CurveStep:
         dial, shift = dials[axis], series.shift(ledger, editions[one], editions[other])
         rest = [f"{each.path} = {each.settings[at]}" for each, at in zip(dials, one, strict=True) if each is not dial]
         row = {"scenario": series.name, "path": dial.path, "from": dial.settings[one[axis]]}
         row |= {"to": dial.settings[other[axis]], "where": "".join(rest), "delta": shift.delta}
-        return Step(row | dict(zip(BOUNDS, shift.bounds(), strict=True)), shift, abs(shift.centre) - z * shift.error)
+        return CurveStep(
+            row | dict(zip(BOUNDS, shift.bounds(), strict=True)), shift, abs(shift.centre) - z * shift.error
+        )
 
     for axis, dial in enumerate(dials):
         lines: dict[Point, list[Point]] = {}
@@ -62,7 +64,7 @@ def curves_of(
         yield from ([step(axis, *pair) for pair in pairwise(line)] for line in lines.values())
 
 
-def breakpoints(curve: list[Step]) -> Iterator[Row]:
+def breakpoints(curve: list[CurveStep]) -> Iterator[Row]:
     """A step that is clearly large, and clearly over twice as steep as the steps beside it, in points and in odds."""
     for place, step in enumerate(curve):
         if beside := [curve[each] for each in (place - 1, place + 1) if 0 <= each < len(curve)]:
@@ -71,7 +73,7 @@ def breakpoints(curve: list[Step]) -> Iterator[Row]:
                 yield step.row
 
 
-def reversal_notes(curves: list[list[Step]]) -> list[str]:
+def reversal_notes(curves: list[list[CurveStep]]) -> list[str]:
     """Of the largest clear step against a curve's own trend, if the curve has a clear step each way."""
     against = []
     for curve in curves:

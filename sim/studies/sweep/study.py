@@ -9,18 +9,18 @@ from sim.common.wording import rough_percent, some_of
 from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.game import limits
-from sim.game.editing.parameters import Dial, Vary, read_dials
+from sim.game.editing.parameters import Parameter, Vary, read_parameters
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import Z, z_for
-from sim.studies.common.comparison.metrics import level_of, metric_words
+from sim.studies.common.comparison.metrics import mean_with_bounds, metric_words
 from sim.studies.common.comparison.series import Series, series_of, shares_of
-from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.figures import BOUNDS, named, points_in
 from sim.studies.common.levels import Levels
 from sim.studies.common.meta import describe
@@ -51,15 +51,15 @@ def sweep(
 ) -> Result:
     """Play a scenario, or else the suite, at each setting of one value or two: `vary="skills.push.stamina=3..9"`."""
     game = load(game, set, patch)
-    dials = read_dials(game, vary, 2, 12)
-    cases, words = choose_cases(game, party, foes, distance, surprised, levels)
+    dials = read_parameters(game, vary, 2, 12)
+    cases, words = choose_scenarios(game, party, foes, distance, surprised, levels)
     grid, series = list(product(*(range(len(dial.settings)) for dial in dials))), series_of(cases)
     if len(grid) > MOST_POINTS:
         raise InputError(
             f"--vary: {len(grid):,} settings are past the limit of {MOST_POINTS:,}. Use steps, as in 10..90:10."
         )
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
-    plan = Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
+    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     check_count(plan)
     each = (
         plan.fights
@@ -69,7 +69,7 @@ def sweep(
     editions, refused = _editions(game, dials, grid, cases)
 
     with plan.runner("sweep", game, cases, [dial.words for dial in dials]) as runner:
-        ledger = Ledger(runner, plan)
+        ledger = ResultStore(runner, plan)
         counts, batch = shares_of(cases, each), max(1, 16 // len(cases))
         played = list(editions.values())
         for first in range(0, len(played), batch):
@@ -107,14 +107,14 @@ def sweep(
 
 
 def _editions(
-    game: Game, dials: list[Dial], grid: list[Point], cases: list[Case]
-) -> tuple[dict[Point, Edition], list[str]]:
+    game: Game, dials: list[Parameter], grid: list[Point], cases: list[Scenario]
+) -> tuple[dict[Point, GameVersion], list[str]]:
     """A setting that makes the game illegal is left out."""
     editions, refused = {}, []
     for point in grid:
         values = {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
         try:
-            edition = Edition(load(game, values))
+            edition = GameVersion(load(game, values))
             for case in cases:
                 edition.fingerprint(case)
             editions[point] = edition
@@ -125,18 +125,18 @@ def _editions(
     return editions, refused
 
 
-def _row(ledger: Ledger, dials: list[Dial], point: Point, edition: Edition, series: Series) -> Row:
+def _row(ledger: ResultStore, dials: list[Parameter], point: Point, edition: GameVersion, series: Series) -> Row:
     row: Row = {"scenario": series.name, "kind": series.kind}
     row |= {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
     row |= named("rate", series.level(ledger, edition))
     record = ledger.record(edition, series.cases[0][0])
     for metric in ("rounds", "any_death", "health_lost"):
-        found = level_of(record, metric) if series.kind == "scenario" else (None,) * 3
+        found = mean_with_bounds(record, metric) if series.kind == "scenario" else (None,) * 3
         row |= named(metric, [None if each is None or math.isinf(each) else each for each in found])
     return row
 
 
-def _ends(ledger: Ledger, editions: dict[Point, Edition], series: Series, others: int) -> tuple[bool, float]:
+def _ends(ledger: ResultStore, editions: dict[Point, GameVersion], series: Series, others: int) -> tuple[bool, float]:
     """Whether its lowest and highest rates clearly differ, allowing for their being picked from many, and how far."""
     ordered = sorted(editions.values(), key=lambda edition: series.level(ledger, edition)[0])
     shift = series.shift(ledger, ordered[0], ordered[-1])
@@ -144,12 +144,12 @@ def _ends(ledger: Ledger, editions: dict[Point, Edition], series: Series, others
     return shift.centre > z * shift.error, shift.delta
 
 
-def _is_flat(ledger: Ledger, editions: list[Edition], series: Series) -> bool:
+def _is_flat(ledger: ResultStore, editions: list[GameVersion], series: Series) -> bool:
     records = ([ledger.record(edition, case).results for edition in editions] for case, _ in series.cases)
     return all((each == first).all() for first, *others in records for each in others)
 
 
-def _tables(dials: list[Dial], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:
+def _tables(dials: list[Parameter], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:
     scenario, only = Column("scenario", "Scenario"), [row for name in shown for row in rows if row["scenario"] == name]
     columns = [Column(dial.path, dial.path, "figure") for dial in dials] + [
         Column("rate", "Wins (95% interval)", "rate", BOUNDS)
@@ -164,7 +164,7 @@ def _tables(dials: list[Dial], rows: list[Row], jumps: list[Row], shown: list[st
     }
 
 
-def _at(dials: list[Dial], row: Row) -> str:
+def _at(dials: list[Parameter], row: Row) -> str:
     """Two values go by the ends of their paths, where those differ."""
     ends = [dial.path.rpartition(".")[2] for dial in dials]
     names = ends if ends[0] != ends[-1] and not any(map(str.isdecimal, ends)) else [dial.path for dial in dials]
@@ -172,7 +172,9 @@ def _at(dials: list[Dial], row: Row) -> str:
     return f"{rough_percent(row['rate'])} at {' and '.join(settings)}"
 
 
-def _findings(dials: list[Dial], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool) -> list[str]:
+def _findings(
+    dials: list[Parameter], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool
+) -> list[str]:
     if not moved:
         return ["No fight went differently at any setting, so these fights do not exercise it."]
     own = [row for row in rows if row["scenario"] == moved[0].name]

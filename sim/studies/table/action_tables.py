@@ -14,8 +14,8 @@ from sim.game.schema.effects import Effect
 from sim.game.validation.combat_checks import all_effects, names_word
 from sim.result import Row
 from sim.simulation.dice import Odds
-from sim.studies.common.probabilities.grids import Figure, GridSpec
-from sim.studies.common.probabilities.typical_fighters import Workbench, chance, lead, mapped
+from sim.studies.common.probabilities.grids import GridCell, GridSpec
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance, lead, mapped
 
 _MOST_HEALTH = 10_000
 _JUST_THE_WEAPON = Effect.model_validate({"damage": "weapon"})
@@ -32,14 +32,14 @@ def _lone_hit(effects: list[Effect]) -> Effect | None:
     return hits[0] if lone and not hits[0].over_time else None
 
 
-def _rolled(bench: Workbench, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
+def _rolled(bench: TypicalFighters, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
     amount = bench.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
     if amount.low != amount.high:
         raise FormulaError(f"the advantage of skills.{place[1]} rolls dice, which its table cannot show.")
     return bench.odds(roll, amount.low)
 
 
-def damage(bench: Workbench) -> list[GridSpec]:
+def damage(bench: TypicalFighters) -> list[GridSpec]:
     game, rules = bench.game, bench.game.rules
     stat, defenses = bench.single("stat", rules.ordinary_stat), bench.axis("defense", (-2, -1, 0, 1, 2, 3, 4, 6, 8))
     health = bench.single("health", bench.odds(bench.scope(bench.fighter()).resolve_rule("health")).distribution.low)
@@ -69,14 +69,14 @@ def damage(bench: Workbench) -> list[GridSpec]:
         through = lead(_rolled(bench, scope, scope.resolve(str(effect.damage), place), effect, place), stopped)
         return mapped(through, np.maximum(through.distribution.values, rules.minimum_damage)), "health" in target.read
 
-    def mean(row: Row, defense: int) -> Figure:
-        return Figure((odds := hit(row, defense)[0]).distribution.mean, odds.method)
+    def mean(row: Row, defense: int) -> GridCell:
+        return GridCell((odds := hit(row, defense)[0]).distribution.mean, odds.method)
 
-    def hits(row: Row, defense: int) -> Figure:
+    def hits(row: Row, defense: int) -> GridCell:
         odds, changes = hit(row, defense)
         if changes:
             bench.note(f"The damage of {row['weapon']} depends on its target's health, so it has no hits to kill.")
-        return Figure(None if changes else hits_to_kill(odds.distribution, health), odds.method)
+        return GridCell(None if changes else hits_to_kill(odds.distribution, health), odds.method)
 
     def labels(row: Row) -> Row:
         weapon = game.data.weapons[row["weapon"]]
@@ -130,7 +130,7 @@ def hits_to_kill(hit: Distribution, health: int) -> float | None:
     return float(reached[:health].sum()) / harmful
 
 
-def _opening_check(bench: Workbench, name: str) -> Effect | None:
+def _opening_check(bench: TypicalFighters, name: str) -> Effect | None:
     effects = bench.game.data.skills[name].effects
     if effects and effects[0].check and _always_on_target(effects[0]):
         return effects[0]
@@ -138,7 +138,7 @@ def _opening_check(bench: Workbench, name: str) -> Effect | None:
     return None
 
 
-def _margin(bench: Workbench, name: str, effect: Effect, scope: Scope) -> Odds:
+def _margin(bench: TypicalFighters, name: str, effect: Effect, scope: Scope) -> Odds:
     place = ("skills", name, "effects", 0)
     roll = scope.resolve_rule("check", stat=scope.resolve(str(effect.check), place))
     return lead(
@@ -146,7 +146,7 @@ def _margin(bench: Workbench, name: str, effect: Effect, scope: Scope) -> Odds:
     )
 
 
-def push(bench: Workbench) -> list[GridSpec]:
+def push(bench: TypicalFighters) -> list[GridSpec]:
     if (effect := _opening_check(bench, "push")) is None:
         return []
     attribute, stats = str(effect.check), bench.stats("stat")
@@ -158,7 +158,7 @@ def push(bench: Workbench) -> list[GridSpec]:
     def scope(row: Row, target: Described) -> Scope:
         return bench.scope(bench.fighter(**row), target)
 
-    def toppling(row: Row, other: int) -> Figure:
+    def toppling(row: Row, other: int) -> GridCell:
         at = scope(row, bench.fighter(**{attribute: other}))
         margin = _margin(bench, "push", effect, at)
 
@@ -168,9 +168,9 @@ def push(bench: Workbench) -> list[GridSpec]:
 
         holds = [falls(by) if by >= 0 else 0.0 for by in margin.distribution.values.tolist()]
         total = float(np.array(holds) @ margin.distribution.chances)
-        return Figure(holds[0] if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
+        return GridCell(holds[0] if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
 
-    def success(target: Callable[[int], Described]) -> Callable[[Row, int], Figure]:
+    def success(target: Callable[[int], Described]) -> Callable[[Row, int], GridCell]:
         return lambda row, column: chance(_margin(bench, "push", effect, scope(row, target(column))), 0)
 
     rows = [{attribute: stat} for stat in stats]
@@ -204,7 +204,7 @@ def push(bench: Workbench) -> list[GridSpec]:
     ]
 
 
-def throw(bench: Workbench) -> list[GridSpec]:
+def throw(bench: TypicalFighters) -> list[GridSpec]:
     if (effect := _opening_check(bench, "throw")) is None:
         return []
     game, skill = bench.game, bench.game.data.skills["throw"]
@@ -217,20 +217,20 @@ def throw(bench: Workbench) -> list[GridSpec]:
     if harm is None:
         bench.note("A throw's damage is not one hit of its own dice in this game, so it has no table.")
 
-    def lands(row: Row, feet: int) -> Figure:
+    def lands(row: Row, feet: int) -> GridCell:
         at = bench.scope(bench.fighter(**row), words={"distance": feet, "weight": weights[0]})
-        return chance(_margin(bench, "throw", effect, at), 0) if feet <= reach else Figure(None)
+        return chance(_margin(bench, "throw", effect, at), 0) if feet <= reach else GridCell(None)
 
-    def hurts(row: Row, pounds: int) -> Figure:
+    def hurts(row: Row, pounds: int) -> GridCell:
         at = bench.scope(bench.fighter(**row), words={"weight": pounds})
         if harm is None or (
             skill.weight_limit and pounds > bench.odds(at.resolve_rule(f"{skill.weight_limit}_limit")).distribution.low
         ):
-            return Figure(None)
+            return GridCell(None)
         place = ("skills", "throw", "effects")
         odds = _rolled(bench, at, at.resolve(str(harm.damage), place), harm, place)
         floored = mapped(odds, np.maximum(odds.distribution.values, game.rules.minimum_damage))
-        return Figure(floored.distribution.mean, odds.method)
+        return GridCell(floored.distribution.mean, odds.method)
 
     aims, strengths = (
         [{str(effect.check): stat} for stat in bench.stats("stat")],

@@ -7,19 +7,19 @@ from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.player_options import player_builds
 from sim.result import Row
-from sim.studies.common.probabilities.grids import Figure, GridSpec
-from sim.studies.common.probabilities.typical_fighters import Workbench
+from sim.studies.common.probabilities.grids import GridCell, GridSpec
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters
 
 _LIMITS = ("one_hand_limit", "two_hand_limit", "carry_limit")
 
 
-def levels(bench: Workbench) -> list[GridSpec]:
+def levels(bench: TypicalFighters) -> list[GridSpec]:
     game, steps, stats = bench.game, bench.axis("level", range(1, 11)), bench.stats("stat")
     if not all(1 <= level <= limits.LEVEL for level in steps):
         raise InputError(f"--for level: levels run from 1 to {limits.LEVEL:,}.")
 
-    def value(rule: str, **facts: int) -> Figure:
-        return Figure(bench.odds(bench.scope(bench.fighter(**facts)).resolve_rule(rule)).distribution.low)
+    def value(rule: str, **facts: int) -> GridCell:
+        return GridCell(bench.odds(bench.scope(bench.fighter(**facts)).resolve_rule(rule)).distribution.low)
 
     def attribute_of(rule: str) -> str:
         """The first that the rule depends on."""
@@ -40,9 +40,9 @@ def levels(bench: Workbench) -> list[GridSpec]:
         except InputError:  # the build is not legal at that level
             return None
 
-    def of_build(row: Row, level: int) -> Figure:
+    def of_build(row: Row, level: int) -> GridCell:
         found = sheet(row["build"], level)
-        return Figure(found.value(row["figure"]) if found else None)
+        return GridCell(found.value(row["figure"]) if found else None)
 
     builds = player_builds(game)
     rows = [{"build": name, "figure": rule} for name in builds for rule in ("health", "stamina", *_LIMITS[:2])]

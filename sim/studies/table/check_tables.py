@@ -12,15 +12,15 @@ from sim.formulas.syntax.tree import Dice, FormulaError, Node, Number, walk
 from sim.game.loading.sources import Place
 from sim.result import Row
 from sim.simulation.dice import Odds
-from sim.studies.common.probabilities.grids import Figure, GridSpec
-from sim.studies.common.probabilities.typical_fighters import Workbench, chance, lead
+from sim.studies.common.probabilities.grids import GridCell, GridSpec
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance, lead
 
 _POOLS = ("1d20", "1d6", "1d8", "1d12", "2d6", "3d6", "4d6")
 _MOST_TIES = 100
 _INITIATIVE: Place = ("rules", "initiative")
 
 
-def usual_dcs(bench: Workbench) -> list[int]:
+def usual_dcs(bench: TypicalFighters) -> list[int]:
     """Round numbers that span what the game's check can come to."""
     rules = bench.game.rules
     low = bench.check(rules.ordinary_stat).distribution.quantile(0.001)
@@ -29,7 +29,7 @@ def usual_dcs(bench: Workbench) -> list[int]:
     return bench.axis("dc", range((low // step + 1) * step, max(high, low + step) + 1, step))
 
 
-def checks(bench: Workbench) -> list[GridSpec]:
+def checks(bench: TypicalFighters) -> list[GridSpec]:
     dcs, ordinary = usual_dcs(bench), bench.game.rules.ordinary_stat
     limit = bench.game.rules.morale_limit
     morales = bench.axis("morale", range(-min(limit, 10), min(limit, 10) + 1))
@@ -58,16 +58,16 @@ def checks(bench: Workbench) -> list[GridSpec]:
     ]
 
 
-def clash_chance(bench: Workbench, margin: Odds) -> Figure:
+def clash_chance(bench: TypicalFighters, margin: Odds) -> GridCell:
     tie = bench.game.rules.clash_tie
     wins = chance(margin, 0 if tie == "succeeds" else 1)
     ties = margin.distribution.chance_where(margin.distribution.values == 0)
     if tie != "reroll" or not wins.value or not ties:
         return wins
-    return Figure(float(uncertain(wins.value * sum(ties**again for again in range(_MOST_TIES)))), wins.method)
+    return GridCell(float(uncertain(wins.value * sum(ties**again for again in range(_MOST_TIES)))), wins.method)
 
 
-def clashes(bench: Workbench) -> list[GridSpec]:
+def clashes(bench: TypicalFighters) -> list[GridSpec]:
     ordinary, stats, edges = bench.game.rules.ordinary_stat, bench.stats("stat"), bench.axis("advantage", range(-2, 3))
     return [
         GridSpec(
@@ -93,7 +93,7 @@ def clashes(bench: Workbench) -> list[GridSpec]:
     ]
 
 
-def advantage(bench: Workbench) -> list[GridSpec]:
+def advantage(bench: TypicalFighters) -> list[GridSpec]:
     pools: dict[str, Node] = {text: fold(parse(text), lambda name: name) for text in _POOLS}
     for name, weapon in bench.game.data.weapons.items():
         for part in walk(bench.scope(bench.fighter()).resolve(weapon.damage, ("weapons", name, "damage"))):
@@ -102,11 +102,11 @@ def advantage(bench: Workbench) -> list[GridSpec]:
     rows = [{"pool": text} for text in sorted(pools, key=lambda text: as_plain_roll(pools[text]) or ())]
     edges = bench.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
 
-    def mean(row: Row, edge: int, less: float = 0) -> Figure:
+    def mean(row: Row, edge: int, less: float = 0) -> GridCell:
         odds = bench.odds(pools[row["pool"]], edge)
-        return Figure(odds.distribution.mean - less, odds.method)
+        return GridCell(odds.distribution.mean - less, odds.method)
 
-    def gain(row: Row, edge: int) -> Figure:
+    def gain(row: Row, edge: int) -> GridCell:
         return mean(row, edge, mean(row, 0).value or 0)
 
     return [
@@ -123,14 +123,14 @@ def advantage(bench: Workbench) -> list[GridSpec]:
     ]
 
 
-def initiative(bench: Workbench) -> list[GridSpec]:
+def initiative(bench: TypicalFighters) -> list[GridSpec]:
     roll = bench.scope(bench.fighter()).resolve_rule("initiative", _INITIATIVE)
     edges, sizes = bench.axis("advantage", range(-1, 3)), bench.axis("fighters", range(1, 7))
     if not all(1 <= size <= 64 for size in sizes):
         raise FormulaError("a side has 1 to 64 fighters. Give --for fighters values in that range.")
     surprises = {"nobody": (0, 0), "the party": (-1, 0), "the foes": (0, -1)}
 
-    def first(party: int, foes: int, size: int = 1) -> Figure:
+    def first(party: int, foes: int, size: int = 1) -> GridCell:
         return _goes_first(bench.odds(roll, party), bench.odds(roll, foes), size)
 
     return [
@@ -155,7 +155,7 @@ def initiative(bench: Workbench) -> list[GridSpec]:
     ]
 
 
-def _goes_first(party: Odds, foes: Odds, size: int) -> Figure:
+def _goes_first(party: Odds, foes: Odds, size: int) -> GridCell:
     """Of those who tie for the top roll, each is as likely to be drawn first."""
     values = np.union1d(party.distribution.values, foes.distribution.values)
 
@@ -170,4 +170,4 @@ def _goes_first(party: Odds, foes: Odds, size: int) -> Figure:
     ours, theirs = tied(party), tied(foes)
     total = sum(float(ours[a] @ theirs[b]) * a / (a + b) for a in range(1, size + 1) for b in range(size + 1))
     settled = party.distribution.low > foes.distribution.high or party.distribution.high < foes.distribution.low
-    return Figure(round(total) if settled else float(uncertain(total)), lead(party, foes).method)
+    return GridCell(round(total) if settled else float(uncertain(total)), lead(party, foes).method)

@@ -18,9 +18,9 @@ from sim.simulation.dice import Roller
 from sim.simulation.option_values import read_digits, read_seed, read_workers
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.grids import GridSpec, fill
-from sim.studies.common.probabilities.odds_tables import Case, grid_spec
+from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
 from sim.studies.common.probabilities.skill_check_tables import skill_checks
-from sim.studies.common.probabilities.typical_fighters import Workbench
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters
 from sim.studies.table import action_tables, character_tables, check_tables
 
 BUILT_IN = {
@@ -57,7 +57,7 @@ def table(
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
     axes, seed, tables = read_for(for_), read_seed(seed), dict[str, Table]()
     with Runner(read_workers(workers), cluster, ("table", game, asked, axes, seed), "rolls made") as runner:
-        bench = Workbench(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
+        bench = TypicalFighters(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
         for name in asked or known:
             bench.table = name
             try:
@@ -84,13 +84,13 @@ def table(
     return Result(meta, tables).save(out)
 
 
-def _own(bench: Workbench, name: str) -> GridSpec:
+def _own(bench: TypicalFighters, name: str) -> GridSpec:
     entry = bench.game.data.tables[name]
     axes = {axis: bench.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
     node, found, labelled = parse(entry.formula), [], []
     for values in cases(axes):
         folded = with_values(node, values, bench.game)[0]
-        found.append(Case(entry.formula, values, "", is_test(node), bench.roller.odds(folded), None))
+        found.append(OddsQuery(entry.formula, values, "", is_test(node), bench.roller.odds(folded), None))
         labelled.append((found[-1].label, folded))
     bench.notes += hint_for_cases(labelled)
     measure = entry.show or ("chance" if is_test(node) else "mean")

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.errors import InputError
-from sim.game.editing.parameters import Dial
+from sim.game.editing.parameters import Parameter
 from sim.game.game import Game
 from sim.game.loading.loader import load
-from sim.simulation.result_store import Ledger
+from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import affordable
-from sim.simulation.scenarios import Edition
-from sim.studies.common.comparison.metrics import RATES, level_of, per_fight
+from sim.simulation.scenarios import GameVersion
+from sim.studies.common.comparison.metrics import RATES, mean_with_bounds, per_fight
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
 
 Point = tuple[int, ...]  # a place among each dial's settings
@@ -38,11 +38,11 @@ class Tuner:
     """
 
     def __init__(
-        self, game: Game, dials: Sequence[Dial], goals: Sequence[Goal], aims: Sequence[Goal], ledger: Ledger
+        self, game: Game, dials: Sequence[Parameter], goals: Sequence[Goal], aims: Sequence[Goal], ledger: ResultStore
     ) -> None:
         self.game, self.dials, self.goals, self.aims, self.ledger = game, dials, goals, aims, ledger
         self.final = max(FINAL, ledger.plan.fights * 3 // 5)
-        self.editions: dict[Point, Edition] = {}
+        self.editions: dict[Point, GameVersion] = {}
         self.refused: dict[Point, InputError] = {}
         self.figures: dict[Point, NDArray[Any]] = {}
         self.openings: set[bytes] = set()  # how each setting's first fights went
@@ -55,7 +55,7 @@ class Tuner:
         )
 
     @staticmethod
-    def _origin(dial: Dial) -> float:
+    def _origin(dial: Parameter) -> float:
         if dial.is_numeric:
             return float(dial.current if isinstance(dial.current, int | float) else dial.settings[0])
         return float(dial.settings.index(dial.current) if dial.current in dial.settings else 0)
@@ -97,7 +97,7 @@ class Tuner:
             self._play([self.start], fights, 0.02)
             records = [self.ledger.record(self.editions[self.start], goal.case) for goal in self.goals]
             pairs = zip(self.goals, records, strict=True)
-            verdicts = {goal.judge(*level_of(own, goal.metric)[1:]) for goal, own in pairs}
+            verdicts = {goal.judge(*mean_with_bounds(own, goal.metric)[1:]) for goal, own in pairs}
             if verdicts == {MET} or MISSED in verdicts:
                 return MISSED not in verdicts
         return False
@@ -173,7 +173,7 @@ class Tuner:
         for point in points:
             if point not in self.editions and point not in self.refused:
                 try:
-                    edition = Edition(load(self.game, self.values(point)))
+                    edition = GameVersion(load(self.game, self.values(point)))
                     for aim in self.aims:
                         edition.fingerprint(aim.case)
                     self.editions[point] = edition

@@ -11,17 +11,17 @@ from sim.common.wording import listed, number, plural, rough_percent
 from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.game.editing import saving
-from sim.game.editing.parameters import Vary, read_dials
+from sim.game.editing.parameters import Vary, read_parameters
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.simulation.option_values import derived_seed
-from sim.simulation.result_store import Ledger
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
-from sim.studies.common.comparison.metrics import RATES, WORDS, level_of, read_tolerance
-from sim.studies.common.comparison.suite import check_count, choose_cases
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.common.comparison.metrics import RATES, WORDS, mean_with_bounds, read_tolerance
+from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
 from sim.studies.common.meta import describe
 from sim.studies.tune.search import Point, Tuner
@@ -57,20 +57,20 @@ def tune(
     game = load(game, set, patch)
     case, words = None, list[str]()
     if party is not None or distance is not None or surprised is not None:
-        (case,), words = choose_cases(game, party, foes, distance, surprised, None)
+        (case,), words = choose_scenarios(game, party, foes, distance, surprised, None)
     if tolerance is not None and (win_rate is None or len(_read_rates(win_rate)) > 1):
         raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
     goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
-    dials = read_dials(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
-    plan = Plan.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    dials = read_parameters(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
+    plan = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
     check_count(plan)
     file = _check_destination(game, write, out)
     if write:
         saving.refuse_uneditable(game, [dial.path for dial in dials])
 
     with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
-        ledger = Ledger(runner, plan)
-        tuner, now = Tuner(game, dials, goals, aims, ledger), Edition(game)
+        ledger = ResultStore(runner, plan)
+        tuner, now = Tuner(game, dials, goals, aims, ledger), GameVersion(game)
         best = tuner.search()
         ledger.seed = derived_seed(plan.seed, "confirm") % 10**9
         tuned, brief = tuner.editions[best], max(1, plan.fights // 4)
@@ -111,7 +111,7 @@ def _read_rates(win_rate: str | float | Sequence[float]) -> list[float]:
 
 
 def _read_goals(
-    game: Game, case: Case | None, win_rate: str | float | Sequence[float] | None, tolerance: float
+    game: Game, case: Scenario | None, win_rate: str | float | Sequence[float] | None, tolerance: float
 ) -> tuple[list[Goal], list[Goal]]:
     """What counts as met, and the narrower ranges that the search aims at, so that fresh fights bear it out."""
     if win_rate is not None:
@@ -147,9 +147,9 @@ def _narrowed(goal: Goal) -> Goal:
     return replace(goal, least=goal.least + below * (goal.least > 0), most=goal.most - above)
 
 
-def _toughest_foe(game: Game, case: Case | None) -> str:
+def _toughest_foe(game: Game, case: Scenario | None) -> str:
     """With no value named, it is the health of the npc that has most."""
-    entrants = Edition(game).lineup(case).entrants if case and case.kind == "fight" else ()
+    entrants = GameVersion(game).lineup(case).entrants if case and case.kind == "fight" else ()
     party = {each.sheet.name for each in entrants if each.side == 0}
     foes = [
         each.sheet
@@ -204,20 +204,20 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
     return text + " Or run this again with --write, to edit the game." * is_editable
 
 
-def _confirmed(ledger: Ledger, now: Edition, tuned: Edition, goal: Goal) -> Row:
-    old, new = (level_of(ledger.record(edition, goal.case), goal.metric) for edition in (now, tuned))
+def _confirmed(ledger: ResultStore, now: GameVersion, tuned: GameVersion, goal: Goal) -> Row:
+    old, new = (mean_with_bounds(ledger.record(edition, goal.case), goal.metric) for edition in (now, tuned))
     verdict = goal.judge(*new[1:]) if goal.allows(new[0]) else MISSED
     return goal.row({"before": old[0], "after": new[0]}, *new) | {"verdict": verdict, "was": goal.shown(*old)}
 
 
-def _side_effects(ledger: Ledger, now: Edition, tuned: Edition, goals: Sequence[Goal]) -> list[str]:
+def _side_effects(ledger: ResultStore, now: GameVersion, tuned: GameVersion, goals: Sequence[Goal]) -> list[str]:
     """A fight can come to the win rate wanted by dragging on, or by turning deadly."""
     case = goals[0].case
     if case.kind != "fight" or any(goal.case != case for goal in goals):
         return []
     records = [ledger.record(edition, case) for edition in (now, tuned)]
-    rounds = " to ".join(number(level_of(record, "rounds")[0], 1) for record in records)
-    deaths = " to ".join(rough_percent(level_of(record, "any_death")[0]) for record in records)
+    rounds = " to ".join(number(mean_with_bounds(record, "rounds")[0], 1) for record in records)
+    deaths = " to ".join(rough_percent(mean_with_bounds(record, "any_death")[0]) for record in records)
     return [f"The fight goes from about {rounds} rounds, and the {WORDS['any_death']} from about {deaths}."]
 
 

@@ -18,17 +18,17 @@ from sim.game.player_options import obtainable
 from sim.game.schema.definition import Advantages, Condition, Skill
 from sim.packing.roster import knowing
 from sim.result import Column, Result, Row, Table
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import z_for
 from sim.stats.paired import PairedDifference, paired
-from sim.studies.common.ablation.experiment import MEASURE, Bench, Order, Station, Version, setting_name
+from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant, setting_name
 from sim.studies.common.ablation.opponents import (
     arrange,
-    bout_notes,
-    bout_table,
     even_out,
-    opposition_at,
-    pack_stages,
+    matchup_notes,
+    matchup_table,
+    opponents_at,
+    pack_rosters,
     warnings,
 )
 from sim.studies.common.figures import BOUNDS, named, points_in
@@ -51,7 +51,7 @@ class Change:
     kind: str  # attribute, stat, weapon or armor
     name: str
     step: int | None
-    version: Version | None  # None if the build cannot make the change
+    version: Variant | None  # None if the build cannot make the change
     remark: str = ""
 
 
@@ -78,22 +78,22 @@ def weights(
     if count > 1:
         raise InputError(f"weights {name}: leave out the count. The build fights alone.")
     plan, feet = (
-        Plan.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
+        RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
         read_distance(distance),
     )
     extended = _with_edges(game)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
-    station = Station(
-        sheet, Version(knowing(sheet, [*known, *(_edge(key, step) for key in _EDGES for step in STEPS)]), known)
+    station = StudiedBuild(
+        sheet, Variant(knowing(sheet, [*known, *(_edge(key, step) for key in _EDGES for step in STEPS)]), known)
     )
     changes = [*_of_numbers(station), *_of_weapons(sheet), *_of_armor(sheet)]
     versions = list(dict.fromkeys([station.usual, *(change.version for change in changes if change.version)]))
 
     with plan.runner("weights", game, name, foes, feet) as runner:
-        bench = Bench(runner, plan, feet)
-        opposition = opposition_at(extended, level, foes, sheet.value("health"))
-        pack_stages(bench, extended, list(dict.fromkeys(version.sheet for version in versions)), opposition)
+        bench = Experiment(runner, plan, feet)
+        opposition = opponents_at(extended, level, foes, sheet.value("health"))
+        pack_rosters(bench, extended, list(dict.fromkeys(version.sheet for version in versions)), opposition)
         arrange(station, opposition, with_an_ally=False)
         even_out(bench, [station], 0.05)
         _measure(bench, station, versions)
@@ -127,12 +127,12 @@ def weights(
         distance=feet,
         findings=warnings([station]) + _findings(rows, sure),
     )
-    meta["notes"] += build_notes([sheet]) + bout_notes([station]) + scripted_notes([sheet], plan.agents[0])
+    meta["notes"] += build_notes([sheet]) + matchup_notes([station]) + scripted_notes([sheet], plan.agents[0])
     columns = Column("change", "Change"), Column("delta", "Points of win rate", "points", BOUNDS)
     tables = {
         "weights": Table.of("The worth of each change", rows, *columns, Column("remark", "Remark")),
         "by_foes": Table.of("By foes", by_foes, Column("setting", "Against"), *columns, only=[]),
-        "bouts": bout_table(bench, [station]),
+        "bouts": matchup_table(bench, [station]),
     }
     return Result(meta, tables).save(out)
 
@@ -149,7 +149,7 @@ def _with_edges(game: Game) -> Game:
     return replace(game, data=game.data.model_copy(update=more))
 
 
-def _of_numbers(station: Station) -> Iterator[Change]:
+def _of_numbers(station: StudiedBuild) -> Iterator[Change]:
     sheet, known = station.sheet, station.usual.known
     for name, stat in sheet.attributes.items():
         for step in STEPS:
@@ -160,14 +160,14 @@ def _of_numbers(station: Station) -> Iterator[Change]:
             ):
                 yield Change("attribute", name, step, None, f"it has only {stat}")
             else:
-                yield Change("attribute", name, step, Version(changed, known))
+                yield Change("attribute", name, step, Variant(changed, known))
     for key in ("defense", "morale"):
         for step in STEPS:
             character = sheet.character.model_copy(update={key: getattr(sheet.character, key) + step})
-            yield Change("stat", key, step, Version(replace(sheet, character=character), known))
+            yield Change("stat", key, step, Variant(replace(sheet, character=character), known))
     for key in _EDGES:
         yield from (
-            Change("stat", key, step, Version(station.usual.sheet, (*known, _edge(key, step)))) for step in STEPS
+            Change("stat", key, step, Variant(station.usual.sheet, (*known, _edge(key, step)))) for step in STEPS
         )
 
 
@@ -183,8 +183,8 @@ def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
         return None
 
 
-def _as_version(sheet: Sheet | None) -> Version | None:
-    return Version(sheet, tuple(sheet.learning.known)) if sheet else None
+def _as_version(sheet: Sheet | None) -> Variant | None:
+    return Variant(sheet, tuple(sheet.learning.known)) if sheet else None
 
 
 def _of_weapons(sheet: Sheet) -> Iterator[Change]:
@@ -222,19 +222,19 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
             yield Change("armor", label, None, _as_version(changed))
 
 
-def _gain(bench: Bench, station: Station, version: Version, settings: tuple[int, ...]) -> PairedDifference:
+def _gain(bench: Experiment, station: StudiedBuild, version: Variant, settings: tuple[int, ...]) -> PairedDifference:
     return paired([bench.contrast(station, [(1, version), (-1, station.usual)], each, MEASURE) for each in settings])
 
 
-def _measure(bench: Bench, station: Station, versions: list[Version]) -> None:
+def _measure(bench: Experiment, station: StudiedBuild, versions: list[Variant]) -> None:
     plan, settings = bench.plan, station.alone
     first = min(plan.fights, 1_000) if plan.precision else plan.fights
-    orders = [Order(station, version, settings, math.ceil(first / len(settings))) for version in versions]
+    orders = [PlayRequest(station, version, settings, math.ceil(first / len(settings))) for version in versions]
     bench.fill(orders, MEASURE, 0.2 if plan.precision else 1)
     for version in versions[1:] if plan.precision else ():
         needed = first * (_gain(bench, station, version, settings).half_width / (plan.precision or 1)) ** 2
         fights = math.ceil(min(plan.fights, 1.1 * needed) / len(settings))
-        orders += [Order(station, each, settings, fights) for each in (version, station.usual)]
+        orders += [PlayRequest(station, each, settings, fights) for each in (version, station.usual)]
     bench.fill(orders, MEASURE, 1)
 
 

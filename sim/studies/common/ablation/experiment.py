@@ -12,18 +12,18 @@ from sim.common.wording import plural
 from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.packing.roster import Cast, Skills
+from sim.packing.roster import RosterSides, Skills
 from sim.simulation.fights.results import FightResults
-from sim.simulation.fights.roster_runs import Stage, Trial, play_trials
+from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
 from sim.simulation.option_values import derived_seed
-from sim.simulation.run_options import Plan
+from sim.simulation.run_options import RunOptions
 
 WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
 MEASURE, SECOND = "measure", "second"  # purposes. Each has luck of its own, so that choosing never biases measuring.
 
 
 @dataclass(frozen=True)
-class Version:
+class Variant:
     """A build as packed, with some of its skills."""
 
     sheet: Sheet
@@ -31,7 +31,7 @@ class Version:
 
 
 @dataclass(eq=False)
-class Bout:
+class Matchup:
     """One group of foes for one build."""
 
     title: str
@@ -47,13 +47,13 @@ class Bout:
 
 
 @dataclass(eq=False)
-class Station:
+class StudiedBuild:
     """One build at one level, with its bouts in each setting."""
 
     sheet: Sheet
-    usual: Version
-    bouts: dict[int, list[Bout]] = field(default_factory=dict)
-    uneven: list[Bout] = field(default_factory=list)  # left out, since no health makes them close
+    usual: Variant
+    bouts: dict[int, list[Matchup]] = field(default_factory=dict)
+    uneven: list[Matchup] = field(default_factory=list)  # left out, since no health makes them close
     skill: str | None = None  # if it is only for one skill, which needs a build other than the usual
 
     @property
@@ -62,9 +62,9 @@ class Station:
 
 
 @dataclass(frozen=True)
-class Order:
-    station: Station
-    version: Version
+class PlayRequest:
+    station: StudiedBuild
+    version: Variant
     settings: tuple[int, ...]
     fights: int  # in each setting
 
@@ -77,28 +77,28 @@ def _quick(agent: str) -> str:
     return "tactical" if agent.startswith("search") else agent
 
 
-class Bench:
-    def __init__(self, runner: Runner, plan: Plan, distance: float) -> None:
+class Experiment:
+    def __init__(self, runner: Runner, plan: RunOptions, distance: float) -> None:
         self.runner, self.plan, self.distance = runner, plan, distance
         self.fights = self.activations = 0
-        self.stages: dict[Sheet, Stage] = {}  # where each sheet under study is packed
-        self.runs: dict[tuple[Bout, Version, str], FightResults] = {}
+        self.stages: dict[Sheet, PackedRoster] = {}  # where each sheet under study is packed
+        self.runs: dict[tuple[Matchup, Variant, str], FightResults] = {}
 
     def trial(
-        self, bout: Bout, version: Version, purpose: str, first: int, fights: int, agent: str | None = None
-    ) -> Trial:
-        cast, sheet = Cast((version.sheet, *bout.allies), bout.foes, self.distance), version.sheet
+        self, bout: Matchup, version: Variant, purpose: str, first: int, fights: int, agent: str | None = None
+    ) -> RosterRun:
+        cast, sheet = RosterSides((version.sheet, *bout.allies), bout.foes, self.distance), version.sheet
         seed = derived_seed(self.plan.seed, purpose, sheet.name, sheet.level, bout.title)
         agents = (agent, agent) if agent else self.plan.agents
         if purpose not in (MEASURE, SECOND):  # these are many fights, and only set the scene
             agents = _quick(agents[0]), _quick(agents[1])
-        return Trial(
+        return RosterRun(
             self.stages[sheet], cast, version.known, bout.health, agents, seed, first, fights, purpose == MEASURE
         )
 
-    def fill(self, orders: Iterable[Order], purpose: str, until: float, agent: str | None = None) -> None:
+    def fill(self, orders: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
         """Play whatever the orders still lack. `until` is the share of the study that will then be done."""
-        wanted: dict[tuple[Bout, Version, str], int] = {}
+        wanted: dict[tuple[Matchup, Variant, str], int] = {}
         for order in orders:
             for bouts in (order.station.bouts[setting] for setting in order.settings):
                 for key in ((bout, order.version, purpose) for bout in bouts):
@@ -109,17 +109,24 @@ class Bench:
         for key, run in zip(keys, self.play(trials, until), strict=True):
             self.runs[key] = self.runs[key] + run if key in self.runs else run
 
-    def play(self, trials: Sequence[Trial], until: float) -> list[FightResults]:
-        runs = play_trials(self.runner, trials, until)
+    def play(self, trials: Sequence[RosterRun], until: float) -> list[FightResults]:
+        runs = play_roster_runs(self.runner, trials, until)
         self.fights += sum(len(run.scores) for run in runs)
         self.activations += sum(run.activations for run in runs)
         return runs
 
-    def runs_of(self, station: Station, version: Version, setting: int, purpose: str = MEASURE) -> list[FightResults]:
+    def runs_of(
+        self, station: StudiedBuild, version: Variant, setting: int, purpose: str = MEASURE
+    ) -> list[FightResults]:
         return [self.runs[bout, version, purpose] for bout in station.bouts[setting]]
 
     def contrast(
-        self, station: Station, terms: Sequence[tuple[int, Version]], setting: int, purpose: str, of: str = "scores"
+        self,
+        station: StudiedBuild,
+        terms: Sequence[tuple[int, Variant]],
+        setting: int,
+        purpose: str,
+        of: str = "scores",
     ) -> NDArray[Any]:
         """For each fight that all the versions have played, the sum of their results with these signs."""
         series = [

@@ -14,8 +14,16 @@ from sim.game.members import read_member
 from sim.game.player_options import player_builds
 from sim.result import Column, Table
 from sim.simulation.fights.results import FightResults
-from sim.simulation.fights.roster_runs import Stage
-from sim.studies.common.ablation.experiment import MEASURE, WITH_AN_ALLY, Bench, Bout, Station, Version, setting_name
+from sim.simulation.fights.roster_runs import PackedRoster
+from sim.studies.common.ablation.experiment import (
+    MEASURE,
+    WITH_AN_ALLY,
+    Experiment,
+    Matchup,
+    StudiedBuild,
+    Variant,
+    setting_name,
+)
 from sim.studies.common.figures import BOUNDS, rate
 
 GROUPS = (2, 4)
@@ -35,7 +43,7 @@ _WARNINGS = {
 
 
 @dataclass
-class Opposition:
+class Opponents:
     """Those that the builds of one level may meet."""
 
     peers: list[Sheet]
@@ -57,7 +65,7 @@ def _builds_at(game: Game, names: list[str], level: int) -> list[Sheet]:
     return [sheet_of(game, name, level) for name in names]
 
 
-def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Opposition:
+def opponents_at(game: Game, level: int, foes: Names | None, health: int) -> Opponents:
     """`health` is that of the toughest build under study."""
     builds = player_builds(game)
     allies = sorted(_builds_at(game, spread(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health"))[:3]
@@ -65,7 +73,7 @@ def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Op
         named = [_named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
         if not named:
             raise InputError("--foes: name at least one character, as in --foes goblin,ogre.")
-        return Opposition(named, dict.fromkeys(GROUPS, named), allies)
+        return Opponents(named, dict.fromkeys(GROUPS, named), allies)
     npcs = [sheet_of(game, name) for name in game.data.characters if name not in builds]
     npcs.sort(key=lambda sheet: (sheet.value("health") > health, abs(sheet.value("health") - health / 2)))
     monsters = npcs[:_MOST_MONSTERS]
@@ -75,7 +83,7 @@ def opposition_at(game: Game, level: int, foes: Names | None, health: int) -> Op
         each: _builds_at(game, spread(builds, _LESSER_BUILDS), each)
         for each in {max(1, level // size) for size in GROUPS}
     }
-    return Opposition(peers, {size: monsters + lesser[max(1, level // size)] for size in GROUPS}, allies)
+    return Opponents(peers, {size: monsters + lesser[max(1, level // size)] for size in GROUPS}, allies)
 
 
 def _named_foe(game: Game, text: str, level: int) -> Sheet:
@@ -85,7 +93,7 @@ def _named_foe(game: Game, text: str, level: int) -> Sheet:
     return sheet_of(game, name, own_level if "@" in text or game.data.characters[name].npc else level)
 
 
-def pack_stages(bench: Bench, game: Game, subjects: Sequence[Sheet], opposition: Opposition) -> None:
+def pack_rosters(bench: Experiment, game: Game, subjects: Sequence[Sheet], opposition: Opponents) -> None:
     """As few stages as hold the subjects, each with all their foes."""
     batches: list[list[Sheet]] = [[]]
     for sheet in subjects:
@@ -94,18 +102,18 @@ def pack_stages(bench: Bench, game: Game, subjects: Sequence[Sheet], opposition:
             batches.append([])
         batches[-1].append(sheet)
     for number, batch in enumerate(batches):
-        stage = Stage(game, [*opposition.sheets, *batch], f"level {batch[0].level}, part {number + 1}")
+        stage = PackedRoster(game, [*opposition.sheets, *batch], f"level {batch[0].level}, part {number + 1}")
         bench.stages |= dict.fromkeys(batch, stage)
 
 
-def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Bout:
+def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
     kinds = {sheet: f"{sheet.name}@{sheet.level}" for sheet in foes}
     title = ",".join(name + f":{foes.count(sheet)}" * (foes.count(sheet) > 1) for sheet, name in kinds.items())
     title += "".join(f", with {ally.name}" for ally in allies)
-    return Bout(title, tuple(allies), tuple(foes), {sheet: sheet.value("health") for sheet in kinds})
+    return Matchup(title, tuple(allies), tuple(foes), {sheet: sheet.value("health") for sheet in kinds})
 
 
-def arrange(station: Station, opposition: Opposition, with_an_ally: bool) -> None:
+def arrange(station: StudiedBuild, opposition: Opponents, with_an_ally: bool) -> None:
     """A build does not duel itself, unless there are few others."""
     others = [sheet for sheet in opposition.peers if sheet.name != station.sheet.name]
     peers = others if len(others) >= _FEW_PEERS - 1 else opposition.peers
@@ -127,17 +135,19 @@ def _tilt(run: FightResults) -> float:
     return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
 
 
-def _versions(stations: Sequence[Station]) -> dict[Bout, Version]:
+def _versions(stations: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
     return {bout: station.usual for station in stations for bouts in station.bouts.values() for bout in bouts}
 
 
 class _Evening:
     """Moves each bout's health toward a score of 50%."""
 
-    def __init__(self, bench: Bench, versions: Mapping[Bout, Version], until: float, agent: str | None = None) -> None:
+    def __init__(
+        self, bench: Experiment, versions: Mapping[Matchup, Variant], until: float, agent: str | None = None
+    ) -> None:
         self.bench, self.versions, self.until, self.agent = bench, versions, until, agent
         self.steps = dict.fromkeys(versions, 0)
-        self.runs: dict[Bout, list[FightResults]] = {bout: [] for bout in versions}
+        self.runs: dict[Matchup, list[FightResults]] = {bout: [] for bout in versions}
 
     def play(self, numbers: range) -> None:
         bench, steps, start = self.bench, self.steps, self.bench.runner.done
@@ -168,7 +178,7 @@ def _flaw(runs: Sequence[FightResults]) -> str | None:
     return None if close else ONE_SIDED
 
 
-def even_out(bench: Bench, stations: Sequence[Station], until: float) -> None:
+def even_out(bench: Experiment, stations: Sequence[StudiedBuild], until: float) -> None:
     """Keep the groups that are nearest to even, even out the rest, and leave out any that stay far from it."""
     evening = _Evening(bench, _versions(stations), until)
     evening.play(range(1))
@@ -188,7 +198,7 @@ def even_out(bench: Bench, stations: Sequence[Station], until: float) -> None:
 
 
 @contextmanager
-def evened_for(bench: Bench, stations: Sequence[Station], agent: str, until: float) -> Iterator[None]:
+def evened_for(bench: Experiment, stations: Sequence[StudiedBuild], agent: str, until: float) -> Iterator[None]:
     """Fights that are even for one agent can be hopeless for another, which would hide what any skill does."""
     versions = _versions(stations)
     scales = {bout: bout.scale for bout in versions}
@@ -198,12 +208,12 @@ def evened_for(bench: Bench, stations: Sequence[Station], agent: str, until: flo
         bout.scale = scale
 
 
-def flaw_of(station: Station) -> str | None:
+def flaw_of(station: StudiedBuild) -> str | None:
     """If no bout could be evened out, all were kept, and they can show little."""
     return station.bouts[station.alone[0]][0].flaw
 
 
-def bout_table(bench: Bench, stations: Sequence[Station]) -> Table:
+def matchup_table(bench: Experiment, stations: Sequence[StudiedBuild]) -> Table:
     rows = []
     for station in stations:
         for setting, bouts in station.bouts.items():
@@ -228,7 +238,7 @@ def bout_table(bench: Bench, stations: Sequence[Station]) -> Table:
     return Table.of("The fights, as evened out", rows, *columns, *columns2, only=[])
 
 
-def warnings(stations: Sequence[Station]) -> list[str]:
+def warnings(stations: Sequence[StudiedBuild]) -> list[str]:
     found = []
     for flaw, text in _WARNINGS.items():
         names = [f"{each.sheet.name} at level {each.sheet.level}" for each in stations if flaw_of(each) == flaw]
@@ -236,7 +246,7 @@ def warnings(stations: Sequence[Station]) -> list[str]:
     return found
 
 
-def bout_notes(stations: Sequence[Station]) -> list[str]:
+def matchup_notes(stations: Sequence[StudiedBuild]) -> list[str]:
     left_out = sum(len(station.uneven) for station in stations if not flaw_of(station))
     kept = sum(len(bouts) for station in stations for bouts in station.bouts.values())
     why = "no health of the foes made them close, or they ran out of rounds"

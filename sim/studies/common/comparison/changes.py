@@ -10,20 +10,20 @@ from sim.common.wording import listed, number, plural, points, points_with_bound
 from sim.game.editing.toml_text import as_toml
 from sim.game.lineups import SIDES
 from sim.game.loading.sources import dotted
-from sim.game.versions.differences import Difference
+from sim.game.versions.differences import Edit
 from sim.game.versions.renames import Rename
 from sim.result import Column, Row, Table
-from sim.simulation.result_store import Ledger
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.result_store import ResultStore
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.paired import holm
 from sim.studies.common.comparison.metrics import (
     CHECKED,
     RATES,
-    Shift,
+    MetricChange,
     are_alike,
-    block_shifts,
+    block_changes,
+    change_of,
     metric_words,
-    shift_of,
     tolerance_for,
 )
 from sim.studies.common.comparison.series import Series, series_of
@@ -39,28 +39,28 @@ FIGURES = (
 
 
 @dataclass(frozen=True)
-class Versions:
-    ledger: Ledger
-    before: Edition
-    after: Edition
+class Comparison:
+    ledger: ResultStore
+    before: GameVersion
+    after: GameVersion
 
-    def touches(self, case: Case) -> bool:
+    def touches(self, case: Scenario) -> bool:
         return self.before.fingerprint(case) != self.after.fingerprint(case)
 
-    def played_differently(self, case: Case) -> bool:
+    def played_differently(self, case: Scenario) -> bool:
         return self.touches(case) and not are_alike(
             *(self.ledger.record(each, case) for each in (self.before, self.after))
         )
 
-    def shift(self, case: Case, metric: str, fights: int | None = None) -> Shift:
-        return shift_of(self.ledger.record(self.before, case), self.ledger.record(self.after, case), metric, fights)
+    def shift(self, case: Scenario, metric: str, fights: int | None = None) -> MetricChange:
+        return change_of(self.ledger.record(self.before, case), self.ledger.record(self.after, case), metric, fights)
 
-    def fill(self, counts: dict[Case, int], until: float) -> None:
+    def fill(self, counts: dict[Scenario, int], until: float) -> None:
         self.ledger.fill(
             ((each, case, count) for case, count in counts.items() for each in (self.before, self.after)), until
         )
 
-    def metrics(self, case: Case) -> list[str]:
+    def metrics(self, case: Scenario) -> list[str]:
         """A party of one falls when it loses, which the win rate says already."""
         return [metric for metric in CHECKED if not (case.matchup and metric == "any_death")]
 
@@ -85,7 +85,7 @@ def change(row: Row, unit: str = "") -> str:
     return f"{row['delta']:{'+' if row['delta'] else ''}.2f} ({row['low']:.2f} to {row['high']:.2f})"
 
 
-def row_of(case: Case, metric: str, shift: Shift | None, exact: bool = False, **more: str | None) -> Row:
+def row_of(case: Scenario, metric: str, shift: MetricChange | None, exact: bool = False, **more: str | None) -> Row:
     """With `exact` the two versions are the same for this scenario. Without a shift it was not even played."""
     low, high = (0.0, 0.0) if exact or shift is None else shift.bounds()
     row: Row = {
@@ -117,7 +117,7 @@ class _Test(NamedTuple):
     """A row whose verdict is still to be filled in."""
 
     row: Row
-    shift: Shift
+    shift: MetricChange
     is_alike: bool  # no fight went differently
 
 
@@ -127,7 +127,7 @@ def _judge(tests: Sequence[_Test], tolerance: float) -> None:
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
 
 
-def judged_tables(versions: Versions, cases: Sequence[Case], tolerance: float) -> dict[str, Table]:
+def judged_tables(versions: Comparison, cases: Sequence[Scenario], tolerance: float) -> dict[str, Table]:
     """All the figures of both tables share one 5% chance of a false alarm."""
     tests: list[_Test] = []
     changes = [row for case in cases for row in _change_rows(versions, case, tests)]
@@ -136,14 +136,14 @@ def judged_tables(versions: Versions, cases: Sequence[Case], tolerance: float) -
     return {"changes": _change_table(changes, len(cases), tolerance), "standings": _standing_table(standings)}
 
 
-def _change_rows(versions: Versions, case: Case, tests: list[_Test]) -> list[Row]:
+def _change_rows(versions: Comparison, case: Scenario, tests: list[_Test]) -> list[Row]:
     old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
     if not len(old.results):
         return [row_of(case, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
-    found: list[tuple[str, Shift, Row]] = [
+    found: list[tuple[str, MetricChange, Row]] = [
         (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
     ]
-    for key, shift in block_shifts(old, new):
+    for key, shift in block_changes(old, new):
         if not isinstance(key, str):
             found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
         elif key in MEASURES or case.kind == "fight":
@@ -164,9 +164,9 @@ def _change_table(rows: list[Row], scenarios: int, tolerance: float) -> Table:
     return Table.of(title, rows, Column("scenario", "Scenario"), *FIGURES, Column("verdict", "Verdict"), only=only)
 
 
-def _standing_row(versions: Versions, build: Series, tests: list[_Test]) -> Row:
+def _standing_row(versions: Comparison, build: Series, tests: list[_Test]) -> Row:
     """A build's mean score against the others."""
-    named = Case(build.name, build.name)
+    named = Scenario(build.name, build.name)
     if not any(versions.touches(case) for case, _ in build.cases):
         return row_of(named, "win_rate", None)
     shift = build.shift(versions.ledger, versions.before, versions.after)
@@ -184,7 +184,7 @@ def _standing_table(judged: list[Row]) -> Table:
     return Table.of("Change in each build's score against the others", rows, *columns, only=only)
 
 
-def edits(renames: Sequence[Rename], found: Sequence[Difference]) -> Table:
+def edits(renames: Sequence[Rename], found: Sequence[Edit]) -> Table:
     def text(value: object) -> str:
         return "(none)" if value is None else value if isinstance(value, str) else as_toml(value)
 
@@ -215,7 +215,7 @@ def but_unexercised(paths: Sequence[str]) -> str:
 
 
 def findings(
-    tables: dict[str, Table], cases: Sequence[Case], tolerance: float, unexercised: Sequence[str]
+    tables: dict[str, Table], cases: Sequence[Scenario], tolerance: float, unexercised: Sequence[str]
 ) -> list[str]:
     rows = tables["changes"].rows
     if not tables["edits"].rows:

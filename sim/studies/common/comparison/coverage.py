@@ -7,9 +7,9 @@ from typing import Any
 from sim.game.game import Game
 from sim.game.loading.overrides import split_path
 from sim.game.schema.definition import SECTIONS
-from sim.game.versions.differences import Difference
-from sim.simulation.scenarios import Case, Edition
-from sim.studies.common.comparison.changes import Versions
+from sim.game.versions.differences import Edit
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.common.comparison.changes import Comparison
 
 _Entries = set[tuple[str, str]]  # each is a section and an id, such as ("weapons", "spear")
 
@@ -30,7 +30,7 @@ class _RecordingSection(dict[str, Any]):
         return super().get(name, default)
 
 
-def unexercised_edits(versions: Versions, cases: Sequence[Case], edits: Sequence[Difference]) -> list[str]:
+def unexercised_edits(versions: Comparison, cases: Sequence[Scenario], edits: Sequence[Edit]) -> list[str]:
     """The paths of the edits that had no part in any scenario that went differently."""
     paths = [edit.path for edit in edits if split_path(edit.path)[0] != "targets"]  # a target is judged, not played
     if not (moved := [case for case in cases if versions.played_differently(case)]):
@@ -47,12 +47,12 @@ def unexercised_edits(versions: Versions, cases: Sequence[Case], edits: Sequence
     return [path for path, entry in entries.items() if entry in idle]
 
 
-def _unread(games: Sequence[Game], cases: Sequence[Case]) -> _Entries:
+def _unread(games: Sequence[Game], cases: Sequence[Scenario]) -> _Entries:
     """The entries, rules and constants that these scenarios depend on in neither version."""
     defined, read = _Entries(), _Entries()
     for game in games:
         sections = {name: _RecordingSection(getattr(game.data, name)) for name in SECTIONS if name != "constants"}
-        edition = Edition(replace(game, data=game.data.model_copy(update=sections)))
+        edition = GameVersion(replace(game, data=game.data.model_copy(update=sections)))
         for case in cases:
             edition.fingerprint(case)
         for section, entries in sections.items():
@@ -65,7 +65,7 @@ def _unread(games: Sequence[Game], cases: Sequence[Case]) -> _Entries:
     return defined - read
 
 
-def _unused_skills(versions: Versions, cases: Sequence[Case]) -> _Entries:
+def _unused_skills(versions: Comparison, cases: Sequence[Scenario]) -> _Entries:
     """The active skills that fighters knew and never used. Adventures keep no count of uses."""
     if any(case.kind == "adventure" for case in cases):
         return set()

@@ -39,14 +39,14 @@ _STEPS: dict[object, float] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shift(PairedDifference):
+class MetricChange(PairedDifference):
     """How far a metric moved, with its mean in each version."""
 
     before: float
     after: float
 
     @classmethod
-    def of(cls, difference: PairedDifference, before: float, after: float) -> "Shift":
+    def of(cls, difference: PairedDifference, before: float, after: float) -> "MetricChange":
         return cls(**vars(difference), before=before, after=after)
 
 
@@ -84,7 +84,9 @@ def per_fight(record: FightResults, metric: str, fights: int | None = None) -> N
     return values[metric].astype(float)  # type: ignore[no-any-return]
 
 
-def level_of(record: FightResults, metric: str, fights: int | None = None, z: float = Z) -> tuple[float, float, float]:
+def mean_with_bounds(
+    record: FightResults, metric: str, fights: int | None = None, z: float = Z
+) -> tuple[float, float, float]:
     """A metric's mean and bounds, in one version."""
     values = per_fight(record, metric, fights)
     mean = float(values.mean())
@@ -96,11 +98,11 @@ def level_of(record: FightResults, metric: str, fights: int | None = None, z: fl
     return mean, max(0.0, mean - half), mean + half
 
 
-def shift_of(before: FightResults, after: FightResults, metric: str, fights: int | None = None) -> Shift:
+def change_of(before: FightResults, after: FightResults, metric: str, fights: int | None = None) -> MetricChange:
     count = min(len(before), len(after), fights or len(before))
     old, new = per_fight(before, metric, count), per_fight(after, metric, count)
     difference = paired([new - old], _STEPS.get(metric, 1), math.inf if metric == "rounds" else 1)
-    return Shift.of(difference, float(old.mean()), float(new.mean()))
+    return MetricChange.of(difference, float(old.mean()), float(new.mean()))
 
 
 def _totals_by_block(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, NDArray[Any]]:
@@ -110,7 +112,7 @@ def _totals_by_block(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, 
     return dict(zip(names, [stamina_turns, *blocks.uses[:count].T, *blocks.measures[:count, 1:].T], strict=True))
 
 
-def block_shifts(before: FightResults, after: FightResults) -> Iterator[tuple[SkillOwner | str, Shift]]:
+def block_changes(before: FightResults, after: FightResults) -> Iterator[tuple[SkillOwner | str, MetricChange]]:
     """The shifts of `stamina_turns`, of the uses of each skill that is used, and of each measure of a challenge."""
     if not (before.blocks and after.blocks):
         return
@@ -120,7 +122,10 @@ def block_shifts(before: FightResults, after: FightResults) -> Iterator[tuple[Sk
         old, new = old_totals.get(key, 0 * sizes), new_totals.get(key, 0 * sizes)
         if key == "stamina_turns" or old.any() or new.any():
             difference = paired_in_blocks(new - old, sizes, _STEPS.get(key, 1))
-            yield key, Shift.of(difference, float(old.sum()) / difference.pairs, float(new.sum()) / difference.pairs)
+            yield (
+                key,
+                MetricChange.of(difference, float(old.sum()) / difference.pairs, float(new.sum()) / difference.pairs),
+            )
 
 
 def are_alike(before: FightResults, after: FightResults) -> bool:
@@ -129,4 +134,4 @@ def are_alike(before: FightResults, after: FightResults) -> bool:
     if (before.results[:count] != after.results[:count]).any():
         return False
     same_blocks = before.blocks and after.blocks and np.array_equal(before.blocks.sizes, after.blocks.sizes)
-    return not same_blocks or all(shift.delta == 0 for _, shift in block_shifts(before, after))
+    return not same_blocks or all(shift.delta == 0 for _, shift in block_changes(before, after))

@@ -6,59 +6,59 @@ from itertools import combinations
 from sim.common.spelling import spelled
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.adventure_steps import itineraries_of, kind_named
+from sim.game.adventure_steps import kind_named, plan_adventures
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, split_members
 from sim.game.player_options import player_builds
 from sim.game.schema.definition import Target
-from sim.simulation.run_options import Plan
-from sim.simulation.scenarios import Case, Edition
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.levels import Levels, levels_around, planned_levels, read_levels
 
 MOST_CASES, MOST_CASES_AT_ALL_LEVELS = 5_000, 50_000
 
 
-def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Case:
-    return Case(name + f" by {', '.join(party)}" * bool(party), name, ",".join(party) or None, kind=kind)
+def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Scenario:
+    return Scenario(name + f" by {', '.join(party)}" * bool(party), name, ",".join(party) or None, kind=kind)
 
 
-def named_case(
+def named_scenario(
     game: Game, party: Names, foes: Names | None, distance: float | None, surprised: str | None
-) -> tuple[Case, list[str]]:
+) -> tuple[Scenario, list[str]]:
     """A fight, an adventure or a challenge, and the words that name it on the command line."""
     if (kind := kind_named(game, party, foes)) == "fight":
         lineup = line_up(game, party, foes, distance, surprised)
         sides = (lineup.arguments[0], None if foes is None else lineup.arguments[1])
-        return Case(lineup.title, *sides, distance, surprised), list(lineup.arguments)
+        return Scenario(lineup.title, *sides, distance, surprised), list(lineup.arguments)
     if distance is not None or surprised is not None:
         raise InputError(f"--distance and --surprised are for a fight, and {party} is none. Leave them out.")
     case = _quest(kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ()))
-    itineraries_of(game, kind, str(case.party), foes)
+    plan_adventures(game, kind, str(case.party), foes)
     return case, words_of(case)
 
 
-def words_of(case: Case) -> list[str]:
+def words_of(case: Scenario) -> list[str]:
     """For an adventure or a challenge."""
     return [str(case.party), *([str(case.foes)] if case.foes else [])]
 
 
-def case_of(name: str, target: Target) -> Case:
+def scenario_of(name: str, target: Target) -> Scenario:
     if target.encounter:
-        return Case(target.encounter, target.encounter)
+        return Scenario(target.encounter, target.encounter)
     if target.adventure or target.challenge:
         return _quest(
             "adventure" if target.adventure else "challenge", str(target.adventure or target.challenge), target.party
         )
-    return Case(f"target {name}", tuple(target.party), tuple(target.foes))
+    return Scenario(f"target {name}", tuple(target.party), tuple(target.foes))
 
 
-def suite_of(game: Game, levels: Sequence[int]) -> list[Case]:
+def suite_of(game: Game, levels: Sequence[int]) -> list[Scenario]:
     """Its encounters, challenges, adventures and targets, and each pair of its builds at each level."""
-    cases = [Case(name, name) for name in game.data.encounters]
+    cases = [Scenario(name, name) for name in game.data.encounters]
     builds = player_builds(game)
     cases += [_quest("challenge", name) for name in game.data.challenges if builds]
     cases += [_quest("adventure", name) for name in game.data.adventures]
-    cases = list(dict.fromkeys(cases + [case_of(name, target) for name, target in game.data.targets.items()]))
+    cases = list(dict.fromkeys(cases + [scenario_of(name, target) for name, target in game.data.targets.items()]))
     if len(cases) + len(levels) * len(builds) ** 2 // 2 > MOST_CASES:
         raise InputError(
             f"{game.file}: its suite is past the limit of {MOST_CASES:,} scenarios. Name one, or fewer --levels."
@@ -66,17 +66,17 @@ def suite_of(game: Game, levels: Sequence[int]) -> list[Case]:
     return cases + [case for level in levels for case in _duels_at(game, level)]
 
 
-def _duels_at(game: Game, level: int) -> list[Case]:
+def _duels_at(game: Game, level: int) -> list[Scenario]:
     builds = sorted(player_builds(game))
     return [
-        Case(f"{one}@{level} v {other}@{level}", f"{one}@{level}", f"{other}@{level}", matchup=(level, one, other))
+        Scenario(f"{one}@{level} v {other}@{level}", f"{one}@{level}", f"{other}@{level}", matchup=(level, one, other))
         for one, other in combinations(builds * (2 if len(builds) == 1 else 1), 2)
     ]
 
 
-def duels_at_other_levels(before: Edition, after: Edition, levels: Sequence[int]) -> list[Case]:
+def duels_at_other_levels(before: GameVersion, after: GameVersion, levels: Sequence[int]) -> list[Scenario]:
     """The duels of each level that is not among `levels`, and at which the edits can reach a duel."""
-    found: list[Case] = []
+    found: list[Scenario] = []
     for level in levels_around([before.game, after.game], levels):
         duels = [case for case in _duels_at(after.game, level) if before.can_play(case)]
         if any(before.fingerprint(case) != after.fingerprint(case) for case in duels):
@@ -87,9 +87,9 @@ def duels_at_other_levels(before: Edition, after: Edition, levels: Sequence[int]
     return found
 
 
-def choose_cases(
+def choose_scenarios(
     game: Game, party: Names | None, foes: Names | None, distance: float | None, surprised: str | None, levels: Levels
-) -> tuple[list[Case], list[str]]:
+) -> tuple[list[Scenario], list[str]]:
     """The scenario named or else the suite, and the words that name it on the command line."""
     if party is None:
         if distance is not None or surprised is not None:
@@ -100,18 +100,18 @@ def choose_cases(
         return cases, [] if levels is None else ["--levels", ",".join(map(str, steps))]
     if levels is not None:
         raise InputError("--levels is for the whole suite. Give these fighters their levels, as in knight@5.")
-    case, words = named_case(game, party, foes, distance, surprised)
+    case, words = named_scenario(game, party, foes, distance, surprised)
     return [case], words
 
 
-def check_count(plan: Plan) -> None:
+def check_count(plan: RunOptions) -> None:
     if limits.PAIRED_FIGHTS < plan.fights < limits.FIGHTS or (plan.precision is None and plan.fights == limits.FIGHTS):
         raise InputError(f"--fights {plan.fights:,}: the limit here is {limits.PAIRED_FIGHTS:,} for each scenario.")
 
 
-def standings_of(cases: Sequence[Case]) -> dict[str, list[tuple[Case, int]]]:
+def standings_of(cases: Sequence[Scenario]) -> dict[str, list[tuple[Scenario, int]]]:
     """For each build and level, its duels, each with 1 if it is the party there and -1 if the foes."""
-    found: dict[str, list[tuple[Case, int]]] = {}
+    found: dict[str, list[tuple[Scenario, int]]] = {}
     for case in cases:
         if case.matchup and case.matchup[1] != case.matchup[2]:
             level, one, other = case.matchup

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sim.common.wording import number, rate_with_bounds
 from sim.game.game import Game
 from sim.result import Row
-from sim.simulation.scenarios import Case
+from sim.simulation.scenarios import Scenario
 from sim.studies.common.comparison.metrics import RATES, metric_words
-from sim.studies.common.comparison.suite import case_of
+from sim.studies.common.comparison.suite import scenario_of
 
 MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 
@@ -16,7 +16,7 @@ MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 @dataclass(frozen=True)
 class Goal:
     name: str
-    case: Case
+    case: Scenario
     metric: str
     least: float
     most: float
@@ -54,7 +54,7 @@ class Goal:
 
 def goals_of(game: Game) -> list[Goal]:
     return [
-        Goal(name, case_of(name, target), metric, *span)
+        Goal(name, scenario_of(name, target), metric, *span)
         for name, target in game.data.targets.items()
         for metric in ("win_rate", "rounds", "any_death")
         if (span := getattr(target, metric))

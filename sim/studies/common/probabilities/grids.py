@@ -8,7 +8,7 @@ from sim.result import Column, Row, Table
 
 
 @dataclass(frozen=True)
-class Figure:
+class GridCell:
     value: float | None  # None where there is no such case
     method: str = "exact"
 
@@ -21,7 +21,7 @@ class GridSpec:
     rows: list[Row]  # what sets each row apart
     across: str
     columns: Sequence[Any]
-    figure: Callable[[Row, Any], Figure]
+    figure: Callable[[Row, Any], GridCell]
     labels: Callable[[Row], Row] = field(default=lambda _: {})  # more to show beside a row's own values
     unit: str = ""
 

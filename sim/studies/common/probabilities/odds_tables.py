@@ -12,7 +12,7 @@ from sim.game.axes import Axes, varying
 from sim.result import Column, Row, Table
 from sim.simulation.dice import Odds
 from sim.stats.intervals import student, wilson
-from sim.studies.common.probabilities.grids import Figure, GridSpec, fill
+from sim.studies.common.probabilities.grids import GridCell, GridSpec, fill
 
 QUANTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 _MOST_ROWS, _MOST_SIDE_BY_SIDE, _MOST_WITH_BARS = 60, 8, 3
@@ -25,7 +25,7 @@ def label(text: str, values: Mapping[str, int]) -> str:
 
 
 @dataclass(frozen=True)
-class Case:
+class OddsQuery:
     """One expression, with one value for each axis."""
 
     text: str
@@ -48,7 +48,7 @@ class Case:
         return wilson(round(self.chance * self.odds.samples), self.odds.samples) if self.odds.samples else None
 
 
-def _with_axes(case: Case, row: Row) -> Row:
+def _with_axes(case: OddsQuery, row: Row) -> Row:
     """An axis is a column too. One named like another column gets 'for_' in front."""
     return (
         {"expression": case.label}
@@ -57,7 +57,7 @@ def _with_axes(case: Case, row: Row) -> Row:
     )
 
 
-def _summary_row(case: Case) -> Row:
+def _summary_row(case: OddsQuery) -> Row:
     found, rolls = case.odds.distribution, case.odds.samples
     half = student(rolls - 1) * found.sd / (rolls - 1) ** 0.5 if rolls and rolls > 1 else None
     chance_bounds = case.chance_bounds if case.is_test else None
@@ -80,12 +80,12 @@ def _summary_row(case: Case) -> Row:
     return _with_axes(case, row)
 
 
-def _side_by_side(found: list[Case]) -> list[Case]:
+def _side_by_side(found: list[OddsQuery]) -> list[OddsQuery]:
     totals = [case for case in found if not case.is_test]
     return totals if len(totals) <= _MOST_SIDE_BY_SIDE else []
 
 
-def summary(found: list[Case], digits: int | None) -> Table:
+def summary(found: list[OddsQuery], digits: int | None) -> Table:
     rows = list(map(_summary_row, found))
     keys = dict(zip(map(id, _side_by_side(found)), ascii_uppercase, strict=False))
     gridded = sum(len({case.values[name] for case in found}) > 1 for name in found[0].values) == 2
@@ -112,7 +112,7 @@ def summary(found: list[Case], digits: int | None) -> Table:
     )
 
 
-def distribution(found: list[Case], digits: int | None) -> Table:
+def distribution(found: list[OddsQuery], digits: int | None) -> Table:
     rows = []
     for case in found:
         each, rolls = case.odds.distribution, case.odds.samples
@@ -128,7 +128,7 @@ def distribution(found: list[Case], digits: int | None) -> Table:
     return replace(_as_shown(_side_by_side(found), digits), names=list(rows[0]), rows=rows)
 
 
-def _bands(found: list[Case]) -> list[tuple[int, int]]:
+def _bands(found: list[OddsQuery]) -> list[tuple[int, int]]:
     """The results to give a row each. Where there are too many, thin tails and then neighbours share one."""
     values = np.unique(np.concatenate([case.odds.distribution.values for case in found])).tolist()
     endless = any(any(case.odds.open_ends) for case in found)
@@ -152,7 +152,7 @@ def _bands(found: list[Case]) -> list[tuple[int, int]]:
     return [band for band in (below, *middle, above) if band[0] <= band[1]]
 
 
-def _as_shown(found: list[Case], digits: int | None) -> Table:
+def _as_shown(found: list[OddsQuery], digits: int | None) -> Table:
     if not found:
         return Table.of("Distribution", [])
     bands = _bands(found)
@@ -187,9 +187,9 @@ def _chances(found: Distribution, low: int, high: int) -> dict[str, float]:
     }
 
 
-def grids(found: list[Case], axes: Axes, digits: int | None) -> dict[str, Table]:
+def grids(found: list[OddsQuery], axes: Axes, digits: int | None) -> dict[str, Table]:
     """A grid for each expression if two names vary. With fewer, only for tests: the summary has the rest."""
-    by_text: dict[str, list[Case]] = {}
+    by_text: dict[str, list[OddsQuery]] = {}
     for case in found:
         by_text.setdefault(case.text, []).append(case)
     tables: dict[str, Table] = {}
@@ -200,12 +200,12 @@ def grids(found: list[Case], axes: Axes, digits: int | None) -> dict[str, Table]
     return tables
 
 
-def grid_spec(name: str, title: str, axes: Axes, found: list[Case], measure: str | None = None) -> GridSpec:
+def grid_spec(name: str, title: str, axes: Axes, found: list[OddsQuery], measure: str | None = None) -> GridSpec:
     """The first name that varies runs down, and the second across. `measure` is a column of the summary."""
     across = names[1] if len(names := varying(axes)) > 1 else ""
     measure = measure or ("chance" if found[0].is_test else "mean")
     figures = {
-        tuple(sorted(case.values.items())): Figure(
+        tuple(sorted(case.values.items())): GridCell(
             case.chance if measure == "chance" else _summary_row(replace(case, values={}))[measure], case.odds.method
         )
         for case in found
@@ -216,7 +216,7 @@ def grid_spec(name: str, title: str, axes: Axes, found: list[Case], measure: str
         if not across or case.values[across] == axes[across][0]
     ]
 
-    def figure(row: Row, column: Any) -> Figure:
+    def figure(row: Row, column: Any) -> GridCell:
         return figures[tuple(sorted((row | ({across: column} if across else {})).items()))]
 
     if measure in ("min", "max"):

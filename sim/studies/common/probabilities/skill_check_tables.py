@@ -7,20 +7,20 @@ from sim.formulas.syntax.tree import Number
 from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
 from sim.game.schema.challenges import SOCIAL, STEALTH
 from sim.result import Row
-from sim.studies.common.probabilities.grids import Figure, GridSpec
-from sim.studies.common.probabilities.typical_fighters import Workbench, chance
+from sim.studies.common.probabilities.grids import GridCell, GridSpec
+from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance
 
 LEVELS = (1, 3, 5, 7, 10)
 _JUMPS = (10, 20, 30)
 _FEET = 30  # to an observer
 
 
-def ordinary_defense(bench: Workbench, level: int) -> int:
+def ordinary_defense(bench: TypicalFighters, level: int) -> int:
     node = bench.scope(bench.fighter(level=level)).resolve_rule("mental_defense")
     return fixed(bench.game, node, ("rules", "mental_defense"))
 
 
-def tasks_of(bench: Workbench, name: str) -> dict[str, dict[str, int]]:
+def tasks_of(bench: TypicalFighters, name: str) -> dict[str, dict[str, int]]:
     """What each is called, and the words that its DC is worked out from."""
     check = bench.game.data.checks[name]
     if check.kind == "jump":
@@ -33,7 +33,7 @@ def tasks_of(bench: Workbench, name: str) -> dict[str, dict[str, int]]:
     return {key: usual | {"mental_defense": defense} for key, defense in defenses.items()}
 
 
-def one_check(bench: Workbench, name: str) -> GridSpec:
+def one_check(bench: TypicalFighters, name: str) -> GridSpec:
     game, check = bench.game, bench.game.data.checks[name]
     tasks, rules = tasks_of(bench, name), game.rules
     stats = bench.axis("stat", range(rules.lowest_stat + 1, rules.highest_starting_stat + 5, 2))
@@ -45,7 +45,7 @@ def one_check(bench: Workbench, name: str) -> GridSpec:
         scope = scope.knowing(**{rule: scope.resolve_rule(rule) for rule in ("stride", "bulk_capacity")})
         return fixed(game, scope.resolve(check.dc, place := ("checks", name, "dc")), place)
 
-    def figure(row: Row, stat: int) -> Figure:
+    def figure(row: Row, stat: int) -> GridCell:
         facts = {"level": row["level"], check.attribute: stat}
         roll = bench.scope(bench.fighter(**facts)).resolve_rule("skill_check", stat=Number(stat))
         return chance(bench.odds(roll), dc_of(row["against"], **facts))
@@ -64,5 +64,5 @@ def one_check(bench: Workbench, name: str) -> GridSpec:
     )
 
 
-def skill_checks(bench: Workbench, names: Sequence[str] = ()) -> list[GridSpec]:
+def skill_checks(bench: TypicalFighters, names: Sequence[str] = ()) -> list[GridSpec]:
     return [one_check(bench, name) for name in names or bench.game.data.checks]

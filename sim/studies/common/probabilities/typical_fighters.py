@@ -14,13 +14,13 @@ from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.schema.definition import Character
 from sim.simulation.dice import Odds, Roller
-from sim.studies.common.probabilities.grids import Figure
+from sim.studies.common.probabilities.grids import GridCell
 
 _LONGEST_AXIS = 100
 
 
 @dataclass
-class Workbench:
+class TypicalFighters:
     game: Game
     roller: Roller
     overrides: Axes
@@ -86,10 +86,10 @@ def lead(one: Odds, other: Odds) -> Odds:
     return Odds(combined("-", one.distribution, other.distribution, Budget(10**12)), one.samples or other.samples, ends)
 
 
-def chance(odds: Odds, least: int) -> Figure:
+def chance(odds: Odds, least: int) -> GridCell:
     found = odds.distribution.chance_where(odds.distribution.values >= least)
     beyond_the_tail = odds.samples is None and odds.open_ends[found == 0]
-    return Figure(float(uncertain(found)) if beyond_the_tail else found, odds.method)
+    return GridCell(float(uncertain(found)) if beyond_the_tail else found, odds.method)
 
 
 def mapped(odds: Odds, values: "np.typing.NDArray[np.int64]") -> Odds:

@@ -19,110 +19,122 @@ from sim.game.validation.combat_checks import all_effects, labels_of, names_word
 
 
 @dataclass(frozen=True)
-class Slip:
+class LikelyMistake:
     place: Place
     message: str
     kind: str = "slip"
     subject: str | None = None  # the skill or weapon that it is about
 
 
-def of_rules(game: Game) -> Iterator[Slip]:
+def of_rules(game: Game) -> Iterator[LikelyMistake]:
     for name in ("check", "initiative"):
         if has_dice(node := parse(getattr(game.rules, name))) and not takes_advantage(node):
-            yield Slip(("rules", name), "its dice are all kept, counted or multiplied, so advantage does nothing to it")
+            yield LikelyMistake(
+                ("rules", name), "its dice are all kept, counted or multiplied, so advantage does nothing to it"
+            )
 
 
-def of_weapon(game: Game, name: str) -> Iterator[Slip]:
+def of_weapon(game: Game, name: str) -> Iterator[LikelyMistake]:
     weapon, place = game.data.weapons[name], ("weapons", name, "damage")
     yield from _of_formula(weapon.damage, place)
     match parse(weapon.damage):
         case Binary("-", Number(low), Number(high)) if low < high:
-            yield Slip(place, f"{weapon.damage} is a subtraction, and comes to {low - high}. For a range, write dice")
+            yield LikelyMistake(
+                place, f"{weapon.damage} is a subtraction, and comes to {low - high}. For a range, write dice"
+            )
     if has_dice(node := parse(weapon.damage)) and not takes_advantage(node):
-        yield Slip(place, "its dice are all kept, counted or multiplied, so advantage on damage does nothing to them")
+        yield LikelyMistake(
+            place, "its dice are all kept, counted or multiplied, so advantage on damage does nothing to them"
+        )
     if weapon.stamina == 0 and weapon.seconds == 0:
-        yield Slip(place[:2], "it costs no stamina and no time, so it strikes without end")
+        yield LikelyMistake(place[:2], "it costs no stamina and no time, so it strikes without end")
 
 
-def of_skill(game: Game, name: str) -> Iterator[Slip]:
+def of_skill(game: Game, name: str) -> Iterator[LikelyMistake]:
     skill, place = game.data.skills[name], ("skills", name)
     if not (skill.effects or skill.passive or skill.on_object):
-        yield Slip(place, "it has no effects and no passive, so does nothing")
+        yield LikelyMistake(place, "it has no effects and no passive, so does nothing")
     unbounded = skill.uses is None and not (skill.cooldown or skill.tandem or skill.reaction) and skill.usable_if == "1"
     if skill.effects and unbounded and skill.stamina == 0 and skill.seconds == 0:
-        yield Slip(place, "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown")
+        yield LikelyMistake(place, "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown")
     if problem := _misaimed(skill):
-        yield Slip((*place, "target"), problem)
+        yield LikelyMistake((*place, "target"), problem)
     if skill.passive:
         yield from _of_passive(game, skill, place)
     if skill.target == "fallen_ally":
         yield from _of_list_for_the_fallen(skill.effects, (*place, "effects"))
     yield from _of_formula(skill.usable_if, (*place, "usable_if"))
     if skill.max_targets == "0":
-        yield Slip((*place, "max_targets"), "the area takes in nobody. For no limit, leave this out")
+        yield LikelyMistake((*place, "max_targets"), "the area takes in nobody. For no limit, leave this out")
     for effect in all_effects(skill.effects):
         if effect.save and effect.against in game.rules.attributes:
             problem = f"a save is against a DC, and the user's {effect.against} makes a low one"
-            yield Slip((*place, "effects"), f'{problem}. Write "rating({effect.against})"')
+            yield LikelyMistake((*place, "effects"), f'{problem}. Write "rating({effect.against})"')
         if effect.kind == "save" and not (effect.success or effect.failure):
-            yield Slip((*place, "effects"), "nothing hangs on this save. Put it in the { } of the effect that it stops")
+            yield LikelyMistake(
+                (*place, "effects"), "nothing hangs on this save. Put it in the { } of the effect that it stops"
+            )
         for formula in effect.formulas:
             yield from _of_formula(formula, (*place, "effects"))
             if names_word(formula, "natural") and not ("attack" in skill.tags or skill.tandem):
-                yield Slip(place, 'natural is the die rolled to hit, so it is 0 here. Add tags = ["attack"]')
+                yield LikelyMistake(place, 'natural is the die rolled to hit, so it is 0 here. Add tags = ["attack"]')
 
 
-def _of_passive(game: Game, skill: Skill, place: Place) -> Iterator[Slip]:
+def _of_passive(game: Game, skill: Skill, place: Place) -> Iterator[LikelyMistake]:
     condition, at = game.data.conditions[str(skill.passive)], (*place, "passive")
     instead = "Give the skill another passive, whose combat_start applies this one"
     removes_itself = any(
         effect.remove == skill.passive for moment in MOMENTS for effect in all_effects(getattr(condition, moment))
     )
     if condition.ends_if != "0" or removes_itself:
-        yield Slip(at, f"a passive never ends, even by {'remove' if removes_itself else 'ends_if'}. {instead}")
+        yield LikelyMistake(at, f"a passive never ends, even by {'remove' if removes_itself else 'ends_if'}. {instead}")
     if condition.must_target:
-        yield Slip(at, "must_target binds the bearer, so as a passive it does nothing. Apply it to an enemy")
+        yield LikelyMistake(at, "must_target binds the bearer, so as a passive it does nothing. Apply it to an enemy")
     if not skill.effects and (skill.uses is not None or skill.cooldown):
-        yield Slip(at, f"uses and cooldown do not limit a passive. {instead}, and let that remove itself")
+        yield LikelyMistake(at, f"uses and cooldown do not limit a passive. {instead}, and let that remove itself")
 
 
-def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[Slip]:
+def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[LikelyMistake]:
     for index, effect in enumerate(effects):
         if any(each.revive for each in all_effects([effect])):
             return
         aimed = effect.to == "target" and effect.radius is None
         if aimed and not reaches_the_fallen(effect, in_on_down=place[-1] == "on_down"):
             fix = "Put it after a revive, or give it a radius"
-            yield Slip((*place, index), f"its target has fallen, so this {effect.kind} does nothing. {fix}")
+            yield LikelyMistake((*place, index), f"its target has fallen, so this {effect.kind} does nothing. {fix}")
 
 
-def of_conditions(game: Game, names: Iterable[str]) -> Iterator[Slip]:
+def of_conditions(game: Game, names: Iterable[str]) -> Iterator[LikelyMistake]:
     tags = labels_of(game)
     for name in names:
         yield from _of_condition(game, name, tags)
 
 
-def _of_condition(game: Game, name: str, tags: set[str]) -> Iterator[Slip]:
+def _of_condition(game: Game, name: str, tags: set[str]) -> Iterator[LikelyMistake]:
     condition, place = game.data.conditions[name], ("conditions", name)
     if condition.advantage.against_me and game.rules.to_hit == "automatic":
         problem = "attacks land without a roll, so it bears only on checks and clashes such as Push. See rules.to_hit"
-        yield Slip((*place, "advantage", "against_me"), problem)
+        yield LikelyMistake((*place, "advantage", "against_me"), problem)
     for tag, formula in condition.incoming.items():
         if formula.lstrip("-").isdecimal() and formula != "0":
             problem = f"all such damage becomes {formula}"
-            yield Slip(
+            yield LikelyMistake(
                 (*place, "incoming", tag), f'{problem}. To scale or lower it, write "amount * 2" or "amount - 2"'
             )
     for tag in condition.incoming.keys() - tags:
-        yield Slip((*place, "incoming", tag), f"no damage in the game has this tag. {suggest(tag, tags)}".rstrip("."))
+        yield LikelyMistake(
+            (*place, "incoming", tag), f"no damage in the game has this tag. {suggest(tag, tags)}".rstrip(".")
+        )
     yield from _of_list_for_the_fallen(condition.on_down, (*place, "on_down"))
     if any(names_word(effect.heal, "dealt") for effect in condition.on_hit) and not condition.only:
         problem = "dealt counts the whole activation, so a skill of several hits heals for its first ones again"
-        yield Slip((*place, "on_hit"), f"{problem}. Put the heal last in the skill, or confine this with 'only'")
+        yield LikelyMistake(
+            (*place, "on_hit"), f"{problem}. Put the heal last in the skill, or confine this with 'only'"
+        )
     for moment in ("combat_start", "turn_start", "turn_end", "on_health", "on_down"):
         for effect in getattr(condition, moment):
             if effect.damage and effect.radius is not None and effect.hits is None:
-                yield Slip(
+                yield LikelyMistake(
                     (*place, moment), 'this area hurts only its bearer\'s side. Say hits = "enemies", "allies" or "all"'
                 )
 
@@ -145,23 +157,25 @@ def _misaimed(skill: Skill) -> str | None:
     return None
 
 
-def _of_formula(text: str, place: Place) -> Iterator[Slip]:
+def _of_formula(text: str, place: Place) -> Iterator[LikelyMistake]:
     with suppress(FormulaError):  # it may be a fault only while its names are unknown
-        yield from (Slip(place, hint.text) for hint in counting_hints(fold(parse(text), Live)))
+        yield from (LikelyMistake(place, hint.text) for hint in counting_hints(fold(parse(text), Live)))
     for node in walk(parse(text)):
         match node:
             case Binary("/", Number(top), Number(bottom)) if bottom and top % bottom:
-                yield Slip(
+                yield LikelyMistake(
                     place, f"{top} / {bottom} rounds down to {top // bottom}. Multiply first: x * {top} / {bottom}"
                 )
             case Binary("/", Name(name="health"), Name(name="max_health")):
-                yield Slip(place, "health / max_health rounds down to 0 or 1. Use health_percent")
+                yield LikelyMistake(place, "health / max_health rounds down to 0 or 1. Use health_percent")
 
 
-def of_build(sheet: Sheet) -> Iterator[Slip]:
+def of_build(sheet: Sheet) -> Iterator[LikelyMistake]:
     game, character = sheet.game, sheet.character
     granted = [name for condition in game.data.conditions.values() for name in condition.grants]
     planned = {base for name in [*sheet.learning.unlocked, *character.skills, *granted] for base in lineage(game, name)}
     for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):
         if name not in planned:
-            yield Slip(sheet.place("priority"), f"{name} is on the list but not among its skills, so is never used")
+            yield LikelyMistake(
+                sheet.place("priority"), f"{name} is on the list but not among its skills, so is never used"
+            )

@@ -7,7 +7,7 @@ from functools import cached_property
 from sim.errors import InputError
 from sim.formulas.syntax.tree import ZERO, Binary, If, Live, Node, Number
 from sim.game.characters import Sheet
-from sim.game.effect_summary import Entry, outline, reached
+from sim.game.effect_summary import Entry, effect_summary, reached
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
 from sim.game.learning import lineage
@@ -173,7 +173,7 @@ def weapons_for(sheet: Sheet, name: str) -> list[str | None]:
     """Those that the skill may be used with, or None alone if it takes none."""
     skill = sheet.game.data.skills[name]
     limited = skill.weight_limit and not skill.throws
-    if not (limited or outline(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)):
+    if not (limited or effect_summary(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)):
         return [None]
     limit = sheet.value(f"{skill.weight_limit}_limit") if limited and not sheet.character.npc else math.inf
     return [weapon for weapon in sheet.weapons if sheet.game.data.weapons[weapon].weight <= limit]

@@ -10,15 +10,15 @@ from functools import cached_property
 from sim.common.wording import plural
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.adventure_steps import itinerary_of
+from sim.game.adventure_steps import plan_adventure
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
 from sim.game.learning import lineage
-from sim.game.loading.references import mentions_in
+from sim.game.loading.references import references_in
 from sim.game.members import read_member
 from sim.game.schema.definition import Skill
 from sim.game.schema.values import ticks
-from sim.studies.common.warnings.likely_mistakes import Slip
+from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.reachability import Prospects, Surroundings, cost_of, weapons_for
 
 Use = tuple[str, str | None]  # a skill, and the weapon that it is used with
@@ -91,9 +91,9 @@ def careers(game: Game) -> list[Career]:
         name: max(each.level, 0 if each.npc else math.ceil(len(each.skills) / points))
         for name, each in game.data.characters.items()
     }
-    members = (each.text for each in mentions_in(game.tree) if each.kind == "members")
+    members = (each.text for each in references_in(game.tree) if each.kind == "members")
     fielded = [read_member(game, text, "")[:2] for text in members]
-    legs = (leg for name in game.data.adventures for leg in itinerary_of(game, name).legs)
+    legs = (leg for name in game.data.adventures for leg in plan_adventure(game, name).legs)
     for name, level in fielded + [(sheet.name, sheet.level) for leg in legs for sheet in leg.sheets]:
         highest[name] = max(highest[name], level)
     found = []
@@ -106,7 +106,7 @@ def careers(game: Game) -> list[Career]:
     return found
 
 
-def of_costs(career: Career) -> Iterator[Slip]:
+def of_costs(career: Career) -> Iterator[LikelyMistake]:
     """The skills and weapons of a character that it cannot use at any of the career's levels."""
     sheet = career.sheets[-1]
     data = sheet.game.data
@@ -116,7 +116,7 @@ def of_costs(career: Career) -> Iterator[Slip]:
         ways = [way for each in sheets for way in career.ways(each, name)]
         if data.skills[name].effects and (found := career.obstacle(ways)):
             subject = f"{name} with its cheapest host" if data.skills[name].tandem else name
-            yield Slip(sheet.place("skills"), f"{subject} {found[1]}. {_FIXES[found[0]]}", found[0], name)
+            yield LikelyMistake(sheet.place("skills"), f"{subject} {found[1]}. {_FIXES[found[0]]}", found[0], name)
     for weapon in sheet.weapons:
         ways = [
             (each, [(name, weapon)])
@@ -126,10 +126,10 @@ def of_costs(career: Career) -> Iterator[Slip]:
         ]
         if found := career.obstacle(ways):
             fix = "Lower its cost" if found[0] == "unaffordable" else "Make it faster"
-            yield Slip(sheet.place("weapons"), f"a strike with {weapon} {found[1]}. {fix}", found[0], weapon)
+            yield LikelyMistake(sheet.place("weapons"), f"a strike with {weapon} {found[1]}. {fix}", found[0], weapon)
 
 
-def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[Slip]:
+def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[LikelyMistake]:
     data = game.data
     had = {*game.combat_actions, *(name for each in data.characters.values() for name in each.skills)}
     had |= {name for condition in data.conditions.values() for name in condition.grants}
@@ -140,22 +140,24 @@ def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[Slip]:
     for name, skill in data.skills.items():
         place = ("skills", name)
         if everyone and everyone[0].around.ends(skill.usable_if) == (0, 0):
-            yield Slip((*place, "usable_if"), "this is never true, so the skill is never used", "unreachable", name)
+            yield LikelyMistake(
+                (*place, "usable_if"), "this is never true, so the skill is never used", "unreachable", name
+            )
         if name in had:
             continue
         if name not in learnable:
             key, why = _barrier(game, name, learnable)
-            yield Slip((*place, key), f"no build can learn it: {why}", "unreachable", name)
+            yield LikelyMistake((*place, key), f"no build can learn it: {why}", "unreachable", name)
         elif everyone and name not in templates:
             problem = "it could be learned, but is in nobody's plan, so no fight has it. Add it to a character's skills"
-            yield Slip(place, problem, "unplanned", name)
+            yield LikelyMistake(place, problem, "unplanned", name)
         if skill.effects and not skill.tandem and "weapon" not in (skill.stamina, skill.seconds):
             found = [each.obstacle([(each.sheets[0], [(name, None)])]) for each in hopefuls]
             if found and None not in found:
                 best = max(range(len(found)), key=lambda index: hopefuls[index].sheets[0].value("stamina"))
                 kind, words = found[best] or ("", "")
                 problem = f"no build could use it: for {hopefuls[best].sheets[0].name} it {words}"
-                yield Slip(place, f"{problem}. {_FIXES[kind]}", kind, name)
+                yield LikelyMistake(place, f"{problem}. {_FIXES[kind]}", kind, name)
 
 
 def _mastery(game: Game, names: Iterable[str]) -> Counter[str | None]:
