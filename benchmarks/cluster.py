@@ -64,11 +64,11 @@ def overhead(farm, tasks=2_000):
     spenders = {"the client": None, "the scheduler": farm.scheduler.pid, "the worker": farm.processes[1].pid}
     sizes, send = Counter(), cluster.ClusterExecutor._submit
 
-    def weighed(crew, function, *arguments, **options):
+    def weighed(executor, function, *arguments, **options):
         sizes["game" if function is bytes else "order"] = max(
             len(each) for each in arguments if isinstance(each, bytes)
         )
-        task = send(crew, function, *arguments, **options)
+        task = send(executor, function, *arguments, **options)
         if function is not bytes and sizes["answer"] < 1_000:
             sizes["answer"] = len(task.result())
         return task

@@ -118,9 +118,9 @@ class ClusterExecutor:
                 future.cancel()
 
     def submit(self, pieces: Sequence[Chunk]) -> Future[list[ChunkResult]]:
-        jobs = {id(piece.desk.job.shared[0]): piece.desk.job for piece in pieces}
+        jobs = {id(piece.open_job.job.shared[0]): piece.open_job.job for piece in pieces}
         places = {key: place for place, key in enumerate(jobs)}
-        wrapped = [(wrap_job(desk.job), places[id(desk.job.shared[0])], *span) for desk, *span in pieces]
+        wrapped = [(wrap_job(open_job.job), places[id(open_job.job.shared[0])], *span) for open_job, *span in pieces]
         return self._send(wrapped, [self._parcel(job) for job in jobs.values()])
 
     def _parcel(self, job: Job[Any]) -> Any:

@@ -68,7 +68,7 @@ class OpenJob:
 
 
 class Chunk(NamedTuple):
-    desk: OpenJob
+    open_job: OpenJob
     start: int
     length: int
 
@@ -81,10 +81,10 @@ class ChunkResult(NamedTuple):
 
 def perform(pieces: Sequence[Chunk]) -> list[ChunkResult]:
     answers = []
-    for desk, start, length in pieces:
+    for open_job, start, length in pieces:
         began = opened = time.perf_counter()
         try:
-            player = desk.player(last=start + length == desk.job.size)
+            player = open_job.player(last=start + length == open_job.job.size)
             opened = time.perf_counter()
             part = _play(player, start, length)
         except InputError as error:

@@ -36,16 +36,16 @@ class Runner:
     ) -> None:
         self.is_local = cluster is None
         self.done = 0.0  # the share of the study
-        self._crew: Executor = LocalExecutor(workers) if cluster is None else _connect(cluster)
-        self._journal, self._progress = Checkpoint(about), Progress(what)
+        self._executor: Executor = LocalExecutor(workers) if cluster is None else _connect(cluster)
+        self._checkpoint, self._progress = Checkpoint(about), Progress(what)
         self._paces = defaultdict[Hashable, Pace](Pace)
         self._prepared: set[Need] = set()
         self._counted = self._answered = 0
         self._ended, self._undo = 0.0, ExitStack()
 
     def __enter__(self) -> Self:
-        self._undo.callback(self._crew.close)
-        self._undo.enter_context(self._journal)
+        self._undo.callback(self._executor.close)
+        self._undo.enter_context(self._checkpoint)
         self._undo.callback(self._progress.close)
         return self
 
@@ -58,7 +58,7 @@ class Runner:
     @property
     def seconds(self) -> float:
         """Spent on the study, in all its sittings, but for compiling."""
-        return self._ended or self._journal.seconds
+        return self._ended or self._checkpoint.seconds
 
     def run(self, jobs: Sequence[Job[P]], until: float = 1.0) -> list[P]:
         """Each job's total, or the first one's error. `until` is the share of the study that will then be done."""
@@ -79,39 +79,43 @@ class Runner:
             yield partial(outcome, waiting.popleft())
 
     def _play(self, jobs: Sequence[Job[P]], until: float, tolerant: bool) -> list[P | InputError]:
-        crew, start, until = self._crew, self.done, max(self.done, until)
-        dealer = Scheduler(jobs, self._journal, self._paces, tolerant)
+        executor, start, until = self._executor, self.done, max(self.done, until)
+        scheduler = Scheduler(jobs, self._checkpoint, self._paces, tolerant)
         flying: dict[Future[list[ChunkResult]], list[Chunk]] = {}
         landed = SimpleQueue[Future[list[ChunkResult]]]()
         needs = list(dict.fromkeys(need for job in jobs for need in job.needs if need not in self._prepared))
         if jobs:
-            self._off_the_clock(self._journal.read)
+            self._off_the_clock(self._checkpoint.read)
         try:
-            while not dealer.is_done:
-                most = min(_IN_FLIGHT * crew.threads, _AT_FIRST + self._answered)
-                while len(flying) < most and dealer.held < _HELD * crew.threads and (pieces := dealer.deal(crew)):
+            while not scheduler.is_done:
+                most = min(_IN_FLIGHT * executor.threads, _AT_FIRST + self._answered)
+                while (
+                    len(flying) < most
+                    and scheduler.held < _HELD * executor.threads
+                    and (pieces := scheduler.deal(executor))
+                ):
                     if needs:
                         self._off_the_clock(partial(self._prepare, needs, pieces[0]))
-                    flying[future := crew.submit(pieces)] = pieces
+                    flying[future := executor.submit(pieces)] = pieces
                     future.add_done_callback(landed.put)
                 if flying and (ended := _next_in(landed)):
                     self._answered += 1
                     for piece, answer in zip(flying.pop(ended), ended.result(), strict=True):
-                        dealer.receive(piece, answer)
-                crew.check()
-                self._journal.save_if_due()
+                        scheduler.receive(piece, answer)
+                executor.check()
+                self._checkpoint.save_if_due()
                 if self._progress.is_due:
-                    share = start + (until - start) * dealer.share
-                    self._progress.update(self._counted + dealer.counted, share, self.seconds)
+                    share = start + (until - start) * scheduler.share
+                    self._progress.update(self._counted + scheduler.counted, share, self.seconds)
         finally:
             for future in flying:
                 future.cancel()
-        self.done, self._counted = until, self._counted + dealer.counted
-        return dealer.results
+        self.done, self._counted = until, self._counted + scheduler.counted
+        return scheduler.results
 
     def _prepare(self, needs: list[Need], first: Chunk) -> None:
         try:
-            self._crew.prepare(needs, first.desk)
+            self._executor.prepare(needs, first.open_job)
         except InputError:  # it will come again, as that job's answer
             return
         self._prepared.update(needs)
@@ -122,7 +126,7 @@ class Runner:
         try:
             work()
         finally:
-            self._journal.leave_out(time.perf_counter() - began)
+            self._checkpoint.leave_out(time.perf_counter() - began)
             self._progress.due += time.perf_counter() - began
 
 
@@ -137,8 +141,8 @@ def address_of(cluster: Cluster) -> str | None:
     """For other processes, which cannot share a Client. A cluster that will not do is refused now."""
     if cluster is None:
         return None
-    with closing(_connect(cluster)) as crew:
-        return crew.address
+    with closing(_connect(cluster)) as executor:
+        return executor.address
 
 
 def _connect(cluster: Cluster) -> "ClusterExecutor":

@@ -43,26 +43,26 @@ class JobState(NamedTuple):
 @dataclass(eq=False)
 class _Entry:
     place: int
-    desk: OpenJob
+    open_job: OpenJob
     standing: JobState
     dealt: int
     pace: Pace = field(default_factory=Pace)
     early: dict[int, tuple[Chunk, ChunkResult]] = field(default_factory=dict)  # by start, waiting for those before
 
 
-def _task_seconds(crew: Executor, work: float) -> float:
+def _task_seconds(executor: Executor, work: float) -> float:
     """Tasks shrink with the `work` that is left, so that the threads end together, while that is worth the overhead."""
-    longest = max(crew.usual, crew.threads * crew.overhead)
-    return min(longest, max(work / (4 * crew.threads), math.sqrt(work * crew.overhead), crew.overhead))
+    longest = max(executor.usual, executor.threads * executor.overhead)
+    return min(longest, max(work / (4 * executor.threads), math.sqrt(work * executor.overhead), executor.overhead))
 
 
 class Scheduler:
     """Each job is added up in order. Unless it is `tolerant`, an error gives up all later jobs."""
 
     def __init__(
-        self, jobs: Sequence[Job[Any]], journal: Checkpoint, paces: defaultdict[Hashable, Pace], tolerant: bool
+        self, jobs: Sequence[Job[Any]], checkpoint: Checkpoint, paces: defaultdict[Hashable, Pace], tolerant: bool
     ) -> None:
-        self.jobs, self.journal, self.paces, self.tolerant = jobs, journal, paces, tolerant
+        self.jobs, self.checkpoint, self.paces, self.tolerant = jobs, checkpoint, paces, tolerant
         self.results: list[Any] = [None] * len(jobs)
         self.counted = 0  # for progress
         self.held = 0  # answers that came early
@@ -77,28 +77,28 @@ class Scheduler:
 
     @property
     def share(self) -> float:
-        begun = [(entry.desk.job, entry.standing) for entry in self._open.values() if entry.standing.played]
+        begun = [(entry.open_job.job, entry.standing) for entry in self._open.values() if entry.standing.played]
         parts = sum(own.played / job.expected(own.played, own.total) for job, own in begun)
         return (self._next - len(self._open) + parts) / len(self.jobs)
 
-    def deal(self, crew: Executor) -> list[Chunk]:
+    def deal(self, executor: Executor) -> list[Chunk]:
         """The next task, which is empty if there is none for now."""
-        pieces, seconds, budget = list[Chunk](), 0.0, crew.usual
+        pieces, seconds, budget = list[Chunk](), 0.0, executor.usual
         while seconds < budget and (entry := self._first_hungry()):
-            job, left = entry.desk.job, entry.standing.goal - entry.dealt
+            job, left = entry.open_job.job, entry.standing.goal - entry.dealt
             kind = self.paces[job.kind]
             pace, count = entry.pace if entry.pace.timed >= _GROWTH * job.least else kind, job.least
             if pace.timed:
                 waiting = self._end - self._next
                 ahead = (self._undealt if waiting or len(self._hungry) > 1 else left) * pace.each
-                budget = _task_seconds(crew, ahead + waiting * kind.opening)
+                budget = _task_seconds(executor, ahead + waiting * kind.opening)
                 count = max(count, int(budget / pace.each))
             trusted = max(job.least, _GROWTH * kind.timed)
             count = min(left if left < 1.5 * count else count, trusted, LONGEST_PIECE)
             cost = count * pace.each + kind.opening * (entry.dealt == 0)
             if pieces and (seconds + cost > 1.5 * budget or not pace.timed):
                 break
-            pieces.append(Chunk(entry.desk, entry.dealt, count))
+            pieces.append(Chunk(entry.open_job, entry.dealt, count))
             entry.dealt, self._undealt, seconds = entry.dealt + count, self._undealt - count, seconds + cost
             if count == left:
                 heapq.heappop(self._hungry)
@@ -107,14 +107,14 @@ class Scheduler:
         return pieces
 
     def _first_hungry(self) -> _Entry | None:
-        while self._hungry and self._hungry[0][1].desk not in self._open:
+        while self._hungry and self._hungry[0][1].open_job not in self._open:
             heapq.heappop(self._hungry)
         while not self._hungry and self._next < self._end:
             place, job = self._next, self.jobs[self._next]
-            standing = JobState(*(self.journal.recall(job.key) or (0, job.goal(0, None), None)))
+            standing = JobState(*(self.checkpoint.recall(job.key) or (0, job.goal(0, None), None)))
             entry = _Entry(place, OpenJob(job), standing, standing.played)
             self._next, self._undealt = place + 1, self._undealt - standing.played
-            self._open[entry.desk] = entry
+            self._open[entry.open_job] = entry
             self.counted += standing.played * job.unit
             self._go_on(entry)
         return self._hungry[0][1] if self._hungry else None
@@ -127,15 +127,15 @@ class Scheduler:
 
     def _close(self, entry: _Entry, result: Any) -> None:
         self.results[entry.place] = result
-        self._undealt -= entry.desk.job.size - entry.dealt
-        self.held -= len(self._open.pop(entry.desk).early)
+        self._undealt -= entry.open_job.job.size - entry.dealt
+        self.held -= len(self._open.pop(entry.open_job).early)
 
     def receive(self, piece: Chunk, answer: ChunkResult) -> None:
-        if (entry := self._open.get(piece.desk)) is None:
+        if (entry := self._open.get(piece.open_job)) is None:
             return
         if not isinstance(answer.part, InputError):
             entry.pace.learn(piece, answer)
-            self.paces[piece.desk.job.kind].learn(piece, answer)
+            self.paces[piece.open_job.job.kind].learn(piece, answer)
         entry.early[piece.start], self.held = (piece, answer), self.held + 1
         while entry.standing.played in entry.early:
             self.held -= 1
@@ -143,8 +143,8 @@ class Scheduler:
 
     def take(self, piece: Chunk, answer: ChunkResult) -> None:
         """The next answer of its job."""
-        entry = self._open[piece.desk]
-        job, (played, goal, total) = piece.desk.job, entry.standing
+        entry = self._open[piece.open_job]
+        job, (played, goal, total) = piece.open_job.job, entry.standing
         if isinstance(answer.part, InputError):
             self._close(entry, answer.part)
             if not self.tolerant:
@@ -155,6 +155,6 @@ class Scheduler:
         self.counted += piece.length * job.unit
         played, total = played + piece.length, answer.part if total is None else total + answer.part
         entry.standing = JobState(played, job.goal(played, total) if played == goal else goal, total)
-        self.journal.note(job.key, tuple(entry.standing), finished=played == entry.standing.goal)
+        self.checkpoint.note(job.key, tuple(entry.standing), finished=played == entry.standing.goal)
         if played == goal:
             self._go_on(entry)

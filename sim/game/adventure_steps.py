@@ -180,9 +180,9 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
     return rested
 
 
-def spoken_to(itinerary: AdventurePlan) -> list[str]:
+def spoken_to(plan: AdventurePlan) -> list[str]:
     """The targets of its social challenges."""
-    return list(challenges_by_target(itinerary.game, itinerary.adventure))
+    return list(challenges_by_target(plan.game, plan.adventure))
 
 
 def stated_relationship(challenge: Challenge) -> str | None:
@@ -198,13 +198,13 @@ def challenges_by_target(game: Game, adventure: Adventure) -> dict[str, list[str
     return found
 
 
-def _dealt_with(itinerary: AdventurePlan) -> list[str]:
-    return spoken_to(itinerary) + [person for leg in itinerary.legs for person in leg.step.toward + leg.step.allies]
+def _dealt_with(plan: AdventurePlan) -> list[str]:
+    return spoken_to(plan) + [person for leg in plan.legs for person in leg.step.toward + leg.step.allies]
 
 
-def people_of(itinerary: AdventurePlan) -> list[str]:
+def people_of(plan: AdventurePlan) -> list[str]:
     """All whom the party has a relationship with."""
-    return list(dict.fromkeys([*itinerary.adventure.relationships, *_dealt_with(itinerary)]))
+    return list(dict.fromkeys([*plan.adventure.relationships, *_dealt_with(plan)]))
 
 
 def check_adventures(game: Game, problems: Problems) -> None:
@@ -220,8 +220,8 @@ def check_adventures(game: Game, problems: Problems) -> None:
 
 
 def _check_adventure(game: Game, name: str) -> None:
-    adventure, itinerary = game.data.adventures[name], plan_adventure(game, name)
-    people, met = people_of(itinerary), _dealt_with(itinerary)
+    adventure, plan = game.data.adventures[name], plan_adventure(game, name)
+    people, met = people_of(plan), _dealt_with(plan)
     for person in adventure.relationships:
         if person not in met and (near := closest(person, {*met} - {*adventure.relationships})):
             problem = f"no step deals with '{person}'. Did you mean '{near}'?"

@@ -66,9 +66,9 @@ class _Crew(LocalExecutor):
 class _Runner(Runner):
     """Quiet, and with no journal."""
 
-    def __init__(self, crew: _Crew) -> None:
+    def __init__(self, executor: _Crew) -> None:
         super().__init__()
-        self._crew, self._progress.due = crew, math.inf
+        self._executor, self._progress.due = executor, math.inf
 
 
 def tweak(game: Game, values: Mapping[Knob, float]) -> tuple[Game, dict[str, Any]]:
@@ -92,9 +92,9 @@ class LabModel:
     """Keeps the fights that it has played, so the untweaked game's are played once. For one thread at a time."""
 
     def __init__(self, fights: int = FIGHTS, seed: int | str | None = None, workers: int | None = None) -> None:
-        self.plan = RunOptions.read(fights, None, seed, workers, usual_fights=FIGHTS)
-        self._crew = _Crew(self.plan.workers)
-        self._ledger = ResultStore(_Runner(self._crew), self.plan, 1_000)
+        self.options = RunOptions.read(fights, None, seed, workers, usual_fights=FIGHTS)
+        self._executor = _Crew(self.options.workers)
+        self._ledger = ResultStore(_Runner(self._executor), self.options, 1_000)
         self._before: GameVersion | None = None
 
     def readings(
@@ -102,39 +102,41 @@ class LabModel:
     ) -> Iterator[Reading]:
         """The first comes as soon as it can, and the last is of all the fights. Raises InputError."""
         engine()
-        self._crew.is_wanted = check
-        if len(self._ledger.records) > _MOST_RECORDS:
-            self._ledger.records.clear()
+        self._executor.is_wanted = check
+        if len(self._ledger.by_key) > _MOST_RECORDS:
+            self._ledger.by_key.clear()
         if self._before is None or self._before.game is not game:
             self._before = GameVersion(game)
         after, overrides = tweak(game, values)
-        case, words = named_scenario(after, *sides, None, None)
-        versions = Comparison(self._ledger, self._before, GameVersion(after) if overrides else self._before)
-        for count in self._counts(versions, case, check):
-            plan = replace(self.plan, fights=count)
-            yield self._read(versions, case, overrides, count, _command(game, after, overrides, sides, words, plan))
+        scenario, words = named_scenario(after, *sides, None, None)
+        comparison = Comparison(self._ledger, self._before, GameVersion(after) if overrides else self._before)
+        for count in self._counts(comparison, scenario, check):
+            options = replace(self.options, fights=count)
+            yield self._read(
+                comparison, scenario, overrides, count, _command(game, after, overrides, sides, words, options)
+            )
 
-    def _counts(self, versions: Comparison, case: Scenario, check: Check) -> Iterator[int]:
+    def _counts(self, comparison: Comparison, scenario: Scenario, check: Check) -> Iterator[int]:
         """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
-        most, editions = self.plan.fights, [versions.before, *[versions.after] * versions.touches(case)]
+        most, versions = self.options.fights, [comparison.before, *[comparison.after] * comparison.touches(scenario)]
         counts = [count for count in _COUNTS if count < most] + [most]
 
         def lacking(count: int) -> int:
-            return sum(max(0, count - len(self._ledger.record(each, case))) for each in editions)
+            return sum(max(0, count - len(self._ledger.results_of(each, scenario))) for each in versions)
 
-        count, pace = min(len(self._ledger.record(each, case)) for each in editions), math.inf
+        count, pace = min(len(self._ledger.results_of(each, scenario)) for each in versions), math.inf
         if count >= min(most, _WORTH_SHOWING):
             yield count
-        for edition in editions if count < most else ():  # packing would pass for slow fights
+        for version in versions if count < most else ():  # packing would pass for slow fights
             check()
-            edition.scenario(case, self.plan.agents)
+            version.packed(scenario, self.options.agents)
         due = time.perf_counter() + _FIRST_SECONDS
         while count < most:
             check()
             later, began = [each for each in counts if each > count], time.perf_counter()
             count = max((each for each in later if lacking(each) * pace <= due - began), default=later[0])
             fights = lacking(count)
-            versions.fill({case: count}, 1.0)
+            comparison.fill({scenario: count}, 1.0)
             now = time.perf_counter()
             pace = (now - began) / fights
             if count == most or now + lacking(min(most, 2 * count)) * pace > due:
@@ -142,33 +144,36 @@ class LabModel:
                 due = time.perf_counter() + _LATER_SECONDS
 
     def _read(
-        self, versions: Comparison, case: Scenario, overrides: dict[str, Any], count: int, command: str
+        self, comparison: Comparison, scenario: Scenario, overrides: dict[str, Any], count: int, command: str
     ) -> Reading:
-        old, new = (self._ledger.record(each, case) for each in (versions.before, versions.after))
-        usual = build_notes(versions.before.lineup(case).sheets)
-        remarks = [note for note in build_notes(versions.after.lineup(case).sheets) if note not in usual]
+        old, new = (self._ledger.results_of(each, scenario) for each in (comparison.before, comparison.after))
+        usual = build_notes(comparison.before.lineup(scenario).sheets)
+        remarks = [note for note in build_notes(comparison.after.lineup(scenario).sheets) if note not in usual]
         return Reading(
-            case.name,
+            scenario.name,
             overrides,
             count,
-            count == self.plan.fights,
+            count == self.options.fights,
             mean_with_bounds(old, "win_rate", count),
             mean_with_bounds(new, "win_rate", count),
-            {metric: row_of(case, metric, versions.shift(case, metric, count), old is new) for metric in CHECKED},
+            {
+                metric: row_of(scenario, metric, comparison.change(scenario, metric, count), old is new)
+                for metric in CHECKED
+            },
             old is not new,
             bool((old.results[:count] != new.results[:count]).any()),
             command,
-            versions.after.game.notes + remarks,
+            comparison.after.game.notes + remarks,
         )
 
 
 def _command(
-    game: Game, after: Game, overrides: dict[str, Any], sides: Sides, words: list[str], plan: RunOptions
+    game: Game, after: Game, overrides: dict[str, Any], sides: Sides, words: list[str], options: RunOptions
 ) -> str:
     if not (overrides and game.overrides):
-        return command_line(after, ["compare" if overrides else "fight", *words], plan)
+        return command_line(after, ["compare" if overrides else "fight", *words], options)
     # No command line has overrides on both sides.
     party, foes = sides
     own = f"sim.load({str(game.file)!r}, set={game.settings!r}, patch={game.patches!r})"
     named = f"party={party!r}, foes={foes!r}, set={json.dumps(overrides, ensure_ascii=False)}"
-    return f"import sim\nsim.compare({own}, {named}, fights={plan.fights}, seed={plan.seed})"
+    return f"import sim\nsim.compare({own}, {named}, fights={options.fights}, seed={options.seed})"

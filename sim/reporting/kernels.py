@@ -37,16 +37,16 @@ class _Client(NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute_all(notebooks: Sequence[Notebook], brief: Brief, journal: Checkpoint) -> list[Any]:
+def execute_all(notebooks: Sequence[Notebook], brief: Brief, checkpoint: Checkpoint) -> list[Any]:
     """Each notebook, run. Two run at once, since loading and packing leave a core idle."""
 
     async def in_turn(turn: asyncio.Semaphore, notebook: Notebook) -> Any:
-        if (executed := journal.recall(notebook.page)) is None:
+        if (executed := checkpoint.recall(notebook.page)) is None:
             async with turn:
                 print(f"Working out {printable(notebook.page)}", file=sys.stderr, flush=True)
                 executed = await _execute(notebook, brief)
-            journal.note(notebook.page, executed)
-            journal.save()
+            checkpoint.note(notebook.page, executed)
+            checkpoint.save()
         return executed
 
     async def together() -> list[Any]:

@@ -62,31 +62,31 @@ def report(
     steps = read_levels(levels) or planned_levels(game)
     cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
+    run = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     shelf, folder = notebooks_for(notebooks), Path(out).expanduser()
     for name in (OVERVIEW, *(notebook.page for notebook in shelf)):
         _refuse_to_overwrite(folder / name)
 
     words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
     words += [] if notebooks is None else ["--notebooks", str(notebooks)]
-    result = Result(describe(game, "Report", words, replace(plan, fights=limits.FIGHTS) if fights is None else plan))
+    result = Result(describe(game, "Report", words, replace(run, fights=limits.FIGHTS) if fights is None else run))
     result.meta["notes"] += level_notes(game, steps)
     options: dict[str, Any] = {
-        "fights": plan.fights,
-        "precision": plan.precision,
-        "seed": plan.seed,
-        "workers": plan.workers,
+        "fights": run.fights,
+        "precision": run.precision,
+        "seed": run.seed,
+        "workers": run.workers,
     }
-    options |= {"cluster": address_of(cluster), "agent": plan.agents}
+    options |= {"cluster": address_of(cluster), "agent": run.agents}
     brief = Brief(game, steps, result.meta["reproduce"], options, fights is not None)
     brief.untweaked = untweaked if set or patch else None
     # A page also shows where things came from, and what has changed since the baseline.
     sources = [file.read_bytes() for file in (*(each.file for each in shelf), usual_place(game)) if file.is_file()]
-    with Checkpoint(("report", game, untweaked, game.notes, brief.command, plan.fights, sources)) as journal:
-        journal.read()
+    with Checkpoint(("report", game, untweaked, game.notes, brief.command, run.fights, sources)) as checkpoint:
+        checkpoint.read()
         if cluster is None:
             engine()  # compiled here, once for all the notebooks
-        pages = [render(executed) for executed in execute_all(shelf, brief, journal)]
+        pages = [render(executed) for executed in execute_all(shelf, brief, checkpoint)]
     for key in ("findings", "notes"):
         result.meta[key] = list(dict.fromkeys(chain(result.meta[key], *(getattr(each, key) for each in pages))))
     titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in shelf}

@@ -44,7 +44,7 @@ class AdventureObserver:
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
         pass
 
-    def fighting(self, index: int, scenario: PackedScenario, seed: int, party: Ints) -> None:
+    def fighting(self, index: int, packed: PackedScenario, seed: int, party: Ints) -> None:
         pass
 
     def stepped(self, index: int, parties: "Parties", reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -101,29 +101,29 @@ def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], 
 class AdventureSimulator:
     """An itinerary made ready to play, by any number of threads."""
 
-    def __init__(self, itinerary: AdventurePlan, agents: Sequence[str]) -> None:
-        self.itinerary, self.game, self.agents = itinerary, itinerary.game, agents
-        self.most = [_maximums(leg.sheets) for leg in itinerary.legs]
-        self.first = _maximums(itinerary.sheets)
-        self.morale = [sheet.character.morale for sheet in itinerary.sheets]
+    def __init__(self, plan: AdventurePlan, agents: Sequence[str]) -> None:
+        self.plan, self.game, self.agents = plan, plan.game, agents
+        self.most = [_maximums(leg.sheets) for leg in plan.legs]
+        self.first = _maximums(plan.sheets)
+        self.morale = [sheet.character.morale for sheet in plan.sheets]
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
         self._scenarios: dict[int, PackedScenario] = {}
         self._best: dict[int, int] = {}
         self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AdventureSimulator, (self.itinerary, self.agents)
+        return AdventureSimulator, (self.plan, self.agents)
 
-    def play(self, seed: int, numbers: Ints, witness: AdventureObserver) -> Parties:
+    def play(self, seed: int, numbers: Ints, observer: AdventureObserver) -> Parties:
         """If it has fights, the numbers run in order, and are no more than LATEST."""
-        parties, legs = self._set_out(numbers), self.itinerary.legs
+        parties, legs = self._set_out(numbers), self.plan.legs
         for index, leg in enumerate(legs):
             reached = parties.endings == FINISHED
             taken = reached & (parties.passed == (leg.step.when == "success")) if leg.step.when else reached
             rows, parties.last_step[reached], parties.succeeded = np.flatnonzero(taken), index, taken.copy()
             # Keyed by what the step is, so that adding another leaves its luck alone.
             luck = derived_seed(seed, leg.title, sum(other.title == leg.title for other in legs[:index]))
-            step = _Step(self, parties, index, luck, witness)
+            step = _Step(self, parties, index, luck, observer)
             if len(rows):
                 getattr(step, leg.kind)(rows)
             down = (parties.state[:, :, HEALTH] == 0) & taken[:, None]
@@ -132,21 +132,21 @@ class AdventureSimulator:
             step.rise(down & (parties.endings == FINISHED)[:, None])
             health = parties.state[reached, :, HEALTH].sum(axis=1)
             parties.health_share[reached] = health / self.most[index][:, HEALTH].sum()
-            witness.stepped(index, parties, reached, taken, down)
+            observer.stepped(index, parties, reached, taken, down)
         return parties
 
     def _set_out(self, numbers: Ints) -> Parties:
-        itinerary, limit, count = self.itinerary, self.game.rules.morale_limit, len(numbers)
+        plan, limit, count = self.plan, self.game.rules.morale_limit, len(numbers)
         state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
-        starts: dict[str, str] = dict(itinerary.adventure.relationships)
+        starts: dict[str, str] = dict(plan.adventure.relationships)
         stated = {}
-        for person, names in challenges_by_target(self.game, itinerary.adventure).items():
+        for person, names in challenges_by_target(self.game, plan.adventure).items():
             given = [stated_relationship(self.game.data.challenges[name]) for name in names]
             starts.setdefault(person, next(filter(None, given), "neutral"))
             # The adventure's own start replaces that of the first challenge, which so must not set it again.
             stated[person] = np.full(count, given[0] or starts[person], object)
-        people = people_of(itinerary)
-        known = [Standing.called(starts.get(each, "neutral"), each in itinerary.adventure.permanent) for each in people]
+        people = people_of(plan)
+        known = [Standing.called(starts.get(each, "neutral"), each in plan.adventure.permanent) for each in people]
         standings = {person: np.full(count, place) for place, person in enumerate(people)}
         return Parties(numbers, state, self.first, standings, known, stated)
 
@@ -159,7 +159,7 @@ class AdventureSimulator:
     def best(self, index: int) -> int:
         """The member most likely to pass this step's challenge, and of equals the first."""
         if index not in self._best:
-            leg = self.itinerary.legs[index]
+            leg = self.plan.legs[index]
             name = str(leg.step.challenge)
             chains = (
                 chain_of(Adventurer(each), self.game.data.challenges[name], ("challenges", name)) for each in leg.sheets
@@ -167,9 +167,9 @@ class AdventureSimulator:
             self._best[index] = int(np.argmax([round(chain.success, 12) for chain in chains]))
         return self._best[index]
 
-    def scenario(self, index: int) -> PackedScenario:
+    def packed(self, index: int) -> PackedScenario:
         with self._packing:
-            if index not in self._scenarios and (lineup := self.itinerary.legs[index].lineup):
+            if index not in self._scenarios and (lineup := self.plan.legs[index].lineup):
                 self._scenarios[index] = PackedScenario.pack(self.game, lineup, self.agents)
             return self._scenarios[index]
 
@@ -178,27 +178,27 @@ class AdventureSimulator:
 class _Step:
     """Has a method for each kind of step, which takes the trials that it is for."""
 
-    journey: AdventureSimulator
+    adventure_simulator: AdventureSimulator
     parties: Parties
     index: int
     seed: int
-    witness: AdventureObserver
+    observer: AdventureObserver
 
     @property
     def leg(self) -> PlannedStep:
-        return self.journey.itinerary.legs[self.index]
+        return self.adventure_simulator.plan.legs[self.index]
 
     def _walk(
         self, key: Hashable, member: int, rows: Ints, build: Callable[[Adventurer], Chain], luck: object
     ) -> Iterator[tuple[Ints, Chain, Walked]]:
         """Trials in which the member stands alike share a chain."""
         state, sheet = self.parties.state[:, member], self.leg.sheets[member]
-        seed = derived_seed(self.seed, self.journey.itinerary.labels[member], luck)
+        seed = derived_seed(self.seed, self.adventure_simulator.plan.labels[member], luck)
         for (morale,), alike in _groups(rows, state[rows, MORALE]):
-            personal = self.journey.chain(key, Adventurer(sheet, morale), build)[1]
+            personal = self.adventure_simulator.chain(key, Adventurer(sheet, morale), build)[1]
             for own, group in _groups(alike, *[state[alike, HEALTH], state[alike, STAMINA]] * personal):
-                chain = self.journey.chain(key, Adventurer(sheet, morale, *own), build)[0]  # type: ignore[arg-type]
-                self.witness.walked(self.index, member, chain, seed)
+                chain = self.adventure_simulator.chain(key, Adventurer(sheet, morale, *own), build)[0]  # type: ignore[arg-type]
+                self.observer.walked(self.index, member, chain, seed)
                 yield group, chain, walk(chain, seed, self.parties.numbers[group])
 
     def _heal(self, rows: Ints, members: Ints | int, amounts: Ints) -> None:
@@ -217,7 +217,7 @@ class _Step:
         parties, step = self.parties, self.leg.step
         self._set_relationship(rows)
         rounds = np.zeros(len(parties.numbers), np.int64)
-        for member in self.leg.who or [self.journey.best(self.index)]:
+        for member in self.leg.who or [self.adventure_simulator.best(self.index)]:
             own, trying, failed = np.zeros_like(rounds), rows, np.zeros(len(rounds), bool)
             for turn in range(step.tries):
                 failed[trying] = ~self._attempt(member, trying, turn, own)[trying]
@@ -232,7 +232,7 @@ class _Step:
     def _set_relationship(self, rows: Ints) -> None:
         """A challenge that gives a new one sets it. One that repeats the last leaves what deeds have made of it."""
         name = str(self.leg.step.challenge)
-        challenge = self.journey.game.data.challenges[name]
+        challenge = self.adventure_simulator.game.data.challenges[name]
         if relationship := stated_relationship(challenge):
             person = target_of(name, challenge)
             changed = rows[self.parties.stated[person][rows] != relationship]
@@ -240,7 +240,7 @@ class _Step:
             self.parties.change(person, changed, lambda old: Standing.called(relationship, old.permanent))
 
     def _attempt(self, member: int, rows: Ints, turn: int, rounds: Ints) -> Flags:
-        parties, game, name = self.parties, self.journey.game, str(self.leg.step.challenge)
+        parties, game, name = self.parties, self.adventure_simulator.game, str(self.leg.step.challenge)
         challenge, passed = game.data.challenges[name], np.zeros(len(rounds), bool)
         kind, person = game.data.checks[challenge.check].kind, target_of(name, challenge)
         places = parties.standings[person][rows] if kind in SOCIAL else np.zeros_like(rows)
@@ -267,9 +267,9 @@ class _Step:
         return passed
 
     def fight(self, rows: Ints) -> None:
-        parties, simulator = self.parties, Simulator(self.journey.scenario(self.index))
+        parties, simulator = self.parties, Simulator(self.adventure_simulator.packed(self.index))
         size, slots, tally = len(self.leg.sheets), parties.numbers[rows] % LATEST, simulator.tally
-        self.witness.fighting(self.index, simulator.scenario, self.seed, parties.state[rows[0]])
+        self.observer.fighting(self.index, simulator.packed, self.seed, parties.state[rows[0]])
         simulator.bring(slots, parties.state[rows])
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
         simulator.play(self.seed, first, last + 1 - first)
@@ -284,12 +284,12 @@ class _Step:
         parties.activations += simulator.take_activations()
 
     def morale(self, rows: Ints) -> None:
-        limit, morale = self.journey.game.rules.morale_limit, self.parties.state[:, :, MORALE]
+        limit, morale = self.adventure_simulator.game.rules.morale_limit, self.parties.state[:, :, MORALE]
         morale[rows] = np.clip(morale[rows] + (self.leg.step.morale or 0), -limit, limit)
 
     def rest(self, rows: Ints) -> None:
         parties, step = self.parties, self.leg.step
-        parties.most = self.journey.most[self.index]
+        parties.most = self.adventure_simulator.most[self.index]
         parties.state[rows, :, STAMINA] = parties.most[:, STAMINA]
         if step.rest == "short":
             for member in range(len(self.leg.sheets)):
@@ -300,14 +300,14 @@ class _Step:
         self.days(rows)
 
     def days(self, rows: Ints) -> None:
-        step, game = self.leg.step, self.journey.game
+        step, game = self.leg.step, self.adventure_simulator.game
         days = game.rules.long_rest_days * (step.rest == "long") if step.days is None else step.days
         self.parties.hidden[rows] = False
         for person in self.parties.standings:
             self.parties.change(person, rows, lambda standing: standing.later(game, days))
 
     def deed(self, rows: Ints) -> None:
-        step, game = self.leg.step, self.journey.game
+        step, game = self.leg.step, self.adventure_simulator.game
         for people, allies in ((step.toward, False), (step.allies, True)):
             steps = steps_of(game, str(step.deed), allies, None if allies and step.toward else step.steps)
             for person in people:

@@ -25,27 +25,27 @@ _Key = tuple[Scenario, str, int]  # a scenario, its fingerprint and the seed
 class _JourneyJob(Job[FightResults]):
     """Trials of an adventure or a challenge, kept as the results of fights are. Finishing counts as a win."""
 
-    def __init__(self, ledger: "ResultStore", edition: GameVersion, case: Scenario, played: int, size: int) -> None:
-        self.edition, self.case, self.played, self.size = edition, case, played, size
-        self.seed, self.block, self.agents = ledger.seed_of(case), ledger.block, ledger.plan.agents
-        self.key = case, edition.fingerprint(case), self.seed, self.block, played, size
-        self.kind, self.shared = case, (edition,)
-        has_fights = case.kind == "adventure"
+    def __init__(self, store: "ResultStore", version: GameVersion, scenario: Scenario, played: int, size: int) -> None:
+        self.version, self.scenario, self.played, self.size = version, scenario, played, size
+        self.seed, self.block, self.agents = store.seed_of(scenario), store.block, store.options.agents
+        self.key = scenario, version.fingerprint(scenario), self.seed, self.block, played, size
+        self.kind, self.shared = scenario, (version,)
+        has_fights = scenario.kind == "adventure"
         self.needs = (engine, walker) if has_fights else (walker,)
         self.least = worth_a_call(128 if has_fights else 4_096, self.agents)
 
     def open(self) -> Player[FightResults]:
-        return partial(self._play, self.edition.journeys(self.case, self.agents))
+        return partial(self._play, self.version.adventure_simulators(self.scenario, self.agents))
 
-    def _play(self, journeys: Sequence[AdventureSimulator], start: int, length: int) -> FightResults:
+    def _play(self, adventure_simulators: Sequence[AdventureSimulator], start: int, length: int) -> FightResults:
         """With several parties, such as each build at a challenge, the trials go to them in turn."""
         results, numbers = np.zeros(length, RESULT), self.played + start + 1 + np.arange(length)
         measures, activations = np.zeros((len(MEASURES), length), np.int64), 0
-        stride = LATEST if self.case.kind == "adventure" else length
-        for turn, journey in enumerate(journeys):
-            own = np.flatnonzero(numbers % len(journeys) == turn)
+        stride = LATEST if self.scenario.kind == "adventure" else length
+        for turn, adventure_simulator in enumerate(adventure_simulators):
+            own = np.flatnonzero(numbers % len(adventure_simulators) == turn)
             for rows in (own[first : first + stride] for first in range(0, len(own), stride)):
-                parties = journey.play(self.seed, numbers[rows], AdventureObserver())
+                parties = adventure_simulator.play(self.seed, numbers[rows], AdventureObserver())
                 results["outcome"][rows] = np.where(parties.endings == FINISHED, Outcome.WIN, Outcome.LOSS)
                 results["party_fell"][rows], results["rounds"][rows] = parties.fell, parties.rounds
                 results["party"][rows], measures[:, rows] = parties.health_share, parties.measures
@@ -58,47 +58,49 @@ class _JourneyJob(Job[FightResults]):
 class ResultStore:
     """All that a study has played so far. Versions of a game in which a scenario is the same share its results."""
 
-    def __init__(self, runner: Runner, plan: RunOptions, block: int = 500) -> None:
+    def __init__(self, runner: Runner, options: RunOptions, block: int = 500) -> None:
         """`block` matters only to a study that compares uses of skills, whose intervals come from the blocks."""
-        self.runner, self.plan, self.block, self.seed = runner, plan, block, plan.seed
-        self.records: dict[_Key, FightResults] = {}
+        self.runner, self.options, self.block, self.seed = runner, options, block, options.seed
+        self.by_key: dict[_Key, FightResults] = {}
 
     @property
     def effort(self) -> dict[str, float]:
         """For a result's meta."""
-        fights = sum(len(record.results) for record in self.records.values())
-        activations = sum(record.activations for record in self.records.values())
+        fights = sum(len(played.results) for played in self.by_key.values())
+        activations = sum(played.activations for played in self.by_key.values())
         return {"fights": fights, "activations": activations, "seconds": self.runner.seconds}
 
-    def seed_of(self, case: Scenario) -> int:
+    def seed_of(self, scenario: Scenario) -> int:
         """Duels have luck of their own, so that a build's can be pooled."""
-        return derived_seed(self.seed, case.matchup) % 10**9 if case.matchup else self.seed
+        return derived_seed(self.seed, scenario.matchup) % 10**9 if scenario.matchup else self.seed
 
-    def record(self, edition: GameVersion, case: Scenario) -> FightResults:
+    def results_of(self, version: GameVersion, scenario: Scenario) -> FightResults:
         """The fights played so far. It is the same object for versions that share them."""
-        return self.records.setdefault(self._key(edition, case), FightResults())
+        return self.by_key.setdefault(self._key(version, scenario), FightResults())
 
     def fill(self, wanted: Iterable[tuple[GameVersion, Scenario, int]], until: float = 1.0) -> None:
         """Plays each scenario up to that many fights. `until` is the share of the study that will then be done."""
         most: dict[_Key, tuple[GameVersion, Scenario, int]] = {}
-        for edition, case, fights in wanted:
-            key = self._key(edition, case)
-            if fights > (most[key][2] if key in most else len(self.record(edition, case))):
-                most[key] = edition, case, fights
+        for version, scenario, fights in wanted:
+            key = self._key(version, scenario)
+            if fights > (most[key][2] if key in most else len(self.results_of(version, scenario))):
+                most[key] = version, scenario, fights
         jobs = {
-            key: [self._job(edition, case, *span) for span in kept_spans(len(self.records[key]), fights, self.block)]
-            for key, (edition, case, fights) in most.items()
+            key: [self._job(version, scenario, *span) for span in kept_spans(len(self.by_key[key]), fights, self.block)]
+            for key, (version, scenario, fights) in most.items()
         }
         parts = iter(self.runner.run([job for own in jobs.values() for job in own], until))
         for key, own in jobs.items():
-            self.records[key] = FightResults.joined([self.records[key], *(next(parts) for _ in own)])
+            self.by_key[key] = FightResults.joined([self.by_key[key], *(next(parts) for _ in own)])
 
-    def _key(self, edition: GameVersion, case: Scenario) -> _Key:
-        return case, edition.fingerprint(case), self.seed
+    def _key(self, version: GameVersion, scenario: Scenario) -> _Key:
+        return scenario, version.fingerprint(scenario), self.seed
 
-    def _job(self, edition: GameVersion, case: Scenario, played: int, size: int) -> Job[FightResults]:
-        if case.kind != "fight":
-            return _JourneyJob(self, edition, case, played, size)
-        key, fighters = (case, edition.fingerprint(case), self.block), len(edition.lineup(case).entrants)
-        setup = ScenarioSetup(partial(edition.scenario, case), self.plan.agents, fighters, key, (edition,))
-        return FightJob(setup, partial(play_in_blocks, self.block, played + 1), self.seed_of(case), size, played + 1)
+    def _job(self, version: GameVersion, scenario: Scenario, played: int, size: int) -> Job[FightResults]:
+        if scenario.kind != "fight":
+            return _JourneyJob(self, version, scenario, played, size)
+        key, fighters = (scenario, version.fingerprint(scenario), self.block), len(version.lineup(scenario).entrants)
+        setup = ScenarioSetup(partial(version.packed, scenario), self.options.agents, fighters, key, (version,))
+        return FightJob(
+            setup, partial(play_in_blocks, self.block, played + 1), self.seed_of(scenario), size, played + 1
+        )

@@ -31,7 +31,7 @@ class GameVersion:
 
     def __init__(self, game: Game) -> None:
         self.game, self.fingerprints = game, Fingerprints(game)
-        self._cases: dict[Scenario, tuple[Lineup, str]] = {}
+        self._lineups: dict[Scenario, tuple[Lineup, str]] = {}
         self._itineraries: dict[Scenario, tuple[list[AdventurePlan], str]] = {}
         self._journeys: dict[Scenario, list[AdventureSimulator]] = {}
         self._packed: dict[Scenario, PackedScenario] = {}
@@ -41,44 +41,44 @@ class GameVersion:
         """A cluster's worker packs for itself."""
         return GameVersion, (self.game,)
 
-    def lineup(self, case: Scenario) -> Lineup:
-        if case not in self._cases:
-            lineup = line_up(self.game, case.party, case.foes, case.distance, case.surprised)
-            self._cases[case] = lineup, self.fingerprints.of(lineup)
-        return self._cases[case][0]
+    def lineup(self, scenario: Scenario) -> Lineup:
+        if scenario not in self._lineups:
+            lineup = line_up(self.game, scenario.party, scenario.foes, scenario.distance, scenario.surprised)
+            self._lineups[scenario] = lineup, self.fingerprints.of(lineup)
+        return self._lineups[scenario][0]
 
-    def itineraries(self, case: Scenario) -> list[AdventurePlan]:
-        if case not in self._itineraries:
-            found = plan_adventures(self.game, case.kind, str(case.party), case.foes)
-            self._itineraries[case] = found, self.fingerprints.of_itineraries(found)
-        return self._itineraries[case][0]
+    def plans(self, scenario: Scenario) -> list[AdventurePlan]:
+        if scenario not in self._itineraries:
+            found = plan_adventures(self.game, scenario.kind, str(scenario.party), scenario.foes)
+            self._itineraries[scenario] = found, self.fingerprints.of_itineraries(found)
+        return self._itineraries[scenario][0]
 
-    def journeys(self, case: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
+    def adventure_simulators(self, scenario: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
         with self._packing:
-            if case not in self._journeys:
-                self._journeys[case] = [AdventureSimulator(itinerary, agents) for itinerary in self.itineraries(case)]
-            return self._journeys[case]
+            if scenario not in self._journeys:
+                self._journeys[scenario] = [AdventureSimulator(plan, agents) for plan in self.plans(scenario)]
+            return self._journeys[scenario]
 
-    def fingerprint(self, case: Scenario) -> str:
+    def fingerprint(self, scenario: Scenario) -> str:
         """Raises InputError if this version cannot play the case."""
-        if case.kind != "fight":
-            self.itineraries(case)
-            return self._itineraries[case][1]
-        self.lineup(case)
-        return self._cases[case][1]
+        if scenario.kind != "fight":
+            self.plans(scenario)
+            return self._itineraries[scenario][1]
+        self.lineup(scenario)
+        return self._lineups[scenario][1]
 
-    def can_play(self, case: Scenario) -> bool:
+    def can_play(self, scenario: Scenario) -> bool:
         try:
-            self.fingerprint(case)
+            self.fingerprint(scenario)
         except InputError:
             return False
         return True
 
-    def scenario(self, case: Scenario, agents: Sequence[str]) -> PackedScenario:
+    def packed(self, scenario: Scenario, agents: Sequence[str]) -> PackedScenario:
         with self._packing:
-            if case not in self._packed:
-                self._packed[case] = PackedScenario.pack(self.game, self.lineup(case), agents)
-            return self._packed[case]
+            if scenario not in self._packed:
+                self._packed[scenario] = PackedScenario.pack(self.game, self.lineup(scenario), agents)
+            return self._packed[scenario]
 
     def release(self) -> None:
         self._packed.clear()

@@ -36,8 +36,8 @@ def watching(stop_after=None):
     """The lengths of the pieces that come in, with a Ctrl-C once they add up to `stop_after`."""
     take, lengths = scheduler.Scheduler.take, []
 
-    def watched(dealer, piece, answer):
-        take(dealer, piece, answer)
+    def watched(scheduler, piece, answer):
+        take(scheduler, piece, answer)
         lengths.append(piece.length)
         if stop_after and sum(lengths) >= stop_after:
             raise KeyboardInterrupt

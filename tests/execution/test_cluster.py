@@ -39,8 +39,8 @@ def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
     """Do it once, as an answer comes in. The list then holds the piece."""
     take, done = scheduler.Scheduler.take, []
 
-    def take_and_act(dealer, piece, answer):
-        take(dealer, piece, answer)
+    def take_and_act(scheduler, piece, answer):
+        take(scheduler, piece, answer)
         if not done and when(piece):
             done.append(piece)
             action()
@@ -101,11 +101,11 @@ def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkey
     with closing(Loopback(tmp_path)) as own:
         (first,) = own.add_workers()
 
-        def submit_or_kill(crew, pieces):
+        def submit_or_kill(executor, pieces):
             if next(tasks) != 15:
-                return submit(crew, pieces)
+                return submit(executor, pieces)
             psutil.Process(first.pid).suspend()
-            future = submit(crew, pieces)
+            future = submit(executor, pieces)
             wait_until(lambda: any(own.client.processing().values()))
             own.kill(first)
             own.add_workers()
@@ -124,7 +124,7 @@ def test_no_workers_and_then_a_dead_scheduler_are_clear_errors_and_the_run_carri
             long_fight(cluster=own.address)
         own.add_workers()
         # `rulings` notes an InputError as an alternative that cannot be played, which this must not pass for.
-        in_mid_run(monkeypatch, own.scheduler.kill, lambda piece: piece.desk.job.edition.game.overrides)
+        in_mid_run(monkeypatch, own.scheduler.kill, lambda piece: piece.open_job.job.edition.game.overrides)
         with pytest.raises(sim.InputError, match=f"scheduler has stopped answering.*\n{CARRY_ON}"):
             sim.rulings(DUELS, "duel", fights=200, cluster=own.address)
     assert whole(sim.rulings(DUELS, "duel", fights=200)) == local

@@ -56,9 +56,9 @@ def forget(all_memories):
 
 def packed(game, *sides):
     lineup = line_up(game, *sides)
-    scenario = PackedScenario.pack(game, lineup, ("scripted", "scripted"))
-    digests = [hash(memory.tobytes()) for memory in (scenario.book.write(), scenario.mind.write())]
-    return digests, scenario.names, Fingerprints(game).of(lineup)
+    packed = PackedScenario.pack(game, lineup, ("scripted", "scripted"))
+    digests = [hash(memory.tobytes()) for memory in (packed.book.write(), packed.mind.write())]
+    return digests, packed.names, Fingerprints(game).of(lineup)
 
 
 def test_a_version_packs_alike_whatever_was_packed_before():
@@ -129,7 +129,7 @@ def test_a_formula_is_found_as_a_key_in_a_process_that_hashes_otherwise():
 
 
 @pytest.mark.parametrize("record", [Book, Mind])
-def test_rows_are_written_where_numpy_puts_them(record):
+def test_rows_are_written_where_numpy_puts_them(played):
     numbers = count(1)
 
     def sample(kind):
@@ -140,7 +140,7 @@ def test_rows_are_written_where_numpy_puts_them(record):
             for name, field in fields_of(kind).items()
         }
 
-    rows, expected = Rows(record, "here"), allocate(record)
-    rows.header = sample(record)
-    fill(view(record, expected), rows.header)
+    rows, expected = Rows(played, "here"), allocate(played)
+    rows.header = sample(played)
+    fill(view(played, expected), rows.header)
     assert (rows.encode().write() == expected).all()

@@ -25,5 +25,5 @@ def test_the_starters_suite_is_compared_within_1_5_gb():
 
 @pytest.mark.parametrize("sides", [("knight@10", "mage@10"), ("ledge",)])
 def test_a_packed_scenario_keeps_only_the_bytes_in_use(sides):
-    scenario = PackedScenario.pack(starter(), line_up(starter(), *sides), ("scripted", "scripted"))
-    assert len(pickle.dumps(scenario.book)) < len(scenario.book.write()) / 20
+    packed = PackedScenario.pack(starter(), line_up(starter(), *sides), ("scripted", "scripted"))
+    assert len(pickle.dumps(packed.book)) < len(packed.book.write()) / 20

@@ -146,11 +146,11 @@ def test_whatever_it_tries_is_legal_when_pasted(level, mastery, tmp_path):
         game, set={"rules.upgrade_mastery": mastery} | {f"characters.{name}.skills": [] for name in player_builds(game)}
     )
     choices, texts = Choices(game, level), {}
-    tinkerer = Mutator(choices, Random(level))
+    mutator = Mutator(choices, Random(level))
     for name in ("knight", "mage"):
         build = choices.start(name)
         for step in range(60):
-            build = choices.legal(tinkerer.vary(build, build.order[:3])) or build
+            build = choices.legal(mutator.vary(build, build.order[:3])) or build
             texts[build] = table_text("characters", f"tried {name} {step}", choices.entry(build))
     assert len(texts) > 30
     (tmp_path / "tried.toml").write_text("\n".join(texts.values()), encoding="utf-8")

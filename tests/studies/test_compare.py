@@ -128,23 +128,25 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
     paths = [dotted(place) for place in _numbers(tree)]
     wide = [path for path in paths if path.startswith(("rules.", "constants."))]
     stated = [dotted(place) for place in _numbers(game.tree) if place[0] in ("skills", "conditions", "weapons")]
-    cases = [case for case in suite_of(game, [5]) if case.name in ("ledge", "crypt", "hexer@5 v warden@5")]
+    scenarios = [
+        scenario for scenario in suite_of(game, [5]) if scenario.name in ("ledge", "crypt", "hexer@5 v warden@5")
+    ]
     usual, skipped = GameVersion(game), 0
 
-    def played(version, case):
-        return sim.fight(version, case.party, case.foes, fights=3).rows("fighters")
+    def played(version, scenario):
+        return sim.fight(version, scenario.party, scenario.foes, fights=3).rows("fighters")
 
-    expected = {case: played(game, case) for case in cases}
+    expected = {scenario: played(game, scenario) for scenario in scenarios}
     for number, path in enumerate(wide + stated[::40]):
-        case = cases[number % len(cases)]
+        scenario = scenarios[number % len(scenarios)]
         if type(value := current_value(game, path)) is int:
             try:
                 tweaked = sim.load(game, {path: 2 * value + 1})
-                same = GameVersion(tweaked).fingerprint(case) == usual.fingerprint(case)
+                same = GameVersion(tweaked).fingerprint(scenario) == usual.fingerprint(scenario)
             except sim.InputError:
                 continue
             skipped += same
-            assert not same or played(tweaked, case) == expected[case], path
+            assert not same or played(tweaked, scenario) == expected[scenario], path
     assert skipped > 10
 
 
@@ -157,15 +159,15 @@ def test_a_scenario_that_is_skipped_would_have_played_the_same():
 )
 def test_versions_that_share_a_record_count_the_same_skills_in_it(tweak):
     usual, other = GameVersion(starter()), GameVersion(starter(**tweak))
-    cases = [case for case in suite_of(usual.game, [1]) if case.kind == "fight"]
-    shared = [case for case in cases if usual.fingerprint(case) == other.fingerprint(case)]
+    scenarios = [scenario for scenario in suite_of(usual.game, [1]) if scenario.kind == "fight"]
+    shared = [scenario for scenario in scenarios if usual.fingerprint(scenario) == other.fingerprint(scenario)]
     assert bool(shared) == ("skills.leap" not in tweak)
     with Runner() as runner:
-        ledger = ResultStore(runner, RunOptions(2, None, 1, 1, ("scripted", "scripted")), 1)
-        ledger.fill((usual, case, 1) for case in cases)
-        before = [ledger.record(usual, case).blocks.skills for case in shared]
-        ledger.fill((other, case, 2) for case in shared)
-    assert [ledger.record(usual, case).blocks.skills for case in shared] == before
+        store = ResultStore(runner, RunOptions(2, None, 1, 1, ("scripted", "scripted")), 1)
+        store.fill((usual, scenario, 1) for scenario in scenarios)
+        before = [store.results_of(usual, scenario).blocks.skills for scenario in shared]
+        store.fill((other, scenario, 2) for scenario in shared)
+    assert [store.results_of(usual, scenario).blocks.skills for scenario in shared] == before
 
 
 @pytest.fixture

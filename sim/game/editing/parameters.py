@@ -141,7 +141,7 @@ def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int)
         raise InputError(f"--vary: name 1 to {most_dials} different values, as in --vary skills.push.stamina=5..10.")
     if not all(split_path(path) for path, _ in pairs):
         raise InputError("--vary: put the value's path first, as in --vary skills.push.stamina=5..10.")
-    dials = []
+    parameters = []
     for path, given in pairs:
         current = current_value(game, path)
         if current is None and given is None:
@@ -157,9 +157,9 @@ def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int)
             raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
         if current is None:
             _check_new(game, path, settings[len(settings) // 2])
-        dials.append(
+        parameters.append(
             Parameter(
                 path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None
             )
         )
-    return dials
+    return parameters

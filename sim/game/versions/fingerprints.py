@@ -104,16 +104,16 @@ class Fingerprints:
         idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
         return [*parts, self._part(texts)], idle
 
-    def of_itineraries(self, itineraries: Sequence[AdventurePlan]) -> str:
+    def of_itineraries(self, plans: Sequence[AdventurePlan]) -> str:
         data, texts, used = self.game.data, list[str](), set(_OF_CHALLENGES)
-        for itinerary in itineraries:
-            texts += [_text(itinerary.adventure.model_dump(exclude={"notes"})), *map(self._outside, itinerary.sheets)]
-            used |= _OF_ADVENTURES if len(itinerary.legs) > 1 or not itinerary.legs[0].step.challenge else set()
-            for leg in itinerary.legs:
+        for plan in plans:
+            texts += [_text(plan.adventure.model_dump(exclude={"notes"})), *map(self._outside, plan.sheets)]
+            used |= _OF_ADVENTURES if len(plan.legs) > 1 or not plan.legs[0].step.challenge else set()
+            for leg in plan.legs:
                 texts += map(self._outside, leg.sheets if leg.kind == "rest" else ())
                 texts += [self.of(leg.lineup)] if leg.lineup else []
                 texts += [_text(data.deeds[leg.step.deed])] if leg.step.deed else []
-        for name in dict.fromkeys(leg.step.challenge for each in itineraries for leg in each.legs):
+        for name in dict.fromkeys(leg.step.challenge for each in plans for leg in each.legs):
             texts += self._challenge(data.challenges[name]) if name else []
         return self._digest([self._part(texts)], self._rules.keys() - used)
 

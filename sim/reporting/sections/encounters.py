@@ -18,9 +18,9 @@ _SURE, _DEADLY = 0.99, 0.5
 def play_all(game: Game, **options: Any) -> dict[str, Result]:
     """The fights of each encounter, and of each target that names a party and foes of its own."""
     fights = {name: fight(game, name, **options) for name in game.data.encounters}
-    for case in dict.fromkeys(goal.case for goal in goals_of(game)):
-        if case.kind == "fight" and case.name not in fights:
-            fights[case.name] = fight(game, case.party, case.foes, **options)
+    for scenario in dict.fromkeys(goal.scenario for goal in goals_of(game)):
+        if scenario.kind == "fight" and scenario.name not in fights:
+            fights[scenario.name] = fight(game, scenario.party, scenario.foes, **options)
     return fights
 
 
@@ -71,7 +71,7 @@ def _findings(rows: list[Row]) -> list[str]:
 def _missed_targets(game: Game, rows: list[Row]) -> list[str]:
     findings, by_name = [], {row["encounter"]: row for row in rows}
     for goal in goals_of(game):
-        if goal.case.kind == "fight" and (row := by_name.get(goal.case.name)):
+        if goal.scenario.kind == "fight" and (row := by_name.get(goal.scenario.name)):
             value, low, high = figure_in(row, "rate" if goal.metric == "win_rate" else goal.metric)
             if low is not None and goal.judge(low, high) == MISSED:
                 found = goal.shown(value, low, high)

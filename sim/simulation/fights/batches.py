@@ -19,17 +19,19 @@ class Played:
 
 
 def play(
-    game: Game, lineups: Sequence[Lineup], plan: RunOptions, successes: Callable[[Counts], float] = Counts.wins
+    game: Game, lineups: Sequence[Lineup], options: RunOptions, successes: Callable[[Counts], float] = Counts.wins
 ) -> tuple[list[Played], float]:
     """Each line-up's counts, and the seconds spent playing. A precision applies to the rate of `successes`."""
     setups = [
         ScenarioSetup(
-            partial(PackedScenario.pack, game, each), plan.agents, len(each.entrants), each.arguments, (game,)
+            partial(PackedScenario.pack, game, each), options.agents, len(each.entrants), each.arguments, (game,)
         )
         for each in lineups
     ]
-    precision = plan.precision_of(successes)
+    precision = options.precision_of(successes)
     scenes = [(lineup.arguments, lineup.encounter.distance) for lineup in lineups]
-    with plan.runner(game, scenes, successes.__name__) as runner:
-        totals = runner.run([FightJob(each, play_for_totals, plan.seed, plan.fights, 1, precision) for each in setups])
+    with options.runner(game, scenes, successes.__name__) as runner:
+        totals = runner.run(
+            [FightJob(each, play_for_totals, options.seed, options.fights, 1, precision) for each in setups]
+        )
     return [Played(*pair) for pair in zip(lineups, totals, strict=True)], runner.seconds

@@ -15,9 +15,11 @@ from sim.simulation.fights.tally import LATEST
 MOST_EVENTS = 1_000_000
 
 
-def record(scenario: PackedScenario, seed: int, number: int, party: Ints | None = None) -> Iterator[dict[str, Any]]:
+def record_events(
+    packed: PackedScenario, seed: int, number: int, party: Ints | None = None
+) -> Iterator[dict[str, Any]]:
     """The log holds one window of events, so a long fight is played once for each."""
-    simulator = Simulator(scenario)
+    simulator = Simulator(packed)
     fight = simulator.fight
     fight.recording = True
     if party is not None:
@@ -26,7 +28,7 @@ def record(scenario: PackedScenario, seed: int, number: int, party: Ints | None 
         simulator.play(seed, number, 1)
         if fight.event_count > MOST_EVENTS:
             problem = f"fight {number} has more than the limit of {MOST_EVENTS:,} events to replay."
-            raise InputError(f"{scenario.lineup.title}: {problem} Shorten it with --set rules.max_rounds=5.")
+            raise InputError(f"{packed.lineup.title}: {problem} Shorten it with --set rules.max_rounds=5.")
         events = as_array(fight.events)[: fight.event_count - fight.events_skipped]
         names = events.dtype.names or ()
         yield from (dict(zip(names, values, strict=True)) for values in events.tolist())

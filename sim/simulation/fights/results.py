@@ -110,8 +110,8 @@ def play_for_results(simulator: Simulator, seed: int, first: int, count: int) ->
 
 def play_in_blocks(block: int, origin: int, simulator: Simulator, seed: int, first: int, count: int) -> FightResults:
     """Keeps each fight's result, and the uses of skills in each block. The first block starts at fight `origin`."""
-    entrants = simulator.scenario.lineup.entrants
-    owners = [(entrants[who].side, entrants[who].sheet.name, skill) for who, skill in simulator.scenario.names.skills]
+    entrants = simulator.packed.lineup.entrants
+    owners = [(entrants[who].side, entrants[who].sheet.name, skill) for who, skill in simulator.packed.names.skills]
     places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
     columns = np.array([places[each] for each in owners], int)
     uses, endings = simulator.skills["total_uses"], as_array(simulator.fight.fighters)["total_endings"][: len(entrants)]

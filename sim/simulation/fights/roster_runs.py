@@ -34,7 +34,7 @@ class PackedRoster:
         self.roster = Roster(game, sheets, title)
         packer = self.roster.packer
         mind = pack_mind(packer).encode()
-        self.scenario = PackedScenario(game, packer.lineup, self.roster.encode(), mind, packer.names)
+        self.packed = PackedScenario(game, packer.lineup, self.roster.encode(), mind, packer.names)
         self.sheets = list(self.roster.builds)
         self._made_of = game, sheets, title
 
@@ -49,7 +49,7 @@ class PackedRoster:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(repr([(each.name, each.level, each.learning.known) for each in self.sheets]).encode())
-        digest.update(b"".join(content for _, content in self.scenario.book.pieces))
+        digest.update(b"".join(content for _, content in self.packed.book.pieces))
         return digest.hexdigest()
 
 
@@ -99,7 +99,7 @@ class _StageSimulator(Simulator):
     """Edits its own copy of the stage's book into the book of each trial in turn."""
 
     def __init__(self, stage: PackedRoster) -> None:
-        super().__init__(stage.scenario)
+        super().__init__(stage.packed)
         self.stage, self.mind = stage, view(Mind, self.memory[2])
         self.book: Any = view(Book, self.memory[0])
         self._all_skills = as_array(self.fight.skills)
@@ -119,9 +119,9 @@ class _StageSimulator(Simulator):
 
     def _fault_in(self, number: int) -> Exception:
         builds = self.book.entrants["build"][: self.book.fighter_count]
-        names = replace(self.scenario.names, fighters=[self.stage.sheets[build].name for build in builds])
+        names = replace(self.packed.names, fighters=[self.stage.sheets[build].name for build in builds])
         where = f"in a fight of {' and '.join(dict.fromkeys(names.fighters))}"
-        return fault_of(self.fight, self.scenario.game, names, where)
+        return fault_of(self.fight, self.packed.game, names, where)
 
 
 def play_roster_runs(runner: Runner, trials: Sequence[RosterRun], until: float = 1.0) -> list[FightResults]:

@@ -17,12 +17,12 @@ from sim.simulation.fights.tally import Tally
 class Simulator:
     """The memory in which one thread plays one scenario. Its counts keep adding up until they are collected."""
 
-    def __init__(self, scenario: PackedScenario) -> None:
-        self.scenario = scenario
-        self.memory = (scenario.book.write(), allocate(Fight), scenario.mind.write(), allocate(Tally))
+    def __init__(self, packed: PackedScenario) -> None:
+        self.packed = packed
+        self.memory = (packed.book.write(), allocate(Fight), packed.mind.write(), allocate(Tally))
         self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
         self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
-        self.skills = as_array(self.fight.skills)[: len(scenario.names.skills)]  # those whose totals are collected
+        self.skills = as_array(self.fight.skills)[: len(packed.names.skills)]  # those whose totals are collected
 
     def bring(self, slots: Ints, parties: Ints) -> None:
         """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
@@ -42,15 +42,15 @@ class Simulator:
         return activations
 
     def _fault_in(self, number: int) -> Exception:
-        scenario = self.scenario
-        return fault_of(self.fight, scenario.game, scenario.names, f"in fight {number} of {scenario.lineup.title}")
+        packed = self.packed
+        return fault_of(self.fight, packed.game, packed.names, f"in fight {number} of {packed.lineup.title}")
 
 
 class SimulatorPool:
     """Lends each thread a simulator of one scenario, and makes a new one only when all are in use."""
 
-    def __init__(self, scenario: PackedScenario) -> None:
-        self._scenario, self._idle = scenario, SimpleQueue[Simulator]()
+    def __init__(self, packed: PackedScenario) -> None:
+        self._scenario, self._idle = packed, SimpleQueue[Simulator]()
 
     @contextmanager
     def borrow(self) -> Iterator[Simulator]:

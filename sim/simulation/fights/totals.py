@@ -61,7 +61,7 @@ def _drain(counts: NDArray[Any]) -> NDArray[Any]:
 def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> Counts:
     """Takes what the simulator has counted, and leaves its counts at zero."""
     simulator.play(seed, first, count)
-    tally, fight, names = simulator.tally, simulator.fight, simulator.scenario.names
+    tally, fight, names = simulator.tally, simulator.fight, simulator.packed.names
     fighters = _drain(as_array(tally.fighters)[: len(names.fighters)])
     figures = [fighters[name].astype(object) for name in FIGURES[:4]]
     for figure in (fighters["dealt"], fighters["health"]):
@@ -73,7 +73,7 @@ def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> 
         simulator.take_activations(),
         _drain(as_array(tally.outcomes)).reshape(2, OUTCOMES),
         _drain(as_array(tally.any_death)),
-        _drain(as_array(tally.rounds)[: simulator.scenario.game.rules.max_rounds + 1]),
+        _drain(as_array(tally.rounds)[: simulator.packed.game.rules.max_rounds + 1]),
         margins,
         np.where(margins > 0, as_array(tally.examples).reshape(OUTCOMES, MARGINS), NO_FIGHT),
         np.array(figures),

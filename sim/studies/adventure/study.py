@@ -44,47 +44,49 @@ def adventure(
 ) -> Result:
     """Take a party through the adventure, its own unless `party` names another. `fights` counts the trials."""
     game = load(game, set, patch)
-    itinerary = plan_adventure(game, name, party)
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=TRIALS)
-    journey = AdventureSimulator(itinerary, plan.agents)
-    with plan.runner("adventure", game, name, party, what="trials made") as runner:
-        (census,) = runner.run([_Trials(journey, plan)])
+    plan = plan_adventure(game, name, party)
+    options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=TRIALS)
+    adventure_simulator = AdventureSimulator(plan, options.agents)
+    with options.runner("adventure", game, name, party, what="trials made") as runner:
+        (counts,) = runner.run([_Trials(adventure_simulator, options)])
 
     words = [spelled(name, game.data.adventures), *([] if party is None else [",".join(split_members(game, party))])]
     tables = tables_of(
-        journey, census, lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], plan)
+        adventure_simulator,
+        counts,
+        lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], options),
     )
-    meta = describe(game, itinerary.title, ["adventure", *words], plan, findings=findings(itinerary, census, tables))
+    meta = describe(game, plan.title, ["adventure", *words], options, findings=findings(plan, counts, tables))
     meta |= {
-        "trials": census.trials,
-        "fights": census.fights,
-        "activations": census.activations,
+        "trials": counts.trials,
+        "fights": counts.fights,
+        "activations": counts.activations,
     }
     meta["seconds"] = runner.seconds
-    meta["notes"] += notes(itinerary)
+    meta["notes"] += notes(plan)
     return Result(meta, tables).save(out)
 
 
-def _finished(census: AdventureCounts) -> float:
-    return float(census.endings[FINISHED])
+def _finished(counts: AdventureCounts) -> float:
+    return float(counts.endings[FINISHED])
 
 
 class _Trials(PrecisionJob[AdventureCounts]):
     key = kind = "trials"
 
-    def __init__(self, journey: AdventureSimulator, plan: RunOptions) -> None:
-        super().__init__(plan.fights, plan.precision_of(_finished))
-        self.journey, self.seed, self.shared = journey, plan.seed, (journey,)
-        self.least = worth_a_call(128, plan.agents)
-        self.fights = [index for index, leg in enumerate(journey.itinerary.legs) if leg.lineup]
+    def __init__(self, adventure_simulator: AdventureSimulator, options: RunOptions) -> None:
+        super().__init__(options.fights, options.precision_of(_finished))
+        self.adventure_simulator, self.seed, self.shared = adventure_simulator, options.seed, (adventure_simulator,)
+        self.least = worth_a_call(128, options.agents)
+        self.fights = [index for index, leg in enumerate(adventure_simulator.plan.legs) if leg.lineup]
         self.needs = (engine, walker) if self.fights else (walker,)
 
     def open(self) -> Player[AdventureCounts]:
         for index in self.fights:
-            self.journey.scenario(index)
+            self.adventure_simulator.packed(index)
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, LATEST)))
 
     def _block(self, first: int, count: int) -> AdventureCounts:
-        census = AdventureCounts(self.journey.itinerary)
-        census.close(self.journey.play(self.seed, np.arange(first, first + count), census))
-        return census
+        counts = AdventureCounts(self.adventure_simulator.plan)
+        counts.close(self.adventure_simulator.play(self.seed, np.arange(first, first + count), counts))
+        return counts

@@ -32,13 +32,13 @@ _GOING_ON = -1  # the last of the counts for a step
 class AdventureCounts(AdventureObserver):
     """All of it is whole numbers, so the order of adding never matters."""
 
-    def __init__(self, itinerary: AdventurePlan) -> None:
-        legs = itinerary.legs
+    def __init__(self, plan: AdventurePlan) -> None:
+        legs = plan.legs
         self.trials = self.fights = self.activations = 0
         self.endings: Counter[int] = Counter()
         self.examples: dict[int, int] = {}  # the first trial with each ending
         self.counts = np.zeros((len(legs), 5), np.int64)
-        self.sums = np.zeros((len(legs), len(itinerary.labels), len(STATE)), np.int64)  # of those who go on
+        self.sums = np.zeros((len(legs), len(plan.labels), len(STATE)), np.int64)  # of those who go on
         self.squares = np.zeros(len(legs), object)  # of the party's health
         self.standings: Counter[tuple[int, str, str]] = Counter()
 
@@ -72,15 +72,15 @@ def _rate(name: str, count: int, trials: int) -> Row:
     return rate(count, trials, name) if trials else named(name, None)
 
 
-def _step(journey: AdventureSimulator, census: AdventureCounts, index: int) -> Row:
-    leg, most = journey.itinerary.legs[index], journey.most[index].sum(axis=0).tolist()
-    reached, taken, succeeded, fell, going_on = census.counts[index].tolist()
-    sums, risky = census.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
+def _step(adventure_simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
+    leg, most = adventure_simulator.plan.legs[index], adventure_simulator.most[index].sum(axis=0).tolist()
+    reached, taken, succeeded, fell, going_on = counts.counts[index].tolist()
+    sums, risky = counts.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
     row: Row = {"step": index + 1, "what": leg.title, "kind": leg.kind, "level": max(each.level for each in leg.sheets)}
-    row |= {"reached": reached / census.trials, "taken": taken / census.trials}
+    row |= {"reached": reached / counts.trials, "taken": taken / counts.trials}
     row |= _rate("success", succeeded, taken * risky) | _rate("any_death", fell, taken * risky)
-    row |= _rate("ends_here", reached - going_on, census.trials) | _rate("going_on", going_on, census.trials)
-    low, high = mean_interval(sums[HEALTH], census.squares[index], going_on)
+    row |= _rate("ends_here", reached - going_on, counts.trials) | _rate("going_on", going_on, counts.trials)
+    low, high = mean_interval(sums[HEALTH], counts.squares[index], going_on)
     return row | {
         "health": sums[HEALTH] / going_on / most[HEALTH] if going_on else None,
         "health_low": low and low / most[HEALTH],
@@ -90,36 +90,43 @@ def _step(journey: AdventureSimulator, census: AdventureCounts, index: int) -> R
     }
 
 
-def _members(journey: AdventureSimulator, census: AdventureCounts) -> list[Row]:
-    rows, itinerary = [], journey.itinerary
-    for index, leg in enumerate(itinerary.legs):
-        going_on = int(census.counts[index, _GOING_ON])
-        for member, (label, sheet) in enumerate(zip(itinerary.labels, leg.sheets, strict=True)):
-            means = [total / going_on if going_on else None for total in census.sums[index, member].tolist()]
+def _members(adventure_simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row]:
+    rows, plan = [], adventure_simulator.plan
+    for index, leg in enumerate(plan.legs):
+        going_on = int(counts.counts[index, _GOING_ON])
+        for member, (label, sheet) in enumerate(zip(plan.labels, leg.sheets, strict=True)):
+            means = [total / going_on if going_on else None for total in counts.sums[index, member].tolist()]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=True))
-            row |= dict(zip(("max_health", "max_stamina"), journey.most[index][member].tolist(), strict=True))
+            row |= dict(
+                zip(("max_health", "max_stamina"), adventure_simulator.most[index][member].tolist(), strict=True)
+            )
             rows.append(row | {"queued": list(sheet.learning.queued)})
     return rows
 
 
-def tables_of(journey: AdventureSimulator, census: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
+def tables_of(
+    adventure_simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]
+) -> dict[str, Table]:
     outcomes = [
-        {"outcome": name, "count": census.endings[ending]} | _rate("rate", census.endings[ending], census.trials)
+        {"outcome": name, "count": counts.endings[ending]} | _rate("rate", counts.endings[ending], counts.trials)
         for ending, name in enumerate(ENDINGS)
     ]
-    steps, members = [_step(journey, census, index) for index in range(len(census.counts))], _members(journey, census)
+    steps, members = (
+        [_step(adventure_simulator, counts, index) for index in range(len(counts.counts))],
+        _members(adventure_simulator, counts),
+    )
     standings = [
         {"step": index + 1, "person": person, "relationship": name}
-        | _rate("rate", count, int(census.counts[index, _GOING_ON]))
+        | _rate("rate", count, int(counts.counts[index, _GOING_ON]))
         for (index, person, name), count in sorted(
-            census.standings.items(), key=lambda pair: (*pair[0][:2], STEPS.index(pair[0][2]))
+            counts.standings.items(), key=lambda pair: (*pair[0][:2], STEPS.index(pair[0][2]))
         )
         if count
     ]
     examples = [
         {"outcome": ENDINGS[ending], "trial": trial, "command": replay(trial)}
-        for ending, trial in sorted(census.examples.items())
+        for ending, trial in sorted(counts.examples.items())
     ]
     last, outcome, share = len(steps), Column("outcome", "Outcome"), Column("rate", "Share", "rate", BOUNDS)
     by_step = (
@@ -156,10 +163,10 @@ def tables_of(journey: AdventureSimulator, census: AdventureCounts, replay: Call
     }
 
 
-def _failures_passed_by(itinerary: AdventurePlan, steps: list[Row]) -> list[str]:
+def _failures_passed_by(plan: AdventurePlan, steps: list[Row]) -> list[str]:
     """The challenges that were failed, with no step to turn on it: those parties still count as finishing."""
     found, branches = [], False
-    for leg, row in reversed(list(zip(itinerary.legs, steps, strict=True))):
+    for leg, row in reversed(list(zip(plan.legs, steps, strict=True))):
         if leg.kind == "challenge":
             if not (leg.step.required or branches) and row["success"] is not None and row["success"] < 1:
                 found.append(f"{leg.step.challenge} at step {row['step']}")
@@ -168,49 +175,49 @@ def _failures_passed_by(itinerary: AdventurePlan, steps: list[Row]) -> list[str]
     return found[::-1]
 
 
-def findings(itinerary: AdventurePlan, census: AdventureCounts, tables: Mapping[str, Table]) -> list[str]:
+def findings(plan: AdventurePlan, counts: AdventureCounts, tables: Mapping[str, Table]) -> list[str]:
     finished, steps = tables["outcomes"].rows[0], tables["steps"].rows
-    found = [f"The party finishes {itinerary.title} in {rate_in(finished)} of {census.trials:,} trials."]
+    found = [f"The party finishes {plan.title} in {rate_in(finished)} of {counts.trials:,} trials."]
     worst = max(steps, key=lambda row: row["ends_here"])
     if worst["ends_here"]:
         ends = rate_in(worst, "ends_here")
         before = steps[worst["step"] - 2]["health"] if worst["step"] > 1 else 1.0
         arrival = f" Parties come to it with {rough_percent(before)} of their health." if before < 0.995 else ""
         found.append(f"Step {worst['step']}, {worst['what']}, ends the most: {ends} of all trials.{arrival}")
-    if passed_by := _failures_passed_by(itinerary, steps):
+    if passed_by := _failures_passed_by(plan, steps):
         found.append(f"Parties go on after failing {some_of(passed_by, 4)}. To end it there, add required = true.")
     waiting = {
         f"{label}'s {skill}": None
-        for leg in itinerary.legs
+        for leg in plan.legs
         if leg.kind == "fight"
-        for label, sheet in zip(itinerary.labels, leg.sheets, strict=True)
+        for label, sheet in zip(plan.labels, leg.sheets, strict=True)
         for skill in sheet.learning.queued
     }
     if waiting:
         found.append(f"Some fights come while skills are still queued: {some_of(list(waiting), 4)}.")
-    for name, target in itinerary.game.data.targets.items():
-        aim = target.win_rate if target.adventure == itinerary.title and not target.party else None
+    for name, target in plan.game.data.targets.items():
+        aim = target.win_rate if target.adventure == plan.title and not target.party else None
         if aim and (finished["high"] < aim[0] or finished["low"] > aim[1]):
             found.append(f"The target '{name}' is missed: it asks for {percent(aim[0], 0)} to {percent(aim[1], 0)}.")
     return found
 
 
-def notes(itinerary: AdventurePlan) -> list[str]:
-    schools = {each.curriculum for each in itinerary.game.data.skill_sets.values() if each.curriculum}
-    places = dict.fromkeys(leg.step.at for leg in itinerary.legs if leg.step.at and leg.step.at not in schools)
+def notes(plan: AdventurePlan) -> list[str]:
+    schools = {each.curriculum for each in plan.game.data.skill_sets.values() if each.curriculum}
+    places = dict.fromkeys(leg.step.at for leg in plan.legs if leg.step.at and leg.step.at not in schools)
     found = [
         f"No curriculum is taught at {place}."
         + (f" Did you mean '{near}'?" if (near := closest(place, schools)) else "")
         for place in places
     ]
-    targets = spoken_to(itinerary)
+    targets = spoken_to(plan)
     found += [
         f"'{person}' and '{near}' count as different people, so only the second matters to a social check."
-        for person in people_of(itinerary)
+        for person in people_of(plan)
         if person not in targets and (near := closest(person, targets))
     ]
-    last = dict(zip(itinerary.labels, itinerary.legs[-1].sheets, strict=True))
-    points = itinerary.game.rules.skill_points
+    last = dict(zip(plan.labels, plan.legs[-1].sheets, strict=True))
+    points = plan.game.rules.skill_points
     short = [
         label
         for label, each in last.items()

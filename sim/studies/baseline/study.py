@@ -50,18 +50,18 @@ def baseline(
     check_destination(file, for_baseline=True)
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
-    cases, words = choose_scenarios(game, None, None, None, None, levels)
-    plan = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    check_count(plan)
-    with plan.runner("baseline", game, cases) as runner:
-        ledger, edition = ResultStore(runner, plan), GameVersion(game)
-        results = results_of(ledger, edition, cases, plan.fights, 1.0)
+    scenarios, words = choose_scenarios(game, None, None, None, None, levels)
+    options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    check_count(options)
+    with options.runner("baseline", game, scenarios) as runner:
+        store, version = ResultStore(runner, options), GameVersion(game)
+        results = results_of(store, version, scenarios, options.fights, 1.0)
     stored = Baseline(
         written_by=__version__,
-        seed=plan.seed,
-        agents=plan.agents,
+        seed=options.seed,
+        agents=options.agents,
         levels=steps,
-        fights=plan.fights,
+        fights=options.fights,
         results=results,
         game=game.tree,
     )
@@ -69,19 +69,19 @@ def baseline(
 
     rows = [
         {
-            "scenario": case.name,
-            **results[case.name],
-            **dict(zip(BOUNDS, mean_with_bounds(ledger.record(edition, case), "win_rate")[1:], strict=True)),
+            "scenario": scenario.name,
+            **results[scenario.name],
+            **dict(zip(BOUNDS, mean_with_bounds(store.results_of(version, scenario), "win_rate")[1:], strict=True)),
         }
-        for case in cases
+        for scenario in scenarios
     ]
-    meta = describe(game, "Baseline", ["baseline", *words, *([] if out is None else ["--out", str(out)])], plan)
+    meta = describe(game, "Baseline", ["baseline", *words, *([] if out is None else ["--out", str(out)])], options)
     meta |= {
-        **ledger.effort,
+        **store.effort,
         "file": str(file),
     }
     meta["findings"] = [
-        f"Stored the game and {plural(len(cases), 'scenario')} in {file}. 'sim check' now holds edits against it."
+        f"Stored the game and {plural(len(scenarios), 'scenario')} in {file}. 'sim check' now holds edits against it."
     ]
     meta["notes"] += level_notes(game, steps)
     if game.overrides:
@@ -89,16 +89,16 @@ def baseline(
             "It holds the game with these overrides, so a check of the files alone will show them undone."
         )
     columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins, or gets through", "rate", BOUNDS)
-    only = [row for row, case in zip(rows, cases, strict=True) if not case.matchup]
+    only = [row for row, scenario in zip(rows, scenarios, strict=True) if not scenario.matchup]
     return Result(meta, {"results": Table.of("All but the duels", rows, *columns, only=only)})
 
 
 def results_of(
-    ledger: ResultStore, edition: GameVersion, cases: Sequence[Scenario], fights: int, until: float
+    store: ResultStore, version: GameVersion, scenarios: Sequence[Scenario], fights: int, until: float
 ) -> dict[str, dict[str, float]]:
-    ledger.fill(((edition, case, fights) for case in cases), until)
-    records = {case.name: ledger.record(edition, case) for case in cases}
+    store.fill(((version, scenario, fights) for scenario in scenarios), until)
+    all_played = {scenario.name: store.results_of(version, scenario) for scenario in scenarios}
     return {
-        name: {metric: round(float(per_fight(record, metric, fights).mean()), 4) for metric in CHECKED}
-        for name, record in records.items()
+        name: {metric: round(float(per_fight(played, metric, fights).mean()), 4) for metric in CHECKED}
+        for name, played in all_played.items()
     }

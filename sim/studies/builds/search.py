@@ -46,7 +46,7 @@ _FAILED = DuelScore(-math.inf, 0, frozenset())
 @dataclass
 class Line:
     best: Candidate
-    tinkerer: Mutator
+    mutator: Mutator
     barren: int = 0
 
 
@@ -66,8 +66,16 @@ def expected_work(starts: int, opponents: Sequence[str], effort: float) -> int:
 class Search:
     """A trial is one opponent on one seed. Every candidate plays it under the same name, and so with the same luck."""
 
-    def __init__(self, choices: Choices, opponents: Sequence[str], name: str, seed: int, arena: DuelRunner) -> None:
-        self.choices, self.opponents, self.name, self.seed, self.arena = choices, opponents, name, seed, arena
+    def __init__(
+        self, choices: Choices, opponents: Sequence[str], name: str, seed: int, duel_runner: DuelRunner
+    ) -> None:
+        self.choices, self.opponents, self.name, self.seed, self.duel_runner = (
+            choices,
+            opponents,
+            name,
+            seed,
+            duel_runner,
+        )
         self.foes = _trials(opponents)
         self.every = range(len(self.foes))
         self.results: dict[Candidate, dict[int, DuelScore]] = {}
@@ -83,10 +91,10 @@ class Search:
             Line(firsts[number % len(firsts)], Mutator(self.choices, Random(derived_seed(self.seed, "line", number))))
             for number in range(max(FINALISTS, len(firsts)))
         ]
-        begun, budget = self.arena.work, _budget(self.opponents, effort)
+        begun, budget = self.duel_runner.work, _budget(self.opponents, effort)
         for share, count in _LINES:
             climbing = self._ranked(lines)[:count]
-            while self.arena.work - begun < share * budget and any(line.barren < _BARREN for line in climbing):
+            while self.duel_runner.work - begun < share * budget and any(line.barren < _BARREN for line in climbing):
                 if climbing[0].barren < _BARREN:
                     self._climb(climbing[0])
                 climbing = climbing[1:] + climbing[:1]
@@ -122,7 +130,7 @@ class Search:
             build: [each for each in trials if each not in self.results.setdefault(build, {})] for build in builds
         }
         bouts = [bout for build, left in wanted.items() for bout in self._bouts(build, left, "search", _FIGHTS)]
-        results = iter(self.arena.play(bouts))
+        results = iter(self.duel_runner.play(bouts))
         for build, left in wanted.items():
             self.results[build] |= {trial: self._read(build, next(results)) for trial in left}
 
@@ -136,9 +144,9 @@ class Search:
         children: list[Candidate] = []
         idle = self._idle(line.best)
         for attempt in range(_ATTEMPTS):
-            child = line.tinkerer.vary(line.best, idle)
+            child = line.mutator.vary(line.best, idle)
             if attempt >= _ATTEMPTS // 2:  # single changes are running out
-                child = line.tinkerer.vary(self.choices.legal(child) or line.best, idle)
+                child = line.mutator.vary(self.choices.legal(child) or line.best, idle)
             # One that was dropped early may have met the wrong opponent, and can have another chance.
             settled = len(self.results.get(child, ())) == len(self.foes) or child in self.faults
             if not settled and (legal := self.choices.legal(child)) and legal not in (line.best, *children):
@@ -149,8 +157,8 @@ class Search:
 
     def _climb(self, line: Line) -> None:
         """One generation, by successive halving. Hard opponents tend to come first, as most is to be gained there."""
-        parent, children, before = line.best, self._children(line), self.arena.work
-        known, dice = self.results[parent], line.tinkerer.dice
+        parent, children, before = line.best, self._children(line), self.duel_runner.work
+        known, dice = self.results[parent], line.mutator.dice
         order = sorted(self.every, key=lambda trial: dice.expovariate(1.15 - known[trial].score))
         for share, survivors in _RUNGS:
             trials = order[: max(1, round(share * len(order)))]
@@ -163,11 +171,11 @@ class Search:
         self._play(children, self.every)
         # A tie goes to the child, so that idle skills keep changing.
         line.best = max([*children, parent], key=lambda build: self._fitness(build, self.every))
-        line.barren = line.barren + 1 if self.arena.work == before else 0
+        line.barren = line.barren + 1 if self.duel_runner.work == before else 0
 
     def _play_off(self, builds: list[Candidate]) -> list[Candidate]:
         def strength(build: Candidate) -> float:
-            results = self.arena.play(self._bouts(build, self.every, "play-off", _PLAY_OFF_FIGHTS))
+            results = self.duel_runner.play(self._bouts(build, self.every, "play-off", _PLAY_OFF_FIGHTS))
             trials = [self._read(build, result) for result in results]
             return fmean(trial.score + _PLAY_OFF_HEALTH * trial.lead for trial in trials)
 

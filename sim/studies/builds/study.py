@@ -51,22 +51,22 @@ def builds(
     starts = _starts(game, names, opponents)
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
-    effort, plan = _read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
+    effort, options = _read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
     # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
     labels = list(islice((name for n in count(1) if (name := f"found_{n}") not in game.data.characters), FINALISTS))
     own_pairs = list(combinations_with_replacement(opponents, 2))
     expected = expected_work(len(starts), opponents, effort)
-    expected += work(len(own_pairs) + FINALISTS * len(opponents), plan.fights)
+    expected += work(len(own_pairs) + FINALISTS * len(opponents), options.fights)
 
-    with plan.runner("builds", game, starts, level, effort, distance) as runner:
-        arena = DuelRunner(runner, level, distance, expected)
-        played = _confirm(arena, game, own_pairs, plan)
-        search = Search(choices, opponents, labels[0], plan.seed, arena)
+    with options.runner("builds", game, starts, level, effort, distance) as runner:
+        duel_runner = DuelRunner(runner, level, distance, expected)
+        played = _confirm(duel_runner, game, own_pairs, options)
+        search = Search(choices, opponents, labels[0], options.seed, duel_runner)
         found = dict(zip(labels, search.run(starts, effort), strict=False))
         extended = choices.game_with(found)
-        played |= _confirm(arena, extended, list(product(found, opponents)), plan)
+        played |= _confirm(duel_runner, extended, list(product(found, opponents)), options)
 
     duels = [_duel(played, build, foes) for build in [*found, *opponents] for foes in opponents]
     texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
@@ -85,10 +85,10 @@ def builds(
         game,
         f"The strongest builds found at level {level}",
         words,
-        plan,
+        options,
         level=level,
-        fights=arena.fights,
-        activations=arena.activations,
+        fights=duel_runner.fights,
+        activations=duel_runner.activations,
         seconds=runner.seconds,
         distance=lineups[0].encounter.distance,
         candidates=len(search.results),
@@ -124,12 +124,12 @@ def _read_effort(value: float | str | None) -> float:
 
 
 def _confirm(
-    arena: DuelRunner, game: Game, pairs: list[tuple[str, str]], plan: RunOptions
+    duel_runner: DuelRunner, game: Game, pairs: list[tuple[str, str]], options: RunOptions
 ) -> dict[tuple[str, str], Counts]:
     """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
-    bouts = [Duel(game, *pair, derived_seed(plan.seed, "confirm", *pair), plan.fights) for pair in pairs]
+    bouts = [Duel(game, *pair, derived_seed(options.seed, "confirm", *pair), options.fights) for pair in pairs]
     played = {}
-    for pair, result in zip(pairs, arena.play(bouts), strict=True):
+    for pair, result in zip(pairs, duel_runner.play(bouts), strict=True):
         if isinstance(result, InputError):
             raise result
         played[pair] = result

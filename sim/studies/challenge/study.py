@@ -65,20 +65,20 @@ def challenge(
         example = shell_line("sim", "challenge", names[-1], "CHARACTER")
         raise InputError(f"{game.file}: every character is an npc. Name one: {example}")
     sheets = {who: _sheet(game, who) for who in everyone}
-    plan = RunOptions.read(fights, precision, seed, workers, cluster)
+    options = RunOptions.read(fights, precision, seed, workers, cluster)
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
-    with plan.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
+    with options.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
         if fights is None:
             found = {who: exact_rows(chain) for who, chain in chains.items()}
         else:
-            sums = runner.run([_Attempts(who, chain, plan) for who, chain in chains.items()])
+            sums = runner.run([_Attempts(who, chain, options) for who, chain in chains.items()])
             found = {who: _sampled_rows(chains[who], own) for who, own in zip(chains, sums, strict=True)}
     outcomes, figures = ([{"character": who} | row for who in found for row in found[who][part]] for part in (0, 1))
 
     words = ["challenge", ",".join(names), *([",".join(everyone)] if character else [])]
     words += [] if relationship is None else ["--relationship", relationship]
     title = ", then ".join(names) + f" by {everyone[0]}" * (len(everyone) == 1)
-    meta = describe(game, title, words, None if fights is None else plan)
+    meta = describe(game, title, words, None if fights is None else options)
     meta |= {"method": outcomes[0]["method"], "findings": _findings(outcomes, figures, names)}
     if len(names) > 1 and len(sheets) == 1:
         alone = _chain(sheets[everyone[0]], names[-1:], standing).success
@@ -161,9 +161,9 @@ def _successes(chain: Chain, total: NDArray[Any]) -> float:
 class _Attempts(PrecisionJob[NDArray[Any]]):
     needs, kind, least = (walker,), "attempts", _BLOCK
 
-    def __init__(self, who: str, chain: Chain, plan: RunOptions) -> None:
-        super().__init__(plan.fights, plan.precision_of(partial(_successes, chain)))
-        self.key, self.chain, self.seed, self.shared = who, chain, plan.seed, (chain,)
+    def __init__(self, who: str, chain: Chain, options: RunOptions) -> None:
+        super().__init__(options.fights, options.precision_of(partial(_successes, chain)))
+        self.key, self.chain, self.seed, self.shared = who, chain, options.seed, (chain,)
 
     def open(self) -> Player[NDArray[Any]]:
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, _BLOCK)))

@@ -49,48 +49,53 @@ ERROR = 0.05  # the chance of a false alarm in the whole check, and of a false p
 class Checker:
     """The counts to look at are fixed beforehand, and the chance of error is shared among them."""
 
-    versions: Comparison
-    cases: list[Scenario]
+    comparison: Comparison
+    scenarios: list[Scenario]
     goals: list[Goal]
     tolerance: float
     looks: Sequence[int]
 
     def __post_init__(self) -> None:
         self.counts: dict[Scenario | Goal, int] = {}
-        self.touched = [case for case in self.cases if self.versions.touches(case)]
-        tests = sum(len(self.versions.metrics(case)) for case in self.touched) + len(self.goals)
+        self.touched = [scenario for scenario in self.scenarios if self.comparison.touches(scenario)]
+        tests = sum(len(self.comparison.metrics(scenario)) for scenario in self.touched) + len(self.goals)
         self.error = ERROR / len(self.looks)
         self.to_pass, self.to_fail = z_for(self.error), z_for(self.error / 2 / max(1, tests))
 
     def run(self) -> None:
-        cases, goals, ledger = self.touched, self.goals, self.versions.ledger
+        scenarios, goals, store = self.touched, self.goals, self.comparison.store
         for number, fights in enumerate(self.looks, 1):
-            until = ledger.runner.done + (1 - ledger.runner.done) / (len(self.looks) - number + 1)
-            wanted = [(each, case, fights) for case in cases for each in (self.versions.before, self.versions.after)]
-            ledger.fill(wanted + [(self.versions.after, goal.case, fights) for goal in goals], until)
-            self.counts |= dict.fromkeys([*cases, *goals], fights)
-            cases = [case for case in cases if self._is_open(case)]
+            until = store.runner.done + (1 - store.runner.done) / (len(self.looks) - number + 1)
+            wanted = [
+                (each, scenario, fights)
+                for scenario in scenarios
+                for each in (self.comparison.before, self.comparison.after)
+            ]
+            store.fill(wanted + [(self.comparison.after, goal.scenario, fights) for goal in goals], until)
+            self.counts |= dict.fromkeys([*scenarios, *goals], fights)
+            scenarios = [scenario for scenario in scenarios if self._is_open(scenario)]
             goals = [goal for goal in goals if self.verdict_on(goal) == INCONCLUSIVE]
 
-    def shifts(self, case: Scenario) -> list[tuple[str, MetricChange, float]]:
+    def metric_changes(self, scenario: Scenario) -> list[tuple[str, MetricChange, float]]:
         """Each metric, with its tolerance."""
         found = [
-            (metric, self.versions.shift(case, metric, self.counts[case])) for metric in self.versions.metrics(case)
+            (metric, self.comparison.change(scenario, metric, self.counts[scenario]))
+            for metric in self.comparison.metrics(scenario)
         ]
-        return [(metric, shift, tolerance_for(metric, shift.before, self.tolerance)) for metric, shift in found]
+        return [(metric, change, tolerance_for(metric, change.before, self.tolerance)) for metric, change in found]
 
-    def passes(self, shift: MetricChange, tolerance: float) -> bool:
-        low, high = shift.bounds(self.to_pass)
+    def passes(self, change: MetricChange, tolerance: float) -> bool:
+        low, high = change.bounds(self.to_pass)
         return -tolerance <= low and high <= tolerance
 
-    def _is_open(self, case: Scenario) -> bool:
-        shifts = self.shifts(case)
-        failed = any(abs(shift.centre) - self.to_fail * shift.error > limit for _, shift, limit in shifts)
-        return not (failed or all(self.passes(shift, limit) for _, shift, limit in shifts))
+    def _is_open(self, scenario: Scenario) -> bool:
+        metric_changes = self.metric_changes(scenario)
+        failed = any(abs(change.centre) - self.to_fail * change.error > limit for _, change, limit in metric_changes)
+        return not (failed or all(self.passes(change, limit) for _, change, limit in metric_changes))
 
     def level(self, goal: Goal, z: float | None = None) -> tuple[float, float, float]:
-        record = self.versions.ledger.record(self.versions.after, goal.case)
-        return mean_with_bounds(record, goal.metric, self.counts[goal], *([z] if z else []))
+        played = self.comparison.store.results_of(self.comparison.after, goal.scenario)
+        return mean_with_bounds(played, goal.metric, self.counts[goal], *([z] if z else []))
 
     def verdict_on(self, goal: Goal) -> str:
         if goal.judge(*self.level(goal, self.to_fail)[1:]) == MISSED:
@@ -98,17 +103,17 @@ class Checker:
         return PASS if goal.judge(*self.level(goal, self.to_pass)[1:]) == MET else INCONCLUSIVE
 
     def change_rows(self) -> list[Row]:
-        tests = [(case, *each) for case in self.touched for each in self.shifts(case)]
-        doubts = [shift.p_value(limit) for _, _, shift, limit in tests]
+        tests = [(scenario, *each) for scenario in self.touched for each in self.metric_changes(scenario)]
+        doubts = [change.p_value(limit) for _, _, change, limit in tests]
         rows = []
-        for (case, metric, shift, limit), failed in zip(
+        for (scenario, metric, change, limit), failed in zip(
             tests, holm(doubts + [1.0] * len(self.goals), self.error), strict=False
         ):
-            verdict = FAIL if failed else PASS if self.passes(shift, limit) else INCONCLUSIVE
-            rows.append(changes.row_of(case, metric, shift) | {"verdict": verdict, "tolerance": limit})
-        for case in (case for case in self.cases if case not in self.touched):
-            for metric in self.versions.metrics(case):
-                rows.append(changes.row_of(case, metric, None) | {"verdict": PASS, "tolerance": None})
+            verdict = FAIL if failed else PASS if self.passes(change, limit) else INCONCLUSIVE
+            rows.append(changes.row_of(scenario, metric, change) | {"verdict": verdict, "tolerance": limit})
+        for scenario in (scenario for scenario in self.scenarios if scenario not in self.touched):
+            for metric in self.comparison.metrics(scenario):
+                rows.append(changes.row_of(scenario, metric, None) | {"verdict": PASS, "tolerance": None})
         rows.sort(
             key=lambda row: ((FAIL, INCONCLUSIVE, PASS).index(row["verdict"]), -changes.size_of(row, self.tolerance))
         )
@@ -149,35 +154,39 @@ def check(
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
     before = stored.as_game(file) if stored else game
     seed = stored.seed if stored and seed is None else seed
-    plan = RunOptions.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
-    check_count(plan)
+    options = RunOptions.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
+    check_count(options)
     scale = (TOLERANCE / limit) ** 2
-    looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), plan.agents)) for each in LOOKS]
+    looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), options.agents)) for each in LOOKS]
     renamed, renames = follow_renames(before, game)
     old, new, edits = GameVersion(renamed), GameVersion(game), differences(renamed, game)
-    old_cases, new_cases = (dict.fromkeys(suite_of(each, stored.levels) if stored else []) for each in (renamed, game))
-    cases, gone = (
-        [case for case in new_cases if case in old_cases],
-        [case for case in old_cases if case not in new_cases],
+    old_scenarios, new_scenarios = (
+        dict.fromkeys(suite_of(each, stored.levels) if stored else []) for each in (renamed, game)
     )
-    cases += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
+    scenarios, gone = (
+        [scenario for scenario in new_scenarios if scenario in old_scenarios],
+        [scenario for scenario in old_scenarios if scenario not in new_scenarios],
+    )
+    scenarios += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
 
-    with plan.runner("check", before, game, cases, limit, fights is None) as runner:
-        versions = Comparison(ResultStore(runner, plan), old, new)
-        drift = _drift(versions.ledger, GameVersion(before) if renames else old, stored) if stored else []
-        examiner = Checker(versions, cases, goals, limit, looks if fights is None else [plan.fights])
-        examiner.run()
-    tables = _tables([*map(_gone_row, gone), *examiner.change_rows()], examiner.target_rows(), drift)
+    with options.runner("check", before, game, scenarios, limit, fights is None) as runner:
+        comparison = Comparison(ResultStore(runner, options), old, new)
+        drift = _drift(comparison.store, GameVersion(before) if renames else old, stored) if stored else []
+        checker = Checker(comparison, scenarios, goals, limit, looks if fights is None else [options.fights])
+        checker.run()
+    tables = _tables([*map(_gone_row, gone), *checker.change_rows()], checker.target_rows(), drift)
     tables["edits"] = changes.edits(renames, edits)
-    unexercised = [] if gone else unexercised_edits(versions, cases, edits)
+    unexercised = [] if gone else unexercised_edits(comparison, scenarios, edits)
     verdicts = {row["verdict"] for name in ("changes", "targets") for row in tables[name].rows}
     verdict = FAIL if FAIL in verdicts else INCONCLUSIVE if INCONCLUSIVE in verdicts or not verdicts else PASS
     words = ["check", *([] if against is None else ["--against", str(against)])]
     words += [] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"]
-    typed = replace(plan, agents=("scripted", "scripted"), fights=limits.FIGHTS if fights is None else plan.fights)
+    typed = replace(
+        options, agents=("scripted", "scripted"), fights=limits.FIGHTS if fights is None else options.fights
+    )
     title = f"Balance check: {verdict}" + f", with {plural(len(unexercised), 'edit')} not exercised" * bool(unexercised)
     meta = describe(game, title, words, typed, verdict=verdict, tolerance=limit, unexercised=unexercised)
-    meta |= versions.ledger.effort
+    meta |= comparison.store.effort
     meta |= {
         "engine_moved": bool(drift),
         "shown_first": ["edits"],
@@ -185,7 +194,7 @@ def check(
     }
     if (stored and any(row["verdict"] != PASS for row in tables["changes"].rows)) or drift:
         meta["findings"].append(f"To accept the game as it is now: {_accepting(game, stored, file)}")
-    if added := [case.name for case in new_cases if case not in old_cases]:
+    if added := [scenario.name for scenario in new_scenarios if scenario not in old_scenarios]:
         meta["notes"].append(f"Not in the baseline, and so not checked: {some_of(added, 5)}.")
     if not stored:
         meta["notes"].append(f"There is no {file}, so only the targets were checked. 'sim baseline' stores one.")
@@ -199,18 +208,18 @@ def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
         raise InputError(f"{file}: agents: {str(error).removeprefix('--agent ')}") from None
 
 
-def _gone_row(case: Scenario) -> Row:
+def _gone_row(scenario: Scenario) -> Row:
     """A scenario that cannot be played any more might have moved by any amount."""
     figures = dict.fromkeys(("before", "after", "delta", "low", "high"))
-    names = {"scenario": case.name, "kind": case.kind, "metric": GONE}
+    names = {"scenario": scenario.name, "kind": scenario.kind, "metric": GONE}
     return names | figures | {"verdict": FAIL, "fights": 0, "tolerance": None}
 
 
-def _drift(ledger: ResultStore, edition: GameVersion, stored: Baseline) -> list[Row]:
+def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[Row]:
     """The stored game is played again as it was. Any difference is the engine's doing."""
-    seed, ledger.seed = ledger.seed, stored.seed
-    results = baseline.results_of(ledger, edition, suite_of(edition.game, stored.levels), stored.fights, 0.25)
-    ledger.seed = seed
+    seed, store.seed = store.seed, stored.seed
+    results = baseline.results_of(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
+    store.seed = seed
     rows = [
         {"scenario": name, "metric": metric, "stored": value, "now": results[name][metric]}
         for name, figures in stored.results.items()
@@ -221,7 +230,7 @@ def _drift(ledger: ResultStore, edition: GameVersion, stored: Baseline) -> list[
 
 
 def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str, Table]:
-    scenario, verdict = Column("scenario", "Scenario"), Column("verdict", "Verdict")
+    where, verdict = Column("scenario", "Scenario"), Column("verdict", "Verdict")
     # A scenario is not played on once it has failed, so its other figures stay vague.
     failed = {row["scenario"] for row in moved if row["verdict"] == FAIL}
     open_rows = [
@@ -243,9 +252,9 @@ def _tables(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[str,
     )
     figures = [Column(key, key.capitalize(), "number") for key in ("stored", "now")]
     return {
-        "changes": Table.of(title, moved, scenario, *changes.FIGURES, verdict, only=open_rows[:25]),
-        "targets": Table.of("Targets", targets, Column("target", "Target"), scenario, *wanted, verdict),
-        "engine": Table.of("Moved by the engine", drift, scenario, Column("metric", "Figure"), *figures, only=[]),
+        "changes": Table.of(title, moved, where, *changes.FIGURES, verdict, only=open_rows[:25]),
+        "targets": Table.of("Targets", targets, Column("target", "Target"), where, *wanted, verdict),
+        "engine": Table.of("Moved by the engine", drift, where, Column("metric", "Figure"), *figures, only=[]),
     }
 
 
@@ -290,11 +299,11 @@ def _findings(
             f"Edited since the baseline: {paths}." if edits else "No value has been edited since the baseline."
         )
     if stored and (drift := tables["engine"].rows):
-        scenarios = plural(len({row["scenario"] for row in drift}), "scenario")
+        drifted = plural(len({row["scenario"] for row in drift}), "scenario")
         top = drift[0]
         was, now = (changes.amount(top["metric"], top[key]) for key in ("stored", "now"))
         found.append(
-            f"Apart from any edit, the simulator now plays {scenarios} of the stored game differently from version "
+            f"Apart from any edit, the simulator now plays {drifted} of the stored game differently from version "
             f"{stored.written_by}. The most: {WORDS[top['metric']]} in {top['scenario']}, from {was} to {now} in "
             f"{plural(stored.fights, 'fight')}. This does not count in the verdict, as it plays both versions alike."
         )

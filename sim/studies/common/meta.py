@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # it imports numba, which lint and show do without
     from sim.simulation.run_options import RunOptions
 
 
-def command_line(game: Game | None, words: Sequence[str], plan: "RunOptions | None" = None) -> str:
+def command_line(game: Game | None, words: Sequence[str], options: "RunOptions | None" = None) -> str:
     """The command that gives the same result again."""
     parts = ["sim", *words]
     if game is not None:
@@ -22,19 +22,19 @@ def command_line(game: Game | None, words: Sequence[str], plan: "RunOptions | No
         parts += [word for patch in game.patches for word in ("--patch", patch)]
         for path, value in game.settings.items():
             parts += ["--set", f"{path}={toml_for_shell(as_toml(value))}"]
-    if plan is not None:
-        if plan.agents != ("scripted", "scripted"):
-            parts += ["--agent", ",".join(dict.fromkeys(plan.agents))]
-        if plan.precision is not None:
-            parts += ["--precision", f"{plan.precision * 100:.10g}%"]
-        if words[0] != "replay" and plan.fights < limits.FIGHTS:
-            parts += ["--fights", str(plan.fights)]
-        parts += ["--seed", str(plan.seed)]
+    if options is not None:
+        if options.agents != ("scripted", "scripted"):
+            parts += ["--agent", ",".join(dict.fromkeys(options.agents))]
+        if options.precision is not None:
+            parts += ["--precision", f"{options.precision * 100:.10g}%"]
+        if words[0] != "replay" and options.fights < limits.FIGHTS:
+            parts += ["--fights", str(options.fights)]
+        parts += ["--seed", str(options.seed)]
     return shell_line(*parts)
 
 
 def describe(
-    game: Game | None, title: str, words: Sequence[str], plan: "RunOptions | None" = None, **more: Any
+    game: Game | None, title: str, words: Sequence[str], options: "RunOptions | None" = None, **more: Any
 ) -> dict[str, Any]:
     return {
         "command": words[0],
@@ -44,8 +44,8 @@ def describe(
         "source": game and ("the starter game" if game.is_starter else str(game.file)),
         "digest": game and game.digest,
         "overrides": game.overrides if game else {},
-        "seed": plan.seed if plan else None,
-        "reproduce": command_line(game, words, plan),
+        "seed": options.seed if options else None,
+        "reproduce": command_line(game, words, options),
         "findings": [],
         "notes": list(game.notes) if game else [],
         **more,

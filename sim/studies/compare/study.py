@@ -36,7 +36,7 @@ from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import command_line, describe
 
 PRECISION = 0.01
-_FEW_CASES = 20  # so few are all played, touched or not, and to FEWEST fights at least
+_FEW_SCENARIOS = 20  # so few are all played, touched or not, and to FEWEST fights at least
 _FIRST_OF_MANY = 400
 
 
@@ -76,38 +76,38 @@ def compare(
     party, foes = names[0] if names else party, names[1] if names[1:] else foes
     after = load(base if second is None else second, set, patch)
     before = base if against is None else other_version(against, base)
-    cases, words = choose_scenarios(after, party, foes, distance, surprised, levels)
+    scenarios, words = choose_scenarios(after, party, foes, distance, surprised, levels)
     limit = read_tolerance(tolerance)
-    plan = RunOptions.read(
+    options = RunOptions.read(
         fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
     )
-    check_count(plan)
+    check_count(options)
 
     renamed, renames = follow_renames(before, after)
     old, new, edits = GameVersion(renamed), GameVersion(after), differences(renamed, after)
-    cases, missing = shared_cases(old, cases)
+    scenarios, missing = shared_scenarios(old, scenarios)
     if party is None and levels is None and edits:
-        cases += duels_at_other_levels(old, new, planned_levels(after))
+        scenarios += duels_at_other_levels(old, new, planned_levels(after))
 
-    with plan.runner("compare", before, after, cases) as runner:
-        versions = Comparison(ResultStore(runner, plan, block_for(plan)), old, new)
-        _play(versions, cases, plan)
-    tables = changes.judged_tables(versions, cases, limit) | {"edits": changes.edits(renames, edits)}
+    with options.runner("compare", before, after, scenarios) as runner:
+        comparison = Comparison(ResultStore(runner, options, block_for(options)), old, new)
+        _play(comparison, scenarios, options)
+    tables = changes.judged_tables(comparison, scenarios, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)
-    replayable = _replayable(GameVersion(before), old, cases) if renames else cases
-    tables["examples"] = _flipped(versions, replayable, tables["changes"].rows, source)
-    unexercised = unexercised_edits(versions, cases, edits)
+    replayable = _replayable(GameVersion(before), old, scenarios) if renames else scenarios
+    tables["examples"] = _flipped(comparison, replayable, tables["changes"].rows, source)
+    unexercised = unexercised_edits(comparison, scenarios, edits)
     words += source + ([] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"])
     meta = describe(
         after,
         "What the tweak changes",
         ["compare", *words],
-        plan,
-        **versions.ledger.effort,
+        options,
+        **comparison.store.effort,
         before_digest=before.digest,
         tolerance=limit,
         unexercised=unexercised,
-        findings=changes.findings(tables, cases, limit, unexercised),
+        findings=changes.findings(tables, scenarios, limit, unexercised),
         shown_first=["edits"],
     )
     if before.overrides:
@@ -127,42 +127,46 @@ def _is_a_game(game: Game, subject: object) -> bool:
     return subject is None or isinstance(subject, Game | PathLike)
 
 
-def block_for(plan: RunOptions) -> int:
+def block_for(options: RunOptions) -> int:
     """Twenty blocks or more give an interval, and a few thousand are enough to keep."""
-    if plan.precision is not None and plan.fights >= FEWEST:
-        return max(1, affordable(_FIRST_OF_MANY, plan.agents) // 20) * (1 if plan.precision >= 0.003 else 10)
-    return max(1, min(plan.fights // 20, 50), plan.fights // 2_000)
+    if options.precision is not None and options.fights >= FEWEST:
+        return max(1, affordable(_FIRST_OF_MANY, options.agents) // 20) * (1 if options.precision >= 0.003 else 10)
+    return max(1, min(options.fights // 20, 50), options.fights // 2_000)
 
 
-def shared_cases(before: GameVersion, cases: Sequence[Scenario]) -> tuple[list[Scenario], list[str]]:
+def shared_scenarios(before: GameVersion, scenarios: Sequence[Scenario]) -> tuple[list[Scenario], list[str]]:
     """Those that the earlier version has too, and the names of the rest."""
-    if not (shared := [case for case in cases if before.can_play(case)]):
-        before.fingerprint(cases[0])  # raises the reason
-    return shared, [case.name for case in cases if not before.can_play(case)]
+    if not (shared := [scenario for scenario in scenarios if before.can_play(scenario)]):
+        before.fingerprint(scenarios[0])  # raises the reason
+    return shared, [scenario.name for scenario in scenarios if not before.can_play(scenario)]
 
 
-def _replayable(as_stored: GameVersion, renamed: GameVersion, cases: Sequence[Scenario]) -> list[Scenario]:
+def _replayable(as_stored: GameVersion, renamed: GameVersion, scenarios: Sequence[Scenario]) -> list[Scenario]:
     """`sim replay` reads the earlier version under its own names, so it cannot repeat a fight that a rename is in."""
     return [
-        case for case in cases if as_stored.can_play(case) and as_stored.fingerprint(case) == renamed.fingerprint(case)
+        scenario
+        for scenario in scenarios
+        if as_stored.can_play(scenario) and as_stored.fingerprint(scenario) == renamed.fingerprint(scenario)
     ]
 
 
-def _play(versions: Comparison, cases: Sequence[Scenario], plan: RunOptions) -> None:
+def _play(comparison: Comparison, scenarios: Sequence[Scenario], options: RunOptions) -> None:
     """With a precision, each scenario goes on until the interval of its win rate is that narrow."""
-    few, most = len(cases) <= _FEW_CASES, min(plan.fights, limits.PAIRED_FIGHTS)
-    first = most if plan.precision is None else min(most, affordable(FEWEST if few else _FIRST_OF_MANY, plan.agents))
-    counts = {case: first for case in cases if few or versions.touches(case)}
-    until = 1.0 if plan.precision is None else 0.3
+    few, most = len(scenarios) <= _FEW_SCENARIOS, min(options.fights, limits.PAIRED_FIGHTS)
+    first = (
+        most if options.precision is None else min(most, affordable(FEWEST if few else _FIRST_OF_MANY, options.agents))
+    )
+    counts = {scenario: first for scenario in scenarios if few or comparison.touches(scenario)}
+    until = 1.0 if options.precision is None else 0.3
     while counts:
-        versions.fill(counts, until)
+        comparison.fill(counts, until)
         until, played, counts = (3 + until) / 4, counts, {}
-        for case, count in played.items():
-            low, high = versions.shift(case, "win_rate").bounds()
-            ratio = (high - low) / 2 / (plan.precision or math.inf)
-            if ratio > 1 and count < most and versions.touches(case):
-                block = versions.ledger.block
-                counts[case] = min(most, math.ceil(count * min(8.0, max(1.1, ratio * ratio)) / block) * block)
+        for scenario, count in played.items():
+            low, high = comparison.change(scenario, "win_rate").bounds()
+            ratio = (high - low) / 2 / (options.precision or math.inf)
+            if ratio > 1 and count < most and comparison.touches(scenario):
+                block = comparison.store.block
+                counts[scenario] = min(most, math.ceil(count * min(8.0, max(1.1, ratio * ratio)) / block) * block)
 
 
 def _words_for(before: Game, after: Game, against: Game | Location | None) -> list[str]:
@@ -171,22 +175,24 @@ def _words_for(before: Game, after: Game, against: Game | Location | None) -> li
     return [] if before.file == after.file else ["--against", str(before.file)]
 
 
-def _flipped(versions: Comparison, cases: Sequence[Scenario], rows: list[Row], source: list[str]) -> Table:
+def _flipped(comparison: Comparison, scenarios: Sequence[Scenario], rows: list[Row], source: list[str]) -> Table:
     """A fight that went the other way, in the scenario whose win rate moved most, and in that direction."""
-    by_name, ledger, found = {case.name: case for case in cases}, versions.ledger, []
+    by_name, store, found = {scenario.name: scenario for scenario in scenarios}, comparison.store, []
     moved = sorted(
         (row for row in rows if row["metric"] == "win_rate" and row["fights"] and row["scenario"] in by_name),
         key=lambda row: -abs(row["delta"]),
     )
     for row in moved[:5]:
-        case = by_name[row["scenario"]]
-        old, new = (ledger.record(each, case).results[: row["fights"]] for each in (versions.before, versions.after))
+        scenario = by_name[row["scenario"]]
+        old, new = (
+            store.results_of(each, scenario).results[: row["fights"]] for each in (comparison.before, comparison.after)
+        )
         turned = (new["outcome"] == Outcome.WIN).astype(int) - (old["outcome"] == Outcome.WIN)
         places = np.flatnonzero(turned == (-1 if row["delta"] < 0 else 1))
         for place in sorted(places[:50].tolist(), key=lambda place: int(old["rounds"][place] + new["rounds"][place]))[
             :3
         ]:
-            found = [_example(versions, case, name, place + 1, source) for name in ("before", "after")]
+            found = [_example(comparison, scenario, name, place + 1, source) for name in ("before", "after")]
             if found[0]["outcome"] != found[1]["outcome"]:
                 columns = Column("version", "Version"), Column("outcome", "Outcome"), Column("command", "Command")
                 return Table.of("A fight that went the other way", found, *columns)
@@ -195,21 +201,21 @@ def _flipped(versions: Comparison, cases: Sequence[Scenario], rows: list[Row], s
     )
 
 
-def _example(versions: Comparison, case: Scenario, version: str, number: int, source: list[str]) -> Row:
+def _example(comparison: Comparison, scenario: Scenario, side: str, number: int, source: list[str]) -> Row:
     """Played as `sim replay` will play it."""
-    edition: GameVersion = getattr(versions, version)
-    plan = replace(versions.ledger.plan, seed=versions.ledger.seed_of(case), precision=None)
-    if case.kind == "fight":
-        simulator = Simulator(PackedScenario.pack(edition.game, edition.lineup(case), plan.agents))
-        simulator.play(plan.seed, number, 1)
-        outcome, named = Outcome(simulator.fight.outcome).name.lower(), [*edition.lineup(case).arguments]
+    version: GameVersion = getattr(comparison, side)
+    options = replace(comparison.store.options, seed=comparison.store.seed_of(scenario), precision=None)
+    if scenario.kind == "fight":
+        simulator = Simulator(PackedScenario.pack(version.game, version.lineup(scenario), options.agents))
+        simulator.play(options.seed, number, 1)
+        outcome, named = Outcome(simulator.fight.outcome).name.lower(), [*version.lineup(scenario).arguments]
     else:
-        won = versions.ledger.record(edition, case).results["outcome"][number - 1] == Outcome.WIN
-        outcome, named = "success" if won else "failure", words_of(case)
+        won = comparison.store.results_of(version, scenario).results["outcome"][number - 1] == Outcome.WIN
+        outcome, named = "success" if won else "failure", words_of(scenario)
     words = ["replay", *named, "--fight", str(number)]
-    if version == "before" and source and not (edition.game.file.suffix == ".toml" and edition.game.file.is_file()):
-        plain = replace(versions.after.game, settings={}, patches=[])
-        command = f"{command_line(plain, words, plan)} {shell_line(*source)}"
+    if side == "before" and source and not (version.game.file.suffix == ".toml" and version.game.file.is_file()):
+        plain = replace(comparison.after.game, settings={}, patches=[])
+        command = f"{command_line(plain, words, options)} {shell_line(*source)}"
     else:
-        command = command_line(edition.game, words, plan)
-    return {"scenario": case.name, "fight": number, "version": version, "outcome": outcome, "command": command}
+        command = command_line(version.game, words, options)
+    return {"scenario": scenario.name, "fight": number, "version": side, "outcome": outcome, "command": command}

@@ -41,25 +41,27 @@ def fight(
     """Play `party` against `foes`, or an encounter, which may also be named in place of `party`."""
     game = load(game, set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    (played,), seconds = play(game, [lineup], plan)
+    options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    (played,), seconds = play(game, [lineup], options)
     counts = played.counts
     meta = describe(
         game,
         lineup.title,
         ["fight", *lineup.arguments],
-        plan,
+        options,
         fights=counts.fights,
         activations=counts.activations,
         seconds=seconds,
         distance=lineup.encounter.distance,
         surprised=lineup.encounter.surprised,
         about=lineup.encounter.notes if foes is None else lineup.title,
-        agents={entrant.label: agent_of(entrant.sheet, plan.agents[entrant.side]) for entrant in lineup.entrants},
+        agents={entrant.label: agent_of(entrant.sheet, options.agents[entrant.side]) for entrant in lineup.entrants},
     )
 
     def replay_command(number: int) -> str:
-        return command_line(game, ["replay", *lineup.arguments, "--fight", str(number)], replace(plan, precision=None))
+        return command_line(
+            game, ["replay", *lineup.arguments, "--fight", str(number)], replace(options, precision=None)
+        )
 
     result = Result(
         meta,
@@ -76,7 +78,7 @@ def fight(
     )
     meta["findings"] = _findings(result)
     meta["notes"] += notes_on(game, [played], ("overspent", "gear"))
-    meta["notes"] += _precision_notes(plan, result)
+    meta["notes"] += _precision_notes(options, result)
     return result.save(out)
 
 
@@ -100,8 +102,8 @@ def _findings(result: Result) -> list[str]:
     return findings
 
 
-def _precision_notes(plan: RunOptions, result: Result) -> list[str]:
+def _precision_notes(options: RunOptions, result: Result) -> list[str]:
     win = result.rows("outcomes")[0]
-    if plan.precision is None or (win["high"] - win["low"]) / 2 <= plan.precision:
+    if options.precision is None or (win["high"] - win["low"]) / 2 <= options.precision:
         return []
-    return [f"It stopped at --fights {plan.fights:,}, before reaching the precision asked for."]
+    return [f"It stopped at --fights {options.fights:,}, before reaching the precision asked for."]

@@ -48,15 +48,15 @@ def matrix(
     game = load(game, set, patch)
     builds = _builds(game, names)
     steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
     # With one agent the two sides are alike, so each pair is played once and read both ways.
-    alike = plan.agents[0] == plan.agents[1]
+    alike = options.agents[0] == options.agents[1]
     pairs = list(combinations_with_replacement(builds, 2)) if alike else [(a, b) for a in builds for b in builds]
     cells = [(level, *pair) for level in steps for pair in pairs]
     lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
-    played, seconds = play(game, lineups, plan, Counts.score)
+    played, seconds = play(game, lineups, options, Counts.score)
 
     by_cell = dict(zip(cells, played, strict=True))
     matchups = [_matchup(by_cell, level, party, foes) for level in steps for party in builds for foes in builds]
@@ -65,12 +65,12 @@ def matrix(
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
     duels = [Duels.of(matchups, level, builds, alike) for level in steps]
-    rated, on_ratings = rate_builds(duels, list(sheets), plan.seed)
+    rated, on_ratings = rate_builds(duels, list(sheets), options.seed)
     meta = describe(
         game,
         "Matchups",
         words,
-        plan,
+        options,
         fights=sum(each.counts.fights for each in played),
         activations=sum(each.counts.activations for each in played),
         seconds=seconds,

@@ -12,42 +12,42 @@ from sim.jit.records import Ints
 from sim.result import Row
 from sim.simulation.adventures import ENDINGS, FINISHED, AdventureObserver, AdventureSimulator, Flags, Parties
 from sim.simulation.fights.packed_scenario import PackedScenario
-from sim.simulation.fights.recording import record
+from sim.simulation.fights.recording import record_events
 from sim.studies.replay.narration import Narrator
 
 _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
 
 
 class _Teller(AdventureObserver):
-    def __init__(self, itinerary: AdventurePlan, number: int) -> None:
-        self.itinerary, self.number, self.rows = itinerary, number, list[Row]()
+    def __init__(self, plan: AdventurePlan, number: int) -> None:
+        self.plan, self.number, self.rows = plan, number, list[Row]()
         self.begun = -1
 
     def add(self, index: int, event: str, text: str, **more: Any) -> None:
         if self.begun < index:
             self.begun = index
-            self.add(index, "step", f"Step {index + 1}: {self.itinerary.legs[index].title}.")
+            self.add(index, "step", f"Step {index + 1}: {self.plan.legs[index].title}.")
         self.rows.append(dict.fromkeys(_KEYS) | {"step": index + 1, "event": event, "text": text} | more)
 
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
-        who, rounds = self.itinerary.labels[member], 0
+        who, rounds = self.plan.labels[member], 0
         for move in moves_of(chain, seed, self.number):
             rounds += move.rounds
             amount = move.damage or move.healed or None
             self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
 
-    def fighting(self, index: int, scenario: PackedScenario, seed: int, party: Ints) -> None:
-        for row in Narrator(scenario).tell(record(scenario, seed, self.number, party)):
+    def fighting(self, index: int, packed: PackedScenario, seed: int, party: Ints) -> None:
+        for row in Narrator(packed).tell(record_events(packed, seed, self.number, party)):
             self.add(index, **row)
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
         if reached[0] and not taken[0]:
             self.add(index, "skipped", "It is skipped.")
-        if taken[0] and self.itinerary.legs[index].kind == "challenge":
+        if taken[0] and self.plan.legs[index].kind == "challenge":
             self.add(index, "result", f"The challenge is a {'success' if parties.succeeded[0] else 'failure'}.")
         if not taken[0] or parties.endings[0] != FINISHED:
             return
-        sheets, labels = self.itinerary.legs[index].sheets, self.itinerary.labels
+        sheets, labels = self.plan.legs[index].sheets, self.plan.labels
         for label, sheet, (health, stamina, morale), most in zip(
             labels, sheets, parties.state[0], parties.most, strict=True
         ):
@@ -58,9 +58,9 @@ class _Teller(AdventureObserver):
             self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
 
 
-def retell(itinerary: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
-    teller = _Teller(itinerary, number)
-    parties = AdventureSimulator(itinerary, agents).play(seed, np.array([number]), teller)
+def retell(plan: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
+    teller = _Teller(plan, number)
+    parties = AdventureSimulator(plan, agents).play(seed, np.array([number]), teller)
     ending, last = int(parties.endings[0]), int(parties.last_step[0])
     text = "The party finishes." if ending == FINISHED else f"It ends at step {last + 1}: {ENDINGS[ending]}."
     teller.begun = last

@@ -74,14 +74,14 @@ def _seconds(ticks: int) -> str:
 
 
 class Narrator:
-    def __init__(self, scenario: PackedScenario) -> None:
-        self.names, self.lineup, self.rules = scenario.names, scenario.lineup, scenario.game.rules
+    def __init__(self, packed: PackedScenario) -> None:
+        self.names, self.lineup, self.rules = packed.names, packed.lineup, packed.game.rules
         self.rows: list[Row] = []
         self.dice: list[RolledDie] = []
         self.rolls: list[tuple[str, Roll]] = []
         self.blow = Blow(Roll(0, 0))
         self.throws, self.kind_of_die, self.aimed = "", "", False
-        self.code = view(Book, scenario.book.write()).code
+        self.code = view(Book, packed.book.write()).code
         self.initiative: dict[str, Roll] = {}
         self.event: dict[str, Any] = {}
         self.who = self.target = self.skill = ""

@@ -10,7 +10,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
 from sim.simulation.fights.packed_scenario import PackedScenario
-from sim.simulation.fights.recording import record
+from sim.simulation.fights.recording import record_events
 from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
@@ -42,20 +42,23 @@ def replay(
     An adventure or a challenge may be named instead, and `fight` is then the trial.
     """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    plan = RunOptions.read(None, None, seed, 1, None, agent)
+    options = RunOptions.read(None, None, seed, 1, None, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
-    case, words = named_scenario(game, encounter or party or (), foes, distance, surprised)
-    if case.kind == "fight":
-        lineups: dict[int | None, Lineup] = {None: GameVersion(game).lineup(case)}
-        scenario = PackedScenario.pack(game, lineups[None], plan.agents)
-        title, rows = f"{case.name}, fight {number}", Narrator(scenario).tell(record(scenario, plan.seed, number))
+    scenario, words = named_scenario(game, encounter or party or (), foes, distance, surprised)
+    if scenario.kind == "fight":
+        lineups: dict[int | None, Lineup] = {None: GameVersion(game).lineup(scenario)}
+        packed = PackedScenario.pack(game, lineups[None], options.agents)
+        title, rows = (
+            f"{scenario.name}, fight {number}",
+            Narrator(packed).tell(record_events(packed, options.seed, number)),
+        )
     else:
-        itineraries = GameVersion(game).itineraries(case)
-        itinerary = itineraries[number % len(itineraries)]
-        title, rows = f"{itinerary.title}, trial {number}", retell(itinerary, plan.agents, plan.seed, number)
+        plans = GameVersion(game).plans(scenario)
+        plan = plans[number % len(plans)]
+        title, rows = f"{plan.title}, trial {number}", retell(plan, options.agents, options.seed, number)
         fought = {row["step"] for row in rows if row["event"] == "initiative"}
-        lineups = {step: leg.lineup for step, leg in enumerate(itinerary.legs, 1) if leg.lineup and step in fought}
-    meta = describe(game, title, ["replay", *words, "--fight", str(number)], plan)
+        lineups = {step: leg.lineup for step, leg in enumerate(plan.legs, 1) if leg.lineup and step in fought}
+    meta = describe(game, title, ["replay", *words, "--fight", str(number)], options)
     if against is not None:
         meta["reproduce"] = None
     meta |= {

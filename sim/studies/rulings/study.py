@@ -45,7 +45,7 @@ class Alternative:
     value: Any
 
 
-Shifts = dict[Series, MetricChange]
+Changes = dict[Series, MetricChange]
 
 
 def rulings(
@@ -72,9 +72,9 @@ def rulings(
     game = load(game, set, patch)
     if party is None and levels is None:
         levels = middle_of(planned_levels(game))
-    cases, words = choose_scenarios(game, party, foes, distance, surprised, levels)
-    series = series_of(cases)
-    plan = RunOptions.read(
+    scenarios, words = choose_scenarios(game, party, foes, distance, surprised, levels)
+    series = series_of(scenarios)
+    options = RunOptions.read(
         fights,
         None,
         seed,
@@ -83,25 +83,30 @@ def rulings(
         agent,
         usual_fights=max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)),
     )
-    check_count(plan)
+    check_count(options)
     alternatives, untested = _alternatives(game)
 
-    with plan.runner("rulings", game, cases) as runner:
-        ledger, rows, moves = ResultStore(runner, plan), [], []
-        trials = _trials(game, ledger, series, shares_of(cases, plan.fights), alternatives)
+    with options.runner("rulings", game, scenarios) as runner:
+        store, rows, moves = ResultStore(runner, options), [], []
+        trials = _trials(game, store, series, shares_of(scenarios, options.fights), alternatives)
     # The largest of many shifts flatters itself, so the bounds hold for every alternative and series at once.
-    tests = sum(shift.error > 0 for _, shifts in trials if isinstance(shifts, dict) for shift in shifts.values())
+    tests = sum(
+        change.error > 0
+        for _, metric_changes in trials
+        if isinstance(metric_changes, dict)
+        for change in metric_changes.values()
+    )
     z = z_for(0.025 / max(1, tests))
-    for other, shifts in trials:
-        if isinstance(shifts, InputError):
-            problem = str(shifts).splitlines()[0].replace("--set: ", "")
+    for other, metric_changes in trials:
+        if isinstance(metric_changes, InputError):
+            problem = str(metric_changes).splitlines()[0].replace("--set: ", "")
             untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
         else:
-            rows.append(_row(game, other, shifts, z))
-            moves += [_move(other, one, shift) for one, shift in shifts.items()]
+            rows.append(_row(game, other, metric_changes, z))
+            moves += [_move(other, one, change) for one, change in metric_changes.items()]
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
-    meta = describe(game, "Which assumptions matter", ["rulings", *words], plan, findings=_findings(rows, untested))
-    meta |= ledger.effort
+    meta = describe(game, "Which assumptions matter", ["rulings", *words], options, findings=_findings(rows, untested))
+    meta |= store.effort
     return Result(meta, _tables(game, rows, moves, untested, len(series) > 1)).save(out)
 
 
@@ -130,69 +135,71 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
 
 
 def _trials(
-    game: Game, ledger: ResultStore, series: list[Series], counts: dict[Scenario, int], alternatives: list[Alternative]
-) -> list[tuple[Alternative, Shifts | InputError]]:
+    game: Game, store: ResultStore, series: list[Series], counts: dict[Scenario, int], alternatives: list[Alternative]
+) -> list[tuple[Alternative, Changes | InputError]]:
     """Packing can use one core only, so it runs ahead of them."""
-    usual, found = GameVersion(game), list[tuple[Alternative, Shifts | InputError]]()
+    usual, found = GameVersion(game), list[tuple[Alternative, Changes | InputError]]()
     known, fights = (
-        {case: usual.fingerprint(case) for case in counts},
-        [case for case in counts if case.kind == "fight"],
+        {scenario: usual.fingerprint(scenario) for scenario in counts},
+        [scenario for scenario in counts if scenario.kind == "fight"],
     )
 
-    def packed(other: Alternative) -> GameVersion:
-        edition = GameVersion(load(game, {other.path: other.value}))
-        changed = [case for case in fights if edition.fingerprint(case) != known[case]]
-        for case in changed if ledger.runner.is_local else ():
-            edition.scenario(case, ledger.plan.agents)
-        return edition
+    def prepared(other: Alternative) -> GameVersion:
+        version = GameVersion(load(game, {other.path: other.value}))
+        changed = [scenario for scenario in fights if version.fingerprint(scenario) != known[scenario]]
+        for scenario in changed if store.runner.is_local else ():
+            version.packed(scenario, store.options.agents)
+        return version
 
-    ledger.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
-    for place, (other, ready) in enumerate(zip(alternatives, ledger.runner.ahead(packed, alternatives), strict=True)):
+    store.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
+    for place, (other, ready) in enumerate(zip(alternatives, store.runner.ahead(prepared, alternatives), strict=True)):
         try:
-            edition, until = ready(), (place + 2) / (len(alternatives) + 1)
+            version, until = ready(), (place + 2) / (len(alternatives) + 1)
             # An adventure is slow, and of a ruling on fights it says little that the fights do not.
-            in_fights = any(edition.fingerprint(case) != known[case] for case in fights)
-            chosen = [one for one in series if not (in_fights and one.cases[0][0].kind == "adventure")]
-            found.append((other, _play(ledger, usual, edition, chosen, counts, until)))
+            in_fights = any(version.fingerprint(scenario) != known[scenario] for scenario in fights)
+            chosen = [one for one in series if not (in_fights and one.scenarios[0][0].kind == "adventure")]
+            found.append((other, _play(store, usual, version, chosen, counts, until)))
         except InputError as error:
             found.append((other, error))
     return found
 
 
 def _play(
-    ledger: ResultStore,
+    store: ResultStore,
     usual: GameVersion,
     other: GameVersion,
     series: list[Series],
     counts: dict[Scenario, int],
     until: float,
-) -> Shifts:
+) -> Changes:
     """A series is played in full only if one of its first fights goes differently. Empty if none does."""
     glance: dict[Scenario, int] = {}
     for one in series:
-        least = math.ceil(_GLANCE / len(one.cases))
-        glance |= {case: min(counts[case], max(least, counts[case] // 4)) for case, _ in one.cases}
-    ledger.fill(((other, *pair) for pair in glance.items()), ledger.runner.done)
+        least = math.ceil(_GLANCE / len(one.scenarios))
+        glance |= {scenario: min(counts[scenario], max(least, counts[scenario] // 4)) for scenario, _ in one.scenarios}
+    store.fill(((other, *pair) for pair in glance.items()), store.runner.done)
     differing = {
-        case
-        for case, count in glance.items()
-        if (ledger.record(usual, case).results[:count] != ledger.record(other, case).results[:count]).any()
+        scenario
+        for scenario, count in glance.items()
+        if (
+            store.results_of(usual, scenario).results[:count] != store.results_of(other, scenario).results[:count]
+        ).any()
     }
-    moved = [one for one in series if any(case in differing for case, _ in one.cases)]
-    ledger.fill(((other, case, counts[case]) for one in moved for case, _ in one.cases), until)
+    moved = [one for one in series if any(scenario in differing for scenario, _ in one.scenarios)]
+    store.fill(((other, scenario, counts[scenario]) for one in moved for scenario, _ in one.scenarios), until)
     other.release()
-    return {one: one.shift(ledger, usual, other) for one in series} if moved else {}
+    return {one: one.change(store, usual, other) for one in series} if moved else {}
 
 
 def _band(game: Game, series: Series) -> tuple[float, float] | None:
     """Where the designer wants it to be."""
     if series.kind == "build":
         return FAIR
-    goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.case == series.cases[0][0])
+    goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.scenario == series.scenarios[0][0])
     return next(((goal.least, goal.most) for goal in goals), None)
 
 
-def _row(game: Game, other: Alternative, shifts: Mapping[Series, MetricChange], z: float) -> Row:
+def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricChange], z: float) -> Row:
     row: Row = {
         "assumption": other.name,
         "path": other.path,
@@ -208,19 +215,19 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, MetricChange], 
         "overturned": [],
         "verdict": NOT_EXERCISED,
     }
-    if not shifts:
+    if not metric_changes:
         return row
-    clear = {one: shift for one, shift in shifts.items() if abs(shift.centre) > z * shift.error}
+    clear = {one: change for one, change in metric_changes.items() if abs(change.centre) > z * change.error}
     series, largest = max(
-        (clear or shifts).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].pairs)
+        (clear or metric_changes).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].pairs)
     )
-    for one, shift in clear.items():
-        if (band := _band(game, one)) and (band[0] <= shift.before <= band[1]) != (band[0] <= shift.after <= band[1]):
+    for one, change in clear.items():
+        if (band := _band(game, one)) and (band[0] <= change.before <= band[1]) != (band[0] <= change.after <= band[1]):
             row["overturned"].append(one.name)
-    small = all(max(map(abs, shift.bounds())) <= _MUCH for shift in shifts.values())
+    small = all(max(map(abs, change.bounds())) <= _MUCH for change in metric_changes.values())
     verdict = SLIGHT if small else MATTERS if clear and abs(largest.delta) > _MUCH else INCONCLUSIVE
     low, high = largest.bounds() if small else largest.bounds(z)
-    typical = math.sqrt(max(0.0, fmean(shift.delta**2 - shift.error**2 for shift in shifts.values())))
+    typical = math.sqrt(max(0.0, fmean(change.delta**2 - change.error**2 for change in metric_changes.values())))
     return row | {
         "typical": typical,
         "scenario": series.name,
@@ -231,10 +238,10 @@ def _row(game: Game, other: Alternative, shifts: Mapping[Series, MetricChange], 
     }
 
 
-def _move(other: Alternative, series: Series, shift: MetricChange) -> Row:
-    row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": shift.before}
-    row |= {"after": shift.after, "delta": shift.delta} | dict(zip(BOUNDS, shift.bounds(), strict=True))
-    return row | {"fights": shift.pairs}
+def _move(other: Alternative, series: Series, change: MetricChange) -> Row:
+    row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": change.before}
+    row |= {"after": change.after, "delta": change.delta} | dict(zip(BOUNDS, change.bounds(), strict=True))
+    return row | {"fights": change.pairs}
 
 
 def _tables(game: Game, rows: list[Row], moves: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:

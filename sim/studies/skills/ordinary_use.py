@@ -30,25 +30,25 @@ _DUELS, _MOST_PEERS = 1_000, 8  # to find whether a build beats those that have 
 
 def compare_with_ordinary(measurer: Measurer, subjects: Sequence[StudiedSkill], until: float) -> None:
     """Fills in `runner_up`, `equals` and `is_overpowered` for the subjects that are far ahead of the ordinary."""
-    bench = measurer.bench
+    experiment = measurer.experiment
     strong = [
         each
         for each in subjects
-        if gap(bench, each.cells, "lacking").low > STRONG
-        and judge(bench, each) != OVERPOWERED
-        and not any(flaw_of(ablation.station) for ablation in each.ablations)
+        if gap(experiment, each.cells, "lacking").low > STRONG
+        and judge(experiment, each) != OVERPOWERED
+        and not any(flaw_of(ablation.build) for ablation in each.ablations)
     ]
     # The first ranking of rivals is a rough one, so those that look far ahead get a race of their own.
     suspects = list(_far_ahead(measurer, strong, until))
     measurer.find_best_rivals(suspects, until)
     measurer.settle(suspects, until)
-    suspects = [each for each in suspects if judge(bench, each) != OVERPOWERED]
+    suspects = [each for each in suspects if judge(experiment, each) != OVERPOWERED]
     for subject, (ordinary, equals) in _far_ahead(measurer, suspects, until).items():
-        is_far = gap(bench, ordinary.cells, "swapped").low > LARGE
+        is_far = gap(experiment, ordinary.cells, "swapped").low > LARGE
         subject.is_overpowered = (
             not subject.taken
             or (is_far and _outclasses_other_skills(measurer, subject, equals))
-            or _beats_ordinary_builds(bench, subject, equals, until)
+            or _beats_ordinary_builds(experiment, subject, equals, until)
         )
         if is_far or subject.is_overpowered:
             subject.runner_up, subject.equals = ordinary, equals
@@ -71,26 +71,26 @@ def _far_ahead(
     return {
         subject: (ordinary, equals)
         for subject, (ordinary, equals) in found.items()
-        if gap(measurer.bench, ordinary.cells, "swapped").low > line_of(ordinary.cells)
+        if gap(measurer.experiment, ordinary.cells, "swapped").low > line_of(ordinary.cells)
     }
 
 
 def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until: float) -> dict[Ablation, list[str]]:
     """Goes down each ranking for as long as the rivals are worth over 20 points, or about as much as the skill."""
-    bench, aside = measurer.bench, {each: list[str]() for each in ablations}
+    experiment, aside = measurer.experiment, {each: list[str]() for each in ablations}
 
-    def gain(ablation: Ablation, version: Variant) -> float:
-        terms = [(1, version), (-1, ablation.lacking)]
-        return paired([bench.contrast(ablation.station, terms, each, RACE) for each in ablation.settings]).delta
+    def gain(ablation: Ablation, variant: Variant) -> float:
+        terms = [(1, variant), (-1, ablation.lacking)]
+        return paired([experiment.contrast(ablation.build, terms, each, RACE) for each in ablation.settings]).delta
 
     while ablations := [each for each in ablations if len(aside[each]) < len(measurer.rankings[each])]:
         rivals = {each: measurer.rankings[each][len(aside[each])] for each in ablations}
-        orders = (
-            PlayRequest(each.station, version, each.settings, _FIGHTS)
+        requests = (
+            PlayRequest(each.build, variant, each.settings, _FIGHTS)
             for each, rival in rivals.items()
-            for version in (each.having, each.lacking, plus(each.lacking, rival))
+            for variant in (each.having, each.lacking, plus(each.lacking, rival))
         )
-        bench.fill(orders, RACE, until)
+        experiment.fill(requests, RACE, until)
         ablations = [
             each
             for each, rival in rivals.items()
@@ -103,33 +103,35 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
 
 def _outclasses_other_skills(measurer: Measurer, subject: StudiedSkill, equals: Sequence[str]) -> bool:
     """Whether the skill or one of its equals would be far better than some other useful skill, in that one's place."""
-    bench, group = measurer.bench, {subject.skill, *equals}
+    experiment, group = measurer.experiment, {subject.skill, *equals}
     return any(
-        gap(bench, other.cells, "lacking").low > SLIGHT and gap(bench, other.cells, "swapped").high < -LARGE
+        gap(experiment, other.cells, "lacking").low > SLIGHT and gap(experiment, other.cells, "swapped").high < -LARGE
         for other in measurer.subjects
         if other.skill not in group and {each.alternative for each in other.ablations} <= group
     )
 
 
-def _beats_ordinary_builds(bench: Experiment, subject: StudiedSkill, equals: Sequence[str], until: float) -> bool:
+def _beats_ordinary_builds(experiment: Experiment, subject: StudiedSkill, equals: Sequence[str], until: float) -> bool:
     """A caster's staple spell is far ahead of the ordinary too, but only makes it even with builds that have none.
 
     Where every build has one of these skills there is no such excuse, and this is true.
     """
-    game, group, duels = subject.ablations[0].station.sheet.game, {subject.skill, *equals}, list[Scenario]()
-    for level in (each.station.sheet.level for each in subject.ablations):
+    game, group, duels = subject.ablations[0].build.sheet.game, {subject.skill, *equals}, list[Scenario]()
+    for level in (each.build.sheet.level for each in subject.ablations):
         peers = [
             name for name in player_builds(game) if group.isdisjoint(shared_sheet(game, name, level).learning.known)
         ]
         for peer in spread([name for name in peers if name != subject.character], _MOST_PEERS):
             sides = f"{subject.character}@{level}", f"{peer}@{level}"
-            duels.append(Scenario(" v ".join(sides), *sides, bench.distance, matchup=(level, subject.character, peer)))
+            duels.append(
+                Scenario(" v ".join(sides), *sides, experiment.distance, matchup=(level, subject.character, peer))
+            )
     if not duels:
         return True
-    ledger, edition = ResultStore(bench.runner, bench.plan), GameVersion(game)
-    each = math.ceil(affordable(_DUELS, bench.plan.agents) / len(duels))
-    ledger.fill(((edition, case, each) for case in duels), until)
-    bench.fights += each * len(duels)
-    bench.activations += int(ledger.effort["activations"])
-    score = sum(float(per_fight(ledger.record(edition, case), "score").sum()) for case in duels)
+    store, version = ResultStore(experiment.runner, experiment.options), GameVersion(game)
+    each = math.ceil(affordable(_DUELS, experiment.options.agents) / len(duels))
+    store.fill(((version, scenario, each) for scenario in duels), until)
+    experiment.fights += each * len(duels)
+    experiment.activations += int(store.effort["activations"])
+    score = sum(float(per_fight(store.results_of(version, scenario), "score").sum()) for scenario in duels)
     return wilson(score, each * len(duels))[0] > FAIR_SCORES[1]

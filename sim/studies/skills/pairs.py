@@ -51,16 +51,14 @@ def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
 
 
 def _shared(one: StudiedSkill, other: StudiedSkill) -> list[tuple[Ablation, Ablation]]:
-    pairs = [(a, b) for a in one.ablations for b in other.ablations if a.station is b.station]
+    pairs = [(a, b) for a in one.ablations for b in other.ablations if a.build is b.build]
     return [
-        (a, b)
-        for a, b in pairs
-        if a.settings == b.settings or set(a.settings) >= set(a.station.alone) <= set(b.settings)
+        (a, b) for a, b in pairs if a.settings == b.settings or set(a.settings) >= set(a.build.alone) <= set(b.settings)
     ]
 
 
 def _is_worth_a_look(
-    bench: Experiment, game: Game, one: StudiedSkill, other: StudiedSkill, deltas: dict[StudiedSkill, float]
+    experiment: Experiment, game: Game, one: StudiedSkill, other: StudiedSkill, deltas: dict[StudiedSkill, float]
 ) -> bool:
     """Banning one of a pair shows in the other's uses, unless that is a passive."""
     shared = _shared(one, other)
@@ -73,31 +71,31 @@ def _is_worth_a_look(
         return True
     for place, (banned, left) in enumerate(((one, other), (other, one))):
         cells = [(pair[place], setting) for pair in shared for setting in pair[place].settings]
-        own, before = (totals(bench, cells, "having", each.skill)["uses"] for each in (banned, left))
-        change = totals(bench, cells, "lacking", left.skill)["uses"] - before
+        own, before = (totals(experiment, cells, "having", each.skill)["uses"] for each in (banned, left))
+        change = totals(experiment, cells, "lacking", left.skill)["uses"] - before
         if change < -before / 2 if large else change > max(0.05, own / 2):
             return True
     return False
 
 
 def _candidates(
-    bench: Experiment, game: Game, subjects: Sequence[StudiedSkill]
+    experiment: Experiment, game: Game, subjects: Sequence[StudiedSkill]
 ) -> Iterator[tuple[StudiedSkill, StudiedSkill]]:
-    deltas = {each: gap(bench, each.cells, "lacking").delta for each in subjects}
+    deltas = {each: gap(experiment, each.cells, "lacking").delta for each in subjects}
     for character in dict.fromkeys(each.character for each in subjects):
         own = [each for each in subjects if each.character == character and each.taken]
         top = [each for each in sorted(own, key=lambda each: -deltas[each])[:3] if deltas[each] > STRONG]
         for one, other in combinations(own, 2):
             if (one in top and other in top and _shared(one, other)) or _is_worth_a_look(
-                bench, game, one, other, deltas
+                experiment, game, one, other, deltas
             ):
                 yield one, other
 
 
 def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
-    bench, looks = measurer.bench, []
-    orders: list[PlayRequest] = []
-    for one, other in _candidates(bench, game, measurer.subjects):
+    experiment, looks = measurer.experiment, []
+    requests: list[PlayRequest] = []
+    for one, other in _candidates(experiment, game, measurer.subjects):
         shared = _shared(one, other)
         both = [
             replace(a if len(a.settings) <= len(b.settings) else b, lacking=minus(a.lacking, b.skill))
@@ -106,33 +104,33 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
         looks.append((one, other, shared, joint := StudiedSkill(one.skill, one.character, True, both)))
         each = math.ceil(measurer.first / len(joint.cells))
         for (a, b), ablation in zip(shared, both, strict=True):
-            versions = (a.having, a.lacking, b.lacking, ablation.lacking)
-            orders += [PlayRequest(a.station, version, ablation.settings, each) for version in versions]
-    bench.fill(orders, MEASURE, 0.88)
-    pairs = [pair for look in looks if (pair := _classify(bench, *look))]
+            variants = (a.having, a.lacking, b.lacking, ablation.lacking)
+            requests += [PlayRequest(a.build, variant, ablation.settings, each) for variant in variants]
+    experiment.fill(requests, MEASURE, 0.88)
+    pairs = [pair for look in looks if (pair := _classify(experiment, *look))]
     pairs += _larger_groups(measurer, [((one, other), joint) for one, other, _, joint in looks])
     return [_judged_together(measurer, pair) for pair in pairs]
 
 
 def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
     """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
-    bench, found, seen = measurer.bench, [], set[frozenset[StudiedSkill]]()
-    groups = [group for group in groups if gap(bench, group[1].cells, "lacking").delta < SLIGHT]
+    experiment, found, seen = measurer.experiment, [], set[frozenset[StudiedSkill]]()
+    groups = [group for group in groups if gap(experiment, group[1].cells, "lacking").delta < SLIGHT]
     while groups:
         grown = []
         for group in filter(None, (_with_successor(measurer, *each) for each in groups)):
             grown += [group] * (frozenset(group[0]) not in seen)
             seen.add(frozenset(group[0]))
         measurer.play({joint: measurer.first for _, joint in grown}, 0.88, "having", "lacking")
-        found += [group for group in grown if gap(bench, group[1].cells, "lacking").low > SLIGHT]
-        groups = [group for group in grown if gap(bench, group[1].cells, "lacking").delta < SLIGHT]
+        found += [group for group in grown if gap(experiment, group[1].cells, "lacking").low > SLIGHT]
+        groups = [group for group in grown if gap(experiment, group[1].cells, "lacking").delta < SLIGHT]
     return [
         Pair(
             SUBSTITUTES,
             one,
             other,
             joint,
-            (gap(bench, one.cells, "lacking"), gap(bench, other.cells, "lacking")),
+            (gap(experiment, one.cells, "lacking"), gap(experiment, other.cells, "lacking")),
             more=tuple(more),
         )
         for (one, other, *more), joint in found
@@ -143,8 +141,8 @@ def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
 def _with_successor(measurer: Measurer, members: tuple[StudiedSkill, ...], joint: StudiedSkill) -> _Group | None:
     """The group with the skill that takes over most of its uses, if one does."""
 
-    def uses(version: str, subject: StudiedSkill) -> float:
-        return totals(measurer.bench, joint.cells, version, subject.skill)["uses"]
+    def uses(variant: str, subject: StudiedSkill) -> float:
+        return totals(measurer.experiment, joint.cells, variant, subject.skill)["uses"]
 
     banned = sum(uses("having", each) for each in members)
     for each in measurer.subjects if banned > _OFTEN else ():
@@ -162,14 +160,14 @@ def _each_will_do(measurer: Measurer, members: Sequence[StudiedSkill], joint: St
         replace(joint, ablations=[replace(own, alternative=each.skill) for own in joint.ablations]) for each in members
     ]
     measurer.play(dict.fromkeys(singles, measurer.first), 0.88, "swapped")
-    whole = gap(measurer.bench, joint.cells, "lacking").delta
-    return all(gap(measurer.bench, each.cells, "swapped").delta < whole / 4 for each in singles)
+    whole = gap(measurer.experiment, joint.cells, "lacking").delta
+    return all(gap(measurer.experiment, each.cells, "swapped").delta < whole / 4 for each in singles)
 
 
 def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
     """Either substitute alone looks worthless. Either half of a combo looks worth what two points bought."""
-    bench, joint = measurer.bench, pair.both
-    if pair.kind == COMBO and OVERPOWERED not in (judge(bench, pair.one), judge(bench, pair.other)):
+    experiment, joint = measurer.experiment, pair.both
+    if pair.kind == COMBO and OVERPOWERED not in (judge(experiment, pair.one), judge(experiment, pair.other)):
         return pair
     measurer.find_best_rivals([joint], 0.9)
     names = [each.alternative for each in joint.ablations]
@@ -187,7 +185,7 @@ def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
 
 
 def _classify(
-    bench: Experiment,
+    experiment: Experiment,
     one: StudiedSkill,
     other: StudiedSkill,
     shared: list[tuple[Ablation, Ablation]],
@@ -204,7 +202,7 @@ def _classify(
         groups = []
         for a, b, joint, setting in cells:
             terms = zip(signs, (a.having, a.lacking, b.lacking, joint.lacking), strict=True)
-            groups.append(bench.contrast(a.station, [term for term in terms if term[0]], setting, MEASURE, of))
+            groups.append(experiment.contrast(a.build, [term for term in terms if term[0]], setting, MEASURE, of))
         return paired(groups, step=0, limit=math.inf) if of == "leads" else paired(groups)
 
     first, second, together = effect((1, -1, 0, 0)).delta, effect((1, 0, -1, 0)).delta, effect((1, 0, 0, -1)).delta

@@ -80,41 +80,41 @@ def skills(
         meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
         return Result(meta, tables).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
-    second, feet = _read_second(cross_check, plan.agents[0]), read_distance(distance)
+    options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
+    second, feet = _read_second(cross_check, options.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     later = [] if wanted else _learned_later(sheets)
-    stations, subjects, guests = _choose(game, sheets, wanted, later)
+    builds_studied, subjects, guests = _choose(game, sheets, wanted, later)
     count = len(subjects) + len(guests)
-    first = affordable(max(_FEWEST, min(_MOST, _BUDGET // count)), plan.agents)
-    first, most = (first, first * _REFINED) if fights is None and not plan.precision else (plan.fights,) * 2
-    first = min(first, 2 * _FEWEST) if plan.precision else first
+    first = affordable(max(_FEWEST, min(_MOST, _BUDGET // count)), options.agents)
+    first, most = (first, first * _REFINED) if fights is None and not options.precision else (options.fights,) * 2
+    first = min(first, 2 * _FEWEST) if options.precision else first
 
-    with plan.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
-        bench = Experiment(runner, plan, feet)
-        _set_up(bench, game, stations, foes, [each.skill for each in subjects] + list(guests))
-        additions = best_additions(bench, stations, 0.2)
+    with options.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
+        experiment = Experiment(runner, options, feet)
+        _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(guests))
+        additions = best_additions(experiment, builds_studied, 0.2)
         for name, hosts in guests.items():
-            host = with_own_station(best_host(bench, [as_guest(station, name) for station in hosts]))
+            host = with_own_station(best_host(experiment, [as_guest(build, name) for build in hosts]))
             subjects.append(
-                StudiedSkill(name, host.station.sheet.name, name in host.station.sheet.learning.replaced, [host])
+                StudiedSkill(name, host.build.sheet.name, name in host.build.sheet.learning.replaced, [host])
             )
-            stations += [host.station] if host.station.skill else []
-        even_out(bench, [station for station in stations if station.skill], 0.2)
-        measurer = Measurer(bench, subjects, first, most)
+            builds_studied += [host.build] if host.build.skill else []
+        even_out(experiment, [build for build in builds_studied if build.skill], 0.2)
+        measurer = Measurer(experiment, subjects, first, most)
         measurer.measure(additions)
         compare_with_ordinary(measurer, subjects, 0.86)
         pairs = find_pairs(measurer, game)
-        verdicts = skill_tables.verdicts_of(bench, subjects, pairs)
+        verdicts = skill_tables.verdicts_of(experiment, subjects, pairs)
         masked = [each for pair in pairs for each in pair.members if pair.judged]
-        masked = [each for each in masked if verdicts[each] != judge(bench, each)]
+        masked = [each for each in masked if verdicts[each] != judge(experiment, each)]
         own = verdicts | dict.fromkeys(masked, INCONCLUSIVE)
         flips = measurer.ask_second_agent(second, affordable(math.ceil(first / 2), [second]), own) if second else {}
 
-    values = skill_tables.values(bench, verdicts, pairs, flips, second or "")
-    tables = {"values": values, "pairs": skill_tables.pair_table(bench, pairs)}
-    tables |= skill_tables.breakdowns(bench, subjects)
-    tables |= {"damage": skill_tables.damage(values), "bouts": matchup_table(bench, stations)}
+    values = skill_tables.values(experiment, verdicts, pairs, flips, second or "")
+    tables = {"values": values, "pairs": skill_tables.pair_table(experiment, pairs)}
+    tables |= skill_tables.breakdowns(experiment, subjects)
+    tables |= {"damage": skill_tables.damage(values), "bouts": matchup_table(experiment, builds_studied)}
     planned = {feat for name in builds for feat in game.data.characters[name].feats}
     feats = feats if wanted else [name for name in game.data.feats if not typed or name in planned or name in feats]
     tables |= feat_tables(game, builds, feats) if feats else {}
@@ -126,20 +126,22 @@ def skills(
         game,
         "What the skills are worth",
         words,
-        replace(plan, fights=limits.FIGHTS) if fights is None else plan,
-        fights=bench.fights,
-        activations=bench.activations,
+        replace(options, fights=limits.FIGHTS) if fights is None else options,
+        fights=experiment.fights,
+        activations=experiment.activations,
         seconds=runner.seconds,
         levels=steps,
         distance=feet,
         cross_check=second,
-        findings=skill_findings.findings(tables, warnings(stations), skill_findings.must_haves(additions), second),
+        findings=skill_findings.findings(
+            tables, warnings(builds_studied), skill_findings.must_haves(additions), second
+        ),
     )
     meta["notes"] += level_notes(game, steps)
     if later:
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
-    meta["notes"] += build_notes(station.sheet for station in stations) + matchup_notes(stations)
-    meta["notes"] += scripted_notes([station.sheet for station in stations], plan.agents[0])
+    meta["notes"] += build_notes(build.sheet for build in builds_studied) + matchup_notes(builds_studied)
+    meta["notes"] += scripted_notes([build.sheet for build in builds_studied], options.agents[0])
     return Result(meta, tables).save(out)
 
 
@@ -214,32 +216,32 @@ def _choose(
     others = [name for name in others if name not in taken]
     hosts = {name: nearest_hosts(sheets, name) for name in others}
     hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}
-    stations, subjects = {}, dict[tuple[str, str], StudiedSkill]()
+    builds_studied, subjects = {}, dict[tuple[str, str], StudiedSkill]()
     for sheet in sheets:
         guests = [name for name, found in hosts.items() if sheet in found]
         if guests or studied(sheet):
-            station = stations[sheet] = station_of(sheet, guests)
+            build = builds_studied[sheet] = station_of(sheet, guests)
             for name in studied(sheet):
                 subject = subjects.setdefault((name, sheet.name), StudiedSkill(name, sheet.name, True))
-                subject.ablations.append(Ablation(station, name, station.usual, minus(station.usual, name)))
-    if not stations:
+                subject.ablations.append(Ablation(build, name, build.usual, minus(build.usual, name)))
+    if not builds_studied:
         raise InputError(
             f"{game.file}: there is no such skill to study at these levels. Add skills, or change --levels."
         )
     if len(subjects) + len(hosts) > _MOST_SUBJECTS:
         raise InputError(f"skills: past the limit of {_MOST_SUBJECTS:,} skills, counted for each build. Name some.")
-    hosted = {name: [stations[sheet] for sheet in found] for name, found in hosts.items()}
-    return list(stations.values()), list(subjects.values()), hosted
+    hosted = {name: [builds_studied[sheet] for sheet in found] for name, found in hosts.items()}
+    return list(builds_studied.values()), list(subjects.values()), hosted
 
 
 def _set_up(
-    bench: Experiment, game: Game, stations: list[StudiedBuild], foes: Names | None, studied: list[str]
+    experiment: Experiment, game: Game, builds_studied: list[StudiedBuild], foes: Names | None, studied: list[str]
 ) -> None:
     helping = {name for name in studied if helps_allies(game, game.data.skills[name])}
-    for level in dict.fromkeys(station.sheet.level for station in stations):
-        here = [station for station in stations if station.sheet.level == level]
-        opposition = opponents_at(game, level, foes, max(station.sheet.value("health") for station in here))
-        pack_rosters(bench, game, [station.usual.sheet for station in here], opposition)
-        for station in here:
-            arrange(station, opposition, not helping.isdisjoint(station.usual.sheet.learning.known))
-    even_out(bench, stations, 0.1)
+    for level in dict.fromkeys(build.sheet.level for build in builds_studied):
+        here = [build for build in builds_studied if build.sheet.level == level]
+        opponents = opponents_at(game, level, foes, max(build.sheet.value("health") for build in here))
+        pack_rosters(experiment, game, [build.usual.sheet for build in here], opponents)
+        for build in here:
+            arrange(build, opponents, not helping.isdisjoint(build.usual.sheet.learning.known))
+    even_out(experiment, builds_studied, 0.1)

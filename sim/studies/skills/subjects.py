@@ -19,7 +19,7 @@ _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 class Ablation:
     """One skill on one build at one level."""
 
-    station: StudiedBuild
+    build: StudiedBuild
     skill: str
     having: Variant
     lacking: Variant
@@ -27,11 +27,11 @@ class Ablation:
 
     @property
     def settings(self) -> tuple[int, ...]:
-        skill, bouts = self.station.sheet.game.data.skills[self.skill], self.station.bouts
-        if WITH_AN_ALLY in bouts and needs_an_ally(self.station.sheet.game, skill):
+        skill, matchups = self.build.sheet.game.data.skills[self.skill], self.build.matchups
+        if WITH_AN_ALLY in matchups and needs_an_ally(self.build.sheet.game, skill):
             return (WITH_AN_ALLY,)
-        helps = WITH_AN_ALLY in bouts and helps_allies(self.station.sheet.game, skill)
-        return (*self.station.alone, *[WITH_AN_ALLY] * helps)
+        helps = WITH_AN_ALLY in matchups and helps_allies(self.build.sheet.game, skill)
+        return (*self.build.alone, *[WITH_AN_ALLY] * helps)
 
     @property
     def swapped(self) -> Variant:
@@ -80,19 +80,19 @@ def helps_allies(game: Game, skill: Skill) -> bool:
     )
 
 
-def plus(version: Variant, skill: str) -> Variant:
+def plus(variant: Variant, skill: str) -> Variant:
     """An upgrade replaces its base."""
-    bases = lineage(version.sheet.game, skill)
-    return Variant(version.sheet, (*(name for name in version.known if name not in bases), skill))
+    bases = lineage(variant.sheet.game, skill)
+    return Variant(variant.sheet, (*(name for name in variant.known if name not in bases), skill))
 
 
-def minus(version: Variant, skill: str) -> Variant:
+def minus(variant: Variant, skill: str) -> Variant:
     """An upgrade's base comes back in its place, unless another upgrade stands for it."""
-    game = version.sheet.game
+    game = variant.sheet.game
     base = game.data.skills[skill].upgrades_from
-    covered = any(base in lineage(game, name) for name in version.known if name != skill)
-    known = (name if name != skill else None if covered else base for name in version.known)
-    return Variant(version.sheet, tuple(filter(None, known)))
+    covered = any(base in lineage(game, name) for name in variant.known if name != skill)
+    known = (name if name != skill else None if covered else base for name in variant.known)
+    return Variant(variant.sheet, tuple(filter(None, known)))
 
 
 def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
@@ -147,35 +147,35 @@ def station_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
     return StudiedBuild(sheet, Variant(packed, known))
 
 
-def as_guest(station: StudiedBuild, name: str) -> Ablation:
+def as_guest(build: StudiedBuild, name: str) -> Ablation:
     """The skill as one more than the build has points for, with any prerequisites that it lacks.
 
     One that the build has upgraded comes back in place of its upgrades.
     """
-    if name in station.sheet.learning.replaced:
-        known = (name if name in lineage(station.sheet.game, each) else each for each in station.usual.known)
-        having = Variant(station.usual.sheet, tuple(dict.fromkeys(known)))
-        return Ablation(station, name, having, minus(having, name))
-    lacking = station.usual
-    for needed in dict.fromkeys(prerequisites(station.sheet.game, name)):
-        if needed not in station.sheet.learning.unlocked:
+    if name in build.sheet.learning.replaced:
+        known = (name if name in lineage(build.sheet.game, each) else each for each in build.usual.known)
+        having = Variant(build.usual.sheet, tuple(dict.fromkeys(known)))
+        return Ablation(build, name, having, minus(having, name))
+    lacking = build.usual
+    for needed in dict.fromkeys(prerequisites(build.sheet.game, name)):
+        if needed not in build.sheet.learning.unlocked:
             lacking = plus(lacking, needed)
-    return Ablation(station, name, plus(lacking, name), lacking)
+    return Ablation(build, name, plus(lacking, name), lacking)
 
 
 def with_own_station(guest: Ablation) -> Ablation:
     """Prerequisites can tip fights that were even so far that the skill has nothing left to gain."""
-    station = guest.station
-    if guest.lacking == station.usual:
+    build = guest.build
+    if guest.lacking == build.usual:
         return guest
-    bouts = {setting: [replace(bout) for bout in each] for setting, each in station.bouts.items()}
-    usual = guest.having if guest.skill in station.sheet.learning.replaced else guest.lacking
-    return replace(guest, station=StudiedBuild(station.sheet, usual, bouts, skill=guest.skill))
+    matchups = {setting: [replace(matchup) for matchup in each] for setting, each in build.matchups.items()}
+    usual = guest.having if guest.skill in build.sheet.learning.replaced else guest.lacking
+    return replace(guest, build=StudiedBuild(build.sheet, usual, matchups, skill=guest.skill))
 
 
 def rivals_of(ablation: Ablation) -> list[str]:
     """The other uses of the skill's point. A combat action has none."""
-    sheet, packed = ablation.station.sheet, ablation.lacking.sheet.learning.known
+    sheet, packed = ablation.build.sheet, ablation.lacking.sheet.learning.known
     if sheet.game.data.skills[ablation.skill].combat_action:
         return []
     had = {ablation.skill, *(name for each in ablation.lacking.known for name in lineage(sheet.game, each))}

@@ -30,14 +30,16 @@ _LEAD = bounded("lead", "Lead over best other", "points")
 _USES = Column("uses", "Uses", "number")
 
 
-def verdicts_of(bench: Experiment, subjects: Sequence[StudiedSkill], pairs: Sequence[Pair]) -> dict[StudiedSkill, str]:
+def verdicts_of(
+    experiment: Experiment, subjects: Sequence[StudiedSkill], pairs: Sequence[Pair]
+) -> dict[StudiedSkill, str]:
     """One of a pair is judged by what the two are worth together."""
-    verdicts = {subject: judge(bench, subject) for subject in subjects}
+    verdicts = {subject: judge(experiment, subject) for subject in subjects}
     for pair in pairs:
         if pair.judged is None:
             continue
-        joint = verdict_against_ordinary(pair.judged) or verdict_on(bench, pair.judged.cells, False)
-        lead = gap(bench, pair.judged.cells, "swapped")
+        joint = verdict_against_ordinary(pair.judged) or verdict_on(experiment, pair.judged.cells, False)
+        lead = gap(experiment, pair.judged.cells, "swapped")
         for subject in pair.members:
             if pair.kind == COMBO:
                 if verdicts[subject] == OVERPOWERED and lead.low <= line_of(pair.judged.cells):
@@ -51,13 +53,13 @@ def _alternatives(cells: Cells) -> str | None:
     return ", ".join(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative)) or None
 
 
-def _figures(bench: Experiment, subject: StudiedSkill, cells: Cells) -> Row:
-    use = totals(bench, cells, "having", subject.skill)
-    rivals, passive = _alternatives(cells), cells[0][0].station.sheet.game.data.skills[subject.skill].passive
+def _figures(experiment: Experiment, subject: StudiedSkill, cells: Cells) -> Row:
+    use = totals(experiment, cells, "having", subject.skill)
+    rivals, passive = _alternatives(cells), cells[0][0].build.sheet.game.data.skills[subject.skill].passive
     return {
         "uses": use["uses"] or (None if passive else 0.0),
-        **named("delta", gap(bench, cells, "lacking")),
-        **named("lead", gap(bench, cells, "swapped") if rivals else None),
+        **named("delta", gap(experiment, cells, "lacking")),
+        **named("lead", gap(experiment, cells, "swapped") if rivals else None),
         "alternative": rivals,
         "damage": use["damage"],
         "damage_per_second": use["damage"] * TICKS_PER_SECOND / use["ticks"]
@@ -68,7 +70,7 @@ def _figures(bench: Experiment, subject: StudiedSkill, cells: Cells) -> Row:
 
 
 def _remarks(subject: StudiedSkill, row: Row, pairs: Sequence[Pair]) -> list[str]:
-    sheet = subject.ablations[0].station.sheet
+    sheet = subject.ablations[0].build.sheet
     passive = sheet.game.data.skills[subject.skill].passive
     remarks = []
     if subject.skill in sheet.learning.replaced:
@@ -92,7 +94,7 @@ def _remarks(subject: StudiedSkill, row: Row, pairs: Sequence[Pair]) -> list[str
 
 
 def values(
-    bench: Experiment,
+    experiment: Experiment,
     verdicts: Mapping[StudiedSkill, str],
     pairs: Sequence[Pair],
     flips: Mapping[StudiedSkill, str],
@@ -100,13 +102,13 @@ def values(
 ) -> Table:
     rows: list[Row] = []
     for subject, verdict in verdicts.items():
-        row = {"skill": subject.skill, "character": subject.character, **_figures(bench, subject, subject.cells)}
+        row = {"skill": subject.skill, "character": subject.character, **_figures(experiment, subject, subject.cells)}
         beyond = subject.runner_up.cells if subject.runner_up else []
         row |= {"equals": subject.equals, "runner_up": _alternatives(beyond)}
-        row |= named("runner_up_lead", gap(bench, beyond, "swapped") if beyond else None)
-        row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].station.sheet, subject.skill)
+        row |= named("runner_up_lead", gap(experiment, beyond, "swapped") if beyond else None)
+        row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].build.sheet, subject.skill)
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
-        levels = [ablation.station.sheet.level for ablation in subject.ablations]
+        levels = [ablation.build.sheet.level for ablation in subject.ablations]
         row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}
         rows.append(row | {"remark": "; ".join(remarks)})
     rows.sort(key=lambda row: -row["delta"])
@@ -114,17 +116,17 @@ def values(
     return Table.of("What each skill is worth, in points of win rate", rows, *_NAMES, *columns)
 
 
-def breakdowns(bench: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:
+def breakdowns(experiment: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:
     by_level, by_foes = [], []
     for subject in subjects:
         names = {"skill": subject.skill, "character": subject.character}
         for ablation in subject.ablations:
             cells = [cell for cell in subject.cells if cell[0] is ablation]
-            by_level.append(names | {"level": ablation.station.sheet.level} | _figures(bench, subject, cells))
+            by_level.append(names | {"level": ablation.build.sheet.level} | _figures(experiment, subject, cells))
         for setting in dict.fromkeys(setting for _, setting in subject.cells):
             cells = [cell for cell in subject.cells if cell[1] == setting]
             foes = {"foes": setting or 2, "allies": int(not setting), "setting": setting_name(setting)}
-            by_foes.append(names | foes | _figures(bench, subject, cells))
+            by_foes.append(names | foes | _figures(experiment, subject, cells))
     few = len({subject.skill for subject in subjects}) <= 3  # then there is room to show them
     level, against = Column("level", "Level", "count"), Column("setting", "Against")
     return {
@@ -142,13 +144,13 @@ def damage(worth: Table) -> Table:
     return Table.of("Damage, per fight", rows, *_NAMES, _USES, *columns, only=None if few else [])
 
 
-def pair_table(bench: Experiment, pairs: Sequence[Pair]) -> Table:
+def pair_table(experiment: Experiment, pairs: Sequence[Pair]) -> Table:
     rows: list[Row] = [
         {"kind": pair.kind, "skill": pair.one.skill, "other": pair.other.skill, "character": pair.one.character}
         | named("first", pair.alone[0])
         | named("second", pair.alone[1])
-        | named("delta", gap(bench, pair.both.cells, "lacking"))
-        | named("lead", gap(bench, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None)
+        | named("delta", gap(experiment, pair.both.cells, "lacking"))
+        | named("lead", gap(experiment, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None)
         | {"alternatives": list(pair.alternatives), "more": [each.skill for each in pair.more]}
         for pair in pairs
     ]

@@ -27,26 +27,26 @@ Cells = Sequence[tuple[Ablation, int]]
 
 @dataclass(frozen=True)
 class Contest:
-    station: StudiedBuild
+    build: StudiedBuild
     base: Variant
     entrants: tuple[str, ...]
 
 
-def race(bench: Experiment, contests: Sequence[Contest], until: float) -> list[list[str]]:
+def race(experiment: Experiment, contests: Sequence[Contest], until: float) -> list[list[str]]:
     """Each contest's skills, from the best addition to its base to the worst, by successive halving."""
     rankings = [list(contest.entrants) for contest in contests]
-    start, running = bench.runner.done, max(map(len, rankings), default=0)
+    start, running = experiment.runner.done, max(map(len, rankings), default=0)
     for heat, (fights, going_on) in enumerate(_HEATS, 1):
-        orders = [
-            PlayRequest(contest.station, plus(contest.base, name), contest.station.alone, fights)
+        requests = [
+            PlayRequest(contest.build, plus(contest.base, name), contest.build.alone, fights)
             for contest, ranking in zip(contests, rankings, strict=True)
             for name in (ranking[:running] if len(ranking) > 1 else ())
         ]
-        bench.fill(orders, RACE, start + (until - start) * heat / len(_HEATS))
+        experiment.fill(requests, RACE, start + (until - start) * heat / len(_HEATS))
         for contest, ranking in zip(contests, rankings, strict=True):
             if len(ranking) > 1:
                 form = {
-                    name: form_of(bench, contest.station, plus(contest.base, name), fights)
+                    name: form_of(experiment, contest.build, plus(contest.base, name), fights)
                     for name in ranking[:running]
                 }
                 ranking[:running] = sorted(form, key=lambda name: -form[name])
@@ -54,61 +54,61 @@ def race(bench: Experiment, contests: Sequence[Contest], until: float) -> list[l
     return rankings
 
 
-def form_of(bench: Experiment, station: StudiedBuild, version: Variant, fights: int) -> float:
+def form_of(experiment: Experiment, build: StudiedBuild, variant: Variant, fights: int) -> float:
     """Over so few fights, the lead in health tells more than the wins."""
     total = 0.0
-    for setting in station.alone:
-        runs = bench.runs_of(station, version, setting, RACE)
+    for setting in build.alone:
+        runs = experiment.runs_of(build, variant, setting, RACE)
         each = math.ceil(fights / len(runs))
         total += sum(float(run.leads[:each].sum() + run.scores[:each].sum() / 2) for run in runs) / each / len(runs)
     return total
 
 
-def best_additions(bench: Experiment, stations: Sequence[StudiedBuild], until: float) -> dict[StudiedBuild, list[str]]:
-    contests = [Contest(station, station.usual, tuple(alternatives(station.sheet))) for station in stations]
-    return dict(zip(stations, race(bench, contests, until), strict=True))
+def best_additions(
+    experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float
+) -> dict[StudiedBuild, list[str]]:
+    contests = [Contest(build, build.usual, tuple(alternatives(build.sheet))) for build in builds_studied]
+    return dict(zip(builds_studied, race(experiment, contests, until), strict=True))
 
 
-def best_host(bench: Experiment, guests: Sequence[Ablation]) -> Ablation:
+def best_host(experiment: Experiment, guests: Sequence[Ablation]) -> Ablation:
     """The build that gains most from a skill that none takes."""
     fights = _HEATS[1][0]
-    versions = [(each, version) for each in guests for version in (each.having, each.lacking)]
-    bench.fill((PlayRequest(each.station, version, each.station.alone, fights) for each, version in versions), RACE, 0)
+    variants = [(each, variant) for each in guests for variant in (each.having, each.lacking)]
+    experiment.fill((PlayRequest(each.build, variant, each.build.alone, fights) for each, variant in variants), RACE, 0)
 
     def gain(each: Ablation) -> float:
-        having, lacking = (form_of(bench, each.station, version, fights) for version in (each.having, each.lacking))
-        return (having - lacking) / len(each.station.alone)
+        having, lacking = (form_of(experiment, each.build, variant, fights) for variant in (each.having, each.lacking))
+        return (having - lacking) / len(each.build.alone)
 
     return max(guests, key=gain)
 
 
-def orders_for(subject: StudiedSkill, fights: float, *versions: str) -> Iterator[PlayRequest]:
+def requests_for(subject: StudiedSkill, fights: float, *variants: str) -> Iterator[PlayRequest]:
     """`fights` is for each of the versions named, over all the subject's levels and settings."""
     each = math.ceil(fights / len(subject.cells))
     for ablation in subject.ablations:
-        yield from (
-            PlayRequest(ablation.station, getattr(ablation, name), ablation.settings, each) for name in versions
-        )
+        yield from (PlayRequest(ablation.build, getattr(ablation, name), ablation.settings, each) for name in variants)
 
 
-def differences(bench: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
+def differences(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
     return [
-        bench.contrast(ablation.station, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
+        experiment.contrast(ablation.build, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
         for ablation, setting in cells
     ]
 
 
-def gap(bench: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
+def gap(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
     """The score with the skill, less that of the version named. Each level and setting counts alike."""
-    return paired(differences(bench, cells, other, purpose))
+    return paired(differences(experiment, cells, other, purpose))
 
 
-def totals(bench: Experiment, cells: Cells, version: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
+def totals(experiment: Experiment, cells: Cells, variant: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
     """A skill's totals for each fight, in the version named."""
     means = []
     for ablation, setting in cells:
-        played: Variant = getattr(ablation, version)
-        runs = bench.runs_of(ablation.station, played, setting, purpose)
+        played: Variant = getattr(ablation, variant)
+        runs = experiment.runs_of(ablation.build, played, setting, purpose)
         if skill in played.known:
             place = played.known.index(skill)
             means.append(np.mean([run.skill_totals[:, place] / len(run) for run in runs], axis=0))
@@ -122,9 +122,9 @@ def line_of(cells: Cells) -> float:
     return STRONG if any(ablation.alternative for ablation, _ in cells) else LARGE
 
 
-def verdict_on(bench: Experiment, cells: Cells, passive: bool) -> str:
-    delta, lead, line = gap(bench, cells, "lacking"), gap(bench, cells, "swapped"), line_of(cells)
-    flaws = {flaw_of(ablation.station) for ablation, _ in cells}
+def verdict_on(experiment: Experiment, cells: Cells, passive: bool) -> str:
+    delta, lead, line = gap(experiment, cells, "lacking"), gap(experiment, cells, "swapped"), line_of(cells)
+    flaws = {flaw_of(ablation.build) for ablation, _ in cells}
     if min(lead.low, delta.low) > line and flaws != {NO_LUCK}:
         return OVERPOWERED
     if all(flaws):
@@ -137,17 +137,17 @@ def verdict_on(bench: Experiment, cells: Cells, passive: bool) -> str:
 
 
 def _skill_of(subject: StudiedSkill) -> Skill:
-    return subject.ablations[0].station.sheet.game.data.skills[subject.skill]
+    return subject.ablations[0].build.sheet.game.data.skills[subject.skill]
 
 
-def judge(bench: Experiment, subject: StudiedSkill) -> str:
+def judge(experiment: Experiment, subject: StudiedSkill) -> str:
     skill, cells = _skill_of(subject), subject.cells
-    use = totals(bench, cells, "having", subject.skill)
+    use = totals(experiment, cells, "having", subject.skill)
     if not (skill.passive or use["uses"]):
         return NEVER_CHOSEN if use["legal"] else NEVER_LEGAL
-    verdict = verdict_on(bench, cells, bool(skill.passive))
+    verdict = verdict_on(experiment, cells, bool(skill.passive))
     if skill.combat_action and verdict != WEAK:
-        return FAIR if gap(bench, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
+        return FAIR if gap(experiment, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
     return verdict_against_ordinary(subject) or verdict
 
 
@@ -159,32 +159,34 @@ def verdict_against_ordinary(subject: StudiedSkill) -> str | None:
 class Measurer:
     """A first look says how many fights each skill needs. Those that may be overpowered face every rival in turn."""
 
-    def __init__(self, bench: Experiment, subjects: Sequence[StudiedSkill], first: int, most: int) -> None:
-        self.bench, self.subjects, self.first, self.most = bench, subjects, first, most
+    def __init__(self, experiment: Experiment, subjects: Sequence[StudiedSkill], first: int, most: int) -> None:
+        self.experiment, self.subjects, self.first, self.most = experiment, subjects, first, most
         self.rankings: dict[Ablation, list[str]] = {}  # of the other uses of its point, the best first
 
     def measure(self, additions: dict[StudiedBuild, list[str]]) -> None:
-        bench, subjects = self.bench, self.subjects
+        experiment, subjects = self.experiment, self.subjects
         for ablation in (ablation for subject in subjects for ablation in subject.ablations):
             rivals = rivals_of(ablation)
-            ranked = dict.fromkeys([*additions.get(ablation.station, ()), *rivals])
+            ranked = dict.fromkeys([*additions.get(ablation.build, ()), *rivals])
             self._rank(ablation, [name for name in ranked if name in rivals])
-        self.find_best_rivals([each for each in subjects if each.ablations[0].station not in additions], 0.2)
+        self.find_best_rivals([each for each in subjects if each.ablations[0].build not in additions], 0.2)
         self.play(dict.fromkeys(subjects, self.first), 0.4, "having", "lacking")
         self.play({each: self._needed(each, "lacking") for each in subjects}, 0.6, "having", "lacking")
         self.play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
-        self.find_best_rivals([each for each in suspects if gap(bench, each.cells, "swapped").delta > STRONG / 2], 0.78)
-        self.settle(subjects if bench.plan.precision else suspects, 0.84)
+        self.find_best_rivals(
+            [each for each in suspects if gap(experiment, each.cells, "swapped").delta > STRONG / 2], 0.78
+        )
+        self.settle(subjects if experiment.options.precision else suspects, 0.84)
         # One that only now looks overpowered must face every rival too.
-        late = [each for each in subjects if judge(bench, each) == OVERPOWERED]
+        late = [each for each in subjects if judge(experiment, each) == OVERPOWERED]
         self.find_best_rivals(late, 0.84)
         self.settle(late, 0.84)
 
     def settle(self, subjects: Sequence[StudiedSkill], until: float) -> None:
         """Play all the fights allowed, or with a precision as many as both figures need."""
         fights = dict.fromkeys(subjects, self.most)
-        if self.bench.plan.precision:
+        if self.experiment.options.precision:
             self.play(dict.fromkeys(subjects, self.first), 0, "having", "lacking", "swapped")
             fights = {each: max(self._needed(each, "lacking"), self._needed(each, "swapped")) for each in subjects}
         self.play(fights, until, "having", "lacking", "swapped")
@@ -192,54 +194,54 @@ class Measurer:
     def _rank(self, ablation: Ablation, ranking: list[str]) -> None:
         self.rankings[ablation], ablation.alternative = ranking, next(iter(ranking), None)
 
-    def play(self, fights: dict[StudiedSkill, int], until: float, *versions: str) -> None:
-        orders = (order for subject, count in fights.items() for order in orders_for(subject, count, *versions))
-        self.bench.fill(orders, MEASURE, until)
+    def play(self, fights: dict[StudiedSkill, int], until: float, *variants: str) -> None:
+        requests = (request for subject, count in fights.items() for request in requests_for(subject, count, *variants))
+        self.experiment.fill(requests, MEASURE, until)
 
     def _may_be_overpowered(self, subject: StudiedSkill) -> bool:
-        return min(gap(self.bench, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
+        return min(gap(self.experiment, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
 
     def find_best_rivals(self, subjects: Sequence[StudiedSkill], until: float) -> None:
         """A stand-in adds nothing to a build that has the skill, so it shows only in a race without it."""
         ablations = [ablation for subject in subjects for ablation in subject.ablations]
-        contests = [Contest(each.station, each.lacking, tuple(rivals_of(each))) for each in ablations]
-        for ablation, ranking in zip(ablations, race(self.bench, contests, until), strict=True):
+        contests = [Contest(each.build, each.lacking, tuple(rivals_of(each))) for each in ablations]
+        for ablation, ranking in zip(ablations, race(self.experiment, contests, until), strict=True):
             self._rank(ablation, ranking)
 
     def _needed(self, subject: StudiedSkill, other: str) -> int:
         """It goes by the spread so far, and not by whether that reached a verdict."""
-        found, precision = gap(self.bench, subject.cells, other), self.bench.plan.precision
+        found, precision = gap(self.experiment, subject.cells, other), self.experiment.options.precision
         wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * SLIGHT else 0.04
-        played = sum(map(len, differences(self.bench, subject.cells, other))) if precision else self.first
+        played = sum(map(len, differences(self.experiment, subject.cells, other))) if precision else self.first
         return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
 
     def ask_second_agent(self, agent: str, fights: int, verdicts: dict[StudiedSkill, str]) -> dict[StudiedSkill, str]:
         """The verdicts that clearly do not hold under it, with what it finds."""
-        bench = self.bench
+        experiment = self.experiment
         asked = [each for each in self.subjects if verdicts[each] not in (INCONCLUSIVE, NEVER_LEGAL)]
-        stations = list(dict.fromkeys(ablation.station for each in asked for ablation in each.ablations))
-        with evened_for(bench, stations, agent, 0.92):
-            orders = [order for each in asked for order in orders_for(each, fights, "having", "lacking")]
-            bench.fill(orders, SECOND, 0.98, agent)
+        builds_studied = list(dict.fromkeys(ablation.build for each in asked for ablation in each.ablations))
+        with evened_for(experiment, builds_studied, agent, 0.92):
+            requests = [request for each in asked for request in requests_for(each, fights, "having", "lacking")]
+            experiment.fill(requests, SECOND, 0.98, agent)
             strong = {
                 each: each.runner_up or each
                 for each in asked
-                if verdicts[each] == OVERPOWERED or gap(bench, each.cells, "lacking", SECOND).low > STRONG
+                if verdicts[each] == OVERPOWERED or gap(experiment, each.cells, "lacking", SECOND).low > STRONG
                 if not _skill_of(each).combat_action
             }
-            versions = "having", "lacking", "swapped"
-            orders = [order for each in strong.values() for order in orders_for(each, 2 * fights, *versions)]
-            bench.fill(orders, SECOND, 1, agent)
+            variants = "having", "lacking", "swapped"
+            requests = [request for each in strong.values() for request in requests_for(each, 2 * fights, *variants)]
+            experiment.fill(requests, SECOND, 1, agent)
         flips = {}
         for each in asked:
-            delta, line = gap(bench, each.cells, "lacking", SECOND), line_of(each.cells)
-            lead = gap(bench, strong[each].cells, "swapped", SECOND) if each in strong else None
+            delta, line = gap(experiment, each.cells, "lacking", SECOND), line_of(each.cells)
+            lead = gap(experiment, strong[each].cells, "swapped", SECOND) if each in strong else None
             if lead and verdicts[each] == OVERPOWERED and lead.high < line:
                 flips[each] = "not overpowered"
             elif lead and verdicts[each] != OVERPOWERED and min(lead.low, delta.low) > line:
                 flips[each] = OVERPOWERED
             elif verdicts[each] in (WEAK, NEVER_CHOSEN) and delta.low > SLIGHT:
                 flips[each] = "worth having"
-            elif verdicts[each] == FAIR and delta.high < min(SLIGHT, gap(bench, each.cells, "lacking").low):
+            elif verdicts[each] == FAIR and delta.high < min(SLIGHT, gap(experiment, each.cells, "lacking").low):
                 flips[each] = WEAK
         return flips

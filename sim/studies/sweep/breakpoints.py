@@ -24,7 +24,7 @@ class CurveStep:
     """Between two neighbouring settings of one value."""
 
     row: Row
-    shift: MetricChange
+    change: MetricChange
     least: float  # its size at the least, allowing for the number of steps looked at
 
     @property
@@ -33,33 +33,37 @@ class CurveStep:
 
     @property
     def slope(self) -> float:
-        return abs(self.shift.delta) / self.width
+        return abs(self.change.delta) / self.width
 
     @property
     def odds(self) -> float:
         """On this scale a smooth curve is nearly straight, where in points it flattens toward 0% and 100%."""
-        old, new = (min(max(rate, 0.002), 0.998) for rate in (self.shift.before, self.shift.after))
+        old, new = (min(max(rate, 0.002), 0.998) for rate in (self.change.before, self.change.after))
         return abs(math.log(new / (1 - new) / old * (1 - old))) / self.width
 
 
 def curves_of(
-    ledger: ResultStore, dials: list[Parameter], editions: dict[Point, GameVersion], series: Series, others: int
+    store: ResultStore, parameters: list[Parameter], versions: dict[Point, GameVersion], series: Series, others: int
 ) -> Iterator[list[CurveStep]]:
     """One for each numeric value, at each setting of the other."""
-    z = z_for(0.025 / others / len(editions) / len(dials))
+    z = z_for(0.025 / others / len(versions) / len(parameters))
 
     def step(axis: int, one: Point, other: Point) -> CurveStep:
-        dial, shift = dials[axis], series.shift(ledger, editions[one], editions[other])
-        rest = [f"{each.path} = {each.settings[at]}" for each, at in zip(dials, one, strict=True) if each is not dial]
-        row = {"scenario": series.name, "path": dial.path, "from": dial.settings[one[axis]]}
-        row |= {"to": dial.settings[other[axis]], "where": "".join(rest), "delta": shift.delta}
+        parameter, change = parameters[axis], series.change(store, versions[one], versions[other])
+        rest = [
+            f"{each.path} = {each.settings[at]}"
+            for each, at in zip(parameters, one, strict=True)
+            if each is not parameter
+        ]
+        row = {"scenario": series.name, "path": parameter.path, "from": parameter.settings[one[axis]]}
+        row |= {"to": parameter.settings[other[axis]], "where": "".join(rest), "delta": change.delta}
         return CurveStep(
-            row | dict(zip(BOUNDS, shift.bounds(), strict=True)), shift, abs(shift.centre) - z * shift.error
+            row | dict(zip(BOUNDS, change.bounds(), strict=True)), change, abs(change.centre) - z * change.error
         )
 
-    for axis, dial in enumerate(dials):
+    for axis, parameter in enumerate(parameters):
         lines: dict[Point, list[Point]] = {}
-        for point in editions if dial.is_numeric else ():
+        for point in versions if parameter.is_numeric else ():
             lines.setdefault(point[:axis] + point[axis + 1 :], []).append(point)
         yield from ([step(axis, *pair) for pair in pairwise(line)] for line in lines.values())
 
@@ -77,9 +81,9 @@ def reversal_notes(curves: list[list[CurveStep]]) -> list[str]:
     """Of the largest clear step against a curve's own trend, if the curve has a clear step each way."""
     against = []
     for curve in curves:
-        clear, rising = [step for step in curve if step.least > _TURN], sum(step.shift.delta for step in curve) > 0
-        if len({step.shift.delta > 0 for step in clear}) == 2:
-            against += [step.row for step in clear if (step.shift.delta > 0) != rising]
+        clear, rising = [step for step in curve if step.least > _TURN], sum(step.change.delta for step in curve) > 0
+        if len({step.change.delta > 0 for step in clear}) == 2:
+            against += [step.row for step in clear if (step.change.delta > 0) != rising]
     return [
         f"{row['scenario']} moves against its trend as {row['path']} goes from {row['from']} to {row['to']}, by "
         f"{points_in(row)}. If more of that can only help or only hurt, the agent is playing one of the "

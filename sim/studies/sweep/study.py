@@ -51,135 +51,144 @@ def sweep(
 ) -> Result:
     """Play a scenario, or else the suite, at each setting of one value or two: `vary="skills.push.stamina=3..9"`."""
     game = load(game, set, patch)
-    dials = read_parameters(game, vary, 2, 12)
-    cases, words = choose_scenarios(game, party, foes, distance, surprised, levels)
-    grid, series = list(product(*(range(len(dial.settings)) for dial in dials))), series_of(cases)
+    parameters = read_parameters(game, vary, 2, 12)
+    scenarios, words = choose_scenarios(game, party, foes, distance, surprised, levels)
+    grid, series = list(product(*(range(len(parameter.settings)) for parameter in parameters))), series_of(scenarios)
     if len(grid) > MOST_POINTS:
         raise InputError(
             f"--vary: {len(grid):,} settings are past the limit of {MOST_POINTS:,}. Use steps, as in 10..90:10."
         )
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
-    plan = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
-    check_count(plan)
+    options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
+    check_count(options)
     each = (
-        plan.fights
-        if plan.precision is None
-        else min(plan.fights, limits.PAIRED_FIGHTS, math.ceil((Z / 2 / plan.precision) ** 2))
+        options.fights
+        if options.precision is None
+        else min(options.fights, limits.PAIRED_FIGHTS, math.ceil((Z / 2 / options.precision) ** 2))
     )
-    editions, refused = _editions(game, dials, grid, cases)
+    versions, refused = _editions(game, parameters, grid, scenarios)
 
-    with plan.runner("sweep", game, cases, [dial.words for dial in dials]) as runner:
-        ledger = ResultStore(runner, plan)
-        counts, batch = shares_of(cases, each), max(1, 16 // len(cases))
-        played = list(editions.values())
+    with options.runner("sweep", game, scenarios, [parameter.words for parameter in parameters]) as runner:
+        store = ResultStore(runner, options)
+        counts, batch = shares_of(scenarios, each), max(1, 16 // len(scenarios))
+        played = list(versions.values())
         for first in range(0, len(played), batch):
             some = played[first : first + batch]
-            ledger.fill(
-                ((edition, *pair) for edition in some for pair in counts.items()), (first + len(some)) / len(played)
+            store.fill(
+                ((version, *pair) for version in some for pair in counts.items()), (first + len(some)) / len(played)
             )
-            for edition in some:
-                edition.release()
-    rows = [_row(ledger, dials, point, edition, one) for one in series for point, edition in editions.items()]
-    ends = {one: _ends(ledger, editions, one, len(series)) for one in series}
+            for version in some:
+                version.release()
+    rows = [_row(store, parameters, point, version, one) for one in series for point, version in versions.items()]
+    ends = {one: _ends(store, versions, one, len(series)) for one in series}
     series.sort(key=lambda one: (not ends[one][0], -ends[one][1]))
-    curves = [curve for one in series for curve in curves_of(ledger, dials, editions, one, len(series))]
+    curves = [curve for one in series for curve in curves_of(store, parameters, versions, one, len(series))]
     jumps = sorted((row for curve in curves for row in breakpoints(curve)), key=lambda row: -abs(row["delta"]))
-    moved = [one for one in series if not _is_flat(ledger, list(editions.values()), one)]
+    moved = [one for one in series if not _is_flat(store, list(versions.values()), one)]
     meta = describe(
         game,
-        f"A sweep of {' and '.join(dial.path for dial in dials)}",
-        ["sweep", *words, *(word for dial in dials for word in ("--vary", dial.words))],
-        plan,
-        **ledger.effort,
-        paths=[dial.path for dial in dials],
-        current=[dial.current for dial in dials],
-        settings=[dial.settings for dial in dials],
+        f"A sweep of {' and '.join(parameter.path for parameter in parameters)}",
+        ["sweep", *words, *(word for parameter in parameters for word in ("--vary", parameter.words))],
+        options,
+        **store.effort,
+        paths=[parameter.path for parameter in parameters],
+        current=[parameter.current for parameter in parameters],
+        settings=[parameter.settings for parameter in parameters],
         ranked=[one.name for one in moved or series],
-        findings=_findings(dials, rows, moved, jumps, any(clear for clear, _ in ends.values())),
+        findings=_findings(parameters, rows, moved, jumps, any(clear for clear, _ in ends.values())),
     )
-    measures = {metric_words("win_rate", case.kind) for one in series for case, _ in one.cases}
+    measures = {metric_words("win_rate", scenario.kind) for one in series for scenario, _ in one.scenarios}
     meta["measure"] = " or ".join(sorted(measures, reverse=True))
     meta["notes"] += reversal_notes(curves)
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )
-    return Result(meta, _tables(dials, rows, jumps, meta["ranked"][: 3 if len(dials) == 1 else 1])).save(out)
+    return Result(meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1])).save(out)
 
 
 def _editions(
-    game: Game, dials: list[Parameter], grid: list[Point], cases: list[Scenario]
+    game: Game, parameters: list[Parameter], grid: list[Point], scenarios: list[Scenario]
 ) -> tuple[dict[Point, GameVersion], list[str]]:
     """A setting that makes the game illegal is left out."""
-    editions, refused = {}, []
+    versions, refused = {}, []
     for point in grid:
-        values = {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
+        values = {parameter.path: parameter.settings[place] for parameter, place in zip(parameters, point, strict=True)}
         try:
-            edition = GameVersion(load(game, values))
-            for case in cases:
-                edition.fingerprint(case)
-            editions[point] = edition
+            version = GameVersion(load(game, values))
+            for scenario in scenarios:
+                version.fingerprint(scenario)
+            versions[point] = version
         except InputError as error:
             refused.append(str(error).replace("--set:", "--vary:"))
-    if not editions:
+    if not versions:
         raise InputError(refused[0])
-    return editions, refused
+    return versions, refused
 
 
-def _row(ledger: ResultStore, dials: list[Parameter], point: Point, edition: GameVersion, series: Series) -> Row:
+def _row(store: ResultStore, parameters: list[Parameter], point: Point, version: GameVersion, series: Series) -> Row:
     row: Row = {"scenario": series.name, "kind": series.kind}
-    row |= {dial.path: dial.settings[place] for dial, place in zip(dials, point, strict=True)}
-    row |= named("rate", series.level(ledger, edition))
-    record = ledger.record(edition, series.cases[0][0])
+    row |= {parameter.path: parameter.settings[place] for parameter, place in zip(parameters, point, strict=True)}
+    row |= named("rate", series.level(store, version))
+    played = store.results_of(version, series.scenarios[0][0])
     for metric in ("rounds", "any_death", "health_lost"):
-        found = mean_with_bounds(record, metric) if series.kind == "scenario" else (None,) * 3
+        found = mean_with_bounds(played, metric) if series.kind == "scenario" else (None,) * 3
         row |= named(metric, [None if each is None or math.isinf(each) else each for each in found])
     return row
 
 
-def _ends(ledger: ResultStore, editions: dict[Point, GameVersion], series: Series, others: int) -> tuple[bool, float]:
+def _ends(store: ResultStore, versions: dict[Point, GameVersion], series: Series, others: int) -> tuple[bool, float]:
     """Whether its lowest and highest rates clearly differ, allowing for their being picked from many, and how far."""
-    ordered = sorted(editions.values(), key=lambda edition: series.level(ledger, edition)[0])
-    shift = series.shift(ledger, ordered[0], ordered[-1])
+    ordered = sorted(versions.values(), key=lambda version: series.level(store, version)[0])
+    change = series.change(store, ordered[0], ordered[-1])
     z = z_for(0.05 / others / max(2, len(ordered) * (len(ordered) - 1)))
-    return shift.centre > z * shift.error, shift.delta
+    return change.centre > z * change.error, change.delta
 
 
-def _is_flat(ledger: ResultStore, editions: list[GameVersion], series: Series) -> bool:
-    records = ([ledger.record(edition, case).results for edition in editions] for case, _ in series.cases)
-    return all((each == first).all() for first, *others in records for each in others)
+def _is_flat(store: ResultStore, versions: list[GameVersion], series: Series) -> bool:
+    all_played = (
+        [store.results_of(version, scenario).results for version in versions] for scenario, _ in series.scenarios
+    )
+    return all((each == first).all() for first, *others in all_played for each in others)
 
 
-def _tables(dials: list[Parameter], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:
-    scenario, only = Column("scenario", "Scenario"), [row for name in shown for row in rows if row["scenario"] == name]
-    columns = [Column(dial.path, dial.path, "figure") for dial in dials] + [
+def _tables(parameters: list[Parameter], rows: list[Row], jumps: list[Row], shown: list[str]) -> dict[str, Table]:
+    where, only = Column("scenario", "Scenario"), [row for name in shown for row in rows if row["scenario"] == name]
+    columns = [Column(parameter.path, parameter.path, "figure") for parameter in parameters] + [
         Column("rate", "Wins (95% interval)", "rate", BOUNDS)
     ]
     columns += [Column("rounds", "Rounds", "number"), Column("health_lost", "Health lost", "estimate")]
     steps = [Column("path", "Value"), Column("from", "From", "figure"), Column("to", "To", "figure")]
-    steps += [Column("where", "With")] * (len(dials) > 1) + [Column("delta", "Points", "points", BOUNDS)]
+    steps += [Column("where", "With")] * (len(parameters) > 1) + [Column("delta", "Points", "points", BOUNDS)]
     title = "Each setting" + (", for what moves most" if len(only) < len(rows) else "")
     return {
-        "points": Table.of(title, rows, scenario, *columns, only=only),
-        "breakpoints": Table.of("Breakpoints", jumps, scenario, *steps, only=jumps[:12]),
+        "points": Table.of(title, rows, where, *columns, only=only),
+        "breakpoints": Table.of("Breakpoints", jumps, where, *steps, only=jumps[:12]),
     }
 
 
-def _at(dials: list[Parameter], row: Row) -> str:
+def _at(parameters: list[Parameter], row: Row) -> str:
     """Two values go by the ends of their paths, where those differ."""
-    ends = [dial.path.rpartition(".")[2] for dial in dials]
-    names = ends if ends[0] != ends[-1] and not any(map(str.isdecimal, ends)) else [dial.path for dial in dials]
-    settings = [f"{name} " * (len(dials) > 1) + str(row[dial.path]) for name, dial in zip(names, dials, strict=True)]
+    ends = [parameter.path.rpartition(".")[2] for parameter in parameters]
+    names = (
+        ends
+        if ends[0] != ends[-1] and not any(map(str.isdecimal, ends))
+        else [parameter.path for parameter in parameters]
+    )
+    settings = [
+        f"{name} " * (len(parameters) > 1) + str(row[parameter.path])
+        for name, parameter in zip(names, parameters, strict=True)
+    ]
     return f"{rough_percent(row['rate'])} at {' and '.join(settings)}"
 
 
 def _findings(
-    dials: list[Parameter], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool
+    parameters: list[Parameter], rows: list[Row], moved: list[Series], jumps: list[Row], is_clear: bool
 ) -> list[str]:
     if not moved:
         return ["No fight went differently at any setting, so these fights do not exercise it."]
     own = [row for row in rows if row["scenario"] == moved[0].name]
     least, most = (pick(own, key=lambda row: row["rate"]) for pick in (min, max))
-    words = metric_words("win_rate", moved[0].cases[0][0].kind)
+    words = metric_words("win_rate", moved[0].scenarios[0][0].kind)
     subject = f"the score of {moved[0].name}" if moved[0].kind == "build" else f"the party's {words} in {moved[0].name}"
     if not is_clear:
         span = rough_percent(least["rate"]), rough_percent(most["rate"])
@@ -187,11 +196,12 @@ def _findings(
         found = [f"No setting clearly changes {subject}, which {stays}."]
     else:
         lead = "What moves most is" if len(moved) > 1 else "Over these settings,"
-        found = [
-            f"{lead} {subject}{':' if len(moved) > 1 else ' runs'} from {_at(dials, least)} to {_at(dials, most)}."
-        ]
+        span = _at(parameters, least), _at(parameters, most)
+        found = [f"{lead} {subject}{':' if len(moved) > 1 else ' runs'} from {span[0]} to {span[1]}."]
         if least["rate"] < 0.5 < most["rate"]:
-            found.append(f"It is nearest to even with {_at(dials, min(own, key=lambda row: abs(row['rate'] - 0.5)))}.")
+            found.append(
+                f"It is nearest to even with {_at(parameters, min(own, key=lambda row: abs(row['rate'] - 0.5)))}."
+            )
     for row in jumps[:1]:
         where = f", with {row['where']}" if row["where"] else ""
         size = points_in(row)

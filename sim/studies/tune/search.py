@@ -38,32 +38,40 @@ class Tuner:
     """
 
     def __init__(
-        self, game: Game, dials: Sequence[Parameter], goals: Sequence[Goal], aims: Sequence[Goal], ledger: ResultStore
+        self,
+        game: Game,
+        parameters: Sequence[Parameter],
+        goals: Sequence[Goal],
+        aims: Sequence[Goal],
+        store: ResultStore,
     ) -> None:
-        self.game, self.dials, self.goals, self.aims, self.ledger = game, dials, goals, aims, ledger
-        self.final = max(FINAL, ledger.plan.fights * 3 // 5)
-        self.editions: dict[Point, GameVersion] = {}
+        self.game, self.parameters, self.goals, self.aims, self.store = game, parameters, goals, aims, store
+        self.final = max(FINAL, store.options.fights * 3 // 5)
+        self.versions: dict[Point, GameVersion] = {}
         self.refused: dict[Point, InputError] = {}
         self.figures: dict[Point, NDArray[Any]] = {}
         self.openings: set[bytes] = set()  # how each setting's first fights went
         self.scales = [
-            np.array(dial.settings if dial.is_numeric else range(len(dial.settings)), float) for dial in dials
+            np.array(parameter.settings if parameter.is_numeric else range(len(parameter.settings)), float)
+            for parameter in parameters
         ]
-        self.origins = [self._origin(dial) for dial in dials]
+        self.origins = [self._origin(parameter) for parameter in parameters]
         self.start = tuple(
             int(np.abs(scale - origin).argmin()) for scale, origin in zip(self.scales, self.origins, strict=True)
         )
 
     @staticmethod
-    def _origin(dial: Parameter) -> float:
-        if dial.is_numeric:
-            return float(dial.current if isinstance(dial.current, int | float) else dial.settings[0])
-        return float(dial.settings.index(dial.current) if dial.current in dial.settings else 0)
+    def _origin(parameter: Parameter) -> float:
+        if parameter.is_numeric:
+            return float(parameter.current if isinstance(parameter.current, int | float) else parameter.settings[0])
+        return float(parameter.settings.index(parameter.current) if parameter.current in parameter.settings else 0)
 
     def values(self, point: Point) -> dict[str, Any]:
         """Those that it changes."""
-        settings = ((dial, dial.settings[place]) for dial, place in zip(self.dials, point, strict=True))
-        return {dial.path: setting for dial, setting in settings if setting != dial.current}
+        settings = (
+            (parameter, parameter.settings[place]) for parameter, place in zip(self.parameters, point, strict=True)
+        )
+        return {parameter.path: setting for parameter, setting in settings if setting != parameter.current}
 
     def search(self) -> Point:
         if self._is_met_already():
@@ -71,13 +79,13 @@ class Tuner:
         self._play([self.start, *self._scan()], SCAN, 0.2)
         if not self.figures:
             raise InputError(str(next(iter(self.refused.values()))).replace("--set:", "--vary:"))
-        for axis, aim in product(range(len(self.dials)), range(len(self.aims))):
+        for axis, aim in product(range(len(self.parameters)), range(len(self.aims))):
             self._close_in(axis, aim)
         closer: set[Point] = set()
-        for number in range(_ROUNDS * len(self.dials)):
+        for number in range(_ROUNDS * len(self.parameters)):
             chosen = [point for point in self._promising()[: 2 * _EACH_ROUND] if point not in closer][:_EACH_ROUND]
             closer.update(chosen)
-            self._play(chosen, CLOSER, 0.25 + 0.25 * (number + 1) / _ROUNDS / len(self.dials))
+            self._play(chosen, CLOSER, 0.25 + 0.25 * (number + 1) / _ROUNDS / len(self.parameters))
         # A setting may lead on the luck of a few fights, so go on until the leader has had them all.
         finalists: list[Point] = []
         while len(finalists) < 4 * _FINALISTS and (order := self.ranked(list(self.figures)))[0] not in finalists:
@@ -85,7 +93,7 @@ class Tuner:
             finalists += fresh
             self._play(fresh, self.final, 0.7)
         best = self.ranked(finalists)[0]
-        for axis in range(len(self.dials)):
+        for axis in range(len(self.parameters)):
             best = self._drawn_back(best, axis)
         return best
 
@@ -95,8 +103,8 @@ class Tuner:
             return False
         for fights in (SCAN, self.final):
             self._play([self.start], fights, 0.02)
-            records = [self.ledger.record(self.editions[self.start], goal.case) for goal in self.goals]
-            pairs = zip(self.goals, records, strict=True)
+            all_played = [self.store.results_of(self.versions[self.start], goal.scenario) for goal in self.goals]
+            pairs = zip(self.goals, all_played, strict=True)
             verdicts = {goal.judge(*mean_with_bounds(own, goal.metric)[1:]) for goal, own in pairs}
             if verdicts == {MET} or MISSED in verdicts:
                 return MISSED not in verdicts
@@ -152,12 +160,12 @@ class Tuner:
             return list(product(*(range(len(scale)) for scale in self.scales)))
         shares = (0.08, 0.25, 0.55, 1.0)
         ways = [
-            tuple(sign * (axis == own) for axis in range(len(self.dials)))
-            for own in range(len(self.dials))
+            tuple(sign * (axis == own) for axis in range(len(self.parameters)))
+            for own in range(len(self.parameters))
             for sign in (-1, 1)
         ]
         points = [self._toward(way, share) for way in ways for share in shares]
-        corners = product((-1, 1), repeat=len(self.dials)) if len(self.dials) > 1 else ()
+        corners = product((-1, 1), repeat=len(self.parameters)) if len(self.parameters) > 1 else ()
         return points + [self._toward(way, share) for way in corners for share in (0.25, 1.0)]
 
     def _toward(self, way: Sequence[int], share: float) -> Point:
@@ -171,35 +179,37 @@ class Tuner:
 
     def _play(self, points: Sequence[Point], fights: int, until: float) -> None:
         for point in points:
-            if point not in self.editions and point not in self.refused:
+            if point not in self.versions and point not in self.refused:
                 try:
-                    edition = GameVersion(load(self.game, self.values(point)))
+                    version = GameVersion(load(self.game, self.values(point)))
                     for aim in self.aims:
-                        edition.fingerprint(aim.case)
-                    self.editions[point] = edition
+                        version.fingerprint(aim.scenario)
+                    self.versions[point] = version
                 except InputError as error:
                     self.refused[point] = error
         legal, count = (
-            {point: self.editions[point] for point in points if point in self.editions},
-            affordable(fights, self.ledger.plan.agents),
+            {point: self.versions[point] for point in points if point in self.versions},
+            affordable(fights, self.store.options.agents),
         )
-        self.ledger.fill(((edition, aim.case, count) for edition in legal.values() for aim in self.aims), until)
-        for point, edition in legal.items():
+        self.store.fill(((version, aim.scenario, count) for version in legal.values() for aim in self.aims), until)
+        for point, version in legal.items():
             self.figures[point] = np.array(
-                [per_fight(self.ledger.record(edition, aim.case), aim.metric).mean() for aim in self.aims]
+                [per_fight(self.store.results_of(version, aim.scenario), aim.metric).mean() for aim in self.aims]
             )
-            first = affordable(SCAN, self.ledger.plan.agents)
+            first = affordable(SCAN, self.store.options.agents)
             self.openings.add(
-                b"".join(self.ledger.record(edition, aim.case).results[:first].tobytes() for aim in self.aims)
+                b"".join(self.store.results_of(version, aim.scenario).results[:first].tobytes() for aim in self.aims)
             )
-            edition.release()
+            version.release()
 
     def _changes(self, points: NDArray[Any]) -> NDArray[Any]:
         """For each point and dial, as a share of the dial's value."""
         columns = [
             (scale[points[:, axis]] - origin)
-            / (max(abs(origin), float(np.diff(scale).min())) if dial.is_numeric else len(scale))
-            for axis, (dial, scale, origin) in enumerate(zip(self.dials, self.scales, self.origins, strict=True))
+            / (max(abs(origin), float(np.diff(scale).min())) if parameter.is_numeric else len(scale))
+            for axis, (parameter, scale, origin) in enumerate(
+                zip(self.parameters, self.scales, self.origins, strict=True)
+            )
         ]
         return np.stack(columns, axis=1)
 
@@ -220,7 +230,7 @@ class Tuner:
     def _promising(self) -> list[Point]:
         from scipy.interpolate import RBFInterpolator
 
-        if len(self.figures) <= len(self.dials) + 1:  # too few to guess from
+        if len(self.figures) <= len(self.parameters) + 1:  # too few to guess from
             return self.ranked(list(self.figures))
         known, sizes = list(self.figures), [len(scale) for scale in self.scales]
         pool = np.array(list(product(*map(range, sizes)))) if math.prod(sizes) <= _POOL else self._sample(sizes)
@@ -239,7 +249,7 @@ class Tuner:
 
     def _sample(self, sizes: list[int]) -> NDArray[Any]:
         """Near the start and near the best so far, at several scales, with some dials left alone."""
-        luck = np.random.default_rng([self.ledger.seed, len(self.figures)])
+        luck = np.random.default_rng([self.store.seed, len(self.figures)])
         centres = np.array([self.start, self.ranked(list(self.figures))[0]])[luck.integers(2, size=_POOL)]
         spread = np.array(sizes) * 10 ** luck.uniform(-2.5, -0.3, (_POOL, 1)) + 0.7
         points = np.where(luck.random((_POOL, len(sizes))) < 0.25, self.start, np.rint(luck.normal(centres, spread)))

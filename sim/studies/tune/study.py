@@ -27,7 +27,7 @@ from sim.studies.common.meta import describe
 from sim.studies.tune.search import Point, Tuner
 
 FIGHTS = 10_000
-_MOST_DIALS, _MOST_SETTINGS = 4, 2_000
+_MOST_PARAMETERS, _MOST_SETTINGS = 4, 2_000
 
 
 def tune(
@@ -55,36 +55,38 @@ def tune(
     It writes a patch to `out`, by default tuned.patch, or with `write` edits the game's own files.
     """
     game = load(game, set, patch)
-    case, words = None, list[str]()
+    scenario, words = None, list[str]()
     if party is not None or distance is not None or surprised is not None:
-        (case,), words = choose_scenarios(game, party, foes, distance, surprised, None)
+        (scenario,), words = choose_scenarios(game, party, foes, distance, surprised, None)
     if tolerance is not None and (win_rate is None or len(_read_rates(win_rate)) > 1):
         raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
-    goals, aims = _read_goals(game, case, win_rate, read_tolerance(tolerance))
-    dials = read_parameters(game, vary or _toughest_foe(game, case), _MOST_DIALS, _MOST_SETTINGS)
-    plan = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    check_count(plan)
+    goals, aims = _read_goals(game, scenario, win_rate, read_tolerance(tolerance))
+    parameters = read_parameters(game, vary or _toughest_foe(game, scenario), _MOST_PARAMETERS, _MOST_SETTINGS)
+    options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    check_count(options)
     file = _check_destination(game, write, out)
     if write:
-        saving.refuse_uneditable(game, [dial.path for dial in dials])
+        saving.refuse_uneditable(game, [parameter.path for parameter in parameters])
 
-    with plan.runner("tune", game, goals, aims, [dial.words for dial in dials]) as runner:
-        ledger = ResultStore(runner, plan)
-        tuner, now = Tuner(game, dials, goals, aims, ledger), GameVersion(game)
+    with options.runner("tune", game, goals, aims, [parameter.words for parameter in parameters]) as runner:
+        store = ResultStore(runner, options)
+        tuner, now = Tuner(game, parameters, goals, aims, store), GameVersion(game)
         best = tuner.search()
-        ledger.seed = derived_seed(plan.seed, "confirm") % 10**9
-        tuned, brief = tuner.editions[best], max(1, plan.fights // 4)
-        ledger.fill(pair for goal in goals for pair in ((tuned, goal.case, plan.fights), (now, goal.case, brief)))
-    rows, values = [_confirmed(ledger, now, tuned, goal) for goal in goals], tuner.values(best)
+        store.seed = derived_seed(options.seed, "confirm") % 10**9
+        tuned, brief = tuner.versions[best], max(1, options.fights // 4)
+        store.fill(
+            pair for goal in goals for pair in ((tuned, goal.scenario, options.fights), (now, goal.scenario, brief))
+        )
+    rows, values = [_confirmed(store, now, tuned, goal) for goal in goals], tuner.values(best)
     reached = all(row["verdict"] != MISSED for row in rows)
-    words += [word for dial in dials for word in ("--vary", dial.words)]
+    words += [word for parameter in parameters for word in ("--vary", parameter.words)]
     words += [] if win_rate is None else ["--win-rate", _as_typed(win_rate)]
     words += [] if tolerance is None else ["--tolerance", str(tolerance)]
-    meta = describe(game, "Tuning", ["tune", *words], plan, **ledger.effort)
+    meta = describe(game, "Tuning", ["tune", *words], options, **store.effort)
     meta |= {"reached": reached, "verdict": "pass" if reached else "fail", "values": values if reached else {}}
     meta["findings"] = _findings(tuner, best, rows, reached)
     if reached and values:
-        meta["findings"] += _side_effects(ledger, now, tuned, goals)
+        meta["findings"] += _side_effects(store, now, tuned, goals)
         meta["findings"].append(_store(game, values, write, file))
     elif not write and file.exists():
         meta["findings"].insert(1, f"{file} is from an earlier run, and is not the answer to this one.")
@@ -111,25 +113,27 @@ def _read_rates(win_rate: str | float | Sequence[float]) -> list[float]:
 
 
 def _read_goals(
-    game: Game, case: Scenario | None, win_rate: str | float | Sequence[float] | None, tolerance: float
+    game: Game, scenario: Scenario | None, win_rate: str | float | Sequence[float] | None, tolerance: float
 ) -> tuple[list[Goal], list[Goal]]:
     """What counts as met, and the narrower ranges that the search aims at, so that fresh fights bear it out."""
     if win_rate is not None:
-        if case is None:
+        if scenario is None:
             raise InputError("--win-rate: name the fight too, as PARTY FOES or an encounter.")
         least, most = (rates := _read_rates(win_rate))[0], rates[-1]
         if least == most:
-            goal = Goal("win rate", case, "win_rate", max(0.0, least - tolerance), min(1.0, most + tolerance))
+            goal = Goal("win rate", scenario, "win_rate", max(0.0, least - tolerance), min(1.0, most + tolerance))
             return [goal], [replace(goal, least=least - tolerance / 4, most=most + tolerance / 4)]
-        goals = [Goal("win rate", case, "win_rate", least, most)]
+        goals = [Goal("win rate", scenario, "win_rate", least, most)]
     else:
         goals = [
-            replace(goal, case=case or goal.case)
+            replace(goal, scenario=scenario or goal.scenario)
             for goal in goals_of(game)
-            if case is None or (goal.case.party, goal.case.foes) == (case.party, case.foes)
+            if scenario is None or (goal.scenario.party, goal.scenario.foes) == (scenario.party, scenario.foes)
         ]
-        if not goals and case:
-            raise InputError(f"tune: no target of {game.file} names {case.name}. Say what you want: --win-rate 70%.")
+        if not goals and scenario:
+            raise InputError(
+                f"tune: no target of {game.file} names {scenario.name}. Say what you want: --win-rate 70%."
+            )
         if not goals:
             raise InputError(
                 f"{game.file}: there is no target to tune for. Name a fight and give --win-rate 70%, or add [targets]."
@@ -147,9 +151,9 @@ def _narrowed(goal: Goal) -> Goal:
     return replace(goal, least=goal.least + below * (goal.least > 0), most=goal.most - above)
 
 
-def _toughest_foe(game: Game, case: Scenario | None) -> str:
+def _toughest_foe(game: Game, scenario: Scenario | None) -> str:
     """With no value named, it is the health of the npc that has most."""
-    entrants = GameVersion(game).lineup(case).entrants if case and case.kind == "fight" else ()
+    entrants = GameVersion(game).lineup(scenario).entrants if scenario and scenario.kind == "fight" else ()
     party = {each.sheet.name for each in entrants if each.side == 0}
     foes = [
         each.sheet
@@ -204,25 +208,30 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
     return text + " Or run this again with --write, to edit the game." * is_editable
 
 
-def _confirmed(ledger: ResultStore, now: GameVersion, tuned: GameVersion, goal: Goal) -> Row:
-    old, new = (mean_with_bounds(ledger.record(edition, goal.case), goal.metric) for edition in (now, tuned))
+def _confirmed(store: ResultStore, now: GameVersion, tuned: GameVersion, goal: Goal) -> Row:
+    old, new = (mean_with_bounds(store.results_of(version, goal.scenario), goal.metric) for version in (now, tuned))
     verdict = goal.judge(*new[1:]) if goal.allows(new[0]) else MISSED
     return goal.row({"before": old[0], "after": new[0]}, *new) | {"verdict": verdict, "was": goal.shown(*old)}
 
 
-def _side_effects(ledger: ResultStore, now: GameVersion, tuned: GameVersion, goals: Sequence[Goal]) -> list[str]:
+def _side_effects(store: ResultStore, now: GameVersion, tuned: GameVersion, goals: Sequence[Goal]) -> list[str]:
     """A fight can come to the win rate wanted by dragging on, or by turning deadly."""
-    case = goals[0].case
-    if case.kind != "fight" or any(goal.case != case for goal in goals):
+    scenario = goals[0].scenario
+    if scenario.kind != "fight" or any(goal.scenario != scenario for goal in goals):
         return []
-    records = [ledger.record(edition, case) for edition in (now, tuned)]
-    rounds = " to ".join(number(mean_with_bounds(record, "rounds")[0], 1) for record in records)
-    deaths = " to ".join(rough_percent(mean_with_bounds(record, "any_death")[0]) for record in records)
+    all_played = [store.results_of(version, scenario) for version in (now, tuned)]
+    rounds = " to ".join(number(mean_with_bounds(played, "rounds")[0], 1) for played in all_played)
+    deaths = " to ".join(rough_percent(mean_with_bounds(played, "any_death")[0]) for played in all_played)
     return [f"The fight goes from about {rounds} rounds, and the {WORDS['any_death']} from about {deaths}."]
 
 
 def _setting(tuner: Tuner, point: Point) -> str:
-    return listed([f"{dial.path} = {dial.settings[place]}" for dial, place in zip(tuner.dials, point, strict=True)])
+    return listed(
+        [
+            f"{parameter.path} = {parameter.settings[place]}"
+            for parameter, place in zip(tuner.parameters, point, strict=True)
+        ]
+    )
 
 
 def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list[str]:
@@ -238,7 +247,7 @@ def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list
     if reached and not values:
         return ["Nothing needs to change.", *(text.replace(" is then ", " is ", 1) for text in figures)]
     if reached:
-        old = {dial.path: dial.current for dial in tuner.dials}
+        old = {parameter.path: parameter.current for parameter in tuner.parameters}
         moves = [
             f"{path} to {value}" + ("" if old[path] is None else f" (from {old[path]})")
             for path, value in values.items()
@@ -272,10 +281,13 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
 
 
 def _tables(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> dict[str, Table]:
-    dials = zip(tuner.dials, best, strict=True)
-    values = [{"path": dial.path, "before": dial.current, "after": dial.settings[place]} for dial, place in dials]
+    parameters = zip(tuner.parameters, best, strict=True)
+    values = [
+        {"path": parameter.path, "before": parameter.current, "after": parameter.settings[place]}
+        for parameter, place in parameters
+    ]
     tried = [
-        {dial.path: dial.settings[place] for dial, place in zip(tuner.dials, point, strict=True)}
+        {parameter.path: parameter.settings[place] for parameter, place in zip(tuner.parameters, point, strict=True)}
         | {f"{aim.name}: {aim.metric}": float(figure) for aim, figure in zip(tuner.aims, figures, strict=True)}
         for point, figures in sorted(tuner.figures.items())
     ]

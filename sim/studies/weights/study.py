@@ -51,7 +51,7 @@ class Change:
     kind: str  # attribute, stat, weapon or armor
     name: str
     step: int | None
-    version: Variant | None  # None if the build cannot make the change
+    variant: Variant | None  # None if the build cannot make the change
     remark: str = ""
 
 
@@ -77,42 +77,42 @@ def weights(
     character, level, count = read_member(game, name, str(game.file))
     if count > 1:
         raise InputError(f"weights {name}: leave out the count. The build fights alone.")
-    plan, feet = (
+    options, feet = (
         RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
         read_distance(distance),
     )
     extended = _with_edges(game)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
-    station = StudiedBuild(
+    build = StudiedBuild(
         sheet, Variant(knowing(sheet, [*known, *(_edge(key, step) for key in _EDGES for step in STEPS)]), known)
     )
-    changes = [*_of_numbers(station), *_of_weapons(sheet), *_of_armor(sheet)]
-    versions = list(dict.fromkeys([station.usual, *(change.version for change in changes if change.version)]))
+    changes = [*_of_numbers(build), *_of_weapons(sheet), *_of_armor(sheet)]
+    variants = list(dict.fromkeys([build.usual, *(change.variant for change in changes if change.variant)]))
 
-    with plan.runner("weights", game, name, foes, feet) as runner:
-        bench = Experiment(runner, plan, feet)
-        opposition = opponents_at(extended, level, foes, sheet.value("health"))
-        pack_rosters(bench, extended, list(dict.fromkeys(version.sheet for version in versions)), opposition)
-        arrange(station, opposition, with_an_ally=False)
-        even_out(bench, [station], 0.05)
-        _measure(bench, station, versions)
+    with options.runner("weights", game, name, foes, feet) as runner:
+        experiment = Experiment(runner, options, feet)
+        opponents = opponents_at(extended, level, foes, sheet.value("health"))
+        pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
+        arrange(build, opponents, with_an_ally=False)
+        even_out(experiment, [build], 0.05)
+        _measure(experiment, build, variants)
 
     rows = [
-        _row(change, _gain(bench, station, change.version, station.alone) if change.version else None)
+        _row(change, _gain(experiment, build, change.variant, build.alone) if change.variant else None)
         for change in changes
     ]
     # A finding may call any change better, so its bounds hold for all of them at once.
-    z = z_for(0.025 / len(versions))
+    z = z_for(0.025 / len(variants))
     sure = {
-        _label(each): _gain(bench, station, each.version, station.alone).bounds(z) for each in changes if each.version
+        _label(each): _gain(experiment, build, each.variant, build.alone).bounds(z) for each in changes if each.variant
     }
     by_foes = [
         {"foes": setting, "setting": setting_name(setting)}
-        | _row(change, _gain(bench, station, change.version, (setting,)))
+        | _row(change, _gain(experiment, build, change.variant, (setting,)))
         for change in changes
-        for setting in station.alone
-        if change.version
+        for setting in build.alone
+        if change.variant
     ]
     words = ["weights", name, *([] if foes is None else ["--foes", ",".join(split_names(foes))])]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
@@ -120,19 +120,19 @@ def weights(
         game,
         f"What a change is worth to {character} at level {level}",
         words,
-        plan,
-        fights=bench.fights,
-        activations=bench.activations,
+        options,
+        fights=experiment.fights,
+        activations=experiment.activations,
         seconds=runner.seconds,
         distance=feet,
-        findings=warnings([station]) + _findings(rows, sure),
+        findings=warnings([build]) + _findings(rows, sure),
     )
-    meta["notes"] += build_notes([sheet]) + matchup_notes([station]) + scripted_notes([sheet], plan.agents[0])
+    meta["notes"] += build_notes([sheet]) + matchup_notes([build]) + scripted_notes([sheet], options.agents[0])
     columns = Column("change", "Change"), Column("delta", "Points of win rate", "points", BOUNDS)
     tables = {
         "weights": Table.of("The worth of each change", rows, *columns, Column("remark", "Remark")),
         "by_foes": Table.of("By foes", by_foes, Column("setting", "Against"), *columns, only=[]),
-        "bouts": matchup_table(bench, [station]),
+        "bouts": matchup_table(experiment, [build]),
     }
     return Result(meta, tables).save(out)
 
@@ -149,8 +149,8 @@ def _with_edges(game: Game) -> Game:
     return replace(game, data=game.data.model_copy(update=more))
 
 
-def _of_numbers(station: StudiedBuild) -> Iterator[Change]:
-    sheet, known = station.sheet, station.usual.known
+def _of_numbers(build: StudiedBuild) -> Iterator[Change]:
+    sheet, known = build.sheet, build.usual.known
     for name, stat in sheet.attributes.items():
         for step in STEPS:
             changed = replace(sheet, attributes=sheet.attributes | {name: stat + step})
@@ -166,9 +166,7 @@ def _of_numbers(station: StudiedBuild) -> Iterator[Change]:
             character = sheet.character.model_copy(update={key: getattr(sheet.character, key) + step})
             yield Change("stat", key, step, Variant(replace(sheet, character=character), known))
     for key in _EDGES:
-        yield from (
-            Change("stat", key, step, Variant(station.usual.sheet, (*known, _edge(key, step)))) for step in STEPS
-        )
+        yield from (Change("stat", key, step, Variant(build.usual.sheet, (*known, _edge(key, step)))) for step in STEPS)
 
 
 def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
@@ -222,20 +220,20 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
             yield Change("armor", label, None, _as_version(changed))
 
 
-def _gain(bench: Experiment, station: StudiedBuild, version: Variant, settings: tuple[int, ...]) -> PairedDifference:
-    return paired([bench.contrast(station, [(1, version), (-1, station.usual)], each, MEASURE) for each in settings])
+def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, settings: tuple[int, ...]) -> PairedDifference:
+    return paired([experiment.contrast(build, [(1, variant), (-1, build.usual)], each, MEASURE) for each in settings])
 
 
-def _measure(bench: Experiment, station: StudiedBuild, versions: list[Variant]) -> None:
-    plan, settings = bench.plan, station.alone
-    first = min(plan.fights, 1_000) if plan.precision else plan.fights
-    orders = [PlayRequest(station, version, settings, math.ceil(first / len(settings))) for version in versions]
-    bench.fill(orders, MEASURE, 0.2 if plan.precision else 1)
-    for version in versions[1:] if plan.precision else ():
-        needed = first * (_gain(bench, station, version, settings).half_width / (plan.precision or 1)) ** 2
-        fights = math.ceil(min(plan.fights, 1.1 * needed) / len(settings))
-        orders += [PlayRequest(station, each, settings, fights) for each in (version, station.usual)]
-    bench.fill(orders, MEASURE, 1)
+def _measure(experiment: Experiment, build: StudiedBuild, variants: list[Variant]) -> None:
+    options, settings = experiment.options, build.alone
+    first = min(options.fights, 1_000) if options.precision else options.fights
+    requests = [PlayRequest(build, variant, settings, math.ceil(first / len(settings))) for variant in variants]
+    experiment.fill(requests, MEASURE, 0.2 if options.precision else 1)
+    for variant in variants[1:] if options.precision else ():
+        needed = first * (_gain(experiment, build, variant, settings).half_width / (options.precision or 1)) ** 2
+        fights = math.ceil(min(options.fights, 1.1 * needed) / len(settings))
+        requests += [PlayRequest(build, each, settings, fights) for each in (variant, build.usual)]
+    experiment.fill(requests, MEASURE, 1)
 
 
 def _label(change: Change) -> str:

@@ -10,7 +10,7 @@ from auditor.log import TICKS, ticks
 
 def words_of(source, target):
     fight = source.user.fight
-    struck = source.user if target is fight.dealer else target  # in on_damaged, the bearer
+    struck = source.user if target is fight.scheduler else target  # in on_damaged, the bearer
     natural = fight.finishing.naturals.get(struck, 0) if fight.finishing else 0
     return {"nth": 1, "dealt": fight.dealt, "natural": natural} | source.words
 
@@ -273,7 +273,7 @@ def _run_stacks(fight, source, borne, key, target, nested, effects=None):
     for _ in range(borne.stacks):
         fight.seen[f"list {key}"] += 1
         if not nested:
-            fight.dealer, fight.dealt = source.user, 0
+            fight.scheduler, fight.dealt = source.user, 0
         run(fight, source, effects or getattr(borne.data, key), {target: 1}, target)
         if not nested:
             mourn(fight)
@@ -310,7 +310,7 @@ def mourn(fight):
         fight.falls[bearer] += 1
         due = in_order([(bearer, bearer, "on_down")]) if fight.falls[bearer] <= fight.rules.activation_limit else []
         if due:
-            fight.dealer, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
+            fight.scheduler, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
         for _, _, key, borne in due:
             _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested=True)
 

@@ -86,7 +86,7 @@ class Fight:
         self.fallen, self.falls = set(), Counter()  # those not yet mourned, and the falls of this turn
         self.using, self.hurt = (None, set()), set()
         self.involved = []  # the users and targets of the lists at work
-        self.dealer, self.dealt = None, 0  # of the skill or outermost list at hand
+        self.scheduler, self.dealt = None, 0  # of the skill or outermost list at hand
         self.declined, self.guesses = declined, []
         agents = agent.split(",")
         self.scripted = {side for side, name in (("party", agents[0]), ("foes", agents[-1])) if name == "scripted"}

@@ -12,7 +12,7 @@ def finish(fight, active):
     fight.active.remove(active)
     fight.take("finish", active.user, active.target, skill=active.name)
     fight.finishing = active
-    fight.dealer, fight.dealt = active.user, 0
+    fight.scheduler, fight.dealt = active.user, 0
     with fight.within_skill(active.user, active.labels):
         _resolve(fight, active)
     fight.finishing = None

@@ -52,7 +52,7 @@ def wound(fight, source, target, amount, tags=(), **columns):
     fight.take("damage", user, target, amount=lost, **columns)
     spent = [name for name, borne in target.conditions.items() if borne.data.absorb != "0" and not borne.ward]
     remove_all(fight, target, spent, "spent")
-    fight.dealt += lost * (user is fight.dealer and user.side != target.side)
+    fight.dealt += lost * (user is fight.scheduler and user.side != target.side)
     target.totals["damage_taken"] += lost
     owner, skill = source.credit
     if owner.side != target.side:

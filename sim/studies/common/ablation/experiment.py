@@ -52,19 +52,19 @@ class StudiedBuild:
 
     sheet: Sheet
     usual: Variant
-    bouts: dict[int, list[Matchup]] = field(default_factory=dict)
+    matchups: dict[int, list[Matchup]] = field(default_factory=dict)
     uneven: list[Matchup] = field(default_factory=list)  # left out, since no health makes them close
     skill: str | None = None  # if it is only for one skill, which needs a build other than the usual
 
     @property
     def alone(self) -> tuple[int, ...]:
-        return tuple(setting for setting in self.bouts if setting != WITH_AN_ALLY)
+        return tuple(setting for setting in self.matchups if setting != WITH_AN_ALLY)
 
 
 @dataclass(frozen=True)
 class PlayRequest:
-    station: StudiedBuild
-    version: Variant
+    build: StudiedBuild
+    variant: Variant
     settings: tuple[int, ...]
     fights: int  # in each setting
 
@@ -78,31 +78,31 @@ def _quick(agent: str) -> str:
 
 
 class Experiment:
-    def __init__(self, runner: Runner, plan: RunOptions, distance: float) -> None:
-        self.runner, self.plan, self.distance = runner, plan, distance
+    def __init__(self, runner: Runner, options: RunOptions, distance: float) -> None:
+        self.runner, self.options, self.distance = runner, options, distance
         self.fights = self.activations = 0
-        self.stages: dict[Sheet, PackedRoster] = {}  # where each sheet under study is packed
+        self.rosters: dict[Sheet, PackedRoster] = {}  # where each sheet under study is packed
         self.runs: dict[tuple[Matchup, Variant, str], FightResults] = {}
 
     def trial(
-        self, bout: Matchup, version: Variant, purpose: str, first: int, fights: int, agent: str | None = None
+        self, matchup: Matchup, variant: Variant, purpose: str, first: int, fights: int, agent: str | None = None
     ) -> RosterRun:
-        cast, sheet = RosterSides((version.sheet, *bout.allies), bout.foes, self.distance), version.sheet
-        seed = derived_seed(self.plan.seed, purpose, sheet.name, sheet.level, bout.title)
-        agents = (agent, agent) if agent else self.plan.agents
+        cast, sheet = RosterSides((variant.sheet, *matchup.allies), matchup.foes, self.distance), variant.sheet
+        seed = derived_seed(self.options.seed, purpose, sheet.name, sheet.level, matchup.title)
+        agents = (agent, agent) if agent else self.options.agents
         if purpose not in (MEASURE, SECOND):  # these are many fights, and only set the scene
             agents = _quick(agents[0]), _quick(agents[1])
         return RosterRun(
-            self.stages[sheet], cast, version.known, bout.health, agents, seed, first, fights, purpose == MEASURE
+            self.rosters[sheet], cast, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
         )
 
-    def fill(self, orders: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
+    def fill(self, requests: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
         """Play whatever the orders still lack. `until` is the share of the study that will then be done."""
         wanted: dict[tuple[Matchup, Variant, str], int] = {}
-        for order in orders:
-            for bouts in (order.station.bouts[setting] for setting in order.settings):
-                for key in ((bout, order.version, purpose) for bout in bouts):
-                    wanted[key] = max(wanted.get(key, 0), math.ceil(order.fights / len(bouts)))
+        for request in requests:
+            for matchups in (request.build.matchups[setting] for setting in request.settings):
+                for key in ((matchup, request.variant, purpose) for matchup in matchups):
+                    wanted[key] = max(wanted.get(key, 0), math.ceil(request.fights / len(matchups)))
         played = {key: len(self.runs[key].scores) if key in self.runs else 0 for key in wanted}
         keys = [key for key in wanted if wanted[key] > played[key]]
         trials = [self.trial(*key, played[key] + 1, wanted[key] - played[key], agent) for key in keys]
@@ -116,13 +116,13 @@ class Experiment:
         return runs
 
     def runs_of(
-        self, station: StudiedBuild, version: Variant, setting: int, purpose: str = MEASURE
+        self, build: StudiedBuild, variant: Variant, setting: int, purpose: str = MEASURE
     ) -> list[FightResults]:
-        return [self.runs[bout, version, purpose] for bout in station.bouts[setting]]
+        return [self.runs[matchup, variant, purpose] for matchup in build.matchups[setting]]
 
     def contrast(
         self,
-        station: StudiedBuild,
+        build: StudiedBuild,
         terms: Sequence[tuple[int, Variant]],
         setting: int,
         purpose: str,
@@ -130,8 +130,8 @@ class Experiment:
     ) -> NDArray[Any]:
         """For each fight that all the versions have played, the sum of their results with these signs."""
         series = [
-            (sign, [getattr(run, of) for run in self.runs_of(station, version, setting, purpose)])
-            for sign, version in terms
+            (sign, [getattr(run, of) for run in self.runs_of(build, variant, setting, purpose)])
+            for sign, variant in terms
         ]
         shared = min(len(values) for _, runs in series for values in runs)
         return np.sum([sign * np.concatenate([values[:shared] for values in runs]) for sign, runs in series], axis=0)  # type: ignore[no-any-return]

@@ -93,7 +93,7 @@ def _named_foe(game: Game, text: str, level: int) -> Sheet:
     return sheet_of(game, name, own_level if "@" in text or game.data.characters[name].npc else level)
 
 
-def pack_rosters(bench: Experiment, game: Game, subjects: Sequence[Sheet], opposition: Opponents) -> None:
+def pack_rosters(experiment: Experiment, game: Game, subjects: Sequence[Sheet], opponents: Opponents) -> None:
     """As few stages as hold the subjects, each with all their foes."""
     batches: list[list[Sheet]] = [[]]
     for sheet in subjects:
@@ -102,8 +102,8 @@ def pack_rosters(bench: Experiment, game: Game, subjects: Sequence[Sheet], oppos
             batches.append([])
         batches[-1].append(sheet)
     for number, batch in enumerate(batches):
-        stage = PackedRoster(game, [*opposition.sheets, *batch], f"level {batch[0].level}, part {number + 1}")
-        bench.stages |= dict.fromkeys(batch, stage)
+        roster = PackedRoster(game, [*opponents.sheets, *batch], f"level {batch[0].level}, part {number + 1}")
+        experiment.rosters |= dict.fromkeys(batch, roster)
 
 
 def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
@@ -113,16 +113,16 @@ def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
     return Matchup(title, tuple(allies), tuple(foes), {sheet: sheet.value("health") for sheet in kinds})
 
 
-def arrange(station: StudiedBuild, opposition: Opponents, with_an_ally: bool) -> None:
+def arrange(build: StudiedBuild, opponents: Opponents, with_an_ally: bool) -> None:
     """A build does not duel itself, unless there are few others."""
-    others = [sheet for sheet in opposition.peers if sheet.name != station.sheet.name]
-    peers = others if len(others) >= _FEW_PEERS - 1 else opposition.peers
-    station.bouts = {1: [_bout([sheet]) for sheet in peers]}
-    station.bouts |= {size: [_bout([sheet] * size) for sheet in opposition.groups[size]] for size in GROUPS}
-    allies = [sheet for sheet in opposition.allies if sheet.name != station.sheet.name] or opposition.allies
+    others = [sheet for sheet in opponents.peers if sheet.name != build.sheet.name]
+    peers = others if len(others) >= _FEW_PEERS - 1 else opponents.peers
+    build.matchups = {1: [_bout([sheet]) for sheet in peers]}
+    build.matchups |= {size: [_bout([sheet] * size) for sheet in opponents.groups[size]] for size in GROUPS}
+    allies = [sheet for sheet in opponents.allies if sheet.name != build.sheet.name] or opponents.allies
     if with_an_ally and allies:
         pairs = [(peers[place % len(peers)], peers[(place + 1) % len(peers)]) for place in range(0, len(peers), 2)]
-        station.bouts[WITH_AN_ALLY] = [_bout(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)]
+        build.matchups[WITH_AN_ALLY] = [_bout(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)]
 
 
 def _won(run: FightResults) -> float:
@@ -135,37 +135,41 @@ def _tilt(run: FightResults) -> float:
     return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
 
 
-def _versions(stations: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
-    return {bout: station.usual for station in stations for bouts in station.bouts.values() for bout in bouts}
+def _versions(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
+    return {
+        matchup: build.usual for build in builds_studied for matchups in build.matchups.values() for matchup in matchups
+    }
 
 
 class _Evening:
     """Moves each bout's health toward a score of 50%."""
 
     def __init__(
-        self, bench: Experiment, versions: Mapping[Matchup, Variant], until: float, agent: str | None = None
+        self, experiment: Experiment, variants: Mapping[Matchup, Variant], until: float, agent: str | None = None
     ) -> None:
-        self.bench, self.versions, self.until, self.agent = bench, versions, until, agent
-        self.steps = dict.fromkeys(versions, 0)
-        self.runs: dict[Matchup, list[FightResults]] = {bout: [] for bout in versions}
+        self.experiment, self.variants, self.until, self.agent = experiment, variants, until, agent
+        self.steps = dict.fromkeys(variants, 0)
+        self.runs: dict[Matchup, list[FightResults]] = {matchup: [] for matchup in variants}
 
     def play(self, numbers: range) -> None:
-        bench, steps, start = self.bench, self.steps, self.bench.runner.done
+        experiment, steps, start = self.experiment, self.steps, self.experiment.runner.done
         for number in numbers:
-            bouts = [bout for bout, step in steps.items() if step < len(_STEPS)]
+            matchups = [matchup for matchup, step in steps.items() if step < len(_STEPS)]
             trials = [
-                bench.trial(bout, self.versions[bout], f"even {number}", 1, _STEPS[steps[bout]][0], self.agent)
-                for bout in bouts
+                experiment.trial(
+                    matchup, self.variants[matchup], f"even {number}", 1, _STEPS[steps[matchup]][0], self.agent
+                )
+                for matchup in matchups
             ]
-            runs = bench.play(trials, start + (self.until - start) * min(1, (number + 1) / 5))
-            for bout, run in zip(bouts, runs, strict=True):
-                self.runs[bout].append(run)
-                tilt, before = _tilt(run), _tilt(self.runs[bout][-2:][0])
-                moved = min(_WIDEST, max(1 / _WIDEST, bout.scale * math.exp(_STEPS[steps[bout]][1] * tilt)))
+            runs = experiment.play(trials, start + (self.until - start) * min(1, (number + 1) / 5))
+            for matchup, run in zip(matchups, runs, strict=True):
+                self.runs[matchup].append(run)
+                tilt, before = _tilt(run), _tilt(self.runs[matchup][-2:][0])
+                moved = min(_WIDEST, max(1 / _WIDEST, matchup.scale * math.exp(_STEPS[steps[matchup]][1] * tilt)))
                 far_off = abs(_won(run) - 0.5) > 0.35 and tilt * before > 0
-                stuck = replace(bout, scale=moved).health == bout.health
-                steps[bout] += 1 if stuck or not far_off else 0
-                bout.scale = moved
+                stuck = replace(matchup, scale=moved).health == matchup.health
+                steps[matchup] += 1 if stuck or not far_off else 0
+                matchup.scale = moved
 
 
 def _flaw(runs: Sequence[FightResults]) -> str | None:
@@ -178,57 +182,62 @@ def _flaw(runs: Sequence[FightResults]) -> str | None:
     return None if close else ONE_SIDED
 
 
-def even_out(bench: Experiment, stations: Sequence[StudiedBuild], until: float) -> None:
+def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:
     """Keep the groups that are nearest to even, even out the rest, and leave out any that stay far from it."""
-    evening = _Evening(bench, _versions(stations), until)
+    evening = _Evening(experiment, _versions(builds_studied), until)
     evening.play(range(1))
-    for station in stations:
-        for size in station.bouts.keys() & GROUPS:
-            ranked = sorted(station.bouts[size], key=lambda bout: abs(_tilt(evening.runs[bout][0])))
-            station.bouts[size] = ranked[:_KINDS_OF_GROUP]
+    for build in builds_studied:
+        for size in build.matchups.keys() & GROUPS:
+            ranked = sorted(build.matchups[size], key=lambda matchup: abs(_tilt(evening.runs[matchup][0])))
+            build.matchups[size] = ranked[:_KINDS_OF_GROUP]
             evening.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
     evening.play(range(1, _MOST_STEPS))
-    for bout, runs in evening.runs.items():
-        bout.flaw = _flaw(runs)
-    for station in stations:
-        close = {setting: [bout for bout in bouts if not bout.flaw] for setting, bouts in station.bouts.items()}
-        station.uneven = [bout for bouts in station.bouts.values() for bout in bouts if bout.flaw]
-        if any(bouts for setting, bouts in close.items() if setting != WITH_AN_ALLY):
-            station.bouts = {setting: bouts for setting, bouts in close.items() if bouts}
+    for matchup, runs in evening.runs.items():
+        matchup.flaw = _flaw(runs)
+    for build in builds_studied:
+        close = {
+            setting: [matchup for matchup in matchups if not matchup.flaw]
+            for setting, matchups in build.matchups.items()
+        }
+        build.uneven = [matchup for matchups in build.matchups.values() for matchup in matchups if matchup.flaw]
+        if any(matchups for setting, matchups in close.items() if setting != WITH_AN_ALLY):
+            build.matchups = {setting: matchups for setting, matchups in close.items() if matchups}
 
 
 @contextmanager
-def evened_for(bench: Experiment, stations: Sequence[StudiedBuild], agent: str, until: float) -> Iterator[None]:
+def evened_for(
+    experiment: Experiment, builds_studied: Sequence[StudiedBuild], agent: str, until: float
+) -> Iterator[None]:
     """Fights that are even for one agent can be hopeless for another, which would hide what any skill does."""
-    versions = _versions(stations)
-    scales = {bout: bout.scale for bout in versions}
-    _Evening(bench, versions, until, agent).play(range(_MOST_STEPS))
+    variants = _versions(builds_studied)
+    scales = {matchup: matchup.scale for matchup in variants}
+    _Evening(experiment, variants, until, agent).play(range(_MOST_STEPS))
     yield
-    for bout, scale in scales.items():
-        bout.scale = scale
+    for matchup, scale in scales.items():
+        matchup.scale = scale
 
 
-def flaw_of(station: StudiedBuild) -> str | None:
+def flaw_of(build: StudiedBuild) -> str | None:
     """If no bout could be evened out, all were kept, and they can show little."""
-    return station.bouts[station.alone[0]][0].flaw
+    return build.matchups[build.alone[0]][0].flaw
 
 
-def matchup_table(bench: Experiment, stations: Sequence[StudiedBuild]) -> Table:
+def matchup_table(experiment: Experiment, builds_studied: Sequence[StudiedBuild]) -> Table:
     rows = []
-    for station in stations:
-        for setting, bouts in station.bouts.items():
-            for bout in bouts:
-                run = bench.runs.get((bout, station.usual, MEASURE))
+    for build in builds_studied:
+        for setting, matchups in build.matchups.items():
+            for matchup in matchups:
+                run = experiment.runs.get((matchup, build.usual, MEASURE))
                 if run is not None:
                     rows.append(
                         {
-                            "character": station.sheet.name,
-                            "level": station.sheet.level,
-                            "skill": station.skill,
+                            "character": build.sheet.name,
+                            "level": build.sheet.level,
+                            "skill": build.skill,
                             "setting": setting_name(setting),
-                            "foes": bout.title,
-                            "health": list(bout.health.values()),
-                            "health_scale": sum(bout.health.values()) / sum(bout.full_health.values()),
+                            "foes": matchup.title,
+                            "health": list(matchup.health.values()),
+                            "health_scale": sum(matchup.health.values()) / sum(matchup.full_health.values()),
                             "fights": len(run.scores),
                             **rate(float(run.scores.sum()), len(run.scores)),
                         }
@@ -238,16 +247,16 @@ def matchup_table(bench: Experiment, stations: Sequence[StudiedBuild]) -> Table:
     return Table.of("The fights, as evened out", rows, *columns, *columns2, only=[])
 
 
-def warnings(stations: Sequence[StudiedBuild]) -> list[str]:
+def warnings(builds_studied: Sequence[StudiedBuild]) -> list[str]:
     found = []
     for flaw, text in _WARNINGS.items():
-        names = [f"{each.sheet.name} at level {each.sheet.level}" for each in stations if flaw_of(each) == flaw]
+        names = [f"{each.sheet.name} at level {each.sheet.level}" for each in builds_studied if flaw_of(each) == flaw]
         found += [text.format(some_of(list(dict.fromkeys(names)), 4))] if names else []
     return found
 
 
-def matchup_notes(stations: Sequence[StudiedBuild]) -> list[str]:
-    left_out = sum(len(station.uneven) for station in stations if not flaw_of(station))
-    kept = sum(len(bouts) for station in stations for bouts in station.bouts.values())
+def matchup_notes(builds_studied: Sequence[StudiedBuild]) -> list[str]:
+    left_out = sum(len(build.uneven) for build in builds_studied if not flaw_of(build))
+    kept = sum(len(matchups) for build in builds_studied for matchups in build.matchups.values())
     why = "no health of the foes made them close, or they ran out of rounds"
     return [f"Left out {left_out} of {kept + left_out} line-ups: {why}."] if left_out else []

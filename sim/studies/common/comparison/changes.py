@@ -40,29 +40,31 @@ FIGURES = (
 
 @dataclass(frozen=True)
 class Comparison:
-    ledger: ResultStore
+    store: ResultStore
     before: GameVersion
     after: GameVersion
 
-    def touches(self, case: Scenario) -> bool:
-        return self.before.fingerprint(case) != self.after.fingerprint(case)
+    def touches(self, scenario: Scenario) -> bool:
+        return self.before.fingerprint(scenario) != self.after.fingerprint(scenario)
 
-    def played_differently(self, case: Scenario) -> bool:
-        return self.touches(case) and not are_alike(
-            *(self.ledger.record(each, case) for each in (self.before, self.after))
+    def played_differently(self, scenario: Scenario) -> bool:
+        return self.touches(scenario) and not are_alike(
+            *(self.store.results_of(each, scenario) for each in (self.before, self.after))
         )
 
-    def shift(self, case: Scenario, metric: str, fights: int | None = None) -> MetricChange:
-        return change_of(self.ledger.record(self.before, case), self.ledger.record(self.after, case), metric, fights)
+    def change(self, scenario: Scenario, metric: str, fights: int | None = None) -> MetricChange:
+        return change_of(
+            self.store.results_of(self.before, scenario), self.store.results_of(self.after, scenario), metric, fights
+        )
 
     def fill(self, counts: dict[Scenario, int], until: float) -> None:
-        self.ledger.fill(
-            ((each, case, count) for case, count in counts.items() for each in (self.before, self.after)), until
+        self.store.fill(
+            ((each, scenario, count) for scenario, count in counts.items() for each in (self.before, self.after)), until
         )
 
-    def metrics(self, case: Scenario) -> list[str]:
+    def metrics(self, scenario: Scenario) -> list[str]:
         """A party of one falls when it loses, which the win rate says already."""
-        return [metric for metric in CHECKED if not (case.matchup and metric == "any_death")]
+        return [metric for metric in CHECKED if not (scenario.matchup and metric == "any_death")]
 
 
 def amount(metric: str, value: float | None) -> str:
@@ -77,7 +79,7 @@ def amount(metric: str, value: float | None) -> str:
     )
 
 
-def change(row: Row, unit: str = "") -> str:
+def change_text(row: Row, unit: str = "") -> str:
     if row["low"] == row["high"] == 0:
         return "0"
     if row["metric"] in RATES:
@@ -85,18 +87,20 @@ def change(row: Row, unit: str = "") -> str:
     return f"{row['delta']:{'+' if row['delta'] else ''}.2f} ({row['low']:.2f} to {row['high']:.2f})"
 
 
-def row_of(case: Scenario, metric: str, shift: MetricChange | None, exact: bool = False, **more: str | None) -> Row:
+def row_of(
+    scenario: Scenario, metric: str, change: MetricChange | None, exact: bool = False, **more: str | None
+) -> Row:
     """With `exact` the two versions are the same for this scenario. Without a shift it was not even played."""
-    low, high = (0.0, 0.0) if exact or shift is None else shift.bounds()
+    low, high = (0.0, 0.0) if exact or change is None else change.bounds()
     row: Row = {
-        "scenario": case.name,
-        "kind": case.kind,
+        "scenario": scenario.name,
+        "kind": scenario.kind,
         "metric": metric,
-        "before": shift and shift.before,
-        "after": shift and shift.after,
+        "before": change and change.before,
+        "after": change and change.after,
     }
-    row |= {"delta": shift.delta if shift else 0.0, "low": low, "high": high, "verdict": NOT_EXERCISED}
-    return row | {"fights": shift.pairs if shift else 0, "side": None, "character": None, "skill": None} | more
+    row |= {"delta": change.delta if change else 0.0, "low": low, "high": high, "verdict": NOT_EXERCISED}
+    return row | {"fights": change.pairs if change else 0, "side": None, "character": None, "skill": None} | more
 
 
 def words_for(row: Row) -> str:
@@ -105,7 +109,7 @@ def words_for(row: Row) -> str:
 
 def shown(row: Row) -> Row:
     was, now = (amount(row["metric"], row[key]) for key in ("before", "after"))
-    return row | {"what": words_for(row), "was": was, "now": now, "change": change(row)}
+    return row | {"what": words_for(row), "was": was, "now": now, "change": change_text(row)}
 
 
 def size_of(row: Row, tolerance: float) -> float:
@@ -117,60 +121,60 @@ class _Test(NamedTuple):
     """A row whose verdict is still to be filled in."""
 
     row: Row
-    shift: MetricChange
+    change: MetricChange
     is_alike: bool  # no fight went differently
 
 
 def _judge(tests: Sequence[_Test], tolerance: float) -> None:
-    for (row, shift, alike), real in zip(tests, holm([test.shift.p_value() for test in tests]), strict=True):
-        small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], shift.before, tolerance)
+    for (row, change, alike), real in zip(tests, holm([test.change.p_value() for test in tests]), strict=True):
+        small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], change.before, tolerance)
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
 
 
-def judged_tables(versions: Comparison, cases: Sequence[Scenario], tolerance: float) -> dict[str, Table]:
+def judged_tables(comparison: Comparison, scenarios: Sequence[Scenario], tolerance: float) -> dict[str, Table]:
     """All the figures of both tables share one 5% chance of a false alarm."""
     tests: list[_Test] = []
-    changes = [row for case in cases for row in _change_rows(versions, case, tests)]
-    standings = [_standing_row(versions, each, tests) for each in series_of(cases) if each.kind == "build"]
+    changes = [row for scenario in scenarios for row in _change_rows(comparison, scenario, tests)]
+    standings = [_standing_row(comparison, each, tests) for each in series_of(scenarios) if each.kind == "build"]
     _judge(tests, tolerance)
-    return {"changes": _change_table(changes, len(cases), tolerance), "standings": _standing_table(standings)}
+    return {"changes": _change_table(changes, len(scenarios), tolerance), "standings": _standing_table(standings)}
 
 
-def _change_rows(versions: Comparison, case: Scenario, tests: list[_Test]) -> list[Row]:
-    old, new = (versions.ledger.record(each, case) for each in (versions.before, versions.after))
+def _change_rows(comparison: Comparison, scenario: Scenario, tests: list[_Test]) -> list[Row]:
+    old, new = (comparison.store.results_of(each, scenario) for each in (comparison.before, comparison.after))
     if not len(old.results):
-        return [row_of(case, metric, None) for metric in (*versions.metrics(case), "stamina_turns")]
+        return [row_of(scenario, metric, None) for metric in (*comparison.metrics(scenario), "stamina_turns")]
     found: list[tuple[str, MetricChange, Row]] = [
-        (metric, versions.shift(case, metric), {}) for metric in versions.metrics(case)
+        (metric, comparison.change(scenario, metric), {}) for metric in comparison.metrics(scenario)
     ]
-    for key, shift in block_changes(old, new):
+    for key, change in block_changes(old, new):
         if not isinstance(key, str):
-            found.append(("skill_use", shift, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
-        elif key in MEASURES or case.kind == "fight":
-            found.append((key, shift, {}))
-    rows = [row_of(case, metric, shift, old is new, **names) for metric, shift, names in found]
+            found.append(("skill_use", change, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
+        elif key in MEASURES or scenario.kind == "fight":
+            found.append((key, change, {}))
+    rows = [row_of(scenario, metric, change, old is new, **names) for metric, change, names in found]
     if old is not new:
         alike = are_alike(old, new)
-        tests += [_Test(row, shift, alike) for row, (_, shift, _) in zip(rows, found, strict=True)]
+        tests += [_Test(row, change, alike) for row, (_, change, _) in zip(rows, found, strict=True)]
     return rows
 
 
-def _change_table(rows: list[Row], scenarios: int, tolerance: float) -> Table:
+def _change_table(rows: list[Row], scenario_count: int, tolerance: float) -> Table:
     rows.sort(key=lambda row: (row["verdict"] != CHANGED, row["metric"] not in CHECKED, -size_of(row, tolerance)))
-    outcomes = [row for row in rows if row["metric"] in CHECKED and (row["verdict"] == CHANGED or scenarios == 1)]
+    outcomes = [row for row in rows if row["metric"] in CHECKED and (row["verdict"] == CHANGED or scenario_count == 1)]
     habits = [row for row in rows if row["metric"] not in CHECKED and row["verdict"] == CHANGED]
     only = [shown(row) for row in outcomes[: _MOST_SHOWN - 10] + habits[:10]]
     title = "The largest changes" if len(only) < len(outcomes) + len(habits) else "Changes"
     return Table.of(title, rows, Column("scenario", "Scenario"), *FIGURES, Column("verdict", "Verdict"), only=only)
 
 
-def _standing_row(versions: Comparison, build: Series, tests: list[_Test]) -> Row:
+def _standing_row(comparison: Comparison, build: Series, tests: list[_Test]) -> Row:
     """A build's mean score against the others."""
     named = Scenario(build.name, build.name)
-    if not any(versions.touches(case) for case, _ in build.cases):
+    if not any(comparison.touches(scenario) for scenario, _ in build.scenarios):
         return row_of(named, "win_rate", None)
-    shift = build.shift(versions.ledger, versions.before, versions.after)
-    tests.append(_Test(row := row_of(named, "win_rate", shift), shift, False))
+    change = build.change(comparison.store, comparison.before, comparison.after)
+    tests.append(_Test(row := row_of(named, "win_rate", change), change, False))
     return row
 
 
@@ -204,9 +208,8 @@ def sentence(row: Row) -> str:
     was, now = (amount(row["metric"], row[key]) for key in ("before", "after"))
     whose = "the party's " if row["metric"] in ("win_rate", "health_lost") else "" if row["skill"] else "the "
     moves = "go" if row["metric"] in ("rounds", "skill_use", "stamina_turns", "feet_fallen", "answers") else "goes"
-    return (
-        f"{row['scenario']}, {whose}{words_for(row)} {moves} from {was} to {now}, a change of {change(row, ' points')}"
-    )
+    size = change_text(row, " points")
+    return f"{row['scenario']}, {whose}{words_for(row)} {moves} from {was} to {now}, a change of {size}"
 
 
 def but_unexercised(paths: Sequence[str]) -> str:
@@ -215,7 +218,7 @@ def but_unexercised(paths: Sequence[str]) -> str:
 
 
 def findings(
-    tables: dict[str, Table], cases: Sequence[Scenario], tolerance: float, unexercised: Sequence[str]
+    tables: dict[str, Table], scenarios: Sequence[Scenario], tolerance: float, unexercised: Sequence[str]
 ) -> list[str]:
     rows = tables["changes"].rows
     if not tables["edits"].rows:
@@ -226,7 +229,7 @@ def findings(
             if row["metric"] in CHECKED and row["verdict"] == verdict:
                 verdicts.setdefault(row["scenario"], verdict)
     counts, limit, but = Counter(verdicts.values()), points(tolerance), but_unexercised(unexercised)
-    where = cases[0].name if len(cases) == 1 else f"{counts[CHANGED]} of {plural(len(cases), 'scenario')}"
+    where = scenarios[0].name if len(scenarios) == 1 else f"{counts[CHANGED]} of {plural(len(scenarios), 'scenario')}"
     if counts[CHANGED]:
         found = [f"The tweak changes {where}{but}."]
     elif counts[INCONCLUSIVE]:
@@ -252,7 +255,7 @@ def findings(
     found += [f"Though the win rate shows no clear change in {sentence(row)}." for row in hidden[:1]]
     for metric in ("stamina_turns", "skill_use", *MEASURES[1:]):
         found += [f"In {sentence(row)}." for row in [row for row in clear if row["metric"] == metric][:1]]
-    if len(cases) > 1:
+    if len(scenarios) > 1:
         tally = listed([f"{count} {verdict}" for verdict, count in counts.items()])
         vague = [name for name, verdict in verdicts.items() if verdict == INCONCLUSIVE]
         found.append(f"By scenario: {tally}." + (f" Inconclusive: {some_of(vague, 3)}." if vague else ""))

@@ -30,48 +30,48 @@ class _RecordingSection(dict[str, Any]):
         return super().get(name, default)
 
 
-def unexercised_edits(versions: Comparison, cases: Sequence[Scenario], edits: Sequence[Edit]) -> list[str]:
+def unexercised_edits(comparison: Comparison, scenarios: Sequence[Scenario], edits: Sequence[Edit]) -> list[str]:
     """The paths of the edits that had no part in any scenario that went differently."""
     paths = [edit.path for edit in edits if split_path(edit.path)[0] != "targets"]  # a target is judged, not played
-    if not (moved := [case for case in cases if versions.played_differently(case)]):
+    if not (moved := [scenario for scenario in scenarios if comparison.played_differently(scenario)]):
         return paths
     entries = {path: split_path(path)[:2] for path in paths}
     if len(set(entries.values())) == 1:
         return []
-    games = versions.before.game, versions.after.game
+    games = comparison.before.game, comparison.after.game
     idle = _unread(games, moved)
     if others := set(entries.values()) - idle:
-        unused = _unused_skills(versions, moved) & others
+        unused = _unused_skills(comparison, moved) & others
         # A skill that is never used can still change an agent's plans, and may be all that explains the difference.
         idle |= unused if unused < others else set()
     return [path for path, entry in entries.items() if entry in idle]
 
 
-def _unread(games: Sequence[Game], cases: Sequence[Scenario]) -> _Entries:
+def _unread(games: Sequence[Game], scenarios: Sequence[Scenario]) -> _Entries:
     """The entries, rules and constants that these scenarios depend on in neither version."""
     defined, read = _Entries(), _Entries()
     for game in games:
         sections = {name: _RecordingSection(getattr(game.data, name)) for name in SECTIONS if name != "constants"}
-        edition = GameVersion(replace(game, data=game.data.model_copy(update=sections)))
-        for case in cases:
-            edition.fingerprint(case)
+        version = GameVersion(replace(game, data=game.data.model_copy(update=sections)))
+        for scenario in scenarios:
+            version.fingerprint(scenario)
         for section, entries in sections.items():
             defined |= {(section, name) for name in entries}
             # An entry that another is `like` passes its edits on.
             models = {entry["like"] for entry in game.tree.get(section, {}).values() if "like" in entry}
             read |= {(section, name) for name in entries.read | models}
-        for name, is_read in edition.fingerprints.names_read().items():
+        for name, is_read in version.fingerprints.names_read().items():
             (read if is_read else defined).update((section, name) for section in ("rules", "constants"))
     return defined - read
 
 
-def _unused_skills(versions: Comparison, cases: Sequence[Scenario]) -> _Entries:
+def _unused_skills(comparison: Comparison, scenarios: Sequence[Scenario]) -> _Entries:
     """The active skills that fighters knew and never used. Adventures keep no count of uses."""
-    if any(case.kind == "adventure" for case in cases):
+    if any(scenario.kind == "adventure" for scenario in scenarios):
         return set()
     known, used = set[str](), set[str]()
-    for edition in (versions.before, versions.after):
-        for blocks in filter(None, (versions.ledger.record(edition, case).blocks for case in cases)):
+    for version in (comparison.before, comparison.after):
+        for blocks in filter(None, (comparison.store.results_of(version, scenario).blocks for scenario in scenarios)):
             for (_, _, skill), uses in zip(blocks.skills, blocks.uses.sum(axis=0), strict=True):
-                (used if uses or edition.game.data.skills[skill].passive else known).add(skill)
+                (used if uses or version.game.data.skills[skill].passive else known).add(skill)
     return {("skills", name) for name in known - used}

@@ -70,10 +70,10 @@ def tolerance_for(metric: str, before: float, points: float) -> float:
     return 2 * points * before if metric == "rounds" else 5 * points * max(1.0, before)
 
 
-def per_fight(record: FightResults, metric: str, fights: int | None = None) -> NDArray[Any]:
-    results = record.results[:fights]
+def per_fight(played: FightResults, metric: str, fights: int | None = None) -> NDArray[Any]:
+    results = played.results[:fights]
     if metric == "score":
-        return record.scores[:fights].astype(float)
+        return played.scores[:fights].astype(float)
     if metric == "health_lost":
         return 1 - results["party"].astype(float)  # type: ignore[no-any-return]
     values = {
@@ -85,10 +85,10 @@ def per_fight(record: FightResults, metric: str, fights: int | None = None) -> N
 
 
 def mean_with_bounds(
-    record: FightResults, metric: str, fights: int | None = None, z: float = Z
+    played: FightResults, metric: str, fights: int | None = None, z: float = Z
 ) -> tuple[float, float, float]:
     """A metric's mean and bounds, in one version."""
-    values = per_fight(record, metric, fights)
+    values = per_fight(played, metric, fights)
     mean = float(values.mean())
     if metric != "rounds":
         return mean, *wilson(float(values.sum()), len(values), z)
@@ -134,4 +134,4 @@ def are_alike(before: FightResults, after: FightResults) -> bool:
     if (before.results[:count] != after.results[:count]).any():
         return False
     same_blocks = before.blocks and after.blocks and np.array_equal(before.blocks.sizes, after.blocks.sizes)
-    return not same_blocks or all(shift.delta == 0 for _, shift in block_changes(before, after))
+    return not same_blocks or all(change.delta == 0 for _, change in block_changes(before, after))

@@ -18,43 +18,55 @@ from sim.studies.common.comparison.suite import standings_of
 class Series:
     name: str
     kind: str  # scenario or build
-    cases: tuple[tuple[Scenario, int], ...]  # with -1 where the build is the foe
+    scenarios: tuple[tuple[Scenario, int], ...]  # with -1 where the build is the foe
 
     @property
     def metric(self) -> str:
         return "score" if self.kind == "build" else "win_rate"
 
-    def level(self, ledger: ResultStore, edition: GameVersion) -> tuple[float, float, float]:
+    def level(self, store: ResultStore, version: GameVersion) -> tuple[float, float, float]:
         """Its duels have as many fights each, on luck of their own, so they can be counted as one."""
-        runs = [(per_fight(ledger.record(edition, case), self.metric), sign) for case, sign in self.cases]
+        runs = [
+            (per_fight(store.results_of(version, scenario), self.metric), sign) for scenario, sign in self.scenarios
+        ]
         each = min(len(values) for values, _ in runs)
         total = math.fsum(
             float(values[:each].sum() if sign > 0 else each - values[:each].sum()) for values, sign in runs
         )
         return total / each / len(runs), *wilson(total, each * len(runs))
 
-    def shift(self, ledger: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
+    def change(self, store: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
         """Scenarios that the change cannot reach count as no change. `before` and `after` are of those played."""
         means, differences = [], []
-        for case, sign in self.cases:
-            one, other = ledger.record(before, case), ledger.record(after, case)
+        for scenario, sign in self.scenarios:
+            one, other = store.results_of(before, scenario), store.results_of(after, scenario)
             if count := min(len(one), len(other)):
                 old, new = (0.5 + sign * (per_fight(each, self.metric, count) - 0.5) for each in (one, other))
                 means.append((old.mean(), new.mean(), count))
                 differences += [new - old] * (one is not other)
         old_mean, new_mean, fights = np.mean(means, axis=0).tolist()
-        difference = paired(differences).scaled(len(differences) / len(self.cases)) if differences else NO_DIFFERENCE
+        difference = (
+            paired(differences).scaled(len(differences) / len(self.scenarios)) if differences else NO_DIFFERENCE
+        )
         return MetricChange.of(replace(difference, pairs=round(fights * len(means))), old_mean, new_mean)
 
 
-def series_of(cases: Sequence[Scenario]) -> list[Series]:
-    builds = standings_of(cases)
-    pooled_cases = {case for duels in builds.values() for case, _ in duels}
-    found = [Series(case.name, "scenario", ((case, 1),)) for case in cases if case not in pooled_cases]
+def series_of(scenarios: Sequence[Scenario]) -> list[Series]:
+    builds = standings_of(scenarios)
+    pooled_scenarios = {scenario for duels in builds.values() for scenario, _ in duels}
+    found = [
+        Series(scenario.name, "scenario", ((scenario, 1),))
+        for scenario in scenarios
+        if scenario not in pooled_scenarios
+    ]
     return found + [Series(name, "build", tuple(duels)) for name, duels in builds.items()]
 
 
-def shares_of(cases: Sequence[Scenario], fights: int) -> dict[Scenario, int]:
+def shares_of(scenarios: Sequence[Scenario], fights: int) -> dict[Scenario, int]:
     """`fights` is for each series, so a build's duels share them."""
-    counts = {case: math.ceil(fights / len(each.cases)) for each in series_of(cases) for case, _ in each.cases}
-    return {case: counts[case] for case in cases}
+    counts = {
+        scenario: math.ceil(fights / len(each.scenarios))
+        for each in series_of(scenarios)
+        for scenario, _ in each.scenarios
+    }
+    return {scenario: counts[scenario] for scenario in scenarios}

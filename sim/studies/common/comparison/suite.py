@@ -15,7 +15,7 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.levels import Levels, levels_around, planned_levels, read_levels
 
-MOST_CASES, MOST_CASES_AT_ALL_LEVELS = 5_000, 50_000
+MOST_SCENARIOS, MOST_SCENARIOS_AT_ALL_LEVELS = 5_000, 50_000
 
 
 def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Scenario:
@@ -32,14 +32,14 @@ def named_scenario(
         return Scenario(lineup.title, *sides, distance, surprised), list(lineup.arguments)
     if distance is not None or surprised is not None:
         raise InputError(f"--distance and --surprised are for a fight, and {party} is none. Leave them out.")
-    case = _quest(kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ()))
-    plan_adventures(game, kind, str(case.party), foes)
-    return case, words_of(case)
+    scenario = _quest(kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ()))
+    plan_adventures(game, kind, str(scenario.party), foes)
+    return scenario, words_of(scenario)
 
 
-def words_of(case: Scenario) -> list[str]:
+def words_of(scenario: Scenario) -> list[str]:
     """For an adventure or a challenge."""
-    return [str(case.party), *([str(case.foes)] if case.foes else [])]
+    return [str(scenario.party), *([str(scenario.foes)] if scenario.foes else [])]
 
 
 def scenario_of(name: str, target: Target) -> Scenario:
@@ -54,16 +54,18 @@ def scenario_of(name: str, target: Target) -> Scenario:
 
 def suite_of(game: Game, levels: Sequence[int]) -> list[Scenario]:
     """Its encounters, challenges, adventures and targets, and each pair of its builds at each level."""
-    cases = [Scenario(name, name) for name in game.data.encounters]
+    scenarios = [Scenario(name, name) for name in game.data.encounters]
     builds = player_builds(game)
-    cases += [_quest("challenge", name) for name in game.data.challenges if builds]
-    cases += [_quest("adventure", name) for name in game.data.adventures]
-    cases = list(dict.fromkeys(cases + [scenario_of(name, target) for name, target in game.data.targets.items()]))
-    if len(cases) + len(levels) * len(builds) ** 2 // 2 > MOST_CASES:
+    scenarios += [_quest("challenge", name) for name in game.data.challenges if builds]
+    scenarios += [_quest("adventure", name) for name in game.data.adventures]
+    scenarios = list(
+        dict.fromkeys(scenarios + [scenario_of(name, target) for name, target in game.data.targets.items()])
+    )
+    if len(scenarios) + len(levels) * len(builds) ** 2 // 2 > MOST_SCENARIOS:
         raise InputError(
-            f"{game.file}: its suite is past the limit of {MOST_CASES:,} scenarios. Name one, or fewer --levels."
+            f"{game.file}: its suite is past the limit of {MOST_SCENARIOS:,} scenarios. Name one, or fewer --levels."
         )
-    return cases + [case for level in levels for case in _duels_at(game, level)]
+    return scenarios + [scenario for level in levels for scenario in _duels_at(game, level)]
 
 
 def _duels_at(game: Game, level: int) -> list[Scenario]:
@@ -78,11 +80,11 @@ def duels_at_other_levels(before: GameVersion, after: GameVersion, levels: Seque
     """The duels of each level that is not among `levels`, and at which the edits can reach a duel."""
     found: list[Scenario] = []
     for level in levels_around([before.game, after.game], levels):
-        duels = [case for case in _duels_at(after.game, level) if before.can_play(case)]
-        if any(before.fingerprint(case) != after.fingerprint(case) for case in duels):
+        duels = [scenario for scenario in _duels_at(after.game, level) if before.can_play(scenario)]
+        if any(before.fingerprint(scenario) != after.fingerprint(scenario) for scenario in duels):
             found += duels
-        if len(found) > MOST_CASES_AT_ALL_LEVELS:
-            problem = f"the levels that the edits reach are past the limit of {MOST_CASES_AT_ALL_LEVELS:,} duels."
+        if len(found) > MOST_SCENARIOS_AT_ALL_LEVELS:
+            problem = f"the levels that the edits reach are past the limit of {MOST_SCENARIOS_AT_ALL_LEVELS:,} duels."
             raise InputError(f"{after.game.file}: {problem} Give 'sim compare' or 'sim baseline' fewer --levels.")
     return found
 
@@ -95,26 +97,28 @@ def choose_scenarios(
         if distance is not None or surprised is not None:
             raise InputError("--distance and --surprised are for one scenario. Name it: PARTY FOES, or an encounter.")
         steps = read_levels(levels) or planned_levels(game)
-        if not (cases := suite_of(game, steps)):
+        if not (scenarios := suite_of(game, steps)):
             raise InputError(f"{game.file}: it has no encounter, target or build to try. Name two sides: PARTY FOES.")
-        return cases, [] if levels is None else ["--levels", ",".join(map(str, steps))]
+        return scenarios, [] if levels is None else ["--levels", ",".join(map(str, steps))]
     if levels is not None:
         raise InputError("--levels is for the whole suite. Give these fighters their levels, as in knight@5.")
-    case, words = named_scenario(game, party, foes, distance, surprised)
-    return [case], words
+    scenario, words = named_scenario(game, party, foes, distance, surprised)
+    return [scenario], words
 
 
-def check_count(plan: RunOptions) -> None:
-    if limits.PAIRED_FIGHTS < plan.fights < limits.FIGHTS or (plan.precision is None and plan.fights == limits.FIGHTS):
-        raise InputError(f"--fights {plan.fights:,}: the limit here is {limits.PAIRED_FIGHTS:,} for each scenario.")
+def check_count(options: RunOptions) -> None:
+    if limits.PAIRED_FIGHTS < options.fights < limits.FIGHTS or (
+        options.precision is None and options.fights == limits.FIGHTS
+    ):
+        raise InputError(f"--fights {options.fights:,}: the limit here is {limits.PAIRED_FIGHTS:,} for each scenario.")
 
 
-def standings_of(cases: Sequence[Scenario]) -> dict[str, list[tuple[Scenario, int]]]:
+def standings_of(scenarios: Sequence[Scenario]) -> dict[str, list[tuple[Scenario, int]]]:
     """For each build and level, its duels, each with 1 if it is the party there and -1 if the foes."""
     found: dict[str, list[tuple[Scenario, int]]] = {}
-    for case in cases:
-        if case.matchup and case.matchup[1] != case.matchup[2]:
-            level, one, other = case.matchup
+    for scenario in scenarios:
+        if scenario.matchup and scenario.matchup[1] != scenario.matchup[2]:
+            level, one, other = scenario.matchup
             for build, sign in ((one, 1), (other, -1)):
-                found.setdefault(f"{build}@{level}", []).append((case, sign))
+                found.setdefault(f"{build}@{level}", []).append((scenario, sign))
     return found

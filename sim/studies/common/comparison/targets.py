@@ -16,14 +16,14 @@ MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 @dataclass(frozen=True)
 class Goal:
     name: str
-    case: Scenario
+    scenario: Scenario
     metric: str
     least: float
     most: float
 
     @property
     def words(self) -> str:
-        return metric_words(self.metric, self.case.kind)
+        return metric_words(self.metric, self.scenario.kind)
 
     @property
     def span(self) -> str:
@@ -41,7 +41,7 @@ class Goal:
 
     def row(self, figures: Row, value: float, low: float, high: float) -> Row:
         """The goal and what was found, around a study's own `figures`."""
-        names = {"target": self.name, "scenario": self.case.name, "metric": self.metric}
+        names = {"target": self.name, "scenario": self.scenario.name, "metric": self.metric}
         bounds = {"low": low, "high": high if math.isfinite(high) else None}
         words = {"what": self.words, "wanted": self.span, "found": self.shown(value, low, high)}
         return names | {"least": self.least, "most": self.most} | figures | bounds | words
