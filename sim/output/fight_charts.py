@@ -11,8 +11,7 @@ from sim.common.wording import rough_percent
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.output.level_charts import band_title, curves
 from sim.result import Result, Row
-from sim.studies.common.figures import rate_in
-from sim.studies.matrix.rating_tables import FAIR
+from sim.studies.common.figures import FAIR_SCORES, rate_in
 
 _MOST_HEATMAPS = 3
 _FEW_BUILDS, _MOST_ROWS = 12, 60
@@ -75,7 +74,7 @@ def _heatmap_title(matrix: Result, level: int) -> str:
     bound = f"each cell ±{widest * 100:.2g} points at most"
     duels = [row for row in rows if row["party"] != row["foes"]]
     top = max(duels, key=lambda row: row["rate"], default=None)
-    if top is None or top["low"] <= FAIR[1]:
+    if top is None or top["low"] <= FAIR_SCORES[1]:
         return f"Level {level}: no duel is clearly one-sided ({bound})"
     return f"Level {level}: the widest gap is {label(top['party'])} over {label(top['foes'])} ({bound})"
 
@@ -122,8 +121,10 @@ def standings(matrix: Result) -> Figure:
     grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
     for level, axes in zip(levels, grid, strict=False):
         here = [row for row in rows if row["level"] == level]
-        colours = [BLUE if row["low"] > FAIR[1] else ORANGE if row["high"] < FAIR[0] else INK for row in here]
-        axes.axvspan(*FAIR, color=BAND, zorder=0)
+        colours = [
+            BLUE if row["low"] > FAIR_SCORES[1] else ORANGE if row["high"] < FAIR_SCORES[0] else INK for row in here
+        ]
+        axes.axvspan(*FAIR_SCORES, color=BAND, zorder=0)
         _intervals(axes, here, [builds.index(row["build"]) for row in here], colours)
         axes.set(title=f"Level {level}", xticks=[0, 0.5, 1], ylim=(len(builds) - 0.5, -0.5))
         axes.set_yticks(range(len(builds)), list(map(label, builds)))

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sim.common.wording import percent
 from sim.output.drawing import BAND, BLUE, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Row
-from sim.studies.matrix.rating_tables import FAIR
+from sim.studies.common.figures import FAIR_SCORES
 
 _LINES = (
     ("standings", BLUE, "o-", "mean score against the other builds"),
@@ -27,8 +27,8 @@ def _line(axes: Axes, rows: list[Row], colour: str, style: str, meaning: str) ->
 
 def band_title(standings: list[Row]) -> str:
     builds = len({row["build"] for row in standings})
-    outside = len({row["build"] for row in standings if row["low"] > FAIR[1] or row["high"] < FAIR[0]})
-    band = f"the band of {percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
+    outside = len({row["build"] for row in standings if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]})
+    band = f"the band of {percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
     if not outside:
         return f"No build's mean score is clearly outside {band}"
     return f"The mean score leaves {band} at some level for {outside} of {builds} builds"
@@ -47,7 +47,7 @@ def curves(matrix: Result) -> Figure:
     figure = new_figure(band_title(standings), 8.6, 1.2 + down * (1.8 if down <= 3 else 1.45))
     grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
     for build, axes in zip(builds, grid, strict=False):
-        axes.axhspan(*FAIR, color=BAND, zorder=0)
+        axes.axhspan(*FAIR_SCORES, color=BAND, zorder=0)
         axes.axhline(0.5, color=RULE, lw=0.8, zorder=0)
         for table, *look in _LINES:
             _line(axes, [row for row in matrix.rows(table) if row["build"] == build], *look)

@@ -1,6 +1,6 @@
 """Remember the game as it stands, to check later edits against."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,14 @@ from sim.game.versions.baselines import Baseline, refuse_to_replace, usual_place
 from sim.result import Column, Result, Table
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
-from sim.simulation.scenarios import GameVersion, Scenario
-from sim.studies.common.comparison.metrics import CHECKED, mean_with_bounds, per_fight
+from sim.simulation.scenarios import GameVersion
+from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
+from sim.studies.common.comparison.metrics import mean_with_bounds
 from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.figures import BOUNDS
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.meta import describe
 from sim.version import __version__
-
-FIGHTS = 500
 
 
 def baseline(
@@ -51,11 +50,11 @@ def baseline(
     refuse_to_replace(file)
     steps = read_levels(levels) or planned_levels(game)
     scenarios, words = choose_scenarios(game, None, None, None, None, levels)
-    options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
+    options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=BASELINE_FIGHTS)
     check_count(options)
     with options.runner("baseline", game, scenarios) as runner:
         store, version = ResultStore(runner, options), GameVersion(game)
-        results = results_of(store, version, scenarios, options.fights, 1.0)
+        results = baseline_figures(store, version, scenarios, options.fights, 1.0)
     stored = Baseline(
         written_by=__version__,
         seed=options.seed,
@@ -91,14 +90,3 @@ def baseline(
     columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins, or gets through", "rate", BOUNDS)
     only = [row for row, scenario in zip(rows, scenarios, strict=True) if not scenario.matchup]
     return Result(meta, {"results": Table.of("All but the duels", rows, *columns, only=only)})
-
-
-def results_of(
-    store: ResultStore, version: GameVersion, scenarios: Sequence[Scenario], fights: int, until: float
-) -> dict[str, dict[str, float]]:
-    store.fill(((version, scenario, fights) for scenario in scenarios), until)
-    all_played = {scenario.name: store.results_of(version, scenario) for scenario in scenarios}
-    return {
-        name: {metric: round(float(per_fight(played, metric, fights).mean()), 4) for metric in CHECKED}
-        for name, played in all_played.items()
-    }

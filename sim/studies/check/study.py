@@ -23,8 +23,8 @@ from sim.simulation.run_options import RunOptions, affordable
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import z_for
 from sim.stats.paired import holm
-from sim.studies.baseline import study as baseline
 from sim.studies.common.comparison import changes
+from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
 from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
 from sim.studies.common.comparison.metrics import (
@@ -218,7 +218,7 @@ def _gone_row(scenario: Scenario) -> Row:
 def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[Row]:
     """The stored game is played again as it was. Any difference is the engine's doing."""
     seed, store.seed = store.seed, stored.seed
-    results = baseline.results_of(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
+    results = baseline_figures(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
     store.seed = seed
     rows = [
         {"scenario": name, "metric": metric, "stored": value, "now": results[name][metric]}
@@ -315,7 +315,7 @@ def _accepting(game: Game, stored: Baseline | None, file: Path) -> str:
     words = ["baseline"]
     if stored is not None:
         words += ["--levels", ",".join(map(str, stored.levels))] * bool(stored.levels)
-        words += ["--fights", str(stored.fights)] * (stored.fights != baseline.FIGHTS) + [
+        words += ["--fights", str(stored.fights)] * (stored.fights != BASELINE_FIGHTS) + [
             "--seed",
             str(stored.seed),
         ] * (stored.seed != 1)

@@ -9,6 +9,7 @@ from sim.stats.intervals import wilson
 from sim.stats.paired import PairedDifference
 
 BOUNDS = ("low", "high")
+FAIR_SCORES = (0.4, 0.6)  # a build whose score against the others is outside this range is too weak or too strong
 
 
 def _bounds_of(name: str) -> tuple[str, str]:

@@ -6,10 +6,9 @@ from itertools import combinations
 from sim.common.wording import listed, percent, plural, rough_percent, some_of
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.common.figures import BOUNDS, rate_in
+from sim.studies.common.figures import BOUNDS, FAIR_SCORES, rate_in
 from sim.studies.matrix.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
 
-FAIR = (0.4, 0.6)
 TWO_AGENTS = (
     "The two sides have different agents. Ratings, dominated builds, cycles and bad matchups average each pair's two "
     "duels, so that each build is played by each agent half the time."
@@ -123,12 +122,12 @@ def _on_unbeaten(rows: list[Row], steps: list[int], count: int) -> Iterator[str]
 
 
 def _on_ratings(rows: list[Row], steps: list[int]) -> Iterator[str]:
-    start, floor = "Against the strongest mix of builds, where 50% is the most,", percent(FAIR[0], 0)
+    start, floor = "Against the strongest mix of builds, where 50% is the most,", percent(FAIR_SCORES[0], 0)
     lowest = min(rows, key=lambda row: row["rate"])
     end = f"The lowest is {lowest['build']} at level {lowest['level']}, with {rate_in(lowest)}."
-    if weak := [row for row in sorted(rows, key=lambda row: row["rate"]) if row["high"] < FAIR[0]]:
+    if weak := [row for row in sorted(rows, key=lambda row: row["rate"]) if row["high"] < FAIR_SCORES[0]]:
         yield f"{start} these rate clearly below {floor}: {_who_and_when(weak, steps)}. {end}"
-    elif all(row["low"] >= FAIR[0] for row in rows):
+    elif all(row["low"] >= FAIR_SCORES[0] for row in rows):
         yield f"{start} every build rates {floor} or more."
     else:
         yield f"{start} no build rates clearly below {floor}, but this many fights cannot rule it out."

@@ -18,10 +18,10 @@ from sim.simulation.fights.batches import Played, play
 from sim.simulation.fights.totals import Counts
 from sim.simulation.run_options import RunOptions
 from sim.studies.common.fight_notes import notes_on
-from sim.studies.common.figures import BOUNDS, rate, rate_in
+from sim.studies.common.figures import BOUNDS, FAIR_SCORES, rate, rate_in
 from sim.studies.common.levels import Levels, read_levels
 from sim.studies.common.meta import describe
-from sim.studies.matrix.rating_tables import FAIR, TWO_AGENTS, rate_builds, swing_findings
+from sim.studies.matrix.rating_tables import TWO_AGENTS, rate_builds, swing_findings
 from sim.studies.matrix.ratings import Duels
 
 FIGHTS = 10_000
@@ -163,7 +163,7 @@ def _findings(standings: list[Row], matchups: list[Row]) -> list[str]:
         f"At level {level}, {_verdict([row for row in standings if row['level'] == level])}" for level in levels
     ]
     duels = [row for row in matchups if row["party"] != row["foes"]]
-    if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR[1]:
+    if duels and (top := max(duels, key=lambda row: row["rate"]))["low"] > FAIR_SCORES[1]:
         findings.append(f"The most one-sided duel is {_duel(top)}, with a score of {rate_in(top)}.")
     if (stuck := max(matchups, key=lambda row: row["timeout_rate"]))["timeout_rate"] >= 0.01:
         share = rough_percent(stuck["timeout_rate"], 1)
@@ -181,16 +181,16 @@ def _scored(row: Row) -> str:
 
 def _verdict(rows: list[Row]) -> str:
     """On one level's standings, best first. A build counts as outside the band only if its whole interval is."""
-    least, most = (percent(bound, 0) for bound in FAIR)
+    least, most = (percent(bound, 0) for bound in FAIR_SCORES)
     groups = {
-        f"above {most}": [_scored(row) for row in rows if row["low"] > FAIR[1]],
-        f"below {least}": [_scored(row) for row in rows if row["high"] < FAIR[0]],
+        f"above {most}": [_scored(row) for row in rows if row["low"] > FAIR_SCORES[1]],
+        f"below {least}": [_scored(row) for row in rows if row["high"] < FAIR_SCORES[0]],
     }
     parts = [f"{listed(found)} score{'s' * (len(found) == 1)} {side}" for side, found in groups.items() if found]
     if parts:
         return f"{', and '.join(parts)} against the other builds."
     span = f"from {_scored(rows[-1])} to {_scored(rows[0])}"
-    if all(FAIR[0] <= row["low"] and row["high"] <= FAIR[1] for row in rows):
+    if all(FAIR_SCORES[0] <= row["low"] and row["high"] <= FAIR_SCORES[1] for row in rows):
         return f"every build scores {least} to {most} against the others, {span}."
     return f"scores run {span}: too close to the band of {least} to {most} to call, with this many fights."
 
@@ -202,8 +202,8 @@ def findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
     kept = [text for level, text in zip(played, findings, strict=False) if level in levels] + findings[len(played) :]
     if not (between := [row for row in standings if row["level"] not in levels]):
         return kept
-    band = f"{percent(FAIR[0], 0)} to {percent(FAIR[1], 0)}"
-    if not (outside := [row for row in between if row["low"] > FAIR[1] or row["high"] < FAIR[0]]):
+    band = f"{percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
+    if not (outside := [row for row in between if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]]):
         summary = f"At the levels between, no build clearly scores outside {band}."
     else:
         worst = max(outside, key=lambda row: abs(row["rate"] - 0.5))

@@ -25,10 +25,9 @@ from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, series_of, shares_of
 from sim.studies.common.comparison.suite import check_count, choose_scenarios
 from sim.studies.common.comparison.targets import goals_of
-from sim.studies.common.figures import BOUNDS, points_in
+from sim.studies.common.figures import BOUNDS, FAIR_SCORES, points_in
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import describe
-from sim.studies.matrix.rating_tables import FAIR
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"
 NOT_TESTED = "not tested"
@@ -194,7 +193,7 @@ def _play(
 def _band(game: Game, series: Series) -> tuple[float, float] | None:
     """Where the designer wants it to be."""
     if series.kind == "build":
-        return FAIR
+        return FAIR_SCORES
     goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.scenario == series.scenarios[0][0])
     return next(((goal.least, goal.most) for goal in goals), None)
 

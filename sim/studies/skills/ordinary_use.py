@@ -20,7 +20,7 @@ from sim.stats.paired import paired
 from sim.studies.common.ablation.experiment import Experiment, PlayRequest, Variant
 from sim.studies.common.ablation.opponents import flaw_of, spread
 from sim.studies.common.comparison.metrics import per_fight
-from sim.studies.matrix.rating_tables import FAIR as FAIR_SCORES
+from sim.studies.common.figures import FAIR_SCORES
 from sim.studies.skills.subjects import Ablation, StudiedSkill, plus
 from sim.studies.skills.worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
 

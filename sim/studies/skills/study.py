@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from sim.agents.selection import read_agents
-from sim.common.wording import listed, some_of
+from sim.common.wording import some_of
 from sim.errors import InputError, suggest
 from sim.execution.executors import Cluster
 from sim.game import limits
@@ -25,6 +25,7 @@ from sim.studies.common.ablation.opponents import (
     matchup_table,
     opponents_at,
     pack_rosters,
+    scripted_notes,
     warnings,
 )
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
@@ -148,15 +149,6 @@ def skills(
 def has_skills_to_study(game: Game, levels: Sequence[int]) -> bool:
     sheets = [sheet_of(game, name, level) for name in player_builds(game) for level in levels]
     return bool(sheets and learnable(game))
-
-
-def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
-    scripted = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.character.priority is not None))
-    if not scripted or agent != "scripted":
-        return []
-    return [
-        f"A priority list cannot adapt to a change, so the tactical agent plays {listed(scripted)} while under study."
-    ]
 
 
 def _read_names(game: Game, names: Sequence[Names]) -> tuple[list[str], list[str], list[str]]:

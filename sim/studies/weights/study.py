@@ -29,11 +29,11 @@ from sim.studies.common.ablation.opponents import (
     matchup_table,
     opponents_at,
     pack_rosters,
+    scripted_notes,
     warnings,
 )
 from sim.studies.common.figures import BOUNDS, named, points_in
 from sim.studies.common.meta import build_notes, describe
-from sim.studies.skills.study import scripted_notes
 
 FIGHTS = 3_000
 STEPS = (-2, -1, 1, 2)

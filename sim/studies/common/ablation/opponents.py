@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from sim.common.wording import some_of
+from sim.common.wording import listed, some_of
 from sim.errors import InputError
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
@@ -260,3 +260,12 @@ def matchup_notes(builds_studied: Sequence[StudiedBuild]) -> list[str]:
     kept = sum(len(matchups) for build in builds_studied for matchups in build.matchups.values())
     why = "no health of the foes made them close, or they ran out of rounds"
     return [f"Left out {left_out} of {kept + left_out} line-ups: {why}."] if left_out else []
+
+
+def scripted_notes(sheets: Sequence[Sheet], agent: str) -> list[str]:
+    scripted = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.character.priority is not None))
+    if not scripted or agent != "scripted":
+        return []
+    return [
+        f"A priority list cannot adapt to a change, so the tactical agent plays {listed(scripted)} while under study."
+    ]
