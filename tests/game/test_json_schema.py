@@ -39,7 +39,7 @@ def test_it_accepts_every_game_file():
         *(CASES / f"{name}.toml" for name in ("game", "duels", "planted")),
     ]
     texts = [file.read_text(encoding="utf-8") for file in files] + [SHORT_FORMS]
-    for page in ("cookbook", "game-files", "adventures", "dice"):
+    for page in ("how-to/cookbook", "reference/game-files", "reference/adventures", "reference/dice"):
         texts += re.findall(r"```toml\n(.*?)```", (DOCS / f"{page}.md").read_text(encoding="utf-8"), re.DOTALL)
     for text in texts:
         assert faults(tomllib.loads(text)) == []

@@ -15,7 +15,7 @@ from icepool import d
 import sim
 from sim.game.loading.overrides import leaves
 
-PAGE = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "how-to" / "cookbook.md").read_text(encoding="utf-8")
 SETTING, *SECTIONS = PAGE.split("\n### ")
 RECIPES = dict(section.split("\n", 1) for section in SECTIONS)
 FIGHTS = 60_000

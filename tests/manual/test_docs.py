@@ -18,7 +18,7 @@ def code_words(text):
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", text))))
 
 
-PAGES = ["README.md", "CHANGELOG.md", *(f"docs/{file.name}" for file in sorted((ROOT / "docs").glob("*.md")))]
+PAGES = ["README.md", "CHANGELOG.md", *sorted(file.relative_to(ROOT).as_posix() for file in ROOT.glob("docs/**/*.md"))]
 COMMANDS = next(action.choices for action in make_parser()._actions if action.dest == "command")
 
 
@@ -50,7 +50,7 @@ def test_help_the_manual_and_python_agree(command):
     assert options - {"help", "format", "table", "watch"} <= parameters.keys()
     named = {name for name, each in parameters.items() if each.kind == each.KEYWORD_ONLY}
     assert named - {"encounter", "party", "foes"} <= options
-    assert re.search(rf"(?m)^\| (`\w+`, )?`{command}[ `]", page("docs/commands.md"))
+    assert re.search(rf"(?m)^\| (`\w+`, )?`{command}[ `]", page("docs/reference/commands.md"))
 
 
 def test_the_readme_lists_every_page():
@@ -64,20 +64,24 @@ def test_the_readmes_python_runs(capsys):
 
 
 def test_the_example_game_is_clean_and_plays(tmp_path):
-    (tmp_path / "game.toml").write_text(blocks("docs/game-files.md", "toml")[0], encoding="utf-8")
+    (tmp_path / "game.toml").write_text(blocks("docs/reference/game-files.md", "toml")[0], encoding="utf-8")
     assert sim.lint(tmp_path).rows("warnings") == []
     assert 0 < sim.fight(tmp_path, "toll", fights=200).rows("outcomes")[0]["rate"] <= 1
 
 
 def test_the_example_table_and_its_axes(tmp_path):
-    (tmp_path / "game.toml").write_text(blocks("docs/dice.md", "toml")[0], encoding="utf-8")
+    (tmp_path / "game.toml").write_text(blocks("docs/reference/dice.md", "toml")[0], encoding="utf-8")
     assert sim.table(tmp_path, "lockpicking").rows("tables.lockpicking")[2]["dc 15"] == pytest.approx(0.3)
-    for name, axes in re.findall(r"^\| `([a-z]+)` \| [A-Z].* \| (`.*) \|$", page("docs/dice.md"), re.MULTILINE):
+    for name, axes in re.findall(
+        r"^\| `([a-z]+)` \| [A-Z].* \| (`.*) \|$", page("docs/reference/dice.md"), re.MULTILINE
+    ):
         assert sim.table(tmp_path, name, for_=[f"{axis}=2" for axis in code_words(axes)]).contents
 
 
 def test_the_example_priority_list_plays(tmp_path):
-    (tmp_path / "list.toml").write_text("[characters.cleric]\n" + blocks("docs/agents.md", "toml")[0], encoding="utf-8")
+    (tmp_path / "list.toml").write_text(
+        "[characters.cleric]\n" + blocks("docs/reference/agents.md", "toml")[0], encoding="utf-8"
+    )
     result = sim.fight(starter(), "cleric@3", "knight@3", fights=100, patch=tmp_path / "list.toml")
     used = {row["skill"] for row in result.rows("skills") if row["fighter"] == "cleric" and row["uses"]}
     assert used == {"parry", "mend", "smite", "attack", "stand", "move"}
@@ -107,11 +111,14 @@ def test_the_example_priority_list_plays(tmp_path):
 )
 def test_every_key_is_in_the_manual(model, name):
     keys = {field.alias or key for key, field in model.model_fields.items()} - {"notes"}
-    assert keys - code_words(page(f"docs/{name}.md") + page("docs/adventures.md") * (name == "rules")) == set()
+    assert (
+        keys - code_words(page(f"docs/reference/{name}.md") + page("docs/reference/adventures.md") * (name == "rules"))
+        == set()
+    )
 
 
 def test_every_option_is_in_the_manual():
-    assert set(re.findall(r"^\| `--([\w-]+)", page("docs/commands.md"), re.MULTILINE)) == set(OPTIONS)
+    assert set(re.findall(r"^\| `--([\w-]+)", page("docs/reference/commands.md"), re.MULTILINE)) == set(OPTIONS)
 
 
 def test_the_listed_columns_exist():
@@ -136,7 +143,7 @@ def test_the_listed_columns_exist():
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),
     }
-    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (.*) \|$", page("docs/commands.md"), re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (.*) \|$", page("docs/reference/commands.md"), re.MULTILINE)
     assert len(rows) > 10
     for command, table, columns in rows:
         assert set(columns.split(", ")) <= set(results[command][table].columns)

@@ -1,4 +1,4 @@
-"""What a game file may say about play outside a fight. docs/adventures.md explains each key."""
+"""What a game file may say about play outside a fight. docs/reference/adventures.md explains each key."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""What a game file may say. docs/game-files.md explains each key."""
+"""What a game file may say. docs/reference/game-files.md explains each key."""
 
 from typing import Annotated, Any, Literal
 

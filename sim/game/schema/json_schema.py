@@ -51,7 +51,9 @@ def _descriptions(model: str) -> dict[str, str]:
         return {}
     page, headings = _MANUAL[model]
     found: dict[str, str] = {}
-    for section in re.split(r"^#+ ", (DOCS / f"{page}.md").read_text(encoding="utf-8"), flags=re.MULTILINE):
+    for section in re.split(
+        r"^#+ ", (DOCS / "reference" / f"{page}.md").read_text(encoding="utf-8"), flags=re.MULTILINE
+    ):
         for line in section.splitlines() if re.match(f"({headings})\n", section) else ():
             cells = line.strip("| ").split(" | ")
             if line.startswith(("| `", "| † `")) and len(cells) > 1:

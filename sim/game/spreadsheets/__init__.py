@@ -1,1 +1,1 @@
-"""Games in CSV and XLSX. docs/spreadsheets.md says how they are laid out."""
+"""Games in CSV and XLSX. docs/reference/spreadsheets.md says how they are laid out."""
