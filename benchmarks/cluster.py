@@ -47,12 +47,12 @@ LONG_RUNS = [
 
 @contextmanager
 def replaced(owner, name, value):
-    usual = getattr(owner, name)
+    task_seconds = getattr(owner, name)
     setattr(owner, name, value)
     try:
         yield
     finally:
-        setattr(owner, name, usual)
+        setattr(owner, name, task_seconds)
 
 
 def cpu(pid=None):
@@ -78,7 +78,7 @@ def overhead(farm, tasks=2_000):
     for what, size in sizes.items():
         show(f"kB of the {what}, for each {'worker' if what == 'game' else 'task'}", f"{size / 1000:.1f}")
     before = {who: cpu(pid) for who, pid in spenders.items()}
-    with replaced(scheduler, "LONGEST_PIECE", 1):
+    with replaced(scheduler, "LONGEST_CHUNK", 1):
         sim.fight(GAME, "knight", "mage", fights=tasks, cluster=farm.client)
     for who, pid in spenders.items():
         show(f"CPU of {who} for each task", f"{(cpu(pid) - before[who]) / tasks * 1000:.1f} ms")

@@ -1,4 +1,4 @@
-"""What a long run has finished, kept on disk so that the same run can carry on from there."""
+"""Saves what a long run has finished, so that the same command can carry on after it was stopped."""
 
 import hashlib
 import os
@@ -39,36 +39,37 @@ def checkpoint_folder() -> Path:
 
 
 class Checkpoint:
-    """Two files, named for a digest of the code and of all that the study is `about`. With nothing there, it is idle.
+    """The saved totals of one study's jobs. With an empty `about`, it saves nothing.
 
-    What is finished is added to one. The running totals of the rest replace the other. Each record opens with the
-    digest and a checksum, and is true on its own, so a torn one is passed over and two writers do no harm.
+    It has two files, named after a digest of the code and of `about`. Finished jobs are appended to one, and the
+    running totals of the other jobs replace the second. Each record starts with the digest and a checksum, and is valid
+    on its own. So a record that was cut short is skipped, and two runs that write at once do no harm.
     """
 
     def __init__(self, about: Sequence[object]) -> None:
-        self._about, self._is_kept = about, bool(about)
-        self._mark, self._files = b"", list[Path]()
+        self._about, self._is_enabled = about, bool(about)
+        self._digest, self._files = b"", list[Path]()
         self._earlier: _Entries = {}
-        self._finished: _Entries = {}  # and not saved yet
+        self._finished: _Entries = {}  # since the last save
         self._running: _Entries = {}
-        self._is_behind = self._is_on_disk = False
+        self._has_unsaved = self._is_on_disk = False
         self.started = self._saved = time.perf_counter()
 
     @property
     def seconds(self) -> float:
-        """Those of earlier sittings too."""
+        """The time spent so far, including earlier runs that were stopped."""
         return time.perf_counter() - self.started
 
     def leave_out(self, seconds: float) -> None:
         self.started, self._saved = self.started + seconds, self._saved + seconds
 
     def read(self) -> None:
-        if self._files or not self._is_kept:
+        if self._files or not self._is_enabled:
             return
         plain = [each.exact_content() if isinstance(each, HasContent) else each for each in self._about]
-        self._mark = hashlib.sha256(repr((code_version(), plain)).encode()).digest()
+        self._digest = hashlib.sha256(repr((code_version(), plain)).encode()).digest()
         self._files = [
-            checkpoint_folder() / f"{self._mark.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")
+            checkpoint_folder() / f"{self._digest.hex()[:32]}.{kind}.journal" for kind in ("finished", "running")
         ]
         spent = 0.0
         for file, entries in zip(self._files, (self._earlier, self._running), strict=True):
@@ -82,21 +83,21 @@ class Checkpoint:
 
     def _records(self, file: Path) -> Iterator[tuple[float, _Entries]]:
         with suppress(OSError):
-            for record in file.read_bytes().split(self._mark):
+            for record in file.read_bytes().split(self._digest):
                 if len(record) > 4 and zlib.crc32(record[4:]).to_bytes(4) == record[:4]:
                     with suppress(Exception):  # as when a library that made these objects has changed
                         yield pickle.loads(record[4:])
 
     def _record(self, entries: _Entries) -> bytes:
         content = pickle.dumps((self.seconds, entries), pickle.HIGHEST_PROTOCOL)
-        return self._mark + zlib.crc32(content).to_bytes(4) + content
+        return self._digest + zlib.crc32(content).to_bytes(4) + content
 
     def recall(self, key: Hashable) -> Any:
         return self._earlier.pop(key, None) or self._running.get(key)
 
     def note(self, key: Hashable, value: object, finished: bool = True) -> None:
-        if self._is_kept:
-            self._is_behind = True
+        if self._is_enabled:
+            self._has_unsaved = True
             (self._finished if finished else self._running)[key] = value
             if finished:
                 self._running.pop(key, None)
@@ -106,7 +107,7 @@ class Checkpoint:
             self.save()
 
     def save(self) -> None:
-        if not (self._is_kept and self._is_behind):
+        if not (self._is_enabled and self._has_unsaved):
             return
         folder = self._files[0].parent
         try:
@@ -118,10 +119,10 @@ class Checkpoint:
             write_whole(self._files[1], self._record(self._running))
             self._is_on_disk = True
         except (OSError, InputError):
-            self._is_kept = False
+            self._is_enabled = False
             problem = f"{printable(str(folder))} cannot be written, so this run cannot be resumed if it is stopped."
             print(f"{problem} Set {FOLDER_VARIABLE} to another folder.", file=sys.stderr, flush=True)
-        self._finished, self._is_behind, self._saved = {}, False, time.perf_counter()
+        self._finished, self._has_unsaved, self._saved = {}, False, time.perf_counter()
 
     def __enter__(self) -> Self:
         return self
@@ -131,9 +132,9 @@ class Checkpoint:
             for file in self._files:
                 with suppress(OSError):
                     file.unlink()
-        elif not isinstance(error, InputError):  # which would only come again
+        elif not isinstance(error, InputError):  # a run with bad input would only fail again
             self.save()
-            if self._is_kept and self._is_on_disk:
+            if self._is_enabled and self._is_on_disk:
                 error.add_note(CARRY_ON)
 
 

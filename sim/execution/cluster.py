@@ -1,4 +1,4 @@
-"""Hands a runner's tasks to a Dask cluster. It starts nothing, and listens nowhere."""
+"""Sends a runner's tasks to a Dask cluster that is already running. It starts no process and opens no port."""
 
 import asyncio
 import operator
@@ -21,19 +21,19 @@ from sim.common.threads import Threads, has_ended
 from sim.errors import InputError
 from sim.execution.executors import Cluster, ClusterError
 from sim.execution.jobs import Chunk, ChunkResult, Job, Need, OpenJob
-from sim.execution.serialization import ENGINE, wrap_job, wrap_shared
+from sim.execution.serialization import ENGINE, dump_job, dump_shared
 
 T = TypeVar("T")
-CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 15.0, 30.0  # the seconds that each is waited for
+CONNECTING, FIRST_WORKER, SILENCE, NO_WORKERS = 3.0, 3.0, 15.0, 30.0  # timeouts, in seconds
 _ASK_EVERY = 1.0
-_PARCELS_KEPT = 64
-_MOMENTS_OF_PATIENCE = 30
+_MOST_SENT = 64
+_POLLS_BEFORE_MESSAGE = 30
 _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
 _LOST = "the scheduler has stopped answering. Start it and its workers again."
 
 
 class ClusterExecutor:
-    overhead, usual = 0.02, 1.0
+    overhead, task_seconds = 0.02, 1.0
 
     def __init__(self, cluster: Cluster) -> None:
         self._client: Any
@@ -42,9 +42,9 @@ class ClusterExecutor:
             raise InputError("cluster: this Client is closed, or asynchronous. Give a running one: Client(ADDRESS).")
         self.address: str = self._client.scheduler.address
         self.threads, self._workers, self._needs = 0, list[str](), list[Need]()
-        self._parcels: dict[int, tuple[object, Any]] = {}  # by the id of what was sent, which is kept alive for that
-        self._census, self._asked = self._ask(self._count_threads()), time.monotonic()
-        self._staffed = self._asked + FIRST_WORKER - NO_WORKERS
+        self._sent: dict[int, tuple[object, Any]] = {}  # by the id of what was sent, which is kept alive for that
+        self._thread_counts, self._asked = self._ask(self._count_threads()), time.monotonic()
+        self._last_had_workers = self._asked + FIRST_WORKER - NO_WORKERS
         try:
             while not self.threads:
                 time.sleep(0.01)
@@ -74,41 +74,41 @@ class ClusterExecutor:
         return threads
 
     async def _inspect_workers(self) -> None:
-        """Every task checks its worker too, but a short study may never reach the wrong one."""
+        """Checks every worker's code version now, since a short study might never send a task to the wrong one."""
         try:
             engines = await self._client.run(resolve_name, "sim.execution.serialization:ENGINE", on_error="return")
         except OSError:
             raise self._error(_LOST) from None
         for worker, engine in sorted(engines.items()):
-            if engine != ENGINE and not isinstance(engine, OSError):  # one that has just died is no matter
+            if engine != ENGINE and not isinstance(engine, OSError):  # a worker that has just died does not matter
                 raise self._refusal(f"the worker {worker}", engine)
 
     def check(self) -> None:
         now = time.monotonic()
         if self._client.status != "running":
             raise self._error(_LOST)
-        if not self._census.done():
+        if not self._thread_counts.done():
             if now - self._asked > SILENCE:
                 raise self._error(_LOST)
             return
-        if self._census.exception():
+        if self._thread_counts.exception():
             raise self._error(_LOST)
-        if threads := self._census.result():
-            self.threads, self._workers, self._staffed = sum(threads.values()), list(threads), now
-        elif now - self._staffed > NO_WORKERS:
+        if threads := self._thread_counts.result():
+            self.threads, self._workers, self._last_had_workers = sum(threads.values()), list(threads), now
+        elif now - self._last_had_workers > NO_WORKERS:
             raise self._error(f"the scheduler has no workers. Start some: dask worker {self.address}")
         if now - self._asked > (_ASK_EVERY if threads else 0.1):
-            self._census, self._asked = self._ask(self._count_threads()), now
+            self._thread_counts, self._asked = self._ask(self._count_threads()), now
 
     def prepare(self, needs: Sequence[Need], first: OpenJob) -> None:
-        """All the workers compile at once, and the clock starts when one has."""
+        """Has all the workers compile at once, and returns when the first has finished."""
         self._needs += needs
         futures = [self._send([], [], workers=[worker], allow_other_workers=True) for worker in self._workers]
         try:
-            for moment in count():
+            for poll in count():
                 if ended := [future for future in futures if future.done()]:
                     break
-                if moment == _MOMENTS_OF_PATIENCE:
+                if poll == _POLLS_BEFORE_MESSAGE:
                     print("Waiting for the workers. The first time, they compile.", file=sys.stderr, flush=True)
                 has_ended(futures[0])
                 self.check()
@@ -117,19 +117,19 @@ class ClusterExecutor:
             for future in futures:
                 future.cancel()
 
-    def submit(self, pieces: Sequence[Chunk]) -> Future[list[ChunkResult]]:
-        jobs = {id(piece.open_job.job.shared[0]): piece.open_job.job for piece in pieces}
+    def submit(self, chunks: Sequence[Chunk]) -> Future[list[ChunkResult]]:
+        jobs = {id(chunk.open_job.job.shared[0]): chunk.open_job.job for chunk in chunks}
         places = {key: place for place, key in enumerate(jobs)}
-        wrapped = [(wrap_job(open_job.job), places[id(open_job.job.shared[0])], *span) for open_job, *span in pieces]
-        return self._send(wrapped, [self._parcel(job) for job in jobs.values()])
+        dumped = [(dump_job(open_job.job), places[id(open_job.job.shared[0])], *span) for open_job, *span in chunks]
+        return self._send(dumped, [self._shared_data(job) for job in jobs.values()])
 
-    def _parcel(self, job: Job[Any]) -> Any:
-        """It is a task's result, and not scattered, so the scheduler can make it again if its workers die."""
+    def _shared_data(self, job: Job[Any]) -> Any:
+        """Sends a job's shared objects once. They go as a task's result, which Dask can make again if workers die."""
         first = job.shared[0]
-        kept = self._parcels.pop(id(first), None) or (first, self._submit(bytes, wrap_shared(job)))
-        self._parcels[id(first)] = kept
-        if len(self._parcels) > _PARCELS_KEPT:
-            del self._parcels[next(iter(self._parcels))]
+        kept = self._sent.pop(id(first), None) or (first, self._submit(bytes, dump_shared(job)))
+        self._sent[id(first)] = kept
+        if len(self._sent) > _MOST_SENT:
+            del self._sent[next(iter(self._sent))]
         return kept[1]
 
     def _submit(self, function: Callable[..., object], *arguments: object, **options: object) -> Any:
@@ -140,16 +140,16 @@ class ClusterExecutor:
             raise
 
     def _send(
-        self, wrapped: Sequence[object], parcels: Sequence[object], **options: object
+        self, dumped: Sequence[object], shared_data: Sequence[object], **options: object
     ) -> Future[list[ChunkResult]]:
         # Found by name on the worker, so that the scheduler needs no balance-sim, and a worker with none says so.
-        serve, order = (
+        serve, request = (
             Task(None, resolve_name, "sim.execution.serialization:serve"),
-            pickle.dumps((self._needs, wrapped)),
+            pickle.dumps((self._needs, dumped)),
         )
-        return self._ask(self._answers(self._submit(operator.call, serve, ENGINE, order, *parcels, **options)))
+        return self._ask(self._replies(self._submit(operator.call, serve, ENGINE, request, *shared_data, **options)))
 
-    async def _answers(self, task: Any) -> list[ChunkResult]:
+    async def _replies(self, task: Any) -> list[ChunkResult]:
         try:
             reply = await task
         except ImportError as error:
@@ -162,26 +162,26 @@ class ClusterExecutor:
             task.release()  # which cancels it, if it has not run
         if isinstance(reply, str):
             raise self._refusal("a worker", reply)
-        answers: list[ChunkResult] = pickle.loads(reply)
-        return answers
+        replies: list[ChunkResult] = pickle.loads(reply)
+        return replies
 
     def close(self) -> None:
-        self._census.cancel()
-        for _, parcel in self._parcels.values():
-            parcel.release()
+        self._thread_counts.cancel()
+        for _, data in self._sent.values():
+            data.release()
         if self._is_own:
             with suppress(OSError):  # a TimeoutError is one
                 self._client.close(timeout=0.25)
 
 
 def _client_at(address: object) -> Any:
-    """Given no address, Client would start a cluster."""
+    """Checks the address first, because Client would start a cluster of its own if given none."""
     match = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
     if not match or not 0 < int(match["port"]) < 2**16:
         fix = "Give the one that 'dask scheduler' prints, such as tcp://192.0.2.1:8786, or in Python a Client."
         raise InputError(f"--cluster {address}: that is not the address of a scheduler. {fix}")
     try:
-        # Dask's own timeout does not cover what takes the call and then says nothing.
+        # Dask's own timeout does not cover a server that accepts the connection and then stays silent.
         return (
             Threads(1)
             .submit(partial(Client, match[0], timeout=CONNECTING, set_as_default=False))

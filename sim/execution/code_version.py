@@ -1,4 +1,4 @@
-"""What makes one installation's results those of another."""
+"""Identifies the code. Checkpoints and a cluster's workers must have the same, or their results could differ."""
 
 import hashlib
 from functools import cache
@@ -9,7 +9,7 @@ from sim.version import __version__
 
 @cache
 def code_version() -> str:
-    """The same wherever the package lies, and whatever its line endings."""
+    """A digest of the source, with the libraries' versions. The folder and the line endings do not affect it."""
     import numba
     import numpy
 

@@ -1,4 +1,4 @@
-"""Who plays a runner's tasks: this machine's threads, or a cluster."""
+"""An executor plays a runner's tasks. This one uses the machine's own threads, and `cluster.py` has the other."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -15,26 +15,29 @@ Cluster: TypeAlias = "str | Client | None"
 
 
 class ClusterError(Exception):
-    """The runner makes an InputError of it at last. Until then no study can take it for a fault of the game."""
+    """The cluster failed.
+
+    It becomes an InputError only as the study ends, so no study mistakes it for a game's fault.
+    """
 
 
 class Executor(Protocol):
     threads: int
     overhead: float  # the seconds allowed for handing out one task and taking it back
-    usual: float  # the seconds of a task, unless the threads are too many to be kept busy so
+    task_seconds: float  # the usual length of a task. With very many threads, tasks are made longer.
 
     def prepare(self, needs: Sequence[Need], first: OpenJob) -> None: ...
 
-    def submit(self, pieces: Sequence[Chunk]) -> Future[list[ChunkResult]]: ...
+    def submit(self, chunks: Sequence[Chunk]) -> Future[list[ChunkResult]]: ...
 
     def check(self) -> None:
-        """Raises ClusterError if waiting is of no use."""
+        """Raises ClusterError if the tasks in flight can no longer finish."""
 
     def close(self) -> None: ...
 
 
 class LocalExecutor:
-    overhead, usual = 0.001, 0.25
+    overhead, task_seconds = 0.001, 0.25
 
     def __init__(self, threads: int) -> None:
         self.threads, self._pool = threads, Threads(threads)
@@ -44,8 +47,8 @@ class LocalExecutor:
         for need in needs:
             need()
 
-    def submit(self, pieces: Sequence[Chunk]) -> Future[list[ChunkResult]]:
-        return self._pool.submit(partial(perform, pieces))
+    def submit(self, chunks: Sequence[Chunk]) -> Future[list[ChunkResult]]:
+        return self._pool.submit(partial(perform, chunks))
 
     def check(self) -> None:
         pass

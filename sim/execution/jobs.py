@@ -1,4 +1,4 @@
-"""What a study hands to the runner, and how a thread, here or on a cluster, plays its share of that."""
+"""A job is a numbered series of fights, trials or rolls. Threads play it in chunks, here or on a cluster."""
 
 import threading
 import time
@@ -14,47 +14,47 @@ class Summable(Protocol):
 
 
 P = TypeVar("P", bound=Summable)
-Player = Callable[[int, int], P]  # given how many to skip, and how many to play
+Player = Callable[[int, int], P]  # plays a chunk, given its start (from 0) and its length
 Need = Callable[[], object]
-_KEPT = 100_000
+_MOST_KEPT = 100_000
 
 
 class Job(ABC, Generic[P]):
-    """A row of fights, trials or rolls. However it is cut up, its parts add up to the same, and adding changes none."""
+    """Work that can be cut into chunks anywhere, because the chunks' results always add up to the same total."""
 
-    size: int  # with `goal`, the most
-    key: Hashable  # plain values that say, with the study's games, all that its result depends on
-    kind: Hashable  # jobs of a kind are taken to be equally quick, until they have been timed
-    shared: Sequence[object]  # what it has in common with other jobs, which a cluster's worker is sent once
-    needs: Sequence[Need]  # these compile what it runs
-    least = 1  # fewer are not worth a call
-    unit = 1  # what one of them adds to the count that progress shows
+    size: int  # the number of trials, or the most if `goal` may stop earlier
+    key: Hashable  # names the job in a checkpoint: plain values that, with the study's games, decide its result
+    kind: Hashable  # jobs of one kind are assumed to be equally quick, until each has been timed
+    shared: Sequence[object]  # large objects that other jobs use too, which a cluster's worker is sent only once
+    needs: Sequence[Need]  # functions that compile the code which it runs
+    least = 1  # the smallest chunk that is worth a call
+    unit = 1  # how much one trial adds to the count that progress shows
 
     @abstractmethod
     def open(self) -> Player[P]:
-        """Makes ready to play, for any number of threads at once."""
+        """Prepares the job, and returns a function that plays a chunk of it. Several threads may call that at once."""
 
     def goal(self, played: int, total: P | None) -> int:
-        """How many to have played before asking again. `played` ends the job."""
+        """The count at which the scheduler should ask again. Returning `played` ends the job early."""
         return self.size
 
     def expected(self, played: int, total: P) -> int:
-        """A guess at the final count, for showing progress."""
+        """An estimate of the final count, for showing progress."""
         return self.size
 
 
 def spans(start: int, end: int, step: int) -> Iterator[tuple[int, int]]:
-    """Each one's start and length."""
+    """Cuts a range into parts of at most `step`, and gives each part's start and length."""
     return ((first, min(step, end - first)) for first in range(start, end, step))
 
 
 def kept_spans(start: int, end: int, block: int = 1) -> Iterator[tuple[int, int]]:
-    """For jobs that keep each fight's result, which must be short to be quick to add up and to save."""
-    return spans(start, end, max(1, _KEPT // block) * block)
+    """Cuts a range into jobs that keep each fight's result. Short jobs are quick to add up and to save."""
+    return spans(start, end, max(1, _MOST_KEPT // block) * block)
 
 
 class OpenJob:
-    """A job, opened by the first thread that comes to it."""
+    """Opens a job for the first thread that needs it, and frees its memory with the last chunk."""
 
     def __init__(self, job: Job[Any]) -> None:
         self.job, self._opening = job, threading.Lock()
@@ -74,14 +74,15 @@ class Chunk(NamedTuple):
 
 
 class ChunkResult(NamedTuple):
-    part: Any  # or an InputError
-    opening: float  # in seconds
+    part: Any  # the total of the chunk, or an InputError
+    opening: float  # the seconds spent on opening the job, and on playing
     playing: float
 
 
-def perform(pieces: Sequence[Chunk]) -> list[ChunkResult]:
-    answers = []
-    for open_job, start, length in pieces:
+def perform(chunks: Sequence[Chunk]) -> list[ChunkResult]:
+    """Plays one task, which is the chunks that a thread was given together."""
+    replies = []
+    for open_job, start, length in chunks:
         began = opened = time.perf_counter()
         try:
             player = open_job.player(last=start + length == open_job.job.size)
@@ -89,12 +90,12 @@ def perform(pieces: Sequence[Chunk]) -> list[ChunkResult]:
             part = _play(player, start, length)
         except InputError as error:
             part = error
-        answers.append(ChunkResult(part, opened - began, time.perf_counter() - opened))
-    return answers
+        replies.append(ChunkResult(part, opened - began, time.perf_counter() - opened))
+    return replies
 
 
 def _play(player: Player[P], start: int, length: int) -> P:
-    """A fault is narrowed to the first one that has it, so that the error does not depend on the cuts."""
+    """If the chunk has a fault, halves it to find the first trial with one. The error is then the same for any cuts."""
     try:
         return player(start, length)
     except InputError:

@@ -1,4 +1,4 @@
-"""Cuts jobs into tasks of about equal length, and adds up what comes back."""
+"""Cuts long jobs and bundles short ones into tasks of about equal length, and adds up their results."""
 
 import heapq
 import math
@@ -12,28 +12,28 @@ from sim.execution.checkpoints import Checkpoint
 from sim.execution.executors import Executor
 from sim.execution.jobs import Chunk, ChunkResult, Job, OpenJob
 
-_GROWTH = 16  # a task may hold this many times as much as has been timed
-_MEMORY = 0.75
-LONGEST_PIECE = 10**9
+_GROWTH = 16  # a chunk may be this many times as long as all that has been timed
+_SMOOTHING = 0.75
+LONGEST_CHUNK = 10**9
 
 
-class Pace:
-    """How long things have lately taken."""
+class Timing:
+    """Recent seconds for one trial (`each`) and for opening a job (`opening`), as moving averages."""
 
     def __init__(self) -> None:
         self.timed = 0
         self.each = self.opening = self._seconds = self._count = 0.0
 
-    def learn(self, piece: Chunk, answer: ChunkResult) -> None:
-        self.timed += piece.length
-        self._seconds, self._count = self._seconds * _MEMORY + answer.playing, self._count * _MEMORY + piece.length
+    def learn(self, chunk: Chunk, reply: ChunkResult) -> None:
+        self.timed += chunk.length
+        self._seconds, self._count = self._seconds * _SMOOTHING + reply.playing, self._count * _SMOOTHING + chunk.length
         self.each = max(1e-9, self._seconds / self._count)
-        if piece.start == 0:
-            self.opening += (answer.opening - self.opening) * (1 - _MEMORY)
+        if chunk.start == 0:
+            self.opening += (reply.opening - self.opening) * (1 - _SMOOTHING)
 
 
 class JobState(NamedTuple):
-    """All that is kept of a job."""
+    """What a checkpoint keeps of a job."""
 
     played: int
     goal: int
@@ -41,35 +41,38 @@ class JobState(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Entry:
+class _RunningJob:
     place: int
     open_job: OpenJob
-    standing: JobState
-    dealt: int
-    pace: Pace = field(default_factory=Pace)
-    early: dict[int, tuple[Chunk, ChunkResult]] = field(default_factory=dict)  # by start, waiting for those before
+    state: JobState
+    assigned: int
+    timing: Timing = field(default_factory=Timing)
+    early: dict[int, tuple[Chunk, ChunkResult]] = field(default_factory=dict)  # results that came early, by start
 
 
 def _task_seconds(executor: Executor, work: float) -> float:
-    """Tasks shrink with the `work` that is left, so that the threads end together, while that is worth the overhead."""
-    longest = max(executor.usual, executor.threads * executor.overhead)
+    """How long a task should take. Tasks shrink with the seconds of `work` left, so that threads finish together."""
+    longest = max(executor.task_seconds, executor.threads * executor.overhead)
     return min(longest, max(work / (4 * executor.threads), math.sqrt(work * executor.overhead), executor.overhead))
 
 
 class Scheduler:
-    """Each job is added up in order. Unless it is `tolerant`, an error gives up all later jobs."""
+    """Hands out the chunks of some jobs, and adds up each job's results in order.
+
+    Unless `keep_going` is set, an error in one job cancels all the jobs after it.
+    """
 
     def __init__(
-        self, jobs: Sequence[Job[Any]], checkpoint: Checkpoint, paces: defaultdict[Hashable, Pace], tolerant: bool
+        self, jobs: Sequence[Job[Any]], checkpoint: Checkpoint, timings: defaultdict[Hashable, Timing], keep_going: bool
     ) -> None:
-        self.jobs, self.checkpoint, self.paces, self.tolerant = jobs, checkpoint, paces, tolerant
+        self.jobs, self.checkpoint, self.timings, self.keep_going = jobs, checkpoint, timings, keep_going
         self.results: list[Any] = [None] * len(jobs)
-        self.counted = 0  # for progress
-        self.held = 0  # answers that came early
+        self.counted = 0  # trials played, for showing progress
+        self.waiting_results = 0
         self._next, self._end = 0, len(jobs)
-        self._open: dict[OpenJob, _Entry] = {}
-        self._hungry: list[tuple[int, _Entry]] = []  # a heap of those with more to deal
-        self._undealt = sum(job.size for job in jobs)
+        self._open: dict[OpenJob, _RunningJob] = {}
+        self._ready: list[tuple[int, _RunningJob]] = []  # a heap of the jobs that have chunks to hand out
+        self._unassigned = sum(job.size for job in jobs)
 
     @property
     def is_done(self) -> bool:
@@ -77,84 +80,85 @@ class Scheduler:
 
     @property
     def share(self) -> float:
-        begun = [(entry.open_job.job, entry.standing) for entry in self._open.values() if entry.standing.played]
+        begun = [(entry.open_job.job, entry.state) for entry in self._open.values() if entry.state.played]
         parts = sum(own.played / job.expected(own.played, own.total) for job, own in begun)
         return (self._next - len(self._open) + parts) / len(self.jobs)
 
-    def deal(self, executor: Executor) -> list[Chunk]:
-        """The next task, which is empty if there is none for now."""
-        pieces, seconds, budget = list[Chunk](), 0.0, executor.usual
-        while seconds < budget and (entry := self._first_hungry()):
-            job, left = entry.open_job.job, entry.standing.goal - entry.dealt
-            kind = self.paces[job.kind]
-            pace, count = entry.pace if entry.pace.timed >= _GROWTH * job.least else kind, job.least
-            if pace.timed:
+    def next_task(self, executor: Executor) -> list[Chunk]:
+        """The chunks for one thread to play next. It is empty if there is nothing to hand out for now."""
+        chunks, seconds, budget = list[Chunk](), 0.0, executor.task_seconds
+        while seconds < budget and (entry := self._first_ready()):
+            job, left = entry.open_job.job, entry.state.goal - entry.assigned
+            kind = self.timings[job.kind]
+            timing, count = entry.timing if entry.timing.timed >= _GROWTH * job.least else kind, job.least
+            if timing.timed:
                 waiting = self._end - self._next
-                ahead = (self._undealt if waiting or len(self._hungry) > 1 else left) * pace.each
+                ahead = (self._unassigned if waiting or len(self._ready) > 1 else left) * timing.each
                 budget = _task_seconds(executor, ahead + waiting * kind.opening)
-                count = max(count, int(budget / pace.each))
+                count = max(count, int(budget / timing.each))
             trusted = max(job.least, _GROWTH * kind.timed)
-            count = min(left if left < 1.5 * count else count, trusted, LONGEST_PIECE)
-            cost = count * pace.each + kind.opening * (entry.dealt == 0)
-            if pieces and (seconds + cost > 1.5 * budget or not pace.timed):
+            count = min(left if left < 1.5 * count else count, trusted, LONGEST_CHUNK)
+            cost = count * timing.each + kind.opening * (entry.assigned == 0)
+            if chunks and (seconds + cost > 1.5 * budget or not timing.timed):
                 break
-            pieces.append(Chunk(entry.open_job, entry.dealt, count))
-            entry.dealt, self._undealt, seconds = entry.dealt + count, self._undealt - count, seconds + cost
+            chunks.append(Chunk(entry.open_job, entry.assigned, count))
+            entry.assigned, self._unassigned, seconds = entry.assigned + count, self._unassigned - count, seconds + cost
             if count == left:
-                heapq.heappop(self._hungry)
-            if count < left or not pace.timed:
+                heapq.heappop(self._ready)
+            if count < left or not timing.timed:
                 break
-        return pieces
+        return chunks
 
-    def _first_hungry(self) -> _Entry | None:
-        while self._hungry and self._hungry[0][1].open_job not in self._open:
-            heapq.heappop(self._hungry)
-        while not self._hungry and self._next < self._end:
+    def _first_ready(self) -> _RunningJob | None:
+        while self._ready and self._ready[0][1].open_job not in self._open:
+            heapq.heappop(self._ready)
+        while not self._ready and self._next < self._end:
             place, job = self._next, self.jobs[self._next]
-            standing = JobState(*(self.checkpoint.recall(job.key) or (0, job.goal(0, None), None)))
-            entry = _Entry(place, OpenJob(job), standing, standing.played)
-            self._next, self._undealt = place + 1, self._undealt - standing.played
+            state = JobState(*(self.checkpoint.recall(job.key) or (0, job.goal(0, None), None)))
+            entry = _RunningJob(place, OpenJob(job), state, state.played)
+            self._next, self._unassigned = place + 1, self._unassigned - state.played
             self._open[entry.open_job] = entry
-            self.counted += standing.played * job.unit
-            self._go_on(entry)
-        return self._hungry[0][1] if self._hungry else None
+            self.counted += state.played * job.unit
+            self._queue_or_close(entry)
+        return self._ready[0][1] if self._ready else None
 
-    def _go_on(self, entry: _Entry) -> None:
-        if entry.standing.played < entry.standing.goal:
-            heapq.heappush(self._hungry, (entry.place, entry))
+    def _queue_or_close(self, entry: _RunningJob) -> None:
+        if entry.state.played < entry.state.goal:
+            heapq.heappush(self._ready, (entry.place, entry))
         else:
-            self._close(entry, entry.standing.total)
+            self._close(entry, entry.state.total)
 
-    def _close(self, entry: _Entry, result: Any) -> None:
+    def _close(self, entry: _RunningJob, result: Any) -> None:
         self.results[entry.place] = result
-        self._undealt -= entry.open_job.job.size - entry.dealt
-        self.held -= len(self._open.pop(entry.open_job).early)
+        self._unassigned -= entry.open_job.job.size - entry.assigned
+        self.waiting_results -= len(self._open.pop(entry.open_job).early)
 
-    def receive(self, piece: Chunk, answer: ChunkResult) -> None:
-        if (entry := self._open.get(piece.open_job)) is None:
+    def receive(self, chunk: Chunk, reply: ChunkResult) -> None:
+        """Accepts a chunk's result in any order, and holds it until the chunks before it have come."""
+        if (entry := self._open.get(chunk.open_job)) is None:
             return
-        if not isinstance(answer.part, InputError):
-            entry.pace.learn(piece, answer)
-            self.paces[piece.open_job.job.kind].learn(piece, answer)
-        entry.early[piece.start], self.held = (piece, answer), self.held + 1
-        while entry.standing.played in entry.early:
-            self.held -= 1
-            self.take(*entry.early.pop(entry.standing.played))
+        if not isinstance(reply.part, InputError):
+            entry.timing.learn(chunk, reply)
+            self.timings[chunk.open_job.job.kind].learn(chunk, reply)
+        entry.early[chunk.start], self.waiting_results = (chunk, reply), self.waiting_results + 1
+        while entry.state.played in entry.early:
+            self.waiting_results -= 1
+            self.take(*entry.early.pop(entry.state.played))
 
-    def take(self, piece: Chunk, answer: ChunkResult) -> None:
-        """The next answer of its job."""
-        entry = self._open[piece.open_job]
-        job, (played, goal, total) = piece.open_job.job, entry.standing
-        if isinstance(answer.part, InputError):
-            self._close(entry, answer.part)
-            if not self.tolerant:
+    def take(self, chunk: Chunk, reply: ChunkResult) -> None:
+        """Adds the result of a job's next chunk to its total."""
+        entry = self._open[chunk.open_job]
+        job, (played, goal, total) = chunk.open_job.job, entry.state
+        if isinstance(reply.part, InputError):
+            self._close(entry, reply.part)
+            if not self.keep_going:
                 self._end = entry.place
                 for later in [other for other in self._open.values() if other.place > entry.place]:
                     self._close(later, None)
             return
-        self.counted += piece.length * job.unit
-        played, total = played + piece.length, answer.part if total is None else total + answer.part
-        entry.standing = JobState(played, job.goal(played, total) if played == goal else goal, total)
-        self.checkpoint.note(job.key, tuple(entry.standing), finished=played == entry.standing.goal)
+        self.counted += chunk.length * job.unit
+        played, total = played + chunk.length, reply.part if total is None else total + reply.part
+        entry.state = JobState(played, job.goal(played, total) if played == goal else goal, total)
+        self.checkpoint.note(job.key, tuple(entry.state), finished=played == entry.state.goal)
         if played == goal:
-            self._go_on(entry)
+            self._queue_or_close(entry)

@@ -10,7 +10,16 @@ from matplotlib.ticker import FuncFormatter
 from sim.common.wording import plural, some_of
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, label, new_figure, styled
 from sim.result import Result, Row
-from sim.studies.skills.worth import FAIR, INCONCLUSIVE, NEVER_CHOSEN, NEVER_LEGAL, OVERPOWERED, SLIGHT, STRONG, WEAK
+from sim.studies.skills.worth import (
+    FAIR,
+    INCONCLUSIVE,
+    NEVER_CHOSEN,
+    NEVER_LEGAL,
+    OVERPOWERED,
+    OVERPOWERED_LEAD,
+    WEAK,
+    WEAK_WORTH,
+)
 
 _LOOKS = {
     OVERPOWERED: (ORANGE, "D"),
@@ -61,8 +70,8 @@ def skills(result: Result) -> Figure:
     looks = [_LOOKS[row["verdict"]] for row in rows]
     differences(banned, rows, ("delta", "low", "high"), looks)
     differences(swapped, rows, ("lead", "lead_low", "lead_high"), looks)
-    banned.axvspan(0, SLIGHT, color=BAND, zorder=0)
-    swapped.axvline(STRONG, color=ORANGE, lw=1, ls="--")
+    banned.axvspan(0, WEAK_WORTH, color=BAND, zorder=0)
+    swapped.axvline(OVERPOWERED_LEAD, color=ORANGE, lw=1, ls="--")
     banned.set_yticks(range(len(rows)), [f"{label(row['skill'])} ({label(row['character'], 14)})" for row in rows])
     banned.set_title("Lost if it is banned (shaded: weak)", loc="left")
     swapped.set_title("Lead over the best other use of its point", loc="left")

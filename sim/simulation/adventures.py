@@ -1,4 +1,4 @@
-"""Takes many parties through an adventure at once, step by step."""
+"""Plays many trials of an adventure together, as arrays, one step at a time."""
 
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -39,7 +39,7 @@ Flags = NDArray[np.bool_]
 
 
 class AdventureObserver:
-    """Is told what happens. A study counts it, and a replay words it."""
+    """Is called as the steps are played. `sim adventure` counts what happens, and `sim replay` puts it in words."""
 
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
         pass
@@ -53,7 +53,7 @@ class AdventureObserver:
 
 @dataclass
 class Parties:
-    """A row for each trial."""
+    """The state of the party in each trial. Every array has a row for each trial."""
 
     numbers: Ints
     state: Ints  # by trial, member and STATE
@@ -70,7 +70,7 @@ class Parties:
         self.endings, self.rounds = np.full(count, FINISHED), np.zeros(count, np.int64)
         self.measures = np.zeros((len(MEASURES), count), np.int64)  # of its challenges
         self.last_step = np.zeros(count, np.int64)
-        self.health_share = np.ones(count)  # at that step, as those who go on may level up
+        self.health_share = np.ones(count)  # at the last step taken, since later levels have more health
         self.fell, self.passed, self.succeeded = (np.zeros(count, bool) for _ in range(3))
         self.hidden = np.zeros(self.state.shape[:2], bool)
 
@@ -89,6 +89,7 @@ def _maximums(sheets: Sequence[Sheet]) -> Ints:
 
 
 def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], Ints]]:
+    """Splits the rows into groups that have the same value of every key."""
     if not keys:
         yield (), rows
         return
@@ -99,11 +100,14 @@ def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], 
 
 
 class AdventureSimulator:
-    """An itinerary made ready to play, by any number of threads."""
+    """An adventure's plan, with its fights packed and its challenges solved as they are needed.
+
+    Threads may share it.
+    """
 
     def __init__(self, plan: AdventurePlan, agents: Sequence[str]) -> None:
         self.plan, self.game, self.agents = plan, plan.game, agents
-        self.most = [_maximums(leg.sheets) for leg in plan.legs]
+        self.most = [_maximums(planned_step.sheets) for planned_step in plan.legs]
         self.first = _maximums(plan.sheets)
         self.morale = [sheet.character.morale for sheet in plan.sheets]
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
@@ -115,17 +119,26 @@ class AdventureSimulator:
         return AdventureSimulator, (self.plan, self.agents)
 
     def play(self, seed: int, numbers: Ints, observer: AdventureObserver) -> Parties:
-        """If it has fights, the numbers run in order, and are no more than LATEST."""
-        parties, legs = self._set_out(numbers), self.plan.legs
-        for index, leg in enumerate(legs):
+        """Plays the trials with these numbers.
+
+        If it has fights, the numbers must be in order, and at most LATEST of them.
+        """
+        parties, legs = self._starting_parties(numbers), self.plan.legs
+        for index, planned_step in enumerate(legs):
             reached = parties.endings == FINISHED
-            taken = reached & (parties.passed == (leg.step.when == "success")) if leg.step.when else reached
+            taken = (
+                reached & (parties.passed == (planned_step.step.when == "success"))
+                if planned_step.step.when
+                else reached
+            )
             rows, parties.last_step[reached], parties.succeeded = np.flatnonzero(taken), index, taken.copy()
             # Keyed by what the step is, so that adding another leaves its luck alone.
-            luck = derived_seed(seed, leg.title, sum(other.title == leg.title for other in legs[:index]))
+            luck = derived_seed(
+                seed, planned_step.title, sum(other.title == planned_step.title for other in legs[:index])
+            )
             step = _Step(self, parties, index, luck, observer)
             if len(rows):
-                getattr(step, leg.kind)(rows)
+                getattr(step, planned_step.kind)(rows)
             down = (parties.state[:, :, HEALTH] == 0) & taken[:, None]
             parties.endings[down.all(axis=1) & (parties.endings == FINISHED)] = KNOCKED_OUT
             parties.fell |= down.any(axis=1)
@@ -135,7 +148,7 @@ class AdventureSimulator:
             observer.stepped(index, parties, reached, taken, down)
         return parties
 
-    def _set_out(self, numbers: Ints) -> Parties:
+    def _starting_parties(self, numbers: Ints) -> Parties:
         plan, limit, count = self.plan, self.game.rules.morale_limit, len(numbers)
         state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
         starts: dict[str, str] = dict(plan.adventure.relationships)
@@ -143,7 +156,7 @@ class AdventureSimulator:
         for person, names in challenges_by_target(self.game, plan.adventure).items():
             given = [stated_relationship(self.game.data.challenges[name]) for name in names]
             starts.setdefault(person, next(filter(None, given), "neutral"))
-            # The adventure's own start replaces that of the first challenge, which so must not set it again.
+            # The adventure's own start replaces that of the first challenge, so that challenge must not set it again.
             stated[person] = np.full(count, given[0] or starts[person], object)
         people = people_of(plan)
         known = [Standing.called(starts.get(each, "neutral"), each in plan.adventure.permanent) for each in people]
@@ -151,18 +164,19 @@ class AdventureSimulator:
         return Parties(numbers, state, self.first, standings, known, stated)
 
     def chain(self, key: Hashable, who: Adventurer, build: Callable[[Adventurer], Chain]) -> tuple[Chain, bool]:
-        """And whether it depends on health or stamina."""
+        """A challenge's cached chain for one character, and whether it depends on their health or stamina."""
         if (key := (key, who.sheet, who.morale, who.health, who.stamina)) not in self._chains:
             self._chains[key] = build(who), not who.read.isdisjoint(STATE[:MORALE])
         return self._chains[key]
 
     def best(self, index: int) -> int:
-        """The member most likely to pass this step's challenge, and of equals the first."""
+        """The member who is most likely to pass this step's challenge. A tie goes to the first."""
         if index not in self._best:
-            leg = self.plan.legs[index]
-            name = str(leg.step.challenge)
+            planned_step = self.plan.legs[index]
+            name = str(planned_step.step.challenge)
             chains = (
-                chain_of(Adventurer(each), self.game.data.challenges[name], ("challenges", name)) for each in leg.sheets
+                chain_of(Adventurer(each), self.game.data.challenges[name], ("challenges", name))
+                for each in planned_step.sheets
             )
             self._best[index] = int(np.argmax([round(chain.success, 12) for chain in chains]))
         return self._best[index]
@@ -176,28 +190,28 @@ class AdventureSimulator:
 
 @dataclass
 class _Step:
-    """Has a method for each kind of step, which takes the trials that it is for."""
+    """Plays one step. There is a method for each kind of step, which is given the rows of the trials that take it."""
 
-    adventure_simulator: AdventureSimulator
+    adventure: AdventureSimulator
     parties: Parties
     index: int
     seed: int
     observer: AdventureObserver
 
     @property
-    def leg(self) -> PlannedStep:
-        return self.adventure_simulator.plan.legs[self.index]
+    def planned_step(self) -> PlannedStep:
+        return self.adventure.plan.legs[self.index]
 
     def _walk(
         self, key: Hashable, member: int, rows: Ints, build: Callable[[Adventurer], Chain], luck: object
     ) -> Iterator[tuple[Ints, Chain, Walked]]:
-        """Trials in which the member stands alike share a chain."""
-        state, sheet = self.parties.state[:, member], self.leg.sheets[member]
-        seed = derived_seed(self.seed, self.adventure_simulator.plan.labels[member], luck)
+        """Rolls a challenge for one member. Trials in which that member has the same state share a chain."""
+        state, sheet = self.parties.state[:, member], self.planned_step.sheets[member]
+        seed = derived_seed(self.seed, self.adventure.plan.labels[member], luck)
         for (morale,), alike in _groups(rows, state[rows, MORALE]):
-            personal = self.adventure_simulator.chain(key, Adventurer(sheet, morale), build)[1]
+            personal = self.adventure.chain(key, Adventurer(sheet, morale), build)[1]
             for own, group in _groups(alike, *[state[alike, HEALTH], state[alike, STAMINA]] * personal):
-                chain = self.adventure_simulator.chain(key, Adventurer(sheet, morale, *own), build)[0]  # type: ignore[arg-type]
+                chain = self.adventure.chain(key, Adventurer(sheet, morale, *own), build)[0]  # type: ignore[arg-type]
                 self.observer.walked(self.index, member, chain, seed)
                 yield group, chain, walk(chain, seed, self.parties.numbers[group])
 
@@ -214,10 +228,10 @@ class _Step:
             self._recover("rising_health", int(member), np.flatnonzero(down[:, member]))
 
     def challenge(self, rows: Ints) -> None:
-        parties, step = self.parties, self.leg.step
+        parties, step = self.parties, self.planned_step.step
         self._set_relationship(rows)
         rounds = np.zeros(len(parties.numbers), np.int64)
-        for member in self.leg.who or [self.adventure_simulator.best(self.index)]:
+        for member in self.planned_step.who or [self.adventure.best(self.index)]:
             own, trying, failed = np.zeros_like(rounds), rows, np.zeros(len(rounds), bool)
             for turn in range(step.tries):
                 failed[trying] = ~self._attempt(member, trying, turn, own)[trying]
@@ -230,9 +244,11 @@ class _Step:
             parties.endings[rows[~parties.succeeded[rows]]] = FAILED
 
     def _set_relationship(self, rows: Ints) -> None:
-        """A challenge that gives a new one sets it. One that repeats the last leaves what deeds have made of it."""
-        name = str(self.leg.step.challenge)
-        challenge = self.adventure_simulator.game.data.challenges[name]
+        """Applies a challenge's `relationship`, unless it repeats the last one given, so that deeds since then still
+        count.
+        """
+        name = str(self.planned_step.step.challenge)
+        challenge = self.adventure.game.data.challenges[name]
         if relationship := stated_relationship(challenge):
             person = target_of(name, challenge)
             changed = rows[self.parties.stated[person][rows] != relationship]
@@ -240,7 +256,7 @@ class _Step:
             self.parties.change(person, changed, lambda old: Standing.called(relationship, old.permanent))
 
     def _attempt(self, member: int, rows: Ints, turn: int, rounds: Ints) -> Flags:
-        parties, game, name = self.parties, self.adventure_simulator.game, str(self.leg.step.challenge)
+        parties, game, name = self.parties, self.adventure.game, str(self.planned_step.step.challenge)
         challenge, passed = game.data.challenges[name], np.zeros(len(rounds), bool)
         kind, person = game.data.checks[challenge.check].kind, target_of(name, challenge)
         places = parties.standings[person][rows] if kind in SOCIAL else np.zeros_like(rows)
@@ -267,8 +283,8 @@ class _Step:
         return passed
 
     def fight(self, rows: Ints) -> None:
-        parties, simulator = self.parties, Simulator(self.adventure_simulator.packed(self.index))
-        size, slots, tally = len(self.leg.sheets), parties.numbers[rows] % LATEST, simulator.tally
+        parties, simulator = self.parties, Simulator(self.adventure.packed(self.index))
+        size, slots, tally = len(self.planned_step.sheets), parties.numbers[rows] % LATEST, simulator.tally
         self.observer.fighting(self.index, simulator.packed, self.seed, parties.state[rows[0]])
         simulator.bring(slots, parties.state[rows])
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
@@ -284,15 +300,15 @@ class _Step:
         parties.activations += simulator.take_activations()
 
     def morale(self, rows: Ints) -> None:
-        limit, morale = self.adventure_simulator.game.rules.morale_limit, self.parties.state[:, :, MORALE]
-        morale[rows] = np.clip(morale[rows] + (self.leg.step.morale or 0), -limit, limit)
+        limit, morale = self.adventure.game.rules.morale_limit, self.parties.state[:, :, MORALE]
+        morale[rows] = np.clip(morale[rows] + (self.planned_step.step.morale or 0), -limit, limit)
 
     def rest(self, rows: Ints) -> None:
-        parties, step = self.parties, self.leg.step
-        parties.most = self.adventure_simulator.most[self.index]
+        parties, step = self.parties, self.planned_step.step
+        parties.most = self.adventure.most[self.index]
         parties.state[rows, :, STAMINA] = parties.most[:, STAMINA]
         if step.rest == "short":
-            for member in range(len(self.leg.sheets)):
+            for member in range(len(self.planned_step.sheets)):
                 self._recover("short_rest_heal", member, rows)
         else:
             parties.state[rows, :, HEALTH] = parties.most[:, HEALTH]
@@ -300,14 +316,14 @@ class _Step:
         self.days(rows)
 
     def days(self, rows: Ints) -> None:
-        step, game = self.leg.step, self.adventure_simulator.game
+        step, game = self.planned_step.step, self.adventure.game
         days = game.rules.long_rest_days * (step.rest == "long") if step.days is None else step.days
         self.parties.hidden[rows] = False
         for person in self.parties.standings:
             self.parties.change(person, rows, lambda standing: standing.later(game, days))
 
     def deed(self, rows: Ints) -> None:
-        step, game = self.leg.step, self.adventure_simulator.game
+        step, game = self.planned_step.step, self.adventure.game
         for people, allies in ((step.toward, False), (step.allies, True)):
             steps = steps_of(game, str(step.deed), allies, None if allies and step.toward else step.steps)
             for person in people:

@@ -1,4 +1,4 @@
-"""The distribution of a formula: exact if that is within reach, and otherwise rolled."""
+"""Finds a formula's distribution: exactly if that is quick enough, and otherwise by rolling it."""
 
 import threading
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from sim.formulas.exact.open_ends import open_ends
 from sim.formulas.syntax.tree import FormulaError, Node
 
 _THROWS_IN_A_BATCH = 1 << 23
-_USUAL_SAMPLES, _USUAL_THROWS = 1_000_000, 300_000_000  # when nobody asked to sample, whichever is less
+_USUAL_SAMPLES, _USUAL_THROWS = 1_000_000, 300_000_000  # without --samples, it stops at the first of these
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class _Rolled:
 
 
 class _Sampling(Job[_Rolled]):
-    """It counts in batches, which are fixed by the formula and have luck of their own."""
+    """Rolls in batches. The formula fixes their size and each has its own luck, so threads change nothing."""
 
     def __init__(self, node: Node, pooled: bool, seed: int, samples: int | None) -> None:
         from sim.formulas.sampling import (

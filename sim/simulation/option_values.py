@@ -1,4 +1,4 @@
-"""Reads the numbers that commands take."""
+"""Reads the numbers that options take, such as `--fights 1e5` and `--precision 0.5%`."""
 
 import hashlib
 import math
@@ -39,6 +39,7 @@ def read_precision(value: str | float) -> float:
 
 
 def derived_seed(seed: int, *purpose: object) -> int:
+    """A seed for one purpose, such as confirming a result, that shares no luck with the original."""
     return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:8])
 
 

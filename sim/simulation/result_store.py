@@ -22,7 +22,7 @@ from sim.simulation.scenarios import GameVersion, Scenario
 _Key = tuple[Scenario, str, int]  # a scenario, its fingerprint and the seed
 
 
-class _JourneyJob(Job[FightResults]):
+class _AdventureJob(Job[FightResults]):
     """Trials of an adventure or a challenge, kept as the results of fights are. Finishing counts as a win."""
 
     def __init__(self, store: "ResultStore", version: GameVersion, scenario: Scenario, played: int, size: int) -> None:
@@ -35,17 +35,17 @@ class _JourneyJob(Job[FightResults]):
         self.least = worth_a_call(128 if has_fights else 4_096, self.agents)
 
     def open(self) -> Player[FightResults]:
-        return partial(self._play, self.version.adventure_simulators(self.scenario, self.agents))
+        return partial(self._play, self.version.adventures(self.scenario, self.agents))
 
-    def _play(self, adventure_simulators: Sequence[AdventureSimulator], start: int, length: int) -> FightResults:
+    def _play(self, adventures: Sequence[AdventureSimulator], start: int, length: int) -> FightResults:
         """With several parties, such as each build at a challenge, the trials go to them in turn."""
         results, numbers = np.zeros(length, RESULT), self.played + start + 1 + np.arange(length)
         measures, activations = np.zeros((len(MEASURES), length), np.int64), 0
         stride = LATEST if self.scenario.kind == "adventure" else length
-        for turn, adventure_simulator in enumerate(adventure_simulators):
-            own = np.flatnonzero(numbers % len(adventure_simulators) == turn)
+        for turn, adventure in enumerate(adventures):
+            own = np.flatnonzero(numbers % len(adventures) == turn)
             for rows in (own[first : first + stride] for first in range(0, len(own), stride)):
-                parties = adventure_simulator.play(self.seed, numbers[rows], AdventureObserver())
+                parties = adventure.play(self.seed, numbers[rows], AdventureObserver())
                 results["outcome"][rows] = np.where(parties.endings == FINISHED, Outcome.WIN, Outcome.LOSS)
                 results["party_fell"][rows], results["rounds"][rows] = parties.fell, parties.rounds
                 results["party"][rows], measures[:, rows] = parties.health_share, parties.measures
@@ -59,19 +59,22 @@ class ResultStore:
     """All that a study has played so far. Versions of a game in which a scenario is the same share its results."""
 
     def __init__(self, runner: Runner, options: RunOptions, block: int = 500) -> None:
-        """`block` matters only to a study that compares uses of skills, whose intervals come from the blocks."""
+        """Uses of skills are counted in blocks of `block` fights.
+
+        Only `compare` needs small blocks, for its intervals.
+        """
         self.runner, self.options, self.block, self.seed = runner, options, block, options.seed
         self.by_key: dict[_Key, FightResults] = {}
 
     @property
     def effort(self) -> dict[str, float]:
-        """For a result's meta."""
+        """How much was played, for the `meta` of a Result."""
         fights = sum(len(played.results) for played in self.by_key.values())
         activations = sum(played.activations for played in self.by_key.values())
         return {"fights": fights, "activations": activations, "seconds": self.runner.seconds}
 
     def seed_of(self, scenario: Scenario) -> int:
-        """Duels have luck of their own, so that a build's can be pooled."""
+        """Each duel of the suite has its own seed, so that a build's duels are independent and can be pooled."""
         return derived_seed(self.seed, scenario.matchup) % 10**9 if scenario.matchup else self.seed
 
     def results_of(self, version: GameVersion, scenario: Scenario) -> FightResults:
@@ -98,7 +101,7 @@ class ResultStore:
 
     def _job(self, version: GameVersion, scenario: Scenario, played: int, size: int) -> Job[FightResults]:
         if scenario.kind != "fight":
-            return _JourneyJob(self, version, scenario, played, size)
+            return _AdventureJob(self, version, scenario, played, size)
         key, fighters = (scenario, version.fingerprint(scenario), self.block), len(version.lineup(scenario).entrants)
         setup = ScenarioSetup(partial(version.packed, scenario), self.options.agents, fighters, key, (version,))
         return FightJob(

@@ -1,4 +1,4 @@
-"""A scenario by its names, and what it comes to in one version of a game."""
+"""Resolves a named scenario, such as knight against mage, in one version of the game."""
 
 import threading
 from collections.abc import Sequence
@@ -15,30 +15,30 @@ from sim.simulation.fights.packed_scenario import PackedScenario
 
 @dataclass(frozen=True)
 class Scenario:
-    """A scenario by its names, which mean something in each version of a game."""
+    """A fight, an adventure or a challenge, given by names so that any version of the game can play it."""
 
     name: str
     party: Names
     foes: Names | None = None  # None if `party` names an encounter
     distance: float | None = None
     surprised: str | None = None
-    matchup: tuple[int, str, str] | None = None  # its level and builds, if it is one of a suite's duels
-    kind: str = "fight"  # or adventure or challenge: `party` is then its name, and `foes` those who try it
+    matchup: tuple[int, str, str] | None = None  # the level and the two builds, for a duel of the suite
+    kind: str = "fight"  # for an adventure or a challenge, `party` is its name and `foes` is who tries it
 
 
 class GameVersion:
-    """One version of a game."""
+    """One version of a game, with the line-up, fingerprint and packed form of each scenario cached."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.fingerprints = game, Fingerprints(game)
         self._lineups: dict[Scenario, tuple[Lineup, str]] = {}
-        self._itineraries: dict[Scenario, tuple[list[AdventurePlan], str]] = {}
-        self._journeys: dict[Scenario, list[AdventureSimulator]] = {}
+        self._plans: dict[Scenario, tuple[list[AdventurePlan], str]] = {}
+        self._adventures: dict[Scenario, list[AdventureSimulator]] = {}
         self._packed: dict[Scenario, PackedScenario] = {}
         self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A cluster's worker packs for itself."""
+        """Only the game is sent to a cluster's worker, which packs the scenarios itself."""
         return GameVersion, (self.game,)
 
     def lineup(self, scenario: Scenario) -> Lineup:
@@ -48,22 +48,22 @@ class GameVersion:
         return self._lineups[scenario][0]
 
     def plans(self, scenario: Scenario) -> list[AdventurePlan]:
-        if scenario not in self._itineraries:
+        if scenario not in self._plans:
             found = plan_adventures(self.game, scenario.kind, str(scenario.party), scenario.foes)
-            self._itineraries[scenario] = found, self.fingerprints.of_itineraries(found)
-        return self._itineraries[scenario][0]
+            self._plans[scenario] = found, self.fingerprints.of_itineraries(found)
+        return self._plans[scenario][0]
 
-    def adventure_simulators(self, scenario: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
+    def adventures(self, scenario: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
         with self._packing:
-            if scenario not in self._journeys:
-                self._journeys[scenario] = [AdventureSimulator(plan, agents) for plan in self.plans(scenario)]
-            return self._journeys[scenario]
+            if scenario not in self._adventures:
+                self._adventures[scenario] = [AdventureSimulator(plan, agents) for plan in self.plans(scenario)]
+            return self._adventures[scenario]
 
     def fingerprint(self, scenario: Scenario) -> str:
-        """Raises InputError if this version cannot play the case."""
+        """A digest of all that the scenario depends on. Raises InputError if this version cannot play it."""
         if scenario.kind != "fight":
             self.plans(scenario)
-            return self._itineraries[scenario][1]
+            return self._plans[scenario][1]
         self.lineup(scenario)
         return self._lineups[scenario][1]
 
@@ -81,5 +81,6 @@ class GameVersion:
             return self._packed[scenario]
 
     def release(self) -> None:
+        """Frees the packed scenarios, for a study that goes through many versions."""
         self._packed.clear()
-        self._journeys.clear()
+        self._adventures.clear()

@@ -12,17 +12,18 @@ _MOST_STEPS = 200
 
 
 def mixture(scores: Array) -> Array:
-    """Copies of a build split its weight. Left in, they would draw weight from a build that ties with them."""
+    """Each build's weight. Identical builds count as one and share its weight, or they would outweigh their ties."""
     _, firsts, kinds, copies = np.unique(scores, axis=0, return_index=True, return_inverse=True, return_counts=True)
     weights: Array = (mixtures(scores[np.ix_(firsts, firsts)][None])[0] / copies)[kinds.ravel()]
     return weights
 
 
 def mixtures(scores: Array) -> Array:
-    """For a stack of tables at once, since a linear programme for each would take longer than the fights.
+    """Solves a stack of tables at once, since a linear programme for each would take longer than the fights.
 
-    An interior-point method. A build's shortfall is the mixture's value less its own lead over the mixture and its
-    bonus for entropy. Weights and shortfalls stay positive while Newton's steps drive their products toward zero.
+    This is an interior-point method. A build's shortfall is the mixture's value, less the build's own lead over the
+    mixture and its bonus for entropy. Weights and shortfalls stay positive while Newton's steps drive their products
+    toward zero.
     """
     count, size, _ = scores.shape
     leads, diagonal = scores - 0.5, np.arange(size)

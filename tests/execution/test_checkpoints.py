@@ -36,9 +36,9 @@ def watching(stop_after=None):
     """The lengths of the pieces that come in, with a Ctrl-C once they add up to `stop_after`."""
     take, lengths = scheduler.Scheduler.take, []
 
-    def watched(scheduler, piece, answer):
-        take(scheduler, piece, answer)
-        lengths.append(piece.length)
+    def watched(scheduler, chunk, reply):
+        take(scheduler, chunk, reply)
+        lengths.append(chunk.length)
         if stop_after and sum(lengths) >= stop_after:
             raise KeyboardInterrupt
 
@@ -73,9 +73,9 @@ def test_a_study_stopped_twice_ends_as_an_unbroken_one_and_plays_nothing_again(n
 
 @pytest.mark.parametrize("name", ["fight", "weights", "builds", "sweep", "adventure"])
 def test_how_jobs_are_cut_changes_nothing(name, monkeypatch):
-    usual = whole(STUDIES[name](workers=1))
-    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 37)
-    assert whole(STUDIES[name](workers=3)) == usual
+    task_seconds = whole(STUDIES[name](workers=1))
+    monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 37)
+    assert whole(STUDIES[name](workers=3)) == task_seconds
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_how_jobs_are_cut_changes_nothing(name, monkeypatch):
 def test_how_jobs_are_cut_changes_no_error(study, monkeypatch):
     errors = set()
     for workers, longest in ((1, 10**9), (4, 7), (2, 1)):
-        monkeypatch.setattr(scheduler, "LONGEST_PIECE", longest)
+        monkeypatch.setattr(scheduler, "LONGEST_CHUNK", longest)
         errors.add(error_of(study, workers=workers))
     assert ["divides by zero" in error for error in errors] == [True]
 
@@ -104,7 +104,7 @@ def test_another_run_does_not_carry_on_from_it(change, capsys):
 
 def test_other_code_does_not_carry_on_from_it(monkeypatch, capsys):
     stop()
-    monkeypatch.setattr(checkpoints, "engine_identity", lambda: "another")
+    monkeypatch.setattr(checkpoints, "code_version", lambda: "another")
     duel()
     assert RESUMED not in capsys.readouterr().err
 
@@ -132,7 +132,7 @@ def test_whatever_is_left_of_a_damaged_journal_is_true(folder):
 
 def test_a_journal_does_not_grow_with_the_run(folder, monkeypatch):
     monkeypatch.setattr(checkpoints, "SAVE_EVERY", 0)
-    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 100)
+    monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 100)
     sizes = []
     for fights in (100, 20_000):
         stop(after=fights, fights=10**12)
@@ -158,10 +158,10 @@ def test_old_journals_are_pruned_and_nothing_else(folder):
 
 
 def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys):
-    usual = whole(duel())
+    task_seconds = whole(duel())
     folder.write_text("a file is in the way")
     monkeypatch.setattr(checkpoints, "SAVE_EVERY", 0)
-    assert whole(duel()) == usual
+    assert whole(duel()) == task_seconds
     assert capsys.readouterr().err.count("cannot be resumed") == 1
     with watching(100), pytest.raises(KeyboardInterrupt) as stopped:
         duel()

@@ -35,14 +35,14 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SIM_JOURNAL_DIR", str(tmp_path / "journals"))
 
 
-def in_mid_run(monkeypatch, action, when=lambda piece: piece.start > 0):
+def in_mid_run(monkeypatch, action, when=lambda chunk: chunk.start > 0):
     """Do it once, as an answer comes in. The list then holds the piece."""
     take, done = scheduler.Scheduler.take, []
 
-    def take_and_act(scheduler, piece, answer):
-        take(scheduler, piece, answer)
-        if not done and when(piece):
-            done.append(piece)
+    def take_and_act(scheduler, chunk, reply):
+        take(scheduler, chunk, reply)
+        if not done and when(chunk):
+            done.append(chunk)
             action()
 
     monkeypatch.setattr(scheduler.Scheduler, "take", take_and_act)
@@ -97,15 +97,15 @@ def test_a_report_plays_on_the_cluster(farm):
 def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkeypatch):
     """It is the only worker, and so dies with the only copy of the game, and with a task in hand."""
     local, submit, tasks = whole(long_fight()), cluster.ClusterExecutor.submit, count()
-    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 10_000)
+    monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 10_000)
     with closing(Loopback(tmp_path)) as own:
         (first,) = own.add_workers()
 
-        def submit_or_kill(executor, pieces):
+        def submit_or_kill(executor, chunks):
             if next(tasks) != 15:
-                return submit(executor, pieces)
+                return submit(executor, chunks)
             psutil.Process(first.pid).suspend()
-            future = submit(executor, pieces)
+            future = submit(executor, chunks)
             wait_until(lambda: any(own.client.processing().values()))
             own.kill(first)
             own.add_workers()
@@ -124,7 +124,7 @@ def test_no_workers_and_then_a_dead_scheduler_are_clear_errors_and_the_run_carri
             long_fight(cluster=own.address)
         own.add_workers()
         # `rulings` notes an InputError as an alternative that cannot be played, which this must not pass for.
-        in_mid_run(monkeypatch, own.scheduler.kill, lambda piece: piece.open_job.job.edition.game.overrides)
+        in_mid_run(monkeypatch, own.scheduler.kill, lambda chunk: chunk.open_job.job.shared[0].game.overrides)
         with pytest.raises(sim.InputError, match=f"scheduler has stopped answering.*\n{CARRY_ON}"):
             sim.rulings(DUELS, "duel", fights=200, cluster=own.address)
     assert whole(sim.rulings(DUELS, "duel", fights=200)) == local
@@ -165,7 +165,7 @@ def test_ctrl_c_cancels_the_tasks(farm, monkeypatch):
     def interrupt():
         raise KeyboardInterrupt
 
-    in_mid_run(monkeypatch, interrupt, lambda piece: piece.start > 10_000)
+    in_mid_run(monkeypatch, interrupt, lambda chunk: chunk.start > 10_000)
     with pytest.raises(KeyboardInterrupt) as stop:  # which keeps its frames alive, as Jupyter does
         long_fight(fights=10**12, cluster=farm.client)
     wait_until(lambda: not farm.client.who_has() and not any(farm.client.processing().values()))

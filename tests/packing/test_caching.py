@@ -82,7 +82,7 @@ def test_games_with_the_same_ids_pack_alike_from_many_threads_with_memories_that
         alone.append(pack(seed))
     assert list(map(pack, range(12))) == alone
     forget(known)
-    monkeypatch.setattr(caching, "MOST", 50)
+    monkeypatch.setattr(caching, "CACHE_SIZE", 50)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(pack, [*range(12)] * 2)) == alone * 2
     assert max(len(each) for each in known if isinstance(each, dict)) <= 50 + 4
@@ -129,7 +129,7 @@ def test_a_formula_is_found_as_a_key_in_a_process_that_hashes_otherwise():
 
 
 @pytest.mark.parametrize("record", [Book, Mind])
-def test_rows_are_written_where_numpy_puts_them(played):
+def test_rows_are_written_where_numpy_puts_them(record):
     numbers = count(1)
 
     def sample(kind):
@@ -140,7 +140,7 @@ def test_rows_are_written_where_numpy_puts_them(played):
             for name, field in fields_of(kind).items()
         }
 
-    rows, expected = Rows(played, "here"), allocate(played)
-    rows.header = sample(played)
-    fill(view(played, expected), rows.header)
+    rows, expected = Rows(record, "here"), allocate(record)
+    rows.header = sample(record)
+    fill(view(record, expected), rows.header)
     assert (rows.encode().write() == expected).all()

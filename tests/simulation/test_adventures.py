@@ -44,7 +44,7 @@ def test_fading():
     assert (fades("help", permanent=True), standing("help", "999d", permanent=True)) == ([], "friendly")
 
 
-def adventure_simulator(steps, party=("hero",), adventure=None, fights=200, **sections):
+def adventure_of(steps, party=("hero",), adventure=None, fights=200, **sections):
     game = case_game(adventures={"trip": {"party": list(party), "steps": steps} | (adventure or {})}, **sections)
     return sim.adventure(game, "trip", fights=fights)
 
@@ -56,7 +56,7 @@ def column(result, key, table="members"):
 def test_the_market_brawl():
     help_given = {"deed": "help", "toward": "merchant", "allies": "merchants"}
     blows = {"deed": "nonlethal_attack", "toward": "thug", "allies": "thugs"}
-    rows = adventure_simulator([help_given, blows, {"days": 4}, {"days": 30}]).rows("relationships")
+    rows = adventure_of([help_given, blows, {"days": 4}, {"days": 30}]).rows("relationships")
     found = [{row["person"]: row["relationship"] for row in rows if row["step"] == step} for step in (2, 3, 4)]
     assert found[0] == {"merchant": "friendly", "merchants": "warm", "thug": "hostile", "thugs": "cold"}
     assert found[1] == {"merchant": "warm", "merchants": "neutral", "thug": "cold", "thugs": "neutral"}
@@ -65,7 +65,7 @@ def test_the_market_brawl():
 
 def test_morale_is_clamped_and_drifts_after_long_rests_alone():
     long, short = {"rest": "long"}, {"rest": "short"}
-    result = adventure_simulator([{"morale": 5}, short, long, long, {"morale": -9}, long, long, long, long])
+    result = adventure_of([{"morale": 5}, short, long, long, {"morale": -9}, long, long, long, long])
     assert column(result, "morale") == [3, 3, 2, 1, -3, -2, -1, 0, 0]
 
 
@@ -75,10 +75,10 @@ def test_a_queued_skill_waits_for_a_rest_at_its_school():
     fight, steps = {"fight": "post"}, [{"rest": "long", "level_up": True}, {"rest": "short", "at": "inn"}]
     sections = {"skills": skills, "skill_sets": {"lore": {"curriculum": "academy"}}, "characters": {"pupil": pupil}}
     sections |= {"encounters": {"post": {"party": "hero", "foes": "foe", "distance": 5}}, "foe": {"health": 20}}
-    result = adventure_simulator([*steps, {"rest": "short", "at": "academy"}, fight], ["pupil"], **sections)
+    result = adventure_of([*steps, {"rest": "short", "at": "academy"}, fight], ["pupil"], **sections)
     assert column(result, "queued") == [["heavy", "swing"], ["heavy", "swing"], [], []]
     assert (column(result, "max_health"), column(result, "rate", "outcomes")[0]) == ([30 + 2 * (5 + 6)] * 4, 1)
-    assert adventure_simulator([*steps, fight], ["pupil"], **sections).rows("outcomes")[2]["rate"] == 1
+    assert adventure_of([*steps, fight], ["pupil"], **sections).rows("outcomes")[2]["rate"] == 1
 
 
 SPARRING = {
@@ -91,7 +91,7 @@ SPARRING = {
 def test_health_and_stamina_carry_through_fights_and_rests():
     """In each bout the foe lands three blows of 10, and then falls to one that costs 5 stamina."""
     bout = {"fight": "bout"}
-    result = adventure_simulator([bout, bout, {"rest": "short"}, bout, {"rest": "long"}, *[bout] * 4], **SPARRING)
+    result = adventure_of([bout, bout, {"rest": "short"}, bout, {"rest": "long"}, *[bout] * 4], **SPARRING)
     assert column(result, "health") == [70, 40, 65, 35, 100, 70, 40, 10, None]
     assert column(result, "stamina") == [35, 30, 40, 35, 40, 35, 30, 25, None]
     assert column(result, "ends_here", "steps") == [0] * 8 + [1]
@@ -103,24 +103,22 @@ def test_the_fallen_rise_if_the_party_wins(rule, health):
     sections["foe"] = SPARRING["foe"] | {"priority": [{"use": "attack", "on": "weakest"}], "weapons": ["pike"]}
     pike = {"pike": {"damage": "10", "stamina": 5, "seconds": 1, "range": 20}}
     sections["hero"] = SPARRING["hero"] | {"weapons": ["pike"]}
-    result = adventure_simulator([{"fight": "bout"}], ["hero", "squire"], weapons=pike, **sections)
+    result = adventure_of([{"fight": "bout"}], ["hero", "squire"], weapons=pike, **sections)
     assert (column(result, "health"), column(result, "any_death", "steps")) == ([100, health], [1])
 
 
 def test_morale_carries_into_checks_and_fights():
     wound = {"challenges": {"wound": {"check": "heal", "dc": 17}}}
-    result = adventure_simulator(
-        [{"morale": 2}, {"challenge": "wound", "required": True, "tries": 2}], fights=TRIALS, **wound
-    )
+    result = adventure_of([{"morale": 2}, {"challenge": "wound", "required": True, "tries": 2}], fights=TRIALS, **wound)
     assert result.rows("outcomes")[0]["rate"] == pytest.approx(1 - 0.4**2, abs=0.01)
     sections = SPARRING | {"weapons": {"club": {"damage": "10 - 10 * (morale == 1)"}}}
-    assert adventure_simulator([{"morale": 1}, {"fight": "bout"}], **sections).rows("outcomes")[2]["rate"] == 1
+    assert adventure_of([{"morale": 1}, {"fight": "bout"}], **sections).rows("outcomes")[2]["rate"] == 1
 
 
 def test_a_check_that_reads_health_sees_the_wounds():
     rules = {"skill_check": "health"}
     lock = {"challenges": {"lock": {"check": "disable", "dc": 50}}, "rules": rules}
-    result = adventure_simulator([{"fight": "bout"}, {"challenge": "lock"}] * 2, **SPARRING, **lock)
+    result = adventure_of([{"fight": "bout"}, {"challenge": "lock"}] * 2, **SPARRING, **lock)
     assert column(result, "success", "steps") == [1, 1, 1, 0]
 
 
@@ -128,7 +126,7 @@ def test_a_trap_and_then_a_duel_agree_with_the_exact_solution():
     trap = {"trap": {"check": "disable", "dc": 19, "trap": "1d2 + 3"}}
     sections = {"rules": {"max_rounds": 100}, "challenges": trap}
     sections["encounters"] = {"duel": {"party": "soldier", "foes": "raider", "distance": 5}}
-    result = adventure_simulator([{"challenge": "trap"}, {"fight": "duel"}], ["soldier"], fights=2 * TRIALS, **sections)
+    result = adventure_of([{"challenge": "trap"}, {"fight": "duel"}], ["soldier"], fights=2 * TRIALS, **sections)
     exact = duel()[0] / 2 + (duel(soldier_health=64)[0] + duel(soldier_health=63)[0]) / 4
     assert result.rows("outcomes")[0]["rate"] == pytest.approx(exact, abs=0.008)
     assert abs(exact - duel()[0]) > 0.016
@@ -137,7 +135,7 @@ def test_a_trap_and_then_a_duel_agree_with_the_exact_solution():
 def test_all_must_pass_a_climb_and_the_best_picks_a_lock():
     challenges = {"leap": {"check": "jump", "across": 17}, "lock": {"check": "disable", "dc": 17}}
     steps = [{"challenge": "leap"}, {"morale": 1, "if": "failure"}, {"rest": "long"}, {"challenge": "lock"}]
-    result = adventure_simulator(steps, ["hero", "foe"], fights=TRIALS, challenges=challenges, foe={"mind": 9})
+    result = adventure_of(steps, ["hero", "foe"], fights=TRIALS, challenges=challenges, foe={"mind": 9})
     leap, morale, _, lock = result.rows("steps")
     assert (leap["success"], morale["taken"], lock["success"]) == pytest.approx((0.25, 0.75, 0.7), abs=0.012)
 
@@ -150,7 +148,7 @@ def test_relationships_and_hiding_carry():
         "lift": {"check": "swipe", "observers": watch},
     }
     steps = [{"deed": "help", "toward": "foe"}, {"days": 3}, *({"challenge": name} for name in ("ask", *challenges))]
-    found = column(adventure_simulator(steps, fights=TRIALS, challenges=challenges), "success", "steps")[2:]
+    found = column(adventure_of(steps, fights=TRIALS, challenges=challenges), "success", "steps")[2:]
     assert found == pytest.approx([0.65, 0.55, 0.5, 0.5 * 0.75 + 0.5 * 0.5], abs=0.012)
 
 
@@ -159,7 +157,7 @@ def test_healing_goes_to_the_most_wounded():
         "challenges": {"aid": {"check": "heal", "dc": 1}},
         "checks": {"heal": {"healing": 50, "critical_healing": 50}},
     }
-    assert column(adventure_simulator([{"fight": "bout"}, {"challenge": "aid"}], **SPARRING, **sections), "health") == [
+    assert column(adventure_of([{"fight": "bout"}, {"challenge": "aid"}], **SPARRING, **sections), "health") == [
         70,
         100,
     ]
@@ -245,14 +243,14 @@ def test_sweep_tune_and_targets_take_a_challenge(tmp_path):
 )
 def test_bad_steps(step, message):
     with pytest.raises(sim.InputError, match=message):
-        adventure_simulator([step], **WALL)
+        adventure_of([step], **WALL)
 
 
 def test_a_misspelt_person_is_caught():
     talk = {"challenges": {"talk": {"check": "lie", "target": {"name": "reeve", "mental_defense": 15}}}}
     with pytest.raises(sim.InputError, match=r"relationships\.reve: .*'reeve'"):
-        adventure_simulator([{"challenge": "talk"}], adventure={"relationships": {"reve": "cold"}}, **talk)
-    result = adventure_simulator([{"deed": "help", "toward": "Reeve"}, {"challenge": "talk"}], **talk)
+        adventure_of([{"challenge": "talk"}], adventure={"relationships": {"reve": "cold"}}, **talk)
+    result = adventure_of([{"deed": "help", "toward": "Reeve"}, {"challenge": "talk"}], **talk)
     assert any("different people" in note for note in result.meta["notes"])
 
 
@@ -262,13 +260,13 @@ def test_nobody_stays_hidden_for_days():
     challenges = {"creep": creep, "take": {"check": "swipe"} | eyes}
     for between, expected in (([], 0.75), ([{"days": 1}], 0.5)):
         steps = [{"challenge": "creep"}, *between, {"challenge": "take"}]
-        result = adventure_simulator(steps, fights=TRIALS, challenges=challenges)
+        result = adventure_of(steps, fights=TRIALS, challenges=challenges)
         assert column(result, "success", "steps")[-1] == pytest.approx(expected, abs=0.012)
 
 
 def test_a_failure_that_ends_nothing_is_pointed_out():
     steps = [{"challenge": "wall"}, {"challenge": "lock"}, {"morale": 1, "if": "success"}]
-    assert "after failing wall at step 1." in adventure_simulator(steps, **WALL).meta["findings"][1]
+    assert "after failing wall at step 1." in adventure_of(steps, **WALL).meta["findings"][1]
 
 
 def test_a_replay_tells_how_a_challenge_went_and_what_it_skips():
@@ -304,9 +302,7 @@ def reeve_after_each_step(result):
 def test_a_later_challenge_sets_another_relationship_but_does_not_undo_deeds_by_repeating_one():
     challenges = talks(first="cold", again="cold", plain=None, later="hateful", last="neutral")
     first, *others = ({"challenge": name} for name in challenges)
-    result = adventure_simulator(
-        [first, {"deed": "help", "toward": "reeve"}, *others], challenges=challenges, fights=4_000
-    )
+    result = adventure_of([first, {"deed": "help", "toward": "reeve"}, *others], challenges=challenges, fights=4_000)
     assert reeve_after_each_step(result) == ["cold", "warm", "warm", "warm", "hateful", "neutral"]
     chances = column(result, "success", "steps")
     assert chances[5] - chances[4] == pytest.approx(8 / 20, abs=0.04)
@@ -315,7 +311,7 @@ def test_a_later_challenge_sets_another_relationship_but_does_not_undo_deeds_by_
 def test_a_relationship_is_set_on_whichever_branch_is_taken():
     challenges = talks(first="cold", won="loyal", lost="loyal") | {"lock": {"check": "disable", "dc": 17}}
     steps = [{"challenge": "first"}, {"challenge": "won", "if": "success"}, {"challenge": "lock"}]
-    result = adventure_simulator([*steps, {"challenge": "lost"}], challenges=challenges, fights=200)
+    result = adventure_of([*steps, {"challenge": "lost"}], challenges=challenges, fights=200)
     assert reeve_after_each_step(result) == ["cold", "cold", "loyal", "cold", "loyal", "loyal"]
 
 

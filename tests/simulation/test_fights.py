@@ -25,7 +25,7 @@ def tables(result):
 @pytest.mark.parametrize("agent", ["scripted", "random"])
 def test_workers_and_chunks_change_nothing(encounter, agent, monkeypatch):
     alone = sim.fight(starter(), encounter, fights=150, workers=1, agent=agent)
-    monkeypatch.setattr(scheduler, "LONGEST_PIECE", 3)
+    monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 3)
     assert tables(sim.fight(starter(), encounter, fights=150, workers=5, agent=agent)) == tables(alone)
 
 

@@ -258,10 +258,10 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     game = starter()
     sheet, other = sheet_of(game, build, 10), sheet_of(game, foe, 10)
     packed = knowing(sheet, [*sheet.learning.unlocked, *alternatives(sheet)])
-    stage = PackedRoster(game, [other, packed], "test")
+    packed_roster = PackedRoster(game, [other, packed], "test")
     cast, agents = RosterSides((packed,), (other,), 30), ("scripted", "scripted")
     (run,) = play_roster_runs(
-        Runner(), [RosterRun(stage, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)]
+        Runner(), [RosterRun(packed_roster, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)]
     )
     alone = sim.fight(starter(**{f"characters.{foe}.health": 150}), f"{build}@10", f"{foe}@10", fights=200, seed=7)
     assert int((run.scores == 1).sum()) == alone.rows("outcomes")[0]["count"]
@@ -325,9 +325,11 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     sheets = {
         name: sheet_of(game, name, 3) for name in (build, *foes, "imp", "troll", "ash_wyrm", "cleric", "berserker")
     }
-    stage = PackedRoster(game, list(sheets.values()), "test")
+    packed_roster = PackedRoster(game, list(sheets.values()), "test")
     cast, known = RosterSides((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
-    (run,) = play_roster_runs(Runner(), [RosterRun(stage, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)])
+    (run,) = play_roster_runs(
+        Runner(), [RosterRun(packed_roster, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)]
+    )
     alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
     assert (run.skill_totals[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
 

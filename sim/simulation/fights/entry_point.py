@@ -1,4 +1,4 @@
-"""The one way from Python into the compiled engine."""
+"""The compiled function that plays fights, which is the only way from Python into the engine."""
 
 import threading
 from collections.abc import Callable
@@ -60,5 +60,6 @@ _digest = cache(
 
 
 def engine() -> Play:
+    """Returns that function, compiling it or loading it from the cache the first time."""
     with _compiling:
         return _compile(_digest())

@@ -1,4 +1,4 @@
-"""Why a fight could not be played on, in words for its designer."""
+"""Turns a fault in a fight, such as a division by zero, into an error for the game's designer."""
 
 from sim.engine.state.codes import Fault
 from sim.engine.state.fight import Fight

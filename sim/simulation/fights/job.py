@@ -40,7 +40,7 @@ class FightSetup(Protocol):
 
 @dataclass(frozen=True)
 class ScenarioSetup:
-    """A scenario that is packed on its own. `trials.Trial` is the other kind of setup, for very many short runs."""
+    """A scenario that is packed on its own. `RosterRun` is the other kind of setup, for very many short runs."""
 
     pack: Callable[[tuple[str, str]], PackedScenario]
     agents: tuple[str, str]

@@ -18,7 +18,10 @@ MOST_EVENTS = 1_000_000
 def record_events(
     packed: PackedScenario, seed: int, number: int, party: Ints | None = None
 ) -> Iterator[dict[str, Any]]:
-    """The log holds one window of events, so a long fight is played once for each."""
+    """Yields the fight's events.
+
+    The engine's log holds only so many, so a long fight is played once for each logful.
+    """
     simulator = Simulator(packed)
     fight = simulator.fight
     fight.recording = True

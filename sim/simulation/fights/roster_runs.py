@@ -28,7 +28,7 @@ _own = threading.local()  # each thread's latest simulator
 
 
 class PackedRoster:
-    """A roster with its agents' priority lists."""
+    """Many builds packed together once, with their priority lists."""
 
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.roster = Roster(game, sheets, title)
@@ -43,7 +43,7 @@ class PackedRoster:
 
     @cached_property
     def shared(self) -> tuple[object, ...]:
-        """Trials know a sheet by its identity, so the sheets must travel with their stage."""
+        """A run refers to sheets by identity, so a cluster's worker must get them together with the roster."""
         return self, *self._made_of[1]
 
     @cached_property
@@ -55,9 +55,9 @@ class PackedRoster:
 
 @dataclass(frozen=True)
 class RosterRun:
-    """Some fights between builds of one stage. It is a FightSetup."""
+    """Some fights between builds of one roster. It is a FightSetup."""
 
-    stage: PackedRoster
+    packed_roster: PackedRoster
     cast: RosterSides
     known: Skills  # by the build under study, which is the party's first
     health: Mapping[Sheet, int]
@@ -69,14 +69,14 @@ class RosterRun:
 
     @property
     def key(self) -> Hashable:
-        place, cast = self.stage.roster.builds.__getitem__, self.cast
+        place, cast = self.packed_roster.roster.builds.__getitem__, self.cast
         sides = tuple(map(place, cast.party)), tuple(map(place, cast.foes)), cast.distance
         health = tuple(map(place, self.health)), tuple(self.health.values())
-        return self.stage.digest, sides, health, self.known, self.watched
+        return self.packed_roster.digest, sides, health, self.known, self.watched
 
     @property
     def shared(self) -> Sequence[object]:
-        return self.stage.shared
+        return self.packed_roster.shared
 
     @property
     def fighters(self) -> int:
@@ -87,52 +87,52 @@ class RosterRun:
 
     @contextmanager
     def _borrow(self) -> Iterator[Simulator]:
-        simulator: _StageSimulator | None = vars(_own).pop("simulator", None)  # it is put back unless there is a fault
-        if simulator is None or simulator.stage is not self.stage:
-            simulator = _StageSimulator(self.stage)
+        simulator: _RosterSimulator | None = vars(_own).pop("simulator", None)  # it is put back unless there is a fault
+        if simulator is None or simulator.packed_roster is not self.packed_roster:
+            simulator = _RosterSimulator(self.packed_roster)
         simulator.seat(self)
         yield simulator
         _own.simulator = simulator
 
 
-class _StageSimulator(Simulator):
-    """Edits its own copy of the stage's book into the book of each trial in turn."""
+class _RosterSimulator(Simulator):
+    """Edits its own copy of the roster's Book into the Book of each run in turn."""
 
-    def __init__(self, stage: PackedRoster) -> None:
-        super().__init__(stage.packed)
-        self.stage, self.mind = stage, view(Mind, self.memory[2])
+    def __init__(self, packed_roster: PackedRoster) -> None:
+        super().__init__(packed_roster.packed)
+        self.packed_roster, self.mind = packed_roster, view(Mind, self.memory[2])
         self.book: Any = view(Book, self.memory[0])
         self._all_skills = as_array(self.fight.skills)
 
-    def seat(self, trial: RosterRun) -> None:
+    def seat(self, run: RosterRun) -> None:
         book, mind = self.book, self.mind
-        self.stage.roster.seat(book, trial.cast, trial.known, trial.health)
+        self.packed_roster.roster.seat(book, run.cast, run.known, run.health)
         entrants = book.entrants[: book.fighter_count]
         for who, (build, side) in enumerate(zip(entrants["build"].tolist(), entrants["side"].tolist(), strict=True)):
-            agent = code_of(agent_of(self.stage.sheets[build], trial.agents[side]))
+            agent = code_of(agent_of(self.packed_roster.sheets[build], run.agents[side]))
             # A priority list could not adapt to the skills that the build under study is given.
             mind.agents[who] = Agent.TACTICAL if who == 0 and agent == Agent.SCRIPTED else agent
-        mind.budgets[0], mind.budgets[1] = map(budget_of, trial.agents)
-        mind.sized_up, mind.watching = False, trial.watched
-        self.skills = self._all_skills[: len(trial.known)]
+        mind.budgets[0], mind.budgets[1] = map(budget_of, run.agents)
+        mind.sized_up, mind.watching = False, run.watched
+        self.skills = self._all_skills[: len(run.known)]
         self.skills.view("i8")[...] = 0
 
     def _fault_in(self, number: int) -> Exception:
         builds = self.book.entrants["build"][: self.book.fighter_count]
-        names = replace(self.packed.names, fighters=[self.stage.sheets[build].name for build in builds])
+        names = replace(self.packed.names, fighters=[self.packed_roster.sheets[build].name for build in builds])
         where = f"in a fight of {' and '.join(dict.fromkeys(names.fighters))}"
         return fault_of(self.fight, self.packed.game, names, where)
 
 
-def play_roster_runs(runner: Runner, trials: Sequence[RosterRun], until: float = 1.0) -> list[FightResults]:
-    """They are played stage by stage, since a thread takes a while to change to another."""
+def play_roster_runs(runner: Runner, roster_runs: Sequence[RosterRun], until: float = 1.0) -> list[FightResults]:
+    """Plays the runs grouped by roster, since changing to another roster costs a thread some time."""
     groups = {
         place: [
-            FightJob(trial, play_for_results, trial.seed, size, first, least=32)
-            for first, size in kept_spans(trial.first, trial.first + trial.fights)
+            FightJob(run, play_for_results, run.seed, size, first, least=32)
+            for first, size in kept_spans(run.first, run.first + run.fights)
         ]
-        for place, trial in sorted(enumerate(trials), key=lambda pair: pair[1].stage.roster.title)
+        for place, run in sorted(enumerate(roster_runs), key=lambda pair: pair[1].packed_roster.roster.title)
     }
     parts = iter(runner.run([job for group in groups.values() for job in group], until))
     runs = {place: FightResults.joined([next(parts) for _ in group]) for place, group in groups.items()}
-    return [runs[place] for place in range(len(trials))]
+    return [runs[place] for place in range(len(roster_runs))]

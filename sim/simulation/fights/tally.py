@@ -1,4 +1,4 @@
-"""What is counted over a run of fights. All of it is whole numbers, so the order of adding never matters."""
+"""What the engine counts as each fight ends. Totals are whole numbers, so the order of adding never matters."""
 
 from typing import Annotated
 
@@ -33,7 +33,7 @@ class FighterTally(Record):
 
 
 class FightResult(Record):
-    """Of one fight, for pairing it with the same fight in another version of the game."""
+    """How one fight ended, kept so that it can be paired with the same fight in another version of the game."""
 
     outcome: int
     rounds: int
@@ -49,7 +49,7 @@ class Member(Record):
 
 
 class Party(Record):
-    """How an adventure's party stands. One whose first member has no health skips the fight."""
+    """The state of an adventure's party. A trial whose first member has no health here skips the fight."""
 
     members: Annotated[Slots[Member], limits.PARTY]
 
@@ -60,7 +60,7 @@ class Tally(Record):
     fighters: Annotated[Slots[FighterTally], limits.FIGHTERS]
     margins: Annotated[Slots[int], OUTCOMES * MARGINS]
     examples: Annotated[Slots[int], OUTCOMES * MARGINS]  # the first fight to end with each outcome and margin
-    latest: Annotated[Slots[FightResult], LATEST]  # by fight number, round and round
+    latest: Annotated[Slots[FightResult], LATEST]  # a ring buffer, by fight number modulo LATEST
     rounds: Annotated[Slots[int], limits.ROUNDS + 1]
     party_size: int  # 0 outside an adventure
     brought: Annotated[Slots[Party], LATEST]

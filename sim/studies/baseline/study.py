@@ -1,4 +1,4 @@
-"""Remember the game as it stands, to check later edits against."""
+"""`sim baseline`: stores the game and its results, for `sim check` to compare later edits with."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
 from sim.studies.common.comparison.metrics import mean_with_bounds
-from sim.studies.common.comparison.suite import check_count, choose_scenarios
+from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.figures import BOUNDS
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.meta import describe
@@ -51,7 +51,7 @@ def baseline(
     steps = read_levels(levels) or planned_levels(game)
     scenarios, words = choose_scenarios(game, None, None, None, None, levels)
     options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=BASELINE_FIGHTS)
-    check_count(options)
+    refuse_too_many_fights(options)
     with options.runner("baseline", game, scenarios) as runner:
         store, version = ResultStore(runner, options), GameVersion(game)
         results = baseline_figures(store, version, scenarios, options.fights, 1.0)

@@ -1,4 +1,4 @@
-"""Did I break anything?"""
+"""`sim check`: holds the game against its baseline and its targets."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,7 @@ from sim.studies.common.comparison.metrics import (
     read_tolerance,
     tolerance_for,
 )
-from sim.studies.common.comparison.suite import check_count, duels_at_other_levels, suite_of
+from sim.studies.common.comparison.suite import duels_at_other_levels, refuse_too_many_fights, suite_of
 from sim.studies.common.comparison.targets import MET, MISSED, Goal, goals_of
 from sim.studies.common.meta import command_line, describe
 
@@ -47,7 +47,10 @@ ERROR = 0.05  # the chance of a false alarm in the whole check, and of a false p
 
 @dataclass
 class Checker:
-    """The counts to look at are fixed beforehand, and the chance of error is shared among them."""
+    """Plays each scenario until its verdict is clear.
+
+    It looks only at fixed counts, which share the chance of error.
+    """
 
     comparison: Comparison
     scenarios: list[Scenario]
@@ -77,7 +80,7 @@ class Checker:
             goals = [goal for goal in goals if self.verdict_on(goal) == INCONCLUSIVE]
 
     def metric_changes(self, scenario: Scenario) -> list[tuple[str, MetricChange, float]]:
-        """Each metric, with its tolerance."""
+        """Each metric of the scenario, with its change and its tolerance."""
         found = [
             (metric, self.comparison.change(scenario, metric, self.counts[scenario]))
             for metric in self.comparison.metrics(scenario)
@@ -155,7 +158,7 @@ def check(
     before = stored.as_game(file) if stored else game
     seed = stored.seed if stored and seed is None else seed
     options = RunOptions.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
-    check_count(options)
+    refuse_too_many_fights(options)
     scale = (TOLERANCE / limit) ** 2
     looks = [min(limits.PAIRED_FIGHTS, affordable(math.ceil(each * scale), options.agents)) for each in LOOKS]
     renamed, renames = follow_renames(before, game)
@@ -216,7 +219,7 @@ def _gone_row(scenario: Scenario) -> Row:
 
 
 def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[Row]:
-    """The stored game is played again as it was. Any difference is the engine's doing."""
+    """Plays the baseline's own fights again. Any figure that differs was moved by a new version of the simulator."""
     seed, store.seed = store.seed, stored.seed
     results = baseline_figures(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
     store.seed = seed

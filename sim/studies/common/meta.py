@@ -1,4 +1,4 @@
-"""What every Result says about how it was made."""
+"""Makes the `meta` of a Result, which says how it was made and how to make it again."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,7 @@ def command_line(game: Game | None, words: Sequence[str], options: "RunOptions |
 def describe(
     game: Game | None, title: str, words: Sequence[str], options: "RunOptions | None" = None, **more: Any
 ) -> dict[str, Any]:
+    """`words` are the command and its own arguments. The game's and the run's options are added to them."""
     return {
         "command": words[0],
         "title": title,
@@ -53,7 +54,7 @@ def describe(
 
 
 def build_notes(sheets: Iterable[Sheet], kinds: Sequence[str] = ("unspent", "overspent", "gear")) -> list[str]:
-    """What is irregular about these builds, a sentence for each."""
+    """A sentence for each build that has unspent points, too many points, or gear that it cannot use."""
     notes = []
     for sheet in sheets:
         if remarks := [remark.text for remark in sheet.remarks if remark.kind in kinds]:

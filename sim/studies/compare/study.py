@@ -1,4 +1,4 @@
-"""What does my tweak change?"""
+"""`sim compare`: plays two versions of a game on the same luck, and says what changed."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -31,12 +31,17 @@ from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
 from sim.studies.common.comparison.metrics import read_tolerance
-from sim.studies.common.comparison.suite import check_count, choose_scenarios, duels_at_other_levels, words_of
+from sim.studies.common.comparison.suite import (
+    choose_scenarios,
+    duels_at_other_levels,
+    refuse_too_many_fights,
+    words_of,
+)
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import command_line, describe
 
 PRECISION = 0.01
-_FEW_SCENARIOS = 20  # so few are all played, touched or not, and to FEWEST fights at least
+_FEW_SCENARIOS = 20  # up to this many are all played, even those that the edits cannot reach
 _FIRST_OF_MANY = 400
 
 
@@ -81,7 +86,7 @@ def compare(
     options = RunOptions.read(
         fights, PRECISION if fights is None and precision is None else precision, seed, workers, cluster, agent
     )
-    check_count(options)
+    refuse_too_many_fights(options)
 
     renamed, renames = follow_renames(before, after)
     old, new, edits = GameVersion(renamed), GameVersion(after), differences(renamed, after)
@@ -90,12 +95,12 @@ def compare(
         scenarios += duels_at_other_levels(old, new, planned_levels(after))
 
     with options.runner("compare", before, after, scenarios) as runner:
-        comparison = Comparison(ResultStore(runner, options, block_for(options)), old, new)
+        comparison = Comparison(ResultStore(runner, options, _block_size(options)), old, new)
         _play(comparison, scenarios, options)
     tables = changes.judged_tables(comparison, scenarios, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)
     replayable = _replayable(GameVersion(before), old, scenarios) if renames else scenarios
-    tables["examples"] = _flipped(comparison, replayable, tables["changes"].rows, source)
+    tables["examples"] = _flipped_fight(comparison, replayable, tables["changes"].rows, source)
     unexercised = unexercised_edits(comparison, scenarios, edits)
     words += source + ([] if tolerance is None else ["--tolerance", f"{limit * 100:.10g}%"])
     meta = describe(
@@ -127,15 +132,15 @@ def _is_a_game(game: Game, subject: object) -> bool:
     return subject is None or isinstance(subject, Game | PathLike)
 
 
-def block_for(options: RunOptions) -> int:
-    """Twenty blocks or more give an interval, and a few thousand are enough to keep."""
+def _block_size(options: RunOptions) -> int:
+    """The fights in a block. An interval needs at least twenty blocks, and a few thousand are plenty."""
     if options.precision is not None and options.fights >= FEWEST:
         return max(1, affordable(_FIRST_OF_MANY, options.agents) // 20) * (1 if options.precision >= 0.003 else 10)
     return max(1, min(options.fights // 20, 50), options.fights // 2_000)
 
 
 def shared_scenarios(before: GameVersion, scenarios: Sequence[Scenario]) -> tuple[list[Scenario], list[str]]:
-    """Those that the earlier version has too, and the names of the rest."""
+    """The scenarios that the earlier version can play too, and the names of the others."""
     if not (shared := [scenario for scenario in scenarios if before.can_play(scenario)]):
         before.fingerprint(scenarios[0])  # raises the reason
     return shared, [scenario.name for scenario in scenarios if not before.can_play(scenario)]
@@ -175,8 +180,8 @@ def _words_for(before: Game, after: Game, against: Game | Location | None) -> li
     return [] if before.file == after.file else ["--against", str(before.file)]
 
 
-def _flipped(comparison: Comparison, scenarios: Sequence[Scenario], rows: list[Row], source: list[str]) -> Table:
-    """A fight that went the other way, in the scenario whose win rate moved most, and in that direction."""
+def _flipped_fight(comparison: Comparison, scenarios: Sequence[Scenario], rows: list[Row], source: list[str]) -> Table:
+    """Finds a fight whose outcome changed, in the scenario whose win rate moved most, and in the same direction."""
     by_name, store, found = {scenario.name: scenario for scenario in scenarios}, comparison.store, []
     moved = sorted(
         (row for row in rows if row["metric"] == "win_rate" and row["fights"] and row["scenario"] in by_name),
@@ -202,7 +207,7 @@ def _flipped(comparison: Comparison, scenarios: Sequence[Scenario], rows: list[R
 
 
 def _example(comparison: Comparison, scenario: Scenario, side: str, number: int, source: list[str]) -> Row:
-    """Played as `sim replay` will play it."""
+    """Plays the fight as `sim replay` would, and gives the command for that."""
     version: GameVersion = getattr(comparison, side)
     options = replace(comparison.store.options, seed=comparison.store.seed_of(scenario), precision=None)
     if scenario.kind == "fight":

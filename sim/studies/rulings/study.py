@@ -1,4 +1,4 @@
-"""Which assumptions matter?"""
+"""`sim rulings`: plays each alternative to each assumption about the rules, to find those that matter."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -22,8 +22,8 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import z_for
 from sim.studies.common.comparison.metrics import MetricChange
-from sim.studies.common.comparison.series import Series, series_of, shares_of
-from sim.studies.common.comparison.suite import check_count, choose_scenarios
+from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
+from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import goals_of
 from sim.studies.common.figures import BOUNDS, FAIR_SCORES, points_in
 from sim.studies.common.levels import Levels, planned_levels
@@ -33,7 +33,7 @@ MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusiv
 NOT_TESTED = "not tested"
 _VERDICTS = (MATTERS, INCONCLUSIVE, SLIGHT, NOT_EXERCISED)
 _BUDGET, _FEWEST, _MOST = 4_000, 200, 4_000  # fights for one alternative, and the bounds on each series' share
-_GLANCE = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
+_FIRST_LOOK = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 _MUCH = 0.05
 
 
@@ -82,31 +82,31 @@ def rulings(
         agent,
         usual_fights=max(_FEWEST, min(_MOST, _BUDGET // len(series) // 50 * 50)),
     )
-    check_count(options)
+    refuse_too_many_fights(options)
     alternatives, untested = _alternatives(game)
 
     with options.runner("rulings", game, scenarios) as runner:
-        store, rows, moves = ResultStore(runner, options), [], []
-        trials = _trials(game, store, series, shares_of(scenarios, options.fights), alternatives)
-    # The largest of many shifts flatters itself, so the bounds hold for every alternative and series at once.
+        store, rows, shift_rows = ResultStore(runner, options), [], []
+        outcomes = _play_alternatives(game, store, series, fights_per_scenario(scenarios, options.fights), alternatives)
+    # The largest of many shifts looks larger than it is, so the bounds hold for every alternative and series at once.
     tests = sum(
         change.error > 0
-        for _, metric_changes in trials
+        for _, metric_changes in outcomes
         if isinstance(metric_changes, dict)
         for change in metric_changes.values()
     )
     z = z_for(0.025 / max(1, tests))
-    for other, metric_changes in trials:
+    for other, metric_changes in outcomes:
         if isinstance(metric_changes, InputError):
             problem = str(metric_changes).splitlines()[0].replace("--set: ", "")
             untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
         else:
             rows.append(_row(game, other, metric_changes, z))
-            moves += [_move(other, one, change) for one, change in metric_changes.items()]
+            shift_rows += [_shift_row(other, one, change) for one, change in metric_changes.items()]
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], options, findings=_findings(rows, untested))
     meta |= store.effort
-    return Result(meta, _tables(game, rows, moves, untested, len(series) > 1)).save(out)
+    return Result(meta, _tables(game, rows, shift_rows, untested, len(series) > 1)).save(out)
 
 
 def middle_of(levels: Sequence[int]) -> list[int] | None:
@@ -118,7 +118,10 @@ def _untested(game: Game, name: str, why: str) -> Row:
 
 
 def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
-    """Where the game has left the core ruling, that is an alternative too."""
+    """The alternatives to play, and the assumptions that have none.
+
+    If the game has left a core ruling, that is one too.
+    """
     found, untested = [], []
     core = core_game()
     for name, entry in game.data.assumptions.items():
@@ -133,10 +136,10 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
     return found, untested
 
 
-def _trials(
+def _play_alternatives(
     game: Game, store: ResultStore, series: list[Series], counts: dict[Scenario, int], alternatives: list[Alternative]
 ) -> list[tuple[Alternative, Changes | InputError]]:
-    """Packing can use one core only, so it runs ahead of them."""
+    """Plays each alternative. The next ones are packed meanwhile, since packing can use only one core."""
     usual, found = GameVersion(game), list[tuple[Alternative, Changes | InputError]]()
     known, fights = (
         {scenario: usual.fingerprint(scenario) for scenario in counts},
@@ -154,7 +157,7 @@ def _trials(
     for place, (other, ready) in enumerate(zip(alternatives, store.runner.ahead(prepared, alternatives), strict=True)):
         try:
             version, until = ready(), (place + 2) / (len(alternatives) + 1)
-            # An adventure is slow, and of a ruling on fights it says little that the fights do not.
+            # An adventure is slow, and adds little to what the fights say about a ruling on fights.
             in_fights = any(version.fingerprint(scenario) != known[scenario] for scenario in fights)
             chosen = [one for one in series if not (in_fights and one.scenarios[0][0].kind == "adventure")]
             found.append((other, _play(store, usual, version, chosen, counts, until)))
@@ -171,15 +174,17 @@ def _play(
     counts: dict[Scenario, int],
     until: float,
 ) -> Changes:
-    """A series is played in full only if one of its first fights goes differently. Empty if none does."""
-    glance: dict[Scenario, int] = {}
+    """Plays in full only the series in which an early fight goes differently. Returns nothing if there is none."""
+    first_look: dict[Scenario, int] = {}
     for one in series:
-        least = math.ceil(_GLANCE / len(one.scenarios))
-        glance |= {scenario: min(counts[scenario], max(least, counts[scenario] // 4)) for scenario, _ in one.scenarios}
-    store.fill(((other, *pair) for pair in glance.items()), store.runner.done)
+        least = math.ceil(_FIRST_LOOK / len(one.scenarios))
+        first_look |= {
+            scenario: min(counts[scenario], max(least, counts[scenario] // 4)) for scenario, _ in one.scenarios
+        }
+    store.fill(((other, *pair) for pair in first_look.items()), store.runner.done)
     differing = {
         scenario
-        for scenario, count in glance.items()
+        for scenario, count in first_look.items()
         if (
             store.results_of(usual, scenario).results[:count] != store.results_of(other, scenario).results[:count]
         ).any()
@@ -191,7 +196,7 @@ def _play(
 
 
 def _band(game: Game, series: Series) -> tuple[float, float] | None:
-    """Where the designer wants it to be."""
+    """The range that the designer wants this figure to be in, if any."""
     if series.kind == "build":
         return FAIR_SCORES
     goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.scenario == series.scenarios[0][0])
@@ -237,13 +242,13 @@ def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricC
     }
 
 
-def _move(other: Alternative, series: Series, change: MetricChange) -> Row:
+def _shift_row(other: Alternative, series: Series, change: MetricChange) -> Row:
     row = {"assumption": other.name, "alternative": other.value, "scenario": series.name, "before": change.before}
     row |= {"after": change.after, "delta": change.delta} | dict(zip(BOUNDS, change.bounds(), strict=True))
     return row | {"fights": change.pairs}
 
 
-def _tables(game: Game, rows: list[Row], moves: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:
+def _tables(game: Game, rows: list[Row], shift_rows: list[Row], untested: list[Row], several: bool) -> dict[str, Table]:
     names = Column("assumption", "Assumption"), Column("alternative", "If it were")
     columns = [
         Column("usual", "Typical", "figure"),
@@ -264,7 +269,7 @@ def _tables(game: Game, rows: list[Row], moves: list[Row], untested: list[Row], 
     why = Column("ruling", "Ruling"), Column("why", "Why not")
     return {
         "rulings": Table.of("Alternatives, by how far they move win rates", rows, *names, *columns, only=played),
-        "shifts": Table.of("Each shift", moves, *names, Column("scenario", "Scenario"), columns[-2], only=[]),
+        "shifts": Table.of("Each shift", shift_rows, *names, Column("scenario", "Scenario"), columns[-2], only=[]),
         "assumptions": Table.of("Every assumption", every, names[0], why[0], columns[-1], only=[]),
         "untested": Table.of("Not tested", untested, names[0], *why, only=[]),
     }

@@ -21,7 +21,10 @@ _USUAL_FEET = 30
 
 
 def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sheet]:
-    """The builds that plan to take it, or else those that could. Each has what it requires, and lacks it."""
+    """The builds that plan to take the feat, or else those that could.
+
+    Each is given what it requires, but not the feat.
+    """
     feat, characters, found = game.data.feats[name], game.data.characters, []
     for build in [build for build in builds if name in characters[build].feats] or builds:
         sheet = sheet_of(game, build, max(level, feat.level))
@@ -32,7 +35,7 @@ def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sh
 
 
 def _usual(game: Game, name: str, check: str) -> tuple[str, Challenge]:
-    """For a feat that none of the game's challenges calls for: the middle DC, or an ordinary foe of its level."""
+    """A typical challenge, for a feat that none of the game's own calls for: the middle DC, or an ordinary foe."""
     feat, entry = game.data.feats[name], game.data.checks[check]
     bench = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {})
     defense = ordinary_defense(bench, feat.level)

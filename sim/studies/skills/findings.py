@@ -1,4 +1,4 @@
-"""The few things to look at first in a study of skills."""
+"""The sentences at the top of `sim skills`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,9 +14,9 @@ from sim.studies.skills.worth import (
     NEVER_CHOSEN,
     NEVER_LEGAL,
     OVERPOWERED,
-    SLIGHT,
-    STRONG,
+    OVERPOWERED_LEAD,
     WEAK,
+    WEAK_WORTH,
 )
 
 VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
@@ -70,7 +70,7 @@ def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
 
 
 def _stands_out(row: Row) -> bool:
-    return bool(row["equals"] or min(row["low"], row["lead_low"] if row["alternative"] else 1) > STRONG)
+    return bool(row["equals"] or min(row["low"], row["lead_low"] if row["alternative"] else 1) > OVERPOWERED_LEAD)
 
 
 def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
@@ -78,14 +78,18 @@ def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
     found = []
     halves = {(row[key], row["character"]) for row in pairs if row["kind"] == COMBO for key in ("skill", "other")}
     rivalled = [row for row in rows if row["lead"] is not None and row["verdict"] != OVERPOWERED]
-    rivalled = [row for row in rivalled if (row["skill"], row["character"]) not in halves or row["lead"] < STRONG]
+    rivalled = [
+        row for row in rivalled if (row["skill"], row["character"]) not in halves or row["lead"] < OVERPOWERED_LEAD
+    ]
     if staples := [_on(row) for row in rivalled if row["equals"]]:
         found.append(
             f"Probably staples: {some_of(staples, 6)}. Each is far ahead of the ordinary use of its point, but does "
             "not make its build clearly stronger than the builds that have no such skill."
         )
     rivalled = [row for row in rivalled if not row["equals"]]
-    if near := [row for row in rivalled if row["verdict"] == INCONCLUSIVE and min(row["lead"], row["delta"]) > STRONG]:
+    if near := [
+        row for row in rivalled if row["verdict"] == INCONCLUSIVE and min(row["lead"], row["delta"]) > OVERPOWERED_LEAD
+    ]:
         leads = [f"{_on(row)} leads by {points_in(row, 'lead')}" for row in sorted(near, key=lambda row: -row["lead"])]
         found.append(f"Perhaps overpowered, but these fights cannot settle it: {some_of(leads, 3)}.")
     return found
@@ -105,7 +109,7 @@ def _pair(row: Row) -> str:
 
 
 def must_haves(additions: Mapping[StudiedBuild, Sequence[str]]) -> list[str]:
-    """A skill that most builds without it would take first."""
+    """Names a skill if most of the builds that lack it would gain more from it than from any other."""
     contested = [ranking for ranking in additions.values() if len(ranking) > 2]
     found = []
     for skill, wins in Counter(ranking[0] for ranking in contested).most_common(2):
@@ -137,14 +141,14 @@ def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[
     peaks = [
         (row, place)
         for row, place in places
-        if min(row["lead_low"] or 0, row["low"]) > 1.5 * STRONG and _on(row) not in strong
+        if min(row["lead_low"] or 0, row["low"]) > 1.5 * OVERPOWERED_LEAD and _on(row) not in strong
     ]
     if peaks := sorted(peaks, key=lambda peak: -peak[0]["lead"]):
         found.append(f"Very strong in one place: {some_of([f'{_on(row)} {place}' for row, place in peaks], 4)}.")
     for kind in (COMBO, SUBSTITUTES):
         found += [_pair(row) for row in pairs if row["kind"] == kind][:2]
     if weak := _everywhere(rows, WEAK, NEVER_CHOSEN, NEVER_LEGAL):
-        found.append(f"Worth less than {points(SLIGHT)} on every build tried: {some_of(weak)}.")
+        found.append(f"Worth less than {points(WEAK_WORTH)} on every build tried: {some_of(weak)}.")
     if idle := _everywhere(rows, NEVER_CHOSEN, NEVER_LEGAL):
         found.append(
             f"Legal but never chosen: {some_of(idle)}. The agent saw no use, which does not prove that there is none."

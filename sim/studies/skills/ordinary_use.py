@@ -18,11 +18,21 @@ from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import wilson
 from sim.stats.paired import paired
 from sim.studies.common.ablation.experiment import Experiment, PlayRequest, Variant
-from sim.studies.common.ablation.opponents import flaw_of, spread
+from sim.studies.common.ablation.opponents import evenly_spaced, flaw_of
 from sim.studies.common.comparison.metrics import per_fight
 from sim.studies.common.figures import FAIR_SCORES
 from sim.studies.skills.subjects import Ablation, StudiedSkill, plus
-from sim.studies.skills.worth import LARGE, OVERPOWERED, RACE, SLIGHT, STRONG, Measurer, gap, judge, line_of
+from sim.studies.skills.worth import (
+    LARGE_WORTH,
+    OVERPOWERED,
+    OVERPOWERED_LEAD,
+    RACE,
+    WEAK_WORTH,
+    Measurer,
+    gain_over,
+    judge,
+    overpowered_lead,
+)
 
 _FIGHTS = 100  # in each setting, to tell an outstanding rival from an ordinary one
 _DUELS, _MOST_PEERS = 1_000, 8  # to find whether a build beats those that have no such skill
@@ -34,7 +44,7 @@ def compare_with_ordinary(measurer: Measurer, subjects: Sequence[StudiedSkill], 
     strong = [
         each
         for each in subjects
-        if gap(experiment, each.cells, "lacking").low > STRONG
+        if gain_over(experiment, each.cells, "lacking").low > OVERPOWERED_LEAD
         and judge(experiment, each) != OVERPOWERED
         and not any(flaw_of(ablation.build) for ablation in each.ablations)
     ]
@@ -44,7 +54,7 @@ def compare_with_ordinary(measurer: Measurer, subjects: Sequence[StudiedSkill], 
     measurer.settle(suspects, until)
     suspects = [each for each in suspects if judge(experiment, each) != OVERPOWERED]
     for subject, (ordinary, equals) in _far_ahead(measurer, suspects, until).items():
-        is_far = gap(experiment, ordinary.cells, "swapped").low > LARGE
+        is_far = gain_over(experiment, ordinary.cells, "swapped").low > LARGE_WORTH
         subject.is_overpowered = (
             not subject.taken
             or (is_far and _outclasses_other_skills(measurer, subject, equals))
@@ -71,7 +81,7 @@ def _far_ahead(
     return {
         subject: (ordinary, equals)
         for subject, (ordinary, equals) in found.items()
-        if gap(measurer.experiment, ordinary.cells, "swapped").low > line_of(ordinary.cells)
+        if gain_over(measurer.experiment, ordinary.cells, "swapped").low > overpowered_lead(ordinary.cells)
     }
 
 
@@ -94,7 +104,8 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
         ablations = [
             each
             for each, rival in rivals.items()
-            if gain(each, plus(each.lacking, rival)) > np.clip(gain(each, each.having) - STRONG / 2, STRONG, LARGE)
+            if gain(each, plus(each.lacking, rival))
+            > np.clip(gain(each, each.having) - OVERPOWERED_LEAD / 2, OVERPOWERED_LEAD, LARGE_WORTH)
         ]
         for each in ablations:
             aside[each].append(rivals[each])
@@ -105,7 +116,8 @@ def _outclasses_other_skills(measurer: Measurer, subject: StudiedSkill, equals: 
     """Whether the skill or one of its equals would be far better than some other useful skill, in that one's place."""
     experiment, group = measurer.experiment, {subject.skill, *equals}
     return any(
-        gap(experiment, other.cells, "lacking").low > SLIGHT and gap(experiment, other.cells, "swapped").high < -LARGE
+        gain_over(experiment, other.cells, "lacking").low > WEAK_WORTH
+        and gain_over(experiment, other.cells, "swapped").high < -LARGE_WORTH
         for other in measurer.subjects
         if other.skill not in group and {each.alternative for each in other.ablations} <= group
     )
@@ -121,7 +133,7 @@ def _beats_ordinary_builds(experiment: Experiment, subject: StudiedSkill, equals
         peers = [
             name for name in player_builds(game) if group.isdisjoint(shared_sheet(game, name, level).learning.known)
         ]
-        for peer in spread([name for name in peers if name != subject.character], _MOST_PEERS):
+        for peer in evenly_spaced([name for name in peers if name != subject.character], _MOST_PEERS):
             sides = f"{subject.character}@{level}", f"{peer}@{level}"
             duels.append(
                 Scenario(" v ".join(sides), *sides, experiment.distance, matchup=(level, subject.character, peer))

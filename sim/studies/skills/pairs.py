@@ -1,4 +1,4 @@
-"""Finds skills that stand in for each other, and skills that work only together."""
+"""Finds substitutes, which are skills that can replace each other, and combos, which work only together."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,16 @@ from sim.stats.paired import PairedDifference, paired
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest
 from sim.studies.skills.ordinary_use import compare_with_ordinary
 from sim.studies.skills.subjects import Ablation, StudiedSkill, minus
-from sim.studies.skills.worth import LARGE, OVERPOWERED, SLIGHT, STRONG, Measurer, gap, judge, totals
+from sim.studies.skills.worth import (
+    LARGE_WORTH,
+    OVERPOWERED,
+    OVERPOWERED_LEAD,
+    WEAK_WORTH,
+    Measurer,
+    gain_over,
+    judge,
+    totals,
+)
 
 SUBSTITUTES, COMBO = "substitutes", "combo"
 _STRICT = 3.0  # standard errors, as many pairs are looked at
@@ -27,7 +36,7 @@ class Pair:
     kind: str
     one: StudiedSkill
     other: StudiedSkill
-    both: StudiedSkill  # its versions lack the two
+    both: StudiedSkill  # the ablation that bans them together
     alone: tuple[PairedDifference, PairedDifference]  # the cost of banning each, at the levels that have both
     judged: StudiedSkill | None = None  # the two against other uses of their points, if their verdicts rest on that
     alternatives: tuple[str, ...] = ()
@@ -39,7 +48,7 @@ class Pair:
 
 
 def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
-    """The conditions that a skill brings about, and those that its formulas or its passive's ask after."""
+    """The conditions that a skill applies, and those that its formulas test with `has`."""
     skill = game.data.skills[name]
     effects = list(all_effects(skill.effects))
     formulas = [skill.usable_if, *(text for effect in effects for text in effect.formulas)]
@@ -53,19 +62,21 @@ def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
 def _shared(one: StudiedSkill, other: StudiedSkill) -> list[tuple[Ablation, Ablation]]:
     pairs = [(a, b) for a in one.ablations for b in other.ablations if a.build is b.build]
     return [
-        (a, b) for a, b in pairs if a.settings == b.settings or set(a.settings) >= set(a.build.alone) <= set(b.settings)
+        (a, b)
+        for a, b in pairs
+        if a.settings == b.settings or set(a.settings) >= set(a.build.solo_settings) <= set(b.settings)
     ]
 
 
 def _is_worth_a_look(
     experiment: Experiment, game: Game, one: StudiedSkill, other: StudiedSkill, deltas: dict[StudiedSkill, float]
 ) -> bool:
-    """Banning one of a pair shows in the other's uses, unless that is a passive."""
+    """Whether two skills may be a pair: a condition links them, or banning one changes the other's uses."""
     shared = _shared(one, other)
     (gives, reads), (other_gives, other_reads) = (_given_and_read(game, each.skill) for each in (one, other))
     lesser, greater = sorted((deltas[one], deltas[other]))
-    large = lesser > SLIGHT
-    if not shared or (not large and greater > LARGE):
+    large = lesser > WEAK_WORTH
+    if not shared or (not large and greater > LARGE_WORTH):
         return False
     if gives & other_reads or other_gives & reads or (not large and gives & other_gives):
         return True
@@ -81,10 +92,10 @@ def _is_worth_a_look(
 def _candidates(
     experiment: Experiment, game: Game, subjects: Sequence[StudiedSkill]
 ) -> Iterator[tuple[StudiedSkill, StudiedSkill]]:
-    deltas = {each: gap(experiment, each.cells, "lacking").delta for each in subjects}
+    deltas = {each: gain_over(experiment, each.cells, "lacking").delta for each in subjects}
     for character in dict.fromkeys(each.character for each in subjects):
         own = [each for each in subjects if each.character == character and each.taken]
-        top = [each for each in sorted(own, key=lambda each: -deltas[each])[:3] if deltas[each] > STRONG]
+        top = [each for each in sorted(own, key=lambda each: -deltas[each])[:3] if deltas[each] > OVERPOWERED_LEAD]
         for one, other in combinations(own, 2):
             if (one in top and other in top and _shared(one, other)) or _is_worth_a_look(
                 experiment, game, one, other, deltas
@@ -115,22 +126,22 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
 def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
     """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
     experiment, found, seen = measurer.experiment, [], set[frozenset[StudiedSkill]]()
-    groups = [group for group in groups if gap(experiment, group[1].cells, "lacking").delta < SLIGHT]
+    groups = [group for group in groups if gain_over(experiment, group[1].cells, "lacking").delta < WEAK_WORTH]
     while groups:
         grown = []
         for group in filter(None, (_with_successor(measurer, *each) for each in groups)):
             grown += [group] * (frozenset(group[0]) not in seen)
             seen.add(frozenset(group[0]))
         measurer.play({joint: measurer.first for _, joint in grown}, 0.88, "having", "lacking")
-        found += [group for group in grown if gap(experiment, group[1].cells, "lacking").low > SLIGHT]
-        groups = [group for group in grown if gap(experiment, group[1].cells, "lacking").delta < SLIGHT]
+        found += [group for group in grown if gain_over(experiment, group[1].cells, "lacking").low > WEAK_WORTH]
+        groups = [group for group in grown if gain_over(experiment, group[1].cells, "lacking").delta < WEAK_WORTH]
     return [
         Pair(
             SUBSTITUTES,
             one,
             other,
             joint,
-            (gap(experiment, one.cells, "lacking"), gap(experiment, other.cells, "lacking")),
+            (gain_over(experiment, one.cells, "lacking"), gain_over(experiment, other.cells, "lacking")),
             more=tuple(more),
         )
         for (one, other, *more), joint in found
@@ -160,12 +171,15 @@ def _each_will_do(measurer: Measurer, members: Sequence[StudiedSkill], joint: St
         replace(joint, ablations=[replace(own, alternative=each.skill) for own in joint.ablations]) for each in members
     ]
     measurer.play(dict.fromkeys(singles, measurer.first), 0.88, "swapped")
-    whole = gap(measurer.experiment, joint.cells, "lacking").delta
-    return all(gap(measurer.experiment, each.cells, "swapped").delta < whole / 4 for each in singles)
+    whole = gain_over(measurer.experiment, joint.cells, "lacking").delta
+    return all(gain_over(measurer.experiment, each.cells, "swapped").delta < whole / 4 for each in singles)
 
 
 def _judged_together(measurer: Measurer, pair: Pair) -> Pair:
-    """Either substitute alone looks worthless. Either half of a combo looks worth what two points bought."""
+    """Measures the pair against other uses of its points.
+
+    Alone, a substitute looks worthless, and half a combo looks as good as both.
+    """
     experiment, joint = measurer.experiment, pair.both
     if pair.kind == COMBO and OVERPOWERED not in (judge(experiment, pair.one), judge(experiment, pair.other)):
         return pair
@@ -191,7 +205,11 @@ def _classify(
     shared: list[tuple[Ablation, Ablation]],
     both: StudiedSkill,
 ) -> Pair | None:
-    """Win rates flatten out near 0, which makes any two strong skills look a combo. So this goes by health."""
+    """Says which kind of pair this is, if any.
+
+    It goes by the lead in health, because win rates flatten near 0, which would make any two strong skills look like a
+    combo.
+    """
     cells = [
         (a, b, joint, setting)
         for (a, b), joint in zip(shared, both.ablations, strict=True)
@@ -209,7 +227,7 @@ def _classify(
     overlap = effect((1, -1, -1, 1))
     alone = effect((1, -1, 0, 0), "scores"), effect((1, 0, -1, 0), "scores")
     lost = effect((1, 0, 0, -1), "scores")
-    if lost.low <= SLIGHT:
+    if lost.low <= WEAK_WORTH:
         return None
     if overlap.bounds(_STRICT)[1] < 0 and first + second < together / 2:
         return Pair(SUBSTITUTES, one, other, both, alone)

@@ -1,4 +1,4 @@
-"""What is each skill worth?"""
+"""`sim skills`: measures what each skill is worth to each build, and gives it a verdict."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -43,8 +43,8 @@ from sim.studies.skills.subjects import (
     minus,
     nearest_hosts,
     shortfall,
-    station_of,
-    with_own_station,
+    studied_build_of,
+    with_own_build,
 )
 from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
 
@@ -96,7 +96,7 @@ def skills(
         _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(guests))
         additions = best_additions(experiment, builds_studied, 0.2)
         for name, hosts in guests.items():
-            host = with_own_station(best_host(experiment, [as_guest(build, name) for build in hosts]))
+            host = with_own_build(best_host(experiment, [as_guest(build, name) for build in hosts]))
             subjects.append(
                 StudiedSkill(name, host.build.sheet.name, name in host.build.sheet.learning.replaced, [host])
             )
@@ -193,7 +193,7 @@ def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
 def _choose(
     game: Game, sheets: list[Sheet], wanted: list[str], later: list[str]
 ) -> tuple[list[StudiedBuild], list[StudiedSkill], dict[str, list[StudiedBuild]]]:
-    """The stations needed, the skills that builds take, and for each other skill the stations that might try it."""
+    """The builds to study, the skills that they take, and for each other skill the builds that might try it."""
     data = game.data
 
     def studied(sheet: Sheet) -> list[str]:
@@ -212,7 +212,7 @@ def _choose(
     for sheet in sheets:
         guests = [name for name, found in hosts.items() if sheet in found]
         if guests or studied(sheet):
-            build = builds_studied[sheet] = station_of(sheet, guests)
+            build = builds_studied[sheet] = studied_build_of(sheet, guests)
             for name in studied(sheet):
                 subject = subjects.setdefault((name, sheet.name), StudiedSkill(name, sheet.name, True))
                 subject.ablations.append(Ablation(build, name, build.usual, minus(build.usual, name)))

@@ -17,7 +17,7 @@ _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 
 @dataclass(eq=False)
 class Ablation:
-    """One skill on one build at one level."""
+    """One skill on one build at one level: the build `having` it, `lacking` it, and with it `swapped` for another."""
 
     build: StudiedBuild
     skill: str
@@ -31,7 +31,7 @@ class Ablation:
         if WITH_AN_ALLY in matchups and needs_an_ally(self.build.sheet.game, skill):
             return (WITH_AN_ALLY,)
         helps = WITH_AN_ALLY in matchups and helps_allies(self.build.sheet.game, skill)
-        return (*self.build.alone, *[WITH_AN_ALLY] * helps)
+        return (*self.build.solo_settings, *[WITH_AN_ALLY] * helps)
 
     @property
     def swapped(self) -> Variant:
@@ -53,6 +53,7 @@ class StudiedSkill:
 
     @property
     def cells(self) -> list[tuple[Ablation, int]]:
+        """Each level and setting that the skill is measured in."""
         return [(ablation, setting) for ablation in self.ablations for setting in ablation.settings]
 
 
@@ -81,13 +82,13 @@ def helps_allies(game: Game, skill: Skill) -> bool:
 
 
 def plus(variant: Variant, skill: str) -> Variant:
-    """An upgrade replaces its base."""
+    """The variant with one more skill. An upgrade replaces its base."""
     bases = lineage(variant.sheet.game, skill)
     return Variant(variant.sheet, (*(name for name in variant.known if name not in bases), skill))
 
 
 def minus(variant: Variant, skill: str) -> Variant:
-    """An upgrade's base comes back in its place, unless another upgrade stands for it."""
+    """The variant without a skill. An upgrade's base comes back, unless another upgrade of that base remains."""
     game = variant.sheet.game
     base = game.data.skills[skill].upgrades_from
     covered = any(base in lineage(game, name) for name in variant.known if name != skill)
@@ -115,7 +116,7 @@ def _is_taught(sheet: Sheet, name: str) -> bool:
 
 
 def prerequisites(game: Game, name: str) -> Iterator[str]:
-    """In an order in which they can be learned."""
+    """All that the skill requires, in an order in which they can be learned."""
     skill = game.data.skills[name]
     for needed in skill.prerequisites:
         yield from prerequisites(game, needed)
@@ -135,11 +136,11 @@ def nearest_hosts(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
         return upgraded
     hosts = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
     gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in hosts]
-    return [sheet for sheet, gap in zip(hosts, gaps, strict=True) if gap == min(gaps)]
+    return [sheet for sheet, gain_over in zip(hosts, gaps, strict=True) if gain_over == min(gaps)]
 
 
-def station_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
-    """Packed with all that it may come to be tried with. `guests` are skills that no build takes."""
+def studied_build_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
+    """The build, packed with every skill that it may be tried with. `guests` are skills that no build takes."""
     game, known = sheet.game, tuple(sheet.learning.known)
     extra = [*alternatives(sheet), *(name for guest in guests for name in (*prerequisites(game, guest), guest))]
     extra += [name for skill in known if game.data.skills[skill].upgrades_from for name in alternatives(sheet, skill)]
@@ -148,9 +149,9 @@ def station_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
 
 
 def as_guest(build: StudiedBuild, name: str) -> Ablation:
-    """The skill as one more than the build has points for, with any prerequisites that it lacks.
+    """Adds the skill to the build as an extra, with any prerequisites that the build lacks.
 
-    One that the build has upgraded comes back in place of its upgrades.
+    If the build has upgraded the skill, the skill comes back in place of its upgrades.
     """
     if name in build.sheet.learning.replaced:
         known = (name if name in lineage(build.sheet.game, each) else each for each in build.usual.known)
@@ -163,8 +164,10 @@ def as_guest(build: StudiedBuild, name: str) -> Ablation:
     return Ablation(build, name, plus(lacking, name), lacking)
 
 
-def with_own_station(guest: Ablation) -> Ablation:
-    """Prerequisites can tip fights that were even so far that the skill has nothing left to gain."""
+def with_own_build(guest: Ablation) -> Ablation:
+    """Gives a guest skill its own matchups, to be evened out again, since its prerequisites may already win the usual
+    ones.
+    """
     build = guest.build
     if guest.lacking == build.usual:
         return guest

@@ -15,9 +15,9 @@ from sim.studies.skills.worth import (
     OVERPOWERED,
     WEAK,
     Cells,
-    gap,
+    gain_over,
     judge,
-    line_of,
+    overpowered_lead,
     totals,
     verdict_against_ordinary,
     verdict_on,
@@ -33,17 +33,17 @@ _USES = Column("uses", "Uses", "number")
 def verdicts_of(
     experiment: Experiment, subjects: Sequence[StudiedSkill], pairs: Sequence[Pair]
 ) -> dict[StudiedSkill, str]:
-    """One of a pair is judged by what the two are worth together."""
+    """Each skill's verdict. A skill that is part of a pair is judged by what the pair is worth together."""
     verdicts = {subject: judge(experiment, subject) for subject in subjects}
     for pair in pairs:
         if pair.judged is None:
             continue
         joint = verdict_against_ordinary(pair.judged) or verdict_on(experiment, pair.judged.cells, False)
-        lead = gap(experiment, pair.judged.cells, "swapped")
+        lead = gain_over(experiment, pair.judged.cells, "swapped")
         for subject in pair.members:
             if pair.kind == COMBO:
-                if verdicts[subject] == OVERPOWERED and lead.low <= line_of(pair.judged.cells):
-                    verdicts[subject] = FAIR if lead.high <= line_of(pair.judged.cells) else INCONCLUSIVE
+                if verdicts[subject] == OVERPOWERED and lead.low <= overpowered_lead(pair.judged.cells):
+                    verdicts[subject] = FAIR if lead.high <= overpowered_lead(pair.judged.cells) else INCONCLUSIVE
             elif verdicts[subject] in (WEAK, INCONCLUSIVE) or joint == OVERPOWERED:
                 verdicts[subject] = joint
     return verdicts
@@ -58,8 +58,8 @@ def _figures(experiment: Experiment, subject: StudiedSkill, cells: Cells) -> Row
     rivals, passive = _alternatives(cells), cells[0][0].build.sheet.game.data.skills[subject.skill].passive
     return {
         "uses": use["uses"] or (None if passive else 0.0),
-        **named("delta", gap(experiment, cells, "lacking")),
-        **named("lead", gap(experiment, cells, "swapped") if rivals else None),
+        **named("delta", gain_over(experiment, cells, "lacking")),
+        **named("lead", gain_over(experiment, cells, "swapped") if rivals else None),
         "alternative": rivals,
         "damage": use["damage"],
         "damage_per_second": use["damage"] * TICKS_PER_SECOND / use["ticks"]
@@ -105,7 +105,7 @@ def values(
         row = {"skill": subject.skill, "character": subject.character, **_figures(experiment, subject, subject.cells)}
         beyond = subject.runner_up.cells if subject.runner_up else []
         row |= {"equals": subject.equals, "runner_up": _alternatives(beyond)}
-        row |= named("runner_up_lead", gap(experiment, beyond, "swapped") if beyond else None)
+        row |= named("runner_up_lead", gain_over(experiment, beyond, "swapped") if beyond else None)
         row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].build.sheet, subject.skill)
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
         levels = [ablation.build.sheet.level for ablation in subject.ablations]
@@ -149,8 +149,10 @@ def pair_table(experiment: Experiment, pairs: Sequence[Pair]) -> Table:
         {"kind": pair.kind, "skill": pair.one.skill, "other": pair.other.skill, "character": pair.one.character}
         | named("first", pair.alone[0])
         | named("second", pair.alone[1])
-        | named("delta", gap(experiment, pair.both.cells, "lacking"))
-        | named("lead", gap(experiment, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None)
+        | named("delta", gain_over(experiment, pair.both.cells, "lacking"))
+        | named(
+            "lead", gain_over(experiment, pair.judged.cells, "swapped") if pair.judged and pair.alternatives else None
+        )
         | {"alternatives": list(pair.alternatives), "more": [each.skill for each in pair.more]}
         for pair in pairs
     ]

@@ -1,4 +1,4 @@
-"""Measures what skills are worth: banned, swapped for the best other use of their point, and under a second agent."""
+"""Measures each skill: banned, swapped for the best other use of its point, and played by a second agent."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,38 +15,40 @@ from sim.studies.common.ablation.experiment import MEASURE, SECOND, Experiment, 
 from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
 from sim.studies.skills.subjects import Ablation, StudiedSkill, alternatives, plus, rivals_of
 
-STRONG = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
-LARGE = 0.20  # that line where the best other use is no yardstick: there is none, or it is as strong
-SLIGHT = 0.03  # a worth under which it is weak
+OVERPOWERED_LEAD = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
+LARGE_WORTH = 0.20  # a worth beyond which a skill is outstanding, whatever its rivals
+WEAK_WORTH = 0.03  # a worth under which it is weak
 OVERPOWERED, FAIR, WEAK = "overpowered", "fair", "weak"
 NEVER_LEGAL, NEVER_CHOSEN, INCONCLUSIVE = "never legal", "never chosen", "inconclusive"
-_HEATS = ((12, 8), (40, 3), (100, 1))  # the fights in each setting so far, and how many go on
+_RACE_ROUNDS = ((12, 8), (40, 3), (100, 1))  # the fights in each setting so far, and how many go on
 RACE = "race"
 Cells = Sequence[tuple[Ablation, int]]
 
 
 @dataclass(frozen=True)
-class Contest:
+class Race:
+    """Finds which of the `entrants` adds most to the `base` variant of a build."""
+
     build: StudiedBuild
     base: Variant
     entrants: tuple[str, ...]
 
 
-def race(experiment: Experiment, contests: Sequence[Contest], until: float) -> list[list[str]]:
-    """Each contest's skills, from the best addition to its base to the worst, by successive halving."""
-    rankings = [list(contest.entrants) for contest in contests]
+def race(experiment: Experiment, races: Sequence[Race], until: float) -> list[list[str]]:
+    """Ranks each race's skills, best first. After each round only the leaders play on (successive halving)."""
+    rankings = [list(one_race.entrants) for one_race in races]
     start, running = experiment.runner.done, max(map(len, rankings), default=0)
-    for heat, (fights, going_on) in enumerate(_HEATS, 1):
+    for race_round, (fights, going_on) in enumerate(_RACE_ROUNDS, 1):
         requests = [
-            PlayRequest(contest.build, plus(contest.base, name), contest.build.alone, fights)
-            for contest, ranking in zip(contests, rankings, strict=True)
+            PlayRequest(one_race.build, plus(one_race.base, name), one_race.build.solo_settings, fights)
+            for one_race, ranking in zip(races, rankings, strict=True)
             for name in (ranking[:running] if len(ranking) > 1 else ())
         ]
-        experiment.fill(requests, RACE, start + (until - start) * heat / len(_HEATS))
-        for contest, ranking in zip(contests, rankings, strict=True):
+        experiment.fill(requests, RACE, start + (until - start) * race_round / len(_RACE_ROUNDS))
+        for one_race, ranking in zip(races, rankings, strict=True):
             if len(ranking) > 1:
                 form = {
-                    name: form_of(experiment, contest.build, plus(contest.base, name), fights)
+                    name: race_score(experiment, one_race.build, plus(one_race.base, name), fights)
                     for name in ranking[:running]
                 }
                 ranking[:running] = sorted(form, key=lambda name: -form[name])
@@ -54,10 +56,10 @@ def race(experiment: Experiment, contests: Sequence[Contest], until: float) -> l
     return rankings
 
 
-def form_of(experiment: Experiment, build: StudiedBuild, variant: Variant, fights: int) -> float:
-    """Over so few fights, the lead in health tells more than the wins."""
+def race_score(experiment: Experiment, build: StudiedBuild, variant: Variant, fights: int) -> float:
+    """How well a variant did in a race. Over so few fights, the lead in health tells more than the wins."""
     total = 0.0
-    for setting in build.alone:
+    for setting in build.solo_settings:
         runs = experiment.runs_of(build, variant, setting, RACE)
         each = math.ceil(fights / len(runs))
         total += sum(float(run.leads[:each].sum() + run.scores[:each].sum() / 2) for run in runs) / each / len(runs)
@@ -67,25 +69,29 @@ def form_of(experiment: Experiment, build: StudiedBuild, variant: Variant, fight
 def best_additions(
     experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float
 ) -> dict[StudiedBuild, list[str]]:
-    contests = [Contest(build, build.usual, tuple(alternatives(build.sheet))) for build in builds_studied]
-    return dict(zip(builds_studied, race(experiment, contests, until), strict=True))
+    races = [Race(build, build.usual, tuple(alternatives(build.sheet))) for build in builds_studied]
+    return dict(zip(builds_studied, race(experiment, races, until), strict=True))
 
 
 def best_host(experiment: Experiment, guests: Sequence[Ablation]) -> Ablation:
     """The build that gains most from a skill that none takes."""
-    fights = _HEATS[1][0]
+    fights = _RACE_ROUNDS[1][0]
     variants = [(each, variant) for each in guests for variant in (each.having, each.lacking)]
-    experiment.fill((PlayRequest(each.build, variant, each.build.alone, fights) for each, variant in variants), RACE, 0)
+    experiment.fill(
+        (PlayRequest(each.build, variant, each.build.solo_settings, fights) for each, variant in variants), RACE, 0
+    )
 
     def gain(each: Ablation) -> float:
-        having, lacking = (form_of(experiment, each.build, variant, fights) for variant in (each.having, each.lacking))
-        return (having - lacking) / len(each.build.alone)
+        having, lacking = (
+            race_score(experiment, each.build, variant, fights) for variant in (each.having, each.lacking)
+        )
+        return (having - lacking) / len(each.build.solo_settings)
 
     return max(guests, key=gain)
 
 
 def requests_for(subject: StudiedSkill, fights: float, *variants: str) -> Iterator[PlayRequest]:
-    """`fights` is for each of the versions named, over all the subject's levels and settings."""
+    """Requests for the variants named, such as "having". Each gets `fights`, shared among the levels and settings."""
     each = math.ceil(fights / len(subject.cells))
     for ablation in subject.ablations:
         yield from (PlayRequest(ablation.build, getattr(ablation, name), ablation.settings, each) for name in variants)
@@ -98,13 +104,13 @@ def differences(experiment: Experiment, cells: Cells, other: str, purpose: str =
     ]
 
 
-def gap(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
-    """The score with the skill, less that of the version named. Each level and setting counts alike."""
+def gain_over(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
+    """The score with the skill, less that of the variant named. Each level and setting counts alike."""
     return paired(differences(experiment, cells, other, purpose))
 
 
 def totals(experiment: Experiment, cells: Cells, variant: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
-    """A skill's totals for each fight, in the version named."""
+    """A skill's uses, damage and costs in the variant named, as means per fight."""
     means = []
     for ablation, setting in cells:
         played: Variant = getattr(ablation, variant)
@@ -118,20 +124,25 @@ def totals(experiment: Experiment, cells: Cells, variant: str, skill: str, purpo
     }
 
 
-def line_of(cells: Cells) -> float:
-    return STRONG if any(ablation.alternative for ablation, _ in cells) else LARGE
+def overpowered_lead(cells: Cells) -> float:
+    """The lead beyond which a skill is overpowered. It is higher if there is no alternative to compare with."""
+    return OVERPOWERED_LEAD if any(ablation.alternative for ablation, _ in cells) else LARGE_WORTH
 
 
 def verdict_on(experiment: Experiment, cells: Cells, passive: bool) -> str:
-    delta, lead, line = gap(experiment, cells, "lacking"), gap(experiment, cells, "swapped"), line_of(cells)
+    delta, lead, line = (
+        gain_over(experiment, cells, "lacking"),
+        gain_over(experiment, cells, "swapped"),
+        overpowered_lead(cells),
+    )
     flaws = {flaw_of(ablation.build) for ablation, _ in cells}
     if min(lead.low, delta.low) > line and flaws != {NO_LUCK}:
         return OVERPOWERED
     if all(flaws):
         return INCONCLUSIVE
     if delta.high < 0 and not passive:
-        return INCONCLUSIVE  # nobody has to use it, so this accuses the agent
-    if delta.high < SLIGHT:
+        return INCONCLUSIVE  # nobody has to use it, so the agent is playing it badly
+    if delta.high < WEAK_WORTH:
         return WEAK
     return FAIR if delta.low > 0 and min(lead.high, delta.high) <= line else INCONCLUSIVE
 
@@ -147,7 +158,7 @@ def judge(experiment: Experiment, subject: StudiedSkill) -> str:
         return NEVER_CHOSEN if use["legal"] else NEVER_LEGAL
     verdict = verdict_on(experiment, cells, bool(skill.passive))
     if skill.combat_action and verdict != WEAK:
-        return FAIR if gap(experiment, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
+        return FAIR if gain_over(experiment, cells, "lacking").low > 0 else INCONCLUSIVE  # it costs no point
     return verdict_against_ordinary(subject) or verdict
 
 
@@ -157,7 +168,7 @@ def verdict_against_ordinary(subject: StudiedSkill) -> str | None:
 
 
 class Measurer:
-    """A first look says how many fights each skill needs. Those that may be overpowered face every rival in turn."""
+    """Decides how many fights each skill gets, from a first look. A skill that may be overpowered races every rival."""
 
     def __init__(self, experiment: Experiment, subjects: Sequence[StudiedSkill], first: int, most: int) -> None:
         self.experiment, self.subjects, self.first, self.most = experiment, subjects, first, most
@@ -175,7 +186,8 @@ class Measurer:
         self.play(dict.fromkeys(subjects, self.first), 0.72, "swapped")
         suspects = [each for each in subjects if self._may_be_overpowered(each)]
         self.find_best_rivals(
-            [each for each in suspects if gap(experiment, each.cells, "swapped").delta > STRONG / 2], 0.78
+            [each for each in suspects if gain_over(experiment, each.cells, "swapped").delta > OVERPOWERED_LEAD / 2],
+            0.78,
         )
         self.settle(subjects if experiment.options.precision else suspects, 0.84)
         # One that only now looks overpowered must face every rival too.
@@ -199,24 +211,27 @@ class Measurer:
         self.experiment.fill(requests, MEASURE, until)
 
     def _may_be_overpowered(self, subject: StudiedSkill) -> bool:
-        return min(gap(self.experiment, subject.cells, other).high for other in ("lacking", "swapped")) > STRONG
+        return (
+            min(gain_over(self.experiment, subject.cells, other).high for other in ("lacking", "swapped"))
+            > OVERPOWERED_LEAD
+        )
 
     def find_best_rivals(self, subjects: Sequence[StudiedSkill], until: float) -> None:
-        """A stand-in adds nothing to a build that has the skill, so it shows only in a race without it."""
+        """Races the rivals in the skill's place. Added beside the skill, a substitute would seem to do nothing."""
         ablations = [ablation for subject in subjects for ablation in subject.ablations]
-        contests = [Contest(each.build, each.lacking, tuple(rivals_of(each))) for each in ablations]
-        for ablation, ranking in zip(ablations, race(self.experiment, contests, until), strict=True):
+        races = [Race(each.build, each.lacking, tuple(rivals_of(each))) for each in ablations]
+        for ablation, ranking in zip(ablations, race(self.experiment, races, until), strict=True):
             self._rank(ablation, ranking)
 
     def _needed(self, subject: StudiedSkill, other: str) -> int:
-        """It goes by the spread so far, and not by whether that reached a verdict."""
-        found, precision = gap(self.experiment, subject.cells, other), self.experiment.options.precision
-        wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * SLIGHT else 0.04
+        """The fights needed, judged by the interval's width so far and never by its verdict."""
+        found, precision = gain_over(self.experiment, subject.cells, other), self.experiment.options.precision
+        wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * WEAK_WORTH else 0.04
         played = sum(map(len, differences(self.experiment, subject.cells, other))) if precision else self.first
         return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
 
     def ask_second_agent(self, agent: str, fights: int, verdicts: dict[StudiedSkill, str]) -> dict[StudiedSkill, str]:
-        """The verdicts that clearly do not hold under it, with what it finds."""
+        """Plays the skills again with another agent, and returns what it finds where a verdict clearly fails."""
         experiment = self.experiment
         asked = [each for each in self.subjects if verdicts[each] not in (INCONCLUSIVE, NEVER_LEGAL)]
         builds_studied = list(dict.fromkeys(ablation.build for each in asked for ablation in each.ablations))
@@ -226,7 +241,8 @@ class Measurer:
             strong = {
                 each: each.runner_up or each
                 for each in asked
-                if verdicts[each] == OVERPOWERED or gap(experiment, each.cells, "lacking", SECOND).low > STRONG
+                if verdicts[each] == OVERPOWERED
+                or gain_over(experiment, each.cells, "lacking", SECOND).low > OVERPOWERED_LEAD
                 if not _skill_of(each).combat_action
             }
             variants = "having", "lacking", "swapped"
@@ -234,14 +250,16 @@ class Measurer:
             experiment.fill(requests, SECOND, 1, agent)
         flips = {}
         for each in asked:
-            delta, line = gap(experiment, each.cells, "lacking", SECOND), line_of(each.cells)
-            lead = gap(experiment, strong[each].cells, "swapped", SECOND) if each in strong else None
+            delta, line = gain_over(experiment, each.cells, "lacking", SECOND), overpowered_lead(each.cells)
+            lead = gain_over(experiment, strong[each].cells, "swapped", SECOND) if each in strong else None
             if lead and verdicts[each] == OVERPOWERED and lead.high < line:
                 flips[each] = "not overpowered"
             elif lead and verdicts[each] != OVERPOWERED and min(lead.low, delta.low) > line:
                 flips[each] = OVERPOWERED
-            elif verdicts[each] in (WEAK, NEVER_CHOSEN) and delta.low > SLIGHT:
+            elif verdicts[each] in (WEAK, NEVER_CHOSEN) and delta.low > WEAK_WORTH:
                 flips[each] = "worth having"
-            elif verdicts[each] == FAIR and delta.high < min(SLIGHT, gap(experiment, each.cells, "lacking").low):
+            elif verdicts[each] == FAIR and delta.high < min(
+                WEAK_WORTH, gain_over(experiment, each.cells, "lacking").low
+            ):
                 flips[each] = WEAK
         return flips

@@ -1,4 +1,4 @@
-"""Where a sweep's curve jumps, and where it turns round."""
+"""Finds where a sweep's curve jumps, and where it turns against its trend."""
 
 import math
 from collections.abc import Iterator
@@ -15,17 +15,17 @@ from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series
 from sim.studies.common.figures import BOUNDS, points_in
 
-Point = tuple[int, ...]  # the place of each dial's setting
+Point = tuple[int, ...]  # for each varied value, the index of its setting
 _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction
 
 
 @dataclass(frozen=True)
 class CurveStep:
-    """Between two neighbouring settings of one value."""
+    """The change between two neighbouring settings of one value."""
 
     row: Row
     change: MetricChange
-    least: float  # its size at the least, allowing for the number of steps looked at
+    least: float  # the lower bound of its size, allowing for the number of steps looked at
 
     @property
     def width(self) -> float:
@@ -37,7 +37,7 @@ class CurveStep:
 
     @property
     def odds(self) -> float:
-        """On this scale a smooth curve is nearly straight, where in points it flattens toward 0% and 100%."""
+        """The slope in log odds. A smooth curve is nearly straight on this scale, even near 0% and 100%."""
         old, new = (min(max(rate, 0.002), 0.998) for rate in (self.change.before, self.change.after))
         return abs(math.log(new / (1 - new) / old * (1 - old))) / self.width
 
@@ -45,7 +45,7 @@ class CurveStep:
 def curves_of(
     store: ResultStore, parameters: list[Parameter], versions: dict[Point, GameVersion], series: Series, others: int
 ) -> Iterator[list[CurveStep]]:
-    """One for each numeric value, at each setting of the other."""
+    """Yields a curve for each numeric value, at each setting of the other value."""
     z = z_for(0.025 / others / len(versions) / len(parameters))
 
     def step(axis: int, one: Point, other: Point) -> CurveStep:
@@ -69,7 +69,7 @@ def curves_of(
 
 
 def breakpoints(curve: list[CurveStep]) -> Iterator[Row]:
-    """A step that is clearly large, and clearly over twice as steep as the steps beside it, in points and in odds."""
+    """The steps that are clearly large, and over twice as steep as their neighbours, both in points and in odds."""
     for place, step in enumerate(curve):
         if beside := [curve[each] for each in (place - 1, place + 1) if 0 <= each < len(curve)]:
             steep = step.least > max(_JUMP, 2 * fmean(each.slope for each in beside) * step.width)
@@ -78,7 +78,7 @@ def breakpoints(curve: list[CurveStep]) -> Iterator[Row]:
 
 
 def reversal_notes(curves: list[list[CurveStep]]) -> list[str]:
-    """Of the largest clear step against a curve's own trend, if the curve has a clear step each way."""
+    """A note on the largest clear step against a curve's trend, among curves that clearly go both up and down."""
     against = []
     for curve in curves:
         clear, rising = [step for step in curve if step.least > _TURN], sum(step.change.delta for step in curve) > 0

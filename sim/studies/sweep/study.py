@@ -1,4 +1,4 @@
-"""How does it move with this number?"""
+"""`sim sweep`: plays each setting of one value or two, to show how the results move with them."""
 
 import math
 from collections.abc import Mapping
@@ -19,8 +19,8 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import Z, z_for
 from sim.studies.common.comparison.metrics import mean_with_bounds, metric_words
-from sim.studies.common.comparison.series import Series, series_of, shares_of
-from sim.studies.common.comparison.suite import check_count, choose_scenarios
+from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
+from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.figures import BOUNDS, named, points_in
 from sim.studies.common.levels import Levels
 from sim.studies.common.meta import describe
@@ -60,17 +60,17 @@ def sweep(
         )
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
-    check_count(options)
+    refuse_too_many_fights(options)
     each = (
         options.fights
         if options.precision is None
         else min(options.fights, limits.PAIRED_FIGHTS, math.ceil((Z / 2 / options.precision) ** 2))
     )
-    versions, refused = _editions(game, parameters, grid, scenarios)
+    versions, refused = _versions(game, parameters, grid, scenarios)
 
     with options.runner("sweep", game, scenarios, [parameter.words for parameter in parameters]) as runner:
         store = ResultStore(runner, options)
-        counts, batch = shares_of(scenarios, each), max(1, 16 // len(scenarios))
+        counts, batch = fights_per_scenario(scenarios, each), max(1, 16 // len(scenarios))
         played = list(versions.values())
         for first in range(0, len(played), batch):
             some = played[first : first + batch]
@@ -106,10 +106,10 @@ def sweep(
     return Result(meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1])).save(out)
 
 
-def _editions(
+def _versions(
     game: Game, parameters: list[Parameter], grid: list[Point], scenarios: list[Scenario]
 ) -> tuple[dict[Point, GameVersion], list[str]]:
-    """A setting that makes the game illegal is left out."""
+    """The game at each setting, and the errors of the settings that make it illegal."""
     versions, refused = {}, []
     for point in grid:
         values = {parameter.path: parameter.settings[place] for parameter, place in zip(parameters, point, strict=True)}
@@ -137,7 +137,10 @@ def _row(store: ResultStore, parameters: list[Parameter], point: Point, version:
 
 
 def _ends(store: ResultStore, versions: dict[Point, GameVersion], series: Series, others: int) -> tuple[bool, float]:
-    """Whether its lowest and highest rates clearly differ, allowing for their being picked from many, and how far."""
+    """Whether the series' lowest and highest rates clearly differ, and by how much.
+
+    It allows for picking them from many.
+    """
     ordered = sorted(versions.values(), key=lambda version: series.level(store, version)[0])
     change = series.change(store, ordered[0], ordered[-1])
     z = z_for(0.05 / others / max(2, len(ordered) * (len(ordered) - 1)))
@@ -167,7 +170,7 @@ def _tables(parameters: list[Parameter], rows: list[Row], jumps: list[Row], show
 
 
 def _at(parameters: list[Parameter], row: Row) -> str:
-    """Two values go by the ends of their paths, where those differ."""
+    """A rate and its setting in words. Two values are named by the last parts of their paths, if those differ."""
     ends = [parameter.path.rpartition(".")[2] for parameter in parameters]
     names = (
         ends

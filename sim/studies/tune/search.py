@@ -1,4 +1,4 @@
-"""Searches a few dials for the smallest change that meets some goals."""
+"""Searches the settings of a few values for the smallest change that meets some goals."""
 
 import math
 from collections.abc import Sequence
@@ -18,10 +18,10 @@ from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.metrics import RATES, mean_with_bounds, per_fight
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
 
-Point = tuple[int, ...]  # a place among each dial's settings
+Point = tuple[int, ...]  # for each varied value, the index of its setting
 SCAN, CLOSER, FINAL = 300, 1_500, 6_000  # fights for each goal
 _ROUNDS, _EACH_ROUND, _FINALISTS = 4, 2, 2
-_FEW = 24  # settings, which are then all played
+_FEW = 24  # with no more settings than this, all are played
 _POOL = 20_000
 _MISS = 100.0  # missing an aim by a point is as bad as nearly tripling a value
 _FAIL = 10_000.0  # missing a goal is worse than any change
@@ -32,9 +32,9 @@ def _moved(point: Point, axis: int, place: int) -> Point:
 
 
 class Tuner:
-    """All settings are played on the same luck. A smooth guess through those played says which to try next.
+    """Plays every setting on the same luck, and interpolates between those played to choose the next.
 
-    `goals` must be met. `aims` are the same, but narrower, so that fresh fights bear the answer out.
+    `goals` must be met. `aims` are the same ranges made narrower, so that the answer still holds on fresh seeds.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class Tuner:
         self.versions: dict[Point, GameVersion] = {}
         self.refused: dict[Point, InputError] = {}
         self.figures: dict[Point, NDArray[Any]] = {}
-        self.openings: set[bytes] = set()  # how each setting's first fights went
+        self.first_results: set[bytes] = set()  # how each setting's first fights went
         self.scales = [
             np.array(parameter.settings if parameter.is_numeric else range(len(parameter.settings)), float)
             for parameter in parameters
@@ -67,7 +67,7 @@ class Tuner:
         return float(parameter.settings.index(parameter.current) if parameter.current in parameter.settings else 0)
 
     def values(self, point: Point) -> dict[str, Any]:
-        """Those that it changes."""
+        """The values that this setting changes, by path."""
         settings = (
             (parameter, parameter.settings[place]) for parameter, place in zip(self.parameters, point, strict=True)
         )
@@ -80,7 +80,7 @@ class Tuner:
         if not self.figures:
             raise InputError(str(next(iter(self.refused.values()))).replace("--set:", "--vary:"))
         for axis, aim in product(range(len(self.parameters)), range(len(self.aims))):
-            self._close_in(axis, aim)
+            self._bisect(axis, aim)
         closer: set[Point] = set()
         for number in range(_ROUNDS * len(self.parameters)):
             chosen = [point for point in self._promising()[: 2 * _EACH_ROUND] if point not in closer][:_EACH_ROUND]
@@ -94,7 +94,7 @@ class Tuner:
             self._play(fresh, self.final, 0.7)
         best = self.ranked(finalists)[0]
         for axis in range(len(self.parameters)):
-            best = self._drawn_back(best, axis)
+            best = self._undo_needless_change(best, axis)
         return best
 
     def _is_met_already(self) -> bool:
@@ -110,8 +110,8 @@ class Tuner:
                 return MISSED not in verdicts
         return False
 
-    def _close_in(self, axis: int, aim: int) -> None:
-        """Along one dial, halve each gap that an aim's edge lies in. A smooth guess would miss a sudden step."""
+    def _bisect(self, axis: int, aim: int) -> None:
+        """Along one value, halves each gap in which an end of the aim lies. Interpolation would miss a sudden step."""
         least, most = self.aims[aim].least, self.aims[aim].most
         small = 0.05 if self.aims[aim].metric in RATES else 0.05 * least
         while True:
@@ -126,8 +126,8 @@ class Tuner:
                 return
             self._play(middles, SCAN, 0.25)
 
-    def _drawn_back(self, best: Point, axis: int) -> Point:
-        """Undo as much of one dial's change as does no harm: a figure often stays level over many settings."""
+    def _undo_needless_change(self, best: Point, axis: int) -> Point:
+        """Moves one value back toward its old setting, as far as that does no harm."""
 
         def is_better(place: int) -> bool:
             point = _moved(best, axis, place)
@@ -155,7 +155,7 @@ class Tuner:
         return [points[place] for place in np.argsort(costs, kind="stable")]
 
     def _scan(self) -> list[Point]:
-        """Along each dial alone, more closely near the start, and then all together."""
+        """The first settings to try: each value alone, more closely near the start, and then all together."""
         if math.prod(map(len, self.scales)) <= _FEW:
             return list(product(*(range(len(scale)) for scale in self.scales)))
         shares = (0.08, 0.25, 0.55, 1.0)
@@ -197,13 +197,13 @@ class Tuner:
                 [per_fight(self.store.results_of(version, aim.scenario), aim.metric).mean() for aim in self.aims]
             )
             first = affordable(SCAN, self.store.options.agents)
-            self.openings.add(
+            self.first_results.add(
                 b"".join(self.store.results_of(version, aim.scenario).results[:first].tobytes() for aim in self.aims)
             )
             version.release()
 
     def _changes(self, points: NDArray[Any]) -> NDArray[Any]:
-        """For each point and dial, as a share of the dial's value."""
+        """How far each point moves each value, as a share of the old value."""
         columns = [
             (scale[points[:, axis]] - origin)
             / (max(abs(origin), float(np.diff(scale).min())) if parameter.is_numeric else len(scale))
@@ -215,7 +215,7 @@ class Tuner:
 
     @staticmethod
     def _miss(figures: NDArray[Any], goals: Sequence[Goal]) -> NDArray[Any]:
-        """For each point. Rounds that are 2% out count as much as a rate that is a point out."""
+        """How far each point is from the goals. Rounds that are 2% out count as much as a rate that is a point out."""
         total = np.zeros(len(figures))
         for column, goal in zip(figures.T, goals, strict=True):
             for end, gap in ((goal.least, goal.least - column), (goal.most, column - goal.most)):
@@ -248,7 +248,7 @@ class Tuner:
         return [point for point in dict.fromkeys(best) if point not in self.refused]
 
     def _sample(self, sizes: list[int]) -> NDArray[Any]:
-        """Near the start and near the best so far, at several scales, with some dials left alone."""
+        """Random settings near the start and near the best so far, for when there are too many to list."""
         luck = np.random.default_rng([self.store.seed, len(self.figures)])
         centres = np.array([self.start, self.ranked(list(self.figures))[0]])[luck.integers(2, size=_POOL)]
         spread = np.array(sizes) * 10 ** luck.uniform(-2.5, -0.3, (_POOL, 1)) + 0.7

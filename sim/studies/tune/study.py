@@ -1,4 +1,4 @@
-"""Which value makes it fair?"""
+"""`sim tune`: finds the smallest change of some values that meets a goal, and writes it as a patch."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.metrics import RATES, WORDS, mean_with_bounds, read_tolerance
-from sim.studies.common.comparison.suite import check_count, choose_scenarios
+from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
 from sim.studies.common.meta import describe
 from sim.studies.tune.search import Point, Tuner
@@ -63,7 +63,7 @@ def tune(
     goals, aims = _read_goals(game, scenario, win_rate, read_tolerance(tolerance))
     parameters = read_parameters(game, vary or _toughest_foe(game, scenario), _MOST_PARAMETERS, _MOST_SETTINGS)
     options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    check_count(options)
+    refuse_too_many_fights(options)
     file = _check_destination(game, write, out)
     if write:
         saving.refuse_uneditable(game, [parameter.path for parameter in parameters])
@@ -115,7 +115,7 @@ def _read_rates(win_rate: str | float | Sequence[float]) -> list[float]:
 def _read_goals(
     game: Game, scenario: Scenario | None, win_rate: str | float | Sequence[float] | None, tolerance: float
 ) -> tuple[list[Goal], list[Goal]]:
-    """What counts as met, and the narrower ranges that the search aims at, so that fresh fights bear it out."""
+    """The ranges that count as met, and the narrower ones that the search aims at."""
     if win_rate is not None:
         if scenario is None:
             raise InputError("--win-rate: name the fight too, as PARTY FOES or an encounter.")
@@ -142,7 +142,7 @@ def _read_goals(
 
 
 def _narrowed(goal: Goal) -> Goal:
-    """An end that cannot be passed, such as 100%, needs no margin."""
+    """Moves each end of the range inward, unless it cannot be passed, as 100% cannot."""
     is_rate = goal.metric in RATES
     below, above = (
         min((goal.most - goal.least) * 0.4, 0.02 if is_rate else 0.02 * end) for end in (goal.least, goal.most)
@@ -152,7 +152,7 @@ def _narrowed(goal: Goal) -> Goal:
 
 
 def _toughest_foe(game: Game, scenario: Scenario | None) -> str:
-    """With no value named, it is the health of the npc that has most."""
+    """The default for `--vary`: the health of the npc foe that has most."""
     entrants = GameVersion(game).lineup(scenario).entrants if scenario and scenario.kind == "fight" else ()
     party = {each.sheet.name for each in entrants if each.side == 0}
     foes = [
@@ -174,7 +174,7 @@ def _toughest_foe(game: Game, scenario: Scenario | None) -> str:
 
 
 def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
-    """Before any fight is played."""
+    """Returns the patch's path, and refuses a bad one before any fight is played."""
     if write and game.is_starter:
         raise InputError("--write: the starter game is not yours to change. Copy it with 'sim init DIR'.")
     if write and game.overrides:
@@ -196,7 +196,7 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
         if write:
             return f"Edited {listed([str(each) for each in saving.edit_files(game, values)])}."
         saving.write_patch(file, values)
-    except InputError as error:  # the search should not be lost with it
+    except InputError as error:  # the message keeps the search's answer
         raise InputError(f"{error}\nThe search found:\n{saving.patch_text(values)}") from None
     except OSError as error:
         error.add_note(f"The search found:\n{saving.patch_text(values)}")
@@ -215,7 +215,7 @@ def _confirmed(store: ResultStore, now: GameVersion, tuned: GameVersion, goal: G
 
 
 def _side_effects(store: ResultStore, now: GameVersion, tuned: GameVersion, goals: Sequence[Goal]) -> list[str]:
-    """A fight can come to the win rate wanted by dragging on, or by turning deadly."""
+    """Says how the fight's length and deadliness change, since a win rate can be met by a fight that drags on."""
     scenario = goals[0].scenario
     if scenario.kind != "fight" or any(goal.scenario != scenario for goal in goals):
         return []
@@ -266,7 +266,7 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
 
     if aim.allows(figures[best]):
         return ["It passed in the search's own fights, so it lies near the edge. Try more --fights, or finer steps."]
-    if len(tuner.openings) == 1:
+    if len(tuner.first_results) == 1:
         return ["No setting tried made any difference. Vary something that this fight uses."]
     for point in figures:
         if sum(abs(one - other) for one, other in zip(point, best, strict=True)) == 1:

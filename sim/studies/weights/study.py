@@ -1,4 +1,4 @@
-"""What is one more point of a stat worth to a build? Another weapon, or other armor?"""
+"""`sim weights`: measures what a point of a stat, another weapon or other armor is worth to a build."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -38,7 +38,7 @@ from sim.studies.common.meta import build_notes, describe
 FIGHTS = 3_000
 STEPS = (-2, -1, 1, 2)
 _NEGLIGIBLE = 0.01
-_EDGES: dict[str, Callable[[int], Condition]] = {
+_MODIFIERS: dict[str, Callable[[int], Condition]] = {
     "penetration": lambda step: Condition(modify={"penetration": str(step)}),
     "advantage on checks": lambda step: Condition(advantage=Advantages(check=step)),
     "advantage on damage": lambda step: Condition(advantage=Advantages(damage=step)),
@@ -81,11 +81,12 @@ def weights(
         RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
         read_distance(distance),
     )
-    extended = _with_edges(game)
+    extended = _with_modifier_skills(game)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
     build = StudiedBuild(
-        sheet, Variant(knowing(sheet, [*known, *(_edge(key, step) for key in _EDGES for step in STEPS)]), known)
+        sheet,
+        Variant(knowing(sheet, [*known, *(_modifier_id(key, step) for key in _MODIFIERS for step in STEPS)]), known),
     )
     changes = [*_of_numbers(build), *_of_weapons(sheet), *_of_armor(sheet)]
     variants = list(dict.fromkeys([build.usual, *(change.variant for change in changes if change.variant)]))
@@ -99,19 +100,21 @@ def weights(
         _measure(experiment, build, variants)
 
     rows = [
-        _row(change, _gain(experiment, build, change.variant, build.alone) if change.variant else None)
+        _row(change, _gain(experiment, build, change.variant, build.solo_settings) if change.variant else None)
         for change in changes
     ]
     # A finding may call any change better, so its bounds hold for all of them at once.
     z = z_for(0.025 / len(variants))
     sure = {
-        _label(each): _gain(experiment, build, each.variant, build.alone).bounds(z) for each in changes if each.variant
+        _label(each): _gain(experiment, build, each.variant, build.solo_settings).bounds(z)
+        for each in changes
+        if each.variant
     }
     by_foes = [
         {"foes": setting, "setting": setting_name(setting)}
         | _row(change, _gain(experiment, build, change.variant, (setting,)))
         for change in changes
-        for setting in build.alone
+        for setting in build.solo_settings
         if change.variant
     ]
     words = ["weights", name, *([] if foes is None else ["--foes", ",".join(split_names(foes))])]
@@ -137,13 +140,13 @@ def weights(
     return Result(meta, tables).save(out)
 
 
-def _edge(key: str, step: int) -> str:
+def _modifier_id(key: str, step: int) -> str:
     return f"{step:+} {key}\0"  # no game can have this id
 
 
-def _with_edges(game: Game) -> Game:
-    """The game with a passive skill for each change that no key of a character makes."""
-    conditions = {_edge(key, step): make(step) for key, make in _EDGES.items() for step in STEPS}
+def _with_modifier_skills(game: Game) -> Game:
+    """The game with an added passive skill for each change that no key of a character can make."""
+    conditions = {_modifier_id(key, step): make(step) for key, make in _MODIFIERS.items() for step in STEPS}
     skills = {name: Skill(passive=name) for name in conditions}
     more = {"conditions": game.data.conditions | conditions, "skills": game.data.skills | skills}
     return replace(game, data=game.data.model_copy(update=more))
@@ -165,12 +168,14 @@ def _of_numbers(build: StudiedBuild) -> Iterator[Change]:
         for step in STEPS:
             character = sheet.character.model_copy(update={key: getattr(sheet.character, key) + step})
             yield Change("stat", key, step, Variant(replace(sheet, character=character), known))
-    for key in _EDGES:
-        yield from (Change("stat", key, step, Variant(build.usual.sheet, (*known, _edge(key, step)))) for step in STEPS)
+    for key in _MODIFIERS:
+        yield from (
+            Change("stat", key, step, Variant(build.usual.sheet, (*known, _modifier_id(key, step)))) for step in STEPS
+        )
 
 
 def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
-    """None if the rules forbid it."""
+    """The sheet with other gear, or None if the rules forbid that gear."""
     game = sheet.game
     characters = game.data.characters | {sheet.name: sheet.character.model_copy(update=gear)}
     try:
@@ -181,12 +186,12 @@ def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
         return None
 
 
-def _as_version(sheet: Sheet | None) -> Variant | None:
+def _as_variant(sheet: Sheet | None) -> Variant | None:
     return Variant(sheet, tuple(sheet.learning.known)) if sheet else None
 
 
 def _of_weapons(sheet: Sheet) -> Iterator[Change]:
-    """Each in place of its first."""
+    """Each other weapon, in place of the build's first."""
     game, character = sheet.game, sheet.character
     unshielded = [name for name in character.armor if not game.data.armor[name].hands]
     for name in obtainable(game, "weapons"):
@@ -198,11 +203,11 @@ def _of_weapons(sheet: Sheet) -> Iterator[Change]:
             changed, remark = _equipped(sheet, weapons=weapons, armor=unshielded), "without its shield"
         if changed is None or name not in changed.weapons:
             changed, remark = None, "too heavy for it"
-        yield Change("weapon", f"{name} for {sheet.weapons[0]}", None, _as_version(changed), remark)
+        yield Change("weapon", f"{name} for {sheet.weapons[0]}", None, _as_variant(changed), remark)
 
 
 def _of_armor(sheet: Sheet) -> Iterator[Change]:
-    """Each piece that it has, taken off. Each other, in place of its piece of that sort."""
+    """Each piece of the build's armor taken off, and each other piece in place of its piece of that sort."""
     pieces, worn = sheet.game.data.armor, sheet.character.armor
     for name in dict.fromkeys([*worn, *obtainable(sheet.game, "armor")]):
         old = (
@@ -217,7 +222,7 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
                 "armor", label, None, None, "it has no hand free" if pieces[name].hands else "too heavy for it"
             )
         else:
-            yield Change("armor", label, None, _as_version(changed))
+            yield Change("armor", label, None, _as_variant(changed))
 
 
 def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, settings: tuple[int, ...]) -> PairedDifference:
@@ -225,7 +230,7 @@ def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, setting
 
 
 def _measure(experiment: Experiment, build: StudiedBuild, variants: list[Variant]) -> None:
-    options, settings = experiment.options, build.alone
+    options, settings = experiment.options, build.solo_settings
     first = min(options.fights, 1_000) if options.precision else options.fights
     requests = [PlayRequest(build, variant, settings, math.ceil(first / len(settings))) for variant in variants]
     experiment.fill(requests, MEASURE, 0.2 if options.precision else 1)

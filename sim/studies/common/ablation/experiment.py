@@ -1,4 +1,4 @@
-"""Plays versions of one build against the same foes, on the same luck, and remembers what it has played."""
+"""Plays variants of a build, such as with and without a skill, against the same foes and on the same luck."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -18,13 +18,13 @@ from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_rost
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions
 
-WITH_AN_ALLY = 0  # a setting, beside those that are a number of foes
-MEASURE, SECOND = "measure", "second"  # purposes. Each has luck of its own, so that choosing never biases measuring.
+WITH_AN_ALLY = 0  # the setting with two foes and one ally
+MEASURE, SECOND = "measure", "second"  # each purpose has its own luck, so choosing never biases measuring
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A build as packed, with some of its skills."""
+    """A build with a chosen list of skills. `sheet` was packed with every skill that any variant needs."""
 
     sheet: Sheet
     known: Skills
@@ -32,14 +32,14 @@ class Variant:
 
 @dataclass(eq=False)
 class Matchup:
-    """One group of foes for one build."""
+    """One group of foes for a studied build, with their health scaled to make the fight close."""
 
     title: str
     allies: tuple[Sheet, ...]
     foes: tuple[Sheet, ...]
     full_health: dict[Sheet, int]
     scale: float = 1.0  # of the foes' health
-    flaw: str | None = None  # why no health makes it close
+    flaw: str | None = None  # why no scale makes the fight close
 
     @property
     def health(self) -> dict[Sheet, int]:
@@ -48,21 +48,23 @@ class Matchup:
 
 @dataclass(eq=False)
 class StudiedBuild:
-    """One build at one level, with its bouts in each setting."""
+    """One build at one level, with its matchups in each setting. A setting is a number of foes, or WITH_AN_ALLY."""
 
     sheet: Sheet
     usual: Variant
     matchups: dict[int, list[Matchup]] = field(default_factory=dict)
     uneven: list[Matchup] = field(default_factory=list)  # left out, since no health makes them close
-    skill: str | None = None  # if it is only for one skill, which needs a build other than the usual
+    skill: str | None = None  # set if this is an altered build, made to try just that skill
 
     @property
-    def alone(self) -> tuple[int, ...]:
+    def solo_settings(self) -> tuple[int, ...]:
         return tuple(setting for setting in self.matchups if setting != WITH_AN_ALLY)
 
 
 @dataclass(frozen=True)
 class PlayRequest:
+    """Asks for a variant to have played at least this many fights."""
+
     build: StudiedBuild
     variant: Variant
     settings: tuple[int, ...]
@@ -73,11 +75,13 @@ def setting_name(setting: int) -> str:
     return "2 foes, with an ally" if setting == WITH_AN_ALLY else plural(setting, "foe")
 
 
-def _quick(agent: str) -> str:
+def _fast_agent(agent: str) -> str:
     return "tactical" if agent.startswith("search") else agent
 
 
 class Experiment:
+    """Keeps every result, so that asking for more fights plays only the missing ones."""
+
     def __init__(self, runner: Runner, options: RunOptions, distance: float) -> None:
         self.runner, self.options, self.distance = runner, options, distance
         self.fights = self.activations = 0
@@ -90,14 +94,14 @@ class Experiment:
         cast, sheet = RosterSides((variant.sheet, *matchup.allies), matchup.foes, self.distance), variant.sheet
         seed = derived_seed(self.options.seed, purpose, sheet.name, sheet.level, matchup.title)
         agents = (agent, agent) if agent else self.options.agents
-        if purpose not in (MEASURE, SECOND):  # these are many fights, and only set the scene
-            agents = _quick(agents[0]), _quick(agents[1])
+        if purpose not in (MEASURE, SECOND):  # the other purposes only choose foes and rivals
+            agents = _fast_agent(agents[0]), _fast_agent(agents[1])
         return RosterRun(
             self.rosters[sheet], cast, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
         )
 
     def fill(self, requests: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
-        """Play whatever the orders still lack. `until` is the share of the study that will then be done."""
+        """Plays the fights that the requests still lack. `until` is the share of the study that is done afterwards."""
         wanted: dict[tuple[Matchup, Variant, str], int] = {}
         for request in requests:
             for matchups in (request.build.matchups[setting] for setting in request.settings):
@@ -128,7 +132,7 @@ class Experiment:
         purpose: str,
         of: str = "scores",
     ) -> NDArray[Any]:
-        """For each fight that all the versions have played, the sum of their results with these signs."""
+        """For each fight that all the variants have played, the sum of their scores (or `leads`) with these signs."""
         series = [
             (sign, [getattr(run, of) for run in self.runs_of(build, variant, setting, purpose)])
             for sign, variant in terms

@@ -1,4 +1,4 @@
-"""Chooses the foes that a build is studied against, and evens out each fight by their health."""
+"""Chooses the foes that a build is studied against, and scales their health until each fight is about even."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ from sim.studies.common.figures import BOUNDS, rate
 
 GROUPS = (2, 4)
 _MOST_PEERS, _FEW_PEERS, _MOST_MONSTERS, _LESSER_BUILDS, _KINDS_OF_GROUP = 8, 4, 8, 4, 3
-_MOST_SUBJECTS, _MOST_SKILLS = 16, 800  # on one stage
+_MOST_SUBJECTS, _MOST_SKILLS = 16, 800  # in one roster
 _STEPS = ((12, 1.1), (16, 0.8), (24, 0.55), (36, 0.4))  # the fights of each step, and how far it moves
 _MOST_STEPS, _WIDEST = 12, 1000.0
 _LOPSIDED, _MOST_TIMEOUTS, _FEW_ENDINGS = 0.06, 0.25, 4
@@ -44,7 +44,7 @@ _WARNINGS = {
 
 @dataclass
 class Opponents:
-    """Those that the builds of one level may meet."""
+    """The characters that the builds of one level may fight, alone (`peers`) or in groups, or have as an ally."""
 
     peers: list[Sheet]
     groups: dict[int, list[Sheet]]
@@ -57,7 +57,7 @@ class Opponents:
         )
 
 
-def spread(names: list[str], most: int) -> list[str]:
+def evenly_spaced(names: list[str], most: int) -> list[str]:
     return names if len(names) <= most else [names[place * len(names) // most] for place in range(most)]
 
 
@@ -66,9 +66,11 @@ def _builds_at(game: Game, names: list[str], level: int) -> list[Sheet]:
 
 
 def opponents_at(game: Game, level: int, foes: Names | None, health: int) -> Opponents:
-    """`health` is that of the toughest build under study."""
+    """The opponents for one level. `health` is that of the toughest build under study."""
     builds = player_builds(game)
-    allies = sorted(_builds_at(game, spread(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health"))[:3]
+    allies = sorted(
+        _builds_at(game, evenly_spaced(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health")
+    )[:3]
     if foes is not None:
         named = [_named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
         if not named:
@@ -77,10 +79,10 @@ def opponents_at(game: Game, level: int, foes: Names | None, health: int) -> Opp
     npcs = [sheet_of(game, name) for name in game.data.characters if name not in builds]
     npcs.sort(key=lambda sheet: (sheet.value("health") > health, abs(sheet.value("health") - health / 2)))
     monsters = npcs[:_MOST_MONSTERS]
-    peers = _builds_at(game, spread(builds, _MOST_PEERS), level)
+    peers = _builds_at(game, evenly_spaced(builds, _MOST_PEERS), level)
     peers += sorted(monsters, key=lambda sheet: abs(sheet.value("health") - health))[: max(0, _FEW_PEERS - len(peers))]
     lesser = {
-        each: _builds_at(game, spread(builds, _LESSER_BUILDS), each)
+        each: _builds_at(game, evenly_spaced(builds, _LESSER_BUILDS), each)
         for each in {max(1, level // size) for size in GROUPS}
     }
     return Opponents(peers, {size: monsters + lesser[max(1, level // size)] for size in GROUPS}, allies)
@@ -94,7 +96,7 @@ def _named_foe(game: Game, text: str, level: int) -> Sheet:
 
 
 def pack_rosters(experiment: Experiment, game: Game, subjects: Sequence[Sheet], opponents: Opponents) -> None:
-    """As few stages as hold the subjects, each with all their foes."""
+    """Packs the subjects into as few rosters as will hold them, each with all their opponents."""
     batches: list[list[Sheet]] = [[]]
     for sheet in subjects:
         skills = sum(len(each.learning.known) for each in [*batches[-1], sheet])
@@ -106,7 +108,7 @@ def pack_rosters(experiment: Experiment, game: Game, subjects: Sequence[Sheet], 
         experiment.rosters |= dict.fromkeys(batch, roster)
 
 
-def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
+def _matchup(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
     kinds = {sheet: f"{sheet.name}@{sheet.level}" for sheet in foes}
     title = ",".join(name + f":{foes.count(sheet)}" * (foes.count(sheet) > 1) for sheet, name in kinds.items())
     title += "".join(f", with {ally.name}" for ally in allies)
@@ -114,35 +116,37 @@ def _bout(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
 
 
 def arrange(build: StudiedBuild, opponents: Opponents, with_an_ally: bool) -> None:
-    """A build does not duel itself, unless there are few others."""
+    """Gives the build its matchups. It does not duel itself, unless there are few other builds."""
     others = [sheet for sheet in opponents.peers if sheet.name != build.sheet.name]
     peers = others if len(others) >= _FEW_PEERS - 1 else opponents.peers
-    build.matchups = {1: [_bout([sheet]) for sheet in peers]}
-    build.matchups |= {size: [_bout([sheet] * size) for sheet in opponents.groups[size]] for size in GROUPS}
+    build.matchups = {1: [_matchup([sheet]) for sheet in peers]}
+    build.matchups |= {size: [_matchup([sheet] * size) for sheet in opponents.groups[size]] for size in GROUPS}
     allies = [sheet for sheet in opponents.allies if sheet.name != build.sheet.name] or opponents.allies
     if with_an_ally and allies:
         pairs = [(peers[place % len(peers)], peers[(place + 1) % len(peers)]) for place in range(0, len(peers), 2)]
-        build.matchups[WITH_AN_ALLY] = [_bout(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)]
+        build.matchups[WITH_AN_ALLY] = [
+            _matchup(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)
+        ]
 
 
 def _won(run: FightResults) -> float:
-    """A timeout counts as a loss here, or fights that nobody can finish would pass as even."""
+    """The win rate. A timeout counts as a loss, or fights that nobody can finish would pass as even."""
     return (float(run.scores.sum()) - run.timeouts / 2) / len(run.scores)
 
 
-def _tilt(run: FightResults) -> float:
-    """From -1 to 1, and 0 for an even fight. The lead in health still steers where every fight ends the same way."""
+def _advantage(run: FightResults) -> float:
+    """The party's advantage, from -1 to 1. It counts the lead in health, which moves even if every fight is won."""
     return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
 
 
-def _versions(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
+def _usual_variants(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
     return {
         matchup: build.usual for build in builds_studied for matchups in build.matchups.values() for matchup in matchups
     }
 
 
-class _Evening:
-    """Moves each bout's health toward a score of 50%."""
+class _HealthScaler:
+    """Moves the foes' health in each matchup, step by step, toward a score of 50%."""
 
     def __init__(
         self, experiment: Experiment, variants: Mapping[Matchup, Variant], until: float, agent: str | None = None
@@ -164,9 +168,9 @@ class _Evening:
             runs = experiment.play(trials, start + (self.until - start) * min(1, (number + 1) / 5))
             for matchup, run in zip(matchups, runs, strict=True):
                 self.runs[matchup].append(run)
-                tilt, before = _tilt(run), _tilt(self.runs[matchup][-2:][0])
-                moved = min(_WIDEST, max(1 / _WIDEST, matchup.scale * math.exp(_STEPS[steps[matchup]][1] * tilt)))
-                far_off = abs(_won(run) - 0.5) > 0.35 and tilt * before > 0
+                advantage, before = _advantage(run), _advantage(self.runs[matchup][-2:][0])
+                moved = min(_WIDEST, max(1 / _WIDEST, matchup.scale * math.exp(_STEPS[steps[matchup]][1] * advantage)))
+                far_off = abs(_won(run) - 0.5) > 0.35 and advantage * before > 0
                 stuck = replace(matchup, scale=moved).health == matchup.health
                 steps[matchup] += 1 if stuck or not far_off else 0
                 matchup.scale = moved
@@ -183,16 +187,16 @@ def _flaw(runs: Sequence[FightResults]) -> str | None:
 
 
 def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:
-    """Keep the groups that are nearest to even, even out the rest, and leave out any that stay far from it."""
-    evening = _Evening(experiment, _versions(builds_studied), until)
-    evening.play(range(1))
+    """Keeps the groups of foes that are nearest to even, scales their health, and drops any that stay one-sided."""
+    scaler = _HealthScaler(experiment, _usual_variants(builds_studied), until)
+    scaler.play(range(1))
     for build in builds_studied:
         for size in build.matchups.keys() & GROUPS:
-            ranked = sorted(build.matchups[size], key=lambda matchup: abs(_tilt(evening.runs[matchup][0])))
+            ranked = sorted(build.matchups[size], key=lambda matchup: abs(_advantage(scaler.runs[matchup][0])))
             build.matchups[size] = ranked[:_KINDS_OF_GROUP]
-            evening.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
-    evening.play(range(1, _MOST_STEPS))
-    for matchup, runs in evening.runs.items():
+            scaler.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
+    scaler.play(range(1, _MOST_STEPS))
+    for matchup, runs in scaler.runs.items():
         matchup.flaw = _flaw(runs)
     for build in builds_studied:
         close = {
@@ -208,18 +212,21 @@ def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], unt
 def evened_for(
     experiment: Experiment, builds_studied: Sequence[StudiedBuild], agent: str, until: float
 ) -> Iterator[None]:
-    """Fights that are even for one agent can be hopeless for another, which would hide what any skill does."""
-    variants = _versions(builds_studied)
+    """Scales the foes again for another agent, within the `with`.
+
+    Fights that are even for one can be hopeless for another.
+    """
+    variants = _usual_variants(builds_studied)
     scales = {matchup: matchup.scale for matchup in variants}
-    _Evening(experiment, variants, until, agent).play(range(_MOST_STEPS))
+    _HealthScaler(experiment, variants, until, agent).play(range(_MOST_STEPS))
     yield
     for matchup, scale in scales.items():
         matchup.scale = scale
 
 
 def flaw_of(build: StudiedBuild) -> str | None:
-    """If no bout could be evened out, all were kept, and they can show little."""
-    return build.matchups[build.alone[0]][0].flaw
+    """Why none of the build's matchups could be made even, or None if some could."""
+    return build.matchups[build.solo_settings[0]][0].flaw
 
 
 def matchup_table(experiment: Experiment, builds_studied: Sequence[StudiedBuild]) -> Table:
@@ -258,7 +265,7 @@ def warnings(builds_studied: Sequence[StudiedBuild]) -> list[str]:
 def matchup_notes(builds_studied: Sequence[StudiedBuild]) -> list[str]:
     left_out = sum(len(build.uneven) for build in builds_studied if not flaw_of(build))
     kept = sum(len(matchups) for build in builds_studied for matchups in build.matchups.values())
-    why = "no health of the foes made them close, or they ran out of rounds"
+    why = "scaling the foes' health could not bring their win rate near 50%, or they ran out of rounds"
     return [f"Left out {left_out} of {kept + left_out} line-ups: {why}."] if left_out else []
 
 

@@ -1,4 +1,4 @@
-"""The tables and findings of a comparison."""
+"""Turns the results of two versions of a game into rows, verdicts and sentences."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -40,11 +40,14 @@ FIGURES = (
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two versions of a game, and the fights that have been played in them."""
+
     store: ResultStore
     before: GameVersion
     after: GameVersion
 
     def touches(self, scenario: Scenario) -> bool:
+        """Whether the edits can reach the scenario. If they cannot, both versions play it exactly alike."""
         return self.before.fingerprint(scenario) != self.after.fingerprint(scenario)
 
     def played_differently(self, scenario: Scenario) -> bool:
@@ -63,7 +66,7 @@ class Comparison:
         )
 
     def metrics(self, scenario: Scenario) -> list[str]:
-        """A party of one falls when it loses, which the win rate says already."""
+        """The metrics that get a verdict. In a duel, `any_death` would only repeat the win rate."""
         return [metric for metric in CHECKED if not (scenario.matchup and metric == "any_death")]
 
 
@@ -90,7 +93,10 @@ def change_text(row: Row, unit: str = "") -> str:
 def row_of(
     scenario: Scenario, metric: str, change: MetricChange | None, exact: bool = False, **more: str | None
 ) -> Row:
-    """With `exact` the two versions are the same for this scenario. Without a shift it was not even played."""
+    """A row of `changes`.
+
+    `exact` means that the edits cannot reach the scenario. With no `change`, it was not played.
+    """
     low, high = (0.0, 0.0) if exact or change is None else change.bounds()
     row: Row = {
         "scenario": scenario.name,
@@ -113,7 +119,7 @@ def shown(row: Row) -> Row:
 
 
 def size_of(row: Row, tolerance: float) -> float:
-    """In tolerances, so that rounds and rates can be ranked together."""
+    """The size of a change in tolerances, so that changes in rounds and in rates can be ranked together."""
     return float(abs(row["delta"]) / max(1e-9, tolerance_for(row["metric"], row["before"] or 0, tolerance)))
 
 

@@ -1,4 +1,4 @@
-"""How far a figure moved between two records of the same fights, and how sure that is."""
+"""The metrics that two versions of a game are compared on, such as the win rate, and how far each one moved."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from sim.simulation.option_values import read_precision
 from sim.stats.intervals import Z, mean_interval, wilson
 from sim.stats.paired import PairedDifference, paired, paired_in_blocks
 
-RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # their shifts are in points
+RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # changes in these are given in points
 CHECKED = ("win_rate", "any_death", "health_lost", "rounds")
 WORDS = {
     "win_rate": "win rate",
@@ -35,7 +35,7 @@ TOLERANCE = 0.02
 _STEPS: dict[object, float] = {
     "health_lost": 0.25,
     "stamina_turns": 0.25,
-}  # the size of the made-up pairs, where it is not 1
+}  # the `step` of the paired interval, where it is not 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ def read_tolerance(tolerance: str | float | None) -> float:
 
 
 def tolerance_for(metric: str, before: float, points: float) -> float:
-    """At 2 points, rounds may move by 4%, and uses by 10% or a tenth of a use."""
+    """The change in a metric that is too small to matter. At 2 points, rounds may move by 4%, and uses by 10%."""
     if metric in RATES:
         return points
     return 2 * points * before if metric == "rounds" else 5 * points * max(1.0, before)
@@ -113,7 +113,7 @@ def _totals_by_block(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, 
 
 
 def block_changes(before: FightResults, after: FightResults) -> Iterator[tuple[SkillOwner | str, MetricChange]]:
-    """The shifts of `stamina_turns`, of the uses of each skill that is used, and of each measure of a challenge."""
+    """The changes in `stamina_turns`, in the uses of each skill that is used, and in each measure of a challenge."""
     if not (before.blocks and after.blocks):
         return
     sizes = before.blocks.sizes[: len(after.blocks.sizes)]

@@ -16,6 +16,8 @@ from sim.studies.common.comparison.suite import standings_of
 
 @dataclass(frozen=True)
 class Series:
+    """One such figure, and the scenarios that it is the mean of."""
+
     name: str
     kind: str  # scenario or build
     scenarios: tuple[tuple[Scenario, int], ...]  # with -1 where the build is the foe
@@ -25,7 +27,7 @@ class Series:
         return "score" if self.kind == "build" else "win_rate"
 
     def level(self, store: ResultStore, version: GameVersion) -> tuple[float, float, float]:
-        """Its duels have as many fights each, on luck of their own, so they can be counted as one."""
+        """The figure and its bounds. A build's duels are independent and equally long, so they count as one sample."""
         runs = [
             (per_fight(store.results_of(version, scenario), self.metric), sign) for scenario, sign in self.scenarios
         ]
@@ -36,7 +38,7 @@ class Series:
         return total / each / len(runs), *wilson(total, each * len(runs))
 
     def change(self, store: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
-        """Scenarios that the change cannot reach count as no change. `before` and `after` are of those played."""
+        """How far the figure moved. A scenario that the edits cannot reach counts as no change."""
         means, differences = [], []
         for scenario, sign in self.scenarios:
             one, other = store.results_of(before, scenario), store.results_of(after, scenario)
@@ -62,8 +64,8 @@ def series_of(scenarios: Sequence[Scenario]) -> list[Series]:
     return found + [Series(name, "build", tuple(duels)) for name, duels in builds.items()]
 
 
-def shares_of(scenarios: Sequence[Scenario], fights: int) -> dict[Scenario, int]:
-    """`fights` is for each series, so a build's duels share them."""
+def fights_per_scenario(scenarios: Sequence[Scenario], fights: int) -> dict[Scenario, int]:
+    """Shares out `fights` for each series, so that each of a build's duels gets its part."""
     counts = {
         scenario: math.ceil(fights / len(each.scenarios))
         for each in series_of(scenarios)

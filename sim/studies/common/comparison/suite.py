@@ -1,4 +1,4 @@
-"""The scenarios that a tweak is tried on."""
+"""Chooses the scenarios that a tweak is tried on: the one that is named, or else the game's whole suite."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -18,7 +18,7 @@ from sim.studies.common.levels import Levels, levels_around, planned_levels, rea
 MOST_SCENARIOS, MOST_SCENARIOS_AT_ALL_LEVELS = 5_000, 50_000
 
 
-def _quest(kind: str, name: str, party: Sequence[str] = ()) -> Scenario:
+def _outside_a_fight(kind: str, name: str, party: Sequence[str] = ()) -> Scenario:
     return Scenario(name + f" by {', '.join(party)}" * bool(party), name, ",".join(party) or None, kind=kind)
 
 
@@ -32,13 +32,15 @@ def named_scenario(
         return Scenario(lineup.title, *sides, distance, surprised), list(lineup.arguments)
     if distance is not None or surprised is not None:
         raise InputError(f"--distance and --surprised are for a fight, and {party} is none. Leave them out.")
-    scenario = _quest(kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ()))
+    scenario = _outside_a_fight(
+        kind, spelled(str(party), getattr(game.data, f"{kind}s")), split_members(game, foes or ())
+    )
     plan_adventures(game, kind, str(scenario.party), foes)
     return scenario, words_of(scenario)
 
 
 def words_of(scenario: Scenario) -> list[str]:
-    """For an adventure or a challenge."""
+    """The words that name an adventure or a challenge on the command line."""
     return [str(scenario.party), *([str(scenario.foes)] if scenario.foes else [])]
 
 
@@ -46,18 +48,18 @@ def scenario_of(name: str, target: Target) -> Scenario:
     if target.encounter:
         return Scenario(target.encounter, target.encounter)
     if target.adventure or target.challenge:
-        return _quest(
+        return _outside_a_fight(
             "adventure" if target.adventure else "challenge", str(target.adventure or target.challenge), target.party
         )
     return Scenario(f"target {name}", tuple(target.party), tuple(target.foes))
 
 
 def suite_of(game: Game, levels: Sequence[int]) -> list[Scenario]:
-    """Its encounters, challenges, adventures and targets, and each pair of its builds at each level."""
+    """The game's encounters, challenges, adventures and targets, and each pair of its builds at each level."""
     scenarios = [Scenario(name, name) for name in game.data.encounters]
     builds = player_builds(game)
-    scenarios += [_quest("challenge", name) for name in game.data.challenges if builds]
-    scenarios += [_quest("adventure", name) for name in game.data.adventures]
+    scenarios += [_outside_a_fight("challenge", name) for name in game.data.challenges if builds]
+    scenarios += [_outside_a_fight("adventure", name) for name in game.data.adventures]
     scenarios = list(
         dict.fromkeys(scenarios + [scenario_of(name, target) for name, target in game.data.targets.items()])
     )
@@ -92,7 +94,7 @@ def duels_at_other_levels(before: GameVersion, after: GameVersion, levels: Seque
 def choose_scenarios(
     game: Game, party: Names | None, foes: Names | None, distance: float | None, surprised: str | None, levels: Levels
 ) -> tuple[list[Scenario], list[str]]:
-    """The scenario named or else the suite, and the words that name it on the command line."""
+    """The scenario that is named, or else the suite, with the words that name it on the command line."""
     if party is None:
         if distance is not None or surprised is not None:
             raise InputError("--distance and --surprised are for one scenario. Name it: PARTY FOES, or an encounter.")
@@ -106,7 +108,7 @@ def choose_scenarios(
     return [scenario], words
 
 
-def check_count(options: RunOptions) -> None:
+def refuse_too_many_fights(options: RunOptions) -> None:
     if limits.PAIRED_FIGHTS < options.fights < limits.FIGHTS or (
         options.precision is None and options.fights == limits.FIGHTS
     ):
@@ -114,7 +116,7 @@ def check_count(options: RunOptions) -> None:
 
 
 def standings_of(scenarios: Sequence[Scenario]) -> dict[str, list[tuple[Scenario, int]]]:
-    """For each build and level, its duels, each with 1 if it is the party there and -1 if the foes."""
+    """The duels of each build at each level. Each has the sign 1 if the build is the party, and -1 if it is the foe."""
     found: dict[str, list[tuple[Scenario, int]]] = {}
     for scenario in scenarios:
         if scenario.matchup and scenario.matchup[1] != scenario.matchup[2]:
