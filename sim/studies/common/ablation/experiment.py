@@ -88,16 +88,16 @@ class Experiment:
         self.rosters: dict[Sheet, PackedRoster] = {}  # where each sheet under study is packed
         self.runs: dict[tuple[Matchup, Variant, str], FightResults] = {}
 
-    def trial(
+    def roster_run(
         self, matchup: Matchup, variant: Variant, purpose: str, first: int, fights: int, agent: str | None = None
     ) -> RosterRun:
-        cast, sheet = RosterSides((variant.sheet, *matchup.allies), matchup.foes, self.distance), variant.sheet
+        sides, sheet = RosterSides((variant.sheet, *matchup.allies), matchup.foes, self.distance), variant.sheet
         seed = derived_seed(self.options.seed, purpose, sheet.name, sheet.level, matchup.title)
         agents = (agent, agent) if agent else self.options.agents
         if purpose not in (MEASURE, SECOND):  # the other purposes only choose foes and rivals
             agents = _fast_agent(agents[0]), _fast_agent(agents[1])
         return RosterRun(
-            self.rosters[sheet], cast, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
+            self.rosters[sheet], sides, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
         )
 
     def fill(self, requests: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
@@ -107,15 +107,15 @@ class Experiment:
             for matchups in (request.build.matchups[setting] for setting in request.settings):
                 for key in ((matchup, request.variant, purpose) for matchup in matchups):
                     wanted[key] = max(wanted.get(key, 0), math.ceil(request.fights / len(matchups)))
-        played = {key: len(self.runs[key].scores) if key in self.runs else 0 for key in wanted}
+        played = {key: len(self.runs[key]) if key in self.runs else 0 for key in wanted}
         keys = [key for key in wanted if wanted[key] > played[key]]
-        trials = [self.trial(*key, played[key] + 1, wanted[key] - played[key], agent) for key in keys]
-        for key, run in zip(keys, self.play(trials, until), strict=True):
+        roster_runs = [self.roster_run(*key, played[key] + 1, wanted[key] - played[key], agent) for key in keys]
+        for key, run in zip(keys, self.play(roster_runs, until), strict=True):
             self.runs[key] = self.runs[key] + run if key in self.runs else run
 
-    def play(self, trials: Sequence[RosterRun], until: float) -> list[FightResults]:
-        runs = play_roster_runs(self.runner, trials, until)
-        self.fights += sum(len(run.scores) for run in runs)
+    def play(self, roster_runs: Sequence[RosterRun], until: float) -> list[FightResults]:
+        runs = play_roster_runs(self.runner, roster_runs, until)
+        self.fights += sum(len(run) for run in runs)
         self.activations += sum(run.activations for run in runs)
         return runs
 

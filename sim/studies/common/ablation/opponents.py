@@ -131,12 +131,12 @@ def arrange(build: StudiedBuild, opponents: Opponents, with_an_ally: bool) -> No
 
 def _won(run: FightResults) -> float:
     """The win rate. A timeout counts as a loss, or fights that nobody can finish would pass as even."""
-    return (float(run.scores.sum()) - run.timeouts / 2) / len(run.scores)
+    return (float(run.scores.sum()) - run.timeouts / 2) / len(run)
 
 
 def _advantage(run: FightResults) -> float:
     """The party's advantage, from -1 to 1. It counts the lead in health, which moves even if every fight is won."""
-    return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run.scores))
+    return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run))
 
 
 def _usual_variants(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
@@ -159,13 +159,13 @@ class _HealthScaler:
         experiment, steps, start = self.experiment, self.steps, self.experiment.runner.done
         for number in numbers:
             matchups = [matchup for matchup, step in steps.items() if step < len(_STEPS)]
-            trials = [
-                experiment.trial(
+            roster_runs = [
+                experiment.roster_run(
                     matchup, self.variants[matchup], f"even {number}", 1, _STEPS[steps[matchup]][0], self.agent
                 )
                 for matchup in matchups
             ]
-            runs = experiment.play(trials, start + (self.until - start) * min(1, (number + 1) / 5))
+            runs = experiment.play(roster_runs, start + (self.until - start) * min(1, (number + 1) / 5))
             for matchup, run in zip(matchups, runs, strict=True):
                 self.runs[matchup].append(run)
                 advantage, before = _advantage(run), _advantage(self.runs[matchup][-2:][0])
@@ -178,8 +178,8 @@ class _HealthScaler:
 
 def _flaw(runs: Sequence[FightResults]) -> str | None:
     last, wins = runs[-1], [_won(run) for run in runs]
-    close = min(wins[-1], 1 - wins[-1] - last.timeouts / len(last.scores)) > _LOPSIDED
-    if any(run.timeouts > _MOST_TIMEOUTS * len(run.scores) for run in ([last] if close else runs)):
+    close = min(wins[-1], 1 - wins[-1] - last.timeouts / len(last)) > _LOPSIDED
+    if any(run.timeouts > _MOST_TIMEOUTS * len(run) for run in ([last] if close else runs)):
         return TIMES_OUT
     if len(set(last.leads.tolist())) <= _FEW_ENDINGS and (close or min(wins) < 0.5 < max(wins)):
         return NO_LUCK
@@ -245,8 +245,8 @@ def matchup_table(experiment: Experiment, builds_studied: Sequence[StudiedBuild]
                             "foes": matchup.title,
                             "health": list(matchup.health.values()),
                             "health_scale": sum(matchup.health.values()) / sum(matchup.full_health.values()),
-                            "fights": len(run.scores),
-                            **rate(float(run.scores.sum()), len(run.scores)),
+                            "fights": len(run),
+                            **rate(float(run.scores.sum()), len(run)),
                         }
                     )
     columns = Column("character", "Build"), Column("level", "Level", "count"), Column("foes", "Foes")
