@@ -3,81 +3,51 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sim.errors import InputError
-from sim.version import __version__
+from sim import commands as _commands
+from sim.errors import InputError as InputError
+from sim.result import Result as Result
+from sim.version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from sim.game.game import Game
-    from sim.game.loading.loader import load
-    from sim.laboratory.launch import lab
-    from sim.reporting.report import report
-    from sim.result import Result
-    from sim.studies.adventure.study import adventure
-    from sim.studies.baseline.study import baseline
-    from sim.studies.builds.study import builds
-    from sim.studies.challenge.study import challenge
-    from sim.studies.check.study import check
-    from sim.studies.compare.study import compare
-    from sim.studies.export.study import export
-    from sim.studies.fight.study import fight
-    from sim.studies.init.study import init
-    from sim.studies.lint.study import lint
-    from sim.studies.matrix.study import matrix
-    from sim.studies.odds.study import odds
-    from sim.studies.relationship.study import relationship
-    from sim.studies.replay.study import replay
-    from sim.studies.rulings.study import rulings
-    from sim.studies.show.study import show
-    from sim.studies.skills.study import skills
-    from sim.studies.sweep.study import sweep
-    from sim.studies.table.study import table
-    from sim.studies.tune.study import tune
-    from sim.studies.weights.study import weights
+if TYPE_CHECKING:  # for editors and type checkers
+    from sim.game.game import Game as Game
+    from sim.game.loading.loader import load as load
+    from sim.laboratory.launch import lab as lab
+    from sim.reporting.report import report as report
+    from sim.studies.adventure.study import adventure as adventure
+    from sim.studies.baseline.study import baseline as baseline
+    from sim.studies.builds.study import builds as builds
+    from sim.studies.challenge.study import challenge as challenge
+    from sim.studies.check.study import check as check
+    from sim.studies.compare.study import compare as compare
+    from sim.studies.export.study import export as export
+    from sim.studies.fight.study import fight as fight
+    from sim.studies.init.study import init as init
+    from sim.studies.lint.study import lint as lint
+    from sim.studies.matrix.study import matrix as matrix
+    from sim.studies.odds.study import odds as odds
+    from sim.studies.relationship.study import relationship as relationship
+    from sim.studies.replay.study import replay as replay
+    from sim.studies.rulings.study import rulings as rulings
+    from sim.studies.show.study import show as show
+    from sim.studies.skills.study import skills as skills
+    from sim.studies.sweep.study import sweep as sweep
+    from sim.studies.table.study import table as table
+    from sim.studies.tune.study import tune as tune
+    from sim.studies.weights.study import weights as weights
+else:
+    _GAME_MODULES = {"Game": "sim.game.game", "load": "sim.game.loading.loader"}
+    __all__ = ["InputError", "Result", "__version__", *_GAME_MODULES, *_commands.NAMES]
 
-__all__ = [
-    "Game",
-    "InputError",
-    "Result",
-    "__version__",
-    "adventure",
-    "baseline",
-    "builds",
-    "challenge",
-    "check",
-    "compare",
-    "export",
-    "fight",
-    "init",
-    "lab",
-    "lint",
-    "load",
-    "matrix",
-    "odds",
-    "relationship",
-    "replay",
-    "report",
-    "rulings",
-    "show",
-    "skills",
-    "sweep",
-    "table",
-    "tune",
-    "weights",
-]
+    def __getattr__(name: str) -> Any:
+        """Imports each function when it is first used, so that `sim --help` need not wait for numba."""
+        if name in _GAME_MODULES:
+            return getattr(import_module(_GAME_MODULES[name]), name)
+        if name not in _commands.NAMES:
+            raise AttributeError(f"module 'sim' has no attribute '{name}'")
+        from sim.output.destination_checks import with_destination_check
 
-# Each is imported when first used, so that `sim --help` need not wait for numba.
-_HOMES = {"Game": "game.game", "load": "game.loading.loader", "report": "reporting.report", "Result": "result"}
-_HOMES |= {"lab": "laboratory.launch"}
+        function = getattr(import_module(_commands.module_of(name)), name)
+        return globals().setdefault(name, with_destination_check(function))
 
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'sim' has no attribute '{name}'")
-    from sim.output.guarding import guarded
-
-    found = getattr(import_module(f"sim.{_HOMES.get(name, f'studies.{name}.study')}"), name)
-    return globals().setdefault(name, found if name in ("Game", "Result", "load") else guarded(found))
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

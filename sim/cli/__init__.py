@@ -1,1 +1,1 @@
-"""Arguments in, a study called, a Result out."""
+"""The `sim` command: reads the arguments, calls a study, and prints its Result."""

@@ -1,4 +1,4 @@
-"""The `sim` command."""
+"""Runs one command line, and returns its exit status."""
 
 import atexit
 import gc
@@ -8,19 +8,21 @@ import sys
 from collections.abc import Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import sim
 from sim.cli.arguments import make_parser, parse_arguments
 from sim.cli.failures import INTERRUPTED, NOT_PASSED, report_failure
 from sim.cli.streams import QuietStream
+from sim.commands import declaration_of
 from sim.common.wording import printable
 from sim.errors import InputError
-from sim.output.guarding import OWN_OUT, guarding
+from sim.output.destination_checks import checking_destination
 
 
 def main(words: list[str] | None = None) -> int:
-    if words is None:  # the process is ours, and need not search all of numba for garbage as it starts and ends
+    if words is None:  # run as a program: collecting garbage among numba's many objects would slow its start and end
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     with redirect_stdout(QuietStream(sys.stdout)) as output, redirect_stderr(QuietStream(sys.stderr)):
@@ -33,7 +35,7 @@ def main(words: list[str] | None = None) -> int:
             return report_failure(error)
         except KeyboardInterrupt as stop:
             print("sim: stopped.", *getattr(stop, "__notes__", ()), file=sys.stderr, flush=True)
-            if words is None:  # Python's own way out would tear down what other threads are still running
+            if words is None:  # a normal exit would free memory that other threads are still using
                 os._exit(INTERRUPTED)
             return INTERRUPTED
 
@@ -53,7 +55,7 @@ def _start(words: list[str], output: QuietStream) -> int:
 
 
 def _run_and_carry_on(output: QuietStream, options: Mapping[str, Any]) -> bool:
-    """Returns whether anyone still reads the output."""
+    """Runs once under --watch, where bad input is not the end. Returns whether the output is still being read."""
     try:
         _run(dict(options))
     except InputError as error:
@@ -66,21 +68,22 @@ def _run(options: dict[str, Any]) -> int:
     from sim.game.loading.overrides import parse_setting
 
     command, style, table = options.pop("command"), options.pop("format", "table"), options.pop("table", None)
-    out = None if command in OWN_OUT else options.pop("out", None)
+    out = options.pop("out", None) if declaration_of(command).saves_result else None
     if "cluster" in options:
         logging.getLogger("distributed.client").disabled = True  # its tracebacks would bury our own message
     if "set" in options:
         options["set"] = dict(map(parse_setting, options["set"]))
-    leading = [] if command in ("init", "odds") else [options.pop("game", None)]
+    function = getattr(sim, command)
+    leading = [options.pop("game", None)] if next(iter(signature(function).parameters)) == "game" else []
     leading += options.pop("names", ())
-    with guarding(command, out):
-        result: sim.Result = getattr(sim, command)(*leading, **options)
+    with checking_destination(command, out):
+        result: sim.Result = function(*leading, **options)
     text = result.to_text(style, table)
     try:
         result.save(out, table)  # first, so that the file does not wait for a slow reader
     finally:
         print(text, end="", flush=True)
-    if style == "csv":  # which has no room for them
+    if style == "csv":  # CSV has no place for the game's name or the notes
         for line in [f"Game: {result.meta['source']}"] * (result.meta["source"] is not None) + result.meta["notes"]:
             print(printable(line), file=sys.stderr)
     if out is not None:

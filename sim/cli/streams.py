@@ -1,4 +1,4 @@
-"""Standard output and error that never raise, so that whoever reads them cannot change what a command does."""
+"""Wraps standard output and error so that a closed pipe, as under `| head`, cannot stop a command halfway."""
 
 import errno
 import io
@@ -31,7 +31,7 @@ class QuietStream:
         self._attempt(self._stream.flush)
 
     def raise_if_lost(self, name: str) -> None:
-        """A reader may leave when it has had enough. Any other failure, such as a full disk, has lost text."""
+        """Raises if text was lost, as on a full disk. A reader that closed the pipe had all that it wanted."""
         self.flush()
         if self.error and self.error.errno not in _READER_GONE:
             raise OSError(self.error.errno, self.error.strerror, name)

@@ -17,7 +17,7 @@ _Stamps = dict[Path, tuple[int, int, int] | None]
 
 
 class _Inputs:
-    """The files that a command reads, as its game's includes now stand."""
+    """The files that a command reads, with those that its game includes at present."""
 
     def __init__(self, games: list[Path], others: list[Path]) -> None:
         self.named = games + others
@@ -28,7 +28,7 @@ class _Inputs:
         return {file: _stamp(file) for file in files}
 
     def wait_for_change(self, seen: _Stamps) -> list[Path]:
-        """Returns once the files are still again, as an editor may save in several steps."""
+        """Returns the changed files once they have stopped changing, as an editor may save in several steps."""
         latest = seen
         while True:
             time.sleep(_PAUSE)
@@ -50,9 +50,9 @@ def _say(text: str) -> None:
 
 
 def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], bool]) -> None:
-    """Goes on until Ctrl-C, or until `run` returns False. That reports its own bad input."""
+    """Calls `run` after each save, until Ctrl-C or until it returns False. `run` must report bad input itself."""
     games, others = [find_game(options.get("game"))], [Path(name) for name in options.get("patch", ())]
-    options = {**options, "game": games[0]}  # were the file to go, the starter must not take its place
+    options = {**options, "game": games[0]}  # if the file is deleted, do not fall back to the starter game
     against = Path(options["against"]).expanduser() if "against" in options else None
     if against and against.suffix.lower() == ".json":
         others.append(against)

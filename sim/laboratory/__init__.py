@@ -1,1 +1,6 @@
 """The lab: JupyterLab on the designer's notebooks, and the sliders in one of them."""
+
+from sim import commands
+from sim.commands import Command
+
+COMMAND = Command("let me move sliders, and see the win rate follow", commands.GAME)

@@ -1,1 +1,1 @@
-"""A Result as a table, a file or a chart."""
+"""Turns a Result into text, a file or a page. It knows no study: it works from what `sim/result.py` declares."""

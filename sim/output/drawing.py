@@ -1,4 +1,7 @@
-"""What all charts share. A title states what its chart shows to be so, and colours are safe for the colour-blind."""
+"""The style that all charts share. Each study draws its own, in `sim/studies/NAME/charts.py`.
+
+A chart's title states its finding, and the colours are safe for the colour-blind.
+"""
 
 import io
 import textwrap
@@ -12,15 +15,17 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from sim.common.wording import printable
+from sim.result import Result
 
 F = TypeVar("F", bound=Callable[..., Any])
+WIDTH = 8.6  # inches
 INK, MUTED, RULE, BAND = "#1d2433", "#5d6678", "#d9dde5", "#eef1f5"
 BLUE, ORANGE = "#2166ac", "#c2571a"
 SCALE = LinearSegmentedColormap.from_list("score", [ORANGE, "#f2bc8c", "#f7f6f2", "#9cc3e0", BLUE])
 _STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.size": 10,
-    "text.parse_math": False,  # a name with $ in it is a name
+    "text.parse_math": False,  # a designer's name may have $ in it
     "text.color": INK,
     "axes.labelcolor": MUTED,
     "axes.edgecolor": RULE,
@@ -45,14 +50,20 @@ def styled(draw: F) -> F:
     return cast(F, in_style)
 
 
-def new_figure(title: str, width: float, height: float) -> Figure:
+def new_figure(title: str, height: float, width: float = WIDTH) -> Figure:
     figure = Figure(figsize=(width, height))
     figure.set_layout_engine("constrained", wspace=0.06)
     figure.suptitle(textwrap.fill(printable(title), int(width * 10)), x=0.01, ha="left", size=11.5, weight="bold")
     return figure
 
 
+def headline(result: Result) -> str:
+    """The first sentence of the findings, for a chart's title."""
+    return str(result.meta["findings"][0].partition(". ")[0].rstrip("."))
+
+
 def label(name: str, most: int = 24) -> str:
+    """The name, shortened in the middle if it has more than `most` characters."""
     return printable(name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}")
 
 

@@ -1,24 +1,24 @@
-"""Chooses the form that a Result takes."""
+"""Prints or saves a Result in the format that `--format`, or the ending of `--out`, names."""
 
 import json
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from sim.common.files import write_whole
 from sim.errors import InputError, suggest
 from sim.game.editing.destinations import check_destination
-from sim.output.charts import CHARTS, chart_of
-from sim.output.junit import as_junit
 from sim.output.markdown import as_markdown
 from sim.output.spreadsheets import as_csv, as_workbook
-from sim.output.terminal import as_table
-from sim.result import Column, Result, Table
+from sim.output.terminal import as_plain_text
+from sim.result import Column, Presentation, Result, Table
 
 _TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
 _CHART_ENDINGS = (".png", ".svg")
 
 
-def _narrowed(result: Result, table: str | None) -> Result:
+def _only(result: Result, table: str | None) -> Result:
+    """The result with just the table that `--table` names."""
     if table is None:
         return result
     if table not in result:
@@ -26,28 +26,29 @@ def _narrowed(result: Result, table: str | None) -> Result:
     found = result.contents[table]
     if found.rows and not found.shown_rows:  # left out of the usual view, but asked for by name
         found = Table.of(found.title, found.rows, *(Column(name, name, "figure") for name in found.names))
-    return Result(result.meta, {table: found})
+    return replace(result, contents={table: found})
 
 
 def as_text(result: Result, style: str, table: str | None) -> str:
-    whole, result = result, _narrowed(result, table)
+    shown, presentation = _only(result, table), result.presentation
+    if own := next((each for each in presentation.formats if each.name == style), None):
+        return str(own.write(result))
     if style == "json":
-        tables = {name: result.rows(name) for name in result.contents}
-        return json.dumps({"meta": result.meta, "tables": tables}, indent=1, allow_nan=False, default=str) + "\n"
-    if style == "junit" and result.meta["command"] == "check":
-        return as_junit(whole)
+        tables = {name: shown.rows(name) for name in shown.contents}
+        return json.dumps({"meta": shown.meta, "tables": tables}, indent=1, allow_nan=False, default=str) + "\n"
     if style == "csv":
-        every = list(result.contents.values())
-        return as_csv(every if result.meta["command"] == "table" else every[:1])
+        every = list(shown.contents.values())
+        return as_csv(every if presentation.tables_stand_alone else every[:1])
     if style not in ("table", "md"):
         raise InputError(f"--format {style}: there is no such format. {suggest(style, _TEXT_ENDINGS.values())}")
-    return as_markdown(result) if style == "md" else as_table(result)
+    return as_markdown(shown) if style == "md" else as_plain_text(shown)
 
 
-def check_ending(out: str | PathLike[str], command: str) -> str:
+def check_ending(out: str | PathLike[str], command: str, presentation: Presentation) -> str:
+    """Returns the file's ending, if the command's result can be saved as that."""
     ending = Path(out).suffix.lower()
-    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if command in CHARTS else ())]
-    endings += [".toml"] * (command == "builds") + [".xml"] * (command == "check")
+    endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if presentation.chart else ())]
+    endings += [each.ending for each in presentation.formats]
     if ending not in endings:
         raise InputError(
             f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."
@@ -56,26 +57,27 @@ def check_ending(out: str | PathLike[str], command: str) -> str:
 
 
 def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
-    ending, file = check_ending(out, result.meta["command"]), Path(out).expanduser()
+    presentation = result.presentation
+    ending, file = check_ending(out, result.meta["command"], presentation), Path(out).expanduser()
     check_destination(file, result.inputs)
-    if ending in _TEXT_ENDINGS:
+    shown = _only(result, table)
+    drawn = shown if presentation.tables_stand_alone else result
+    if own := next((each for each in presentation.formats if each.ending == ending), None):
+        content = own.write(result).encode()
+    elif ending in _TEXT_ENDINGS:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
         text = as_text(result, _TEXT_ENDINGS[ending], table)
         content = text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
-    elif ending == ".xml":
-        content = as_junit(result).encode()
-    elif ending == ".toml":
-        content = f"{result.meta['toml']}\n".encode()
     elif ending == ".xlsx":
-        content = as_workbook(_narrowed(result, table))
+        content = as_workbook(shown)
     elif ending == ".html":
         from sim.output.pages import result_page
 
-        content = result_page(result, _narrowed(result, table)).encode()
+        content = result_page(drawn, shown).encode()
     else:
         from sim.output.drawing import render
 
-        if (chart := chart_of(_narrowed(result, table) if result.meta["command"] == "table" else result)) is None:
+        if (chart := drawn.chart()) is None:
             raise InputError(f"--out {out}: this result has no figures to draw. Save it as .html or .md.")
         content = render(chart, ending[1:])
     write_whole(file, content)

@@ -1,4 +1,4 @@
-"""HTML that works offline. Jinja escapes whatever a designer wrote."""
+"""A Result as HTML, in one file that works offline. Jinja escapes whatever a designer wrote."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sim.output.charts import chart_of
-from sim.output.player import films_of
-from sim.output.text_tables import PASTE, grids, provenance
+from sim.output.text_tables import provenance, text_tables
 from sim.result import Result
 from sim.version import __version__
 
@@ -20,18 +18,19 @@ GENERATOR = '<meta name="generator" content="balance-sim">'
 
 
 @cache
-def _templates() -> Environment:
-    loader = PackageLoader("sim.output")
+def templates(package: str = "sim.output") -> Environment:
+    """Those in the `templates` folder of the package."""
+    loader = PackageLoader(package)
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
 def part(name: str, *values: Any) -> Markup:
-    """One of the macros in parts.html."""
-    return Markup(getattr(_templates().get_template("parts.html").module, name)(*values))
+    """Calls one of the macros in parts.html."""
+    return Markup(getattr(templates().get_template("parts.html").module, name)(*values))
 
 
-def uncelled(html: str) -> Markup:
-    """A notebook's output for a page. Ours loses the styles and the script that it carries for Jupyter."""
+def from_notebook(html: str) -> Markup:
+    """A cell's output, for a page. The page has the styles and the script itself, so the "cell" macro's are removed."""
     head, tail = str(part("cell", "\0")).split("\0")
     return Markup(html[len(head) : -len(tail)] if html.startswith(head) else f'<div class="wide">{html}</div>')
 
@@ -46,14 +45,12 @@ def figure(chart: "Figure") -> Markup:
     return part("figure", Markup(drawing[drawing.index("<svg") :]), " ".join(title.split()))
 
 
-def players(replay: Result) -> Markup:
-    films = films_of(replay)
-    return Markup().join(part("remark", film["title"]) * (len(films) > 1) + part("player", film) for film in films)
-
-
 def page(title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[tuple[str, str | None]] = ()) -> str:
-    """`links` gives the title and file of each page of a report, with None for this one."""
-    template = _templates().get_template("page.html")
+    """`kicker` is the small line above the title.
+
+    `links` gives the title and file of each page of a report, with None for this one.
+    """
+    template = templates().get_template("page.html")
     return template.render(
         title=title,
         kicker=kicker,
@@ -65,20 +62,21 @@ def page(title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[t
     )
 
 
-def _body(result: Result, shown: Result) -> Markup:
-    """The chart of `result`, and the tables of `shown`."""
-    meta, chart = result.meta, chart_of(shown if result.meta["command"] == "table" else result)
+def _body(drawn: Result, shown: Result) -> Markup:
+    """The chart and the study's own HTML come from `drawn`, and the tables from `shown`."""
+    meta, own_html, chart = drawn.meta, drawn.presentation.html, drawn.chart()
     blocks = [part("findings", meta["findings"]), part("notes", meta["notes"])]
-    blocks += [players(result)] if meta["command"] == "replay" else []
+    blocks += [own_html(drawn)] if own_html else []
     blocks += [] if chart is None else [figure(chart)]
-    blocks += [part("grid", grid) for grid in grids(shown)]
-    blocks += [part("listing", PASTE, meta["toml"])] if "toml" in meta else []
+    blocks += [part("table", table) for table in text_tables(shown)]
+    blocks += [part("listing", drawn.listing)] if drawn.listing else []
     return Markup("\n").join([*blocks, part("commands", [meta["reproduce"]] if meta["reproduce"] else [])])
 
 
-def fragment(result: Result) -> Markup:
-    return part("caption", result.meta["title"], provenance(result)) + _body(result, result)
+def in_jupyter(result: Result) -> Markup:
+    return part("cell", part("caption", result.meta["title"], provenance(result)) + _body(result, result))
 
 
-def result_page(result: Result, shown: Result) -> str:
-    return page(result.meta["title"], result.meta["game"] or "Odds", provenance(result), _body(result, shown))
+def result_page(drawn: Result, shown: Result) -> str:
+    meta = drawn.meta
+    return page(meta["title"], meta["game"] or meta["command"].capitalize(), provenance(drawn), _body(drawn, shown))

@@ -1,4 +1,4 @@
-"""Runs notebooks in kernels of this very Python."""
+"""Runs notebooks, each in a Jupyter kernel that uses the same Python as this process."""
 
 import asyncio
 import builtins
@@ -22,10 +22,10 @@ from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
 from sim.common.wording import printable
 from sim.errors import InputError
 from sim.execution.checkpoints import FOLDER_VARIABLE, Checkpoint, checkpoint_folder
-from sim.reporting.notebook import BRIEF_VARIABLE, Brief
+from sim.reporting.notebook import SETTINGS_VARIABLE, ReportSettings
 from sim.reporting.notebook_files import Notebook
 
-_OPENING = "from sim.reporting.notebook import adopt_brief; adopt_brief()"
+_FIRST_CELL = "from sim.reporting.notebook import use_report_game; use_report_game()"
 
 
 class _Client(NotebookClient):
@@ -37,20 +37,20 @@ class _Client(NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-def execute_all(notebooks: Sequence[Notebook], brief: Brief, checkpoint: Checkpoint) -> list[Any]:
-    """Each notebook, run. Two run at once, since loading and packing leave a core idle."""
+def execute_all(notebooks: Sequence[Notebook], settings: ReportSettings, checkpoint: Checkpoint) -> list[Any]:
+    """Returns the executed notebooks. Two run at once, since one leaves a core idle while it loads and packs."""
 
     async def in_turn(turn: asyncio.Semaphore, notebook: Notebook) -> Any:
         if (executed := checkpoint.recall(notebook.page)) is None:
             async with turn:
                 print(f"Working out {printable(notebook.page)}", file=sys.stderr, flush=True)
-                executed = await _execute(notebook, brief)
+                executed = await _execute(notebook, settings)
             checkpoint.note(notebook.page, executed)
             checkpoint.save()
         return executed
 
     async def together() -> list[Any]:
-        turn = asyncio.Semaphore(min(2, brief.options["workers"]))
+        turn = asyncio.Semaphore(min(2, settings.options["workers"]))
         tasks = [asyncio.ensure_future(in_turn(turn, notebook)) for notebook in notebooks]
         try:
             for ended in asyncio.as_completed(tasks):
@@ -61,7 +61,7 @@ def execute_all(notebooks: Sequence[Notebook], brief: Brief, checkpoint: Checkpo
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    # On a thread of its own, nbclient leaves Ctrl-C to us, and Jupyter's own loop is not in the way.
+    # On a thread of its own, nbclient cannot take over Ctrl-C, or clash with the event loop of a Jupyter that calls us.
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
     with ThreadPoolExecutor(1) as thread:
         loop = runner.get_loop()
@@ -73,14 +73,14 @@ def execute_all(notebooks: Sequence[Notebook], brief: Brief, checkpoint: Checkpo
             thread.submit(runner.close)
 
 
-async def _execute(notebook: Notebook, brief: Brief) -> Any:
+async def _execute(notebook: Notebook, settings: ReportSettings) -> Any:
     content, is_shipped = deepcopy(notebook.content), notebook.file.parent == NOTEBOOKS
     for cell in (cell for cell in content.cells if cell.cell_type == "code"):
         cell.execution_count = None
-    content.cells.insert(0, nbformat.v4.new_code_cell(_OPENING))  # type: ignore[no-untyped-call]
+    content.cells.insert(0, nbformat.v4.new_code_cell(_FIRST_CELL))  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_whole(folder / "brief", pickle.dumps(brief))
+        write_whole(folder / "settings", pickle.dumps(settings))
         # With no folders to search, the only kernel found is the one that this Python has.
         manager = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
@@ -88,7 +88,7 @@ async def _execute(notebook: Notebook, brief: Brief) -> Any:
             **({"transport": "ipc", "ip": str(folder / "socket")} if os.name == "posix" else {}),
         )
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
-        variables = {BRIEF_VARIABLE: str(folder / "brief"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
+        variables = {SETTINGS_VARIABLE: str(folder / "settings"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
         variables[FOLDER_VARIABLE] = str(checkpoint_folder())  # a relative one would lead into the scratch folder
         client = _Client(
             content, manager, kernel_name="python3", timeout=None, shutdown_kernel="immediate", record_timing=False

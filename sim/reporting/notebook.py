@@ -1,6 +1,6 @@
-"""What a notebook calls: its game and options, and the pieces of a page.
+"""The functions that a notebook calls, to get the report's settings and to show findings, charts and tables.
 
-Opened by hand, a notebook uses ./game.toml or the starter game. Under `sim report` it gets that command's.
+Opened by hand, a notebook uses ./game.toml or the starter game. Under `sim report` it uses that command's game.
 """
 
 import os
@@ -17,52 +17,50 @@ from matplotlib.figure import Figure
 from sim.game.game import Game
 from sim.game.loading.loader import load, make_usual
 from sim.output import pages
-from sim.output.text_tables import grid_of
+from sim.output.text_tables import text_table
 from sim.result import Result
 from sim.studies.common.levels import planned_levels
+from sim.studies.replay import player as replay_player
 
-BRIEF_VARIABLE = "SIM_REPORT_BRIEF"
+SETTINGS_VARIABLE = "SIM_REPORT_SETTINGS"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
 LEAD_TYPE = "application/vnd.balance-sim.lead+html"
-_LEADING = 3  # findings
+_LEAD_FINDINGS = 3
 
 
 @dataclass
-class Brief:
+class ReportSettings:
+    """What `sim report` was asked for."""
+
     game: Game
-    levels: list[int]
-    command: str = "sim report"
-    options: dict[str, Any] = field(default_factory=dict)  # for every study that plays fights
-    fights_given: bool = False
+    levels: list[int]  # empty for a game with no builds
+    command: str = "sim report"  # the command line that makes the report again
+    options: dict[str, Any] = field(default_factory=dict)  # the keywords of `sim.fight`, such as fights and seed
+    fights_given: bool = False  # whether the designer chose the number of fights
     untweaked: Game | None = None  # the game without the report's --set and --patch
 
     @property
-    def own_pace(self) -> dict[str, Any]:
-        """The options for a study that knows best how many fights it needs, unless the designer has said."""
+    def given_options(self) -> dict[str, Any]:
+        """`options`, but leaving the number of fights to the study, unless the designer gave one."""
         return self.options if self.fights_given else self.options | {"fights": None}
 
-    @property
-    def counted(self) -> dict[str, Any]:
-        """The same, for a study that takes no precision."""
-        return {name: value for name, value in self.own_pace.items() if name != "precision"}
 
-
-def read_brief() -> Brief:
-    if BRIEF_VARIABLE not in os.environ:
+def settings() -> ReportSettings:
+    if SETTINGS_VARIABLE not in os.environ:
         game = load()
-        return Brief(game, planned_levels(game))
-    brief: Brief = pickle.loads(Path(os.environ[BRIEF_VARIABLE]).read_bytes())  # written by `sim report` just now
-    return brief
+        return ReportSettings(game, planned_levels(game))
+    found: ReportSettings = pickle.loads(Path(os.environ[SETTINGS_VARIABLE]).read_bytes())  # `sim report` wrote it
+    return found
 
 
-def adopt_brief() -> None:
-    """Run before a report's notebook, so that `sim.load()` in it is the report's game."""
-    game = read_brief().game
+def use_report_game() -> None:
+    """Runs before each notebook of a report, so that `sim.load()` in it gives the report's game."""
+    game = settings().game
     make_usual(lambda: game)
 
 
 def _show(html: Markup, lead: Markup | None = None, **more: Any) -> None:
-    """`lead` is for the report's overview."""
+    """Displays `html` in the notebook. `lead` is what the report's overview shows of it."""
     forms = {"text/html": str(pages.part("cell", html)), LEAD_TYPE: str(lead or ""), **more}
     display(forms, raw=True)  # type: ignore[no-untyped-call]
 
@@ -70,36 +68,40 @@ def _show(html: Markup, lead: Markup | None = None, **more: Any) -> None:
 def findings(sentences: list[str], *results: Result, lead: list[str] | None = None, of_the_game: bool = True) -> None:
     """The page's findings, and under them the notes that came with its results.
 
-    The overview shows the `lead`, or else the first three. Those of the game are printed too.
+    The overview shows the `lead`, or else the first three. `sim report` also prints them all, unless `of_the_game`
+    is false, as it is for findings on a tweak.
     """
     notes = list(dict.fromkeys(note for result in results for note in result.meta["notes"]))
     _show(
         pages.part("findings", sentences) + pages.part("notes", notes),
-        pages.part("findings", sentences[:_LEADING] if lead is None else lead),
+        pages.part("findings", sentences[:_LEAD_FINDINGS] if lead is None else lead),
         **{FINDINGS_TYPE: {"findings": sentences, "notes": notes} if of_the_game else {}},
     )
 
 
 def say(sentence: str, lead: bool = False) -> None:
+    """Shows a paragraph. With `lead`, the report's overview shows it too."""
     html = pages.part("remark", sentence)
-    _show(html, html * lead)
+    _show(html, html if lead else None)
 
 
-def chart(figure: Figure | None, lead: bool = False) -> None:
-    if figure is not None:
+def chart(subject: Result | Figure | None, lead: bool = False) -> None:
+    """Shows a result's chart, or any matplotlib figure. With `lead`, the report's overview shows it too."""
+    if (figure := subject.chart() if isinstance(subject, Result) else subject) is not None:
         html = pages.figure(figure)
-        _show(html, html * lead)
+        _show(html, html if lead else None)
 
 
 def player(replay: Result) -> None:
-    _show(pages.players(replay))
+    """Shows the map and the timeline of a result of `sim.replay`."""
+    _show(replay_player.as_html(replay))
 
 
 def _tables(result: Result, names: Iterable[str]) -> Markup:
-    """A table that a terminal has no room for is shown whole."""
+    """A page has room for the tables that a terminal leaves out, so those are shown with all their rows."""
     found = [result.contents[name] for name in names if name in result]
     return Markup().join(
-        pages.part("grid", grid_of(replace(each, shown_rows=each.shown_rows or each.rows)))
+        pages.part("table", text_table(replace(each, shown_rows=each.shown_rows or each.rows)))
         for each in found
         if each.rows
     )

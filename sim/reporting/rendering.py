@@ -6,7 +6,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from sim.output.pages import part, uncelled
+from sim.output.pages import from_notebook, part
 from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE
 
 _PICTURES = ("image/png", "image/jpeg")
@@ -39,9 +39,9 @@ def _prose(text: str) -> Markup:
 
 
 def _shown(data: dict[str, Any]) -> Markup:
-    """The richest of the forms that Jupyter was given."""
+    """A cell's output comes in several formats. This takes the richest."""
     if "text/html" in data:
-        return uncelled(data["text/html"])
+        return from_notebook(data["text/html"])
     if "image/svg+xml" in data:
         return Markup(data["image/svg+xml"][data["image/svg+xml"].find("<svg") :])
     if kind := next((kind for kind in _PICTURES if kind in data), None):

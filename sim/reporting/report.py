@@ -1,4 +1,4 @@
-"""All of it, as pages to read and share."""
+"""`sim report`: runs the notebooks on a game, and writes a page for each."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,7 +23,7 @@ from sim.game.versions.baselines import usual_place
 from sim.output.pages import GENERATOR, page, part
 from sim.output.text_tables import provenance
 from sim.reporting.kernels import execute_all
-from sim.reporting.notebook import Brief
+from sim.reporting.notebook import ReportSettings
 from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
 from sim.reporting.rendering import Rendering, render
 from sim.result import Column, Result, Table
@@ -59,42 +59,36 @@ def report(
     game = load(untweaked, set, patch)
     if not (player_builds(game) or game.data.encounters):
         raise InputError(f"{game.file}: there is nothing to report on. Add an encounter, or a build that is no npc.")
-    steps = read_levels(levels) or planned_levels(game)
-    cells = len(steps) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
+    levels_played = read_levels(levels) or planned_levels(game)
+    cells = len(levels_played) * len(player_builds(game)) ** 2 // 2 + len(game.data.encounters) + 1
     usual = max(1, min(FIGHTS // 1000, _BUDGET // cells // 1000)) * 1000
     run = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
-    shelf, folder = notebooks_for(notebooks), Path(out).expanduser()
-    for name in (OVERVIEW, *(notebook.page for notebook in shelf)):
+    selected, folder = notebooks_for(notebooks), Path(out).expanduser()
+    for name in (OVERVIEW, *(notebook.page for notebook in selected)):
         _refuse_to_overwrite(folder / name)
 
-    words = ["report", *(["--levels", ",".join(map(str, steps))] if steps else [])]
+    words = ["report", *(["--levels", ",".join(map(str, levels_played))] if levels_played else [])]
     words += [] if notebooks is None else ["--notebooks", str(notebooks)]
     result = Result(describe(game, "Report", words, replace(run, fights=limits.FIGHTS) if fights is None else run))
-    result.meta["notes"] += level_notes(game, steps)
-    options: dict[str, Any] = {
-        "fights": run.fights,
-        "precision": run.precision,
-        "seed": run.seed,
-        "workers": run.workers,
-    }
-    options |= {"cluster": address_of(cluster), "agent": run.agents}
-    brief = Brief(game, steps, result.meta["reproduce"], options, fights is not None)
-    brief.untweaked = untweaked if set or patch else None
-    # A page also shows where things came from, and what has changed since the baseline.
-    sources = [file.read_bytes() for file in (*(each.file for each in shelf), usual_place(game)) if file.is_file()]
-    with Checkpoint(("report", game, untweaked, game.notes, brief.command, run.fights, sources)) as checkpoint:
+    result.meta["notes"] += level_notes(game, levels_played)
+    options = run.keywords | {"cluster": address_of(cluster)}
+    settings = ReportSettings(game, levels_played, result.meta["reproduce"], options, fights is not None)
+    settings.untweaked = untweaked if set or patch else None
+    # The pages also depend on the notebooks and on the baseline, so an edit to either must not resume old work.
+    sources = [file.read_bytes() for file in (*(each.file for each in selected), usual_place(game)) if file.is_file()]
+    with Checkpoint(("report", game, untweaked, game.notes, settings.command, run.fights, sources)) as checkpoint:
         checkpoint.read()
         if cluster is None:
             engine()  # compiled here, once for all the notebooks
-        pages = [render(executed) for executed in execute_all(shelf, brief, checkpoint)]
+        pages = [render(executed) for executed in execute_all(selected, settings, checkpoint)]
     for key in ("findings", "notes"):
         result.meta[key] = list(dict.fromkeys(chain(result.meta[key], *(getattr(each, key) for each in pages))))
-    titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in shelf}
-    bodies = [_overview(result, game, shelf, pages), *(each.body for each in pages)]
-    plays = [True, *(notebook.content.metadata.get("plays_fights") for notebook in shelf)]
+    titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in selected}
+    bodies = [_overview(result, game, selected, pages), *(each.body for each in pages)]
+    plays = [True, *(notebook.content.metadata.get("plays_fights") for notebook in selected)]
     for (name, title), body, plays_fights in zip(titles.items(), bodies, plays, strict=True):
         about = result if plays_fights else Result(describe(game, title, words))
-        subtitle = f"{provenance(about).removeprefix('Game: ')}, game digest {game.digest}"
+        subtitle = f"{provenance(about, game_label='')}, game digest {game.digest}"
         links = [(label, None if other == name else other) for other, label in titles.items()]
         write_whole(folder / name, page(game.name, title, subtitle, body, links).encode())
     rows = [{"page": title, "file": str(folder / name)} for name, title in titles.items()]
@@ -102,8 +96,8 @@ def report(
     return result
 
 
-def _overview(result: Result, game: Game, shelf: list[Notebook], pages: list[Rendering]) -> Markup:
-    teasers = [part("teaser", each.title, each.page, own.lead) for each, own in zip(shelf, pages, strict=True)]
+def _overview(result: Result, game: Game, selected: list[Notebook], pages: list[Rendering]) -> Markup:
+    teasers = [part("teaser", each.title, each.page, own.lead) for each, own in zip(selected, pages, strict=True)]
     return Markup("\n").join(
         [*teasers, part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)]
     )

@@ -16,7 +16,7 @@ from openpyxl import load_workbook
 import sim
 from sim.cli.main import main
 from sim.common.wording import number, percent, rate_with_bounds
-from sim.reporting.notebook import Brief
+from sim.reporting.notebook import ReportSettings
 from sim.reporting.sections.tweaks import tweak_of
 
 COLUMNS = {
@@ -211,7 +211,7 @@ def test_the_report_leads_with_findings_and_works_offline(odd_game, tmp_path):
 
 
 def test_the_page_of_tweaks_works_when_opened_by_hand():
-    _, tweak = tweak_of(Brief(sim.load(CASES / "duels.toml"), [1]))
+    _, tweak = tweak_of(ReportSettings(sim.load(CASES / "duels.toml"), [1]))
     assert tweak.rows("edits")[0]["path"] == "constants.regain_percent"
 
 

@@ -15,7 +15,7 @@ from sim.cli.main import main
 from sim.common.files import PACKAGE
 from sim.execution.checkpoints import Checkpoint
 from sim.reporting.kernels import execute_all
-from sim.reporting.notebook import Brief
+from sim.reporting.notebook import ReportSettings
 from sim.reporting.notebook_files import Notebook
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it uses ulimit and /dev/full")
@@ -121,4 +121,6 @@ def test_no_failure_reads_as_a_failed_check(error, status, message, monkeypatch,
 def test_a_notebook_that_runs_out_of_memory_or_is_killed_is_no_bad_input(code, error, tmp_path):
     notebook = Notebook(tmp_path / "mine.ipynb", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]))
     with pytest.raises(error, match=r"mine\.html"):
-        execute_all([notebook], Brief(sim.load(CASES / "duels.toml"), [1], options={"workers": 1}), Checkpoint(()))
+        execute_all(
+            [notebook], ReportSettings(sim.load(CASES / "duels.toml"), [1], options={"workers": 1}), Checkpoint(())
+        )

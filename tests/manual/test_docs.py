@@ -9,7 +9,7 @@ from doc_pages import ROOT, blocks, page
 from helpers import CASES, starter
 
 import sim
-from sim.cli.arguments import OPTIONS, make_parser
+from sim.cli.arguments import make_parser
 from sim.cli.main import main
 from sim.game.schema import challenges, definition
 
@@ -118,7 +118,8 @@ def test_every_key_is_in_the_manual(model, name):
 
 
 def test_every_option_is_in_the_manual():
-    assert set(re.findall(r"^\| `--([\w-]+)", page("docs/reference/commands.md"), re.MULTILINE)) == set(OPTIONS)
+    options = {flag[2:] for command in COMMANDS.values() for flag in command._option_string_actions} - {"", "help"}
+    assert set(re.findall(r"^\| `--([\w-]+)", page("docs/reference/commands.md"), re.MULTILINE)) == options
 
 
 def test_the_listed_columns_exist():

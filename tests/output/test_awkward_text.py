@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 import sim
 from sim.common.shell import shell_line, toml_for_shell
 from sim.result import Result, Table
+from sim.studies.check import PRESENTATION
 from sim.studies.common.meta import command_line
 
 FORBIDDEN = "\ufffe\uffff\x01"
@@ -56,7 +57,7 @@ def test_characters_that_xml_forbids(tmp_path):
 def test_junit_says_that_a_scenario_has_gone():
     row = {"scenario": "cellar", "metric": "scenario", "verdict": "fail", "delta": None, "low": None, "high": None}
     meta = {"command": "check", "game": "g", "seconds": 0, "findings": [], "notes": []}
-    text = Result(meta, {"changes": Table.of("", [row]), "targets": Table.of("", [])}).to_text("junit")
+    text = Result(meta, {"changes": Table.of("", [row]), "targets": Table.of("", [])}, PRESENTATION).to_text("junit")
     failure = ElementTree.fromstring(text).find(".//failure")
     assert failure.text == failure.get("message") == "fail: This scenario is in the baseline but no longer in the game"
 

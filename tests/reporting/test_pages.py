@@ -6,8 +6,8 @@ from generated_games import ENCOUNTER, seeded_case
 from helpers import starter
 
 import sim
-from sim.output.charts import CHARTS
-from sim.output.player import films_of
+from sim.commands import NAMES, declaration_of
+from sim.studies.replay.player import playbacks_of
 
 ODD = ["<script>alert(1)</script>", "$x$", "[bold]", "</svg><img src=x onerror=alert(1)>'\""]
 PHONE = {"width": 360, "height": 740}
@@ -173,19 +173,19 @@ def test_the_player_steps_through_the_fight(visit, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_film_ends_as_its_fight_does(seed):
+def test_a_playback_ends_as_its_fight_does(seed):
     case = seeded_case(seed)
     game = case.load()
-    (film,) = films_of(sim.replay(game, ENCOUNTER, agent=case.agent, seed=case.seed))
+    (playback,) = playbacks_of(sim.replay(game, ENCOUNTER, agent=case.agent, seed=case.seed))
     last = {}
-    for step in film["steps"]:
+    for step in playback["steps"]:
         for who, change in step["fighters"].items():
-            last.setdefault(film["cast"][who]["fighter"], {}).update(change)
+            last.setdefault(playback["cast"][who]["fighter"], {}).update(change)
     counted = {row["fighter"]: row for row in case.batch(game, 1).rows("fighters")}
     assert {name: (each["health"], each["stamina"]) for name, each in last.items()} == {
         name: (counted[name]["health_left"], counted[name]["stamina_left"]) for name in last
     }
-    assert all(bar["from"] <= bar["to"] for turn in film["turns"] for bar in turn["bars"])
+    assert all(bar["from"] <= bar["to"] for turn in playback["turns"] for bar in turn["bars"])
 
 
 def test_every_result_with_figures_shows_a_table_and_a_chart_in_jupyter(game, tmp_path):
@@ -211,7 +211,9 @@ def test_every_result_with_figures_shows_a_table_and_a_chart_in_jupyter(game, tm
         sim.adventure(starter(), "border", **few),
         sim.relationship(game, "help", "7d"),
     ]
-    assert {result.meta["command"] for result in results} == CHARTS.keys()
+    assert {result.meta["command"] for result in results} == {
+        name for name in NAMES if declaration_of(name).presentation.chart
+    }
     for result in results:
         html = result._repr_html_()
         assert "<table" in html and "<figcaption>" in html and "mathjax_ignore" in html, result.meta["command"]

@@ -6,12 +6,11 @@ from helpers import case_game
 from scipy.optimize import brentq, linprog
 
 import sim
-from sim.output.charts import chart_of
+from sim.reporting.sections.win_rates import BuildDuels
 from sim.stats.nash import mixture, mixtures
 from sim.studies.common.levels import every_level, read_levels
 from sim.studies.matrix.rating_tables import TWO_AGENTS, at_levels
 from sim.studies.matrix.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
-from sim.studies.matrix.study import findings_over_levels
 
 RPS = {"ab": 0.8, "bc": 0.8, "ca": 0.8}
 
@@ -145,7 +144,7 @@ def test_matrix_rates_a_ladder_and_ignores_a_copy():
     assert {(row["build"], *row["by"]) for row in result.rows("dominated")} == {("b0", "b2", "b1"), ("b1", "b2")}
     assert any(text.startswith("b2 has no bad matchup at every level") for text in result.meta["findings"])
     assert "50.000" not in result.to_text()
-    assert [axes.get_title("left") for axes in chart_of(result).axes] == ["b2", "b1", "b0"]
+    assert [axes.get_title("left") for axes in result.chart().axes] == ["b2", "b1", "b0"]
     copied = sim.matrix(ladder(3), "b0,b1,b2,copy", levels="1..4", fights=500)["ratings"].drop(columns="weight")
     assert copied[copied.build != "copy"].to_dict("records") == result["ratings"].drop(columns="weight").to_dict(
         "records"
@@ -155,7 +154,7 @@ def test_matrix_rates_a_ladder_and_ignores_a_copy():
 def test_matrix_with_one_build_and_with_two_agents():
     alone = sim.matrix(ladder(2), "b0", levels="1..4", fights=20)
     assert [len(alone[name]) for name in ("ratings", "dominated", "cycles")] == [0, 0, 0]
-    assert len(chart_of(alone).axes) >= 4
+    assert len(alone.chart().axes) >= 4
     pair = sim.matrix(ladder(2), "b0,b1", agent="scripted,random", fights=200)
     cells = {(row["party"], row["foes"]): row["rate"] for row in pair.rows("matchups")}
     gap = abs(cells["b0", "b1"] - cells["b1", "b0"])
@@ -178,7 +177,7 @@ def test_the_levels_between_the_planned_ones_are_summed_up():
     assert every_level(game, [1, 5]) == [1, 5]
     result = sim.matrix(game, levels="5,6", fights=300)
     worst = max(result.rows("standings"), key=lambda row: abs(row["rate"] - 0.5))
-    first, second, *_ = findings_over_levels(result, [5])
+    first, second, *_ = BuildDuels([5], result, result).findings
     assert first.startswith("At level 5,")
     assert second.startswith("At level 6, some builds score outside 40% to 60%")
     assert f"The furthest out is {worst['build']} " in second

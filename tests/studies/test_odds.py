@@ -14,7 +14,6 @@ from openpyxl import load_workbook
 import sim
 from sim.cli.main import main
 from sim.formulas.exact.calculator import exact_with_open_ends
-from sim.output.charts import chart_of
 
 
 @pytest.fixture(autouse=True)
@@ -401,7 +400,7 @@ def test_tables_follow_tweaks_to_attack_push_and_throw():
 
 
 def test_a_chart_calls_a_certainty_certain():
-    assert "chance of 100.0%" in chart_of(sim.odds("d6 >= 1")).get_suptitle()
+    assert "chance of 100.0%" in sim.odds("d6 >= 1").chart().get_suptitle()
 
 
 def test_a_sampled_table_is_reproduced_with_its_seed():

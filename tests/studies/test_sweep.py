@@ -4,7 +4,6 @@ import pytest
 from helpers import case_game
 
 import sim
-from sim.output.charts import chart_of
 
 HEALTH, SECONDS = "characters.foe.health", "weapons.club.seconds"
 
@@ -23,7 +22,7 @@ def rates(result):
 
 
 def captions(result):
-    return " ".join(text.get_text() for text in chart_of(result).texts)
+    return " ".join(text.get_text() for text in result.chart().texts)
 
 
 def test_a_straight_line_has_no_breakpoint():

@@ -1,4 +1,4 @@
-"""Which checks are trivial or impossible for the game's builds, and what a relationship is worth."""
+"""For the page of adventures: which checks are trivial or impossible, and what a relationship is worth."""
 
 from collections.abc import Sequence
 
@@ -11,16 +11,18 @@ from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.player_options import player_builds
 from sim.game.schema.challenges import SOCIAL
-from sim.result import Column, Result, Row, Table
+from sim.result import Column, Deferred, Presentation, Result, Row, Table
 from sim.simulation.dice import Roller
 from sim.studies.challenge.study import challenge
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.skill_check_tables import tasks_of
 from sim.studies.common.probabilities.typical_fighters import TypicalFighters
 
+_PRESENTATION = Presentation(chart=Deferred("sim.reporting.sections.charts:checks_by_level"))
 
-def reach(game: Game, levels: Sequence[int]) -> Result:
-    """One roll's chance for the worst and the best build, feats included."""
+
+def checks_by_level(game: Game, levels: Sequence[int]) -> Result:
+    """The chance of one roll at each usual task and level, for the worst and the best build, feats included."""
     bench, rows = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
     builds = {level: [Adventurer(sheet_of(game, name, level)) for name in player_builds(game)] for level in levels}
     for check in game.data.checks:
@@ -39,12 +41,11 @@ def reach(game: Game, levels: Sequence[int]) -> Result:
         findings.append(text + (f" They are {some_of(tasks, 6)}." if tasks else ""))
     meta = describe(game, "Checks by level", ["table", "skill_checks"], levels=list(levels), findings=findings)
     columns = Column("worst", "The worst build", "chance"), Column("best", "The best", "chance")
-    return Result(
-        meta, {"reach": Table.of("One roll", rows, Column("task", "Task"), Column("level", "Level", "count"), *columns)}
-    )
+    table = Table.of("One roll", rows, Column("task", "Task"), Column("level", "Level", "count"), *columns)
+    return Result(meta, {"checks": table}, _PRESENTATION)
 
 
-def goodwill(game: Game) -> Result:
+def relationship_worth(game: Game) -> Result:
     """Each social challenge's mean chance over the builds, at each relationship."""
     rows: list[Row] = []
     for name, entry in game.data.challenges.items():
@@ -61,4 +62,4 @@ def goodwill(game: Game) -> Result:
             f"A step warmer adds {up:.0f} points to a social challenge, and one colder costs {-down:.0f}."
         ]
     columns = [Column("challenge", "Challenge"), *(Column(step, step, "chance", places=0) for step in STEPS)]
-    return Result(meta, {"goodwill": Table.of("Mean chance of the builds, by relationship (exact)", rows, *columns)})
+    return Result(meta, {"challenges": Table.of("Mean chance of the builds, by relationship (exact)", rows, *columns)})

@@ -1,4 +1,4 @@
-"""How hard are the game's encounters, side by side?"""
+"""The game's encounters side by side, for the page of win rates."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -6,13 +6,15 @@ from typing import Any
 
 from sim.common.wording import listed, percent, rough_percent
 from sim.game.game import Game
-from sim.result import Column, Result, Row, Table
+from sim.result import Column, Deferred, Presentation, Result, Row, Table
 from sim.studies.common.comparison.targets import MISSED, goals_of
 from sim.studies.common.figures import BOUNDS, bounded, figure_in, rate_in
 from sim.studies.common.meta import describe
 from sim.studies.fight.study import fight
 
-_SURE, _DEADLY = 0.99, 0.5
+_PRESENTATION = Presentation(chart=Deferred("sim.reporting.sections.charts:encounters"))
+_SURE = 0.99  # a win rate above this is named in the findings
+_DEADLY = 0.5  # and so is a chance above this that someone falls
 
 
 def play_all(game: Game, **options: Any) -> dict[str, Result]:
@@ -34,7 +36,7 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
     meta = describe(game, "Encounters", ["report"])
     found, missed = _findings(rows), _missed_targets(game, rows)
     meta |= {"findings": found + missed, "lead": found[:1] + missed}
-    # A note on the fights of one encounter says which.
+    # A note that only one encounter has gets that encounter's name.
     notes = Counter(note for result in fights.values() for note in result.meta["notes"])
     for name, result in fights.items():
         own = [note for note in result.meta["notes"] if note not in meta["notes"] and "has no part" not in note]
@@ -45,7 +47,7 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
         bounded("any_death", "Someone in it falls"),
         bounded("rounds", "Mean rounds", "number"),
     )
-    return Result(meta, {"encounters": Table.of("Encounters, with 95% intervals", rows, *columns)})
+    return Result(meta, {"encounters": Table.of("Encounters, with 95% intervals", rows, *columns)}, _PRESENTATION)
 
 
 def _findings(rows: list[Row]) -> list[str]:

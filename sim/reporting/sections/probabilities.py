@@ -1,15 +1,23 @@
-"""What the rulebook's tables come to, in a sentence each."""
+"""The findings and the charts for the page of probabilities."""
+
+from matplotlib.figure import Figure
 
 from sim.common.wording import number, percent
 from sim.result import Result, Row
+from sim.studies.common.probabilities.charts import grid_chart
+
+
+def table_chart(tables: Result, name: str, title: str, x_label: str, y_label: str = "value") -> Figure:
+    """A line for each row of the named table."""
+    return grid_chart(tables.contents[name], title, x_label, y_label)
 
 
 def _row(tables: Result, name: str, key: str, value: object) -> Row:
     return next(row for row in tables.rows(name) if row[key] == value)
 
 
-def of_tables(tables: Result) -> dict[str, str]:
-    """By the table that each is about. `tables` holds all of them, with their usual axes."""
+def findings_by_table(tables: Result) -> dict[str, str]:
+    """A sentence on each of the main tables, by its name. `tables` is the result of `sim table` with no options."""
     plain, edged = (_row(tables, "checks_by_advantage", "advantage", edge) for edge in (0, 1))
     dc = min((key for key in plain if key.startswith("DC")), key=lambda key: abs(plain[key] - 0.5))
     without, with_one = percent(plain[dc], 0), percent(edged[dc], 0)

@@ -2,26 +2,27 @@
 
 from sim.game.lineups import line_up
 from sim.game.player_options import player_builds
-from sim.reporting.notebook import Brief
+from sim.reporting.notebook import ReportSettings
 from sim.result import Result
 from sim.simulation.run_options import affordable
 from sim.studies.fight.study import fight
 from sim.studies.replay.study import replay
 
-_FIGHTS, _EASY_TO_FOLLOW = 200, 8  # the second in fighters
+_FIGHTS = 200  # played to find a typical one
+_BEST_SIZE = 8  # fighters: enough to be of interest, and few enough to follow
 
 
-def typical_fight(brief: Brief) -> tuple[str, Result]:
-    """What it is, in words, and its replay. The encounter with most to see is taken, or else a duel."""
-    game, builds = brief.game, player_builds(brief.game)
+def typical_fight(settings: ReportSettings) -> tuple[str, Result]:
+    """A sentence on the fight, and its replay. An encounter with terrain is preferred; with no encounter, a duel."""
+    game, builds = settings.game, player_builds(settings.game)
 
     def appeal(name: str) -> tuple[bool, int]:
         lineup = line_up(game, name)
         size = sum(not entrant.summoned for entrant in lineup.entrants)
-        return bool(lineup.encounter.terrain), -abs(size - _EASY_TO_FOLLOW)
+        return bool(lineup.encounter.terrain), -abs(size - _BEST_SIZE)
 
     sides = [max(game.data.encounters, key=appeal)] if game.data.encounters else [builds[0], builds[-1]]
-    options = {name: brief.options.get(name) for name in ("seed", "agent")}
+    options = {name: settings.options.get(name) for name in ("seed", "agent")}
     batch = fight(game, *sides, fights=affordable(_FIGHTS, options["agent"] or ()), **options)
-    told = replay(game, *sides, fight=batch.rows("examples")[0]["fight"], **options)
-    return f"A typical fight, to step through on a map: {batch.meta['title']}. {told.meta['findings'][0]}", told
+    replayed = replay(game, *sides, fight=batch.rows("examples")[0]["fight"], **options)
+    return f"A typical fight, to step through on a map: {batch.meta['title']}. {replayed.meta['findings'][0]}", replayed

@@ -5,7 +5,7 @@ from typing import Any
 from sim.game.editing.parameters import current_value
 from sim.game.versions.baselines import usual_place
 from sim.game.versions.differences import differences, other_version
-from sim.reporting.notebook import Brief
+from sim.reporting.notebook import ReportSettings
 from sim.result import Result
 from sim.studies.common.levels import planned_levels
 from sim.studies.compare.study import compare
@@ -14,18 +14,20 @@ _EXAMPLE = "constants.regain_percent"
 _PRECISION = 0.02
 
 
-def tweak_of(brief: Brief) -> tuple[str, Result]:
-    """What is compared, in words, and the comparison: the report's overrides, the edits since the baseline, or else
-    an example."""
-    game, file = brief.game, usual_place(brief.game)
-    options: dict[str, Any] = brief.own_pace | {"levels": brief.levels or None}
+def tweak_of(settings: ReportSettings) -> tuple[str, Result]:
+    """A sentence on what is compared, and the comparison.
+
+    It compares the report's --set and --patch if it has any, else the edits since the baseline, else an example.
+    """
+    game, file = settings.game, usual_place(settings.game)
+    options: dict[str, Any] = settings.given_options | {"levels": settings.levels or None}
     # A designer's own tweak is played at every level that it reaches, unless the report was given its levels.
-    own_levels = None if brief.levels == planned_levels(game) else options["levels"]
+    own_levels = None if settings.levels == planned_levels(game) else options["levels"]
     if options["fights"] is None and options.get("precision") is None:
         options["precision"] = _PRECISION
-    if brief.untweaked is not None:
+    if settings.untweaked is not None:
         words = "The game as its files have it, against the game with this report's overrides."
-        return words, compare(brief.untweaked, game, **options | {"levels": own_levels})
+        return words, compare(settings.untweaked, game, **options | {"levels": own_levels})
     if file.is_file() and differences(other_version(file, game), game):
         words = f"The game as stored in {file.name}, against the game now."
         return words, compare(game, against=file, **options | {"levels": own_levels})

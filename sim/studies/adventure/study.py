@@ -21,6 +21,7 @@ from sim.simulation.adventures import FINISHED, AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.tally import LATEST
 from sim.simulation.run_options import RunOptions, worth_a_call
+from sim.studies.adventure import PRESENTATION
 from sim.studies.adventure.tables import AdventureCounts, findings, notes, tables_of
 from sim.studies.common.meta import command_line, describe
 
@@ -64,7 +65,7 @@ def adventure(
     }
     meta["seconds"] = runner.seconds
     meta["notes"] += notes(plan)
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _finished(counts: AdventureCounts) -> float:

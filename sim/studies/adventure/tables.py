@@ -159,7 +159,7 @@ def tables_of(
         "relationships": Table.of(
             "Relationships at the end", standings, *people, only=[row for row in standings if row["step"] == last]
         ),
-        "examples": Table.of("Trials to replay", examples, outcome, Column("command", "Command")),
+        "examples": Table.of("Trials to replay", examples, outcome, Column("command", "Command", "command")),
     }
 
 

@@ -15,6 +15,7 @@ from sim.result import Column, Result, Table
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
+from sim.studies.baseline import PRESENTATION
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
 from sim.studies.common.comparison.metrics import mean_with_bounds
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
@@ -89,4 +90,4 @@ def baseline(
         )
     columns = Column("scenario", "Scenario"), Column("win_rate", "The party wins, or gets through", "rate", BOUNDS)
     only = [row for row, scenario in zip(rows, scenarios, strict=True) if not scenario.matchup]
-    return Result(meta, {"results": Table.of("All but the duels", rows, *columns, only=only)})
+    return Result(meta, {"results": Table.of("All but the duels", rows, *columns, only=only)}, PRESENTATION)

@@ -16,10 +16,11 @@ from sim.game.game import Game
 from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
-from sim.result import Result, Row
+from sim.result import Listing, Result, Row
 from sim.simulation.fights.totals import Counts
 from sim.simulation.option_values import derived_seed, whole
 from sim.simulation.run_options import RunOptions
+from sim.studies.builds import PRESENTATION
 from sim.studies.builds import tables as build_tables
 from sim.studies.builds.candidates import Choices
 from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
@@ -70,6 +71,7 @@ def builds(
 
     duels = [_duel(played, build, foes) for build in [*found, *opponents] for foes in opponents]
     texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
+    listing = Listing("To paste at the end of a game file", "toml", "\n\n".join(texts))
     finalists = [
         build_tables.Finalist(
             sheet_of(extended, name, level),
@@ -92,11 +94,11 @@ def builds(
         seconds=runner.seconds,
         distance=lineups[0].encounter.distance,
         candidates=len(search.results),
-        toml="\n\n".join(texts),
+        toml=listing.text,
         findings=findings,
     )
     meta["notes"] += build_notes(lineup.sheets[0] for lineup in lineups) + _notes(search, finalists)
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION, listing).save(out)
 
 
 def _starts(game: Game, names: Sequence[Names], players: list[str]) -> list[str]:

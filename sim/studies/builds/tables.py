@@ -6,7 +6,7 @@ from statistics import fmean
 
 from sim.common.wording import listed, plural, rough_percent
 from sim.game.characters import Sheet
-from sim.result import Column, Row, Table
+from sim.result import Column, Result, Row, Table
 from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
 
 _SATURATED = 0.99
@@ -67,6 +67,10 @@ def summarise(finalists: Sequence[Finalist], duels: list[Row], tried: int) -> tu
         "stronger one. It scores only duels, against these builds."
     )
     return tables, findings
+
+
+def as_toml_file(result: Result) -> str:
+    return f"{result.meta['toml']}\n"
 
 
 def _standing(name: str, origin: str | None, duels: list[Row]) -> Row:

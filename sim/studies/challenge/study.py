@@ -31,6 +31,7 @@ from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import mean_interval
+from sim.studies.challenge import PRESENTATION
 from sim.studies.common.figures import BOUNDS, named, rate, rate_in
 from sim.studies.common.meta import describe
 
@@ -94,7 +95,7 @@ def challenge(
         for who, sheet in sheets.items()
         if meant and "@" not in who and sheet.level != meant
     ]
-    return Result(meta, _tables(outcomes, figures, len(everyone) > 1)).save(out)
+    return Result(meta, _tables(outcomes, figures, len(everyone) > 1), PRESENTATION).save(out)
 
 
 def _sheet(game: Game, who: str) -> Sheet:

@@ -1,1 +1,25 @@
 """`sim check`: did the edits since the baseline break anything?"""
+
+from sim import commands
+from sim.commands import CliOption, Command
+from sim.result import Deferred, FileFormat, Presentation
+
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.check.charts:draw"),
+    formats=(FileFormat(".xml", Deferred("sim.studies.check.junit:as_junit"), "junit"),),
+    first_tables=("edits",),
+)
+COMMAND = Command(
+    "did I break anything?",
+    (
+        CliOption("against", "FILE", "the baseline (baseline.json, beside the game)"),
+        commands.TOLERANCE,
+        commands.FIGHTS.described("play just this many fights of each scenario (as many as it takes to tell)"),
+        *commands.EXECUTION,
+        *commands.GAME,
+        commands.FORMAT,
+        commands.TABLE,
+        commands.OUT.described("also save it: .md, .xml for JUnit, .json, .csv, .txt, .xlsx or .html"),
+    ),
+    PRESENTATION,
+)

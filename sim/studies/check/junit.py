@@ -13,7 +13,7 @@ def _change(row: Row) -> str:
 
 
 def as_junit(result: Result) -> str:
-    """A test for each scenario and each target. One that is inconclusive fails too, as the command does."""
+    """A test case for each scenario and each target. An inconclusive one counts as a failure."""
     tests: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for row in result.rows("changes"):
         tests.setdefault(("baseline", row["scenario"]), []).append((row["verdict"], _change(row)))

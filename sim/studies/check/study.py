@@ -21,6 +21,7 @@ from sim.simulation.option_values import SEED
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
+from sim.studies.check import PRESENTATION
 from sim.studies.check.checker import FAIL, INCONCLUSIVE, PASS, Checker, gone_row, looks_for
 from sim.studies.check.tables import baseline_findings, findings, tables_of
 from sim.studies.common.comparison import changes
@@ -89,7 +90,6 @@ def check(
     meta |= comparison.store.effort
     meta |= {
         "engine_moved": bool(drift),
-        "shown_first": ["edits"],
         "findings": findings(tables, verdict, limit, unexercised)
         + (baseline_findings(tables, stored) if stored else []),
     }
@@ -99,7 +99,7 @@ def check(
         meta["notes"].append(f"Not in the baseline, and so not checked: {some_of(added, 5)}.")
     if not stored:
         meta["notes"].append(f"There is no {file}, so only the targets were checked. 'sim baseline' stores one.")
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:

@@ -39,6 +39,7 @@ from sim.studies.common.comparison.suite import (
 )
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import command_line, describe
+from sim.studies.compare import PRESENTATION
 
 PRECISION = 0.01
 _FEW_SCENARIOS = 20  # up to this many are all played, even those that the edits cannot reach
@@ -113,13 +114,12 @@ def compare(
         tolerance=limit,
         unexercised=unexercised,
         findings=changes.findings(tables, scenarios, limit, unexercised),
-        shown_first=["edits"],
     )
     if before.overrides:
         meta["reproduce"] = None  # no one command has overrides on both sides
     if missing:
         meta["notes"].append(f"Left out, as the earlier version cannot play them: {some_of(missing, 5)}.")
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _is_a_game(game: Game, subject: object) -> bool:
@@ -199,10 +199,18 @@ def _flipped_fight(comparison: Comparison, scenarios: Sequence[Scenario], rows: 
         ]:
             found = [_example(comparison, scenario, name, place + 1, source) for name in ("before", "after")]
             if found[0]["outcome"] != found[1]["outcome"]:
-                columns = Column("version", "Version"), Column("outcome", "Outcome"), Column("command", "Command")
+                columns = (
+                    Column("version", "Version"),
+                    Column("outcome", "Outcome"),
+                    Column("command", "Command", "command"),
+                )
                 return Table.of("A fight that went the other way", found, *columns)
     return Table.of(
-        "A fight that went the other way", [], Column("version", ""), Column("outcome", ""), Column("command", "")
+        "A fight that went the other way",
+        [],
+        Column("version", ""),
+        Column("outcome", ""),
+        Column("command", "", "command"),
     )
 
 

@@ -15,7 +15,7 @@ from sim.simulation.run_options import RunOptions
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.figures import rate_in
 from sim.studies.common.meta import command_line, describe
-from sim.studies.fight import tables
+from sim.studies.fight import PRESENTATION, tables
 
 FIGHTS = 20_000
 
@@ -75,6 +75,7 @@ def fight(
             "turns": tables.turns(played),
             "examples": tables.examples(counts, replay_command),
         },
+        PRESENTATION,
     )
     meta["findings"] = _findings(result)
     meta["notes"] += notes_on(game, [played], ("overspent", "gear"))

@@ -149,5 +149,9 @@ def examples(counts: Counts, command: Callable[[int], str]) -> Table:
         for name, pick in picks.items()
     ]
     return Table.of(
-        "Fights to replay", rows, Column("example", "Fight"), Column("outcome", "Outcome"), Column("command", "Command")
+        "Fights to replay",
+        rows,
+        Column("example", "Fight"),
+        Column("outcome", "Outcome"),
+        Column("command", "Command", "command"),
     )

@@ -46,7 +46,7 @@ def init(folder: Location, *, schema: bool = False) -> Result:
         meta,
         {
             "files": Table.of("Files", files, Column("file", "File")),
-            "commands": Table.of("Three commands to try", commands, Column("command", "Run")),
+            "commands": Table.of("Three commands to try", commands, Column("command", "Run", "command")),
         },
     )
 

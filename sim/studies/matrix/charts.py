@@ -1,42 +1,55 @@
-"""Charts of fights."""
+"""The charts of `sim matrix`: a heatmap for each level or, with many levels, a curve for each build."""
 
 import math
-from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sim.common.wording import rough_percent
-from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
-from sim.output.level_charts import band_title, curves
+from sim.common.wording import percent, rough_percent
+from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, WIDTH, label, new_figure, styled
+from sim.output.marks import rate_dots
 from sim.result import Result, Row
-from sim.studies.common.figures import FAIR_SCORES, rate_in
+from sim.studies.common.figures import FAIR_SCORES
 
 _MOST_HEATMAPS = 3
-_FEW_BUILDS, _MOST_ROWS = 12, 60
+_FEW_BUILDS = 12
+_LINES = (
+    ("standings", BLUE, "o-", "mean score against the other builds"),
+    ("ratings", ORANGE, "s--", "rating against the strongest mix (50% at most)"),
+)
+_MOST_TICKS = 5
 
 
-def _intervals(axes: Axes, rows: Sequence[Row], places: Sequence[float], colours: Sequence[str]) -> None:
-    """A dot for each rate, on a line for its interval."""
-    axes.hlines(places, [row["low"] for row in rows], [row["high"] for row in rows], colors=list(colours), lw=2)
-    axes.scatter([row["rate"] for row in rows], places, c=list(colours), s=26, zorder=3, clip_on=False)
-    for row, place in zip(rows, places, strict=True):
-        right = row["high"] < 0.8
-        axes.annotate(
-            rough_percent(row["rate"]),
-            (row["high"] if right else row["low"], place),
-            xytext=(6 if right else -6, 0),
-            textcoords="offset points",
-            ha="left" if right else "right",
-            va="center",
-            size=9,
-        )
-    axes.set_xlim(0, 1)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="y", color=RULE, lw=0.5)
-    axes.set_axisbelow(True)
+def draw(result: Result) -> Figure:
+    return (
+        level_curves(result)
+        if len(levels_of(result)) > _MOST_HEATMAPS and result.rows("standings")
+        else _heatmaps(result)
+    )
+
+
+def levels_of(matrix: Result) -> list[int]:
+    return list(dict.fromkeys(row["level"] for row in matrix.rows("matchups")))
+
+
+@styled
+def heatmap(matrix: Result, level: int) -> Figure:
+    figure = new_figure(_heatmap_title(matrix, level), *_heatmap_size(matrix))
+    _draw_heatmap(figure.subplots(), matrix, level)
+    return figure
+
+
+@styled
+def _heatmaps(matrix: Result) -> Figure:
+    levels, (height, width) = levels_of(matrix), _heatmap_size(matrix)
+    if len(levels) == 1:
+        return heatmap(matrix, levels[0])
+    figure = new_figure(_band_title(matrix.rows("standings")), 0.3 + height * len(levels), width)
+    for level, axes in zip(levels, figure.subplots(len(levels), squeeze=False)[:, 0], strict=True):
+        _draw_heatmap(axes, matrix, level)
+        axes.set_title(_heatmap_title(matrix, level), loc="left")
+    return figure
 
 
 def _draw_heatmap(axes: Axes, matrix: Result, level: int) -> None:
@@ -80,31 +93,9 @@ def _heatmap_title(matrix: Result, level: int) -> str:
 
 
 def _heatmap_size(matrix: Result) -> tuple[float, float]:
+    """The height and the width, in inches."""
     builds = len({row["party"] for row in matrix.rows("matchups")})
-    return max(8.6, 1.7 + 0.23 * builds), max(3.0, 1.5 + builds * (0.45 if builds <= _FEW_BUILDS else 0.24))
-
-
-@styled
-def heatmap(matrix: Result, level: int) -> Figure:
-    figure = new_figure(_heatmap_title(matrix, level), *_heatmap_size(matrix))
-    _draw_heatmap(figure.subplots(), matrix, level)
-    return figure
-
-
-def levels_of(matrix: Result) -> list[int]:
-    return list(dict.fromkeys(row["level"] for row in matrix.rows("matchups")))
-
-
-@styled
-def heatmaps(matrix: Result) -> Figure:
-    levels, (width, height) = levels_of(matrix), _heatmap_size(matrix)
-    if len(levels) == 1:
-        return heatmap(matrix, levels[0])
-    figure = new_figure(band_title(matrix.rows("standings")), width, 0.3 + height * len(levels))
-    for level, axes in zip(levels, figure.subplots(len(levels), squeeze=False)[:, 0], strict=True):
-        _draw_heatmap(axes, matrix, level)
-        axes.set_title(_heatmap_title(matrix, level), loc="left")
-    return figure
+    return max(3.0, 1.5 + builds * (0.45 if builds <= _FEW_BUILDS else 0.24)), max(WIDTH, 1.7 + 0.23 * builds)
 
 
 @styled
@@ -113,11 +104,7 @@ def standings(matrix: Result) -> Figure:
     builds = list(dict.fromkeys(row["party"] for row in matrix.rows("matchups")))
     across = min(3, len(levels))
     down = math.ceil(len(levels) / across)
-    figure = new_figure(
-        band_title(rows),
-        8.6,
-        0.7 + down * (0.8 + 0.3 * len(builds)),
-    )
+    figure = new_figure(_band_title(rows), 0.7 + down * (0.8 + 0.3 * len(builds)))
     grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
     for level, axes in zip(levels, grid, strict=False):
         here = [row for row in rows if row["level"] == level]
@@ -125,7 +112,7 @@ def standings(matrix: Result) -> Figure:
             BLUE if row["low"] > FAIR_SCORES[1] else ORANGE if row["high"] < FAIR_SCORES[0] else INK for row in here
         ]
         axes.axvspan(*FAIR_SCORES, color=BAND, zorder=0)
-        _intervals(axes, here, [builds.index(row["build"]) for row in here], colours)
+        rate_dots(axes, here, [builds.index(row["build"]) for row in here], colours)
         axes.set(title=f"Level {level}", xticks=[0, 0.5, 1], ylim=(len(builds) - 0.5, -0.5))
         axes.set_yticks(range(len(builds)), list(map(label, builds)))
     for spare in grid[len(levels) :]:
@@ -135,68 +122,58 @@ def standings(matrix: Result) -> Figure:
 
 
 @styled
-def strongest(search: Result) -> Figure:
-    rows = search.rows("builds")
-    best = max(rows, key=lambda row: row["rate"])
-    title = f"Level {search.meta['level']}: {label(best['build'])} scores most, with {rough_percent(best['rate'])}"
-    figure = new_figure(title, 8.6, 1.2 + 0.3 * len(rows))
-    axes = figure.subplots()
-    _intervals(axes, rows, range(len(rows)), [BLUE if row["kind"] == "found" else INK for row in rows])
-    axes.set_yticks(range(len(rows)), [label(row["build"]) for row in rows])
-    axes.set(
-        xlabel="mean score against the game's builds, with its 95% interval. Blue: found by the search.",
-        ylim=(len(rows) - 0.5, -0.5),
+def level_curves(matrix: Result) -> Figure:
+    """Each build's score over the levels, on a panel of its own: a dozen lines on one could not be told apart."""
+    standings = matrix.rows("standings")
+    levels = sorted({row["level"] for row in standings})
+    totals: dict[str, float] = {}
+    for row in standings:
+        totals[row["build"]] = totals.get(row["build"], 0) + row["rate"]
+    builds = sorted(totals, key=lambda build: -totals[build])
+    down = math.ceil(len(builds) / (4 if len(builds) <= 16 else 5))
+    across = math.ceil(len(builds) / down)
+    figure = new_figure(_band_title(standings), 1.2 + down * (1.8 if down <= 3 else 1.45))
+    grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
+    for build, axes in zip(builds, grid, strict=False):
+        axes.axhspan(*FAIR_SCORES, color=BAND, zorder=0)
+        axes.axhline(0.5, color=RULE, lw=0.8, zorder=0)
+        for table, *look in _LINES:
+            _line(axes, [row for row in matrix.rows(table) if row["build"] == build], *look)
+        axes.set_title(label(build, 18), loc="left", size=10)
+        axes.set(ylim=(0, 1), yticks=[0, 0.5, 1])
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.tick_params(labelsize=8.5)
+        axes.set(
+            xlabel="level" * (builds.index(build) + across >= len(builds)),
+            ylabel="score" * (builds.index(build) % across == 0),
+        )
+        if len(levels) <= _MOST_TICKS:
+            axes.set_xticks(levels)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True))
+    for spare in grid[len(builds) :]:
+        spare.set_visible(False)
+    figure.legend(
+        *grid[0].get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=2,
+        frameon=False,
+        title="With 95% intervals. The highest mean score comes first.",
     )
     return figure
 
 
-@styled
-def encounters(overview: Result) -> Figure:
-    rows = sorted(overview.rows("encounters"), key=lambda row: row["rate"])
-    hardest = rows[0]
-    title = f"The party wins {rough_percent(hardest['rate'])} of fights in {label(hardest['encounter'])}"
-    figure = new_figure(title + (", its lowest rate" if len(rows) > 1 else ""), 8.6, 1.4 + 0.32 * len(rows))
-    wins, deaths = figure.subplots(1, 2, sharey=True)
-    places = list(range(len(rows)))
-    _intervals(wins, rows, places, [BLUE] * len(rows))
-    falls = [{"rate": row["any_death"], "low": row["any_death_low"], "high": row["any_death_high"]} for row in rows]
-    _intervals(deaths, falls, places, [ORANGE] * len(rows))
-    wins.set_yticks(places, [label(row["encounter"]) for row in rows])
-    wins.set(xlabel="the party wins", ylim=(len(rows) - 0.5, -0.5))
-    deaths.set(xlabel="someone in the party falls")
-    figure.supxlabel("share of fights, with 95% intervals", size=10, color=MUTED)
-    return figure
+def _line(axes: Axes, rows: list[Row], colour: str, style: str, meaning: str) -> None:
+    levels, rates, lows, highs = ([row[key] for row in rows] for key in ("level", "rate", "low", "high"))
+    axes.fill_between(levels, lows, highs, color=colour, alpha=0.25, lw=0)
+    axes.vlines(levels, lows, highs, color=colour, lw=1)
+    axes.plot(levels, rates, style, color=colour, lw=1.3, ms=2.8, label=meaning, clip_on=False)
 
 
-@styled
-def fight(result: Result) -> Figure:
-    outcomes, rounds = result.rows("outcomes"), result.rows("rounds")
-    wins = rate_in(outcomes[0])
-    figure = new_figure(f"{result.meta['title']}: the party wins {wins}", 8.6, 3.0)
-    left, right = figure.subplots(1, 2)
-    _intervals(left, outcomes, range(4), [BLUE, ORANGE, MUTED, MUTED])
-    left.set_yticks(range(4), [row["outcome"] for row in outcomes])
-    left.set(xlabel="share of fights, with its 95% interval", ylim=(3.5, -0.5))
-    right.bar([row["rounds"] for row in rounds], [row["rate"] for row in rounds], color=BLUE)
-    right.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    right.yaxis.set_major_formatter(PercentFormatter(1))
-    right.set(xlabel="rounds", ylabel="share of fights")
-    return figure
-
-
-@styled
-def baseline(result: Result) -> Figure:
-    every = sorted((row | {"rate": row["win_rate"]} for row in result.rows("results")), key=lambda row: row["rate"])
-    rows = every if len(every) <= _MOST_ROWS else every[: _MOST_ROWS // 2] + every[-_MOST_ROWS // 2 :]
-    title = f"The stored win rates run from {rough_percent(rows[0]['rate'])} to {rough_percent(rows[-1]['rate'])}"
-    title += f". The lowest and highest {len(rows)} of {len(every):,}" * (len(rows) < len(every))
-    figure = new_figure(title, 8.6, 1.2 + 0.22 * len(rows))
-    axes = figure.subplots()
-    _intervals(axes, rows, range(len(rows)), [BLUE] * len(rows))
-    axes.set_yticks(range(len(rows)), [label(row["scenario"], 36) for row in rows], size=9)
-    axes.set(xlabel="the party's win rate, with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
-    return figure
-
-
-def matrix(result: Result) -> Figure:
-    return curves(result) if len(levels_of(result)) > _MOST_HEATMAPS and result.rows("standings") else heatmaps(result)
+def _band_title(standings: list[Row]) -> str:
+    builds = len({row["build"] for row in standings})
+    outside = len({row["build"] for row in standings if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]})
+    band = f"the band of {percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
+    if not outside:
+        return f"No build's mean score is clearly outside {band}"
+    return f"The mean score leaves {band} at some level for {outside} of {builds} builds"

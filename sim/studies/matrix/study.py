@@ -1,6 +1,7 @@
 """Which builds are too strong, and what beats what?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from statistics import fmean
 from typing import Any
@@ -21,12 +22,12 @@ from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.figures import BOUNDS, FAIR_SCORES, rate, rate_in
 from sim.studies.common.levels import Levels, read_levels
 from sim.studies.common.meta import describe
+from sim.studies.matrix import PRESENTATION
 from sim.studies.matrix.rating_tables import TWO_AGENTS, rate_builds, swing_findings
 from sim.studies.matrix.ratings import Duels
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
-_NOTABLE = 0.05
 
 
 def matrix(
@@ -80,20 +81,14 @@ def matrix(
     meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear"))
     meta["notes"] += [] if alike or len(builds) < 2 else [TWO_AGENTS]
     level, build = Column("level", "Level", "count"), Column("build", "Build")
+    duel = Column("party", "Build"), Column("foes", "Against"), Column("rate", "Score", "rate", BOUNDS)
     remarks = [
         {"level": sheet.level, "build": sheet.name, "kind": remark.kind, "remark": remark.text}
         for sheet in sheets
         for remark in sheet.remarks
     ]
     tables = {
-        "matchups": Table.of(
-            "Matchups",
-            matchups,
-            level,
-            Column("party", "Build"),
-            Column("foes", "Against"),
-            Column("rate", "Score", "rate", BOUNDS),
-        ),
+        "matchups": replace(Table.of("Matchups", matchups, level, *duel), rearrange=_grid_for_each_level),
         "standings": Table.of(
             "Score against the other builds",
             standings,
@@ -108,7 +103,7 @@ def matrix(
             "Points and gear", remarks, level, build, Column("kind", "Kind"), Column("remark", "Remark"), only=[]
         ),
     }
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _builds(game: Game, names: Sequence[Names]) -> list[str]:
@@ -135,6 +130,20 @@ def _matchup(by_cell: dict[tuple[int, str, str], Played], level: int, party: str
         "rounds": sum(rounds * count for rounds, count in enumerate(counts.rounds.tolist())) / fights,
         "timeout_rate": counts.count(Outcome.TIMEOUT) / fights,
     }
+
+
+def _grid_for_each_level(matchups: Table) -> list[Table]:
+    """How people are shown the matchups: the builds down the side, and again across the top."""
+    grids = []
+    for level in dict.fromkeys(row["level"] for row in matchups.rows):
+        cells = {(row["party"], row["foes"]): row for row in matchups.rows if row["level"] == level}
+        builds = list(dict.fromkeys(party for party, _ in cells))
+        widest = max(max(row["high"] - row["rate"], row["rate"] - row["low"]) for row in cells.values())
+        title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
+        rows = [{"build": party} | {f"v {foes}": cells[party, foes]["rate"] for foes in builds} for party in builds]
+        columns = [Column(f"v {foes}", foes, "rough_rate") for foes in builds]
+        grids.append(Table.of(title, rows, Column("build", ""), *columns))
+    return grids
 
 
 def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> list[Row]:
@@ -175,7 +184,7 @@ def _duel(row: Row) -> str:
     return f"{row['party']} against {row['foes']} at level {row['level']}"
 
 
-def _scored(row: Row) -> str:
+def with_score(row: Row) -> str:
     return f"{row['build']} ({rough_percent(row['rate'])})"
 
 
@@ -183,47 +192,13 @@ def _verdict(rows: list[Row]) -> str:
     """On one level's standings, best first. A build counts as outside the band only if its whole interval is."""
     least, most = (percent(bound, 0) for bound in FAIR_SCORES)
     groups = {
-        f"above {most}": [_scored(row) for row in rows if row["low"] > FAIR_SCORES[1]],
-        f"below {least}": [_scored(row) for row in rows if row["high"] < FAIR_SCORES[0]],
+        f"above {most}": [with_score(row) for row in rows if row["low"] > FAIR_SCORES[1]],
+        f"below {least}": [with_score(row) for row in rows if row["high"] < FAIR_SCORES[0]],
     }
     parts = [f"{listed(found)} score{'s' * (len(found) == 1)} {side}" for side, found in groups.items() if found]
     if parts:
         return f"{', and '.join(parts)} against the other builds."
-    span = f"from {_scored(rows[-1])} to {_scored(rows[0])}"
+    span = f"from {with_score(rows[-1])} to {with_score(rows[0])}"
     if all(FAIR_SCORES[0] <= row["low"] and row["high"] <= FAIR_SCORES[1] for row in rows):
         return f"every build scores {least} to {most} against the others, {span}."
     return f"scores run {span}: too close to the band of {least} to {most} to call, with this many fights."
-
-
-def findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
-    """A matrix's findings, with one sentence in place of those on the levels that are not among these."""
-    standings, findings = duels.rows("standings"), list[str](duels.meta["findings"])
-    played = list(dict.fromkeys(row["level"] for row in standings))
-    kept = [text for level, text in zip(played, findings, strict=False) if level in levels] + findings[len(played) :]
-    if not (between := [row for row in standings if row["level"] not in levels]):
-        return kept
-    band = f"{percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
-    if not (outside := [row for row in between if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]]):
-        summary = f"At the levels between, no build clearly scores outside {band}."
-    else:
-        worst = max(outside, key=lambda row: abs(row["rate"] - 0.5))
-        uneven = list(dict.fromkeys(str(row["level"]) for row in outside))
-        summary = (
-            f"At level{'s' * (len(uneven) > 1)} {listed(uneven)}, some builds score outside {band}. "
-            f"The furthest out is {_scored(worst)}, at level {worst['level']}."
-        )
-    return [*kept[: len(levels)], summary, *kept[len(levels) :]]
-
-
-def distance_findings(usual: Result, other: Result) -> list[str]:
-    """Whether a matrix's standings hold at another starting distance."""
-    pairs = {(row["level"], row["build"]): row for row in usual.rows("standings")}
-    moves = [(pairs[row["level"], row["build"]], row) for row in other.rows("standings")]
-    if not moves:
-        return []
-    before, after = max(moves, key=lambda pair: abs(pair[0]["rate"] - pair[1]["rate"]))
-    start = f"Starting {other.meta['distance']:g} ft apart instead of {usual.meta['distance']:g}"
-    if max(after["low"] - before["high"], before["low"] - after["high"]) <= _NOTABLE:
-        return [f"{start} moves no build's score by clearly more than {_NOTABLE * 100:g} points."]
-    change = f"from {rough_percent(before['rate'])} to {rough_percent(after['rate'])}"
-    return [f"Distance matters. {start} takes {after['build']} {change} at level {after['level']}, the largest shift."]

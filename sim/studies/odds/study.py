@@ -27,6 +27,7 @@ from sim.simulation.option_values import read_digits, read_seed, read_workers, w
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities import odds_tables
 from sim.studies.common.probabilities.odds_tables import OddsQuery
+from sim.studies.odds import PRESENTATION
 
 _QUOTES = ' Put a whole expression in quotes, as in "3d6 adv 2".'
 _SURPRISE = 1e-3  # how rarely luck alone would put a sample past the bound that it is held to
@@ -91,7 +92,7 @@ def odds(
     meta["notes"] += _notes(found, rolls)
     tables = odds_tables.grids(found, axes, places)
     tables |= {"summary": odds_tables.summary(found, places), "distribution": odds_tables.distribution(found, places)}
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _read(text: str) -> _Asked:

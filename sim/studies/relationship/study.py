@@ -12,6 +12,7 @@ from sim.game.lineups import Names, split_names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
 from sim.studies.common.meta import describe
+from sim.studies.relationship import PRESENTATION
 
 _DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?", re.IGNORECASE)
 _DEED = re.compile(r"(ally:)?([^:]+)(?::(\d))?")
@@ -62,7 +63,7 @@ def relationship(
         )
     columns = Column("day", "Day", "figure"), Column("event", "Event"), Column("relationship", "Relationship")
     table = Table.of("Over time", timeline.rows, *columns, Column("modifier", "Modifier", "figure"))
-    return Result(meta, {"timeline": table}).save(out)
+    return Result(meta, {"timeline": table}, PRESENTATION).save(out)
 
 
 class _Timeline:

@@ -3,30 +3,38 @@
 import math
 from typing import Any
 
+from markupsafe import Markup
+
+from sim.output.pages import templates
 from sim.result import Result, Row
 
 _PLACE = ("health", "x", "y", "z")
 
 
-def films_of(replay: Result) -> list[dict[str, Any]]:
-    """One for each fight: an adventure may have several, and a challenge has none."""
+def as_html(replay: Result) -> Markup:
+    template, playbacks = templates("sim.studies.replay").get_template("player.html"), playbacks_of(replay)
+    return Markup("".join(template.render(playback=each, titled=len(playbacks) > 1) for each in playbacks))
+
+
+def playbacks_of(replay: Result) -> list[dict[str, Any]]:
+    """The data of one player for each fight. An adventure may have several, and a challenge has none."""
     tables = {name: replay.rows(name) if name in replay else [] for name in ("events", "cast", "terrain", "objects")}
-    told = set(map(id, replay.contents["events"].shown_rows))
-    films = []
+    shown = set(map(id, replay.contents["events"].shown_rows))
+    playbacks = []
     for step in dict.fromkeys(row["step"] for row in tables["cast"]):
         events, cast, terrain, objects = ([row for row in rows if row.get("step") == step] for rows in tables.values())
-        film = _Film(cast, objects)
+        playback = _Playback(cast, objects)
         for row in events[next(at for at, row in enumerate(events) if row["event"] == "initiative") :]:
-            film.add(row, id(row) in told)
+            playback.add(row, id(row) in shown)
             if row["event"] == "end":
                 break
         title = replay.meta["title"] if step is None else events[0]["text"].rstrip(".")
-        films.append({"title": title, "cast": cast, "terrain": terrain, "objects": objects} | film.parts)
-    return films
+        playbacks.append({"title": title, "cast": cast, "terrain": terrain, "objects": objects} | playback.parts)
+    return playbacks
 
 
-class _Film:
-    """A step holds only what has changed since the one before. The first holds where everyone starts."""
+class _Playback:
+    """Builds the steps of one fight. The first says where everyone starts, and each other only what has changed."""
 
     def __init__(self, cast: list[Row], objects: list[Row]) -> None:
         self.numbers = {row["fighter"]: number for number, row in enumerate(cast)}
@@ -38,13 +46,13 @@ class _Film:
         self.next: Row = {"fighters": {}, "objects": {}}
         self.parts = {"steps": self.steps, "turns": self.turns}
 
-    def add(self, row: Row, is_told: bool) -> None:
+    def add(self, row: Row, is_shown: bool) -> None:
         who, target = self.numbers.get(row["fighter"]), self.numbers.get(row["target"])
         if who is not None and row["event"] != "roll":
             self._follow_fighters(row, who, who if target is None else target)
             self._follow_objects(row, who)
             self._follow_clock(row, who)
-        if is_told:
+        if is_shown:
             aim = [who, target] if target not in (None, who) and row["event"] != "move" else None
             self.steps.append(self.next | {"text": row["text"], "time": row["time"], "who": who, "aim": aim})
             self.next = {"fighters": {}, "objects": {}}
@@ -55,8 +63,8 @@ class _Film:
             step["fighters"].setdefault(who, {}).update(changed)
 
     def _follow_fighters(self, row: Row, who: int, subject: int) -> None:
-        """An event has the stamina of its fighter, and the health and place of its target."""
-        kind, borne = row["event"], self.fighters[subject]["conditions"]
+        """An event's row holds the stamina of its fighter, and the health and place of its target."""
+        kind, conditions = row["event"], self.fighters[subject]["conditions"]
         step = self.steps[0] if kind == "initiative" and self.steps else self.next
         self._change(subject, step, **{key: round(row[key], 1) for key in _PLACE})
         self._change(who, step, stamina=row["stamina"])
@@ -65,7 +73,7 @@ class _Film:
         elif kind == "stamina" and subject != who:
             self._change(subject, step, stamina=self.fighters[subject]["stamina"] + row["amount"])
         elif kind in ("apply", "remove"):
-            others = [name for name in borne if name != row["condition"]]
+            others = [name for name in conditions if name != row["condition"]]
             self._change(subject, step, conditions=others + [row["condition"]] * (kind == "apply"))
 
     def _follow_objects(self, row: Row, who: int) -> None:
@@ -78,7 +86,7 @@ class _Film:
             self.next["objects"][row["place"]] = None
 
     def _follow_clock(self, row: Row, who: int) -> None:
-        """Each bar is a skill's time on one turn's clock, so a Focus that outlasts a turn has two."""
+        """Draws each skill as a bar on its turn's timeline. A Focus that outlasts a turn has a bar in each turn."""
         kind, here = row["event"], len(self.steps)
         if kind == "turn":
             self.turns.append({"who": who, "round": row["round"], "seconds": row["seconds"], "bars": [], "first": here})

@@ -16,6 +16,7 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.meta import describe
+from sim.studies.replay import PRESENTATION
 from sim.studies.replay.adventure_narration import retell
 from sim.studies.replay.map_tables import staging_of
 from sim.studies.replay.narration import Narrator
@@ -70,4 +71,4 @@ def replay(
     columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
     told = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
     events = Table.of("Play by play", rows, *columns, only=told)
-    return Result(meta, {"events": events} | staging_of(lineups)).save(out)
+    return Result(meta, {"events": events} | staging_of(lineups), PRESENTATION).save(out)

@@ -28,6 +28,7 @@ from sim.studies.common.comparison.targets import goals_of
 from sim.studies.common.figures import BOUNDS, FAIR_SCORES, points_in
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.meta import describe
+from sim.studies.rulings import PRESENTATION
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"
 NOT_TESTED = "not tested"
@@ -106,7 +107,7 @@ def rulings(
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], options, findings=_findings(rows, untested))
     meta |= store.effort
-    return Result(meta, _tables(game, rows, shift_rows, untested, len(series) > 1)).save(out)
+    return Result(meta, _tables(game, rows, shift_rows, untested, len(series) > 1), PRESENTATION).save(out)
 
 
 def middle_of(levels: Sequence[int]) -> list[int] | None:

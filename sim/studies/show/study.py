@@ -20,6 +20,7 @@ from sim.game.members import read_member
 from sim.game.schema.definition import SECTIONS
 from sim.result import Column, Result, Row, Table
 from sim.studies.common.meta import build_notes, describe
+from sim.studies.show import PRESENTATION
 
 _MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
 
@@ -45,7 +46,9 @@ def show(
     sheet = sheet_of(game, character, level)
     meta = describe(game, f"{character} at level {level}", ["show", name], attributes=list(game.rules.attributes))
     meta["notes"] += build_notes([sheet])
-    return Result(meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}).save(out)
+    return Result(
+        meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}, PRESENTATION
+    ).save(out)
 
 
 def _worked_out(sheet: Sheet, formula: str | float, place: Place) -> int | str:
@@ -88,7 +91,8 @@ def _sheet(sheet: Sheet) -> Table:
         "queued": learning.queued,
         "plan": [name for name in sheet.character.skills if name not in learning.unlocked + learning.queued],
     }
-    return Table.of("Sheet", [row], *(Column(key, key.replace("_", " ").capitalize()) for key in row))
+    columns = [Column(key, key.replace("_", " ").capitalize()) for key in row]
+    return replace(Table.of("Sheet", [row], *columns), is_transposed=True)
 
 
 def _weapons(sheet: Sheet) -> Table:
@@ -131,7 +135,7 @@ def _entry(game: Game, name: str, sections: list[str]) -> Result:
         for place, value in _values((section, name), tree[section][name])
     ]
     values = Table.of("Values", rows, Column("path", "Path"), Column("value", "Value"))
-    return Result(describe(game, name, ["show", name]), {"values": values})
+    return Result(describe(game, name, ["show", name]), {"values": values}, PRESENTATION)
 
 
 def _values(place: Place, value: Any) -> list[tuple[Place, Any]]:
@@ -174,4 +178,5 @@ def _rules(game: Game) -> Result:
             ),
             "assumptions": Table.of("Assumptions", assumptions, *(Column(*pair) for pair in headings.items())),
         },
+        PRESENTATION,
     )

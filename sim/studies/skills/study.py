@@ -30,6 +30,7 @@ from sim.studies.common.ablation.opponents import (
 )
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.meta import build_notes, describe
+from sim.studies.skills import PRESENTATION
 from sim.studies.skills import findings as skill_findings
 from sim.studies.skills import tables as skill_tables
 from sim.studies.skills.feats import feat_findings, feat_tables
@@ -79,7 +80,7 @@ def skills(
     if not wanted and (feats or (game.data.feats and not learnable(game))):
         tables = feat_tables(game, builds, feats or list(game.data.feats))
         meta = describe(game, "What the feats are worth", ["skills", *typed], findings=feat_findings(tables["feats"]))
-        return Result(meta, tables).save(out)
+        return Result(meta, tables, PRESENTATION).save(out)
     steps = read_levels(levels) or planned_levels(game) or sorted({game.data.characters[name].level for name in builds})
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
     second, feet = _read_second(cross_check, options.agents[0]), read_distance(distance)
@@ -143,7 +144,7 @@ def skills(
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
     meta["notes"] += build_notes(build.sheet for build in builds_studied) + matchup_notes(builds_studied)
     meta["notes"] += scripted_notes([build.sheet for build in builds_studied], options.agents[0])
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def has_skills_to_study(game: Game, levels: Sequence[int]) -> bool:

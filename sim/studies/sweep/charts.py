@@ -1,4 +1,4 @@
-"""Charts of how results move with a value."""
+"""The charts of `sim sweep`: a curve for each scenario if one value varies, and a heatmap if two do."""
 
 import math
 from typing import Any
@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.common.wording import rough_percent
-from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
+from sim.output.drawing import BLUE, INK, MUTED, ORANGE, RULE, SCALE, label, new_figure, styled
 from sim.result import Result
 
-_MOST_CURVES, _MOST_MAPS, _MOST_ROWS = 12, 2, 24
+_MOST_CURVES, _MOST_MAPS = 12, 2
 
 
 def _places(settings: list[Any]) -> list[float]:
@@ -87,13 +87,11 @@ def _heatmap(axes: Axes, result: Result, name: str) -> list[str]:
 
 
 @styled
-def sweep(result: Result) -> Figure:
+def draw(result: Result) -> Figure:
     title = result.meta["findings"][0].rstrip(".")
     if len(result.meta["paths"]) == 2:
         names = result.meta["ranked"][:_MOST_MAPS]
-        figure = new_figure(
-            title, 8.6, 0.6 + len(names) * min(6.0, max(3.0, 1.4 + 0.32 * len(result.meta["settings"][1])))
-        )
+        figure = new_figure(title, 0.6 + len(names) * min(6.0, max(3.0, 1.4 + 0.32 * len(result.meta["settings"][1]))))
         maps = zip(names, figure.subplots(len(names), squeeze=False)[:, 0], strict=True)
         if marks := sorted({mark for name, axes in maps for mark in _heatmap(axes, result, name)}):
             figure.supxlabel(" ".join(marks), size=10, color=MUTED)
@@ -101,7 +99,7 @@ def sweep(result: Result) -> Figure:
     names = result.meta["ranked"][:_MOST_CURVES]
     across = min(3, len(names))
     down = math.ceil(len(names) / across)
-    figure = new_figure(title, 8.6, 1.2 + down * (2.8 if down == 1 else 1.8))
+    figure = new_figure(title, 1.2 + down * (2.8 if down == 1 else 1.8))
     grid = figure.subplots(down, across, sharey=True, squeeze=False).flatten()
     marks = sorted({mark for name, axes in zip(names, grid, strict=False) for mark in _curve(axes, result, name)})
     marks += [f"The {len(names)} that move most."] * (len(names) < len(result.meta["ranked"]))
@@ -110,26 +108,4 @@ def sweep(result: Result) -> Figure:
     figure.supylabel(f"{result.meta['measure']}, with 95% intervals", size=10, color=MUTED)
     caption = label(result.meta["paths"][0], 50) + f". {' '.join(marks)}" * bool(marks)
     figure.supxlabel(caption, size=10, color=MUTED)
-    return figure
-
-
-@styled
-def tune(result: Result) -> Figure | None:
-    if not (rows := result.rows("confirmed")[:_MOST_ROWS] if "confirmed" in result else []):
-        return None
-    figure = new_figure(result.meta["findings"][0].rstrip("."), 8.6, 1.3 + 0.75 * len(rows))
-    for row, axes in zip(rows, figure.subplots(len(rows), squeeze=False)[:, 0], strict=True):
-        marks = [
-            axes.axvspan(row["least"], row["most"], color=BAND),
-            *axes.plot(row["before"], 0, "o", color=MUTED, mfc="white", clip_on=False),
-            *axes.plot(row["after"], 0, "o", color=BLUE, clip_on=False),
-        ]
-        axes.plot([row["low"], row["high"]], [0, 0], color=BLUE, lw=2)
-        axes.set_yticks([0], [f"{label(row['scenario'], 30)}\n{row['what']}"])
-        axes.tick_params(axis="y", length=0)
-        if row["metric"] != "rounds":
-            axes.set_xlim(0, 1)
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-    meanings = ("wanted", "before", "after, on fresh seeds, with its 95% interval")
-    figure.legend(marks, meanings, loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -24,6 +24,7 @@ from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_man
 from sim.studies.common.figures import BOUNDS, named, points_in
 from sim.studies.common.levels import Levels
 from sim.studies.common.meta import describe
+from sim.studies.sweep import PRESENTATION
 from sim.studies.sweep.breakpoints import Point, breakpoints, curves_of, reversal_notes
 
 MOST_POINTS = 2_500
@@ -103,7 +104,9 @@ def sweep(
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )
-    return Result(meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1])).save(out)
+    return Result(
+        meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1]), PRESENTATION
+    ).save(out)
 
 
 def _versions(

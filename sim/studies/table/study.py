@@ -21,7 +21,7 @@ from sim.studies.common.probabilities.grids import GridSpec, fill
 from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
 from sim.studies.common.probabilities.skill_check_tables import skill_checks
 from sim.studies.common.probabilities.typical_fighters import TypicalFighters
-from sim.studies.table import action_tables, character_tables, check_tables
+from sim.studies.table import PRESENTATION, action_tables, character_tables, check_tables
 
 BUILT_IN = {
     "checks": check_tables.checks,
@@ -81,7 +81,7 @@ def table(
     meta["notes"] += (
         bench.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
     )
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _own(bench: TypicalFighters, name: str) -> GridSpec:

@@ -1,1 +1,28 @@
 """`sim tune`: which values meet a goal?"""
+
+from sim import commands
+from sim.commands import CliOption, Command
+from sim.result import Deferred, Presentation
+
+PRESENTATION = Presentation(chart=Deferred("sim.studies.tune.charts:draw"))
+COMMAND = Command(
+    "which value makes it fair?",
+    (
+        *commands.sides("the targets"),
+        commands.VARY,
+        CliOption("win-rate", "70%", "the party's win rate to aim at, or a range: 65%..80% (the targets)"),
+        commands.TOLERANCE,
+        CliOption("write", None, "edit the game's files, and write no patch"),
+        commands.DISTANCE,
+        commands.SURPRISED,
+        commands.FIGHTS.described("how many fresh fights confirm the result (10,000)"),
+        *commands.EXECUTION,
+        commands.AGENT,
+        *commands.GAME,
+        commands.FORMAT,
+        commands.TABLE,
+        commands.OUT.described("the patch to write, as .toml or .patch (tuned.patch)"),
+    ),
+    PRESENTATION,
+    saves_result=False,
+)

@@ -24,6 +24,7 @@ from sim.studies.common.comparison.metrics import RATES, WORDS, mean_with_bounds
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
 from sim.studies.common.meta import describe
+from sim.studies.tune import PRESENTATION
 from sim.studies.tune.search import Point, Tuner
 
 FIGHTS = 10_000
@@ -93,7 +94,7 @@ def tune(
     if tuner.refused:
         first = str(next(iter(tuner.refused.values()))).replace("--set:", "--vary:")
         meta["notes"].append(f"{plural(len(tuner.refused), 'setting')} made the game illegal. The first: {first}")
-    return Result(meta, _tables(tuner, best, rows, reached))
+    return Result(meta, _tables(tuner, best, rows, reached), PRESENTATION)
 
 
 def _as_typed(win_rate: str | float | Sequence[float]) -> str:

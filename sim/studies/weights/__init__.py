@@ -1,1 +1,22 @@
 """`sim weights`: what is a point of a stat, or another piece of gear, worth?"""
+
+from sim import commands
+from sim.commands import Command, Positional
+from sim.result import Deferred, Presentation
+
+PRESENTATION = Presentation(chart=Deferred("sim.studies.weights.charts:draw"))
+COMMAND = Command(
+    "what is one more point of a stat worth?",
+    (
+        Positional("name", "NAME", "a character, such as knight or knight@5"),
+        commands.FOES,
+        commands.DISTANCE,
+        commands.FIGHTS.described("how many fights for each change (3,000); with --precision, the most"),
+        commands.PRECISION.described("play until each change's worth is known to about this much"),
+        *commands.EXECUTION,
+        commands.AGENT,
+        *commands.GAME,
+        *commands.OUTPUT,
+    ),
+    PRESENTATION,
+)

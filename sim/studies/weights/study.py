@@ -34,6 +34,7 @@ from sim.studies.common.ablation.opponents import (
 )
 from sim.studies.common.figures import BOUNDS, named, points_in
 from sim.studies.common.meta import build_notes, describe
+from sim.studies.weights import PRESENTATION
 
 FIGHTS = 3_000
 STEPS = (-2, -1, 1, 2)
@@ -137,7 +138,7 @@ def weights(
         "by_foes": Table.of("By foes", by_foes, Column("setting", "Against"), *columns, only=[]),
         "bouts": matchup_table(experiment, [build]),
     }
-    return Result(meta, tables).save(out)
+    return Result(meta, tables, PRESENTATION).save(out)
 
 
 def _modifier_id(key: str, step: int) -> str:

@@ -1,6 +1,6 @@
-"""Charts of odds and of the rulebook's tables."""
+"""Line charts of probability tables, for `odds` and `table`."""
 
-import re
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,19 +9,19 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sim.common.wording import number, percent, rough_percent
+from sim.common.wording import number, percent
 from sim.output.drawing import BLUE, INK, ORANGE, RULE, label, new_figure, styled
-from sim.result import Column, Result, Row, Table
+from sim.result import Column, Table
+from sim.studies.common.probabilities.grids import METHOD, GridColumn
 
-# After Okabe and Ito. Lines differ in their dashes too.
+MOST_LINES = 16
+# Okabe and Ito's palette for the colour-blind. Lines differ in their dashes too.
 _COLOURS = (BLUE, ORANGE, "#009e73", INK, "#cc79a7", "#56b4e9", "#e69f00", "#7f7f7f")
 _DASHES = ("-", "--", "-.", ":")
-_MOST_LINES = 16
-_THIN_TAIL = 1e-4
-_STEP = re.compile(r"(?<!\S)-?\d+(?!\S)")  # the 15 in "DC 15" or "15 ft"
 
 
-def _strokes(count: int, in_order: bool = False) -> list[dict[str, Any]]:
+def line_styles(count: int, in_order: bool = False) -> list[dict[str, Any]]:
+    """A style for each line. Many lines that are `in_order`, such as levels, get a gradient of colour."""
     if in_order and count > len(_COLOURS):
         return [{"color": colormaps["viridis"](0.92 * line / (count - 1))} for line in range(count)]
     return [
@@ -30,7 +30,7 @@ def _strokes(count: int, in_order: bool = False) -> list[dict[str, Any]]:
     ]
 
 
-def _finish(figure: Figure, panels: Sequence[Axes], title: str | None) -> None:
+def add_grid_and_legend(figure: Figure, panels: Sequence[Axes], title: str | None) -> None:
     for axes in panels:
         axes.grid(axis="y", color=RULE, lw=0.5)
         axes.set_axisbelow(True)
@@ -46,133 +46,42 @@ def _finish(figure: Figure, panels: Sequence[Axes], title: str | None) -> None:
         )
 
 
-@styled
-def distributions(result: Result) -> Figure:
-    summary = result.rows("summary")[:_MOST_LINES]
-    top = max(summary, key=lambda row: row["mean"])
-    name, methods = label(top["expression"], 40), " or ".join(sorted({row["method"] for row in summary}))
-    title = f"{name} averages {number(top['mean'], 2)}"
-    title += (
-        f", the most of these {len(summary)}"
-        if len(summary) > 1
-        else f", and at least nine rolls in ten fall from {top['p5']:,} to {top['p95']:,}"
-    )
-    figure = new_figure(f"{title} ({methods})", 8.6, max(3.4, 1 + 0.22 * len(summary)))
-    exactly, at_least = figure.subplots(1, 2, sharex=True)
-    for row, stroke in zip(summary, _strokes(len(summary)), strict=True):
-        rows = [each for each in result.rows("distribution") if each["expression"] == row["expression"]]
-        rows = (
-            rows if len(rows) <= 40 else [each for each in rows if min(each["at_least"], each["at_most"]) > _THIN_TAIL]
-        )
-        values, chances = ([each[key] for each in rows] for key in ("value", "probability"))
-        marker = "o" if len(rows) <= 40 else None
-        # A line across impossible results would give them a chance.
-        gaps = values[-1] - values[0] >= len(values) and not row["samples"]
-        if len(summary) == 1 and len(rows) <= 200:
-            exactly.bar(values, chances, color=BLUE)
-        else:
-            exactly.plot(values, chances, marker="o" if gaps else marker, ms=3, lw=0 if gaps else None, **stroke)
-        if row["samples"] and len(rows) <= 200:
-            exactly.vlines(values, [each["low"] for each in rows], [each["high"] for each in rows], color=INK, lw=0.8)
-        at_least.plot(
-            values,
-            [each["at_least"] for each in rows],
-            marker=marker,
-            ms=3,
-            drawstyle="steps-pre" if gaps else "default",
-            label=label(row["expression"], 32),
-            **stroke,
-        )
-    for axes, words in ((exactly, "exactly"), (at_least, "at least")):
-        axes.set(xlabel="result", ylabel=f"chance of {words} that", ylim=(0, None))
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _finish(figure, (exactly, at_least), None)
-    return figure
-
-
-def _range_of(table: Table, columns: list[Column], is_chance: bool) -> str:
-    cells = (row[column.name] for row in table.rows for column in columns)
-    values = [value for value in cells if isinstance(value, int | float)] or [0]
+def _title_with_range(table: Table, columns: Sequence[Column], is_chance: bool) -> str:
+    values = [row[column.name] for row in table.rows for column in columns if row[column.name] is not None] or [0]
     low, high = (percent(each, 0) if is_chance else number(each, None) for each in (min(values), max(values)))
     return f"{table.title.rstrip('.')}: from {low} to {high}"
 
 
 @styled
-def curves(table: Table, title: str | None = None, across: str = "", upward: str = "") -> Figure:
+def grid_chart(table: Table, title: str | None = None, x_label: str = "", y_label: str = "value") -> Figure:
     """A line for each row of a grid, or one line down a grid that has a single column."""
-    keys = [column.name for column in table.shown if column.kind == "text" and column.name != "method"]
-    columns = [column for column in table.shown if column.kind != "text"]
-    is_chance = columns[0].kind in ("chance", "estimate")
+    columns = [column for column in table.shown if isinstance(column, GridColumn)]
+    keys = [column.name for column in table.shown if column not in columns and column.name != METHOD]
+    is_chance, are_lines_ordered = columns[0].kind in ("chance", "estimate"), False
     if len(columns) == 1 and keys:
-        varying = next((key for key in keys if len({row[key] for row in table.rows}) > 1), keys[0])
-        lines, steps, across = (
-            {"": [row[columns[0].name] for row in table.rows]},
-            [str(row[varying]) for row in table.rows],
-            varying,
-        )
+        x_label = next((key for key in keys if len({row[key] for row in table.rows}) > 1), keys[0])
+        lines, steps = {"": [row[columns[0].name] for row in table.rows]}, [row[x_label] for row in table.rows]
     else:
-        rows = table.rows[:: (len(table.rows) - 1) // _MOST_LINES + 1]
+        rows = table.rows[:: (len(table.rows) - 1) // MOST_LINES + 1]
         keys = keys[:1] if len({row[keys[0]] for row in rows}) == len(rows) else keys
         lines = {", ".join(str(row[key]) for key in keys): [row[column.name] for column in columns] for row in rows}
-        steps = [column.heading for column in columns]
-        if len(words := {_STEP.sub("", step) for step in steps}) == 1 and all(map(_STEP.search, steps)):
-            steps, across = [_STEP.findall(step)[0] for step in steps], across or words.pop().strip()
-    places = [int(step) for step in steps] if all(step.lstrip("-").isdecimal() for step in steps) else range(len(steps))
-    figure = new_figure(title or _range_of(table, columns, is_chance), 8.6, max(3.6, 1.2 + 0.22 * len(lines)))
+        are_lines_ordered = len(keys) == 1 and isinstance(rows[0][keys[0]], int)
+        steps = [column.heading if column.position is None else column.position for column in columns]
+        x_label = x_label or columns[0].axis
+    places = steps if all(isinstance(step, int) for step in steps) else range(len(steps))
+    figure = new_figure(title or _title_with_range(table, columns, is_chance), max(3.6, 1.2 + 0.22 * len(lines)))
     axes = figure.subplots()
-    for (name, values), stroke in zip(
-        lines.items(), _strokes(len(lines), all(map(_STEP.fullmatch, lines))), strict=True
-    ):
-        axes.plot(
-            places,
-            [float("nan") if value is None else value for value in values],
-            marker="o",
-            ms=3,
-            label=label(name),
-            **stroke,
-        )
+    for (name, values), style in zip(lines.items(), line_styles(len(lines), are_lines_ordered), strict=True):
+        heights = [math.nan if value is None else value for value in values]
+        axes.plot(places, heights, marker="o", ms=3, label=label(name), **style)
     if len(steps) <= 20:
-        axes.set_xticks(places, steps)
+        axes.set_xticks(places, list(map(str, steps)))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel=across, ylabel="chance" if is_chance else upward or "value")
+    axes.set(xlabel=x_label, ylabel="chance" if is_chance else y_label)
     if is_chance:
         axes.set_ylim(0, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     some = f"\n({len(lines)} of {len(table.rows)})" * (1 < len(lines) < len(table.rows))
-    _finish(figure, [axes], ", ".join(keys).replace("_", " ") + some)
+    add_grid_and_legend(figure, [axes], ", ".join(keys).replace("_", " ") + some)
     return figure
-
-
-def _chance(row: Row) -> str:
-    return (rough_percent if row["samples"] else percent)(row["chance"], 1)
-
-
-@styled
-def chances(result: Result) -> Figure:
-    rows = result.rows("summary")[:_MOST_LINES]
-    methods = " or ".join(sorted({row["method"] for row in rows}))
-    top = max(rows, key=lambda row: row["chance"])
-    title = f"{label(top['expression'], 40)} has a chance of {_chance(top)}"
-    figure = new_figure(
-        title + f", the most of these {len(rows)}" * (len(rows) > 1) + f" ({methods})", 8.6, 1.3 + 0.4 * len(rows)
-    )
-    axes, places = figure.subplots(), range(len(rows))
-    bars = axes.barh(places, [row["chance"] for row in rows], color=BLUE, height=0.6)
-    axes.bar_label(bars, list(map(_chance, rows)), padding=4)
-    axes.set_yticks(places, [label(row["expression"], 40) for row in rows])
-    axes.set(xlabel="chance", xlim=(0, 1.1), ylim=(len(rows) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
-
-
-def table(result: Result) -> Figure:
-    return curves(next(iter(result.contents.values())))
-
-
-def odds(result: Result) -> Figure:
-    if next(iter(result.contents.values())).is_printed:
-        return table(result)
-    are_tests = all(row["chance"] is not None for row in result.rows("summary"))
-    return chances(result) if are_tests else distributions(result)

@@ -1,8 +1,8 @@
-// Steps through a replay. output/player.py makes the film. Names are only ever set as text.
+// Steps through a replay. player.py makes the playback. Names are only ever set as text.
 for (const player of document.querySelectorAll(".player:not([data-ready])")) {
   player.dataset.ready = "";
-  const film = JSON.parse(player.dataset.film);
-  const { steps, turns, cast } = film;
+  const playback = JSON.parse(player.dataset.playback);
+  const { steps, turns, cast } = playback;
   const part = (name) => player.querySelector(`.${name}`);
   const slider = part("seek");
   let at = 0;
@@ -24,7 +24,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
   const numberOf = (who) => appear.indexOf(who) + 1;
 
   function stateAt(last, from = last) {
-    const state = { fighters: {}, objects: film.objects.map((thing) => [thing.x, thing.y]), seen: [] };
+    const state = { fighters: {}, objects: playback.objects.map((thing) => [thing.x, thing.y]), seen: [] };
     for (let index = 0; index <= last; index++) {
       for (const [who, change] of Object.entries(steps[index].fighters)) {
         state.fighters[who] = { conditions: [], ...state.fighters[who], ...change };
@@ -53,7 +53,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     const scale = 480 / view.width;
     const spot = (x, y) => [(x - view.x) * scale, (-y - view.y) * scale];
     map.replaceChildren();
-    for (const area of film.terrain) {
+    for (const area of playback.terrain) {
       const [left, top] = spot(area.left, area.top).map((edge) => Math.max(edge, -2));
       const [right, bottom] = spot(area.right, area.bottom);
       if (right <= left || bottom <= top) continue;
@@ -72,7 +72,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
       if (!place) return;
       const [x, y] = spot(...place);
       svg(map, "rect", { x: x - 4, y: y - 4, width: 8, height: 8, class: "object" });
-      svg(map, "text", { x: x + 7, y: y + 4, class: "note" }, film.objects[index].item);
+      svg(map, "text", { x: x + 7, y: y + 4, class: "note" }, playback.objects[index].item);
     });
     // Fighters do not block each other, so those on one spot are drawn side by side.
     const places = {};

@@ -1,0 +1,90 @@
+"""The builds' duels and the assumptions, for the page of win rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+from sim.common.wording import listed, percent, rough_percent
+from sim.reporting.notebook import ReportSettings
+from sim.result import Result
+from sim.studies.common.figures import FAIR_SCORES
+from sim.studies.common.levels import every_level
+from sim.studies.matrix import charts
+from sim.studies.matrix.study import matrix, with_score
+from sim.studies.rulings.study import middle_of, rulings
+
+_NOTABLE = 0.05  # the least shift in a score that is worth a finding
+
+
+@dataclass(frozen=True)
+class BuildDuels:
+    levels: list[int]  # the report's. `matrix` may also have played those between them.
+    matrix: Result
+    up_close: Result  # the same duels, starting at melee range
+
+    @property
+    def findings(self) -> list[str]:
+        return _findings_over_levels(self.matrix, self.levels) + _distance_findings(self.matrix, self.up_close)
+
+    @property
+    def lead(self) -> list[str]:
+        """The findings for the overview: those on the first three levels, and the one on the levels between."""
+        return self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)]
+
+    def standings_chart(self) -> Figure | None:
+        if not self.matrix.rows("standings"):
+            return None
+        return charts.level_curves(self.matrix) if len(self.levels) > 1 else charts.standings(self.matrix)
+
+    def heatmap(self, level: int) -> Figure:
+        return charts.heatmap(self.matrix, level)
+
+
+def play_duels(settings: ReportSettings) -> BuildDuels | None:
+    """None for a game with no builds."""
+    game, levels = settings.game, settings.levels
+    if not levels:
+        return None
+    usual = matrix(game, levels=every_level(game, levels), **settings.options)
+    return BuildDuels(levels, usual, matrix(game, levels=levels, distance=game.rules.melee_range, **settings.options))
+
+
+def play_rulings(settings: ReportSettings) -> Result:
+    """`sim rulings`, at the middle one of the report's levels."""
+    options = {name: value for name, value in settings.given_options.items() if name != "precision"}
+    return rulings(settings.game, levels=middle_of(settings.levels), **options)
+
+
+def _findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
+    """A matrix's findings on these levels, and one sentence for all the other levels that it played."""
+    standings, findings = duels.rows("standings"), list[str](duels.meta["findings"])
+    played = list(dict.fromkeys(row["level"] for row in standings))
+    kept = [text for level, text in zip(played, findings, strict=False) if level in levels] + findings[len(played) :]
+    if not (between := [row for row in standings if row["level"] not in levels]):
+        return kept
+    band = f"{percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
+    if not (outside := [row for row in between if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]]):
+        summary = f"At the levels between, no build clearly scores outside {band}."
+    else:
+        worst = max(outside, key=lambda row: abs(row["rate"] - 0.5))
+        uneven = list(dict.fromkeys(str(row["level"]) for row in outside))
+        summary = (
+            f"At level{'s' * (len(uneven) > 1)} {listed(uneven)}, some builds score outside {band}. "
+            f"The furthest out is {with_score(worst)}, at level {worst['level']}."
+        )
+    return [*kept[: len(levels)], summary, *kept[len(levels) :]]
+
+
+def _distance_findings(usual: Result, other: Result) -> list[str]:
+    """Whether a matrix's standings hold at another starting distance."""
+    pairs = {(row["level"], row["build"]): row for row in usual.rows("standings")}
+    moves = [(pairs[row["level"], row["build"]], row) for row in other.rows("standings")]
+    if not moves:
+        return []
+    before, after = max(moves, key=lambda pair: abs(pair[0]["rate"] - pair[1]["rate"]))
+    start = f"Starting {other.meta['distance']:g} ft apart instead of {usual.meta['distance']:g}"
+    if max(after["low"] - before["high"], before["low"] - after["high"]) <= _NOTABLE:
+        return [f"{start} moves no build's score by clearly more than {_NOTABLE * 100:g} points."]
+    change = f"from {rough_percent(before['rate'])} to {rough_percent(after['rate'])}"
+    return [f"Distance matters. {start} takes {after['build']} {change} at level {after['level']}, the largest shift."]
