@@ -1,49 +1,39 @@
 """Walks a chain with dice. A trial's luck depends only on the seed and its number."""
 
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from sim.challenges.chains import MEASURES, Chain, Move
 from sim.engine.dice.rng import STEP, mix
-from sim.jit.decorators import entry, source_digest
+from sim.jit.decorators import entry_point
 from sim.jit.records import Ints, Word
 
 _WIDTH = len(MEASURES)
-_compiling = threading.Lock()
 
 
-@cache
-def _compile() -> Callable[[Ints, Ints, Ints, Ints, Word, Ints, Ints, Ints], int]:
-    digest = source_digest("challenges/sampling.py", "challenges/chains.py", "engine/dice/rng.py")
-
-    def walk(first: Ints, below: Ints, to: Ints, adds: Ints, seed: Word, numbers: Ints, out: Ints, path: Ints) -> int:
-        _ = digest  # numba keys its cache on the closure
-        trials, length = len(numbers), 0
-        for trial in range(trials):
-            word, state, length = mix(mix(seed + STEP) + np.uint64(numbers[trial]) * STEP), 0, 0
-            while state >= 0:
-                word += STEP
-                drawn, move = np.int64(mix(word) >> np.uint64(11)), first[state]
-                while drawn >= below[move]:
-                    move += 1
-                for measure in range(_WIDTH):
-                    out[measure * trials + trial] += adds[move * _WIDTH + measure]
-                if length < len(path):
-                    path[length] = move
-                state, length = to[move], length + 1
-            out[_WIDTH * trials + trial] = -1 - state
-        return length
-
-    return entry(walk, "the challenges", "a few seconds")
+def _walk_trials(
+    first: Ints, below: Ints, to: Ints, adds: Ints, seed: Word, numbers: Ints, out: Ints, path: Ints
+) -> int:
+    """Fills `out` with each trial's measures and end, and `path` with the last trial's moves. Returns their number."""
+    trials, length = len(numbers), 0
+    for trial in range(trials):
+        word, state, length = mix(mix(seed + STEP) + np.uint64(numbers[trial]) * STEP), 0, 0
+        while state >= 0:
+            word += STEP
+            drawn, move = np.int64(mix(word) >> np.uint64(11)), first[state]
+            while drawn >= below[move]:
+                move += 1
+            for measure in range(_WIDTH):
+                out[measure * trials + trial] += adds[move * _WIDTH + measure]
+            if length < len(path):
+                path[length] = move
+            state, length = to[move], length + 1
+        out[_WIDTH * trials + trial] = -1 - state
+    return length
 
 
-def walker() -> Callable[[Ints, Ints, Ints, Ints, Word, Ints, Ints, Ints], int]:
-    with _compiling:
-        return _compile()
+walker = entry_point(_walk_trials, "the challenges", "a few seconds")
 
 
 @dataclass(frozen=True)

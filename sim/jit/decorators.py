@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -12,10 +13,10 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from sim.common.files import PACKAGE
 from sim.common.threads import Threads, outcome
 from sim.jit.linking import QuickCache, VectorCompiler, WholeCompiler, compile_piece
 from sim.jit.pointers import numba_type
+from sim.jit.sources import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,15 +59,6 @@ def seldom(function: F) -> F:
     return _register(function, ("noinline", "cold"))
 
 
-def source_digest(*patterns: str) -> int:
-    """Changes with any of these sources of the package. numba's own cache watches only the entry point's file."""
-    digest = hashlib.sha256(f"bounds checked: {bool(config.BOUNDSCHECK)}".encode())
-    for pattern in ("jit/*.py", "*/limits.py", *patterns):
-        for file in sorted(PACKAGE.glob(pattern)):
-            digest.update(file.read_bytes())
-    return int.from_bytes(digest.digest()[:7])
-
-
 class _Announcer(event.Listener):  # type: ignore[misc]
     def __init__(self, dispatcher: Any, message: str) -> None:
         self.dispatcher, self.message = dispatcher, message
@@ -79,17 +71,29 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def entry(function: F, what: str, wait: str, vectorise: bool = False) -> F:
-    """Compile `function` now, saying so, or load it from the cache. Its closure must hold a `source_digest`."""
+def entry_point(function: F, what: str, wait: str, vectorise: bool = False) -> Callable[[], F]:
+    """Makes `function` callable from Python. Call the result to get it, compiled or loaded from the cache on first use.
+
+    While it compiles, the user is told "Compiling `what`. This happens once, and takes `wait`."
+    """
+    lock, load = threading.Lock(), cache(lambda: _compile_entry(function, what, wait, vectorise))
+
+    def get() -> F:
+        with lock:
+            return load()
+
+    return get
+
+
+def _compile_entry(function: F, what: str, wait: str, vectorise: bool) -> F:
     if config.DISABLE_JIT:
         return function
     pipeline = VectorCompiler if vectorise else WholeCompiler
     # numba numbers the files of one name, and writes its index first, so a race or a kill can leave a key pointing to
     # another key's code. With the key in the name, whatever is found there is right.
-    key = [cell.cell_contents for cell in function.__closure__ or ()], cpu_target.target_context.codegen().magic_tuple()
-    function.__qualname__ = (
-        f"{function.__name__}_{hashlib.sha256(repr((key, numba.__version__)).encode()).hexdigest()[:16]}"
-    )
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    key = source_digest(function.__module__), bool(config.BOUNDSCHECK), machine, numba.__version__
+    function.__qualname__ = f"{function.__name__}_{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=pipeline)(function)
     message = f"Compiling {what}. This happens once, and takes {wait}."
     try:

@@ -1,11 +1,16 @@
 """The cache of compiled code, tried with the smallest entry point."""
 
+import ast
 import os
 import shutil
 import subprocess
 import sys
+from importlib.util import resolve_name
+
+import pytest
 
 from sim.common.files import CORE, PACKAGE
+from sim.jit.sources import imported_sources
 
 WORDS = [sys.executable, "-m", "sim", "challenge", "cliff", "knight", "--fights", "1000", "--format", "csv"]
 
@@ -53,3 +58,20 @@ def test_a_read_only_install_caches_elsewhere_or_not_at_all(tmp_path):
     assert "Compiling" not in second[1]
     assert "No cache folder is writable" in homeless[1]
     assert set(package.rglob("*")) == installed
+
+
+@pytest.mark.parametrize(
+    "module", ["sim.simulation.fights.entry_point", "sim.formulas.sampling.lanes", "sim.challenges.sampling"]
+)
+def test_the_cache_key_covers_every_module_that_an_entry_point_imports(module):
+    """Python's own parser finds the imports here, in whichever form they are written."""
+    sources = imported_sources(module)
+    assert {module, "sim.jit.linking", "sim.formulas.limits"} <= sources.keys()
+    for importer, source in sources.items():
+        for node in ast.parse(source).body:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+            if isinstance(node, ast.ImportFrom):
+                parent = resolve_name("." * node.level + (node.module or ""), importer.rpartition(".")[0])
+                names = [parent, *(f"{parent}.{name}" for name in names)]
+            files = {name for name in names if (PACKAGE.parent / f"{name.replace('.', '/')}.py").is_file()}
+            assert files <= sources.keys(), importer

@@ -4,10 +4,6 @@ Each die is a row of 16-bit lanes, one for each roll of the formula. Finding the
 passes of min and max over whole rows, which compile to vector instructions. So does the formula's arithmetic.
 """
 
-import threading
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 
 from sim.formulas.sampling.lane_records import (
@@ -22,7 +18,7 @@ from sim.formulas.sampling.lane_records import (
     Tray,
     ValueRow,
 )
-from sim.jit.decorators import compiled, entry, inlined, source_digest
+from sim.jit.decorators import compiled, entry_point, inlined
 from sim.jit.pointers import declare
 from sim.jit.records import Memory, view
 
@@ -295,21 +291,8 @@ def _roll(tray: Tray, program: Program, rolls: int) -> None:
                 tray.totals[start + lane] = result.lanes[lane]
 
 
-@cache
-def _compile(digest: int) -> Callable[[Memory, Memory, int], None]:
-    def roll(tray: Memory, program: Memory, rolls: int) -> None:
-        _ = digest  # numba keys its cache on the closure
-        _roll(view(Tray, tray), view(Program, program), rolls)
-
-    return entry(roll, "the dice roller", "a few seconds", vectorise=True)
+def _roll_in_memory(tray: Memory, program: Memory, rolls: int) -> None:
+    _roll(view(Tray, tray), view(Program, program), rolls)
 
 
-_compiling, _digest = (
-    threading.Lock(),
-    cache(lambda: source_digest("formulas/sampling/lanes.py", "formulas/sampling/lane_records.py")),
-)
-
-
-def roller() -> Callable[[Memory, Memory, int], None]:
-    with _compiling:
-        return _compile(_digest())
+roller = entry_point(_roll_in_memory, "the dice roller", "a few seconds", vectorise=True)

@@ -1,9 +1,5 @@
 """The compiled function that plays fights, which is the only way from Python into the engine."""
 
-import threading
-from collections.abc import Callable
-from functools import cache
-
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
 from sim.agents.tactical.sizing_up import size_up
@@ -11,13 +7,11 @@ from sim.engine.state.book import Book
 from sim.engine.state.codes import Outcome
 from sim.engine.state.fight import Fight
 from sim.engine.turns.starting import begin_fight, prepare, take_places
-from sim.jit.decorators import compiled, entry, source_digest
+from sim.jit.decorators import compiled, entry_point
 from sim.jit.pointers import declare
 from sim.jit.records import Memory, Word, view
 from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
 
-Play = Callable[[Memory, Memory, Memory, Memory, Word, int, int], int]
-_compiling = threading.Lock()
 for _record in (Book, Fight, Mind, Tally):
     declare(_record)
 
@@ -41,25 +35,8 @@ def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, 
     return 0
 
 
-@cache
-def _compile(digest: int) -> Play:
-    def play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int) -> int:
-        _ = digest  # numba keys its cache on the closure
-        return play_fights(
-            view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count
-        )
-
-    return entry(play, "the engine", "under a minute")
+def _play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int) -> int:
+    return play_fights(view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count)
 
 
-_digest = cache(
-    lambda: source_digest(
-        "engine/**/*.py", "agents/**/*.py", "simulation/fights/entry_point.py", "simulation/fights/tally.py"
-    )
-)
-
-
-def engine() -> Play:
-    """Returns that function, compiling it or loading it from the cache the first time."""
-    with _compiling:
-        return _compile(_digest())
+engine = entry_point(_play, "the engine", "under a minute")
