@@ -14,6 +14,7 @@ from sim.game.formula_names import Scope
 from sim.game.learning import lineage
 from sim.game.schema.definition import Skill, Weapon
 from sim.game.schema.values import ticks
+from sim.game.skill_use import cost_of, is_only_passive, may_outlast_turn, range_of, skill_labels, weapons_for
 from sim.game.validation.combat_checks import all_effects
 from sim.packing.effects import EffectPacker, Setting, attribute_check
 from sim.packing.formulas import given
@@ -34,7 +35,6 @@ class _Draft:
     """A skill, as far as it is the same in every scenario and with every weapon."""
 
     fields: dict[str, Any]  # of its rows
-    tags: frozenset[str]  # its own and its effects'
     feet: list[str]  # of its move or jump
 
 
@@ -51,8 +51,7 @@ def _draft(skill: Skill) -> _Draft:
         "lifts": any(effect.lift for effect in effects),
         "adds_damage": any(effect.extra_damage for effect in effects),
     }
-    tags = frozenset([*skill.tags, *(tag for effect in effects for tag in effect.tags)])
-    return _Draft(fields, tags, [feet for effect in skill.effects if (feet := effect.move or effect.jump)])
+    return _Draft(fields, [feet for effect in skill.effects if (feet := effect.move or effect.jump)])
 
 
 def _modifiers(skill: Skill) -> dict[str, Any]:
@@ -66,8 +65,7 @@ def _modifiers(skill: Skill) -> dict[str, Any]:
         "halt": skill.halt,
         "anytime": skill.anytime,
         "focus": skill.focus,
-        # A skill that freezes others must end within the turn, or they never would.
-        "may_outlast": skill.focus and not (skill.halt or skill.pause),
+        "may_outlast": may_outlast_turn(skill),
         "trigger": Trigger[skill.reaction.upper()] if skill.reaction else 0,
         "needs_facing": skill.needs_facing,
     }
@@ -86,12 +84,11 @@ class ActionPacker:
 
     def mark_lists(self) -> None:
         """Once all lists are known. They name a skill by id, a base's id, or a tag of it, its weapon or an effect."""
-        data, lists = self.game.data, dict[str, int]()
+        lists: dict[str, int] = {}
         for listed, index in self.scene.skill_lists.items():
             lists |= {label: lists.get(label, 0) | 1 << index for label in listed}
         for (name, weapon), row in zip(self.names, self.rows.tables["actions"], strict=True):
-            labels = ["*", grant_label(name), *lineage(self.game, name), *_draft(data.skills[name]).tags]
-            labels += data.weapons[weapon].tags if weapon else ()
+            labels = {grant_label(name), *skill_labels(self.game, name, weapon)}
             bits = 0
             for label in lists.keys() & labels:
                 bits |= lists[label]
@@ -105,10 +102,10 @@ class ActionPacker:
             draft = _draft(skill)
             if not self._could_be_used(sheet, skill, draft):
                 continue
-            for weapon in self._weapons(sheet, skill):
+            for weapon in weapons_for(sheet, name):
                 if (wielded := weapon or sheet.weapons[0]) not in scopes:
                     scopes[wielded] = self._wielding(sheet, wielded)
-                row = draft.fields | self._costs(skill, weapon)
+                row = draft.fields | self._costs(name, weapon)
                 row |= {
                     "index": len(self.names),
                     "first_index": len(self.names),
@@ -133,7 +130,7 @@ class ActionPacker:
             return bool(encounter.terrain)
         if skill.throws and not (sheet.items or encounter.objects):
             return self._could_throw_someone(sheet, skill)
-        return bool(skill.effects or skill.on_object or not skill.passive)
+        return not is_only_passive(skill)
 
     def _could_throw_someone(self, sheet: Sheet, skill: Skill) -> bool:
         if not skill.weight_limit:
@@ -142,26 +139,12 @@ class ActionPacker:
         lightest = min(facts[Fact.BODY_WEIGHT] for facts in self.scene.facts.values())
         return not isinstance(limit, Number) or lightest <= limit.value
 
-    def _weapons(self, sheet: Sheet, skill: Skill) -> list[str | None]:
-        limited, named = skill.weight_limit and not skill.throws, effect_summary(skill).names_weapon
-        if not (named or limited or "weapon" in (skill.stamina, skill.seconds, skill.range)):
-            return [None]
-        if not limited or sheet.character.npc:
-            return list(sheet.weapons)
-        limit = sheet.value(f"{skill.weight_limit}_limit")
-        return [name for name in sheet.weapons if self.game.data.weapons[name].weight <= limit]
-
-    def _costs(self, skill: Skill, weapon: str | None) -> dict[str, Any]:
-        giver: Any = self.game.data.weapons[weapon] if weapon else None
-        stamina = giver.stamina if skill.stamina == "weapon" else skill.stamina
-        seconds = giver.seconds if skill.seconds == "weapon" else skill.seconds
-        reach = giver.range if skill.range == "weapon" else skill.range
-        on_itself = skill.radius is not None and "self" in (skill.around, skill.target)
-        if on_itself and "range" not in skill.model_fields_set:
-            reach = skill.radius
-        elif reach == "melee":
-            reach = self.game.rules.melee_range
-        return {"stamina": stamina, "ticks": ticks(seconds), "reach": reach}
+    def _costs(self, name: str, weapon: str | None) -> dict[str, Any]:
+        return {
+            "stamina": cost_of(self.game, name, weapon, "stamina"),
+            "ticks": ticks(cost_of(self.game, name, weapon, "seconds")),
+            "reach": range_of(self.game, name, weapon),
+        }
 
     def _workings(self, sheet: Sheet, name: str, weapon: str | None, scope: Scope) -> dict[str, Any]:
         game, formulas, skill, place = self.game, self.formulas, self.game.data.skills[name], ("skills", name)

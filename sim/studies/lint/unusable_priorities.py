@@ -8,9 +8,9 @@ from sim.formulas.syntax.tree import has_dice
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.schema.definition import Priority, Skill
+from sim.game.skill_use import cost_of, is_only_passive, range_of, skill_labels, weapons_for
 from sim.game.validation.combat_checks import all_effects
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
-from sim.studies.common.warnings.reachability import cost_of, weapons_for
 from sim.studies.common.warnings.unusable_skills import Career, Use
 
 
@@ -38,7 +38,7 @@ def _hindrance(career: Career, entry: Priority) -> str | None:
         versions = [skills[each] for sheet in sheets for each in _versions(career, sheet, name)]
         if not versions:
             return f"{name} is on the list but not among its skills. Add it there, or remove the entry"
-        if all(skill.passive and not (skill.effects or skill.on_object) for skill in versions):
+        if all(map(is_only_passive, versions)):
             return f"{name} is a passive, which works without being used. Remove the entry"
     if prospects.is_never(entry.when):
         return f'its if, "{entry.when}", is never true'
@@ -124,12 +124,13 @@ def _covers(career: Career, rival: Use, use: Use) -> bool:
         return False
     if first.uses is not None or first.cooldown or not prospects.is_always(first.usable_if):
         return False
-    labels = prospects.labels(*rival), prospects.labels(*use)
+    labels = skill_labels(game, *rival), skill_labels(game, *use)
     for condition in prospects.conditions.values():
         forbidden, priced = ([bool(each & {*names}) for each in labels] for names in (condition.forbid, condition.only))
         if forbidden == [True, False] or ("stamina_cost" in condition.modify and priced[0] != priced[1]):
             return False
-    stamina, seconds, reach = (
-        cost_of(game, *rival, key) - cost_of(game, *use, key) for key in ("stamina", "seconds", "range")
+    return (
+        cost_of(game, *rival, "stamina") <= cost_of(game, *use, "stamina")
+        and cost_of(game, *rival, "seconds") <= cost_of(game, *use, "seconds")
+        and range_of(game, *rival) >= range_of(game, *use)
     )
-    return stamina <= 0 and seconds <= 0 and reach >= 0

@@ -7,13 +7,13 @@ from functools import cached_property
 from sim.errors import InputError
 from sim.formulas.syntax.tree import ZERO, Binary, If, Live, Node, Number
 from sim.game.characters import Sheet
-from sim.game.effect_summary import Entry, effect_summary, reached
+from sim.game.effect_summary import Entry, reached
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
-from sim.game.learning import lineage
 from sim.game.schema.definition import Condition, Modifiers, Skill
 from sim.game.schema.effects import Effect
 from sim.game.schema.values import ticks
+from sim.game.skill_use import cost_of, skill_labels
 from sim.game.validation.combat_checks import all_effects, effect_lists
 
 Ends = tuple[float, float]
@@ -123,12 +123,6 @@ class Prospects:
         low, high = self.around.ends(formula, self.bearer)
         return low > 0 or high < 0
 
-    def labels(self, name: str, weapon: str | None) -> set[str]:
-        """All that a list of skills may call it, used with that weapon."""
-        skill = self.game.data.skills[name]
-        tags = [*skill.tags, *(tag for effect in all_effects(skill.effects) for tag in effect.tags)]
-        return {"*", *lineage(self.game, name), *tags, *(self.game.data.weapons[weapon].tags if weapon else ())}
-
     def _modifiers(self, key: str, labels: Collection[str] = ()) -> Iterator[tuple[float, float]]:
         worn: list[Modifiers] = [self.game.data.armor[name] for name in self.character.armor]
         for entry in (*worn, *self.conditions.values()):
@@ -138,8 +132,8 @@ class Prospects:
                 yield min(0, low) * stacks, max(0, high) * stacks
 
     def least_stamina(self, name: str, weapon: str | None) -> float:
-        discount = sum(low for low, _ in self._modifiers("stamina_cost", self.labels(name, weapon)))
-        return max(0, cost_of(self.game, name, weapon, "stamina") + discount)
+        discount = sum(low for low, _ in self._modifiers("stamina_cost", skill_labels(self.game, name, weapon)))
+        return max(0.0, float(cost_of(self.game, name, weapon, "stamina")) + discount)
 
     def longest_turn(self, sheet: Sheet) -> float:
         """In ticks of the clock."""
@@ -160,20 +154,3 @@ class Prospects:
                 uses = entry.uses if isinstance(entry, Skill) and entry.radius is None and not entry.tandem else None
                 total += (uses and gain(effect) * uses) if once and uses is not None else math.inf
         return total + sum(high for _, high in self._modifiers("turn_seconds"))
-
-
-def cost_of(game: Game, name: str, weapon: str | None, key: str) -> float:
-    """A skill's stamina, seconds or range with that weapon."""
-    value = getattr(game.data.skills[name], key)
-    value = getattr(game.data.weapons[str(weapon)], key) if value == "weapon" else value
-    return float(game.rules.melee_range if value == "melee" else value)
-
-
-def weapons_for(sheet: Sheet, name: str) -> list[str | None]:
-    """Those that the skill may be used with, or None alone if it takes none."""
-    skill = sheet.game.data.skills[name]
-    limited = skill.weight_limit and not skill.throws
-    if not (limited or effect_summary(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)):
-        return [None]
-    limit = sheet.value(f"{skill.weight_limit}_limit") if limited and not sheet.character.npc else math.inf
-    return [weapon for weapon in sheet.weapons if sheet.game.data.weapons[weapon].weight <= limit]

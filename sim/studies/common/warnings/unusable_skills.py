@@ -18,8 +18,9 @@ from sim.game.loading.references import references_in
 from sim.game.members import read_member
 from sim.game.schema.definition import Skill
 from sim.game.schema.values import ticks
+from sim.game.skill_use import cost_of, may_outlast_turn, skill_labels, weapons_for
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
-from sim.studies.common.warnings.reachability import Prospects, Surroundings, cost_of, weapons_for
+from sim.studies.common.warnings.reachability import Prospects, Surroundings
 
 Use = tuple[str, str | None]  # a skill, and the weapon that it is used with
 
@@ -44,7 +45,7 @@ class Career:
         """Those of these skills that the Tandem can join."""
         skills = sheet.game.data.skills
         uses = [(name, each) for name in among if not skills[name].tandem for each in weapons_for(sheet, name)]
-        return [use for use in uses if {*(skills[tandem].hosts or "*")} & self.prospects.labels(*use)]
+        return [use for use in uses if {*(skills[tandem].hosts or "*")} & skill_labels(sheet.game, *use)]
 
     def obstacle(self, ways: Sequence[tuple[Sheet, Sequence[Use]]]) -> tuple[str, str] | None:
         """Why none of these activations, each a skill with its Tandems, is possible: a kind, and the words."""
@@ -57,7 +58,8 @@ class Career:
 
     def _obstacle(self, sheet: Sheet, uses: Sequence[Use]) -> tuple[float, str, str] | None:
         game, pool = sheet.game, sheet.value("stamina")
-        cost, seconds = (sum(cost_of(game, *use, key) for use in uses) for key in ("stamina", "seconds"))
+        cost = sum(cost_of(game, *use, "stamina") for use in uses)
+        seconds = sum(cost_of(game, *use, "seconds") for use in uses)
         if cost > pool and (least := sum(self.prospects.least_stamina(*use) for use in uses)) > pool:
             price = f"{cost:g} stamina" + f", or {least:g} with every discount" * (least < cost)
             return cost, "unaffordable", f"costs {price}, and it has {pool} at most at level {sheet.level}"
@@ -77,8 +79,7 @@ class Career:
 
 def _may_overrun(skill: Skill) -> bool:
     """Time does not count off one's turn, or for a Jump within a Move."""
-    outlasts = skill.focus and not (skill.halt or skill.pause)
-    return bool(outlasts or skill.reaction or skill.anytime or skill.travel == "jump")
+    return bool(may_outlast_turn(skill) or skill.reaction or skill.anytime or skill.travel == "jump")
 
 
 _FIXES = {"unaffordable": "Lower the cost", "too_long": "Shorten it, or make it a Focus"}
