@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from sim.errors import InputError, suggest
 from sim.formulas.fold_cache import expand
 from sim.formulas.folding import combine, fold
+from sim.formulas.syntax.parser import as_uncounted_dice
 from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number
 from sim.game.game import Game
 from sim.game.loading.sources import Place
@@ -187,6 +188,8 @@ class Scope:
             return Number(int(self.game.rules.melee_range))
         if constant := self.game.constants_by_word.get(word):
             return constant
+        if fate_die := as_uncounted_dice(word):
+            return self.expand(fate_die)
         if dice := re.fullmatch(r"(\w+?)(d\d+)\w*", word):
             raise FormulaError(f"'{word}' is unknown. For that many dice, write ({dice[1]}){dice[2]}.")
         known = [*self._fighters_words(), *self.words, *self.game.data.constants]

@@ -119,11 +119,16 @@ def test_constants_fold(text, value):
         ("let let = 1d6 in let * in", "3 * 1d6"),
         ("let cf = 1d4 in 2 * cf", "2 * 1d4"),
         ("2d{let, in}min(in)", "6"),
+        ("dFmax0 + 1", "8"),
+        ("dFmin0", "1d{0,0,1}"),
+        ("dFmin0max0 + dFmin(1)", "1"),
+        ("dFmin0 adv + 2", "1d{2,2,3} adv"),
+        ("dFmin0cs=0", "1d{0,1,1}"),
     ],
 )
 def test_a_games_own_words_keep_their_meaning(text, same, tmp_path):
     game = tmp_path / "game.toml"
-    game.write_text("format = 1\n[constants]\nlet = 2\nin = 3\ncf = 4\nmax2 = 1\n")
+    game.write_text("format = 1\n[constants]\nlet = 2\nin = 3\ncf = 4\nmax2 = 1\ndfmax0 = 7\n")
     one, other = (
         {row["value"]: row["probability"] for row in sim.odds(each, game=game).rows("distribution")}
         for each in (text, same)

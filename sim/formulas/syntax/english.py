@@ -3,7 +3,7 @@
 from sim.common.wording import listed
 from sim.formulas import limits
 from sim.formulas.folding import goes_into_let, has_pool_dice, into_let, open_pool
-from sim.formulas.syntax.parser import OPEN_HIGH, OPEN_LOW
+from sim.formulas.syntax.parser import OPEN_HIGH, OPEN_LOW, as_uncounted_dice, parse
 from sim.formulas.syntax.tree import (
     ONE,
     ZERO,
@@ -22,6 +22,7 @@ from sim.formulas.syntax.tree import (
     Variable,
     has_dice,
     walk,
+    with_parts,
 )
 
 _FEW = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -44,8 +45,15 @@ def is_test(node: Node) -> bool:
 
 
 def in_english(node: Node, pooled: bool = False) -> str:
-    text = _Speaker(pooled).say(node)
+    text = _Speaker(pooled).say(_with_uncounted_dice(node))
     return f"whether {text}" if is_test(node) else text
+
+
+def _with_uncounted_dice(node: Node) -> Node:
+    if isinstance(node, Name) and (dice := as_uncounted_dice(node.name)):
+        return parse(dice)
+    changed: Node = with_parts(node, _with_uncounted_dice)
+    return changed
 
 
 class _Speaker:

@@ -61,6 +61,18 @@ def parse(text: str) -> Node:
         raise FormulaError("the formula is nested too deeply. Simplify it.") from None
 
 
+def as_uncounted_dice(word: str) -> str | None:
+    """The dice that a word such as dFmin0 stands for, if the game gives it no meaning of its own."""
+    match = _AFTER_DICE.fullmatch(word)
+    if not (match and match[3]):
+        return None
+    try:
+        parse(f"1{word}")
+    except FormulaError:
+        raise FormulaError(f"'{word}' is unknown. For Fate dice, write their number first, as in 1dFmin-1.") from None
+    return f"1{word}"
+
+
 def _may_roll(node: Node) -> bool:
     return has_dice(node) or Name(None, "weapon") in walk(node)
 
@@ -226,7 +238,9 @@ class _Parser:
     def dice(self) -> Node:
         if self.accept("{"):
             return self.group()
-        uncounted = self.next == "d" or (self.next_modifier() == "df" and _MODIFIER.fullmatch(self.next))
+        # dFmin0 could be a game's constant, so it is left to `as_uncounted_dice`. Nothing but dice takes ( or =.
+        is_no_name = _MODIFIER.fullmatch(self.next) or self.tokens[-2:-1] in (["("], ["="])
+        uncounted = self.next == "d" or (self.next_modifier() == "df" and is_no_name)
         count = ONE if uncounted else self.atom()
         if self.modifier("df"):
             dice = Dice(count, Number(3), fate=True)
