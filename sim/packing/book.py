@@ -9,7 +9,7 @@ from typing import Any
 from sim.common.caching import CACHE_SIZE
 from sim.engine.space.terrain import ground
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
-from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Purpose, ToHit, Trigger
+from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
 from sim.formulas.folding import with_advantage
 from sim.formulas.syntax.tree import Node, Number
 from sim.game.attempts import Adventurer, Attempt, limited
@@ -28,6 +28,17 @@ from sim.packing.effects import EffectPacker, Setting, attribute_check
 from sim.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.packing.rows import Rows
 from sim.packing.terrain import survey_terrain
+
+# The keys of a condition that the engine looks at only when the fighter has their Feature bit
+FEATURE_OF_KEY: dict[str, int] = {
+    "forbid": Feature.FORBIDS,
+    "must_target": Feature.TAUNTS,
+    "incoming": Feature.RESISTS,
+    "absorb": Feature.ABSORBS,
+    "ends_if": Feature.LAPSES,
+    **{key: Feature.LIST << Moment[key.upper()] for key in MOMENTS},
+}
+_UNSET = {key: Condition.model_fields[key].default for key in FEATURE_OF_KEY}
 
 
 @dataclass(frozen=True)
@@ -111,16 +122,11 @@ class BookPacker:
             )
 
     def _features(self, index: int, condition: Condition) -> int:
-        has: dict[int, object] = {
-            1 << channel: any(each.condition == index for each in self.scene.variable.get(channel, ()))
-            for channel in self.scene.bears[index]
-            if channel < Channel.ATTRIBUTE
-        }
-        has |= {Feature.LIST << moment: getattr(condition, name) for moment, name in enumerate(MOMENTS)}
-        has |= {Feature.FORBIDS: condition.forbid, Feature.TAUNTS: condition.must_target}
-        has |= {Feature.RESISTS: condition.incoming, Feature.ABSORBS: condition.absorb != "0"}
-        has[Feature.LAPSES] = condition.ends_if != "0"
-        return sum(bit for bit, found in has.items() if found)
+        features = sum(bit for key, bit in FEATURE_OF_KEY.items() if getattr(condition, key) != _UNSET[key])
+        for channel, modifiers in self.scene.variable.items():
+            if channel < Channel.ATTRIBUTE and any(each.condition == index for each in modifiers):
+                features |= 1 << channel
+        return features
 
     def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
         condition, scope, pack = self.scene.condition(place), self.formulas.bearer_scope(index), self.formulas.pack

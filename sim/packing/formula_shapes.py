@@ -44,6 +44,7 @@ def shape_of(node: Node, pooled_advantage: bool) -> Shape:
         "plus": flat,
         "fixed": bool(plain) and not dice,
         "rolls": has_dice(node) or Read(Op.NATURAL) in reads,
+        "nests_dice": not _is_a_sum(open_pool(node)[0]),
         "reads": _channels(reads, USER),
         "target_reads": _channels(reads, TARGET),
         "settled": all(read.op in _SETTLED if read.whose < 2 else read.op == Op.FACT for read in reads),

@@ -4,6 +4,7 @@ import math
 
 from sim.engine.dice.formula_cache import forget_if_faulty, recall
 from sim.engine.dice.instructions import Op
+from sim.engine.dice.natural import trace_natural
 from sim.engine.dice.pools import work_on_pool
 from sim.engine.dice.rng import add_dice, roll_pool
 from sim.engine.space.geometry import distance
@@ -132,10 +133,13 @@ def _run(book: Book, fight: Fight, formula: int, user: int, target: int, roller:
     stack, top = fight.stack, 0
     step = book.formulas[formula].code
     fight.formula = formula
+    traced = book.formulas[formula].nests_dice and purpose == Purpose.CHECK
     while True:
         instruction = book.code[step]
         op = instruction.op
         step += 1
+        if rarely(traced):
+            trace_natural(fight, op, instruction.operand, top)
         if op <= Op.DICE:
             top -= 1
             stack[top - 1] = _combine(fight, op, stack[top - 1], stack[top])

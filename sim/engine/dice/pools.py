@@ -34,7 +34,7 @@ def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roll
                 face = int(stack[top] <= face <= stack[top + 1]) - int(stack[top + 2] <= face <= stack[top + 3])
             total += face
         stack[top - 1], fight.pool_size = total, start
-        fight.shown += total
+        fight.natural += total
         return top
     if op == Op.END_LET:
         stack[top - 2] = stack[top - 1]
@@ -70,18 +70,19 @@ def _style(fight: Fight, place: int, trait: int, low: int, high: int) -> None:
 
 @inlined
 def _keep(fight: Fight, start: int, how: int, amount: int) -> None:
-    faces, count = fight.faces, fight.pool_size - start
+    """Sorts the pool, and takes out what is dropped. `Trace.members` stays in step with the faces."""
+    faces, members, count = fight.faces, fight.trace.members, fight.pool_size - start
     if amount < 0:
         fail(fight, Fault.NEGATIVE_DICE, fight.formula)
         return
     for place in range(start + 1, start + count):
-        face, slot = faces[place], place
+        face, member, slot = faces[place], members[place], place
         while slot > start and faces[slot - 1] > face:
-            faces[slot] = faces[slot - 1]
+            faces[slot], members[slot] = faces[slot - 1], members[slot - 1]
             slot -= 1
-        faces[slot] = face
+        faces[slot], members[slot] = face, member
     going = count - min(amount, count) if how & KEEPS else min(amount, count)
     fight.pool_size -= going
     if (how & KEEPS != 0) == (how & HIGHEST != 0):
         for place in range(start, fight.pool_size):
-            faces[place] = faces[place + going]
+            faces[place], members[place] = faces[place + going], members[place + going]

@@ -125,7 +125,7 @@ def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, adva
         log(fight, Log.DIE, who, NOBODY, NOTHING, face, abs(sides), nested)
     if rarely(advantage != 0) and end > start:
         total += _reroll(book, fight, who, purpose, start, end, advantage)
-    fight.shown += total
+    fight.natural += total
     return total
 
 

@@ -3,7 +3,7 @@
 from sim.engine.dice.evaluator import finish_roll, gather, value, variable
 from sim.engine.effects.conditions import advantage_on, use_up
 from sim.engine.state.book import Book
-from sim.engine.state.codes import Channel, ClashTie, Log, Purpose, Test
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, ClashTie, Log, Purpose, Test
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight
 from sim.jit.decorators import compiled, inlined
@@ -16,9 +16,9 @@ _MOST_TIES = 100
 
 @compiled
 def _roll(book: Book, fight: Fight, formula: int, user: int, target: int, who: int, advantage: int, bonus: int) -> int:
-    """`fight.shown` is then its natural roll."""
+    """`fight.natural` is then its natural roll."""
     start = fight.pool_size
-    fight.pool_advantage, fight.shown = advantage, 0
+    fight.pool_advantage, fight.natural = advantage, 0
     flat = bonus + gather(book, fight, formula, user, target, who, Purpose.CHECK)
     return finish_roll(book, fight, formula, who, Purpose.CHECK, start, flat)
 
@@ -45,6 +45,7 @@ def check(
     dc = value(book, fight, against, user, target)
     advantage += advantage_against(book, fight, user, target)
     total = _roll(book, fight, formula, user, target, user, advantage, variable(book, fight, user, Channel.CHECK, user))
+    log(fight, Log.NATURAL, user, NOBODY, NOTHING, fight.natural, 0, 0)
     log(fight, Log.CHECK, user, target, skill, total, dc, test)
     use_up(book, fight, user, _CHECK | book.formulas[formula].reads | book.formulas[against].reads)
     use_up(book, fight, target, book.formulas[against].target_reads | _AGAINST * _are_enemies(fight, user, target))
@@ -83,10 +84,10 @@ def clash(
     margin = 0
     for _ in range(_MOST_TIES):
         total = _roll(book, fight, formula, user, target, user, advantage, bonus)
-        natural = fight.shown
+        natural = fight.natural
         opposed = _roll(book, fight, against, user, target, target, opposing, opposing_bonus)
         log(fight, Log.CLASH, user, target, skill, total, opposed, test)
-        margin, fight.shown = total - opposed, natural
+        margin, fight.natural = total - opposed, natural
         if margin != 0 or book.rules.clash_tie != ClashTie.REROLL:
             break
     use_up(book, fight, user, _CHECK | book.formulas[formula].reads)

@@ -220,7 +220,7 @@ def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
         change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
         fighter.morale += change
         log(fight, Log.MORALE, user, who, frame.credit, change, fighter.morale, 0)
-    else:
+    elif effect.does == Does.SECONDS:
         now = who == fight.turn and (fight.phase == Phase.STARTING or fight.phase == Phase.ACTING)
         if now:
             fight.extra_ticks += amount
@@ -233,13 +233,14 @@ def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
 def _test(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
     user = frame.user
     advantage = value(book, fight, effect.advantage, user, target)
+    won, margin = False, 0
     if effect.does == Does.CHECK:
         margin = check(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
         won = margin >= 0
     elif effect.does == Does.SAVE:
         margin = save(book, fight, user, frame.recipient, effect.amount, effect.against, advantage, frame.credit)
         won = margin >= 0
-    else:
+    elif effect.does == Does.CLASH:
         if target == user and fight.finishing != NOTHING and frame.condition == NOTHING:
             # A reaction on oneself clashes with whoever provoked it, and a granted skill with the condition's source.
             target = fight.activations[fight.finishing].provoker
@@ -271,7 +272,7 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
         if in_time:
             active(fight, place).target = user
         log(fight, Log.REDIRECT, user, fight.activations[fight.finishing].provoker, frame.credit, in_time, 0, 0)
-    else:
+    elif effect.does == Does.FOIL:
         place = find_active(fight, fight.activations[fight.finishing].trigger)
         if place != NOTHING:
             active(fight, place).foiled = True
@@ -291,10 +292,9 @@ def _bring_in(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, targ
     user, who = frame.user, frame.recipient
     if effect.does == Does.SUMMON:
         summon(book, fight, user, who, effect.condition, book.formulas[effect.amount].plus, frame.credit)
-    elif fight.fighters[who].health == 0:
-        revive(
-            book, fight, user, who, roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0), frame.credit
-        )
+    elif effect.does == Does.REVIVE and fight.fighters[who].health == 0:
+        health = roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0)
+        revive(book, fight, user, who, health, frame.credit)
 
 
 @compiled
@@ -307,17 +307,9 @@ def _displace(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, targ
     elif effect.does == Does.DASH:
         if fight.fighters[user].health > 0:
             dash(book, fight, user, target, value(book, fight, effect.amount, user, target), credit)
-    elif effect.on_object:
+    elif effect.does == Does.PUSH and effect.on_object:
         index = fight.activations[fight.finishing].thing_index
         push_object(book, fight, user, index, value(book, fight, effect.amount, user, target), credit)
-    else:
-        # Whoever pushes itself recoils from its target.
-        push(
-            book,
-            fight,
-            user,
-            target if who == user else user,
-            who,
-            value(book, fight, effect.amount, user, target),
-            credit,
-        )
+    elif effect.does == Does.PUSH:
+        away_from = target if who == user else user  # a fighter that pushes itself recoils from its target
+        push(book, fight, user, away_from, who, value(book, fight, effect.amount, user, target), credit)

@@ -44,7 +44,7 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
         hit, _ = clash(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
     else:
         check(book, fight, user, who, action.to_hit, FORMULA_ZERO, 0, credit, Test.NATURAL)
-    fighter.tried, fighter.struck, fighter.natural = activation.serial, hit, fight.shown
+    fighter.tried, fighter.struck, fighter.natural = activation.serial, hit, fight.natural
     if not hit:
         miss(book, fight, who, Miss.ROLL)
     return hit

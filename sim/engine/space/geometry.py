@@ -52,6 +52,13 @@ def facing(fight: Fight, fighter: Fighter) -> tuple[float, float]:
 
 
 @inlined
+def put_at(fight: Fight, fighter: Fighter, x: float, y: float, z: float) -> None:
+    """The only way to change a fighter's position. Counting the move makes `Fighter.near` out of date for everyone."""
+    fighter.x, fighter.y, fighter.z = x, y, z
+    fight.moves += 1
+
+
+@inlined
 def face(fighter: Fighter, dx: float, dy: float) -> None:
     fighter.facing, fighter.face_x, fighter.face_y = NOBODY, dx, dy
 

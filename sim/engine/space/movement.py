@@ -7,7 +7,7 @@ from sim.engine.effects.checks import check
 from sim.engine.effects.conditions import apply_condition
 from sim.engine.effects.damage import wound
 from sim.engine.effects.wards import ANY_DAMAGE
-from sim.engine.space.geometry import direction, face, ground_to_close, length
+from sim.engine.space.geometry import direction, face, ground_to_close, length, put_at
 from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, slide, walk
 from sim.engine.state.book import Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
@@ -80,8 +80,7 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
 @compiled
 def _arrive(book: Book, fight: Fight, source: int, who: int, trip: MoveResult, way: int, credit: int) -> None:
     fighter = fight.fighters[who]
-    fighter.x, fighter.y, fighter.z = trip.x, trip.y, trip.z
-    fight.moves += 1
+    put_at(fight, fighter, trip.x, trip.y, trip.z)
     log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
     if way == Way.PUSHED or way == Way.THROWN:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)

@@ -67,6 +67,7 @@ class Formula(Constant):
     target_reads: int
     fixed: bool
     rolls: bool
+    nests_dice: Rare  # not all its dice are simply added, as in max(1d20, 1d20)
     settled: bool  # dice apart, it depends only on builds, conditions and morale
     confined: bool  # and on the skill at hand
     reads_margin: bool

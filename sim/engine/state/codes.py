@@ -329,6 +329,7 @@ class Log(Code):
     DIE = auto()
     REROLL = auto()
     ROLL = auto()
+    NATURAL = auto()
     DEFENSE = auto()
     HALVE = auto()
     RESIST = auto()

@@ -13,6 +13,7 @@ PATH_POINTS = 4
 EVENTS = 8192  # in one window of a replay
 OFFERS = 4096
 MEMOS = 4096
+NESTED_ROLLS = 62  # in one check, that `natural` can tell apart
 STACK = 2 * TOKENS
 # A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
 HEADROOM = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 8
@@ -277,6 +278,16 @@ class Memo(Record):
     half_width: float
 
 
+class Trace(Record):
+    """Working memory for `dice/natural.py`. A set of rolls is held as one bit for each."""
+
+    count: int  # the rolls made so far
+    tested: int  # the rolls that were last tested by an `if`, or compared in a group
+    totals_before: Annotated[Slots[int], NESTED_ROLLS]  # `Fight.natural` before each roll
+    rolls: Annotated[Slots[int], STACK]  # the rolls behind each value in `Fight.stack`
+    members: Annotated[Slots[int], DICE]  # the rolls behind each value in `Fight.faces`
+
+
 class Fight(Record):
     copied_until = "order"
 
@@ -333,7 +344,7 @@ class Fight(Record):
     # The formula being worked out
     pool_size: int
     pool_advantage: int
-    shown: int  # the total of the dice alone
+    natural: int  # the total of the dice that count, without what is added to them
     last_added: int  # where the latest dice start in the pool
     guess: Word  # the luck of agents' estimates, for dice that have no handy quantile
     quantile: float  # above 0, dice show this quantile and use no luck: for agents' estimates
@@ -366,4 +377,5 @@ class Fight(Record):
     skills: Annotated[Slots[KnownSkill], limits.KNOWN_SKILLS]
     memos: Annotated[Slots[Memo], MEMOS]
     styles: Annotated[Slots[DieStyle], DICE]
+    trace: Trace
     events: Annotated[Slots[Event], EVENTS]

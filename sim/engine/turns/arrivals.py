@@ -5,7 +5,7 @@ import numpy as np
 from sim.engine.dice.evaluator import value
 from sim.engine.effects.conditions import bear, fill_ward
 from sim.engine.effects.frames import has_headroom, open_moment
-from sim.engine.space.geometry import face, facing
+from sim.engine.space.geometry import face, facing, put_at
 from sim.engine.state.book import FORMULA_ZERO, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Moment
 from sim.engine.state.events import log
@@ -92,8 +92,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
             return
         fighter = fight.fighters[who]
         make_fresh(book, fight, who)
-        fighter.x, fighter.y, fighter.z = spot.x, spot.y, spot.z
-        fight.moves += 1
+        put_at(fight, fighter, spot.x, spot.y, spot.z)
         face(fighter, dx, dy)
         set_starting_stamina(book, fight, who)
         note_standing(fight, who)

@@ -6,7 +6,7 @@ from sim.engine.dice.evaluator import roll, value
 from sim.engine.dice.rng import STEP, draw, mix
 from sim.engine.effects.frames import has_list, open_moment
 from sim.engine.effects.resolver import resolve
-from sim.engine.space.geometry import face
+from sim.engine.space.geometry import face, put_at
 from sim.engine.state.book import Book, Feature
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
 from sim.engine.state.events import log
@@ -34,7 +34,6 @@ def take_places(book: Book, fight: Fight) -> None:
     fight.outcome, fight.fault, fight.phase = Outcome.UNDECIDED, Fault.NONE, Phase.BETWEEN_TURNS
     fight.features = fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
     fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = 0
-    fight.moves += 1
     fight.turn = fight.keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
     fight.has_extra = fight.anytime_due = fight.shaken = False
@@ -50,7 +49,7 @@ def take_places(book: Book, fight: Fight) -> None:
 @inlined
 def _reset(book: Book, fight: Fight, who: int) -> None:
     fighter, entrant = fight.fighters[who], book.entrants[who]
-    fighter.x, fighter.y, fighter.z = entrant.x, entrant.y, entrant.z
+    put_at(fight, fighter, entrant.x, entrant.y, entrant.z)
     face(fighter, entrant.face_x, entrant.face_y)
     fighter.busy = fighter.turns_started = fighter.turns_ended = fighter.reactions = 0
     fighter.dealt = fighter.overkill = fighter.taken = fighter.activations = fighter.falls = fighter.tried = 0

@@ -168,6 +168,9 @@ class Narrator:
         self.rolls.append((self.who, Roll(total, advantage, self.dice)))
         self.dice = []
 
+    def _on_natural(self, natural: int, *_: int) -> None:
+        self.rolls[-1][1].natural = natural
+
     def _on_defense(self, stopped: int, defense: int, penetration: int) -> None:
         self.blow = Blow(self.rolls.pop()[1], stopped, defense, penetration)
 
@@ -247,8 +250,7 @@ class Narrator:
         if test == Test.SAVE:
             text = text.replace(f" checks{purpose}", f" saves against {self.target}'s {self._cause()}", 1)
         elif test == Test.NATURAL:
-            natural = signed(sum(die.kept for die in roll.dice))
-            text = f"{self.who} cannot miss {self.target}, and rolls a natural {natural}: {roll}."
+            text = f"{self.who} cannot miss {self.target}, and rolls a natural {signed(roll.natural)}: {roll}."
         self._add("check", text, total - dc, detail=Test(test).name.lower(), roll=total, against=dc)
 
     def _on_clash(self, total: int, opposed: int, test: int) -> None:

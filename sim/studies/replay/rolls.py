@@ -21,6 +21,7 @@ class Roll:
     total: int
     advantage: int
     dice: list[RolledDie] = field(default_factory=list)
+    natural: int = 0  # for a check: the total of the dice that count
 
     def __str__(self) -> str:
         if not self.dice:
