@@ -16,18 +16,18 @@ from sim.simulation.dice import Roller
 from sim.studies.challenge.study import challenge
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.skill_check_tables import tasks_of
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters
+from sim.studies.common.probabilities.table_context import TableContext
 
 _PRESENTATION = Presentation(chart=Deferred("sim.reporting.sections.charts:checks_by_level"))
 
 
 def checks_by_level(game: Game, levels: Sequence[int]) -> Result:
     """The chance of one roll at each usual task and level, for the worst and the best build, feats included."""
-    bench, rows = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
+    context, rows = TableContext(game, Roller(game.rules.advantage == "pooled", 1), {}), list[Row]()
     builds = {level: [Adventurer(sheet_of(game, name, level)) for name in player_builds(game)] for level in levels}
     for check in game.data.checks:
         attempts = {level: [Attempt(who, check) for who in builds[level]] for level in levels}
-        for task, words in tasks_of(bench, check).items():
+        for task, words in tasks_of(context, check).items():
             for level in levels:
                 odds = [
                     chances_at(totals_of(each, each.advantage(**words)), each.number("dc", **words))[0]

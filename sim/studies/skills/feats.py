@@ -13,7 +13,7 @@ from sim.game.schema.challenges import SOCIAL, STEALTH, Challenge
 from sim.result import Column, Row, Table
 from sim.simulation.dice import Roller
 from sim.studies.common.probabilities.skill_check_tables import ordinary_defense
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters
+from sim.studies.common.probabilities.table_context import TableContext
 
 _MOST_TAKERS = 3
 _LITTLE = 0.02
@@ -37,8 +37,8 @@ def _takers(game: Game, name: str, builds: Sequence[str], level: int) -> list[Sh
 def _usual(game: Game, name: str, check: str) -> tuple[str, Challenge]:
     """A typical challenge, for a feat that none of the game's own calls for: the middle DC, or an ordinary foe."""
     feat, entry = game.data.feats[name], game.data.checks[check]
-    bench = TypicalFighters(game, Roller(game.rules.advantage == "pooled", 1), {})
-    defense = ordinary_defense(bench, feat.level)
+    context = TableContext(game, Roller(game.rules.advantage == "pooled", 1), {})
+    defense = ordinary_defense(context, feat.level)
     keys: dict[str, object] = {"check": check, "situation": [feat.situation] if feat.situation else []}
     if entry.kind in STEALTH:
         keys["observers"] = [{"mental_defense": defense, "distance": _USUAL_FEET}]

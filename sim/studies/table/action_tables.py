@@ -15,7 +15,7 @@ from sim.game.validation.combat_checks import all_effects, names_word
 from sim.result import Row
 from sim.simulation.dice import Odds
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance, lead, mapped
+from sim.studies.common.probabilities.table_context import TableContext, chance, lead, mapped
 
 _MOST_HEALTH = 10_000
 _JUST_THE_WEAPON = Effect.model_validate({"damage": "weapon"})
@@ -32,41 +32,43 @@ def _lone_hit(effects: list[Effect]) -> Effect | None:
     return hits[0] if lone and not hits[0].over_time else None
 
 
-def _rolled(bench: TypicalFighters, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
-    amount = bench.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
+def _rolled(context: TableContext, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
+    amount = context.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
     if amount.low != amount.high:
         raise FormulaError(f"the advantage of skills.{place[1]} rolls dice, which its table cannot show.")
-    return bench.odds(roll, amount.low)
+    return context.odds(roll, amount.low)
 
 
-def damage(bench: TypicalFighters) -> list[GridSpec]:
-    game, rules = bench.game, bench.game.rules
-    stat, defenses = bench.single("stat", rules.ordinary_stat), bench.axis("defense", (-2, -1, 0, 1, 2, 3, 4, 6, 8))
-    health = bench.single("health", bench.odds(bench.scope(bench.fighter()).resolve_rule("health")).distribution.low)
-    feet, place = bench.axis("distance", [int(rules.melee_range)])[0], ("skills", "attack", "effects")
+def damage(context: TableContext) -> list[GridSpec]:
+    game, rules = context.game, context.game.rules
+    stat, defenses = context.single("stat", rules.ordinary_stat), context.axis("defense", (-2, -1, 0, 1, 2, 3, 4, 6, 8))
+    health = context.single(
+        "health", context.odds(context.scope(context.fighter()).resolve_rule("health")).distribution.low
+    )
+    feet, place = context.axis("distance", [int(rules.melee_range)])[0], ("skills", "attack", "effects")
     if (attack := _lone_hit(game.data.skills["attack"].effects)) is None:
-        bench.note(
+        context.note(
             "skills.attack is not one plain hit in this game, so the damage tables show the weapons' own damage."
         )
     effect = attack or _JUST_THE_WEAPON
 
     def hit(row: Row, defense: int) -> tuple[Odds, bool]:
         """Its damage after defense, and whether that changes as the fight goes on."""
-        user = bench.fighter(**dict.fromkeys(rules.attributes, stat))
-        target = bench.fighter(defense=defense, health=health, max_health=health)
-        scope, weapon = bench.scope(user, target, {"distance": feet}), game.data.weapons[row["weapon"]]
+        user = context.fighter(**dict.fromkeys(rules.attributes, stat))
+        target = context.fighter(defense=defense, health=health, max_health=health)
+        scope, weapon = context.scope(user, target, {"distance": feet}), game.data.weapons[row["weapon"]]
         if names_word(effect.damage, "weapon"):
             at = ("weapons", row["weapon"])
             scope = scope.knowing(weapon=scope.resolve(weapon.damage, (*at, "damage")))
             piercing = scope.resolve(weapon.penetration, (*at, "penetration"))
         else:
             piercing = Number(0)
-        own = bench.odds(combine("+", piercing, scope.resolve(effect.penetration, place)))
+        own = context.odds(combine("+", piercing, scope.resolve(effect.penetration, place)))
         penetration = np.maximum(0, own.distribution.values + row.get("added_penetration", 0))
         stopped = mapped(
             own, np.maximum(0, defense - penetration) if defense >= 0 else np.full_like(penetration, defense)
         )
-        through = lead(_rolled(bench, scope, scope.resolve(str(effect.damage), place), effect, place), stopped)
+        through = lead(_rolled(context, scope, scope.resolve(str(effect.damage), place), effect, place), stopped)
         return mapped(through, np.maximum(through.distribution.values, rules.minimum_damage)), "health" in target.read
 
     def mean(row: Row, defense: int) -> GridCell:
@@ -75,7 +77,7 @@ def damage(bench: TypicalFighters) -> list[GridSpec]:
     def hits(row: Row, defense: int) -> GridCell:
         odds, changes = hit(row, defense)
         if changes:
-            bench.note(f"The damage of {row['weapon']} depends on its target's health, so it has no hits to kill.")
+            context.note(f"The damage of {row['weapon']} depends on its target's health, so it has no hits to kill.")
         return GridCell(None if changes else hits_to_kill(odds.distribution, health), odds.method)
 
     def labels(row: Row) -> Row:
@@ -83,13 +85,13 @@ def damage(bench: TypicalFighters) -> list[GridSpec]:
         return {"damage": weapon.damage, "penetration": weapon.penetration}
 
     weapons = [{"weapon": name} for name in game.data.weapons]
-    added = [row | {"added_penetration": more} for row in weapons for more in bench.axis("penetration", (1, 3))]
-    bench.findings.append(
+    added = [row | {"added_penetration": more} for row in weapons for more in context.axis("penetration", (1, 3))]
+    context.findings.append(
         f"The damage tables are for a hit that lands on an unhurt target {feet} ft away, without on_hit effects. "
         "A blank means that no hit gets through."
     )
     if not (countable := 1 <= health <= _MOST_HEALTH):
-        bench.note(f"Hits to kill are left out: they are worked out for 1 to {_MOST_HEALTH:,} health.")
+        context.note(f"Hits to kill are left out: they are worked out for 1 to {_MOST_HEALTH:,} health.")
     wielder = f"with stats of {stat}"
     return [
         GridSpec(
@@ -130,53 +132,54 @@ def hits_to_kill(hit: Distribution, health: int) -> float | None:
     return float(reached[:health].sum()) / harmful
 
 
-def _opening_check(bench: TypicalFighters, name: str) -> Effect | None:
-    effects = bench.game.data.skills[name].effects
+def _opening_check(context: TableContext, name: str) -> Effect | None:
+    effects = context.game.data.skills[name].effects
     if effects and effects[0].check and _always_on_target(effects[0]):
         return effects[0]
-    bench.note(f"skills.{name} does not always start with one check in this game, so it has no table.")
+    context.note(f"skills.{name} does not always start with one check in this game, so it has no table.")
     return None
 
 
-def _margin(bench: TypicalFighters, name: str, effect: Effect, scope: Scope) -> Odds:
+def _margin(context: TableContext, name: str, effect: Effect, scope: Scope) -> Odds:
     place = ("skills", name, "effects", 0)
     roll = scope.resolve_rule("check", stat=scope.resolve(str(effect.check), place))
     return lead(
-        _rolled(bench, scope, roll, effect, place), bench.odds(scope.resolve(str(effect.against), (*place, "against")))
+        _rolled(context, scope, roll, effect, place),
+        context.odds(scope.resolve(str(effect.against), (*place, "against"))),
     )
 
 
-def push(bench: TypicalFighters) -> list[GridSpec]:
-    if (effect := _opening_check(bench, "push")) is None:
+def push(context: TableContext) -> list[GridSpec]:
+    if (effect := _opening_check(context, "push")) is None:
         return []
-    attribute, stats = str(effect.check), bench.stats("stat")
-    weight = bench.fighter().facts["body_weight"]
-    weights = bench.axis("weight", (weight // 4, weight // 2, weight, weight * 2, weight * 4))
-    fall = bench.game.rules.fall_condition
+    attribute, stats = str(effect.check), context.stats("stat")
+    weight = context.fighter().facts["body_weight"]
+    weights = context.axis("weight", (weight // 4, weight // 2, weight, weight * 2, weight * 4))
+    fall = context.game.rules.fall_condition
     topples = " or ".join(f"({each.when})" for each in effect.success if (each.apply, each.to) == (fall, "target"))
 
     def scope(row: Row, target: Described) -> Scope:
-        return bench.scope(bench.fighter(**row), target)
+        return context.scope(context.fighter(**row), target)
 
     def toppling(row: Row, other: int) -> GridCell:
-        at = scope(row, bench.fighter(**{attribute: other}))
-        margin = _margin(bench, "push", effect, at)
+        at = scope(row, context.fighter(**{attribute: other}))
+        margin = _margin(context, "push", effect, at)
 
         def falls(by: int) -> float:
             test = at.knowing(margin=Number(by)).resolve(topples, ("skills", "push"))
-            return bench.odds(test).distribution.chance_true
+            return context.odds(test).distribution.chance_true
 
         holds = [falls(by) if by >= 0 else 0.0 for by in margin.distribution.values.tolist()]
         total = float(np.array(holds) @ margin.distribution.chances)
         return GridCell(holds[0] if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
 
     def success(target: Callable[[int], Described]) -> Callable[[Row, int], GridCell]:
-        return lambda row, column: chance(_margin(bench, "push", effect, scope(row, target(column))), 0)
+        return lambda row, column: chance(_margin(context, "push", effect, scope(row, target(column))), 0)
 
     rows = [{attribute: stat} for stat in stats]
     by_stat, by_weight = (
-        success(lambda other: bench.fighter(**{attribute: other})),
-        success(lambda pounds: bench.fighter(body_weight=pounds)),
+        success(lambda other: context.fighter(**{attribute: other})),
+        success(lambda pounds: context.fighter(body_weight=pounds)),
     )
     return [
         GridSpec(
@@ -204,37 +207,38 @@ def push(bench: TypicalFighters) -> list[GridSpec]:
     ]
 
 
-def throw(bench: TypicalFighters) -> list[GridSpec]:
-    if (effect := _opening_check(bench, "throw")) is None:
+def throw(context: TableContext) -> list[GridSpec]:
+    if (effect := _opening_check(context, "throw")) is None:
         return []
-    game, skill = bench.game, bench.game.data.skills["throw"]
+    game, skill = context.game, context.game.data.skills["throw"]
     reach = int(game.rules.melee_range if isinstance(skill.range, str) else skill.range)
     step = max(1, reach // 4)
-    distances, weights = bench.axis("distance", range(step, reach + 1, step)), bench.axis("weight", (1, 5, 10, 15))
+    distances, weights = context.axis("distance", range(step, reach + 1, step)), context.axis("weight", (1, 5, 10, 15))
     harm = _lone_hit(effect.success)
     if harm and any(names_word(formula, "margin") for formula in (harm.damage, harm.advantage)):
         harm = None
     if harm is None:
-        bench.note("A throw's damage is not one hit of its own dice in this game, so it has no table.")
+        context.note("A throw's damage is not one hit of its own dice in this game, so it has no table.")
 
     def lands(row: Row, feet: int) -> GridCell:
-        at = bench.scope(bench.fighter(**row), words={"distance": feet, "weight": weights[0]})
-        return chance(_margin(bench, "throw", effect, at), 0) if feet <= reach else GridCell(None)
+        at = context.scope(context.fighter(**row), words={"distance": feet, "weight": weights[0]})
+        return chance(_margin(context, "throw", effect, at), 0) if feet <= reach else GridCell(None)
 
     def hurts(row: Row, pounds: int) -> GridCell:
-        at = bench.scope(bench.fighter(**row), words={"weight": pounds})
+        at = context.scope(context.fighter(**row), words={"weight": pounds})
         if harm is None or (
-            skill.weight_limit and pounds > bench.odds(at.resolve_rule(f"{skill.weight_limit}_limit")).distribution.low
+            skill.weight_limit
+            and pounds > context.odds(at.resolve_rule(f"{skill.weight_limit}_limit")).distribution.low
         ):
             return GridCell(None)
         place = ("skills", "throw", "effects")
-        odds = _rolled(bench, at, at.resolve(str(harm.damage), place), harm, place)
+        odds = _rolled(context, at, at.resolve(str(harm.damage), place), harm, place)
         floored = mapped(odds, np.maximum(odds.distribution.values, game.rules.minimum_damage))
         return GridCell(floored.distribution.mean, odds.method)
 
     aims, strengths = (
-        [{str(effect.check): stat} for stat in bench.stats("stat")],
-        [{"strength": stat} for stat in bench.stats("stat")],
+        [{str(effect.check): stat} for stat in context.stats("stat")],
+        [{"strength": stat} for stat in context.stats("stat")],
     )
     return [
         GridSpec(

@@ -8,22 +8,22 @@ from sim.game.characters import Sheet, sheet_of
 from sim.game.player_options import player_builds
 from sim.result import Row
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters
+from sim.studies.common.probabilities.table_context import TableContext
 
 _LIMITS = ("one_hand_limit", "two_hand_limit", "carry_limit")
 
 
-def levels(bench: TypicalFighters) -> list[GridSpec]:
-    game, steps, stats = bench.game, bench.axis("level", range(1, 11)), bench.stats("stat")
+def levels(context: TableContext) -> list[GridSpec]:
+    game, steps, stats = context.game, context.axis("level", range(1, 11)), context.stats("stat")
     if not all(1 <= level <= limits.LEVEL for level in steps):
         raise InputError(f"--for level: levels run from 1 to {limits.LEVEL:,}.")
 
     def value(rule: str, **facts: int) -> GridCell:
-        return GridCell(bench.odds(bench.scope(bench.fighter(**facts)).resolve_rule(rule)).distribution.low)
+        return GridCell(context.odds(context.scope(context.fighter(**facts)).resolve_rule(rule)).distribution.low)
 
     def attribute_of(rule: str) -> str:
         """The first that the rule depends on."""
-        bench.scope(fighter := bench.fighter()).resolve_rule(rule)
+        context.scope(fighter := context.fighter()).resolve_rule(rule)
         return next((name for name in game.rules.attributes if name in fighter.read), "strength")
 
     def by_level(rule: str) -> GridSpec:

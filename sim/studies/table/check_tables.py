@@ -13,53 +13,59 @@ from sim.game.loading.sources import Place
 from sim.result import Row
 from sim.simulation.dice import Odds
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance, lead
+from sim.studies.common.probabilities.table_context import TableContext, chance, lead
 
 _POOLS = ("1d20", "1d6", "1d8", "1d12", "2d6", "3d6", "4d6")
 _MOST_TIES = 100
 _INITIATIVE: Place = ("rules", "initiative")
 
 
-def usual_dcs(bench: TypicalFighters) -> list[int]:
+def usual_dcs(context: TableContext) -> list[int]:
     """Round numbers that span what the game's check can come to."""
-    rules = bench.game.rules
-    low = bench.check(rules.ordinary_stat).distribution.quantile(0.001)
-    high = bench.check(rules.highest_starting_stat).distribution.quantile(0.999)
+    rules = context.game.rules
+    low = context.check(rules.ordinary_stat).distribution.quantile(0.001)
+    high = context.check(rules.highest_starting_stat).distribution.quantile(0.999)
     step = next(size * 10**power for power in range(10) for size in (1, 2, 5) if (high - low) / (size * 10**power) < 11)
-    return bench.axis("dc", range((low // step + 1) * step, max(high, low + step) + 1, step))
+    return context.axis("dc", range((low // step + 1) * step, max(high, low + step) + 1, step))
 
 
-def checks(bench: TypicalFighters) -> list[GridSpec]:
-    dcs, ordinary = usual_dcs(bench), bench.game.rules.ordinary_stat
-    limit = bench.game.rules.morale_limit
-    morales = bench.axis("morale", range(-min(limit, 10), min(limit, 10) + 1))
+def checks(context: TableContext) -> list[GridSpec]:
+    dcs, ordinary = usual_dcs(context), context.game.rules.ordinary_stat
+    limit = context.game.rules.morale_limit
+    morales = context.axis("morale", range(-min(limit, 10), min(limit, 10) + 1))
     if max(map(abs, morales)) > limit:
         raise InputError(
             f"--for morale: it runs from {-limit} to {limit}. Stay within that, or set rules.morale_limit."
         )
 
     def bonus(row: Row) -> Row:
-        node = bench.scope(bench.fighter()).resolve_rule("bonus", stat=Number(row["stat"]))
-        return {"bonus": f"{bench.odds(node).distribution.low:+}"}
+        node = context.scope(context.fighter()).resolve_rule("bonus", stat=Number(row["stat"]))
+        return {"bonus": f"{context.odds(node).distribution.low:+}"}
 
     def grid(name: str, title: str, key: str, values: list[int]) -> GridSpec:
         rows = [{key: value} for value in values]
         return GridSpec(
-            name, title, "chance", rows, "DC", dcs, lambda row, dc: chance(bench.check(**{"stat": ordinary} | row), dc)
+            name,
+            title,
+            "chance",
+            rows,
+            "DC",
+            dcs,
+            lambda row, dc: chance(context.check(**{"stat": ordinary} | row), dc),
         )
 
-    by_stat = grid("checks", "Chance to pass a check, by stat", "stat", bench.stats("stat"))
+    by_stat = grid("checks", "Chance to pass a check, by stat", "stat", context.stats("stat"))
     by_stat.labels = bonus
     at = f"Chance to pass a check with a stat of {ordinary}"
     return [
         by_stat,
-        grid("checks_by_advantage", f"{at}, by advantage", "advantage", bench.axis("advantage", range(-3, 4))),
+        grid("checks_by_advantage", f"{at}, by advantage", "advantage", context.axis("advantage", range(-3, 4))),
         grid("checks_by_morale", f"{at}, by morale", "morale", morales),
     ]
 
 
-def clash_chance(bench: TypicalFighters, margin: Odds) -> GridCell:
-    tie = bench.game.rules.clash_tie
+def clash_chance(context: TableContext, margin: Odds) -> GridCell:
+    tie = context.game.rules.clash_tie
     wins = chance(margin, 0 if tie == "succeeds" else 1)
     ties = margin.distribution.chance_where(margin.distribution.values == 0)
     if tie != "reroll" or not wins.value or not ties:
@@ -67,8 +73,12 @@ def clash_chance(bench: TypicalFighters, margin: Odds) -> GridCell:
     return GridCell(float(uncertain(wins.value * sum(ties**again for again in range(_MOST_TIES)))), wins.method)
 
 
-def clashes(bench: TypicalFighters) -> list[GridSpec]:
-    ordinary, stats, edges = bench.game.rules.ordinary_stat, bench.stats("stat"), bench.axis("advantage", range(-2, 3))
+def clashes(context: TableContext) -> list[GridSpec]:
+    ordinary, stats, edges = (
+        context.game.rules.ordinary_stat,
+        context.stats("stat"),
+        context.axis("advantage", range(-2, 3)),
+    )
     return [
         GridSpec(
             "clashes",
@@ -77,7 +87,7 @@ def clashes(bench: TypicalFighters) -> list[GridSpec]:
             [{"stat": stat} for stat in stats],
             "against",
             stats,
-            lambda row, other: clash_chance(bench, lead(bench.check(row["stat"]), bench.check(other))),
+            lambda row, other: clash_chance(context, lead(context.check(row["stat"]), context.check(other))),
         ),
         GridSpec(
             "clashes_by_advantage",
@@ -87,23 +97,23 @@ def clashes(bench: TypicalFighters) -> list[GridSpec]:
             "against",
             edges,
             lambda row, other: clash_chance(
-                bench, lead(bench.check(ordinary, row["advantage"]), bench.check(ordinary, other))
+                context, lead(context.check(ordinary, row["advantage"]), context.check(ordinary, other))
             ),
         ),
     ]
 
 
-def advantage(bench: TypicalFighters) -> list[GridSpec]:
+def advantage(context: TableContext) -> list[GridSpec]:
     pools: dict[str, Node] = {text: fold(parse(text), lambda name: name) for text in _POOLS}
-    for name, weapon in bench.game.data.weapons.items():
-        for part in walk(bench.scope(bench.fighter()).resolve(weapon.damage, ("weapons", name, "damage"))):
+    for name, weapon in context.game.data.weapons.items():
+        for part in walk(context.scope(context.fighter()).resolve(weapon.damage, ("weapons", name, "damage"))):
             if isinstance(part, Dice) and (plain := as_plain_roll(part)):
                 pools[f"{plain[0]}d{plain[1]}"] = part
     rows = [{"pool": text} for text in sorted(pools, key=lambda text: as_plain_roll(pools[text]) or ())]
-    edges = bench.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
+    edges = context.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
 
     def mean(row: Row, edge: int, less: float = 0) -> GridCell:
-        odds = bench.odds(pools[row["pool"]], edge)
+        odds = context.odds(pools[row["pool"]], edge)
         return GridCell(odds.distribution.mean - less, odds.method)
 
     def gain(row: Row, edge: int) -> GridCell:
@@ -123,15 +133,15 @@ def advantage(bench: TypicalFighters) -> list[GridSpec]:
     ]
 
 
-def initiative(bench: TypicalFighters) -> list[GridSpec]:
-    roll = bench.scope(bench.fighter()).resolve_rule("initiative", _INITIATIVE)
-    edges, sizes = bench.axis("advantage", range(-1, 3)), bench.axis("fighters", range(1, 7))
+def initiative(context: TableContext) -> list[GridSpec]:
+    roll = context.scope(context.fighter()).resolve_rule("initiative", _INITIATIVE)
+    edges, sizes = context.axis("advantage", range(-1, 3)), context.axis("fighters", range(1, 7))
     if not all(1 <= size <= 64 for size in sizes):
         raise FormulaError("a side has 1 to 64 fighters. Give --for fighters values in that range.")
     surprises = {"nobody": (0, 0), "the party": (-1, 0), "the foes": (0, -1)}
 
     def first(party: int, foes: int, size: int = 1) -> GridCell:
-        return _goes_first(bench.odds(roll, party), bench.odds(roll, foes), size)
+        return _goes_first(context.odds(roll, party), context.odds(roll, foes), size)
 
     return [
         GridSpec(

@@ -20,7 +20,7 @@ from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.grids import GridSpec, fill
 from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
 from sim.studies.common.probabilities.skill_check_tables import skill_checks
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters
+from sim.studies.common.probabilities.table_context import TableContext
 from sim.studies.table import PRESENTATION, action_tables, character_tables, check_tables
 
 BUILT_IN = {
@@ -57,43 +57,43 @@ def table(
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
     axes, seed, tables = read_for(for_), read_seed(seed), dict[str, Table]()
     with Runner(read_workers(workers), cluster, ("table", game, asked, axes, seed), "rolls made") as runner:
-        bench = TypicalFighters(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
+        context = TableContext(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
         for name in asked or known:
-            bench.table = name
+            context.table = name
             try:
-                specs = BUILT_IN[name](bench) if name in BUILT_IN else []
-                specs += skill_checks(bench, [name]) if name not in known else []
-                specs += [_own(bench, name)] if name in game.data.tables else []
+                specs = BUILT_IN[name](context) if name in BUILT_IN else []
+                specs += skill_checks(context, [name]) if name not in known else []
+                specs += [_own(context, name)] if name in game.data.tables else []
                 tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
             except FormulaError as error:
                 raise game.error(("tables", name), str(error)) from None
-    if unused := [name for name in axes if name not in bench.axes_read]:
-        raise InputError(f"--for: these tables have no axis '{unused[0]}'. {suggest(unused[0], bench.axes_read)}")
+    if unused := [name for name in axes if name not in context.axes_read]:
+        raise InputError(f"--for: these tables have no axis '{unused[0]}'. {suggest(unused[0], context.axes_read)}")
     if not tables:
-        raise InputError(f"{game.file}: {' '.join(bench.notes)}")
+        raise InputError(f"{game.file}: {' '.join(context.notes)}")
 
     words = ["table", *asked, *for_words(axes)]
     words += [] if digits is None else ["--digits", str(digits)]
     sampled = any(row["method"] != "exact" for each in tables.values() for row in each.rows)
     words += ["--seed", str(seed)] * sampled
     title = ", ".join(asked).replace("_", " ").capitalize() or "Probability tables"
-    meta = describe(game, title, words, seed=bench.roller.seed if sampled else None, findings=bench.findings)
+    meta = describe(game, title, words, seed=context.roller.seed if sampled else None, findings=context.findings)
     meta["notes"] += (
-        bench.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
+        context.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
     )
     return Result(meta, tables, PRESENTATION).save(out)
 
 
-def _own(bench: TypicalFighters, name: str) -> GridSpec:
-    entry = bench.game.data.tables[name]
-    axes = {axis: bench.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
+def _own(context: TableContext, name: str) -> GridSpec:
+    entry = context.game.data.tables[name]
+    axes = {axis: context.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
     node, found, labelled = parse(entry.formula), [], []
     for values in cases(axes):
-        folded = with_values(node, values, bench.game)[0]
-        found.append(OddsQuery(entry.formula, values, "", is_test(node), bench.roller.odds(folded), None))
+        folded = with_values(node, values, context.game)[0]
+        found.append(OddsQuery(entry.formula, values, "", is_test(node), context.roller.odds(folded), None))
         labelled.append((found[-1].label, folded))
-    bench.notes += hint_for_cases(labelled)
+    context.notes += hint_for_cases(labelled)
     measure = entry.show or ("chance" if is_test(node) else "mean")
     title = entry.title or f"{name}: the {measure} of {entry.formula}"
-    bench.findings.append(f"In {name}, {entry.formula} is {in_english(node, bench.roller.pooled)}.")
+    context.findings.append(f"In {name}, {entry.formula} is {in_english(node, context.roller.pooled)}.")
     return grid_spec(f"tables.{name}", title, axes, found, measure)

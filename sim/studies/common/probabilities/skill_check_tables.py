@@ -8,38 +8,40 @@ from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
 from sim.game.schema.challenges import SOCIAL, STEALTH
 from sim.result import Row
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.typical_fighters import TypicalFighters, chance
+from sim.studies.common.probabilities.table_context import TableContext, chance
 
 LEVELS = (1, 3, 5, 7, 10)
 _JUMPS = (10, 20, 30)
 _FEET = 30  # to an observer
 
 
-def ordinary_defense(bench: TypicalFighters, level: int) -> int:
-    node = bench.scope(bench.fighter(level=level)).resolve_rule("mental_defense")
-    return fixed(bench.game, node, ("rules", "mental_defense"))
+def ordinary_defense(context: TableContext, level: int) -> int:
+    node = context.scope(context.fighter(level=level)).resolve_rule("mental_defense")
+    return fixed(context.game, node, ("rules", "mental_defense"))
 
 
-def tasks_of(bench: TypicalFighters, name: str) -> dict[str, dict[str, int]]:
+def tasks_of(context: TableContext, name: str) -> dict[str, dict[str, int]]:
     """What each is called, and the words that its DC is worked out from."""
-    check = bench.game.data.checks[name]
+    check = context.game.data.checks[name]
     if check.kind == "jump":
         return {f"{feet} ft across": {"across": feet, "down": 0, "up": 0} for feet in _JUMPS}
     if check.kind not in STEALTH + SOCIAL:
         return {key: {"dc": dc} for key, dc in (check.dcs or {f"DC {dc}": dc for dc in _JUMPS}).items()}
     far = f" at {_FEET} ft" * (check.kind in STEALTH)
-    defenses = check.dcs or {f"an ordinary level {level}{far}": ordinary_defense(bench, level) for level in (1, 5, 10)}
-    usual = {"relationship": bench.game.data.relationships.neutral, "feet": _FEET, "nearest": _FEET}
+    defenses = check.dcs or {
+        f"an ordinary level {level}{far}": ordinary_defense(context, level) for level in (1, 5, 10)
+    }
+    usual = {"relationship": context.game.data.relationships.neutral, "feet": _FEET, "nearest": _FEET}
     return {key: usual | {"mental_defense": defense} for key, defense in defenses.items()}
 
 
-def one_check(bench: TypicalFighters, name: str) -> GridSpec:
-    game, check = bench.game, bench.game.data.checks[name]
-    tasks, rules = tasks_of(bench, name), game.rules
-    stats = bench.axis("stat", range(rules.lowest_stat + 1, rules.highest_starting_stat + 5, 2))
+def one_check(context: TableContext, name: str) -> GridSpec:
+    game, check = context.game, context.game.data.checks[name]
+    tasks, rules = tasks_of(context, name), game.rules
+    stats = context.axis("stat", range(rules.lowest_stat + 1, rules.highest_starting_stat + 5, 2))
 
     def dc_of(task: str, **facts: int) -> int:
-        scope = bench.scope(bench.fighter(**facts))
+        scope = context.scope(context.fighter(**facts))
         words = dict.fromkeys([*IN_EVERY_CHECK, *map(word_of, situations_of(game, name))], 0) | tasks[task]
         scope = scope.knowing(**{word: Number(value) for word, value in words.items()})
         scope = scope.knowing(**{rule: scope.resolve_rule(rule) for rule in ("stride", "bulk_capacity")})
@@ -47,10 +49,10 @@ def one_check(bench: TypicalFighters, name: str) -> GridSpec:
 
     def figure(row: Row, stat: int) -> GridCell:
         facts = {"level": row["level"], check.attribute: stat}
-        roll = bench.scope(bench.fighter(**facts)).resolve_rule("skill_check", stat=Number(stat))
-        return chance(bench.odds(roll), dc_of(row["against"], **facts))
+        roll = context.scope(context.fighter(**facts)).resolve_rule("skill_check", stat=Number(stat))
+        return chance(context.odds(roll), dc_of(row["against"], **facts))
 
-    rows: list[Row] = [{"against": task, "level": level} for task in tasks for level in bench.axis("level", LEVELS)]
+    rows: list[Row] = [{"against": task, "level": level} for task in tasks for level in context.axis("level", LEVELS)]
     title = f"Chance to pass one {name} check, by level and {check.attribute}"
     return GridSpec(
         f"checks.{name}",
@@ -64,5 +66,5 @@ def one_check(bench: TypicalFighters, name: str) -> GridSpec:
     )
 
 
-def skill_checks(bench: TypicalFighters, names: Sequence[str] = ()) -> list[GridSpec]:
-    return [one_check(bench, name) for name in names or bench.game.data.checks]
+def skill_checks(context: TableContext, names: Sequence[str] = ()) -> list[GridSpec]:
+    return [one_check(context, name) for name in names or context.game.data.checks]

@@ -20,7 +20,7 @@ _LONGEST_AXIS = 100
 
 
 @dataclass
-class TypicalFighters:
+class TableContext:
     game: Game
     roller: Roller
     overrides: Axes
