@@ -1,4 +1,4 @@
-"""Filling in `fight.choice`."""
+"""Helpers with which an agent fills in `fight.choice`."""
 
 from sim.engine.state.codes import NOBODY, Thing
 from sim.engine.state.fight import PASS, Fight

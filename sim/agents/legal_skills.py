@@ -1,4 +1,4 @@
-"""Notes which of a fighter's skills are ever legal, to tell the unusable from those that are not chosen."""
+"""Records which of a fighter's skills are ever legal, so a study can tell an unusable skill from an unchosen one."""
 
 from sim.engine.effects.conditions import stamina_for
 from sim.engine.space.throwables import has_missile
@@ -12,14 +12,13 @@ from sim.jit.decorators import compiled, seldom
 
 
 @seldom
-def watch(book: Book, fight: Fight) -> None:
+def note_legal_skills(book: Book, fight: Fight) -> None:
     build = book.builds[fight.fighters[fight.chooser].build]
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
         known = fight.skills[known_skill(fight, fight.chooser, action)]
-        for host in range(
-            build.first_action if action.tandem else index, build.end_action if action.tandem else index + 1
-        ):
+        first, end = (build.first_action, build.end_action) if action.tandem else (index, index + 1)
+        for host in range(first, end):
             if known.total_legal == 0 and _is_legal(book, fight, book.actions[host], action):
                 known.total_legal = 1
 

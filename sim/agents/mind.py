@@ -1,5 +1,8 @@
-"""What the agents know and think with. What carries over from one turn to the next is only what
-would come out the same if worked out afresh, so a fight depends on its seed and number alone."""
+"""The `Mind`: the agents' settings, caches and working memory.
+
+Anything kept from one turn to the next must equal what would be worked out afresh, so that a fight depends only on its
+seed and its number.
+"""
 
 from enum import auto
 from typing import Annotated
@@ -23,7 +26,7 @@ class Agent(Code):
     SEARCH = auto()
 
 
-class Pick(Code):
+class TargetPick(Code):
     NEAREST = 0
     WEAKEST = auto()
     STRONGEST = auto()
@@ -42,23 +45,23 @@ class Stage(Code):
     RESERVE = auto()  # stamina set aside for other fighters' turns
 
 
-class Kind(Code):
-    """Of actions. Those of each kind are chained, so that a choice need not go through the rest."""
+class ActionKind(Code):
+    """Groups of actions. The actions of each group are linked in a list, so that a decision can skip the others."""
 
-    ON_TURN = 0  # but for Moves and Jumps
-    OVERLAPPING = auto()  # of those, the ones that can start while their user is busy
+    ON_TURN = 0  # except Moves and Jumps
+    OVERLAPPING = auto()  # the ON_TURN actions that can start while their user is busy
     OFF_TURN = auto()
     TANDEM = auto()
 
 
-class Entry(Record):
+class ScriptEntry(Record):
     """One entry of a priority list, with one weapon."""
 
     action: int
     ticks: int
     pick: int
     when: int
-    simple: Common  # just a skill on a fighter
+    simple: Common  # it just uses a skill on a fighter, with no `if`, Tandem or object
     away: bool
     keep: bool
     items: int  # a bit for each carried item that it may throw
@@ -69,6 +72,8 @@ class Entry(Record):
 
 
 class Script(Record):
+    """A build's priority list, as a range of `Mind.entries`."""
+
     first: int
     end: int
     jump: int
@@ -76,16 +81,16 @@ class Script(Record):
 
 
 class Style(Record):
-    """How a fighter fights, as the tactical agent sizes it up. Worth is measured in points of health."""
+    """How a fighter fights, as the tactical agent estimates it. Worth is measured in points of health."""
 
     twin: int  # the first fighter of the same build and side
     threat: float  # damage in a turn
     hits: float  # in a turn
     hits_taken: float  # in a round
     main: int  # the action that does most of its damage
-    spare: int  # the one to fall back on
-    spare_share: float  # of the main one's damage
-    # The next five are for the action that it fights with now.
+    spare: int  # the action to fall back on
+    spare_share: float  # that action's damage, as a share of the main action's
+    # `share` to `strike_stamina` describe the action that it attacks with now.
     share: float
     reach: float
     strikes: int  # how often it fits in a turn
@@ -93,22 +98,22 @@ class Style(Record):
     strike_stamina: int
     budget: int  # the stamina of an ordinary turn
     turn_ticks: int
-    price: float  # of a point of stamina saved for its next turn
+    price: float  # the worth of a point of stamina saved for its next turn
     worth_saving: int
     regain: int
     fall_damage: float  # for each foot
-    odds: float  # its side's threat over the other's, within limits
+    odds: float  # its side's threat divided by the other side's, within limits
     morale: float  # the worth of a point, for a turn
     move: int
     jump: int
-    feet: float  # as of this decision
-    paced_for: Word  # the fighter's digest when that was worked out, if it depends on nothing else
+    feet: float  # how far it can Move, as of this decision
+    paced_for: Word  # the fighter's digest when `feet` was worked out, if `feet` depends on nothing else
     move_ticks: int
     move_stamina: int
     shove: int  # its slowest action that only pushes, or NOTHING
     guard: int  # its reaction that foils what is aimed at it, or NOTHING
     counter: int  # its reaction that interrupts whatever an enemy activates, or NOTHING
-    first: Annotated[Slots[int], len(Kind)]  # action of each kind, or NOTHING
+    first: Annotated[Slots[int], len(ActionKind)]  # its first action of each ActionKind, or NOTHING
     outranges: bool
     pauses: bool  # it has a skill that can start while it is busy, and takes time of its own
     watches_health: bool  # it has a formula that reads its target's health
@@ -138,14 +143,14 @@ class Outputs(Record):
 
 
 class Knack(Record):
-    """What an action is good for."""
+    """What the tactical agent knows about an action."""
 
-    later: Annotated[Slots[int], len(Kind)]  # the build's next action of each kind, or NOTHING
+    later: Annotated[Slots[int], len(ActionKind)]  # the build's next action of each kind, or NOTHING
     needs_conditions: bool  # it is unusable unless its user or its target has one that `usable_if` reads
     tags: int  # of its damage
     plain: bool  # it only deals damage, so the most urgent target is the best unless one resists that
-    steady: bool  # using it changes nothing about whether it can be used
-    one_hit: bool  # that is all of its effects, and it reads nothing of the activation
+    steady: bool  # using it does not change whether it can be used again
+    one_hit: bool  # its only effect is one hit, which reads nothing about the activation
     strikes: bool  # it is used against enemies
     shoves: bool  # it pushes and deals no damage
 
@@ -162,7 +167,7 @@ class Branch(Record):
     # While an effect of this depth goes through its own area
     effect: int  # or NOTHING
     cursor: int
-    crowd: TargetList
+    in_area: TargetList
 
 
 class Appraisal(Record):
@@ -177,20 +182,20 @@ class Appraisal(Record):
     hits: float
     spread: float
     # Where the fighter would stand
-    pushed: int  # who has been, or NOBODY
-    apart: float  # from the chooser
-    gap: float  # from having an enemy in reach
+    pushed: int  # the fighter that would be pushed, or NOBODY
+    apart: float  # that fighter's distance from the chooser
+    gap: float  # its distance from having an enemy in reach
     delay: int
     stand_off: float
 
     once: float  # the part of its worth that a second use would not bring again
-    takes: float  # the chance that that part comes off
+    takes: float  # the chance that the `once` part succeeds
     lasting: bool
     stands_off: bool  # its worth rests on keeping away from the target
     prepares: bool
     parts: bool
     halts: bool
-    around: bool  # for another fighter of the same area
+    around: bool  # the effect is being appraised for a further fighter in the same area
     thrown: int
 
 
@@ -219,14 +224,14 @@ class Option(Record):
 
 
 class Intent(Record):
-    """An option that the turn's plan has more uses of, and how things stood when it was last taken."""
+    """An option that the turn's plan will use again, and the state of the fight when it was last used."""
 
     uses: int
     option: int
     turn_key: Word
     serial: int
-    marks: int  # the target's
-    own_marks: int
+    condition_bits: int  # the target's conditions
+    own_conditions: int
     x: float
     y: float
 
@@ -235,30 +240,30 @@ class SearchCandidate(Record):
     """A choice that the search agent tries out."""
 
     choice: Choice
-    lead: float  # over the tactical agent's choice, summed over rollouts
-    squares: float
+    lead: float  # its score less that of the tactical agent's choice, summed over rollouts
+    squares: float  # the sum of the squares of those differences
 
 
 class Mind(Record):
     watching: Rare  # note which of the first fighter's skills are ever legal
-    imagining: Rare  # this is a rollout
+    in_rollout: Rare  # the search agent is playing on a copy of the fight
     last_round: int  # of a rollout
     candidate_count: int
     sized_up: bool
     paces_vary: bool
-    surveying: Rare  # sizing up: count damage alone, as if against endless health
-    allies_marks: int  # of their conditions, with the chooser's own
-    enemies_marks: int
+    surveying: Rare  # the tactical agent is counting damage alone, as if the target's health were endless
+    allies_conditions: int  # the condition bits of the chooser and its allies
+    enemies_conditions: int
     resisted: int  # the tags of the damage that some enemy resists
     engaged: bool
     mobile: bool
     routed: bool  # the latest approach found a way
     mark: int
     to_mark: float
-    caution: float  # what sparing its own side a point of damage is worth
-    horizon: float  # the rounds that the fight has to go, or 0 until someone asks
+    caution: float  # the worth of sparing its own side a point of damage
+    horizon: float  # the rounds that the fight is expected to last, or 0 if that is not worked out yet
     incoming: float  # the harm in the skill being reacted to
-    incoming_on_me: float  # and that harm if the chooser drew it onto itself
+    incoming_on_me: float  # that harm, if the chooser redirected the skill to itself
     victim: int
     provoker: int
     provoking_ticks: int
@@ -271,11 +276,11 @@ class Mind(Record):
     together: Option
     blank_style: Style
     blank_boon: Boon
-    gait: Mobility
+    mobility: Mobility
     trip: MoveResult
     pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
     branches: Annotated[Slots[Branch], DEPTHS]
-    crowd: TargetList
+    in_area: TargetList
     budgets: Annotated[Slots[int], 2]  # each side's rollouts for a decision
     agents: Annotated[Slots[int], limits.FIGHTERS]
     urgency: Annotated[Slots[float], limits.FIGHTERS]
@@ -289,9 +294,9 @@ class Mind(Record):
     undrawn: Annotated[Slots[int], limits.ACTIONS + 2]
     typical: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the worth of one use of each known skill
     off_turn: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the same as a reaction or Anytime skill
-    entries: Annotated[Slots[Entry], limits.PRIORITIES]
+    entries: Annotated[Slots[ScriptEntry], limits.PRIORITIES]
     boons: Annotated[Slots[Boons], limits.CONDITIONS]
     candidates: Annotated[Slots[SearchCandidate], CANDIDATES]
     spare_candidate: SearchCandidate
-    imagined: Fight
+    rollout: Fight
     routes: RouteCache

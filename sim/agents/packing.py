@@ -1,9 +1,9 @@
-"""Packs who plays whom, and the priority lists."""
+"""Packs the `Mind`: which agent plays each fighter, and the priority lists."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sim.agents.mind import Mind, Pick
+from sim.agents.mind import Mind, TargetPick
 from sim.agents.selection import agent_of, budget_of, code_of
 from sim.engine.state.book import FORMULA_ONE
 from sim.engine.state.codes import NOTHING, Travel
@@ -16,7 +16,7 @@ from sim.packing.rows import Rows
 
 
 def assign_agents(rows: Rows, lineup: Lineup, agents: Sequence[str]) -> Rows:
-    """A copy of a mind's rows, with who plays each fighter."""
+    """Returns a copy of a mind's rows, with the agent of each fighter filled in."""
     assigned = Rows(Mind, lineup.title)
     assigned.tables.update(rows.tables)
     assigned.tables["agents"] = [code_of(agent_of(each.sheet, agents[each.side])) for each in lineup.entrants]
@@ -26,7 +26,7 @@ def assign_agents(rows: Rows, lineup: Lineup, agents: Sequence[str]) -> Rows:
 
 def pack_mind(book: BookPacker) -> Rows:
     rows = Rows(Mind, book.lineup.title)
-    for sheet in book.scene.sheets:
+    for sheet in book.contents.sheets:
         first = len(rows.tables["entries"])
         for number, priority in enumerate(sheet.character.priority or ()):
             for entry in _entries(book, sheet, priority, number):
@@ -45,7 +45,7 @@ def pack_mind(book: BookPacker) -> Rows:
 
 
 def _entries(book: BookPacker, sheet: Sheet, priority: Priority, number: int) -> Iterator[dict[str, Any]]:
-    """One for each weapon that the entry allows. None until its skills are learned."""
+    """The rows for one entry of a priority list: one for each weapon allowed, or none if its skill is unknown."""
     table, actions = book.rows.tables["actions"], book.actions_of(sheet)
     when = book.formulas.pack(book.formulas.scope(sheet), priority.when, sheet.place("priority", number, "if"))
 
@@ -63,7 +63,7 @@ def _entries(book: BookPacker, sheet: Sheet, priority: Priority, number: int) ->
         yield {
             "action": index,
             "ticks": row["ticks"],
-            "pick": Pick[priority.on.upper()],
+            "pick": TargetPick[priority.on.upper()],
             "when": when,
             "simple": when == FORMULA_ONE and not special,
             "away": priority.away,

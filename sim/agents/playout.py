@@ -1,6 +1,6 @@
-"""Joins the engine to the agents that choose at once."""
+"""The loop that advances the fight and asks an agent for each choice. The search agent runs it in its rollouts."""
 
-from sim.agents.legal_skills import watch
+from sim.agents.legal_skills import note_legal_skills
 from sim.agents.mind import Agent, Mind
 from sim.agents.random_agent import choose_at_random
 from sim.agents.scripted import choose_by_script
@@ -12,7 +12,7 @@ from sim.engine.state.fight import Fight
 from sim.engine.turns.forward_model import advance, take
 from sim.jit.decorators import compiled
 
-_LAPSES = 5  # the casual agent makes one choice in this many at random
+_ONE_IN = 5  # the casual agent makes one choice in this many at random
 
 
 @compiled
@@ -24,18 +24,18 @@ def play_on(book: Book, fight: Fight, mind: Mind, chosen: bool) -> bool:
     mind.intent.uses = 0
     while chosen or advance(book, fight):
         agent = mind.agents[fight.chooser]
-        if mind.imagining and fight.round_number > mind.last_round:
+        if mind.in_rollout and fight.round_number > mind.last_round:
             return False
-        if mind.watching and fight.chooser == 0 and not (chosen or mind.imagining):
-            watch(book, fight)
+        if mind.watching and fight.chooser == 0 and not (chosen or mind.in_rollout):
+            note_legal_skills(book, fight)
         if chosen:
             chosen = False
         elif agent == Agent.SCRIPTED:
             choose_by_script(book, fight, mind)
-        elif agent == Agent.SEARCH and not mind.imagining:
+        elif agent == Agent.SEARCH and not mind.in_rollout:
             return True
         elif agent == Agent.RANDOM or (
-            agent == Agent.CASUAL and below(book, fight, fight.chooser, Purpose.CHOICE, _LAPSES) == 0
+            agent == Agent.CASUAL and below(book, fight, fight.chooser, Purpose.CHOICE, _ONE_IN) == 0
         ):
             mind.intent.uses = 0
             choose_at_random(book, fight, mind)

@@ -1,4 +1,4 @@
-"""Chooses evenly among the legal skills and doing nothing: the floor that other agents are measured from."""
+"""The random agent, which is the baseline for the others. It picks evenly among the legal skills and passing."""
 
 import math
 
@@ -86,7 +86,7 @@ def _take_thing(book: Book, fight: Fight, action: Action, seen: int) -> int:
 
 @compiled
 def _wander(book: Book, fight: Fight) -> None:
-    """Three times in four toward an enemy, so that fights get going, and otherwise in any direction."""
+    """Picks a path: toward an enemy three times in four, so that fights get going, or else in any direction."""
     fighter, path = fight.fighters[fight.chooser], fight.choice.path
     if _pick(book, fight, 4) == 0:
         angle = _pick(book, fight, 360) * math.pi / 180

@@ -1,9 +1,9 @@
-"""Plays a priority list: the first legal entry at each choice."""
+"""The scripted agent. At each decision it takes the first legal entry of the character's priority list."""
 
 import math
 
 from sim.agents.choices import choose, decline
-from sim.agents.mind import Entry, Mind, Pick, Script
+from sim.agents.mind import Mind, Script, ScriptEntry, TargetPick
 from sim.agents.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
 from sim.engine.dice.evaluator import place_of, value
 from sim.engine.dice.rng import below
@@ -41,14 +41,11 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
             if target == NOBODY:
                 continue
             choose(fight, entry.action, target)
-            fits = fits_in_turn(book, fight, who, action, entry.ticks)
-            refusal: int = (
-                Refusal.TIME
-                if not fits
-                else Refusal.STAMINA
-                if stamina_for(book, fight, who, action) > fighter.stamina
-                else Refusal.NONE
-            )
+            refusal: int = Refusal.NONE
+            if not fits_in_turn(book, fight, who, action, entry.ticks):
+                refusal = Refusal.TIME
+            elif stamina_for(book, fight, who, action) > fighter.stamina:
+                refusal = Refusal.STAMINA
         else:
             refusal = _try_entry(book, fight, mind, script, entry, action)
         if refusal == Refusal.NONE:
@@ -62,7 +59,7 @@ def choose_by_script(book: Book, fight: Fight, mind: Mind) -> None:
 
 
 @inlined
-def pick_target(book: Book, fight: Fight, entry: Entry, action: Action) -> int:
+def pick_target(book: Book, fight: Fight, entry: ScriptEntry, action: Action) -> int:
     who = fight.chooser
     left = in_range(book, fight, action)
     chosen, best, ties = NOBODY, math.inf, 0
@@ -71,7 +68,7 @@ def pick_target(book: Book, fight: Fight, entry: Entry, action: Action) -> int:
         if is_usable(book, fight, who, action, target) and (
             entry.simple or _suits_entry(book, fight, entry, action, target)
         ):
-            if left == 0 and chosen == NOBODY and entry.pick != Pick.SELF:
+            if left == 0 and chosen == NOBODY and entry.pick != TargetPick.SELF:
                 return target
             chosen, best, ties = _prefer(book, fight, entry.pick, target, chosen, best, ties)
     return chosen
@@ -81,14 +78,14 @@ def pick_target(book: Book, fight: Fight, entry: Entry, action: Action) -> int:
 def _prefer(
     book: Book, fight: Fight, pick: int, target: int, chosen: int, best: float, ties: int
 ) -> tuple[int, float, int]:
-    """Keep the better of the two. Each of several that tie is kept with the same chance."""
+    """Returns the better of `target` and `chosen`, with its score and the count of ties. Ties are broken evenly."""
     me, other = fight.fighters[fight.chooser], fight.fighters[target]
     score = 0.0
-    if pick == Pick.NEAREST:
+    if pick == TargetPick.NEAREST:
         score = squared_to(me, other.x, other.y, other.z)
-    elif pick == Pick.WEAKEST or pick == Pick.STRONGEST:
-        score = float(other.health if pick == Pick.WEAKEST else -other.health)
-    elif pick == Pick.SELF and target != fight.chooser:
+    elif pick == TargetPick.WEAKEST or pick == TargetPick.STRONGEST:
+        score = float(other.health if pick == TargetPick.WEAKEST else -other.health)
+    elif pick == TargetPick.SELF and target != fight.chooser:
         return chosen, best, ties
     if score < best - _TIED:
         return target, score, 1
@@ -98,7 +95,7 @@ def _prefer(
 
 
 @compiled
-def _suits_entry(book: Book, fight: Fight, entry: Entry, action: Action, target: int) -> bool:
+def _suits_entry(book: Book, fight: Fight, entry: ScriptEntry, action: Action, target: int) -> bool:
     who = fight.chooser
     for tandem in range(entry.tandem_count):
         if not can_join(book, fight, who, action, book.actions[entry.tandems[tandem]], target):
@@ -112,14 +109,14 @@ def _suits_entry(book: Book, fight: Fight, entry: Entry, action: Action, target:
 
 @inlined
 def _needs_help(book: Book, fight: Fight, ally: int) -> bool:
-    """Nobody is lifted onto a ledge unasked, unless its nearest enemy is up there."""
+    """Whether to lift an ally unasked: only if it has the fall condition, or its nearest enemy is higher up."""
     fighter = fight.fighters[ally]
     enemy = nearest_enemy(book, fight, ally)
     return place_of(fighter, book.rules.fall_condition) != NOTHING or fight.fighters[enemy].z > fighter.z
 
 
 @compiled
-def _pick_missile(book: Book, fight: Fight, entry: Entry, action: Action, target: int) -> bool:
+def _pick_missile(book: Book, fight: Fight, entry: ScriptEntry, action: Action, target: int) -> bool:
     who = fight.chooser
     for thing in range(Thing.ITEM, Thing.CREATURE + 1):
         for index in range(count_of(book, fight, who, thing)):
@@ -135,7 +132,7 @@ def _pick_missile(book: Book, fight: Fight, entry: Entry, action: Action, target
 
 
 @compiled
-def _try_entry(book: Book, fight: Fight, mind: Mind, script: Script, entry: Entry, action: Action) -> int:
+def _try_entry(book: Book, fight: Fight, mind: Mind, script: Script, entry: ScriptEntry, action: Action) -> int:
     if action.travel != Travel.NONE:
         refusal = _try_travel(book, fight, mind, script, entry, action)
         if refusal != Refusal.NONE or entry.tandem_count == 0 or fight.choice.action == REQUEST_HELP:
@@ -157,7 +154,7 @@ def _try_entry(book: Book, fight: Fight, mind: Mind, script: Script, entry: Entr
 
 
 @inlined
-def _pick_object(book: Book, fight: Fight, entry: Entry) -> bool:
+def _pick_object(book: Book, fight: Fight, entry: ScriptEntry) -> bool:
     who = fight.chooser
     choose(fight, entry.action, NOBODY)
     fight.choice.thing = Thing.OBJECT
@@ -169,7 +166,7 @@ def _pick_object(book: Book, fight: Fight, entry: Entry) -> bool:
 
 
 @inlined
-def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: Entry, action: Action) -> int:
+def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: ScriptEntry, action: Action) -> int:
     who = fight.chooser
     fighter = fight.fighters[who]
     enemy, best, ties = NOBODY, math.inf, 0
@@ -177,9 +174,9 @@ def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: Ent
     for other in range(max(0, bound), book.fighter_count if bound == NOBODY else bound + 1):
         if fight.fighters[other].side == fighter.side or fight.fighters[other].health == 0:
             continue
-        if entry.pick == Pick.NEAREST or value(book, fight, entry.when, who, other) != 0:
+        if entry.pick == TargetPick.NEAREST or value(book, fight, entry.when, who, other) != 0:
             enemy, best, ties = _prefer(book, fight, entry.pick, other, enemy, best, ties)
-    if enemy == NOBODY or (entry.pick == Pick.NEAREST and value(book, fight, entry.when, who, enemy) == 0):
+    if enemy == NOBODY or (entry.pick == TargetPick.NEAREST and value(book, fight, entry.when, who, enemy) == 0):
         return Refusal.TARGET
     if entry.away:
         return retreat(book, fight, enemy, entry.action)

@@ -10,18 +10,19 @@ from sim.agents.search_candidates import list_candidates
 from sim.engine.dice.rng import STEP, draw, mix
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Outcome, Purpose
-from sim.engine.state.copying import imagine
+from sim.engine.state.copying import copy_fight
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Word, copy
 
 _ROUNDS_AHEAD = 8
-_DOUBT = 0.75  # the standard errors by which a choice must beat the tactical agent's
+_REQUIRED_LEAD = 0.75  # the standard errors by which a choice must beat the tactical agent's
 
 
 @compiled
 def play_out(book: Book, fight: Fight, mind: Mind) -> None:
+    """Plays a fight to its end, with any of the agents."""
     searched = False
     while play_on(book, fight, mind, searched):
         _choose_by_search(book, fight, mind)
@@ -31,7 +32,7 @@ def play_out(book: Book, fight: Fight, mind: Mind) -> None:
 
 @inlined
 def _choose_by_search(book: Book, fight: Fight, mind: Mind) -> None:
-    """Successive halving. All choices meet the same dice, and are scored by their lead over the first."""
+    """Chooses by successive halving. Every candidate gets the same dice, and is scored by its lead over the first."""
     list_candidates(book, fight, mind)
     left, rollouts = mind.candidate_count - 1, 0
     key = draw(book, fight, fight.chooser, Purpose.CHOICE)
@@ -54,7 +55,7 @@ def _choose_by_search(book: Book, fight: Fight, mind: Mind) -> None:
 def _is_clearly_better(rival: SearchCandidate, rollouts: int) -> bool:
     mean = rival.lead / rollouts
     variance = (max(0.0, rival.squares - rival.lead * mean) + 0.01) / max(1, rollouts - 1)
-    return mean > _DOUBT * math.sqrt(variance / rollouts)
+    return mean > _REQUIRED_LEAD * math.sqrt(variance / rollouts)
 
 
 @compiled
@@ -70,23 +71,26 @@ def _sort_rivals(mind: Mind, rivals: int) -> None:
 
 @compiled
 def _try_all(book: Book, fight: Fight, mind: Mind, rivals: int, key: Word) -> None:
-    imagined, side = mind.imagined, fight.fighters[fight.chooser].side
-    mind.imagining, mind.last_round, usual = True, fight.round_number + _ROUNDS_AHEAD, 0.0
+    rollout, side = mind.rollout, fight.fighters[fight.chooser].side
+    mind.in_rollout, mind.last_round, usual = True, fight.round_number + _ROUNDS_AHEAD, 0.0
     for place in range(rivals + 1):
         candidate = mind.candidates[place]
-        imagine(book, fight, imagined, key)
-        copy(candidate.choice, imagined.choice)
-        play_on(book, imagined, mind, True)
-        score = _score(book, imagined) * (1 - 2 * side)
+        copy_fight(book, fight, rollout, key)
+        copy(candidate.choice, rollout.choice)
+        play_on(book, rollout, mind, True)
+        score = _score(book, rollout) * (1 - 2 * side)
         usual = score if place == 0 else usual
         candidate.lead += score - usual
         candidate.squares += (score - usual) * (score - usual)
-    mind.imagining = False
+    mind.in_rollout = False
 
 
 @inlined
 def _score(book: Book, fight: Fight) -> float:
-    """For the party. The lead in health tells far more than a bare win, and keeps it trying when all seems decided."""
+    """Scores a rollout for the party.
+
+    It is mostly the lead in health, which still varies when the winner is certain.
+    """
     party = foes = party_most = foes_most = 0
     for who in range(book.fighter_count):
         fighter = fight.fighters[who]

@@ -19,7 +19,7 @@ from sim.jit.records import copy
 
 @compiled
 def list_candidates(book: Book, fight: Fight, mind: Mind) -> None:
-    """Each skill on its likeliest target comes before any on a second target, in case the room runs out."""
+    """Lists each skill on its best target before any skill on a second target, in case the list fills up."""
     who = fight.chooser
     build = book.builds[fight.fighters[who].build]
     mind.candidate_count = mind.intent.uses = 0
@@ -73,7 +73,7 @@ def _appeal(fight: Fight, mind: Mind, target: int) -> float:
 
 @compiled
 def _nth_target(book: Book, fight: Fight, mind: Mind, action: Action, rank: int) -> int:
-    """Of its legal targets, by threat for health."""
+    """The action's legal target of that rank, where the first has the most threat for its health."""
     targets = targets_of(book, fight, action)
     for target in range(book.fighter_count):
         if targets >> target & 1:
@@ -87,7 +87,7 @@ def _nth_target(book: Book, fight: Fight, mind: Mind, action: Action, rank: int)
 
 @compiled
 def _add_skill(book: Book, fight: Fight, mind: Mind, action: Action, target: int) -> None:
-    """Alone, and then with more and more of the Tandems that can join it."""
+    """Adds the skill alone, and then with one more Tandem at a time."""
     if target == NOBODY:
         return
     choice, who = fight.choice, fight.chooser
@@ -112,7 +112,7 @@ def _add_skill(book: Book, fight: Fight, mind: Mind, action: Action, target: int
 
 @compiled
 def _add_move(book: Book, fight: Fight, mind: Mind, move: int, rank: int) -> None:
-    """First away from the nearest enemy, then toward it, then toward the one with most threat for health."""
+    """Adds a Move: for rank 0 away from the nearest enemy, for 1 toward it, and for 2 toward the best target."""
     who = fight.chooser
     fighter, style, goal = fight.fighters[who], mind.styles[who], nearest_enemy(book, fight, who)
     if rank == 0:

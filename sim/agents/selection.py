@@ -11,7 +11,10 @@ LEAST_BUDGET, BUDGET, MOST_BUDGET = 16, 256, 100_000
 
 
 def read_agents(agent: Names | None) -> tuple[str, str]:
-    """The party's agent and the foes'. `scripted` leaves a character with no priority list to `tactical`."""
+    """Returns the party's agent and the foes'.
+
+    Under `scripted`, `tactical` plays any character with no priority list.
+    """
     names = split_names(agent or "scripted")
     for name in names:
         kind, colon, budget = name.partition(":")

@@ -28,7 +28,7 @@ def given_dc(attempt: Attempt, dc: int | str | None) -> int:
 
 
 def chances(attempt: Attempt, dc: int) -> tuple[float, float]:
-    """Of success and of failure. One that is allowed no roll fails."""
+    """The chances of success and of failure. An attempt whose `possible_if` is false always fails."""
     return chances_at(totals_of(attempt, attempt.advantage()), dc) if attempt.number("possible_if") else (0.0, 1.0)
 
 
@@ -51,7 +51,7 @@ def jump(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
 
     @cache
     def dc_for(feet: int) -> int:
-        """Of that many feet of the way."""
+        """The DC for covering that many feet of the jump."""
         paid = max(0, min(feet, across) - free), max(0, feet - max(across, free))
         return attempt.number("dc", across=paid[0], down=paid[1] * bool(down), up=paid[1] * bool(up))
 

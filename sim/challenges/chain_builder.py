@@ -1,4 +1,4 @@
-"""A challenge for one character, as a chain."""
+"""Builds the chain of states for one character's attempt at a challenge."""
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
@@ -49,7 +49,8 @@ def mental_defense(game: Game, onlooker: Onlooker) -> int:
 
 def _stealth(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
     names = numbered([each.name or each.who or "observer" for each in challenge.observers])
-    # Formulas take whole feet. Rounded so, 19.5 ft is not yet 20 for a DC, and 10.5 ft is no longer close.
+    # Formulas take whole feet. The DC rounds down and advantage up: 19.5 ft is not yet 20, and 10.5 ft is not within
+    # 10.
     feet = [each.distance or 0 for each in challenge.observers]
     nearest = int(min(feet))
     observers = [
@@ -82,7 +83,7 @@ def standing_after(game: Game, challenge: Challenge, standing: Standing, success
 
 
 def talks(who: Adventurer, challenges: Sequence[Challenge], standing: Standing) -> Chain:
-    """Social checks on one listener in one interaction. It is the last that must succeed."""
+    """The chain for a series of social checks on one listener in one interaction. The last check decides success."""
     game, attempts = who.sheet.game, [attempt_at(who, challenge) for challenge in challenges]
 
     def moves(state: Hashable) -> Iterator[Move]:
@@ -104,7 +105,7 @@ def talks(who: Adventurer, challenges: Sequence[Challenge], standing: Standing) 
 
 
 def _investigate(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
-    """With no number of questions given, one answer is a success, and the asking goes on."""
+    """Without a number of `questions`, one answer is a success, and the asking goes on until a check fails."""
     dc = given_dc(attempt, challenge.dc)
     passes, fails = chances(attempt, dc)
     wanted, most = challenge.questions or 1, challenge.questions or attempt.check.most_questions
@@ -158,7 +159,7 @@ def _heal(attempt: Attempt, challenge: Challenge, _: Place) -> Chain:
 
 
 def recovery(who: Adventurer, rule: str) -> Chain:
-    """The health that a rule gives back, which may be rolled."""
+    """The chain for the health that a rule, such as `rising_health`, gives back."""
     healing = odds_of(who.sheet.game, who.roll(rule), who.sheet.rule_place(rule))
     text = "rests, which heals up to {}"
     if rule == "rising_health":

@@ -1,6 +1,6 @@
-"""A challenge as a chain: its states, and the chance of each move between them.
+"""A challenge as a Markov chain: its states, and the chance of each move between them.
 
-The rules are written once, as moves. From those a chain is both solved exactly and walked with dice.
+The rules are written once, as moves. The same chain is then both solved exactly and sampled with dice.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -22,11 +22,11 @@ CERTAIN = 1 << 53
 @dataclass(frozen=True)
 class End:
     success: bool
-    marks: tuple[str, ...] = ()  # what else came of it, such as a fall
+    marks: tuple[str, ...] = ()  # other outcomes to report, such as "fell"
 
 
 class Move(NamedTuple):
-    """After its text come the measures that it adds to."""
+    """One transition of a chain. The fields after `text` are the amounts that it adds to each of the MEASURES."""
 
     chance: float
     to: Hashable  # a state, or an End
@@ -45,11 +45,14 @@ Moves = Callable[[Hashable], Iterable[Move]]
 @dataclass(frozen=True)
 class Solution:
     chances: NDArray[np.float64]  # of each end
-    totals: NDArray[np.float64]  # each measure's mean, counting only failures, and then only successes
+    totals: NDArray[np.float64]  # each measure's mean: row 0 sums over the failures, and row 1 over the successes
 
 
 class Chain:
-    """`marks` and `measures` are those that mean something for it, even if they cannot come about."""
+    """Every state that can be reached from `start`.
+
+    `marks` and `measures` are the outcomes and amounts worth reporting for this challenge, even if they never occur.
+    """
 
     def __init__(self, start: Hashable, moves: Moves, marks: Sequence[str] = (), measures: Sequence[str] = ()) -> None:
         self.marks, self.measures = list(marks), list(measures)
@@ -62,7 +65,8 @@ class Chain:
                     to.append(-1 - ends.setdefault(move.to, len(ends)))
                 else:
                     to.append(numbers.setdefault(move.to, len(states)))
-                    states += [move.to] * (to[-1] == len(states))
+                    if to[-1] == len(states):
+                        states.append(move.to)
                 self.moves.append(move)
             first.append(len(to))
         self.ends = list(ends)
@@ -78,8 +82,9 @@ class Chain:
 
     @cached_property
     def thresholds(self) -> Ints:
-        """A state's move is the first whose threshold is above a number drawn below CERTAIN."""
-        totals = np.cumsum(np.rint(self.chances * CERTAIN).astype(np.uint64))  # it wraps, and differences hold
+        """For sampling: draw a number below CERTAIN, and take the state's first move whose threshold is above it."""
+        # overflow is harmless, as only differences are used
+        totals = np.cumsum(np.rint(self.chances * CERTAIN).astype(np.uint64))
         before = np.concatenate([np.zeros(1, np.uint64), totals])[self.first[self._sources]]
         found: Ints = (totals - before).astype(np.int64)
         found[self.first[1:] - 1] = CERTAIN
@@ -103,7 +108,7 @@ class Chain:
         return Solution(np.bincount(-1 - self.to[~on], flows[~on]).astype(np.float64), np.array(totals))
 
     def chance(self, ends: NDArray[np.bool_]) -> float:
-        """Exactly 0 or 1 only if it is impossible or certain."""
+        """The chance of reaching one of these ends. It is exactly 0 or 1 only if that is impossible or certain."""
         if ends.all() or not ends.any():
             return float(ends.all())
         return float(uncertain(self.solution.chances[ends].sum()))

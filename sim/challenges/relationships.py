@@ -1,4 +1,4 @@
-"""How someone stands toward the party: moved by deeds, and fading with time."""
+"""Someone's relationship with the party, which deeds move and time fades."""
 
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -12,7 +12,7 @@ EXTREME = len(STEPS) // 2  # steps from neutral
 
 @dataclass(frozen=True)
 class Standing:
-    """An interaction lasts until time passes."""
+    """The state of one relationship. An interaction lasts until time passes, and counts its largest gain and loss."""
 
     before: int = 0  # steps from neutral, as the present interaction began
     gain: int = 0
@@ -39,14 +39,15 @@ class Standing:
         return int(getattr(game.data.relationships, self.name))
 
     def after(self, steps: int) -> "Standing":
-        """A deed, or with 0 a mere contact."""
+        """The state after a deed worth that many steps. With 0 steps it is only a contact."""
         return replace(self, gain=max(self.gain, steps), loss=max(self.loss, -steps), meeting=True)
 
     def parted(self) -> "Standing":
+        """The state once the present interaction is over."""
         return Standing(self.step, contacts=self.contacts + 1, permanent=self.permanent) if self.meeting else self
 
     def days_to_fade(self, game: Game) -> float | None:
-        """None if it stays as it is."""
+        """The days until the relationship next fades by a step, or None if it never will."""
         now = self.parted()
         return None if now.permanent or not now.step else max(0.0, now._wait(game) - now.waited)
 
@@ -66,7 +67,7 @@ class Standing:
 
 
 def steps_of(game: Game, deed: str, toward_allies: bool = False, steps: int | None = None) -> int:
-    """With `steps`, context makes the deed count for that many, in its own direction."""
+    """The steps by which a deed moves a relationship. `steps` overrides their number, but not their direction."""
     entry = game.data.deeds[deed]
     if steps is None:
         return entry.allies if toward_allies else entry.them

@@ -45,7 +45,7 @@ def _bonuses(attempt: Attempt) -> list[tuple[int, float]]:
 
 
 def chances_at(totals: Distribution, dc: int) -> tuple[float, float]:
-    """Of reaching the DC, and of not."""
+    """The chances of reaching the DC, and of falling short."""
     return totals.chance_where(totals.values >= dc), totals.chance_where(totals.values < dc)
 
 
@@ -68,13 +68,13 @@ def successes(attempt: Attempt, dc: int) -> tuple[float, float]:
 
 
 def amounts(totals: Distribution, to: Hashable, text: str, measure: str) -> Iterator[Move]:
-    """A move for each amount, none below 0."""
+    """A move for each amount that can be rolled. Amounts below 0 count as 0."""
     for amount, chance in Distribution.gathered(np.maximum(0, totals.values), totals.chances).items():
         yield Move(chance, to, text.format(amount), **{measure: amount})
 
 
 def noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
-    """The chance of each set of observers that one roll fails against. Each is a DC and an advantage."""
+    """The chance of each set of observers noticing one roll. Each observer is given as a DC and an advantage."""
     found: dict[tuple[bool, ...], float] = defaultdict(float)
     for bonus, chance in _bonuses(attempt):
         for noticed, odds in _noticing(attempt, [(dc - bonus, advantage) for dc, advantage in observers]).items():
@@ -88,14 +88,14 @@ def _noticing(attempt: Attempt, observers: Sequence[tuple[int, int]]) -> dict[tu
     rising = not any(isinstance(part, Advantage | Let) for part in walk(attempt.roll))
     if one_die and rising and len({advantage for _, advantage in observers}) > 1:
         return _sharing_a_run(_before_feats(attempt, 0), observers)
-    # With one advantage for all this is one total. Failing that, the totals are matched by rank.
+    # If all observers give the same advantage, they share one total. Otherwise their totals are matched by rank.
     fails = [chances_at(_before_feats(attempt, advantage), dc)[1] for dc, advantage in observers]
     edges = sorted({0.0, 1.0, *fails})
     return {tuple(fail >= high for fail in fails): high - low for low, high in pairwise(edges)}
 
 
 def _sharing_a_run(totals: Distribution, observers: Sequence[tuple[int, int]]) -> dict[tuple[bool, ...], float]:
-    """Each observer takes the best or the worst of as many rolls of one run as its advantage needs."""
+    """All observers share one series of rolls. Each takes the best or worst of as many as its advantage calls for."""
     rolls: dict[tuple[bool, ...], float] = defaultdict(float)
     for total, chance in totals.items():
         rolls[tuple(total < dc for dc, _ in observers)] += chance

@@ -1,4 +1,4 @@
-"""Walks a chain with dice. A trial's luck depends only on the seed and its number."""
+"""Samples trials of a chain. A trial's rolls depend only on the seed and its number."""
 
 from dataclasses import dataclass
 
@@ -54,7 +54,7 @@ def walk(chain: Chain, seed: int, numbers: Ints) -> Walked:
 
 
 def moves_of(chain: Chain, seed: int, number: int) -> list[Move]:
-    """One trial again, move by move."""
+    """Replays one trial, and returns its moves."""
     numbers = np.array([number], np.int64)
     path = np.zeros(_walk(chain, seed, numbers, np.zeros(0, np.int64))[1], np.int64)
     _walk(chain, seed, numbers, path)

@@ -11,7 +11,7 @@ from sim.formulas.syntax.tree import Dice, Faces, FormulaError, Keep, Node, Numb
 
 
 @dataclass(frozen=True)
-class Span:
+class IntRange:
     low: int
     high: int
 
@@ -21,8 +21,8 @@ class Span:
     def clamp(self, values: Any) -> Any:
         return np.minimum(np.maximum(values, self.low), self.high)
 
-    def within(self, other: "Span") -> "Span":
-        return Span(max(self.low, other.low), min(self.high, other.high))
+    def within(self, other: "IntRange") -> "IntRange":
+        return IntRange(max(self.low, other.low), min(self.high, other.high))
 
     def __len__(self) -> int:
         return max(0, self.high - self.low + 1)
@@ -33,27 +33,27 @@ class Span:
 
 @dataclass(frozen=True)
 class Counting:
-    """A face that is both a success and a failure counts for nothing."""
+    """Which faces are successes and failures. A face that is both counts for nothing."""
 
-    successes: Span
-    failures: Span
+    successes: IntRange
+    failures: IntRange
 
     def score(self, faces: Any) -> Any:
         return 1 * self.successes.holds(faces) - 1 * self.failures.holds(faces)
 
 
-NO_FACES, ANY_TOTAL = Span(0, -1), Span(-(2**60), 2**60)
+NO_FACES, ANY_TOTAL = IntRange(0, -1), IntRange(-(2**60), 2**60)
 
 
 @dataclass(frozen=True)
 class Die:
     sides: int
     low: int = 1  # its first face, unless they are listed
-    reroll: Span | None = None
+    reroll: IntRange | None = None
     once: bool = False
-    explode: Span | None = None
+    explode: IntRange | None = None
     counting: Counting | None = None
-    held: Span = ANY_TOTAL  # from its floor to its cap
+    held: IntRange = ANY_TOTAL  # the range from its `min` to its `max`
     listed: tuple[int, ...] = ()  # in rising order
 
     @property
@@ -70,10 +70,10 @@ class Die:
         faces = self.faces()
         return faces[~self.reroll.holds(faces)] if self.reroll and not self.once else faces
 
-    def sides_in(self, span: Span) -> int:
+    def sides_in(self, span: IntRange) -> int:
         if self.listed:
             return sum(map(span.holds, self.listed))
-        return len(span.within(Span(self.low, self.low + self.sides - 1)))
+        return len(span.within(IntRange(self.low, self.low + self.sides - 1)))
 
     def score(self, faces: Any) -> Any:
         """What a throw adds to the die."""
@@ -83,8 +83,8 @@ class Die:
         """What the die counts as, given the sum of its throws' scores."""
         return totals if self.counting or self.held == ANY_TOTAL else self.held.clamp(totals)
 
-    def chance_of(self, span: Span) -> float:
-        """That a throw, after its rerolls, is in the span."""
+    def chance_of(self, span: IntRange) -> float:
+        """The chance that a throw, after its rerolls, is in the span."""
         hits = self.sides_in(span)
         if self.reroll is None:
             return hits / self.sides
@@ -93,14 +93,14 @@ class Die:
 
     @property
     def throws(self) -> float:
-        """How many it takes on average."""
+        """The average number of throws for one die, with rerolls and explosions."""
         again = self.sides_in(self.reroll) / self.sides if self.reroll else 0
         each = 1 + again if self.once else 1 / (1 - again)
         return each / (1 - self.chance_of(self.explode)) if self.explode else each
 
 
 def largest_first(die: Die) -> tuple[int, ...]:
-    """The order in which dice that show the same face are rolled again. The engine's is in `combat/luck.py`."""
+    """The sort key that decides which of two dice with the same face is rerolled. `engine/dice/rng.py` must agree."""
     reroll, explode = die.reroll or NO_FACES, die.explode or NO_FACES
     kind = (die.sides, not die.listed, *die.listed[::-1], die.low)
     modifiers = (explode.low, explode.high, reroll.low, reroll.high, die.once, die.held.high, -die.held.low)
@@ -108,14 +108,14 @@ def largest_first(die: Die) -> tuple[int, ...]:
 
 
 def number(node: Node) -> int:
-    """A modifier's number. Only a division by zero can be left of it once each name has its value."""
+    """The value of a modifier. Once every name has a value, only a division by zero can leave it unfolded."""
     if not isinstance(node, Number):
         raise FormulaError("it can divide by zero. Guard the divisor, as in max(1, …).")
     return node.value
 
 
-def faces_of(faces: Faces | None) -> Span | None:
-    return None if faces is None else Span(number(faces.low), number(faces.high))
+def faces_of(faces: Faces | None) -> IntRange | None:
+    return None if faces is None else IntRange(number(faces.low), number(faces.high))
 
 
 def counting_of(node: Dice | Keep) -> Counting | None:
@@ -128,7 +128,7 @@ def die_of(dice: Dice, sides: int) -> Die:
     if not 1 <= sides <= limits.SIDES:
         raise FormulaError(f"a die cannot have {sides:,} sides. Use 1 to {limits.SIDES:,}.")
     floor, cap = number(dice.floor) if dice.floor else ANY_TOTAL.low, number(dice.cap) if dice.cap else ANY_TOTAL.high
-    held = Span(*(max(ANY_TOTAL.low, min(limit, ANY_TOTAL.high)) for limit in (floor, cap)))
+    held = IntRange(*(max(ANY_TOTAL.low, min(limit, ANY_TOTAL.high)) for limit in (floor, cap)))
     if held.low > held.high:
         raise FormulaError(f"a die cannot count as at least {held.low:,} and at most {held.high:,}. Swap min and max.")
     spans = faces_of(dice.reroll), dice.once, faces_of(dice.explode), counting_of(dice)

@@ -1,4 +1,4 @@
-"""Folds a formula once for each set of meanings that its names are given, in whichever game."""
+"""Caches folded formulas, by their text and the meanings of the names in them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ class _Question:
     name: Name | Live
 
 
-# A text leads to the first name that folding asks about. Each answer leads to the next, and the last to the result.
+# The cache is a decision tree. A text leads to the first name that folding looks up, each meaning leads to the next
+# name, and the last meaning leads to the folded formula.
 _NEXT: BoundedCache[tuple[str | _Question, bool | Node], _Question | Node] = BoundedCache()
 
 
 def expand(text: str, meaning: Callable[[Name | Live], Node], prune: bool) -> Node:
-    """As `fold(parse(text), meaning, prune)`. Every name is asked about every time, so nothing can be stale."""
+    """A cached `fold(parse(text), meaning, prune)`. Every name is looked up every time, so no result can be stale."""
     step = _NEXT.get((text, prune))
     while isinstance(step, _Question):
         step = _NEXT.get((step, meaning(step.name)))

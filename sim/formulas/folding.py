@@ -1,4 +1,7 @@
-"""Gives names their meaning and works out whatever is known in advance."""
+"""Folds a formula: replaces its names by their meanings, and does the arithmetic that is known in advance.
+
+For example, `1d8 + bonus(strength)` folds to `1d8 + 2`. This module also decides which dice take advantage.
+"""
 
 import operator
 from collections.abc import Callable
@@ -103,9 +106,9 @@ def _written_out(node: Any, variable: Variable, value: Number) -> Any:
 
 
 def given_value(node: Node, variable: Variable, value: int) -> Node:
-    """A folded formula for one value of a variable, with its arithmetic done.
+    """Substitutes one value of a variable into a folded formula, and does the arithmetic.
 
-    Unlike `fold` it refuses nothing, as the roll may never reach a fault, and it leaves advantage with the same dice.
+    Unlike `fold` it raises no error, since the roll may never reach the fault, and advantage stays on the same dice.
     """
 
     def visit(node: Any) -> Any:
@@ -177,7 +180,7 @@ def _own_face(node: Node) -> Node:
 
 
 def _checked(dice: Dice) -> Dice:
-    """Whatever is known to be wrong with the dice is refused now, and the rest when they are rolled."""
+    """Raises FormulaError for faults that are already certain. Others are found when the dice are rolled."""
     spans = [span for span in (dice.reroll, dice.explode, dice.successes, dice.failures, dice.floor, dice.cap) if span]
     if isinstance(dice.count, Number):
         check_count(dice.count.value)
@@ -217,9 +220,10 @@ def has_pool_dice(node: Node) -> bool:
 
 
 def open_pool(node: Node) -> tuple[Node, Node]:
-    """Ready a roll for more advantage, and return it with the advantage that its pool has already.
+    """Takes a roll's advantage off so that more can be added. Returns the roll, and the advantage that it had.
 
-    The pool is the added dice. Failing any, it is the dice that last got advantage, so that the amounts cancel.
+    The pool is the dice that are simply added. If there are none, it is the dice that last got advantage, so `2d6 adv
+    dis` cancels out.
     """
     if has_pool_dice(node):
         return node, ZERO
@@ -294,7 +298,7 @@ def _added_variables(node: Node) -> set[Variable]:
 
 
 def with_advantage(roll: Node, amount: int) -> Node:
-    """For a folded roll. As in a fight, it does nothing to one that has no dice open to it."""
+    """Gives a folded roll advantage. As in a fight, this does nothing if none of its dice can take it."""
     return fold(Advantage(roll, Number(amount)), lambda name: name) if amount and takes_advantage(roll) else roll
 
 

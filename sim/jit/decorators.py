@@ -1,4 +1,7 @@
-"""`compiled` and `inlined` mark the functions that compiled code calls; `entry` makes one callable from Python."""
+"""Decorators for the functions that compiled code calls, and `entry_point`, which makes one callable from Python.
+
+A decorated function stays a plain function in Python, where it works on the same memory.
+"""
 
 import hashlib
 import sys
@@ -14,7 +17,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from sim.common.threads import Threads, outcome
-from sim.jit.linking import QuickCache, VectorCompiler, WholeCompiler, compile_piece
+from sim.jit.linking import EntryCompiler, QuickCache, VectorCompiler, compile_inner
 from sim.jit.pointers import numba_type
 from sim.jit.sources import source_digest
 
@@ -28,7 +31,7 @@ def _signature(function: Callable[..., Any]) -> Any:
 
 def _register(function: F, attributes: tuple[str, ...]) -> F:
     signature = cache(lambda: _signature(function))
-    piece = cache(lambda: compile_piece(function, signature(), attributes))
+    code = cache(lambda: compile_inner(function, signature(), attributes))
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = function
@@ -37,7 +40,7 @@ def _register(function: F, attributes: tuple[str, ...]) -> F:
             return self.context.resolve_overload(function, [signature()], args, {})
 
     def call(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return piece().call(context, builder, args)
+        return code().call(context, builder, args)
 
     infer_global(function, numba.types.Function(Call))
     lower_builtin(function, numba.types.VarArg(numba.types.Any))(call)
@@ -45,17 +48,20 @@ def _register(function: F, attributes: tuple[str, ...]) -> F:
 
 
 def compiled(function: F) -> F:
-    """Compile `function` into its callers' entry point, with exactly its annotated types. No recursion."""
+    """Compiles `function` into each entry point that calls it, with exactly its annotated types.
+
+    It must not recurse.
+    """
     return _register(function, ())
 
 
 def inlined(function: F) -> F:
-    """As `compiled`, and always copied into its caller."""
+    """Like `compiled`, and the function is always inlined into its callers."""
     return _register(function, ("alwaysinline",))
 
 
 def seldom(function: F) -> F:
-    """As `compiled`, and kept out of the way of the code around its calls."""
+    """Like `compiled`, for a function that rarely runs. It is never inlined, so the hot code stays small."""
     return _register(function, ("noinline", "cold"))
 
 
@@ -88,7 +94,7 @@ def entry_point(function: F, what: str, wait: str, vectorise: bool = False) -> C
 def _compile_entry(function: F, what: str, wait: str, vectorise: bool) -> F:
     if config.DISABLE_JIT:
         return function
-    pipeline = VectorCompiler if vectorise else WholeCompiler
+    pipeline = VectorCompiler if vectorise else EntryCompiler
     # numba numbers the files of one name, and writes its index first, so a race or a kill can leave a key pointing to
     # another key's code. With the key in the name, whatever is found there is right.
     machine = cpu_target.target_context.codegen().magic_tuple()

@@ -1,7 +1,8 @@
-"""Optimises the engine once, as a whole.
+"""Links an entry point with all the functions that it calls, and optimises them once.
 
-Left alone, numba optimises and emits every function together with all that it calls, so a deep call
-tree is compiled many times over. Here inner functions only keep their code for the entry point to gather.
+By default numba optimises each function together with everything that it calls, so a deep call tree is compiled many
+times over. Here inner functions are left unoptimised until an entry point gathers them. This uses parts of numba that
+are not a stable interface, which is why its version is pinned.
 """
 
 import sys
@@ -64,8 +65,8 @@ class FunctionCode(JITCodeLibrary):  # type: ignore[misc]
         pass
 
 
-class Whole(JITCodeLibrary):  # type: ignore[misc]
-    """An entry point with one private copy of every piece under it."""
+class EntryLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """The code of an entry point, with one private copy of every function under it."""
 
     vectorise = False  # the engine's loops run a handful of times, so that would only add set-up
 
@@ -89,7 +90,7 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
         tuning = binding.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_unrolling = tuning.slp_vectorization = False
         tuning.loop_vectorization = tuning.loop_interleaving = self.vectorise
-        # What a field usually holds counts only if the branch on it is plain to see before the main passes.
+        # A `Usually` hint takes effect only if these passes have simplified its branch before the main passes run.
         tidying = binding.create_new_module_pass_manager()
         tidying.add_sroa_pass()
         tidying.add_instruction_combine_pass()
@@ -99,22 +100,22 @@ class Whole(JITCodeLibrary):  # type: ignore[misc]
             builder.getModulePassManager().run(self._final_module, builder)
 
 
-class WholeCompiler(compiler.Compiler):  # type: ignore[misc]
+class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
     vectorise = False
 
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
-        library = Whole(target.codegen(), "entry")
+        library = EntryLibrary(target.codegen(), "entry")
         library.vectorise = self.vectorise
         library.enable_object_caching()
         super().__init__(typing, target, library, *rest)
 
 
-class VectorCompiler(WholeCompiler):
+class VectorCompiler(EntryCompiler):
     vectorise = True
 
 
 class QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads an entry point with numba's runtime alone. Its own cache first imports all that compiling needs."""
+    """Loads an entry point using only numba's runtime. numba's own cache would first import the whole compiler."""
 
     def load_overload(self, signature: Any, target: Any) -> Any:
         rtsys.initialize(target)
@@ -129,7 +130,7 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
             print(f"{problem} Set NUMBA_CACHE_DIR to another folder to compile only once.", file=sys.stderr, flush=True)
 
 
-def compile_piece(function: Any, signature: Any, attributes: tuple[str, ...]) -> FunctionCode:
+def compile_inner(function: Any, signature: Any, attributes: tuple[str, ...]) -> FunctionCode:
     piece = FunctionCode(cpu_target.target_context.codegen(), function.__name__)
     piece.compile(function, signature, attributes)
     return piece

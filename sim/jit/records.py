@@ -29,7 +29,7 @@ class Slots(Protocol[T]):
 
 @dataclass(frozen=True)
 class Usually:
-    """As in `Annotated[int, Usually(0)]`: the optimiser moves the code for other values out of the way."""
+    """A hint, as in `Annotated[int, Usually(0)]`, that has the optimiser favour the code for this value."""
 
     value: int
 
@@ -61,7 +61,8 @@ R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
 _SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
 _WORD, _LINE, _SMALL, _PIECE = 8, 64, 1024, 16_384  # bytes
-_STOPS: dict[tuple[str, ...], str] = {}  # in Python a record is known only by its fields
+# each record's `copied_until`, by its field names, which are all that Python can see of it
+_STOPS: dict[tuple[str, ...], str] = {}
 
 
 def _cached(function: Callable[[type], T]) -> Callable[[type], T]:
@@ -140,7 +141,7 @@ def either(condition: bool, then: T, otherwise: T) -> T:
 
 
 def rarely(condition: bool) -> bool:
-    """The condition itself. As the whole test of an `if`, it has the optimiser favour the other way."""
+    """Returns the condition. Wrap the whole test of an `if` in it to tell the optimiser that it is seldom true."""
     return condition
 
 

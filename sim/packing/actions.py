@@ -16,7 +16,7 @@ from sim.game.schema.definition import Skill, Weapon
 from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, is_only_passive, may_outlast_turn, range_of, skill_labels, weapons_for
 from sim.game.validation.combat_checks import all_effects
-from sim.packing.effects import EffectPacker, Setting, attribute_check
+from sim.packing.effects import EffectContext, EffectPacker, attribute_check
 from sim.packing.formulas import given
 
 
@@ -26,20 +26,20 @@ class ActionName(NamedTuple):
 
 
 def grant_label(skill: str) -> str:
-    """A grant is of one skill, and not of its upgrades or of others with its id for a tag."""
+    """The label by which `grants` names a skill. It matches that skill alone, not its upgrades or a tag like its id."""
     return f"\0{skill}"
 
 
 @dataclass(frozen=True)
-class _Draft:
-    """A skill, as far as it is the same in every scenario and with every weapon."""
+class _Template:
+    """The parts of a skill's rows that are the same in every scenario and with every weapon."""
 
-    fields: dict[str, Any]  # of its rows
-    feet: list[str]  # of its move or jump
+    fields: dict[str, Any]
+    feet: list[str]  # the distance formulas of its move or jump
 
 
 @cache_by_identity
-def _draft(skill: Skill) -> _Draft:
+def _template(skill: Skill) -> _Template:
     effects = list(all_effects(skill.effects))
     fields = _modifiers(skill) | {
         "cooldown": skill.cooldown,
@@ -51,7 +51,7 @@ def _draft(skill: Skill) -> _Draft:
         "lifts": any(effect.lift for effect in effects),
         "adds_damage": any(effect.extra_damage for effect in effects),
     }
-    return _Draft(fields, [feet for effect in skill.effects if (feet := effect.move or effect.jump)])
+    return _Template(fields, [feet for effect in skill.effects if (feet := effect.move or effect.jump)])
 
 
 def _modifiers(skill: Skill) -> dict[str, Any]:
@@ -79,13 +79,13 @@ def _reads_natural(skill: Skill, weapon: Weapon | None) -> bool:
 class ActionPacker:
     def __init__(self, effects: EffectPacker) -> None:
         self.effects, self.formulas, self.rows = effects, effects.formulas, effects.rows
-        self.scene, self.game = effects.scene, effects.game
+        self.contents, self.game = effects.contents, effects.game
         self.names: list[ActionName] = []
 
     def mark_lists(self) -> None:
-        """Once all lists are known. They name a skill by id, a base's id, or a tag of it, its weapon or an effect."""
+        """Records in each action which skill lists name it. Call this once all the lists are known."""
         lists: dict[str, int] = {}
-        for listed, index in self.scene.skill_lists.items():
+        for listed, index in self.contents.skill_lists.items():
             lists |= {label: lists.get(label, 0) | 1 << index for label in listed}
         for (name, weapon), row in zip(self.names, self.rows.tables["actions"], strict=True):
             labels = {grant_label(name), *skill_labels(self.game, name, weapon)}
@@ -97,15 +97,15 @@ class ActionPacker:
 
     def pack(self, sheet: Sheet) -> None:
         known, scopes = len(sheet.learning.known), dict[str, Scope]()
-        for index, name in enumerate(self.scene.skills(sheet)):
+        for index, name in enumerate(self.contents.skills(sheet)):
             skill = self.game.data.skills[name]
-            draft = _draft(skill)
-            if not self._could_be_used(sheet, skill, draft):
+            template = _template(skill)
+            if not self._could_be_used(sheet, skill, template):
                 continue
             for weapon in weapons_for(sheet, name):
                 if (wielded := weapon or sheet.weapons[0]) not in scopes:
                     scopes[wielded] = self._wielding(sheet, wielded)
-                row = draft.fields | self._costs(name, weapon)
+                row = template.fields | self._costs(name, weapon)
                 row |= {
                     "index": len(self.names),
                     "first_index": len(self.names),
@@ -114,8 +114,8 @@ class ActionPacker:
                     "weapon": sheet.weapons.index(weapon) if weapon else NOTHING,
                 }
                 listed = "hosts" if skill.tandem else "against"
-                row[listed] = self.scene.skill_list(getattr(skill, listed))
-                row |= self._workings(sheet, name, weapon, scopes[wielded])
+                row[listed] = self.contents.skill_list(getattr(skill, listed))
+                row |= self._formulas_and_effects(sheet, name, weapon, scopes[wielded])
                 self.rows.append("actions", row)
                 self.names.append(ActionName(name, weapon))
 
@@ -124,9 +124,10 @@ class ActionPacker:
         damage = plain.resolve(self.game.data.weapons[weapon].damage, ("weapons", weapon, "damage"))
         return plain.knowing(weight=given("weight"), push_dc=given("push_dc"), weapon=damage)
 
-    def _could_be_used(self, sheet: Sheet, skill: Skill, draft: _Draft) -> bool:
-        encounter = self.scene.lineup.encounter
-        if draft.fields["travel"] == Travel.JUMP:
+    def _could_be_used(self, sheet: Sheet, skill: Skill, template: _Template) -> bool:
+        """False for a skill that this scenario gives no use, such as Jump on flat ground, so that it is not packed."""
+        encounter = self.contents.lineup.encounter
+        if template.fields["travel"] == Travel.JUMP:
             return bool(encounter.terrain)
         if skill.throws and not (sheet.items or encounter.objects):
             return self._could_throw_someone(sheet, skill)
@@ -136,7 +137,7 @@ class ActionPacker:
         if not skill.weight_limit:
             return True
         limit = self.formulas.scope(sheet).resolve_rule(f"{skill.weight_limit}_limit")
-        lightest = min(facts[Fact.BODY_WEIGHT] for facts in self.scene.facts.values())
+        lightest = min(facts[Fact.BODY_WEIGHT] for facts in self.contents.facts.values())
         return not isinstance(limit, Number) or lightest <= limit.value
 
     def _costs(self, name: str, weapon: str | None) -> dict[str, Any]:
@@ -146,23 +147,26 @@ class ActionPacker:
             "reach": range_of(self.game, name, weapon),
         }
 
-    def _workings(self, sheet: Sheet, name: str, weapon: str | None, scope: Scope) -> dict[str, Any]:
+    def _formulas_and_effects(self, sheet: Sheet, name: str, weapon: str | None, scope: Scope) -> dict[str, Any]:
+        """Packs the action's formulas and effect lists."""
         game, formulas, skill, place = self.game, self.formulas, self.game.data.skills[name], ("skills", name)
-        plain, setting = formulas.scope(sheet), Setting(scope, weapon, (*lineage(game, name), *skill.tags))
+        plain, setting = formulas.scope(sheet), EffectContext(scope, weapon, (*lineage(game, name), *skill.tags))
         wielded = game.data.weapons[weapon or sheet.weapons[0]]
         fields: dict[str, Any] = {
             "usable_if": formulas.pack(plain, skill.usable_if, (*place, "usable_if")),
             "effects": self.effects.pack(skill.effects, (*place, "effects"), setting),
             "zone": self.effects.zone(skill, place, plain, fallen=skill.target == "fallen_ally"),
-            "on_object": self.effects.pack(skill.on_object, (*place, "on_object"), Setting(scope), on_object=True),
-            "reads_natural": self.scene.reads_natural and _reads_natural(skill, wielded if weapon else None),
+            "on_object": self.effects.pack(
+                skill.on_object, (*place, "on_object"), EffectContext(scope), on_object=True
+            ),
+            "reads_natural": self.contents.reads_natural and _reads_natural(skill, wielded if weapon else None),
         }
-        for feet in _draft(skill).feet:
+        for feet in _template(skill).feet:
             fields["feet"] = formulas.pack(plain, feet, (*place, "effects"))
         if skill.throws:
             limit = f"{skill.weight_limit}_limit" if skill.weight_limit else str(limits.AMOUNT)
             fields["throw_limit"] = formulas.pack(plain, limit, (*place, "weight_limit"))
-        if "attack" in skill.tags and (game.rules.to_hit != "automatic" or self.scene.reads_natural):
+        if "attack" in skill.tags and (game.rules.to_hit != "automatic" or self.contents.reads_natural):
             attribute = skill.attribute or wielded.attribute
             rule = "rating" if game.rules.to_hit == "check" else "check"
             at = ("rules", "to_hit")

@@ -46,7 +46,7 @@ _OPS = {
 
 
 class Read(NamedTuple):
-    """The key of a Live value: the instruction that fetches it."""
+    """The key of a `Live` value in a fight, which is the instruction that fetches it."""
 
     op: Op
     operand: int = 0
@@ -55,7 +55,7 @@ class Read(NamedTuple):
 
 
 def assemble(rows: Rows, node: Node, own_pool: bool) -> int:
-    """Returns where its instructions start."""
+    """Appends the formula's instructions to the book, and returns where they start."""
     assembled, table = _assembled(node, own_pool), rows.tables["code"]
     start = rows.append("code", *assembled.code)
     for index in assembled.jumps:
@@ -91,7 +91,7 @@ class _Assembler:
         return len(self.code) - 1
 
     def emit(self, node: Node, pooled: bool, depth: int) -> None:
-        """While `pooled`, dice join the open pool and leave 0 on the stack. Others are rolled on the spot."""
+        """With `pooled`, dice join the open pool and leave 0 on the stack. Without it they are rolled at once."""
         if depth + 8 > STACK:
             raise RecursionError
         code = self.code
@@ -145,7 +145,7 @@ class _Assembler:
         self.emit(faces.high, False, depth + 1)
 
     def own_faces(self, faces: tuple[Node, ...]) -> None:
-        """The faces stand among the instructions, which jump over them and give the dice their place."""
+        """Stores a die's listed faces among the instructions, behind a jump, and tells the dice where they are."""
         skip = self.add(Op.JUMP, len(self.code) + 1 + len(faces))
         for face in faces:
             self.add(Op.NUMBER, number(face))

@@ -23,8 +23,8 @@ from sim.game.schema.values import ticks
 from sim.jit.records import RecordImage, view
 from sim.packing.actions import ActionName, ActionPacker, grant_label
 from sim.packing.assembler import USER
-from sim.packing.contents import ScenarioContents, edges_of, mark_of
-from sim.packing.effects import EffectPacker, Setting, attribute_check
+from sim.packing.contents import ScenarioContents, advantages_of, condition_bit
+from sim.packing.effects import EffectContext, EffectPacker, attribute_check
 from sim.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.packing.rows import Rows
 from sim.packing.terrain import survey_terrain
@@ -43,7 +43,7 @@ _UNSET = {key: Condition.model_fields[key].default for key in FEATURE_OF_KEY}
 
 @dataclass(frozen=True)
 class BookNames:
-    """What the engine's numbers stand for."""
+    """The names behind the indexes that the engine uses, for reports and messages."""
 
     fighters: list[str]
     skills: list[tuple[int, str]]  # each known skill's owner and id
@@ -53,26 +53,26 @@ class BookNames:
 
 
 class BookPacker:
-    """Packs the scenario as it is made. Agents may add formulas of their own before `encode`."""
+    """Packs a scenario when it is constructed. Agents may add formulas of their own before `encode` is called."""
 
     def __init__(self, game: Game, lineup: Lineup) -> None:
         self.game, self.lineup = game, lineup
-        self.scene = ScenarioContents(game, lineup)
+        self.contents = ScenarioContents(game, lineup)
         self.rows = Rows(Book, lineup.title)
-        self.formulas = FormulaPacker(self.scene, self.rows)
+        self.formulas = FormulaPacker(self.contents, self.rows)
         self.effects = EffectPacker(self.formulas)
         self.actions = ActionPacker(self.effects)
         self._conditions()
-        for sheet in self.scene.sheets:
+        for sheet in self.contents.sheets:
             self._build(sheet)
         self.actions.mark_lists()
-        self.rows.tables["list_tags"] = [self.scene.tag_bits(labels) for labels in self.scene.skill_lists]
+        self.rows.tables["list_tags"] = [self.contents.tag_bits(labels) for labels in self.contents.skill_lists]
         self._entrants()
         self._ground()
         self._header()
 
     def actions_of(self, sheet: Sheet) -> dict[int, ActionName]:
-        build = self.rows.tables["builds"][self.scene.sheets.index(sheet)]
+        build = self.rows.tables["builds"][self.contents.sheets.index(sheet)]
         return {index: self.actions.names[index] for index in range(build["first_action"], build["end_action"])}
 
     @property
@@ -80,9 +80,9 @@ class BookPacker:
         entrants = self.lineup.entrants
         return BookNames(
             [entrant.label for entrant in entrants],
-            [(who, name) for who, entrant in enumerate(entrants) for name in self.scene.skills(entrant.sheet)],
+            [(who, name) for who, entrant in enumerate(entrants) for name in self.contents.skills(entrant.sheet)],
             self.actions.names,
-            [str(place[1]) for place in self.scene.conditions],
+            [str(place[1]) for place in self.contents.conditions],
             self.formulas.places,
         )
 
@@ -98,53 +98,53 @@ class BookPacker:
         return RecordImage.of(Book, memory)
 
     def _conditions(self) -> None:
-        setting, lists = Setting(self.formulas.scope(None)), self.scene.skill_list
-        for place, index in self.scene.conditions.items():
-            condition = self.scene.condition(place)
-            bears = sum(1 << channel for channel in self.scene.bears[index])
+        setting, lists = EffectContext(self.formulas.scope(None)), self.contents.skill_list
+        for place, index in self.contents.conditions.items():
+            condition = self.contents.condition(place)
+            bears = sum(1 << channel for channel in self.contents.bears[index])
             self.rows.add(
                 "conditions",
                 features=self._features(index, condition),
                 stacks=condition.stacks,
-                mark=mark_of(index),
+                bit=condition_bit(index),
                 in_play=True,
                 forbids=lists(condition.forbid),
                 grants=lists([grant_label(name) for name in condition.grants]),
                 only=lists(condition.only),
-                resists=self.scene.tag_bits([*condition.incoming, *["*"] * (condition.absorb != "0")]),
+                resists=self.contents.tag_bits([*condition.incoming, *["*"] * (condition.absorb != "0")]),
                 must_target=bool(condition.must_target),
-                edges=_by_channel(edges_of(condition)),
+                advantages=_by_channel(advantages_of(condition)),
                 **self._bearers_formulas(place, index),
                 bears=bears + BEARS_ON_HIT * bool(condition.on_hit) + BEARS_ON_DAMAGED * bool(condition.on_damaged),
                 optional=condition.optional or condition.advantage.optional,
                 lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
-                modifiers=_by_channel(self.scene.constant[index]),
+                modifiers=_by_channel(self.contents.constant[index]),
             )
 
     def _features(self, index: int, condition: Condition) -> int:
         features = sum(bit for key, bit in FEATURE_OF_KEY.items() if getattr(condition, key) != _UNSET[key])
-        for channel, modifiers in self.scene.variable.items():
+        for channel, modifiers in self.contents.variable.items():
             if channel < Channel.ATTRIBUTE and any(each.condition == index for each in modifiers):
                 features |= 1 << channel
         return features
 
     def _bearers_formulas(self, place: Place, index: int) -> dict[str, int]:
-        condition, scope, pack = self.scene.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
+        condition, scope, pack = self.contents.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
         first = len(self.rows.tables["resistances"])
         for tag, text in condition.incoming.items():
             formula = pack(scope.knowing(amount=given("amount")), text, (*place, "incoming", tag))
-            self.rows.add("resistances", tag=1 << self.scene.damage_tags[tag], formula=formula)
+            self.rows.add("resistances", tag=1 << self.contents.damage_tags[tag], formula=formula)
         fields = {key: pack(scope, getattr(condition, key), (*place, key)) for key in ("absorb", "ends_if")}
         return fields | {"first_resistance": first, "end_resistance": len(self.rows.tables["resistances"])}
 
     def _build(self, sheet: Sheet) -> None:
-        tables, known = self.rows.tables, self.scene.skills(sheet)
+        tables, known = self.rows.tables, self.contents.skills(sheet)
         first_action, first_passive = len(tables["actions"]), len(tables["passives"])
         self.actions.pack(sheet)
         actions = tables["actions"][first_action:]
-        for place, skill in self.scene.passives(sheet):
+        for place, skill in self.contents.passives(sheet):
             self.rows.add(
-                "passives", condition=self.scene.conditions[place], skill=known.index(skill) if skill else NOTHING
+                "passives", condition=self.contents.conditions[place], skill=known.index(skill) if skill else NOTHING
             )
         self.rows.add(
             "builds",
@@ -156,7 +156,7 @@ class BookPacker:
             **summary_of(actions, bool(self.lineup.encounter.terrain)),
             safe_drop=self._safe_drop(sheet),
             spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
-            facts=self.scene.facts[sheet],
+            facts=self.contents.facts[sheet],
             item_count=len(sheet.items),
             items=[{"weight": item.weight, "count": item.count, "in_bag": item.in_bag} for item in sheet.items],
             **self._personal_rules(sheet),
@@ -165,7 +165,7 @@ class BookPacker:
     def _personal_rules(self, sheet: Sheet) -> dict[str, Any]:
         rules, add = self.game.rules, self.formulas.add
         scope = self.formulas.scope(sheet)
-        me = Combatant(self.scene, USER, (sheet,))
+        me = Combatant(self.contents, USER, (sheet,))
         words = {"damage": given("damage"), "feet": given("feet")}
         names = ("initiative", "starting_stamina", "stamina_regain", "focus_dc", "ledge_dc", "fall_damage")
         fields: dict[str, Any] = {
@@ -184,7 +184,10 @@ class BookPacker:
         }
 
     def _grab(self, sheet: Sheet, scope: Scope) -> Node:
-        """It is a climb check, so feats and bulk count. The fight adds what armor and conditions do."""
+        """The roll to grab a ledge.
+
+        It is a climb check, so feats and bulk count. Armor and conditions are added in play.
+        """
         place, attribute = sheet.rule_place("skill_check"), self.game.rules.grab_attribute
         if not self.lineup.encounter.terrain:
             return attribute_check(scope, None, attribute, "skill_check", place)
@@ -193,9 +196,9 @@ class BookPacker:
         return with_advantage(roll, limited(self.game, climb.own_advantage()))
 
     def _variable(self, me: Combatant, channel: int, scope: Scope) -> int:
-        if channel not in self.scene.variable:
+        if channel not in self.contents.variable:
             return FORMULA_ZERO
-        place = self.scene.variable[channel][0].place
+        place = self.contents.variable[channel][0].place
         return self.formulas.add(me.variable(channel, scope), place, own_pool=False)
 
     def _safe_drop(self, sheet: Sheet) -> float:
@@ -211,9 +214,9 @@ class BookPacker:
 
     def _entrants(self) -> None:
         for who, entrant in enumerate(self.lineup.entrants):
-            build, first_skill = self.scene.sheets.index(entrant.sheet), len(self.rows.tables["owners"])
+            build, first_skill = self.contents.sheets.index(entrant.sheet), len(self.rows.tables["owners"])
             self.rows.add("entrants", build=build, first_skill=first_skill, **entrant_row(self.lineup, entrant))
-            for _ in self.scene.skills(entrant.sheet):
+            for _ in self.contents.skills(entrant.sheet):
                 self.rows.append("owners", who)
 
     def _ground(self) -> None:
@@ -226,12 +229,12 @@ class BookPacker:
 
     def _natural_sides(self) -> int:
         check = self.rows.tables["formulas"][self.rows.tables["builds"][0]["focus_check"]]
-        bare = self.rows.tables["formulas"][check["bare"]]
-        return int(bare["dice"] * bare["sides"]) or 20
+        unconditioned = self.rows.tables["formulas"][check["unconditioned"]]
+        return int(unconditioned["dice"] * unconditioned["sides"]) or 20
 
     def _header(self) -> None:
         rules, tables = self.game.rules, self.rows.tables
-        triggers = 0
+        triggers, reactions = 0, rules.reactions_per_round
         for build in tables["builds"]:
             triggers |= build["triggers"]
         self.rows.header = {
@@ -240,9 +243,9 @@ class BookPacker:
             "area_count": len(tables["areas"]),
             "object_count": len(tables["objects"]),
             "condition_count": len(tables["conditions"]),
-            "channel_count": max(self.scene.modified, default=0) + 1,
+            "channel_count": max(self.contents.modified, default=0) + 1,
             "triggers": triggers,
-            "natural_marks": self.scene.natural_marks,
+            "natural_conditions": self.contents.natural_conditions,
             "natural_sides": self._natural_sides(),
             "starters": [
                 sum(each.side == side and not each.summoned for each in self.lineup.entrants) for side in (0, 1)
@@ -255,13 +258,11 @@ class BookPacker:
                 "morale_limit": rules.morale_limit,
                 "minimum_damage": rules.minimum_damage,
                 "max_rounds": rules.max_rounds,
-                "reactions_per_round": UNLIMITED
-                if rules.reactions_per_round == "unlimited"
-                else rules.reactions_per_round,
+                "reactions_per_round": UNLIMITED if reactions == "unlimited" else reactions,
                 "activation_limit": rules.activation_limit,
                 "climb_stamina": rules.climb_stamina,
                 "climb_ticks": ticks(rules.climb_seconds),
-                "fall_condition": self.scene.conditions["conditions", rules.fall_condition],
+                "fall_condition": self.contents.conditions["conditions", rules.fall_condition],
                 "melee_range": rules.melee_range,
                 "pooled_advantage": rules.advantage == "pooled",
                 "speed_breaks_ties": rules.initiative_tie == "speed",

@@ -1,4 +1,4 @@
-"""What one scenario can come to use, so that it pays for nothing else."""
+"""Finds the conditions, skills and tags that one scenario can reach, so that only those are packed."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ _WORN = {"modify", "advantage", "incoming"}
 
 @dataclass(frozen=True)
 class VariableModifier:
+    """A condition's modifier that is a formula, or that applies only to some skills."""
+
     condition: int
     stacks: int
     formula: str
@@ -31,12 +33,12 @@ class VariableModifier:
     only: int
 
 
-def mark_of(condition: int) -> int:
+def condition_bit(condition: int) -> int:
     return 1 << condition % 63
 
 
 @cache_by_identity
-def edges_of(condition: Condition) -> dict[int, int]:
+def advantages_of(condition: Condition) -> dict[int, int]:
     kinds = ("check", "damage", "initiative", "save", "against_me")
     return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
 
@@ -51,27 +53,28 @@ class ScenarioContents:
         self.game, self.lineup = game, lineup
         self.sheets = tuple(lineup.sheets)
         self.facts = {sheet: _facts(index, sheet) for index, sheet in enumerate(self.sheets)}
-        self.conditions: dict[Place, int] = {}  # armor that modifies anything counts as a passive one
+        # with their indexes; armor that modifies anything counts as a passive condition
+        self.conditions: dict[Place, int] = {}
         self.constant: list[dict[int, int]] = []  # each condition's plain modifiers, by channel
         self.variable: dict[int, list[VariableModifier]] = {}
-        self.bears: list[set[int]] = []
+        self.bears: list[set[int]] = []  # the channels that each condition modifies
         self.granted: list[str] = []
         self.skill_lists: dict[frozenset[str], int] = {}
-        self.damage_tags = {"*": 0}  # those under incoming and only
-        self.natural_marks = 0
+        self.damage_tags = {"*": 0}  # the bit of each tag named under `incoming` or `only`
+        self.natural_conditions = 0
         self.morale_changes, self.reads_natural = lineup.carried, False
         for sheet in self.sheets:
             self._reach_from(sheet)
         self._reach([("conditions", game.rules.fall_condition)])
         self._skills = {sheet: list(dict.fromkeys(sheet.learning.known + self.granted)) for sheet in self.sheets}
         self.modified = {channel for channels in self.bears for channel in channels}
-        self.marks = dict.fromkeys(self.modified, 0)  # of the conditions that bear on each channel
+        self.conditions_by_channel = dict.fromkeys(self.modified, 0)
         for index, channels in enumerate(self.bears):
             for channel in channels:
-                self.marks[channel] |= mark_of(index)
+                self.conditions_by_channel[channel] |= condition_bit(index)
 
     def skills(self, sheet: Sheet) -> list[str]:
-        """Those that it knows, then those that a condition may come to grant it."""
+        """The skills that the build knows, followed by those that a condition could grant it."""
         return self._skills[sheet]
 
     def skill_list(self, labels: list[str]) -> int:
@@ -117,9 +120,10 @@ class ScenarioContents:
             self._sort_modifiers(place, condition)
             self._note_tags(condition)
             if effect_summary(condition).names_natural:
-                self.natural_marks |= mark_of(self.conditions[place])
+                self.natural_conditions |= condition_bit(self.conditions[place])
             for name in condition.grants:
-                self.granted += [name] * (name not in self.granted)
+                if name not in self.granted:
+                    self.granted.append(name)
             waiting += self._applied_by([condition, *(self.game.data.skills[name] for name in condition.grants)])
 
     def _note_tags(self, condition: Condition) -> None:
@@ -131,10 +135,10 @@ class ScenarioContents:
                 raise InputError(f"{self.lineup.title}: {problem}")
 
     def _applied_by(self, entries: list[Entry]) -> list[Place]:
-        outlines = list(map(effect_summary, entries))
-        self.morale_changes |= any(each.changes_morale for each in outlines)
-        self.reads_natural |= any(each.names_natural for each in outlines)
-        return [("conditions", name) for each in outlines for name in each.applies]
+        summaries = list(map(effect_summary, entries))
+        self.morale_changes |= any(each.changes_morale for each in summaries)
+        self.reads_natural |= any(each.names_natural for each in summaries)
+        return [("conditions", name) for each in summaries for name in each.applies]
 
     def _sort_modifiers(self, place: Place, condition: Condition) -> None:
         anyone, only = Anyone(self.game), self.skill_list(condition.only)
@@ -150,7 +154,7 @@ class ScenarioContents:
                 constant[channel] = node.value * unit
             else:
                 variable[channel] = formula if unit == 1 else f"({formula}) * {unit}", at
-        constant = {channel: amount for channel, amount in (constant | edges_of(condition)).items() if amount}
+        constant = {channel: amount for channel, amount in (constant | advantages_of(condition)).items() if amount}
         if only != NOTHING:  # what they add depends on the skill at hand
             variable |= {channel: (str(amount), place) for channel, amount in constant.items()}
             constant = {}
@@ -168,7 +172,7 @@ class ScenarioContents:
 
 @lru_cache(CACHE_SIZE)
 def _reads_rules(formula: str) -> bool:
-    """A rule may look constant, yet differ for a character that overrides it."""
+    """Whether the formula names a rule. A rule may look constant, yet differ for a character that overrides it."""
     return any(
         isinstance(node, Name) and node.name in (*NAMED_RULES, "bonus", "rating") for node in walk(parse(formula))
     )

@@ -1,4 +1,4 @@
-"""What follows from a folded formula alone, and so is the same in every scenario."""
+"""Works out the properties of a folded formula that are the same in every scenario."""
 
 import math
 from contextlib import suppress
@@ -16,16 +16,16 @@ from sim.formulas.folding import as_plain_roll, fold, open_pool
 from sim.formulas.syntax.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
 from sim.packing.assembler import TARGET, USER, Read
 
-_SETTLED = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
+_CACHEABLE = (Op.FACT, Op.MODIFIER, Op.HAS, Op.MORALE, Op.USING, Op.FACING, Op.NATURAL)
 _MARGIN = Read(Op.GIVEN, Given.MARGIN)
 
 
 @dataclass(frozen=True)
 class Shape:
-    fields: dict[str, Any]  # of its row
+    fields: dict[str, Any]  # of the formula's row in the book
     plain: bool  # it needs no instructions
     conditional: tuple[Read, ...]  # what it reads of the user's and the target's conditions
-    bare: Node | None  # what it is without those
+    unconditioned: Node | None  # the formula when neither fighter has those conditions
     of_one_build: tuple[Read, ...]  # all that it reads, if that is only facts of one fighter's build
 
 
@@ -47,20 +47,20 @@ def shape_of(node: Node, pooled_advantage: bool) -> Shape:
         "nests_dice": not _is_a_sum(open_pool(node)[0]),
         "reads": _channels(reads, USER),
         "target_reads": _channels(reads, TARGET),
-        "settled": all(read.op in _SETTLED if read.whose < 2 else read.op == Op.FACT for read in reads),
-        "confined": any(read.op in (Op.USING, Op.FACING) for read in reads),
+        "cacheable": all(read.op in _CACHEABLE if read.whose < 2 else read.op == Op.FACT for read in reads),
+        "reads_skill": any(read.op in (Op.USING, Op.FACING) for read in reads),
         "reads_health": any(read.op == Op.HEALTH for read in reads),
         "reads_margin": _MARGIN in reads,
         "reads_target": any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
     }
-    bare = replacing(node, conditional, (0,) * len(conditional)) if conditional else None
+    unconditioned = replacing(node, conditional, (0,) * len(conditional)) if conditional else None
     of_one_build = {(read.op, read.whose) for read in reads} in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)})
-    return Shape(fields, bool(plain), conditional, bare, reads if of_one_build else ())
+    return Shape(fields, bool(plain), conditional, unconditioned, reads if of_one_build else ())
 
 
 @lru_cache(CACHE_SIZE)
 def replacing(node: Node, reads: tuple[Read, ...], values: tuple[int, ...]) -> Node | None:
-    """The formula with these values in it, or None if that is a fault. It counts only if a fight comes to it."""
+    """The formula folded with these values, or None if that is a fault, which matters only if a fight reaches it."""
     known: dict[Name | Live, Node] = {Live(read): Number(value) for read, value in zip(reads, values, strict=True)}
     try:
         return fold(node, lambda leaf: known.get(leaf, leaf))
@@ -84,13 +84,13 @@ def _plain_moments(dice: int, sides: int, flat: int) -> dict[str, Any]:
 
 
 def _moments(node: Node, reads: tuple[Read, ...], pooled_advantage: bool) -> dict[str, Any]:
-    """The tactical agent measures a sum of plain dice for itself, so that it comes to the same however it is folded."""
-    intricate = Read(Op.NATURAL) in reads or not _is_a_sum(open_pool(node)[0])
-    if intricate and not reads:
+    """The mean and spread of complex dice. The tactical agent works out those of a plain sum for itself."""
+    complex_dice = Read(Op.NATURAL) in reads or not _is_a_sum(open_pool(node)[0])
+    if complex_dice and not reads:
         with suppress(OutOfReach, FormulaError):
             found = exact(node, pooled_advantage, work=10**7)
             return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
-    return {"intricate": intricate}
+    return {"complex_dice": complex_dice}
 
 
 def _is_a_sum(node: Node) -> bool:

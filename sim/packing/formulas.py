@@ -14,7 +14,7 @@ from sim.game.characters import Sheet
 from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.loading.sources import Place
 from sim.packing.assembler import TARGET, USER, Read, assemble
-from sim.packing.contents import ScenarioContents, mark_of
+from sim.packing.contents import ScenarioContents, condition_bit
 from sim.packing.formula_shapes import replacing, shape_of
 from sim.packing.rows import Rows
 
@@ -30,7 +30,7 @@ WORDS: dict[str, Node] = {
     "natural": Live(Read(Op.NATURAL)),
 }
 WORDS |= {word: given(word) for word in ("nth", "dealt")}
-_MOST_VARIANTS = 16  # with more builds, remembering is cheaper than packing
+_MOST_VARIANTS = 16  # with more builds than this, the engine's formula cache is cheaper than a version for each build
 
 
 def total(terms: list[Node]) -> Node:
@@ -39,40 +39,40 @@ def total(terms: list[Node]) -> Node:
 
 @dataclass(eq=False)
 class Combatant(FormulaSubject):
-    """The user or target of a formula, known to be one of `sheets`."""
+    """The user or the target of a formula, whose build is known to be one of `sheets`."""
 
-    scene: ScenarioContents
+    contents: ScenarioContents
     whose: int
     sheets: tuple[Sheet, ...]
-    _facts: dict[str, Node] = field(default_factory=dict)  # those that are the same in any scope
+    _facts: dict[str, Node] = field(default_factory=dict)  # a cache of the facts that are the same in every scope
 
     def fact(self, name: str, scope: Scope) -> Node:
         if name in self._facts:
             return self._facts[name]
-        attributes = self.scene.game.rules.attributes
+        attributes = self.contents.game.rules.attributes
         if name in attributes:
             index = attributes.index(name)
             stat, channel = self.fixed(Fact.ATTRIBUTE + index), Channel.ATTRIBUTE + index
-            if channel in self.scene.modified:
+            if channel in self.contents.modified:
                 return total([stat, self.modifiers(channel, scope)])
             return self._facts.setdefault(name, stat)
         if name == "defense":
             modifiers = [self.modifiers(channel, scope) for channel in (Channel.ARMOR, Channel.DEFENSE)]
             return total([self.fixed(Fact.DEFENSE), *modifiers])
         if name == "at_ledge":
-            if not self.scene.lineup.encounter.terrain:
+            if not self.contents.lineup.encounter.terrain:
                 return ZERO
             return Live(Read(Op.AT_LEDGE, 0, self.whose, scope.rule("lift_feet", self)))
-        if name in ("health", "stamina", "max_health") or (name == "morale" and self.scene.morale_changes):
+        if name in ("health", "stamina", "max_health") or (name == "morale" and self.contents.morale_changes):
             return self._facts.setdefault(name, Live(Read(Op[name.upper()], 0, self.whose)))
         return self._facts.setdefault(name, self.fixed(Fact[name.upper()]))
 
     def fixed(self, fact: int) -> Node:
-        values = {self.scene.facts[sheet][fact] for sheet in self.sheets}
+        values = {self.contents.facts[sheet][fact] for sheet in self.sheets}
         return Number(values.pop()) if len(values) == 1 else Live(Read(Op.FACT, fact, self.whose))
 
     def has(self, condition: str) -> Node:
-        index = self.scene.conditions.get(("conditions", condition))
+        index = self.contents.conditions.get(("conditions", condition))
         return ZERO if index is None else Live(Read(Op.HAS, index, self.whose))
 
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
@@ -80,22 +80,22 @@ class Combatant(FormulaSubject):
         node = expand(usual)
         for sheet in self.sheets[1:]:
             if sheet.rule_text(name) != usual:
-                is_it = Binary("==", self.fixed(Fact.BUILD), Number(self.scene.facts[sheet][Fact.BUILD]))
+                is_it = Binary("==", self.fixed(Fact.BUILD), Number(self.contents.facts[sheet][Fact.BUILD]))
                 node = If(is_it, expand(sheet.rule_text(name)), node)
         return node
 
     def modifiers(self, channel: int, scope: Scope) -> Node:
-        if scope.unmodified or channel not in self.scene.modified:
+        if scope.unmodified or channel not in self.contents.modified:
             return ZERO
         return total([Live(Read(Op.MODIFIER, channel, self.whose)), self.variable(channel, scope)])
 
     def variable(self, channel: int, scope: Scope) -> Node:
-        """The modifiers of a channel that are not plain numbers, worked out afresh whenever it is read."""
+        """The sum of a channel's modifiers that are not constant. It is worked out again whenever it is read."""
         return total(list(self._variable_terms(channel, scope)))
 
     def _variable_terms(self, channel: int, scope: Scope) -> Iterator[Node]:
-        for modifier in self.scene.variable.get(channel, ()):
-            source = Combatant(self.scene, 2 * (modifier.condition + 1) + self.whose, self.scene.sheets)
+        for modifier in self.contents.variable.get(channel, ()):
+            source = Combatant(self.contents, 2 * (modifier.condition + 1) + self.whose, self.contents.sheets)
             inner = replace(scope, user=self, source=source, unmodified=True, within=())
             node = inner.resolve(modifier.formula, modifier.place)
             if modifier.only != NOTHING:
@@ -109,27 +109,27 @@ class Combatant(FormulaSubject):
 
 
 class FormulaPacker:
-    def __init__(self, scene: ScenarioContents, rows: Rows) -> None:
-        self.scene, self.rows = scene, rows
+    def __init__(self, contents: ScenarioContents, rows: Rows) -> None:
+        self.contents, self.rows = contents, rows
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}
-        self._pooled = scene.game.rules.advantage == "pooled"
-        anyone, target = (Combatant(scene, whose, scene.sheets) for whose in (USER, TARGET))
-        general = Scope(scene.game, anyone, target, words=WORDS)
+        self._pooled = contents.game.rules.advantage == "pooled"
+        anyone, target = (Combatant(contents, whose, contents.sheets) for whose in (USER, TARGET))
+        general = Scope(contents.game, anyone, target, words=WORDS)
         self._scopes: dict[Sheet | None, Scope] = {None: general}
-        self._scopes |= {sheet: replace(general, user=Combatant(scene, USER, (sheet,))) for sheet in scene.sheets}
+        self._scopes |= {sheet: replace(general, user=Combatant(contents, USER, (sheet,))) for sheet in contents.sheets}
         rows.add("code", op=Op.END)  # so that 0 can mean none
         rows.append("variants", 0)
         self.add(ZERO, ())
         self.add(ONE, ())
 
     def scope(self, user: Sheet | None) -> Scope:
-        """For a build's own formulas, or with None for formulas that anyone may come to use."""
+        """The scope for a build's own formulas or, with None, for formulas that any fighter may use."""
         return self._scopes[user]
 
     def bearer_scope(self, condition: int) -> Scope:
         """Plain names are those of a condition's bearer, and `source.` those of whoever applied it."""
-        return replace(self.scope(None), source=Combatant(self.scene, 2 * (condition + 1), self.scene.sheets))
+        return replace(self.scope(None), source=Combatant(self.contents, 2 * (condition + 1), self.contents.sheets))
 
     def pack(self, scope: Scope, text: str, place: Place) -> int:
         if text in ("0", "1"):  # nearly every option of every effect
@@ -137,32 +137,39 @@ class FormulaPacker:
         return self.add(scope.resolve(text, place), place)
 
     def add(self, node: Node, place: Place, own_pool: bool = True) -> int:
-        """Without `own_pool` the formula joins another's roll, so its advantage stays with its own dice."""
+        """Packs a formula and returns its index.
+
+        Without `own_pool` the formula is added to another roll, so its advantage stays with its own dice.
+        """
         key = (node, () if isinstance(node, Number) else place)
         if (known := self.known.get(key)) is not None:
             return known
         shape = shape_of(node, self._pooled)
-        bare = None if shape.bare is None else self.add(shape.bare, place, own_pool)
+        unconditioned = None if shape.unconditioned is None else self.add(shape.unconditioned, place, own_pool)
         row = shape.fields.copy()
         if shape.of_one_build and (variants := self._variants(node, shape.of_one_build, place, own_pool)):
             row |= {"variants": variants, "of_target": shape.of_one_build[0].whose == TARGET}
         for read in shape.conditional:
-            marks = "user_marks" if read.whose == USER else "target_marks"
-            mark = mark_of(read.operand) if read.op == Op.HAS else self.scene.marks[read.operand]
-            row[marks] = row.get(marks, 0) | mark
+            whose = "user_conditions" if read.whose == USER else "target_conditions"
+            bits = (
+                condition_bit(read.operand) if read.op == Op.HAS else self.contents.conditions_by_channel[read.operand]
+            )
+            row[whose] = row.get(whose, 0) | bits
         if not shape.plain:
             row["code"] = self._code(node, place, own_pool)
-        row["bare"] = len(self.places) if bare is None else bare
+        row["unconditioned"] = len(self.places) if unconditioned is None else unconditioned
         self.places.append(place)
         index = self.known[key] = self.rows.append("formulas", row)
         return index
 
     def _variants(self, node: Node, reads: tuple[Read, ...], place: Place, own_pool: bool) -> int:
-        """A formula such as target.rating(strength) is a plain number once the target's build is known."""
-        builds, table = self.scene.facts.values(), self.rows.tables["variants"]
-        if (
-            len(builds) > _MOST_VARIANTS or len(builds) + max(len(table), len(self.places)) > limits.FORMULAS // 2
-        ):  # the rest is for what must fit
+        """Packs a version of the formula for each build, and returns where they are listed, or 0 if it does not.
+
+        For example, target.rating(strength) is a plain number once the target's build is known.
+        """
+        builds, table = self.contents.facts.values(), self.rows.tables["variants"]
+        room = limits.FORMULAS // 2 - max(len(table), len(self.places))  # the other half is for what must be packed
+        if len(builds) > min(_MOST_VARIANTS, room):
             return 0
         nodes = [replacing(node, reads, tuple([facts[read.operand] for read in reads])) for facts in builds]
         if not all(nodes):
@@ -175,4 +182,4 @@ class FormulaPacker:
         try:
             return assemble(self.rows, node, own_pool)
         except RecursionError:
-            raise self.scene.game.error(place, "the formula is nested too deeply. Simplify it.") from None
+            raise self.contents.game.error(place, "the formula is nested too deeply. Simplify it.") from None

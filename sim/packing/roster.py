@@ -1,4 +1,8 @@
-"""Many builds packed once, so that a study can seat any of them, with any of their skills, at almost no cost."""
+"""Packs many builds once, for studies that play thousands of slightly different scenarios.
+
+Packing a scenario takes longer than playing it. So `Roster.seat` makes a scenario by editing a copy of one big `Book`:
+it chooses who fights, and which skills the character under study knows.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.state.book import Book, PackedEntrant
-from sim.engine.state.codes import NOTHING, Does, Fact
+from sim.engine.state.codes import NOTHING, EffectKind, Fact
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet
@@ -27,7 +31,7 @@ Skills = tuple[str, ...]
 
 @dataclass(frozen=True)
 class RosterSides:
-    """Who fights. The party's first is the one under study."""
+    """Who fights. The first of the party is the character under study."""
 
     party: tuple[Sheet, ...]
     foes: tuple[Sheet, ...]
@@ -35,8 +39,8 @@ class RosterSides:
 
 
 @dataclass(frozen=True)
-class _Kit:
-    """What a build comes to with some of the skills that it was packed with."""
+class _Loadout:
+    """A build's rows and fields when it knows only some of the skills that it was packed with."""
 
     actions: NDArray[Any]
     passives: NDArray[Any]
@@ -46,13 +50,16 @@ class _Kit:
 
 
 @dataclass(frozen=True)
-class _Seating:
+class _Placement:
+    """The parts of the book that say who fights, and where they start."""
+
     entrants: NDArray[Any]
     header: dict[str, Any]
     conditions: frozenset[int]
 
 
 def knowing(sheet: Sheet, skills: Sequence[str]) -> Sheet:
+    """A copy of the sheet that knows exactly these skills."""
     return replace(sheet, learning=Learning(sheet.game, list(skills)))
 
 
@@ -60,7 +67,8 @@ class Roster:
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.game, self.title = game, title
         summoned = (sheet for each in sheets for _, sheet in places_to_keep(game, [(0, each)], title))
-        # These come first, since a summons finds its build by name. They are copies, as foes' health gets changed.
+        # Summoned builds come first, since a summon finds its build by name. They are copies, because `seat` changes
+        # foes' health.
         self._summons = {(sheet.name, sheet.level): replace(sheet) for sheet in summoned}
         everyone = [*self._summons.values(), *sheets]
         if len(everyone) > limits.FIGHTERS:
@@ -69,10 +77,14 @@ class Roster:
         self.packer = BookPacker(game, Lineup(title, (), Encounter.model_construct(party=[], foes=[]), entrants))
         self.builds = {sheet: index for index, sheet in enumerate(everyone)}
         self._tables = self.packer.rows.tables
-        self.kit, self._seating, self._reach = cache(self._make_kit), cache(self._make_seating), cache(self._follow)
+        self.loadout, self._placement, self._reach = (
+            cache(self._make_loadout),
+            cache(self._make_placement),
+            cache(self._follow),
+        )
 
     def encode(self) -> RecordImage:
-        """Call it once the agents have added their formulas, and before seating anyone."""
+        """Call this after the agents have added their formulas, and before `seat`."""
         image = self.packer.encode()
         self._book = view(Book, image.write())
         return image
@@ -83,24 +95,24 @@ class Roster:
         spans, summons = [(first, end)], False
         for span in spans:
             for effect in self._tables["effects"][slice(*span)]:
-                summons |= effect["does"] == Does.SUMMON
-                if effect["does"] == Does.APPLY and effect["condition"] not in found:
+                summons |= effect["kind"] == EffectKind.SUMMON
+                if effect["kind"] == EffectKind.APPLY and effect["condition"] not in found:
                     found.add(effect["condition"])
                     spans += self._spans_of(effect["condition"])
         return frozenset(found), summons
 
     def _spans_of(self, condition: int) -> list[tuple[int, int]]:
-        scene = self.packer.scene
-        grants = scene.condition(list(scene.conditions)[condition]).grants
+        contents = self.packer.contents
+        grants = contents.condition(list(contents.conditions)[condition]).grants
         granted = zip(self.packer.actions.names if grants else (), self._tables["actions"], strict=False)
         lists = self._tables["conditions"][condition]["lists"] + [
             row["effects"] for name, row in granted if name.skill in grants
         ]
         return [(effects["first"], effects["end"]) for effects in lists]
 
-    def _make_kit(self, sheet: Sheet, known: Skills) -> _Kit:
-        build, scene = self._tables["builds"][self.builds[sheet]], self.packer.scene
-        packed, skills = scene.skills(sheet), list(dict.fromkeys([*known, *scene.granted]))
+    def _make_loadout(self, sheet: Sheet, known: Skills) -> _Loadout:
+        build, contents = self._tables["builds"][self.builds[sheet]], self.packer.contents
+        packed, skills = contents.skills(sheet), list(dict.fromkeys([*known, *contents.granted]))
         places = {index: skills.index(name) for index, name in enumerate(packed) if name in skills} | {NOTHING: NOTHING}
         rows, innate = self._tables["actions"], self._tables["passives"]
         chosen = [
@@ -128,26 +140,26 @@ class Roster:
                 conditions |= reached
                 summoning |= {packed[skill]} if summons else set()
         fields = summary_of([rows[index] for index in chosen], terrain=False) | {"skills": len(skills)}
-        return _Kit(actions, passives, fields, frozenset(conditions), tuple(sorted(summoning)))
+        return _Loadout(actions, passives, fields, frozenset(conditions), tuple(sorted(summoning)))
 
-    def _make_seating(self, cast: RosterSides, summoning: Skills) -> _Seating:
+    def _make_placement(self, sides: RosterSides, summoning: Skills) -> _Placement:
         starters: list[Entrant] = []
-        for side, row in enumerate(((knowing(cast.party[0], summoning), *cast.party[1:]), cast.foes)):
+        for side, row in enumerate(((knowing(sides.party[0], summoning), *sides.party[1:]), sides.foes)):
             for place, sheet in enumerate(row):
                 ordinal = 1 + sum(other.name == sheet.name for other in row[:place])
                 y = SPACING * (place - (len(row) - 1) / 2)
-                starters.append(Entrant(sheet, side, sheet.name, ordinal, side * cast.distance, y))
+                starters.append(Entrant(sheet, side, sheet.name, ordinal, side * sides.distance, y))
         lineup = replace(self.packer.lineup, entrants=with_summons(self.game, starters, self.title))
         sheets = [
             self._summons[each.sheet.name, each.sheet.level] if each.summoned else each.sheet
             for each in lineup.entrants
         ]
-        return self._arrange(lineup, [cast.party[0], *sheets[1:]])
+        return self._arrange(lineup, [sides.party[0], *sheets[1:]])
 
-    def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet]) -> _Seating:
-        """`sheets` are the entrants' own, as packed. All but the first have all their skills."""
+    def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet]) -> _Placement:
+        """`sheets` are the entrants' sheets as they were packed. All but the first keep all their skills."""
         entrants = np.zeros(len(lineup.entrants), dtype_of(PackedEntrant))
-        conditions = {self.packer.scene.conditions["conditions", self.game.rules.fall_condition]}
+        conditions = {self.packer.contents.conditions["conditions", self.game.rules.fall_condition]}
         first_skill = triggers = 0
         for who, (entrant, sheet) in enumerate(zip(lineup.entrants, sheets, strict=True)):
             build = self._tables["builds"][self.builds[sheet]]
@@ -156,7 +168,7 @@ class Roster:
             )
             first_skill += build["skills"]
             if who > 0:
-                conditions |= self.kit(sheet, tuple(sheet.learning.known)).conditions
+                conditions |= self.loadout(sheet, tuple(sheet.learning.known)).conditions
                 triggers |= build["triggers"]
         owners = [
             who for who, build in enumerate(entrants["build"]) for _ in range(self._tables["builds"][build]["skills"])
@@ -168,29 +180,32 @@ class Roster:
             "triggers": triggers,
             "owners": np.array(owners),
         }
-        return _Seating(entrants, header, frozenset(conditions))
+        return _Placement(entrants, header, frozenset(conditions))
 
-    def _take_places(self, book: Any, seating: _Seating, more_conditions: frozenset[int]) -> None:
-        book.entrants[: len(seating.entrants)] = seating.entrants
-        for name, value in seating.header.items():
+    def _take_places(self, book: Any, placement: _Placement, more_conditions: frozenset[int]) -> None:
+        book.entrants[: len(placement.entrants)] = placement.entrants
+        for name, value in placement.header.items():
             if isinstance(value, np.ndarray):
                 book[name][: len(value)] = value
             else:
                 book[name] = value
-        in_play = sorted(seating.conditions | more_conditions)
+        in_play = sorted(placement.conditions | more_conditions)
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True
 
-    def seat(self, book: Any, cast: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
-        """Make a copy of the roster's book into that of one scenario. `health` is for each foe."""
-        kit = self.kit(cast.party[0], known)
-        self._take_places(book, self._seating(cast, kit.summoning), kit.conditions)
-        book.triggers |= kit.fields["triggers"]
+    def seat(self, book: Any, sides: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
+        """Turns a copy of the roster's book into one scenario, in which the party's first knows the skills `known`.
+
+        `health` gives each foe's maximum health.
+        """
+        loadout = self.loadout(sides.party[0], known)
+        self._take_places(book, self._placement(sides, loadout.summoning), loadout.conditions)
+        book.triggers |= loadout.fields["triggers"]
         for sheet, amount in health.items():
             book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
 
-        fields = dict(kit.fields)
-        for table, rows, kind in (("actions", kit.actions, "action"), ("passives", kit.passives, "passive")):
+        fields = dict(loadout.fields)
+        for table, rows, kind in (("actions", loadout.actions, "action"), ("passives", loadout.passives, "passive")):
             first = len(self._tables[table])
             if first + len(rows) > len(book[table]):
                 raise InputError(f"{self.title}: past the limit of {len(book[table]):,} skills. Name fewer builds.")
@@ -199,4 +214,4 @@ class Roster:
         book.actions["index"][fields["first_action"] : fields["end_action"]] = range(
             fields["first_action"], fields["end_action"]
         )
-        fill(book.builds[self.builds[cast.party[0]]], fields)
+        fill(book.builds[self.builds[sides.party[0]]], fields)

@@ -10,11 +10,14 @@ from sim.errors import InputError
 from sim.jit.records import Field, Record, RecordImage, dtype_of, fields_of
 
 _NOUNS = {"code": "formula steps", "owners": "known skills", "actions": "skills, counted for each build and weapon"}
-_LETTERS = {"i8": "q", "u8": "Q", "u4": "I", "u2": "H", "f8": "d", "b1": "?"}  # struct's, for NumPy's
+# the `struct` format letter for each NumPy type
+_LETTERS = {"i8": "q", "u8": "Q", "u4": "I", "u2": "H", "f8": "d", "b1": "?"}
 Encoder = Callable[[Any], bytes]
 
 
 class Rows:
+    """The rows of each table in a record. A row is a dict of field values, and fields left out are 0."""
+
     def __init__(self, record: type[Record], where: str) -> None:
         self.record, self.where = record, where
         self._fields = fields_of(record)
@@ -25,7 +28,7 @@ class Rows:
         return self.append(table, fields)
 
     def append(self, table: str, *new: Any) -> int:
-        """Returns the index of the first."""
+        """Appends rows to a table, and returns the index of the first."""
         rows, limit = self.tables[table], self._fields[table].count or 0
         first = len(rows)
         if first + len(new) > limit:
@@ -62,7 +65,7 @@ def _letter(kind: type) -> str | None:
 
 @cache
 def _encoder(field: Field) -> Encoder:
-    """From a field's value to its bytes. A record is a dict, and slots are a list that may stop short."""
+    """A function from a field's value to its bytes. A record is given as a dict, and slots as a list of any length."""
     letter, count = _letter(field.kind), field.count
     one = Struct(f"={letter}").pack if letter else _record_encoder(field.kind)
     if count is None:

@@ -38,7 +38,7 @@ def _cut_into_strips(strips: Strips, spans: Sequence[tuple[float, float]]) -> No
 
 
 def _place_waypoints(book: Book, areas: Sequence[Rectangle]) -> None:
-    """Just inside and just outside each corner: a shortest way bends only there."""
+    """Puts a waypoint just inside and just outside each corner, since a shortest route bends only there."""
     book.waypoint_count = WAYPOINTS_PER_AREA * len(areas)
     for index in range(book.waypoint_count):
         area, point = areas[index // WAYPOINTS_PER_AREA], book.waypoints[index]

@@ -14,7 +14,7 @@ from sim.agents.navigation.route_cache import RouteCache
 from sim.engine.space import terrain
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import Drops
-from sim.engine.state.fight import Mobility, MoveResult, Path
+from sim.engine.state.fight import Mobility, MovePath, MoveResult
 from sim.game.lineups import line_up
 from sim.jit.records import allocate, view
 from sim.packing.book import BookPacker
@@ -65,22 +65,22 @@ def test_the_next_edge_is_where_the_height_first_changes():
         assert terrain.next_edge(book, x, y, z, dx, dy, 150.0) == pytest.approx(min(changes, default=(150, z)))
 
 
-def gait_at(place, abilities):
-    gait = new(Mobility)
-    gait.x, gait.y, gait.z = place
-    gait.climb_feet, gait.jump_feet, gait.longest_fall = abilities
-    gait.feet, gait.climbs, gait.jumps = math.inf, UNLIMITED, UNLIMITED * (gait.jump_feet > 0)
-    return gait
+def mobility_at(place, abilities):
+    mobility = new(Mobility)
+    mobility.x, mobility.y, mobility.z = place
+    mobility.climb_feet, mobility.jump_feet, mobility.longest_fall = abilities
+    mobility.feet, mobility.climbs, mobility.jumps = math.inf, UNLIMITED, UNLIMITED * (mobility.jump_feet > 0)
+    return mobility
 
 
 def cheapest_by_dijkstra(book, start, goal, reach, abilities):
     places = [start, *((point.x, point.y, point.z) for point in book.waypoints[: book.waypoint_count]), goal]
-    costs, path, trip = np.full((len(places), len(places)), math.inf), new(Path), new(MoveResult)
+    costs, path, trip = np.full((len(places), len(places)), math.inf), new(MovePath), new(MoveResult)
     for row, origin in enumerate(places[:-1]):
-        gait = gait_at(origin, abilities)
+        mobility = mobility_at(origin, abilities)
         for column, end in enumerate(places[1:], 1):
             routes.aim_straight(path, *end, reach * (end is goal), Drops.ANY)
-            terrain.walk(book, path, gait, trip)
+            terrain.walk(book, path, mobility, trip)
             extra = trip.climbed * routes.CLIMB_COST + trip.jumped * routes.JUMP_COST + trip.fallen * routes.FALL_COST
             costs[row, column] = trip.walked + extra + 1e-12 if trip.arrived else math.inf  # 0 would mean no leg
     return dijkstra(costs, indices=0)[-1]
@@ -88,30 +88,32 @@ def cheapest_by_dijkstra(book, start, goal, reach, abilities):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_route_is_the_cheapest_whatever_was_asked_before(seed):
-    luck, cache, path = random.Random(seed), new(RouteCache), new(Path)
+    luck, cache, path = random.Random(seed), new(RouteCache), new(MovePath)
     book = book_of([{"x": [20, 24], "y": [-20, 12], "height": 8}, *scattered(luck, 2)])
     start, goal = (-3.0, 0.5, 0.0), (55.0, 1.0, 0.0)
     movers = [(0, 0, 0), (10, 0, 0), (10, 0, 30)]
     wanted = {abilities: cheapest_by_dijkstra(book, start, goal, 5.0, abilities) for abilities in movers}
     for abilities in movers * 2:
-        cost = routes.find_route(book, cache, gait_at(start, abilities), *goal, 5.0, path)
+        cost = routes.find_route(book, cache, mobility_at(start, abilities), *goal, 5.0, path)
         assert cost == pytest.approx(wanted[abilities])
 
 
 def test_the_way_round_a_wall_and_a_goal_out_of_all_reach():
-    book, cache, path = book_of([{"x": [20, 25], "y": [-15, 40], "height": 30}]), new(RouteCache), new(Path)
-    gait = gait_at((0, 0, 0), (10, 0, 0))
-    assert routes.find_route(book, cache, gait, 45.0, 0.0, 0.0, 5.0, path) == pytest.approx(25 + 5 + 25 - 5, abs=0.05)
+    book, cache, path = book_of([{"x": [20, 25], "y": [-15, 40], "height": 30}]), new(RouteCache), new(MovePath)
+    mobility = mobility_at((0, 0, 0), (10, 0, 0))
+    assert routes.find_route(book, cache, mobility, 45.0, 0.0, 0.0, 5.0, path) == pytest.approx(
+        25 + 5 + 25 - 5, abs=0.05
+    )
     assert (path.count, round(path.xs[0]), round(path.ys[0])) == (3, 20, -15)
-    assert routes.find_route(book, cache, gait, 22.0, 0.0, 30.0, 5.0, path) == math.inf
+    assert routes.find_route(book, cache, mobility, 22.0, 0.0, 30.0, 5.0, path) == math.inf
     assert (path.count, path.xs[0], path.drops) == (1, 22, Drops.NONE)
 
 
 def test_more_kinds_of_mover_than_tables_get_the_same_routes(monkeypatch):
     monkeypatch.setattr("sim.agents.navigation.route_cache._LEG_TABLES", 1)
-    book, shared, path = book_of([{"x": [20, 25], "y": [-60, 60], "height": 8}]), new(RouteCache), new(Path)
+    book, shared, path = book_of([{"x": [20, 25], "y": [-60, 60], "height": 8}]), new(RouteCache), new(MovePath)
     for y, climb_feet in enumerate([10, 0, 10, 0]):
-        asked = (gait_at((0, 50 + y, 0), (climb_feet, 0, 0)), 45.0, -50.0 * y, 0.0, 5.0, path)
+        asked = (mobility_at((0, 50 + y, 0), (climb_feet, 0, 0)), 45.0, -50.0 * y, 0.0, 5.0, path)
         assert routes.find_route(book, shared, *asked) == routes.find_route(book, new(RouteCache), *asked)
 
 

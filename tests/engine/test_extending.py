@@ -4,13 +4,16 @@ import ast
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 
+from sim.agents.mind import Mind
 from sim.common.files import PACKAGE
 from sim.engine.state.book import Feature
-from sim.engine.state.codes import Does, Log, Moment
+from sim.engine.state.codes import EffectKind, Log, Moment
 from sim.game.schema.definition import MOMENTS, Condition
 from sim.game.schema.effects import EFFECT_OPTIONS, Effect
+from sim.jit.records import Constant, Record, fields_of
 from sim.packing.book import FEATURE_OF_KEY
 from sim.studies.replay.narration import Narrator
 
@@ -39,10 +42,10 @@ def engine_source():
 def test_each_kind_of_effect_is_carried_out_and_logged(kind):
     code, event = kind.upper(), LOGGED_AS.get(kind, kind).upper()
     assert kind in Effect.model_fields, f"Add the field {kind} to Effect, in sim/game/schema/effects.py."
-    assert code in Does.__members__, f"Add {code} to Does, in sim/engine/state/codes.py."
+    assert code in EffectKind.__members__, f"Add {code} to EffectKind, in sim/engine/state/codes.py."
     resolver = (PACKAGE / "engine/effects/resolver.py").read_text(encoding="utf-8")
-    has_branch = re.search(rf"== Does\.{code}\b", resolver) is not None
-    assert has_branch, f"Add a branch for Does.{code} to its handler, in sim/engine/effects/resolver.py."
+    has_branch = re.search(rf"== EffectKind\.{code}\b", resolver) is not None
+    assert has_branch, f"Add a branch for EffectKind.{code} to its handler, in sim/engine/effects/resolver.py."
     assert event in Log.__members__, (
         f"Add {event} to Log, in sim/engine/state/codes.py, or name its event in LOGGED_AS."
     )
@@ -51,7 +54,7 @@ def test_each_kind_of_effect_is_carried_out_and_logged(kind):
 
 
 def test_the_engine_has_no_kind_of_effect_that_the_schema_lacks():
-    unknown = {code.name.lower() for code in Does} - EFFECT_OPTIONS.keys()
+    unknown = {code.name.lower() for code in EffectKind} - EFFECT_OPTIONS.keys()
     assert not unknown, "Add these to EFFECT_OPTIONS, in sim/game/schema/effects.py."
 
 
@@ -76,6 +79,13 @@ def test_the_engine_has_the_schemas_moments_in_order():
     assert tuple(moment.name.lower() for moment in Moment) == MOMENTS, "See Moment, in sim/engine/state/codes.py."
 
 
+def test_no_field_is_hidden_by_an_attribute_of_numpy():
+    """In Python, as with NUMBA_DISABLE_JIT=1, `fight.size` would give NumPy's attribute and not the field."""
+    records = [*Record.__subclasses__(), *Constant.__subclasses__()]
+    assert Mind in records
+    assert not [(record, name) for record in records for name in fields_of(record) if hasattr(np.record, name)]
+
+
 # Cached values depend on these fields. Each row has the fields, the functions that may write them, and what to do.
 GUARDED = [
     (
@@ -85,16 +95,16 @@ GUARDED = [
     ),
     (
         {"stacks", "applier", "condition_count", "modifiers"},
-        {"add_stacks", "_set_applier", "bear", "drop_condition", "make_fresh"},
+        {"add_stacks", "_set_applier", "bear", "drop_condition", "reset_fighter"},
         "Change conditions through sim/engine/effects/conditions.py, which keeps the fighter's digest and bits.",
     ),
     (
         {"health"},
-        {"wound", "_adjust", "revive", "make_fresh", "call_the_roll", "bring_party"},
+        {"wound", "_adjust", "revive", "reset_fighter", "init_standing", "bring_party"},
         "If a fighter can fall or rise here, call note_fallen or note_standing. Then add the function to GUARDED.",
     ),
 ]
-NOT_FIGHTERS = {"trip", "gait", "thing", "event", "request", "intent", "member"}
+NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "intent", "member"}
 
 
 @cache

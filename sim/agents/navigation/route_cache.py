@@ -1,13 +1,13 @@
-"""What one thread has found out about the routes on its map. Any of it would come out the same if worked out again.
+"""One thread's cache of routes on its map. Everything in it would come out the same if worked out again.
 
-The map and its waypoints are in the `Book`. What it costs to walk between them depends on how far the mover can
-climb, jump and fall, which can change during a fight, so that is worked out when first needed and kept here.
+The cost of walking between two waypoints depends on how far the mover can climb, jump and fall. That can change during
+a fight, so each cost is worked out when it is first needed.
 """
 
 from typing import Annotated
 
 from sim.engine.state.book import WAYPOINTS, Book
-from sim.engine.state.fight import Mobility, MoveResult, Path
+from sim.engine.state.fight import Mobility, MovePath, MoveResult
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Record, Slots, copy
 
@@ -19,7 +19,7 @@ _KNOWN_ROUTES = 4096
 class RouteRequest(Record):
     """Everything that a route depends on, besides the map."""
 
-    gait: Mobility
+    mobility: Mobility
     x: float  # of the goal
     y: float
     z: float
@@ -29,23 +29,23 @@ class RouteRequest(Record):
 class KnownRoute(Record):
     request: RouteRequest
     cost: float
-    path: Path  # it has no points while the slot is unused
+    path: MovePath  # it has no points while the slot is unused
 
 
 class LegTable(Record):
     """Says which abilities a table of costs from waypoint to waypoint is for."""
 
-    gait: Mobility
+    mobility: Mobility
     last_used: int  # the number of a search, or 0
 
 
 class SearchNode(Record):
-    """A waypoint in the search at hand."""
+    """A waypoint's state in the current search."""
 
-    search: int  # the number of the search that the next four are for
+    search: int  # the number of the search that the four costs below belong to
     from_start: float  # the costs of walking straight, or UNKNOWN
     to_goal: float
-    least_from_start: float  # no way costs less than these two
+    least_from_start: float  # lower bounds on the cost of any route
     least_to_goal: float
     cost: float  # of the best way here so far
     previous: int
@@ -55,8 +55,8 @@ class RouteCache(Record):
     searches: int
     request: RouteRequest
     first_leg: int  # where the table for this request starts in `leg_costs`
-    gait: Mobility  # this and the next two are for trying out a leg
-    leg: Path
+    mobility: Mobility  # `mobility`, `leg` and `trip` are working memory for trying out a leg
+    leg: MovePath
     trip: MoveResult
     open_count: int
     open: Annotated[Slots[int], WAYPOINTS]  # the waypoints that the search has yet to go on from
@@ -83,19 +83,25 @@ def _has_same_abilities(one: Mobility, other: Mobility) -> bool:
 @inlined
 def slot_for_request(cache: RouteCache) -> KnownRoute:
     """Where the answer to the cache's request is kept. The slot may hold the answer to another."""
-    request, gait = cache.request, cache.request.gait
+    request, mobility = cache.request, cache.request.mobility
     # Any unrelated factors would do to scatter the requests.
-    place = gait.x * 7919.31 + gait.y * 6473.77 + request.x * 5381.13 + request.y * 4409.59 + request.reach * 3571.07
-    abilities = gait.climb_feet * 2749.41 + gait.jump_feet * 1861.23 + gait.longest_fall * 977.89
+    place = (
+        mobility.x * 7919.31
+        + mobility.y * 6473.77
+        + request.x * 5381.13
+        + request.y * 4409.59
+        + request.reach * 3571.07
+    )
+    abilities = mobility.climb_feet * 2749.41 + mobility.jump_feet * 1861.23 + mobility.longest_fall * 977.89
     return cache.known[int(place + abilities) & (_KNOWN_ROUTES - 1)]
 
 
 @inlined
 def answers_request(known: KnownRoute, request: RouteRequest) -> bool:
-    asked, gait = known.request, request.gait
-    same_start = asked.gait.x == gait.x and asked.gait.y == gait.y and asked.gait.z == gait.z
+    asked, mobility = known.request, request.mobility
+    same_start = asked.mobility.x == mobility.x and asked.mobility.y == mobility.y and asked.mobility.z == mobility.z
     same_goal = asked.x == request.x and asked.y == request.y and asked.z == request.z and asked.reach == request.reach
-    return known.path.count > 0 and same_start and same_goal and _has_same_abilities(asked.gait, gait)
+    return known.path.count > 0 and same_start and same_goal and _has_same_abilities(asked.mobility, mobility)
 
 
 @compiled
@@ -104,7 +110,7 @@ def choose_leg_table(book: Book, cache: RouteCache) -> None:
     size, chosen, found = book.waypoint_count * book.waypoint_count, 0, False
     for index in range(min(_LEG_TABLES, _LEG_COSTS // size)):
         table = cache.tables[index]
-        if table.last_used > 0 and _has_same_abilities(table.gait, cache.request.gait):
+        if table.last_used > 0 and _has_same_abilities(table.mobility, cache.request.mobility):
             chosen, found = index, True
             break
         if table.last_used < cache.tables[chosen].last_used:
@@ -113,5 +119,5 @@ def choose_leg_table(book: Book, cache: RouteCache) -> None:
     if table.last_used > 0 and not found:
         for leg in range(cache.first_leg, cache.first_leg + size):
             cache.leg_costs[leg] = UNKNOWN
-    copy(cache.request.gait, table.gait)
+    copy(cache.request.mobility, table.mobility)
     table.last_used = cache.searches

@@ -1,6 +1,6 @@
-"""Finds the cheapest way to a place, across the terrain or around it. It knows nothing of why an agent wants to go.
+"""Finds the cheapest route to a place, across the terrain or around it.
 
-A route is a row of straight legs, which meet at the book's waypoints. Costs are in feet of walking.
+A route is a series of straight legs, which meet at the book's waypoints. Costs are in feet of walking.
 """
 
 import math
@@ -10,7 +10,7 @@ from sim.engine.space.geometry import length
 from sim.engine.space.terrain import areas_near, walk
 from sim.engine.state.book import UNLIMITED, WAYPOINTS_PER_AREA, Book
 from sim.engine.state.codes import NOTHING, Drops
-from sim.engine.state.fight import PATH_POINTS, Mobility, Path
+from sim.engine.state.fight import PATH_POINTS, Mobility, MovePath
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import copy, lowest_bit
 
@@ -20,23 +20,23 @@ _START = -2  # in place of a waypoint's index
 
 
 @inlined
-def aim_straight(path: Path, x: float, y: float, z: float, reach: float, drops: int) -> None:
+def aim_straight(path: MovePath, x: float, y: float, z: float, reach: float, drops: int) -> None:
     path.count, path.xs[0], path.ys[0], path.z = 1, x, y, z
     path.reach, path.drops, path.climbs = reach, drops, False
 
 
 @compiled
 def find_route(
-    book: Book, cache: RouteCache, gait: Mobility, x: float, y: float, z: float, reach: float, path: Path
+    book: Book, cache: RouteCache, mobility: Mobility, x: float, y: float, z: float, reach: float, path: MovePath
 ) -> float:
-    """Puts into `path` the way from where `gait` starts to within `reach` of (x, y, z), and returns its cost.
+    """Puts into `path` the route from the mover's position to within `reach` of (x, y, z), and returns its cost.
 
-    The mover may climb as often as it likes, and jump too if `gait.jumps` is above 0. Where there is no way,
-    the cost is infinite and `path` is the straight line.
+    The mover may climb as often as it likes, and jump too if `mobility.jumps` is above 0. If there is no route, the
+    cost is infinite and `path` is the straight line.
     """
     request = cache.request
     request.x, request.y, request.z, request.reach = x, y, z, reach
-    _standardise(book, gait, request.gait)
+    _standardise(book, mobility, request.mobility)
     known = slot_for_request(cache)
     if not answers_request(known, request):
         copy(request, known.request)
@@ -46,13 +46,13 @@ def find_route(
 
 
 @inlined
-def _standardise(book: Book, gait: Mobility, standard: Mobility) -> None:
-    """Movers that can pass the same edges get the same gait, and so share what is known."""
-    copy(gait, standard)
+def _standardise(book: Book, mobility: Mobility, standard: Mobility) -> None:
+    """Gives movers that can pass the same edges identical abilities, so that they share cache entries."""
+    copy(mobility, standard)
     standard.feet, standard.climbs = math.inf, UNLIMITED
-    standard.jumps, standard.jump_feet = (UNLIMITED, gait.jump_feet) if gait.jumps > 0 else (0, 0.0)
-    standard.climb_feet = _highest_edge_within(book, gait.climb_feet)
-    standard.longest_fall = _highest_edge_within(book, gait.longest_fall)
+    standard.jumps, standard.jump_feet = (UNLIMITED, mobility.jump_feet) if mobility.jumps > 0 else (0, 0.0)
+    standard.climb_feet = _highest_edge_within(book, mobility.climb_feet)
+    standard.longest_fall = _highest_edge_within(book, mobility.longest_fall)
 
 
 @inlined
@@ -66,13 +66,13 @@ def _highest_edge_within(book: Book, feet: float) -> float:
 
 @compiled
 def _leg_cost(book: Book, cache: RouteCache, start: int, x: float, y: float, z: float, reach: float) -> float:
-    """Of walking straight from a waypoint, or from _START."""
-    gait, trip = cache.gait, cache.trip
-    copy(cache.request.gait, gait)
+    """The cost of walking straight to a place, from a waypoint or from _START."""
+    mobility, trip = cache.mobility, cache.trip
+    copy(cache.request.mobility, mobility)
     if start != _START:
-        gait.x, gait.y, gait.z = book.waypoints[start].x, book.waypoints[start].y, book.waypoints[start].z
+        mobility.x, mobility.y, mobility.z = book.waypoints[start].x, book.waypoints[start].y, book.waypoints[start].z
     aim_straight(cache.leg, x, y, z, reach, Drops.ANY)
-    walk(book, cache.leg, gait, trip)
+    walk(book, cache.leg, mobility, trip)
     if not trip.arrived:
         return math.inf
     return trip.walked + trip.climbed * CLIMB_COST + trip.jumped * JUMP_COST + trip.fallen * FALL_COST
@@ -91,7 +91,7 @@ def _cost_to_goal(book: Book, cache: RouteCache, start: int) -> float:
 
 
 @compiled
-def _search(book: Book, cache: RouteCache, path: Path) -> float:
+def _search(book: Book, cache: RouteCache, path: MovePath) -> float:
     """Most detours are short, so it first tries the waypoints near the straight line, and then ever more of them."""
     request = cache.request
     aim_straight(path, request.x, request.y, request.z, request.reach, Drops.ANY)
@@ -100,7 +100,7 @@ def _search(book: Book, cache: RouteCache, path: Path) -> float:
         return best
     cache.searches += 1
     choose_leg_table(book, cache)
-    straight = length(request.x - request.gait.x, request.y - request.gait.y)
+    straight = length(request.x - request.mobility.x, request.y - request.mobility.y)
     direct, last, detour, tried = best, _START, _FIRST_DETOUR, 0
     while tried < book.waypoint_count:
         # No route that costs less than this can touch a waypoint that is left out.
@@ -120,8 +120,11 @@ def _search(book: Book, cache: RouteCache, path: Path) -> float:
 
 @compiled
 def _open_waypoints(book: Book, cache: RouteCache, straight: float, bound: float) -> None:
-    """Lists those that a route cheaper than `bound` could touch. They lie in an ellipse around the straight line."""
-    request, start = cache.request, cache.request.gait
+    """Lists the waypoints that a route cheaper than `bound` could use.
+
+    They lie in an ellipse around the straight line.
+    """
+    request, start = cache.request, cache.request.mobility
     longest = bound + request.reach
     aside = math.sqrt(max(0.0, longest * longest - straight * straight)) / 2
     areas = areas_near(book, start.x, start.y, request.x, request.y, aside + 1)
@@ -196,7 +199,7 @@ def _try_legs_from(book: Book, cache: RouteCache, current: int, best: float) -> 
 
 
 @inlined
-def _trace_back(book: Book, cache: RouteCache, last: int, path: Path) -> None:
+def _trace_back(book: Book, cache: RouteCache, last: int, path: MovePath) -> None:
     """Put the first waypoints before the goal that `path` already holds."""
     legs, index = 0, last
     while index != _START:

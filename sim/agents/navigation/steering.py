@@ -1,4 +1,4 @@
-"""Choosing the Move or Jump that closes on a fighter, or gets away from one."""
+"""Chooses the Move or Jump that takes a fighter toward another, or away from it."""
 
 import math
 
@@ -6,7 +6,7 @@ from sim.agents.choices import choose
 from sim.agents.mind import Mind
 from sim.agents.navigation.routes import aim_straight, find_route
 from sim.engine.space.geometry import direction, squared_to, within
-from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_gait
+from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_mobility
 from sim.engine.space.terrain import walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
@@ -14,7 +14,7 @@ from sim.engine.state.fight import REQUEST_HELP, Fight
 from sim.engine.turns.legality import is_available, may_request_help, try_choice
 from sim.jit.decorators import compiled, inlined
 
-_BEARABLE = 0.6  # of its health, to be lost on average in a fall that it chooses
+_FALL_RISK = 0.6  # the largest share of its health that a fighter will lose, on average, by choosing to fall
 
 
 @compiled
@@ -43,31 +43,31 @@ def approach(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move
 @compiled
 def route_cost(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, jump: int) -> float:
     """Put the chooser's way to `goal` into its choice, and return what that costs in feet."""
-    who, gait = fight.chooser, mind.gait
-    set_gait(book, fight, who, gait, 0.0, 0)
-    gait.longest_fall = _BEARABLE * fight.fighters[who].health // mind.styles[who].fall_damage
+    who, mobility = fight.chooser, mind.mobility
+    set_mobility(book, fight, who, mobility, 0.0, 0)
+    mobility.longest_fall = _FALL_RISK * fight.fighters[who].health // mind.styles[who].fall_damage
     if jump != NOTHING and is_available(book, fight, who, book.actions[jump]):
-        gait.jumps, gait.jump_feet = UNLIMITED, feet_of(book, fight, who, book.actions[jump])
+        mobility.jumps, mobility.jump_feet = UNLIMITED, feet_of(book, fight, who, book.actions[jump])
     target = fight.fighters[goal]
-    return find_route(book, mind.routes, gait, target.x, target.y, target.z, reach, fight.choice.path)
+    return find_route(book, mind.routes, mobility, target.x, target.y, target.z, reach, fight.choice.path)
 
 
 @inlined
 def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
-    who, path, gait, trip = fight.chooser, fight.choice.path, mind.gait, mind.trip
+    who, path, mobility, trip = fight.chooser, fight.choice.path, mind.mobility, mind.trip
     fighter = fight.fighters[who]
     jumps = jump != NOTHING and is_available(book, fight, who, book.actions[jump])
     found = mind.routed = route_cost(book, fight, mind, goal, reach, jump) < math.inf
 
     feet = AT_THE_EDGE if move == NOTHING else float(feet_of(book, fight, who, book.actions[move]))
-    set_gait(book, fight, who, gait, AT_THE_EDGE, 0)
-    gait.jumps = int(jumps and found)
-    walk(book, path, gait, trip)
+    set_mobility(book, fight, who, mobility, AT_THE_EDGE, 0)
+    mobility.jumps = int(jumps and found)
+    walk(book, path, mobility, trip)
     if trip.jumped > 0 and (move == NOTHING or _jump_suffices(book, fight, mind, feet, move, jump)):
         choose(fight, jump, NOBODY)
         return try_choice(book, fight)
-    gait.feet, gait.climbs = feet, int(found)
-    walk(book, path, gait, trip)
+    mobility.feet, mobility.climbs = feet, int(found)
+    walk(book, path, mobility, trip)
     if trip.jumped > 0:
         return _run_up(book, fight, mind, move, jump)
     rising = trip.rise > 0 or (trip.climbed > 0 and trip.z > fighter.z)
@@ -79,12 +79,12 @@ def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: floa
     if refusal != Refusal.NONE and path.climbs:
         # It cannot afford the climb now, but can walk up to it.
         path.climbs, path.drops = False, min(path.drops, Drops.HARMLESS)
-        return Refusal.NONE if try_choice(book, fight) == Refusal.NONE and _makes_way(fight, who) else refusal
-    return refusal if move == NOTHING or _makes_way(fight, who) else Refusal.TARGET
+        return Refusal.NONE if try_choice(book, fight) == Refusal.NONE and _makes_progress(fight, who) else refusal
+    return refusal if move == NOTHING or _makes_progress(fight, who) else Refusal.TARGET
 
 
 @inlined
-def _makes_way(fight: Fight, who: int) -> bool:
+def _makes_progress(fight: Fight, who: int) -> bool:
     fighter = fight.fighters[who]
     return fighter.trip.z != fighter.z or fighter.trip.walked > (SLACK / 4 if fighter.trip.rise == 0 else AT_THE_EDGE)
 
@@ -98,15 +98,15 @@ def _jump_suffices(book: Book, fight: Fight, mind: Mind, feet: float, move: int,
 
 @inlined
 def _run_up(book: Book, fight: Fight, mind: Mind, move: int, jump: int) -> int:
-    """A Move with a Jump to come. It stops at the edge if the Jump then cannot be afforded."""
+    """Chooses a Move that a Jump will extend. The Move stops at the edge if the Jump then cannot be afforded."""
     path, fighter = fight.choice.path, fight.fighters[fight.chooser]
     path.drops = Drops.NONE
-    walk(book, path, mind.gait, mind.trip)
+    walk(book, path, mind.mobility, mind.trip)
     if mind.trip.jumped == 0:
         path.drops = Drops.HARMLESS
     refusal = try_choice(book, fight)
     both = book.actions[move].stamina + book.actions[jump].stamina
-    if refusal == Refusal.NONE and both > fighter.stamina and not _makes_way(fight, fight.chooser):
+    if refusal == Refusal.NONE and both > fighter.stamina and not _makes_progress(fight, fight.chooser):
         return Refusal.STAMINA
     return refusal
 
@@ -142,4 +142,4 @@ def retreat(book: Book, fight: Fight, enemy: int, move: int) -> int:
     choose(fight, move, NOBODY)
     aim_straight(fight.choice.path, fighter.x - dx * feet, fighter.y - dy * feet, fighter.z, 0.0, Drops.NONE)
     refusal = try_choice(book, fight)
-    return Refusal.TARGET if refusal == Refusal.NONE and not _makes_way(fight, who) else refusal
+    return Refusal.TARGET if refusal == Refusal.NONE and not _makes_progress(fight, who) else refusal

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sim.agents.choices import choose, decline
-from sim.agents.mind import Kind, Mind, Option, Stage
+from sim.agents.mind import ActionKind, Mind, Option, Stage
 from sim.agents.navigation.steering import jump_in_move
 from sim.agents.tactical.estimates import MEDIAN, check_odds
 from sim.agents.tactical.footing import exposure, take_stance
@@ -51,8 +51,8 @@ def choose_tactically(book: Book, fight: Fight, mind: Mind) -> None:
 def _intend(fight: Fight, mind: Mind, option: int, uses: int) -> None:
     intent, target = mind.intent, fight.fighters[mind.options[option].target]
     intent.option, intent.uses, intent.turn_key, intent.serial = option, uses, fight.turn_key, fight.serial
-    intent.marks, intent.x, intent.y = target.marks, target.x, target.y
-    intent.own_marks = fight.fighters[fight.chooser].marks
+    intent.condition_bits, intent.x, intent.y = target.condition_bits, target.x, target.y
+    intent.own_conditions = fight.fighters[fight.chooser].condition_bits
 
 
 @inlined
@@ -63,9 +63,9 @@ def _sticks_to_plan(book: Book, fight: Fight, mind: Mind) -> bool:
     target, chooser = fight.fighters[option.target], fight.fighters[fight.chooser]
     if intent.turn_key != fight.turn_key or intent.serial + 1 != fight.serial or fight.active_count > 0:
         return False
-    same = (target.marks == intent.marks) & (target.x == intent.x) & (target.y == intent.y)
+    same = (target.condition_bits == intent.condition_bits) & (target.x == intent.x) & (target.y == intent.y)
     fits = (option.stamina <= chooser.stamina) & (book.actions[option.action].ticks <= fight.ticks_left)
-    if not (same & fits) or fight.decision != Decision.TURN or chooser.marks != intent.own_marks:
+    if not (same & fits) or fight.decision != Decision.TURN or chooser.condition_bits != intent.own_conditions:
         return False
     if mind.styles[fight.chooser].watches_health or target.health <= mind.styles[fight.chooser].threat:
         return False
@@ -113,9 +113,9 @@ def _choose_on_turn(book: Book, fight: Fight, mind: Mind, who: int, may_fall_bac
     mind.mobile = (
         fighter.busy == 0 and style.move != NOTHING and is_available(book, fight, who, book.actions[style.move])
     )
-    later = style.first[Kind.ON_TURN]
+    later = style.first[ActionKind.ON_TURN]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].later[Kind.ON_TURN]
+        index, later = later, mind.knacks[later].later[ActionKind.ON_TURN]
         action = book.actions[index]
         # What has to wait is looked at when its time comes. Until then its usual action keeps stamina for it.
         if busy > 0 and index != style.main and not (action.multitask or style.pauses):
@@ -181,9 +181,9 @@ def _main_is_useless(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
 
 @compiled
 def _could_overlap(book: Book, fight: Fight, mind: Mind, who: int) -> bool:
-    later = mind.styles[who].first[Kind.OVERLAPPING]
+    later = mind.styles[who].first[ActionKind.OVERLAPPING]
     while later != NOTHING:
-        action, later = book.actions[later], mind.knacks[later].later[Kind.OVERLAPPING]
+        action, later = book.actions[later], mind.knacks[later].later[ActionKind.OVERLAPPING]
         usable = is_available(book, fight, who, action) and is_free_for(book, fight, who, action)
         if usable and can_pay(book, fight, who, action):
             return True
@@ -197,8 +197,8 @@ def _is_worth_a_look(book: Book, fight: Fight, mind: Mind, who: int, index: int,
         return False
     if mind.knacks[index].needs_conditions:
         needs = book.formulas[action.usable_if]
-        around = mind.enemies_marks if action.aim == Aim.ENEMY else mind.allies_marks
-        if (fight.fighters[who].marks & needs.user_marks) | (around & needs.target_marks) == 0:
+        around = mind.enemies_conditions if action.aim == Aim.ENEMY else mind.allies_conditions
+        if (fight.fighters[who].condition_bits & needs.user_conditions) | (around & needs.target_conditions) == 0:
             return False
     if not mind.knacks[index].shoves or fight.active_count > 0 or style.main == NOTHING:
         return True

@@ -15,15 +15,28 @@ from sim.agents.tactical.estimates import (
 )
 from sim.agents.tactical.worth import in_time, of_effect
 from sim.agents.tactical.worth_of_numbers import KILL, of_redirecting, of_reviving, of_summoning
-from sim.engine.dice.evaluator import variable
+from sim.engine.dice.evaluator import total_modifier
 from sim.engine.effects.conditions import in_force
 from sim.engine.effects.damage import defense_against, penetrated
 from sim.engine.effects.frames import has_list
 from sim.engine.effects.hits import harm_of
 from sim.engine.effects.wards import WARDING, resisted
-from sim.engine.space.areas import take_in
+from sim.engine.space.areas import list_in_area
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Action, Book, EffectList, PackedEffect
-from sim.engine.state.codes import NOBODY, NOTHING, Channel, Does, Fact, Given, Harm, Hits, Moment, Thing, To, ToHit
+from sim.engine.state.codes import (
+    NOBODY,
+    NOTHING,
+    Channel,
+    EffectKind,
+    Fact,
+    Given,
+    Harm,
+    Hits,
+    Moment,
+    Thing,
+    To,
+    ToHit,
+)
 from sim.engine.state.fight import Fight, Fighter
 from sim.engine.state.standing import side_of
 from sim.game.limits import EFFECT_RUNS
@@ -70,12 +83,12 @@ def appraise(book: Book, fight: Fight, mind: Mind, user: int, option: Option) ->
 
 @compiled
 def _on_area(book: Book, fight: Fight, mind: Mind, user: int, option: Option, action: Action) -> float:
-    crowd, worth = mind.crowd, 0.0
-    take_in(book, fight, action.zone, user, option.target, crowd)
-    for place in range(crowd.count):
+    in_area, worth = mind.in_area, 0.0
+    list_in_area(book, fight, action.zone, user, option.target, in_area)
+    for place in range(in_area.count):
         mind.branches[0].nth, mind.appraisal.around = place + 1, place > 0
         fresh_target(mind)
-        worth += _on_fighter(book, fight, mind, user, option, action, crowd.fighters[place])
+        worth += _on_fighter(book, fight, mind, user, option, action, in_area.fighters[place])
     return worth
 
 
@@ -85,7 +98,7 @@ def _gather_extra(book: Book, fight: Fight, mind: Mind, user: int, option: Optio
         effects = book.actions[option.action if part < 0 else option.tandems[part]].effects
         for index in range(effects.first, effects.end):
             effect = book.effects[index]
-            if effect.does == Does.EXTRA_DAMAGE:
+            if effect.kind == EffectKind.EXTRA_DAMAGE:
                 often = chance_that(book, fight, effect.when, user, option.target, 0.0)
                 often *= average(book, fight, effect.times, user, option.target)
                 mind.appraisal.extra += often * average(book, fight, effect.amount, user, option.target)
@@ -129,9 +142,9 @@ def appraise_list(
             if branch.effect != index:
                 _open_area(book, fight, mind, effect, user, branch)
                 branch.effect, open_areas = index, open_areas | (1 << effect.depth)
-            who = branch.crowd.fighters[branch.cursor] if branch.crowd.count > 0 else NOBODY
+            who = branch.in_area.fighters[branch.cursor] if branch.in_area.count > 0 else NOBODY
             inner.nth, once = branch.cursor + 1, True
-        spoken_of = branch.who if effect.to == To.SELF else who
+        aimed = branch.who if effect.to == To.SELF else who
         fight.given[Given.NTH], fight.given[Given.DEALT] = inner.nth, int(appraisal.dealt + 0.5)
         if effect.depth == 0:
             often, margin = (1.0 if effect.to == To.SELF else lands) * (not (once and appraisal.around)), 0.0
@@ -139,37 +152,37 @@ def appraise_list(
             often = either(effect.on_failure, branch.failure, branch.success)
             margin = either(effect.on_failure, branch.worst_margin, branch.best_margin)
         if who != NOBODY:
-            often *= chance_that(book, fight, effect.when, user, spoken_of, margin)
+            often *= chance_that(book, fight, effect.when, user, aimed, margin)
         if who == NOBODY or often <= 0:
             index = effect.after
             continue
         index += 1
         fight.given[Given.MARGIN] = int(margin / 2)
-        times = average(book, fight, effect.times, user, spoken_of)
+        times = average(book, fight, effect.times, user, aimed)
         sign = either(fight.fighters[who].side == appraisal.side, 1.0, -1.0)
         inner.who, inner.success, inner.best_margin = who, often * times, margin
-        if effect.does == Does.DAMAGE:
-            worth -= sign * _harm(book, fight, mind, effect, user, who, spoken_of, often, times, who == target)
-        elif effect.does != Does.EXTRA_DAMAGE:
+        if effect.kind == EffectKind.DAMAGE:
+            worth -= sign * _harm(book, fight, mind, effect, user, who, aimed, often, times, who == target)
+        elif effect.kind != EffectKind.EXTRA_DAMAGE:
             often *= times * (appraisal.alive if who == target else 1.0)
-            gain = often * _other(book, fight, mind, effect, user, who, spoken_of, sign)
+            gain = often * _other(book, fight, mind, effect, user, who, aimed, sign)
             worth += gain
-            once = (gain > 0) & (effect.does != Does.HEAL)
+            once = (gain > 0) & (effect.kind != EffectKind.HEAL)
             appraisal.once += either(once, gain, 0.0)
             appraisal.takes = max(appraisal.takes, either(once, min(1.0, often), 0.0))
 
 
 @seldom
 def _open_area(book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, branch: Branch) -> None:
-    crowd, branch.cursor = branch.crowd, 0
+    in_area, branch.cursor = branch.in_area, 0
     if not mind.surveying:
-        take_in(book, fight, effect.zone, user, branch.who, crowd)
+        list_in_area(book, fight, effect.zone, user, branch.who, in_area)
         return
     # Nobody has a place yet, so one fighter of the right side stands for the area.
     side, hits = fight.fighters[user].side, effect.zone.hits
-    crowd.count, crowd.fighters[0] = 1, user if hits == Hits.ALLIES else branch.who
+    in_area.count, in_area.fighters[0] = 1, user if hits == Hits.ALLIES else branch.who
     if (hits == Hits.ENEMIES or hits == Hits.ALL) and fight.fighters[branch.who].side == side:
-        crowd.fighters[0] = side_of(book, 1 - side)[0]
+        in_area.fighters[0] = side_of(book, 1 - side)[0]
 
 
 @seldom
@@ -179,7 +192,7 @@ def _go_round(book: Book, mind: Mind, index: int, open_areas: int) -> tuple[int,
         branch = mind.branches[depth]
         if (open_areas >> depth) & 1 and book.effects[branch.effect].after == index:
             branch.cursor += 1
-            if branch.cursor < branch.crowd.count:
+            if branch.cursor < branch.in_area.count:
                 return branch.effect, open_areas
             branch.effect, open_areas = NOTHING, open_areas & ~(1 << depth)
     return index, open_areas
@@ -210,8 +223,8 @@ def _harm(
         appraisal.hits += chance * times
         appraisal.spread = max(appraisal.spread, half)
         mean += _added_damage(book, fight, user, who)
-        penetration += variable(book, fight, user, Channel.PENETRATION, who)
-        advantage += variable(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
+        penetration += total_modifier(book, fight, user, Channel.PENETRATION, who)
+        advantage += total_modifier(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
         if rarely(has_list(fight.fighters[user], Moment.ON_HIT) | has_list(fighter, Moment.ON_DAMAGED)):
             triggered = _set_off(book, fight, mind, user, who)
     mean = with_advantage(mean, half, advantage)
@@ -281,33 +294,33 @@ def _other(
     book: Book, fight: Fight, mind: Mind, effect: PackedEffect, user: int, who: int, target: int, sign: float
 ) -> float:
     appraisal = mind.appraisal
-    if Does.CHECK <= effect.does <= Does.SAVE:
+    if EffectKind.CHECK <= effect.kind <= EffectKind.SAVE:
         inner = mind.branches[effect.depth + 1]
-        clash = effect.does == Does.CLASH
+        clash = effect.kind == EffectKind.CLASH
         opponent = mind.provoker if clash and target == user and mind.provoker != NOBODY else target
         advantage = average(book, fight, effect.advantage, user, target)
-        if effect.does == Does.SAVE:
+        if effect.kind == EffectKind.SAVE:
             odds = save_odds(book, fight, user, who, effect.amount, effect.against, advantage)
         else:
             odds = check_odds(book, fight, user, opponent, effect.amount, effect.against, advantage, clash)
         chance, inner.best_margin, inner.worst_margin = odds
         inner.success, inner.failure = inner.success * chance, inner.success * (1 - chance)
         return 0.0
-    if effect.does == Does.FOIL:
+    if effect.kind == EffectKind.FOIL:
         return mind.caution * mind.incoming * in_time(mind, appraisal.halts, appraisal.ticks)
-    if effect.does == Does.REDIRECT:
+    if effect.kind == EffectKind.REDIRECT:
         return of_redirecting(fight, mind, user) * in_time(mind, appraisal.halts, appraisal.ticks)
-    if effect.does == Does.SUMMON:
+    if effect.kind == EffectKind.SUMMON:
         return of_summoning(book, fight, mind, effect, user, who) * (
             1 if fight.fighters[user].side == appraisal.side else -1
         )
-    if effect.does == Does.REVIVE:
+    if effect.kind == EffectKind.REVIVE:
         appraisal.lasting = True
         return sign * of_reviving(book, fight, mind, who, average(book, fight, effect.amount, user, target))
     worth = of_effect(book, fight, mind, effect, user, who, target, appraisal.halts)
-    if effect.does == Does.DASH:
+    if effect.kind == EffectKind.DASH:
         sign = 1.0 if fight.fighters[user].side == appraisal.side else -1.0
-    lasts, moves = effect.does != Does.HEAL, (effect.does == Does.PUSH) | (effect.does == Does.DASH)
+    lasts, moves = effect.kind != EffectKind.HEAL, (effect.kind == EffectKind.PUSH) | (effect.kind == EffectKind.DASH)
     appraisal.lasting |= lasts & (worth != 0)
     appraisal.prepares |= lasts & (not moves) & (sign * worth > 0)
     return sign * worth

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from sim.engine.dice.evaluator import gather, roll, simplest, value, variable
-from sim.engine.dice.formula_cache import recall
+from sim.engine.dice.evaluator import gather, roll, simplest, total_modifier, value
+from sim.engine.dice.formula_cache import look_up
 from sim.engine.effects.checks import advantage_against, on_saves
 from sim.engine.state.book import FORMULA_ONE, UNLIMITED, Book
 from sim.engine.state.codes import Channel, ClashTie, Given, Purpose
@@ -27,19 +27,19 @@ def estimate(book: Book, fight: Fight, formula: int, user: int, target: int) -> 
 
 @compiled
 def _recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
-    if not book.formulas[formula].settled:
+    if not book.formulas[formula].cacheable:
         return _probe(book, fight, formula, user, target)
     if not book.formulas[formula].rolls:
         return float(value(book, fight, formula, user, target)), 0.0
-    memo, found = recall(book, fight, formula, user, target)
+    cached, found = look_up(book, fight, formula, user, target)
     if not found:
-        memo.centre, memo.half_width = _probe(book, fight, formula, user, target)
-    return memo.centre, memo.half_width
+        cached.centre, cached.half_width = _probe(book, fight, formula, user, target)
+    return cached.centre, cached.half_width
 
 
 @compiled
 def _probe(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[float, float]:
-    if book.formulas[formula].intricate:
+    if book.formulas[formula].complex_dice:
         return _try_out(book, fight, formula, user, target)
     start, fight.pool_advantage, squares = fight.pool_size, 0, 0
     mean = float(gather(book, fight, formula, user, target, user, Purpose.OTHER))
@@ -103,10 +103,12 @@ def check_odds(
     mean, half = estimate(book, fight, formula, user, target)
     needed, other_half = estimate(book, fight, against, user, target)
     advantage += advantage_against(book, fight, user, target)
-    mean += variable(book, fight, user, Channel.CHECK, user)
+    mean += total_modifier(book, fight, user, Channel.CHECK, user)
     if clash:
-        needed = with_advantage(needed, other_half, variable(book, fight, target, Channel.CHECK_ADVANTAGE, target))
-        needed += variable(book, fight, target, Channel.CHECK, target)
+        needed = with_advantage(
+            needed, other_half, total_modifier(book, fight, target, Channel.CHECK_ADVANTAGE, target)
+        )
+        needed += total_modifier(book, fight, target, Channel.CHECK, target)
         needed += 1.0 if book.rules.clash_tie == ClashTie.FAILS else 0.5 * (book.rules.clash_tie == ClashTie.REROLL)
     return _odds(mean, half, needed, other_half, advantage)
 

@@ -1,6 +1,6 @@
 """What the tactical agent notes once about each fighter's actions: how it moves, and what each is good for."""
 
-from sim.agents.mind import Kind, Mind
+from sim.agents.mind import ActionKind, Mind
 from sim.agents.tactical.estimates import average
 from sim.engine.effects.wards import ANY_DAMAGE
 from sim.engine.space.movement import feet_of
@@ -9,7 +9,7 @@ from sim.engine.state.codes import (
     NOTHING,
     Aim,
     Channel,
-    Does,
+    EffectKind,
     Given,
     Hits,
     To,
@@ -34,7 +34,7 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     fight.given[Given.FEET] = 100
     style.fall_damage = max(1e-3, average(book, fight, build.fall_damage, who, who) / 100)
     pace = 0.0
-    for kind in range(Kind.TANDEM + 1):
+    for kind in range(ActionKind.TANDEM + 1):
         style.first[kind] = NOTHING
     for index in range(build.end_action - 1, build.first_action - 1, -1):
         action = book.actions[index]
@@ -42,12 +42,12 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
         style.watches_health = style.watches_health or _reads_health(book, action)
         if mind.knacks[index].shoves and (style.shove == NOTHING or action.ticks > book.actions[style.shove].ticks):
             style.shove = index
-        if action.trigger == Trigger.ENEMY_ACTIVATES and _has_effect(book, action, Does.INTERRUPT):
+        if action.trigger == Trigger.ENEMY_ACTIVATES and _has_effect(book, action, EffectKind.INTERRUPT):
             style.counter = index
-        if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, Does.FOIL):
+        if action.trigger == Trigger.TARGETED and action.limited and _has_effect(book, action, EffectKind.FOIL):
             style.guard = index
         style.pauses = style.pauses or (action.is_action and (action.pause or action.halt))
-        for kind in range(Kind.TANDEM + 1):
+        for kind in range(ActionKind.TANDEM + 1):
             if _is_of_kind(action, kind):
                 mind.knacks[index].later[kind], style.first[kind] = style.first[kind], index
         if action.tandem:
@@ -64,19 +64,19 @@ def note_actions(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 
 @inlined
 def _is_of_kind(action: Action, kind: int) -> bool:
-    if kind == Kind.TANDEM:
+    if kind == ActionKind.TANDEM:
         return action.tandem
-    if kind == Kind.OFF_TURN:
+    if kind == ActionKind.OFF_TURN:
         return action.trigger != 0 or action.anytime
     overlaps = action.multitask or action.halt or action.tandem
-    return action.is_action and action.travel == Travel.NONE and (kind == Kind.ON_TURN or overlaps)
+    return action.is_action and action.travel == Travel.NONE and (kind == ActionKind.ON_TURN or overlaps)
 
 
 @compiled
-def _has_effect(book: Book, action: Action, does: int) -> bool:
+def _has_effect(book: Book, action: Action, kind: int) -> bool:
     found = False
     for index in range(action.effects.first, action.effects.end):
-        found = found or book.effects[index].does == does
+        found = found or book.effects[index].kind == kind
     return found
 
 
@@ -104,7 +104,7 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
     knack.plain = action.aim == Aim.ENEMY and action.zone.radius < 0 and not action.throws
     sweeps = action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
     knack.strikes = action.aim == Aim.ENEMY or (action.aim == Aim.SELF and sweeps)
-    knack.needs_conditions = book.formulas[action.usable_if].bare == FORMULA_ZERO
+    knack.needs_conditions = book.formulas[action.usable_if].unconditioned == FORMULA_ZERO
     knack.tags = 0
     knack.steady = action.aim == Aim.ENEMY and action.usable_if == FORMULA_ONE and not (action.limited or action.throws)
     knack.steady = knack.steady and not action.granted
@@ -112,11 +112,11 @@ def _note_knack(book: Book, mind: Mind, index: int) -> None:
         effect = book.effects[place]
         varies = effect.when != FORMULA_ONE or book.formulas[effect.amount].reads_target or effect.zone.radius >= 0
         knack.tags |= effect.tags & ~ANY_DAMAGE
-        knack.plain = knack.plain and (effect.to == To.SELF or (effect.does == Does.DAMAGE and not varies))
+        knack.plain = knack.plain and (effect.to == To.SELF or (effect.kind == EffectKind.DAMAGE and not varies))
     knack.one_hit = knack.plain and action.effects.end == action.effects.first + 1
     if knack.one_hit:
         hit = book.effects[action.effects.first]
         simple = hit.to == To.TARGET and hit.times == FORMULA_ONE
-        knack.one_hit = simple and (book.formulas[hit.amount].settled or book.formulas[hit.amount].measured)
-    pushes, harms = _has_effect(book, action, Does.PUSH), _has_effect(book, action, Does.DAMAGE)
+        knack.one_hit = simple and (book.formulas[hit.amount].cacheable or book.formulas[hit.amount].measured)
+    pushes, harms = _has_effect(book, action, EffectKind.PUSH), _has_effect(book, action, EffectKind.DAMAGE)
     knack.shoves = pushes and not harms and book.area_count == 0 and action.reach <= book.rules.melee_range

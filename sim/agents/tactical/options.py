@@ -1,7 +1,7 @@
 """Turns a fighter's skills into appraised options."""
 
 from sim.agents.choices import choose
-from sim.agents.mind import Kind, Mind, Option, Stage
+from sim.agents.mind import ActionKind, Mind, Option, Stage
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import moves_for
 from sim.agents.tactical.planning import SKILL_BITS, WALKS, draft_option, keep_option
@@ -133,7 +133,7 @@ def _add_drafted(book: Book, fight: Fight, mind: Mind, who: int) -> None:
             option.goal, option.reach, option.count, option.stage = target, action.reach, 1, Stage.PARTING
             option.stamina += moves * style.move_stamina
             option.ticks += moves * style.move_ticks
-    if mind.styles[who].first[Kind.TANDEM] != NOTHING and option.goal == NOBODY and not action.throws:
+    if mind.styles[who].first[ActionKind.TANDEM] != NOTHING and option.goal == NOBODY and not action.throws:
         _add_with_tandems(book, fight, mind, who, action)
     else:
         keep_option(mind)
@@ -180,9 +180,9 @@ def _add_with_tandems(book: Book, fight: Fight, mind: Mind, who: int, host: Acti
     copy(mind.options[mind.option_count], alone)
     copy(alone, together)
     keep_option(mind)
-    later = mind.styles[who].first[Kind.TANDEM]
+    later = mind.styles[who].first[ActionKind.TANDEM]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].later[Kind.TANDEM]
+        index, later = later, mind.knacks[later].later[ActionKind.TANDEM]
         if not can_join(book, fight, who, host, book.actions[index], alone.target):
             continue
         option = mind.options[mind.option_count]

@@ -1,7 +1,7 @@
 """The tactical agent on reactions and Anytime skills: its own, and the enemy's."""
 
 from sim.agents.choices import decline
-from sim.agents.mind import Kind, Mind, Option, Stage
+from sim.agents.mind import ActionKind, Mind, Option, Stage
 from sim.agents.navigation.steering import retreat
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import exposure
@@ -24,9 +24,9 @@ from sim.jit.decorators import compiled, inlined
 def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Options that stand for stamina left unspent, for reactions and Anytime skills before its next turn."""
     fighter = fight.fighters[who]
-    hits, later = -1.0, mind.styles[who].first[Kind.OFF_TURN]
+    hits, later = -1.0, mind.styles[who].first[ActionKind.OFF_TURN]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].later[Kind.OFF_TURN]
+        index, later = later, mind.knacks[later].later[ActionKind.OFF_TURN]
         action = book.actions[index]
         skill = known_skill(fight, who, action)
         if mind.off_turn[skill] <= 0 or not is_available(book, fight, who, action):
@@ -58,9 +58,9 @@ def add_reserves(book: Book, fight: Fight, mind: Mind, who: int) -> None:
 def choose_off_turn(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """A reaction or Anytime skill is used if it is worth more than the stamina would be later."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    surveyed, later = False, style.first[Kind.OFF_TURN]
+    surveyed, later = False, style.first[ActionKind.OFF_TURN]
     while later != NOTHING:
-        index, later = later, mind.knacks[later].later[Kind.OFF_TURN]
+        index, later = later, mind.knacks[later].later[ActionKind.OFF_TURN]
         action = book.actions[index]
         if answers(book, fight, action) and _can_start(book, fight, who, action) and can_pay(book, fight, who, action):
             if not surveyed:

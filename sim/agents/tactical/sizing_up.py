@@ -19,7 +19,7 @@ from sim.engine.state.codes import (
     NOTHING,
     Aim,
     Decision,
-    Does,
+    EffectKind,
     Fact,
     Hits,
     Moment,
@@ -232,7 +232,7 @@ def _applier_of(book: Book, fight: Fight, condition: int, who: int) -> int:
             action = book.actions[index]
             for place in range(action.effects.first, action.effects.end):
                 effect = book.effects[place]
-                if effect.does == Does.APPLY and effect.condition == condition:
+                if effect.kind == EffectKind.APPLY and effect.condition == condition:
                     on_self = effect.to == To.SELF or action.aim == Aim.SELF
                     if other == who if on_self else friendly != (action.aim == Aim.ENEMY):
                         return other
@@ -315,7 +315,7 @@ def _cure_ticks(book: Book, fight: Fight, who: int, condition: int) -> int:
         for place in range(action.effects.first, action.effects.end):
             effect = book.effects[place]
             on_self = effect.to == To.SELF or action.aim == Aim.SELF or action.aim == Aim.ALLY
-            if effect.does == Does.REMOVE and effect.condition == condition and on_self:
+            if effect.kind == EffectKind.REMOVE and effect.condition == condition and on_self:
                 quickest = max(1, action.ticks if quickest == 0 else min(quickest, action.ticks))
     return quickest
 

@@ -27,13 +27,13 @@ _SURE = 0.6  # the share of expected damage that is as good as done
 def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     """Rank the enemies by the threat that a point of damage takes away. The best, less the walk to it, is the mark."""
     fighter, style = fight.fighters[who], mind.styles[who]
-    aimed_at = marks = 0
+    aimed_at = condition_bits = 0
     first, end = side_of(book, fighter.side)
     for ally in range(first, end):
-        marks |= fight.fighters[ally].marks
+        condition_bits |= fight.fighters[ally].condition_bits
     for place in range(fight.active_count):
         aimed_at |= int(mind.knacks[active(fight, place).action].plain) << max(0, active(fight, place).target)
-    mind.allies_marks, mind.enemies_marks, mind.resisted, mind.horizon = marks, 0, 0, 0.0
+    mind.allies_conditions, mind.enemies_conditions, mind.resisted, mind.horizon = condition_bits, 0, 0, 0.0
     # A fight is a race, so a turn taken from the enemy is worth one of its own. In a long one, stalling gains nothing.
     mind.caution = style.odds if fight.round_number <= _PATIENCE else style.odds * _PATIENCE / fight.round_number
     if mind.paces_vary:
@@ -45,7 +45,7 @@ def survey(book: Book, fight: Fight, mind: Mind, who: int) -> None:
     bound = taunter(book, fight, who)
     for other in range(first, end):
         enemy = fight.fighters[other]
-        mind.enemies_marks |= enemy.marks
+        mind.enemies_conditions |= enemy.condition_bits
         mind.resisted |= enemy.resists
         open_to_it = (enemy.health > 0) & ((bound == NOBODY) | (bound == other))
         squared = either(open_to_it, squared_to(fighter, enemy.x, enemy.y, enemy.z), math.inf)
@@ -75,7 +75,7 @@ def note_paces(book: Book, fight: Fight, mind: Mind) -> None:
             move = book.actions[style.move]
             feet = book.formulas[move.feet]
             style.feet = max(0.1, feet_of(book, fight, who, move))
-            style.paced_for = digest_of(fight.fighters[who]) + STEP * np.uint64(feet.settled and not feet.rolls)
+            style.paced_for = digest_of(fight.fighters[who]) + STEP * np.uint64(feet.cacheable and not feet.rolls)
 
 
 @inlined

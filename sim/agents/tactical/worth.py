@@ -10,7 +10,7 @@ from sim.engine.dice.evaluator import place_of
 from sim.engine.effects.conditions import bear, drop_condition, taunter
 from sim.engine.space.geometry import within
 from sim.engine.state.book import FORMULA_ZERO, Book, PackedEffect
-from sim.engine.state.codes import NOBODY, NOTHING, Does, Fact, Until
+from sim.engine.state.codes import NOBODY, NOTHING, EffectKind, Fact, Until
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import side_of
 from sim.engine.turns.activations import active, known_skill
@@ -154,12 +154,12 @@ def of_removing(book: Book, fight: Fight, mind: Mind, who: int, condition: int) 
 
 
 @compiled
-def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amount: float) -> float:
+def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, kind: int, amount: float) -> float:
     fighter, style = fight.fighters[who], mind.styles[who]
     facts = book.builds[fighter.build].facts
     if fighter.health == 0:
         return 0.0
-    if does == Does.HEAL:
+    if kind == EffectKind.HEAL:
         most = facts[Fact.MAX_HEALTH]
         if mind.surveying:
             return 0.7 * amount
@@ -168,12 +168,12 @@ def of_adjusting(book: Book, fight: Fight, mind: Mind, who: int, does: int, amou
         return (
             max(0.0, healed - (amount - healed) / 2) * (1.5 - fighter.health / most) * health_weight(fight, mind, who)
         )
-    if does == Does.STAMINA:
+    if kind == EffectKind.STAMINA:
         room = facts[Fact.MAX_STAMINA] if mind.surveying else facts[Fact.MAX_STAMINA] - fighter.stamina
         useful = style.worth_saving + (style.budget if who == fight.turn or mind.surveying else 0)
         after = fighter.stamina + max(-fighter.stamina, min(amount, room))
         return style.price * (amount if mind.surveying else min(after, useful) - min(fighter.stamina, useful))
-    if does == Does.MORALE:
+    if kind == EffectKind.MORALE:
         limit = book.rules.morale_limit
         change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
         return change * style.morale * (LATER * turns_left(book, fight, mind, who) + _rest_of_turn(fight, mind, who))
@@ -210,18 +210,18 @@ def of_effect(
 ) -> float:
     """Any effect but damage, checks and clashes."""
     amount = average(book, fight, effect.amount, user, target)
-    if effect.does == Does.APPLY:
+    if effect.kind == EffectKind.APPLY:
         return _of_condition(book, fight, mind, user, who, effect, amount)
-    if effect.does <= Does.SECONDS:
-        return of_adjusting(book, fight, mind, who, effect.does, amount)
-    if effect.does == Does.INTERRUPT:
+    if effect.kind <= EffectKind.SECONDS:
+        return of_adjusting(book, fight, mind, who, effect.kind, amount)
+    if effect.kind == EffectKind.INTERRUPT:
         return of_interrupting(book, fight, mind, who, halts)
     if mind.surveying:
         return 0.0
-    if effect.does == Does.REMOVE:
+    if effect.kind == EffectKind.REMOVE:
         return of_removing(book, fight, mind, who, effect.condition)
-    if effect.does == Does.PUSH:
+    if effect.kind == EffectKind.PUSH:
         return of_pushing(book, fight, mind, target if who == user else user, who, int(amount))
-    if effect.does == Does.DASH:
+    if effect.kind == EffectKind.DASH:
         return of_dashing(book, fight, mind, user, target, int(amount))
-    return of_lifting(book, fight, mind, who) if effect.does == Does.LIFT else 0.0
+    return of_lifting(book, fight, mind, who) if effect.kind == EffectKind.LIFT else 0.0

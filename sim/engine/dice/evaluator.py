@@ -2,7 +2,7 @@
 
 import math
 
-from sim.engine.dice.formula_cache import forget_if_faulty, recall
+from sim.engine.dice.formula_cache import forget_if_faulty, look_up
 from sim.engine.dice.instructions import Op
 from sim.engine.dice.natural import trace_natural
 from sim.engine.dice.pools import work_on_pool
@@ -13,7 +13,7 @@ from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
 from sim.engine.state.events import fail, log
 from sim.engine.state.fight import Fight, Fighter
-from sim.engine.turns.activations import is_at_work, is_doing_it
+from sim.engine.turns.activations import is_acting, is_in_use
 from sim.formulas.limits import NUMBER, SIDES
 from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import rarely
@@ -21,7 +21,7 @@ from sim.jit.records import rarely
 
 @inlined
 def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
-    """A formula's value, for the many places where it is nearly always a plain number."""
+    """A formula's value. This is quick for the many formulas that are just a number."""
     if book.formulas[formula].fixed:
         return book.formulas[formula].plus
     return _value(book, fight, formula, user, target)
@@ -29,7 +29,7 @@ def value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int
 
 @compiled
 def value_for(book: Book, fight: Fight, action: int, formula: int, user: int, target: int) -> int:
-    """A formula of a skill that is not resolving now. Conditions confined to that skill count."""
+    """The value of a formula of a skill that is not resolving now. Conditions whose `only` names that skill count."""
     at_hand, actor = fight.action, fight.actor
     fight.action, fight.actor = action, user
     result = value(book, fight, formula, user, target)
@@ -39,9 +39,12 @@ def value_for(book: Book, fight: Fight, action: int, formula: int, user: int, ta
 
 @inlined
 def simplest(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+    """The simplest packed version of the formula that is right for these two fighters now."""
     whole = book.formulas[formula]
-    if (fight.fighters[user].marks & whole.user_marks) | (fight.fighters[target].marks & whole.target_marks) == 0:
-        formula = whole.bare
+    if (fight.fighters[user].condition_bits & whole.user_conditions) | (
+        fight.fighters[target].condition_bits & whole.target_conditions
+    ) == 0:
+        formula = whole.unconditioned
     general = book.formulas[formula]
     if general.variants == 0:
         return formula
@@ -57,20 +60,20 @@ def _value(book: Book, fight: Fight, formula: int, user: int, target: int) -> in
         return int(fight.given[Given.MARGIN] >= book.formulas[formula].least_margin)
     if book.formulas[formula].rolls:
         return roll(book, fight, formula, user, target, user, Purpose.OTHER, 0)
-    if not book.formulas[formula].settled:
+    if not book.formulas[formula].cacheable:
         return _run(book, fight, formula, user, target, user, Purpose.OTHER)
-    return _settled(book, fight, formula, user, target)
+    return _cached_value(book, fight, formula, user, target)
 
 
 @compiled
-def _settled(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
+def _cached_value(book: Book, fight: Fight, formula: int, user: int, target: int) -> int:
     if book.formulas[formula].fixed:
         return book.formulas[formula].plus
-    memo, found = recall(book, fight, formula, user, target)
+    cached, found = look_up(book, fight, formula, user, target)
     if not found:
-        memo.centre, memo.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
-        forget_if_faulty(fight, memo)
-    return int(memo.centre)
+        cached.centre, cached.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
+        forget_if_faulty(fight, cached)
+    return int(cached.centre)
 
 
 @compiled
@@ -90,8 +93,8 @@ def gather(book: Book, fight: Fight, formula: int, user: int, target: int, rolle
     if plain.code != 0:
         formula = simplest(book, fight, formula, user, target)
         plain = book.formulas[formula]
-        if plain.settled and not plain.rolls:
-            return _settled(book, fight, formula, user, target)
+        if plain.cacheable and not plain.rolls:
+            return _cached_value(book, fight, formula, user, target)
         if plain.code != 0:
             return _run(book, fight, formula, user, target, roller, purpose)
     if plain.dice > 0:
@@ -109,7 +112,7 @@ def finish_roll(book: Book, fight: Fight, formula: int, roller: int, purpose: in
 
 
 @inlined
-def variable(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
+def total_modifier(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
     """All that the fighter's conditions add to a channel."""
     fighter = fight.fighters[who]
     if rarely(fighter.features >> channel & 1 == 1):
@@ -121,7 +124,7 @@ def variable(book: Book, fight: Fight, who: int, channel: int, other: int) -> in
 
 @inlined
 def place_of(fighter: Fighter, condition: int) -> int:
-    """Where the fighter bears the condition, or NOTHING."""
+    """The place of the condition among the fighter's conditions, or NOTHING."""
     for place in range(fighter.condition_count):
         if fighter.conditions[place].condition == condition:
             return place
@@ -130,6 +133,7 @@ def place_of(fighter: Fighter, condition: int) -> int:
 
 @compiled
 def _run(book: Book, fight: Fight, formula: int, user: int, target: int, roller: int, purpose: int) -> int:
+    """Runs a formula's instructions on the stack machine. Dice that are simply added stay in the pool, unrolled."""
     stack, top = fight.stack, 0
     step = book.formulas[formula].code
     fight.formula = formula
@@ -231,8 +235,8 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
     if op == Op.OPEN_POOL:
         return fight.pool_size
     if op <= Op.FACING:
-        own = is_doing_it(fight, _whose(fight, whose, user, target))
-        return int(own == (op == Op.USING) and is_at_work(book, fight, operand))
+        own = is_acting(fight, _whose(fight, whose, user, target))
+        return int(own == (op == Op.USING) and is_in_use(book, fight, operand))
     fighter = fight.fighters[_whose(fight, whose, user, target)]
     if op == Op.FACT:
         return book.builds[fighter.build].facts[operand]

@@ -1,41 +1,46 @@
-"""Remembers what formulas came to, for those that depend only on builds, conditions and morale."""
+"""Caches the values of formulas that depend only on builds, conditions, morale and the skill in use."""
 
 import numpy as np
 
 from sim.engine.dice.rng import STEP, mix
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOTHING
-from sim.engine.state.fight import MEMOS, Fight, Fighter, Memo
-from sim.engine.turns.activations import is_doing_it
+from sim.engine.state.fight import CACHED_VALUES, CachedValue, Fight, Fighter
+from sim.engine.turns.activations import is_acting
 from sim.jit.decorators import inlined
 from sim.jit.records import Word
 
 
 @inlined
 def digest_of(fighter: Fighter) -> Word:
-    """Of all that a settled formula can read of the fighter."""
+    """A hash of everything that a cacheable formula can read about the fighter."""
     return fighter.digest + np.uint64(fighter.build + (fighter.morale << 8))
 
 
 @inlined
-def recall(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[Memo, bool]:
-    """The memo for the formula as things stand, and whether it is filled in. If not, the caller must do that."""
+def look_up(book: Book, fight: Fight, formula: int, user: int, target: int) -> tuple[CachedValue, bool]:
+    """Returns the formula's cache entry for the current state, and whether it is filled.
+
+    If not, the caller fills it.
+    """
     known = book.formulas[formula]
     key = mix(np.uint64(formula) * STEP + digest_of(fight.fighters[user]))
     if known.reads_target:
         key = mix(key + digest_of(fight.fighters[target]))
-    if known.confined and (fight.action != NOTHING or fight.blow != 0):
+    if known.reads_skill and (fight.action != NOTHING or fight.damage_tags != 0):
         at_hand = (
-            mix(np.uint64(fight.blow)) if fight.blow != 0 else np.uint64(1 + book.actions[fight.action].first_index)
+            mix(np.uint64(fight.damage_tags))
+            if fight.damage_tags != 0
+            else np.uint64(1 + book.actions[fight.action].first_index)
         )
-        key += (np.uint64(4) * at_hand + np.uint64(2 * is_doing_it(fight, user) + is_doing_it(fight, target))) * STEP
-    memo = fight.memos[int(key >> np.uint64(40)) & (MEMOS - 1)]
-    found, memo.key = memo.key == key, key
-    return memo, bool(found)
+        key += (np.uint64(4) * at_hand + np.uint64(2 * is_acting(fight, user) + is_acting(fight, target))) * STEP
+    cached = fight.formula_cache[int(key >> np.uint64(40)) & (CACHED_VALUES - 1)]
+    found, cached.key = cached.key == key, key
+    return cached, bool(found)
 
 
 @inlined
-def forget_if_faulty(fight: Fight, memo: Memo) -> None:
-    """A fault in an agent's estimate is let pass, and must not be missed when the formula is really worked out."""
-    if fight.stumbled:
-        memo.key, fight.stumbled = np.uint64(0), False
+def forget_if_faulty(fight: Fight, cached: CachedValue) -> None:
+    """Drops an entry whose formula had a fault. An agent's estimate ignores faults, but the real roll must meet it."""
+    if fight.saw_fault:
+        cached.key, fight.saw_fault = np.uint64(0), False

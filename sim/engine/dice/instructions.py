@@ -1,4 +1,4 @@
-"""What a packed formula is written in."""
+"""The instructions that a packed formula is made of."""
 
 from enum import auto
 
@@ -6,7 +6,7 @@ from sim.jit.records import Code
 
 
 class Op(Code):
-    """The instructions of a formula, for a stack machine."""
+    """The operations of the stack machine. Their order matters, as the evaluator tests for ranges of them."""
 
     ADD = 0
     SUBTRACT = auto()
@@ -20,7 +20,7 @@ class Op(Code):
     AT_MOST = auto()
     EQUAL = auto()
     UNEQUAL = auto()
-    DICE = auto()  # the last that takes two values
+    DICE = auto()  # the operations up to here pop two values and push one
     NUMBER = auto()
     GIVEN = auto()
     ROUND = auto()
@@ -36,13 +36,13 @@ class Op(Code):
     STAMINA = auto()
     MORALE = auto()
     HAS = auto()
-    AT_LEDGE = auto()  # those between DICE and this give one value
+    AT_LEDGE = auto()  # the operations between DICE and AT_LEDGE push one value
     ROLL_POOL = auto()
     ADVANTAGE = auto()
     JUMP = auto()
     JUMP_UNLESS = auto()
     END = auto()
-    STYLE = auto()  # this and the rest are for dice that are not plain, and for `let`
+    STYLE = auto()  # the operations from here on are in pools.py
     ROLL_EACH = auto()
     MEMBER = auto()
     KEEP = auto()
@@ -53,7 +53,10 @@ class Op(Code):
 
 
 class Trait(Code):
-    """What sets a die apart from a plain one. Each pair is a span of faces. The order breaks ties under advantage."""
+    """The ways in which a die can differ from a plain one. A pair such as REROLL and REROLL_TO is a range of faces.
+
+    Under advantage, ties between dice are broken by comparing their traits in this order.
+    """
 
     LOW = 0
     EXPLODE = auto()
@@ -63,7 +66,7 @@ class Trait(Code):
     ONCE = auto()
     CAP = auto()
     FLOOR = auto()
-    LISTED = auto()  # where its own faces stand among the instructions, in rising order; or 0
+    LISTED = auto()  # where its listed faces start in `Book.code`, in rising order; or 0
     COUNT = auto()
     COUNT_TO = auto()
     FAIL = auto()

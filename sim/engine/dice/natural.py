@@ -13,13 +13,13 @@ from sim.formulas.limits import DICE
 from sim.jit.decorators import inlined, seldom
 
 _STILL_IN_POOL = 1 << NESTED_ROLLS  # dice that will be rolled with the open pool, where they always count
-_SINGLE_DIE = -1  # in `Trace.members`: a die of a pool such as 4d6kh3, and not a member of a group
+_SINGLE_DIE = -1  # in `NaturalTrace.members`: a die of a pool such as 4d6kh3, and not a member of a group
 
 
 @seldom
 def trace_natural(fight: Fight, op: int, operand: int, top: int) -> None:
     """Call this before each instruction. At Op.END it leaves in `fight.natural` only the dice that count."""
-    trace, rolls = fight.trace, fight.trace.rolls
+    trace, rolls = fight.natural_trace, fight.natural_trace.rolls
     if op == Op.DICE:
         rolls[top - 2] = _STILL_IN_POOL
     elif op == Op.MIN or op == Op.MAX:
@@ -63,7 +63,7 @@ def _either_rolls(preferred: int, otherwise: int) -> int:
 @inlined
 def _begin_roll(fight: Fight) -> int:
     """Returns the bit of the roll about to be added to `fight.natural`. Rolls past the limit share the last bit."""
-    trace = fight.trace
+    trace = fight.natural_trace
     if trace.count < NESTED_ROLLS:
         trace.totals_before[trace.count] = fight.natural
         trace.count += 1
@@ -72,7 +72,7 @@ def _begin_roll(fight: Fight) -> int:
 
 @inlined
 def _keep_only(fight: Fight, counted: int) -> None:
-    trace, total_after = fight.trace, fight.natural
+    trace, total_after = fight.natural_trace, fight.natural
     for roll in range(trace.count - 1, -1, -1):
         if counted >> roll & 1 == 0:
             fight.natural -= total_after - trace.totals_before[roll]

@@ -13,7 +13,10 @@ KEEPS, HIGHEST = 1, 2  # in the operand of KEEP
 
 @compiled
 def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roller: int, purpose: int) -> int:
-    """Returns the new top of the stack. Under the operands lies the place where the open pool starts."""
+    """Carries out one instruction, and returns the new top of the stack.
+
+    The stack holds the place where the pool starts, and above that the instruction's operands.
+    """
     stack = fight.stack
     if op == Op.VARIABLE:
         stack[top] = stack[operand]
@@ -70,8 +73,8 @@ def _style(fight: Fight, place: int, trait: int, low: int, high: int) -> None:
 
 @inlined
 def _keep(fight: Fight, start: int, how: int, amount: int) -> None:
-    """Sorts the pool, and takes out what is dropped. `Trace.members` stays in step with the faces."""
-    faces, members, count = fight.faces, fight.trace.members, fight.pool_size - start
+    """Sorts the pool, and takes out what is dropped. `NaturalTrace.members` stays in step with the faces."""
+    faces, members, count = fight.faces, fight.natural_trace.members, fight.pool_size - start
     if amount < 0:
         fail(fight, Fault.NEGATIVE_DICE, fight.formula)
         return

@@ -40,7 +40,7 @@ def draw(book: Book, fight: Fight, who: int, purpose: int) -> Word:
 
 @inlined
 def below(book: Book, fight: Fight, who: int, purpose: int, count: int) -> int:
-    """0 to count - 1, exactly evenly (Lemire's multiply and reject)."""
+    """A uniform random number from 0 to count - 1, by Lemire's multiply-and-reject method."""
     while True:
         product = int(np.int64(draw(book, fight, who, purpose) >> np.uint64(32))) * count
         low = product & _LOW_HALF
@@ -69,7 +69,7 @@ def _face(book: Book, fight: Fight, who: int, purpose: int, sides: int) -> int:
 
 @compiled
 def throw(book: Book, fight: Fight, who: int, purpose: int, place: int) -> int:
-    """One die of the pool, with its rerolls and explosions: its total, or its successes."""
+    """Rolls one die of the pool with its rerolls and explosions, and returns its total or its successes."""
     sides, traits = fight.sides[place], fight.styles[place].traits
     if sides > 0:
         return 1 + _face(book, fight, who, purpose, sides)
@@ -115,11 +115,10 @@ def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, adva
     total = 0
     for place in range(start, end):
         sides = fight.sides[place]
-        face = (
-            throw(book, fight, who, purpose, place)
-            if rarely(sides < 0)
-            else 1 + below(book, fight, who, purpose, sides)
-        )
+        if rarely(sides < 0):
+            face = throw(book, fight, who, purpose, place)
+        else:
+            face = 1 + below(book, fight, who, purpose, sides)
         fight.faces[place] = face
         total += face
         log(fight, Log.DIE, who, NOBODY, NOTHING, face, abs(sides), nested)
@@ -171,7 +170,7 @@ def _is_larger(book: Book, fight: Fight, one: int, other: int) -> bool:
 
 @seldom
 def _has_larger_style(book: Book, fight: Fight, one: int, other: int) -> bool:
-    """For dice with as many sides. The order is that of `largest_first` in `formulas/dice.py`."""
+    """Orders two dice with the same number of sides, as `largest_first` in `formulas/dice.py` does."""
     traits, others = fight.styles[one].traits, fight.styles[other].traits
     listed, other_listed = traits[Trait.LISTED], others[Trait.LISTED]
     if (listed == 0) != (other_listed == 0):

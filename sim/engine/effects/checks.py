@@ -1,6 +1,6 @@
 """Checks, saves and clashes."""
 
-from sim.engine.dice.evaluator import finish_roll, gather, value, variable
+from sim.engine.dice.evaluator import finish_roll, gather, total_modifier, value
 from sim.engine.effects.conditions import advantage_on, use_up
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, ClashTie, Log, Purpose, Test
@@ -16,7 +16,7 @@ _MOST_TIES = 100
 
 @compiled
 def _roll(book: Book, fight: Fight, formula: int, user: int, target: int, who: int, advantage: int, bonus: int) -> int:
-    """`fight.natural` is then its natural roll."""
+    """Returns the total, and leaves the natural roll in `fight.natural`."""
     start = fight.pool_size
     fight.pool_advantage, fight.natural = advantage, 0
     flat = bonus + gather(book, fight, formula, user, target, who, Purpose.CHECK)
@@ -30,7 +30,7 @@ def _are_enemies(fight: Fight, one: int, other: int) -> bool:
 
 @inlined
 def advantage_against(book: Book, fight: Fight, user: int, target: int) -> int:
-    """On a check or clash that the user starts, from its own conditions and an enemy target's."""
+    """The advantage on a check or clash that the user starts, from its own conditions and an enemy target's."""
     advantage = advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE)
     if _are_enemies(fight, user, target):
         advantage += advantage_on(book, fight, target, Channel.AGAINST_ME_ADVANTAGE)
@@ -41,10 +41,12 @@ def advantage_against(book: Book, fight: Fight, user: int, target: int) -> int:
 def check(
     book: Book, fight: Fight, user: int, target: int, formula: int, against: int, advantage: int, skill: int, test: int
 ) -> int:
-    """The margin by which the user reaches the DC: 0 or more succeeds."""
+    """Rolls a check, and returns its margin over the DC. A margin of 0 or more succeeds."""
     dc = value(book, fight, against, user, target)
     advantage += advantage_against(book, fight, user, target)
-    total = _roll(book, fight, formula, user, target, user, advantage, variable(book, fight, user, Channel.CHECK, user))
+    total = _roll(
+        book, fight, formula, user, target, user, advantage, total_modifier(book, fight, user, Channel.CHECK, user)
+    )
     log(fight, Log.NATURAL, user, NOBODY, NOTHING, fight.natural, 0, 0)
     log(fight, Log.CHECK, user, target, skill, total, dc, test)
     use_up(book, fight, user, _CHECK | book.formulas[formula].reads | book.formulas[against].reads)
@@ -57,7 +59,9 @@ def on_saves(book: Book, fight: Fight, who: int) -> tuple[int, int]:
     """The advantage and the bonus that a fighter's conditions give its saves."""
     advantage = advantage_on(book, fight, who, Channel.CHECK_ADVANTAGE)
     advantage += advantage_on(book, fight, who, Channel.SAVE_ADVANTAGE)
-    return advantage, variable(book, fight, who, Channel.CHECK, who) + variable(book, fight, who, Channel.SAVE, who)
+    return advantage, total_modifier(book, fight, who, Channel.CHECK, who) + total_modifier(
+        book, fight, who, Channel.SAVE, who
+    )
 
 
 @compiled
@@ -76,11 +80,11 @@ def save(book: Book, fight: Fight, user: int, who: int, formula: int, against: i
 def clash(
     book: Book, fight: Fight, user: int, target: int, formula: int, against: int, advantage: int, skill: int, test: int
 ) -> tuple[bool, int]:
-    """Whether the user wins, and its margin."""
+    """Rolls a clash, and returns whether the user wins, and its margin."""
     advantage += advantage_against(book, fight, user, target)
     opposing = advantage_on(book, fight, target, Channel.CHECK_ADVANTAGE)
-    bonus = variable(book, fight, user, Channel.CHECK, user)
-    opposing_bonus = variable(book, fight, target, Channel.CHECK, target)
+    bonus = total_modifier(book, fight, user, Channel.CHECK, user)
+    opposing_bonus = total_modifier(book, fight, target, Channel.CHECK, target)
     margin = 0
     for _ in range(_MOST_TIES):
         total = _roll(book, fight, formula, user, target, user, advantage, bonus)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.engine.dice.evaluator import place_of, roll, value, value_for, variable
+from sim.engine.dice.evaluator import place_of, roll, total_modifier, value, value_for
 from sim.engine.dice.rng import mix
 from sim.engine.state.book import (
     BEARS_ON_HIT,
@@ -17,7 +17,7 @@ from sim.engine.state.book import (
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.engine.state.events import fail, log
 from sim.engine.state.fight import BorneCondition, Fight, Fighter
-from sim.engine.turns.activations import is_at_work, is_doing_it, is_listed, lose_skills
+from sim.engine.turns.activations import is_acting, is_in_use, is_listed, lose_skills
 from sim.game.limits import CONDITIONS_BORNE
 from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import copy, lowest_bit, rarely
@@ -55,7 +55,7 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
             return NOTHING
         place = fighter.condition_count
         fighter.condition_count += 1
-        fighter.marks |= book.conditions[condition].mark
+        fighter.condition_bits |= book.conditions[condition].bit
         fighter.features |= book.conditions[condition].features
         fighter.resists |= book.conditions[condition].resists
         fight.features |= fighter.features
@@ -100,7 +100,7 @@ def _feature_of(until: int) -> int:
 
 @seldom
 def fill_ward(book: Book, fight: Fight, who: int, place: int) -> None:
-    """Renewing a ward fills it again, and never lowers it."""
+    """Rolls a condition's `absorb`. Applying the condition again refills its ward, and never lowers it."""
     borne = fight.fighters[who].conditions[place]
     each = roll(
         book, fight, book.conditions[borne.condition].absorb, who, borne.applier, borne.applier, Purpose.OTHER, 0
@@ -114,10 +114,10 @@ def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     add_stacks(book, fighter, place, -fighter.conditions[place].stacks)
     fighter.condition_count -= 1
     copy(fighter.conditions[fighter.condition_count], fighter.conditions[place])
-    fighter.marks = fighter.features = fighter.resists = 0
+    fighter.condition_bits = fighter.features = fighter.resists = 0
     for other in range(fighter.condition_count):
         borne = fighter.conditions[other]
-        fighter.marks |= book.conditions[borne.condition].mark
+        fighter.condition_bits |= book.conditions[borne.condition].bit
         fighter.resists |= book.conditions[borne.condition].resists
         fighter.features |= book.conditions[borne.condition].features | _feature_of(borne.until)
 
@@ -159,7 +159,7 @@ def lapse(book: Book, fight: Fight) -> None:
 
 @seldom
 def _lapse(book: Book, fight: Fight) -> None:
-    """One ending may end another."""
+    """Repeats until nothing ends, since the end of one condition may make another's `ends_if` true."""
     ended = True
     while ended:
         ended = False
@@ -176,17 +176,17 @@ def _lapse(book: Book, fight: Fight) -> None:
 
 @inlined
 def in_force(book: Book, fight: Fight, who: int, condition: PackedCondition) -> int:
-    """The bits of `condition.bears` that count now: with `only`, that depends on the skill at hand."""
+    """A mask of the channels in which a condition counts now. With `only`, that depends on the skill in use."""
     if condition.only == NOTHING:
         return -1
-    if not is_at_work(book, fight, condition.only):
+    if not is_in_use(book, fight, condition.only):
         return 0
-    return ~GUARDING if is_doing_it(fight, who) else GUARDING
+    return ~GUARDING if is_acting(fight, who) else GUARDING
 
 
 @inlined
 def use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
-    """End the fighter's conditions that last until used and bear on one of these channels."""
+    """Ends the fighter's `until = "used"` conditions that affect one of these channels."""
     if rarely(fight.fighters[who].features & Feature.IS_USED_UP != 0):
         _use_up(book, fight, who, channels)
 
@@ -197,10 +197,10 @@ def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
     for place in range(fighter.condition_count - 1, -1, -1):
         if fighter.conditions[place].until == Until.USED:
             condition = book.conditions[fighter.conditions[place].condition]
-            kept = ADVANTAGES if condition.optional and fight.keeper == who else 0
-            # A discount that does more besides waits for the roll that it bears on.
+            kept = ADVANTAGES if condition.optional and fight.advantage_keeper == who else 0
+            # A stamina discount that also does something else lasts until that other part is used.
             waits = channels == _COST and (condition.bears != _COST or condition.resists != 0)
-            resisted = condition.resists & fight.blow != 0 and who != fight.striker
+            resisted = condition.resists & fight.damage_tags != 0 and who != fight.damage_source
             bears = condition.bears | resisted << Channel.DEFENSE
             if bears & channels & ~kept & in_force(book, fight, who, condition) and not waits:
                 end_condition(book, fight, who, place, Gone.USED)
@@ -209,8 +209,8 @@ def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
 @inlined
 def advantage_on(book: Book, fight: Fight, who: int, channel: int) -> int:
     """The advantage from a fighter's conditions, less any that it is keeping for later."""
-    advantage = variable(book, fight, who, channel, who)
-    if fight.keeper == who and ADVANTAGES >> channel & 1:
+    advantage = total_modifier(book, fight, who, channel, who)
+    if fight.advantage_keeper == who and ADVANTAGES >> channel & 1:
         advantage -= _kept(book, fight, who, channel)
     return advantage
 
@@ -222,13 +222,13 @@ def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
         borne = fighter.conditions[place]
         condition = book.conditions[borne.condition]
         if borne.until == Until.USED and condition.optional and in_force(book, fight, who, condition) >> channel & 1:
-            kept += borne.stacks * condition.edges[channel]
+            kept += borne.stacks * condition.advantages[channel]
     return kept
 
 
 @inlined
 def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
-    """What the skill costs the fighter now."""
+    """The stamina that the skill costs the fighter now, with its conditions."""
     fighter = fight.fighters[who]
     change = fighter.modifiers[Channel.STAMINA_COST]
     if rarely(fighter.features & _COST != 0):

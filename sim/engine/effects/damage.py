@@ -1,6 +1,6 @@
 """Defense, penetration and the loss of health."""
 
-from sim.engine.dice.evaluator import variable
+from sim.engine.dice.evaluator import total_modifier
 from sim.engine.effects.checks import check
 from sim.engine.effects.wards import WARDING, absorbed, end_spent_wards, resisted
 from sim.engine.state.book import Book, Feature
@@ -27,7 +27,7 @@ from sim.engine.turns.reactions import raise_offer
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import rarely
 
-_AFTERMATH = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOWN
+_HEALTH_LISTS = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOWN
 
 
 @inlined
@@ -37,10 +37,10 @@ def defense_against(book: Book, fight: Fight, who: int, harm: int) -> int:
         ignores = book.rules.over_time_ignores if harm == Harm.OVER_TIME else book.rules.self_damage_ignores
     if ignores == Ignores.DEFENSE:
         return 0
-    defense = variable(book, fight, who, Channel.DEFENSE, who)
+    defense = total_modifier(book, fight, who, Channel.DEFENSE, who)
     if ignores == Ignores.NOTHING:
         armor = book.builds[fight.fighters[who].build].facts[Fact.DEFENSE]
-        defense += armor + variable(book, fight, who, Channel.ARMOR, who)
+        defense += armor + total_modifier(book, fight, who, Channel.ARMOR, who)
     return defense
 
 
@@ -52,9 +52,9 @@ def penetrated(defense: int, penetration: int) -> int:
 
 @inlined
 def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: int, harm: int, tags: int) -> int:
-    """Take health from a standing fighter. It counts as dealt by the owner of `credit`, if that is an enemy.
+    """Takes health from a standing fighter. Returns the damage that got past its resistances and wards.
 
-    Returns the damage that got past its resistances and wards.
+    The damage counts as dealt by the owner of the skill `credit`, if that owner is an enemy.
     """
     fighter = fight.fighters[who]
     warded = rarely(fighter.features & WARDING != 0)
@@ -74,8 +74,12 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     log(fight, Log.DAMAGE, source, who, credit, lost, amount, harm)
     if warded:
         end_spent_wards(book, fight, who)
-    if rarely(fighter.features & _AFTERMATH != 0) and lost > 0:
-        fight.shaken, fighter.hurt, fighter.dying = True, fighter.health > 0, fighter.dying or fighter.health == 0
+    if rarely(fighter.features & _HEALTH_LISTS != 0) and lost > 0:
+        fight.health_lists_due, fighter.hurt, fighter.dying = (
+            True,
+            fighter.health > 0,
+            fighter.dying or fighter.health == 0,
+        )
     if rarely(fighter.health == 0):
         _go_down(book, fight, source, who)
     elif rarely(fighter.busy > 0) and lost > 0:

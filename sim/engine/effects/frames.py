@@ -24,7 +24,7 @@ def open_list(fight: Fight, effects: EffectList, user: int, target: int, credit:
 
 @compiled
 def open_branch(fight: Fight, parent: Frame, effects: EffectList, aimed: int, margin: int, chained: bool) -> None:
-    """A list nested in an effect, for the fighter that the effect is on."""
+    """Opens a list that is nested in an effect, such as `success`, for that effect's recipient."""
     if effects.first < effects.end:
         frame = open_list(fight, effects, parent.user, parent.recipient, parent.credit)
         frame.aimed, frame.margin, frame.condition, frame.chained = aimed, margin, parent.condition, chained
@@ -45,9 +45,9 @@ def has_list(fighter: Fighter, moment: int) -> bool:
 
 @compiled
 def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int, judged: bool) -> None:
-    """Queue the lists of a fighter's conditions among the frames from `base` up.
+    """Queues the lists that a fighter's conditions have for this moment, among the frames from `base` up.
 
-    They resolve in the initiative order of their appliers, and one applier's in the order they began.
+    They resolve in the initiative order of their appliers, and the oldest first for one applier.
     """
     fighter = fight.fighters[bearer]
     on_a_hit = moment == Moment.ON_HIT or moment == Moment.ON_DAMAGED
@@ -60,7 +60,7 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
         if on_a_hit and in_force(book, fight, bearer, book.conditions[borne.condition]) & bit == 0:
             continue
         order, top = order_of(fight, borne), fight.depth
-        make_way(fight, order, base)
+        make_room(fight, order, base)
         user, target = (bearer, other) if on_a_hit else (borne.applier, bearer)
         frame = open_list(fight, effects, user, target, borne.credit)
         frame.repeats, frame.condition, frame.bearer, frame.order = borne.stacks - 1, borne.condition, bearer, order
@@ -74,7 +74,7 @@ def order_of(fight: Fight, borne: BorneCondition) -> int:
 
 
 @inlined
-def make_way(fight: Fight, order: int, base: int) -> None:
+def make_room(fight: Fight, order: int, base: int) -> None:
     """Moves up the frames above `base` that resolve sooner, and leaves `fight.depth` at the gap."""
     while fight.depth > base and fight.frames[fight.depth - 1].order < order:
         copy(fight.frames[fight.depth - 1], fight.frames[fight.depth])

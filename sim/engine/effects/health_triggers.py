@@ -1,6 +1,6 @@
-"""The lists that a loss of health sets off: `on_health` at once, and `on_down` when the list at work is done."""
+"""Runs the lists that losing health triggers: `on_health` at once, and `on_down` after the current list."""
 
-from sim.engine.effects.frames import has_headroom, make_way, open_list, open_moment, order_of
+from sim.engine.effects.frames import has_headroom, make_room, open_list, open_moment, order_of
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Fact, Given, Moment
 from sim.engine.state.fight import Fight
@@ -8,8 +8,8 @@ from sim.jit.decorators import inlined, seldom
 
 
 @seldom
-def open_aftermath(book: Book, fight: Fight) -> None:
-    fight.shaken = False
+def open_health_lists(book: Book, fight: Fight) -> None:
+    fight.health_lists_due = False
     for rank in range(book.fighter_count - 1, -1, -1):
         fighter = fight.fighters[fight.order[rank]]
         if fighter.hurt:
@@ -19,7 +19,7 @@ def open_aftermath(book: Book, fight: Fight) -> None:
         who = fight.order[rank]
         if fight.fighters[who].dying and _is_between_lists(fight):
             _open_on_down(book, fight, who)
-        fight.shaken = fight.shaken or fight.fighters[who].dying
+        fight.health_lists_due = fight.health_lists_due or fight.fighters[who].dying
 
 
 @inlined
@@ -41,7 +41,7 @@ def _open_on_health(book: Book, fight: Fight, who: int) -> None:
         for index in range(effects.end - 1, effects.first - 1, -1):
             if percent < book.effects[index].below <= borne.lowest and has_headroom(fight, who):
                 order, top = order_of(fight, borne), fight.depth
-                make_way(fight, order, base)
+                make_room(fight, order, base)
                 frame = open_list(fight, effects, borne.applier, who, borne.credit)
                 frame.first, frame.effect, frame.end = index, index, book.effects[index].after
                 frame.repeats, frame.condition = borne.stacks - 1, borne.condition
@@ -51,7 +51,7 @@ def _open_on_health(book: Book, fight: Fight, who: int) -> None:
 
 @inlined
 def _open_on_down(book: Book, fight: Fight, who: int) -> None:
-    """Two fighters could revive and fell each other for ever, so falls count toward the activation limit."""
+    """Falls count toward the activation limit, or two fighters could revive and knock down each other for ever."""
     fighter, base = fight.fighters[who], fight.depth
     fighter.falls = fighter.falls * (fighter.falls_turn == fight.turn_number) + 1
     fighter.dying, fighter.falls_turn = False, fight.turn_number

@@ -1,6 +1,6 @@
-"""The damage effect: a hit, or damage that is not one."""
+"""The damage effect. Damage to another fighter is a hit, unless it is damage over time."""
 
-from sim.engine.dice.evaluator import finish_roll, gather, value, variable
+from sim.engine.dice.evaluator import finish_roll, gather, total_modifier, value
 from sim.engine.effects.conditions import advantage_on, use_up
 from sim.engine.effects.damage import defense_against, penetrated, wound
 from sim.engine.effects.frames import has_list, open_branch, open_moment
@@ -24,16 +24,16 @@ def harm_of(effect: PackedEffect, user: int, who: int) -> int:
 
 @inlined
 def deal_damage(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
-    """`target` is whom the formulas speak of; the damage goes to the frame's recipient."""
+    """Deals the damage to the frame's recipient. `target` is the fighter that its formulas call the target."""
     user, who = frame.user, frame.recipient
     harm = harm_of(effect, user, who)
-    fight.blow, fight.striker = effect.tags, NOBODY if who == user else user
+    fight.damage_tags, fight.damage_source = effect.tags, NOBODY if who == user else user
     penetration = value(book, fight, effect.penetration, user, target)
     advantage = value(book, fight, effect.advantage, user, target)
     defense = defense_against(book, fight, who, harm)
     boosted = harm == Harm.HIT and fight.fighters[user].condition_count > 0
     if boosted:
-        penetration += variable(book, fight, user, Channel.PENETRATION, who)
+        penetration += total_modifier(book, fight, user, Channel.PENETRATION, who)
         advantage += advantage_on(book, fight, user, Channel.DAMAGE_ADVANTAGE)
 
     start, flat = fight.pool_size, 0
@@ -59,12 +59,12 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, ta
             _set_off_conditions(book, fight, frame, effect, amount)
         if rarely(effect.success.first < effect.success.end) and not frame.chained:
             open_branch(fight, frame, effect.success, who, frame.margin, True)
-    fight.blow = 0
+    fight.damage_tags = 0
 
 
 @compiled
 def _added_damage(book: Book, fight: Fight, user: int, who: int) -> int:
-    """What conditions add. Their dice join the hit's pool."""
+    """The damage that the user's conditions add. Their dice join the hit's pool."""
     fighter = fight.fighters[user]
     formula = book.builds[fighter.build].variable[Channel.DAMAGE]
     return fighter.modifiers[Channel.DAMAGE] + gather(book, fight, formula, user, who, user, Purpose.DAMAGE)
@@ -88,7 +88,7 @@ def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: PackedEf
             open_moment(book, fight, user, Moment.ON_HIT, who, base, False)
         if amount > 0 and fight.fighters[who].health > 0 and has_list(fight.fighters[who], Moment.ON_DAMAGED):
             open_moment(book, fight, who, Moment.ON_DAMAGED, user, base, False)
-        # The hit has set these off, so they run even if it also uses their condition up.
+        # The hit has triggered these lists, so they run even if it also uses up their condition.
         for waiting in range(base, fight.depth):
             fight.frames[waiting].bearer = NOBODY
     formula = book.formulas[effect.amount]

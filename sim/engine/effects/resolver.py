@@ -1,19 +1,19 @@
-"""Resolves effect lists."""
+"""Runs effect lists, and hands each kind of effect to its handler."""
 
 from sim.engine.dice.evaluator import place_of, roll, value
 from sim.engine.effects.checks import check, clash, save
 from sim.engine.effects.conditions import apply_condition, end_condition, lapse
 from sim.engine.effects.frames import open_branch
-from sim.engine.effects.health_triggers import open_aftermath
+from sim.engine.effects.health_triggers import open_health_lists
 from sim.engine.effects.hits import deal_damage
-from sim.engine.effects.to_hit import spare_the_missed
-from sim.engine.space.areas import take_in
+from sim.engine.effects.to_hit import drop_missed
+from sim.engine.space.areas import list_in_area
 from sim.engine.space.movement import complete_travel, dash, lift, push, push_object
 from sim.engine.state.book import FORMULA_ONE, Book, PackedEffect
 from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
-    Does,
+    EffectKind,
     Fact,
     Fault,
     Given,
@@ -41,8 +41,8 @@ _DONE = -1  # a cursor that has been through all its targets
 
 
 @inlined
-def judge(book: Book, fight: Fight) -> None:
-    """After a skill or a triggered list."""
+def check_outcome(book: Book, fight: Fight) -> None:
+    """Ends lapsed conditions, and the fight if a side has nobody standing. It follows each skill and triggered list."""
     lapse(book, fight)
     if rarely(fight.standing[0] * fight.standing[1] == 0) and fight.outcome == Outcome.UNDECIDED:
         fight.outcome = (
@@ -52,7 +52,7 @@ def judge(book: Book, fight: Fight) -> None:
 
 @compiled
 def resolve(book: Book, fight: Fight) -> None:
-    """`run_lists`, for callers off the hottest path."""
+    """The same as `run_lists`, but not inlined, for callers where speed matters less."""
     run_lists(book, fight)
 
 
@@ -61,8 +61,8 @@ def run_lists(book: Book, fight: Fight) -> None:
     """Run the waiting lists. Each effect is done for all its targets before the next begins."""
     runs = 0
     while fight.outcome == Outcome.UNDECIDED:
-        if fight.shaken:
-            open_aftermath(book, fight)
+        if fight.health_lists_due:
+            open_health_lists(book, fight)
         if fight.depth == 0:
             break
         frame = fight.frames[fight.depth - 1]
@@ -91,7 +91,7 @@ def run_lists(book: Book, fight: Fight) -> None:
 
 @seldom
 def _stop_runaway(fight: Fight, frame: Frame) -> None:
-    """Loading refuses what fixed numbers put past the limit. Formulas and areas are known only now."""
+    """Loading refuses a list that is sure to pass the limit. This catches those that depend on formulas or areas."""
     if frame.condition == NOTHING:
         fail(fight, Fault.SKILL_RUNS_TOO_LONG, frame.credit)
     else:
@@ -111,7 +111,7 @@ def _drop_if_lapsed(fight: Fight, frame: Frame) -> None:
 @inlined
 def _close(book: Book, fight: Fight, frame: Frame) -> None:
     if frame.judged:
-        judge(book, fight)
+        check_outcome(book, fight)
         fight.actor, fight.given[Given.DEALT] = frame.user, 0
     if frame.repeats != 0:
         frame.repeats -= 1
@@ -127,7 +127,7 @@ def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: PackedEffect
     if rarely(effect.zone.radius >= 0):
         who = _next_in_own_area(book, fight, frame, effect)
     elif effect.to == To.TARGET and frame.area:
-        who = _next_of(fight, frame, fight.crowd)
+        who = _next_of(fight, frame, fight.in_area)
     else:
         frame.cursor = _DONE
         frame.nth = fight.given[Given.NTH] = frame.outer_nth
@@ -137,30 +137,28 @@ def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: PackedEffect
             thrown = fight.activations[fight.finishing]
             who = thrown.thing_index if thrown.thing == Thing.CREATURE and who != NOBODY else NOBODY
     frame.recipient = who
-    if who != NOBODY:
-        frame.times = (
-            1
-            if effect.times == FORMULA_ONE
-            else repetitions(book, fight, effect, frame.user, _spoken_of(frame, effect))
-        )
+    if who != NOBODY and effect.times == FORMULA_ONE:
+        frame.times = 1
+    elif who != NOBODY:
+        frame.times = repetitions(book, fight, effect, frame.user, _formula_target(frame, effect))
 
 
 @inlined
-def _next_of(fight: Fight, frame: Frame, crowd: TargetList) -> int:
-    who = crowd.fighters[frame.cursor] if crowd.count > 0 else NOBODY
+def _next_of(fight: Fight, frame: Frame, in_area: TargetList) -> int:
+    who = in_area.fighters[frame.cursor] if in_area.count > 0 else NOBODY
     frame.nth = fight.given[Given.NTH] = frame.cursor + 1
-    frame.cursor = _DONE if frame.nth >= crowd.count else frame.nth
+    frame.cursor = _DONE if frame.nth >= in_area.count else frame.nth
     return who
 
 
 @seldom
 def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> int:
-    crowd = fight.crowds[fight.depth - 1]
+    in_area = fight.in_effect_area[fight.depth - 1]
     if frame.cursor == 0:
-        take_in(book, fight, effect.zone, frame.user, frame.aimed, crowd)
+        list_in_area(book, fight, effect.zone, frame.user, frame.aimed, in_area)
         if frame.condition == NOTHING and not frame.chained:
-            spare_the_missed(book, fight, crowd, effect.zone.hits == Hits.ALL)
-    return _next_of(fight, frame, crowd)
+            drop_missed(book, fight, in_area, effect.zone.hits == Hits.ALL)
+    return _next_of(fight, frame, in_area)
 
 
 @compiled
@@ -172,27 +170,27 @@ def repetitions(book: Book, fight: Fight, effect: PackedEffect, user: int, targe
 
 
 @inlined
-def _spoken_of(frame: Frame, effect: PackedEffect) -> int:
-    """Whom the effect's formulas call the target."""
+def _formula_target(frame: Frame, effect: PackedEffect) -> int:
+    """The fighter that the effect's formulas call the target."""
     return frame.aimed if effect.to == To.SELF else frame.recipient
 
 
 @inlined
 def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> None:
-    target = _spoken_of(frame, effect)
+    target = _formula_target(frame, effect)
     if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
         return
-    if rarely(effect.does >= Does.SUMMON):
+    if rarely(effect.kind >= EffectKind.SUMMON):
         _bring_in(book, fight, frame, effect, target)
     elif rarely(fight.fighters[frame.recipient].health == 0) and not effect.zone.fallen:
         return
-    elif effect.does == Does.DAMAGE:
+    elif effect.kind == EffectKind.DAMAGE:
         deal_damage(book, fight, frame, effect, target)
-    elif effect.does <= Does.SECONDS:
+    elif effect.kind <= EffectKind.SECONDS:
         _adjust(book, fight, frame, effect, target)
-    elif Does.CHECK <= effect.does <= Does.SAVE:
+    elif EffectKind.CHECK <= effect.kind <= EffectKind.SAVE:
         _test(book, fight, frame, effect, target)
-    elif effect.does >= Does.PUSH:
+    elif effect.kind >= EffectKind.PUSH:
         _displace(book, fight, frame, effect, target)
     else:
         _affect(book, fight, frame, effect, target)
@@ -200,27 +198,27 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> No
 
 @compiled
 def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
-    """Health, stamina, morale and seconds. Extra damage was gathered before the list began."""
-    if effect.does == Does.EXTRA_DAMAGE:
+    """Handles heal, stamina, morale and seconds. Extra damage was already gathered before the list began."""
+    if effect.kind == EffectKind.EXTRA_DAMAGE:
         return
     user, who = frame.user, frame.recipient
     fighter = fight.fighters[who]
     facts = book.builds[fighter.build].facts
     amount = roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0)
-    if effect.does == Does.HEAL:
+    if effect.kind == EffectKind.HEAL:
         change = max(0, min(amount, facts[Fact.MAX_HEALTH] - fighter.health))
         fighter.health += change
         log(fight, Log.HEAL, user, who, frame.credit, change, fighter.health, 0)
-    elif effect.does == Does.STAMINA:
+    elif effect.kind == EffectKind.STAMINA:
         change = max(-fighter.stamina, min(amount, facts[Fact.MAX_STAMINA] - fighter.stamina))
         fighter.stamina += change
         log(fight, Log.STAMINA, user, who, frame.credit, change, fighter.stamina, 0)
-    elif effect.does == Does.MORALE:
+    elif effect.kind == EffectKind.MORALE:
         limit = book.rules.morale_limit
         change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
         fighter.morale += change
         log(fight, Log.MORALE, user, who, frame.credit, change, fighter.morale, 0)
-    elif effect.does == Does.SECONDS:
+    elif effect.kind == EffectKind.SECONDS:
         now = who == fight.turn and (fight.phase == Phase.STARTING or fight.phase == Phase.ACTING)
         if now:
             fight.extra_ticks += amount
@@ -231,48 +229,47 @@ def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
 
 @compiled
 def _test(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
+    """Handles check, save and clash, and opens the `success` or `failure` list."""
     user = frame.user
     advantage = value(book, fight, effect.advantage, user, target)
     won, margin = False, 0
-    if effect.does == Does.CHECK:
+    if effect.kind == EffectKind.CHECK:
         margin = check(book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT)
         won = margin >= 0
-    elif effect.does == Does.SAVE:
+    elif effect.kind == EffectKind.SAVE:
         margin = save(book, fight, user, frame.recipient, effect.amount, effect.against, advantage, frame.credit)
         won = margin >= 0
-    elif effect.does == Does.CLASH:
+    elif effect.kind == EffectKind.CLASH:
         if target == user and fight.finishing != NOTHING and frame.condition == NOTHING:
             # A reaction on oneself clashes with whoever provoked it, and a granted skill with the condition's source.
             target = fight.activations[fight.finishing].provoker
         won, margin = clash(
             book, fight, user, target, effect.amount, effect.against, advantage, frame.credit, Test.EFFECT
         )
-    spoken_of = _spoken_of(frame, effect)
-    open_branch(fight, frame, effect.success if won else effect.failure, spoken_of, margin, frame.chained)
+    aimed = _formula_target(frame, effect)
+    open_branch(fight, frame, effect.success if won else effect.failure, aimed, margin, frame.chained)
 
 
 @compiled
 def _affect(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
+    """Handles apply, remove, interrupt, redirect and foil."""
     user, who = frame.user, frame.recipient
-    if effect.does == Does.APPLY:
+    if effect.kind == EffectKind.APPLY:
         turns = max(0, value(book, fight, effect.amount, user, target))
-        if (
-            turns > 0
-            or effect.until != Until.TURNS
-            or fight.fighters[who].turns_started > fight.fighters[who].turns_ended
-        ):
+        in_its_turn = fight.fighters[who].turns_started > fight.fighters[who].turns_ended
+        if turns > 0 or effect.until != Until.TURNS or in_its_turn:
             apply_condition(book, fight, who, effect.condition, user, frame.credit, effect.until, turns)
-    elif effect.does == Does.REMOVE:
+    elif effect.kind == EffectKind.REMOVE:
         end_condition(book, fight, who, place_of(fight.fighters[who], effect.condition), Gone.REMOVED)
-    elif effect.does == Does.INTERRUPT:
+    elif effect.kind == EffectKind.INTERRUPT:
         lose_skills(book, fight, who, Loss.INTERRUPTED)
-    elif effect.does == Does.REDIRECT:
+    elif effect.kind == EffectKind.REDIRECT:
         place = find_active(fight, fight.activations[fight.finishing].trigger)
         in_time = place != NOTHING and _can_shield(fight, user, active(fight, place).target)
         if in_time:
             active(fight, place).target = user
         log(fight, Log.REDIRECT, user, fight.activations[fight.finishing].provoker, frame.credit, in_time, 0, 0)
-    elif effect.does == Does.FOIL:
+    elif effect.kind == EffectKind.FOIL:
         place = find_active(fight, fight.activations[fight.finishing].trigger)
         if place != NOTHING:
             active(fight, place).foiled = True
@@ -289,27 +286,29 @@ def _can_shield(fight: Fight, user: int, aimed: int) -> bool:
 
 @seldom
 def _bring_in(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
+    """Handles summon and revive."""
     user, who = frame.user, frame.recipient
-    if effect.does == Does.SUMMON:
+    if effect.kind == EffectKind.SUMMON:
         summon(book, fight, user, who, effect.condition, book.formulas[effect.amount].plus, frame.credit)
-    elif effect.does == Does.REVIVE and fight.fighters[who].health == 0:
+    elif effect.kind == EffectKind.REVIVE and fight.fighters[who].health == 0:
         health = roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0)
         revive(book, fight, user, who, health, frame.credit)
 
 
 @compiled
 def _displace(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
+    """Handles lift, move, jump, dash and push."""
     user, who, credit = frame.user, frame.recipient, frame.credit
-    if effect.does == Does.LIFT:
+    if effect.kind == EffectKind.LIFT:
         lift(book, fight, user, who, credit)
-    elif effect.does == Does.MOVE or effect.does == Does.JUMP:
+    elif effect.kind == EffectKind.MOVE or effect.kind == EffectKind.JUMP:
         complete_travel(book, fight, user, fight.activations[fight.finishing].in_move, credit)
-    elif effect.does == Does.DASH:
+    elif effect.kind == EffectKind.DASH:
         if fight.fighters[user].health > 0:
             dash(book, fight, user, target, value(book, fight, effect.amount, user, target), credit)
-    elif effect.does == Does.PUSH and effect.on_object:
+    elif effect.kind == EffectKind.PUSH and effect.on_object:
         index = fight.activations[fight.finishing].thing_index
         push_object(book, fight, user, index, value(book, fight, effect.amount, user, target), credit)
-    elif effect.does == Does.PUSH:
+    elif effect.kind == EffectKind.PUSH:
         away_from = target if who == user else user  # a fighter that pushes itself recoils from its target
         push(book, fight, user, away_from, who, value(book, fight, effect.amount, user, target), credit)

@@ -24,11 +24,17 @@ def _wants_natural(book: Book, fight: Fight, activation: Activation, who: int) -
     wanted = book.actions[activation.action].reads_natural
     for tandem in range(activation.tandem_count):
         wanted = wanted or book.actions[activation.tandems[tandem]].reads_natural
-    return wanted or (fight.fighters[activation.user].marks | fight.fighters[who].marks) & book.natural_marks != 0
+    return (
+        wanted
+        or (fight.fighters[activation.user].condition_bits | fight.fighters[who].condition_bits)
+        & book.natural_conditions
+        != 0
+    )
 
 
 @compiled
 def strikes(book: Book, fight: Fight, who: int) -> bool:
+    """Whether the finishing skill hits this fighter. It rolls only the first time that it is asked."""
     activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
     user, action = activation.user, book.actions[activation.action]
     if fighter.tried == activation.serial:
@@ -51,10 +57,10 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
 
 
 @seldom
-def spare_the_missed(book: Book, fight: Fight, crowd: TargetList, allies_too: bool) -> None:
-    """A miss spares only the fighter missed."""
+def drop_missed(book: Book, fight: Fight, in_area: TargetList, allies_too: bool) -> None:
+    """Rolls to hit each fighter in an area, and replaces those missed by NOBODY."""
     side = fight.fighters[fight.activations[fight.finishing].user].side
-    for place in range(crowd.count):
-        who = crowd.fighters[place]
+    for place in range(in_area.count):
+        who = in_area.fighters[place]
         if (allies_too or fight.fighters[who].side != side) and not strikes(book, fight, who):
-            crowd.fighters[place] = NOBODY
+            in_area.fighters[place] = NOBODY

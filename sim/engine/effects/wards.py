@@ -1,4 +1,4 @@
-"""What conditions do to damage on its way in: `incoming`, and then `absorb`."""
+"""How conditions reduce the damage that their bearer takes: first by `incoming`, and then by `absorb`."""
 
 from sim.engine.dice.evaluator import value
 from sim.engine.effects.conditions import end_condition, in_force
@@ -14,7 +14,7 @@ WARDING = Feature.RESISTS | Feature.ABSORBS
 
 @compiled
 def _next_guard(book: Book, fight: Fight, who: int, after: int, absorbs: bool) -> int:
-    """The place of the oldest condition since `after` that resists, or absorbs, and is in force. Else NOTHING."""
+    """The place of the oldest condition in force that began after `after` and resists or absorbs, or else NOTHING."""
     fighter, found, oldest = fight.fighters[who], NOTHING, UNLIMITED
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
@@ -45,7 +45,7 @@ def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags:
 
 @seldom
 def absorbed(book: Book, fight: Fight, who: int, amount: int) -> int:
-    """What is left when the fighter's wards have taken what they can."""
+    """Returns the damage that is left after the fighter's wards have absorbed what they can."""
     while amount > 0:
         place = _next_guard(book, fight, who, -1, True)
         if place == NOTHING:

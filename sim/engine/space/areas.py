@@ -1,4 +1,4 @@
-"""Who is in an area."""
+"""Finds the fighters in an area."""
 
 import math
 
@@ -13,7 +13,7 @@ from sim.jit.records import either, lowest_bit
 
 @inlined
 def _eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
-    """A bit for each fighter that the area would take in, if near enough."""
+    """A bit for each fighter that the area would affect, if it were near enough."""
     if zone.hits == Hits.ALL:
         everyone = fight.fallen[0] | fight.fallen[1] if zone.fallen else fight.upright[0] | fight.upright[1]
         return everyone & ~(int(zone.around == Around.SELF or aimed == user) << user)
@@ -24,8 +24,8 @@ def _eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
 
 
 @compiled
-def take_in(book: Book, fight: Fight, zone: SkillArea, user: int, aimed: int, crowd: TargetList) -> None:
-    """The target comes first, and then the nearest to the centre. Initiative breaks ties."""
+def list_in_area(book: Book, fight: Fight, zone: SkillArea, user: int, aimed: int, in_area: TargetList) -> None:
+    """Lists the fighters in the area: the target first, then by distance from the centre, then by initiative."""
     centre = user if zone.around == Around.SELF else aimed
     eligible, left = _eligible(fight, zone, user, aimed), 0
     while eligible != 0:
@@ -34,13 +34,13 @@ def take_in(book: Book, fight: Fight, zone: SkillArea, user: int, aimed: int, cr
             int(zone.around == Around.PREVIOUS or within(fight.fighters[centre], fighter, zone.radius)) << fighter.rank
         )
     most = value(book, fight, zone.max_targets, user, aimed)
-    crowd.count = 0
-    while left != 0 and crowd.count < most:
+    in_area.count = 0
+    while left != 0 and in_area.count < most:
         who = aimed if (left >> fight.fighters[aimed].rank) & 1 else _nearest(fight, centre, left)
         if not within(fight.fighters[centre], fight.fighters[who], zone.radius):
             return
-        crowd.fighters[crowd.count] = who
-        crowd.count += 1
+        in_area.fighters[in_area.count] = who
+        in_area.count += 1
         left &= ~(1 << fight.fighters[who].rank)
         if zone.around == Around.PREVIOUS:
             centre = who

@@ -71,7 +71,7 @@ def faces(fight: Fight, fighter: Fighter, other: Fighter) -> bool:
 
 @compiled
 def direction(fight: Fight, user: Fighter, x: float, y: float) -> tuple[float, float]:
-    """From the user toward a spot, or the user's facing if it stands there."""
+    """The unit vector from the user toward a spot, or the user's facing if it stands on that spot."""
     apart = length(x - user.x, y - user.y)
     if apart <= SLACK:
         return facing(fight, user)

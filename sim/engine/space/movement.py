@@ -12,7 +12,7 @@ from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, slide, walk
 from sim.engine.state.book import Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
 from sim.engine.state.events import log
-from sim.engine.state.fight import Fight, Mobility, MoveResult, Path
+from sim.engine.state.fight import Fight, Mobility, MovePath, MoveResult
 from sim.engine.turns.activations import lose_skills
 from sim.jit.decorators import compiled, inlined
 
@@ -29,37 +29,37 @@ def feet_of(book: Book, fight: Fight, who: int, action: Action) -> int:
 
 
 @compiled
-def set_gait(book: Book, fight: Fight, who: int, gait: Mobility, feet: float, climbs: int) -> None:
+def set_mobility(book: Book, fight: Fight, who: int, mobility: Mobility, feet: float, climbs: int) -> None:
     fighter = fight.fighters[who]
     build = book.builds[fighter.build]
-    gait.x, gait.y, gait.z, gait.feet = fighter.x, fighter.y, fighter.z, feet
-    gait.climbs, gait.jumps, gait.safe_drop, gait.longest_fall = climbs, 0, build.safe_drop, math.inf
-    gait.climb_feet = value(book, fight, build.climb_feet, who, who)
+    mobility.x, mobility.y, mobility.z, mobility.feet = fighter.x, fighter.y, fighter.z, feet
+    mobility.climbs, mobility.jumps, mobility.safe_drop, mobility.longest_fall = climbs, 0, build.safe_drop, math.inf
+    mobility.climb_feet = value(book, fight, build.climb_feet, who, who)
 
 
 @compiled
-def plan_travel(book: Book, fight: Fight, who: int, action: Action, path: Path) -> bool:
+def plan_travel(book: Book, fight: Fight, who: int, action: Action, path: MovePath) -> bool:
     """Work out where a Move or Jump would take the fighter. False if it leads nowhere."""
     fighter = fight.fighters[who]
-    gait, feet = fighter.gait, feet_of(book, fight, who, action)
+    mobility, feet = fighter.mobility, feet_of(book, fight, who, action)
     if fighter.moving:
-        if action.travel == Travel.MOVE or gait.feet <= AT_THE_EDGE:
+        if action.travel == Travel.MOVE or mobility.feet <= AT_THE_EDGE:
             return False
-        gait.jumps, gait.jump_feet = fighter.trip.jumped + 1, feet
-        walk(book, fighter.path, gait, fighter.leap)
+        mobility.jumps, mobility.jump_feet = fighter.trip.jumped + 1, feet
+        walk(book, fighter.path, mobility, fighter.leap)
         return fighter.leap.jumped > fighter.trip.jumped
     own = fighter.path
     own.count, own.z, own.reach, own.drops = path.count, path.z, path.reach, path.drops
     for point in range(path.count):
         own.xs[point], own.ys[point] = path.xs[point], path.ys[point]
     if action.travel == Travel.JUMP:
-        set_gait(book, fight, who, gait, AT_THE_EDGE, 0)
-        gait.jumps, gait.jump_feet = 1, feet
-        walk(book, own, gait, fighter.trip)
+        set_mobility(book, fight, who, mobility, AT_THE_EDGE, 0)
+        mobility.jumps, mobility.jump_feet = 1, feet
+        walk(book, own, mobility, fighter.trip)
         return fighter.trip.jumped > 0
-    set_gait(book, fight, who, gait, feet, path.climbs)
-    walk(book, own, gait, fighter.trip)
-    gait.climbs = fighter.trip.climbed
+    set_mobility(book, fight, who, mobility, feet, path.climbs)
+    walk(book, own, mobility, fighter.trip)
+    mobility.climbs = fighter.trip.climbed
     return feet > 0 and (fighter.trip.walked > SLACK / 4 or fighter.trip.z != fighter.z or fighter.trip.rise != 0)
 
 
@@ -69,8 +69,8 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
     trip = fighter.trip
     if in_move:
         if fighter.moving:
-            fighter.gait.jumps = fighter.leap.jumped
-            walk(book, fighter.path, fighter.gait, trip)
+            fighter.mobility.jumps = fighter.leap.jumped
+            walk(book, fighter.path, fighter.mobility, trip)
         return
     face(fighter, trip.heading_x, trip.heading_y)
     way = Way.JUMPED if trip.jumped > 0 else Way.CLIMBED if trip.climbed > 0 else Way.MOVED
@@ -105,7 +105,7 @@ def _fall(book: Book, fight: Fight, source: int, who: int, feet: int, credit: in
 
 @inlined
 def _closing(book: Book, fight: Fight, one: int, other: int, feet: float) -> float:
-    """A dash or a pull stops at melee range."""
+    """Limits the feet of a dash or a pull, so that it stops at melee range."""
     a, b = fight.fighters[one], fight.fighters[other]
     return min(feet, ground_to_close(length(b.x - a.x, b.y - a.y), b.z - a.z, book.rules.melee_range))
 
@@ -134,7 +134,7 @@ def push(book: Book, fight: Fight, source: int, away_from: int, who: int, feet: 
 
 @compiled
 def dash_trip(book: Book, fight: Fight, user: int, toward: int, feet: int, trip: MoveResult) -> None:
-    """A dash keeps its feet: it stops at a wall, and at a drop that would hurt."""
+    """Works out where a dash ends. It stops at a wall, and at a drop that would hurt."""
     fighter, target = fight.fighters[user], fight.fighters[toward]
     dx, dy = direction(fight, fighter, target.x, target.y)
     far = float(abs(feet)) if feet < 0 or toward == user else _closing(book, fight, user, toward, feet)

@@ -1,6 +1,6 @@
 """Ledges and gaps: the height of the ground, and where a path across it leads.
 
-An edge belongs to its higher side. Whoever stands at the foot of one stands a HAIR short of it.
+An edge belongs to its higher side, so a fighter at the foot of one stands a tiny distance, HAIR, short of it.
 """
 
 import math
@@ -8,7 +8,7 @@ import math
 from sim.engine.space.geometry import ground_to_close, length
 from sim.engine.state.book import STRIPS, Book, Rectangle, Strips
 from sim.engine.state.codes import SLACK, Drops
-from sim.engine.state.fight import Fighter, Mobility, MoveResult, Path
+from sim.engine.state.fight import Fighter, Mobility, MovePath, MoveResult
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import lowest_bit
 
@@ -38,7 +38,7 @@ def areas_near(book: Book, x: float, y: float, far_x: float, far_y: float, margi
 
 @compiled
 def ground(book: Book, x: float, y: float) -> float:
-    """Where rectangles overlap, the one listed last counts."""
+    """The height of the ground at a point. Where rectangles overlap, the one listed last counts."""
     nearby = areas_near(book, x, y, x, y, 0.0)
     if nearby == 0:
         return 0.0
@@ -131,7 +131,7 @@ def go(trip: MoveResult, dx: float, dy: float, feet: float) -> None:
 
 @compiled
 def cross(book: Book, trip: MoveResult, dx: float, dy: float) -> None:
-    """Step over the edge at one's feet, up or down."""
+    """Steps up or down over the edge at which the trip has stopped."""
     run, height = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     past = run if height > trip.z else run + HAIR
     trip.x, trip.y, trip.z = trip.x + dx * past, trip.y + dy * past, height
@@ -140,7 +140,7 @@ def cross(book: Book, trip: MoveResult, dx: float, dy: float) -> None:
 
 @compiled
 def slide(book: Book, trip: MoveResult, dx: float, dy: float, feet: float, deepest: float) -> None:
-    """Go on in a straight line to `feet` in all, stopping at a wall or at a drop of more than `deepest`."""
+    """Goes straight on until `feet` are covered in all, or up to a wall or a drop of more than `deepest`."""
     trip.rise = 0.0
     while trip.walked < feet - SLACK / 4:
         run, rise = level_run(book, trip, dx, dy, feet - trip.walked)
@@ -155,9 +155,9 @@ def slide(book: Book, trip: MoveResult, dx: float, dy: float, feet: float, deepe
 
 
 @compiled
-def walk(book: Book, path: Path, gait: Mobility, trip: MoveResult) -> None:
+def walk(book: Book, path: MovePath, mobility: Mobility, trip: MoveResult) -> None:
     """Follow the path until it ends, the movement is spent, or an edge cannot be passed."""
-    begin_trip(trip, gait.x, gait.y, gait.z)
+    begin_trip(trip, mobility.x, mobility.y, mobility.z)
     point = 0
     for _ in range(_MOST_STEPS):
         dx, dy = path.xs[point] - trip.x, path.ys[point] - trip.y
@@ -172,7 +172,7 @@ def walk(book: Book, path: Path, gait: Mobility, trip: MoveResult) -> None:
             continue
         dx, dy = dx / apart, dy / apart
         run, rise = level_run(book, trip, dx, dy, needed)
-        left = gait.feet - trip.walked
+        left = mobility.feet - trip.walked
         if run > left + SLACK / 4:
             if left > 0:
                 go(trip, dx, dy, left)
@@ -181,22 +181,22 @@ def walk(book: Book, path: Path, gait: Mobility, trip: MoveResult) -> None:
         if rise == 0 and last:
             trip.arrived = True
             return
-        if rise != 0 and not _pass_edge(book, path, gait, trip, rise, apart - run):
+        if rise != 0 and not _pass_edge(book, path, mobility, trip, rise, apart - run):
             trip.rise = rise
             return
 
 
 @compiled
-def _pass_edge(book: Book, path: Path, gait: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
+def _pass_edge(book: Book, path: MovePath, mobility: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
     dx, dy = trip.heading_x, trip.heading_y
-    if trip.jumped < gait.jumps and _jump(book, gait, trip, rise, ahead):
+    if trip.jumped < mobility.jumps and _jump(book, mobility, trip, rise, ahead):
         trip.jumped += 1
         return True
-    harmless = rise < 0 and -rise <= gait.safe_drop and path.drops != Drops.NONE
+    harmless = rise < 0 and -rise <= mobility.safe_drop and path.drops != Drops.NONE
     if not harmless:
-        if trip.climbed < gait.climbs and abs(rise) <= gait.climb_feet:
+        if trip.climbed < mobility.climbs and abs(rise) <= mobility.climb_feet:
             trip.climbed += 1
-        elif 0 < -rise <= gait.longest_fall and path.drops == Drops.ANY and trip.fallen == 0:
+        elif 0 < -rise <= mobility.longest_fall and path.drops == Drops.ANY and trip.fallen == 0:
             trip.fallen = -rise
         else:
             return False
@@ -205,35 +205,35 @@ def _pass_edge(book: Book, path: Path, gait: Mobility, trip: MoveResult, rise: f
 
 
 @compiled
-def _jump(book: Book, gait: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
-    """Up onto a ledge, or over a gap: along the heading if that is short enough, else straight across."""
+def _jump(book: Book, mobility: Mobility, trip: MoveResult, rise: float, ahead: float) -> bool:
+    """Tries to jump onto a ledge or over a gap. A gap too wide along the heading is tried straight across."""
     dx, dy = trip.heading_x, trip.heading_y
-    if rise > gait.jump_feet:
+    if rise > mobility.jump_feet:
         return False
     if rise > 0:
         cross(book, trip, dx, dy)
         trip.walked += rise
         return True
     return (
-        _clear_gap(book, gait, trip, dx, dy, ahead)
-        or (abs(dx) > SLACK and _clear_gap(book, gait, trip, math.copysign(1.0, dx), 0.0, ahead * abs(dx)))
-        or (abs(dy) > SLACK and _clear_gap(book, gait, trip, 0.0, math.copysign(1.0, dy), ahead * abs(dy)))
+        _clear_gap(book, mobility, trip, dx, dy, ahead)
+        or (abs(dx) > SLACK and _clear_gap(book, mobility, trip, math.copysign(1.0, dx), 0.0, ahead * abs(dx)))
+        or (abs(dy) > SLACK and _clear_gap(book, mobility, trip, 0.0, math.copysign(1.0, dy), ahead * abs(dy)))
     )
 
 
 @compiled
-def _clear_gap(book: Book, gait: Mobility, trip: MoveResult, dx: float, dy: float, ahead: float) -> bool:
-    """Not if the path's next point, `ahead` feet on, lies in the gap."""
+def _clear_gap(book: Book, mobility: Mobility, trip: MoveResult, dx: float, dy: float, ahead: float) -> bool:
+    """Tries to jump a gap in this direction. It fails if the path's next point, `ahead` feet on, lies in the gap."""
     width, below = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     if width > HAIR or below >= trip.z:
         return False
     for _ in range(_MOST_STEPS):
-        left = min(gait.jump_feet, ahead) - width
+        left = min(mobility.jump_feet, ahead) - width
         run, height = next_edge(book, trip.x + dx * width, trip.y + dy * width, below, dx, dy, left + 1)
         width += run
-        if run > left + SLACK or height - trip.z > gait.jump_feet:
+        if run > left + SLACK or height - trip.z > mobility.jump_feet:
             break
-        if height > below and trip.z - height <= gait.safe_drop:
+        if height > below and trip.z - height <= mobility.safe_drop:
             go(trip, dx, dy, width)
             trip.z = height
             return True

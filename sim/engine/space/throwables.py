@@ -50,7 +50,7 @@ def _bag_weight(book: Book, fight: Fight, who: int) -> float:
 
 @compiled
 def can_throw(book: Book, fight: Fight, who: int, action: Action, thing: int, index: int) -> bool:
-    """What is picked up must also fit the carry limit, once the bag is dropped."""
+    """Whether the fighter can throw this. What it picks up must also fit its carry limit, once it drops its bag."""
     if not is_at_hand(book, fight, who, thing, index, book.rules.melee_range):
         return False
     weight = weight_of(book, fight, who, thing, index)

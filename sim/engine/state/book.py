@@ -1,6 +1,7 @@
-"""The book: everything about one scenario that never changes during a fight.
+"""The `Book`: everything about one scenario that never changes during a fight.
 
-A field that holds a formula is an index into `Book.formulas`. Time is in ticks of 0.05 s.
+A field that holds a formula is an index into `Book.formulas`. Time is counted in ticks of 0.05 s. A "skill list" is the
+value of a key such as `forbid`, `only` or `against`, and is stored as its index among the scenario's lists.
 """
 
 from typing import Annotated
@@ -11,7 +12,8 @@ from sim.jit.records import Code, Constant, Rare, Slots, Usually, Word
 
 CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
 BEARS_ON_HIT, BEARS_ON_DAMAGED = 1 << CHANNELS, 2 << CHANNELS
-# What a condition with `only` lends against another's skill. It lends the rest to its bearer's own.
+# The channels through which a condition with `only` defends against another fighter's skill. Its other channels apply
+# to its bearer's own skill.
 GUARDING = BEARS_ON_DAMAGED + sum(
     1 << channel for channel in (Channel.DEFENSE, Channel.SAVE, Channel.SAVE_ADVANTAGE, Channel.AGAINST_ME_ADVANTAGE)
 )
@@ -23,9 +25,9 @@ WAYPOINTS = WAYPOINTS_PER_AREA * limits.TERRAIN
 
 
 class Feature(Code):
-    """What a condition has, so that a fighter's need not be searched for what none has.
+    """Bits that say what a condition can do. A fighter's conditions are searched for a rule only if it has that bit.
 
-    Below these bits is one for each channel whose modifier is a formula.
+    The lower bits are one for each `Channel`, set when the condition modifies that channel by a formula.
     """
 
     FORBIDS = 1 << Channel.ATTRIBUTE
@@ -33,49 +35,50 @@ class Feature(Code):
     RESISTS = FORBIDS << 2
     ABSORBS = FORBIDS << 3
     LAPSES = FORBIDS << 4
-    EXPIRES = FORBIDS << 5  # this and the next depend on how it was applied
+    EXPIRES = FORBIDS << 5  # EXPIRES and IS_USED_UP depend on how the condition was applied
     IS_USED_UP = FORBIDS << 6
-    LIST = FORBIDS << 7  # shifted by the list's Moment
+    LIST = FORBIDS << 7  # the condition has an effect list: shift this left by the list's Moment
 
 
 class Instruction(Constant):
     op: int
     operand: int
-    whose: int  # 0 the user, 1 the target; from 2 on, the applier of a condition on one of them
+    whose: int  # whom it reads: 0 the user, 1 the target, and from 2 on the applier of a condition on one of them
 
 
-class Formula(Constant):
-    """`dice`d`sides` + `plus`, or else the instructions from `code` on."""
+class PackedFormula(Constant):
+    """A formula is `dice`d`sides` + `plus` if `code` is 0, and otherwise the instructions that start at `code`."""
 
     dice: int
     sides: int
     plus: int
     code: Annotated[int, Usually(0)]
-    bare: int  # the formula that it comes to while neither user nor target has a condition that it depends on
-    user_marks: int  # the marks of those conditions
-    target_marks: int
-    variants: Annotated[
-        int, Usually(0)
-    ]  # if it depends only on one fighter's build: where its version for each build is listed; else 0
-    of_target: bool  # and whether that fighter is the target
-    measured: bool  # the next two are known
-    intricate: Rare  # its dice are not simply added up, or it reads the roll to hit
+    unconditioned: int  # a simpler formula, for when neither fighter has a condition that this one reads
+    user_conditions: int  # the bits of the user's conditions that it reads
+    target_conditions: int
+    # If it depends only on one fighter's build: where `Book.variants` lists its version for each build. Otherwise 0.
+    variants: Annotated[int, Usually(0)]
+    of_target: bool  # the build that chooses the variant is the target's, not the user's
+    measured: bool  # `centre` and `half_width` are filled in, for agents' estimates
+    complex_dice: Rare  # its dice are not simply added up, or it reads the roll to hit
     centre: float
-    half_width: float  # of an even spread with the same variance
-    least_margin: int  # if it only asks for `margin >= N`, N; else UNLIMITED
-    reads: int  # a bit for each channel of the user's that it depends on
+    half_width: float  # of a uniform distribution with the same variance
+    least_margin: int  # N if the formula is just `margin >= N`, and otherwise UNLIMITED
+    reads: int  # a bit for each of the user's channels that it reads
     target_reads: int
-    fixed: bool
+    fixed: bool  # it is just the number `plus`
     rolls: bool
     nests_dice: Rare  # not all its dice are simply added, as in max(1d20, 1d20)
-    settled: bool  # dice apart, it depends only on builds, conditions and morale
-    confined: bool  # and on the skill at hand
+    cacheable: bool  # apart from its dice, it depends only on builds, conditions, morale and the skill in use
+    reads_skill: bool  # it reads a condition that has `only`
     reads_margin: bool
     reads_target: bool
     reads_health: bool
 
 
 class EffectList(Constant):
+    """The effects from `first` up to `end` in `Book.effects`."""
+
     first: int
     end: int
 
@@ -87,13 +90,13 @@ class SkillArea(Constant):
     around: int
     hits: int
     max_targets: int
-    fallen: Rare  # it takes in the fallen, and not the standing. Without a radius: the fallen too.
+    fallen: Rare  # the area holds only fallen fighters; without a radius, the target may be a fallen one
 
 
 class PackedEffect(Constant):
     """Each effect is followed in `Book.effects` by those nested in it, up to `after`."""
 
-    does: int
+    kind: int
     to: Annotated[int, Usually(To.TARGET)]
     after: int
     amount: int
@@ -102,9 +105,9 @@ class PackedEffect(Constant):
     penetration: int
     advantage: int
     against: int
-    condition: int  # for a summon, the build
+    condition: int  # for a summon, this is the index of the build
     until: int
-    tags: int  # a bit for each that a condition of this fight resists
+    tags: int  # a bit for each damage tag that some condition in this scenario names
     below: int
     zone: SkillArea
     over_time: Rare
@@ -124,10 +127,10 @@ class Resistance(Constant):
 
 
 class PackedCondition(Constant):
-    mark: int  # one bit, which it shares with others only in a fight of very many conditions
+    bit: int  # its bit in `Fighter.condition_bits`; conditions share bits only when there are more than 63
     features: int
     stacks: int
-    forbids: int  # this and the next two are skill lists, or NOTHING
+    forbids: int  # `forbids`, `grants` and `only` are skill lists, or NOTHING
     grants: int
     only: int
     first_resistance: int
@@ -137,18 +140,18 @@ class PackedCondition(Constant):
     ends_if: int
     must_target: bool
     in_play: bool  # someone in this fight can come to bear it
-    bears: int  # a bit for each channel that it modifies, and for having a list that a hit sets off
+    bears: int  # a bit for each channel that it modifies, and BEARS_ON_HIT and BEARS_ON_DAMAGED
     optional: bool
     lists: Annotated[Slots[EffectList], len(Moment)]
-    modifiers: Annotated[Slots[int], CHANNELS]  # the constant ones; the others are written into formulas
-    edges: Annotated[Slots[int], Channel.ATTRIBUTE]  # its advantage, whether confined or not
+    modifiers: Annotated[Slots[int], CHANNELS]  # only the constant modifiers; the others are written into the formulas
+    advantages: Annotated[Slots[int], Channel.ATTRIBUTE]  # its advantage on each channel, whether or not it has `only`
 
 
 class Action(Constant):
     """One skill of one build, with one weapon."""
 
     index: int
-    first_index: int  # as packed, before any seating
+    first_index: int  # its index as packed, before a Roster moved it
     skill: int  # its place among the build's known skills
     weapon: int
     stamina: int
@@ -170,7 +173,7 @@ class Action(Constant):
     multitask_after: int
     cooldown: int
     uses: int
-    is_action: bool  # open to its user on its own turn
+    is_action: bool  # its user may choose it on its own turn
     limited: bool  # by uses or a cooldown
     granted: Rare  # it can be used only while a condition grants it
     multitask: bool
@@ -206,8 +209,8 @@ class Build(Constant):
     first_action: int
     end_action: int
     skills: int
-    triggers: int  # that it has a reaction for
-    shortest: int  # the least time in which it can do anything
+    triggers: int  # a Trigger bit for each of its reactions
+    shortest: int  # the fewest ticks that any of its skills takes
     has_anytime: Rare
     has_limited: bool
     overlaps: bool  # it has a skill that can start while it is busy
@@ -229,7 +232,8 @@ class Build(Constant):
     first_passive: int
     end_passive: int
     item_count: int
-    variable: Annotated[Slots[int], Channel.ATTRIBUTE]  # the formula for each channel's changing modifiers
+    # for each channel, the formula that adds up the modifiers that are not constant
+    variable: Annotated[Slots[int], Channel.ATTRIBUTE]
     facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES]
     items: Annotated[Slots[PackedItem], limits.ITEM_KINDS]
 
@@ -244,7 +248,7 @@ class PackedEntrant(Constant):
     face_x: float
     face_y: float
     surprised: bool
-    summoned: Rare  # it is not there until then
+    summoned: Rare  # it is out of the fight until it is summoned
     keys: Annotated[Slots[Word], len(Purpose)]
 
 
@@ -314,25 +318,26 @@ class Book(Constant):
     object_count: int
     condition_count: int
     channel_count: int
-    triggers: int  # that anyone has a reaction for
-    natural_marks: int  # of the conditions that read the die rolled to hit
+    triggers: int  # a Trigger bit for each reaction that any fighter has
+    natural_conditions: int  # the bits of the conditions that read `natural`
     natural_sides: int  # of the die rolled to hit, for agents' estimates
-    starters: Annotated[Slots[int], 2]  # on each side
+    starters: Annotated[Slots[int], 2]  # how many fighters each side starts with
     entrants: Annotated[Slots[PackedEntrant], limits.FIGHTERS]
     areas: Annotated[Slots[Rectangle], limits.TERRAIN]
     objects: Annotated[Slots[PackedObject], limits.OBJECTS]
     builds: Annotated[Slots[Build], limits.FIGHTERS]
     conditions: Annotated[Slots[PackedCondition], limits.CONDITIONS]
     resistances: Annotated[Slots[Resistance], limits.RESISTANCES]
-    list_tags: Annotated[Slots[int], limits.SKILL_LISTS]  # each list under `only`, as tags of damage
+    list_tags: Annotated[Slots[int], limits.SKILL_LISTS]  # the damage tags that each skill list names
     passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
     owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
     actions: Annotated[Slots[Action], limits.ACTIONS]
-    formulas: Annotated[Slots[Formula], limits.FORMULAS]
+    formulas: Annotated[Slots[PackedFormula], limits.FORMULAS]
     variants: Annotated[Slots[int], limits.FORMULAS]
     effects: Annotated[Slots[PackedEffect], limits.EFFECTS]
     code: Annotated[Slots[Instruction], limits.INSTRUCTIONS]
     columns: Strips  # along x
     rows: Strips  # along y
     waypoints: Annotated[Slots[Waypoint], WAYPOINTS]
-    height_differences: Annotated[Slots[float], (limits.TERRAIN + 1) ** 2]  # between any two levels, from 0 up
+    # between any two heights of the ground, in rising order
+    height_differences: Annotated[Slots[float], (limits.TERRAIN + 1) ** 2]

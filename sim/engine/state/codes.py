@@ -71,7 +71,7 @@ class Refusal(Code):
 
 
 class Trigger(Code):
-    """Bits, since one activation can be several triggers."""
+    """What a reaction can answer. These are bits, since one activation can be several triggers at once."""
 
     TARGETED = 1
     ALLY_TARGETED = 2
@@ -83,7 +83,7 @@ class Trigger(Code):
 
 
 class Occasion(Code):
-    """What the fighters are being asked about."""
+    """The kind of event that fighters are being offered a reaction to."""
 
     ACTIVATION = 0
     DAMAGED = auto()
@@ -108,7 +108,7 @@ class Around(Code):
 
 
 class Hits(Code):
-    """Whom an area takes in. Enemies and allies are the user's."""
+    """Who is affected by an area. Enemies and allies are those of the skill's user."""
 
     TARGETS_SIDE = 0
     ENEMIES = auto()
@@ -139,8 +139,8 @@ class Thing(Code):
     CREATURE = auto()
 
 
-class Does(Code):
-    """The kinds of effect, named as in game files."""
+class EffectKind(Code):
+    """The kinds of effect, named as in game files. Their order matters: `resolver.py` picks a handler by ranges."""
 
     DAMAGE = 0
     EXTRA_DAMAGE = auto()
@@ -161,7 +161,7 @@ class Does(Code):
     LIFT = auto()
     MOVE = auto()
     JUMP = auto()
-    SUMMON = auto()  # this and the next need no standing fighter
+    SUMMON = auto()  # SUMMON and REVIVE work on a fallen fighter too
     REVIVE = auto()
 
 
@@ -180,6 +180,8 @@ class Until(Code):
 
 
 class Moment(Code):
+    """When a condition's effect list runs."""
+
     COMBAT_START = 0
     TURN_START = auto()
     TURN_END = auto()
@@ -190,7 +192,7 @@ class Moment(Code):
 
 
 class Channel(Code):
-    """What a condition can modify. The attributes follow from ATTRIBUTE on."""
+    """A value that conditions can modify. Each attribute has a channel too, numbered from ATTRIBUTE on."""
 
     ARMOR = 0
     DEFENSE = auto()
@@ -223,7 +225,7 @@ class Fact(Code):
 
 
 class Given(Code):
-    """Values that the engine hands to a formula."""
+    """Values that the engine supplies to a formula through `Fight.given`, such as `margin` and `dealt`."""
 
     MARGIN = 0
     DAMAGE = auto()
@@ -236,7 +238,7 @@ class Given(Code):
 
 
 class Purpose(Code):
-    """Each fighter has a stream of luck for each, so that a tweak to one leaves the others as they were."""
+    """What a roll is for. A fighter has a random stream for each, so a change to one kind of roll leaves the rest."""
 
     INITIATIVE = 0
     CHECK = auto()
@@ -264,6 +266,8 @@ class Ignores(Code):
 
 
 class Harm(Code):
+    """The kind of damage, which decides how defense applies to it."""
+
     HIT = 0
     OVER_TIME = auto()
     SELF = auto()
@@ -278,10 +282,12 @@ class Test(Code):
     FOCUS = auto()
     GRAB = auto()
     SAVE = auto()
-    NATURAL = auto()  # attacks land by themselves, but a formula wants the die
+    NATURAL = auto()  # attacks always hit, and the roll is made only because a formula reads `natural`
 
 
 class Miss(Code):
+    """Why a skill missed."""
+
     FALLEN = 0
     RANGE = auto()
     FOILED = auto()
@@ -321,7 +327,7 @@ class Gone(Code):
 
 
 class Log(Code):
-    """The kinds of event. The first eight are the working behind the event that follows them."""
+    """The kinds of event. Those before INITIATIVE give details, such as dice, of the event that follows them."""
 
     THROW = 0
     OWN_FACES = auto()

@@ -1,4 +1,4 @@
-"""Copies a fight at a decision, so that it can be played on in another way."""
+"""Copies a fight at a decision, so that an agent can try out a choice in the copy."""
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from sim.jit.records import Word, copy
 
 
 @compiled
-def imagine(book: Book, fight: Fight, new: Fight, key: Word) -> None:
-    """The copy has dice of its own, from `key`, and nothing of the real ones to come. Only live slots are copied."""
+def copy_fight(book: Book, fight: Fight, new: Fight, key: Word) -> None:
+    """Copies the slots in use into `new`. The copy rolls its own dice from `key`, so it cannot foresee real rolls."""
     if new.active[0] == new.active[1]:  # fresh memory
         for slot in range(ACTIVE_SKILLS):
             new.active[slot] = slot

@@ -1,4 +1,4 @@
-"""Recording what happens, and what goes wrong."""
+"""Records events for a replay, and the fault that stops a fight."""
 
 from sim.engine.state.codes import NOBODY, Fault, Outcome
 from sim.engine.state.fight import EVENTS, Fight
@@ -7,7 +7,7 @@ from sim.jit.decorators import inlined, seldom
 
 @inlined
 def log(fight: Fight, kind: int, fighter: int, target: int, skill: int, amount: int, detail: int, extra: int) -> None:
-    """narration.py says what `amount`, `detail` and `extra` hold for each kind."""
+    """Records an event. `studies/replay/narration.py` shows what `amount`, `detail` and `extra` hold for each kind."""
     if fight.recording:
         _write(fight, kind, fighter, target, skill, amount, detail, extra)
 
@@ -32,8 +32,8 @@ def _write(
 
 @seldom
 def fail(fight: Fight, fault: int, detail: int) -> None:
-    """Stop the fight: the game asks for something that cannot be played. An agent's estimate stops nothing."""
-    fight.stumbled = True
+    """Stops the fight, because the game asks for something impossible. A fault in an agent's estimate is ignored."""
+    fight.saw_fault = True
     if fight.fault == Fault.NONE and fight.quantile == 0:
         fight.fault, fight.fault_detail = fault, detail
         fight.outcome = Outcome.FAULT

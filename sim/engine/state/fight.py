@@ -1,4 +1,7 @@
-"""The state of a fight. Fighters are known by their place in `Fight.fighters`."""
+"""The `Fight`: everything that changes during a fight.
+
+A fighter is identified by its index in `Fight.fighters`. Its "rank" is its place in the initiative order.
+"""
 
 from typing import Annotated
 
@@ -12,16 +15,17 @@ from sim.jit.records import Common, Rare, Record, Slots, Usually, Word
 PATH_POINTS = 4
 EVENTS = 8192  # in one window of a replay
 OFFERS = 4096
-MEMOS = 4096
+CACHED_VALUES = 4096
 NESTED_ROLLS = 62  # in one check, that `natural` can tell apart
 STACK = 2 * TOKENS
-# A skill and its Tandems or a moment's conditions, then what one hit sets off, each with its nested lists.
+# The most frames that one step can add: a skill with its Tandems or a fighter's conditions, then the lists that one hit
+# triggers, and the lists nested in those.
 HEADROOM = limits.TANDEMS + 3 * limits.CONDITIONS_BORNE + 2 * limits.EFFECT_DEPTH + 8
 FRAMES = 3 * HEADROOM  # summons and on_health lists can nest further
 PASS, REQUEST_HELP = -1, -2
 
 
-class Path(Record):
+class MovePath(Record):
     """Where a mover wants to go: through each point, stopping within `reach` of the last."""
 
     count: int
@@ -49,7 +53,7 @@ class Mobility(Record):
 
 
 class MoveResult(Record):
-    """Where a path leads."""
+    """Where a mover ends up after following a path."""
 
     x: float
     y: float
@@ -58,26 +62,26 @@ class MoveResult(Record):
     heading_y: float
     walked: float
     fallen: float
-    rise: float  # of the edge that stopped it, or 0
+    rise: float  # the height of the edge that stopped it, or 0
     climbed: int
     jumped: int
     arrived: bool
 
 
 class Choice(Record):
-    """What the fighter being asked does: an action, PASS or REQUEST_HELP."""
+    """What an agent has decided. `action` is an index into `Book.actions`, or PASS or REQUEST_HELP."""
 
     action: int
     target: int
     thing: Annotated[int, Usually(Thing.NONE)]
     thing_index: int
-    ending: int  # with PASS on its own turn
-    keep: bool  # its optional advantage, for a later roll
-    stamina: int  # these two are filled in when it is found legal
+    ending: int  # why it stops, when it passes on its own turn
+    keep: bool  # it saves its optional advantage for a later roll
+    stamina: int  # the legality check fills in `stamina` and `ticks`
     ticks: int
     tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
-    path: Path
+    path: MovePath
 
 
 class Activation(Record):
@@ -90,7 +94,7 @@ class Activation(Record):
     first_target: int  # before any redirection; range is measured to it
     remaining: int
     elapsed: int
-    moves: int  # the fight's, when its target was found to be in range
+    moves: int  # `Fight.moves` when its target was found to be in range
     trigger: int  # the serial of the activation that it reacts to
     provoker: int  # the fighter that it reacts to
     thing: Annotated[int, Usually(Thing.NONE)]
@@ -106,19 +110,19 @@ class Activation(Record):
 
 
 class Offer(Record):
-    """An occasion to react, which the fighters are asked about in turn."""
+    """A chance to react, which is offered to the fighters in initiative order."""
 
     occasion: int
     actor: int
     subject: int
     action: int
     activation: int
-    serial: int  # the latest activation when it arose; a later Halt suspends it
-    unasked: int  # a bit for each rank
+    serial: int  # `Fight.serial` when it arose; a later Halt suspends it
+    unasked: int  # a bit for the rank of each fighter that has not been asked yet
 
 
 class TargetList(Record):
-    """The fighters in an area, in order. One that was missed is NOBODY."""
+    """The fighters in an area, in order. A fighter that the skill missed is replaced by NOBODY."""
 
     count: int
     fighters: Annotated[Slots[int], limits.FIGHTERS]
@@ -135,18 +139,18 @@ class Frame(Record):
     recipient: int
     repeats: Annotated[int, Usually(0)]
     user: int
-    aimed: int  # whom formulas call the target
+    aimed: int  # the fighter that formulas call `target`
     target: int  # NOBODY if missed
-    area: Rare  # its targets are the skill's crowd
+    area: Rare  # its targets are those in `Fight.in_area`
     nth: int
-    outer_nth: int  # that of the effect that it is nested in
+    outer_nth: int  # the `nth` of the effect that this list is nested in
     margin: int
-    credit: int  # the known skill that gets the damage
-    condition: int  # whose list this is, or NOTHING
-    bearer: Annotated[int, Usually(NOBODY)]  # while the list waits: it runs only if the condition is still there
+    credit: int  # the known skill that is credited with the damage
+    condition: int  # the condition that this list belongs to, or NOTHING
+    bearer: Annotated[int, Usually(NOBODY)]  # a waiting list runs only if this fighter still has the condition
     order: int
-    chained: Rare  # under an on_hit or on_damaged list
-    judged: Rare  # the fight may end when it is done
+    chained: Rare  # it is inside an on_hit or on_damaged list, so its hits trigger no more of those
+    judged: Rare  # when this list is done, check whether the fight is over
 
 
 class BorneCondition(Record):
@@ -159,14 +163,16 @@ class BorneCondition(Record):
     credit: int
     began: int
     until: int
-    ends: int  # in the bearer's turns
+    ends: int  # the count of the bearer's turns at which it ends
     innate: int  # the stacks that it has as a passive, which never end
-    innate_credit: int
+    innate_credit: int  # the known skill that gives it as a passive
     ward: int  # what it can still absorb
-    lowest: int  # its bearer's health in per cent, as far as on_health has answered
+    lowest: int  # the lowest health, in per cent, for which its on_health effects have run
 
 
 class Stream(Record):
+    """A fighter's random stream for one Purpose. It starts afresh in each turn."""
+
     turn: Word
     state: Word
 
@@ -176,7 +182,7 @@ class DieStyle(Record):
 
 
 class KnownSkill(Record):
-    """A skill of one fighter. The totals run on from fight to fight."""
+    """A skill of one fighter. The `total_` fields keep adding up over many fights."""
 
     used: int
     ready_after: int
@@ -184,8 +190,8 @@ class KnownSkill(Record):
     total_damage: int
     total_stamina: int
     total_ticks: int
-    total_legal: int  # 1 once it has been seen to be legal, if its fighter is watched
-    total_limited: int
+    total_legal: int  # 1 once the skill has been legal, if `Mind.watching` is on
+    total_limited: int  # how often it was the skill that reached the activation limit
     total_crowded: int  # summons that found no room
 
 
@@ -201,19 +207,19 @@ class Fighter(Record):
     build: int
     first_skill: int
     rank: int
-    busy: int
+    busy: int  # how many skills it is performing
     condition_count: int
-    marks: int  # of its conditions
-    features: int  # those of its conditions, and perhaps of one that has gone back to being a passive
-    resists: int  # the tags of the damage that they change
-    digest: Word  # of its conditions, their stacks and their appliers' builds
+    condition_bits: int  # the `bit` of each of its conditions
+    features: int  # the Feature bits of its conditions; a bit too many only costs a needless search
+    resists: int  # the damage tags that its conditions change or absorb
+    digest: Word  # a hash of its conditions, their stacks and their appliers' builds
     activations: int
     activations_turn: int
-    near: int  # a bit for each fighter in range of the action below, as of the fight's count of moves below
-    near_for: int
-    near_as_of: int
+    near: int  # a cache, with a bit for each fighter in range
+    near_for: int  # the action that `near` is for
+    near_as_of: int  # `Fight.moves` when `near` was worked out
     morale: int
-    facing: int  # its latest target, or NOBODY for the direction below
+    facing: int  # its latest target, or NOBODY if it faces the direction (face_x, face_y)
     face_x: float
     face_y: float
     turns_started: int
@@ -225,23 +231,23 @@ class Fighter(Record):
     taken: int
     initiative: int
     speed: int
-    lot: Word
+    tie_break: Word
     spare_load: float
     moving: Rare
-    present: bool  # it has been in the fight, as one not yet summoned has not
+    present: bool  # False until a summoned fighter first enters
     hurt: Rare  # its on_health lists are due
     dying: Rare  # its on_down lists are due
-    falls: int  # in the turn below
+    falls: int  # how often it has fallen in turn number `falls_turn`
     falls_turn: int
-    tried: int  # the serial of the latest skill that was rolled against it, or missed it
-    struck: bool
+    tried: int  # the serial of the latest skill that rolled to hit it, or missed it
+    struck: bool  # whether that skill hit
     natural: int
     total_endings: Annotated[Slots[int], len(Ending)]
     streams: Annotated[Slots[Stream], len(Purpose)]
     modifiers: Annotated[Slots[int], CHANNELS]
     items: Annotated[Slots[int], limits.ITEM_KINDS]
-    path: Path
-    gait: Mobility
+    path: MovePath
+    mobility: Mobility
     trip: MoveResult
     leap: MoveResult  # where its Move will lead once its Jump is done
     conditions: Annotated[Slots[BorneCondition], limits.CONDITIONS_BORNE]
@@ -265,20 +271,22 @@ class Event(Record):
     detail: int
     extra: int
     condition: int
-    stamina: int  # the fighter's, afterwards
-    health: int  # this and the place are the target's, or without one the fighter's
+    stamina: int  # the fighter's stamina after the event
+    health: int  # health and position are the target's, or the fighter's if there is no target
     x: float
     y: float
     z: float
 
 
-class Memo(Record):
+class CachedValue(Record):
+    """An entry of the formula cache: a formula's value, or the mean and spread of its roll."""
+
     key: Word
     centre: float
     half_width: float
 
 
-class Trace(Record):
+class NaturalTrace(Record):
     """Working memory for `dice/natural.py`. A set of rolls is held as one bit for each."""
 
     count: int  # the rolls made so far
@@ -293,13 +301,13 @@ class Fight(Record):
 
     outcome: Annotated[int, Usually(Outcome.UNDECIDED)]
     round_number: int
-    turn: int  # whose it is
+    turn: int  # the fighter whose turn it is
     turn_rank: int
     turn_number: int
     phase: int
     tick: int
     extra_ticks: int
-    ticks_left: int  # of the turn, as of the latest decision
+    ticks_left: int  # in this turn, as of the latest decision
     serial: int
     halt: Annotated[int, Usually(0)]  # the serial of the innermost Halt, or 0
     may_choose: bool
@@ -310,48 +318,48 @@ class Fight(Record):
     total_activations: int
     key: Word
     turn_key: Word
-    moves: int  # grows whenever anyone changes place
+    moves: int  # how often anyone has changed position
     turn_ticks: int  # the length of the turn by the rules, or NOTHING if that can change
-    standing: Annotated[Slots[int], 2]  # on each side
-    # The next five hold a bit for each fighter of a side, or for each rank of the initiative order.
+    standing: Annotated[Slots[int], 2]  # how many fighters are standing on each side
+    # Bit sets, kept by standing.py. `upright` and `fallen` have a bit for each fighter, and the others for each rank.
     upright: Annotated[Slots[int], 2]
     fallen: Annotated[Slots[int], 2]
     upright_ranks: Annotated[Slots[int], 2]
     reacting_ranks: int
     anytime_ranks: Annotated[int, Usually(0)]
-    features: int  # of every condition that anyone has borne
+    features: int  # the Feature bits of every condition that anyone has had in this fight
 
-    # The decision at hand
+    # The decision that an agent is being asked for
     decision: Annotated[int, Usually(Decision.TURN)]
     chooser: int
     triggers: int
     choice: Choice
 
     # The skill or list being resolved
-    finishing: int  # its place in `activations`, or NOTHING
-    action: int  # the skill at hand, for conditions with `only`; or NOTHING
-    actor: int  # its user, or that of a condition's list
-    blow: int  # the tags of the damage being dealt, or 0
-    striker: int  # who deals it, unless to itself
-    shaken: Rare  # someone is hurt or dying
-    keeper: Annotated[int, Usually(NOBODY)]
-    damaged: int  # a bit for each fighter that it has damaged
+    finishing: int  # the skill's index in `activations`, or NOTHING
+    action: int  # the action in use, for conditions with `only`; or NOTHING
+    actor: int  # the user of that action, or of a condition's list
+    damage_tags: int  # the tags of the damage being dealt, or 0
+    damage_source: int  # who deals that damage, or NOBODY if a fighter damages itself
+    health_lists_due: Rare  # some fighter's on_health or on_down lists have yet to run
+    advantage_keeper: Annotated[int, Usually(NOBODY)]  # who is saving its optional advantage
+    damaged: int  # a bit for each fighter that the skill has damaged
     extra_damage: int
     has_extra: Rare
-    cause: int
-    depth: int
+    cause: int  # the condition whose list is running, for the log
+    depth: int  # how many frames are in use
 
     # The formula being worked out
     pool_size: int
     pool_advantage: int
     natural: int  # the total of the dice that count, without what is added to them
     last_added: int  # where the latest dice start in the pool
-    guess: Word  # the luck of agents' estimates, for dice that have no handy quantile
-    quantile: float  # above 0, dice show this quantile and use no luck: for agents' estimates
+    guess: Word  # the random state for agents' estimates of dice that have no simple quantile
+    quantile: float  # above 0 while an agent estimates a formula: dice then show this quantile and are not rolled
     formula: int
     given: Annotated[Slots[int], len(Given)]
 
-    stumbled: Rare  # on a fault, even in an estimate
+    saw_fault: Rare  # a fault has occurred, if only in an agent's estimate
     fault: int
     fault_detail: int
     active_count: int
@@ -369,13 +377,13 @@ class Fight(Record):
     faces: Annotated[Slots[int], DICE]
     rerolled: Annotated[Slots[bool], DICE]
     frames: Annotated[Slots[Frame], FRAMES]
-    crowd: TargetList  # of the skill that is finishing
-    crowds: Annotated[Slots[TargetList], FRAMES]  # of each frame's effect
+    in_area: TargetList  # the fighters in the area of the skill that is finishing
+    in_effect_area: Annotated[Slots[TargetList], FRAMES]  # the fighters in the area of each frame's effect
     objects: Annotated[Slots[ObjectState], limits.OBJECTS]
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
     skills: Annotated[Slots[KnownSkill], limits.KNOWN_SKILLS]
-    memos: Annotated[Slots[Memo], MEMOS]
+    formula_cache: Annotated[Slots[CachedValue], CACHED_VALUES]
     styles: Annotated[Slots[DieStyle], DICE]
-    trace: Trace
+    natural_trace: NaturalTrace
     events: Annotated[Slots[Event], EVENTS]

@@ -1,4 +1,4 @@
-"""Who stands and who has fallen, held as bits so that nobody has to go through the fighters to find out."""
+"""Keeps bit sets of who is standing, who has fallen and who can react, to save looping over the fighters."""
 
 from sim.engine.state.book import Book
 from sim.engine.state.fight import Fight
@@ -9,12 +9,13 @@ from sim.jit.records import either
 
 @inlined
 def side_of(book: Book, side: int) -> tuple[int, int]:
+    """The first fighter of a side, and the one after its last."""
     return either(side == 0, 0, book.party_count), either(side == 0, book.party_count, book.fighter_count)
 
 
 @inlined
 def note_standing(fight: Fight, who: int) -> None:
-    """The fighter has entered the fight, or risen."""
+    """Call this when a fighter enters the fight or is revived."""
     fighter = fight.fighters[who]
     fight.standing[fighter.side] += 1
     fight.upright[fighter.side] |= 1 << who
@@ -33,7 +34,7 @@ def note_fallen(fight: Fight, who: int) -> None:
 
 @seldom
 def note_anytime(book: Book, fight: Fight, who: int) -> None:
-    """One that has used up its Anytime skills is not offered them any more."""
+    """Updates whether the fighter is offered Anytime decisions, which stop once it has used up those skills."""
     fighter = fight.fighters[who]
     fight.anytime_ranks &= ~(1 << fighter.rank)
     for index in range(book.builds[fighter.build].first_action, book.builds[fighter.build].end_action):
@@ -45,8 +46,8 @@ def note_anytime(book: Book, fight: Fight, who: int) -> None:
 
 
 @inlined
-def call_the_roll(book: Book, fight: Fight) -> None:
-    """Once initiative is known."""
+def init_standing(book: Book, fight: Fight) -> None:
+    """Sets up the bit sets, once initiative has been rolled."""
     fight.reacting_ranks = fight.anytime_ranks = 0
     for side in range(2):
         fight.standing[side] = fight.upright[side] = fight.fallen[side] = fight.upright_ranks[side] = 0
@@ -67,5 +68,5 @@ def upright_ranks(fight: Fight) -> int:
 
 @inlined
 def after(rank: int) -> int:
-    """The bits of the later ranks."""
+    """The bits of all ranks after this one."""
     return -2 << rank

@@ -1,4 +1,4 @@
-"""The skills being performed, oldest first."""
+"""The list of skills that are being performed, oldest first."""
 
 from sim.engine.state.book import Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Log, Loss, Travel
@@ -24,22 +24,22 @@ def is_listed(action: Action, skill_list: int) -> bool:
 
 @inlined
 def is_against(reaction: Action, action: Action) -> bool:
-    """Whether the reaction's `against` takes in that skill."""
+    """Whether the reaction's `against` list allows it to answer that action."""
     return reaction.against == NOTHING or is_listed(action, reaction.against)
 
 
 @inlined
-def is_at_work(book: Book, fight: Fight, skill_list: int) -> bool:
-    """Whether the damage or else the skill at hand is on the list."""
-    if fight.blow != 0:
-        return book.list_tags[skill_list] & fight.blow != 0
+def is_in_use(book: Book, fight: Fight, skill_list: int) -> bool:
+    """Whether the list names the damage being dealt or, when there is none, the skill in use."""
+    if fight.damage_tags != 0:
+        return book.list_tags[skill_list] & fight.damage_tags != 0
     return fight.action != NOTHING and is_listed(book.actions[fight.action], skill_list)
 
 
 @inlined
-def is_doing_it(fight: Fight, who: int) -> bool:
-    """Whether the damage or else the skill at hand is the fighter's own."""
-    return who == (fight.striker if fight.blow != 0 else fight.actor)
+def is_acting(fight: Fight, who: int) -> bool:
+    """Whether this fighter is dealing the current damage or, when there is none, using the current skill."""
+    return who == (fight.damage_source if fight.damage_tags != 0 else fight.actor)
 
 
 @compiled
@@ -80,7 +80,7 @@ def is_focusing(book: Book, fight: Fight, who: int) -> bool:
 
 @compiled
 def lose_skills(book: Book, fight: Fight, who: int, loss: int) -> None:
-    """The fighter loses those of its active skills that this kind of loss takes."""
+    """Cancels the fighter's active skills: its Focus if that is broken, its Moves if it fell, and otherwise all."""
     place = 0
     while place < fight.active_count:
         activation = active(fight, place)

@@ -1,4 +1,4 @@
-"""Coming into the fight: at its start, by a summons, or by revival."""
+"""How a fighter enters the fight: at its start, by being summoned, or by being revived."""
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from sim.jit.decorators import compiled, inlined, seldom
 
 
 @inlined
-def make_fresh(book: Book, fight: Fight, who: int) -> None:
-    """Full health, nothing used up, and no conditions but its passives."""
+def reset_fighter(book: Book, fight: Fight, who: int) -> None:
+    """Gives the fighter full health, all its uses and items, and no conditions but its passives."""
     fighter, entrant = fight.fighters[who], book.entrants[who]
     build = book.builds[entrant.build]
     fighter.health, fighter.stamina = build.facts[Fact.MAX_HEALTH], build.facts[Fact.MAX_STAMINA]
@@ -28,7 +28,7 @@ def make_fresh(book: Book, fight: Fight, who: int) -> None:
         for skill in range(entrant.first_skill, entrant.first_skill + build.skills):
             fight.skills[skill].used = fight.skills[skill].ready_after = 0
     if fighter.condition_count > 0:
-        fighter.condition_count = fighter.marks = fighter.features = fighter.resists = 0
+        fighter.condition_count = fighter.condition_bits = fighter.features = fighter.resists = 0
         fighter.digest = np.uint64(0)
         for channel in range(book.channel_count):
             fighter.modifiers[channel] = 0
@@ -57,20 +57,20 @@ def fill_passive_wards(book: Book, fight: Fight, who: int) -> None:
 
 @compiled
 def vacancy(book: Book, fight: Fight, side: int, build: int) -> int:
-    """A place kept for such a summons: a new one, or else that of one who has fallen and is done with. Or NOBODY."""
+    """Finds a slot for a summoned fighter of this build: an unused one, or else that of a fallen one, or NOBODY."""
     found = NOBODY
     for who in range(book.fighter_count):
         entrant, fighter = book.entrants[who], fight.fighters[who]
         if entrant.summoned and entrant.side == side and entrant.build == build and fighter.health == 0:
             if not fighter.present:
                 return who
-            if found == NOBODY and not (fighter.dying or _is_on_a_list(fight, who)):
+            if found == NOBODY and not (fighter.dying or _is_in_a_frame(fight, who)):
                 found = who
     return found
 
 
 @inlined
-def _is_on_a_list(fight: Fight, who: int) -> bool:
+def _is_in_a_frame(fight: Fight, who: int) -> bool:
     found = who == fight.turn
     for depth in range(fight.depth):
         found = found or fight.frames[depth].user == who or fight.frames[depth].aimed == who
@@ -79,7 +79,7 @@ def _is_on_a_list(fight: Fight, who: int) -> bool:
 
 @compiled
 def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: int, credit: int) -> None:
-    """They join the user's side where `beside` stands, and act when their own initiative comes."""
+    """Brings in `count` fighters on the user's side, where `beside` stands. Each acts at its own initiative."""
     side, spot = fight.fighters[user].side, fight.fighters[beside]
     dx, dy = facing(fight, spot)
     base = fight.depth
@@ -91,7 +91,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
                 fight.skills[credit].total_crowded += 1
             return
         fighter = fight.fighters[who]
-        make_fresh(book, fight, who)
+        reset_fighter(book, fight, who)
         put_at(fight, fighter, spot.x, spot.y, spot.z)
         face(fighter, dx, dy)
         set_starting_stamina(book, fight, who)
@@ -105,7 +105,7 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
 
 @compiled
 def revive(book: Book, fight: Fight, user: int, who: int, health: int, credit: int) -> None:
-    """It rises where it fell, with the stamina and conditions that it had."""
+    """The fighter rises where it fell, with the stamina and conditions that it had."""
     fighter = fight.fighters[who]
     if health > 0:
         fighter.health = min(health, book.builds[fighter.build].facts[Fact.MAX_HEALTH])

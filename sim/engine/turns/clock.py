@@ -29,7 +29,7 @@ def is_any_due(book: Book, fight: Fight) -> bool:
 
 
 @inlined
-def go_on(book: Book, fight: Fight) -> bool:
+def advance_clock(book: Book, fight: Fight) -> bool:
     """Run the clock to the next thing that happens, and finish the skills then due. False if nothing is running."""
     due = 0
     if _runs_alone(book, fight):
@@ -55,7 +55,7 @@ def go_on(book: Book, fight: Fight) -> bool:
 
 @inlined
 def _runs_alone(book: Book, fight: Fight) -> bool:
-    """One skill that nothing can freeze or join simply takes its time."""
+    """Whether just one skill is running and nothing can freeze or join it, so the clock can skip to its end."""
     activation = active(fight, 0)
     if fight.active_count > 1 or fight.halt != 0 or activation.carried_over:
         return False
@@ -64,10 +64,10 @@ def _runs_alone(book: Book, fight: Fight) -> bool:
 
 @compiled
 def _mark_running(book: Book, fight: Fight) -> tuple[int, bool]:
-    """Mark the skills that nothing has frozen.
+    """Sets `running` on each skill that no Halt or Pause has frozen.
 
-    Returns the ticks until the next finishes or the turn's time runs out under a Focus, and whether
-    they count against the turn: during another's Halt they do not.
+    Returns the ticks until the next skill finishes, or until the turn runs out during a Focus. Also returns whether
+    those ticks count against the turn, which they do not during another fighter's Halt.
     """
     soonest, counted, halted, paused, focused = UNLIMITED, True, False, 0, False
     for place in range(fight.active_count - 1, -1, -1):
@@ -104,7 +104,7 @@ def _mark_focus(book: Book, fight: Fight, counted: bool) -> int:
 
 @compiled
 def _next_due(fight: Fight) -> int:
-    """The place of the running skill that has no time to go, and of several the first in initiative order."""
+    """The place of a running skill that has no time left, or NOTHING. The first in initiative order goes first."""
     first, first_rank = NOTHING, UNLIMITED
     for place in range(fight.active_count):
         activation = active(fight, place)
@@ -116,11 +116,11 @@ def _next_due(fight: Fight) -> int:
 
 @compiled
 def _run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> None:
-    """Go on by `ticks`, or less if a multitask_after matures first."""
+    """Advances by `ticks`, or by less if a skill's `multitask_after` wait ends sooner."""
     if fight.phase == Phase.ACTING and fight.turn_waits:
-        matures = _next_maturity(book, fight)
-        if matures <= ticks:
-            ticks, fight.may_choose = matures, True
+        wait = _next_multitask(book, fight)
+        if wait <= ticks:
+            ticks, fight.may_choose = wait, True
     for place in range(fight.active_count):
         activation = active(fight, place)
         if activation.running:
@@ -130,7 +130,8 @@ def _run_clock(book: Book, fight: Fight, ticks: int, counted: bool) -> None:
 
 
 @compiled
-def _next_maturity(book: Book, fight: Fight) -> int:
+def _next_multitask(book: Book, fight: Fight) -> int:
+    """The ticks until the next `multitask_after` wait ends, for the fighter whose turn it is."""
     least_running = least_frozen = UNLIMITED
     for place in range(fight.active_count):
         activation = active(fight, place)
@@ -162,6 +163,6 @@ def busy_for(book: Book, fight: Fight, who: int, with_focus: bool) -> int:
 
 @compiled
 def carry_over(fight: Fight, resuming: int) -> None:
-    """A Focus that outlasts a turn stands still until its user's next."""
+    """Freezes each Focus that outlasted a turn, except those of the fighter `resuming`, whose turn is starting."""
     for place in range(fight.active_count):
         active(fight, place).carried_over = active(fight, place).user != resuming

@@ -2,14 +2,14 @@
 
 from sim.engine.dice.evaluator import gather, value
 from sim.engine.effects.frames import open_list
-from sim.engine.effects.resolver import judge, repetitions, resolve, run_lists
-from sim.engine.effects.to_hit import miss, spare_the_missed, strikes
-from sim.engine.space.areas import take_in
+from sim.engine.effects.resolver import check_outcome, repetitions, resolve, run_lists
+from sim.engine.effects.to_hit import drop_missed, miss, strikes
+from sim.engine.space.areas import list_in_area
 from sim.engine.space.geometry import within
 from sim.engine.space.movement import land_thrown
 from sim.engine.space.throwables import is_at_hand
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, Aim, Does, Given, Log, Miss, Purpose, Thing
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, EffectKind, Given, Log, Miss, Purpose, Thing
 from sim.engine.state.events import log
 from sim.engine.state.fight import Activation, Fight
 from sim.engine.turns.activations import active, known_skill, retire
@@ -25,7 +25,7 @@ def finish(book: Book, fight: Fight, place: int) -> None:
     user, action = activation.user, book.actions[activation.action]
     credit = known_skill(fight, user, action)
     log(fight, Log.FINISH, user, activation.target, credit, 0, 0, 0)
-    fight.keeper, fight.damaged = user if activation.keep else NOBODY, 0
+    fight.advantage_keeper, fight.damaged = user if activation.keep else NOBODY, 0
     fight.given[Given.WEIGHT], fight.given[Given.DEALT] = activation.weight, 0
     fight.action, fight.actor = activation.action, user
 
@@ -33,8 +33,8 @@ def finish(book: Book, fight: Fight, place: int) -> None:
     target = aimed if activation.target != NOBODY and _lands(book, fight, activation, action) else NOBODY
     area = rarely(action.zone.radius >= 0) and activation.target != NOBODY
     if area:
-        take_in(book, fight, action.zone, user, aimed, fight.crowd)
-        spare_the_missed(book, fight, fight.crowd, True)
+        list_in_area(book, fight, action.zone, user, aimed, fight.in_area)
+        drop_missed(book, fight, fight.in_area, True)
     adds_damage = action.adds_damage
     if activation.tandem_count != 0:
         adds_damage |= _open_tandems(book, fight, activation, aimed, target, area)
@@ -51,13 +51,13 @@ def finish(book: Book, fight: Fight, place: int) -> None:
         land_thrown(book, fight, user, activation.thing_index, aimed, credit)
         resolve(book, fight)
     fight.action = NOTHING
-    fight.finishing, fight.keeper, fight.has_extra, fight.pool_size = NOTHING, NOBODY, False, 0
-    judge(book, fight)
+    fight.finishing, fight.advantage_keeper, fight.has_extra, fight.pool_size = NOTHING, NOBODY, False, 0
+    check_outcome(book, fight)
 
 
 @compiled
 def _open_tandems(book: Book, fight: Fight, activation: Activation, aimed: int, target: int, area: bool) -> bool:
-    """Returns whether one adds damage."""
+    """Opens the effect lists of the skill's Tandems, and returns whether any of them adds damage."""
     adds_damage = False
     for tandem in range(activation.tandem_count - 1, -1, -1):
         joined = book.actions[activation.tandems[tandem]]
@@ -91,7 +91,7 @@ def _is_still_in_range(fight: Fight, activation: Activation, action: Action) -> 
 
 @compiled
 def _still_held(book: Book, fight: Fight, activation: Activation, action: Action) -> bool:
-    """A creature is not thrown at all if it has got away, or the target has."""
+    """Whether the throw of a creature goes ahead. It does not if the creature or the target has moved out of range."""
     user = activation.user
     held = is_at_hand(book, fight, user, Thing.CREATURE, activation.thing_index, book.rules.melee_range)
     if held and _is_still_in_range(fight, activation, action):
@@ -112,12 +112,12 @@ def _open_on_object(book: Book, fight: Fight, activation: Activation, action: Ac
 
 @compiled
 def _gather_extra_damage(book: Book, fight: Fight, user: int, target: int) -> None:
-    """Its dice wait at the bottom of the pool until the first hit takes them."""
+    """Collects every `extra_damage`. Its dice stay unrolled at the bottom of the pool until the first hit."""
     fight.extra_damage, fight.has_extra, fight.given[Given.NTH] = 0, True, 1
     for depth in range(fight.depth - 1, -1, -1):
         for index in range(fight.frames[depth].first, fight.frames[depth].end):
             effect = book.effects[index]
-            if effect.does != Does.EXTRA_DAMAGE:
+            if effect.kind != EffectKind.EXTRA_DAMAGE:
                 continue
             for _ in range(repetitions(book, fight, effect, user, target)):
                 if value(book, fight, effect.when, user, target) != 0:

@@ -31,7 +31,7 @@ from sim.engine.state.events import fail, log
 from sim.engine.state.fight import PASS, REQUEST_HELP, Activation, Fight
 from sim.engine.state.standing import after, note_anytime, upright_ranks
 from sim.engine.turns.activations import active, known_skill
-from sim.engine.turns.clock import carry_over, go_on, is_any_due, ticks_left
+from sim.engine.turns.clock import advance_clock, carry_over, is_any_due, ticks_left
 from sim.engine.turns.legality import may_request_help, refusal
 from sim.engine.turns.reactions import (
     ON_ACTIVATION,
@@ -48,7 +48,7 @@ from sim.jit.records import lowest_bit, rarely
 
 @inlined
 def advance(book: Book, fight: Fight) -> bool:
-    """Returns False when the fight is over, and otherwise with `fight.chooser` to be asked."""
+    """Plays on until `fight.chooser` has a decision to make, and returns True. Returns False once the fight is over."""
     while fight.outcome == Outcome.UNDECIDED:
         if fight.phase == Phase.BETWEEN_TURNS:
             _begin_turn(book, fight)
@@ -63,7 +63,7 @@ def advance(book: Book, fight: Fight) -> bool:
             fight.may_choose = False
             if _ask_turn(book, fight):
                 return True
-        elif not (fight.active_count > 0 and go_on(book, fight)):
+        elif not (fight.active_count > 0 and advance_clock(book, fight)):
             _next_phase(book, fight)
     return False
 
@@ -158,7 +158,7 @@ def _end_actions(fight: Fight, ending: int) -> None:
 
 @inlined
 def _next_phase(book: Book, fight: Fight) -> None:
-    """Nothing is running any more."""
+    """Moves the turn on to its next phase, once no skill is running."""
     fighter = fight.fighters[fight.turn]
     if fight.phase == Phase.ACTING:
         fight.ticks_left = 0
@@ -213,16 +213,8 @@ def _activate(book: Book, fight: Fight) -> None:
     activation.trigger, activation.first_target, activation.moves = 0, target, fight.moves
     activation.provoker = granter(book, fighter, action) if action.granted else who
     activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
-    log(
-        fight,
-        Log.ACTIVATE,
-        who,
-        target,
-        known_skill(fight, who, action),
-        stamina,
-        ticks,
-        choice.action * 4 + fight.decision,
-    )
+    action_and_decision = choice.action * 4 + fight.decision
+    log(fight, Log.ACTIVATE, who, target, known_skill(fight, who, action), stamina, ticks, action_and_decision)
     _count_use(book, fight, who, action)
     if choice.tandem_count != 0:
         _join_tandems(book, fight, activation)

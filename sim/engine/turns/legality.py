@@ -1,4 +1,4 @@
-"""What the fighter being asked may do."""
+"""Decides whether a choice is legal for `fight.chooser`, the fighter being asked."""
 
 from sim.engine.dice.evaluator import simplest, value_for
 from sim.engine.effects.conditions import granter, is_forbidden, stamina_for, taunter
@@ -19,7 +19,7 @@ from sim.jit.records import lowest_bit, rarely
 
 @inlined
 def is_available(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    """Not used up, cooling down, forbidden, or waiting to be granted."""
+    """Whether the skill is neither used up, cooling down, forbidden, nor waiting to be granted."""
     fighter = fight.fighters[who]
     if action.limited:
         known = fight.skills[known_skill(fight, who, action)]
@@ -32,7 +32,7 @@ def is_available(book: Book, fight: Fight, who: int, action: Action) -> bool:
 
 @inlined
 def is_free_for(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    """One skill at a time, apart from what Multitask and Halt allow."""
+    """A fighter performs one skill at a time, except where Multitask or Halt allows more."""
     if fight.fighters[who].busy == 0:
         return True
     return (action.multitask or action.halt or action.tandem) and _may_overlap(book, fight, who, action)
@@ -69,7 +69,7 @@ def fits_in_turn(book: Book, fight: Fight, who: int, action: Action, ticks: int)
 
 @inlined
 def suitable(fight: Fight, who: int, action: Action) -> int:
-    """A bit for each fighter of the kind that the action is for."""
+    """A bit for each fighter that the action's `target` key allows, such as each standing enemy."""
     side = fight.fighters[who].side
     if action.aim == Aim.ENEMY:
         return fight.upright[1 - side]
@@ -82,7 +82,7 @@ def suitable(fight: Fight, who: int, action: Action) -> int:
 
 @inlined
 def in_range(book: Book, fight: Fight, action: Action) -> int:
-    """A bit for each fighter that the chooser could aim the action at, `usable_if` apart."""
+    """A bit for each fighter that the chooser could aim the action at, without checking `usable_if`."""
     who, fighter = fight.chooser, fight.fighters[fight.chooser]
     if not _knows_who_is_near(fight, fighter, action):
         first, end = side_of(book, fighter.side ^ (action.aim == Aim.ENEMY))
@@ -99,7 +99,7 @@ def _knows_who_is_near(fight: Fight, fighter: Fighter, action: Action) -> bool:
 
 @inlined
 def _open_to(book: Book, fight: Fight, action: Action) -> int:
-    """A reaction has only one fighter that it can be aimed at, and so has a taunted fighter's strike."""
+    """A mask of the allowed targets. A reaction has only one, and so does a taunted fighter's attack."""
     bound = taunter(book, fight, fight.chooser) if action.aim == Aim.ENEMY else NOBODY
     bits = -1 if bound == NOBODY else 1 << bound
     if fight.decision == Decision.REACTION and action.aim != Aim.SELF:
@@ -177,7 +177,7 @@ def knows(book: Book, fight: Fight, index: int) -> bool:
 
 @inlined
 def refusal(book: Book, fight: Fight, choice: Choice) -> int:
-    """Why the chooser may not activate this, or Refusal.NONE."""
+    """Why the chooser may not make this choice, or Refusal.NONE. It also fills in the choice's cost."""
     who = fight.chooser
     if rarely(not knows(book, fight, choice.action)):
         return Refusal.UNAVAILABLE
@@ -202,7 +202,7 @@ def refusal(book: Book, fight: Fight, choice: Choice) -> int:
 
 @compiled
 def try_choice(book: Book, fight: Fight) -> int:
-    """`refusal` of the fight's own choice, for callers off the hottest path."""
+    """The `refusal` of `fight.choice`, not inlined, for callers where speed matters less."""
     return refusal(book, fight, fight.choice)
 
 

@@ -1,4 +1,4 @@
-"""Occasions to react: raising them, and finding the next fighter to ask."""
+"""Raises offers to react, and finds the next fighter to ask about one."""
 
 from sim.engine.space.geometry import reaches, within
 from sim.engine.state.book import Action, Book
@@ -26,7 +26,7 @@ def raise_offer(fight: Fight, occasion: int, actor: int, subject: int, action: i
 
 @compiled
 def put_earliest_first(fight: Fight, first: int) -> None:
-    """Offers are a stack, but those that arise at one instant are made in the order they arose."""
+    """Reverses the offers from `first` on. They form a stack, but those of one instant go in the order they arose."""
     last = fight.offer_count - 1
     while first < last:
         one, other = fight.offers[first], fight.offers[last]
@@ -49,7 +49,7 @@ def has_open_offer(fight: Fight) -> bool:
 
 @compiled
 def ask_next(book: Book, fight: Fight) -> bool:
-    """Make the next fighter that could answer the open offer the chooser. With none left, close it."""
+    """Makes the next fighter that could react to the open offer the chooser. Closes the offer if there is none."""
     offer = open_offer(fight)
     waiting = offer.unasked & _concerned(fight, offer)
     while waiting != 0:
@@ -73,7 +73,7 @@ def ask_next(book: Book, fight: Fight) -> bool:
 
 @inlined
 def _concerned(fight: Fight, offer: Offer) -> int:
-    """The ranks of those who might have an answer."""
+    """A bit for the rank of each fighter that might react to the offer."""
     if offer.occasion == Occasion.ANYTIME:
         return upright_ranks(fight) & fight.anytime_ranks & ~(1 << fight.turn_rank)
     if offer.occasion != Occasion.ACTIVATION:
@@ -104,7 +104,7 @@ def _leaves(book: Book, fight: Fight, offer: Offer, who: int) -> bool:
     fighter, mover, melee = fight.fighters[who], fight.fighters[offer.actor], book.rules.melee_range
     stays = reaches(fighter, mover.trip.x, mover.trip.y, mover.trip.z, melee)
     if active(fight, find_active(fight, offer.activation)).in_move:
-        # It has been asked already, unless only the Jump takes the mover out of its reach.
+        # The Move has already offered this reaction, unless it is only the Jump that takes the mover out of reach.
         return (
             stays
             and not reaches(fighter, mover.leap.x, mover.leap.y, mover.leap.z, melee)
@@ -115,7 +115,7 @@ def _leaves(book: Book, fight: Fight, offer: Offer, who: int) -> bool:
 
 @inlined
 def answers(book: Book, fight: Fight, action: Action) -> bool:
-    """Whether the action is of a kind that the decision at hand allows."""
+    """Whether the action suits the current decision: a skill for its turn, an Anytime skill, or a matching reaction."""
     if fight.decision == Decision.TURN:
         return action.is_action
     if fight.decision == Decision.ANYTIME:

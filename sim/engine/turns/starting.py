@@ -1,4 +1,4 @@
-"""The start of a fight: everyone to their places, initiative, and start-of-combat effects."""
+"""The start of a fight: positions, initiative, and `combat_start` effects."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from sim.engine.state.book import Book, Feature
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight, Fighter
-from sim.engine.state.standing import call_the_roll
-from sim.engine.turns.arrivals import fill_passive_wards, make_fresh, set_starting_stamina
+from sim.engine.state.standing import init_standing
+from sim.engine.turns.arrivals import fill_passive_wards, reset_fighter, set_starting_stamina
 from sim.game.limits import ACTIVE_SKILLS
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Word
@@ -20,7 +20,7 @@ from sim.jit.records import Word
 
 @compiled
 def prepare(book: Book, fight: Fight) -> None:
-    """Once, on fresh memory: what is the same in every fight."""
+    """Fills in what is the same in every fight. Call it once, on fresh memory."""
     for slot in range(ACTIVE_SKILLS):
         fight.active[slot] = slot
     for who in range(book.fighter_count):
@@ -30,13 +30,13 @@ def prepare(book: Book, fight: Fight) -> None:
 
 @compiled
 def take_places(book: Book, fight: Fight) -> None:
-    """The state before any die is rolled. Those to be summoned are there too, until they have rolled initiative."""
+    """Resets the state to before any die is rolled. Fighters to be summoned stay until they have rolled initiative."""
     fight.outcome, fight.fault, fight.phase = Outcome.UNDECIDED, Fault.NONE, Phase.BETWEEN_TURNS
     fight.features = fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
     fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = 0
-    fight.turn = fight.keeper = NOBODY
+    fight.turn = fight.advantage_keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
-    fight.has_extra = fight.anytime_due = fight.shaken = False
+    fight.has_extra = fight.anytime_due = fight.health_lists_due = False
     fight.turn_rank = book.fighter_count - 1
     fight.standing[0], fight.standing[1] = book.starters[0], book.starters[1]
     for index in range(book.object_count):
@@ -55,28 +55,26 @@ def _reset(book: Book, fight: Fight, who: int) -> None:
     fighter.dealt = fighter.overkill = fighter.taken = fighter.activations = fighter.falls = fighter.tried = 0
     for purpose in range(Purpose.CHOICE + 1):
         fighter.streams[purpose].turn = np.uint64(0)
-    make_fresh(book, fight, who)
+    reset_fighter(book, fight, who)
 
 
 @compiled
 def begin_fight(book: Book, fight: Fight, seed: Word, number: int) -> None:
-    """Once everyone has taken its place."""
+    """Rolls initiative and runs the `combat_start` lists. Call `take_places` first."""
     fight.key = fight.turn_key = mix(mix(seed + STEP) + np.uint64(number) * STEP)
     for who in range(book.fighter_count):
         _roll_initiative(book, fight, who)
     for rank in range(book.fighter_count):
         fight.fighters[fight.order[rank]].rank = rank
         log(fight, Log.ORDER, fight.order[rank], NOBODY, NOTHING, rank + 1, 0, 0)
-    call_the_roll(book, fight)
+    init_standing(book, fight)
     for who in range(book.fighter_count):
         if fight.fighters[who].features & Feature.ABSORBS and not book.entrants[who].summoned:
             fill_passive_wards(book, fight, who)
     for rank in range(book.fighter_count):
-        if (
-            has_list(fight.fighters[fight.order[rank]], Moment.COMBAT_START)
-            and not book.entrants[fight.order[rank]].summoned
-        ):
-            open_moment(book, fight, fight.order[rank], Moment.COMBAT_START, NOBODY, 0, True)
+        who = fight.order[rank]
+        if has_list(fight.fighters[who], Moment.COMBAT_START) and not book.entrants[who].summoned:
+            open_moment(book, fight, who, Moment.COMBAT_START, NOBODY, 0, True)
             resolve(book, fight)
 
 
@@ -86,7 +84,7 @@ def _roll_initiative(book: Book, fight: Fight, who: int) -> None:
     build = book.builds[fighter.build]
     set_starting_stamina(book, fight, who)
     advantage = fighter.modifiers[Channel.INITIATIVE_ADVANTAGE] - book.entrants[who].surprised
-    fighter.lot = draw(book, fight, who, Purpose.INITIATIVE)
+    fighter.tie_break = draw(book, fight, who, Purpose.INITIATIVE)
     fighter.initiative = roll(book, fight, build.initiative, who, who, who, Purpose.INITIATIVE, advantage)
     fighter.speed = value(book, fight, build.speed, who, who) if book.rules.speed_breaks_ties else 0
     log(fight, Log.INITIATIVE, who, NOBODY, NOTHING, fighter.initiative, 0, 0)
@@ -101,4 +99,4 @@ def _roll_initiative(book: Book, fight: Fight, who: int) -> None:
 def _goes_before(one: Fighter, other: Fighter) -> bool:
     if one.initiative != other.initiative:
         return one.initiative > other.initiative
-    return one.speed > other.speed if one.speed != other.speed else bool(one.lot > other.lot)
+    return one.speed > other.speed if one.speed != other.speed else bool(one.tie_break > other.tie_break)

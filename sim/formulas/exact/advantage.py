@@ -17,7 +17,7 @@ _PYTHON_STEP = 3_000  # one step of a Python loop, in multiplications
 
 
 def advantage_total(pool: Pool, amount: int, pooled: bool, budget: Budget) -> Distribution:
-    """`pool` lists its kinds of die largest first, which is how ties between equal faces go."""
+    """The distribution of a pool with advantage. `pool` lists the largest kind of die first, which breaks ties."""
     count = sum(number for _, number in pool)
     if amount < 0:
         mirrored = [(die.negated(), number) for die, number in pool]
@@ -62,7 +62,7 @@ class _Kind:
     number: int
 
     def from_place(self, place: int) -> Chances:
-        """A first roll, known to be at that place or higher."""
+        """The chances of a first roll, given that it is at that place or higher."""
         chances = self.first.copy()
         chances[: max(0, place)] = 0
         return chances / (chances.sum() or 1)
@@ -102,7 +102,7 @@ def _lowest_again(kinds: Sequence[_Kind], amount: int, budget: Budget) -> Chance
 
 
 class _Others:
-    """The dice that are not rolled again, when the last that is shows `face`."""
+    """The dice that are not rerolled, given that the highest rerolled die shows `face`."""
 
     def __init__(self, kinds: Sequence[_Kind], index: int, face: int, budget: Budget) -> None:
         self.kinds, self.index, self.place, self.budget = kinds, index, face - kinds[index].low, budget

@@ -27,7 +27,10 @@ def exact(node: Node, pooled: bool = False, work: int = limits.EXACT_WORK) -> Di
 def exact_with_open_ends(
     node: Node, pooled: bool, work: int = limits.EXACT_WORK
 ) -> tuple[Distribution, tuple[bool, bool]]:
-    """Also whether it is without limit below, and above. An end that has a limit is among the values."""
+    """Like `exact`, and also says whether the result is unbounded below and above.
+
+    A bounded end is among the values.
+    """
     solver = _Solver(pooled, Budget(work))
     found = solver.solve(node)
     if len(found.values) > limits.OUTCOMES:
@@ -42,7 +45,7 @@ class _Solver:
         self.bounds = Bounds(budget, self.solve)
 
     def _solve(self, node: Node) -> Distribution:
-        """An end can be too unlikely to be worked out, as 500 is in min(1d6!, 500). It is listed with a chance of 0."""
+        """Also lists an extreme too unlikely to be worked out, such as 500 in min(1d6!, 500), with a chance of 0."""
         found = self._likely_results(node)
         within_limits(found.values)
         if not self.bounds.may_lose_an_end(node):
@@ -175,7 +178,7 @@ class _Solver:
 
 
 def _likely(total: Distribution) -> Distribution:
-    """Less the top of its tail, and the bottom if explosions can take it below 0."""
+    """Cuts off the negligible upper tail, and the lower tail too if explosions can take the total below 0."""
     end = max(1, int(np.count_nonzero(np.cumsum(total.chances[::-1]) > TAIL / 16)))
     start = min(end - 1, int(np.count_nonzero((np.cumsum(total.chances) <= TAIL / 16) & (total.values < 0))))
     return Distribution(total.values[start:end], total.chances[start:end])

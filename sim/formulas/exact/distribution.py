@@ -8,26 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.formulas import limits
+from sim.formulas.folding import OPERATORS
 from sim.formulas.syntax.tree import FormulaError
 
 Values = NDArray[np.int64]
 Chances = NDArray[np.float64]
 _CALL = 4_000  # a call into NumPy costs about as much as this many multiplications
 _SORTING = 200  # and so does putting one value in order
-_ELEMENTWISE: dict[str, Callable[[Any, Any], Any]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.floor_divide,
-    "/up": lambda left, right: -(-left // right),
-    "min": np.minimum,
-    "max": np.maximum,
-    "abs": lambda left, right: np.abs(left - right),
-    "<": np.less,
-    "<=": np.less_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
+_ELEMENTWISE: dict[str, Callable[[Any, Any], Any]] = {**OPERATORS, "min": np.minimum, "max": np.maximum}
 
 
 class OutOfReach(Exception):
@@ -35,7 +23,7 @@ class OutOfReach(Exception):
 
 
 class Budget:
-    """Counts work and not time, so that whether an answer is exact never depends on the machine."""
+    """Limits an exact calculation by work rather than time, so the same answers are exact on every machine."""
 
     def __init__(self, work: int = limits.EXACT_WORK) -> None:
         self.left = float(work)
@@ -46,7 +34,7 @@ class Budget:
             raise OutOfReach
 
     def convolve(self, one: Chances, other: Chances) -> Chances:
-        """Directly, since an FFT would drown the tails in rounding."""
+        """Convolves directly, since the rounding errors of an FFT would swamp the tails."""
         self.spend(len(one) * len(other) + 20 * (len(one) + len(other)), len(one) + len(other))
         return np.convolve(one, other)
 
@@ -117,14 +105,14 @@ class Distribution:
         return Distribution(-self.values[::-1], self.chances[::-1])
 
     def chance_where(self, holds: NDArray[np.bool_]) -> float:
-        """Exactly 0 or 1 only if it is impossible or certain."""
+        """The chance of the selected values. It is exactly 0 or 1 only if they are impossible or certain."""
         if holds.all() or not holds.any():
             return float(holds.all())
         return float(uncertain(self.chances[holds].sum()))
 
     @property
     def chance_true(self) -> float:
-        """That a test holds, which is any result but 0."""
+        """The chance that a test holds, which is that of any result but 0."""
         return self.chance_where(self.values != 0)
 
     def at_least(self) -> Chances:
@@ -134,7 +122,7 @@ class Distribution:
         return np.concatenate([uncertain(np.cumsum(self.chances[:-1])), [1.0]])
 
     def quantile(self, share: float) -> int:
-        """The least value that is reached or undercut with that chance."""
+        """The smallest value for which the chance of that value or less is at least `share`."""
         return int(self.values[np.searchsorted(self.at_most(), share - 1e-12)])
 
 
@@ -172,12 +160,10 @@ def combined(sign: str, left: Distribution, right: Distribution, budget: Budget)
         return _added(left, right, budget)
     if sign in ("<", "<=", "==", "!=") and pairs > 1000:
         return _compared(sign, left, right, budget)
-    if sign in ("min", "max") and pairs > 1000:
-        return (
-            _higher(left, right, budget)
-            if sign == "max"
-            else _higher(left.negated(), right.negated(), budget).negated()
-        )
+    if sign == "max" and pairs > 1000:
+        return _higher(left, right, budget)
+    if sign == "min" and pairs > 1000:
+        return _higher(left.negated(), right.negated(), budget).negated()
     budget.spend(_SORTING * pairs, pairs)
     values = elementwise(sign, left.values[:, None], right.values[None, :])
     return Distribution.gathered(values, np.outer(left.chances, right.chances))

@@ -49,7 +49,7 @@ def kept_total(
             _shift(row, dice * step)
         chances = rows.reshape(chances.shape)
     totals = chances.reshape(len(kept_of), -1).sum(axis=0)
-    # Like dice can make every total between their extremes, however unlikely.
+    # Identical dice can make every total between their extremes, however unlikely.
     gapless = len(pool) == 1 and bool((steps == 1).all())
     return Distribution.from_range(kept * int(scores[-1]) - origin, totals, gapless)
 

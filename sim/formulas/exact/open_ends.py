@@ -34,12 +34,12 @@ from sim.formulas.syntax.tree import (
 
 Ends = tuple[int, int]
 _FAR = 10**60  # stands for no limit
-_LIKELY = 1e-12  # between two results as likely as this, no other has been left off
+_LIKELY = 1e-12  # no result has been cut off between two results that are at least this likely
 _STEP = 10_000  # handling one part of a formula in Python, in multiplications
 
 
 def open_ends(node: Node) -> tuple[bool, bool]:
-    """Whether it is without limit below, and above: for a formula whose exact odds are not at hand."""
+    """Whether a formula is unbounded below and above. Use this when its exact distribution is not available."""
     try:
         return Bounds(Budget()).open_ends(node)
     except (OutOfReach, FormulaError):
@@ -47,7 +47,10 @@ def open_ends(node: Node) -> tuple[bool, bool]:
 
 
 class Bounds:
-    """`solve` tells which values between its ends a part can take. Without it, the part is taken to have them all."""
+    """Finds the extremes of a formula's parts.
+
+    `solve` gives a part's exact distribution. Without it, a part is assumed to take every value between its extremes.
+    """
 
     def __init__(self, budget: Budget, solve: Callable[[Node], Distribution] | None = None) -> None:
         self.budget, self.solve = budget, solve
@@ -59,7 +62,7 @@ class Bounds:
         return low < -limits.NUMBER, high > limits.NUMBER
 
     def may_lose_an_end(self, node: Node) -> bool:
-        """Whether the exact odds can fail to list one."""
+        """Whether the exact distribution may be missing the lowest or the highest result."""
         return self.explodes(node) or (isinstance(node, Keep | Advantage) and not _counts_a_group(node))
 
     def _explodes(self, node: Node) -> bool:
@@ -90,7 +93,7 @@ class Bounds:
                 ends = self.ends(then) if self.ends(condition) != (0, 0) else ()
                 return _outermost(ends + (self.ends(otherwise) if self._nearest(condition, ZERO) == 0 else ()))
             case Let():
-                return _outermost(tuple(end for value in self._telling_values(node) for end in self._at(node, value)))
+                return _outermost(tuple(end for value in self._values_to_try(node) for end in self._at(node, value)))
             case Binary():
                 return self._of_binary(node)
         return -_FAR, _FAR  # a value that is not known yet
@@ -108,7 +111,7 @@ class Bounds:
         return _extremes(sign, left, right)
 
     def _of_one(self, dice: Dice, counting: Counting | None) -> Ends:
-        """What one of the dice can count as."""
+        """The lowest and the highest that one of the dice can count as."""
         sides = self.ends(dice.sides)
         if dice.ordinary and not counting:
             return 1, sides[1]
@@ -152,7 +155,7 @@ class Bounds:
         return None
 
     def _runs(self, node: Node) -> list[Ends]:
-        """Its results, as runs of neighbouring numbers. Where the exact odds give out, every number is included."""
+        """The node's results, as ranges of consecutive numbers. Where the exact odds are cut off, no gap is assumed."""
         low, high = self.ends(node)
         odds = self._odds(node) if high - low > 1 else None
         if odds is None:
@@ -177,8 +180,8 @@ class Bounds:
         except FormulaError:  # such as a die of more sides than the limit
             return (_FAR,)
 
-    def _telling_values(self, node: Let) -> Iterator[int]:
-        """The likely values of a named roll, and of the others its ends and those at which a test in the body turns."""
+    def _values_to_try(self, node: Let) -> Iterator[int]:
+        """The values of a `let` worth trying: the likely ones, its extremes, and those where a comparison flips."""
         odds = self._odds(node.value)
         yield from odds.values.tolist() if odds else ()
         if odds and not self.explodes(node.value):

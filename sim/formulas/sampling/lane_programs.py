@@ -19,7 +19,7 @@ from sim.formulas.dice import (
     NO_FACES,
     Counting,
     Die,
-    Span,
+    IntRange,
     check_advantage,
     check_count,
     counting_of,
@@ -50,7 +50,7 @@ _OPS = {
 
 @dataclass(frozen=True)
 class LaneProgram:
-    """Its results lie from `low` to `high`. It never changes, so threads share it."""
+    """A program for the roller, whose results lie from `low` to `high`. It never changes, so threads can share it."""
 
     memory: Memory
     low: int
@@ -59,15 +59,15 @@ class LaneProgram:
 
 @dataclass(frozen=True)
 class _Value:
-    """The operation that gives it, and ends that it cannot pass."""
+    """A value in the program: the index of the operation that gives it, and bounds on it."""
 
     index: int
     low: int
     high: int
 
 
-class _Unfit(Exception):
-    """The roller cannot do it."""
+class _Unsupported(Exception):
+    """The formula is not one that the compiled roller can roll."""
 
 
 @lru_cache(256)
@@ -84,7 +84,7 @@ def _program(pooled: bool, write: Callable[["_Writer"], _Value]) -> LaneProgram 
     writer = _Writer(pooled)
     try:
         result = write(writer)
-    except (_Unfit, FormulaError):  # a fault counts only if a roll comes to it
+    except (_Unsupported, FormulaError):  # a fault matters only if a roll reaches it, which the NumPy sampler finds out
         return None
     writer.program.result, writer.program.low = result.index, result.low
     return LaneProgram(writer.memory, result.low, result.high)
@@ -99,7 +99,7 @@ class _Writer:
     def add(self, op: LaneOp, ends: Sequence[int], **fields: int) -> _Value:
         index = int(self.program.length)
         if index == OPERATIONS or max(map(abs, ends)) > limits.NUMBER:
-            raise _Unfit
+            raise _Unsupported
         self.program.length += 1
         for name, value in {"op": op, **fields}.items():
             setattr(self.program.operations[index], name, value)
@@ -137,18 +137,18 @@ class _Writer:
                 added: Counter[Die] = Counter()
                 rest = self.set_dice_aside(roll, added, named)
                 return self.total([self.with_advantage(list(added.items()), amount), rest])
-        raise _Unfit
+        raise _Unsupported
 
-    def choose(self, tested: _Value, span: Span, within: _Value, otherwise: _Value) -> _Value:
+    def choose(self, tested: _Value, span: IntRange, within: _Value, otherwise: _Value) -> _Value:
         span, ends = (
-            span.within(Span(tested.low, tested.high)),
+            span.within(IntRange(tested.low, tested.high)),
             (within.low, within.high, otherwise.low, otherwise.high),
         )
         run = {"left_from": span.low if len(span) else 0, "left_values": len(span)}
         return self.add(LaneOp.CHOOSE, ends, tested=tested.index, left=within.index, right=otherwise.index, **run)
 
     def shifted(self, dice: _Value, by: int) -> _Value:
-        """For dice that nothing else reads. Their pool can start from the number, which saves a pass."""
+        """Adds a number to dice that nothing else reads. Their pool starts from that number, which saves a pass."""
         operation, low, high = self.program.operations[dice.index], dice.low + by, dice.high + by
         if operation.op != LaneOp.POOL or max(-low, high) > limits.NUMBER:
             return self.binary("+", dice, self.constant(by))
@@ -168,7 +168,7 @@ class _Writer:
         if sign == "abs":
             return self.binary("max", minus(left, right), minus(right, left))
         if sign == "/" and right.low <= 0 <= right.high:
-            raise _Unfit
+            raise _Unsupported
         ends = [int(OPERATORS[sign](one, other)) for one in (left.low, left.high) for other in (right.low, right.high)]
         return self.add(_OPS[sign], (0, 1) if sign == "==" else ends, left=left.index, right=right.index)
 
@@ -177,7 +177,7 @@ class _Writer:
         return reduce(partial(self.binary, "+"), terms) if terms else self.constant(0)
 
     def group(self, node: Keep, members: list[_Value]) -> _Value:
-        """A pass of min and max over the members takes off each one that is dropped."""
+        """Keeps or drops members of a group. One pass of min and max over the members removes each dropped one."""
         lowest, highest = dropped(node, len(members))
         for goes, stays in [("min", "max")] * lowest + [("max", "min")] * highest:
             going = members.pop()
@@ -205,7 +205,7 @@ class _Writer:
                 return self.binary("-", self.set_dice_aside(left, dice, named), self.formula(right, named))
             case Let(variable, value, body):
                 return self.set_dice_aside(body, dice, named | {variable: self.formula(value, named)})
-        raise _Unfit
+        raise _Unsupported
 
     def with_advantage(self, dice: DiceByKind, amount: int) -> _Value:
         check_advantage(amount)
@@ -223,12 +223,12 @@ class _Writer:
     def pool(
         self, dice: DiceByKind, advantage: int, lowest: int = 0, highest: int = 0, counting: Counting | None = None
     ) -> _Value:
-        """The roller finds the dice with low keys, so to find high dice the keys run downward from the top face."""
+        """Adds the operation for a pool. The roller selects low keys, so to select high dice the keys are reversed."""
         count = sum(number for _, number in dice)
         if (kept := count - lowest - highest) == 0:
             return self.constant(0)
         if any(die.explode or die.sides > SIDES for die, _ in dice):
-            raise _Unfit
+            raise _Unsupported
         sign = -1 if advantage < 0 or highest > lowest else 1
         lowest, highest = (lowest, highest)[::sign]
         if highest == 0 and kept < lowest:  # then the kept dice are the fewer to hold
@@ -243,14 +243,14 @@ class _Writer:
         if counting is None:
             return self.add(LaneOp.POOL, (kept * low, kept * high), offset=kept * origin, sign=sign, **fields)
         for name, span in (("success", counting.successes), ("failure", counting.failures)):
-            span = span.within(Span(low, high))
+            span = span.within(IntRange(low, high))
             first = sign * ((span.low if sign > 0 else span.high) - origin)
             fields |= {f"{name}_from": first if len(span) else 0, f"{name}_keys": len(span)}
         return self.add(LaneOp.POOL, (-kept, kept), counts=True, sign=1, **fields)
 
     def exploding(self, die: Die, count: int) -> _Value:
         if die.sides > SIDES or die.held != ANY_TOTAL:
-            raise _Unfit
+            raise _Unsupported
         chance = die.chance_of(die.explode or NO_FACES)
         if chance == 0:
             return self.pool([(replace(die, explode=None), count)], 0)
@@ -262,9 +262,9 @@ class _Writer:
         return self.binary("max", self.binary("min", total, self.constant(high)), self.constant(low))
 
     def kind(self, die: Die, count: int, keys: Values) -> None:
-        """`keys` has one for each of the die's final faces."""
+        """Adds a kind of die to the program. `keys` has a key for each of the die's final faces."""
         if self.kinds == KINDS or keys.max() >= _KEYS:
-            raise _Unfit
+            raise _Unsupported
         kind, faces = self.program.kinds[self.kinds], die.final_faces()
         self.kinds += 1
         kind.dice, kind.sides = count, len(faces)
@@ -282,19 +282,19 @@ class _Writer:
             ramp.start, ramp.length, ramp.slope = sides[0], len(sides), slope
 
 
-def _as_span(condition: Node) -> tuple[Node, Span, bool]:
+def _as_span(condition: Node) -> tuple[Node, IntRange, bool]:
     """A value to test against a span, and whether the condition holds within that span or outside it."""
     match condition:
         case Binary("==" | "!=" as sign, tested, Number(value)):
-            return tested, Span(value, value), sign == "=="
+            return tested, IntRange(value, value), sign == "=="
         case Binary("<" | "<=" as sign, tested, Number(value)):
-            return tested, Span(ANY_TOTAL.low, value - (sign == "<")), True
+            return tested, IntRange(ANY_TOTAL.low, value - (sign == "<")), True
         case Binary("<" | "<=" as sign, Number(value), tested):
-            return tested, Span(value + (sign == "<"), ANY_TOTAL.high), True
-    return condition, Span(0, 0), False
+            return tested, IntRange(value + (sign == "<"), ANY_TOTAL.high), True
+    return condition, IntRange(0, 0), False
 
 
-def _run_of(faces: Values, span: Span | None) -> tuple[int, int]:
+def _run_of(faces: Values, span: IntRange | None) -> tuple[int, int]:
     """The first side whose face is in the span, and how many are."""
     holds = (span or NO_FACES).holds(faces)
     return int(holds.argmax()), int(holds.sum())

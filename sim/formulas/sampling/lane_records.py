@@ -1,4 +1,4 @@
-"""What the compiled dice roller works on: a `Program` that says what to roll, and a `Tray` for each thread."""
+"""The records of the compiled dice roller: a `Program` that says what to roll, and a `Workspace` for each thread."""
 
 from enum import auto
 from typing import Annotated
@@ -41,7 +41,7 @@ class Ramp(Constant):
 
 
 class DieKind(Constant):
-    """Dice that are alike. A throw gives a side counted from 0, and the side gives a key, by which dice are ordered."""
+    """Identical dice. A throw gives a side, counted from 0, and each side has a key by which dice are sorted."""
 
     dice: int
     sides: int
@@ -50,14 +50,17 @@ class DieKind(Constant):
     explode_from: int
     explode_sides: int
     lowest_score: int  # of a throw that can explode. Its key counts up from this.
-    keyed: bool  # or else the side is its own key
+    keyed: bool  # if False, a side is its own key
     ramp_count: int  # ramps give the keys faster than looking them up. 0 if they would be too many.
     ramps: Annotated[Slots[Ramp], RAMPS]
     keys: Annotated[Slots[np.uint16], SIDES]
 
 
 class Operation(Constant):
-    """It fills the row of `Tray.values` that has its own index, from the rows of earlier operations or from dice."""
+    """One step of a program.
+
+    It fills its own row of `Workspace.values`, from dice or from the rows of earlier steps.
+    """
 
     op: int
     left: int
@@ -85,7 +88,7 @@ class Operation(Constant):
 
 class Program(Constant):
     length: int
-    result: int  # the operation that gives it
+    result: int  # the index of the operation that gives the result
     low: int  # no result is lower
     operations: Annotated[Slots[Operation], OPERATIONS]
     kinds: Annotated[Slots[DieKind], KINDS]
@@ -99,8 +102,8 @@ class ValueRow(Record):
     lanes: Annotated[Slots[np.uint32], LANES]  # read as signed
 
 
-class Tray(Record):
-    counting: bool  # into `histogram`, and not `totals`
+class Workspace(Record):
+    counting: bool  # results are counted in `histogram`, and not listed in `totals`
     # Chris Doty-Humphrey's sfc32, with a state for each generator
     a: Annotated[Slots[np.uint32], GENERATORS]
     b: Annotated[Slots[np.uint32], GENERATORS]

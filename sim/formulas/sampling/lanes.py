@@ -15,8 +15,8 @@ from sim.formulas.sampling.lane_records import (
     LaneOp,
     Operation,
     Program,
-    Tray,
     ValueRow,
+    Workspace,
 )
 from sim.jit.decorators import compiled, entry_point, inlined
 from sim.jit.pointers import declare
@@ -24,63 +24,63 @@ from sim.jit.records import Memory, view
 
 _u16, _u32, _i32 = np.uint16, np.uint32, np.int32
 
-declare(Tray)
+declare(Workspace)
 declare(Program)
 
 
 @inlined
-def _step(tray: Tray, lane: int, counter: int) -> np.uint32:
-    a, b, c = tray.a[lane], tray.b[lane], tray.c[lane]
+def _step(work: Workspace, lane: int, counter: int) -> np.uint32:
+    a, b, c = work.a[lane], work.b[lane], work.c[lane]
     draw = _u32(a + b + _u32(counter))
-    tray.a[lane], tray.b[lane] = _u32(b ^ (b >> _u32(9))), _u32(c + (c << _u32(3)))
-    tray.c[lane] = _u32(_u32(_u32(c << _u32(21)) | (c >> _u32(11))) + draw)
+    work.a[lane], work.b[lane] = _u32(b ^ (b >> _u32(9))), _u32(c + (c << _u32(3)))
+    work.c[lane] = _u32(_u32(_u32(c << _u32(21)) | (c >> _u32(11))) + draw)
     return draw
 
 
 @compiled
-def _throw(tray: Tray, number_of_sides: int) -> None:
-    """Fill `fresh` with sides counted from 0, exactly evenly (Lemire's multiply and reject)."""
-    sides, counter, least = _u32(_u16(number_of_sides)), tray.counter, _u16(0xFFFF)
-    tray.counter += 1
+def _throw(work: Workspace, number_of_sides: int) -> None:
+    """Fills `fresh` with uniform random sides, counted from 0, by Lemire's multiply-and-reject method."""
+    sides, counter, least = _u32(_u16(number_of_sides)), work.counter, _u16(0xFFFF)
+    work.counter += 1
     for lane in range(GENERATORS):
-        draw = _step(tray, lane, counter)
+        draw = _step(work, lane, counter)
         low, high = _u32(_u32(_u16(draw)) * sides), _u32(_u32(draw >> _u32(16)) * sides)
-        tray.draws[lane] = draw
-        tray.fresh.lanes[lane], tray.fresh.lanes[GENERATORS + lane] = _u16(low >> _u32(16)), _u16(high >> _u32(16))
+        work.draws[lane] = draw
+        work.fresh.lanes[lane], work.fresh.lanes[GENERATORS + lane] = _u16(low >> _u32(16)), _u16(high >> _u32(16))
         least = min(least, min(_u16(low), _u16(high)))
     if least < number_of_sides and least < 0x10000 % number_of_sides:
-        _throw_rejects_again(tray, number_of_sides)
+        _throw_rejects_again(work, number_of_sides)
 
 
 @compiled
-def _throw_rejects_again(tray: Tray, sides: int) -> None:
+def _throw_rejects_again(work: Workspace, sides: int) -> None:
     uneven = 0x10000 % sides
     for lane in range(LANES):
         generator = lane % GENERATORS
-        product = ((int(tray.draws[generator]) >> (16 * (lane // GENERATORS))) & 0xFFFF) * sides
+        product = ((int(work.draws[generator]) >> (16 * (lane // GENERATORS))) & 0xFFFF) * sides
         while product & 0xFFFF < uneven:
-            product = (int(_step(tray, generator, tray.counter)) >> 16) * sides
-            tray.fresh.lanes[lane] = _u16(product >> 16)
+            product = (int(_step(work, generator, work.counter)) >> 16) * sides
+            work.fresh.lanes[lane] = _u16(product >> 16)
 
 
 @inlined
-def _sink(tray: Tray, row: KeyRow) -> None:
-    """The row takes the lower of itself and `fresh`, which takes the higher."""
+def _sink(work: Workspace, row: KeyRow) -> None:
+    """One step of an insertion sort: in each lane the row keeps the lower key, and `fresh` takes the higher."""
     for lane in range(LANES):
-        held, fresh = row.lanes[lane], tray.fresh.lanes[lane]
-        row.lanes[lane], tray.fresh.lanes[lane] = min(held, fresh), max(held, fresh)
+        held, fresh = row.lanes[lane], work.fresh.lanes[lane]
+        row.lanes[lane], work.fresh.lanes[lane] = min(held, fresh), max(held, fresh)
 
 
 @inlined
-def _store(tray: Tray, row: KeyRow) -> None:
+def _store(work: Workspace, row: KeyRow) -> None:
     for lane in range(LANES):
-        row.lanes[lane] = tray.fresh.lanes[lane]
+        row.lanes[lane] = work.fresh.lanes[lane]
 
 
 @inlined
-def _load(tray: Tray, row: KeyRow) -> None:
+def _load(work: Workspace, row: KeyRow) -> None:
     for lane in range(LANES):
-        tray.fresh.lanes[lane] = row.lanes[lane]
+        work.fresh.lanes[lane] = row.lanes[lane]
 
 
 @inlined
@@ -89,38 +89,38 @@ def _is_among(value: np.uint16, first: np.uint16, count: np.uint16) -> bool:
 
 
 @inlined
-def _throw_die(tray: Tray, kind: DieKind) -> None:
+def _throw_die(work: Workspace, kind: DieKind) -> None:
     """Fill `fresh` with the keys of one die of this kind."""
-    _throw(tray, kind.sides)
+    _throw(work, kind.sides)
     if kind.reroll_sides > 0:
         first, count = _u16(kind.reroll_from), _u16(kind.reroll_sides)
         for lane in range(LANES):
-            tray.thrown[lane] = tray.fresh.lanes[lane]
-        _throw(tray, kind.sides)
+            work.thrown[lane] = work.fresh.lanes[lane]
+        _throw(work, kind.sides)
         for lane in range(LANES):
-            side, second = tray.thrown[lane], tray.fresh.lanes[lane]
-            tray.fresh.lanes[lane] = second if _is_among(side, first, count) else side
+            side, second = work.thrown[lane], work.fresh.lanes[lane]
+            work.fresh.lanes[lane] = second if _is_among(side, first, count) else side
     if kind.keyed:
-        _find_keys(tray, kind)
+        _find_keys(work, kind)
 
 
 @compiled
-def _find_keys(tray: Tray, kind: DieKind) -> None:
+def _find_keys(work: Workspace, kind: DieKind) -> None:
     if kind.ramp_count == 0:
         for lane in range(LANES):
-            tray.thrown[lane] = tray.fresh.lanes[lane]
-            tray.fresh.lanes[lane] = kind.keys[int(tray.fresh.lanes[lane])]
+            work.thrown[lane] = work.fresh.lanes[lane]
+            work.fresh.lanes[lane] = kind.keys[int(work.fresh.lanes[lane])]
     for index in range(kind.ramp_count):
         ramp, base = kind.ramps[index], kind.keys[0]
         start, length, slope = _u16(ramp.start), _u16(ramp.length), _u16(ramp.slope)
         if index == 0:
             for lane in range(LANES):
-                side = tray.thrown[lane] = tray.fresh.lanes[lane]
-                tray.fresh.lanes[lane] = _u16(base + min(_u16(max(side, start) - start), length) * slope)
+                side = work.thrown[lane] = work.fresh.lanes[lane]
+                work.fresh.lanes[lane] = _u16(base + min(_u16(max(side, start) - start), length) * slope)
         else:
             for lane in range(LANES):
-                rise = min(_u16(max(tray.thrown[lane], start) - start), length) * slope
-                tray.fresh.lanes[lane] = _u16(tray.fresh.lanes[lane] + rise)
+                rise = min(_u16(max(work.thrown[lane], start) - start), length) * slope
+                work.fresh.lanes[lane] = _u16(work.fresh.lanes[lane] + rise)
 
 
 @inlined
@@ -145,93 +145,93 @@ def _add(pool: Operation, row: KeyRow, out: ValueRow) -> None:
 
 
 @compiled
-def _roll_again(tray: Tray, program: Program, pool: Operation, row: KeyRow) -> None:
+def _roll_again(work: Workspace, program: Program, pool: Operation, row: KeyRow) -> None:
     """Each die of the row takes the higher of itself and a new die of its own kind."""
     mask = _u16((1 << pool.kind_bits) - 1)
     for kind in range(pool.first_kind, pool.end_kind):
-        _throw_die(tray, program.kinds[kind])
+        _throw_die(work, program.kinds[kind])
         for lane in range(LANES):
-            held, fresh = row.lanes[lane], tray.fresh.lanes[lane]
+            held, fresh = row.lanes[lane], work.fresh.lanes[lane]
             row.lanes[lane] = max(held, fresh if _u16((held ^ fresh) & mask) == _u16(0) else _u16(0))
 
 
 @compiled
-def _roll_pool(tray: Tray, program: Program, pool: Operation, out: ValueRow) -> None:
+def _roll_pool(work: Workspace, program: Program, pool: Operation, out: ValueRow) -> None:
     """The lowest dice are held in order in the first rows. The others are added up as they come."""
     passes, again = (0, min(pool.advantage, pool.dice)) if pool.one_at_a_time else divmod(pool.advantage, pool.dice)
     held, done = pool.dice - pool.highest if pool.highest > 0 else again + pool.lowest, 0
     for kind in range(pool.first_kind, pool.end_kind):
         for _ in range(program.kinds[kind].dice):
-            _throw_die(tray, program.kinds[kind])
+            _throw_die(work, program.kinds[kind])
             for _ in range(passes):
-                _store(tray, tray.rows[held])
-                _throw_die(tray, program.kinds[kind])
+                _store(work, work.rows[held])
+                _throw_die(work, program.kinds[kind])
                 for lane in range(LANES):
-                    tray.fresh.lanes[lane] = max(tray.fresh.lanes[lane], tray.rows[held].lanes[lane])
+                    work.fresh.lanes[lane] = max(work.fresh.lanes[lane], work.rows[held].lanes[lane])
             for row in range(min(done, held)):
-                _sink(tray, tray.rows[row])
+                _sink(work, work.rows[row])
             if done < held:
-                _store(tray, tray.rows[done])
+                _store(work, work.rows[done])
             elif pool.highest == 0:
-                _add(pool, tray.fresh, out)
+                _add(pool, work.fresh, out)
             done += 1
     for row in range(0 if pool.one_at_a_time else again):
-        _roll_again(tray, program, pool, tray.rows[row])
+        _roll_again(work, program, pool, work.rows[row])
     for _ in range(pool.advantage if pool.one_at_a_time else 0):
-        _roll_again(tray, program, pool, tray.rows[0])
+        _roll_again(work, program, pool, work.rows[0])
         for row in range(1, held):
-            _load(tray, tray.rows[row])
-            _sink(tray, tray.rows[row - 1])
-            _store(tray, tray.rows[row])
+            _load(work, work.rows[row])
+            _sink(work, work.rows[row - 1])
+            _store(work, work.rows[row])
     for row in range(pool.lowest, held):
-        _add(pool, tray.rows[row], out)
+        _add(pool, work.rows[row], out)
 
 
 @compiled
-def _roll_exploding(tray: Tray, kind: DieKind, out: ValueRow) -> None:
-    """Only some lanes have dice that explode, so they take their further throws in turn from a row that they share."""
+def _roll_exploding(work: Workspace, kind: DieKind, out: ValueRow) -> None:
+    """Rolls exploding dice. Only some lanes explode, so those lanes share one row of further throws."""
     first, count, lowest = _u16(kind.explode_from), _u16(kind.explode_sides), _u32(kind.lowest_score)
-    owed = tray.rows[0].lanes  # how many dice of each lane are still to be thrown again
+    owed = work.rows[0].lanes  # how many dice of each lane are still to be thrown again
     for lane in range(LANES):
         owed[lane] = _u16(0)
     for _ in range(kind.dice):
-        _throw_die(tray, kind)
+        _throw_die(work, kind)
         for lane in range(LANES):
-            out.lanes[lane] = _u32(out.lanes[lane] + _u32(tray.fresh.lanes[lane]) + lowest)
-            owed[lane] = _u16(owed[lane] + _u16(_is_among(tray.thrown[lane], first, count)))
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(work.fresh.lanes[lane]) + lowest)
+            owed[lane] = _u16(owed[lane] + _u16(_is_among(work.thrown[lane], first, count)))
     waiting, throw = 0, LANES
     for lane in range(LANES):
-        tray.places[waiting] = _u32(lane)
+        work.places[waiting] = _u32(lane)
         waiting += int(owed[lane] > 0)
     while waiting > 0:
         if throw + waiting > LANES:
-            _throw_die(tray, kind)
+            _throw_die(work, kind)
             throw = 0
         still = 0
         for place in range(waiting):
-            lane = int(tray.places[place])
-            out.lanes[lane] = _u32(out.lanes[lane] + _u32(tray.fresh.lanes[throw + place]) + lowest)
-            left = _u16(owed[lane] - _u16(not _is_among(tray.thrown[throw + place], first, count)))
-            owed[lane], tray.places[still] = left, _u32(lane)
+            lane = int(work.places[place])
+            out.lanes[lane] = _u32(out.lanes[lane] + _u32(work.fresh.lanes[throw + place]) + lowest)
+            left = _u16(owed[lane] - _u16(not _is_among(work.thrown[throw + place], first, count)))
+            owed[lane], work.places[still] = left, _u32(lane)
             still += int(left > 0)
         waiting, throw = still, throw + waiting
 
 
 @compiled
-def _start_and_roll(tray: Tray, program: Program, operation: Operation, out: ValueRow) -> None:
+def _start_and_roll(work: Workspace, program: Program, operation: Operation, out: ValueRow) -> None:
     offset = _u32(operation.offset)
     for lane in range(LANES):
         out.lanes[lane] = offset
     if operation.op == LaneOp.POOL:
-        _roll_pool(tray, program, operation, out)
+        _roll_pool(work, program, operation, out)
     elif operation.op == LaneOp.EXPLODING:
-        _roll_exploding(tray, program.kinds[operation.first_kind], out)
+        _roll_exploding(work, program.kinds[operation.first_kind], out)
 
 
 @compiled
-def _calculate(tray: Tray, operation: Operation, out: ValueRow) -> None:
+def _calculate(work: Workspace, operation: Operation, out: ValueRow) -> None:
     """A loop for each operator, so that each compiles to vector instructions."""
-    op, left, right = operation.op, tray.values[operation.left], tray.values[operation.right]
+    op, left, right = operation.op, work.values[operation.left], work.values[operation.right]
     if op == LaneOp.ADD:
         for lane in range(LANES):
             out.lanes[lane] = _u32(left.lanes[lane] + right.lanes[lane])
@@ -257,7 +257,7 @@ def _calculate(tray: Tray, operation: Operation, out: ValueRow) -> None:
         for lane in range(LANES):
             out.lanes[lane] = _u32(left.lanes[lane] == right.lanes[lane])
     else:
-        tested, first, count = tray.values[operation.tested], _u32(operation.left_from), _u32(operation.left_values)
+        tested, first, count = work.values[operation.tested], _u32(operation.left_from), _u32(operation.left_values)
         for lane in range(LANES):
             # A choice between two loads would not compile to vector instructions.
             one, other, holds = left.lanes[lane], right.lanes[lane], _u32(tested.lanes[lane] - first) < count
@@ -265,34 +265,37 @@ def _calculate(tray: Tray, operation: Operation, out: ValueRow) -> None:
 
 
 @compiled
-def _count(tray: Tray, program: Program, result: ValueRow, rolls: int) -> None:
-    """Neighbouring lanes count apart, since a count that has just been raised is slow to raise again."""
+def _count(work: Workspace, program: Program, result: ValueRow, rolls: int) -> None:
+    """Adds the results to the histogram.
+
+    Neighbouring lanes use separate counters, as raising one twice running is slow.
+    """
     low = _u32(program.low)
     for lane in range(LANES):
-        tray.places[lane] = _u32(_u32(result.lanes[lane] - low) * _u32(COUNTERS) + _u32(lane & (COUNTERS - 1)))
+        work.places[lane] = _u32(_u32(result.lanes[lane] - low) * _u32(COUNTERS) + _u32(lane & (COUNTERS - 1)))
     for lane in range(rolls):
-        tray.histogram[int(tray.places[lane])] += 1
+        work.histogram[int(work.places[lane])] += 1
 
 
 @compiled
-def _roll(tray: Tray, program: Program, rolls: int) -> None:
-    values, result = tray.values, tray.values[program.result]
+def _roll(work: Workspace, program: Program, rolls: int) -> None:
+    values, result = work.values, work.values[program.result]
     for start in range(0, rolls, LANES):
         for index in range(program.length):
             each = program.operations[index]
             if each.op >= LaneOp.ADD:
-                _calculate(tray, each, values[index])
+                _calculate(work, each, values[index])
             elif each.op != LaneOp.CONSTANT or start == 0:
-                _start_and_roll(tray, program, each, values[index])
-        if tray.counting:
-            _count(tray, program, result, min(LANES, rolls - start))
+                _start_and_roll(work, program, each, values[index])
+        if work.counting:
+            _count(work, program, result, min(LANES, rolls - start))
         else:
             for lane in range(LANES):
-                tray.totals[start + lane] = result.lanes[lane]
+                work.totals[start + lane] = result.lanes[lane]
 
 
-def _roll_in_memory(tray: Memory, program: Memory, rolls: int) -> None:
-    _roll(view(Tray, tray), view(Program, program), rolls)
+def _roll_in_memory(work: Memory, program: Memory, rolls: int) -> None:
+    _roll(view(Workspace, work), view(Program, program), rolls)
 
 
 roller = entry_point(_roll_in_memory, "the dice roller", "a few seconds", vectorise=True)

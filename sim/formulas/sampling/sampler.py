@@ -1,4 +1,7 @@
-"""Really rolls a folded formula, many times at once. It shares no arithmetic of chances with the exact engine."""
+"""Samples a folded formula by rolling it many times.
+
+It shares no probability code with `exact/`, so each checks the other.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +14,7 @@ from sim.formulas.exact.distribution import Distribution, Values, elementwise, w
 from sim.formulas.folding import given_value, has_pool_dice
 from sim.formulas.sampling import lanes
 from sim.formulas.sampling.lane_programs import LaneProgram, formula_program, pool_program
-from sim.formulas.sampling.lane_records import COUNTERS, GENERATORS, RESULTS, ROLLS, Tray
+from sim.formulas.sampling.lane_records import COUNTERS, GENERATORS, RESULTS, ROLLS, Workspace
 from sim.formulas.syntax.tree import (
     Advantage,
     Binary,
@@ -32,7 +35,7 @@ _CELLS = 1 << 21  # dice in memory at once, outside the compiled roller
 
 
 @dataclass(frozen=True)
-class _Lot:
+class _DiceBatch:
     """Dice of one kind in a pool. Their count and their sides may differ from roll to roll."""
 
     die: Die
@@ -42,7 +45,7 @@ class _Lot:
 
 @dataclass(frozen=True)
 class _Rolls:
-    """A number of rolls of a formula, and what each `let` so far has rolled in each."""
+    """A batch of rolls of a formula, with the values that each `let` has so far rolled in them."""
 
     size: int
     named: dict[Variable, Values] = field(default_factory=dict)
@@ -60,36 +63,36 @@ def effort(node: Node) -> float:
     for part in walk(node):
         if isinstance(part, Dice):
             count = part.count.value if isinstance(part.count, Number) else limits.DICE / 10
-            sides = None if _choosing(part) else part.sides
+            sides = None if _modifier_variables(part) else part.sides
             total += count * (die_of(part, sides.value).throws if isinstance(sides, Number) else 1)
         elif isinstance(part, Advantage):
             total += abs(part.amount.value) if isinstance(part.amount, Number) else 10
     return total
 
 
-def _choosing(node: Node) -> list[Variable]:
-    """The named rolls that choose the faces or the count of its modifiers."""
+def _modifier_variables(node: Node) -> list[Variable]:
+    """The `let` variables that the node's modifiers depend on, such as n in 6d6kh(n)."""
     if isinstance(node, Keep):
         own = free_variables(replace(node, pool=Group(())))
-        return own + _choosing(node.pool) if isinstance(node.pool, Dice) else own
+        return own + _modifier_variables(node.pool) if isinstance(node.pool, Dice) else own
     return free_variables(replace(node, count=Number(1))) if isinstance(node, Dice) and not node.ordinary else []
 
 
 class Sampler:
-    """For one thread. Each part of the formula that the compiled roller can do goes to it, and NumPy does the rest."""
+    """One thread's sampler. The compiled roller takes each part of the formula that it can, and NumPy does the rest."""
 
     def __init__(self, node: Node, pooled: bool) -> None:
         self.node, self.pooled = node, pooled
-        self.memory = allocate(Tray)
-        self.tray = view(Tray, self.memory)
+        self.memory = allocate(Workspace)
+        self.work = view(Workspace, self.memory)
         self.random = np.random.default_rng(0)
 
     def count(self, seed: int, batch: int, rolls: int) -> Distribution:
         """How often each result comes up. The same seed and batch give the same counts."""
         self.random = np.random.default_rng([seed, batch])
-        for state in (self.tray.a, self.tray.b, self.tray.c):
+        for state in (self.work.a, self.work.b, self.work.c):
             as_array(state)[:] = self.random.integers(0, 1 << 32, GENERATORS, np.uint32)
-        self.tray.counter = 1
+        self.work.counter = 1
         program = formula_program(self.node, self.pooled)
         if program and program.high - program.low < RESULTS:
             return self._count_program(program, rolls)
@@ -98,18 +101,18 @@ class Sampler:
         return Distribution.gathered(values, counts.astype(np.float64))
 
     def _count_program(self, program: LaneProgram, rolls: int) -> Distribution:
-        self.tray.counting = True
+        self.work.counting = True
         lanes.roller()(self.memory, program.memory, rolls)
-        histogram = as_array(self.tray.histogram)[: (program.high - program.low + 1) * COUNTERS]
+        histogram = as_array(self.work.histogram)[: (program.high - program.low + 1) * COUNTERS]
         counts = sum(histogram[counter::COUNTERS] for counter in range(COUNTERS))
         seen = np.flatnonzero(counts)
         histogram[:] = 0
         return Distribution(program.low + seen, np.asarray(counts, np.float64)[seen])
 
     def _roll_program(self, program: LaneProgram, rolls: int) -> Values:
-        self.tray.counting = False
+        self.work.counting = False
         lanes.roller()(self.memory, program.memory, rolls)
-        return as_array(self.tray.totals)[:rolls].view(np.int32).astype(np.int64)
+        return as_array(self.work.totals)[:rolls].view(np.int32).astype(np.int64)
 
     def roll(self, node: Node, rolls: _Rolls) -> Values:
         if isinstance(node, Number):
@@ -123,7 +126,7 @@ class Sampler:
                 return elementwise(sign, self.roll(left, rolls), self.roll(right, rolls))
             case Let(_, _, body):
                 return self.roll(body, self._naming(node, rolls))
-            case _ if isinstance(node, If) or _choosing(node):
+            case _ if isinstance(node, If) or _modifier_variables(node):
                 totals = rolls.zeros()
                 for branch, chosen in self._branches(node, rolls):
                     totals[chosen] = self.roll(branch, rolls.only(chosen))
@@ -141,27 +144,29 @@ class Sampler:
         return _Rolls(rolls.size, rolls.named | {node.variable: self.roll(node.value, rolls)})
 
     def _branches(self, node: Node, rolls: _Rolls) -> list[tuple[Node, Values]]:
-        """What an `if`, or dice whose modifiers read a named roll, can come to, and in which of the rolls."""
+        """Splits the rolls by the branch of an `if`, or by the value of a variable in a modifier, with each one's
+        formula.
+        """
         if isinstance(node, If):
             holds = self.roll(node.condition, rolls) != 0
             sides = (node.then, holds), (node.otherwise, ~holds)
             return [(branch, np.flatnonzero(chosen)) for branch, chosen in sides if chosen.any()]
-        variable = _choosing(node)[0]
+        variable = _modifier_variables(node)[0]
         return [(given_value(node, variable, value), chosen) for (value,), chosen in _alike([rolls.named[variable]])]
 
-    def _lot(self, dice: Dice, rolls: _Rolls) -> _Lot:
+    def _lot(self, dice: Dice, rolls: _Rolls) -> _DiceBatch:
         counts, sides = self.roll(dice.count, rolls), self.roll(dice.sides, rolls)
         for extreme in (np.min, np.max):
             check_count(int(extreme(counts)))
             die = die_of(dice, int(extreme(sides)))
-        return _Lot(die, counts, sides)
+        return _DiceBatch(die, counts, sides)
 
-    def _lots(self, node: Node, rolls: _Rolls) -> tuple[list[_Lot], Values]:
+    def _lots(self, node: Node, rolls: _Rolls) -> tuple[list[_DiceBatch], Values]:
         """The dice open to advantage, and the rest of the formula."""
         if not has_pool_dice(node):
             return [], self.roll(node, rolls)
         match node:
-            case Dice() if not _choosing(node):
+            case Dice() if not _modifier_variables(node):
                 return [self._lot(node, rolls)], rolls.zeros()
             case Binary(sign, left, right):
                 lots, rest = self._lots(left, rolls)
@@ -173,11 +178,11 @@ class Sampler:
         for branch, chosen in self._branches(node, rolls):
             some, rest[chosen] = self._lots(branch, rolls.only(chosen))
             for lot in some:
-                lots.append(_Lot(lot.die, rolls.zeros(), rolls.zeros() + 1))
+                lots.append(_DiceBatch(lot.die, rolls.zeros(), rolls.zeros() + 1))
                 lots[-1].counts[chosen], lots[-1].sides[chosen] = lot.counts, lot.sides
         return lots, rest
 
-    def _pool(self, lots: list[_Lot], amounts: Values) -> Values:
+    def _pool(self, lots: list[_DiceBatch], amounts: Values) -> Values:
         totals = np.zeros(len(amounts), np.int64)
         for (amount, *counts), chosen in _alike([amounts, *(lot.counts for lot in lots)]):
             check_advantage(amount)
@@ -195,7 +200,7 @@ class Sampler:
                     )
         return within_limits(totals)
 
-    def _mixed(self, lots: list[tuple[_Lot, int]], amount: int) -> Values:
+    def _mixed(self, lots: list[tuple[_DiceBatch, int]], amount: int) -> Values:
         lots = sorted(lots, key=lambda pair: largest_first(pair[0].die)[1:])
         plain = any(lot.die.plain for lot, _ in lots)
         totals: Values = np.zeros(len(lots[0][0].sides), np.int64)
@@ -217,7 +222,7 @@ class Sampler:
             left -= picks
         return totals + sign * faces.sum(axis=1)  # type: ignore[no-any-return]
 
-    def _throw(self, lot: _Lot, count: int) -> Values:
+    def _throw(self, lot: _DiceBatch, count: int) -> Values:
         """A row of `count` dice for each roll."""
         die = lot.die
         if die.plain and not die.listed:

@@ -1,4 +1,4 @@
-"""A formula in plain English, since the same notation means different things in different tools."""
+"""Describes a formula in plain English, since the same notation means different things in different tools."""
 
 from sim.common.wording import listed
 from sim.formulas import limits
@@ -38,14 +38,14 @@ _TESTS = {
 
 
 def is_test(node: Node) -> bool:
-    """Whether it asks a question, and so has a chance and not a total."""
+    """Whether the formula is a comparison, such as 1d20 >= 15, and so has a chance rather than a total."""
     if isinstance(node, Let):
         return is_test(node.body)
     return isinstance(node, Binary) and node.operator in (*_TESTS, "and", "or")
 
 
 def in_english(node: Node, pooled: bool = False) -> str:
-    text = _Speaker(pooled).say(_with_uncounted_dice(node))
+    text = _Describer(pooled).say(_with_uncounted_dice(node))
     return f"whether {text}" if is_test(node) else text
 
 
@@ -56,7 +56,7 @@ def _with_uncounted_dice(node: Node) -> Node:
     return changed
 
 
-class _Speaker:
+class _Describer:
     def __init__(self, pooled: bool) -> None:
         self.pooled = pooled
 
@@ -96,7 +96,7 @@ class _Speaker:
         return f"{self.say(node)}, where {listed(names)}"
 
     def part(self, node: Node) -> str:
-        """In brackets, unless it is too short to be misread."""
+        """Describes a part of a formula, in brackets unless it is too simple to be misread."""
         simple = isinstance(node, Number | Name | Variable) or (
             isinstance(node, Dice) and node == Dice(node.count, node.sides, node.fate)
         )

@@ -28,11 +28,11 @@ _TURNED = {"<": ">", "<=": ">=", "==": "=="}
 @dataclass(frozen=True)
 class CountingHint:
     text: str
-    is_a_face: bool  # the total is tested against a number that one die can show
+    is_a_face: bool  # the total is compared with a number that one die can show
 
 
 def counting_hints(node: Node) -> list[CountingHint]:
-    """One for each test of a pool's total in a folded formula that cannot fail, or cannot pass."""
+    """A hint for each comparison of a pool's total, in a folded formula, that can never fail or never pass."""
     hints: list[CountingHint] = []
     for part in walk(node):
         if isinstance(part, Binary) and part.operator in _TURNED:
@@ -78,7 +78,7 @@ def _pools(node: Node) -> list[Dice | Keep]:
 
 
 def _spelt(pool: Dice | Keep) -> str:
-    """In the notation, less what cannot go with `cs`."""
+    """Writes the dice in dice notation, leaving out modifiers that cannot go with `cs`."""
     dice = pool.pool if isinstance(pool, Keep) else pool
     assert isinstance(dice, Dice)
     own = ",".join(str(number(face)) for face in dice.listed)
@@ -100,9 +100,9 @@ def _spelt_faces(faces: Faces) -> str:
 
 
 def hint_for_cases(cases: list[tuple[str, Node]]) -> list[str]:
-    """A sentence for a formula that is worked out for several values of its names, each case with its label.
+    """At most one hint for a formula that is worked out for several values of its names. Each case has a label.
 
-    A range of DCs often runs past both ends of a total. That gets no hint, unless it could be read as a face.
+    A range of DCs often runs past both ends of a total. That gets no hint, unless the DC could be meant as a face.
     """
     found = [(label, hint) for label, node in cases for hint in counting_hints(node)[:1]]
     wanted = [(label, hint) for label, hint in found if hint.is_a_face or len(found) == len(cases)]

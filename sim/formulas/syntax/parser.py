@@ -1,4 +1,4 @@
-"""Text to tree."""
+"""Parses the text of a formula into a tree."""
 
 import re
 from dataclasses import replace
@@ -54,7 +54,7 @@ _LET = "Write it as in: let roll = 1d20 in if(roll == 20, 2d8, 1d8)"
 
 @lru_cache(maxsize=8192)
 def parse(text: str) -> Node:
-    """Raises FormulaError, with a fix where one is likely."""
+    """Raises FormulaError for a faulty formula, with the likely fix in its message."""
     try:
         return _Parser(tokens_of(text)).whole()
     except RecursionError:
@@ -280,7 +280,7 @@ class _Parser:
         return replace(dice, successes=successes, failures=failures)
 
     def kind_of_die(self, count: Node) -> Dice:
-        """What follows the d."""
+        """Parses what follows the d: a number of sides, F, % or a list of faces."""
         if self.accept("f"):
             return Dice(count, Number(3), fate=True)
         if not self.accept("{"):
@@ -293,7 +293,7 @@ class _Parser:
         return Dice(count, Number(len(faces)), listed=faces)
 
     def limited(self, dice: Dice) -> Dice:
-        """With its min and its max, which may come in either order."""
+        """Parses the `min` and `max` after dice, which may come in either order."""
         found: dict[str, Node] = {}
         while word := self.modifier("min", "max"):
             if word in found or not (self.next in ("(", "-") or self.next.isalnum() or self.next.isidentifier()):

@@ -83,5 +83,5 @@ def decimal_error(text: str) -> FormulaError:
     ratio = Fraction(text[:30]).limit_denominator(1000)
     return FormulaError(
         f"{text} is a decimal, and formulas use whole numbers. "
-        f"Write '* {ratio.numerator} / {ratio.denominator}' in place of '* {text}', and turn it over to divide."
+        f"Write '* {ratio.numerator} / {ratio.denominator}' in place of '* {text}', or swap the two numbers to divide."
     )

@@ -1,4 +1,4 @@
-"""A formula as a tree."""
+"""The nodes of a formula's tree, and functions that walk it."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from sim.errors import InputError
 
 
 class FormulaError(InputError):
-    """A fault within a formula. Whoever knows the formula's place adds that to the message."""
+    """A fault within a formula. The caller adds the formula's file and place to the message."""
 
 
 class _Branch:
-    """Keeps its hash, as trees are keys. That is no part of its `vars`, and so neither walked nor pickled."""
+    """A node that caches its hash, since trees are used as keys. The hash is neither walked nor pickled."""
 
     __slots__ = ("_hash",)
     _hash: int
@@ -54,12 +54,12 @@ class Variable:
     """A name that a `let` gives."""
 
     name: str
-    origin: str  # tells it from others of that name, such as one in a rule that the formula calls
+    origin: str  # distinguishes it from others of the same name, such as one in a rule that the formula calls
 
 
 @dataclass(frozen=True)
 class Faces:
-    """From `low` to `high`. An open end is past every limit."""
+    """The faces from `low` to `high`. An open end, as in >=5, is stored as the largest number allowed."""
 
     low: "Node"
     high: "Node"
@@ -123,9 +123,10 @@ class Advantage:
 
 @dataclass(frozen=True)
 class Binary(_Branch):
-    """The operator is one of + - * / /up min max < <= == != or abs, which measures left from right.
+    """An operation on two values. The operator is one of + - * / /up min max < <= == != abs.
 
-    Until it is folded, it may also be > >= and or.
+    `/up` divides and rounds up, and `abs` is the distance between the two. Before folding it may also be one of > >=
+    and or.
     """
 
     operator: str
@@ -182,7 +183,7 @@ def with_parts(node: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def free_variables(node: Part) -> list[Variable]:
-    """Those that it reads from a `let` outside itself."""
+    """The variables that the node reads from a `let` outside itself."""
     if isinstance(node, Variable):
         return [node]
     if isinstance(node, Let):

@@ -1,4 +1,4 @@
-"""Entries of a priority list that can never fire."""
+"""Finds the entries of a priority list that can never be used."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -18,12 +18,12 @@ def of_priorities(career: Career) -> Iterator[LikelyMistake]:
     sheet = career.sheets[-1]
     entries = sheet.character.priority or []
     for index, entry in enumerate(entries):
-        if why := _hindrance(career, entry) or _shadow(career, entry, entries[:index]):
+        if why := _why_unusable(career, entry) or _why_shadowed(career, entry, entries[:index]):
             yield LikelyMistake(sheet.place("priority", index), f"this entry never fires: {why}", "never_fires")
 
 
 def _versions(career: Career, sheet: Sheet, name: str) -> list[str]:
-    """The skill and its upgrades, as far as it may have them at that level."""
+    """The skill and those of its upgrades that the character may have at that level."""
     return [each for each in career.usable(sheet) if name in lineage(sheet.game, each)]
 
 
@@ -32,20 +32,21 @@ def _uses(career: Career, sheet: Sheet, entry: Priority) -> list[Use]:
     return [use for use in uses if entry.weapon is None or use[1] in (None, entry.weapon)]
 
 
-def _hindrance(career: Career, entry: Priority) -> str | None:
-    sheets, prospects, skills = career.sheets, career.prospects, career.around.game.data.skills
+def _why_unusable(career: Career, entry: Priority) -> str | None:
+    """Why the entry could never be used, even if it came first."""
+    sheets, best_case, skills = career.sheets, career.best_case, career.around.game.data.skills
     for name in (entry.use, *entry.tandems):
         versions = [skills[each] for sheet in sheets for each in _versions(career, sheet, name)]
         if not versions:
             return f"{name} is on the list but not among its skills. Add it there, or remove the entry"
         if all(map(is_only_passive, versions)):
             return f"{name} is a passive, which works without being used. Remove the entry"
-    if prospects.is_never(entry.when):
+    if best_case.is_never(entry.when):
         return f'its if, "{entry.when}", is never true'
     hosts = [(sheet, use) for sheet in sheets for use in _uses(career, sheet, entry)]
     if not hosts:
         lack = f"it does not wield {entry.weapon} for" if entry.weapon else "it has no weapon light enough for"
-        return f"{lack} {entry.use} by level {sheets[-1].level}. Change the one or the other"
+        return f"{lack} {entry.use} by level {sheets[-1].level}. Change the entry, or the weapons"
     if entry.on == "self" and not entry.object:
         aimed = (skills[name] for _, (name, _) in hosts)
         if all(skill.target not in ("ally", "self") and not skill.travel for skill in aimed):
@@ -71,10 +72,11 @@ def _joining(career: Career, sheet: Sheet, tandem: str, host: Use) -> list[Use]:
     ]
 
 
-def _shadow(career: Career, entry: Priority, earlier: list[Priority]) -> str | None:
+def _why_shadowed(career: Career, entry: Priority, earlier: list[Priority]) -> str | None:
+    """Why an earlier entry is always chosen before this one, if one is."""
     for index, other in enumerate(earlier):
         same_test = other.when == entry.when and not has_dice(parse(entry.when))
-        as_wide = (same_test or career.prospects.is_always(other.when)) and other.on in _as_wide_as(entry)
+        as_wide = (same_test or career.best_case.is_always(other.when)) and other.on in _as_wide_as(entry)
         if as_wide and (_repeats(career, entry, other) or _undercuts(career, entry, other)):
             return f"whenever it is legal, so is entry {index}, {other.use}. Put it before that, or give that an 'if'"
     return None
@@ -85,7 +87,7 @@ def _as_wide_as(entry: Priority) -> tuple[str, ...]:
 
 
 def _repeats(career: Career, entry: Priority, other: Priority) -> bool:
-    """Whether the other is for the same skill, and asks no more."""
+    """Whether the other entry is for the same skill, with no further requirements."""
     game = career.around.game
     versions = {name for sheet in career.sheets for name in _versions(career, sheet, entry.use)}
     return (
@@ -98,7 +100,7 @@ def _repeats(career: Career, entry: Priority, other: Priority) -> bool:
 
 
 def _is_plain(skill: Skill) -> bool:
-    """Used on an idle fighter's own turn, at a target in range."""
+    """Whether the skill is simply used by an idle fighter, on its own turn, on a target in range."""
     special = (
         skill.multitasks or skill.halt or skill.anytime or skill.focus or skill.reaction or skill.radius is not None
     )
@@ -107,7 +109,7 @@ def _is_plain(skill: Skill) -> bool:
 
 
 def _undercuts(career: Career, entry: Priority, other: Priority) -> bool:
-    """Whether the other's skill is always at hand, costs no more and reaches as far."""
+    """Whether the other entry's skill is always available, costs no more, and reaches as far."""
     if other.tandems or other.object or entry.object or any(sheet.learning.queued for sheet in career.sheets):
         return False
     for sheet in career.sheets:
@@ -118,14 +120,14 @@ def _undercuts(career: Career, entry: Priority, other: Priority) -> bool:
 
 
 def _covers(career: Career, rival: Use, use: Use) -> bool:
-    game, prospects = career.around.game, career.prospects
+    game, best_case = career.around.game, career.best_case
     first, second = game.data.skills[rival[0]], game.data.skills[use[0]]
     if not (_is_plain(first) and _is_plain(second) and first.target == second.target):
         return False
-    if first.uses is not None or first.cooldown or not prospects.is_always(first.usable_if):
+    if first.uses is not None or first.cooldown or not best_case.is_always(first.usable_if):
         return False
     labels = skill_labels(game, *rival), skill_labels(game, *use)
-    for condition in prospects.conditions.values():
+    for condition in best_case.conditions.values():
         forbidden, priced = ([bool(each & {*names}) for each in labels] for names in (condition.forbid, condition.only))
         if forbidden == [True, False] or ("stamina_cost" in condition.modify and priced[0] != priced[1]):
             return False

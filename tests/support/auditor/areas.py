@@ -1,4 +1,4 @@
-"""Whom an area takes in, and whom a skill misses."""
+"""Who is in an area, and whom a skill misses."""
 
 import math
 
@@ -9,7 +9,7 @@ from auditor.legality import reach
 
 
 def members(fight, user, area, target, fallen=False):
-    """In the order that `nth` counts."""
+    """The fighters in an area, in the order that `nth` counts them."""
     own = getattr(area, "to", None) == "self"
     centre = user if own or area.around == "self" else target
     usual = user.side if own or fallen else target.side
@@ -37,7 +37,7 @@ def _other_side(fighter):
 
 
 def reaches(fight, active, target):
-    """Each fighter is tried once for the whole skill."""
+    """Rolls to hit a fighter, which happens only once for the whole skill."""
     if target not in active.reached:
         why = _spared(fight, active, target) if target is active.target else None
         why = why or (None if _hits(fight, active, target) else "roll")

@@ -5,7 +5,7 @@ from auditor.fighters import Fighter
 
 
 def summon(fight, source, text, beside):
-    """Yields each newcomer. The log gives its name and its initiative, whose dice are not told."""
+    """Yields each summoned fighter. Its name and initiative come from the log, which does not show those dice."""
     user, log = source.user, fight.log
     name, _, count = text.partition(":")
     heading = beside.heading()

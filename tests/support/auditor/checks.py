@@ -55,7 +55,7 @@ def use_up(fight, fighter, kinds=(), keys=(), parts=(), tags=None):
 
 
 def _bonus(fight, fighter, kinds=("check",)):
-    """What conditions add. Their dice take no advantage, so are rolled beforehand."""
+    """The bonus that conditions add. Their dice take no advantage, so they are rolled first."""
     total = 0
     for pool in (fighter.modified(kind) + Pool() for kind in kinds):
         total += dice.total(fight, fight.log.next["text"] * bool(pool.dice), pool)

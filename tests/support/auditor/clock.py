@@ -70,7 +70,7 @@ def running(fight):
 
 
 def finish_due(fight):
-    """Whether anything finished. A skill that these release finishes after the reactions to them."""
+    """Returns whether any skill finished. A skill that these unfreeze finishes after the reactions to them."""
     due = [active for active in running(fight) if not active.left]
     for active in sorted(due, key=lambda active: (active.user.place, active.began)):
         if active in fight.active:
@@ -88,7 +88,7 @@ def offer_triggers(fight):
 
 
 def step(fight, most=None):
-    """On to the next finish, or by `most` ticks if that comes first."""
+    """Advances to the next finish, or by `most` ticks if that comes first."""
     if finish_due(fight):
         return
     skills = running(fight)

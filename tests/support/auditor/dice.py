@@ -1,4 +1,4 @@
-"""Holds the dice that an event's text shows against the pool that should have been rolled."""
+"""Checks the dice shown in an event's text against the pool that should have been rolled."""
 
 import re
 from collections import Counter

@@ -10,7 +10,7 @@ from auditor.log import TICKS, ticks
 
 def words_of(source, target):
     fight = source.user.fight
-    struck = source.user if target is fight.scheduler else target  # in on_damaged, the bearer
+    struck = source.user if target is fight.actor else target  # in on_damaged, the bearer
     natural = fight.finishing.naturals.get(struck, 0) if fight.finishing else 0
     return {"nth": 1, "dealt": fight.dealt, "natural": natural} | source.words
 
@@ -48,7 +48,7 @@ def run(fight, source, effects, targets, aim):
 
 
 def _own_area(fight, source, effect, aim):
-    user, active = source.user, None if source.echo else source.active
+    user, active = source.user, None if source.in_hit_list else source.active
     fight.seen[f"area {effect.around}"] += 1
     area = areas.members(fight, user, effect, aim, "revive" in _kinds(effect))
 
@@ -59,7 +59,7 @@ def _own_area(fight, source, effect, aim):
 
 
 def _kinds(effect):
-    """Its own kind, and those of the effects without an area that hang on its roll."""
+    """The effect's kind, and the kinds of the effects without an area that are nested in it."""
     return {effect.kind, *(inner.kind for inner in _nested(effect) if inner.radius is None)}
 
 
@@ -72,7 +72,7 @@ def _can_reach(source, effect, subject):
         return effect.kind != "revive"
     if effect.radius is not None:
         return effect.kind == "summon" or "revive" in _kinds(effect)
-    lingers = source.mourning and (effect.save or effect.kind in ("remove", "check", "clash"))
+    lingers = source.in_on_down and (effect.save or effect.kind in ("remove", "check", "clash"))
     return lingers or _kinds(effect) & {"summon", "revive"}
 
 
@@ -95,7 +95,7 @@ def _save(fight, source, effect, subject, target):
     if effect.kind != "save":
         left = (effect.saved or "none") if roll.won else "full"
         fight.seen[f"saved {left}"] += 1
-        if not (subject.standing or (source.mourning and effect.remove)):
+        if not (subject.standing or (source.in_on_down and effect.remove)):
             pass
         elif left == "half":
             _damage(fight, source, effect, subject, target, halved=True)
@@ -220,11 +220,11 @@ def _damage(fight, source, effect, subject, target, halved=False):
         harm.suffer(fight, source, subject, amount)
         due = _set_off(fight, source, subject, amount, tags) if kind == "hit" else []
     on_health(fight)
-    if weapon and kind == "hit" and not source.echo:
-        run(fight, replace(source, echo=True, tags=frozenset()), weapon.on_hit, {subject: _nth(source)}, subject)
+    if weapon and kind == "hit" and not source.in_hit_list:
+        run(fight, replace(source, in_hit_list=True, tags=frozenset()), weapon.on_hit, {subject: _nth(source)}, subject)
     for bearer, other, key, borne in due:
-        echo = harm.Source(bearer, borne.credit, condition=borne.name, echo=True)
-        _run_stacks(fight, echo, borne, key, other, nested=True)
+        triggered = harm.Source(bearer, borne.credit, condition=borne.name, in_hit_list=True)
+        _run_stacks(fight, triggered, borne, key, other, nested=True)
 
 
 def _roll_damage(fight, source, effect, subject, target, weapon, kind):
@@ -246,15 +246,15 @@ def _roll_damage(fight, source, effect, subject, target, weapon, kind):
 
 
 def _set_off(fight, source, subject, amount, tags):
-    """What a hit triggers and uses up. Gives the conditions' lists that are due."""
+    """Uses up the conditions that a hit spends, and returns the lists that it triggers."""
     user, hurt = source.user, amount and subject.standing
     trigger = Trigger(("damaged",), user, subject, source.active)
     if hurt and not source.condition and subject.side != user.side and trigger not in fight.triggers:
         fight.triggers.append(trigger)
     lists = [(user, subject, "on_hit")] * user.standing + [(subject, user, "on_damaged")] * bool(hurt)
-    due = [] if source.echo else in_order(lists)
-    checks.use_up(fight, user, ["damage"], {"damage", "penetration"}, ["on_hit"] * (not source.echo))
-    checks.use_up(fight, subject, (), {"defense"}, ["on_damaged"] * bool(amount and not source.echo), tags)
+    due = [] if source.in_hit_list else in_order(lists)
+    checks.use_up(fight, user, ["damage"], {"damage", "penetration"}, ["on_hit"] * (not source.in_hit_list))
+    checks.use_up(fight, subject, (), {"defense"}, ["on_damaged"] * bool(amount and not source.in_hit_list), tags)
     return due
 
 
@@ -273,15 +273,15 @@ def _run_stacks(fight, source, borne, key, target, nested, effects=None):
     for _ in range(borne.stacks):
         fight.seen[f"list {key}"] += 1
         if not nested:
-            fight.scheduler, fight.dealt = source.user, 0
+            fight.actor, fight.dealt = source.user, 0
         run(fight, source, effects or getattr(borne.data, key), {target: 1}, target)
         if not nested:
-            mourn(fight)
+            run_on_down(fight)
             settle(fight)
 
 
 def _own_list(borne, key):
-    return harm.Source(borne.applier, borne.credit, condition=borne.name, mourning=key == "on_down")
+    return harm.Source(borne.applier, borne.credit, condition=borne.name, in_on_down=key == "on_down")
 
 
 def moment(fight, bearers, key, nested=False):
@@ -302,15 +302,15 @@ def on_health(fight):
         _run_stacks(fight, *entry)
 
 
-def mourn(fight):
-    """The fallen's on_down lists, one fighter at a time. A fighter's falls count toward the activation limit."""
+def run_on_down(fight):
+    """Runs the on_down lists of the fallen, one fighter at a time. Falls count toward the activation limit."""
     while fight.fallen:
         bearer = min(fight.fallen, key=lambda one: one.place)
         fight.fallen.remove(bearer)
         fight.falls[bearer] += 1
         due = in_order([(bearer, bearer, "on_down")]) if fight.falls[bearer] <= fight.rules.activation_limit else []
         if due:
-            fight.scheduler, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
+            fight.actor, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
         for _, _, key, borne in due:
             _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested=True)
 

@@ -12,7 +12,7 @@ from auditor.log import Log, ticks
 
 
 class Over(Exception):
-    """A side has nobody standing."""
+    """Raised when a side has nobody standing."""
 
 
 @dataclass(eq=False)
@@ -83,10 +83,10 @@ class Fight:
         self.owner = self.finishing = None
         self.ending = self.asked_for_lift = False
         self.active, self.triggers = [], []
-        self.fallen, self.falls = set(), Counter()  # those not yet mourned, and the falls of this turn
+        self.fallen, self.falls = set(), Counter()  # those whose on_down has not run, and this turn's falls
         self.using, self.hurt = (None, set()), set()
         self.involved = []  # the users and targets of the lists at work
-        self.scheduler, self.dealt = None, 0  # of the skill or outermost list at hand
+        self.actor, self.dealt = None, 0  # the user of the current skill or outermost list, and its damage so far
         self.declined, self.guesses = declined, []
         agents = agent.split(",")
         self.scripted = {side for side, name in (("party", agents[0]), ("foes", agents[-1])) if name == "scripted"}
@@ -107,7 +107,7 @@ class Fight:
                 name, _, number = placement.who.partition(":")
                 members += [(side, name, placement.at)] * int(number or 1)
         namesakes, in_line = Counter(name for _, name, _ in members), Counter(side for side, _, at in members if not at)
-        # One that may yet be summoned makes its namesake "a 1".
+        # A fighter is labelled "a 1" if another of its name may yet be summoned.
         seen, fighters, logged = Counter(), [], {event["fighter"] for event in self.log.events}
         for side, name, at in members:
             seen[name] += 1
@@ -137,7 +137,7 @@ class Fight:
 
     @contextmanager
     def within_skill(self, user, labels):
-        """Says whose skill, and which, `only` is held against."""
+        """Sets the skill and the user that conditions with `only` are tested against."""
         outer, self.using = self.using, (user, labels)
         yield
         self.using = outer
@@ -150,7 +150,7 @@ class Fight:
             place = fighter.place
 
     def guess(self):
-        """True, unless this reading of the log has been told to go the other way here."""
+        """Decides something that the log leaves open. It is True, unless the audit is being retried the other way."""
         self.guesses.append(len(self.guesses))
         return self.guesses[-1] not in self.declined
 

@@ -26,7 +26,7 @@ class Borne:
     crossed: set = field(default_factory=set)  # the entries of on_health that have run
 
 
-# With `only`, these hold against the others' use of the skills listed, and all else for the bearer's own.
+# With `only`, these parts apply against others' use of the listed skills. The rest apply to the bearer's own.
 _GUARDS = ("defense", "save", "against_me", "incoming", "absorb", "on_damaged")
 
 
@@ -40,7 +40,7 @@ class Fighter:
         self.refresh()
 
     def refresh(self):
-        """As new, but for its figures: a summons may fill the place of one that fell."""
+        """Resets everything but the totals, since a summoned fighter may take the slot of one that fell."""
         data, character = self.fight.data, self.character
         self.conditions = {}
         self.spot = self.facing = self.watching = None

@@ -12,7 +12,7 @@ def finish(fight, active):
     fight.active.remove(active)
     fight.take("finish", active.user, active.target, skill=active.name)
     fight.finishing = active
-    fight.scheduler, fight.dealt = active.user, 0
+    fight.actor, fight.dealt = active.user, 0
     with fight.within_skill(active.user, active.labels):
         _resolve(fight, active)
     fight.finishing = None
@@ -38,11 +38,11 @@ def _resolve(fight, active):
         weapon, tags = weapon_for(fight, active, skill), frozenset({*lineage(fight, name), *skill.tags})
         part = replace(source, credit=(user, name), weapon=weapon, tags=tags)
         effects.run(fight, part, skill.effects, reached, target or user)
-    effects.mourn(fight)
+    effects.run_on_down(fight)
     if active.thing in fight.fighters and active.thing.standing:
         movement.land(fight, source, active.thing, target)
         effects.on_health(fight)
-        effects.mourn(fight)
+        effects.run_on_down(fight)
 
 
 def _on_object(fight, source, thing):

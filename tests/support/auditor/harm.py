@@ -1,4 +1,4 @@
-"""What befalls a fighter: lost health, lost skills and conditions."""
+"""Losing health, skills and conditions."""
 
 from dataclasses import dataclass, field
 from itertools import groupby, product
@@ -17,8 +17,8 @@ class Source:
     credit: tuple  # a skill, as (its owner, its name)
     active: object = None
     condition: str | None = None
-    mourning: bool = False  # an on_down list
-    echo: bool = False  # an on_hit or on_damaged list
+    in_on_down: bool = False  # an on_down list
+    in_hit_list: bool = False  # an on_hit or on_damaged list
     words: dict = field(default_factory=dict)
     weapon: object = None
     tags: frozenset = frozenset()  # what its skill lends to damage
@@ -35,7 +35,7 @@ def break_focus(fight, fighter):
 
 
 def wound(fight, source, target, amount, tags=(), **columns):
-    """Gives the damage that got past resistances and wards."""
+    """Returns the damage that got past resistances and wards."""
     user = source.user
     for _, stacks in groupby(target.modifiers("incoming"), lambda stack: id(stack[0])):
         stacks = list(stacks)
@@ -52,7 +52,7 @@ def wound(fight, source, target, amount, tags=(), **columns):
     fight.take("damage", user, target, amount=lost, **columns)
     spent = [name for name, borne in target.conditions.items() if borne.data.absorb != "0" and not borne.ward]
     remove_all(fight, target, spent, "spent")
-    fight.dealt += lost * (user is fight.scheduler and user.side != target.side)
+    fight.dealt += lost * (user is fight.actor and user.side != target.side)
     target.totals["damage_taken"] += lost
     owner, skill = source.credit
     if owner.side != target.side:
@@ -114,7 +114,7 @@ def lapse(fight):
 
 
 def remove_all(fight, target, names, why):
-    """Nothing can happen between two that end together, so their order is free."""
+    """Nothing can happen between two conditions that end together, so they may end in any order."""
     names = {name for name in names if target.conditions[name].stacks > target.conditions[name].innate}
     while names:
         name = fight.log.next["condition"] if fight.log.next["condition"] in names else min(names)

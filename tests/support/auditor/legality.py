@@ -17,7 +17,7 @@ def lineage(fight, name):
 
 
 def labels(fight, name, weapon):
-    """What `against`, `hosts` and `forbid` may call a skill."""
+    """The words by which `against`, `hosts` and `forbid` can name a skill."""
     skill = fight.data.skills[name]
     return {"*", *lineage(fight, name), *skill.tags, *_damage_tags(skill.effects), *(weapon.tags if weapon else ())}
 
@@ -54,7 +54,7 @@ def fault(fight, active):
 
 
 def unavailable(fight, active, name):
-    """What holds for a Tandem skill as much as for its host."""
+    """The checks that apply to a Tandem skill as well as to its host."""
     user, skill = active.user, fight.data.skills[name]
     weapon = weapon_for(fight, active, skill)
     if name not in user.skills or skill.passive:

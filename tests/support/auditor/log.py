@@ -1,4 +1,4 @@
-"""Reads a replay's events in order, and says where they part from the rules."""
+"""Reads a replay's events in order, and reports where they depart from the rules."""
 
 TICKS = 20
 
@@ -42,7 +42,7 @@ class Log:
         return self.next["event"] == kind and all(self.next[key] == value for key, value in columns.items())
 
     def leads_to(self, kind, **columns):
-        """The event after any dice that are told apart from it, if it is such a one."""
+        """The next event that is not a separate roll of dice, if it has this kind and these columns."""
         event = next((event for event in self.ahead(9) if event["event"] != "roll"), {})
         return event if (columns | {"event": kind}).items() <= event.items() else None
 

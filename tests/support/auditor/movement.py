@@ -11,7 +11,7 @@ ROUNDING = 0.07  # the log gives feet in tenths
 
 
 def _arrive(fight, user, mover, **columns):
-    """Takes the log's word for the spot, which the caller then holds to the rules. Gives the origin and the feet."""
+    """Moves the fighter to where the log says, for the caller to check. Returns the origin and the feet."""
     if not fight.log.shows("move"):
         fight.log.fail(f"expected {mover.label} to move")
     origin, mover.spot = mover.spot, spot_of(fight.log.next)

@@ -26,7 +26,7 @@ def hold_to_list(fight, fighter, chosen, decision, trigger=None):
 
 
 def _surely_legal(fight, user, entry, name, decision, trigger):
-    """Entries that turn on a route, a thing or a facing are given the benefit of the doubt."""
+    """Entries that depend on a route, an object or a facing are given the benefit of the doubt."""
     skill = fight.data.skills[name]
     if entry.tandems or skill.travel or skill.throws or skill.reaction == "enemy_leaves":
         return False

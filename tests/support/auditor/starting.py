@@ -1,4 +1,4 @@
-"""Reads one activation from the log, holds it to the rules, and pays for it."""
+"""Reads one activation from the log, checks it against the rules, and pays its cost."""
 
 from auditor import harm, legality
 from auditor.fight import Active

@@ -1,4 +1,4 @@
-"""Holds a batch's tables against the audited replays of its fights."""
+"""Checks a batch's tables against the audited replays of its fights."""
 
 from collections import Counter
 

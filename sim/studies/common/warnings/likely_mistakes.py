@@ -1,4 +1,4 @@
-"""What is legal in a game but probably not meant. `lint` lists it, and a fight notes what concerns its fighters."""
+"""Finds what is legal in a game but probably not meant. `lint` lists it all, and a fight notes its fighters'."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -65,14 +65,14 @@ def of_skill(game: Game, name: str) -> Iterator[LikelyMistake]:
         yield from _of_list_for_the_fallen(skill.effects, (*place, "effects"))
     yield from _of_formula(skill.usable_if, (*place, "usable_if"))
     if skill.max_targets == "0":
-        yield LikelyMistake((*place, "max_targets"), "the area takes in nobody. For no limit, leave this out")
+        yield LikelyMistake((*place, "max_targets"), "the area affects nobody. For no limit, leave this out")
     for effect in all_effects(skill.effects):
         if effect.save and effect.against in game.rules.attributes:
             problem = f"a save is against a DC, and the user's {effect.against} makes a low one"
             yield LikelyMistake((*place, "effects"), f'{problem}. Write "rating({effect.against})"')
         if effect.kind == "save" and not (effect.success or effect.failure):
             yield LikelyMistake(
-                (*place, "effects"), "nothing hangs on this save. Put it in the { } of the effect that it stops"
+                (*place, "effects"), "nothing depends on this save. Put it in the { } of the effect that it stops"
             )
         for formula in effect.formulas:
             yield from _of_formula(formula, (*place, "effects"))
@@ -153,7 +153,7 @@ def _misaimed(skill: Skill) -> str | None:
         return 'it is aimed at an enemy, so needs one in range. Add target = "self" or "ally"'
     own_side = skill.target == "self" and skill.radius is not None and skill.hits is None
     if own_side and all(effect.damage and effect.radius is None for effect in aimed):
-        return 'an area takes in its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
+        return 'an area affects its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
     return None
 
 

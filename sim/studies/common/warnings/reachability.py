@@ -1,4 +1,7 @@
-"""The best that could ever happen to a character in a fight. Every bound errs in its favour."""
+"""Bounds on what could ever be true of a character in a fight, such as its cheapest cost for a skill.
+
+Every bound errs in the character's favour, so a warning that something is impossible is never false.
+"""
 
 import math
 from collections.abc import Collection, Iterable, Iterator
@@ -16,14 +19,14 @@ from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, skill_labels
 from sim.game.validation.combat_checks import all_effects, effect_lists
 
-Ends = tuple[float, float]
-_ANY: Ends = (-math.inf, math.inf)
+ValueRange = tuple[float, float]
+_ANY: ValueRange = (-math.inf, math.inf)
 _LEAST = dict.fromkeys(("health", "stamina", "max_stamina", "distance", "round", "has"), 0)
 _LEAST |= {"level": 1, "max_health": 1}
 
 
-def _ends(node: Node) -> Ends:
-    """Values that the formula cannot go beyond."""
+def _ends(node: Node) -> ValueRange:
+    """A lower and an upper bound on the formula's value."""
     match node:
         case Number(value):
             return value, value
@@ -40,7 +43,7 @@ def _ends(node: Node) -> Ends:
     return _ANY
 
 
-def _combined(sign: str, left: Ends, right: Ends) -> Ends:
+def _combined(sign: str, left: ValueRange, right: ValueRange) -> ValueRange:
     apart, same = left[1] < right[0] or right[1] < left[0], left[0] == left[1] == right[0] == right[1]
     return {
         "+": (left[0] + right[0], left[1] + right[1]),
@@ -53,7 +56,7 @@ def _combined(sign: str, left: Ends, right: Ends) -> Ends:
 
 
 class _Bearer(Anyone):
-    """A fighter of whom it is known only which conditions it could come to have."""
+    """A fighter about whom nothing is known except which conditions it could get."""
 
     def __init__(self, game: Game, conditions: Collection[str], role: str) -> None:
         super().__init__(game, opaque=type(game.rules).model_fields)
@@ -66,12 +69,13 @@ class _Bearer(Anyone):
         return Live(("has", condition)) if condition in self.conditions else ZERO
 
 
-def _leaving(effects: list[Effect], on_owner: bool) -> Iterator[Effect]:
-    """The effects that may land on another than the list's owner. `on_owner` is whether its target is that one."""
+def _effects_on_others(effects: list[Effect], on_owner: bool) -> Iterator[Effect]:
+    """The effects that may land on someone other than the list's owner. With `on_owner`, the list targets its owner."""
     for effect in effects:
         stays = effect.radius is None and (effect.to == "self" or (effect.to == "target" and on_owner))
-        yield from [effect] * (not stays)
-        yield from _leaving(effect.success + effect.failure, stays and effect.kind != "clash")
+        if not stays:
+            yield effect
+        yield from _effects_on_others(effect.success + effect.failure, stays and effect.kind != "clash")
 
 
 def _is_on_itself(skill: Skill) -> bool:
@@ -79,21 +83,21 @@ def _is_on_itself(skill: Skill) -> bool:
 
 
 class Surroundings:
-    """What any fighter of a game may have done to it by another."""
+    """The effects and conditions that any fighter in a game could receive from another fighter."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.effects = game, list[Effect]()
         for (section, name, key), effects in effect_lists(game):
             in_condition = section == "conditions" and key not in ("on_hit", "on_damaged")
             on_owner = in_condition or (section == "skills" and _is_on_itself(game.data.skills[str(name)]))
-            self.effects += _leaving(effects, on_owner)
+            self.effects += _effects_on_others(effects, on_owner)
         self.conditions = {game.rules.fall_condition, *(effect.apply for effect in self.effects if effect.apply)}
         applied = {effect.apply for _, effects in effect_lists(game) for effect in all_effects(effects)}
         passives = {skill.passive for skill in game.data.skills.values()}
         borne = {name for name in applied | passives | self.conditions if name}
         self.user, self.target, self.source = (_Bearer(game, borne, role) for role in ("user", "target", "source"))
 
-    def ends(self, formula: str | float, user: Anyone | None = None) -> Ends:
+    def ends(self, formula: str | float, user: Anyone | None = None) -> ValueRange:
         if not isinstance(formula, str):
             return formula, formula
         words = IN_AN_EFFECT | {word: Live(word) for word in ("weapon", "weight", "margin", "push_dc")}
@@ -103,8 +107,8 @@ class Surroundings:
             return _ANY
 
 
-class Prospects:
-    """Those of a character who has these skills, at whichever level."""
+class BestCase:
+    """The best case for a character with these skills, at any level."""
 
     def __init__(self, around: Surroundings, sheet: Sheet, skills: Iterable[str]) -> None:
         self.around, self.game, self.character = around, around.game, sheet.character
@@ -136,7 +140,7 @@ class Prospects:
         return max(0.0, float(cost_of(self.game, name, weapon, "stamina")) + discount)
 
     def longest_turn(self, sheet: Sheet) -> float:
-        """In ticks of the clock."""
+        """The longest turn that the character could have, in ticks."""
         seconds = self.around.ends(sheet.rule_text("turn_seconds"))[1] + self._more_seconds
         return seconds if math.isinf(seconds) else ticks(seconds)
 

@@ -20,35 +20,38 @@ from sim.game.schema.definition import Skill
 from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, may_outlast_turn, skill_labels, weapons_for
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
-from sim.studies.common.warnings.reachability import Prospects, Surroundings
+from sim.studies.common.warnings.reachability import BestCase, Surroundings
 
 Use = tuple[str, str | None]  # a skill, and the weapon that it is used with
 
 
 @dataclass
 class Career:
-    """A character at each of some levels, from the lowest."""
+    """One character at a series of levels, from the lowest up."""
 
     sheets: Sequence[Sheet]
     around: Surroundings
     skills: Sequence[str]
 
     @cached_property
-    def prospects(self) -> Prospects:
-        return Prospects(self.around, self.sheets[-1], self.skills)
+    def best_case(self) -> BestCase:
+        return BestCase(self.around, self.sheets[-1], self.skills)
 
     def usable(self, sheet: Sheet) -> list[str]:
-        """What it knows at that level, what it may yet learn from a teacher, and what it may be granted."""
-        return [*sheet.learning.known, *sheet.learning.queued, *sorted(self.prospects.granted)]
+        """The skills that it knows at that level, may yet learn from a teacher, or may be granted."""
+        return [*sheet.learning.known, *sheet.learning.queued, *sorted(self.best_case.granted)]
 
     def hosts(self, sheet: Sheet, tandem: str, among: Iterable[str]) -> list[Use]:
-        """Those of these skills that the Tandem can join."""
+        """The uses of the skills in `among` that the Tandem can join."""
         skills = sheet.game.data.skills
         uses = [(name, each) for name in among if not skills[name].tandem for each in weapons_for(sheet, name)]
         return [use for use in uses if {*(skills[tandem].hosts or "*")} & skill_labels(sheet.game, *use)]
 
     def obstacle(self, ways: Sequence[tuple[Sheet, Sequence[Use]]]) -> tuple[str, str] | None:
-        """Why none of these activations, each a skill with its Tandems, is possible: a kind, and the words."""
+        """Why none of these activations is possible, as a kind of warning and its text. None if one is possible.
+
+        Each activation is a sheet, and a skill followed by its Tandems.
+        """
         found = []
         for sheet, uses in ways:
             if not (each := self._obstacle(sheet, uses)):
@@ -60,17 +63,18 @@ class Career:
         game, pool = sheet.game, sheet.value("stamina")
         cost = sum(cost_of(game, *use, "stamina") for use in uses)
         seconds = sum(cost_of(game, *use, "seconds") for use in uses)
-        if cost > pool and (least := sum(self.prospects.least_stamina(*use) for use in uses)) > pool:
+        if cost > pool and (least := sum(self.best_case.least_stamina(*use) for use in uses)) > pool:
             price = f"{cost:g} stamina" + f", or {least:g} with every discount" * (least < cost)
             return cost, "unaffordable", f"costs {price}, and it has {pool} at most at level {sheet.level}"
         usual = self.around.ends(sheet.rule_text("turn_seconds"))[1]
         is_long = seconds > usual and not _may_overrun(game.data.skills[uses[0][0]])
-        if is_long and ticks(seconds) > (longest := self.prospects.longest_turn(sheet)):
+        if is_long and ticks(seconds) > (longest := self.best_case.longest_turn(sheet)):
             most = f"{longest / limits.TICKS_PER_SECOND:g} s at most"
             return cost, "too_long", f"takes {seconds:g} s, longer than a turn ({most})"
         return None
 
     def ways(self, sheet: Sheet, name: str) -> list[tuple[Sheet, Sequence[Use]]]:
+        """Every activation that includes the skill: one for each weapon and, for a Tandem, each host."""
         if not sheet.game.data.skills[name].tandem:
             return [(sheet, [(name, weapon)]) for weapon in weapons_for(sheet, name)]
         hosts = self.hosts(sheet, name, self.usable(sheet))
@@ -78,7 +82,7 @@ class Career:
 
 
 def _may_overrun(skill: Skill) -> bool:
-    """Time does not count off one's turn, or for a Jump within a Move."""
+    """Whether the skill need not fit in a turn: a Focus, a skill used in another's turn, or a Jump within a Move."""
     return bool(may_outlast_turn(skill) or skill.reaction or skill.anytime or skill.travel == "jump")
 
 
@@ -86,7 +90,7 @@ _FIXES = {"unaffordable": "Lower the cost", "too_long": "Shorten it, or make it 
 
 
 def careers(game: Game) -> list[Career]:
-    """Each character, up to the highest level that the game fields it at or that its plan needs."""
+    """Each character from level 1 to the highest level at which it fights, or that its list of skills needs."""
     around, points = Surroundings(game), max(1, game.rules.skill_points)
     highest = {
         name: max(each.level, 0 if each.npc else math.ceil(len(each.skills) / points))
@@ -137,7 +141,7 @@ def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[LikelyMist
     templates = {parent for (section, _), parent in game.origins.parents.items() if section == "skills"}
     learnable = _learnable(game)
     players = [each for each in everyone if not each.sheets[0].character.npc] or everyone
-    hopefuls = [Career(each.sheets[-1:], each.around, list(data.skills)) for each in players]
+    with_every_skill = [Career(each.sheets[-1:], each.around, list(data.skills)) for each in players]
     for name, skill in data.skills.items():
         place = ("skills", name)
         if everyone and everyone[0].around.ends(skill.usable_if) == (0, 0):
@@ -153,16 +157,16 @@ def of_skill_book(game: Game, everyone: Sequence[Career]) -> Iterator[LikelyMist
             problem = "it could be learned, but is in nobody's plan, so no fight has it. Add it to a character's skills"
             yield LikelyMistake(place, problem, "unplanned", name)
         if skill.effects and not skill.tandem and "weapon" not in (skill.stamina, skill.seconds):
-            found = [each.obstacle([(each.sheets[0], [(name, None)])]) for each in hopefuls]
+            found = [each.obstacle([(each.sheets[0], [(name, None)])]) for each in with_every_skill]
             if found and None not in found:
-                best = max(range(len(found)), key=lambda index: hopefuls[index].sheets[0].value("stamina"))
+                best = max(range(len(found)), key=lambda index: with_every_skill[index].sheets[0].value("stamina"))
                 kind, words = found[best] or ("", "")
-                problem = f"no build could use it: for {hopefuls[best].sheets[0].name} it {words}"
+                problem = f"no build could use it: for {with_every_skill[best].sheets[0].name} it {words}"
                 yield LikelyMistake(place, f"{problem}. {_FIXES[kind]}", kind, name)
 
 
 def _mastery(game: Game, names: Iterable[str]) -> Counter[str | None]:
-    """The most that these skills can give in each set."""
+    """The most mastery that these skills can give in each skill set."""
     counts_once = game.rules.upgrade_mastery == "one"
     held = {(game.data.skills[name].set, lineage(game, name)[-1] if counts_once else name) for name in names}
     return Counter(skill_set for skill_set, _ in held)
@@ -181,6 +185,7 @@ def _learnable(game: Game) -> set[str]:
 
 
 def _barrier(game: Game, name: str, learnable: set[str]) -> tuple[str, str]:
+    """The key that keeps a skill from being learned, and the explanation."""
     skill, mastery = game.data.skills[name], _mastery(game, learnable)
     for skill_set, level in skill.mastery.items():
         if mastery[skill_set] < level:
