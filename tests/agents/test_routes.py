@@ -42,7 +42,7 @@ def game_on(areas):
 
 def book_of(areas):
     game = game_on(areas)
-    return view(Book, BookPacker(game, line_up(game, "field")).write())
+    return view(Book, BookPacker(game, line_up(game, "field")).encode().write())
 
 
 def height_at(areas, x, y):
