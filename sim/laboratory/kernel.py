@@ -19,9 +19,20 @@ def source_of(game: Game) -> dict[str, Any]:
     return {"path": str(game.file.absolute()), "set": game.settings, "patch": patches}
 
 
+def explain_import_error(cell: Any) -> None:
+    """Runs after each cell. A designer who opens an outdated notebook looks at the browser, and not at the terminal."""
+    if isinstance(error := cell.error_in_exec, ImportError) and (error.name or "").partition(".")[0] == "sim":
+        from sim.reporting.notebook_files import HOW_TO_UPDATE
+
+        print(f"This version of balance-sim does not have what this cell imports. {HOW_TO_UPDATE}", file=sys.stderr)
+
+
 if __name__ == "__main__":
     from ipykernel.kernelapp import IPKernelApp
 
     make_usual(partial(load, **json.loads(os.environ[GAME_VARIABLE])))
     sys.path.append("")  # last, so that no file beside a notebook can stand in for a library
-    IPKernelApp.launch_instance(ignore_cwd=True, log_level="ERROR")
+    app: Any = IPKernelApp.instance(ignore_cwd=True, log_level="ERROR")
+    app.initialize()
+    app.shell.events.register("post_run_cell", explain_import_error)
+    app.start()

@@ -16,6 +16,7 @@ from sim.execution.checkpoints import FOLDER_VARIABLE, checkpoint_folder
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Patches, load
 from sim.laboratory.kernel import GAME_VARIABLE, source_of
+from sim.reporting.notebook_files import HOW_TO_UPDATE, import_problems
 from sim.result import Result
 from sim.simulation.fights.entry_point import engine
 from sim.studies.common.meta import describe
@@ -34,6 +35,9 @@ def lab(game: GameLike = None, *, set: Mapping[str, Any] | None = None, patch: P
     folder = notebooks_folder(game)
     if copies := copy_notebooks(folder):
         _say(f"Copied {plural(len(copies), 'notebook')} into {folder}, for you to keep and edit.")
+    if problems := import_problems(folder):
+        for line in (*problems, HOW_TO_UPDATE):
+            _say(line)
     if game.is_starter:
         _say("This is the starter game, which is not yours to edit. 'sim init DIR' gives you a game of your own.")
     engine()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.agents.selection import USUAL_AGENTS, read_agents
 from sim.execution.executors import Cluster
 from sim.execution.jobs import P
 from sim.execution.precision import Precision
@@ -12,6 +11,8 @@ from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.lineups import Names
 from sim.simulation.option_values import SEED, read_precision, read_seed, read_workers, whole
+
+USUAL_AGENTS = ("scripted", "scripted")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,11 @@ class RunOptions:
         usual_fights: int = 1,
     ) -> "RunOptions":
         """From the keywords of a public function, as the designer typed them."""
-        agents = read_agents(agent)
+        agents = USUAL_AGENTS
+        if agent is not None:
+            from sim.agents.selection import read_agents  # it loads numba, which exact odds do without
+
+            agents = read_agents(agent)
         if fights is None:
             fights = affordable(usual_fights, agents) if precision is None else limits.FIGHTS
         return cls(

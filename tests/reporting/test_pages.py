@@ -211,9 +211,9 @@ def test_every_result_with_figures_shows_a_table_and_a_chart_in_jupyter(game, tm
         sim.adventure(starter(), "border", **few),
         sim.relationship(game, "help", "7d"),
     ]
-    assert {result.meta["command"] for result in results} == {
-        name for name in NAMES if declaration_of(name).presentation.chart
-    }
+    drawn = {result.meta["command"] for result in results if result.presentation.chart}
+    declared = {name for name in NAMES if declaration_of(name).presentation.chart}
+    assert drawn == declared, "A study with a chart must pass its PRESENTATION to its Result, and be listed above."
     for result in results:
         html = result._repr_html_()
         assert "<table" in html and "<figcaption>" in html and "mathjax_ignore" in html, result.meta["command"]

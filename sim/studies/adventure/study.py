@@ -1,4 +1,4 @@
-"""Do they finish, where do they fall, and what have they left?"""
+"""Takes a party through an adventure many times."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -47,22 +47,18 @@ def adventure(
     game = load(game, set, patch)
     plan = plan_adventure(game, name, party)
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=TRIALS)
-    adventure_simulator = AdventureSimulator(plan, options.agents)
+    simulator = AdventureSimulator(plan, options.agents)
     with options.runner("adventure", game, name, party, what="trials made") as runner:
-        (counts,) = runner.run([_Trials(adventure_simulator, options)])
+        (counts,) = runner.run([_Trials(simulator, options)])
 
     words = [spelled(name, game.data.adventures), *([] if party is None else [",".join(split_members(game, party))])]
     tables = tables_of(
-        adventure_simulator,
+        simulator,
         counts,
         lambda trial: command_line(game, ["replay", *words, "--fight", str(trial)], options),
     )
     meta = describe(game, plan.title, ["adventure", *words], options, findings=findings(plan, counts, tables))
-    meta |= {
-        "trials": counts.trials,
-        "fights": counts.fights,
-        "activations": counts.activations,
-    }
+    meta |= {"trials": counts.trials, "fights": counts.fights, "activations": counts.activations}
     meta["seconds"] = runner.seconds
     meta["notes"] += notes(plan)
     return Result(meta, tables, PRESENTATION).save(out)
@@ -75,19 +71,19 @@ def _finished(counts: AdventureCounts) -> float:
 class _Trials(PrecisionJob[AdventureCounts]):
     key = kind = "trials"
 
-    def __init__(self, adventure_simulator: AdventureSimulator, options: RunOptions) -> None:
+    def __init__(self, simulator: AdventureSimulator, options: RunOptions) -> None:
         super().__init__(options.fights, options.precision_of(_finished))
-        self.adventure_simulator, self.seed, self.shared = adventure_simulator, options.seed, (adventure_simulator,)
+        self.simulator, self.seed, self.shared = simulator, options.seed, (simulator,)
         self.least = worth_a_call(128, options.agents)
-        self.fights = [index for index, leg in enumerate(adventure_simulator.plan.legs) if leg.lineup]
+        self.fights = [index for index, leg in enumerate(simulator.plan.legs) if leg.lineup]
         self.needs = (engine, walker) if self.fights else (walker,)
 
     def open(self) -> Player[AdventureCounts]:
         for index in self.fights:
-            self.adventure_simulator.packed(index)
+            self.simulator.packed(index)
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, LATEST)))
 
     def _block(self, first: int, count: int) -> AdventureCounts:
-        counts = AdventureCounts(self.adventure_simulator.plan)
-        counts.close(self.adventure_simulator.play(self.seed, np.arange(first, first + count), counts))
+        counts = AdventureCounts(self.simulator.plan)
+        counts.close(self.simulator.play(self.seed, np.arange(first, first + count), counts))
         return counts

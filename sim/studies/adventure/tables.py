@@ -30,16 +30,16 @@ _GOING_ON = -1  # the last of the counts for a step
 
 
 class AdventureCounts(AdventureObserver):
-    """All of it is whole numbers, so the order of adding never matters."""
+    """The totals of some trials. They are whole numbers, so the order in which they are added never matters."""
 
     def __init__(self, plan: AdventurePlan) -> None:
         legs = plan.legs
         self.trials = self.fights = self.activations = 0
         self.endings: Counter[int] = Counter()
         self.examples: dict[int, int] = {}  # the first trial with each ending
-        self.counts = np.zeros((len(legs), 5), np.int64)
-        self.sums = np.zeros((len(legs), len(plan.labels), len(STATE)), np.int64)  # of those who go on
-        self.squares = np.zeros(len(legs), object)  # of the party's health
+        self.counts = np.zeros((len(legs), 5), np.int64)  # reached, taken, succeeded, someone fell, going on
+        self.sums = np.zeros((len(legs), len(plan.labels), len(STATE)), np.int64)  # over the parties that go on
+        self.squares = np.zeros(len(legs), object)  # the sums of the squares of the party's health
         self.standings: Counter[tuple[int, str, str]] = Counter()
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -72,8 +72,8 @@ def _rate(name: str, count: int, trials: int) -> Row:
     return rate(count, trials, name) if trials else named(name, None)
 
 
-def _step(adventure_simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
-    leg, most = adventure_simulator.plan.legs[index], adventure_simulator.most[index].sum(axis=0).tolist()
+def _step(simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
+    leg, most = simulator.plan.legs[index], simulator.most[index].sum(axis=0).tolist()
     reached, taken, succeeded, fell, going_on = counts.counts[index].tolist()
     sums, risky = counts.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
     row: Row = {"step": index + 1, "what": leg.title, "kind": leg.kind, "level": max(each.level for each in leg.sheets)}
@@ -90,31 +90,27 @@ def _step(adventure_simulator: AdventureSimulator, counts: AdventureCounts, inde
     }
 
 
-def _members(adventure_simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row]:
-    rows, plan = [], adventure_simulator.plan
+def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row]:
+    rows, plan = [], simulator.plan
     for index, leg in enumerate(plan.legs):
         going_on = int(counts.counts[index, _GOING_ON])
         for member, (label, sheet) in enumerate(zip(plan.labels, leg.sheets, strict=True)):
             means = [total / going_on if going_on else None for total in counts.sums[index, member].tolist()]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=True))
-            row |= dict(
-                zip(("max_health", "max_stamina"), adventure_simulator.most[index][member].tolist(), strict=True)
-            )
+            row |= dict(zip(("max_health", "max_stamina"), simulator.most[index][member].tolist(), strict=True))
             rows.append(row | {"queued": list(sheet.learning.queued)})
     return rows
 
 
-def tables_of(
-    adventure_simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]
-) -> dict[str, Table]:
+def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
     outcomes = [
         {"outcome": name, "count": counts.endings[ending]} | _rate("rate", counts.endings[ending], counts.trials)
         for ending, name in enumerate(ENDINGS)
     ]
     steps, members = (
-        [_step(adventure_simulator, counts, index) for index in range(len(counts.counts))],
-        _members(adventure_simulator, counts),
+        [_step(simulator, counts, index) for index in range(len(counts.counts))],
+        _members(simulator, counts),
     )
     standings = [
         {"step": index + 1, "person": person, "relationship": name}
@@ -163,8 +159,8 @@ def tables_of(
     }
 
 
-def _failures_passed_by(plan: AdventurePlan, steps: list[Row]) -> list[str]:
-    """The challenges that were failed, with no step to turn on it: those parties still count as finishing."""
+def _failures_without_effect(plan: AdventurePlan, steps: list[Row]) -> list[str]:
+    """The challenges that some parties failed, though no later step depends on that. Those parties still finish."""
     found, branches = [], False
     for leg, row in reversed(list(zip(plan.legs, steps, strict=True))):
         if leg.kind == "challenge":
@@ -184,8 +180,8 @@ def findings(plan: AdventurePlan, counts: AdventureCounts, tables: Mapping[str, 
         before = steps[worst["step"] - 2]["health"] if worst["step"] > 1 else 1.0
         arrival = f" Parties come to it with {rough_percent(before)} of their health." if before < 0.995 else ""
         found.append(f"Step {worst['step']}, {worst['what']}, ends the most: {ends} of all trials.{arrival}")
-    if passed_by := _failures_passed_by(plan, steps):
-        found.append(f"Parties go on after failing {some_of(passed_by, 4)}. To end it there, add required = true.")
+    if ignored := _failures_without_effect(plan, steps):
+        found.append(f"Parties go on after failing {some_of(ignored, 4)}. To end it there, add required = true.")
     waiting = {
         f"{label}'s {skill}": None
         for leg in plan.legs

@@ -12,26 +12,26 @@ from sim.game.player_options import learnable, obtainable
 from sim.game.schema.definition import Character
 
 _CHOSEN = ("level", "growth", "skills", "weapons", "armor")
-_LEFT_BEHIND = ("notes", "priority", "studied_at", "feats")
+_NOT_INHERITED = ("notes", "priority", "studied_at", "feats")
 _ITEMS = ("carries", "bag")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    origin: str  # the build whose body it has: all that points do not buy
+    origin: str  # the game's build from which it inherits all that points do not buy, such as height
     stats: tuple[int, ...]  # at the level searched
     skills: frozenset[str]
     weapons: tuple[str, ...]
     armor: tuple[str, ...]
-    has_items: bool = True  # those of its origin
-    order: tuple[str, ...] = field(default=(), compare=False)  # in which its skills can be learned
+    has_items: bool = True  # whether it carries its origin's items
+    order: tuple[str, ...] = field(default=(), compare=False)  # an order in which its skills can be learned
 
     def knowing(self, order: Sequence[str]) -> "Candidate":
         return replace(self, skills=frozenset(order), order=tuple(order))
 
 
 class Choices:
-    """What there is to choose at one level. The game's own checks have the last word on what is legal."""
+    """What there is to choose at one level. The game's own checks decide what is legal."""
 
     def __init__(self, game: Game, level: int) -> None:
         rules, data = game.rules, game.data
@@ -71,7 +71,7 @@ class Choices:
         return bare.knowing(self.learn([*sheet.character.skills, *self.skills]))
 
     def growth(self, stats: Sequence[int]) -> list[list[str]] | None:
-        """Growth that leads to these stats from legal ones at level 1, if there is any."""
+        """A `growth` list that leads to these stats from legal ones at level 1, or None if there is none."""
         gains = [max(0, stat - self.game.rules.highest_starting_stat) for stat in stats]
         most = [min(self.raises, stat - self.lowest) for stat in stats]
         total = self.raises * self.raised
@@ -80,13 +80,13 @@ class Choices:
         places = sorted(range(len(stats)), key=lambda place: -stats[place])
         for place in places:
             gains[place] = min(most[place], gains[place] + total - sum(gains))
-        # Dealt round like cards, no attribute comes twice in one level.
+        # Giving them to the levels in turn means that no attribute is raised twice in one level.
         names = [self.game.rules.attributes[place] for place in places for _ in range(gains[place])]
         rows = [names[step :: self.raises] for step in range(self.raises)] if names else []
         return rows[:1] if all(row == rows[0] for row in rows) else rows
 
     def learn(self, wishes: Sequence[str]) -> list[str]:
-        """Spend the points on the first wishes that they reach. Earlier wishes also serve first for mastery."""
+        """Spends the skill points on `wishes`, in order, with their prerequisites. Returns the skills as learned."""
         allowed = set(self.skills)
         order = [name for name in dict.fromkeys([*wishes, *self.skills]) if name in allowed]
         learning = Learning.begin(self.game)
@@ -95,11 +95,12 @@ class Choices:
             if len(learning.unlocked) == free + self.skill_points:
                 break
             trial = replace(learning, unlocked=list(learning.unlocked), replaced=set(learning.replaced))
-            if self._reach(trial, name, order, ()) and len(trial.unlocked) <= free + self.skill_points:
+            if self._unlock(trial, name, order, ()) and len(trial.unlocked) <= free + self.skill_points:
                 learning = trial
         return learning.unlocked[free:]
 
-    def _reach(self, learning: Learning, name: str, order: Sequence[str], wanted_by: Collection[str]) -> bool:
+    def _unlock(self, learning: Learning, name: str, order: Sequence[str], wanted_by: Collection[str]) -> bool:
+        """Unlocks a skill after its prerequisites, and the earliest skills in `order` that give its mastery."""
         if name in learning.unlocked:
             return True
         if name in wanted_by or len(wanted_by) >= self.skill_points:
@@ -107,7 +108,7 @@ class Choices:
         skills = self.game.data.skills
         skill, path = skills[name], [*wanted_by, name]
         for needed in skill.prerequisites:
-            if not self._reach(learning, needed, order, path):
+            if not self._unlock(learning, needed, order, path):
                 return False
         for skill_set, level in skill.mastery.items():
             while learning.mastery[skill_set] < level:
@@ -121,8 +122,8 @@ class Choices:
         learning.unlock(name)
         return True
 
-    def body(self, origin: str) -> dict[str, Any]:
-        left_out = {*_CHOSEN, *_LEFT_BEHIND, *self.game.rules.attributes}
+    def inherited(self, origin: str) -> dict[str, Any]:
+        left_out = {*_CHOSEN, *_NOT_INHERITED, *self.game.rules.attributes}
         return self.game.data.characters[origin].model_dump(exclude=left_out, exclude_defaults=True, by_alias=True)
 
     def entry(self, candidate: Candidate) -> dict[str, Any]:
@@ -139,7 +140,7 @@ class Choices:
             **{key: value for key, value in lists.items() if value},
             **{
                 key: value
-                for key, value in self.body(candidate.origin).items()
+                for key, value in self.inherited(candidate.origin).items()
                 if candidate.has_items or key not in _ITEMS
             },
         }

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from sim.agents.selection import USUAL_AGENTS
 from sim.errors import InputError
 from sim.execution.runner import Runner
 from sim.game.game import Game
@@ -12,8 +11,9 @@ from sim.game.lineups import line_up
 from sim.simulation.fights.job import FightJob, ScenarioSetup
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.totals import Counts, play_for_totals
+from sim.simulation.run_options import USUAL_AGENTS
 
-_PACKING = 200  # takes about as long as this many fights
+_PACKING = 200  # packing a duel takes about as long as this many fights
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,14 @@ class Duel:
 
 
 def skills_used(counts: Counts) -> frozenset[str]:
-    """By the party's fighter."""
+    """The skills that the party's fighter used at least once."""
     uses = zip(counts.names.skills, counts.skills[0], strict=True)
     return frozenset(skill for (who, skill), count in uses if who == 0 and count)
 
 
-def work(bouts: int, fights: int) -> int:
-    """A measure of time that does not depend on the machine."""
-    return bouts * (fights + _PACKING)
+def work(duels: int, fights: int) -> int:
+    """The cost of some duels, in fights. Unlike seconds, it is the same on every machine."""
+    return duels * (fights + _PACKING)
 
 
 def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tuple[str, str]) -> PackedScenario:
@@ -41,26 +41,26 @@ def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tu
 
 
 class DuelRunner:
-    """Where all the duels of a search are played."""
+    """Plays the duels of a search, and counts the work done, for its budget and its progress."""
 
     def __init__(self, runner: Runner, level: int, distance: float | None, expected_work: int) -> None:
         self.runner, self.level, self.distance, self.expected_work = runner, level, distance, expected_work
         self.fights = self.activations = self.work = 0
 
-    def play(self, bouts: Sequence[Duel]) -> list[Counts | InputError]:
-        """An error stands for a bout in which a formula failed, as one may for stats that its designer never tried."""
-        self.work += sum(work(1, bout.fights) for bout in bouts)
-        results = self.runner.attempt([self._job(bout) for bout in bouts], min(0.99, self.work / self.expected_work))
+    def play(self, duels: Sequence[Duel]) -> list[Counts | InputError]:
+        """A duel gives an error if a formula fails in it, as can happen with stats that the designer never tried."""
+        self.work += sum(work(1, duel.fights) for duel in duels)
+        results = self.runner.attempt([self._job(duel) for duel in duels], min(0.99, self.work / self.expected_work))
         for result in results:
             if isinstance(result, Counts):
                 self.fights, self.activations = self.fights + result.fights, self.activations + result.activations
         return results
 
-    def _job(self, bout: Duel) -> FightJob[Counts]:
+    def _job(self, duel: Duel) -> FightJob[Counts]:
         """A candidate has no priority list, and so the usual agent for it is the tactical one."""
-        sides = f"{bout.party}@{self.level}", f"{bout.foes}@{self.level}"
+        sides = f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}"
         # The search's games differ from the study's only in the party's build.
-        build = bout.game.data.characters[bout.party].model_dump_json(exclude_defaults=True, warnings=False)
-        pack = partial(_pack, bout.game, sides, self.distance)
-        setup = ScenarioSetup(pack, USUAL_AGENTS, 2, (build, sides, self.distance), (bout.game,))
-        return FightJob(setup, play_for_totals, bout.seed, bout.fights, least=_PACKING)
+        build = duel.game.data.characters[duel.party].model_dump_json(exclude_defaults=True, warnings=False)
+        pack = partial(_pack, duel.game, sides, self.distance)
+        setup = ScenarioSetup(pack, USUAL_AGENTS, 2, (build, sides, self.distance), (duel.game,))
+        return FightJob(setup, play_for_totals, duel.seed, duel.fights, least=_PACKING)

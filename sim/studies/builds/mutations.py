@@ -1,4 +1,4 @@
-"""Changes to try on a build. They need not be legal: the search drops those that are not."""
+"""Random changes to try on a build. They need not be legal: the search drops those that are not."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,31 +9,31 @@ from sim.studies.builds.candidates import Candidate, Choices
 
 @dataclass
 class Mutator:
-    """Varies one line of builds. It deals from shuffled decks, so that all is tried once before anything twice."""
+    """Varies the builds of one climber. It tries every skill, weapon and armor once before any twice."""
 
     choices: Choices
-    dice: Random
-    decks: dict[str, list[str]] = field(default_factory=dict)
+    rng: Random
+    untried: dict[str, list[str]] = field(default_factory=dict)
 
-    def vary(self, build: Candidate, idle: Collection[str]) -> Candidate:
-        """`idle` are the skills that it was never seen to use."""
-        draw = self.dice.random()
+    def vary(self, build: Candidate, unused: Collection[str]) -> Candidate:
+        """`unused` are the skills that it was never seen to use."""
+        draw = self.rng.random()
         if draw < 0.27:
             return self._move_points(build)
         if draw < 0.42:
             return self._change_weapon(build)
         if draw < 0.55:
             return self._change_armor(build)
-        return self._change_skills(build, idle)
+        return self._change_skills(build, unused)
 
     def _shuffled(self, names: Sequence[str]) -> list[str]:
-        return self.dice.sample(names, len(names))
+        return self.rng.sample(names, len(names))
 
-    def _deal(self, deck: str, names: Sequence[str], held: Collection[str]) -> list[str]:
-        """One name that is not held, if there is any."""
-        left = [name for name in self.decks.get(deck, ()) if name not in held]
+    def _next_untried(self, kind: str, names: Sequence[str], held: Collection[str]) -> list[str]:
+        """The next name of this kind that the build does not hold: a list of one, or an empty list."""
+        left = [name for name in self.untried.get(kind, ()) if name not in held]
         left = left or self._shuffled([name for name in names if name not in held])
-        self.decks[deck] = left[1:]
+        self.untried[kind] = left[1:]
         return left[:1]
 
     def _move_points(self, build: Candidate) -> Candidate:
@@ -42,13 +42,13 @@ class Mutator:
         givers = [place for place in places if stats[place] > choices.lowest]
         if not givers:
             return build
-        giver = self.dice.choice(givers)
+        giver = self.rng.choice(givers)
         takers = [place for place in places if place != giver and stats[place] < choices.highest]
         if not takers:
             return build
         # The stats that are high already are the likeliest to matter.
-        (taker,) = self.dice.choices(takers, [stats[place] - choices.lowest + 2 for place in takers])
-        amount = min(self.dice.choice((1, 2, 3, 5)), stats[giver] - choices.lowest, choices.highest - stats[taker])
+        (taker,) = self.rng.choices(takers, [stats[place] - choices.lowest + 2 for place in takers])
+        amount = min(self.rng.choice((1, 2, 3, 5)), stats[giver] - choices.lowest, choices.highest - stats[taker])
         stats[giver] -= amount
         stats[taker] += amount
         return replace(build, stats=tuple(stats))
@@ -56,45 +56,47 @@ class Mutator:
     def _change_weapon(self, build: Candidate) -> Candidate:
         choices, data = self.choices, self.choices.game.data
         unarmed = choices.game.rules.unarmed_weapon
-        new = self._deal("weapons", [*choices.weapons, unarmed], build.weapons or [unarmed])
-        kept = self._shuffled(build.weapons)[: self.dice.randrange(choices.most_weapons)]
+        new = self._next_untried("weapons", [*choices.weapons, unarmed], build.weapons or [unarmed])
+        kept = self._shuffled(build.weapons)[: self.rng.randrange(choices.most_weapons)]
         build, old = replace(build, weapons=tuple(name for name in new + kept if name != unarmed)), build.weapons
         if not new:
             return build
         # A weapon is tried with the stat that it needs, or it would never get a fair trial.
         before, after = (data.weapons[name].attribute for name in ((*old, unarmed)[0], new[0]))
         stats = dict(zip(data.rules.attributes, build.stats, strict=True))
-        if stats[before] > stats[after] and self.dice.random() < 0.7:
+        if stats[before] > stats[after] and self.rng.random() < 0.7:
             stats[before], stats[after] = stats[after], stats[before]
         build = replace(build, stats=tuple(stats.values()))
         worn = tuple(piece for piece in build.armor if piece in choices.worn)
-        shield = [piece for piece in build.armor if piece not in worn] or self._deal("shields", choices.shields, ())
+        shield = [piece for piece in build.armor if piece not in worn] or self._next_untried(
+            "shields", choices.shields, ()
+        )
         return choices.legal(replace(build, armor=tuple(sorted([*worn, *shield])))) or replace(build, armor=worn)
 
     def _change_armor(self, build: Candidate) -> Candidate:
         choices = self.choices
-        if build.armor and self.dice.random() < 0.15:
+        if build.armor and self.rng.random() < 0.15:
             return replace(build, armor=tuple(sorted(self._shuffled(build.armor)[1:])))
-        pieces = self._deal("armor", choices.worn + choices.shields, build.armor) + self._shuffled(build.armor)
+        pieces = self._next_untried("armor", choices.worn + choices.shields, build.armor) + self._shuffled(build.armor)
         worn = [piece for piece in pieces if piece in choices.worn][: choices.most_worn]
         return replace(build, armor=tuple(sorted(worn + [piece for piece in pieces if piece in choices.shields][:1])))
 
-    def _change_skills(self, build: Candidate, idle: Collection[str]) -> Candidate:
-        """Idle skills make way first, often all at once: the agent will show which of the new ones are any good."""
+    def _change_skills(self, build: Candidate, unused: Collection[str]) -> Candidate:
+        """Unused skills are replaced first, often all at once: the fights will show which new ones are any good."""
         known = self._shuffled(build.order)
-        spare = [name for name in known if name in idle]
-        count = max(1, len(spare)) if self.dice.random() < 0.6 else self.dice.choice((1, 1, 2))
+        spare = [name for name in known if name in unused]
+        count = max(1, len(spare)) if self.rng.random() < 0.6 else self.rng.choice((1, 1, 2))
         new: list[str] = []
         for _ in range(count):
-            new += self._deal("skills", self.choices.skills, [*known, *new])
-        used = [name for name in known if name not in idle]
-        if self.dice.random() < 0.15:  # the agent may be using a skill that does it harm
+            new += self._next_untried("skills", self.choices.skills, [*known, *new])
+        used = [name for name in known if name not in unused]
+        if self.rng.random() < 0.15:  # the agent may be using a skill that does it harm
             used, spare = used[1:], spare + used[:1]
         return build.knowing(self.choices.learn([*new[:1], *used, *new[1:], *spare]))
 
 
 def combined(choices: Choices, parent: Candidate, first: Candidate, second: Candidate) -> Candidate:
-    """The changes of two children together. Where they clash, those of the first."""
+    """Makes both children's changes to the parent. Where the changes conflict, the first child's win."""
     stats = [one + other - old for old, one, other in zip(parent.stats, first.stats, second.stats, strict=True)]
     both = replace(
         first,

@@ -1,4 +1,7 @@
-"""Climbs from the game's builds to stronger ones. Its figures flatter the winners, and never leave this module."""
+"""A hill-climbing search from the game's builds to stronger ones.
+
+The winners of a search were partly lucky, so its scores are too high to report. The study plays them again.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,11 +24,11 @@ FINALISTS = 3
 _FIGHTS, _PLAY_OFF_FIGHTS = 120, 600  # in one trial
 _TRIALS = 8  # with few opponents, each is met on several seeds
 _BUDGET = 120  # at effort 1, in builds that play every trial
-_LINES = ((0.2, 5), (0.7, FINALISTS), (1.0, 1))  # up to this share of the budget, this many lines climb
-_CHILDREN, _ATTEMPTS = 10, 60
-_RUNGS = ((1 / 8, 5), (3 / 8, 2))  # after this share of the trials, this many children go on
-_HEALTH, _PLAY_OFF_HEALTH = 0.3, 0.01  # the weight of the lead in health, which still moves when the score cannot
-_BARREN = 8  # generations with nothing new to try, after which a line rests
+_PHASES = ((0.2, 5), (0.7, FINALISTS), (1.0, 1))  # up to this share of the budget, this many climbers go on
+_CHILDREN, _ATTEMPTS = 10, 60  # in one generation: the legal variations to play, and the tries to find them
+_HALVINGS = ((1 / 8, 5), (3 / 8, 2))  # after this share of the trials, this many children go on
+_HEALTH_WEIGHT, _PLAY_OFF_HEALTH_WEIGHT = 0.3, 0.01  # of the lead in health, which tells builds apart at 100% wins
+_MOST_STALLED = 8  # generations with nothing new to try, after which a climber stops
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,12 @@ _FAILED = DuelScore(-math.inf, 0, frozenset())
 
 
 @dataclass
-class Line:
+class Climber:
+    """One independent hill climb, with the best build that it has reached."""
+
     best: Candidate
     mutator: Mutator
-    barren: int = 0
+    stalled: int = 0
 
 
 def _trials(opponents: Sequence[str]) -> list[str]:
@@ -69,36 +74,35 @@ class Search:
     def __init__(
         self, choices: Choices, opponents: Sequence[str], name: str, seed: int, duel_runner: DuelRunner
     ) -> None:
-        self.choices, self.opponents, self.name, self.seed, self.duel_runner = (
-            choices,
-            opponents,
-            name,
-            seed,
-            duel_runner,
-        )
+        self.choices, self.opponents, self.duel_runner = choices, opponents, duel_runner
+        self.name, self.seed = name, seed
         self.foes = _trials(opponents)
-        self.every = range(len(self.foes))
+        self.all_trials = range(len(self.foes))
         self.results: dict[Candidate, dict[int, DuelScore]] = {}
         self.faults: dict[Candidate, InputError] = {}
 
     def run(self, starts: Sequence[str], effort: float) -> list[Candidate]:
-        """The best of each of a few separate lines, the most promising first."""
+        """The best build of each of a few climbers, the most promising first."""
         firsts = [self._first(name) for name in starts]
-        self._play(firsts, self.every)
+        self._play(firsts, self.all_trials)
         if not (firsts := [build for build in firsts if build not in self.faults]):
             raise next(iter(self.faults.values()))
-        lines = [
-            Line(firsts[number % len(firsts)], Mutator(self.choices, Random(derived_seed(self.seed, "line", number))))
+        climbers = [
+            Climber(
+                firsts[number % len(firsts)], Mutator(self.choices, Random(derived_seed(self.seed, "line", number)))
+            )
             for number in range(max(FINALISTS, len(firsts)))
         ]
         begun, budget = self.duel_runner.work, _budget(self.opponents, effort)
-        for share, count in _LINES:
-            climbing = self._ranked(lines)[:count]
-            while self.duel_runner.work - begun < share * budget and any(line.barren < _BARREN for line in climbing):
-                if climbing[0].barren < _BARREN:
+        for share, count in _PHASES:
+            climbing = self._ranked(climbers)[:count]
+            while self.duel_runner.work - begun < share * budget and any(
+                climber.stalled < _MOST_STALLED for climber in climbing
+            ):
+                if climbing[0].stalled < _MOST_STALLED:
                     self._climb(climbing[0])
                 climbing = climbing[1:] + climbing[:1]
-        return self._play_off(list(dict.fromkeys(line.best for line in self._ranked(lines)))[:FINALISTS])
+        return self._play_off(list(dict.fromkeys(climber.best for climber in self._ranked(climbers)))[:FINALISTS])
 
     def _first(self, name: str) -> Candidate:
         build = self.choices.start(name)
@@ -108,14 +112,14 @@ class Search:
         problem = f"with its points put right, it is not legal at level {self.choices.level}. Start from another build."
         raise self.choices.game.error(("characters", name), problem)
 
-    def _ranked(self, lines: list[Line]) -> list[Line]:
-        return sorted(lines, key=lambda line: -self._fitness(line.best, self.every))
+    def _ranked(self, climbers: list[Climber]) -> list[Climber]:
+        return sorted(climbers, key=lambda climber: -self._fitness(climber.best, self.all_trials))
 
     def _fitness(self, build: Candidate, trials: Sequence[int]) -> float:
         results = self.results[build]
-        return fmean(results[trial].score + _HEALTH * results[trial].lead for trial in trials)
+        return fmean(results[trial].score + _HEALTH_WEIGHT * results[trial].lead for trial in trials)
 
-    def _bouts(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Duel]:
+    def _duels(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Duel]:
         game = self.choices.game_with({self.name: build})
         return [Duel(game, self.name, self.foes[each], derived_seed(self.seed, stage, each), fights) for each in trials]
 
@@ -129,38 +133,38 @@ class Search:
         wanted = {
             build: [each for each in trials if each not in self.results.setdefault(build, {})] for build in builds
         }
-        bouts = [bout for build, left in wanted.items() for bout in self._bouts(build, left, "search", _FIGHTS)]
-        results = iter(self.duel_runner.play(bouts))
+        duels = [duel for build, left in wanted.items() for duel in self._duels(build, left, "search", _FIGHTS)]
+        results = iter(self.duel_runner.play(duels))
         for build, left in wanted.items():
             self.results[build] |= {trial: self._read(build, next(results)) for trial in left}
 
-    def _idle(self, build: Candidate) -> set[str]:
+    def _unused_skills(self, build: Candidate) -> set[str]:
         game = self.choices.game
         used = {name for trial in self.results[build].values() for name in trial.used}
         used |= {name for name in build.skills if game.data.skills[name].passive}
         return set(build.skills) - {base for name in used for base in lineage(game, name)}
 
-    def _children(self, line: Line) -> list[Candidate]:
+    def _children(self, climber: Climber) -> list[Candidate]:
         children: list[Candidate] = []
-        idle = self._idle(line.best)
+        unused = self._unused_skills(climber.best)
         for attempt in range(_ATTEMPTS):
-            child = line.mutator.vary(line.best, idle)
-            if attempt >= _ATTEMPTS // 2:  # single changes are running out
-                child = line.mutator.vary(self.choices.legal(child) or line.best, idle)
+            child = climber.mutator.vary(climber.best, unused)
+            if attempt >= _ATTEMPTS // 2:  # most single changes have been tried, so make two
+                child = climber.mutator.vary(self.choices.legal(child) or climber.best, unused)
             # One that was dropped early may have met the wrong opponent, and can have another chance.
             settled = len(self.results.get(child, ())) == len(self.foes) or child in self.faults
-            if not settled and (legal := self.choices.legal(child)) and legal not in (line.best, *children):
+            if not settled and (legal := self.choices.legal(child)) and legal not in (climber.best, *children):
                 children.append(legal)
             if len(children) == _CHILDREN:
                 break
         return children
 
-    def _climb(self, line: Line) -> None:
+    def _climb(self, climber: Climber) -> None:
         """One generation, by successive halving. Hard opponents tend to come first, as most is to be gained there."""
-        parent, children, before = line.best, self._children(line), self.duel_runner.work
-        known, dice = self.results[parent], line.mutator.dice
-        order = sorted(self.every, key=lambda trial: dice.expovariate(1.15 - known[trial].score))
-        for share, survivors in _RUNGS:
+        parent, children, before = climber.best, self._children(climber), self.duel_runner.work
+        known, rng = self.results[parent], climber.mutator.rng
+        order = sorted(self.all_trials, key=lambda trial: rng.expovariate(1.15 - known[trial].score))
+        for share, survivors in _HALVINGS:
             trials = order[: max(1, round(share * len(order)))]
             self._play(children, trials)
             fitness = {build: self._fitness(build, trials) for build in (parent, *children)}
@@ -168,16 +172,16 @@ class Search:
         children = [build for build in children if fitness[build] >= fitness[parent]]
         if len(children) > 1 and (both := self.choices.legal(combined(self.choices, parent, *children[:2]))):
             children.append(both)
-        self._play(children, self.every)
-        # A tie goes to the child, so that idle skills keep changing.
-        line.best = max([*children, parent], key=lambda build: self._fitness(build, self.every))
-        line.barren = line.barren + 1 if self.duel_runner.work == before else 0
+        self._play(children, self.all_trials)
+        # A tie goes to the child, so that skills which make no difference keep changing.
+        climber.best = max([*children, parent], key=lambda build: self._fitness(build, self.all_trials))
+        climber.stalled = climber.stalled + 1 if self.duel_runner.work == before else 0
 
     def _play_off(self, builds: list[Candidate]) -> list[Candidate]:
         def strength(build: Candidate) -> float:
-            results = self.duel_runner.play(self._bouts(build, self.every, "play-off", _PLAY_OFF_FIGHTS))
+            results = self.duel_runner.play(self._duels(build, self.all_trials, "play-off", _PLAY_OFF_FIGHTS))
             trials = [self._read(build, result) for result in results]
-            return fmean(trial.score + _PLAY_OFF_HEALTH * trial.lead for trial in trials)
+            return fmean(trial.score + _PLAY_OFF_HEALTH_WEIGHT * trial.lead for trial in trials)
 
         if not (ranked := [build for build in sorted(builds, key=strength, reverse=True) if build not in self.faults]):
             raise self.faults[builds[0]]

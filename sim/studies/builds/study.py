@@ -1,4 +1,4 @@
-"""What is the strongest legal build?"""
+"""Searches for the strongest legal builds, and then measures them on fresh seeds."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -53,7 +53,7 @@ def builds(
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
     effort, options = _read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
-    # A slip in the distance, or a build that is illegal at this level, stops it here and not after the search.
+    # This refuses a bad distance, or a build that is illegal at this level, before the search and not after it.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
     labels = list(islice((name for n in count(1) if (name := f"found_{n}") not in game.data.characters), FINALISTS))
@@ -128,10 +128,10 @@ def _read_effort(value: float | str | None) -> float:
 def _confirm(
     duel_runner: DuelRunner, game: Game, pairs: list[tuple[str, str]], options: RunOptions
 ) -> dict[tuple[str, str], Counts]:
-    """Each pair has a seed that the search never saw and no other pair shares, so a build's duels can be pooled."""
-    bouts = [Duel(game, *pair, derived_seed(options.seed, "confirm", *pair), options.fights) for pair in pairs]
+    """Plays each pair on a seed of its own that the search never used, so that a build's duels are independent."""
+    duels = [Duel(game, *pair, derived_seed(options.seed, "confirm", *pair), options.fights) for pair in pairs]
     played = {}
-    for pair, result in zip(pairs, duel_runner.play(bouts), strict=True):
+    for pair, result in zip(pairs, duel_runner.play(duels), strict=True):
         if isinstance(result, InputError):
             raise result
         played[pair] = result
@@ -158,7 +158,7 @@ def _notes(search: Search, finalists: Sequence[build_tables.Finalist]) -> list[s
             "Some of the gap may come from the play, and not from the build."
         )
     for finalist in finalists:
-        kept = search.choices.body(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
+        kept = search.choices.inherited(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
         if kept:
             name, origin = finalist.sheet.name, finalist.origin
             notes.append(f"{name} keeps what {origin} has without spending points: its {listed(sorted(kept))}.")

@@ -1,4 +1,4 @@
-"""The tables and findings of a search for builds, from the confirming fights alone."""
+"""The tables and findings of `sim builds`. They use only the fights on fresh seeds, and none from the search."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Finalist:
 
 
 def summarise(finalists: Sequence[Finalist], duels: list[Row], tried: int) -> tuple[dict[str, Table], list[str]]:
-    """The finalists keep the search's order. Ranking them by the fights that measure them would flatter the first."""
+    """The finalists keep the search's order. Sorting them by these fights would bias the best score upward."""
     origins = {finalist.sheet.name: finalist.origin for finalist in finalists}
     rows = [_standing(name, origins.get(name), duels) for name in dict.fromkeys(row["build"] for row in duels)]
     found, own = rows[: len(finalists)], sorted(rows[len(finalists) :], key=lambda row: -row["rate"])
@@ -125,7 +125,7 @@ def _on_best(best: Row) -> Iterator[str]:
 
 
 def _shared(finalists: Sequence[Finalist], attributes: list[str]) -> Iterator[str]:
-    """Skills that were never used are left out: they only fill a slot, or give mastery."""
+    """What the finalists have in common. Skills that were never used are left out: at most they give mastery."""
 
     def common(lists: list[list[str]]) -> list[str]:
         return [name for name in lists[0] if all(name in names for names in lists)]

@@ -1,4 +1,4 @@
-"""Do they get through?"""
+"""Works out each character's chances at a challenge: exactly, or by rolling trials."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
@@ -70,7 +70,7 @@ def challenge(
     chains = {who: _chain(sheet, names, standing) for who, sheet in sheets.items()}
     with options.runner("challenge", game, names, everyone, standing, what="trials made") as runner:
         if fights is None:
-            found = {who: exact_rows(chain) for who, chain in chains.items()}
+            found = {who: _exact_rows(chain) for who, chain in chains.items()}
         else:
             sums = runner.run([_Attempts(who, chain, options) for who, chain in chains.items()])
             found = {who: _sampled_rows(chains[who], own) for who, own in zip(chains, sums, strict=True)}
@@ -106,7 +106,7 @@ def _sheet(game: Game, who: str) -> Sheet:
 
 
 def _read_standing(game: Game, names: Sequence[str], relationship: str | None) -> Standing | None:
-    """How the listener stands at first, if these are social checks."""
+    """Checks the names. For social checks, returns the relationship with the listener at the start."""
     known = game.data.challenges
     for name in names or [""]:
         if name not in known:
@@ -139,13 +139,13 @@ def _ends(chain: Chain) -> dict[str, NDArray[np.bool_]]:
 
 
 def _figure(name: str, totals: Sequence[float], shares: Sequence[float], bounds: Sequence[float | None]) -> Row:
-    """`totals` and `shares` are those of failures, and then of successes."""
+    """The row of a measure such as rounds. `totals` and `shares` each give the failures, and then the successes."""
     failure, success = (float(total / share) if share else None for total, share in zip(totals, shares, strict=True))
     row: Row = {"figure": name, "mean": float(sum(totals) / sum(shares)), "low": bounds[0], "high": bounds[1]}
     return row | {"on_success": success, "on_failure": failure}
 
 
-def exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
+def _exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     rates = {name: chain.chance(ends) for name, ends in _ends(chain).items()}
     figures = []
     for name in chain.measures:
@@ -170,7 +170,10 @@ class _Attempts(PrecisionJob[NDArray[Any]]):
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, _BLOCK)))
 
     def _block(self, first: int, count: int) -> NDArray[Any]:
-        """By end: the trials, then each measure's sum, and then its squares', as integers that cannot overflow."""
+        """A column for each way that the challenge ends, in Python integers, which cannot overflow.
+
+        The rows are the number of trials, the sum of each measure, and the sum of each measure's squares.
+        """
         walked = walk(self.chain, self.seed, np.arange(first, first + count))
         amounts = [walked.measures[MEASURES.index(name)].astype(float) for name in self.chain.measures]
         weights = [None, *amounts, *(each * each for each in amounts)]
@@ -216,13 +219,13 @@ def _tables(outcomes: list[Row], figures: list[Row], several: bool) -> dict[str,
     means = Column("mean", "Mean", "number", None if exact else BOUNDS)
     halves = Column("on_success", "If it succeeds", "number"), Column("on_failure", "If it fails", "number")
     worded = [row | {"figure": row["figure"].replace("_", " ")} for row in figures]
-    sides: dict[str, Row] = {}
+    by_character: dict[str, Row] = {}
     for row in outcomes:
-        sides.setdefault(row["character"], {"character": row["character"], "method": row["method"]})
-        sides[row["character"]][row["outcome"]] = row["rate"]
+        by_character.setdefault(row["character"], {"character": row["character"], "method": row["method"]})
+        by_character[row["character"]][row["outcome"]] = row["rate"]
     for row in figures:
-        sides[row["character"]][row["figure"]] = row["mean"]
-    rows = sorted(sides.values(), key=lambda row: -row["success"])
+        by_character[row["character"]][row["figure"]] = row["mean"]
+    rows = sorted(by_character.values(), key=lambda row: -row["success"])
     columns = [Column("character", "Character")] + [
         Column(key, key.replace("_", " "), "number" if key in MEASURES else "chance" if exact else "estimate")
         for key in list(rows[0])[2:]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sim.agents.selection import USUAL_AGENTS, read_agents
+from sim.agents.selection import read_agents
 from sim.common.shell import shell_line
 from sim.common.wording import plural, some_of
 from sim.errors import InputError
@@ -19,7 +19,7 @@ from sim.game.versions.renames import follow_renames
 from sim.result import Result, Row
 from sim.simulation.option_values import SEED
 from sim.simulation.result_store import ResultStore
-from sim.simulation.run_options import RunOptions
+from sim.simulation.run_options import USUAL_AGENTS, RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.check import PRESENTATION
 from sim.studies.check.checker import FAIL, INCONCLUSIVE, PASS, Checker, gone_row, looks_for

@@ -1,4 +1,4 @@
-"""What a designer should know before trusting the figures of some fights."""
+"""The notes under a result: what a designer should know before trusting the figures of its fights."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -18,17 +18,18 @@ _MUCH_PUSHING = 0.1  # of all activations
 
 
 def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> list[str]:
-    """`remarks` are the kinds of remark on the builds to include."""
+    """`remarks` names the kinds of irregularity in a build to mention, such as "overspent" points."""
     sheets = list({(sheet.level, sheet.name): sheet for each in played for sheet in each.lineup.sheets}.values())
     conditions = dict.fromkeys(
         name for each in played for name in each.counts.names.conditions if name in game.data.conditions
     )
-    notes = [*_idle_overrides(game, sheets), *build_notes(sheets, remarks), *_slips(game, sheets, conditions)]
-    notes += [note for each in played for note in _limits(game, each)]
+    notes = [*_unused_overrides(game, sheets), *build_notes(sheets, remarks), *_mistakes(game, sheets, conditions)]
+    notes += [note for each in played for note in _limits_reached(game, each)]
     return list(dict.fromkeys([*notes, *_reviving(game, sheets, conditions), *_pushing(played)]))
 
 
 def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
+    """The characters, skills, weapons and armor that these fighters use."""
     for sheet in sheets:
         yield sheet.place()
         yield from (("skills", name) for name in sheet.learning.unlocked)
@@ -36,7 +37,7 @@ def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
         yield from (("armor", name) for name in sheet.character.armor)
 
 
-def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
+def _unused_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
     used = list(_entries(sheets)) + [("skills", name) for each in game.data.conditions.values() for name in each.grants]
     for entry in used:
         if entry in game.origins.parents:
@@ -46,22 +47,20 @@ def _idle_overrides(game: Game, sheets: list[Sheet]) -> Iterator[str]:
             yield f"{dotted(entry)} has no part in these fights, so changing it changes nothing here."
 
 
-def _slips(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterator[str]:
+def _mistakes(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Iterator[str]:
+    """The warnings of `sim lint` that bear on these fighters."""
     entries = dict.fromkeys(_entries(sheets))
-    found = [*likely_mistakes.of_rules(game), *(slip for sheet in sheets for slip in likely_mistakes.of_build(sheet))]
-    found += [
-        slip for section, name in entries if section == "skills" for slip in likely_mistakes.of_skill(game, str(name))
-    ]
-    found += [
-        slip for section, name in entries if section == "weapons" for slip in likely_mistakes.of_weapon(game, str(name))
-    ]
+    found = list(likely_mistakes.of_rules(game))
+    found += [each for sheet in sheets for each in likely_mistakes.of_build(sheet)]
+    for wanted, check in (("skills", likely_mistakes.of_skill), ("weapons", likely_mistakes.of_weapon)):
+        found += [each for section, name in entries if section == wanted for each in check(game, str(name))]
     found += likely_mistakes.of_conditions(game, conditions)
     around = Surroundings(game)
-    found += [slip for sheet in sheets for slip in of_costs(Career([sheet], around, sheet.character.skills))]
-    return (f"{dotted(slip.place)}: {slip.message}." for slip in found)
+    found += [mistake for sheet in sheets for mistake in of_costs(Career([sheet], around, sheet.character.skills))]
+    return (f"{dotted(mistake.place)}: {mistake.message}." for mistake in found)
 
 
-def _limits(game: Game, played: Played) -> Iterator[str]:
+def _limits_reached(game: Game, played: Played) -> Iterator[str]:
     names, limit = played.counts.names, game.rules.activation_limit
     stopped = zip(names.skills, played.counts.skills[2], strict=True)
     if skills := [f"{names.fighters[who]}'s {skill}" for (who, skill), turns in stopped if turns]:
@@ -80,7 +79,7 @@ def _reviving(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Ite
 
 
 def _pushing(played: Sequence[Played]) -> Iterator[str]:
-    """Push shows no damage, and so looks harmless in the tables."""
+    """Warns if Push is used a lot. It deals no damage, so the tables would hide how much it matters."""
     uses = [pair for each in played for pair in zip(each.counts.names.skills, each.counts.skills[0], strict=True)]
     share = sum(count for (_, skill), count in uses if skill == "push") / max(1, sum(count for _, count in uses))
     if share >= _MUCH_PUSHING:

@@ -13,7 +13,7 @@ from sim.game.player_options import player_builds
 from sim.simulation.option_values import whole
 
 Levels = int | str | Sequence[int | str] | None
-_MOST_LEVELS, _MOST_DUELS = 20, 10_000  # that `every_level` fills in
+_MOST_LEVELS, _MOST_DUELS = 20, 10_000  # `every_level` skips some levels to stay within these
 
 
 def read_levels(levels: Levels) -> list[int]:
@@ -35,7 +35,10 @@ def _span(text: str) -> range:
 
 
 def planned_levels(game: Game) -> list[int]:
-    """The first, middle and last level that every build has planned its skills for; else those written."""
+    """The default levels: the first, middle and last for which every build lists enough skills, such as 1, 5 and 10.
+
+    If the builds list no skills for later levels, these are the levels that they are written at.
+    """
     characters = [game.data.characters[name] for name in player_builds(game)]
     points = game.rules.skill_points
     last = min((len(character.skills) // points if points else 0 for character in characters), default=0)
@@ -44,7 +47,7 @@ def planned_levels(game: Game) -> list[int]:
 
 
 def every_level(game: Game, levels: Sequence[int]) -> list[int]:
-    """The planned levels with those between them, where builds can be far apart. Other levels stay as they are."""
+    """Fills in the levels between the planned ones, as builds can be far apart there. Any other list is unchanged."""
     if not levels or list(levels) != planned_levels(game):
         return list(levels)
     room = max(1, min(_MOST_LEVELS, _MOST_DUELS // len(player_builds(game)) ** 2))
@@ -52,7 +55,10 @@ def every_level(game: Game, levels: Sequence[int]) -> list[int]:
 
 
 def levels_around(games: Sequence[Game], levels: Sequence[int]) -> list[int]:
-    """The levels between these. For the planned levels, also the others that any build is written or planned for."""
+    """The levels that lie between these and are not among them.
+
+    If these are the planned levels, the range widens to every level that any build is written or planned for.
+    """
     ends = list(levels)
     for game in games if any(ends == planned_levels(each) for each in games) else ():
         points = game.rules.skill_points
@@ -63,7 +69,7 @@ def levels_around(games: Sequence[Game], levels: Sequence[int]) -> list[int]:
 
 
 def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
-    """One build's short plan lowers the planned levels for all."""
+    """Names the builds whose short lists of skills keep the planned levels low for all the others."""
     if not levels or list(levels) != planned_levels(game):
         return []
     builds, needed = player_builds(game), (levels[-1] + 1) * game.rules.skill_points

@@ -1,4 +1,4 @@
-"""Let me edit it in a spreadsheet."""
+"""Writes the game as a workbook, after checking that it reads back to the same game."""
 
 import tempfile
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Who wins, how fast, at what cost, and with what?"""
+"""Plays one matchup many times, and sums it up in tables and findings."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -107,9 +107,9 @@ def skills(played: Played) -> Table:
         for (who, skill), (uses, damage, limited, _) in zip(
             played.counts.names.skills, played.counts.skills.T.tolist(), strict=True
         )
-        if uses or skill in entrants[who].sheet.learning.known  # and not one that a condition could have granted
+        if uses or skill in entrants[who].sheet.learning.known  # leave out unused skills that only a condition grants
     ]
-    # An unused combat action is no news. An unused learned skill is.
+    # People are shown a learned skill that was never used, but not a combat action that everyone has.
     known = entrants[0].sheet.game.data.skills
     shown = [row for row in rows if row["uses"] or not known[row["skill"]].combat_action]
     columns = Column("skill", "Skill"), Column("uses", "Uses", "number"), Column("damage", "Damage", "number")
@@ -117,7 +117,7 @@ def skills(played: Played) -> Table:
 
 
 def turns(played: Played) -> Table:
-    """The turns of one fight are not independent, so the intervals count a fight as one trial. That errs wide."""
+    """The turns of one fight are not independent, so the intervals count each fight once, and may be too wide."""
     rows, fights = [], played.counts.fights
     for entrant, endings in zip(played.lineup.entrants, played.counts.endings.tolist(), strict=True):
         total = sum(endings)
@@ -131,7 +131,7 @@ def turns(played: Played) -> Table:
 
 
 def examples(counts: Counts, command: Callable[[int], str]) -> Table:
-    """Typical is the median margin of the commonest outcome. Best and worst are the party's."""
+    """Fights to replay. The typical one has the commonest outcome, by the median margin. Best means for the party."""
     commonest = max(OUTCOMES, key=counts.count)
     median = int(np.searchsorted(np.cumsum(counts.margins[commonest]), counts.count(commonest) / 2))
     worst_first = (Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT, Outcome.WIN)

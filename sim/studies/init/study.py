@@ -1,4 +1,4 @@
-"""Give me a game to edit."""
+"""Copies the starter game into a folder, and writes the JSON Schema that editors use to check its files."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def init(folder: Location, *, schema: bool = False) -> Result:
     """
     folder = Path(folder).expanduser()
     if schema:
-        return _refresh(load(folder))
+        return _rewrite_schema(load(folder))
     copies = {folder / file.relative_to(STARTER): file for file in sorted(STARTER.rglob("*.toml"))}
     for copy in (*copies, folder / NAME):
         if real_path(copy).exists():
@@ -63,7 +63,7 @@ def _write_schema(game: Game, file: Path) -> None:
     write_whole(file, f"{json.dumps(schema_of(game), indent=1, ensure_ascii=False)}\n".encode())
 
 
-def _refresh(game: Game) -> Result:
+def _rewrite_schema(game: Game) -> Result:
     if game.is_starter:
         raise InputError("init --schema: the starter game is part of the program. Name the folder of your own.")
     schema = game.file.with_name(NAME)

@@ -1,4 +1,4 @@
-"""Is the game valid, and are its builds in order?"""
+"""Checks that a game is valid, and warns of likely mistakes and irregular builds."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -32,15 +32,15 @@ def lint(
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
     found = list(likely_mistakes.of_rules(game))
-    found += [slip for name in data.weapons for slip in likely_mistakes.of_weapon(game, name)]
-    found += [slip for name in data.skills for slip in likely_mistakes.of_skill(game, name)]
+    found += [mistake for name in data.weapons for mistake in likely_mistakes.of_weapon(game, name)]
+    found += [mistake for name in data.skills for mistake in likely_mistakes.of_skill(game, name)]
     found += likely_mistakes.of_conditions(game, data.conditions)
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
     found += [LikelyMistake(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)
     everyone = careers(game)
     found += of_skill_book(game, everyone)
-    found += [slip for career in everyone for slip in (*of_costs(career), *of_priorities(career))]
+    found += [mistake for career in everyone for mistake in (*of_costs(career), *of_priorities(career))]
     found += [LikelyMistake(place, problem) for place, problem in namesakes(game.tree)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]
     remarks = [
@@ -48,11 +48,11 @@ def lint(
         for sheet in {(sheet.name, sheet.level): sheet for sheet in sheets}.values()
         for remark in sheet.remarks
     ]
-    rows = [_row(game, slip) for slip in dict.fromkeys(remarks + found)]
+    rows = [_row(game, mistake) for mistake in dict.fromkeys(remarks + found)]
     learnable = sum(not skill.combat_action for skill in data.skills.values())
     counts = {"character": len(data.characters), "skill": learnable, "encounter": len(data.encounters)}
     meta = describe(game, game.name, ["lint"])
-    meta["notes"] = [note for note in meta["notes"] if not any(f": {slip.message}." in note for slip in found)]
+    meta["notes"] = [note for note in meta["notes"] if not any(f": {mistake.message}." in note for mistake in found)]
     meta["findings"] = [
         f"The game is valid: {listed([plural(count, noun) for noun, count in counts.items()])}.",
         f"{plural(len(rows), 'warning')}." if rows else "No warnings.",
@@ -70,7 +70,7 @@ def _replaced_relationships(game: Game) -> Iterator[LikelyMistake]:
                 yield LikelyMistake(("adventures", name, "relationships", person), message)
 
 
-def _row(game: Game, slip: LikelyMistake) -> Row:
-    file, written = game.origins.source(slip.place)
-    where = {"file": file, "line": game.origins.line(file, written, slip.subject), "path": dotted(written)}
-    return where | {"kind": slip.kind, "message": slip.message}
+def _row(game: Game, mistake: LikelyMistake) -> Row:
+    file, written = game.origins.source(mistake.place)
+    where = {"file": file, "line": game.origins.line(file, written, mistake.subject), "path": dotted(written)}
+    return where | {"kind": mistake.kind, "message": mistake.message}

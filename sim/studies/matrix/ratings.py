@@ -13,7 +13,7 @@ from sim.stats.intervals import Z
 from sim.stats.nash import Array, mixture, mixtures
 
 TOLERANCE = 0.02  # a build may trail by this much against a third, and still dominate
-BAD_MATCHUP = 0.45
+BAD_MATCHUP = 0.45  # a score below this
 _RESAMPLES = 400
 _CELLS_AT_ONCE = 1_000_000
 
@@ -47,7 +47,7 @@ class Duels:
         return _both_ways(self.rates)
 
     def bounds(self, z: float = Z) -> tuple[Array, Array]:
-        """Wilson's, at `z` standard errors. A build scores exactly half against itself."""
+        """Wilson intervals, at `z` standard errors. A build scores exactly half against itself."""
         rates, shrink = self.rates, z * z / self.fights
         half = z * np.sqrt((rates * (1 - rates) + shrink / 4) / self.fights)
         lows = (rates + shrink / 2 - half) / (1 + shrink)
@@ -56,10 +56,10 @@ class Duels:
         np.fill_diagonal(low, 0.5)
         return low, 1 - low.T
 
-    def resampled(self, count: int, dice: np.random.Generator) -> Array:
-        """Jeffreys' posterior for each cell, so that one seen at 0% or 100% still varies."""
+    def resampled(self, count: int, rng: np.random.Generator) -> Array:
+        """Draws `count` matrices from each cell's Jeffreys posterior, so that one seen at 0% or 100% still varies."""
         won = self.rates * self.fights
-        rates = dice.beta(won + 0.5, self.fights - won + 0.5, (count, *won.shape))
+        rates = rng.beta(won + 0.5, self.fights - won + 0.5, (count, *won.shape))
         if self.alike:
             rates = np.triu(rates, 1) + np.tril(1 - rates.swapaxes(1, 2), -1)
         return _both_ways(rates)
@@ -74,13 +74,13 @@ def _both_ways(rates: Array) -> Array:
 
 
 def joint_z(levels: Sequence[Duels]) -> float:
-    """Bonferroni's: at this many standard errors, 19 runs in 20 have every cell of every level within its bounds."""
+    """The standard errors at which all cells of all levels are within their bounds in 95% of runs (Bonferroni)."""
     cells = sum(len(duels.builds) * (len(duels.builds) - 1) // (2 if duels.alike else 1) for duels in levels)
     return NormalDist().inv_cdf(1 - 0.025 / max(1, cells))
 
 
 def ratings(duels: Duels, seed: int, originals: Mapping[str, str] | None = None) -> list[Row]:
-    """Each build's score against the mixture, best first. A copy, named in `originals`, takes its original's."""
+    """Each build's score against the mixture, best first. A copy in `originals` gets its original's score."""
     if len(duels.builds) < 2:
         return []
     sources = [(originals or {}).get(name, name) for name in duels.builds]
@@ -100,11 +100,11 @@ def ratings(duels: Duels, seed: int, originals: Mapping[str, str] | None = None)
 
 
 def _rating_bounds(duels: Duels, weights: Array, seed: int) -> tuple[Array, Array]:
-    """The bootstrap covers a shift of the mixture. The cells' own bounds cover the luck that they share."""
-    dice, batch = np.random.default_rng([seed, duels.level]), max(1, _CELLS_AT_ONCE // duels.rates.size)
+    """The wider of two intervals: a bootstrap, in which the mixture may shift, and the cells' own, which share dice."""
+    rng, batch = np.random.default_rng([seed, duels.level]), max(1, _CELLS_AT_ONCE // duels.rates.size)
     found = []
     for done in range(0, _RESAMPLES, batch):
-        tables = duels.resampled(min(batch, _RESAMPLES - done), dice)
+        tables = duels.resampled(min(batch, _RESAMPLES - done), rng)
         found.append(np.einsum("bij,bj->bi", tables, mixtures(tables)))
     least, most = np.quantile(np.concatenate(found), [0.025, 0.975], axis=0)
     low, high = duels.bounds()
@@ -129,7 +129,7 @@ def dominated(duels: Duels, z: float) -> list[Row]:
 
 
 def unbeaten(duels: Duels, z: float) -> list[Row]:
-    """Each build that clearly has no bad matchup, with its worst."""
+    """Each build that clearly has no bad matchup, with its closest duel."""
     low, _ = duels.bounds(z)
     rows = []
     for place, name in enumerate(duels.builds):
@@ -142,18 +142,18 @@ def unbeaten(duels: Duels, z: float) -> list[Row]:
 
 
 def cycles(duels: Duels, z: float) -> list[Row]:
-    """Every clear cycle of three, and the shortest through any other build that is on one. The firmest is first."""
+    """Every clear cycle of three, and the shortest cycle through each build that those miss. The clearest is first."""
     beats, scores, (low, high) = duels.bounds(z)[0] > 0.5, duels.scores, duels.bounds()
-    rings = list(_triangles(beats))
-    covered = {place for ring in rings for place in ring}
+    found = list(_triangles(beats))
+    covered = {place for cycle in found for place in cycle}
     for place in range(len(beats)):
-        if place not in covered and (ring := _shortest_ring(beats, place)):
-            rings.append(ring)
-            covered.update(ring)
+        if place not in covered and (cycle := _shortest_cycle(beats, place)):
+            found.append(cycle)
+            covered.update(cycle)
     rows: list[Row] = []
-    for ring in rings:
-        link = min(zip(ring, ring[1:] + ring[:1], strict=True), key=lambda link: scores[link])
-        names = [duels.builds[place] for place in ring]
+    for cycle in found:
+        link = min(zip(cycle, cycle[1:] + cycle[:1], strict=True), key=lambda link: scores[link])
+        names = [duels.builds[place] for place in cycle]
         rows.append(
             {
                 "level": duels.level,
@@ -175,7 +175,7 @@ def _triangles(beats: NDArray[np.bool_]) -> Iterator[list[int]]:
                 yield [first, second, third]
 
 
-def _shortest_ring(beats: NDArray[np.bool_], start: int) -> list[int]:
+def _shortest_cycle(beats: NDArray[np.bool_], start: int) -> list[int]:
     paths, seen = deque([[start]]), {start}
     while paths:
         path = paths.popleft()

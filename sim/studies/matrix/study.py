@@ -1,4 +1,4 @@
-"""Which builds are too strong, and what beats what?"""
+"""Duels every pair of builds at each level, and ranks the builds by their scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -48,24 +48,24 @@ def matrix(
     """Duel each pair of builds at each level. By default: all but the npcs, at the levels they are written for."""
     game = load(game, set, patch)
     builds = _builds(game, names)
-    steps = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
+    played_levels = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    if len(steps) * len(builds) ** 2 > MOST_MATCHUPS:
+    if len(played_levels) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
     # With one agent the two sides are alike, so each pair is played once and read both ways.
     alike = options.agents[0] == options.agents[1]
     pairs = list(combinations_with_replacement(builds, 2)) if alike else [(a, b) for a in builds for b in builds]
-    cells = [(level, *pair) for level in steps for pair in pairs]
+    cells = [(level, *pair) for level in played_levels for pair in pairs]
     lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
     played, seconds = play(game, lineups, options, Counts.score)
 
     by_cell = dict(zip(cells, played, strict=True))
-    matchups = [_matchup(by_cell, level, party, foes) for level in steps for party in builds for foes in builds]
-    standings = _standings(matchups, steps, builds)
-    words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, steps))]
+    matchups = [_matchup(by_cell, level, party, foes) for level in played_levels for party in builds for foes in builds]
+    standings = _standings(matchups, played_levels, builds)
+    words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, played_levels))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
-    duels = [Duels.of(matchups, level, builds, alike) for level in steps]
+    duels = [Duels.of(matchups, level, builds, alike) for level in played_levels]
     rated, on_ratings = rate_builds(duels, list(sheets), options.seed)
     meta = describe(
         game,
@@ -147,7 +147,7 @@ def _grid_for_each_level(matchups: Table) -> list[Table]:
 
 
 def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> list[Row]:
-    """Matchups share their luck, so the mean of their bounds is used: it holds however they are correlated."""
+    """Each build's mean score. Its bounds are the means of the matchups' bounds, which holds though they share dice."""
     rows = []
     for level in levels if len(builds) > 1 else ():
         for build in builds:
@@ -185,11 +185,12 @@ def _duel(row: Row) -> str:
 
 
 def with_score(row: Row) -> str:
+    """As in "knight (62%)"."""
     return f"{row['build']} ({rough_percent(row['rate'])})"
 
 
 def _verdict(rows: list[Row]) -> str:
-    """On one level's standings, best first. A build counts as outside the band only if its whole interval is."""
+    """Words for one level's standings, given best first. A build is outside the band only if its whole interval is."""
     least, most = (percent(bound, 0) for bound in FAIR_SCORES)
     groups = {
         f"above {most}": [with_score(row) for row in rows if row["low"] > FAIR_SCORES[1]],

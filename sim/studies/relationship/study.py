@@ -1,4 +1,4 @@
-"""Where do these deeds leave us?"""
+"""Follows one relationship through a list of deeds and days."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,7 @@ def relationship(
             timeline.wait(float(days[1]))
         else:
             timeline.act(word)
-    now, today, offset = timeline.standing, timeline.day, timeline.offset
+    now, today, was_capped = timeline.standing, timeline.day, timeline.was_capped
     while (due := timeline.standing.days_to_fade(game)) is not None:
         timeline.wait(due)
 
@@ -57,9 +57,10 @@ def relationship(
     if now.step:
         end = "It does not fade." if permanent else f"Left alone, it is neutral again on day {timeline.day:g}."
         meta["findings"].append(end)
-    if offset:
+    if was_capped:
         meta["findings"].append(
-            "Within one interaction only the largest gain and the largest loss count. Put 0d between two to part them."
+            "Within one interaction only the largest gain and the largest loss count. "
+            "To make two deeds separate interactions, put 0d between them."
         )
     columns = Column("day", "Day", "figure"), Column("event", "Event"), Column("relationship", "Relationship")
     table = Table.of("Over time", timeline.rows, *columns, Column("modifier", "Modifier", "figure"))
@@ -69,11 +70,11 @@ def relationship(
 class _Timeline:
     def __init__(self, game: Game, standing: Standing) -> None:
         self.game, self.standing, self.day = game, standing, 0.0
-        self.offset = False  # some deed has counted for less than it would alone
+        self.was_capped = False  # whether a deed counted for less, as another came in the same interaction
         self.rows: list[Row] = []
-        self._note("at first")
+        self._add_row("at first")
 
-    def _note(self, event: str) -> None:
+    def _add_row(self, event: str) -> None:
         now = self.standing
         row = {"day": round(self.day, 6), "event": event, "relationship": now.name, "step": now.step}
         self.rows.append(row | {"modifier": now.modifier(self.game)})
@@ -88,12 +89,12 @@ class _Timeline:
         steps = (
             steps_of(self.game, deed[2], bool(deed[1]), int(deed[3]) if deed[3] else None) if deed[2] in known else 0
         )
-        self.offset |= bool(steps > 0 < self.standing.gain or -steps > 0 < self.standing.loss)
+        self.was_capped |= bool(steps > 0 < self.standing.gain or -steps > 0 < self.standing.loss)
         self.standing = self.standing.after(steps)
-        self._note(word)
+        self._add_row(word)
 
     def wait(self, days: float) -> None:
         while (due := self.standing.days_to_fade(self.game)) is not None and due <= days + 1e-9:
             self.standing, self.day, days = self.standing.later(self.game, due), self.day + due, days - due
-            self._note("fades")
+            self._add_row("fades")
         self.standing, self.day = self.standing.later(self.game, max(0.0, days)), self.day + days

@@ -18,7 +18,7 @@ from sim.studies.replay.narration import Narrator
 _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
 
 
-class _Teller(AdventureObserver):
+class _TrialNarrator(AdventureObserver):
     def __init__(self, plan: AdventurePlan, number: int) -> None:
         self.plan, self.number, self.rows = plan, number, list[Row]()
         self.begun = -1
@@ -58,12 +58,12 @@ class _Teller(AdventureObserver):
             self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
 
 
-def retell(plan: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
-    teller = _Teller(plan, number)
-    parties = AdventureSimulator(plan, agents).play(seed, np.array([number]), teller)
+def narrate_trial(plan: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
+    narrator = _TrialNarrator(plan, number)
+    parties = AdventureSimulator(plan, agents).play(seed, np.array([number]), narrator)
     ending, last = int(parties.endings[0]), int(parties.last_step[0])
     text = "The party finishes." if ending == FINISHED else f"It ends at step {last + 1}: {ENDINGS[ending]}."
-    teller.begun = last
-    teller.add(last, "end", text, detail=ENDINGS[ending])
-    keys = dict.fromkeys(key for row in teller.rows for key in row)
-    return [keys | row for row in teller.rows]
+    narrator.begun = last
+    narrator.add(last, "end", text, detail=ENDINGS[ending])
+    keys = dict.fromkeys(key for row in narrator.rows for key in row)
+    return [keys | row for row in narrator.rows]

@@ -1,4 +1,4 @@
-"""Who and what is on the ground in a replayed fight, for drawing its map."""
+"""The tables of the fighters, terrain and objects in a replayed fight, from which its map is drawn."""
 
 from collections.abc import Mapping
 
@@ -6,8 +6,8 @@ from sim.game.lineups import SIDES, Lineup
 from sim.result import Row, Table
 
 
-def staging_of(lineups: Mapping[int | None, Lineup]) -> dict[str, Table]:
-    """From each fight by its step in an adventure, or None. A table with no rows is left out."""
+def map_tables(lineups: Mapping[int | None, Lineup]) -> dict[str, Table]:
+    """`lineups` has each fight under its step of the adventure, or under None. A table with no rows is left out."""
     cast, terrain, objects = list[Row](), list[Row](), list[Row]()
     for step, lineup in lineups.items():
         cast += [

@@ -28,7 +28,7 @@ from sim.game.limits import TICKS_PER_SECOND
 from sim.jit.records import view
 from sim.result import Row
 from sim.simulation.fights.packed_scenario import PackedScenario
-from sim.studies.replay.rolls import Blow, Roll, RolledDie, signed
+from sim.studies.replay.rolls import DamageSteps, Roll, RolledDie, signed
 
 _MISSES = {
     Miss.FALLEN: "who has already fallen",
@@ -79,7 +79,7 @@ class Narrator:
         self.rows: list[Row] = []
         self.dice: list[RolledDie] = []
         self.rolls: list[tuple[str, Roll]] = []
-        self.blow = Blow(Roll(0, 0))
+        self.damage = DamageSteps(Roll(0, 0))
         self.throws, self.kind_of_die, self.aimed = "", "", False
         self.code = view(Book, packed.book.write()).code
         self.initiative: dict[str, Roll] = {}
@@ -98,7 +98,7 @@ class Narrator:
         return "" if who == NOBODY else self.names.fighters[who]
 
     def _add(self, kind: str, text: str, amount: float | None = None, **more: Any) -> Row:
-        """Dice that were rolled on the way, and that the event does not tell of itself, come first."""
+        """Adds the row of the current event. Rolls that its text does not mention get rows of their own, before it."""
         rolls, self.rolls = self.rolls, []
         for roller, roll in rolls:
             if roll.dice:
@@ -172,17 +172,17 @@ class Narrator:
         self.rolls[-1][1].natural = natural
 
     def _on_defense(self, stopped: int, defense: int, penetration: int) -> None:
-        self.blow = Blow(self.rolls.pop()[1], stopped, defense, penetration)
+        self.damage = DamageSteps(self.rolls.pop()[1], stopped, defense, penetration)
 
     def _on_halve(self, total: int, *_: int) -> None:
-        self.blow.halved = total
+        self.damage.halved = total
 
     def _on_resist(self, after: int, condition: int, before: int) -> None:
-        self.blow.guards.append((before, f"{self.names.conditions[condition]} makes it {after}"))
+        self.damage.guards.append((before, f"{self.names.conditions[condition]} makes it {after}"))
 
     def _on_absorb(self, taken: int, condition: int, left: int) -> None:
-        self.blow.guards.append((None, f"{self.names.conditions[condition]} absorbs {taken}, with {left} left"))
-        self.blow.absorbed += taken
+        self.damage.guards.append((None, f"{self.names.conditions[condition]} absorbs {taken}, with {left} left"))
+        self.damage.absorbed += taken
 
     def _on_initiative(self, *_: int) -> None:
         self.initiative[self.who] = self.rolls.pop()[1]
@@ -263,11 +263,11 @@ class Narrator:
         self._add("clash", text, total - opposed, detail=Test(test).name.lower(), roll=total, against=opposed)
 
     def _on_damage(self, lost: int, amount: int, harm: int) -> None:
-        blow = self.blow
+        damage = self.damage
         cause = "The fall hurts" if harm == Harm.FALL else f"{self._source()} {'hits' if harm == Harm.HIT else 'hurts'}"
         overkill = f" ({amount - lost} overkill)" if amount > lost else ""
-        text = f"{cause} {self.target} for {amount}{overkill}: {blow.working(amount)}. Health {self.event['health']}."
-        self._add("damage", text, lost, detail=Harm(harm).name.lower(), roll=blow.roll.total, against=blow.stopped)
+        text = f"{cause} {self.target} for {amount}{overkill}: {damage.working(amount)}. Health {self.event['health']}."
+        self._add("damage", text, lost, detail=Harm(harm).name.lower(), roll=damage.roll.total, against=damage.stopped)
 
     def _change(self, kind: str, change: int, now: int) -> None:
         roll = self.rolls.pop()[1]

@@ -8,8 +8,8 @@ from itertools import groupby
 class RolledDie:
     kind: str  # what follows the d, such as 6, F or {0,1,1}
     kept: int
-    apart: bool  # rolled within the formula, and not simply added
-    shown: str
+    apart: bool  # the formula does more with it than add it, as in max(1d6, 3)
+    shown: str  # its throws, such as 1→5 for a reroll
 
     def reroll(self, face: int, shown: str, kept: int) -> None:
         self.shown += f"→{shown}" if kept == face != self.kept else f" (not {shown})"
@@ -37,7 +37,7 @@ class Roll:
 
 
 @dataclass
-class Blow:
+class DamageSteps:
     """The steps from a roll of damage to what its target takes."""
 
     roll: Roll
@@ -46,9 +46,10 @@ class Blow:
     penetration: int = 0
     halved: int | None = None
     absorbed: int = 0
-    guards: list[tuple[int | None, str]] = field(default_factory=list)  # each with the damage before it, if it resists
+    guards: list[tuple[int | None, str]] = field(default_factory=list)  # resistances and wards: (damage before, words)
 
     def working(self, taken: int) -> str:
+        """The arithmetic in words, as in "1d8 [5] + 2 = 7, − 2 defense"."""
         total = self.roll.total if self.halved is None else self.halved
         text = str(self.roll) if self.halved is None else f"{self.roll}, halved to {signed(total)}"
         text += "," if self.defense and (self.roll.dice or self.halved is not None) else ""

@@ -1,4 +1,4 @@
-"""What happened in that fight?"""
+"""Plays one fight or trial with recording on, and lists its events."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,8 +17,8 @@ from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.meta import describe
 from sim.studies.replay import PRESENTATION
-from sim.studies.replay.adventure_narration import retell
-from sim.studies.replay.map_tables import staging_of
+from sim.studies.replay.adventure_narration import narrate_trial
+from sim.studies.replay.map_tables import map_tables
 from sim.studies.replay.narration import Narrator
 
 
@@ -49,14 +49,12 @@ def replay(
     if scenario.kind == "fight":
         lineups: dict[int | None, Lineup] = {None: GameVersion(game).lineup(scenario)}
         packed = PackedScenario.pack(game, lineups[None], options.agents)
-        title, rows = (
-            f"{scenario.name}, fight {number}",
-            Narrator(packed).tell(record_events(packed, options.seed, number)),
-        )
+        title = f"{scenario.name}, fight {number}"
+        rows = Narrator(packed).tell(record_events(packed, options.seed, number))
     else:
         plans = GameVersion(game).plans(scenario)
         plan = plans[number % len(plans)]
-        title, rows = f"{plan.title}, trial {number}", retell(plan, options.agents, options.seed, number)
+        title, rows = f"{plan.title}, trial {number}", narrate_trial(plan, options.agents, options.seed, number)
         fought = {row["step"] for row in rows if row["event"] == "initiative"}
         lineups = {step: leg.lineup for step, leg in enumerate(plan.legs, 1) if leg.lineup and step in fought}
     meta = describe(game, title, ["replay", *words, "--fight", str(number)], options)
@@ -69,6 +67,6 @@ def replay(
         "findings": [rows[-1]["text"]],
     }
     columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
-    told = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
-    events = Table.of("Play by play", rows, *columns, only=told)
-    return Result(meta, {"events": events} | staging_of(lineups), PRESENTATION).save(out)
+    shown = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
+    events = Table.of("Play by play", rows, *columns, only=shown)
+    return Result(meta, {"events": events} | map_tables(lineups), PRESENTATION).save(out)

@@ -1,4 +1,4 @@
-"""What does this character come to? And which of the rules are assumptions?"""
+"""Shows a character's sheet, the values of another entry, or the rules and their assumptions."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,7 +52,7 @@ def show(
 
 
 def _worked_out(sheet: Sheet, formula: str | float, place: Place) -> int | str:
-    """The formula as a fight starts, or as written if it needs a fight to work out."""
+    """The formula's value at the start of a fight, such as "1d8 + 2". If it depends on the fight, its text."""
     text = str(formula)
     fighting = replace(sheet, attributes={name: stat + sheet.standing(name) for name, stat in sheet.attributes.items()})
     fighting.own_rules = sheet.own_rules | {rule: str(sheet.value(rule)) for rule in ("health", "stamina")}
@@ -127,7 +127,7 @@ def _skills(sheet: Sheet) -> Table:
 
 
 def _entry(game: Game, name: str, sections: list[str]) -> Result:
-    """Its values, each with the path that --set takes."""
+    """The values of a skill, weapon or other entry, each with the path that --set takes."""
     tree = with_likeness(game.tree, game.origins)
     rows = [
         {"path": dotted(place), "value": as_toml(value)}

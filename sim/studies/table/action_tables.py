@@ -26,7 +26,7 @@ def _always_on_target(effect: Effect) -> bool:
 
 
 def _lone_hit(effects: list[Effect]) -> Effect | None:
-    """A table can show the damage of effects that hit their target exactly once."""
+    """The effect that does the damage, if the target is hit exactly once. A table cannot show anything else."""
     hits = [each for each in all_effects(effects) if (each.damage or each.extra_damage) and each.to == "target"]
     lone = len(hits) == 1 and hits[0] in effects and hits[0].damage and _always_on_target(hits[0])
     return hits[0] if lone and not hits[0].over_time else None
@@ -53,7 +53,7 @@ def damage(context: TableContext) -> list[GridSpec]:
     effect = attack or _JUST_THE_WEAPON
 
     def hit(row: Row, defense: int) -> tuple[Odds, bool]:
-        """Its damage after defense, and whether that changes as the fight goes on."""
+        """The damage of a hit after defense, and whether it depends on the target's health."""
         user = context.fighter(**dict.fromkeys(rules.attributes, stat))
         target = context.fighter(defense=defense, health=health, max_health=health)
         scope, weapon = context.scope(user, target, {"distance": feet}), game.data.weapons[row["weapon"]]
@@ -119,7 +119,7 @@ def damage(context: TableContext) -> list[GridSpec]:
 
 
 def hits_to_kill(hit: Distribution, health: int) -> float | None:
-    """The mean, from the chance that each amount of damage is passed through on the way."""
+    """The mean number of hits. It sums, over each total short of `health`, the chance of ever standing at it."""
     if hit.high <= 0:
         return None
     harms = (hit.values > 0) & (hit.values < health)

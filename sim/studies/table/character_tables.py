@@ -22,7 +22,7 @@ def levels(context: TableContext) -> list[GridSpec]:
         return GridCell(context.odds(context.scope(context.fighter(**facts)).resolve_rule(rule)).distribution.low)
 
     def attribute_of(rule: str) -> str:
-        """The first that the rule depends on."""
+        """The first attribute that the rule depends on."""
         context.scope(fighter := context.fighter()).resolve_rule(rule)
         return next((name for name in game.rules.attributes if name in fighter.read), "strength")
 

@@ -74,7 +74,7 @@ def clash_chance(context: TableContext, margin: Odds) -> GridCell:
 
 
 def clashes(context: TableContext) -> list[GridSpec]:
-    ordinary, stats, edges = (
+    ordinary, stats, advantages = (
         context.game.rules.ordinary_stat,
         context.stats("stat"),
         context.axis("advantage", range(-2, 3)),
@@ -93,9 +93,9 @@ def clashes(context: TableContext) -> list[GridSpec]:
             "clashes_by_advantage",
             "The same between equals, by its advantage and the other's",
             "chance",
-            [{"advantage": edge} for edge in edges],
+            [{"advantage": amount} for amount in advantages],
             "against",
-            edges,
+            advantages,
             lambda row, other: clash_chance(
                 context, lead(context.check(ordinary, row["advantage"]), context.check(ordinary, other))
             ),
@@ -110,14 +110,14 @@ def advantage(context: TableContext) -> list[GridSpec]:
             if isinstance(part, Dice) and (plain := as_plain_roll(part)):
                 pools[f"{plain[0]}d{plain[1]}"] = part
     rows = [{"pool": text} for text in sorted(pools, key=lambda text: as_plain_roll(pools[text]) or ())]
-    edges = context.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
+    advantages = context.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
 
-    def mean(row: Row, edge: int, less: float = 0) -> GridCell:
-        odds = context.odds(pools[row["pool"]], edge)
+    def mean(row: Row, amount: int, less: float = 0) -> GridCell:
+        odds = context.odds(pools[row["pool"]], amount)
         return GridCell(odds.distribution.mean - less, odds.method)
 
-    def gain(row: Row, edge: int) -> GridCell:
-        return mean(row, edge, mean(row, 0).value or 0)
+    def gain(row: Row, amount: int) -> GridCell:
+        return mean(row, amount, mean(row, 0).value or 0)
 
     return [
         GridSpec(
@@ -126,16 +126,16 @@ def advantage(context: TableContext) -> list[GridSpec]:
             "number",
             rows,
             "adv",
-            [edge for edge in edges if edge] or edges,
+            [amount for amount in advantages if amount] or advantages,
             gain,
         ),
-        GridSpec("advantage_means", "A pool's mean, by advantage", "number", rows, "adv", edges, mean),
+        GridSpec("advantage_means", "A pool's mean, by advantage", "number", rows, "adv", advantages, mean),
     ]
 
 
 def initiative(context: TableContext) -> list[GridSpec]:
     roll = context.scope(context.fighter()).resolve_rule("initiative", _INITIATIVE)
-    edges, sizes = context.axis("advantage", range(-1, 3)), context.axis("fighters", range(1, 7))
+    advantages, sizes = context.axis("advantage", range(-1, 3)), context.axis("fighters", range(1, 7))
     if not all(1 <= size <= 64 for size in sizes):
         raise FormulaError("a side has 1 to 64 fighters. Give --for fighters values in that range.")
     surprises = {"nobody": (0, 0), "the party": (-1, 0), "the foes": (0, -1)}
@@ -157,20 +157,20 @@ def initiative(context: TableContext) -> list[GridSpec]:
             "initiative_by_advantage",
             "Chance that one fighter acts before another, by the advantage of each; surprise is -1",
             "chance",
-            [{"advantage": edge} for edge in edges],
+            [{"advantage": amount} for amount in advantages],
             "against",
-            edges,
+            advantages,
             lambda row, other: first(row["advantage"], other),
         ),
     ]
 
 
 def _goes_first(party: Odds, foes: Odds, size: int) -> GridCell:
-    """Of those who tie for the top roll, each is as likely to be drawn first."""
+    """The chance that the party has the first turn. Those who tie for the top roll are equally likely to go first."""
     values = np.union1d(party.distribution.values, foes.distribution.values)
 
     def tied(odds: Odds) -> list["np.typing.NDArray[np.float64]"]:
-        """For each count of a side's fighters: that so many roll a value, and the rest less."""
+        """For each count and each value, the chance that so many of a side roll that value, and the rest less."""
         at = np.zeros(len(values))
         at[np.searchsorted(values, odds.distribution.values)] = odds.distribution.chances
         return [

@@ -1,11 +1,10 @@
-"""The rulebook's tables, worked out from the game as it stands."""
+"""Works out the rulebook's probability tables, and the tables that the game defines."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sim.errors import InputError, suggest
 from sim.execution.executors import Cluster
-from sim.execution.runner import Runner
 from sim.formulas.syntax.english import in_english, is_test
 from sim.formulas.syntax.hints import hint_for_cases
 from sim.formulas.syntax.parser import parse
@@ -15,7 +14,8 @@ from sim.game.lineups import names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result, Table
 from sim.simulation.dice import Roller
-from sim.simulation.option_values import read_digits, read_seed, read_workers
+from sim.simulation.option_values import read_digits
+from sim.simulation.run_options import RunOptions
 from sim.studies.common.meta import describe
 from sim.studies.common.probabilities.grids import GridSpec, fill
 from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
@@ -55,15 +55,16 @@ def table(
     for name in asked:
         if name not in known and name not in game.data.checks:
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
-    axes, seed, tables = read_for(for_), read_seed(seed), dict[str, Table]()
-    with Runner(read_workers(workers), cluster, ("table", game, asked, axes, seed), "rolls made") as runner:
-        context = TableContext(game, Roller(game.rules.advantage == "pooled", seed, runner), axes)
+    axes, tables = read_for(for_), dict[str, Table]()
+    options = RunOptions.read(seed=seed, workers=workers, cluster=cluster)
+    with options.runner("table", game, asked, axes, what="rolls made") as runner:
+        context = TableContext(game, Roller(game.rules.advantage == "pooled", options.seed, runner), axes)
         for name in asked or known:
             context.table = name
             try:
                 specs = BUILT_IN[name](context) if name in BUILT_IN else []
                 specs += skill_checks(context, [name]) if name not in known else []
-                specs += [_own(context, name)] if name in game.data.tables else []
+                specs += [_custom_table(context, name)] if name in game.data.tables else []
                 tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
             except FormulaError as error:
                 raise game.error(("tables", name), str(error)) from None
@@ -75,16 +76,17 @@ def table(
     words = ["table", *asked, *for_words(axes)]
     words += [] if digits is None else ["--digits", str(digits)]
     sampled = any(row["method"] != "exact" for each in tables.values() for row in each.rows)
-    words += ["--seed", str(seed)] * sampled
+    words += ["--seed", str(options.seed)] * sampled
     title = ", ".join(asked).replace("_", " ").capitalize() or "Probability tables"
-    meta = describe(game, title, words, seed=context.roller.seed if sampled else None, findings=context.findings)
+    meta = describe(game, title, words, seed=options.seed if sampled else None, findings=context.findings)
     meta["notes"] += (
         context.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
     )
     return Result(meta, tables, PRESENTATION).save(out)
 
 
-def _own(context: TableContext, name: str) -> GridSpec:
+def _custom_table(context: TableContext, name: str) -> GridSpec:
+    """A table that the game defines under `[tables]`."""
     entry = context.game.data.tables[name]
     axes = {axis: context.axis(axis, values) for axis, values in read_axes(entry.axes).items()}
     node, found, labelled = parse(entry.formula), [], []

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sim.result import Column, ColumnKind, Row, Table
 
+GridKind = Literal["chance", "number", "count"]
 METHOD = "method"  # the key of each row that says "exact" or "sampled"
 
 
@@ -29,7 +30,7 @@ class GridSpec:
 
     name: str
     title: str
-    kind: Literal["chance", "number", "count"]
+    kind: GridKind
     rows: list[Row]  # the values down the side, such as {"stat": 3}
     across: str
     columns: Sequence[Any]

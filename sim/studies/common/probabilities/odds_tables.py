@@ -1,4 +1,4 @@
-"""The tables of the Result of `odds`."""
+"""The summary, distribution and grids of `sim odds`. A game's own `[tables]` are such grids too."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,10 +9,10 @@ import numpy as np
 
 from sim.formulas.exact.distribution import Distribution, uncertain
 from sim.game.axes import Axes, varying
-from sim.result import Column, Row, Table
+from sim.result import Column, ColumnKind, Row, Table
 from sim.simulation.dice import Odds
 from sim.stats.intervals import student, wilson
-from sim.studies.common.probabilities.grids import GridCell, GridSpec, fill
+from sim.studies.common.probabilities.grids import GridCell, GridKind, GridSpec, fill
 
 QUANTILES = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 _MOST_ROWS, _MOST_SIDE_BY_SIDE, _MOST_WITH_BARS = 60, 8, 3
@@ -48,55 +48,55 @@ class OddsQuery:
         return wilson(round(self.chance * self.odds.samples), self.odds.samples) if self.odds.samples else None
 
 
-def _with_axes(case: OddsQuery, row: Row) -> Row:
-    """An axis is a column too. One named like another column gets 'for_' in front."""
+def _with_axes(query: OddsQuery, row: Row) -> Row:
+    """Adds the expression and its --for values to the row. A name that the row already has gets 'for_' in front."""
     return (
-        {"expression": case.label}
-        | {f"for_{name}" if name in (*row, "expression") else name: value for name, value in case.values.items()}
+        {"expression": query.label}
+        | {f"for_{name}" if name in (*row, "expression") else name: value for name, value in query.values.items()}
         | row
     )
 
 
-def _summary_row(case: OddsQuery) -> Row:
-    found, rolls = case.odds.distribution, case.odds.samples
+def _summary_row(query: OddsQuery) -> Row:
+    found, rolls = query.odds.distribution, query.odds.samples
     half = student(rolls - 1) * found.sd / (rolls - 1) ** 0.5 if rolls and rolls > 1 else None
-    chance_bounds = case.chance_bounds if case.is_test else None
+    chance_bounds = query.chance_bounds if query.is_test else None
     row = {
         "mean": found.mean,
         "sd": found.sd,
-        "min": None if case.odds.open_ends[0] and not rolls else found.low,
-        "max": None if case.odds.open_ends[1] and not rolls else found.high,
+        "min": None if query.odds.open_ends[0] and not rolls else found.low,
+        "max": None if query.odds.open_ends[1] and not rolls else found.high,
         **{name: found.quantile(share) for name, share in QUANTILES.items()},
-        "chance": case.chance if case.is_test else None,
-        "method": case.odds.method,
+        "chance": query.chance if query.is_test else None,
+        "method": query.odds.method,
         "samples": rolls,
         "mean_low": None if half is None else found.mean - half,
         "mean_high": None if half is None else found.mean + half,
         "chance_low": chance_bounds and chance_bounds[0],
         "chance_high": chance_bounds and chance_bounds[1],
-        "exact_mean": case.exact and case.exact.distribution.mean,
-        "meaning": case.english,
+        "exact_mean": query.exact and query.exact.distribution.mean,
+        "meaning": query.english,
     }
-    return _with_axes(case, row)
+    return _with_axes(query, row)
 
 
 def _side_by_side(found: list[OddsQuery]) -> list[OddsQuery]:
-    totals = [case for case in found if not case.is_test]
+    totals = [query for query in found if not query.is_test]
     return totals if len(totals) <= _MOST_SIDE_BY_SIDE else []
 
 
 def summary(found: list[OddsQuery], digits: int | None) -> Table:
     rows = list(map(_summary_row, found))
     keys = dict(zip(map(id, _side_by_side(found)), ascii_uppercase, strict=False))
-    gridded = sum(len({case.values[name] for case in found}) > 1 for name in found[0].values) == 2
+    gridded = sum(len({query.values[name] for query in found}) > 1 for name in found[0].values) == 2
     shown = [
         row
         | {
-            "key": keys.get(id(case)),
+            "key": keys.get(id(query)),
             **{end: "no limit" if row[end] is None else f"{row[end]:,}" for end in ("min", "max")},
         }
-        for case, row in zip(found, rows, strict=True)
-        if not (case.is_test or gridded)
+        for query, row in zip(found, rows, strict=True)
+        if not (query.is_test or gridded)
     ]
     places = 3 if digits is None else digits
     columns = [Column("key", "")] * (len(keys) > 1) + [Column("expression", "Expression")]
@@ -104,7 +104,7 @@ def summary(found: list[OddsQuery], digits: int | None) -> Table:
         Column("mean", "Mean", "number", ("mean_low", "mean_high"), places),
         Column("sd", "SD", "number", places=places),
     ]
-    seen = " seen" * all(case.odds.samples for case in found)
+    seen = " seen" * all(query.odds.samples for query in found)
     columns += [Column("min", f"Min{seen}", "figure"), Column("p5", "5%", "count"), Column("p25", "25%", "count")]
     columns += [Column("median", "Median", "count"), Column("p75", "75%", "count"), Column("p95", "95%", "count")]
     return Table.of(
@@ -114,28 +114,28 @@ def summary(found: list[OddsQuery], digits: int | None) -> Table:
 
 def distribution(found: list[OddsQuery], digits: int | None) -> Table:
     rows = []
-    for case in found:
-        each, rolls = case.odds.distribution, case.odds.samples
-        chances = uncertain(each.chances) if len(each.values) > 1 or any(case.odds.open_ends) else np.ones(1)
+    for query in found:
+        each, rolls = query.odds.distribution, query.odds.samples
+        chances = uncertain(each.chances) if len(each.values) > 1 or any(query.odds.open_ends) else np.ones(1)
         columns = zip(*(part.tolist() for part in (each.values, chances, each.at_least(), each.at_most())), strict=True)
         blank = _with_axes(
-            case, dict.fromkeys(("value", "probability", "at_least", "at_most", "method", "low", "high"))
+            query, dict.fromkeys(("value", "probability", "at_least", "at_most", "method", "low", "high"))
         )
         for value, chance, at_least, at_most in columns:
             low, high = wilson(round(chance * rolls), rolls) if rolls else (None, None)
             figures = {"value": value, "probability": chance, "at_least": at_least, "at_most": at_most}
-            rows.append(blank | figures | {"method": case.odds.method, "low": low, "high": high})
+            rows.append(blank | figures | {"method": query.odds.method, "low": low, "high": high})
     return replace(_as_shown(_side_by_side(found), digits), names=list(rows[0]), rows=rows)
 
 
 def _bands(found: list[OddsQuery]) -> list[tuple[int, int]]:
-    """The results to give a row each. Where there are too many, thin tails and then neighbours share one."""
-    values = np.unique(np.concatenate([case.odds.distribution.values for case in found])).tolist()
-    endless = any(any(case.odds.open_ends) for case in found)
+    """The range of results for each row. If there are too many, each thin tail shares a row, and then neighbours do."""
+    values = np.unique(np.concatenate([query.odds.distribution.values for query in found])).tolist()
+    endless = any(any(query.odds.open_ends) for query in found)
     if len(values) <= _MOST_ROWS and not endless:
         return [(value, value) for value in values]
-    low = min(case.odds.distribution.quantile(_THIN_TAIL) for case in found)
-    high = max(case.odds.distribution.quantile(1 - _THIN_TAIL) for case in found)
+    low = min(query.odds.distribution.quantile(_THIN_TAIL) for query in found)
+    high = max(query.odds.distribution.quantile(1 - _THIN_TAIL) for query in found)
     middle = [(value, value) for value in values if low <= value <= high]
     if len(middle) > _MOST_ROWS:
         width = next(
@@ -158,12 +158,12 @@ def _as_shown(found: list[OddsQuery], digits: int | None) -> Table:
     bands = _bands(found)
     rows: list[Row] = [{"result": f"{low:,}" if low == high else f"{low:,} to {high:,}"} for low, high in bands]
     for end, row, words in ((0, rows[0], f"{bands[0][1]:,} or less"), (1, rows[-1], f"{bands[-1][0]:,} or more")):
-        row["result"] = words if any(case.odds.open_ends[end] for case in found) else row["result"]
+        row["result"] = words if any(query.odds.open_ends[end] for query in found) else row["result"]
     columns = [Column("result", "Result", "figure")]
-    for key, case in zip(ascii_uppercase, found, strict=False):
+    for key, query in zip(ascii_uppercase, found, strict=False):
         for row, band in zip(rows, bands, strict=True):
-            row |= {f"{key} {name}": chance for name, chance in _chances(case.odds.distribution, *band).items()}
-        kind: Any = "estimate" if case.odds.samples else "chance"
+            row |= {f"{key} {name}": chance for name, chance in _chances(query.odds.distribution, *band).items()}
+        kind: ColumnKind = "estimate" if query.odds.samples else "chance"
         names = (
             ["exactly", "at least"] + ["at most"] * (len(found) == 1) if len(found) <= _MOST_WITH_BARS else ["at least"]
         )
@@ -175,7 +175,7 @@ def _as_shown(found: list[OddsQuery], digits: int | None) -> Table:
     for row in rows:
         for key in ascii_uppercase[: len(found)]:
             row[f"{key} bar"] = row[f"{key} exactly"] / tallest * (_BAR // len(found) ** 2 + 6)
-    methods = " or ".join(sorted({case.odds.method for case in found}))
+    methods = " or ".join(sorted({query.odds.method for query in found}))
     return Table.of(f"Distribution ({methods})", rows, *columns)
 
 
@@ -188,10 +188,10 @@ def _chances(found: Distribution, low: int, high: int) -> dict[str, float]:
 
 
 def grids(found: list[OddsQuery], axes: Axes, digits: int | None) -> dict[str, Table]:
-    """A grid for each expression if two names vary. With fewer, only for tests: the summary has the rest."""
+    """A grid for each expression if two names vary. With one name, only for a test such as "d20 >= dc"."""
     by_text: dict[str, list[OddsQuery]] = {}
-    for case in found:
-        by_text.setdefault(case.text, []).append(case)
+    for query in found:
+        by_text.setdefault(query.text, []).append(query)
     tables: dict[str, Table] = {}
     for text, each in by_text.items():
         if len(varying(axes)) == 2 or (axes and each[0].is_test):
@@ -205,22 +205,22 @@ def grid_spec(name: str, title: str, axes: Axes, found: list[OddsQuery], measure
     across = names[1] if len(names := varying(axes)) > 1 else ""
     measure = measure or ("chance" if found[0].is_test else "mean")
     figures = {
-        tuple(sorted(case.values.items())): GridCell(
-            case.chance if measure == "chance" else _summary_row(replace(case, values={}))[measure], case.odds.method
+        tuple(sorted(query.values.items())): GridCell(
+            query.chance if measure == "chance" else _summary_row(replace(query, values={}))[measure], query.odds.method
         )
-        for case in found
+        for query in found
     }
     rows = [
-        {axis: value for axis, value in case.values.items() if axis != across}
-        for case in found
-        if not across or case.values[across] == axes[across][0]
+        {axis: value for axis, value in query.values.items() if axis != across}
+        for query in found
+        if not across or query.values[across] == axes[across][0]
     ]
 
     def figure(row: Row, column: Any) -> GridCell:
         return figures[tuple(sorted((row | ({across: column} if across else {})).items()))]
 
     if measure in ("min", "max"):
-        title += ", as far as the rolls went" * any(case.odds.samples for case in found)
+        title += ", as far as the rolls went" * any(query.odds.samples for query in found)
         title += "; blank if without limit" * any(each.value is None for each in figures.values())
-    kind: Any = "chance" if measure == "chance" else "number" if measure in ("mean", "sd") else "count"
+    kind: GridKind = "chance" if measure == "chance" else "number" if measure in ("mean", "sd") else "count"
     return GridSpec(name, title, kind, rows, across, axes[across] if across else [measure], figure)

@@ -21,7 +21,7 @@ def ordinary_defense(context: TableContext, level: int) -> int:
 
 
 def tasks_of(context: TableContext, name: str) -> dict[str, dict[str, int]]:
-    """What each is called, and the words that its DC is worked out from."""
+    """The usual tasks of a check, such as "10 ft across", each with the values that its DC formula needs."""
     check = context.game.data.checks[name]
     if check.kind == "jump":
         return {f"{feet} ft across": {"across": feet, "down": 0, "up": 0} for feet in _JUMPS}

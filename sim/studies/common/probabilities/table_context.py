@@ -1,4 +1,4 @@
-"""What the rulebook's tables are made with: ordinary fighters, and the odds of the game's formulas for them."""
+"""What the rulebook's tables are worked out with: their axes, ordinary fighters, and the odds of their rolls."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -21,16 +21,19 @@ _LONGEST_AXIS = 100
 
 @dataclass
 class TableContext:
+    """Shared by the tables of one command. It gathers their findings and notes, and solves each roll only once."""
+
     game: Game
     roller: Roller
-    overrides: Axes
-    table: str = ""  # the one being worked out
+    overrides: Axes  # from --for
+    table: str = ""  # the name of the table being worked out
     axes_read: list[str] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _solved: dict[Node, Odds] = field(default_factory=dict)
 
     def axis(self, name: str, usual: Iterable[int]) -> list[int]:
+        """The values that --for gives this axis, or else the usual ones."""
         self.axes_read.append(name)
         if len(self.overrides.get(name, ())) > _LONGEST_AXIS:
             raise InputError(f"--for {name}: the limit is {_LONGEST_AXIS} values along a table. Use steps: 1..200:10.")
@@ -55,7 +58,7 @@ class TableContext:
         return self.axis(name, span[:: len(span) // 13 + 1])
 
     def fighter(self, **facts: int) -> Described:
-        """An ordinary one at level 1, but for these facts."""
+        """An ordinary fighter at level 1, apart from the values given, such as `strength=5`."""
         rules, usual = self.game.rules, Character()
         ordinary = dict.fromkeys(rules.attributes, rules.ordinary_stat) | dict.fromkeys(
             ("morale", "defense", "at_ledge"), 0
@@ -82,15 +85,18 @@ class TableContext:
 
 
 def lead(one: Odds, other: Odds) -> Odds:
+    """The odds of one roll minus another."""
     ends = one.open_ends[0] or other.open_ends[1], one.open_ends[1] or other.open_ends[0]
     return Odds(combined("-", one.distribution, other.distribution, Budget(10**12)), one.samples or other.samples, ends)
 
 
 def chance(odds: Odds, least: int) -> GridCell:
+    """The chance of rolling at least `least`."""
     found = odds.distribution.chance_where(odds.distribution.values >= least)
     beyond_the_tail = odds.samples is None and odds.open_ends[found == 0]
     return GridCell(float(uncertain(found)) if beyond_the_tail else found, odds.method)
 
 
 def mapped(odds: Odds, values: "np.typing.NDArray[np.int64]") -> Odds:
+    """The odds with each result replaced by the one at the same place in `values`."""
     return Odds(Distribution.gathered(values, odds.distribution.chances), odds.samples)
