@@ -1,63 +1,21 @@
-"""Puts keys, and words such as "enemy", into the schema's own spelling."""
+"""Rewrites keys and fixed words in the schema's own spelling: `Target = "Other Ally"` as `target = "other_ally"`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal, get_args, get_origin, get_type_hints
-
-from pydantic import BaseModel
+from typing import Any
 
 from sim.common.spelling import spelled
-from sim.game.schema.definition import PERSONAL_RULES, Character, Definition
-
-
-@dataclass(frozen=True)
-class _Shape:
-    """What a value may be. A list has the shape of its items."""
-
-    model: type[BaseModel] | None = None
-    each: "_Shape | None" = None  # in a table whose keys are the designer's
-    words: tuple[str, ...] = ()
-
-    @property
-    def keys(self) -> Mapping[str, "_Shape"]:
-        return _keys_of(self.model) if self.model else {}
-
-    def inside(self, key: str) -> "_Shape":
-        return self.each or self.keys.get(key, _PLAIN)
-
-
-_PLAIN, _GAME = _Shape(), _Shape(Definition)
-
-
-def _shape_of(annotation: Any) -> _Shape:
-    origin, parts = get_origin(annotation), get_args(annotation)
-    if origin is Literal:
-        return _Shape(words=tuple(part for part in parts if isinstance(part, str)))
-    if origin is dict:
-        return _Shape(each=_shape_of(parts[1]))
-    if origin is None and isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return _Shape(annotation)
-    return next((shape for shape in map(_shape_of, parts) if shape != _PLAIN), _PLAIN)
-
-
-@cache
-def _keys_of(model: type[BaseModel]) -> dict[str, _Shape]:
-    hints = get_type_hints(model)
-    more = ("include",) if model is Definition else ("like", *PERSONAL_RULES) if model is Character else ("like",)
-    fields = {field.alias or name: _shape_of(hints[name]) for name, field in model.model_fields.items()}
-    return dict.fromkeys(more, _PLAIN) | fields
+from sim.game.schema.shapes import GAME_SHAPE, ValueShape
 
 
 def with_keywords(part: dict[str, Any], under: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """A file's values. Its ids take the spelling that they have in `under`."""
-    done: dict[str, Any] = _spelled(part, _GAME, under)
+    """A copy of one file's values, respelt. An id that is also in `under` takes the spelling that it has there."""
+    done: dict[str, Any] = _spelled(part, GAME_SHAPE, under)
     return done
 
 
-def _spelled(value: Any, shape: _Shape, under: Any) -> Any:
+def _spelled(value: Any, shape: ValueShape, under: Any) -> Any:
     if isinstance(value, str):
-        return spelled(value, shape.words) if shape.words else value
+        return spelled(value, shape.choices) if shape.choices else value
     if isinstance(value, list):
         return [_spelled(item, shape, None) for item in value]
     if not isinstance(value, dict):
@@ -73,7 +31,7 @@ def _spelled(value: Any, shape: _Shape, under: Any) -> Any:
 
 def spelled_change(tree: dict[str, Any], place: Iterable[str | int], value: Any) -> tuple[tuple[str, ...], Any]:
     """An override's path and value, as the schema and the game spell them."""
-    shape, steps = _GAME, list[str]()
+    shape, steps = GAME_SHAPE, list[str]()
     holder: Any = tree
     for step in map(str, place):
         if step.isdecimal() and not shape.each:

@@ -1,4 +1,7 @@
-"""Every place where a game's files name something, and respelling those names as they are defined."""
+"""Finds every place where a game names something, and respells those names as they are defined.
+
+The schema says which keys hold names: see `schema/names.py`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,77 +12,29 @@ from sim.common.spelling import spelled, word_of
 from sim.common.wording import listed
 from sim.game.loading.sources import Origins, Place, Tree
 from sim.game.members import head_of
-from sim.game.schema.definition import MOMENTS, SECTIONS
+from sim.game.schema.definition import SECTIONS
+from sim.game.schema.effects import Effect
+from sim.game.schema.shapes import GAME_SHAPE, PLAIN, ValueShape
 from sim.game.validation.combat_checks import MODIFIABLE
 
-
-class _Keys(NamedTuple):
-    """A table whose keys are names."""
-
-    kind: str
-
-
-# For each key, the kind of name that it holds or the keys inside it. "" is for a bare name in place of a table.
-_Layout = dict[str, Any]
-_EFFECT: _Layout = dict.fromkeys(("apply", "remove"), "conditions") | {"summon": "members", "tags": "tags"}
-_EFFECT |= dict.fromkeys(("check", "clash", "save", "against"), "attributes") | {"success": _EFFECT, "failure": _EFFECT}
-_MODIFIERS: _Layout = {"modify": _Keys("modifiable"), "incoming": _Keys("labels")}
-_SOMEONE: _Layout = {"": "members", "who": "members"}
-_STEP: _Layout = {"challenge": "challenges", "fight": "encounters", "deed": "deeds", "at": "places"}
-_RULES: _Layout = dict.fromkeys(("evade_attribute", "focus_attribute", "grab_attribute"), "attributes")
-_RULES |= {"unarmed_weapon": "weapons", "fall_condition": "conditions"}
-_ENTRIES: dict[str, _Layout] = {
-    "weapons": {"attribute": "attributes", "tags": "tags", "on_hit": _EFFECT},
-    "armor": _MODIFIERS,
-    "conditions": {"forbid": "labels", "only": "labels", "grants": "skills"}
-    | _MODIFIERS
-    | dict.fromkeys(MOMENTS, _EFFECT),
-    "skill_sets": {"curriculum": "schools"},
-    "skills": {
-        **{"tags": "tags", "set": "set", "mastery": _Keys("sets"), "requires": "skills", "upgrades_from": "skills"},
-        **{"attribute": "attributes", "passive": "conditions", "against": "labels", "hosts": "labels"},
-        **{"effects": _EFFECT, "on_object": _EFFECT},
-    },
-    "characters": {
-        **{section: section for section in ("skills", "feats", "weapons", "armor")},
-        **{"growth": "attributes", "studied_at": "places", "carries": "loads", "bag": "loads"},
-        "priority": {"": "skills", "use": "skills", "with": "skills", "weapon": "weapons", "object": "items"},
-    },
-    "encounters": {"party": _SOMEONE, "foes": _SOMEONE, "objects": {"item": "items"}},
-    "checks": {"attribute": "attributes", "deed": "deeds", "dcs": _Keys("dc"), "situations": _Keys("situation")},
-    "feats": {
-        **{"checks": "checks", "requires": "feats", "situation": "feat's situation"},
-        **{"needs": _Keys("attributes"), "attribute": "attributes"},
-    },
-    "challenges": {
-        **{"check": "checks", "dc": "dcs", "surface": "dcs", "situation": "situations", "on_success": "deeds"},
-        **{"observers": _SOMEONE, "target": _SOMEONE},
-    },
-    "adventures": {
-        **{"party": "members", "steps": _STEP | {"toward": "others", "allies": "others"}},
-        **{"relationships": _Keys("people"), "permanent": "people"},
-    },
-    "targets": {
-        **{"encounter": "encounters", "challenge": "challenges", "adventure": "adventures"},
-        **{"party": "members", "foes": "members"},
-    },
-}
-_COUNTED = {"members": "characters", "loads": "items"}  # a level or a count may follow the name
-# Writing one of these is what defines it. Each gives the kinds of name that may then refer to it.
+_COUNTED = {"members": "characters", "counted items": "items"}  # a level or a count may follow the id
+# Kinds of name that are defined by being used, each with the kinds that may then refer to it.
 _DEFINING = {
-    "tags": ("labels",),
-    "set": ("sets",),
-    "schools": ("places",),
-    "dc": ("dcs",),
-    "situation": ("situations", "feat's situation"),
+    "new tags": ("skills and tags",),
+    "new sets": ("sets",),
+    "new places": ("places",),
+    "new dcs": ("dcs",),
+    "new situations": ("situations", "feat situations"),
 }
 
 
 class Reference(NamedTuple):
-    kind: str
+    """One name in a game's values."""
+
+    kind: str  # as `NameOf` gives it
     place: Place
-    holder: Any  # the table or list that it stands in
-    slot: str | int
+    holder: Any  # the table or list that contains it
+    slot: str | int  # its key or index there
     is_key: bool = False
 
     @property
@@ -92,7 +47,7 @@ class Reference(NamedTuple):
 
     @property
     def section(self) -> str:
-        """Where what it names is defined, if that is an entry."""
+        """The section that defines the name. For a name with no section, such as a tag, this is its kind."""
         return _COUNTED.get(self.kind, self.kind)
 
 
@@ -102,64 +57,67 @@ def _entries(tree: Tree, section: str) -> dict[str, Tree]:
 
 
 def references_in(tree: Tree) -> list[Reference]:
-    """The tree need not be valid."""
+    """All the names in a game's values, which need not be valid."""
     found: list[Reference] = []
 
-    def visit(holder: Any, slot: str | int, layout: Any, place: Place) -> None:
+    def visit(holder: Any, slot: str | int, shape: ValueShape, place: Place) -> None:
         value = holder[slot]
         if isinstance(value, str):
-            if isinstance(kind := layout.get("") if isinstance(layout, dict) else layout, str):
-                found.append(Reference(kind, place, holder, slot))
+            if shape.names:
+                found.append(Reference(shape.names, place, holder, slot))
         elif isinstance(value, list):
             for index in range(len(value)):
-                visit(value, index, layout, (*place, index))
-        elif isinstance(value, dict) and isinstance(layout, _Keys):
-            found.extend(Reference(layout.kind, (*place, key), value, key, is_key=True) for key in value)
-        elif isinstance(value, dict) and isinstance(layout, dict):
+                visit(value, index, shape, (*place, index))
+        elif isinstance(value, dict) and shape.keys_name:
+            found.extend(Reference(shape.keys_name, (*place, key), value, key, is_key=True) for key in value)
+        elif isinstance(value, dict):
+            keys = shape.keys
             for key in value:
-                # Outside a clash, what an effect is against is a formula.
-                if key in layout and not (key == "against" and layout is _EFFECT and "clash" not in value):
-                    visit(value, key, layout[key], (*place, key))
+                is_dc = key == "against" and shape.model is Effect and "clash" not in value
+                if (inner := keys.get(key, PLAIN)) is not PLAIN and not is_dc:
+                    visit(value, key, inner, (*place, key))
 
-    visit(tree, "rules", _RULES, ("rules",))
-    for section, layout in _ENTRIES.items():
-        entries, layout = _entries(tree, section), layout | {"like": section}
-        for name in entries:
-            visit(entries, name, layout, (section, name))
+    visit(tree, "rules", GAME_SHAPE.inside("rules"), ("rules",))
+    for section in SECTIONS:
+        entries = _entries(tree, section)
+        for name, entry in entries.items():
+            visit(entries, name, GAME_SHAPE.inside(section).inside(name), (section, name))
+            if isinstance(entry.get("like"), str):
+                found.append(Reference(section, (section, name, "like"), entry, "like"))
     return found
 
 
 def respell(tree: Tree, origins: Origins) -> None:
-    """Rewrite each name that is defined under another spelling. Formulas see to their own."""
-    attributes = _settle_attributes(tree)
+    """Rewrites each name as it is defined, such as "Long Sword" as "long_sword". Formulas are left as written."""
+    attributes = _normalize_attributes(tree)
     found = references_in(tree)
     known: dict[str, set[str]] = defaultdict(set)
     known.update({section: set(tree[section]) for section in SECTIONS if isinstance(tree.get(section), dict)})
     known.update(attributes=attributes, modifiable={*attributes, *MODIFIABLE})
-    known.update(labels={"*", *known["skills"]}, sets=set(known["skill_sets"]))
-    for kind in ("tags", "set", "schools"):
-        _spell_alike([each for each in found if each.kind == kind], known["sets"] if kind == "set" else set(), origins)
-    for mention in found:
-        for kind in _DEFINING.get(mention.kind, ()):
-            known[kind].add(mention.text)
-    # A feat and a challenge may bring in a situation of their own between them.
+    known.update({"skills and tags": {"*", *known["skills"]}, "sets": set(known["skill_sets"])})
+    for kind, defined in (("new tags", set()), ("new sets", known["sets"]), ("new places", set())):
+        _spell_alike([each for each in found if each.kind == kind], defined, origins)
+    for reference in found:
+        for kind in _DEFINING.get(reference.kind, ()):
+            known[kind].add(reference.text)
+    # A feat's situation that no check has is still valid if a challenge lists it.
     listed_situations = {each.text for each in found if each.kind == "situations"}
     for each in found:
-        if each.kind == "feat's situation":
+        if each.kind == "feat situations":
             if each.text not in listed_situations:
                 _rewrite(each, known[each.kind], origins)
             known["situations"].add(each.text)
     for each in found:
-        if each.section in known and each.kind != "feat's situation":
+        if each.section in known and each.kind != "feat situations":
             _rewrite(each, known[each.section], origins)
-    _respell_people(tree, [each for each in found if each.kind in ("others", "people")], origins)
+    _respell_people(tree, [each for each in found if each.kind in ("new people", "people")], origins)
     for name, character in _entries(tree, "characters").items():
         for key in [key for key in character if key not in attributes and word_of(key) in attributes]:
             _rewrite(Reference("attributes", ("characters", name, key), character, key, True), attributes, origins)
 
 
 def _spell_alike(found: list[Reference], defined: set[str], origins: Origins) -> None:
-    """Of names that are defined by their use, a spelling in lower case wins, and then the first."""
+    """Gives all uses of a name one spelling: the one in `defined`, else one in lower case, else the first."""
     usual: dict[str, str] = {}
     for name in [*sorted(defined), *sorted((each.text for each in found), key=lambda name: not name.islower())]:
         usual.setdefault(word_of(name), name)
@@ -168,8 +126,8 @@ def _spell_alike(found: list[Reference], defined: set[str], origins: Origins) ->
             _rewrite(each, {usual[word_of(each.text)]}, origins)
 
 
-def _settle_attributes(tree: Tree) -> set[str]:
-    """An attribute is a word of formulas and a key of characters, and so takes that form."""
+def _normalize_attributes(tree: Tree) -> set[str]:
+    """Rewrites rules.attributes as formulas write them, such as "Sleight Of Hand" as "sleight_of_hand"."""
     rules = tree["rules"]
     if not (isinstance(rules, dict) and isinstance(rules.get("attributes"), list)):
         return set()
@@ -177,19 +135,19 @@ def _settle_attributes(tree: Tree) -> set[str]:
     return {name for name in rules["attributes"] if isinstance(name, str)}
 
 
-def _rewrite(mention: Reference, known: set[str], origins: Origins) -> None:
-    written = mention.name
+def _rewrite(reference: Reference, known: set[str], origins: Origins) -> None:
+    written = reference.name
     if written in known or (name := spelled(written, known)) == written:
         return
-    holder = mention.holder
-    if not mention.is_key:
-        holder[mention.slot] = mention.text.replace(written, name, 1)
+    holder = reference.holder
+    if not reference.is_key:
+        holder[reference.slot] = reference.text.replace(written, name, 1)
     elif name not in holder:
         items = [(name if key == written else key, value) for key, value in holder.items()]
         holder.clear()
         holder.update(items)
-        if mention.place in origins.sources:
-            origins.sources[(*mention.place[:-1], name)] = origins.sources[mention.place]
+        if reference.place in origins.sources:
+            origins.sources[(*reference.place[:-1], name)] = origins.sources[reference.place]
 
 
 def _respell_people(tree: Tree, found: list[Reference], origins: Origins) -> None:
@@ -203,7 +161,7 @@ def _respell_people(tree: Tree, found: list[Reference], origins: Origins) -> Non
                 target = target if isinstance(target, dict) else {"who": target}
                 people.add(str(target.get("name") or head_of(str(target.get("who") or name))))
         own = [each for each in found if each.place[1] == adventure]
-        people |= {each.text for each in own if each.kind == "others"}
+        people |= {each.text for each in own if each.kind == "new people"}
         for each in sorted((each for each in own if each.kind == "people"), key=lambda each: not each.is_key):
             written = each.text
             _rewrite(each, people, origins)
@@ -211,7 +169,7 @@ def _respell_people(tree: Tree, found: list[Reference], origins: Origins) -> Non
 
 
 def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
-    """Things that are defined apart, though their names are nearly alike."""
+    """Warnings about names that look alike but count as different, such as the weapons Club and club."""
     yield from _misspelt_tags(references_in(tree))
     for section, noun in SECTIONS.items():
         spellings = defaultdict(list)
@@ -224,10 +182,10 @@ def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
 
 
 def _misspelt_tags(found: list[Reference]) -> Iterator[tuple[Place, str]]:
-    """Any word may be a tag, so a slip shows only as one that nothing asks for, beside one that something does."""
-    asked, tags = {"attack", *(each.text for each in found if each.kind == "labels")}, dict[str, Place]()
+    """Any word may be a tag, so one is suspect only if nothing asks for it and it resembles one that is asked for."""
+    asked, tags = {"attack", *(each.text for each in found if each.kind == "skills and tags")}, dict[str, Place]()
     for each in found:
-        if each.kind == "tags":
+        if each.kind == "new tags":
             tags.setdefault(each.text, each.place)
     meant = sorted(asked & tags.keys())
     for tag, place in tags.items():

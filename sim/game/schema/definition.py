@@ -7,6 +7,28 @@ from pydantic import ConfigDict, Field
 from sim.game import limits
 from sim.game.schema.challenges import Adventure, Challenge, Check, Deed, Feat, Relationships
 from sim.game.schema.effects import AreaKeys, Effect
+from sim.game.schema.names import (
+    AdventureName,
+    ArmorName,
+    AttributeName,
+    ChallengeName,
+    ConditionName,
+    CountedItem,
+    EncounterName,
+    FeatName,
+    ItemName,
+    MemberName,
+    ModifiableName,
+    NameOf,
+    NewPlaceName,
+    NewSetName,
+    NewTag,
+    PlaceName,
+    SetName,
+    SkillName,
+    SkillOrTag,
+    WeaponName,
+)
 from sim.game.schema.values import (
     Count,
     Edge,
@@ -44,15 +66,15 @@ class Advantages(SchemaModel):
 class Modifiers(SchemaModel):
     """What armor and conditions have in common."""
 
-    modify: dict[str, Span] = {}
+    modify: dict[ModifiableName, Span] = {}
     advantage: Advantages = Field(default_factory=Advantages)
-    incoming: dict[str, Formula] = {}
+    incoming: dict[SkillOrTag, Formula] = {}
 
 
 class Condition(Modifiers):
     optional: bool = False
     stacks: Annotated[Count, Field(ge=1, le=limits.STACKS)] = 1
-    forbid: Many[str] = []
+    forbid: Many[SkillOrTag] = []
     combat_start: Many[Effect] = []
     turn_start: Many[Effect] = []
     turn_end: Many[Effect] = []
@@ -60,11 +82,11 @@ class Condition(Modifiers):
     on_damaged: Many[Effect] = []
     on_health: Many[Effect] = []
     on_down: Many[Effect] = []
-    only: Many[str] = []
+    only: Many[SkillOrTag] = []
     absorb: Formula = "0"
     must_target: Literal["source"] | None = None
     ends_if: Formula = "0"
-    grants: Many[str] = []
+    grants: Many[SkillName] = []
 
 
 MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged", "on_health", "on_down")
@@ -84,8 +106,8 @@ class Weapon(SchemaModel):
     range: Measure | Literal["melee"] = "melee"
     penetration: Formula = "0"
     hands: Hands = 1
-    attribute: str = "strength"
-    tags: Many[str] = []
+    attribute: AttributeName = "strength"
+    tags: Many[NewTag] = []
     on_hit: Many[Effect] = []
 
 
@@ -94,7 +116,7 @@ class Item(SchemaModel):
 
 
 class SkillSet(SchemaModel):
-    curriculum: str | None = None
+    curriculum: NewPlaceName | None = None
 
 
 class Skill(AreaKeys):
@@ -103,8 +125,8 @@ class Skill(AreaKeys):
     range: Measure | Literal["weapon", "melee"] = "melee"
     target: Literal["enemy", "ally", "other_ally", "fallen_ally", "self"] = "enemy"
     effects: Many[Effect] = []
-    attribute: str | None = None
-    passive: str | None = None
+    attribute: AttributeName | None = None
+    passive: ConditionName | None = None
 
     multitask: bool = False
     multitask_after: Seconds | None = None
@@ -115,18 +137,18 @@ class Skill(AreaKeys):
     focus: bool = False
     reaction: Trigger | None = None
     also_action: bool = False
-    against: Many[str] = []
-    hosts: Many[str] = []
+    against: Many[SkillOrTag] = []
+    hosts: Many[SkillOrTag] = []
 
     cooldown: Count = 0
     uses: Count | None = None
     weight_limit: Literal["one_hand", "two_hand"] | None = None
     usable_if: Formula = "1"
 
-    set: str | None = None
-    mastery: dict[str, Count] = {}
-    requires: Many[str] = []
-    upgrades_from: str | None = None
+    set: NewSetName | None = None
+    mastery: dict[SetName, Count] = {}
+    requires: Many[SkillName] = []
+    upgrades_from: SkillName | None = None
 
     combat_action: bool = False
     needs_facing: bool = False
@@ -148,14 +170,14 @@ class Skill(AreaKeys):
 
 
 class Priority(SchemaModel):
-    use: str
+    use: SkillName
     on: Pick = "nearest"
     when: Formula = Field("1", alias="if")
-    tandems: Annotated[Many[str], Field(max_length=limits.TANDEMS)] = Field([], alias="with")
-    weapon: str | None = None
+    tandems: Annotated[Many[SkillName], Field(max_length=limits.TANDEMS)] = Field([], alias="with")
+    weapon: WeaponName | None = None
     away: bool = False
     keep: bool = False
-    object: str | None = None
+    object: ItemName | None = None
     creature: Literal["enemy", "ally"] | None = None
 
 
@@ -165,28 +187,28 @@ class Character(SchemaModel):
     model_config = ConfigDict(extra="allow")
     level: Annotated[Count, Field(ge=1, le=limits.LEVEL)] = 1
     npc: bool = False
-    growth: list[Many[str]] = []
-    skills: Many[str] = []
-    feats: Many[str] = []
+    growth: list[Many[AttributeName]] = []
+    skills: Many[SkillName] = []
+    feats: Many[FeatName] = []
     bulk: Count = 0
-    studied_at: Many[str] | None = None
-    weapons: Many[str] = []
-    armor: Many[str] = []
-    carries: Many[str] = []
-    bag: Many[str] = []
+    studied_at: Many[PlaceName] | None = None
+    weapons: Many[WeaponName] = []
+    armor: Many[ArmorName] = []
+    carries: Many[CountedItem] = []
+    bag: Many[CountedItem] = []
     defense: Whole = 0
     morale: Whole = 0
     height: Measure = 6
     body_weight: Measure = 160
-    priority: Many[Annotated[Priority, table_from("use")]] | None = None
+    priority: Many[Annotated[Priority, table_from("use"), NameOf("skills")]] | None = None
 
 
 class Placement(SchemaModel):
-    who: str
+    who: MemberName
     at: Point | None = None
 
 
-Members = Annotated[Many[Annotated[Placement, table_from("who")]], Field(min_length=1)]
+Members = Annotated[Many[Annotated[Placement, table_from("who"), NameOf("members")]], Field(min_length=1)]
 
 
 class Terrain(SchemaModel):
@@ -196,7 +218,7 @@ class Terrain(SchemaModel):
 
 
 class Object(SchemaModel):
-    item: str
+    item: ItemName
     at: Point
     push_dc: Whole | None = None
 
@@ -211,11 +233,11 @@ class Encounter(SchemaModel):
 
 
 class Target(SchemaModel):
-    encounter: str | None = None
-    challenge: str | None = None
-    adventure: str | None = None
-    party: Many[str] = []
-    foes: Many[str] = []
+    encounter: EncounterName | None = None
+    challenge: ChallengeName | None = None
+    adventure: AdventureName | None = None
+    party: Many[MemberName] = []
+    foes: Many[MemberName] = []
     win_rate: Interval | None = None
     rounds: Interval | None = None
     any_death: Interval | None = None
@@ -288,9 +310,9 @@ class Rules(Formulas):
     over_time_ignores: Literal["armor", "defense"]
     self_damage_ignores: Literal["defense", "armor", "nothing"]
     to_hit: Literal["automatic", "check", "clash"]
-    evade_attribute: str
-    focus_attribute: str
-    grab_attribute: str
+    evade_attribute: AttributeName
+    focus_attribute: AttributeName
+    grab_attribute: AttributeName
     initiative_tie: Literal["random", "speed"]
     max_rounds: Annotated[Count, Field(ge=1, le=limits.ROUNDS)]
     reactions_per_round: Count | Literal["unlimited"]
@@ -300,8 +322,8 @@ class Rules(Formulas):
     climb_stamina: Count
     climb_seconds: Seconds
     object_push_dc: Whole
-    unarmed_weapon: str
-    fall_condition: str
+    unarmed_weapon: WeaponName
+    fall_condition: ConditionName
     check_advantage_limit: Count | Literal["unlimited"]
     critical: Literal["natural", "margin"]
     critical_margin: Count

@@ -4,6 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sim.game.schema.names import (
+    AttributeName,
+    ConditionName,
+    MemberName,
+    NameOf,
+    NewTag,
+)
 from sim.game.schema.values import Count, Formula, Many, Measure, SchemaModel, Span
 
 # Each kind of effect, with the options that it takes beside those of every effect.
@@ -44,7 +51,7 @@ class AreaKeys(SchemaModel):
     around: Literal["target", "self", "previous"] = "target"
     hits: Literal["enemies", "allies", "all"] | None = None
     max_targets: Formula | None = None
-    tags: Many[str] = []
+    tags: Many[NewTag] = []
 
     @model_validator(mode="after")
     def _has_a_radius(self) -> Self:
@@ -60,11 +67,11 @@ class Effect(AreaKeys):
     stamina: Formula | None = None
     morale: Formula | None = None
     seconds: Span | None = None
-    apply: str | None = None
-    remove: str | None = None
-    check: str | None = None
-    clash: str | None = None
-    save: str | None = None
+    apply: ConditionName | None = None
+    remove: ConditionName | None = None
+    check: AttributeName | None = None
+    clash: AttributeName | None = None
+    save: AttributeName | None = None
     foil: Literal[True] | None = None
     redirect: Literal[True] | None = None
     interrupt: Literal[True] | None = None
@@ -73,7 +80,7 @@ class Effect(AreaKeys):
     lift: Literal[True] | None = None
     move: Formula | None = None
     jump: Formula | None = None
-    summon: str | None = None
+    summon: MemberName | None = None
     revive: Formula | None = None
 
     to: Literal["target", "self", "thrown"] = "target"
@@ -84,7 +91,7 @@ class Effect(AreaKeys):
     over_time: bool = False
     turns: Formula | None = None
     until: Literal["turn_start", "turn_end", "used"] | None = None
-    against: Formula | None = None
+    against: Annotated[Formula, NameOf("attributes")] | None = None  # an attribute in a clash, and otherwise a DC
     saved: Literal["half", "none", "full"] | None = None
     success: "Many[Effect]" = []
     failure: "Many[Effect]" = []

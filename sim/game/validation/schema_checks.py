@@ -1,6 +1,6 @@
 """Holds a tree of values against the schema, and words what is wrong for a designer."""
 
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -11,6 +11,7 @@ from sim.game import limits
 from sim.game.loading.sources import Origins, Place, Tree
 from sim.game.schema.definition import MOMENTS, SECTIONS, Condition, Definition
 from sim.game.schema.effects import EFFECT_OPTIONS
+from sim.game.schema.shapes import GAME_SHAPE
 
 _MOST_SHOWN = 10
 # Entries that are written alike are one object in every version of a game, which so share what is worked out from it.
@@ -129,14 +130,8 @@ def _example_for(place: Place) -> str | None:
 
 
 def _keys_beside(place: Place) -> list[str]:
-    model: type[BaseModel] = Definition
+    """The keys allowed in the table that holds `place`."""
+    shape = GAME_SHAPE
     for step in place[:-1]:
-        if step in model.model_fields:
-            model = _model_in(model.model_fields[str(step)].annotation) or model
-    return [field.alias or name for name, field in model.model_fields.items()] + ["include"] * (model is Definition)
-
-
-def _model_in(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_model_in, get_args(annotation))), None)
+        shape = shape.inside(step) if isinstance(step, str) else shape
+    return [key for key in shape.keys if key != "like"]
