@@ -1,4 +1,9 @@
-"""A digest of all that a fight depends on, to tell without playing that a tweak cannot touch it."""
+"""Fingerprints: digests of everything that a scenario depends on.
+
+If a scenario has the same fingerprint in two versions of a game, it plays alike in both, and need not be played twice.
+Including too much only costs time, but leaving something out hides a real change. `tests/game/test_every_key.py`
+changes every key in turn to catch that.
+"""
 
 import hashlib
 import json
@@ -9,7 +14,7 @@ from typing import Any, NamedTuple
 
 from sim.common.caching import CACHE_SIZE, cache_by_identity
 from sim.common.spelling import plain_letters, word_of
-from sim.game.adventure_steps import AdventurePlan
+from sim.game.adventure_steps import AdventurePlan, stated_relationship
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.effect_summary import reached
 from sim.game.game import Game
@@ -20,19 +25,26 @@ from sim.game.schema.challenges import SOCIAL, Challenge
 from sim.game.schema.definition import Character, Skill
 from sim.game.schema.values import SchemaModel
 
-# These only say which builds are legal and what they come to, and the sheets show that.
-_OF_BUILDING = {"lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points"}
-_OF_BUILDING |= {"skill_points", "upgrade_mastery", "feats_per_level", "summon_limit", "notes"}
-_OF_TERRAIN = {"skill_check", "climb_feet", "climb_stamina", "climb_seconds", "lift_feet", "jump_feet", "fall_damage"}
-_OF_TERRAIN |= {"ledge_dc", "grab_attribute"}
-_OF_TERRAIN |= {"check_advantage_limit", "bulk_capacity", "stride"}  # a grab is a climb check
-_OF_CHALLENGES = {"skill_check", "advantage", "morale_limit", "minimum_damage", "fall_damage", "health", "stamina"}
-_OF_CHALLENGES |= {"check_advantage_limit", "bulk_capacity", "stride", "mental_defense", "critical", "critical_margin"}
-_OF_ADVENTURES = {"short_rest_heal", "rising_health", "long_rest_days", "fade_days", "fade_factor"}
-_OF_ADVENTURES |= {"fade_extreme_factor", "fade_contact_percent"}
-_NOT_IN_FIGHTS = _OF_ADVENTURES | {"mental_defense", "critical", "critical_margin"}
-_OF_LEARNING = {"notes", "set", "mastery", "requires"}
-_OF_PERSONS = {"npc", "defense", "morale", "height", "body_weight", "priority"}
+# Rules that only decide which builds are legal and what they come to. The sheets and the line-up show their effect.
+_BUILD_RULES = {
+    "lowest_stat", "highest_starting_stat", "starting_points", "ordinary_stat", "attribute_points", "skill_points",
+    "upgrade_mastery", "feats_per_level", "summon_limit", "notes",
+}  # fmt: skip
+_CLIMB_CHECK_RULES = {"skill_check", "check_advantage_limit", "bulk_capacity", "stride", "fall_damage"}
+# Rules that a fight reads only if it has terrain. A grab in a fall is a climb check.
+_TERRAIN_RULES = _CLIMB_CHECK_RULES | {
+    "climb_feet", "climb_stamina", "climb_seconds", "lift_feet", "jump_feet", "ledge_dc", "grab_attribute",
+}  # fmt: skip
+_CHALLENGE_ONLY_RULES = {"mental_defense", "critical", "critical_margin"}
+_CHALLENGE_RULES = (
+    _CLIMB_CHECK_RULES | _CHALLENGE_ONLY_RULES | {"advantage", "morale_limit", "minimum_damage", "health", "stamina"}
+)
+_ADVENTURE_ONLY_RULES = {
+    "short_rest_heal", "rising_health", "long_rest_days", "fade_days", "fade_factor", "fade_extreme_factor",
+    "fade_contact_percent",
+}  # fmt: skip
+_SKILL_KEYS_LEFT_OUT = {"notes", "set", "mastery", "requires"}
+_CHARACTER_KEYS_IN_FIGHTS = {"npc", "defense", "morale", "height", "body_weight", "priority"}
 
 
 def _text(value: Any) -> str:
@@ -45,16 +57,16 @@ def _hashed(texts: list[str]) -> str:
 
 @lru_cache(CACHE_SIZE)
 def _named_in(text: str, names: str) -> frozenset[str]:
-    """Which of these words are anywhere in the text but its keys. That errs toward finding one."""
+    """Those of the NUL-separated `names` that occur in the values of this JSON text, even inside a longer word."""
     words = plain_letters(re.sub(r'"\w++":', " ", text))
     return frozenset(name for name in names.split("\0") if word_of(name) in words)
 
 
 @cache_by_identity
 def _in_play(entry: SchemaModel) -> str:
-    """What of an entry can count in play. For a character, the sheet has the rest."""
-    kept = _OF_PERSONS if isinstance(entry, Character) else None
-    left_out = _OF_LEARNING if isinstance(entry, Skill) else {"notes"}
+    """The keys of an entry that can affect play, as text. Most of a character's come from its sheet instead."""
+    kept = _CHARACTER_KEYS_IN_FIGHTS if isinstance(entry, Character) else None
+    left_out = _SKILL_KEYS_LEFT_OUT if isinstance(entry, Skill) else {"notes"}
     return _text(entry.model_dump(include=kept, exclude=left_out, warnings=False))
 
 
@@ -64,15 +76,18 @@ class _Part(NamedTuple):
 
 
 class Fingerprints:
+    """Works out the fingerprints of scenarios in one version of a game."""
+
     def __init__(self, game: Game) -> None:
         self.game, constants = game, game.data.constants
-        self._rules = game.rules.model_dump(exclude=_OF_BUILDING, warnings=False)
+        self._rules = game.rules.model_dump(exclude=_BUILD_RULES, warnings=False)
         # A constant may have the name of a rule.
         self._values = {name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)}
         self._names = "\0".join(self._values)
-        self._builds: dict[tuple[str, int, bool], _Part] = {}
-        self._outsides: dict[Sheet, str] = {}
-        self._in_force: dict[frozenset[str], str] = {}
+        # By sheet, and not by name and level: in an adventure, a character can learn a skill without gaining a level.
+        self._in_fights: dict[tuple[Sheet, bool], _Part] = {}
+        self._outside_fights: dict[Sheet, str] = {}
+        self._rule_digests: dict[frozenset[str], str] = {}
 
     def of(self, lineup: Lineup) -> str:
         return self._digest(*self._of_fight(lineup))
@@ -83,61 +98,74 @@ class Fingerprints:
 
     def names_read(self) -> dict[str, bool]:
         """For each rule and constant that play can read, whether any fingerprint so far depends on it."""
-        read = self._with_inner(frozenset[str]().union(*self._in_force))
+        read = self._with_inner(frozenset[str]().union(*self._rule_digests))
         return {name: name in read for name in self._values}
 
     def _of_fight(self, lineup: Lineup) -> tuple[list[_Part], Collection[str]]:
-        encounter = lineup.encounter
-        parts, texts = [], []
+        """What the fight is made of, and the rules that it reads only if one of its formulas names them."""
+        encounter, has_terrain = lineup.encounter, bool(lineup.encounter.terrain)
+        parts = []
         for sheet in lineup.sheets:
-            if (key := (sheet.name, sheet.level, bool(encounter.terrain))) not in self._builds:
-                self._builds[key] = self._part(self._describe(sheet, key[2]))
-            parts.append(self._builds[key])
+            if (sheet, has_terrain) not in self._in_fights:
+                self._in_fights[sheet, has_terrain] = self._part(self._in_fight(sheet, has_terrain))
+            parts.append(self._in_fights[sheet, has_terrain])
         places = [
             (each.sheet.name, each.sheet.level, each.side, each.x, each.y, each.summoned) for each in lineup.entrants
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
-        texts.append(_text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)]))
-        texts += [_in_play(self.game.data.checks["climb"])] if encounter.terrain else []
-        idle = _NOT_IN_FIGHTS | (set() if encounter.terrain else _OF_TERRAIN)
-        idle |= set() if encounter.objects else {"object_push_dc"}
-        idle |= {"evade_attribute"} if self.game.rules.to_hit == "automatic" else set()
-        return [*parts, self._part(texts)], idle
+        texts = [_text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)])]
+        unused = _ADVENTURE_ONLY_RULES | _CHALLENGE_ONLY_RULES
+        if has_terrain:
+            texts.append(_in_play(self.game.data.checks["climb"]))
+        else:
+            unused |= _TERRAIN_RULES
+        if not encounter.objects:
+            unused.add("object_push_dc")
+        if self.game.rules.to_hit == "automatic":
+            unused.add("evade_attribute")
+        return [*parts, self._part(texts)], unused
 
     def of_itineraries(self, plans: Sequence[AdventurePlan]) -> str:
-        data, texts, used = self.game.data, list[str](), set(_OF_CHALLENGES)
+        """One fingerprint for these adventures together. A challenge is planned as an adventure of one step."""
+        data, texts, used = self.game.data, list[str](), set(_CHALLENGE_RULES)
         for plan in plans:
-            texts += [_text(plan.adventure.model_dump(exclude={"notes"})), *map(self._outside, plan.sheets)]
-            used |= _OF_ADVENTURES if len(plan.legs) > 1 or not plan.legs[0].step.challenge else set()
+            texts += [_text(plan.adventure.model_dump(exclude={"notes"})), *map(self._outside_fight, plan.sheets)]
+            # With several in the party, one who is knocked out rises after even a single challenge.
+            if len(plan.legs) > 1 or len(plan.sheets) > 1 or not plan.legs[0].step.challenge:
+                used |= _ADVENTURE_ONLY_RULES
             for leg in plan.legs:
-                texts += map(self._outside, leg.sheets if leg.kind == "rest" else ())
-                texts += [self.of(leg.lineup)] if leg.lineup else []
-                texts += [_text(data.deeds[leg.step.deed])] if leg.step.deed else []
-        for name in dict.fromkeys(leg.step.challenge for each in plans for leg in each.legs):
-            texts += self._challenge(data.challenges[name]) if name else []
+                if leg.kind == "rest":
+                    texts += map(self._outside_fight, leg.sheets)
+                if leg.lineup:
+                    texts.append(self.of(leg.lineup))
+                if leg.step.deed:
+                    texts.append(_text(data.deeds[leg.step.deed]))
+        for name in filter(None, dict.fromkeys(leg.step.challenge for plan in plans for leg in plan.legs)):
+            texts += self._challenge(data.challenges[name])
         return self._digest([self._part(texts)], self._rules.keys() - used)
 
     def _challenge(self, challenge: Challenge) -> list[str]:
         data = self.game.data
         texts = [_in_play(challenge), _in_play(data.checks[challenge.check])]
-        # In an adventure, a neutral that is written out sets the relationship, and the default does not.
-        texts += ["neutral"] * (challenge.relationship == "neutral" and "relationship" in challenge.model_fields_set)
+        # In an adventure, writing relationship = "neutral" resets the relationship, and leaving it out does not.
+        texts.append(_text(stated_relationship(challenge)))
         texts += [_in_play(data.checks["climb"])] if challenge.surface is not None else []
         texts += [_text([data.relationships, data.deeds])] if data.checks[challenge.check].kind in SOCIAL else []
         others = (each.who for each in [*challenge.observers, challenge.target] if each and each.who)
-        return texts + [self._outside(shared_sheet(self.game, *read_member(self.game, who, "")[:2])) for who in others]
+        sheets = (shared_sheet(self.game, *read_member(self.game, who, "")[:2]) for who in others)
+        return [*texts, *map(self._outside_fight, sheets)]
 
-    def _outside(self, sheet: Sheet) -> str:
-        """What counts outside a fight."""
-        if sheet not in self._outsides:
+    def _outside_fight(self, sheet: Sheet) -> str:
+        """All that a challenge can read of a character."""
+        if sheet not in self._outside_fights:
             data = self.game.data
             own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk"})
             worn = [each.model_dump(include={"modify", "advantage", "only"}, warnings=False) for each in sheet.lasting]
             hands = [data.weapons[name].hands for name in sheet.character.weapons]
             passives = [passive for name in sheet.learning.known if (passive := data.skills[name].passive)]
             parts = [sheet.attributes, sheet.own_rules, sheet.armor, worn, hands, passives]
-            self._outsides[sheet] = _text([sheet.name, sheet.level, own, *parts, self._feats(sheet)])
-        return self._outsides[sheet]
+            self._outside_fights[sheet] = _text([sheet.name, sheet.level, own, *parts, self._feats(sheet)])
+        return self._outside_fights[sheet]
 
     def _feats(self, sheet: Sheet, check: str | None = None) -> list[object]:
         feats = (self.game.data.feats[name] for name in sheet.feats)
@@ -148,16 +176,16 @@ class Fingerprints:
         names = frozenset[str]().union(*(_named_in(text, self._names) for text in texts))
         return _Part(_hashed(texts), names)
 
-    def _used(self, parts: list[_Part], idle: Collection[str]) -> frozenset[str]:
-        return frozenset(self._rules).difference(idle).union(*(part.names for part in parts))
+    def _used(self, parts: list[_Part], unused: Collection[str]) -> frozenset[str]:
+        return frozenset(self._rules).difference(unused).union(*(part.names for part in parts))
 
-    def _digest(self, parts: list[_Part], idle: Collection[str]) -> str:
-        used = self._used(parts, idle)
-        if used not in self._in_force:
-            self._in_force[used] = _hashed(
+    def _digest(self, parts: list[_Part], unused: Collection[str]) -> str:
+        used = self._used(parts, unused)
+        if used not in self._rule_digests:
+            self._rule_digests[used] = _hashed(
                 [_text({name: self._values[name] for name in sorted(self._with_inner(used))})]
             )
-        return _hashed([*(part.digest for part in parts), self._in_force[used]])
+        return _hashed([*(part.digest for part in parts), self._rule_digests[used]])
 
     def _with_inner(self, names: frozenset[str]) -> set[str]:
         """These rules and constants, and those that they name in turn."""
@@ -167,7 +195,8 @@ class Fingerprints:
             latest = {inner for name in latest for inner in _named_in(str(self._values[name]), self._names)} - found
         return found
 
-    def _describe(self, sheet: Sheet, terrain: bool) -> list[str]:
+    def _in_fight(self, sheet: Sheet, terrain: bool) -> list[str]:
+        """All that a fight can read of a character, with every skill, condition and piece of gear that it leads to."""
         game = self.game
         own = [sheet.name, sheet.level, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True)]
         own += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
@@ -175,6 +204,6 @@ class Fingerprints:
         starts += [("skills", name) for name in sheet.learning.known] + [("conditions", game.rules.fall_condition)]
         entries = list(reached(game, starts))
         own += [starts, [lineage(game, name) if isinstance(entry, Skill) else name for name, entry in entries]]
-        # On open ground a jump counts only by its name, which has a column among the skills used.
+        # Nobody can jump on open ground. Only the name of a jump counts there, since results list each skill.
         used = (entry for _, entry in entries if terrain or not (isinstance(entry, Skill) and entry.travel == "jump"))
         return [_text(own), _in_play(sheet.character), *map(_in_play, used)]
