@@ -11,7 +11,7 @@ class InputError(Exception):
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
-    """The known name that `word` is most likely a slip for."""
+    """The known name that `word` is most likely a misspelling of, if any is close."""
     folded = {name.casefold(): name for name in known}
     started = [name for name in folded if len(word) > 2 and name.startswith(word.casefold())]
     near = [] if len(started) == 1 else get_close_matches(word.casefold(), folded, n=1, cutoff=0.7)

@@ -24,7 +24,7 @@ def real_path(path: Path) -> Path:
 
 
 def check_writable(path: Path) -> None:
-    """Raises InputError for a path that is a poor choice, and OSError if the system bars its folder."""
+    """Raises InputError if `path` is a folder, read-only or malformed, and OSError if its folder is not writable."""
     target = real_path(path)
     try:
         mode = target.stat().st_mode
@@ -45,7 +45,7 @@ def check_writable(path: Path) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """Such as /dev/null or a named pipe, which must be written to and not replaced."""
+    """Whether it is a device or a pipe, such as /dev/null, which must be written to and not replaced."""
     return path.exists() and not path.is_file()
 
 
@@ -66,5 +66,5 @@ def write_whole(path: Path, content: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:  # it would name the draft, or no file at all
+    except OSError as error:  # the original error names the temporary file, or none
         raise OSError(error.errno, error.strerror, str(path)) from None

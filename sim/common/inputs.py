@@ -13,7 +13,7 @@ from sim.common.files import real_path
 
 @dataclass(frozen=True)
 class Input:
-    """A file, or with a `pattern` every file that this matches from the folder `path`, now or later."""
+    """A file that a command reads. With a `pattern`, any file, present or future, matching it in the folder `path`."""
 
     path: Path  # absolute, as the current folder may change before a result is saved
     reason: str  # for a message, such as "this run builds on that patch"
@@ -24,11 +24,11 @@ class Input:
         file = real_path(file)
         if self.pattern is None:
             return is_same_file(self.path, file)
-        return _leads_to(self.path, PurePosixPath(self.pattern.replace("\\", "/")).parts, file)
+        return _would_match(self.path, PurePosixPath(self.pattern.replace("\\", "/")).parts, file)
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """Letter case is ignored everywhere, since a game moves between machines and most of them ignore it."""
+    """Whether two paths lead to one file. Letter case is ignored, since games move to systems that ignore it."""
     try:
         if one.samefile(other):
             return True
@@ -41,20 +41,22 @@ def _folded(path: Path) -> tuple[str, ...]:
     return tuple(part.casefold() for part in real_path(path).parts)
 
 
-def _leads_to(start: Path, pattern: tuple[str, ...], file: Path) -> bool:
-    """As `start.glob(pattern)` would find `file`, once that and its folders were made."""
+def _would_match(start: Path, pattern: tuple[str, ...], file: Path) -> bool:
+    """Whether `start.glob(pattern)` would find `file`, once the file and its folders existed."""
     if not pattern:  # an include passes over hidden files and Excel's locks
         return not start.name.startswith((".", "~$")) and is_same_file(start, file)
     step, rest = pattern[0], pattern[1:]
     if step == "..":
-        return _leads_to(start / step, rest, file)
+        return _would_match(start / step, rest, file)
     names = set(os.listdir(start) if os.path.isdir(start) and os.access(start, os.R_OK) else ())  # noqa: PTH112, PTH208
     if _folded(file)[: len(folder := _folded(start))] == folder:
         names.update(file.parts[len(folder) :][:1])
     if step == "**":
         inner = (start / name for name in names if not os.path.islink(start / name))  # noqa: PTH114
-        return _leads_to(start, rest, file) or any(_leads_to(each, pattern, file) for each in inner)
-    return any(_leads_to(start / name, rest, file) for name in names if fnmatchcase(name.casefold(), step.casefold()))
+        return _would_match(start, rest, file) or any(_would_match(each, pattern, file) for each in inner)
+    return any(
+        _would_match(start / name, rest, file) for name in names if fnmatchcase(name.casefold(), step.casefold())
+    )
 
 
 @dataclass
@@ -68,7 +70,7 @@ _recording: ContextVar[_Recording | None] = ContextVar("recording", default=None
 
 @contextmanager
 def recording_inputs(check: Callable[[list[Input]], None] | None = None) -> Iterator[None]:
-    """Collects what is read within the `with`, and gives each new batch to `check`, which may raise."""
+    """Records the files read within the `with` block. `check` is called with each new batch, and may raise."""
     outer = _recording.get() or _Recording()
     token = _recording.set(_Recording(outer.inputs, [*outer.checks, *filter(None, [check])]))
     try:

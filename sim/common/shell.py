@@ -1,4 +1,4 @@
-"""Commands as this machine's shell reads them, for the designer to paste."""
+"""Quotes commands for this machine's shell, so that a designer can paste them."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""When two spellings are one name."""
+"""Matches names whatever their letter case and spacing, so that "Long Sword" finds long_sword."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -10,23 +10,23 @@ _JOINERS = dict.fromkeys(map(ord, "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER
 
 
 def caseless(text: str) -> str:
-    """The same for any letter case, and for any way of encoding the same letters."""
+    """The text in a form that ignores letter case, and how Unicode encodes accents."""
     return normalize("NFC", normalize("NFD", text.translate(_JOINERS)).casefold())
 
 
 def plain_letters(text: str) -> str:
-    """Caseless, and with full-width letters and ligatures as ordinary ones."""
+    """Like `caseless`, and also turns full-width letters and ligatures into ordinary ones."""
     return caseless(normalize("NFKC", text))
 
 
 @lru_cache(CACHE_SIZE)
 def word_of(name: str) -> str:
-    """What all spellings of a name come to. It is also how a formula writes it, with _ for a space."""
+    """The form that all spellings of a name share, and that formulas use: "Long Sword" gives long_sword."""
     return "_".join(plain_letters(name).split())
 
 
 def spelled(name: str, known: Collection[str]) -> str:
-    """The known spelling of a name. An exact one wins, and a name that fits none or several stays as it is."""
+    """The name as `known` spells it. An exact match wins. With no match, or several, it is returned unchanged."""
     if not isinstance(name, str) or name in known:
         return name
     word = word_of(name)

@@ -1,4 +1,4 @@
-"""Threads that nobody has to wait for. Compiled code cannot be interrupted, so Ctrl-C leaves it to end by itself."""
+"""Daemon threads, and waits that Ctrl-C can end. Compiled code cannot be interrupted, so it is left to finish."""
 
 import threading
 import weakref
@@ -8,12 +8,12 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-MOMENT = 0.1  # the longest wait, in seconds, since on Windows Ctrl-C does not end one
+MOMENT = 0.1  # seconds: waits are this short because Ctrl-C cannot end one on Windows
 _Call = tuple[Future[Any], Callable[[], Any]]
 
 
 class Threads:
-    """As ThreadPoolExecutor, but Python does not join them at exit. They end when this is dropped."""
+    """A thread pool that Python does not wait for at exit. Its threads end when it is garbage-collected."""
 
     def __init__(self, count: int) -> None:
         self.count, self._started = count, 0
@@ -41,7 +41,7 @@ def _serve(calls: SimpleQueue[_Call | None]) -> None:
 
 
 def has_ended(future: Future[Any]) -> bool:
-    """After waiting a moment for that."""
+    """Waits briefly for the future, and tells whether it is done."""
     try:
         future.exception(MOMENT)
     except TimeoutError:
@@ -50,6 +50,7 @@ def has_ended(future: Future[Any]) -> bool:
 
 
 def outcome(future: Future[T]) -> T:
+    """Like `future.result()`, but Ctrl-C ends the wait on Windows too."""
     while not has_ended(future):
         pass
     return future.result()

@@ -1,4 +1,4 @@
-"""Numbers and lists as they read in a sentence or a table."""
+"""Formats numbers and lists for sentences and tables."""
 
 import re
 from collections.abc import Sequence
@@ -7,13 +7,13 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def _rounded(value: float, places: int) -> str:
-    """A half goes away from zero, as in a spreadsheet, even where floating point left it a hair short."""
-    hair = min(abs(value) * 1e-12, 10.0 ** -(places + 3))
-    return f"{value + hair if value >= 0 else value - hair:z,.{places}f}"
+    """Rounds a half away from zero, as a spreadsheet does, even if floating point left it slightly short."""
+    nudge = min(abs(value) * 1e-12, 10.0 ** -(places + 3))
+    return f"{value + nudge if value >= 0 else value - nudge:z,.{places}f}"
 
 
 def percent(rate: float, places: int = 1) -> str:
-    """Rounding never makes a rate look certain or impossible."""
+    """A rate as a percentage. One that would round to 0% or 100% is shown as <0.1% or >99.9%."""
     step, text = 10.0**-places, _rounded(rate * 100, places)
     if 0 < rate < 1 and float(text) in (0, 100):
         return f"<{step:.{places}f}%" if rate < 0.5 else f">{100 - step:.{places}f}%"
@@ -21,7 +21,7 @@ def percent(rate: float, places: int = 1) -> str:
 
 
 def rough_percent(rate: float, places: int = 0) -> str:
-    """With no bound beside it, a sampled rate never reads as 0% or 100%."""
+    """A sampled rate shown without its interval. It is never 0% or 100%, which sampling cannot prove."""
     return percent(min(max(rate, 1e-12), 1 - 1e-12), places)
 
 
@@ -41,13 +41,13 @@ def points(difference: float) -> str:
 
 
 def points_with_bounds(difference: float, low: float, high: float, unit: str = " points") -> str:
-    """A difference of two rates."""
+    """A difference of two rates in percentage points, such as "2.5 points (1.0 to 4.0)"."""
     value, least, most = (_rounded(each * 100, places_for(low, high)) for each in (difference, low, high))
     return f"{'+' * (not unit and difference > 0)}{value}{unit} ({least} to {most})"
 
 
 def number(value: float, places: int | None = None) -> str:
-    """Rounding never makes something look like nothing."""
+    """A number rounded for reading. One that would round to zero is shown as <0.01."""
     places = (2 if abs(value) < 10 else 1) if places is None else places
     text = _rounded(value, places)
     if value and not text.strip("-0."):
@@ -68,7 +68,7 @@ def some_of(items: Sequence[str], most: int = 8) -> str:
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """Namesakes become goblin 1, goblin 2."""
+    """Numbers the names that repeat: goblin, goblin, wolf gives goblin 1, goblin 2, wolf."""
     return [
         f"{name} {names[: place + 1].count(name)}" if names.count(name) > 1 else name
         for place, name in enumerate(names)
@@ -76,5 +76,5 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """Writes as its number each character that a terminal would obey, or that XML forbids."""
+    """Escapes the characters that a terminal would obey or that XML forbids, such as ESC."""
     return _UNPRINTABLE.sub(lambda letter: repr(letter[0])[1:-1], text)

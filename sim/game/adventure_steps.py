@@ -1,4 +1,4 @@
-"""An adventure's steps, each with the party as it will be by then."""
+"""Plans and checks an adventure: each of its steps, with the party's sheets as they will be at that step."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +13,13 @@ from sim.game.game import Game
 from sim.game.lineups import Lineup, Names, line_up_party, split_members
 from sim.game.loading.sources import Place, Where
 from sim.game.members import read_member
+from sim.game.player_options import player_builds
 from sim.game.schema.challenges import SOCIAL, Adventure, Challenge, Step
 from sim.game.validation.challenge_checks import refuse_keys
 from sim.game.validation.problems import Problems
 
 KINDS = ("challenge", "fight", "morale", "rest", "deed", "days")
+# The kinds of step that each optional key belongs to.
 _STEP_KEYS = {
     **dict.fromkeys(("who", "tries", "required"), ("challenge",)),
     "surprised": ("fight",),
@@ -25,16 +27,16 @@ _STEP_KEYS = {
     **dict.fromkeys(("toward", "allies", "steps"), ("deed",)),
     "days": ("rest", "days"),
 }
-_EVERYONE = ("jump", "climb", "swim", "sneak")  # the rest are left to the best at them
+_EVERYONE = ("jump", "climb", "swim", "sneak")  # by default all try these, and only the best tries any other
 
 
 @dataclass(frozen=True)
 class PlannedStep:
     step: Step
     kind: str
-    sheets: tuple[Sheet, ...]  # as it ends
+    sheets: tuple[Sheet, ...]  # the party after this step
     lineup: Lineup | None = None
-    who: tuple[int, ...] = ()  # those who try its challenge; nobody for the best
+    who: tuple[int, ...] = ()  # the members who try its challenge, or empty for the best at it
 
     @property
     def title(self) -> str:
@@ -56,7 +58,7 @@ class AdventurePlan:
     title: str
     adventure: Adventure
     labels: tuple[str, ...]
-    sheets: tuple[Sheet, ...]  # as they set out
+    sheets: tuple[Sheet, ...]  # the party at the start
     legs: tuple[PlannedStep, ...]
 
 
@@ -87,13 +89,13 @@ def _lone_attempt(game: Game, challenge: str, who: str) -> AdventurePlan:
 
 
 def challengers(game: Game, challenge: str) -> list[str]:
-    """Those who try it when nobody is named: each build, at the level that it is meant for."""
+    """Who tries a challenge when nobody is named: every player build, at the challenge's level if it has one."""
     level = game.data.challenges[challenge].level
-    return [name + f"@{level}" * bool(level) for name, each in game.data.characters.items() if not each.npc]
+    return [f"{name}@{level}" if level else name for name in player_builds(game)]
 
 
 def kind_named(game: Game, party: Names | None, foes: Names | None) -> str:
-    """Whether these words name a fight, an adventure or a challenge."""
+    """Whether these arguments name a "fight", an "adventure" or a "challenge"."""
     if not isinstance(party, str):
         return "fight"
     data = game.data
@@ -106,7 +108,7 @@ def kind_named(game: Game, party: Names | None, foes: Names | None) -> str:
 
 
 def plan_adventures(game: Game, kind: str, name: str, party: Names | None) -> list[AdventurePlan]:
-    """Trials go to each of these in turn."""
+    """The plan of an adventure, or for a challenge one plan for each character who tries it."""
     if kind == "adventure":
         return [plan_adventure(game, name, party)]
     if name not in game.data.challenges:
@@ -160,14 +162,17 @@ def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[PlannedStep
 
 
 def _who(game: Game, step: Step, labels: Sequence[str], place: Place) -> tuple[int, ...]:
+    """The indexes of the members who try the challenge. It is empty if only the best at it does."""
     kind = game.data.checks[game.data.challenges[str(step.challenge)].check].kind
     who = spelled(step.who or ("all" if kind in _EVERYONE else "best"), ["all", "best", *labels])
     game.expect(who, ["all", "best", *labels], "member of the party called", (*place, "who"))
-    return (labels.index(who),) if who in labels else tuple(range(len(labels))) if who == "all" else ()
+    if who in labels:
+        return (labels.index(who),)
+    return tuple(range(len(labels))) if who == "all" else ()
 
 
 def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
-    """Queued points are tried again here, and then a new level's are spent."""
+    """The sheet after a rest. Queued skill points are tried again first, and then those of a new level are spent."""
     game, old = sheet.game, sheet.learning
     if sheet.level + step.level_up > limits.LEVEL:
         raise game.error(place, f"it takes {sheet.name} past the limit of level {limits.LEVEL:,}. Remove it.")
@@ -181,16 +186,17 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
 
 
 def spoken_to(plan: AdventurePlan) -> list[str]:
-    """The targets of its social challenges."""
+    """The targets of the adventure's social challenges."""
     return list(challenges_by_target(plan.game, plan.adventure))
 
 
 def stated_relationship(challenge: Challenge) -> str | None:
+    """The challenge's `relationship`, or None if it is left at its default."""
     return challenge.relationship if "relationship" in challenge.model_fields_set else None
 
 
 def challenges_by_target(game: Game, adventure: Adventure) -> dict[str, list[str]]:
-    """The ids of its social challenges, in order, for each person that they are aimed at."""
+    """For each person, the ids of the adventure's social challenges that are aimed at them, in order."""
     found: dict[str, list[str]] = {}
     for name in filter(None, (step.challenge for step in adventure.steps)):
         if game.data.checks[(challenge := game.data.challenges[name]).check].kind in SOCIAL:
@@ -203,7 +209,7 @@ def _dealt_with(plan: AdventurePlan) -> list[str]:
 
 
 def people_of(plan: AdventurePlan) -> list[str]:
-    """All whom the party has a relationship with."""
+    """Everyone with whom the party has a relationship in this adventure."""
     return list(dict.fromkeys([*plan.adventure.relationships, *_dealt_with(plan)]))
 
 

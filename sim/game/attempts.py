@@ -10,7 +10,6 @@ from sim.formulas.syntax.tree import Binary, Node, Number, has_dice
 from sim.game.characters import Sheet
 from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.game import Game
-from sim.game.loading.sources import Place
 from sim.game.schema.definition import Condition
 
 IN_EVERY_CHECK = ("stride", "bulk", "bulk_capacity", "natural_weapons")
@@ -18,13 +17,13 @@ IN_EVERY_CHECK = ("stride", "bulk", "bulk_capacity", "natural_weapons")
 
 @dataclass(eq=False)
 class Adventurer(FormulaSubject):
-    """A character outside a fight. What is left out is as its sheet has it."""
+    """A character outside a fight. Morale, health or stamina left as None is taken from its sheet."""
 
     sheet: Sheet
     morale: int | None = None
     health: int | None = None
     stamina: int | None = None
-    read: set[str] = field(default_factory=set)
+    read: set[str] = field(default_factory=set)  # the facts that formulas have asked for so far
 
     def fact(self, name: str, scope: Scope) -> Node:
         sheet, limit = self.sheet, self.sheet.game.rules.morale_limit
@@ -54,17 +53,11 @@ class Adventurer(FormulaSubject):
         return self.scope.resolve_rule(rule, self.sheet.rule_place(rule), **given)
 
     def number(self, rule: str) -> int:
-        return fixed(self.sheet.game, self.roll(rule), self.sheet.rule_place(rule))
-
-
-def fixed(game: Game, node: Node, place: Place) -> int:
-    if not isinstance(node, Number):
-        raise game.error(place, "this formula cannot roll dice. Give a fixed number.")
-    return node.value
+        return self.sheet.game.fixed_number(self.roll(rule), self.sheet.rule_place(rule))
 
 
 def situations_of(game: Game, check: str) -> list[str]:
-    """The check's own, and those that only feats care about."""
+    """The situations that the check lists, and any others that its feats name."""
     named = (feat.situation for feat in game.data.feats.values() if check in feat.checks)
     return list(dict.fromkeys([*game.data.checks[check].situations, *filter(None, named)]))
 
@@ -92,10 +85,10 @@ class Attempt:
         return scope.resolve(getattr(self.check, key), ("checks", self.name, key))
 
     def number(self, key: str, **words: int) -> int:
-        return fixed(self.game, self.formula(key, **words), ("checks", self.name, key))
+        return self.game.fixed_number(self.formula(key, **words), ("checks", self.name, key))
 
     def _fixed(self, text: str, *place: str) -> int:
-        return fixed(self.game, self.scope.resolve(text, place), place)
+        return self.game.fixed_number(self.scope.resolve(text, place), place)
 
     @property
     def more_feet(self) -> int:
@@ -106,7 +99,7 @@ class Attempt:
         return max(1, self.number("pace") + self.more_feet)
 
     def attribute(self, usual: str) -> str:
-        """The highest of those that its feats allow."""
+        """The attribute rolled: the character's highest of `usual` and those that its feats allow instead."""
         allowed = [usual, *filter(None, (feat.attribute for feat in self.feats.values()))]
         return max(allowed, key=lambda name: self._fixed(name, "checks", self.name, "attribute"))
 
@@ -115,25 +108,25 @@ class Attempt:
         total: Node = Number(0)
         for name, feat in self.feats.items():
             total = combine("+", total, self.scope.resolve(feat.bonus, ("feats", name, "bonus")))
-        # Times 1, its dice are closed to advantage, which would else be spent on a d4 in place of the d20.
+        # Advantage does not reach inside a product, so multiplying by 1 keeps it on the d20 and off a feat's d4.
         return Binary("*", total, Number(1)) if has_dice(total) else total
 
     @property
     def roll(self) -> Node:
-        """Without its feats' bonus."""
+        """The formula of the roll, without the feats' bonus."""
         stat = self._fixed(self.attribute(self.check.attribute), "checks", self.name, "attribute")
         own = self.who.roll("skill_check", stat=stat)
         return combine("+", own, Number(self.who.sheet.standing("check", general=True)))
 
     def own_advantage(self, **words: int) -> int:
-        """From the check's own rules, the ruling and feats."""
+        """The advantage from the check's own rules, the challenge and feats."""
         total = self.ruling + self.number("advantage", **words) + sum(feat.advantage for feat in self.feats.values())
         for name in self.check.situations.keys() & self.situation:
             total += self._fixed(self.check.situations[name], "checks", self.name, "situations", name)
         return total
 
     def advantage(self, **words: int) -> int:
-        """With that from armor and passive skills, and within the limit."""
+        """All the advantage, including that from armor and passive skills, within rules.check_advantage_limit."""
         lasting = self.who.sheet.lasting
         worn = sum(each.advantage.check for each in lasting if not (isinstance(each, Condition) and each.only))
         return limited(self.game, self.own_advantage(**words) + worn)

@@ -1,4 +1,4 @@
-"""Names that take each of several values: `--for k=0..3`, and `for` in a table."""
+"""The axes of a table: names that take several values each, as in `--for k=0..3` or a table's `for` key."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from sim.formulas.folding import fold
 from sim.formulas.syntax.english import is_test
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import ZERO, FormulaError, Live, Name, Node, Number, walk
-from sim.game.formula_names import FormulaSubject, Scope
+from sim.game.formula_names import FormulaSubject, Scope, is_plain_name
 from sim.game.game import Game
 from sim.game.validation.problems import Problems
 
@@ -24,7 +24,7 @@ _FORMS = "Write NAME=0..3, NAME=5..30:5 for steps of 5, or NAME=1,3,5."
 
 
 def read_axes(given: AxesLike) -> Axes:
-    """Raises FormulaError."""
+    """Reads text such as "k=0..3", a list of such texts, or a mapping. Raises FormulaError."""
     if isinstance(given, Mapping):
         texts = [
             f"{name}={values if isinstance(values, int | str) else ','.join(map(str, values))}"
@@ -38,7 +38,7 @@ def read_axes(given: AxesLike) -> Axes:
         if name in axes:
             raise FormulaError(f"{name} is given twice. Give it once.")
         axes[name] = list(dict.fromkeys(value for part in values.split(",") for value in _values(part.strip(), text)))
-        if not _is_name(name):
+        if not is_plain_name(name):
             raise FormulaError(f"'{name}' cannot stand in a formula. Choose a plain word, such as k or dc.")
     if prod(map(len, axes.values())) > limits.CELLS:
         raise FormulaError(f"that makes more than the limit of {limits.CELLS:,} cases. Use fewer values, or steps.")
@@ -46,7 +46,7 @@ def read_axes(given: AxesLike) -> Axes:
 
 
 def read_for(given: AxesLike) -> Axes:
-    """The option --for."""
+    """Like `read_axes`, but raises an InputError about the option --for."""
     try:
         return read_axes(given)
     except FormulaError as error:
@@ -62,13 +62,6 @@ def varying(axes: Axes) -> list[str]:
     return [name for name, values in axes.items() if len(values) > 1]
 
 
-def _is_name(name: str) -> bool:
-    try:
-        return parse(name) == Name(None, name)
-    except FormulaError:
-        return False
-
-
 def _values(part: str, text: str) -> Iterable[int]:
     if re.fullmatch(_NUMBER, part):
         return [int(part)]
@@ -81,6 +74,7 @@ def _values(part: str, text: str) -> Iterable[int]:
 
 
 def cases(axes: Axes) -> list[dict[str, int]]:
+    """Every combination of the values of the axes."""
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
@@ -107,9 +101,9 @@ class Described(FormulaSubject):
 
 
 def needs_game(node: Node, axes: Axes) -> bool:
-    return any(
-        isinstance(part, Name) and part != Name(None, part.name if part.name in axes else "") for part in walk(node)
-    )
+    """Whether the formula has any name that is not one of the axes."""
+    plain = [Name(None, axis) for axis in axes]
+    return any(isinstance(part, Name) and part not in plain for part in walk(node))
 
 
 def with_values(node: Node, values: Mapping[str, int], game: Game | None) -> tuple[Node, set[str]]:

@@ -18,14 +18,18 @@ from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import PERSONAL_RULES, Character, Condition, Modifiers, Rules
-from sim.game.schema.values import Formula, Span, Whole, as_formula
+from sim.game.schema.values import FormulaText, SecondsOrFormula, WholeNumber, as_formula
 from sim.game.spreadsheets.entries import OWN_COLUMN
 from sim.game.spreadsheets.reading import is_cell
 from sim.game.validation.combat_checks import check_rule
-from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.problems import STOP_AT_FIRST, Problems
 from sim.game.validation.schema_checks import describe
 
-_STAT, _FORMULA, _SPAN = TypeAdapter[int](Whole), TypeAdapter[str](Formula), TypeAdapter[float | str](Span)
+_STAT, _FORMULA, _SPAN = (
+    TypeAdapter[int](WholeNumber),
+    TypeAdapter[str](FormulaText),
+    TypeAdapter[float | str](SecondsOrFormula),
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Remark:
 
 @dataclass(eq=False)
 class Sheet(FormulaSubject):
+    """A character at one level, with its attributes, skills, feats and gear worked out."""
+
     game: Game
     name: str
     level: int
@@ -69,7 +75,7 @@ class Sheet(FormulaSubject):
 
     @property
     def lasting(self) -> list[Modifiers]:
-        """Its armor, and the conditions of its passive skills."""
+        """The modifiers that it always has: its armor, and the conditions of its passive skills."""
         data = self.game.data
         passives = Counter(data.skills[name].passive for name in self.learning.known)
         entries: list[Modifiers] = [data.armor[name] for name in self.character.armor]
@@ -78,12 +84,15 @@ class Sheet(FormulaSubject):
         return entries
 
     def standing(self, key: str, general: bool = False) -> int:
-        """What those add to `key` at the start of every fight. `general` leaves out what is only for some skills."""
+        """What armor and passives add to `key` at the start of any fight.
+
+        With `general`, conditions that apply `only` to some skills are left out.
+        """
         total = 0
         for entry in self.lasting:
             if key not in entry.modify or (general and isinstance(entry, Condition) and entry.only):
                 continue
-            with suppress(InputError):  # one that depends on the state of a fight
+            with suppress(InputError):  # the modifier depends on the state of a fight
                 node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify[key]), ())
                 total += node.value if isinstance(node, Number) else 0
         return total
@@ -104,10 +113,8 @@ class Sheet(FormulaSubject):
 
     def value(self, rule: str) -> int:
         """A rule that depends on the sheet alone, such as health."""
-        node = Scope(self.game, self).resolve_rule(rule, self.rule_place(rule))
-        if not isinstance(node, Number):
-            raise self.game.error(self.rule_place(rule), "this formula cannot roll dice. Give a fixed number.")
-        return node.value
+        place = self.rule_place(rule)
+        return self.game.fixed_number(Scope(self.game, self).resolve_rule(rule, place), place)
 
     def fact(self, name: str, scope: Scope) -> Node:
         if name in ("max_health", "max_stamina"):
@@ -131,12 +138,16 @@ class Sheet(FormulaSubject):
         return self.game.error(self.place(key), f"illegal build at level {self.level}: {problem}")
 
 
+def blank_sheet(game: Game, name: str, level: int | None = None) -> Sheet:
+    """A sheet with ordinary attributes, and as yet no skills, feats or gear."""
+    character, attributes = game.data.characters[name], dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
+    return Sheet(game, name, level or character.level, character, Learning.begin(game), attributes)
+
+
 def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
     """The character at `level`, by default the one written. Raises InputError for an illegal build."""
-    character = game.data.characters[name]
-    sheet = Sheet(game, name, level or character.level, character, Learning.begin(game))
-    sheet.attributes = dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
-    for key, value in (character.model_extra or {}).items():
+    sheet = blank_sheet(game, name, level)
+    for key, value in (sheet.character.model_extra or {}).items():
         read_own_key(sheet, key, value)
     grow(sheet)
     _learn(sheet)
@@ -147,6 +158,7 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
 
 
 def check_pools(sheet: Sheet) -> None:
+    """Checks that health and stamina are within their limits."""
     game, name = sheet.game, sheet.name
     for rule, least in (("health", 1), ("stamina", 0)):
         if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
@@ -157,7 +169,7 @@ def check_pools(sheet: Sheet) -> None:
 
 
 def shared_sheet(game: Game, name: str, level: int) -> Sheet:
-    """As `sheet_of`, for those who will not change it."""
+    """A cached `sheet_of`. The caller must not change the sheet."""
     if (name, level) not in game.sheets:
         game.sheets.setdefault((name, level), sheet_of(game, name, level))  # another thread may be first
     sheet: Sheet = game.sheets[name, level]
@@ -169,25 +181,27 @@ def check_build(game: Game, name: str) -> None:
     sheet = shared_sheet(game, name, game.data.characters[name].level)
     for rule, formula in sheet.own_rules.items():
         check_rule(game, rule, formula, sheet.place(rule))
-    check_plan(sheet, FIRST)
+    check_plan(sheet, STOP_AT_FIRST)
 
 
 def check_plan(sheet: Sheet, problems: Problems) -> None:
+    """Checks that the whole list of skills can be learned in its order, even beyond the present level."""
     game, plan = sheet.game, Learning.begin(sheet.game)
-    is_short = False  # of mastery, which then holds back later skills too
+    lacks_mastery = False  # if so, later skills lack it too, and are not reported
     for skill in sheet.character.skills:
         obstacle = None if sheet.character.npc else plan.obstacle(skill)
         if skill in plan.unlocked:
             why = "everyone has it" if game.data.skills[skill].combat_action else "it is listed twice"
             obstacle = f"{skill} cannot be learned, since {why}. Remove it from the list."
-        if obstacle and not is_short:
+        if obstacle and not lacks_mastery:
             place = sheet.place("skills")
             problems.add(game.origins.error(place, f"illegal build: {obstacle}", skill), place)
-            is_short = "needs mastery" in obstacle
+            lacks_mastery = "needs mastery" in obstacle
         plan.unlock(skill)
 
 
 def read_own_key(sheet: Sheet, key: str, value: object) -> None:
+    """Reads a character's key that the schema does not list: an attribute, or its own version of a rule."""
     game = sheet.game
     try:
         if key in sheet.attributes:
@@ -261,14 +275,15 @@ def _learn(sheet: Sheet) -> None:
 def feat_lacks(sheet: Sheet, name: str) -> str | None:
     """What the character needs for the feat, and does not have."""
     feat = sheet.game.data.feats[name]
-    lacks = [f"level {feat.level}"] * (sheet.level < feat.level)
+    lacks = [f"level {feat.level}"] if sheet.level < feat.level else []
     lacks += [f"{attribute} {least}" for attribute, least in feat.needs.items() if sheet.attributes[attribute] < least]
-    lacks += [" or ".join(feat.requires)] * bool(feat.requires and not {*feat.requires} & {*sheet.feats})
+    if feat.requires and set(feat.requires).isdisjoint(sheet.feats):
+        lacks.append(" or ".join(feat.requires))
     return listed(lacks) if lacks else None
 
 
 def _take_feats(sheet: Sheet) -> None:
-    """One that it cannot have yet keeps its place, and waits."""
+    """A feat whose needs are not yet met uses up its slot, and does nothing until they are."""
     character = sheet.character
     for name in character.feats[: None if character.npc else sheet.level * sheet.game.rules.feats_per_level]:
         if not character.npc and (lacks := feat_lacks(sheet, name)):

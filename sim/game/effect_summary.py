@@ -1,4 +1,4 @@
-"""What the effects of a skill, a condition or gear come to as a whole, and where they can lead."""
+"""Summarises the effects of a skill, condition, weapon or armor, and finds the entries that they lead to."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,15 +19,17 @@ class EffectSummary:
     revives: bool
     changes_morale: bool
     names_weapon: bool
-    names_natural: bool  # in its own formulas too, such as a weapon's damage
+    names_natural: bool  # in its effects, or in its own formulas such as a weapon's damage
 
 
 def name_natural(formulas: Iterable[object]) -> bool:
+    """Whether any of these formulas uses the word `natural`."""
     suspects = (text for text in formulas if isinstance(text, str) and "natural" in text.casefold())
     return any(names_word(text, "natural") for text in suspects)
 
 
 def _written(entry: Entry) -> tuple[list[Effect], list[object]]:
+    """The entry's outermost effects, and its own formulas."""
     if isinstance(entry, Skill):
         return entry.effects + entry.on_object, []
     if isinstance(entry, Weapon):
@@ -52,7 +54,7 @@ def effect_summary(entry: Entry) -> EffectSummary:
 
 
 def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Entry]]:
-    """The entries with these sections and ids, and all that they can lead to, each once and with its id."""
+    """The entries at these (section, id) pairs, and every condition and skill that they apply or grant in turn."""
     waiting, seen = list(starts), set()
     for place in waiting:
         if place in seen:

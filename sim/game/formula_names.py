@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from sim.errors import InputError, suggest
 from sim.formulas.fold_cache import expand
 from sim.formulas.folding import combine, fold
-from sim.formulas.syntax.parser import as_uncounted_dice
+from sim.formulas.syntax.parser import as_uncounted_dice, parse
 from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number
 from sim.game.game import Game
 from sim.game.loading.sources import Place
@@ -60,6 +60,14 @@ IN_AN_EFFECT: dict[str, Node] = WITH_A_TARGET | {word: Live(word) for word in ("
 _FAULTS = (FormulaError, RecursionError)
 
 
+def is_plain_name(text: str) -> bool:
+    """Whether a formula would read this text as one name. `1d6` and `a-b` are not names."""
+    try:
+        return parse(text) == Name(None, text)
+    except FormulaError:
+        return False
+
+
 class FormulaSubject(ABC):
     """A fighter that a formula speaks of."""
 
@@ -77,7 +85,7 @@ class FormulaSubject(ABC):
 
 @dataclass(slots=True)  # never changed, but made too often to be frozen
 class Scope:
-    """The names open to one formula."""
+    """The names that one formula may use, and whom they refer to."""
 
     game: Game
     user: FormulaSubject
@@ -89,6 +97,7 @@ class Scope:
     within: tuple[str, ...] = ()  # the rules being written out, to catch a cycle
 
     def knowing(self, **words: Node) -> "Scope":
+        """A copy of this scope with more words."""
         known = {**self.words, **words}
         return Scope(self.game, self.user, self.target, self.source, known, self.unmodified, self.prune, self.within)
 
@@ -120,7 +129,7 @@ class Scope:
         return expand(str(text), self.meaning, self.prune)
 
     def expand_span(self, span: str | float) -> Node:
-        """Seconds, as ticks of the clock."""
+        """Seconds, written as a number or a formula, converted to ticks of the clock."""
         if isinstance(span, str):
             return combine("*", self.expand(span), Number(ticks(1)))
         return Number(ticks(span))
@@ -203,7 +212,7 @@ class Anyone(FormulaSubject):
     """A fighter of whom nothing is known, for checking formulas before any fight."""
 
     def __init__(self, game: Game, opaque: Collection[str] = ()) -> None:
-        self.game, self.opaque = game, opaque  # the rules not to look into
+        self.game, self.opaque = game, opaque  # `opaque` rules are left as names, and not written out
 
     def fact(self, name: str, scope: Scope) -> Node:
         return Live(name)

@@ -1,4 +1,4 @@
-"""A loaded game."""
+"""`Game`: a loaded and validated game, which every study starts from."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from typing import Any
 from sim.common.inputs import Input
 from sim.common.spelling import caseless, spelled, word_of
 from sim.errors import InputError, suggest
-from sim.formulas.syntax.tree import Number
+from sim.formulas.syntax.tree import Node, Number
 from sim.game.loading.sources import Origins, Place, Tree
 from sim.game.schema.definition import Definition, Rules
 
@@ -35,7 +35,7 @@ class Game:
         return f"<Game {self.name!r} from {self.file}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without all that it has worked out."""
+        """Leaves the cached properties out of a pickle."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
@@ -48,22 +48,22 @@ class Game:
 
     @cached_property
     def digest(self) -> str:
-        """The same for the same values, however they are spread over files."""
+        """A short hash of the game's values, which does not depend on how they are spread over files."""
         values = self.data.model_dump(exclude_defaults=True, warnings=False)
         return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
     def exact_content(self) -> object:
-        """For naming a checkpoint. `digest` will not do, as it ignores the order of entries and stated defaults."""
+        """What identifies the game in a checkpoint. Unlike `digest`, it keeps entries' order and stated defaults."""
         return self.tree, self.data.model_dump_json(warnings=False)
 
     @cached_property
     def sheets(self) -> dict[tuple[str, int], Any]:
-        """Those that `shared_sheet` has worked out."""
+        """The cache of `shared_sheet`, by name and level."""
         return {}
 
     @cached_property
     def summoners(self) -> dict[tuple[tuple[str, ...], ...], Any]:
-        """What `places_to_keep` has worked out, by the skills known and the weapons."""
+        """The cache of what each build can summon, by its skills and weapons."""
         return {}
 
     @cached_property
@@ -72,11 +72,11 @@ class Game:
 
     @cached_property
     def conditions_by_word(self) -> dict[str, str]:
-        """Formulas ignore case."""
+        """Each condition's id under its caseless form, since formulas ignore case."""
         return {caseless(name): name for name in self.data.conditions}
 
     def condition_called(self, word: str) -> str | None:
-        """The one that has(word) asks after."""
+        """The id of the condition that `has(word)` means in a formula."""
         return self.conditions_by_word.get(spelled(word, self.conditions_by_word))
 
     @cached_property
@@ -87,5 +87,12 @@ class Game:
         return self.origins.error(place, problem)
 
     def expect(self, name: str, known: Collection[str], noun: str, place: Place) -> None:
+        """Raises InputError, with a suggestion, unless `name` is among `known`."""
         if name not in known:
             raise self.origins.error(place, f"there is no {noun} '{name}'. {suggest(name, known)}", name)
+
+    def fixed_number(self, node: Node, place: Place) -> int:
+        """The value of a folded formula that must not roll dice."""
+        if not isinstance(node, Number):
+            raise self.error(place, "this formula cannot roll dice. Give a fixed number.")
+        return node.value

@@ -9,12 +9,12 @@ from sim.game.game import Game
 
 @dataclass
 class Learning:
-    """What a character has made of its skill points so far."""
+    """The skills that a character has spent its points on so far."""
 
     game: Game
-    unlocked: list[str] = field(default_factory=list)  # replaced ones too
+    unlocked: list[str] = field(default_factory=list)  # including those that an upgrade has replaced
     replaced: set[str] = field(default_factory=set)
-    queued: list[str] = field(default_factory=list)
+    queued: list[str] = field(default_factory=list)  # paid for, but waiting for a teacher or a prerequisite
 
     @classmethod
     def begin(cls, game: Game) -> "Learning":

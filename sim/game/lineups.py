@@ -27,10 +27,10 @@ class Entrant:
     sheet: Sheet
     side: int
     label: str
-    ordinal: int  # among those of its name on its own side, so that its luck ignores the other side
+    ordinal: int  # counts its name on its own side only, so that its rolls do not depend on the other side
     x: float
     y: float
-    summoned: bool = False  # a place kept for one that may be
+    summoned: bool = False  # a place reserved for a fighter that may be summoned later
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ def split_names(names: Names) -> list[str]:
 
 
 def split_members(game: Game, names: Names) -> list[str]:
-    """Each as the game spells it."""
+    """Splits text such as "Knight,goblin:2", and spells each name as the game does."""
     return [spelled_member(game, text) for text in split_names(names)]
 
 
 def names_among(groups: Sequence[Names], known: Collection[str]) -> list[str]:
-    """Each once, and in its known spelling if it has one."""
+    """The names in these groups without repeats, each spelt as in `known` if it is there."""
     return list(dict.fromkeys(spelled(name, known) for group in groups for name in split_names(group)))
 
 
@@ -72,7 +72,7 @@ def read_distance(distance: float | None) -> float:
 def line_up(
     game: Game, party: Names, foes: Names | None = None, distance: float | None = None, surprised: str | None = None
 ) -> Lineup:
-    """Two sides, or with `foes` left out the encounter that `party` names."""
+    """Lines up two sides. If `foes` is left out, `party` is the name of an encounter."""
     where: Where
     if foes is None:
         encounters = game.data.encounters
@@ -104,7 +104,7 @@ def line_up(
 
 
 def line_up_party(game: Game, name: str, party: Sequence[Sheet], surprised: str | None) -> Lineup:
-    """An encounter with another party, whose members take the places of its own in order."""
+    """Lines up an encounter with an adventure's party, whose members take the places of its own in order."""
     encounter, where = game.data.encounters[name], game.origins.site(("encounters", name))
     own = [each for each in _entrants(game, encounter, where) if each.side == 0]
     placed = any(placement.at for placement in encounter.party)
@@ -149,7 +149,10 @@ def with_summons(game: Game, starters: Sequence[Entrant], where: Where) -> tuple
 
 
 def facing(lineup: Lineup, entrant: Entrant) -> tuple[float, float]:
-    """Toward the other line, or where fighters are placed by hand the nearest enemy. The surprised face away."""
+    """The direction that a fighter starts facing, as a unit vector.
+
+    That is toward the other line, or the nearest enemy if fighters are placed by hand. The surprised face away.
+    """
     encounter = lineup.encounter
     dx, dy = 1.0 - 2 * entrant.side, 0.0
     if any(placement.at for placement in encounter.party + encounter.foes):
@@ -176,7 +179,7 @@ def check_encounters(game: Game, problems: Problems) -> None:
         named = [key for key in ("encounter", "foes", "challenge", "adventure") if getattr(target, key)]
         if len(named) != 1 or (target.encounter and target.party) or (target.foes and not target.party):
             problem = "give either an encounter, or a party and foes, or a challenge, or an adventure."
-            problems.object_to(game.error(place, problem), place)
+            problems.add_conflict(game.error(place, problem), place)
         elif target.encounter:
             with problems.at():
                 game.expect(target.encounter, game.data.encounters, "encounter", (*place, "encounter"))

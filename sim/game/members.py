@@ -1,4 +1,4 @@
-"""The notation for some fighters of one build: goblin@2:4."""
+"""Reads the notation NAME@LEVEL:COUNT. For example, goblin@2:4 is four goblins of level 2."""
 
 import re
 

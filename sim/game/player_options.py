@@ -1,4 +1,4 @@
-"""What a player may choose from."""
+"""The builds, skills and gear that are open to players, as opposed to npcs."""
 
 from sim.game.game import Game
 
@@ -24,13 +24,13 @@ def learnable(game: Game) -> list[str]:
 
 
 def obtainable(game: Game, kind: str) -> list[str]:
-    """The `weapons` or `armor` that a build has, or that nobody has. What only npcs have may be part of them."""
+    """The `weapons` or `armor` open to players. Gear that only npcs have, such as claws, is left out."""
     players, npcs = _holdings(game, kind)
     return [name for name in getattr(game.data, kind) if name in players or name not in npcs]
 
 
 def _holdings(game: Game, kind: str) -> tuple[set[str], set[str]]:
-    """What the builds list under that key, and what the npcs do."""
+    """The ids that player builds list under this key, and those that npcs list."""
     players: set[str] = set()
     npcs: set[str] = set()
     for character in game.data.characters.values():

@@ -1,4 +1,4 @@
-"""Who can be summoned into a fight, and how many places to keep for them."""
+"""Works out who can be summoned into a fight, and how many places the line-up must reserve for them."""
 
 import math
 from collections import Counter
@@ -17,7 +17,7 @@ from sim.game.schema.effects import Effect
 from sim.game.validation.combat_checks import all_effects, effect_lists
 from sim.game.validation.problems import Problems
 
-Kind = tuple[int, str, int]  # side, name and level
+_Summoned = tuple[int, str, int]  # side, name and level
 
 
 def check_summons(game: Game, problems: Problems) -> None:
@@ -29,7 +29,7 @@ def check_summons(game: Game, problems: Problems) -> None:
 
 
 def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
-    """The lists that the build can lead to: how often each may run, and whether an enemy may come to run it."""
+    """Each list of effects that the build can lead to, how often it may run, and whether an enemy may run it."""
     data = game.data
     waiting = [(name, False) for name in sheet.learning.known]
     conditions = [(passive, True) for name, _ in waiting if (passive := data.skills[name].passive)]
@@ -55,9 +55,10 @@ def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool
 
 
 def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[str, int, float]]:
+    """The name, level and greatest number of each summons in a list of effects that runs `often` times."""
     for effect in effects if often else ():
-        plain = effect.times.isdecimal() and effect.radius is None
-        times = often * int(effect.times) if plain and int(effect.times) else 0 if plain else math.inf
+        repeats = int(effect.times) if effect.times.isdecimal() and effect.radius is None else math.inf
+        times = often * repeats if repeats else 0
         if effect.summon and times:
             name, level, count = read_member(game, effect.summon, str(game.file))
             yield name, level, count * times
@@ -65,8 +66,8 @@ def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[st
 
 
 class _Summoner(NamedTuple):
-    calls: list[tuple[str, int, float, bool]]  # name, level, how many, and whether an enemy may come to make it
-    on_down: list[tuple[str, int]]  # by its passives
+    calls: list[tuple[str, int, float, bool]]  # name, level, how many, and whether an enemy may summon it
+    on_down: list[tuple[str, int]]  # what its passives summon when it falls
     revives: bool
 
 
@@ -74,34 +75,37 @@ def _summoner(game: Game, sheet: Sheet) -> _Summoner:
     data, known = game.data, sheet.learning.known
     if (key := (tuple(known), tuple(sheet.weapons))) not in game.summoners:
         starts = [("skills", name) for name in known] + [("weapons", name) for name in sheet.weapons]
-        outlines = [effect_summary(entry) for _, entry in reached(game, starts)]
-        lists = _lists(game, sheet) if any(each.summons for each in outlines) else ()
+        summaries = [effect_summary(entry) for _, entry in reached(game, starts)]
+        lists = _lists(game, sheet) if any(each.summons for each in summaries) else ()
         passives = (data.conditions[passive] for name in known if (passive := data.skills[name].passive))
         game.summoners[key] = _Summoner(
             [(*call, either) for each, often, either in lists for call in _calls(game, each, often)],
             [call[:2] for passive in passives for call in _calls(game, passive.on_down, 1)],
-            any(each.revives for each in outlines),
+            any(each.revives for each in summaries),
         )
     summoner: _Summoner = game.summoners[key]
     return summoner
 
 
 def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: Where) -> list[tuple[int, Sheet]]:
-    """As many as can ever come. Where there is no such bound, `summon_limit` places that are used over again."""
+    """The side and sheet of each place to reserve: one for every fighter that can ever be summoned.
+
+    Where that number has no bound, `rules.summon_limit` places are reserved, and are reused.
+    """
     sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
 
-    def called_by(side: int, sheet: Sheet) -> Iterator[tuple[Kind, float]]:
+    def called_by(side: int, sheet: Sheet) -> Iterator[tuple[_Summoned, float]]:
         for name, level, count, either in _summoner(game, sheet).calls:
             if (name, level) not in sheets:
                 sheets[name, level] = shared_sheet(game, name, level)
             yield from (((each, name, level), count) for each in ((0, 1) if either else (side,)))
 
     # Summons may summon. A count that outgrows a whole fight has no bound.
-    needs: dict[Kind, float] = {}
+    needs: dict[_Summoned, float] = {}
     while True:
         callers = [(side, sheet, 1.0) for side, sheet in starters]
         callers += [(side, sheets[name, level], count) for (side, name, level), count in needs.items()]
-        found: Counter[Kind] = Counter()
+        found: Counter[_Summoned] = Counter()
         for side, sheet, many in callers:
             for kind, count in called_by(side, sheet):
                 found[kind] += many * count  # type: ignore[assignment]

@@ -189,11 +189,11 @@ def test_a_change_that_alters_play_alters_the_fingerprint():
             if any(old.packed_bytes != new.packed_bytes or old.trials != new.trials for old, new in pairs):
                 effective.add(label)
                 break
-    assert sorted(missed) == [], "add these to sim/game/versions/fingerprints.py"
     keys = {label for label in schema_fields() if not label.startswith("Definition.")}
-    assert sorted(keys - changed) == [], f"write these keys in {FILE.name}"
-    idle = sorted(label for label in keys - effective if not label.startswith(NEVER_PLAYED))
-    assert idle == [], f"make these keys count in some scenario of {FILE.name}, or list them in NEVER_PLAYED"
+    idle = {label for label in keys - effective if not label.startswith(NEVER_PLAYED)}
+    assert not missed, f"sim/game/versions/fingerprints.py misses {sorted(missed)}"
+    assert not keys - changed, f"write these keys in {FILE.name}: {sorted(keys - changed)}"
+    assert not idle, f"make these count in a scenario of {FILE.name}, or list them in NEVER_PLAYED: {sorted(idle)}"
 
 
 def test_every_section_is_known_and_written_in_the_file():

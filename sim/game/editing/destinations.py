@@ -21,9 +21,9 @@ def refuse_inputs(file: Path, inputs: Iterable[Input], fix: str = _OTHER_NAME) -
 
 
 def check_destination(file: Path, inputs: Iterable[Input] = (), *, for_baseline: bool = False) -> None:
-    """Raises unless `file` may be written. It is held against what the running command has read, and `inputs`.
+    """Raises if `file` cannot be written, or is one of `inputs` or of the files that the command has read.
 
-    The games in the current folder and in the folders above `file` count too, in case --game was forgotten.
+    The games in the current folder and in the folders above `file` are protected too, in case --game was forgotten.
     """
     target = real_path(file)
     folders = dict.fromkeys([Path.cwd(), *file.absolute().parents, *target.parents])

@@ -1,4 +1,4 @@
-"""A value of the game that a study turns, and the settings that it may take."""
+"""Reads --vary: the values of a game that `sweep` and `tune` change, and the settings to try for each."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -60,11 +60,9 @@ def current_value(game: Game, path: str) -> Any:
     # Health that is a formula counts as what it comes to, so that a change to it has a size.
     if is_own and (value is None or place[2] in ("health", "stamina")):
         sheet, key = sheet_of(game, str(place[1])), str(place[2])
-        value = (
-            sheet.value(key)
-            if key in ("health", "stamina")
-            else sheet.attributes.get(key, getattr(game.rules, key, None))
-        )
+        if key in ("health", "stamina"):
+            return sheet.value(key)
+        value = sheet.attributes.get(key, getattr(game.rules, key, None))
     return as_written(value)
 
 
@@ -81,7 +79,10 @@ def _between(path: str, low: Decimal, high: Decimal, step: Decimal) -> list[Any]
 
 
 def _around(path: str, current: Any, most: int) -> list[Any]:
-    """From a quarter to four times the value for a search, and from a half to one and a half for a few settings."""
+    """Default settings near the current value.
+
+    They run from a quarter to four times it for a search (`most` over 50), and otherwise from half to 1.5 times it.
+    """
     if isinstance(current, dict):
         keys = [key for key, value in current.items() if _is_number(value)] or [*current, "NAME"]
         raise InputError(f"--vary {path}: that is a whole table. Name one value in it, as in {path}.{keys[0]}.")
@@ -117,7 +118,7 @@ def _read_settings(path: str, text: str) -> list[Any]:
 
 
 def _check_new(game: Game, path: str, value: Any) -> None:
-    """A value that the game lacks is most often a slip, and loading says best what is wrong with it."""
+    """Refuses a path that the game lacks, which is most often a typo. Loading it gives the best message."""
     try:
         notes = [note for note in load(game, {path: value}).notes if note not in game.notes]
     except InputError as error:
@@ -126,8 +127,8 @@ def _check_new(game: Game, path: str, value: Any) -> None:
         raise InputError(notes[0].replace("--set:", "--vary:"))
 
 
-def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int) -> list[Parameter]:
-    """`most_settings` is for a range that is left out."""
+def read_parameters(game: Game, vary: Vary, most_parameters: int, most_settings: int) -> list[Parameter]:
+    """Reads each PATH or PATH=SETTINGS. A path given alone gets up to `most_settings` settings near its value."""
     pairs: list[tuple[str, Any]]
     if isinstance(vary, Mapping):
         pairs = list(vary.items())
@@ -137,8 +138,10 @@ def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int)
             for path, _, text in (each.partition("=") for each in ([vary] if isinstance(vary, str) else vary))
         ]
     pairs = [(spelled_path(game.tree, path), given) for path, given in pairs]
-    if not 1 <= len(pairs) <= most_dials or len({split_path(path) for path, _ in pairs}) < len(pairs):
-        raise InputError(f"--vary: name 1 to {most_dials} different values, as in --vary skills.push.stamina=5..10.")
+    if not 1 <= len(pairs) <= most_parameters or len({split_path(path) for path, _ in pairs}) < len(pairs):
+        raise InputError(
+            f"--vary: name 1 to {most_parameters} different values, as in --vary skills.push.stamina=5..10."
+        )
     if not all(split_path(path) for path, _ in pairs):
         raise InputError("--vary: put the value's path first, as in --vary skills.push.stamina=5..10.")
     parameters = []
@@ -157,9 +160,6 @@ def read_parameters(game: Game, vary: Vary, most_dials: int, most_settings: int)
             raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
         if current is None:
             _check_new(game, path, settings[len(settings) // 2])
-        parameters.append(
-            Parameter(
-                path, current, sorted(settings) if all(map(_is_number, settings)) else settings, given is not None
-            )
-        )
+        settings = sorted(settings) if all(map(_is_number, settings)) else settings
+        parameters.append(Parameter(path, current, settings, stated=given is not None))
     return parameters

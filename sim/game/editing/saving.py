@@ -25,7 +25,7 @@ _HEADING = "# Written by sim tune."
 
 
 def _headed(body: str) -> str:
-    """The digest tells a patch as it was written from one that the designer has since added to."""
+    """Adds a heading with a digest of the body, which shows later whether the designer has edited the patch."""
     return f"{_HEADING} Use it with --patch. ({hashlib.sha256(body.encode()).hexdigest()[:8]})\n{body}"
 
 
@@ -64,7 +64,7 @@ def spreadsheet_of(game: Game, path: str) -> str | None:
 
 
 def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
-    """A read-only file is not edited. Nor is a workbook, which would lose its charts and its formulas' results."""
+    """Refuses values in a read-only file, or in a workbook, which would lose its charts and formula results."""
     for path in paths:
         if source := spreadsheet_of(game, path):
             fix = "Leave it out, and type the values that tune finds into the spreadsheet."
@@ -73,7 +73,7 @@ def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
 
 
 def _put(document: Any, place: Place, whole: Any) -> None:
-    """`whole` is the tweaked game, for a list that the file does not have yet."""
+    """Copies the value at `place` from `whole`, the tweaked tree, into a TOML document. A new list is copied whole."""
     holder = document
     for depth, step in enumerate(place):
         key: Any = int(step) if isinstance(whole, list) else step
@@ -89,7 +89,7 @@ def _put(document: Any, place: Place, whole: Any) -> None:
 
 
 def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
-    """If the edited files do not read back as the tweaked game, they are put back as they were."""
+    """Writes the values into the game's files. If those then load as a different game, they are restored."""
     refuse_uneditable(game, values)
     tweaked, originals, documents = load(game, set=values), {}, {}
     try:

@@ -1,4 +1,4 @@
-"""Values and entries of a game as TOML, fit for a terminal, a clipboard or a cell."""
+"""Writes values and entries of a game as TOML that is safe for a terminal, a clipboard or a cell."""
 
 import json
 import re
@@ -31,7 +31,7 @@ def _key(name: str) -> str:
 
 
 def _letter(letter: str) -> str:
-    """What a terminal would obey, or a clipboard or XML might lose, is written as its number."""
+    """Escapes a character that a terminal would obey, or that a clipboard or XML might lose."""
     if letter.isprintable():
         return letter
     return f"\\u{ord(letter):04x}" if ord(letter) <= 0xFFFF else f"\\U{ord(letter):08x}"

@@ -1,4 +1,4 @@
-"""From files and overrides to a valid game."""
+"""`load`: reads files and overrides into a valid `Game`."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +13,11 @@ from sim.errors import InputError, closest
 from sim.game.game import Game
 from sim.game.loading.keywords import spelled_change
 from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_likeness
-from sim.game.loading.references import namesakes, respell
+from sim.game.loading.references import lookalike_names, respell
 from sim.game.loading.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.spreadsheets.reading import WORKBOOK_ENDINGS
 from sim.game.validation.all_checks import checked
-from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.problems import STOP_AT_FIRST, Problems
 from sim.game.validation.repairs import repaired
 from sim.game.validation.schema_checks import validate
 
@@ -29,7 +29,7 @@ _usual: Callable[[], Game] | None = None
 
 
 def make_usual(source: Callable[[], Game]) -> None:
-    """Have this process take that game wherever none is named, as a notebook's kernel must."""
+    """Sets the game that `load()` gives in this process when none is named. A notebook's kernel uses this."""
     global _usual
     _usual = source
 
@@ -40,7 +40,7 @@ def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Pat
     `patch` files apply in order, then `set`, which maps dotted paths to values.
     Given a loaded game, it returns that game with the further overrides. Raises InputError.
     """
-    game = _load(path, set, patch, FIRST)
+    game = _load(path, set, patch, STOP_AT_FIRST)
     record_inputs(game.inputs)
     return game
 
@@ -54,13 +54,13 @@ def load_or_list_problems(path: GameLike, set: Mapping[str, Any] | None, patch: 
         with problems.at():
             _load(path, set, patch, problems)
         lines = sorted(problems.messages, key=_by_file_and_line) or [str(first)]
-    if not problems.is_whole(()):
+    if not problems.was_read(()):
         lines.append("Names and builds are checked once all the files can be read.")
     raise InputError("\n".join(lines))
 
 
 def _by_file_and_line(message: str) -> tuple[str, int, int, str]:
-    """In a sheet, by row and then by column, where Z comes before AA."""
+    """A sort key for messages. Within a sheet it goes by row and then by column, where Z comes before AA."""
     match = re.match(r"(.*?)(?:(?::|, row )(\d+)(?:, column ([A-Z]+))?)?: ", message)
     file, line, column = match.groups("") if match else (message, "", "")
     return file, int(line or 0), len(column), column
@@ -90,10 +90,10 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
             override(tree, origins, place, value, source)
     if changes:
         respell(tree, origins)
-    mentions = Vocabulary(tree)
-    notes = check_additions(base, tree, origins, mentions, problems) + _stray_constants(tree, origins, mentions)
+    vocabulary = Vocabulary(tree)
+    notes = check_additions(base, tree, origins, vocabulary, problems) + _unused_constants(tree, origins, vocabulary)
     if not isinstance(path, Game):
-        notes += [f"{origins.locate(place)}: {problem}." for place, problem in namesakes(tree)]
+        notes += [f"{origins.locate(place)}: {problem}." for place, problem in lookalike_names(tree)]
     whole = with_likeness(tree, origins, problems)
     if problems.gather:
         tree = whole = repaired(whole, origins, problems)
@@ -156,7 +156,7 @@ def _game_in(folder: Path) -> Path | None:
 
 
 def _patch(file: Location, origins: Origins, problems: Problems) -> list[tuple[tuple[str | int, ...], Any]]:
-    """A patch is a game file in miniature. A quoted dotted key at its top is a path too."""
+    """The paths and values in a patch file. A quoted top-level key such as "skills.push.stamina" is a path too."""
     tree: Tree = {}
     with problems.at():
         tree = read_toml(Path(file), origins, problems)
@@ -166,15 +166,15 @@ def _patch(file: Location, origins: Origins, problems: Problems) -> list[tuple[t
     return [((*split_path(str(place[0])), *place[1:]), value) for place, value in leaves(tree)]
 
 
-def _stray_constants(tree: Tree, origins: Origins, mentions: Vocabulary) -> list[str]:
-    """A misspelt core constant would be a new one, and change nothing."""
+def _unused_constants(tree: Tree, origins: Origins, vocabulary: Vocabulary) -> list[str]:
+    """Warns of constants that no formula uses, since a misspelt core constant would silently change nothing."""
     constants = tree.get("constants")
     if not isinstance(constants, dict):
         return []
     notes = []
     for name in constants:
         place = ("constants", name)
-        if not origins.source(place)[0].startswith("core rulebook") and name not in mentions:
+        if not origins.source(place)[0].startswith("core rulebook") and name not in vocabulary:
             near = closest(name, constants.keys() - {name})
             hint = f" Did you mean '{near}'?" if near else ""
             notes.append(f"{origins.locate(place)}: no formula uses it, so it changes nothing.{hint}")

@@ -1,4 +1,4 @@
-"""Lays --patch and --set over a game, and works out `like`."""
+"""Applies --patch and --set to a game, and copies into each entry what it inherits through `like`."""
 
 import re
 import tomllib
@@ -11,20 +11,12 @@ from sim.errors import InputError, closest, suggest
 from sim.game.loading.keywords import spelled_change
 from sim.game.loading.sources import Origins, Place, Tree, copied, dotted, merged
 from sim.game.schema.definition import SECTIONS
-from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.problems import STOP_AT_FIRST, Problems
 
 MAY_BE_LIKE = (
-    "characters",
-    "weapons",
-    "skills",
-    "armor",
-    "conditions",
-    "encounters",
-    "checks",
-    "feats",
-    "challenges",
+    "characters", "weapons", "skills", "armor", "conditions", "encounters", "checks", "feats", "challenges",
     "adventures",
-)
+)  # fmt: skip
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
@@ -116,7 +108,7 @@ def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: s
 
 
 class Vocabulary:
-    """The names that any text in a game, prose apart, holds as a word."""
+    """Tells whether a name occurs as a whole word in any of a game's values, other than its notes."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -138,15 +130,17 @@ class Vocabulary:
         return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self._text) for word in words)
 
 
-def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Vocabulary, problems: Problems) -> list[str]:
-    """Refuse a new id that looks like a slip, since a tweak to it would change nothing. Name the others."""
+def check_additions(
+    before: Tree, after: Tree, origins: Origins, vocabulary: Vocabulary, problems: Problems
+) -> list[str]:
+    """Refuses a new id that looks like a misspelling, since setting it would change nothing. Notes the others."""
     notes = []
     for section, noun in SECTIONS.items():
         old, new = before.get(section, {}), after.get(section, {})
         if not (isinstance(old, dict) and isinstance(new, dict)):
             continue
         for name in new.keys() - old.keys():
-            if name in mentions:
+            if name in vocabulary:
                 continue
             entry, near = new[name], closest(name, old)
             values = [] if isinstance(entry, dict) and "like" in entry else list(leaves({name: entry}))
@@ -159,8 +153,8 @@ def check_additions(before: Tree, after: Tree, origins: Origins, mentions: Vocab
     return sorted(notes)
 
 
-def with_likeness(tree: Tree, origins: Origins, problems: Problems = FIRST) -> Tree:
-    """The tree with every `like` written out."""
+def with_likeness(tree: Tree, origins: Origins, problems: Problems = STOP_AT_FIRST) -> Tree:
+    """The tree with each `like` replaced by the values that it inherits."""
     done = dict(tree)
     for section in MAY_BE_LIKE:
         entries = tree.get(section)
@@ -170,8 +164,10 @@ def with_likeness(tree: Tree, origins: Origins, problems: Problems = FIRST) -> T
     return done
 
 
-def _inherit(entries: Tree, whole: Tree, origins: Origins, section: str, name: str, problems: Problems = FIRST) -> Any:
-    """`whole` keeps the entries that are written out already, so that a chain is followed only once."""
+def _inherit(
+    entries: Tree, whole: Tree, origins: Origins, section: str, name: str, problems: Problems = STOP_AT_FIRST
+) -> Any:
+    """One entry with what it inherits. `whole` caches finished entries, so that each chain is followed once."""
     chain: dict[str, None] = {}  # those that wait for their parents, in order
     while name not in whole:
         if not (isinstance(entries[name], dict) and "like" in entries[name]):
@@ -187,7 +183,7 @@ def _inherit(entries: Tree, whole: Tree, origins: Origins, section: str, name: s
             chain[name], name = None, parent
             continue
         problems.add(origins.error(place, problem))
-        problems.lose(place[:2])
+        problems.mark_unreadable(place[:2])
         del entries[name]["like"]
     entry = whole[name]
     for child in reversed(chain):

@@ -168,7 +168,7 @@ def _respell_people(tree: Tree, found: list[Reference], origins: Origins) -> Non
             people.add(spelled(written, people))
 
 
-def namesakes(tree: Tree) -> Iterator[tuple[Place, str]]:
+def lookalike_names(tree: Tree) -> Iterator[tuple[Place, str]]:
     """Warnings about names that look alike but count as different, such as the weapons Club and club."""
     yield from _misspelt_tags(references_in(tree))
     for section, noun in SECTIONS.items():

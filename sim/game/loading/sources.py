@@ -1,4 +1,4 @@
-"""Reads game files into one tree of plain values, and remembers which file said what."""
+"""Reads game files into one tree of plain values, and records which file each value came from."""
 
 import os
 from collections.abc import Callable
@@ -19,11 +19,11 @@ from sim.game.schema.definition import FORMAT, SECTIONS
 from sim.game.spreadsheets.entries import Contents
 from sim.game.spreadsheets.reading import ENDINGS, is_spreadsheet, read_spreadsheet
 from sim.game.spreadsheets.titles import RowAboveHeader, names_in_game
-from sim.game.validation.problems import FIRST, Problems
+from sim.game.validation.problems import STOP_AT_FIRST, Problems
 from sim.game.validation.problems import Place as Place
 
 Tree = dict[str, Any]
-_STANDING_ALONE = {  # with any of these sets of keys
+_COMPLETE_WITH = {  # an entry is complete if it has any one of these sets of keys
     "skills": [{"like"}, {"effects"}, {"passive"}],
     "weapons": [{"like"}, {"damage", "stamina", "seconds"}],
 }
@@ -47,8 +47,8 @@ def merged(under: Any, over: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Site:
-    """Where something is written, put into words only if a message needs it, as finding its line takes time."""
+class LazyLocation:
+    """Where a value is written. Finding its line is slow, so that is done only when a message shows it."""
 
     describe: Callable[[], str]
 
@@ -56,7 +56,7 @@ class Site:
         return self.describe()
 
 
-Where = str | Site
+Where = str | LazyLocation
 
 
 @dataclass
@@ -66,9 +66,9 @@ class Origins:
     main: str
     sources: dict[Place, str] = field(default_factory=dict)
     parents: dict[Place, str] = field(default_factory=dict)  # each entry's `like`
-    notes: list[str] = field(default_factory=list)  # what reading passed over
+    notes: list[str] = field(default_factory=list)  # about sheets and rows that were not read
     texts: dict[str, str] = field(default_factory=dict)  # of the designer's TOML files, as they were read
-    includes: list[tuple[Path, str]] = field(default_factory=list)  # each pattern, after the file that has it
+    includes: list[tuple[Path, str]] = field(default_factory=list)  # a file, and a pattern that it includes
     _inherited: dict[Place, Place] = field(default_factory=dict, compare=False, repr=False)
 
     def copy(self) -> "Origins":
@@ -115,17 +115,17 @@ class Origins:
         return f"{self.file_and_line(file, place, item)}: {dotted(place)}"
 
     def locate(self, place: Place, item: str | None = None) -> str:
-        """As `file:line: path`. `item` is a name in a list there, which may run over many lines."""
+        """The place as `file:line: path`. If it holds a long list, `item` picks the line with that name."""
         return self.in_file(*self.source(place), item)
 
-    def site(self, place: Place) -> Site:
-        return Site(partial(self.locate, place))
+    def site(self, place: Place) -> LazyLocation:
+        return LazyLocation(partial(self.locate, place))
 
     def error(self, place: Place, problem: str, item: str | None = None) -> InputError:
         return InputError(f"{self.locate(place, item)}: {problem}")
 
 
-def read_toml(file: Path, origins: Origins, problems: Problems = FIRST) -> Tree:
+def read_toml(file: Path, origins: Origins, problems: Problems = STOP_AT_FIRST) -> Tree:
     if is_spreadsheet(file):
         raise InputError(f"{file}: a patch is written in TOML. Give a spreadsheet to --game, or list it in include.")
     tree, origins.texts[str(file)] = parse_toml(file, read_text(file), problems)
@@ -140,13 +140,13 @@ def read_core(main: str) -> tuple[Tree, Origins]:
     origins = Origins(main)
     tree: Tree = {}
     for file in sorted(CORE.glob("*.toml")):
-        part, _ = parse_toml(file, read_text(file), FIRST)
+        part, _ = parse_toml(file, read_text(file), STOP_AT_FIRST)
         origins.record((), part, f"core rulebook ({file.name})")
         tree = merged(tree, part)
     return tree, origins
 
 
-def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
+def read_game(main: Path, problems: Problems = STOP_AT_FIRST) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
     tree, origins = read_core(str(main))
     defined: dict[Place, str] = {}
@@ -161,7 +161,9 @@ def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
                 first = origins.file_and_line(defined[place], place)
                 problem = f"already defined in {first}. Rename or remove one of the two."
                 problems.add(InputError(f"{origins.in_file(source, place)}: {problem}"))
-                problems.lose(None, repr((part if len(place) == 1 else part[str(place[0])]).pop(str(place[-1]))))
+                problems.mark_unreadable(
+                    None, repr((part if len(place) == 1 else part[str(place[0])]).pop(str(place[-1])))
+                )
                 cells = {at: cell for at, cell in cells.items() if at[: len(place)] != place}
                 continue
             defined[place] = origins.sources[place] = source
@@ -174,7 +176,7 @@ def read_game(main: Path, problems: Problems = FIRST) -> tuple[Tree, Origins]:
     for row in rows_above:
         if row.has_names_among(known):
             problems.add(row.error())
-            problems.lose(None, row.text)
+            problems.mark_unreadable(None, row.text)
         else:
             origins.notes.append(row.note())
     return tree, origins
@@ -197,7 +199,7 @@ def _with_includes(
     """`file` and all that it includes, each once. `seen` marks the files still being read."""
     seen[file.resolve()] = True
     parts: list[tuple[Path, Contents]] = []
-    with problems.or_lost(()):  # a file that cannot be read could define anything
+    with problems.reading(()):  # a file that cannot be read could define anything
         part = _read(file, origins, problems)
         parts.append((file, part))
         patterns = part.tree.pop("include", [])
@@ -207,8 +209,8 @@ def _with_includes(
             raise InputError(f'{where}: a list of file names belongs here, such as ["skills/*.toml"].')
         for pattern in patterns:
             origins.includes.append((file, pattern))
-            site = Site(partial(origins.in_file, file, ("include",), pattern))
-            with problems.or_lost(()):
+            site = LazyLocation(partial(origins.in_file, file, ("include",), pattern))
+            with problems.reading(()):
                 for match in _matches(file, pattern, site):
                     if match.resolve() not in seen:
                         parts += _with_includes(match, seen, origins, problems)
@@ -229,9 +231,12 @@ def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
 
 
 def _edited_core_ids(tree: Tree) -> Tree:
-    """In TOML a whole skill called Push stands beside the core's push. One that cannot stand alone changes that."""
+    """The core ids that a TOML file edits under another spelling.
+
+    A complete skill called Push is a new one, beside the core's push. An incomplete one edits the core's.
+    """
     found: Tree = {}
-    for section, alone in _STANDING_ALONE.items():
+    for section, alone in _COMPLETE_WITH.items():
         core = _core_ids((section,))[section]
         for name, entry in tree[section].items() if isinstance(tree.get(section), dict) else ():
             is_whole = not isinstance(entry, dict) or any(keys <= entry.keys() for keys in alone)
@@ -241,6 +246,7 @@ def _edited_core_ids(tree: Tree) -> Tree:
 
 
 def _as_in(tree: Any, place: Place) -> Place:
+    """The place with its keys spelt as they are in the tree."""
     if not (place and isinstance(tree, dict) and isinstance(place[0], str)):
         return place
     key = spelled(place[0], tree)
@@ -254,14 +260,14 @@ def _core_ids(sections: tuple[str, ...]) -> Tree:
 
 
 def includes_of(main: Path) -> list[tuple[Path, str]]:
-    """Each pattern that a game includes, after the file that has it. The game need not be valid."""
+    """Each include pattern of a game, paired with the file that has it. The game need not be valid."""
     origins = Origins(str(main))
     _with_includes(main, {}, origins, Problems(gather=True))
     return origins.includes
 
 
 def files_matching(file: Path, pattern: str) -> list[Path]:
-    """Those that an `include` in this file takes in."""
+    """The files that an `include` pattern in this file matches."""
     steps = PurePosixPath(pattern.replace("\\", "/")).parts
     try:
         found = sorted(file.parent.glob(pattern.replace("\\", "/")))
@@ -274,7 +280,7 @@ def files_matching(file: Path, pattern: str) -> list[Path]:
     return [match for match in found if match.is_file() and not match.name.startswith((".", "~$"))]
 
 
-def _matches(file: Path, pattern: str, site: Site) -> list[Path]:
+def _matches(file: Path, pattern: str, site: LazyLocation) -> list[Path]:
     if not (found := files_matching(file, pattern)):
         raise InputError(f"{site}: '{pattern}' matches no file. Give a path relative to {file.name}.")
     for match in found:

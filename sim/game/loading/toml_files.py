@@ -1,4 +1,4 @@
-"""Reads one TOML file, and words its faults. For `lint` it also saves what it can of a faulty one."""
+"""Reads one TOML file, and explains its syntax errors. For `lint` it also recovers what it can of a faulty file."""
 
 import re
 import tomllib
@@ -33,14 +33,14 @@ def parse_toml(file: Path, text: str, problems: Problems) -> tuple[dict[str, Any
         return tomllib.loads(text), text
     except _FAULTS as fault:
         if not problems.gather:
-            raise _worded(file, fault, text.split("\n")) from None
+            raise _syntax_error(file, fault, text.split("\n")) from None
     # Each table is tried by itself, so that a bracket left open spoils no other.
     lines = text.split("\n")
     offsets = [0, *(match.start() for match in _HEADER_OR_PROSE.finditer(text) if not match[0])]
     starts = sorted({0, *accumulate(text.count("\n", *span) for span in pairwise(offsets)), len(lines)})
     for start, end in (span for span in pairwise(starts) if _fault_in(lines[slice(*span)])):
-        lines[start:end] = _mended(file, [""] * start + lines[start:end], [start, end], problems)[start:]
-    text = "\n".join(_mended(file, lines, starts, problems))
+        lines[start:end] = _without_faults(file, [""] * start + lines[start:end], [start, end], problems)[start:]
+    text = "\n".join(_without_faults(file, lines, starts, problems))
     return tomllib.loads(text), text
 
 
@@ -52,8 +52,8 @@ def _fault_in(lines: list[str]) -> Exception | None:
     return None
 
 
-def _mended(file: Path, lines: list[str], starts: list[int], problems: Problems) -> list[str]:
-    """Blanks each faulty line, or where the fault may run on, the rest of its table."""
+def _without_faults(file: Path, lines: list[str], starts: list[int], problems: Problems) -> list[str]:
+    """Blanks each faulty line. If the fault may run on to later lines, it blanks the rest of that table."""
     for _ in range(_MOST_FAULTS):
         if not (fault := _fault_in(lines)):
             return lines
@@ -61,25 +61,25 @@ def _mended(file: Path, lines: list[str], starts: list[int], problems: Problems)
         start, end = next(span for span in pairwise(starts) if at < span[1])
         first = next((index for index in range(at, start, -1) if not _fault_in(lines[start:index])), start)
         is_open = "(at end of document" in str(fault)
-        problems.add(_worded(file, fault, lines, first + 1 if is_open else None))
+        problems.add(_syntax_error(file, fault, lines, first + 1 if is_open else None))
         is_header = first == start and lines[start].lstrip().startswith("[")
         alone = first == at and not is_header and _stands_alone(lines[at])
         end = at + 1 if alone else end
         lost = "\n".join(lines[first:end])
-        problems.lose(_spoilt(lines[start], lines[first] if alone else "", lost, is_header), lost)
+        problems.mark_unreadable(_damaged_entry(lines[start], lines[first] if alone else "", lost, is_header), lost)
         lines[first:end] = [""] * (end - first)
-    problems.lose(())
+    problems.mark_unreadable(())
     return [""] * len(lines)
 
 
 def _stands_alone(line: str) -> bool:
-    """Whether it neither leaves a bracket open nor looks like an item of a list."""
+    """Whether the line neither leaves a bracket open nor looks like an item of a list."""
     is_closed = all(line.count(left) <= line.count(right) for left, right in ("[]", "{}"))
     return is_closed and not re.search(r'''"""|^\s*(\{|"[^=]*$)''', line)
 
 
-def _spoilt(header: str, line: str, lost: str, is_header: bool) -> Place | None:
-    """The entry that is the poorer for the lost text."""
+def _damaged_entry(header: str, line: str, lost: str, is_header: bool) -> Place | None:
+    """The entry that the blanked text belonged to. It is () if the text had an include, and None if it is unknown."""
     keys = re.findall(r"[^][\s.\"'=]+", header.partition("#")[0]) if header.lstrip().startswith("[") else []
     with suppress(*_FAULTS):
         table, keys = tomllib.loads(header if keys else ""), []
@@ -101,7 +101,7 @@ def _line_in(fault: Exception, lines: list[str]) -> int:
     return max((number for number, line in enumerate(before, 1) if line.partition("#")[0].strip()), default=1)
 
 
-def _worded(file: Path, fault: Exception, lines: list[str], number: int | None = None) -> InputError:
+def _syntax_error(file: Path, fault: Exception, lines: list[str], number: int | None = None) -> InputError:
     number = number or _line_in(fault, lines)
     return InputError(f"{file}:{number}: not valid TOML: {fault}. {_hint(str(fault), lines[number - 1])}")
 

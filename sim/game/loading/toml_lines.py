@@ -1,4 +1,4 @@
-"""The line on which a value stands in a TOML file, which tomllib does not tell."""
+"""Finds the line of a value in a TOML file, which tomllib does not report."""
 
 import re
 import tomllib
@@ -16,7 +16,7 @@ _TOKEN = re.compile(
 
 
 def line_of(text: str, place: Place, item: str | None = None) -> int | None:
-    """The line of the value, or of the nearest that holds it. `item` is a name to find in a list there."""
+    """The line of the value, or else of the nearest table that holds it. `item` is a name to find in a list there."""
     lines, reached = _lines(text), tuple[str, ...]()
     for step in map(str, place):
         if found := next((key for key in (step, word_of(step)) if (*reached, key) in lines), None):

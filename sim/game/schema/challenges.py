@@ -23,9 +23,19 @@ from sim.game.schema.names import (
     PlaceName,
     SituationName,
 )
-from sim.game.schema.values import Count, Edge, Formula, Many, Measure, SchemaModel, Side, Whole, table_from
+from sim.game.schema.values import (
+    AdvantageCount,
+    Count,
+    FormulaText,
+    Many,
+    Measure,
+    SchemaModel,
+    Side,
+    WholeNumber,
+    table_from,
+)
 
-Kind = Literal[
+CheckKind = Literal[
     "jump", "climb", "swim", "conceal", "sneak", "swipe", "encourage", "lie", "intimidate", "investigate", "disable",
     "heal",
 ]  # fmt: skip
@@ -37,58 +47,58 @@ Questions = Annotated[Count, Field(ge=1, le=limits.TIMES)]
 
 
 class Check(SchemaModel):
-    kind: Kind
+    kind: CheckKind
     attribute: AttributeName
-    dc: Formula = "dc"
-    dcs: dict[NewDcName, Whole] = {}
-    situations: dict[NewSituation, Formula] = {}
-    advantage: Formula = "0"
-    possible_if: Formula = "1"
-    pace: Formula = "1"
-    sink: Formula = "0"
-    breath: Formula = "0"
+    dc: FormulaText = "dc"
+    dcs: dict[NewDcName, WholeNumber] = {}
+    situations: dict[NewSituation, FormulaText] = {}
+    advantage: FormulaText = "0"
+    possible_if: FormulaText = "1"
+    pace: FormulaText = "1"
+    sink: FormulaText = "0"
+    breath: FormulaText = "0"
     breath_returns: bool = True
     deed: DeedName | None = None
     failure_steps: Count = 0
     most_questions: Questions = 1
-    healing: Formula = "0"
-    critical_healing: Formula = "0"
+    healing: FormulaText = "0"
+    critical_healing: FormulaText = "0"
 
 
 class Feat(SchemaModel):
     checks: Many[CheckName] = []
     level: Level = 1
-    needs: dict[AttributeName, Whole] = {}
+    needs: dict[AttributeName, WholeNumber] = {}
     requires: Many[FeatName] = []  # any one of them
     situation: FeatSituation | None = None
-    bonus: Formula = "0"
-    advantage: Edge = 0
+    bonus: FormulaText = "0"
+    advantage: AdvantageCount = 0
     attribute: AttributeName | None = None
-    feet: Whole = 0
-    capacity: Whole = 0
+    feet: WholeNumber = 0
+    capacity: WholeNumber = 0
 
 
 class Relationships(SchemaModel):
-    hateful: Whole
-    hostile: Whole
-    cold: Whole
-    neutral: Whole
-    warm: Whole
-    friendly: Whole
-    loyal: Whole
+    hateful: WholeNumber
+    hostile: WholeNumber
+    cold: WholeNumber
+    neutral: WholeNumber
+    warm: WholeNumber
+    friendly: WholeNumber
+    loyal: WholeNumber
 
 
 class Deed(SchemaModel):
-    them: Whole
-    allies: Whole = 0
+    them: WholeNumber
+    allies: WholeNumber = 0
 
 
 class Onlooker(SchemaModel):
-    """An observer, or the one who is spoken to."""
+    """An observer of a stealth check, or the target of a social one."""
 
     who: MemberName | None = None
     name: str | None = None
-    mental_defense: Whole | None = None
+    mental_defense: WholeNumber | None = None
     distance: Measure | None = None
 
 
@@ -98,22 +108,22 @@ Someone = Annotated[Onlooker, table_from("who"), NameOf("members")]
 class Challenge(SchemaModel):
     check: CheckName
     level: Level | None = None
-    dc: Whole | DcName | None = None
+    dc: WholeNumber | DcName | None = None
     situation: Many[SituationName] = []
-    advantage: Edge = 0
+    advantage: AdvantageCount = 0
     bulk: Count = 0
     feet: Feet = 0
     across: Feet = 0
     down: Feet = 0
     up: Feet = 0
     drop: Feet = 0
-    surface: Whole | DcName | None = None
+    surface: WholeNumber | DcName | None = None
     observers: Annotated[Many[Someone], Field(max_length=limits.FIGHTERS)] = []
     target: Someone | None = None
     relationship: Relationship = "neutral"
     on_success: DeedName | None = None
     questions: Questions | None = None
-    trap: Formula | None = None
+    trap: FormulaText | None = None
 
 
 class Step(SchemaModel):
@@ -124,7 +134,7 @@ class Step(SchemaModel):
     required: bool = False
     fight: EncounterName | None = None
     surprised: Side | None = None
-    morale: Whole | None = None
+    morale: WholeNumber | None = None
     rest: Literal["short", "long"] | None = None
     at: PlaceName | None = None
     level_up: bool = False

@@ -30,45 +30,45 @@ from sim.game.schema.names import (
     WeaponName,
 )
 from sim.game.schema.values import (
+    AdvantageCount,
     Count,
-    Edge,
-    Formula,
+    FormulaText,
     Interval,
     Many,
     Measure,
     Point,
     SchemaModel,
     Seconds,
+    SecondsOrFormula,
     Side,
     Signed,
-    Span,
-    Whole,
+    WholeNumber,
     table_from,
 )
 
 FORMAT = 1
-Trigger = Literal[
+TriggerWord = Literal[
     "targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "damaged", "ally_down", "help_requested"
 ]
-Pick = Literal["nearest", "weakest", "strongest", "random", "self"]
+PickWord = Literal["nearest", "weakest", "strongest", "random", "self"]
 Hands = Annotated[Count, Field(le=2)]
 
 
 class Advantages(SchemaModel):
-    check: Edge = 0
-    damage: Edge = 0
-    initiative: Edge = 0
-    save: Edge = 0
-    against_me: Edge = 0
+    check: AdvantageCount = 0
+    damage: AdvantageCount = 0
+    initiative: AdvantageCount = 0
+    save: AdvantageCount = 0
+    against_me: AdvantageCount = 0
     optional: bool = False
 
 
 class Modifiers(SchemaModel):
-    """What armor and conditions have in common."""
+    """The keys that both armor and conditions have."""
 
-    modify: dict[ModifiableName, Span] = {}
+    modify: dict[ModifiableName, SecondsOrFormula] = {}
     advantage: Advantages = Field(default_factory=Advantages)
-    incoming: dict[SkillOrTag, Formula] = {}
+    incoming: dict[SkillOrTag, FormulaText] = {}
 
 
 class Condition(Modifiers):
@@ -83,9 +83,9 @@ class Condition(Modifiers):
     on_health: Many[Effect] = []
     on_down: Many[Effect] = []
     only: Many[SkillOrTag] = []
-    absorb: Formula = "0"
+    absorb: FormulaText = "0"
     must_target: Literal["source"] | None = None
-    ends_if: Formula = "0"
+    ends_if: FormulaText = "0"
     grants: Many[SkillName] = []
 
 
@@ -93,18 +93,18 @@ MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged", "on
 
 
 class Armor(Modifiers):
-    defense: Whole = 0
+    defense: WholeNumber = 0
     weight: Measure = 0
     hands: Hands = 0
 
 
 class Weapon(SchemaModel):
-    damage: Formula
+    damage: FormulaText
     stamina: Count
     seconds: Seconds
     weight: Measure = 0
     range: Measure | Literal["melee"] = "melee"
-    penetration: Formula = "0"
+    penetration: FormulaText = "0"
     hands: Hands = 1
     attribute: AttributeName = "strength"
     tags: Many[NewTag] = []
@@ -135,7 +135,7 @@ class Skill(AreaKeys):
     halt: bool = False
     anytime: bool = False
     focus: bool = False
-    reaction: Trigger | None = None
+    reaction: TriggerWord | None = None
     also_action: bool = False
     against: Many[SkillOrTag] = []
     hosts: Many[SkillOrTag] = []
@@ -143,7 +143,7 @@ class Skill(AreaKeys):
     cooldown: Count = 0
     uses: Count | None = None
     weight_limit: Literal["one_hand", "two_hand"] | None = None
-    usable_if: Formula = "1"
+    usable_if: FormulaText = "1"
 
     set: NewSetName | None = None
     mastery: dict[SetName, Count] = {}
@@ -171,8 +171,8 @@ class Skill(AreaKeys):
 
 class Priority(SchemaModel):
     use: SkillName
-    on: Pick = "nearest"
-    when: Formula = Field("1", alias="if")
+    on: PickWord = "nearest"
+    when: FormulaText = Field("1", alias="if")
     tandems: Annotated[Many[SkillName], Field(max_length=limits.TANDEMS)] = Field([], alias="with")
     weapon: WeaponName | None = None
     away: bool = False
@@ -182,7 +182,7 @@ class Priority(SchemaModel):
 
 
 class Character(SchemaModel):
-    """Its other keys are its attributes and its own versions of the rules' formulas."""
+    """Its other keys are its attributes, such as `strength`, and its own versions of rules, such as `health`."""
 
     model_config = ConfigDict(extra="allow")
     level: Annotated[Count, Field(ge=1, le=limits.LEVEL)] = 1
@@ -196,8 +196,8 @@ class Character(SchemaModel):
     armor: Many[ArmorName] = []
     carries: Many[CountedItem] = []
     bag: Many[CountedItem] = []
-    defense: Whole = 0
-    morale: Whole = 0
+    defense: WholeNumber = 0
+    morale: WholeNumber = 0
     height: Measure = 6
     body_weight: Measure = 160
     priority: Many[Annotated[Priority, table_from("use"), NameOf("skills")]] | None = None
@@ -220,7 +220,7 @@ class Terrain(SchemaModel):
 class Object(SchemaModel):
     item: ItemName
     at: Point
-    push_dc: Whole | None = None
+    push_dc: WholeNumber | None = None
 
 
 class Encounter(SchemaModel):
@@ -246,7 +246,7 @@ class Target(SchemaModel):
 class OwnTable(SchemaModel):
     """A table that the designer defines, for `sim table`."""
 
-    formula: Formula
+    formula: FormulaText
     axes: Annotated[Many[str], Field(min_length=1)] = Field(alias="for")
     title: str = ""
     show: Literal["chance", "mean", "sd", "median", "min", "max"] | None = None
@@ -264,31 +264,31 @@ class Assumption(SchemaModel):
 class Formulas(SchemaModel):
     """The rules that a character may override for itself."""
 
-    bonus: Formula
-    rating: Formula
-    health: Formula
-    stamina: Formula
-    carry_limit: Formula
-    one_hand_limit: Formula
-    two_hand_limit: Formula
-    check: Formula
-    skill_check: Formula
-    initiative: Formula
-    starting_stamina: Formula
-    stamina_regain: Formula
-    turn_seconds: Span
-    focus_dc: Formula
-    move_feet: Formula
-    climb_feet: Formula
-    jump_feet: Formula
-    lift_feet: Formula
-    fall_damage: Formula
-    ledge_dc: Formula
-    short_rest_heal: Formula
-    rising_health: Formula
-    mental_defense: Formula
-    stride: Formula
-    bulk_capacity: Formula
+    bonus: FormulaText
+    rating: FormulaText
+    health: FormulaText
+    stamina: FormulaText
+    carry_limit: FormulaText
+    one_hand_limit: FormulaText
+    two_hand_limit: FormulaText
+    check: FormulaText
+    skill_check: FormulaText
+    initiative: FormulaText
+    starting_stamina: FormulaText
+    stamina_regain: FormulaText
+    turn_seconds: SecondsOrFormula
+    focus_dc: FormulaText
+    move_feet: FormulaText
+    climb_feet: FormulaText
+    jump_feet: FormulaText
+    lift_feet: FormulaText
+    fall_damage: FormulaText
+    ledge_dc: FormulaText
+    short_rest_heal: FormulaText
+    rising_health: FormulaText
+    mental_defense: FormulaText
+    stride: FormulaText
+    bulk_capacity: FormulaText
 
 
 PERSONAL_RULES = tuple(name for name in Formulas.model_fields if name != "notes")
@@ -296,9 +296,9 @@ PERSONAL_RULES = tuple(name for name in Formulas.model_fields if name != "notes"
 
 class Rules(Formulas):
     attributes: Annotated[list[str], Field(max_length=limits.ATTRIBUTES)]
-    ordinary_stat: Whole
-    lowest_stat: Whole
-    highest_starting_stat: Whole
+    ordinary_stat: WholeNumber
+    lowest_stat: WholeNumber
+    highest_starting_stat: WholeNumber
     starting_points: Count
     attribute_points: Count
     skill_points: Count
@@ -321,7 +321,7 @@ class Rules(Formulas):
     melee_range: Measure
     climb_stamina: Count
     climb_seconds: Seconds
-    object_push_dc: Whole
+    object_push_dc: WholeNumber
     unarmed_weapon: WeaponName
     fall_condition: ConditionName
     check_advantage_limit: Count | Literal["unlimited"]
@@ -341,7 +341,7 @@ class Definition(SchemaModel):
     format: int = FORMAT
     name: str = "Untitled game"
     rules: Rules
-    constants: dict[str, Whole] = {}
+    constants: dict[str, WholeNumber] = {}
     assumptions: dict[str, Assumption] = {}
     weapons: dict[str, Weapon] = {}
     armor: dict[str, Armor] = {}

@@ -1,4 +1,4 @@
-"""What an effect in a game file may say."""
+"""The keys of an effect, such as { damage = "1d6", penetration = 2 }."""
 
 from typing import Annotated, Literal, Self
 
@@ -11,7 +11,7 @@ from sim.game.schema.names import (
     NameOf,
     NewTag,
 )
-from sim.game.schema.values import Count, Formula, Many, Measure, SchemaModel, Span
+from sim.game.schema.values import Count, FormulaText, Many, Measure, SchemaModel, SecondsOrFormula
 
 # Each kind of effect, with the options that it takes beside those of every effect.
 EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
@@ -39,18 +39,18 @@ EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
 }
 SAVE_OPTIONS = ("save", "against", "saved", "success", "failure")
 AREA_OPTIONS = ("radius", "around", "hits", "max_targets")
-_USERS_OWN = ("extra_damage", "foil", "redirect", "dash", "move", "jump")  # these are done to no one
+_UNTARGETED = ("extra_damage", "foil", "redirect", "dash", "move", "jump")  # these take no save and no area
 NAMING = ("apply", "remove", "check", "clash", "save", "summon")  # their value is a name
 _NO_FORMULAS = (*NAMING, "notes", "to", "until", "saved", "around", "hits")
 
 
 class AreaKeys(SchemaModel):
-    """What skills and effects have in common."""
+    """The keys for areas and tags, which both skills and effects have."""
 
     radius: Measure | None = None
     around: Literal["target", "self", "previous"] = "target"
     hits: Literal["enemies", "allies", "all"] | None = None
-    max_targets: Formula | None = None
+    max_targets: FormulaText | None = None
     tags: Many[NewTag] = []
 
     @model_validator(mode="after")
@@ -61,12 +61,12 @@ class AreaKeys(SchemaModel):
 
 
 class Effect(AreaKeys):
-    damage: Formula | None = None
-    extra_damage: Formula | None = None
-    heal: Formula | None = None
-    stamina: Formula | None = None
-    morale: Formula | None = None
-    seconds: Span | None = None
+    damage: FormulaText | None = None
+    extra_damage: FormulaText | None = None
+    heal: FormulaText | None = None
+    stamina: FormulaText | None = None
+    morale: FormulaText | None = None
+    seconds: SecondsOrFormula | None = None
     apply: ConditionName | None = None
     remove: ConditionName | None = None
     check: AttributeName | None = None
@@ -75,23 +75,23 @@ class Effect(AreaKeys):
     foil: Literal[True] | None = None
     redirect: Literal[True] | None = None
     interrupt: Literal[True] | None = None
-    push: Formula | None = None
-    dash: Formula | None = None
+    push: FormulaText | None = None
+    dash: FormulaText | None = None
     lift: Literal[True] | None = None
-    move: Formula | None = None
-    jump: Formula | None = None
+    move: FormulaText | None = None
+    jump: FormulaText | None = None
     summon: MemberName | None = None
-    revive: Formula | None = None
+    revive: FormulaText | None = None
 
     to: Literal["target", "self", "thrown"] = "target"
-    when: Formula = Field("1", alias="if")
-    times: Formula = "1"
-    penetration: Formula = "0"
-    advantage: Formula = "0"
+    when: FormulaText = Field("1", alias="if")
+    times: FormulaText = "1"
+    penetration: FormulaText = "0"
+    advantage: FormulaText = "0"
     over_time: bool = False
-    turns: Formula | None = None
+    turns: FormulaText | None = None
     until: Literal["turn_start", "turn_end", "used"] | None = None
-    against: Annotated[Formula, NameOf("attributes")] | None = None  # an attribute in a clash, and otherwise a DC
+    against: Annotated[FormulaText, NameOf("attributes")] | None = None  # an attribute in a clash, and otherwise a DC
     saved: Literal["half", "none", "full"] | None = None
     success: "Many[Effect]" = []
     failure: "Many[Effect]" = []
@@ -111,11 +111,11 @@ class Effect(AreaKeys):
         kinds = [kind for kind in EFFECT_OPTIONS if kind in self.model_fields_set]
         if not kinds:
             raise ValueError(f"the effect does nothing. Give it one of: {', '.join(EFFECT_OPTIONS)}.")
-        kind, guarded = kinds[0], self.save and kinds[0] not in (*_USERS_OWN, "check", "clash", "summon", "revive")
+        kind, guarded = kinds[0], self.save and kinds[0] not in (*_UNTARGETED, "check", "clash", "summon", "revive")
         if len(kinds) > 1 and not (guarded and len(kinds) == 2):
             raise ValueError(f"one effect cannot both {kind} and {kinds[1]}. Give each its own {{ }}.")
         allowed = {kind, "to", "when", "times", "notes", "below", *EFFECT_OPTIONS[kind]}
-        allowed.update(SAVE_OPTIONS if guarded else (), () if kind in _USERS_OWN else AREA_OPTIONS)
+        allowed.update(SAVE_OPTIONS if guarded else (), () if kind in _UNTARGETED else AREA_OPTIONS)
         if self.saved and not self.save:
             raise ValueError('\'saved\' needs a save. Add one, as in save = "dexterity", against = "rating(essence)".')
         if stray := sorted(self.model_fields_set - allowed):

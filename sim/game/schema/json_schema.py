@@ -12,7 +12,7 @@ from sim.common.files import DOCS
 from sim.game.game import Game
 from sim.game.loading.overrides import MAY_BE_LIKE
 from sim.game.schema.definition import PERSONAL_RULES, Character, Definition, Formulas, Modifiers
-from sim.game.schema.values import Many, Whole, as_formula
+from sim.game.schema.values import Many, WholeNumber, as_formula
 from sim.game.validation.combat_checks import MODIFIABLE
 from sim.version import __version__
 
@@ -90,7 +90,7 @@ class _Writer:
             keys["include"] = self.schema(Many[str])
         if model is Character:
             rules = get_type_hints(Formulas, include_extras=True)
-            keys |= {name: self.schema(Whole) for name in self.attributes}
+            keys |= {name: self.schema(WholeNumber) for name in self.attributes}
             keys |= {name: self.schema(rules[name]) for name in PERSONAL_RULES}
             meanings = _descriptions("Rules") | meanings
         if issubclass(model, Modifiers):

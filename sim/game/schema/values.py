@@ -1,4 +1,4 @@
-"""The kinds of value that game files hold."""
+"""The types of value that the schema's keys take, such as formulas, counts and seconds."""
 
 import math
 from typing import Annotated, Any, Literal, TypeVar
@@ -43,7 +43,7 @@ def ticks(seconds: float) -> int:
     return round(seconds * limits.TICKS_PER_SECOND)
 
 
-def _on_the_clock(seconds: float) -> float:
+def _whole_ticks(seconds: float) -> float:
     if abs(seconds * limits.TICKS_PER_SECOND - ticks(seconds)) > 1e-9:
         nearest = ticks(seconds) / limits.TICKS_PER_SECOND
         raise ValueError(f"the clock is exact to 0.05 s, so {seconds} cannot be played. Try {nearest}.")
@@ -51,12 +51,12 @@ def _on_the_clock(seconds: float) -> float:
 
 
 def as_span(value: Any) -> float | str:
-    """Seconds gained or lost: a fraction, or a formula in whole seconds."""
+    """Validates seconds gained or lost, which are a fraction such as 0.5, or a formula in whole seconds."""
     if not isinstance(value, float):
         return as_formula(value)
     if not abs(value) <= limits.SECONDS:
         raise ValueError(f"{value} is past the limit of {limits.SECONDS} seconds.")
-    return _on_the_clock(value)
+    return _whole_ticks(value)
 
 
 def _as_list(value: Any) -> Any:
@@ -64,7 +64,7 @@ def _as_list(value: Any) -> Any:
 
 
 def table_from(key: str) -> BeforeValidator:
-    """Lets a bare name stand for a table with that one key."""
+    """Lets a bare name stand for a table with that one key: "goblin" for { who = "goblin" }."""
 
     def expand(value: Any) -> Any:
         return {key: value} if isinstance(value, str) else value
@@ -72,22 +72,22 @@ def table_from(key: str) -> BeforeValidator:
     return BeforeValidator(expand)
 
 
-def _rising(pair: tuple[float, float]) -> tuple[float, float]:
+def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] > pair[1]:
         raise ValueError(f"the smaller number comes first. Write [{pair[1]:g}, {pair[0]:g}].")
     return pair
 
 
 _Number = BeforeValidator(_not_a_flag)
-Formula = Annotated[str, PlainValidator(as_formula)]
-Span = Annotated[float | str, PlainValidator(as_span)]
-Whole = Annotated[int, Field(ge=-limits.AMOUNT, le=limits.AMOUNT), _Number]
+FormulaText = Annotated[str, PlainValidator(as_formula)]
+SecondsOrFormula = Annotated[float | str, PlainValidator(as_span)]
+WholeNumber = Annotated[int, Field(ge=-limits.AMOUNT, le=limits.AMOUNT), _Number]
 Count = Annotated[int, Field(ge=0, le=limits.AMOUNT), _Number]
 Signed = Annotated[float, Field(ge=-limits.AMOUNT, le=limits.AMOUNT), _Number]
 Measure = Annotated[float, Field(ge=0, le=limits.AMOUNT), _Number]
-Seconds = Annotated[float, Field(ge=0, le=limits.SECONDS), _Number, AfterValidator(_on_the_clock)]
+Seconds = Annotated[float, Field(ge=0, le=limits.SECONDS), _Number, AfterValidator(_whole_ticks)]
 Point = tuple[Signed, Signed]
-Interval = Annotated[tuple[Signed, Signed], AfterValidator(_rising)]
+Interval = Annotated[tuple[Signed, Signed], AfterValidator(_ascending)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]  # a lone value counts as a list of one
-Edge = Annotated[Whole, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
+AdvantageCount = Annotated[WholeNumber, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
 Side = Literal["party", "foes"]

@@ -1,4 +1,4 @@
-"""A value as the plainest cell that reads back to it."""
+"""Writes a value as the simplest cell that reads back as the same value."""
 
 import re
 from collections.abc import Iterator
@@ -35,6 +35,7 @@ def spell_name(name: str) -> str:
 
 
 def _is_kept_whole(cell: Written) -> bool:
+    """Whether saving and reading a workbook leaves the cell unchanged."""
     if not isinstance(cell, str):
         return True
     return "" != cell == cell.strip(SPACES) and not (_UNSAFE.search(cell) or WORKBOOK_ESCAPE.search(cell))
@@ -51,7 +52,7 @@ def _spellings(value: Any, kind: CellKind) -> Iterator[Written]:
 
 
 def _meaning(value: Any, kind: CellKind) -> str:
-    """The same for values that validate alike, such as 3 and 3.0 where a number belongs."""
+    """A key that is equal for values that validate alike, such as 3 and 3.0 where a number belongs."""
     if kind.form in (Form.WORDS, Form.TABLES) and isinstance(value, str):
         value = [value]
     if kind.form is Form.PAIR and isinstance(value, list):

@@ -1,4 +1,4 @@
-"""A cell as the value that TOML would have given. A ValueError says what is wrong with it."""
+"""Reads a cell as the value that TOML would have given. A bad cell raises ValueError."""
 
 import math
 import re
@@ -88,16 +88,17 @@ def _tidy(name: str) -> str:
 
 
 def is_unticked(cell: Cell) -> bool:
-    """Checkboxes run on down a column, past the last entry."""
+    """Whether the cell is an empty checkbox. Those often run on down a column, past the last entry."""
     return as_text(cell).casefold() in _FALSE
 
 
 def is_set_aside(cell: Cell) -> bool:
+    """Whether the cell starts with #, which marks a row or column as the designer's own."""
     return isinstance(cell, str) and cell.startswith("#") and not _ERRORS.fullmatch(cell)
 
 
 def as_text(cell: Cell) -> str:
-    """A spreadsheet shows 15 digits, and so hides what floating point leaves in 0.1 * 3."""
+    """The cell as a spreadsheet shows it. With 15 digits, 0.1 * 3 is 0.3."""
     if isinstance(cell, Unusable):
         return cell.shown
     if isinstance(cell, bool):
@@ -193,7 +194,7 @@ def _words(text: str) -> list[str]:
 
 
 def _toml(text: str, kind: CellKind) -> Any:
-    """As it stands, or else with autocorrect undone and its lines joined."""
+    """Parses TOML as it is written, or failing that with curly quotes straightened and its lines joined."""
     mended = re.sub(r"\}\s*\n\s*\{", "}, {", text.translate(_STRAIGHT)).replace("\n", " ")
     for attempt in (text, mended):
         try:

@@ -1,4 +1,4 @@
-"""What each kind of sheet may have for columns, worked out from the schema."""
+"""The columns that each kind of sheet may have, worked out from the schema."""
 
 import re
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ def folded(text: str) -> str:
 
 
 def _members(annotation: Any) -> list[Any]:
-    """Those of a union, with a validator standing for the type that it reads."""
+    """The types in a union. A formula is represented by the function that validates it."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         readers = [each.func for each in inner[1:] if getattr(each, "func", None) in (as_formula, as_span)]
@@ -86,7 +86,7 @@ def _table_of(model: type[BaseModel]) -> CellKind:
     if model not in _TABLES:
         fields = {each.alias or name: each for name, each in model.model_fields.items()}
         required = tuple(key for key, each in fields.items() if each.is_required())
-        # It is filed before it is filled, since effects hold effects.
+        # It is cached before it is filled, since effects hold effects.
         kind = _TABLES[model] = CellKind(Form.TABLE, required=required)
         for key, each in fields.items():
             kind.keys[key] = CellKind(Form.PROSE) if key in _PROSE else _kind_of(each.rebuild_annotation())
@@ -111,7 +111,7 @@ def layout(section: str) -> CellKind:
 
 
 def id_headers(section: str) -> tuple[str, ...]:
-    """In the order of preference."""
+    """The headers that the column of ids may have, in order of preference."""
     noun = folded(NOUNS[section])
     return "id", "name", "key", f"{noun}_id", f"{noun}_name", noun
 

@@ -1,4 +1,4 @@
-"""A CSV file as a grid."""
+"""Reads a CSV file into a grid of cells."""
 
 import csv
 import io
@@ -43,6 +43,6 @@ def read_csv(file: Path) -> CellGrid:
 
 
 def _header_words(text: str, separator: str) -> int:
-    """The right separator is the one that splits a header out. Counting them is misled by decimal commas."""
+    """The most known headers that this separator gives in one row. Counting separators fails on decimal commas."""
     rows = csv.reader(islice(filter(str.strip, io.StringIO(text)), _TOP_ROWS), delimiter=separator)
     return max((sum(map(is_header_word, row[:COLUMNS])) for row in rows), default=0)

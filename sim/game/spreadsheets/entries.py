@@ -1,4 +1,4 @@
-"""The rows of one sheet as entries of a game."""
+"""Reads the rows of one sheet as entries of a game."""
 
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from sim.game.spreadsheets.grids import Cell, CellGrid, letters
 from sim.game.spreadsheets.titles import RowAboveHeader, is_plainly_a_value, names_in_cell
 from sim.game.validation.problems import Problems
 
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 _TOP_ROWS = 100
 _SUMS = ("total", "totals", "sum", "average", "mean")
 OWN_SHEET = "To mark a sheet as your own, start its name with #."
@@ -35,7 +35,7 @@ class Contents(NamedTuple):
     notes: list[str]
     rows_above: list[RowAboveHeader]
 
-    def put(self, place: Path, value: Any, source: str) -> None:
+    def put(self, place: KeyPath, value: Any, source: str) -> None:
         holder = self.tree
         for step in place[:-1]:
             holder = holder.setdefault(step, {})
@@ -49,7 +49,7 @@ class Contents(NamedTuple):
         else:
             holder[place[-1]] = value
 
-    def twice(self, place: Path, source: str) -> InputError:
+    def twice(self, place: KeyPath, source: str) -> InputError:
         problem = f"already defined in {self.sources[place]}. Rename or remove one of the two."
         return InputError(f"{source}: {'.'.join(place)}: {problem}")
 
@@ -61,7 +61,7 @@ class Header(NamedTuple):
 
 
 def find_header(grid: CellGrid, section: str) -> Header | None:
-    """The first row that names the ids and a key, or else the fullest that names the ids."""
+    """The first row with an id header and a known key. Failing that, the fullest row with an id header."""
     keys, bare = set(value_headers(section)), []
     for row in list(grid.rows)[:_TOP_ROWS]:
         words = {column: folded(as_text(cell).partition(".")[0]) for column, cell in grid.rows[row].items()}
@@ -79,12 +79,9 @@ def read_sheet(grid: CellGrid, section: str, contents: Contents, problems: Probl
         return
     if (header := find_header(grid, section)) is None:
         example = ", ".join(["id", *[key for key in value_headers(section) if key not in ("like", "notes")][:3]])
-        raise InputError(
-            f"{grid.at(next(iter(grid.rows)), 1)}: no header row has a column called id or name. "
-            f"Put one above the {section.replace('_', ' ')}, such as: {example}."
-            + f" {OWN_SHEET}"
-            * (", sheet " in grid.source)
-        )
+        fix = f"Put one above the {section.replace('_', ' ')}, such as: {example}."
+        fix += f" {OWN_SHEET}" if ", sheet " in grid.source else ""
+        raise InputError(f"{grid.at(next(iter(grid.rows)), 1)}: no header row has a column called id or name. {fix}")
     _Sheet(grid, section, header, contents, problems).read()
 
 
@@ -93,7 +90,7 @@ class _Sheet:
         self.grid, self.section, self.header, self.contents = grid, section, header, contents
         self.problems, self.layout = problems, layout(section)
         self.headings = grid.rows[header.row]
-        self.columns: dict[int, tuple[Path, CellKind]] = {}
+        self.columns: dict[int, tuple[KeyPath, CellKind]] = {}
 
     def error(self, row: int, column: int, problem: str) -> InputError:
         return InputError(f"{self.grid.at(row, column)}: {problem}")
@@ -104,20 +101,20 @@ class _Sheet:
         for row, cells in self.grid.rows.items():
             if is_set_aside(cells.get(self.header.id_column, cells[min(cells)])) or cells == self.headings:
                 continue
-            with self.problems.or_lost((self.section,), cells):
+            with self.problems.reading((self.section,), cells):
                 if row < self.header.row:
                     self.refuse_entry_above(row, cells)
                 else:
                     self.read_row(row, cells)
 
     def read_headings(self) -> None:
-        row, seen = self.header.row, dict[Path, int]()
+        row, seen = self.header.row, dict[KeyPath, int]()
         for column, cell in self.headings.items():
             word = folded(as_text(cell))
             is_remark = word in REMARKS and (word != "notes" or self.section in KEYED)
             if column == self.header.id_column or is_set_aside(cell) or is_remark:
                 continue
-            with self.problems.or_lost((self.section,), [cells.get(column) for cells in self.grid.rows.values()]):
+            with self.problems.reading((self.section,), [cells.get(column) for cells in self.grid.rows.values()]):
                 try:
                     path, kind = self.column_for(cell)
                 except ValueError as error:
@@ -127,7 +124,7 @@ class _Sheet:
                     raise self.error(row, column, problem)
                 self.columns[column] = path, kind
 
-    def column_for(self, cell: Cell) -> tuple[Path, CellKind]:
+    def column_for(self, cell: Cell) -> tuple[KeyPath, CellKind]:
         text = read_name(cell)
         if folded(text) in id_headers(self.section) and folded(text) not in value_headers(self.section):
             raise ValueError(f"column {letters(self.header.id_column)} holds the ids already. {OWN_COLUMN}")
@@ -149,7 +146,7 @@ class _Sheet:
         return tuple(path), kind
 
     def spread_merges(self) -> None:
-        """A value merged down a column is seen in each of its rows. Across columns, it has no plain meaning."""
+        """Copies a value that is merged down a column into each of its rows. A merge across columns is refused."""
         for left, top, right, bottom in self.grid.merges:
             cell = self.grid.rows.get(top, {}).get(left)
             columns = [column for column in (self.header.id_column, *self.columns) if left <= column <= right]
@@ -163,7 +160,7 @@ class _Sheet:
                     self.grid.rows[row][left] = cell
 
     def refuse_entry_above(self, row: int, cells: dict[int, Cell]) -> None:
-        """Sorting a sheet can carry its header down among the entries, which must not pass for titles."""
+        """Refuses an entry above the header, where sorting a sheet can put it. Titles are allowed there."""
         id_column = self.header.id_column
         filled = {column: kind for column, (_, kind) in self.columns.items() if column in cells}
         if id_column not in cells or not filled:
@@ -183,7 +180,7 @@ class _Sheet:
         return self.section in KEYED and folded(as_text(cell)) in self.layout.keys
 
     def stands_below(self, cell: Cell, column: int) -> bool:
-        """Whether an entry has the same in this column."""
+        """Whether a row below the header has the same value in this column."""
         return any(row > self.header.row and cells.get(column) == cell for row, cells in self.grid.rows.items())
 
     def read_row(self, row: int, cells: dict[int, Cell]) -> None:
@@ -230,9 +227,9 @@ class _Sheet:
             raise self.error(row, self.header.id_column, problem)
         self.read_value(row, column, (key,) if self.section == GAME else (self.section, key), kind)
 
-    def read_value(self, row: int, column: int, place: Path, kind: CellKind) -> None:
+    def read_value(self, row: int, column: int, place: KeyPath, kind: CellKind) -> None:
         cell = self.grid.rows[row][column]
-        with self.problems.or_lost(place, (place[-1], cell)):
+        with self.problems.reading(place, (place[-1], cell)):
             try:
                 value = read_cell(cell, kind, place[-1], self.grid.point_is_decimal)
             except ValueError as error:

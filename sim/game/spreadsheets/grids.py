@@ -1,4 +1,4 @@
-"""A sheet as cells, whichever kind of file it came from."""
+"""`CellGrid`: the cells of one sheet, whichever kind of file it came from."""
 
 from dataclasses import dataclass, field
 from string import ascii_uppercase, digits
@@ -13,7 +13,7 @@ SPACES = " \t\r\n\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 
 class Unusable(NamedTuple):
-    """A date, an error or the like. It is a fault only where a value is needed."""
+    """A cell that holds a date, an error or the like. It is reported only if its value is needed."""
 
     shown: str
     problem: str

@@ -37,7 +37,7 @@ _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 @dataclass
 class CellMarks:
-    """Of one sheet, by row and column."""
+    """The cells of one sheet that need special handling, by row and column."""
 
     percentages: set[tuple[int, int]] = field(default_factory=set)
     unusable: dict[tuple[int, int], Unusable] = field(default_factory=dict)
@@ -45,11 +45,11 @@ class CellMarks:
 
 class Markup(Protocol):
     def marks(self, title: str, grid: CellGrid) -> CellMarks:
-        """Also gives the grid its merged cells, and refuses a sheet that is past the limits."""
+        """Finds the sheet's marks, adds its merged cells to `grid`, and refuses a sheet that is past the limits."""
 
 
 def markup_of(file: Path, content: bytes) -> Markup:
-    """Goes by the content and not by the file's name, as calamine does."""
+    """Picks the reader by the file's content and not by its name, as calamine does."""
     if not content.startswith(b"PK"):
         return _Xls(content)
     archive = ZipFile(io.BytesIO(content))
@@ -175,7 +175,7 @@ class _Xls:
         self.starts = dict(zip(self.book.sheet_names(), worksheets, strict=True))
 
     def _records(self, start: int) -> Iterator[tuple[int, bytes]]:
-        """Those of the workbook's header or of one sheet. A chart within a sheet begins and ends too."""
+        """The records of the workbook's header or of one sheet. A chart in a sheet has a BEGIN and an END too."""
         depth = 0
         while True:
             kind, size = struct.unpack_from("<HH", self.stream, start)

@@ -1,4 +1,4 @@
-"""Tells which section a file or a sheet holds, and reads it."""
+"""Reads a CSV file or a workbook, working out from their names which section each sheet holds."""
 
 import re
 from difflib import get_close_matches
@@ -53,7 +53,10 @@ def read_spreadsheet(file: Path, problems: Problems) -> Contents:
 
 
 def _named_by(file: Path) -> list[str]:
-    """The sections that its name or its folder's suggests, the likeliest first. A download ends with the sheet's."""
+    """The sections that the name of the file or its folder suggests, the likeliest first.
+
+    The last word counts most, since a downloaded sheet is named like "My game - Weapons.csv".
+    """
     words = re.findall(r"[^\W\d_]+", re.sub("skill.sets", "skillsets", file.stem.casefold()))
     found = [_NAMES[word] for word in reversed(words) if word in _NAMES]
     if (folder := folded(file.parent.name)) in _NAMES:

@@ -15,12 +15,12 @@ _DICE_OR_FUNCTION = re.compile(r"\b\d*d\d|\w\(", re.IGNORECASE)
 
 
 class RowAboveHeader(NamedTuple):
-    """A row of words, which is an entry if they are names in the game. That is known once all its files are read."""
+    """A row above the header. It is a misplaced entry if it names things in the game, and otherwise a title."""
 
     source: str
     header_row: int
     text: str  # in its column of ids
-    names: list[list[str]]  # for each cell, those that it would stand for
+    names: list[list[str]]  # for each cell, the names that it would hold if the row were an entry
 
     def error(self) -> InputError:
         fix = f"Move it below row {self.header_row}, or start it with # if it is a title."

@@ -14,7 +14,7 @@ from sim.game.spreadsheets.markup import markup_of
 
 
 class WorkbookFile:
-    """A sheet is read only when asked for, so that scratch work is held to no rule."""
+    """An open workbook. A sheet is read only when asked for, so a designer's scratch sheets can hold anything."""
 
     def __init__(self, file: Path) -> None:
         self.file, content = file, file.read_bytes()

@@ -1,4 +1,4 @@
-"""A game as a workbook to edit."""
+"""Writes a game as a workbook that the designer can edit."""
 
 import io
 from typing import Any, NamedTuple
@@ -15,9 +15,9 @@ from sim.game.spreadsheets.grids import letters
 
 _CELL_LETTERS = 32_767  # Excel's limit
 _WIDEST = 70
-_SPARE_ROWS = 200  # that have the lists to choose from
+_SPARE_ROWS = 200  # empty rows that also get the drop-down lists
 _FIRST_SHEETS = ("weapons", "armor", "skills", "conditions", "characters", "constants", "items", "encounters")
-_USUAL = {
+_USUAL = {  # the columns that come first
     "weapons": ("like",),
     "armor": ("like", "defense", "weight", "hands"),
     "skills": ("like", "set", "mastery", "stamina", "seconds", "range", "target", "tags", "effects"),
@@ -35,7 +35,7 @@ class Worksheet(NamedTuple):
 
 
 def sheets_of(game: Game) -> list[Worksheet]:
-    """What the game adds to the core rulebook, or changes in it."""
+    """A sheet for each section, holding what the game adds to the core rulebook or changes in it."""
     core = read_core("")[0]
     own = _changes(core, game.tree)
     own[GAME] = {"format": FORMAT} | {key: own[key] for key in ("name", "notes") if key in own}
@@ -69,11 +69,11 @@ def _changes(under: Tree, over: Tree) -> Tree:
     return changes
 
 
-Table = tuple[dict[str, CellKind], list[list[Written | None]]]
+_ColumnsAndRows = tuple[dict[str, CellKind], list[list[Written | None]]]
 
 
-def _settings(section: str, own: Tree, core: Tree) -> Table:
-    """The core rulebook's stand there too, with no value, so that the designer sees what can be changed."""
+def _settings(section: str, own: Tree, core: Tree) -> _ColumnsAndRows:
+    """A sheet of names and values. The core's names are listed with no value, to show what can be changed."""
     kinds = layout(section)
     rows: list[list[Written | None]] = []
     for name in own | core:
@@ -84,7 +84,7 @@ def _settings(section: str, own: Tree, core: Tree) -> Table:
     return columns | ({"# core rulebook": _TEXT} if core else {}), rows
 
 
-def _entries(game: Game, section: str, entries: Tree) -> Table:
+def _entries(game: Game, section: str, entries: Tree) -> _ColumnsAndRows:
     kinds, usual = layout(section), _USUAL.get(section, ())
     keys = [key for key in kinds.keys if key != "like"]
     if section == "characters":
@@ -105,7 +105,7 @@ def _entries(game: Game, section: str, entries: Tree) -> Table:
 
 
 def _heading(key: str, kinds: CellKind) -> str:
-    """An attribute of the designer's may have any name, even one that a header gives a meaning to."""
+    """A column's header. An attribute whose name would be misread, such as `id`, is written as TOML."""
     taken = (*REMARKS, *id_headers("characters"))
     is_plain = key in kinds.keys or (key == folded(key) and key.isidentifier() and key not in taken)
     return key if is_plain else f"{EXACT} {as_toml(key)}"

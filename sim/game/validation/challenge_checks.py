@@ -38,10 +38,10 @@ _CHALLENGE_KEYS = {
 }
 
 
-def check_scenes(game: Game, problems: Problems) -> None:
-    if problems.faulty_rules:  # their formulas would be blamed for them
+def check_challenges(game: Game, problems: Problems) -> None:
+    if problems.faulty_rules:  # or the rules' faults would be reported again in every check and feat
         for place in ((section, name) for section in ("feats", "checks") for name in getattr(game.data, section)):
-            problems.distrust(place)
+            problems.mark_faulty(place)
     for name, feat in game.data.feats.items():
         problems.attempt(("feats", name), _feat, game, feat, ("feats", name))
     for name, check in game.data.checks.items():
@@ -51,6 +51,7 @@ def check_scenes(game: Game, problems: Problems) -> None:
 
 
 def refuse_keys(game: Game, entry: SchemaModel, kinds: Mapping[str, tuple[str, ...]], kind: str, place: Place) -> None:
+    """Refuses a key that does not belong to this kind of entry. `kinds` lists the kinds that each key is for."""
     for key in sorted(entry.model_fields_set & kinds.keys()):
         if kind not in kinds[key]:
             raise game.error((*place, key), f"this is for {listed(kinds[key])}, not for {kind}. Remove it.")
@@ -70,7 +71,7 @@ def _feat(game: Game, feat: Feat, place: Place) -> None:
             raise game.error((*place, "feet"), f"{name} covers no distance. Remove the one or the other.")
     for name in feat.requires:
         game.expect(name, game.data.feats, "feat", (*place, "requires"))
-    if feat.requires and not _can_be_had(game, str(place[1])):
+    if feat.requires and not _is_attainable(game, str(place[1])):
         raise game.error((*place, "requires"), "these lead round in a circle, so nobody can take it. Remove one.")
     _feat_situation(game, feat, (*place, "situation"))
     for key, names in (("needs", feat.needs), ("attribute", filter(None, [feat.attribute]))):
@@ -81,7 +82,7 @@ def _feat(game: Game, feat: Feat, place: Place) -> None:
     _formula(game, feat.bonus, (*place, "bonus"), IN_EVERY_CHECK, may_roll=True)
 
 
-def _can_be_had(game: Game, name: str) -> bool:
+def _is_attainable(game: Game, name: str) -> bool:
     feats, found = game.data.feats, [name]
     for each in found:
         if each not in feats or not feats[each].requires:  # an unknown one has an error of its own
@@ -91,7 +92,7 @@ def _can_be_had(game: Game, name: str) -> bool:
 
 
 def _feat_situation(game: Game, feat: Feat, place: Place) -> None:
-    """A new word is allowed, unless no challenge lists it and it looks like a slip for one of the check's own."""
+    """Refuses a situation that no challenge lists and that looks like a misspelling of one of the check's own."""
     own = [name for check in feat.checks for name in game.data.checks[check].situations]
     used = {*own, *(name for challenge in game.data.challenges.values() for name in challenge.situation)}
     if feat.situation and feat.situation not in used and (near := closest(feat.situation, own)):

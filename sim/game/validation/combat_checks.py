@@ -1,4 +1,4 @@
-"""Checks that every name in a game means something, and that its parts make sense together."""
+"""Checks a game's rules, gear, conditions, skills and characters: their names, formulas and combinations of keys."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -10,30 +10,25 @@ from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tokens import KEYWORDS
-from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number, has_dice, walk
+from sim.formulas.syntax.tree import Live, Name, Node, Number, has_dice, walk
 from sim.game import limits
-from sim.game.formula_names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope
+from sim.game.formula_names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope, is_plain_name
 from sim.game.game import Game
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
 from sim.game.schema.effects import NAMING, AreaKeys, Effect
 from sim.game.validation.problems import Problems
 
-_RULE_WORDS = {
-    "bonus": "stat",
-    "rating": "stat",
-    "check": "stat",
-    "skill_check": "stat",
-    "focus_dc": "damage",
-    "fall_damage": "feet",
-}
+# The extra name that each of these rules may use in its formula.
+_RULE_WORDS = dict.fromkeys(("bonus", "rating", "check", "skill_check"), "stat")
+_RULE_WORDS |= {"focus_dc": "damage", "fall_damage": "feet"}
 _MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
 _MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal", "rising_health"}
 MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost")
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
 
-def check_references(game: Game, problems: Problems) -> None:
+def check_combat_entries(game: Game, problems: Problems) -> None:
     _Checker(game, problems).check_game()
 
 
@@ -47,6 +42,7 @@ def check_rule(game: Game, name: str, formula: str | float, place: Place, opaque
 
 
 def all_effects(effects: list[Effect]) -> Iterator[Effect]:
+    """These effects, and all those nested in their success and failure lists."""
     for effect in effects:
         yield effect
         if effect.success or effect.failure:
@@ -54,7 +50,7 @@ def all_effects(effects: list[Effect]) -> Iterator[Effect]:
 
 
 def reaches_the_fallen(effect: Effect, in_on_down: bool) -> bool:
-    """Whether it is for a fallen fighter. A roll is, if a revival or a summons hangs on it."""
+    """Whether the effect applies to a fallen fighter. A roll does if it leads to a revival or a summons."""
     if effect.kind not in ("check", "clash", "save"):
         kinds = ("revive",) if effect.radius is not None else ("revive", "summon", *["remove"] * in_on_down)
         return effect.kind in kinds
@@ -70,7 +66,7 @@ def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
 
 
 def labels_of(game: Game) -> set[str]:
-    """All that a list of skills or tags can name."""
+    """Every name allowed in a list of skills or tags, such as `forbid`."""
     tagged: list[AreaKeys | Weapon] = [*game.data.skills.values(), *game.data.weapons.values()]
     tagged += [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
     return {*game.data.skills, *(tag for entry in tagged for tag in entry.tags), "*"}
@@ -86,7 +82,7 @@ class _Checker:
         self.game, self.data, self.problems = game, game.data, problems
         anyone = Anyone(game, problems.faulty_rules)
         self.scope = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False)
-        self.outside = replace(self.scope, words=WITH_A_TARGET)  # of an effect
+        self.outside = replace(self.scope, words=WITH_A_TARGET)  # for formulas outside an effect
         self.labels = labels_of(game)
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
@@ -104,10 +100,10 @@ class _Checker:
             return Live(text)
 
     def refuse(self, place: Place, problem: str) -> None:
-        self.problems.object_to(self.game.error(place, problem), place)
+        self.problems.add_conflict(self.game.error(place, problem), place)
 
     def check_rules(self) -> None:
-        """Each is first taken by itself, so that a fault is not blamed on all that use it."""
+        """For `lint` each rule is first checked alone, so that its fault is not reported in every rule that uses it."""
         faulty = self.problems.faulty_rules
         for opaque in [PERSONAL_RULES] * self.problems.gather + [faulty]:
             for name in (name for name in PERSONAL_RULES if name not in faulty):
@@ -149,15 +145,11 @@ class _Checker:
         keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "save", "stamina_cost"}
         places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
         for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
-            try:
-                is_word = parse(word_of(name)) == Name(None, word_of(name))
-            except FormulaError:
-                is_word = False
             if word_of(name) in taken or (place[0] == "rules" and name in keys):
                 self.problems.add(
                     self.game.error(place, f"'{name}' already has a meaning. Choose another name."), place
                 )
-            elif not is_word:
+            elif not is_plain_name(word_of(name)):
                 problem = f"'{name}' cannot stand in a formula. Use letters, digits and _."
                 self.problems.add(self.game.error(place, problem), place)
             taken.add(word_of(name))
@@ -303,7 +295,7 @@ class _Checker:
                 cycle = error.args[1][::-1]
             self.problems.add(self.game.error(("skills", cycle[0]), f"a cycle: {' needs '.join(cycle)}. Break it."))
             for name in cycle:
-                self.problems.distrust(("skills", name))
+                self.problems.mark_faulty(("skills", name))
                 needs[name] = []
 
     def character(self, character: Character, place: Place) -> None:
@@ -323,7 +315,7 @@ class _Checker:
             at = (*place, "priority", index)
             self.resolve(self.outside, entry.when, (*at, "if"))
             known = [name for name in (entry.use, *entry.tandems) if self.expect(name, data.skills, "skill", at)]
-            known = [name for name in known if self.problems.is_whole(("skills", name))]
+            known = [name for name in known if self.problems.was_read(("skills", name))]
             for name in known:
                 if data.skills[name].tandem != (name in entry.tandems):
                     fault = "is not a Tandem skill" if name in entry.tandems else "is a Tandem skill"

@@ -25,7 +25,7 @@ class _Runs(NamedTuple):
 
 
 def check_effect_runs(game: Game, problems: Problems) -> None:
-    """Refuses what is past the limit on fixed numbers alone. The engine stops a fight that passes it in another way."""
+    """Refuses lists that pass the limit by their fixed numbers. The engine stops a fight that passes it by rolls."""
     counter = _RunCounter(game, at_worst=False)
     counts = {place: counter.of_list(place, effects) for place, effects in effect_lists(game)}
     too_long = [place for place, runs in counts.items() if runs.effects > limits.EFFECT_RUNS]
@@ -43,7 +43,7 @@ def check_effect_runs(game: Game, problems: Problems) -> None:
 
 
 def lists_that_may_run_too_long(game: Game) -> Iterator[Place]:
-    """Those that pass the limit if every formula for `times` gives its most, and every area is full."""
+    """The lists that pass the limit if every `times` formula gives its maximum, and every area is full."""
     counter = _RunCounter(game, at_worst=True)
     for place, effects in effect_lists(game):
         if counter.of_list(place, effects).effects > limits.EFFECT_RUNS:
@@ -51,7 +51,7 @@ def lists_that_may_run_too_long(game: Game) -> Iterator[Place]:
 
 
 class _RunCounter:
-    """A number that only a fight can tell counts as 1, or `at_worst` as its limit."""
+    """Counts effects. A number that is known only in a fight counts as 1, or with `at_worst` as its limit."""
 
     def __init__(self, game: Game, at_worst: bool) -> None:
         self.game, self.at_worst = game, at_worst

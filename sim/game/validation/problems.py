@@ -1,4 +1,4 @@
-"""Stops at a game's first problem, or for `lint` gathers them all, less those that only follow from another."""
+"""Collects a game's problems. Loading stops at the first. `lint` gathers all but those caused by another."""
 
 import re
 from collections import defaultdict
@@ -24,52 +24,54 @@ class Problems:
         self._lost = ""
 
     def add(self, error: InputError, place: Place | None = None) -> None:
-        """`place` is given where later checks cannot rely on the value."""
+        """Raises the error, or gathers it. Give `place` if later checks cannot rely on the value there."""
         if not self.gather:
             raise error
         if place is not None:
-            self.distrust(place)
+            self.mark_faulty(place)
         self.messages |= dict.fromkeys(line for line in str(error).split("\n") if not self._may_be_lost(line))
 
     @contextmanager
     def at(self, place: Place | None = None) -> Iterator[None]:
+        """Passes an InputError raised in the `with` block to `add`."""
         try:
             yield
         except InputError as error:
             self.add(error, place)
 
     @contextmanager
-    def or_lost(self, place: Place, content: object = "") -> Iterator[None]:
-        """For reading what stands at `place`, so that `lint` can go on past it."""
+    def reading(self, place: Place, content: object = "") -> Iterator[None]:
+        """Like `at`, for a block that reads `place`. If it fails, the place is marked as unreadable."""
         try:
             yield
         except InputError as error:
             self.add(error)
-            self.lose(place, str(content))
+            self.mark_unreadable(place, str(content))
 
     def attempt(self, entry: Place, check: Callable[..., object], *arguments: object) -> None:
-        """Runs a check that relies on all that the entry leads to, unless some of that is at fault."""
+        """Runs a check of an entry, unless the entry or anything that it refers to is already at fault."""
         if self.is_sound(entry):
             with self.at(entry):
                 check(*arguments)
 
-    def object_to(self, error: InputError, place: Place) -> None:
-        """For values that do not go together, which cannot be judged while some of them are missing."""
-        if self.is_whole(place):
+    def add_conflict(self, error: InputError, place: Place) -> None:
+        """Reports values that do not go together, unless part of their entry could not be read."""
+        if self.was_read(place):
             self.add(error)
 
-    def distrust(self, place: Place) -> None:
+    def mark_faulty(self, place: Place) -> None:
         self._faults.add(place)
         self._above_faults.update(place[:length] for length in range(len(place)))
 
-    def lose(self, place: Place | None, text: str = "") -> None:
-        """What stands at `place` could not be read, and `text` was in it. () is the whole game."""
+    def mark_unreadable(self, place: Place | None, text: str = "") -> None:
+        """Records that `text`, at `place`, could not be read. The place () is the whole game."""
         self._lost += f"\0{plain_letters(text)}"
         if place is not None:
-            self.distrust(place)
+            self.mark_faulty(place)
             self._damaged.add(place[:2])
 
-    def is_whole(self, place: Place) -> bool:
+    def was_read(self, place: Place) -> bool:
+        """Whether all of the entry at this place could be read."""
         return not self._damaged or self._damaged.isdisjoint(((), place[:1], place[:2]))
 
     def is_clean(self, *places: Place) -> bool:
@@ -80,7 +82,7 @@ class Problems:
         )
 
     def is_sound(self, entry: Place) -> bool:
-        """Whether the entry is clean, and so is all that it leads to."""
+        """Whether there is no fault in the entry, or in any that it refers to, directly or not."""
         found = [entry]
         for each in found if self._faults else ():
             if not self.is_clean(each):
@@ -89,11 +91,11 @@ class Problems:
         return True
 
     def _may_be_lost(self, message: str) -> bool:
-        """Whether it misses a name that what could not be read may well define."""
+        """Whether the message is about an unknown name that the unreadable text may have defined."""
         if not (match := _UNKNOWN_NAME.search(f"{message} ")):
             return False
         name = re.escape(plain_letters(match[1] or match[2]))
         return () in self._damaged or bool(re.search(rf"(?<!\w){name}(?!\w)", self._lost))
 
 
-FIRST = Problems(gather=False)  # it raises, and so holds nothing
+STOP_AT_FIRST = Problems(gather=False)  # raises at the first problem, so it has no state and can be shared

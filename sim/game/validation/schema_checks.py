@@ -1,4 +1,4 @@
-"""Holds a tree of values against the schema, and words what is wrong for a designer."""
+"""Validates a tree of values against the schema, and turns pydantic's errors into messages for a designer."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from sim.game.schema.effects import EFFECT_OPTIONS
 from sim.game.schema.shapes import GAME_SHAPE
 
 _MOST_SHOWN = 10
-# Entries that are written alike are one object in every version of a game, which so share what is worked out from it.
+# Versions of a game share one object for an entry that is written alike, and with it all that is cached about it.
 _VALID: BoundedCache[str, BaseModel] = BoundedCache()
 _KEPT = [section for section in SECTIONS if section != "constants"]
 _EXPECTED = {
@@ -62,7 +62,7 @@ def describe(error: ValidationError, tree: Any, origins: Origins, under: Place =
 
 
 def faults_in(error: ValidationError, tree: Any, under: Place = ()) -> dict[Place, str]:
-    """What is wrong at each place. That is left blank for a key that is missing only because it is misspelt."""
+    """The problem at each place. It is blank for a key that is missing only because it is misspelt."""
     details: dict[Place, list[ErrorDetails]] = {}
     for detail in sorted(error.errors(), key=lambda detail: detail["type"] == "missing"):
         details.setdefault((*under, *_written_place(detail, tree)), []).append(detail)

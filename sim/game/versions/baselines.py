@@ -1,4 +1,4 @@
-"""A baseline file: a whole game as it stood, with what its fights came to."""
+"""Reads and writes a baseline file, which stores a whole game and the results of its scenarios."""
 
 import json
 import re
@@ -31,7 +31,7 @@ class Baseline(BaseModel):
     game: dict[str, Any]
 
     def as_game(self, file: Path) -> Game:
-        """It lies over the core rulebook, which supplies any rule that is newer than it."""
+        """The stored game. The core rulebook supplies any rule that was added after it was stored."""
         core, origins = read_core(str(file))
         origins.sources = {}
         tree = merged(core, self.game)
@@ -64,7 +64,7 @@ def read_baseline(file: Path) -> Baseline:
 
 
 def is_baseline(file: Path) -> bool:
-    """A damaged one counts, as after a merge conflict."""
+    """Whether the file is a baseline, even a damaged one, as after a merge conflict."""
     return file.is_file() and re.search(rf'"{_KEY}"\s*:'.encode(), file.read_bytes()) is not None
 
 
@@ -74,7 +74,7 @@ def refuse_to_replace(file: Path) -> None:
 
 
 def _lines(value: Any, levels: int, indent: str) -> str:
-    """A line for each scenario and each entry of the game, so that a diff shows what changed."""
+    """JSON with a line for each scenario and each entry of the game, so that a diff shows what changed."""
     if not (levels and isinstance(value, dict) and value):
         return json.dumps(value, ensure_ascii=False)
     inner = indent + "  "

@@ -1,4 +1,4 @@
-"""Other versions of a game: where to find one, and how two differ."""
+"""Loads the version of a game that --against names, and lists how two versions differ."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ class Edit(NamedTuple):
 
 
 def other_version(against: Game | Location, game: Game) -> Game:
-    """A game, its file or folder, a baseline file, or else a git revision of `game`."""
+    """`against` is a game, a game's file or folder, a baseline file, or else a git revision of `game`."""
     if isinstance(against, Game):
         return load(against)
     path = Path(against).expanduser()
@@ -33,14 +33,14 @@ def resolved(game: Game) -> dict[str, Any]:
 
 
 def as_written(value: Any) -> Any:
-    """A formula that is a whole number is kept as text, and whole seconds as a fraction."""
+    """A value as a designer would write it: the formula "3" and the seconds 3.0 both give 3."""
     if isinstance(value, str) and value.lstrip("-").isdecimal() and len(value) < 16:
         return int(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def differences(before: Game, after: Game) -> list[Edit]:
-    """Prose apart. A whole entry that only one of them has is one difference."""
+    """The values that differ, ignoring notes. An entry that only one version has counts as one difference."""
     old, new = resolved(before), resolved(after)
     for values, game in ((old, before), (new, after)):
         for character in values["characters"].values():
@@ -66,7 +66,7 @@ def _differing(place: Place, old: Any, new: Any) -> Iterator[Edit]:
 
 
 def _brief(value: Any) -> Any:
-    """Without the keys that stand at nothing."""
+    """A value for display, without its notes or the keys that are empty or at their defaults."""
     if isinstance(value, list | tuple):
         return list(map(_brief, value))
     if not isinstance(value, dict):

@@ -63,8 +63,8 @@ def _agreement(one: dict[str, Any], other: dict[str, Any]) -> float:
 
 def _renamed(game: Game, section: str, names: dict[str, str]) -> Game:
     tree = copied(game.tree)
-    for mention in references_in(tree):
-        if mention.section == section and mention.name in names:
-            mention.holder[mention.slot] = mention.text.replace(mention.name, names[mention.name], 1)
+    for reference in references_in(tree):
+        if reference.section == section and reference.name in names:
+            reference.holder[reference.slot] = reference.text.replace(reference.name, names[reference.name], 1)
     tree[section] = {names.get(name, name): entry for name, entry in tree[section].items()}
     return checked(replace(game, data=validate(with_likeness(tree, game.origins), game.origins), tree=tree))

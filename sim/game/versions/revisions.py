@@ -21,7 +21,7 @@ _LINK = "120000"  # git's mode for a symbolic link
 
 
 class _RevisionError(Exception):
-    """Why the game cannot be had from git, and the likely fix."""
+    """Says why the game cannot be read from git, and the likely fix."""
 
 
 class _NotFound(_RevisionError):
@@ -43,7 +43,7 @@ class _Repository:
             raise _RevisionError(f"{problem} Install git, or add it to PATH.") from None
 
     def read(self, what: str, *words: str) -> bytes:
-        """When an optional filter fails, git prints an error but still succeeds, with the wrong content."""
+        """Git's output. An optional filter that fails counts as an error, though git itself then succeeds."""
         answer = self.git(*words)
         if answer.returncode or b"error: external filter" in answer.stderr:
             raise _RevisionError(f"git could not read {what}. It says:\n{os.fsdecode(answer.stderr).strip()}")
@@ -67,7 +67,7 @@ def game_at_revision(revision: str, game: Game) -> Game:
 
 
 def _repository_of(file: Path, by_variables: bool) -> _Repository | None:
-    """The one whose folder holds `file`, or else the one that GIT_DIR names."""
+    """The repository whose folder holds `file`, or with `by_variables` the one that GIT_DIR names."""
     variables = {name: value for name, value in os.environ.items() if name not in _FOLDER_VARIABLES}
     if by_variables:
         variables["GIT_WORK_TREE"] = str(Path.cwd())
@@ -94,7 +94,7 @@ def _load_from(repository: _Repository, revision: str, file: Path) -> Game:
     name, commit = file.relative_to(repository.top).as_posix(), _commit_of(repository, revision)
     with tempfile.TemporaryDirectory() as scratch:
         folder = real_path(Path(scratch))
-        blobs, main = _lay_out(repository, commit, folder), folder / name
+        blobs, main = _make_placeholders(repository, commit, folder), folder / name
 
         def named(text: object) -> str:
             return str(text).replace(f"{folder}{os.sep}", f"{revision}:")
@@ -123,8 +123,8 @@ def _load_from(repository: _Repository, revision: str, file: Path) -> Game:
     return replace(then, file=Path(f"{revision}:{name}"), notes=list(map(named, then.notes + notes)))
 
 
-def _lay_out(repository: _Repository, commit: str, folder: Path) -> dict[Path, str]:
-    """Makes the commit's links, and an empty file for each that a game might read. Returns git's ids for those."""
+def _make_placeholders(repository: _Repository, commit: str, folder: Path) -> dict[Path, str]:
+    """Recreates the commit's links, and an empty copy of each file that a game might read. Returns their blob ids."""
     blobs, links = {}, {}
     listing = os.fsdecode(repository.read("its list of files", "ls-tree", "-r", "-z", "--full-tree", commit))
     for entry in filter(None, listing.split("\0")):

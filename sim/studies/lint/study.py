@@ -9,7 +9,7 @@ from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load_or_list_problems
-from sim.game.loading.references import namesakes
+from sim.game.loading.references import lookalike_names
 from sim.game.loading.sources import dotted
 from sim.game.validation.effect_limit import TOO_MANY_RUNS, lists_that_may_run_too_long
 from sim.result import Column, Result, Row, Table
@@ -41,7 +41,7 @@ def lint(
     everyone = careers(game)
     found += of_skill_book(game, everyone)
     found += [mistake for career in everyone for mistake in (*of_costs(career), *of_priorities(career))]
-    found += [LikelyMistake(place, problem) for place, problem in namesakes(game.tree)]
+    found += [LikelyMistake(place, problem) for place, problem in lookalike_names(game.tree)]
     sheets += [sheet for name in data.encounters for sheet in line_up(game, name).sheets]
     remarks = [
         LikelyMistake(sheet.place(), f"at level {sheet.level}, {remark.text}", remark.kind)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sim.common.spelling import word_of
 from sim.formulas.syntax.tree import Number
-from sim.game.attempts import IN_EVERY_CHECK, fixed, situations_of
+from sim.game.attempts import IN_EVERY_CHECK, situations_of
 from sim.game.schema.challenges import SOCIAL, STEALTH
 from sim.result import Row
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
@@ -17,7 +17,7 @@ _FEET = 30  # to an observer
 
 def ordinary_defense(context: TableContext, level: int) -> int:
     node = context.scope(context.fighter(level=level)).resolve_rule("mental_defense")
-    return fixed(context.game, node, ("rules", "mental_defense"))
+    return context.game.fixed_number(node, ("rules", "mental_defense"))
 
 
 def tasks_of(context: TableContext, name: str) -> dict[str, dict[str, int]]:
@@ -45,7 +45,7 @@ def one_check(context: TableContext, name: str) -> GridSpec:
         words = dict.fromkeys([*IN_EVERY_CHECK, *map(word_of, situations_of(game, name))], 0) | tasks[task]
         scope = scope.knowing(**{word: Number(value) for word, value in words.items()})
         scope = scope.knowing(**{rule: scope.resolve_rule(rule) for rule in ("stride", "bulk_capacity")})
-        return fixed(game, scope.resolve(check.dc, place := ("checks", name, "dc")), place)
+        return game.fixed_number(scope.resolve(check.dc, place := ("checks", name, "dc")), place)
 
     def figure(row: Row, stat: int) -> GridCell:
         facts = {"level": row["level"], check.attribute: stat}
