@@ -43,7 +43,7 @@ PREPARING = {
     "sim.game.characters": ["sheet_of", "check_build"],
     "sim.game.lineups": ["line_up"],
     "sim.game.adventure_steps": ["itinerary_of", "itineraries_of"],
-    "sim.game.versions.fingerprints": ["Fingerprints.of", "Fingerprints.of_itineraries"],
+    "sim.game.versions.fingerprints": ["Fingerprints.of", "Fingerprints.of_adventures"],
     "sim.packing.rows": ["Rows.write"],
     "sim.packing.roster": ["Roster.seat"],
     "sim.simulation.fights.packed_scenario": ["Scenario.pack"],

@@ -125,7 +125,7 @@ def _disable(attempt: Attempt, challenge: Challenge, place: Place) -> Chain:
     def moves(state: Hashable) -> Iterator[Move]:
         if state == SPRUNG:
             rolled = odds_of(game, attempt.who.scope.resolve(challenge.trap or "0", at), at)
-            defense = attempt.who.sheet.armor + attempt.who.sheet.standing("defense", general=True)
+            defense = attempt.who.sheet.armor + attempt.who.sheet.passive_modifier("defense", general=True)
             damage = Distribution(np.maximum(game.rules.minimum_damage, rolled.values - defense), rolled.chances)
             yield from hurt(attempt.who, amounts(damage, None, "takes {} damage", "damage"), SPRUNG)
             return

@@ -59,7 +59,7 @@ class AdventurePlan:
     adventure: Adventure
     labels: tuple[str, ...]
     sheets: tuple[Sheet, ...]  # the party at the start
-    legs: tuple[PlannedStep, ...]
+    steps: tuple[PlannedStep, ...]
 
 
 def target_of(name: str, challenge: Challenge) -> str:
@@ -126,16 +126,16 @@ def _plan(game: Game, title: str, adventure: Adventure, place: Place, where: Whe
         sheet for name, level, count in members for sheet in [shared_sheet(game, name, level)] * count
     )
     labels = tuple(numbered([sheet.name for sheet in sheets]))
-    legs: list[PlannedStep] = []
+    steps: list[PlannedStep] = []
     for index, step in enumerate(adventure.steps):
         at = (*place, "steps", index)
-        kind = _kind_of(game, step, at, legs)
+        kind = _kind_of(game, step, at, steps)
         if kind == "rest" and (step.level_up or step.at):
             rested = {sheet: _after_rest(sheet, step, at) for sheet in dict.fromkeys(sheets)}
             sheets = tuple(rested[sheet] for sheet in sheets)
         lineup = line_up_party(game, step.fight, sheets, step.surprised) if step.fight else None
-        legs.append(PlannedStep(step, kind, sheets, lineup, _who(game, step, labels, at) if step.challenge else ()))
-    return AdventurePlan(game, title, adventure, labels, first, tuple(legs))
+        steps.append(PlannedStep(step, kind, sheets, lineup, _who(game, step, labels, at) if step.challenge else ()))
+    return AdventurePlan(game, title, adventure, labels, first, tuple(steps))
 
 
 def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[PlannedStep]) -> str:
@@ -150,7 +150,7 @@ def _kind_of(game: Game, step: Step, place: Place, earlier: Sequence[PlannedStep
         raise game.error(place, 'levels are gained only in a long rest. Write rest = "long".')
     if step.when and (step.level_up or step.at):
         raise game.error(place, "every party must learn alike, so a rest with level_up or at takes no 'if'. Remove it.")
-    if step.when and not any(leg.kind == "challenge" for leg in earlier):
+    if step.when and not any(planned.kind == "challenge" for planned in earlier):
         raise game.error(place, "'if' is about the latest challenge, and there has been none. Remove it.")
     if step.tries > 1 and (challenge := data.challenges[str(step.challenge)]).trap is None:
         spoilt = {"investigate": "closes the evidence", "disable": "jams the lock"}
@@ -205,7 +205,7 @@ def challenges_by_target(game: Game, adventure: Adventure) -> dict[str, list[str
 
 
 def _dealt_with(plan: AdventurePlan) -> list[str]:
-    return spoken_to(plan) + [person for leg in plan.legs for person in leg.step.toward + leg.step.allies]
+    return spoken_to(plan) + [person for planned in plan.steps for person in planned.step.toward + planned.step.allies]
 
 
 def people_of(plan: AdventurePlan) -> list[str]:

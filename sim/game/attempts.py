@@ -35,7 +35,7 @@ class Adventurer(FormulaSubject):
             return Number(max(-limit, min(sheet.character.morale if self.morale is None else self.morale, limit)))
         if name == "at_ledge":
             return Number(0)
-        return combine("+", sheet.fact(name, scope), Number(sheet.standing(name, general=True)))
+        return combine("+", sheet.fact(name, scope), Number(sheet.passive_modifier(name, general=True)))
 
     def has(self, condition: str) -> Node:
         skills = self.sheet.game.data.skills
@@ -116,7 +116,7 @@ class Attempt:
         """The formula of the roll, without the feats' bonus."""
         stat = self._fixed(self.attribute(self.check.attribute), "checks", self.name, "attribute")
         own = self.who.roll("skill_check", stat=stat)
-        return combine("+", own, Number(self.who.sheet.standing("check", general=True)))
+        return combine("+", own, Number(self.who.sheet.passive_modifier("check", general=True)))
 
     def own_advantage(self, **words: int) -> int:
         """The advantage from the check's own rules, the challenge and feats."""

@@ -78,7 +78,7 @@ def cases(axes: Axes) -> list[dict[str, int]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-class Described(FormulaSubject):
+class DescribedFighter(FormulaSubject):
     """A fighter of whom only these facts are known. It is rested, and has no conditions."""
 
     def __init__(self, game: Game, facts: Mapping[str, int]) -> None:
@@ -108,7 +108,7 @@ def needs_game(node: Node, axes: Axes) -> bool:
 
 def with_values(node: Node, values: Mapping[str, int], game: Game | None) -> tuple[Node, set[str]]:
     """The formula folded with these values and the game's constants and rules, and the values that it used."""
-    subject = Described(game, values) if game else None
+    subject = DescribedFighter(game, values) if game else None
 
     def meaning(name: Name | Live) -> Node:
         if isinstance(name, Name) and name == Name(None, name.name) and name.name in values:

@@ -83,7 +83,7 @@ class Sheet(FormulaSubject):
             entries += [data.conditions[name]] * min(count, data.conditions[name].stacks) if name else []
         return entries
 
-    def standing(self, key: str, general: bool = False) -> int:
+    def passive_modifier(self, key: str, general: bool = False) -> int:
         """What armor and passives add to `key` at the start of any fight.
 
         With `general`, conditions that apply `only` to some skills are left out.

@@ -9,7 +9,7 @@ from sim.game.schema.definition import MOMENTS, Armor, Condition, Skill, Weapon
 from sim.game.schema.effects import Effect
 from sim.game.validation.combat_checks import all_effects, names_word
 
-Entry = Skill | Weapon | Armor | Condition
+CombatEntry = Skill | Weapon | Armor | Condition
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def name_natural(formulas: Iterable[object]) -> bool:
     return any(names_word(text, "natural") for text in suspects)
 
 
-def _written(entry: Entry) -> tuple[list[Effect], list[object]]:
+def _written(entry: CombatEntry) -> tuple[list[Effect], list[object]]:
     """The entry's outermost effects, and its own formulas."""
     if isinstance(entry, Skill):
         return entry.effects + entry.on_object, []
@@ -39,7 +39,7 @@ def _written(entry: Entry) -> tuple[list[Effect], list[object]]:
 
 
 @cache_by_identity
-def effect_summary(entry: Entry) -> EffectSummary:
+def effect_summary(entry: CombatEntry) -> EffectSummary:
     outermost, own = _written(entry)
     effects = list(all_effects(outermost))
     formulas = [text for effect in effects for text in effect.formulas]
@@ -53,7 +53,7 @@ def effect_summary(entry: Entry) -> EffectSummary:
     )
 
 
-def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Entry]]:
+def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, CombatEntry]]:
     """The entries at these (section, id) pairs, and every condition and skill that they apply or grant in turn."""
     waiting, seen = list(starts), set()
     for place in waiting:

@@ -14,7 +14,7 @@ from sim.game.game import Game
 from sim.game.loading.sources import Where
 from sim.game.members import read_member, spelled_member
 from sim.game.schema.definition import Encounter, Placement
-from sim.game.summons import places_to_keep
+from sim.game.summons import places_for_summons
 from sim.game.validation.problems import Problems
 
 SIDES = ("party", "foes")
@@ -140,7 +140,7 @@ def _entrants(game: Game, encounter: Encounter, where: Where) -> tuple[Entrant, 
 def with_summons(game: Game, starters: Sequence[Entrant], where: Where) -> tuple[Entrant, ...]:
     """Adds places for those that may be summoned, and numbers the fighters of one name."""
     everyone = list(starters)
-    for side, sheet in places_to_keep(game, [(entrant.side, entrant.sheet) for entrant in starters], where):
+    for side, sheet in places_for_summons(game, [(entrant.side, entrant.sheet) for entrant in starters], where):
         ordinal = 1 + sum((other.side, other.sheet.name) == (side, sheet.name) for other in everyone)
         everyone.append(Entrant(sheet, side, sheet.name, ordinal, 0.0, 0.0, summoned=True))
     labels = numbered([entrant.sheet.name for entrant in everyone])

@@ -87,7 +87,7 @@ def _summoner(game: Game, sheet: Sheet) -> _Summoner:
     return summoner
 
 
-def places_to_keep(game: Game, starters: Sequence[tuple[int, Sheet]], where: Where) -> list[tuple[int, Sheet]]:
+def places_for_summons(game: Game, starters: Sequence[tuple[int, Sheet]], where: Where) -> list[tuple[int, Sheet]]:
     """The side and sheet of each place to reserve: one for every fighter that can ever be summoned.
 
     Where that number has no bound, `rules.summon_limit` places are reserved, and are reused.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.game.game import Game
-from sim.game.loading.loader import load, make_usual
+from sim.game.loading.loader import load, set_default_game
 
 GAME_VARIABLE = "SIM_LAB_GAME"
 
@@ -30,7 +30,7 @@ def explain_import_error(cell: Any) -> None:
 if __name__ == "__main__":
     from ipykernel.kernelapp import IPKernelApp
 
-    make_usual(partial(load, **json.loads(os.environ[GAME_VARIABLE])))
+    set_default_game(partial(load, **json.loads(os.environ[GAME_VARIABLE])))
     sys.path.append("")  # last, so that no file beside a notebook can stand in for a library
     app: Any = IPKernelApp.instance(ignore_cwd=True, log_level="ERROR")
     app.initialize()

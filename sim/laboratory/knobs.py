@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from sim.errors import InputError
 from sim.game.characters import shared_sheet
 from sim.game.game import Game
-from sim.game.loading.overrides import with_likeness
+from sim.game.loading.overrides import with_inherited
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import Character, Placement
 from sim.game.schema.effects import EFFECT_OPTIONS, Effect
@@ -80,7 +80,7 @@ def overrides_of(values: Mapping[Knob, float]) -> dict[str, Any]:
 
 def knobs_of(game: Game, *entries: Place) -> list[Knob]:
     """Those of the whole game, or of these entries, such as ("skills", "parry")."""
-    tree, found = with_likeness(game.tree, game.origins.copy()), list[Knob]()
+    tree, found = with_inherited(game.tree, game.origins.copy()), list[Knob]()
     sections = [(name,) for name in type(game.data).model_fields if name not in ("format", "assumptions")]
     for place in entries or sections:
         value, written, field = game.data, tree, None

@@ -11,7 +11,7 @@ from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Name, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.effect_summary import Entry, effect_summary
+from sim.game.effect_summary import CombatEntry, effect_summary
 from sim.game.formula_names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
 from sim.game.game import Game
 from sim.game.lineups import Lineup
@@ -104,7 +104,7 @@ class ScenarioContents:
 
     def _reach_from(self, sheet: Sheet) -> None:
         data = self.game.data
-        entries: list[Entry] = [data.weapons[name] for name in sheet.weapons]
+        entries: list[CombatEntry] = [data.weapons[name] for name in sheet.weapons]
         entries += [data.skills[name] for name in sheet.learning.known]
         self._reach([place for place, _ in self.passives(sheet)] + self._applied_by(entries))
 
@@ -134,7 +134,7 @@ class ScenarioContents:
                 )
                 raise InputError(f"{self.lineup.title}: {problem}")
 
-    def _applied_by(self, entries: list[Entry]) -> list[Place]:
+    def _applied_by(self, entries: list[CombatEntry]) -> list[Place]:
         summaries = list(map(effect_summary, entries))
         self.morale_changes |= any(each.changes_morale for each in summaries)
         self.reads_natural |= any(each.names_natural for each in summaries)

@@ -21,7 +21,7 @@ from sim.game.game import Game
 from sim.game.learning import Learning
 from sim.game.lineups import SPACING, Entrant, Lineup, with_summons
 from sim.game.schema.definition import Encounter
-from sim.game.summons import places_to_keep
+from sim.game.summons import places_for_summons
 from sim.jit.records import RecordImage, as_array, dtype_of, view
 from sim.packing.book import BookPacker, entrant_row, summary_of
 from sim.packing.rows import fill
@@ -66,7 +66,7 @@ def knowing(sheet: Sheet, skills: Sequence[str]) -> Sheet:
 class Roster:
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.game, self.title = game, title
-        summoned = (sheet for each in sheets for _, sheet in places_to_keep(game, [(0, each)], title))
+        summoned = (sheet for each in sheets for _, sheet in places_for_summons(game, [(0, each)], title))
         # Summoned builds come first, since a summon finds its build by name. They are copies, because `seat` changes
         # foes' health.
         self._summons = {(sheet.name, sheet.level): replace(sheet) for sheet in summoned}

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from sim.game.game import Game
-from sim.game.loading.loader import load, make_usual
+from sim.game.loading.loader import load, set_default_game
 from sim.output import pages
 from sim.output.text_tables import text_table
 from sim.result import Result
@@ -56,7 +56,7 @@ def settings() -> ReportSettings:
 def use_report_game() -> None:
     """Runs before each notebook of a report, so that `sim.load()` in it gives the report's game."""
     game = settings().game
-    make_usual(lambda: game)
+    set_default_game(lambda: game)
 
 
 def _show(html: Markup, lead: Markup | None = None, **more: Any) -> None:

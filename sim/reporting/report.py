@@ -19,7 +19,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
-from sim.game.versions.baselines import usual_place
+from sim.game.versions.baselines import default_baseline_file
 from sim.output.pages import GENERATOR, page, part
 from sim.output.text_tables import provenance
 from sim.reporting.kernels import execute_all
@@ -75,7 +75,9 @@ def report(
     settings = ReportSettings(game, levels_played, result.meta["reproduce"], options, fights is not None)
     settings.untweaked = untweaked if set or patch else None
     # The pages also depend on the notebooks and on the baseline, so an edit to either must not resume old work.
-    sources = [file.read_bytes() for file in (*(each.file for each in selected), usual_place(game)) if file.is_file()]
+    sources = [
+        file.read_bytes() for file in (*(each.file for each in selected), default_baseline_file(game)) if file.is_file()
+    ]
     with Checkpoint(("report", game, untweaked, game.notes, settings.command, run.fights, sources)) as checkpoint:
         checkpoint.read()
         if cluster is None:

@@ -107,7 +107,7 @@ class AdventureSimulator:
 
     def __init__(self, plan: AdventurePlan, agents: Sequence[str]) -> None:
         self.plan, self.game, self.agents = plan, plan.game, agents
-        self.most = [_maximums(planned_step.sheets) for planned_step in plan.legs]
+        self.most = [_maximums(planned_step.sheets) for planned_step in plan.steps]
         self.first = _maximums(plan.sheets)
         self.morale = [sheet.character.morale for sheet in plan.sheets]
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
@@ -123,8 +123,8 @@ class AdventureSimulator:
 
         If it has fights, the numbers must be in order, and at most LATEST of them.
         """
-        parties, legs = self._starting_parties(numbers), self.plan.legs
-        for index, planned_step in enumerate(legs):
+        parties, steps = self._starting_parties(numbers), self.plan.steps
+        for index, planned_step in enumerate(steps):
             reached = parties.endings == FINISHED
             taken = (
                 reached & (parties.passed == (planned_step.step.when == "success"))
@@ -134,7 +134,7 @@ class AdventureSimulator:
             rows, parties.last_step[reached], parties.succeeded = np.flatnonzero(taken), index, taken.copy()
             # Keyed by what the step is, so that adding another leaves its luck alone.
             luck = derived_seed(
-                seed, planned_step.title, sum(other.title == planned_step.title for other in legs[:index])
+                seed, planned_step.title, sum(other.title == planned_step.title for other in steps[:index])
             )
             step = _Step(self, parties, index, luck, observer)
             if len(rows):
@@ -172,7 +172,7 @@ class AdventureSimulator:
     def best(self, index: int) -> int:
         """The member who is most likely to pass this step's challenge. A tie goes to the first."""
         if index not in self._best:
-            planned_step = self.plan.legs[index]
+            planned_step = self.plan.steps[index]
             name = str(planned_step.step.challenge)
             chains = (
                 chain_of(Adventurer(each), self.game.data.challenges[name], ("challenges", name))
@@ -183,7 +183,7 @@ class AdventureSimulator:
 
     def packed(self, index: int) -> PackedScenario:
         with self._packing:
-            if index not in self._scenarios and (lineup := self.plan.legs[index].lineup):
+            if index not in self._scenarios and (lineup := self.plan.steps[index].lineup):
                 self._scenarios[index] = PackedScenario.pack(self.game, lineup, self.agents)
             return self._scenarios[index]
 
@@ -200,7 +200,7 @@ class _Step:
 
     @property
     def planned_step(self) -> PlannedStep:
-        return self.adventure.plan.legs[self.index]
+        return self.adventure.plan.steps[self.index]
 
     def _walk(
         self, key: Hashable, member: int, rows: Ints, build: Callable[[Adventurer], Chain], luck: object

@@ -50,7 +50,7 @@ class GameVersion:
     def plans(self, scenario: Scenario) -> list[AdventurePlan]:
         if scenario not in self._plans:
             found = plan_adventures(self.game, scenario.kind, str(scenario.party), scenario.foes)
-            self._plans[scenario] = found, self.fingerprints.of_itineraries(found)
+            self._plans[scenario] = found, self.fingerprints.of_adventures(found)
         return self._plans[scenario][0]
 
     def adventures(self, scenario: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:

@@ -142,8 +142,8 @@ class Playable:
             self.fingerprint = fingerprints.of(self.lineups[0])
         else:
             self.plans = plan_adventures(game, section.removesuffix("s"), name, None)
-            self.lineups = [step.lineup for plan in self.plans for step in plan.legs if step.lineup]
-            self.fingerprint = fingerprints.of_itineraries(self.plans)
+            self.lineups = [step.lineup for plan in self.plans for step in plan.steps if step.lineup]
+            self.fingerprint = fingerprints.of_adventures(self.plans)
 
     @cached_property
     def packed_bytes(self):

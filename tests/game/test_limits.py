@@ -80,7 +80,7 @@ def test_a_chain_of_like_is_followed_once(order, monkeypatch):
     monkeypatch.setattr(overrides, "merged", lambda *both: merges.append(both) or merge(*both))
     chain = [("w0", {"damage": "1d6", "notes": "first"})]
     chain += [(f"w{link}", {"like": f"w{link - 1}", "stamina": link}) for link in range(1, 300)]
-    whole = overrides.with_likeness({"weapons": dict(chain[::order])}, Origins("game.toml"))
+    whole = overrides.with_inherited({"weapons": dict(chain[::order])}, Origins("game.toml"))
     assert whole["weapons"]["w299"] == {"damage": "1d6", "stamina": 299} and len(merges) == 299
 
 

@@ -12,7 +12,7 @@ from sim.common.inputs import Input, record_inputs
 from sim.errors import InputError, closest
 from sim.game.game import Game
 from sim.game.loading.keywords import spelled_change
-from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_likeness
+from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_inherited
 from sim.game.loading.references import lookalike_names, respell
 from sim.game.loading.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.spreadsheets.reading import WORKBOOK_ENDINGS
@@ -25,13 +25,13 @@ Location = str | PathLike[str]
 Patches = Location | Sequence[Location] | None
 GameLike = Game | Location | None
 GAME_FILES = tuple(f"game{ending}" for ending in (".toml", *WORKBOOK_ENDINGS))  # the first in a folder is its game
-_usual: Callable[[], Game] | None = None
+_default_game: Callable[[], Game] | None = None
 
 
-def make_usual(source: Callable[[], Game]) -> None:
+def set_default_game(source: Callable[[], Game]) -> None:
     """Sets the game that `load()` gives in this process when none is named. A notebook's kernel uses this."""
-    global _usual
-    _usual = source
+    global _default_game
+    _default_game = source
 
 
 def load(path: GameLike = None, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Game:
@@ -70,7 +70,7 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
     if not isinstance(set, Mapping | None):
         raise InputError('set: give a dict of paths and values, as in set={"skills.push.stamina": 6}.')
     files = [patch] if isinstance(patch, str | PathLike) else list(patch or ())
-    path = _usual() if path is None and _usual else path
+    path = _default_game() if path is None and _default_game else path
     if isinstance(path, Game):
         if not (set or files):
             return path
@@ -94,7 +94,7 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
     notes = check_additions(base, tree, origins, vocabulary, problems) + _unused_constants(tree, origins, vocabulary)
     if not isinstance(path, Game):
         notes += [f"{origins.locate(place)}: {problem}." for place, problem in lookalike_names(tree)]
-    whole = with_likeness(tree, origins, problems)
+    whole = with_inherited(tree, origins, problems)
     if problems.gather:
         tree = whole = repaired(whole, origins, problems)
     game = Game(

@@ -153,7 +153,7 @@ def check_additions(
     return sorted(notes)
 
 
-def with_likeness(tree: Tree, origins: Origins, problems: Problems = STOP_AT_FIRST) -> Tree:
+def with_inherited(tree: Tree, origins: Origins, problems: Problems = STOP_AT_FIRST) -> Tree:
     """The tree with each `like` replaced by the values that it inherits."""
     done = dict(tree)
     for section in MAY_BE_LIKE:

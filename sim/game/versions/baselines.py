@@ -11,7 +11,7 @@ from sim.common.files import real_path, write_whole
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.loading.overrides import with_likeness
+from sim.game.loading.overrides import with_inherited
 from sim.game.loading.sources import merged, read_core
 from sim.game.validation.all_checks import checked
 from sim.game.validation.schema_checks import validate
@@ -35,10 +35,10 @@ class Baseline(BaseModel):
         core, origins = read_core(str(file))
         origins.sources = {}
         tree = merged(core, self.game)
-        return checked(Game(validate(with_likeness(tree, origins), origins), tree, origins, file))
+        return checked(Game(validate(with_inherited(tree, origins), origins), tree, origins, file))
 
 
-def usual_place(game: Game) -> Path:
+def default_baseline_file(game: Game) -> Path:
     return game.file.with_name(NAME)
 
 

@@ -125,22 +125,22 @@ class Fingerprints:
             unused.add("evade_attribute")
         return [*parts, self._part(texts)], unused
 
-    def of_itineraries(self, plans: Sequence[AdventurePlan]) -> str:
+    def of_adventures(self, plans: Sequence[AdventurePlan]) -> str:
         """One fingerprint for these adventures together. A challenge is planned as an adventure of one step."""
         data, texts, used = self.game.data, list[str](), set(_CHALLENGE_RULES)
         for plan in plans:
             texts += [_text(plan.adventure.model_dump(exclude={"notes"})), *map(self._outside_fight, plan.sheets)]
             # With several in the party, one who is knocked out rises after even a single challenge.
-            if len(plan.legs) > 1 or len(plan.sheets) > 1 or not plan.legs[0].step.challenge:
+            if len(plan.steps) > 1 or len(plan.sheets) > 1 or not plan.steps[0].step.challenge:
                 used |= _ADVENTURE_ONLY_RULES
-            for leg in plan.legs:
-                if leg.kind == "rest":
-                    texts += map(self._outside_fight, leg.sheets)
-                if leg.lineup:
-                    texts.append(self.of(leg.lineup))
-                if leg.step.deed:
-                    texts.append(_text(data.deeds[leg.step.deed]))
-        for name in filter(None, dict.fromkeys(leg.step.challenge for plan in plans for leg in plan.legs)):
+            for planned in plan.steps:
+                if planned.kind == "rest":
+                    texts += map(self._outside_fight, planned.sheets)
+                if planned.lineup:
+                    texts.append(self.of(planned.lineup))
+                if planned.step.deed:
+                    texts.append(_text(data.deeds[planned.step.deed]))
+        for name in filter(None, dict.fromkeys(planned.step.challenge for plan in plans for planned in plan.steps)):
             texts += self._challenge(data.challenges[name])
         return self._digest([self._part(texts)], self._rules.keys() - used)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sim.errors import InputError
 from sim.game.game import Game
-from sim.game.loading.overrides import with_likeness
+from sim.game.loading.overrides import with_inherited
 from sim.game.loading.references import references_in
 from sim.game.loading.sources import copied
 from sim.game.validation.all_checks import checked
@@ -67,4 +67,4 @@ def _renamed(game: Game, section: str, names: dict[str, str]) -> Game:
         if reference.section == section and reference.name in names:
             reference.holder[reference.slot] = reference.text.replace(reference.name, names[reference.name], 1)
     tree[section] = {names.get(name, name): entry for name, entry in tree[section].items()}
-    return checked(replace(game, data=validate(with_likeness(tree, game.origins), game.origins), tree=tree))
+    return checked(replace(game, data=validate(with_inherited(tree, game.origins), game.origins), tree=tree))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sim.game.editing.parameters import current_value
-from sim.game.versions.baselines import usual_place
+from sim.game.versions.baselines import default_baseline_file
 from sim.game.versions.differences import differences, other_version
 from sim.reporting.notebook import ReportSettings
 from sim.result import Result
@@ -19,7 +19,7 @@ def tweak_of(settings: ReportSettings) -> tuple[str, Result]:
 
     It compares the report's --set and --patch if it has any, else the edits since the baseline, else an example.
     """
-    game, file = settings.game, usual_place(settings.game)
+    game, file = settings.game, default_baseline_file(settings.game)
     options: dict[str, Any] = settings.given_options | {"levels": settings.levels or None}
     # A designer's own tweak is played at every level that it reaches, unless the report was given its levels.
     own_levels = None if settings.levels == planned_levels(game) else options["levels"]

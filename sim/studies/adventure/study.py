@@ -75,7 +75,7 @@ class _Trials(PrecisionJob[AdventureCounts]):
         super().__init__(options.fights, options.precision_of(_finished))
         self.simulator, self.seed, self.shared = simulator, options.seed, (simulator,)
         self.least = worth_a_call(128, options.agents)
-        self.fights = [index for index, leg in enumerate(simulator.plan.legs) if leg.lineup]
+        self.fights = [index for index, planned in enumerate(simulator.plan.steps) if planned.lineup]
         self.needs = (engine, walker) if self.fights else (walker,)
 
     def open(self) -> Player[AdventureCounts]:

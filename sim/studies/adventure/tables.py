@@ -33,13 +33,13 @@ class AdventureCounts(AdventureObserver):
     """The totals of some trials. They are whole numbers, so the order in which they are added never matters."""
 
     def __init__(self, plan: AdventurePlan) -> None:
-        legs = plan.legs
+        steps = plan.steps
         self.trials = self.fights = self.activations = 0
         self.endings: Counter[int] = Counter()
         self.examples: dict[int, int] = {}  # the first trial with each ending
-        self.counts = np.zeros((len(legs), 5), np.int64)  # reached, taken, succeeded, someone fell, going on
-        self.sums = np.zeros((len(legs), len(plan.labels), len(STATE)), np.int64)  # over the parties that go on
-        self.squares = np.zeros(len(legs), object)  # the sums of the squares of the party's health
+        self.counts = np.zeros((len(steps), 5), np.int64)  # reached, taken, succeeded, someone fell, going on
+        self.sums = np.zeros((len(steps), len(plan.labels), len(STATE)), np.int64)  # over the parties that go on
+        self.squares = np.zeros(len(steps), object)  # the sums of the squares of the party's health
         self.standings: Counter[tuple[int, str, str]] = Counter()
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -73,10 +73,15 @@ def _rate(name: str, count: int, trials: int) -> Row:
 
 
 def _step(simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
-    leg, most = simulator.plan.legs[index], simulator.most[index].sum(axis=0).tolist()
+    planned, most = simulator.plan.steps[index], simulator.most[index].sum(axis=0).tolist()
     reached, taken, succeeded, fell, going_on = counts.counts[index].tolist()
-    sums, risky = counts.sums[index].sum(axis=0).tolist(), leg.kind in ("fight", "challenge")
-    row: Row = {"step": index + 1, "what": leg.title, "kind": leg.kind, "level": max(each.level for each in leg.sheets)}
+    sums, risky = counts.sums[index].sum(axis=0).tolist(), planned.kind in ("fight", "challenge")
+    row: Row = {
+        "step": index + 1,
+        "what": planned.title,
+        "kind": planned.kind,
+        "level": max(each.level for each in planned.sheets),
+    }
     row |= {"reached": reached / counts.trials, "taken": taken / counts.trials}
     row |= _rate("success", succeeded, taken * risky) | _rate("any_death", fell, taken * risky)
     row |= _rate("ends_here", reached - going_on, counts.trials) | _rate("going_on", going_on, counts.trials)
@@ -86,15 +91,15 @@ def _step(simulator: AdventureSimulator, counts: AdventureCounts, index: int) ->
         "health_low": low and low / most[HEALTH],
         "health_high": high and min(1.0, high / most[HEALTH]),
         "stamina": sums[STAMINA] / going_on / most[STAMINA] if going_on and most[STAMINA] else None,
-        "morale": sums[MORALE] / going_on / len(leg.sheets) if going_on else None,
+        "morale": sums[MORALE] / going_on / len(planned.sheets) if going_on else None,
     }
 
 
 def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row]:
     rows, plan = [], simulator.plan
-    for index, leg in enumerate(plan.legs):
+    for index, planned in enumerate(plan.steps):
         going_on = int(counts.counts[index, _GOING_ON])
-        for member, (label, sheet) in enumerate(zip(plan.labels, leg.sheets, strict=True)):
+        for member, (label, sheet) in enumerate(zip(plan.labels, planned.sheets, strict=True)):
             means = [total / going_on if going_on else None for total in counts.sums[index, member].tolist()]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=True))
@@ -162,12 +167,12 @@ def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Ca
 def _failures_without_effect(plan: AdventurePlan, steps: list[Row]) -> list[str]:
     """The challenges that some parties failed, though no later step depends on that. Those parties still finish."""
     found, branches = [], False
-    for leg, row in reversed(list(zip(plan.legs, steps, strict=True))):
-        if leg.kind == "challenge":
-            if not (leg.step.required or branches) and row["success"] is not None and row["success"] < 1:
-                found.append(f"{leg.step.challenge} at step {row['step']}")
+    for planned, row in reversed(list(zip(plan.steps, steps, strict=True))):
+        if planned.kind == "challenge":
+            if not (planned.step.required or branches) and row["success"] is not None and row["success"] < 1:
+                found.append(f"{planned.step.challenge} at step {row['step']}")
             branches = False
-        branches |= leg.step.when is not None
+        branches |= planned.step.when is not None
     return found[::-1]
 
 
@@ -184,9 +189,9 @@ def findings(plan: AdventurePlan, counts: AdventureCounts, tables: Mapping[str, 
         found.append(f"Parties go on after failing {some_of(ignored, 4)}. To end it there, add required = true.")
     waiting = {
         f"{label}'s {skill}": None
-        for leg in plan.legs
-        if leg.kind == "fight"
-        for label, sheet in zip(plan.labels, leg.sheets, strict=True)
+        for planned in plan.steps
+        if planned.kind == "fight"
+        for label, sheet in zip(plan.labels, planned.sheets, strict=True)
         for skill in sheet.learning.queued
     }
     if waiting:
@@ -200,7 +205,9 @@ def findings(plan: AdventurePlan, counts: AdventureCounts, tables: Mapping[str, 
 
 def notes(plan: AdventurePlan) -> list[str]:
     schools = {each.curriculum for each in plan.game.data.skill_sets.values() if each.curriculum}
-    places = dict.fromkeys(leg.step.at for leg in plan.legs if leg.step.at and leg.step.at not in schools)
+    places = dict.fromkeys(
+        planned.step.at for planned in plan.steps if planned.step.at and planned.step.at not in schools
+    )
     found = [
         f"No curriculum is taught at {place}."
         + (f" Did you mean '{near}'?" if (near := closest(place, schools)) else "")
@@ -212,7 +219,7 @@ def notes(plan: AdventurePlan) -> list[str]:
         for person in people_of(plan)
         if person not in targets and (near := closest(person, targets))
     ]
-    last = dict(zip(plan.labels, plan.legs[-1].sheets, strict=True))
+    last = dict(zip(plan.labels, plan.steps[-1].sheets, strict=True))
     points = plan.game.rules.skill_points
     short = [
         label

@@ -10,7 +10,7 @@ from sim.execution.executors import Cluster
 from sim.game.editing.destinations import check_destination
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
-from sim.game.versions.baselines import Baseline, refuse_to_replace, usual_place, write_baseline
+from sim.game.versions.baselines import Baseline, default_baseline_file, refuse_to_replace, write_baseline
 from sim.result import Column, Result, Table
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
@@ -44,7 +44,7 @@ def baseline(
         raise InputError(
             "baseline: the starter game is not yours to change. Copy it with 'sim init DIR', or give --out FILE.json."
         )
-    file = usual_place(game) if out is None else Path(out).expanduser()
+    file = default_baseline_file(game) if out is None else Path(out).expanduser()
     if file.suffix.lower() != ".json":
         raise InputError(f"--out {file}: a baseline is a JSON file. End the name with .json.")
     check_destination(file, for_baseline=True)

@@ -13,7 +13,7 @@ from sim.execution.executors import Cluster
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
-from sim.game.versions.baselines import Baseline, read_baseline, usual_place
+from sim.game.versions.baselines import Baseline, default_baseline_file, read_baseline
 from sim.game.versions.differences import differences
 from sim.game.versions.renames import follow_renames
 from sim.result import Result, Row
@@ -51,12 +51,17 @@ def check(
 ) -> Result:
     """Hold the game against its baseline and its targets. `meta["verdict"]` is pass, fail or inconclusive."""
     is_named, game = game is not None, load(game, set, patch)
-    if game.is_starter and not is_named and against is None and (own := Path(usual_place(game).name)).exists():
+    if (
+        game.is_starter
+        and not is_named
+        and against is None
+        and (own := Path(default_baseline_file(game).name)).exists()
+    ):
         raise InputError(
             f"{own}: there is no game.toml, or workbook such as game.xlsx, beside it. Name your game with --game FILE. "
             f"To hold the starter game against it, add --against {own}."
         )
-    file = usual_place(game) if against is None else Path(against).expanduser()
+    file = default_baseline_file(game) if against is None else Path(against).expanduser()
     goals, limit = goals_of(game), read_tolerance(tolerance)
     stored = read_baseline(file) if against is not None or file.exists() else None
     if not (stored or goals):
@@ -129,5 +134,5 @@ def _accepting(game: Game, stored: Baseline, file: Path) -> str:
     words += ["--fights", str(stored.fights)] * (stored.fights != BASELINE_FIGHTS)
     words += ["--seed", str(stored.seed)] * (stored.seed != SEED)
     words += ["--agent", ",".join(stored.agents)] * (stored.agents != USUAL_AGENTS)
-    out = [] if file == usual_place(game) and not game.is_starter else ["--out", str(file)]
+    out = [] if file == default_baseline_file(game) and not game.is_starter else ["--out", str(file)]
     return f"{command_line(game, words)} {shell_line(*out)}".strip()

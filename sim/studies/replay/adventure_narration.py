@@ -26,7 +26,7 @@ class _TrialNarrator(AdventureObserver):
     def add(self, index: int, event: str, text: str, **more: Any) -> None:
         if self.begun < index:
             self.begun = index
-            self.add(index, "step", f"Step {index + 1}: {self.plan.legs[index].title}.")
+            self.add(index, "step", f"Step {index + 1}: {self.plan.steps[index].title}.")
         self.rows.append(dict.fromkeys(_KEYS) | {"step": index + 1, "event": event, "text": text} | more)
 
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
@@ -43,11 +43,11 @@ class _TrialNarrator(AdventureObserver):
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
         if reached[0] and not taken[0]:
             self.add(index, "skipped", "It is skipped.")
-        if taken[0] and self.plan.legs[index].kind == "challenge":
+        if taken[0] and self.plan.steps[index].kind == "challenge":
             self.add(index, "result", f"The challenge is a {'success' if parties.succeeded[0] else 'failure'}.")
         if not taken[0] or parties.endings[0] != FINISHED:
             return
-        sheets, labels = self.plan.legs[index].sheets, self.plan.labels
+        sheets, labels = self.plan.steps[index].sheets, self.plan.labels
         for label, sheet, (health, stamina, morale), most in zip(
             labels, sheets, parties.state[0], parties.most, strict=True
         ):

@@ -56,7 +56,9 @@ def replay(
         plan = plans[number % len(plans)]
         title, rows = f"{plan.title}, trial {number}", narrate_trial(plan, options.agents, options.seed, number)
         fought = {row["step"] for row in rows if row["event"] == "initiative"}
-        lineups = {step: leg.lineup for step, leg in enumerate(plan.legs, 1) if leg.lineup and step in fought}
+        lineups = {
+            step: planned.lineup for step, planned in enumerate(plan.steps, 1) if planned.lineup and step in fought
+        }
     meta = describe(game, title, ["replay", *words, "--fight", str(number)], options)
     if against is not None:
         meta["reproduce"] = None

@@ -14,7 +14,7 @@ from sim.game.editing.toml_text import as_toml
 from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
-from sim.game.loading.overrides import with_likeness
+from sim.game.loading.overrides import with_inherited
 from sim.game.loading.sources import Place, dotted
 from sim.game.members import read_member
 from sim.game.schema.definition import SECTIONS
@@ -54,7 +54,9 @@ def show(
 def _worked_out(sheet: Sheet, formula: str | float, place: Place) -> int | str:
     """The formula's value at the start of a fight, such as "1d8 + 2". If it depends on the fight, its text."""
     text = str(formula)
-    fighting = replace(sheet, attributes={name: stat + sheet.standing(name) for name, stat in sheet.attributes.items()})
+    fighting = replace(
+        sheet, attributes={name: stat + sheet.passive_modifier(name) for name, stat in sheet.attributes.items()}
+    )
     fighting.own_rules = sheet.own_rules | {rule: str(sheet.value(rule)) for rule in ("health", "stamina")}
     try:
         node: Node = Scope(sheet.game, fighting).resolve(text, place)
@@ -72,13 +74,13 @@ def _sheet(sheet: Sheet) -> Table:
     row |= {
         "health": sheet.value("health"),
         "stamina": sheet.value("stamina"),
-        "defense": sheet.armor + sheet.standing("defense"),
+        "defense": sheet.armor + sheet.passive_modifier("defense"),
     }
     row |= {rule: sheet.value(rule) for rule in ("one_hand_limit", "two_hand_limit", "carry_limit")}
     for rule in ("stamina_regain", "move_feet", "jump_feet"):
         row[rule] = _worked_out(sheet, sheet.rule_text(rule), sheet.rule_place(rule))
     row |= {rule: Adventurer(sheet).number(rule) for rule in ("mental_defense", "stride", "bulk_capacity")}
-    added = {key: sheet.standing(key) for key in (*sheet.attributes, "damage", "penetration")}
+    added = {key: sheet.passive_modifier(key) for key in (*sheet.attributes, "damage", "penetration")}
     row["from_gear_and_passives"] = [f"{key} {amount:+}" for key, amount in added.items() if amount]
     learning, skills = sheet.learning, sheet.game.data.skills
     row |= {
@@ -128,7 +130,7 @@ def _skills(sheet: Sheet) -> Table:
 
 def _entry(game: Game, name: str, sections: list[str]) -> Result:
     """The values of a skill, weapon or other entry, each with the path that --set takes."""
-    tree = with_likeness(game.tree, game.origins)
+    tree = with_inherited(game.tree, game.origins)
     rows = [
         {"path": dotted(place), "value": as_toml(value)}
         for section in sections

@@ -7,7 +7,7 @@ import numpy as np
 from sim.formulas.exact.distribution import Distribution, uncertain
 from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import FormulaError, Node, Number
-from sim.game.axes import Described
+from sim.game.axes import DescribedFighter
 from sim.game.formula_names import Scope
 from sim.game.loading.sources import Place
 from sim.game.schema.effects import Effect
@@ -158,7 +158,7 @@ def push(context: TableContext) -> list[GridSpec]:
     fall = context.game.rules.fall_condition
     topples = " or ".join(f"({each.when})" for each in effect.success if (each.apply, each.to) == (fall, "target"))
 
-    def scope(row: Row, target: Described) -> Scope:
+    def scope(row: Row, target: DescribedFighter) -> Scope:
         return context.scope(context.fighter(**row), target)
 
     def toppling(row: Row, other: int) -> GridCell:
@@ -173,7 +173,7 @@ def push(context: TableContext) -> list[GridSpec]:
         total = float(np.array(holds) @ margin.distribution.chances)
         return GridCell(holds[0] if len(set(holds)) == 1 else float(uncertain(total)), margin.method)
 
-    def success(target: Callable[[int], Described]) -> Callable[[Row, int], GridCell]:
+    def success(target: Callable[[int], DescribedFighter]) -> Callable[[Row, int], GridCell]:
         return lambda row, column: chance(_margin(context, "push", effect, scope(row, target(column))), 0)
 
     rows = [{attribute: stat} for stat in stats]

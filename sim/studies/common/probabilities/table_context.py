@@ -9,7 +9,7 @@ from sim.errors import InputError
 from sim.formulas.exact.distribution import Budget, Distribution, combined, uncertain
 from sim.formulas.folding import takes_advantage, with_advantage
 from sim.formulas.syntax.tree import Node, Number
-from sim.game.axes import Axes, Described
+from sim.game.axes import Axes, DescribedFighter
 from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.schema.definition import Character
@@ -57,16 +57,18 @@ class TableContext:
         span = range(rules.lowest_stat, max(rules.lowest_stat, rules.highest_starting_stat) + 1)
         return self.axis(name, span[:: len(span) // 13 + 1])
 
-    def fighter(self, **facts: int) -> Described:
+    def fighter(self, **facts: int) -> DescribedFighter:
         """An ordinary fighter at level 1, apart from the values given, such as `strength=5`."""
         rules, usual = self.game.rules, Character()
         ordinary = dict.fromkeys(rules.attributes, rules.ordinary_stat) | dict.fromkeys(
             ("morale", "defense", "at_ledge"), 0
         )
         ordinary |= {"level": 1, "height": int(usual.height), "body_weight": int(usual.body_weight)}
-        return Described(self.game, ordinary | facts)
+        return DescribedFighter(self.game, ordinary | facts)
 
-    def scope(self, user: Described, target: Described | None = None, words: Mapping[str, int] | None = None) -> Scope:
+    def scope(
+        self, user: DescribedFighter, target: DescribedFighter | None = None, words: Mapping[str, int] | None = None
+    ) -> Scope:
         given = {"round": 1, "distance": int(self.game.rules.melee_range), **(words or {})}
         return Scope(
             self.game, user, target or self.fighter(), words={word: Number(value) for word, value in given.items()}

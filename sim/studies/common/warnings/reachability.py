@@ -10,7 +10,7 @@ from functools import cached_property
 from sim.errors import InputError
 from sim.formulas.syntax.tree import ZERO, Binary, If, Live, Node, Number
 from sim.game.characters import Sheet
-from sim.game.effect_summary import Entry, reached
+from sim.game.effect_summary import CombatEntry, reached
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
 from sim.game.schema.definition import Condition, Modifiers, Skill
@@ -115,7 +115,7 @@ class BestCase:
         starts = [("skills", name) for name in (*self.game.combat_actions, *skills)]
         starts += [("weapons", name) for name in (*sheet.character.weapons, self.game.rules.unarmed_weapon)]
         starts += [("conditions", name) for name in around.conditions]
-        self.entries: list[tuple[str, Entry]] = list(reached(self.game, starts))
+        self.entries: list[tuple[str, CombatEntry]] = list(reached(self.game, starts))
         self.conditions = {name: entry for name, entry in self.entries if isinstance(entry, Condition)}
         self.granted = {name for condition in self.conditions.values() for name in condition.grants}
         self.bearer = _Bearer(self.game, self.conditions, "user")

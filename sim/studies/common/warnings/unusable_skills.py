@@ -98,8 +98,8 @@ def careers(game: Game) -> list[Career]:
     }
     members = (each.text for each in references_in(game.tree) if each.kind == "members")
     fielded = [read_member(game, text, "")[:2] for text in members]
-    legs = (leg for name in game.data.adventures for leg in plan_adventure(game, name).legs)
-    for name, level in fielded + [(sheet.name, sheet.level) for leg in legs for sheet in leg.sheets]:
+    steps = (planned for name in game.data.adventures for planned in plan_adventure(game, name).steps)
+    for name, level in fielded + [(sheet.name, sheet.level) for planned in steps for sheet in planned.sheets]:
         highest[name] = max(highest[name], level)
     found = []
     for name, character in game.data.characters.items():
