@@ -340,10 +340,8 @@ def test_a_git_revision_has_its_own_spreadsheets():
 
 
 def test_the_manuals_example():
-    write("game.toml", blocks("docs/reference/spreadsheets.md", "toml")[0])
-    for name, text in zip(
-        ("weapons.csv", "characters.csv"), blocks("docs/reference/spreadsheets.md", "csv"), strict=True
-    ):
+    write("game.toml", blocks("docs/how-to/spreadsheets.md", "toml")[0])
+    for name, text in zip(("weapons.csv", "characters.csv"), blocks("docs/how-to/spreadsheets.md", "csv"), strict=True):
         write(name, text)
     data = sim.load().data
     assert (data.characters["captain"].height, data.characters["captain"].weapons) == (5.5, ["flail", "sabre"])

@@ -5,17 +5,17 @@ import tomllib
 from dataclasses import dataclass, field
 from itertools import product
 from math import sqrt
-from pathlib import Path
 from statistics import fmean
 
 import pytest
+from doc_pages import page
 from helpers import figure
 from icepool import d
 
 import sim
 from sim.game.loading.overrides import leaves
 
-PAGE = (Path(__file__).parents[2] / "docs" / "how-to" / "cookbook.md").read_text(encoding="utf-8")
+PAGE = page("docs/how-to/cookbook.md")
 SETTING, *SECTIONS = PAGE.split("\n### ")
 RECIPES = dict(section.split("\n", 1) for section in SECTIONS)
 FIGHTS = 60_000

@@ -2,10 +2,9 @@
 
 import inspect
 import re
-import shlex
 
 import pytest
-from doc_pages import ROOT, blocks, page
+from doc_pages import ROOT, blocks, commands_in, missing_from, page
 from helpers import CASES, starter
 
 import sim
@@ -23,14 +22,20 @@ COMMANDS = next(action.choices for action in make_parser()._actions if action.de
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and "tutorial" not in name])
-def test_the_commands_run(name, tmp_path, monkeypatch):
-    """With few fights. test_tutorial.py runs its page in full."""
+def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
+    """A command is run as written if the page quotes its output, and otherwise with few fights.
+
+    test_tutorial.py runs the tutorial.
+    """
     monkeypatch.chdir(tmp_path)
-    for line in "".join(blocks(name, "console")).splitlines():
-        words = shlex.split(line, comments=True)[2:]
-        words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
-        status = main(words + ["--effort", "0.1"] * (words[0] == "builds"))
-        assert status in ((0, 1) if words[0] == "tune" else (0,)), line  # so few fights may not confirm a tuning
+    for (_, *words), quoted in commands_in("".join(blocks(name, "console"))):
+        if not quoted:
+            words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
+            words += ["--effort", "0.1"] * (words[0] == "builds")
+        allowed = (0, 1) if words[0] == "tune" else (0,)  # so few fights may not confirm a tuning
+        assert main(words) in allowed, words
+        output = capsys.readouterr().out
+        assert missing_from(output, quoted) == [], output[:900]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -53,19 +58,24 @@ def test_help_the_manual_and_python_agree(command):
     assert re.search(rf"(?m)^\| (`\w+`, )?`{command}[ `]", page("docs/reference/commands.md"))
 
 
-def test_the_readme_lists_every_page():
+def test_the_readme_and_the_index_list_every_page():
     assert [name for name in PAGES[1:] if f"]({name})" not in page("README.md")] == []
+    others = [name.removeprefix("docs/") for name in PAGES[2:] if name != "docs/README.md"]
+    assert [name for name in others if f"]({name})" not in page("docs/README.md")] == []
 
 
-def test_the_readmes_python_runs(capsys):
-    for block in blocks("README.md", "python"):
-        exec(block, {})
+def test_the_python_example_runs(capsys):
+    for name in PAGES:
+        for block in blocks(name, "python"):
+            exec(block, {})
     assert "timeout" in capsys.readouterr().out
 
 
 def test_the_example_game_is_clean_and_plays(tmp_path):
-    (tmp_path / "game.toml").write_text(blocks("docs/reference/game-files.md", "toml")[0], encoding="utf-8")
+    game, *fragments = blocks("docs/reference/game-files.md", "toml")
+    (tmp_path / "game.toml").write_text(game, encoding="utf-8")
     assert sim.lint(tmp_path).rows("warnings") == []
+    (tmp_path / "game.toml").write_text("".join([game, *fragments]), encoding="utf-8")
     assert 0 < sim.fight(tmp_path, "toll", fights=200).rows("outcomes")[0]["rate"] <= 1
 
 
@@ -122,13 +132,19 @@ def test_every_option_is_in_the_manual():
     assert set(re.findall(r"^\| `--([\w-]+)", page("docs/reference/commands.md"), re.MULTILINE)) == options
 
 
-def test_the_listed_columns_exist():
+def test_the_listed_columns_exist(tmp_path):
     game = starter(**{"characters.knight.strength": 9})
     duels, even = (
         CASES / "duels.toml",
         {"constants.keenness": 1, "targets.even": {"encounter": "duel", "rounds": [1, 9]}},
     )
+    slower = "weapons.longsword.seconds=1..2:0.5"
     results = {
+        "sweep": sim.sweep(game, "knight", "duelist", vary=[slower, "weapons.rapier.stamina=5,6"], fights=5),
+        "tune": sim.tune(
+            game, "knight", "duelist", vary=slower, win_rate="10%..90%", fights=50, out=tmp_path / "a.patch"
+        ),
+        "rulings": sim.rulings(game, "knight", "mage", fights=5),
         "fight": sim.fight(game, "knight", "mage", fights=5),
         "replay": sim.replay(game, "knight", "mage"),
         "matrix": sim.matrix(game, fights=1),
@@ -144,10 +160,15 @@ def test_the_listed_columns_exist():
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),
     }
-    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (.*) \|$", page("docs/reference/commands.md"), re.MULTILINE)
-    assert len(rows) > 10
-    for command, table, columns in rows:
-        assert set(columns.split(", ")) <= set(results[command][table].columns)
+    feats = sim.skills(game, "long_leap")
+    sections = dict(section.split("\n", 1) for section in page("docs/reference/results.md").split("\n## ")[1:])
+    assert sections.keys() == results.keys()
+    for command, text in sections.items():
+        rows = re.findall(r"(?m)^\| `(\w+)` \|[^|]*\|([^|]*)\|$", text.strip().split("\n\n")[0])
+        assert rows, command
+        for table, columns in rows:
+            result = feats if table.startswith("feat") else results[command]
+            assert set(re.findall(r"\w+", columns)) <= set(result[table].columns), (command, table)
 
 
 def test_the_rules_marked_as_assumptions_are_those_with_reasons():

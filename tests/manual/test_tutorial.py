@@ -2,12 +2,13 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
+
+from doc_pages import commands_in, missing_from, page
 
 from sim.cli.main import main
 
-TEXT = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+TEXT = page("docs/tutorial.md")
 
 
 def edit(file, diff):
@@ -17,15 +18,13 @@ def edit(file, diff):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def run(command, quoted, capsys):
-    words = shlex.split(command)
+def run(words, quoted, capsys):
     if words[0] == "cd":
         os.chdir(words[1])
         return
-    assert main(words[1:]) == ("Balance check: fail" in quoted), command
-    answer = " ".join(capsys.readouterr().out.split())
-    for line in quoted:
-        assert " ".join(line.split()) in answer, f"{command}: {answer[:900]}"
+    assert main(words[1:]) == ("Balance check: fail" in quoted), words
+    output = capsys.readouterr().out
+    assert missing_from(output, quoted) == [], output[:900]
 
 
 def test_the_tutorial(tmp_path, monkeypatch, capsys):
@@ -33,8 +32,8 @@ def test_the_tutorial(tmp_path, monkeypatch, capsys):
     for block in re.finditer(r"```(\w+)\n(.*?)```", TEXT, re.DOTALL):
         kind, text = block.groups()
         if kind == "console":
-            for command, *quoted in (part.splitlines() for part in re.split(r"(?m)^\$ ", text)[1:]):
-                run(command, quoted, capsys)
+            for words, quoted in commands_in(text):
+                run(words, quoted, capsys)
         else:
             file = Path(re.findall(r"`([\w/]+\.toml)`", TEXT[: block.start()])[-1])
             edit(file, text) if kind == "diff" else file.write_text(text, encoding="utf-8")
