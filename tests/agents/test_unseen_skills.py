@@ -36,7 +36,7 @@ def play(case, agent, priority=()):
 
 
 def lead(result):
-    """In health, which still tells two ways of playing apart when both always win."""
+    """The lead is measured in health, which still tells two ways of playing apart when both always win."""
     return sum(row["health_left"] * (1 if row["side"] == "party" else -1) for row in result.rows("fighters"))
 
 

@@ -96,7 +96,7 @@ def test_the_games_exercise_every_rule():
 
 
 def find(kind, **columns):
-    """A few logs with such an event, and where it is."""
+    """Yields a few logs that have such an event, each with the index of that event."""
     found = 0
     for case, game, events in map(sample, SEEDS):
         matches = (at for at, row in enumerate(events) if row["event"] == kind and columns.items() <= row.items())

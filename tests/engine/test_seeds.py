@@ -1,4 +1,4 @@
-"""A seed's fights change only on purpose. To accept a change: ACCEPT=1 pytest tests/test_seeds.py"""
+"""A seed's fights change only on purpose. To accept a change: ACCEPT=1 pytest tests/engine/test_seeds.py"""
 
 import os
 from pathlib import Path

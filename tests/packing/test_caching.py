@@ -1,4 +1,4 @@
-"""What loading and packing remember must never show in what they give."""
+"""The caches of loading and packing never change a result."""
 
 import gc
 import os
