@@ -63,9 +63,9 @@ BAD = {
 }
 
 SLIPS = {
-    effect("damage = '1'", "radius = 5\nmax_targets = 0"): "skills.a.max_targets: the area takes in nobody",
+    effect("damage = '1'", "radius = 5\nmax_targets = 0"): "skills.a.max_targets: the area affects nobody",
     effect("damage = '1', save = 'mind', against = 'essence'"): r'skills.a.effects: .*Write "rating\(essence\)"',
-    effect("save = 'mind', against = '9'"): "skills.a.effects: nothing hangs on this save",
+    effect("save = 'mind', against = '9'"): "skills.a.effects: nothing depends on this save",
     passive("incoming = { attack = 2 }"): "conditions.c.incoming.attack: all such damage becomes 2",
     passive("ends_if = 'round > 2'"): "skills.a.passive: a passive never ends, even by ends_if. Give",
     passive("on_down = [{ revive = '5' }, { remove = 'c' }]"): "skills.a.passive: .*even by remove",
