@@ -150,7 +150,7 @@ def test_a_worker_with_another_engine_is_refused_late_or_early(kind, farm, tmp_p
 def test_line_endings_and_paths_make_no_other_engine(tmp_path):
     for file in copy_of_the_package(tmp_path).rglob("*.py"):
         file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
-    code = "import sim.execution.code_version as it; print(it.__file__, it.engine_identity())"
+    code = "import sim.execution.code_version as it; print(it.__file__, it.code_version())"
     printed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True).stdout
     assert printed.startswith(str(tmp_path))
     assert printed.strip().endswith(cluster.ENGINE)

@@ -71,6 +71,12 @@ def test_a_tweak_that_no_fight_touches_gives_exactly_zero():
     assert "not exercised" in result.meta["findings"][0]
 
 
+def test_an_edit_that_an_unused_entry_only_inherits_is_not_called_unexercised():
+    game = sim.load(DUELS, {"weapons.spare_axe.like": "axe"})
+    result = sim.compare(game, "duel", set={"weapons.axe.damage": "3d6"}, fights=200)
+    assert (len(result.rows("edits")), result.meta["unexercised"]) == (2, [])
+
+
 def test_a_fight_won_every_time_still_shows_the_cost():
     result = sim.compare(DUELS, "cellar", set={"weapons.bite.damage": "1d4 + 3"})
     assert (row_of(result, "win_rate")["before"], row_of(result, "win_rate")["after"]) == (1, 1)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.game.game import Game
 from sim.game.loading.overrides import split_path
+from sim.game.loading.sources import Place
 from sim.game.schema.definition import SECTIONS
 from sim.game.versions.differences import Edit
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -32,19 +33,25 @@ class _RecordingSection(dict[str, Any]):
 
 def unexercised_edits(comparison: Comparison, scenarios: Sequence[Scenario], edits: Sequence[Edit]) -> list[str]:
     """The paths of the edits that had no part in any scenario that went differently."""
-    paths = [edit.path for edit in edits if split_path(edit.path)[0] != "targets"]  # a target is judged, not played
+    games = comparison.before.game, comparison.after.game
+    paths = [edit.path for edit in edits if _is_played_as_written(games, split_path(edit.path))]
     if not (moved := [scenario for scenario in scenarios if comparison.played_differently(scenario)]):
         return paths
     entries = {path: split_path(path)[:2] for path in paths}
     if len(set(entries.values())) == 1:
         return []
-    games = comparison.before.game, comparison.after.game
     idle = _unread(games, moved)
     if others := set(entries.values()) - idle:
         unused = _unused_skills(comparison, moved) & others
         # A skill that is never used can still change an agent's plans, and may be all that explains the difference.
         idle |= unused if unused < others else set()
     return [path for path, entry in entries.items() if entry in idle]
+
+
+def _is_played_as_written(games: Sequence[Game], place: Place) -> bool:
+    """False for a target, which is judged and not played, and for a change that an entry only inherits by `like`."""
+    before, after = (game.tree.get(str(place[0]), {}).get(place[1]) for game in games)
+    return place[0] != "targets" and before != after
 
 
 def _unread(games: Sequence[Game], scenarios: Sequence[Scenario]) -> _Entries:
