@@ -2,13 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: report test lint bench scale cluster ladder calibration
+# Two test files at a time. Many tests start threads and processes of their own.
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+# The rule cases, the dice cases and the golden counts.
+SHIPPED_TESTS := tests/engine/test_cases.py tests/formulas/test_dice.py tests/engine/test_seeds.py
+
+.PHONY: report quick test test-shipped lint bench scale cluster ladder calibration
 
 report: .venv/has-sim
 	$(BIN)/sim report
 
-test: .venv/has-dev
-	$(BIN)/python -m pytest
+quick: .venv/has-dev
+	$(PYTEST) -m 'not slow'
+
+test: test-shipped
+	$(PYTEST)
+
+# The other tests check every index, and that build calls compiled functions in another way than the one that users run.
+test-shipped: .venv/has-dev
+	NUMBA_BOUNDSCHECK=0 $(PYTEST) $(SHIPPED_TESTS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+"""Games and lookups that many tests share."""
+
 from pathlib import Path
 
 import sim
@@ -20,7 +22,7 @@ def starter(**settings):
 
 
 def figure(result, name):
-    """An outcome's rate, FIGHTER.COLUMN or FIGHTER.SKILL.COLUMN."""
+    """One number from a fight's result: an outcome's rate, as in "win", or "hero.COLUMN", or "hero.attack.COLUMN"."""
     *keys, column = name.split(".")
     if not keys:
         return next(row["rate"] for row in result.rows("outcomes") if row["outcome"] == column)
