@@ -117,6 +117,7 @@ def test_more_kinds_of_mover_than_tables_get_the_same_routes(monkeypatch):
         assert routes.find_route(book, shared, *asked) == routes.find_route(book, new(RouteCache), *asked)
 
 
+@pytest.mark.slow
 def test_fights_on_a_full_map_do_not_depend_on_which_thread_knows_which_routes():
     game = game_on(scattered(random.Random(4), 32))
     one, two = (sim.fight(game, "field", agent="scripted", fights=40, workers=workers) for workers in (1, 2))

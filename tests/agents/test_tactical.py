@@ -79,6 +79,7 @@ DUDS = {
 
 
 @pytest.mark.parametrize("name", GOOD)
+@pytest.mark.slow
 def test_it_gains_from_a_good_skill(name):
     result, _ = play(GOOD[name], conditions=CONDITIONS)
     without, _ = play()
@@ -207,6 +208,7 @@ def test_a_healer_does_not_stall_a_fight_that_it_can_win():
     assert figure(result, "win") > 0.9
 
 
+@pytest.mark.slow
 def test_a_better_weapon_wins_more():
     swords = [starter(**{"weapons.longsword.damage": f"1d{sides} + bonus(strength)"}) for sides in range(5, 11)]
     rates = [figure(sim.fight(game, "knight", "berserker", fights=3000), "win") for game in swords]
@@ -252,6 +254,7 @@ def test_it_does_not_jump_to_its_death():
 
 
 @pytest.mark.parametrize("build", player_builds(starter()))
+@pytest.mark.slow
 def test_it_beats_random_play(build):
     result = sim.fight(starter(), f"{build}@3", f"{build}@3", agent="tactical,random", fights=1000)
     assert figure(result, "win") > 0.9
@@ -279,6 +282,7 @@ UNUSED = {
 @pytest.mark.parametrize(
     "sides", ["knight berserker", "duelist warden", "archer hexer", "cleric mage", "mage,knight archer,duelist,warden"]
 )
+@pytest.mark.slow
 def test_a_skill_that_is_never_used_changes_no_fight(sides, level):
     party, foes = ([f"{name}@{level}" for name in side.split(",")] for side in sides.split())
     first = party[0].partition("@")[0]

@@ -41,6 +41,7 @@ def lead(result):
 
 
 @pytest.mark.parametrize("name", [name for name, case in ALL.items() if "list" in case])
+@pytest.mark.slow
 def test_it_keeps_up_with_a_list_written_for_the_skill(name):
     case = ALL[name]
     by_list, without, tactical = play(case, "scripted", case["list"]), play(case, "scripted"), play(case, "tactical")

@@ -312,6 +312,7 @@ def test_the_table_of_a_check():
 
 
 @pytest.mark.parametrize("name", starter().data.challenges)
+@pytest.mark.slow
 def test_rolled_trials_agree_with_the_exact_figures(name):
     exact, rolled = (sim.challenge(starter(), name, "mage@2", fights=fights) for fights in (None, 100_000))
     for table, key in (("outcomes", "rate"), ("figures", "mean")):

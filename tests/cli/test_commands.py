@@ -73,6 +73,7 @@ class Page(HTMLParser):
 
 
 @pytest.mark.parametrize("line", COLUMNS)
+@pytest.mark.slow
 def test_each_command_has_its_tables_in_every_format(line, run, tmp_path):
     result = json.loads(run(f"{line} --format json"))
     assert {"version", "seed", "digest", "overrides"} <= result["meta"].keys()
@@ -103,6 +104,7 @@ def test_printed_commands_reproduce_the_result(run):
         assert json.loads(run(f"{example['command'][4:]} --format json"))["meta"]["outcome"] == example["outcome"]
 
 
+@pytest.mark.slow
 def test_init_ends_with_three_commands_that_work(run, tmp_path):
     commands = [line[line.index("sim ") + 4 :] for line in run("init 'my game'").splitlines()[-3:]]
     for command in commands:
@@ -166,6 +168,7 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+@pytest.mark.slow
 def test_a_long_run_shows_progress_and_stops_on_ctrl_c():
     sim.fight(starter(), "knight", "mage", fights=1)
     words = [sys.executable, "-m", "sim", "fight", "knight", "mage", "--fights", "1e9"]
@@ -195,6 +198,7 @@ def test_names_stay_text_in_every_form(odd_game, tmp_path):
         assert (result.save("a.png") and tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_report_leads_with_findings_and_works_offline(odd_game, tmp_path):
     result = sim.report(odd_game, levels="1,2", fights=30, seed=7)
     html = (tmp_path / "reports" / "win_rates.html").read_text(encoding="utf-8")
@@ -222,6 +226,7 @@ def test_the_report_keeps_a_designers_own_page(run, tmp_path):
     assert (tmp_path / "reports" / "index.html").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_fault_inside_the_notebook_is_bad_input(run):
     assert "weapons.mace.damage: in " in run("report --set 'weapons.mace.damage=1 / (round - round)'", 2)
 

@@ -40,6 +40,7 @@ def shell(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("redirection", ["", ">&- 2>&-"])
+@pytest.mark.slow
 def test_a_check_fails_and_is_saved_when_nobody_reads_it(shell, redirection):
     sim.baseline(fights=50)
     reading, writing = os.pipe()
@@ -79,6 +80,7 @@ def test_a_run_goes_on_when_its_compiled_code_cannot_be_kept(shell, tmp_path):
 @pytest.mark.parametrize(
     "words", ["lint --game shut", "lint --out shut/a.md", "init shut/new", "lint", "report --notebooks shut"]
 )
+@pytest.mark.slow
 def test_a_folder_that_may_not_be_read(shell, tmp_path, words):
     if shell(f"{AS_A_USER} true").returncode:
         pytest.skip("root cannot give up its rights here")
@@ -118,6 +120,7 @@ def test_no_failure_reads_as_a_failed_check(error, status, message, monkeypatch,
 
 
 @pytest.mark.parametrize(("code", "error"), [("bytes(2**60)", MemoryError), ("import os; os._exit(9)", OSError)])
+@pytest.mark.slow
 def test_a_notebook_that_runs_out_of_memory_or_is_killed_is_no_bad_input(code, error, tmp_path):
     notebook = Notebook(tmp_path / "mine.ipynb", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]))
     with pytest.raises(error, match=r"mine\.html"):

@@ -28,6 +28,7 @@ DUELS = {
 
 
 @pytest.mark.parametrize("name", DUELS)
+@pytest.mark.slow
 def test_soldier_against_raider(name):
     changes, surprised, sword, axe, axe_cost = DUELS[name]
     theirs = icepool.d20.lowest(2, 1) if surprised else icepool.d20
@@ -42,6 +43,7 @@ def test_soldier_against_raider(name):
     assert result.rows("first")[0]["count"] / FIGHTS == pytest.approx(first, abs=0.005)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_rate_about_95_times_in_100():
     exact, _ = solve(turns_to_fell(hit(SWORD, 1), 69, 60, 7, 3, 30), turns_to_fell(hit(AXE, 1), 66, 57, 11, 2, 30), 0.5)
     game = case_game(rules={"max_rounds": 100})

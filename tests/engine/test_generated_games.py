@@ -17,6 +17,7 @@ SEEDS = range(250)
 
 @settings(max_examples=120)
 @given(cases())
+@pytest.mark.slow
 def test_fights_keep_the_rules_and_add_up_to_their_tables(case):
     game = case.load()
     fights = [audit(game, ENCOUNTER, case.replay(game, number), case.agent) for number in (1, 2, 3)]
@@ -63,6 +64,7 @@ def sample(seed):
     return case, game, case.replay(game, 1)
 
 
+@pytest.mark.slow
 def test_the_games_exercise_every_rule():
     seen = Counter()
     for case, game, events in map(sample, SEEDS):

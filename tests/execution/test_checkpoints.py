@@ -58,6 +58,7 @@ def stop(study=duel, after=100, **how):
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.slow
 def test_a_study_stopped_twice_ends_as_an_unbroken_one_and_plays_nothing_again(name, folder, capsys):
     with watching() as lengths:
         unbroken = whole(STUDIES[name](workers=2))
@@ -168,6 +169,7 @@ def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys
     assert not hasattr(stopped.value, "__notes__")
 
 
+@pytest.mark.slow
 def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
     execute, begun = kernels._execute, []
 
@@ -205,6 +207,7 @@ def is_saved(folder):
 
 
 @signals
+@pytest.mark.slow
 def test_after_a_kill_two_commands_at_once_both_carry_on(folder):
     unbroken = json.loads(sim.weights(CASES / "duels.toml", "soldier", fights=1500).to_text("json"))
     words = "weights", "soldier", "--game", str(CASES / "duels.toml"), "--fights", "1500", "--format", "json"

@@ -20,6 +20,8 @@ from sim.common.files import PACKAGE
 from sim.execution import cluster, scheduler
 from sim.execution.checkpoints import CARRY_ON
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def farm(tmp_path_factory):

@@ -103,6 +103,7 @@ def test_exact_odds_and_the_sampler_agree_with_brute_force(text, pooled):
 
 
 @pytest.mark.parametrize("text", SMALL)
+@pytest.mark.slow
 def test_the_fight_engine_agrees_with_the_exact_odds(text):
     game = case_game(
         hero={"skills": ["roll"], "priority": ["roll"]},
@@ -362,6 +363,7 @@ PIECES = [
 
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join) | st.text(max_size=12))
+@pytest.mark.slow
 def test_any_text_gives_an_answer_or_an_input_error(text):
     try:
         result = sim.odds(text)

@@ -85,6 +85,7 @@ ARITHMETIC = st.recursive(
 
 @settings(max_examples=120)
 @given(ARITHMETIC)
+@pytest.mark.slow
 def test_the_engine_agrees_with_python(example):
     text, value = example
     assert rolled(text, 1) == value

@@ -175,6 +175,7 @@ ALTERNATIVES = [
 
 
 @pytest.mark.parametrize(("path", "value"), ALTERNATIVES, ids=str)
+@pytest.mark.slow
 def test_every_alternative_ruling_is_a_change_that_plays(path, value):
     game = starter(**{path: value})
     assert game.digest != starter().digest
@@ -243,6 +244,7 @@ def test_show_gives_paths_that_set_takes():
     )
 
 
+@pytest.mark.slow
 def test_the_report_names_the_targets_that_are_missed(tmp_path):
     targets = {
         "duel": {"party": ["soldier"], "foes": ["raider"], "win_rate": [0.9, 1]},

@@ -115,6 +115,7 @@ def test_a_generated_game_in_capitals_is_the_same(seed):
         ("sweep", ["knight", "mage"], {"fights": 5, "vary": "characters.knight.strength=6,7"}),
     ],
 )
+@pytest.mark.slow
 def test_commands_take_any_case_and_answer_in_the_games_own(command, names, options):
     loud = {key: value.upper() if isinstance(value, str) else value for key, value in options.items()}
     plain = getattr(sim, command)(STARTER, *names, **options)

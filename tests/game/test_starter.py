@@ -23,6 +23,7 @@ def test_it_has_a_whole_skill_book():
     assert not any(sheet_of(GAME, build, level).remarks for build in player_builds(GAME) for level in range(1, 11))
 
 
+@pytest.mark.slow
 def test_every_build_is_fair_and_has_a_bad_matchup():
     result = sim.matrix(GAME, levels="1,5,10", fights=500)
     for row in result.rows("standings"):
@@ -35,6 +36,7 @@ def test_every_build_is_fair_and_has_a_bad_matchup():
 
 
 @pytest.mark.parametrize("name", SKILLS)
+@pytest.mark.slow
 def test_every_skill_does_something_in_a_fight(name):
     """A fighter with little else is played at random, in a crowd that gives every trigger its chance."""
     skill = GAME.data.skills[name]

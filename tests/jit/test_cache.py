@@ -27,6 +27,7 @@ def finish(process):
     return printed, messages
 
 
+@pytest.mark.slow
 def test_commands_started_together_on_a_cold_cache_all_work_and_keep_their_own_code(tmp_path):
     """With and without bounds checks the code differs, and one must never be given the other's."""
 
@@ -40,6 +41,7 @@ def test_commands_started_together_on_a_cold_cache_all_work_and_keep_their_own_c
     assert len({file.stem for file in tmp_path.rglob("*.nbi")}) == len(list(tmp_path.rglob("*.nbc"))) == 2
 
 
+@pytest.mark.slow
 def test_a_read_only_install_caches_elsewhere_or_not_at_all(tmp_path):
     """File modes do not stop root, but a file where a folder is needed stops anyone."""
     package = shutil.copytree(PACKAGE, tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))

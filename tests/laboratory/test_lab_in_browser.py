@@ -5,11 +5,14 @@ import signal
 from urllib.parse import urlsplit
 
 import nbformat
+import pytest
 from labs import running_lab
 from playwright.sync_api import expect
 
 import sim
 from sim.common.wording import percent
+
+pytestmark = pytest.mark.slow
 
 ODD_NAMES = ["<script>", "$x$", "[bold]"]
 GAME = """

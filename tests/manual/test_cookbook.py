@@ -117,6 +117,7 @@ def test_every_recipe_is_tried():
 
 
 @pytest.mark.parametrize("name", TRIALS)
+@pytest.mark.slow
 def test_a_recipe_is_clean_and_gives_its_figures(name, tmp_path):
     trial, game = TRIALS[name], game_of(name, tmp_path)
     # Envenom costs what an attack does, so the hero never gets as far as that.

@@ -22,6 +22,7 @@ COMMANDS = next(action.choices for action in make_parser()._actions if action.de
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and "tutorial" not in name])
+@pytest.mark.slow
 def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
     """A command is run as written if the page quotes its output, and otherwise with few fights.
 
@@ -132,6 +133,7 @@ def test_every_option_is_in_the_manual():
     assert set(re.findall(r"^\| `--([\w-]+)", page("docs/reference/commands.md"), re.MULTILINE)) == options
 
 
+@pytest.mark.slow
 def test_the_listed_columns_exist(tmp_path):
     game = starter(**{"characters.knight.strength": 9})
     duels, even = (

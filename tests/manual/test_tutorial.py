@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+import pytest
 from doc_pages import commands_in, missing_from, page
 
 from sim.cli.main import main
@@ -27,6 +28,7 @@ def run(words, quoted, capsys):
     assert missing_from(output, quoted) == [], output[:900]
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for block in re.finditer(r"```(\w+)\n(.*?)```", TEXT, re.DOTALL):

@@ -19,6 +19,7 @@ from sim.studies.common.meta import command_line
 FORBIDDEN = "\ufffe\uffff\x01"
 
 
+@pytest.mark.slow
 def test_characters_that_xml_forbids(tmp_path):
     one, other, club, cry, bout = (f"{word}{FORBIDDEN}" for word in ("a", "b", "club", "cry", "bout"))
     changes = {

@@ -61,6 +61,7 @@ def packed(game, *sides):
     return digests, packed.names, Fingerprints(game).of(lineup)
 
 
+@pytest.mark.slow
 def test_a_version_packs_alike_whatever_was_packed_before():
     game, known = starter(), memories()
     usual = packed(game, "knight@5", "hexer@5")
@@ -72,6 +73,7 @@ def test_a_version_packs_alike_whatever_was_packed_before():
     assert packed(game, "knight@5", "hexer@5") == usual
 
 
+@pytest.mark.slow
 def test_games_with_the_same_ids_pack_alike_from_many_threads_with_memories_that_overflow(monkeypatch):
     def pack(seed):
         return packed(seeded_case(seed).load(), ENCOUNTER)

@@ -9,6 +9,8 @@ import sim
 from sim.commands import NAMES, declaration_of
 from sim.studies.replay.player import playbacks_of
 
+pytestmark = pytest.mark.slow
+
 ODD = ["<script>alert(1)</script>", "$x$", "[bold]", "</svg><img src=x onerror=alert(1)>'\""]
 PHONE = {"width": 360, "height": 740}
 GAME = """

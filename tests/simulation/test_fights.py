@@ -23,6 +23,7 @@ def tables(result):
 
 @pytest.mark.parametrize("encounter", starter().data.encounters)
 @pytest.mark.parametrize("agent", ["scripted", "random"])
+@pytest.mark.slow
 def test_workers_and_chunks_change_nothing(encounter, agent, monkeypatch):
     alone = sim.fight(starter(), encounter, fights=150, workers=1, agent=agent)
     monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 3)
@@ -81,6 +82,7 @@ def test_the_order_of_a_side_decides_nothing():
 
 @pytest.mark.parametrize("agent", ["tactical", "random"])
 @pytest.mark.parametrize("side", [*(f"{build}@3" for build in player_builds(starter())), "knight,mage,goblin:2"])
+@pytest.mark.slow
 def test_mirror_matches_are_fair(side, agent):
     result = sim.fight(starter(), side, side, fights=6000 if agent == "tactical" else 1500, agent=agent)
     wins, losses = (row["count"] for row in result.rows("outcomes")[:2])
@@ -169,6 +171,7 @@ def test_mean_intervals_agree_with_scipy(count):
     assert mean_interval(sum(values), sum(value**2 for value in values), count) == pytest.approx(expected, abs=2e-4)
 
 
+@pytest.mark.slow
 def test_the_engine_plays_the_same_fight_without_compiling():
     command = [sys.executable, "-m", "sim", "replay", "knight", "berserker", "--game", str(STARTER)]
     compiled, plain = (

@@ -13,6 +13,7 @@ from sim.simulation.fights.packed_scenario import PackedScenario
 resource = pytest.importorskip("resource")
 
 
+@pytest.mark.slow
 def test_the_starters_suite_is_compared_within_1_5_gb():
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (1_500_000 * 1024,) * 2)

@@ -74,6 +74,7 @@ def entries(result):
     return tomllib.loads(result.meta["toml"])["characters"]
 
 
+@pytest.mark.slow
 def test_it_finds_the_planted_build(result):
     best = entries(result)["found_1"]
     assert (best["weapons"], best["armor"], best["skills"]) == ([ODD], ["plate", "shield"], ["footwork", "mastery"])
@@ -99,6 +100,7 @@ def test_without_sets_all_but_the_monsters_skills_are_learnable(tmp_path):
         sim.builds(tmp_path)
 
 
+@pytest.mark.slow
 def test_pasted_builds_load_and_score_as_reported(tmp_path):
     # With one wild weapon and no armor to gain, the scores stay clear of 100%.
     text = """format = 1
@@ -125,6 +127,7 @@ def test_pasted_builds_load_and_score_as_reported(tmp_path):
         assert 0.05 < row["low"] - 0.005 <= again[row["build"]] <= row["high"] + 0.005 < 0.99
 
 
+@pytest.mark.slow
 def test_equal_builds_are_not_called_stronger(tmp_path):
     rules = "[rules]\nhealth = 30\nstamina = 100\ninitiative = 1\nskill_points = 0\n[skills.push]\nuses = 0"
     weapon = '[weapons.unarmed]\ndamage = "1d20"'
@@ -134,12 +137,14 @@ def test_equal_builds_are_not_called_stronger(tmp_path):
     assert "is not clearly stronger" in result.meta["findings"][0]
 
 
+@pytest.mark.slow
 def test_the_seed_alone_decides(folder):
     one, many = (sim.builds(folder, effort=0.1, fights=50, workers=workers) for workers in (1, 3))
     assert one.to_text() == many.to_text()
 
 
 @pytest.mark.parametrize(("level", "mastery"), [(1, "both"), (4, "one"), (9, "both"), (40, "both")])
+@pytest.mark.slow
 def test_whatever_it_tries_is_legal_when_pasted(level, mastery, tmp_path):
     game = starter()
     game = sim.load(
@@ -181,6 +186,7 @@ def test_a_formula_that_fails_for_odd_stats_costs_only_that_build(folder):
     assert min(entry["speed"] for entry in entries(result).values()) >= 5
 
 
+@pytest.mark.slow
 def test_the_toml_is_a_block_to_copy_in_every_form(result, tmp_path):
     text = result.meta["toml"]
     assert "\x1b" not in text

@@ -54,6 +54,7 @@ def test_a_baseline_is_the_same_each_time_and_an_edit_changes_few_lines(folder):
     assert [old.split('"')[1] for old, new in lines if old != new] == ["cellar", "bite"]
 
 
+@pytest.mark.slow
 def test_new_luck_alone_raises_no_alarm(folder):
     verdicts = [sim.check(set=RESHUFFLES[seed], seed=seed, fights=1_000).meta["verdict"] for seed in range(20)]
     assert verdicts.count("fail") <= 1
@@ -123,6 +124,7 @@ def test_a_new_scenario_is_named(folder):
 
 
 @pytest.mark.parametrize("level", [3, 12])
+@pytest.mark.slow
 def test_an_edit_is_played_at_the_levels_that_use_it(folder, level):
     """The suite's own levels are 1, 5 and 10. The edited skill is learned at one level and replaced at the next."""
     plan = [f"filler_{number}" for number in range(13)]

@@ -38,6 +38,7 @@ def test_a_difference_agrees_with_the_exact_duels():
     assert result.rows("edits") == [{"path": "constants.keenness", "before": "0", "after": "1"}]
 
 
+@pytest.mark.slow
 def test_its_intervals_cover_the_exact_difference_about_95_times_in_100():
     before, after = sim.load(DUELS), sim.load(DUELS, set=FIVE_POINTS)
     exact = duel(raider_health=67)[0] - duel()[0]
@@ -96,6 +97,7 @@ def test_new_luck_alone_is_negligible_once_there_are_fights_enough(fights, verdi
     assert row_of(sim.compare(DUELS, "duel", set=RESHUFFLES[1], fights=fights), "win_rate")["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_every_figure_of_a_comparison_shares_one_correction(monkeypatch):
     families = []
     monkeypatch.setattr(changes, "holm", lambda doubts: families.append(len(doubts)) or holm(doubts))
@@ -127,6 +129,7 @@ def _numbers(value, place=()):
         yield place
 
 
+@pytest.mark.slow
 def test_a_scenario_that_is_skipped_would_have_played_the_same():
     """Each rule and constant, and a spread of the other numbers, is changed in turn."""
     game = starter()

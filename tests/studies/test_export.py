@@ -41,6 +41,7 @@ def read_back(game, folder):
 
 
 @pytest.mark.parametrize("file", [STARTER, CASES, CASES / "duels.toml", CASES / "planted.toml"])
+@pytest.mark.slow
 def test_by_game_and_by_include(file, tmp_path):
     game = sim.load(file)
     again = read_back(game, tmp_path)
@@ -52,6 +53,7 @@ def test_by_game_and_by_include(file, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_generated_games(seed, tmp_path):
     game = seeded_case(seed).load()
     assert read_back(game, tmp_path).digest == game.digest

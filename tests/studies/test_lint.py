@@ -134,6 +134,7 @@ SLIPS = [
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_one_slip_in_the_starter_is_reported_where_it_is(seed, tmp_path):
     dice, folder = random.Random(seed), shutil.copytree(STARTER, tmp_path / "game")
     file = dice.choice(sorted(folder.rglob("*.toml")))

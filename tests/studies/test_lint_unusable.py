@@ -115,6 +115,7 @@ def strained(seed):
     return case
 
 
+@pytest.mark.slow
 def test_what_is_called_impossible_never_happens_in_generated_games():
     seen = Counter()
     for case in map(strained, range(120)):

@@ -352,6 +352,7 @@ def test_a_bad_table_is_refused_on_loading(entry, hint):
         case_game(tables={"t": entry})
 
 
+@pytest.mark.slow
 def test_all_tables_save_in_every_form(tmp_path):
     result = sim.table(starter())
     assert "tables.smiting" in result
@@ -361,6 +362,7 @@ def test_all_tables_save_in_every_form(tmp_path):
         assert (result.save("b.svg", name) and tmp_path / "b.svg").read_text(encoding="utf-8").count("<path") > 5
 
 
+@pytest.mark.slow
 def test_the_report_has_a_page_of_probabilities(tmp_path):
     result = sim.report(CASES, fights=10)
     html = (tmp_path / "reports" / "probabilities.html").read_text(encoding="utf-8")

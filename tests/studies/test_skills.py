@@ -232,6 +232,7 @@ def test_a_skill_may_share_its_name_with_an_npc():
         ({"weapons.sword.damage": "5", "skills.meteor.effects.0.damage": "18"}, "too little luck"),
     ],
 )
+@pytest.mark.slow
 def test_fights_that_show_nothing_give_no_verdict(changes, words):
     game = planted(**changes, **{"characters.hero.skills": ["meteor", "trinket"]})
     result = sim.skills(game, "meteor", "trinket", fights=300, **QUICK)
@@ -334,6 +335,7 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     assert (run.skill_totals[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
 
 
+@pytest.mark.slow
 def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():
     plan = starter().data.characters["knight"].skills[:10]
     game = sim.load(starter(), {"characters.knight.skills": plan})
