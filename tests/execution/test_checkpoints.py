@@ -193,7 +193,7 @@ def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
 def command(*words, **variables):
     """The real command, but that it saves at every chance, so that a kill may well come in mid-write."""
     code = "import signal, sim.execution.checkpoints as j; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    code += "j.SAVE_EVERY = 0; import sim.__main__"
+    code += "j.SAVE_EVERY = 0; from sim.cli.main import main; raise SystemExit(main())"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", code, *words], env=os.environ | variables, **pipes) as process:
         try:
