@@ -87,6 +87,7 @@ def cheapest_by_dijkstra(book, start, goal, reach, abilities):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_route_is_the_cheapest_whatever_was_asked_before(seed):
     luck, cache, path = random.Random(seed), new(RouteCache), new(MovePath)
     book = book_of([{"x": [20, 24], "y": [-20, 12], "height": 8}, *scattered(luck, 2)])

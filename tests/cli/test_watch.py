@@ -54,6 +54,7 @@ def save(file, text):
     draft.replace(file)
 
 
+@pytest.mark.slow
 def test_lint_runs_at_each_save_and_outlives_errors(tmp_path):
     save(tmp_path / "game.toml", "name = Mine")
     save(tmp_path / "tweak.patch", "skills.push.stamina = 1")

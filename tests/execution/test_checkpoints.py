@@ -233,6 +233,7 @@ def test_ctrl_c_says_how_to_carry_on(folder):
 
 
 @signals
+@pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_fight():
     sim.fight(starter(), "knight", "mage", fights=1)
     endless = "--agent", "search:100000", "--set", "characters.knight.health=100000", "--set", "rules.max_rounds=10000"

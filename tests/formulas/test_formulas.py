@@ -186,6 +186,7 @@ def test_a_bad_formula_gets_a_hint(text, hint):
 
 @settings(max_examples=400)
 @given(st.text("0123456789d+-*/()., <=>!%advismnxhf_²é", max_size=30) | st.text(max_size=10))
+@pytest.mark.slow
 def test_any_text_parses_or_is_refused(text):
     try:
         assert parse(text) is not None

@@ -208,7 +208,7 @@ SLIPS = {
 
 
 @pytest.mark.parametrize("words", SLIPS)
-def test_a_likely_slip_is_pointed_out_by_lint_and_by_a_fight(words):
+def test_a_likely_mistake_is_pointed_out_by_lint_and_by_a_fight(words):
     game = case_game(hero={"skills": ["x"]}, skills={"x": SLIPS[words]})
     assert any(words in row["message"] for row in sim.lint(game).rows("warnings"))
     assert any(words in note for note in sim.fight(game, "hero", "foe", fights=1).meta["notes"])

@@ -61,7 +61,7 @@ def test_it_accepts_every_game_file():
         "items.a.like = 'b'",
     ],
 )
-def test_it_refuses_a_slip(text):
+def test_it_refuses_a_mistake(text):
     assert faults(tomllib.loads(text))
 
 

@@ -171,6 +171,7 @@ def test_ranges_of_levels():
             read_levels(text)
 
 
+@pytest.mark.slow
 def test_the_levels_between_the_planned_ones_are_summed_up():
     game = sim.load()
     assert every_level(game, [1, 5, 10]) == list(range(1, 11))

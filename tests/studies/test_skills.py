@@ -293,6 +293,7 @@ def test_weights_agree_with_the_rules():
     assert result.meta["findings"][0].startswith("One more point of strength")
 
 
+@pytest.mark.slow
 def test_gear_with_the_same_odds_is_seldom_called_better():
     """Twenty swords roll other dice with the same odds."""
     rolls = [f"{'9 - 1d8' if count % 2 else '1d8'} + 2" + " + 0 * 1d6" * (count // 2) for count in range(20)]
