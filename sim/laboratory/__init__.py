@@ -1,6 +1,5 @@
 """The lab: JupyterLab on the designer's notebooks, and the sliders in one of them."""
 
-from sim import commands
-from sim.commands import Command
+from sim.commands import GAME, Command
 
-COMMAND = Command("let me move sliders, and see the win rate follow", commands.GAME)
+COMMAND = Command("let me move sliders, and see the win rate follow", GAME)

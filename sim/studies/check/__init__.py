@@ -1,7 +1,6 @@
 """`sim check`: did the edits since the baseline break anything?"""
 
-from sim import commands
-from sim.commands import CliOption, Command
+from sim.commands import EXECUTION, FIGHTS, FORMAT, GAME, OUT, TABLE, TOLERANCE, CliOption, Command
 from sim.result import Deferred, FileFormat, Presentation
 
 PRESENTATION = Presentation(
@@ -13,13 +12,13 @@ COMMAND = Command(
     "did I break anything?",
     (
         CliOption("against", "FILE", "the baseline (baseline.json, beside the game)"),
-        commands.TOLERANCE,
-        commands.FIGHTS.described("play just this many fights of each scenario (as many as it takes to tell)"),
-        *commands.EXECUTION,
-        *commands.GAME,
-        commands.FORMAT,
-        commands.TABLE,
-        commands.OUT.described("also save it: .md, .xml for JUnit, .json, .csv, .txt, .xlsx or .html"),
+        TOLERANCE,
+        FIGHTS.described("play just this many fights of each scenario (as many as it takes to tell)"),
+        *EXECUTION,
+        *GAME,
+        FORMAT,
+        TABLE,
+        OUT.described("also save it: .md, .xml for JUnit, .json, .csv, .txt, .xlsx or .html"),
     ),
     PRESENTATION,
 )

@@ -1,13 +1,12 @@
 """`sim init`: copies the starter game into a folder."""
 
-from sim import commands
-from sim.commands import CliOption, Command, Positional
+from sim.commands import FORMAT, CliOption, Command, Positional
 
 COMMAND = Command(
     "give me a game to edit",
     (
         Positional("folder", "DIR", "where to put a copy of the starter game"),
         CliOption("schema", None, "only write the JSON Schema afresh, for the game in DIR"),
-        commands.FORMAT,
+        FORMAT,
     ),
 )

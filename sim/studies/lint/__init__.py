@@ -1,6 +1,5 @@
 """`sim lint`: is the game valid, and free of likely mistakes?"""
 
-from sim import commands
-from sim.commands import Command
+from sim.commands import GAME, OUTPUT, WATCH, Command
 
-COMMAND = Command("is the game valid, and are its builds in order?", (*commands.GAME, *commands.OUTPUT, commands.WATCH))
+COMMAND = Command("is the game valid, and are its builds in order?", (*GAME, *OUTPUT, WATCH))

@@ -1,7 +1,6 @@
 """`sim matrix`: which builds are too strong, and what beats what?"""
 
-from sim import commands
-from sim.commands import Command, Positional
+from sim.commands import DISTANCE, GAME, LEVELS, OUTPUT, RUN, Command, Positional
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.matrix.charts:draw"))
@@ -9,11 +8,11 @@ COMMAND = Command(
     "which builds are too strong, and what beats what?",
     (
         Positional("names", "NAME", "the builds (every character but the npcs)", "*"),
-        commands.LEVELS,
-        commands.DISTANCE,
-        *commands.RUN,
-        *commands.GAME,
-        *commands.OUTPUT,
+        LEVELS,
+        DISTANCE,
+        *RUN,
+        *GAME,
+        *OUTPUT,
     ),
     PRESENTATION,
 )

@@ -1,7 +1,6 @@
 """`sim relationship`: where do deeds and days leave a relationship?"""
 
-from sim import commands
-from sim.commands import CliOption, Command, Positional
+from sim.commands import GAME, OUTPUT, RELATIONSHIP, CliOption, Command, Positional
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.relationship.charts:draw"))
@@ -11,10 +10,10 @@ COMMAND = Command(
         Positional(
             "names", "EVENT", "deeds and days in order: help, ally:help, help:3 for so many steps, contact, 7d", "*"
         ),
-        commands.RELATIONSHIP,
+        RELATIONSHIP,
         CliOption("permanent", None, "the relationship never fades"),
-        *commands.GAME,
-        *commands.OUTPUT,
+        *GAME,
+        *OUTPUT,
     ),
     PRESENTATION,
 )

@@ -1,7 +1,6 @@
 """`sim replay`: what happened in one fight?"""
 
-from sim import commands
-from sim.commands import CliOption, Command
+from sim.commands import AGAINST, AGENT, DISTANCE, GAME, OUTPUT, SEED, SURPRISED, CliOption, Command, sides
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(
@@ -12,15 +11,15 @@ PRESENTATION = Presentation(
 COMMAND = Command(
     "what happened in that fight?",
     (
-        *commands.sides(),
+        *sides(),
         CliOption("fight", "N", "the number of the fight in its batch (1)"),
-        commands.AGAINST.described("replay it in this version: a game's folder, a baseline file or a git revision"),
-        commands.DISTANCE,
-        commands.SURPRISED,
-        commands.SEED,
-        commands.AGENT,
-        *commands.GAME,
-        *commands.OUTPUT,
+        AGAINST.described("replay it in this version: a game's folder, a baseline file or a git revision"),
+        DISTANCE,
+        SURPRISED,
+        SEED,
+        AGENT,
+        *GAME,
+        *OUTPUT,
     ),
     PRESENTATION,
 )

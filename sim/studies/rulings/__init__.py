@@ -1,22 +1,11 @@
 """`sim rulings`: which assumptions about the rules matter?"""
 
-from sim import commands
-from sim.commands import Command
+from sim.commands import AGENT, DISTANCE, EXECUTION, FIGHTS, GAME, LEVELS, OUTPUT, SURPRISED, Command, sides
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.rulings.charts:draw"))
 COMMAND = Command(
     "which assumptions matter?",
-    (
-        *commands.sides("the game's suite"),
-        commands.LEVELS,
-        commands.DISTANCE,
-        commands.SURPRISED,
-        commands.FIGHTS,
-        *commands.EXECUTION,
-        commands.AGENT,
-        *commands.GAME,
-        *commands.OUTPUT,
-    ),
+    (*sides("the game's suite"), LEVELS, DISTANCE, SURPRISED, FIGHTS, *EXECUTION, AGENT, *GAME, *OUTPUT),
     PRESENTATION,
 )

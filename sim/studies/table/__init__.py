@@ -1,7 +1,6 @@
 """`sim table`: the rulebook's tables, worked out from the game."""
 
-from sim import commands
-from sim.commands import Command, Positional
+from sim.commands import DIGITS, EXECUTION, FOR, GAME, OUTPUT, Command, Positional
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.table.charts:draw"), tables_stand_alone=True)
@@ -15,11 +14,11 @@ COMMAND = Command(
             "a check, or the game's own (all)",
             "*",
         ),
-        commands.FOR,
-        commands.DIGITS,
-        *commands.EXECUTION,
-        *commands.GAME,
-        *commands.OUTPUT,
+        FOR,
+        DIGITS,
+        *EXECUTION,
+        *GAME,
+        *OUTPUT,
     ),
     PRESENTATION,
 )

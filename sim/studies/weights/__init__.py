@@ -1,7 +1,6 @@
 """`sim weights`: what is a point of a stat, or another piece of gear, worth?"""
 
-from sim import commands
-from sim.commands import Command, Positional
+from sim.commands import AGENT, DISTANCE, EXECUTION, FIGHTS, FOES, GAME, OUTPUT, PRECISION, Command, Positional
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.weights.charts:draw"))
@@ -9,14 +8,14 @@ COMMAND = Command(
     "what is one more point of a stat worth?",
     (
         Positional("name", "NAME", "a character, such as knight or knight@5"),
-        commands.FOES,
-        commands.DISTANCE,
-        commands.FIGHTS.described("how many fights for each change (3,000); with --precision, the most"),
-        commands.PRECISION.described("play until each change's worth is known to about this much"),
-        *commands.EXECUTION,
-        commands.AGENT,
-        *commands.GAME,
-        *commands.OUTPUT,
+        FOES,
+        DISTANCE,
+        FIGHTS.described("how many fights for each change (3,000); with --precision, the most"),
+        PRECISION.described("play until each change's worth is known to about this much"),
+        *EXECUTION,
+        AGENT,
+        *GAME,
+        *OUTPUT,
     ),
     PRESENTATION,
 )
