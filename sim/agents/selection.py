@@ -6,7 +6,6 @@ from sim.game.characters import Sheet
 from sim.game.lineups import Names, split_names
 
 AGENTS = tuple(agent.name.lower() for agent in Agent)
-USUAL_AGENTS = ("scripted", "scripted")
 LEAST_BUDGET, BUDGET, MOST_BUDGET = 16, 256, 100_000
 
 

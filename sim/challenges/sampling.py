@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.challenges.chains import MEASURES, Chain, Move
 from sim.engine.dice.rng import STEP, mix
-from sim.jit.decorators import entry_point
+from sim.jit.decorators import EntryPoint
 from sim.jit.records import Ints, Word
 
 _WIDTH = len(MEASURES)
@@ -33,7 +33,7 @@ def _walk_trials(
     return length
 
 
-walker = entry_point(_walk_trials, "the challenges", "a few seconds")
+walker = EntryPoint(_walk_trials, "the challenges", "a few seconds")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Decorators for the functions that compiled code calls, and `entry_point`, which makes one callable from Python.
+"""Decorators for the functions that compiled code calls, and `EntryPoint`, which makes one callable from Python.
 
 A decorated function stays a plain function in Python, where it works on the same memory.
 """
@@ -8,7 +8,8 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from importlib import import_module
+from typing import Any, Generic, TypeVar, cast
 
 import numba
 from numba.core import config, event
@@ -77,18 +78,32 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def entry_point(function: F, what: str, wait: str, vectorise: bool = False) -> Callable[[], F]:
-    """Makes `function` callable from Python. Call the result to get it, compiled or loaded from the cache on first use.
+class EntryPoint(Generic[F]):
+    """Makes `function` callable from Python. Call this to get it, compiled or loaded from the cache on first use.
 
     While it compiles, the user is told "Compiling `what`. This happens once, and takes `wait`."
     """
-    lock, load = threading.Lock(), cache(lambda: _compile_entry(function, what, wait, vectorise))
 
-    def get() -> F:
-        with lock:
-            return load()
+    def __init__(self, function: F, what: str, wait: str, vectorise: bool = False) -> None:
+        self._lock, self._load = threading.Lock(), cache(lambda: _compile_entry(function, what, wait, vectorise))
+        self._name = function.__module__, function.__name__
+        _ENTRY_POINTS[self._name] = self
 
-    return get
+    def __call__(self) -> F:
+        with self._lock:
+            return self._load()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It goes to a cluster's worker by name, and is compiled there."""
+        return _entry_point_named, self._name
+
+
+_ENTRY_POINTS: dict[tuple[str, str], EntryPoint[Any]] = {}
+
+
+def _entry_point_named(module: str, function: str) -> EntryPoint[Any]:
+    import_module(module)
+    return _ENTRY_POINTS[module, function]
 
 
 def _compile_entry(function: F, what: str, wait: str, vectorise: bool) -> F:

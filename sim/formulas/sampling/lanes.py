@@ -18,7 +18,7 @@ from sim.formulas.sampling.lane_records import (
     ValueRow,
     Workspace,
 )
-from sim.jit.decorators import compiled, entry_point, inlined
+from sim.jit.decorators import EntryPoint, compiled, inlined
 from sim.jit.pointers import declare
 from sim.jit.records import Memory, view
 
@@ -298,4 +298,4 @@ def _roll_in_memory(work: Memory, program: Memory, rolls: int) -> None:
     _roll(view(Workspace, work), view(Program, program), rolls)
 
 
-roller = entry_point(_roll_in_memory, "the dice roller", "a few seconds", vectorise=True)
+roller = EntryPoint(_roll_in_memory, "the dice roller", "a few seconds", vectorise=True)

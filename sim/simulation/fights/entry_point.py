@@ -7,7 +7,7 @@ from sim.engine.state.book import Book
 from sim.engine.state.codes import Outcome
 from sim.engine.state.fight import Fight
 from sim.engine.turns.starting import begin_fight, prepare, take_places
-from sim.jit.decorators import compiled, entry_point
+from sim.jit.decorators import EntryPoint, compiled
 from sim.jit.pointers import declare
 from sim.jit.records import Memory, Word, view
 from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
@@ -39,4 +39,4 @@ def _play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, 
     return play_fights(view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count)
 
 
-engine = entry_point(_play, "the engine", "under a minute")
+engine = EntryPoint(_play, "the engine", "under a minute")
