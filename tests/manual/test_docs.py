@@ -178,3 +178,11 @@ def test_the_rules_marked_as_assumptions_are_those_with_reasons():
     marked = set(re.findall(r"^(\w+) = .*# †", page("data/core/rules.toml") + rules_of_checks, re.MULTILINE))
     paths = {entry.path or "" for entry in starter().data.assumptions.values()}
     assert marked == {path.removeprefix("rules.") for path in paths if path.startswith("rules.")}
+
+
+def test_the_architecture_names_real_paths_and_every_package():
+    paths = set(re.findall(r"`([\w./]+(?:/|\.py|\.toml))`", page("docs/architecture.md"))) - {"__init__.py"}
+    assert [
+        each for each in paths if "NAME" not in each and not any((top / each).exists() for top in (ROOT, ROOT / "sim"))
+    ] == []
+    assert {f"{file.parent.name}/" for file in ROOT.glob("sim/*/__init__.py")} <= paths

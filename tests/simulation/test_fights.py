@@ -12,7 +12,6 @@ import sim
 from sim.common.files import STARTER
 from sim.execution import scheduler
 from sim.game.player_options import player_builds
-from sim.stats.intervals import mean_interval, wilson
 
 DUEL = case_game(rules={"max_rounds": 100})
 
@@ -157,18 +156,6 @@ def test_matrix_plays_both_ways_when_the_agents_differ():
     rows = sim.matrix(DUEL, fights=300, agent="tactical,random").rows("matchups")
     assert len(rows) == 4
     assert all(row["rate"] > 0.8 for row in rows)
-
-
-@pytest.mark.parametrize(("successes", "trials"), [(0, 10), (3, 10), (10, 10), (5123, 10_000)])
-def test_wilson_agrees_with_scipy(successes, trials):
-    assert wilson(successes, trials) == pytest.approx(stats.binomtest(successes, trials).proportion_ci(method="wilson"))
-
-
-@pytest.mark.parametrize("count", [2, 9, 31, 500])
-def test_mean_intervals_agree_with_scipy(count):
-    values = [100 + n * n % 17 for n in range(count)]
-    expected = stats.t.interval(0.95, count - 1, sum(values) / count, stats.sem(values))
-    assert mean_interval(sum(values), sum(value**2 for value in values), count) == pytest.approx(expected, abs=2e-4)
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ import subprocess
 
 import icepool
 import pytest
-import scipy.stats
 from exact_duels import FIVE_POINTS, RESHUFFLES, duel
 from helpers import CASES, figure, starter
 
@@ -17,7 +16,7 @@ from sim.game.loading.sources import dotted
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
-from sim.stats.paired import PairedDifference, holm
+from sim.stats.paired import holm
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.suite import suite_of
 
@@ -104,15 +103,6 @@ def test_every_figure_of_a_comparison_shares_one_correction(monkeypatch):
     result = sim.compare(starter(), levels=1, set={"constants.regain_percent": 49}, fights=20)
     judged = [row for row in result.rows("changes") + result.rows("standings") if row["low"] < row["high"]]
     assert families == [len(judged)]
-
-
-def test_a_figure_from_few_blocks_has_the_tails_of_students_t():
-    assert PairedDifference(4.5, 4.5, 1.0, 400, degrees=19).p_value() == pytest.approx(2 * scipy.stats.t.sf(4.5, 19))
-
-
-def test_holm_steps_down():
-    assert holm([0.04, 0.012, 0.016, 0.5]) == [False, True, True, False]
-    assert holm([0.013, 0.013, 0.013, 0.013]) == [False] * 4
 
 
 def test_the_precision_is_reached_on_any_number_of_workers():

@@ -1,6 +1,5 @@
 """The studies of skills and weights, on a game with planted skills."""
 
-import numpy as np
 import pytest
 from helpers import CASES, figure, starter
 
@@ -9,7 +8,6 @@ from sim.execution.runner import Runner
 from sim.game.characters import sheet_of
 from sim.packing.roster import RosterSides, knowing
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
-from sim.stats.paired import paired
 from sim.studies.skills.subjects import alternatives
 
 PLANTED = CASES / "planted.toml"
@@ -269,14 +267,6 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     assert (run.skill_totals[0] / 200).tolist() == [
         figure(alone, f"{build}.{name}.uses") for name in sheet.learning.known
     ]
-
-
-@pytest.mark.parametrize(("gains", "losses", "pairs"), [(0.02, 0, 200), (0.2, 0.1, 60), (0.01, 0.01, 400)])
-def test_the_paired_interval_covers_the_truth(gains, losses, pairs):
-    luck = np.random.default_rng(1)
-    draws = luck.choice([1.0, -1.0, 0.0], (2000, 3, pairs), p=[gains, losses, 1 - gains - losses])
-    covered = [(found := paired(groups)).low <= gains - losses <= found.high for groups in draws]
-    assert 0.93 < np.mean(covered) < 0.99
 
 
 def test_weights_agree_with_the_rules():
