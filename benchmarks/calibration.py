@@ -39,6 +39,15 @@ def coverage(runs):
         show(f"{name}: variance without shared luck over that with it", f"{cut:.1f}", ">= 5" * ("small" in name))
 
 
+def false_alarms(runs):
+    """Reshuffled luck changes nothing, so any figure on the page that is called changed is a false alarm."""
+    pages = (sim.compare(GAME, set=RESHUFFLES[seed % len(RESHUFFLES)], fights=1_000, seed=seed) for seed in range(runs))
+    alarms = sum(
+        any(row["verdict"] == "changed" for row in page.rows("changes") + page.rows("standings")) for page in pages
+    )
+    show("comparisons of the whole suite with any false alarm", f"{alarms / runs:.1%}", "<= 5%")
+
+
 def verdicts(runs, file):
     def count(tweak_for, **options):
         checks = (sim.check(GAME, against=file, set=tweak_for(seed), seed=seed, **options) for seed in range(runs))
@@ -59,6 +68,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--runs", type=int, default=200, help="checks of each kind; five times as many comparisons")
 runs = parser.parse_args().runs
 coverage(5 * runs)
+false_alarms(5 * runs)
 with tempfile.TemporaryDirectory() as scratch:
     sim.baseline(GAME, out=Path(scratch, "baseline.json"))
     verdicts(runs, Path(scratch, "baseline.json"))

@@ -42,12 +42,12 @@ PREPARING = {
     "sim.game.loading.loader": ["load"],
     "sim.game.characters": ["sheet_of", "check_build"],
     "sim.game.lineups": ["line_up"],
-    "sim.game.adventure_steps": ["itinerary_of", "itineraries_of"],
+    "sim.game.adventure_steps": ["plan_adventure", "plan_adventures"],
     "sim.game.versions.fingerprints": ["Fingerprints.of", "Fingerprints.of_adventures"],
-    "sim.packing.rows": ["Rows.write"],
+    "sim.packing.rows": ["Rows.encode"],
     "sim.packing.roster": ["Roster.seat"],
-    "sim.simulation.fights.packed_scenario": ["Scenario.pack"],
-    "sim.simulation.fights.roster_runs": ["Stage.__init__"],
+    "sim.simulation.fights.packed_scenario": ["PackedScenario.pack"],
+    "sim.simulation.fights.roster_runs": ["PackedRoster.__init__"],
 }
 
 
