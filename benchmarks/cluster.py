@@ -47,12 +47,12 @@ LONG_RUNS = [
 
 @contextmanager
 def replaced(owner, name, value):
-    task_seconds = getattr(owner, name)
+    usual = getattr(owner, name)
     setattr(owner, name, value)
     try:
         yield
     finally:
-        setattr(owner, name, task_seconds)
+        setattr(owner, name, usual)
 
 
 def cpu(pid=None):

@@ -45,7 +45,7 @@ PREPARING = {
     "sim.game.adventure_steps": ["plan_adventure", "plan_adventures"],
     "sim.game.versions.fingerprints": ["Fingerprints.of", "Fingerprints.of_adventures"],
     "sim.packing.rows": ["Rows.encode"],
-    "sim.packing.roster": ["Roster.seat"],
+    "sim.packing.roster": ["Roster.write_scenario"],
     "sim.simulation.fights.packed_scenario": ["PackedScenario.pack"],
     "sim.simulation.fights.roster_runs": ["PackedRoster.__init__"],
 }

@@ -20,7 +20,7 @@ from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.changes import Comparison, row_of
 from sim.studies.common.comparison.metrics import CHECKED, mean_with_bounds
 from sim.studies.common.comparison.suite import named_scenario
-from sim.studies.common.meta import build_notes, command_line
+from sim.studies.common.metadata import build_notes, command_line
 
 FIGHTS = 20_000  # where refining ends
 _FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # of play, before the first figures and between later ones

@@ -19,7 +19,7 @@ from sim.laboratory.kernel import GAME_VARIABLE, source_of
 from sim.reporting.notebook_files import HOW_TO_UPDATE, import_problems
 from sim.result import Result
 from sim.simulation.fights.entry_point import engine
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 
 _JUPYTER = Path(__file__).parent / "jupyter"  # its kernel, settings and extension
 

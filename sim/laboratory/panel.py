@@ -23,7 +23,7 @@ from sim.laboratory.matchups import MatchupPicker
 from sim.laboratory.patches import patch_file, save_patch
 from sim.laboratory.sliders import Slider
 from sim.laboratory.views import button, heading, option, part, styled
-from sim.studies.common.meta import command_line
+from sim.studies.common.metadata import command_line
 
 _MOST_LISTED = 200
 _SHOWN: dict[str, "Panel"] = {}

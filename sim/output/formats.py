@@ -8,8 +8,8 @@ from pathlib import Path
 from sim.common.files import write_whole
 from sim.errors import InputError, suggest
 from sim.game.editing.destinations import check_destination
+from sim.output.csv_and_xlsx import as_csv, as_workbook
 from sim.output.markdown import as_markdown
-from sim.output.spreadsheets import as_csv, as_workbook
 from sim.output.terminal import as_plain_text
 from sim.result import Column, Presentation, Result, Table
 

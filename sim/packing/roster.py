@@ -193,7 +193,7 @@ class Roster:
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True
 
-    def seat(self, book: Any, sides: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
+    def write_scenario(self, book: Any, sides: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
         """Turns a copy of the roster's book into one scenario, in which the party's first knows the skills `known`.
 
         `health` gives each foe's maximum health.

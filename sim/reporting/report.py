@@ -22,15 +22,15 @@ from sim.game.player_options import player_builds
 from sim.game.versions.baselines import default_baseline_file
 from sim.output.pages import GENERATOR, page, part
 from sim.output.text_tables import provenance
-from sim.reporting.kernels import execute_all
 from sim.reporting.notebook import ReportSettings
 from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
+from sim.reporting.notebook_runner import execute_all
 from sim.reporting.rendering import Rendering, render
 from sim.result import Column, Result, Table
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.run_options import RunOptions
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.matrix.study import FIGHTS
 
 _BUDGET = 250_000  # fights, shared among the matchups and encounters

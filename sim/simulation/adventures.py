@@ -286,15 +286,17 @@ class _Step:
         parties, simulator = self.parties, Simulator(self.adventure.packed(self.index))
         size, slots, tally = len(self.planned_step.sheets), parties.numbers[rows] % LATEST, simulator.tally
         self.observer.fighting(self.index, simulator.packed, self.seed, parties.state[rows[0]])
-        simulator.bring(slots, parties.state[rows])
+        simulator.set_starting_party(slots, parties.state[rows])
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
         simulator.play(self.seed, first, last + 1 - first)
-        left, closes = as_array(tally.left)["members"], simulator.latest[slots]
+        left, results = as_array(tally.left)["members"], simulator.latest[slots]
         for column, name in enumerate(STATE):
             parties.state[rows, :, column] = left[name][slots, :size]
-        parties.succeeded[rows] = won = closes["outcome"] == Outcome.WIN
-        parties.endings[rows] = np.where(won, FINISHED, np.where(closes["outcome"] == Outcome.TIMEOUT, STALEMATE, LOST))
-        parties.rounds[rows] += closes["rounds"]
+        parties.succeeded[rows] = won = results["outcome"] == Outcome.WIN
+        parties.endings[rows] = np.where(
+            won, FINISHED, np.where(results["outcome"] == Outcome.TIMEOUT, STALEMATE, LOST)
+        )
+        parties.rounds[rows] += results["rounds"]
         parties.hidden[rows] = False
         parties.fights += len(rows)
         parties.activations += simulator.take_activations()

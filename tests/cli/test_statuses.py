@@ -14,9 +14,9 @@ import sim
 from sim.cli.main import main
 from sim.common.files import PACKAGE
 from sim.execution.checkpoints import Checkpoint
-from sim.reporting.kernels import execute_all
 from sim.reporting.notebook import ReportSettings
 from sim.reporting.notebook_files import Notebook
+from sim.reporting.notebook_runner import execute_all
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it uses ulimit and /dev/full")
 SIM = f'"{sys.executable}" -B -m sim'  # -B, as Python would cut its own cache files short under a size limit

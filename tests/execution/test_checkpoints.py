@@ -17,7 +17,7 @@ from loopback import wait_until
 import sim
 from sim.execution import checkpoints, scheduler
 from sim.execution.checkpoints import CARRY_ON, Checkpoint
-from sim.reporting import kernels
+from sim.reporting import notebook_runner
 
 signals = pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 RESUMED = "Carrying on"
@@ -171,7 +171,7 @@ def test_an_unwritable_folder_only_means_no_resuming(folder, monkeypatch, capsys
 
 @pytest.mark.slow
 def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
-    execute, begun = kernels._execute, []
+    execute, begun = notebook_runner._execute, []
 
     async def stopping(notebook, brief):
         begun.append(notebook.page)
@@ -179,7 +179,7 @@ def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
             raise RuntimeError("stopped")
         return await execute(notebook, brief)
 
-    monkeypatch.setattr(kernels, "_execute", stopping)
+    monkeypatch.setattr(notebook_runner, "_execute", stopping)
     with pytest.raises(RuntimeError, match="stopped"):
         sim.report(DUELS, levels=1, fights=20, workers=1)
     result = sim.report(DUELS, levels=1, fights=20)

@@ -14,7 +14,7 @@ import sim
 from sim.common.shell import shell_line, toml_for_shell
 from sim.result import Result, Table
 from sim.studies.check import PRESENTATION
-from sim.studies.common.meta import command_line
+from sim.studies.common.metadata import command_line
 
 FORBIDDEN = "\ufffe\uffff\x01"
 

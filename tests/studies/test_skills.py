@@ -173,7 +173,7 @@ def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered():
     changes["characters.caster"] = {"like": "hero", "weapons": ["stick"], "skills": ["bolt"]}
     result = sim.skills(planted(**changes), "bolt", fights=900, cross_check="none", **QUICK)
     assert (result.rows("values")[0]["verdict"], result.rows("values")[0]["equals"]) == ("inconclusive", ["spark"])
-    assert "Probably staples: bolt on caster" in result.meta["findings"][1]
+    assert "Strong, but probably needed: bolt on caster" in result.meta["findings"][1]
 
 
 def test_a_combo_is_weighed_against_two_points():

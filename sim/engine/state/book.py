@@ -43,7 +43,7 @@ class Feature(Code):
 class Instruction(Constant):
     op: int
     operand: int
-    whose: int  # whom it reads: 0 the user, 1 the target, and from 2 on the applier of a condition on one of them
+    whose: int  # whom it reads. 0: the user. 1: the target. 2 or more: whoever applied a condition to one of them.
 
 
 class PackedFormula(Constant):

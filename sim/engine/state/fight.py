@@ -210,7 +210,7 @@ class Fighter(Record):
     busy: int  # how many skills it is performing
     condition_count: int
     condition_bits: int  # the `bit` of each of its conditions
-    features: int  # the Feature bits of its conditions; a bit too many only costs a needless search
+    features: int  # the Feature bits of its conditions; an extra bit does no harm, but costs a search
     resists: int  # the damage tags that its conditions change or absorb
     digest: Word  # a hash of its conditions, their stacks and their appliers' builds
     activations: int

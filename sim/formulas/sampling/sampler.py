@@ -132,9 +132,9 @@ class Sampler:
                     totals[chosen] = self.roll(branch, rolls.only(chosen))
                 return totals
             case Dice():
-                return self._pool([self._lot(node, rolls)], rolls.zeros())
+                return self._pool([self._batch(node, rolls)], rolls.zeros())
             case Advantage(roll, amount):
-                lots, rest = self._lots(roll, rolls)
+                lots, rest = self._batches(roll, rolls)
                 return rest + self._pool(lots, self.roll(amount, rolls))
             case Keep():
                 return self._keep(node, rolls)
@@ -154,29 +154,29 @@ class Sampler:
         variable = _modifier_variables(node)[0]
         return [(given_value(node, variable, value), chosen) for (value,), chosen in _alike([rolls.named[variable]])]
 
-    def _lot(self, dice: Dice, rolls: _Rolls) -> _DiceBatch:
+    def _batch(self, dice: Dice, rolls: _Rolls) -> _DiceBatch:
         counts, sides = self.roll(dice.count, rolls), self.roll(dice.sides, rolls)
         for extreme in (np.min, np.max):
             check_count(int(extreme(counts)))
             die = die_of(dice, int(extreme(sides)))
         return _DiceBatch(die, counts, sides)
 
-    def _lots(self, node: Node, rolls: _Rolls) -> tuple[list[_DiceBatch], Values]:
+    def _batches(self, node: Node, rolls: _Rolls) -> tuple[list[_DiceBatch], Values]:
         """The dice open to advantage, and the rest of the formula."""
         if not has_pool_dice(node):
             return [], self.roll(node, rolls)
         match node:
             case Dice() if not _modifier_variables(node):
-                return [self._lot(node, rolls)], rolls.zeros()
+                return [self._batch(node, rolls)], rolls.zeros()
             case Binary(sign, left, right):
-                lots, rest = self._lots(left, rolls)
-                more, other = self._lots(right, rolls) if sign == "+" else ([], self.roll(right, rolls))
+                lots, rest = self._batches(left, rolls)
+                more, other = self._batches(right, rolls) if sign == "+" else ([], self.roll(right, rolls))
                 return lots + more, elementwise(sign, rest, other)
             case Let(_, _, body):
-                return self._lots(body, self._naming(node, rolls))
+                return self._batches(body, self._naming(node, rolls))
         lots, rest = [], rolls.zeros()
         for branch, chosen in self._branches(node, rolls):
-            some, rest[chosen] = self._lots(branch, rolls.only(chosen))
+            some, rest[chosen] = self._batches(branch, rolls.only(chosen))
             for lot in some:
                 lots.append(_DiceBatch(lot.die, rolls.zeros(), rolls.zeros() + 1))
                 lots[-1].counts[chosen], lots[-1].sides[chosen] = lot.counts, lot.sides
@@ -256,7 +256,7 @@ class Sampler:
 
         if isinstance(node.pool, Group):
             return total(np.stack([self.roll(member, rolls) for member in node.pool.members], axis=1))
-        lot, totals = self._lot(node.pool, rolls), rolls.zeros()
+        lot, totals = self._batch(node.pool, rolls), rolls.zeros()
         for (count,), chosen in _alike([lot.counts]):
             for rows in _slices(len(chosen), count):
                 totals[chosen[rows]] = total(self._throw(replace(lot, sides=lot.sides[chosen[rows]]), count))

@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.game.editing.toml_text import WORKBOOK_ESCAPE, as_toml
 from sim.game.spreadsheets.cells import EXACT, is_set_aside, read_cell, read_name
-from sim.game.spreadsheets.columns import CellKind, Form
+from sim.game.spreadsheets.columns_from_schema import CellKind, Form
 from sim.game.spreadsheets.grids import SPACES
 
 Written = str | int | float | bool

@@ -5,7 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from sim.game.spreadsheets.columns import CellKind, Form, folded
+from sim.game.spreadsheets.columns_from_schema import CellKind, Form, header_key
 from sim.game.spreadsheets.grids import SPACES, Cell, Unusable
 
 EXACT = "toml:"
@@ -135,7 +135,7 @@ def _number(text: str, point_is_decimal: bool) -> int | float | None:
 def _single(text: str, kind: CellKind, point_is_decimal: bool) -> Any:
     if quoted := re.fullmatch(r'["“”„]([^"“”„]*)["“”]', text):
         return quoted[1]
-    if choice := next((each for each in kind.choices if each == folded(text)), None):
+    if choice := next((each for each in kind.choices if each == header_key(text)), None):
         return choice
     if kind.form is Form.WORD:
         return _tidy(text)

@@ -1,4 +1,8 @@
-"""The columns that each kind of sheet may have, worked out from the schema."""
+"""Works out the columns of a game's spreadsheets from the schema.
+
+To add a column, add a key to its class in `sim/game/schema/`. Nothing here needs to change, unless the key holds free
+text (`_PROSE`) or a new form of value.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -45,7 +49,7 @@ class CellKind:
     required: tuple[str, ...] = ()
 
 
-def folded(text: str) -> str:
+def header_key(text: str) -> str:
     return re.sub(r"[\s_\u200b-]+", "_", text.casefold()).strip("_")
 
 
@@ -112,7 +116,7 @@ def layout(section: str) -> CellKind:
 
 def id_headers(section: str) -> tuple[str, ...]:
     """The headers that the column of ids may have, in order of preference."""
-    noun = folded(NOUNS[section])
+    noun = header_key(NOUNS[section])
     return "id", "name", "key", f"{noun}_id", f"{noun}_name", noun
 
 
@@ -126,4 +130,4 @@ def _header_words() -> set[str]:
 
 
 def is_header_word(text: str) -> bool:
-    return folded(text.partition(".")[0]) in _header_words()
+    return header_key(text.partition(".")[0]) in _header_words()

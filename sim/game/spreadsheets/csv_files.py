@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from sim.errors import InputError
-from sim.game.spreadsheets.columns import is_header_word
+from sim.game.spreadsheets.columns_from_schema import is_header_word
 from sim.game.spreadsheets.grids import COLUMNS, CellGrid
 
 _TOP_ROWS = 100

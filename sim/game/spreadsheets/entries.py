@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 from sim.errors import InputError, suggest
 from sim.game.spreadsheets.cells import EXACT, as_text, is_set_aside, is_unticked, read_cell, read_name
-from sim.game.spreadsheets.columns import (
+from sim.game.spreadsheets.columns_from_schema import (
     GAME,
     KEYED,
     NOUNS,
     REMARKS,
     CellKind,
     Form,
-    folded,
+    header_key,
     id_headers,
     layout,
     value_headers,
@@ -64,7 +64,7 @@ def find_header(grid: CellGrid, section: str) -> Header | None:
     """The first row with an id header and a known key. Failing that, the fullest row with an id header."""
     keys, bare = set(value_headers(section)), []
     for row in list(grid.rows)[:_TOP_ROWS]:
-        words = {column: folded(as_text(cell).partition(".")[0]) for column, cell in grid.rows[row].items()}
+        words = {column: header_key(as_text(cell).partition(".")[0]) for column, cell in grid.rows[row].items()}
         ids = [column for name in id_headers(section) for column, word in words.items() if word == name]
         if ids:
             header = Header(sum(word in keys for column, word in words.items() if column != ids[0]), row, ids[0])
@@ -110,7 +110,7 @@ class _Sheet:
     def read_headings(self) -> None:
         row, seen = self.header.row, dict[KeyPath, int]()
         for column, cell in self.headings.items():
-            word = folded(as_text(cell))
+            word = header_key(as_text(cell))
             is_remark = word in REMARKS and (word != "notes" or self.section in KEYED)
             if column == self.header.id_column or is_set_aside(cell) or is_remark:
                 continue
@@ -126,10 +126,10 @@ class _Sheet:
 
     def column_for(self, cell: Cell) -> tuple[KeyPath, CellKind]:
         text = read_name(cell)
-        if folded(text) in id_headers(self.section) and folded(text) not in value_headers(self.section):
+        if header_key(text) in id_headers(self.section) and header_key(text) not in value_headers(self.section):
             raise ValueError(f"column {letters(self.header.id_column)} holds the ids already. {OWN_COLUMN}")
         if self.section in KEYED:
-            if folded(text) != "value":
+            if header_key(text) != "value":
                 raise ValueError(f"unknown column '{text}'. This sheet has a name and a value. {OWN_COLUMN}")
             return (), self.layout
         is_exact = as_text(cell).startswith(EXACT)
@@ -137,7 +137,7 @@ class _Sheet:
         for step in [text] if is_exact else text.split("."):
             if kind.form is not Form.TABLE:
                 raise ValueError(f"'{'.'.join(path)}' has no columns inside it. Write all of it in one cell.")
-            key = step if is_exact else folded(step)
+            key = step if is_exact else header_key(step)
             if path and path != ["modify"] and not kind.keys:
                 key = step.strip().casefold()  # a name of the designer's, which may have a space in it
             if not (inner := kind.keys.get(key, kind.others)):
@@ -177,7 +177,7 @@ class _Sheet:
         self.contents.rows_above.append(above)
 
     def names_a_setting(self, cell: Cell) -> bool:
-        return self.section in KEYED and folded(as_text(cell)) in self.layout.keys
+        return self.section in KEYED and header_key(as_text(cell)) in self.layout.keys
 
     def stands_below(self, cell: Cell, column: int) -> bool:
         """Whether a row below the header has the same value in this column."""
@@ -221,7 +221,7 @@ class _Sheet:
                     self.contents.sources.setdefault((*place, path[0]), self.grid.at(row, column))
 
     def read_setting(self, row: int, name: str, column: int) -> None:
-        key = folded(name) if self.layout.keys else name
+        key = header_key(name) if self.layout.keys else name
         if not (kind := self.layout.keys.get(key, self.layout.others)):
             problem = f"there is no {NOUNS[self.section]} '{name}'. {suggest(key, self.layout.keys)}"
             raise self.error(row, self.header.id_column, problem)

@@ -7,7 +7,7 @@ from pathlib import Path
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.schema.definition import FORMAT
-from sim.game.spreadsheets.columns import GAME, NOUNS, SHEETS, folded
+from sim.game.spreadsheets.columns_from_schema import GAME, NOUNS, SHEETS, header_key
 from sim.game.spreadsheets.csv_files import read_csv
 from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
 from sim.game.spreadsheets.grids import CellGrid
@@ -18,7 +18,7 @@ ENDINGS = (".csv", *WORKBOOK_ENDINGS)
 _OTHER_ENDINGS = (".xlsb", ".fods", ".numbers", ".gsheet", ".tsv")
 _NAMES = (
     {section: section for section in SHEETS}
-    | {folded(noun): section for section, noun in NOUNS.items() if section != GAME}
+    | {header_key(noun): section for section, noun in NOUNS.items() if section != GAME}
     | {"armors": "armor", "armour": "armor", "armours": "armor", "skillsets": "skill_sets"}
 )
 _CLOSE_IT = "It may be open in Excel, which locks it: close it there and try again. If not, check its permissions."
@@ -59,7 +59,7 @@ def _named_by(file: Path) -> list[str]:
     """
     words = re.findall(r"[^\W\d_]+", re.sub("skill.sets", "skillsets", file.stem.casefold()))
     found = [_NAMES[word] for word in reversed(words) if word in _NAMES]
-    if (folder := folded(file.parent.name)) in _NAMES:
+    if (folder := header_key(file.parent.name)) in _NAMES:
         found.insert(len(words) == 1, _NAMES[folder])
     # Many a folder and file has "game" in its name.
     return [section for section in found if section != GAME] + [GAME] * (words[-1:] == [GAME])
@@ -85,14 +85,14 @@ def _read_book(file: Path, contents: Contents, problems: Problems) -> None:
 
     book = WorkbookFile(file)
     titles = [title for title in book.titles if not title.lstrip().startswith("#")]
-    sections = {title: _NAMES.get(folded(re.split(" [-–] ", title)[0])) for title in titles}
+    sections = {title: _NAMES.get(header_key(re.split(" [-–] ", title)[0])) for title in titles}
     # In weapons.xlsx, Sheet1 holds the weapons.
     implied = [section for section in _named_by(file) if section not in (GAME, *sections.values())]
     for title in titles:
         if section := sections[title]:
             read_sheet(book.grid(title), section, contents, problems)
             continue
-        near = [_NAMES[name] for name in get_close_matches(folded(title), _NAMES, n=1, cutoff=0.8)]
+        near = [_NAMES[name] for name in get_close_matches(header_key(title), _NAMES, n=1, cutoff=0.8)]
         grid = book.grid(title) if implied or near else CellGrid(book.source(title))
         fits = {section: fit for section in (*implied, *near) if (fit := _fit(grid, section)) > 0}
         if not fits:

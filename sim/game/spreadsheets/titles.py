@@ -7,7 +7,7 @@ from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.game.schema.definition import SECTIONS
 from sim.game.spreadsheets.cells import as_text, read_cell
-from sim.game.spreadsheets.columns import CellKind, Form
+from sim.game.spreadsheets.columns_from_schema import CellKind, Form
 from sim.game.spreadsheets.grids import Cell
 
 _NUMBER_OR_TOML = re.compile(r"-?\d+([.,]\d+)?|[\[{].*=.*", re.DOTALL)

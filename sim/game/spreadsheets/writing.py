@@ -10,7 +10,17 @@ from sim.game.loading.sources import Tree, read_core
 from sim.game.schema.definition import FORMAT, PERSONAL_RULES
 from sim.game.spreadsheets.cell_text import Written, spell, spell_name
 from sim.game.spreadsheets.cells import EXACT
-from sim.game.spreadsheets.columns import GAME, KEYED, REMARKS, SHEETS, CellKind, Form, folded, id_headers, layout
+from sim.game.spreadsheets.columns_from_schema import (
+    GAME,
+    KEYED,
+    REMARKS,
+    SHEETS,
+    CellKind,
+    Form,
+    header_key,
+    id_headers,
+    layout,
+)
 from sim.game.spreadsheets.grids import letters
 
 _CELL_LETTERS = 32_767  # Excel's limit
@@ -107,7 +117,7 @@ def _entries(game: Game, section: str, entries: Tree) -> _ColumnsAndRows:
 def _heading(key: str, kinds: CellKind) -> str:
     """A column's header. An attribute whose name would be misread, such as `id`, is written as TOML."""
     taken = (*REMARKS, *id_headers("characters"))
-    is_plain = key in kinds.keys or (key == folded(key) and key.isidentifier() and key not in taken)
+    is_plain = key in kinds.keys or (key == header_key(key) and key.isidentifier() and key not in taken)
     return key if is_plain else f"{EXACT} {as_toml(key)}"
 
 

@@ -1,13 +1,13 @@
 """Runs every check of a game that has passed the schema. Each check relies on those before it."""
 
 from sim.game.adventure_steps import check_adventures
-from sim.game.axes import check_tables
 from sim.game.characters import blank_sheet, check_build, check_plan, check_pools, equip, grow, read_own_key
 from sim.game.game import Game
 from sim.game.lineups import check_encounters
 from sim.game.loading.references import references_in
 from sim.game.schema.definition import SECTIONS
 from sim.game.summons import check_summons
+from sim.game.table_axes import check_tables
 from sim.game.validation.challenge_checks import check_challenges
 from sim.game.validation.combat_checks import check_combat_entries, check_rule
 from sim.game.validation.effect_limit import check_effect_runs

@@ -14,7 +14,7 @@ from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Deferred, Presentation, Result, Row, Table
 from sim.simulation.dice import Roller
 from sim.studies.challenge.study import challenge
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.common.probabilities.skill_check_tables import tasks_of
 from sim.studies.common.probabilities.table_context import TableContext
 

@@ -8,8 +8,8 @@ from sim.common.wording import listed, percent, rough_percent
 from sim.game.game import Game
 from sim.result import Column, Deferred, Presentation, Result, Row, Table
 from sim.studies.common.comparison.targets import MISSED, goals_of
-from sim.studies.common.figures import BOUNDS, bounded, figure_in, rate_in
-from sim.studies.common.meta import describe
+from sim.studies.common.estimates import BOUNDS, bounded, figure_in, rate_in
+from sim.studies.common.metadata import describe
 from sim.studies.fight.study import fight
 
 _PRESENTATION = Presentation(chart=Deferred("sim.reporting.sections.charts:encounters"))

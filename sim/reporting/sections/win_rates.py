@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sim.common.wording import listed, percent, rough_percent
 from sim.reporting.notebook import ReportSettings
 from sim.result import Result
-from sim.studies.common.figures import FAIR_SCORES
+from sim.studies.common.estimates import FAIR_SCORES
 from sim.studies.common.levels import every_level
 from sim.studies.matrix import charts
 from sim.studies.matrix.study import matrix, with_score

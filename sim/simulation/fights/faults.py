@@ -23,7 +23,7 @@ _FORMULA_FAULTS = {
 _FIGHTER_FAULTS = {
     Fault.TOO_MANY_CONDITIONS: f"bears more than the limit of {limits.CONDITIONS_BORNE} conditions. Merge some.",
     Fault.TOO_MANY_SKILLS: f"passes the limit of {limits.ACTIVE_SKILLS} skills active at once. Limit reactions.",
-    Fault.TOO_MANY_LISTS: "sets off more summons and on_health lists at one instant than fit. Use fewer.",
+    Fault.TOO_MANY_LISTS: "triggers too many nested summons and on_health effects at once. Use fewer.",
 }
 
 

@@ -26,7 +26,7 @@ def record_events(
     fight = simulator.fight
     fight.recording = True
     if party is not None:
-        simulator.bring(np.array([number % LATEST]), party[None])
+        simulator.set_starting_party(np.array([number % LATEST]), party[None])
     while True:
         simulator.play(seed, number, 1)
         if fight.event_count > MOST_EVENTS:

@@ -29,7 +29,7 @@ class BlockCounts:
 
     skills: list[SkillOwner]  # the columns of `uses`
     sizes: Ints
-    turns: Ints  # those that stamina ended, and all
+    turns: Ints  # two columns: the turns that ended for lack of stamina, and all turns
     uses: Ints
     measures: Ints  # of challenges, in the order of MEASURES
     starts_mid_block: bool

@@ -90,7 +90,7 @@ class RosterRun:
         simulator: _RosterSimulator | None = vars(_own).pop("simulator", None)  # it is put back unless there is a fault
         if simulator is None or simulator.packed_roster is not self.packed_roster:
             simulator = _RosterSimulator(self.packed_roster)
-        simulator.seat(self)
+        simulator.write_scenario(self)
         yield simulator
         _own.simulator = simulator
 
@@ -104,9 +104,9 @@ class _RosterSimulator(Simulator):
         self.book: Any = view(Book, self.memory[0])
         self._all_skills = as_array(self.fight.skills)
 
-    def seat(self, run: RosterRun) -> None:
+    def write_scenario(self, run: RosterRun) -> None:
         book, mind = self.book, self.mind
-        self.packed_roster.roster.seat(book, run.cast, run.known, run.health)
+        self.packed_roster.roster.write_scenario(book, run.cast, run.known, run.health)
         entrants = book.entrants[: book.fighter_count]
         for who, (build, side) in enumerate(zip(entrants["build"].tolist(), entrants["side"].tolist(), strict=True)):
             agent = code_of(agent_of(self.packed_roster.sheets[build], run.agents[side]))

@@ -24,7 +24,7 @@ class Simulator:
         self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
         self.skills = as_array(self.fight.skills)[: len(packed.names.skills)]  # those whose totals are collected
 
-    def bring(self, slots: Ints, parties: Ints) -> None:
+    def set_starting_party(self, slots: Ints, parties: Ints) -> None:
         """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
         self.tally.party_size = size = parties.shape[1]
         members = as_array(self.tally.brought)["members"]

@@ -23,7 +23,7 @@ from sim.simulation.fights.tally import LATEST
 from sim.simulation.run_options import RunOptions, worth_a_call
 from sim.studies.adventure import PRESENTATION
 from sim.studies.adventure.tables import AdventureCounts, findings, notes, tables_of
-from sim.studies.common.meta import command_line, describe
+from sim.studies.common.metadata import command_line, describe
 
 TRIALS = 5_000
 

@@ -24,7 +24,7 @@ from sim.simulation.adventures import (
     Parties,
 )
 from sim.stats.intervals import mean_interval
-from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
+from sim.studies.common.estimates import BOUNDS, bounded, named, rate, rate_in
 
 _GOING_ON = -1  # the last of the counts for a step
 

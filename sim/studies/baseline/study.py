@@ -19,9 +19,9 @@ from sim.studies.baseline import PRESENTATION
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
 from sim.studies.common.comparison.metrics import mean_with_bounds
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
-from sim.studies.common.figures import BOUNDS
+from sim.studies.common.estimates import BOUNDS
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.version import __version__
 
 

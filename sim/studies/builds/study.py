@@ -25,8 +25,8 @@ from sim.studies.builds import tables as build_tables
 from sim.studies.builds.candidates import Choices
 from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
 from sim.studies.builds.search import FINALISTS, Search, expected_work
-from sim.studies.common.figures import rate
-from sim.studies.common.meta import build_notes, describe
+from sim.studies.common.estimates import rate
+from sim.studies.common.metadata import build_notes, describe
 
 FIGHTS = 2_000
 _LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000

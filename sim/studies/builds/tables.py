@@ -7,7 +7,7 @@ from statistics import fmean
 from sim.common.wording import listed, plural, rough_percent
 from sim.game.characters import Sheet
 from sim.result import Column, Result, Row, Table
-from sim.studies.common.figures import BOUNDS, bounded, named, rate, rate_in
+from sim.studies.common.estimates import BOUNDS, bounded, named, rate, rate_in
 
 _SATURATED = 0.99
 

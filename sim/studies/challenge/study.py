@@ -32,8 +32,8 @@ from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import mean_interval
 from sim.studies.challenge import PRESENTATION
-from sim.studies.common.figures import BOUNDS, named, rate, rate_in
-from sim.studies.common.meta import describe
+from sim.studies.common.estimates import BOUNDS, named, rate, rate_in
+from sim.studies.common.metadata import describe
 
 _BLOCK = 1 << 15
 

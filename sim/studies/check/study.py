@@ -33,7 +33,7 @@ from sim.studies.common.comparison.metrics import (
 )
 from sim.studies.common.comparison.suite import duels_at_other_levels, refuse_too_many_fights, suite_of
 from sim.studies.common.comparison.targets import goals_of
-from sim.studies.common.meta import command_line, describe
+from sim.studies.common.metadata import command_line, describe
 
 
 def check(

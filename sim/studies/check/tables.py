@@ -45,7 +45,7 @@ def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexer
     moved = [row for row in moved if row["metric"] != GONE]
     failed = {row["scenario"] for row in moved if row["verdict"] == FAIL}
     missed = [row for row in targets if row["verdict"] == FAIL]
-    but = changes.but_unexercised(unexercised)
+    but = changes.unexercised_clause(unexercised)
     count, limit = plural(len({row["scenario"] for row in moved}), "scenario"), points(tolerance)
     if verdict == PASS:
         parts = [f"none of {count} moved by {limit}"] * bool(moved) + ["every target is met"] * bool(targets)
@@ -82,7 +82,7 @@ def baseline_findings(tables: Mapping[str, Table], stored: Baseline) -> list[str
         was, now = (changes.amount(top["metric"], top[key]) for key in ("stored", "now"))
         found.append(
             f"Apart from any edit, the simulator now plays {drifted} of the stored game differently from version "
-            f"{stored.written_by}. The most: {WORDS[top['metric']]} in {top['scenario']}, from {was} to {now} in "
+            f"{stored.written_by}. The largest: {WORDS[top['metric']]} in {top['scenario']}, from {was} to {now} in "
             f"{plural(stored.fights, 'fight')}. This does not count in the verdict, as it plays both versions alike."
         )
     return found

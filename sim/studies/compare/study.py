@@ -38,7 +38,7 @@ from sim.studies.common.comparison.suite import (
     words_of,
 )
 from sim.studies.common.levels import Levels, planned_levels
-from sim.studies.common.meta import command_line, describe
+from sim.studies.common.metadata import command_line, describe
 from sim.studies.compare import PRESENTATION
 
 PRECISION = 0.01

@@ -13,7 +13,7 @@ from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.spreadsheets.writing import as_workbook, sheets_of
 from sim.result import Column, Result, Table
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 
 
 def export(game: GameLike, file: Location, *, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Result:

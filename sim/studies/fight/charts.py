@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sim.output.drawing import BLUE, MUTED, ORANGE, new_figure, styled
 from sim.output.marks import rate_dots
 from sim.result import Result
-from sim.studies.common.figures import rate_in
+from sim.studies.common.estimates import rate_in
 
 
 @styled

@@ -10,11 +10,11 @@ from sim.execution.executors import Cluster
 from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.simulation.fights.batches import play
+from sim.simulation.fights.play_lineups import play
 from sim.simulation.run_options import RunOptions
+from sim.studies.common.estimates import rate_in
 from sim.studies.common.fight_notes import notes_on
-from sim.studies.common.figures import rate_in
-from sim.studies.common.meta import command_line, describe
+from sim.studies.common.metadata import command_line, describe
 from sim.studies.fight import PRESENTATION, tables
 
 FIGHTS = 20_000

@@ -7,10 +7,10 @@ import numpy as np
 from sim.engine.state.codes import Ending, Outcome
 from sim.game.lineups import SIDES
 from sim.result import Column, Row, Table
-from sim.simulation.fights.batches import Played
+from sim.simulation.fights.play_lineups import Played
 from sim.simulation.fights.totals import Counts
 from sim.stats.intervals import mean_interval, wilson
-from sim.studies.common.figures import BOUNDS, bounded, named, rate
+from sim.studies.common.estimates import BOUNDS, bounded, named, rate
 
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT)
 _SIDE, _FIGHTER = Column("side", "Side"), Column("fighter", "Fighter")

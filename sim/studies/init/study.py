@@ -11,7 +11,7 @@ from sim.game.game import Game
 from sim.game.loading.loader import Location, load
 from sim.game.schema.json_schema import MARK, NAME, schema_of
 from sim.result import Column, Result, Table
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 
 _TO_TRY = {
     "show knight": "what a build comes to",

@@ -13,7 +13,7 @@ from sim.game.loading.references import lookalike_names
 from sim.game.loading.sources import dotted
 from sim.game.validation.effect_limit import TOO_MANY_RUNS, lists_that_may_run_too_long
 from sim.result import Column, Result, Row, Table
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.common.warnings import likely_mistakes
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.unusable_skills import careers, of_costs, of_skill_book

@@ -10,7 +10,7 @@ from sim.common.wording import percent, rough_percent
 from sim.output.drawing import BAND, BLUE, INK, MUTED, ORANGE, RULE, SCALE, WIDTH, label, new_figure, styled
 from sim.output.marks import rate_dots
 from sim.result import Result, Row
-from sim.studies.common.figures import FAIR_SCORES
+from sim.studies.common.estimates import FAIR_SCORES
 
 _MOST_HEATMAPS = 3
 _FEW_BUILDS = 12

@@ -6,7 +6,7 @@ from itertools import combinations
 from sim.common.wording import listed, percent, plural, rough_percent, some_of
 from sim.game.characters import Sheet
 from sim.result import Column, Row, Table
-from sim.studies.common.figures import BOUNDS, FAIR_SCORES, rate_in
+from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, rate_in
 from sim.studies.matrix.ratings import BAD_MATCHUP, Duels, cycles, dominated, joint_z, ratings, unbeaten
 
 TWO_AGENTS = (

@@ -15,13 +15,13 @@ from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
-from sim.simulation.fights.batches import Played, play
+from sim.simulation.fights.play_lineups import Played, play
 from sim.simulation.fights.totals import Counts
 from sim.simulation.run_options import RunOptions
+from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, rate, rate_in
 from sim.studies.common.fight_notes import notes_on
-from sim.studies.common.figures import BOUNDS, FAIR_SCORES, rate, rate_in
 from sim.studies.common.levels import Levels, read_levels
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.matrix import PRESENTATION
 from sim.studies.matrix.rating_tables import TWO_AGENTS, rate_builds, swing_findings
 from sim.studies.matrix.ratings import Duels

@@ -17,14 +17,14 @@ from sim.formulas.syntax.english import in_english, is_test
 from sim.formulas.syntax.hints import hint_for_cases
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Advantage, FormulaError, Name, Node, walk
-from sim.game.axes import Axes, AxesLike, cases, for_words, needs_game, read_for, varying, with_values
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.table_axes import Axes, AxesLike, cases, for_words, needs_game, read_for, varying, with_values
 from sim.result import Result
 from sim.simulation.dice import Odds, Roller
 from sim.simulation.option_values import read_digits, whole
 from sim.simulation.run_options import RunOptions
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.common.probabilities import odds_tables
 from sim.studies.common.probabilities.odds_tables import OddsQuery
 from sim.studies.odds import PRESENTATION

@@ -11,7 +11,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names, split_names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.relationship import PRESENTATION
 
 _DAYS = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(?:d|days?)?", re.IGNORECASE)

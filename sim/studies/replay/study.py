@@ -15,7 +15,7 @@ from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.suite import named_scenario
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.replay import PRESENTATION
 from sim.studies.replay.adventure_narration import narrate_trial
 from sim.studies.replay.map_tables import map_tables

@@ -25,9 +25,9 @@ from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import goals_of
-from sim.studies.common.figures import BOUNDS, FAIR_SCORES, points_in
+from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, points_in
 from sim.studies.common.levels import Levels, planned_levels
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.rulings import PRESENTATION
 
 MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusive", "not exercised"

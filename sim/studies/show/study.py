@@ -19,7 +19,7 @@ from sim.game.loading.sources import Place, dotted
 from sim.game.members import read_member
 from sim.game.schema.definition import SECTIONS
 from sim.result import Column, Result, Row, Table
-from sim.studies.common.meta import build_notes, describe
+from sim.studies.common.metadata import build_notes, describe
 from sim.studies.show import PRESENTATION
 
 _MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")

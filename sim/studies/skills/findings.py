@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from sim.common.wording import listed, number, plural, points, some_of
 from sim.result import Row, Table
 from sim.studies.common.ablation.experiment import StudiedBuild
-from sim.studies.common.figures import points_in
+from sim.studies.common.estimates import points_in
 from sim.studies.skills.pairs import COMBO, SUBSTITUTES
 from sim.studies.skills.worth import (
     FAIR,
@@ -65,7 +65,9 @@ def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
     if skills[4:]:
         findings.append(f"Also overpowered: {some_of([_on(row) for row in own if row['skill'] in skills[4:]])}.")
     if masked := [_on(row) for row in strong if row not in own]:
-        findings.append(f"Overpowered, though a stand-in hides it: {some_of(masked)}.")
+        findings.append(
+            f"Overpowered, though banning one alone costs little, as the build has a substitute: {some_of(masked)}."
+        )
     return findings or ["No skill is clearly overpowered."]
 
 
@@ -83,7 +85,7 @@ def _doubtful(rows: list[Row], pairs: list[Row]) -> list[str]:
     ]
     if staples := [_on(row) for row in rivalled if row["equals"]]:
         found.append(
-            f"Probably staples: {some_of(staples, 6)}. Each is far ahead of the ordinary use of its point, but does "
+            f"Strong, but probably needed: {some_of(staples, 6)}. Each does far more than an ordinary skill, but does "
             "not make its build clearly stronger than the builds that have no such skill."
         )
     rivalled = [row for row in rivalled if not row["equals"]]

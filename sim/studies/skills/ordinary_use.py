@@ -20,7 +20,7 @@ from sim.stats.paired import paired
 from sim.studies.common.ablation.experiment import Experiment, PlayRequest, Variant
 from sim.studies.common.ablation.opponents import evenly_spaced, flaw_of
 from sim.studies.common.comparison.metrics import per_fight
-from sim.studies.common.figures import FAIR_SCORES
+from sim.studies.common.estimates import FAIR_SCORES
 from sim.studies.skills.subjects import Ablation, StudiedSkill, plus
 from sim.studies.skills.worth import (
     LARGE_WORTH,
@@ -67,7 +67,7 @@ def compare_with_ordinary(measurer: Measurer, subjects: Sequence[StudiedSkill], 
 def _far_ahead(
     measurer: Measurer, subjects: Sequence[StudiedSkill], until: float
 ) -> dict[StudiedSkill, tuple[StudiedSkill, list[str]]]:
-    """The subjects that clearly lead their best ordinary rival: each with that rival in place, and those set aside."""
+    """Maps each skill that clearly leads its best ordinary rival to that comparison, and to the rivals skipped."""
     aside = _outstanding_rivals(measurer, [each for subject in subjects for each in subject.ablations], until)
     found = {}
     for subject in subjects:
@@ -124,9 +124,9 @@ def _outclasses_other_skills(measurer: Measurer, subject: StudiedSkill, equals: 
 
 
 def _beats_ordinary_builds(experiment: Experiment, subject: StudiedSkill, equals: Sequence[str], until: float) -> bool:
-    """A caster's staple spell is far ahead of the ordinary too, but only makes it even with builds that have none.
+    """Whether the build clearly scores over 60% against the builds without these skills. True if there are none.
 
-    Where every build has one of these skills there is no such excuse, and this is true.
+    This tells an overpowered skill from a caster's main spell, which only brings its build level with the others.
     """
     game, group, duels = subject.ablations[0].build.sheet.game, {subject.skill, *equals}, list[Scenario]()
     for level in (each.build.sheet.level for each in subject.ablations):

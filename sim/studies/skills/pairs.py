@@ -124,7 +124,7 @@ def find_pairs(measurer: Measurer, game: Game) -> list[Pair]:
 
 
 def _larger_groups(measurer: Measurer, groups: list[_Group]) -> list[Pair]:
-    """Banning two of three substitutes costs nothing. So whichever skill takes over is banned too, until it does."""
+    """Finds three or more substitutes, by banning each skill that takes over until the score finally drops."""
     experiment, found, seen = measurer.experiment, [], set[frozenset[StudiedSkill]]()
     groups = [group for group in groups if gain_over(experiment, group[1].cells, "lacking").delta < WEAK_WORTH]
     while groups:

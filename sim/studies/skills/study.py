@@ -29,7 +29,7 @@ from sim.studies.common.ablation.opponents import (
     warnings,
 )
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.common.meta import build_notes, describe
+from sim.studies.common.metadata import build_notes, describe
 from sim.studies.skills import PRESENTATION
 from sim.studies.skills import findings as skill_findings
 from sim.studies.skills import tables as skill_tables
@@ -39,21 +39,21 @@ from sim.studies.skills.pairs import find_pairs
 from sim.studies.skills.subjects import (
     Ablation,
     StudiedSkill,
-    as_guest,
+    candidate_builds,
     helps_allies,
     minus,
-    nearest_hosts,
     shortfall,
     studied_build_of,
     with_own_build,
+    with_untaken_skill,
 )
-from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_host, judge
+from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_build_for, judge
 
 _BUDGET = 75_000  # fights for the first look, shared among the skills
 _FEWEST, _MOST = 450, 6_000  # for one skill on one build
 _REFINED = 3  # times as many, at most, where the first look is vague
 _MOST_SUBJECTS = 20_000
-_MOST_HOSTS = 6
+_MOST_CANDIDATES = 6
 
 
 def skills(
@@ -86,22 +86,24 @@ def skills(
     second, feet = _read_second(cross_check, options.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
     later = [] if wanted else _learned_later(sheets)
-    builds_studied, subjects, guests = _choose(game, sheets, wanted, later)
-    count = len(subjects) + len(guests)
+    builds_studied, subjects, untaken = _choose(game, sheets, wanted, later)
+    count = len(subjects) + len(untaken)
     first = affordable(max(_FEWEST, min(_MOST, _BUDGET // count)), options.agents)
     first, most = (first, first * _REFINED) if fights is None and not options.precision else (options.fights,) * 2
     first = min(first, 2 * _FEWEST) if options.precision else first
 
     with options.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
         experiment = Experiment(runner, options, feet)
-        _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(guests))
+        _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(untaken))
         additions = best_additions(experiment, builds_studied, 0.2)
-        for name, hosts in guests.items():
-            host = with_own_build(best_host(experiment, [as_guest(build, name) for build in hosts]))
-            subjects.append(
-                StudiedSkill(name, host.build.sheet.name, name in host.build.sheet.learning.replaced, [host])
+        for name, candidates in untaken.items():
+            chosen = with_own_build(
+                best_build_for(experiment, [with_untaken_skill(build, name) for build in candidates])
             )
-            builds_studied += [host.build] if host.build.skill else []
+            subjects.append(
+                StudiedSkill(name, chosen.build.sheet.name, name in chosen.build.sheet.learning.replaced, [chosen])
+            )
+            builds_studied += [chosen.build] if chosen.build.skill else []
         even_out(experiment, [build for build in builds_studied if build.skill], 0.2)
         measurer = Measurer(experiment, subjects, first, most)
         measurer.measure(additions)
@@ -207,13 +209,13 @@ def _choose(
     upgraded = {name for sheet in sheets for name in sheet.learning.replaced}
     others = wanted or [name for name in learnable(game) if (everyone or name in upgraded) and name not in later]
     others = [name for name in others if name not in taken]
-    hosts = {name: nearest_hosts(sheets, name) for name in others}
-    hosts = {name: found[:: max(1, len(found) // _MOST_HOSTS)] for name, found in hosts.items() if found}
+    candidates = {name: candidate_builds(sheets, name) for name in others}
+    candidates = {name: found[:: max(1, len(found) // _MOST_CANDIDATES)] for name, found in candidates.items() if found}
     builds_studied, subjects = {}, dict[tuple[str, str], StudiedSkill]()
     for sheet in sheets:
-        guests = [name for name, found in hosts.items() if sheet in found]
-        if guests or studied(sheet):
-            build = builds_studied[sheet] = studied_build_of(sheet, guests)
+        untaken = [name for name, found in candidates.items() if sheet in found]
+        if untaken or studied(sheet):
+            build = builds_studied[sheet] = studied_build_of(sheet, untaken)
             for name in studied(sheet):
                 subject = subjects.setdefault((name, sheet.name), StudiedSkill(name, sheet.name, True))
                 subject.ablations.append(Ablation(build, name, build.usual, minus(build.usual, name)))
@@ -221,10 +223,10 @@ def _choose(
         raise InputError(
             f"{game.file}: there is no such skill to study at these levels. Add skills, or change --levels."
         )
-    if len(subjects) + len(hosts) > _MOST_SUBJECTS:
+    if len(subjects) + len(candidates) > _MOST_SUBJECTS:
         raise InputError(f"skills: past the limit of {_MOST_SUBJECTS:,} skills, counted for each build. Name some.")
-    hosted = {name: [builds_studied[sheet] for sheet in found] for name, found in hosts.items()}
-    return list(builds_studied.values()), list(subjects.values()), hosted
+    candidates_of = {name: [builds_studied[sheet] for sheet in found] for name, found in candidates.items()}
+    return list(builds_studied.values()), list(subjects.values()), candidates_of
 
 
 def _set_up(

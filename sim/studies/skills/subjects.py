@@ -49,7 +49,7 @@ class StudiedSkill:
     # The rest is filled in only if it is far ahead of the ordinary use of its point.
     runner_up: "StudiedSkill | None" = None  # the same, with its best ordinary rival as the alternative
     equals: list[str] = field(default_factory=list)  # the outstanding rivals that were set aside to find that one
-    is_overpowered: bool = False  # and not just a staple that its build needs
+    is_overpowered: bool = False  # False if the skill only brings its build level with the others
 
     @property
     def cells(self) -> list[tuple[Ablation, int]]:
@@ -130,25 +130,25 @@ def shortfall(sheet: Sheet, name: str) -> int:
     return len(missing) + sum(max(0, level - sheet.learning.mastery[each]) for each, level in mastery.items())
 
 
-def nearest_hosts(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
+def candidate_builds(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
     """The builds that have upgraded the skill. Failing those, the ones that could learn it, or are nearest to it."""
     if upgraded := [sheet for sheet in sheets if name in sheet.learning.replaced]:
         return upgraded
-    hosts = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
-    gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in hosts]
-    return [sheet for sheet, gain_over in zip(hosts, gaps, strict=True) if gain_over == min(gaps)]
+    candidates = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
+    gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in candidates]
+    return [sheet for sheet, gain_over in zip(candidates, gaps, strict=True) if gain_over == min(gaps)]
 
 
-def studied_build_of(sheet: Sheet, guests: Sequence[str]) -> StudiedBuild:
-    """The build, packed with every skill that it may be tried with. `guests` are skills that no build takes."""
+def studied_build_of(sheet: Sheet, untaken: Sequence[str]) -> StudiedBuild:
+    """The build, packed with every skill that it may be tried with. `untaken` are skills that no build takes."""
     game, known = sheet.game, tuple(sheet.learning.known)
-    extra = [*alternatives(sheet), *(name for guest in guests for name in (*prerequisites(game, guest), guest))]
+    extra = [*alternatives(sheet), *(name for added in untaken for name in (*prerequisites(game, added), added))]
     extra += [name for skill in known if game.data.skills[skill].upgrades_from for name in alternatives(sheet, skill)]
     packed = knowing(sheet, list(dict.fromkeys([*sheet.learning.unlocked, *extra])))
     return StudiedBuild(sheet, Variant(packed, known))
 
 
-def as_guest(build: StudiedBuild, name: str) -> Ablation:
+def with_untaken_skill(build: StudiedBuild, name: str) -> Ablation:
     """Adds the skill to the build as an extra, with any prerequisites that the build lacks.
 
     If the build has upgraded the skill, the skill comes back in place of its upgrades.
@@ -164,16 +164,16 @@ def as_guest(build: StudiedBuild, name: str) -> Ablation:
     return Ablation(build, name, plus(lacking, name), lacking)
 
 
-def with_own_build(guest: Ablation) -> Ablation:
-    """Gives a guest skill its own matchups, to be evened out again, since its prerequisites may already win the usual
+def with_own_build(added: Ablation) -> Ablation:
+    """Gives an added skill its own matchups, to be evened out again, since its prerequisites may already win the usual
     ones.
     """
-    build = guest.build
-    if guest.lacking == build.usual:
-        return guest
+    build = added.build
+    if added.lacking == build.usual:
+        return added
     matchups = {setting: [replace(matchup) for matchup in each] for setting, each in build.matchups.items()}
-    usual = guest.having if guest.skill in build.sheet.learning.replaced else guest.lacking
-    return replace(guest, build=StudiedBuild(build.sheet, usual, matchups, skill=guest.skill))
+    usual = added.having if added.skill in build.sheet.learning.replaced else added.lacking
+    return replace(added, build=StudiedBuild(build.sheet, usual, matchups, skill=added.skill))
 
 
 def rivals_of(ablation: Ablation) -> list[str]:

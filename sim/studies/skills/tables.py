@@ -6,7 +6,7 @@ from sim.common.wording import listed, plural
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
 from sim.studies.common.ablation.experiment import Experiment, setting_name
-from sim.studies.common.figures import BOUNDS, bounded, named
+from sim.studies.common.estimates import BOUNDS, bounded, named
 from sim.studies.skills.pairs import COMBO, Pair
 from sim.studies.skills.subjects import StudiedSkill, shortfall
 from sim.studies.skills.worth import (

@@ -73,10 +73,10 @@ def best_additions(
     return dict(zip(builds_studied, race(experiment, races, until), strict=True))
 
 
-def best_host(experiment: Experiment, guests: Sequence[Ablation]) -> Ablation:
+def best_build_for(experiment: Experiment, untaken: Sequence[Ablation]) -> Ablation:
     """The build that gains most from a skill that none takes."""
     fights = _RACE_ROUNDS[1][0]
-    variants = [(each, variant) for each in guests for variant in (each.having, each.lacking)]
+    variants = [(each, variant) for each in untaken for variant in (each.having, each.lacking)]
     experiment.fill(
         (PlayRequest(each.build, variant, each.build.solo_settings, fights) for each, variant in variants), RACE, 0
     )
@@ -87,7 +87,7 @@ def best_host(experiment: Experiment, guests: Sequence[Ablation]) -> Ablation:
         )
         return (having - lacking) / len(each.build.solo_settings)
 
-    return max(guests, key=gain)
+    return max(untaken, key=gain)
 
 
 def requests_for(subject: StudiedSkill, fights: float, *variants: str) -> Iterator[PlayRequest]:

@@ -13,7 +13,7 @@ from sim.simulation.scenarios import GameVersion
 from sim.stats.intervals import z_for
 from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series
-from sim.studies.common.figures import BOUNDS, points_in
+from sim.studies.common.estimates import BOUNDS, points_in
 
 Point = tuple[int, ...]  # for each varied value, the index of its setting
 _JUMP, _TURN = 0.04, 0.02  # the least that is called a breakpoint, and a change of direction

@@ -21,9 +21,9 @@ from sim.stats.intervals import Z, z_for
 from sim.studies.common.comparison.metrics import mean_with_bounds, metric_words
 from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
-from sim.studies.common.figures import BOUNDS, named, points_in
+from sim.studies.common.estimates import BOUNDS, named, points_in
 from sim.studies.common.levels import Levels
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.sweep import PRESENTATION
 from sim.studies.sweep.breakpoints import Point, breakpoints, curves_of, reversal_notes
 

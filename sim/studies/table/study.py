@@ -9,14 +9,14 @@ from sim.formulas.syntax.english import in_english, is_test
 from sim.formulas.syntax.hints import hint_for_cases
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import FormulaError
-from sim.game.axes import AxesLike, cases, for_words, read_axes, read_for, with_values
 from sim.game.lineups import names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.table_axes import AxesLike, cases, for_words, read_axes, read_for, with_values
 from sim.result import Result, Table
 from sim.simulation.dice import Roller
 from sim.simulation.option_values import read_digits
 from sim.simulation.run_options import RunOptions
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.common.probabilities.grids import GridSpec, fill
 from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
 from sim.studies.common.probabilities.skill_check_tables import skill_checks

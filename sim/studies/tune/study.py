@@ -23,7 +23,7 @@ from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.metrics import RATES, WORDS, mean_with_bounds, read_tolerance
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
-from sim.studies.common.meta import describe
+from sim.studies.common.metadata import describe
 from sim.studies.tune import PRESENTATION
 from sim.studies.tune.search import Point, Tuner
 
@@ -180,7 +180,7 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
         raise InputError("--write: the starter game is not yours to change. Copy it with 'sim init DIR'.")
     if write and game.overrides:
         raise InputError(
-            "--write: the files would lack what --set or --patch changes. Leave out the one or the others."
+            "--write cannot go with --set or --patch, as the files would lack those changes. Leave out one of them."
         )
     if write and out is not None:
         raise InputError("--write edits the game, and --out writes a patch instead. Leave out one of them.")
@@ -273,7 +273,7 @@ def _why_not(tuner: Tuner, best: Point, aim: Goal) -> list[str]:
         if sum(abs(one - other) for one, other in zip(point, best, strict=True)) == 1:
             low, high = sorted((figures[point], figures[best]))
             if low < aim.least and high > aim.most:
-                jump = f"One step on, {_setting(tuner, point)} gives {shown(point)}: it jumps past."
+                jump = f"The next setting, {_setting(tuner, point)}, gives {shown(point)}, which jumps past the goal."
                 return [f"{jump} Vary a second value too."]
     if any(map(aim.allows, figures.values())) and len(tuner.goals) > 1:
         return ["Other settings meet that, but miss another target. Vary another value too, or widen a target."]

@@ -32,8 +32,8 @@ from sim.studies.common.ablation.opponents import (
     scripted_notes,
     warnings,
 )
-from sim.studies.common.figures import BOUNDS, named, points_in
-from sim.studies.common.meta import build_notes, describe
+from sim.studies.common.estimates import BOUNDS, named, points_in
+from sim.studies.common.metadata import build_notes, describe
 from sim.studies.weights import PRESENTATION
 
 FIGHTS = 3_000

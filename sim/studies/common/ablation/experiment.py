@@ -80,7 +80,7 @@ def _fast_agent(agent: str) -> str:
 
 
 class Experiment:
-    """Keeps every result, so that asking for more fights plays only the missing ones."""
+    """Plays variants of builds on the same luck. It keeps every result, and plays only the fights that are missing."""
 
     def __init__(self, runner: Runner, options: RunOptions, distance: float) -> None:
         self.runner, self.options, self.distance = runner, options, distance

@@ -24,7 +24,7 @@ from sim.studies.common.ablation.experiment import (
     Variant,
     setting_name,
 )
-from sim.studies.common.figures import BOUNDS, rate
+from sim.studies.common.estimates import BOUNDS, rate
 
 GROUPS = (2, 4)
 _MOST_PEERS, _FEW_PEERS, _MOST_MONSTERS, _LESSER_BUILDS, _KINDS_OF_GROUP = 8, 4, 8, 4, 3
@@ -34,7 +34,8 @@ _MOST_STEPS, _WIDEST = 12, 1000.0
 _LOPSIDED, _MOST_TIMEOUTS, _FEW_ENDINGS = 0.06, 0.25, 4
 ONE_SIDED, TIMES_OUT, NO_LUCK = "one-sided", "times out", "no luck"
 _WARNINGS = {
-    ONE_SIDED: "No health of the foes gave a close fight to {}, so the figures there show little. Name other --foes.",
+    ONE_SIDED: "Scaling the foes' health never made the fights of {} close, so the figures there show little. "
+    "Name other --foes.",
     TIMES_OUT: "The fights of {} often run out of rounds, so the figures there are too small, above all for defense. "
     "Raise rules.max_rounds, or name other --foes.",
     NO_LUCK: "The fights of {} have too little luck to be close. A small change can decide all of them or none, so "

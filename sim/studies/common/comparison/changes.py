@@ -218,8 +218,8 @@ def sentence(row: Row) -> str:
     return f"{row['scenario']}, {whose}{words_for(row)} {moves} from {was} to {now}, a change of {size}"
 
 
-def but_unexercised(paths: Sequence[str]) -> str:
-    """The end of a headline, or nothing if every edit was exercised."""
+def unexercised_clause(paths: Sequence[str]) -> str:
+    """The clause of a headline that names the edits which nothing exercised. It is empty if there are none."""
     return f", but nothing exercises the edit{'s' * (len(paths) > 1)} to {some_of(paths, 3)}" if paths else ""
 
 
@@ -234,7 +234,7 @@ def findings(
         for row in rows:
             if row["metric"] in CHECKED and row["verdict"] == verdict:
                 verdicts.setdefault(row["scenario"], verdict)
-    counts, limit, but = Counter(verdicts.values()), points(tolerance), but_unexercised(unexercised)
+    counts, limit, but = Counter(verdicts.values()), points(tolerance), unexercised_clause(unexercised)
     where = scenarios[0].name if len(scenarios) == 1 else f"{counts[CHANGED]} of {plural(len(scenarios), 'scenario')}"
     if counts[CHANGED]:
         found = [f"The tweak changes {where}{but}."]

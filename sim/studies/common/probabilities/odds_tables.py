@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.formulas.exact.distribution import Distribution, uncertain
-from sim.game.axes import Axes, varying
+from sim.game.table_axes import Axes, varying
 from sim.result import Column, ColumnKind, Row, Table
 from sim.simulation.dice import Odds
 from sim.stats.intervals import student, wilson

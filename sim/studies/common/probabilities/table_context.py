@@ -9,10 +9,10 @@ from sim.errors import InputError
 from sim.formulas.exact.distribution import Budget, Distribution, combined, uncertain
 from sim.formulas.folding import takes_advantage, with_advantage
 from sim.formulas.syntax.tree import Node, Number
-from sim.game.axes import Axes, DescribedFighter
 from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.schema.definition import Character
+from sim.game.table_axes import Axes, DescribedFighter
 from sim.simulation.dice import Odds, Roller
 from sim.studies.common.probabilities.grids import GridCell
 
