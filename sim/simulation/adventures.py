@@ -153,11 +153,12 @@ class AdventureSimulator:
         state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
         starts: dict[str, str] = dict(plan.adventure.relationships)
         stated = {}
-        for person, names in challenges_by_target(self.game, plan.adventure).items():
-            given = [stated_relationship(self.game.data.challenges[name]) for name in names]
-            starts.setdefault(person, next(filter(None, given), "neutral"))
-            # The adventure's own start replaces that of the first challenge, so that challenge must not set it again.
-            stated[person] = np.full(count, given[0] or starts[person], object)
+        for person, (first, *_) in challenges_by_target(self.game, plan.adventure).items():
+            given = stated_relationship(self.game.data.challenges[first])
+            starts.setdefault(person, given or "neutral")
+            # An adventure's own start replaces that of its opening challenge, which so must not set it again.
+            is_opening = first == plan.adventure.steps[0].challenge
+            stated[person] = np.full(count, given if given and is_opening else starts[person], object)
         people = people_of(plan)
         known = [Standing.called(starts.get(each, "neutral"), each in plan.adventure.permanent) for each in people]
         standings = {person: np.full(count, place) for place, person in enumerate(people)}
@@ -244,9 +245,7 @@ class _Step:
             parties.endings[rows[~parties.succeeded[rows]]] = FAILED
 
     def _set_relationship(self, rows: Ints) -> None:
-        """Applies a challenge's `relationship`, unless it repeats the last one given, so that deeds since then still
-        count.
-        """
+        """Applies a challenge's `relationship`. One that only repeats the last is skipped, so deeds still count."""
         name = str(self.planned_step.step.challenge)
         challenge = self.adventure.game.data.challenges[name]
         if relationship := stated_relationship(challenge):

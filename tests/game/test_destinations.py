@@ -139,3 +139,14 @@ def test_a_pattern_covers_just_what_an_include_would_find(tmp_path):
         (game / name).parent.mkdir(parents=True, exist_ok=True)
         (game / name).touch()
         assert is_covered == bool(files_matching(game / "game.toml", pattern)), (pattern, name)
+
+
+def test_a_game_that_the_run_does_not_name_is_kept_and_an_earlier_result_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sim.export(CASES / "duels.toml", "mine.xlsx")
+    Path("mine.toml").write_text((CASES / "duels.toml").read_text())
+    before = contents(tmp_path)
+    for line in ("fight knight archer --out mine.xlsx", "builds --out mine.toml"):
+        assert main(line.split()) == 2
+    assert contents(tmp_path) == before
+    assert [main(["odds", dice, "--out", "odds.xlsx"]) for dice in ("1d6", "1d8")] == [0, 0]

@@ -327,6 +327,14 @@ def test_an_adventures_own_start_replaces_the_first_challenges_and_lint_says_so(
         sim.challenge(game, "first,later", "hero")
 
 
+@pytest.mark.parametrize(("start", "first"), [({}, "neutral"), ({"reeve": "hateful"}, "hateful")])
+def test_a_later_relationship_takes_effect_at_its_own_step(start, first):
+    opening = {"days": 1} if start else {"challenge": "plain"}
+    trip = {"party": "hero", "steps": [opening, {"challenge": "later"}]} | ({"relationships": start} if start else {})
+    game = case_game(challenges=talks(plain=None, later="loyal"), adventures={"trip": trip})
+    assert reeve_after_each_step(sim.adventure(game, "trip", fights=10)) == [first, "loyal"]
+
+
 def test_writing_out_a_neutral_relationship_counts_as_a_change():
     trip = {"party": "hero", "steps": [{"challenge": "first"}, {"challenge": "later", "required": True}]}
     game = case_game(challenges=talks(first="hateful", later=None), adventures={"trip": trip})

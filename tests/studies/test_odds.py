@@ -177,6 +177,15 @@ def test_an_ordinary_test_gets_no_such_offer(text, axes):
     assert sim.odds(text, for_=axes).meta["notes"] == []
 
 
+@pytest.mark.parametrize(("text", "never"), [("2d6!>10", "explodes"), ("2d6ro<1", "is rolled"), ("6d6cs>6", "counts")])
+def test_a_modifier_that_fits_no_face_is_pointed_out(text, never):
+    assert f"so it never {never}" in sim.odds(text).meta["notes"][0]
+    assert f"so it never {never}" in " ".join(
+        sim.fight(case_game(weapons={"sword": {"damage": text}}), "soldier", "raider", fights=1).meta["notes"]
+    )
+    assert sim.odds("2d6ro<2cs>5").meta["notes"] == []
+
+
 def test_a_games_table_and_lint_offer_it_too():
     game = case_game(
         tables={"pool": {"formula": "(n)d10 >= 7", "for": ["n=8..9"]}}, weapons={"club": {"damage": "10d10 >= 7"}}

@@ -1,11 +1,11 @@
-"""Notices a test of a pool's total that was probably meant to count successes, as 10d10>=7 does in some tools."""
+"""Notices dice that were probably meant another way, such as 10d10>=7, which counts successes in some tools."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from sim.formulas import limits
-from sim.formulas.dice import die_of, number
+from sim.formulas.dice import die_of, faces_of, number
 from sim.formulas.exact.distribution import Budget, OutOfReach
 from sim.formulas.exact.open_ends import Bounds
 from sim.formulas.syntax.tree import (
@@ -32,14 +32,41 @@ class CountingHint:
 
 
 def counting_hints(node: Node) -> list[CountingHint]:
-    """A hint for each comparison of a pool's total, in a folded formula, that can never fail or never pass."""
+    """A hint for each test of a pool's total that can never fail or pass, and for each modifier that fits no face."""
     hints: list[CountingHint] = []
     for part in walk(node):
         if isinstance(part, Binary) and part.operator in _TURNED:
             with suppress(FormulaError, OutOfReach):
                 hints += _of_test(part, part.left, part.operator, part.right)
                 hints += _of_test(part, part.right, _TURNED[part.operator], part.left)
+        elif isinstance(part, Dice):
+            with suppress(FormulaError):
+                hints += _of_modifiers(part)
     return hints
+
+
+def _of_modifiers(dice: Dice) -> Iterator[CountingHint]:
+    """In 2d6!>10 the test belongs to the `!`, so the dice never explode and their total is not tested."""
+    modifiers = {"explodes": dice.explode, "is rolled again": dice.reroll}
+    modifiers |= {} if dice.floor or dice.cap else {"counts as a success": dice.successes}
+    parts = [
+        dice.sides,
+        *dice.listed,
+        dice.floor,
+        dice.cap,
+        *_ends([dice.explode, dice.reroll, dice.successes, dice.failures]),
+    ]
+    if not all(isinstance(each, Number) for each in parts if each is not None):
+        return
+    die = die_of(dice, number(dice.sides))
+    for what, faces in modifiers.items():
+        if (span := faces_of(faces)) is not None and not die.sides_in(span):
+            advice = "A comparison straight after dice picks faces. To test the total, use brackets, as in (2d6!) > 10"
+            yield CountingHint(f"no face of the die fits, so it never {what}. {advice}", is_a_face=False)
+
+
+def _ends(ranges: Iterable[Faces | None]) -> list[Node]:
+    return [end for faces in ranges if faces for end in (faces.low, faces.high)]
 
 
 def _of_test(test: Binary, total: Node, sign: str, against: Node) -> Iterator[CountingHint]:

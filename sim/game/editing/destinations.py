@@ -1,8 +1,13 @@
 """Refuses to write over a game's files, a patch in use or a baseline."""
 
+import io
 import os
+import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from sim.common.files import check_writable, real_path
 from sim.common.inputs import Input, is_same_file, recorded_inputs
@@ -39,3 +44,14 @@ def check_destination(file: Path, inputs: Iterable[Input] = (), *, for_baseline:
     if not for_baseline and (NAME in names or is_baseline(target)):
         raise InputError(f"{file}: this is the place of a baseline, which only 'sim baseline' writes. {_OTHER_NAME}")
     check_writable(file)
+    if target.is_file() and _holds_a_game(target):
+        raise InputError(f"{file}: this may be a game's main file, so it will not be replaced. {_OTHER_NAME}")
+
+
+def _holds_a_game(file: Path) -> bool:
+    """A saved result's workbook has a sheet called meta, and only a game's main file states its `format`."""
+    with suppress(CalamineError, ValueError):  # a file that cannot be read is no game
+        if file.suffix.lower() == ".xlsx":
+            return "meta" not in CalamineWorkbook.from_filelike(io.BytesIO(file.read_bytes())).sheet_names
+        return file.suffix.lower() == ".toml" and "format" in tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    return False

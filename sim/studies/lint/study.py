@@ -65,7 +65,7 @@ def _replaced_relationships(game: Game) -> Iterator[LikelyMistake]:
     for name, adventure in game.data.adventures.items():
         for person, (first, *_) in challenges_by_target(game, adventure).items():
             own, given = adventure.relationships.get(person), stated_relationship(game.data.challenges[first])
-            if own and given and own != given:
+            if own and given and own != given and first == adventure.steps[0].challenge:
                 message = f"{person} starts as {own} here, so the {given} of the challenge {first} is not used"
                 yield LikelyMistake(("adventures", name, "relationships", person), message)
 

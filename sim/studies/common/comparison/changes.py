@@ -241,7 +241,7 @@ def findings(
     elif counts[INCONCLUSIVE]:
         found = [f"No change is clear{but}. These fights cannot rule out a change of {limit}, so play more."]
     elif counts[NEGLIGIBLE] and any(row["verdict"] == CHANGED for row in rows):
-        found = [f"The tweak moves no outcome by {limit}, though it changes what happens on the way{but}."]
+        found = [f"The tweak moves no outcome by {limit}{but}. It does change how the fights are played."]
     elif counts[NEGLIGIBLE]:
         found = [f"The tweak is negligible: no outcome moves by {limit}{but}."]
     else:
