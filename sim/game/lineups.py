@@ -9,11 +9,12 @@ from sim.common.spelling import spelled
 from sim.common.wording import numbered
 from sim.errors import InputError, suggest
 from sim.game import limits
+from sim.game.arena import Arena, arena_of
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
 from sim.game.loading.sources import Where
 from sim.game.members import read_member, spelled_member
-from sim.game.schema.definition import Encounter, Placement
+from sim.game.schema.definition import Encounter, Placement, Rules
 from sim.game.summons import places_for_summons
 from sim.game.validation.problems import Problems
 
@@ -44,6 +45,9 @@ class Lineup:
     @property
     def sheets(self) -> list[Sheet]:
         return list(dict.fromkeys(entrant.sheet for entrant in self.entrants))
+
+    def arena(self, rules: Rules) -> Arena:
+        return arena_of(rules, self.encounter, [(each.x, each.y) for each in self.entrants if not each.summoned])
 
 
 def split_names(names: Names) -> list[str]:

@@ -27,7 +27,7 @@ from sim.packing.contents import ScenarioContents, advantages_of, condition_bit
 from sim.packing.effects import EffectContext, EffectPacker, attribute_check
 from sim.packing.formulas import Combatant, FormulaPacker, given, total
 from sim.packing.rows import Rows
-from sim.packing.terrain import survey_terrain
+from sim.packing.terrain import area_row, survey_terrain
 
 # The keys of a condition that the engine looks at only when the fighter has their Feature bit
 FEATURE_OF_KEY: dict[str, int] = {
@@ -56,7 +56,7 @@ class BookPacker:
     """Packs a scenario when it is constructed. Agents may add formulas of their own before `encode` is called."""
 
     def __init__(self, game: Game, lineup: Lineup) -> None:
-        self.game, self.lineup = game, lineup
+        self.game, self.lineup, self.arena = game, lineup, lineup.arena(game.rules)
         self.contents = ScenarioContents(game, lineup)
         self.rows = Rows(Book, lineup.title)
         self.formulas = FormulaPacker(self.contents, self.rows)
@@ -221,7 +221,7 @@ class BookPacker:
 
     def _ground(self) -> None:
         for area in self.lineup.encounter.terrain:
-            self.rows.add("areas", left=area.x[0], right=area.x[1], bottom=area.y[0], top=area.y[1], height=area.height)
+            self.rows.add("areas", **area_row(area, self.arena))
         for thing in self.lineup.encounter.objects:
             push_dc = self.game.rules.object_push_dc if thing.push_dc is None else thing.push_dc
             weight = self.game.data.items[thing.item].weight
@@ -245,6 +245,7 @@ class BookPacker:
             "condition_count": len(tables["conditions"]),
             "channel_count": max(self.contents.modified, default=0) + 1,
             "triggers": triggers,
+            "bounds": self.arena._asdict(),
             "natural_conditions": self.contents.natural_conditions,
             "natural_sides": self._natural_sides(),
             "starters": [

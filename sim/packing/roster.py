@@ -179,6 +179,7 @@ class Roster:
             "starters": np.bincount(entrants["side"][~entrants["summoned"]]),
             "triggers": triggers,
             "owners": np.array(owners),
+            "bounds": lineup.arena(self.game.rules)._asdict(),
         }
         return _Placement(entrants, header, frozenset(conditions))
 
@@ -188,7 +189,7 @@ class Roster:
             if isinstance(value, np.ndarray):
                 book[name][: len(value)] = value
             else:
-                book[name] = value
+                fill(book, {name: value})
         in_play = sorted(placement.conditions | more_conditions)
         book.conditions["in_play"][: book.condition_count] = False
         book.conditions["in_play"][in_play] = True

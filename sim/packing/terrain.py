@@ -6,9 +6,18 @@ from operator import or_
 
 from sim.engine.space.terrain import ground, strip_of
 from sim.engine.state.book import STRIPS, WAYPOINTS_PER_AREA, Book, Rectangle, Strips
+from sim.game.arena import Arena
+from sim.game.schema.definition import Terrain
 from sim.jit.records import as_array
 
 _CLEARANCE = 0.01  # feet between a corner and its waypoints
+
+
+def area_row(area: Terrain, arena: Arena) -> dict[str, float]:
+    """A side that reaches the end of the ground is moved beyond it, or a pit would leave a rim there to walk along."""
+    left, right = (x + (x >= arena.right) - (x <= arena.left) for x in area.x)
+    bottom, top = (y + (y >= arena.top) - (y <= arena.bottom) for y in area.y)
+    return {"left": left, "right": right, "bottom": bottom, "top": top, "height": area.height}
 
 
 def survey_terrain(book: Book) -> None:
@@ -38,11 +47,17 @@ def _cut_into_strips(strips: Strips, spans: Sequence[tuple[float, float]]) -> No
 
 
 def _place_waypoints(book: Book, areas: Sequence[Rectangle]) -> None:
-    """Puts a waypoint just inside and just outside each corner, since a shortest route bends only there."""
+    """Puts a waypoint just inside and just outside each corner, since a shortest route bends only there.
+
+    One that would lie beyond the end of the ground is moved to that end.
+    """
+    bounds = book.bounds
     book.waypoint_count = WAYPOINTS_PER_AREA * len(areas)
     for index in range(book.waypoint_count):
         area, point = areas[index // WAYPOINTS_PER_AREA], book.waypoints[index]
         outward = _CLEARANCE if index & 4 else -_CLEARANCE
         point.x = area.right + outward if index & 1 else area.left - outward
         point.y = area.top + outward if index & 2 else area.bottom - outward
+        point.x = min(max(point.x, bounds.left), bounds.right)
+        point.y = min(max(point.y, bounds.bottom), bounds.top)
         point.z = ground(book, point.x, point.y)

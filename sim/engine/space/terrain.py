@@ -1,4 +1,4 @@
-"""Ledges and gaps: the height of the ground, and where a path across it leads.
+"""Ledges and gaps: the height of the ground, and where a path across it leads. No path leads beyond `book.bounds`.
 
 An edge belongs to its higher side, so a fighter at the foot of one stands a tiny distance, HAIR, short of it.
 """
@@ -10,7 +10,7 @@ from sim.engine.state.book import STRIPS, Book, Rectangle, Strips
 from sim.engine.state.codes import SLACK, Drops
 from sim.engine.state.fight import Fighter, Mobility, MovePath, MoveResult
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import lowest_bit
+from sim.jit.records import lowest_bit, rarely
 
 HAIR = 1e-4
 _ON_THE_EDGE = 1e-9
@@ -105,6 +105,17 @@ def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, fe
 
 
 @inlined
+def room_ahead(book: Book, x: float, y: float, dx: float, dy: float, feet: float) -> float:
+    """How far the ground goes on along a line, up to `feet`."""
+    bounds, end_x, end_y = book.bounds, x + dx * feet, y + dy * feet
+    beyond = max(max(bounds.left - end_x, end_x - bounds.right), max(bounds.bottom - end_y, end_y - bounds.top))
+    if rarely(beyond > _ON_THE_EDGE):
+        along_x, along_y = _span(bounds.left, bounds.right, x, dx)[1], _span(bounds.bottom, bounds.top, y, dy)[1]
+        return max(0.0, min(feet, along_x, along_y))
+    return feet
+
+
+@inlined
 def level_run(book: Book, trip: MoveResult, dx: float, dy: float, feet: float) -> tuple[float, float]:
     """How far one can walk on the level, and the rise of the edge that ends it (0 if none does)."""
     if book.area_count == 0:
@@ -140,8 +151,12 @@ def cross(book: Book, trip: MoveResult, dx: float, dy: float) -> None:
 
 @compiled
 def slide(book: Book, trip: MoveResult, dx: float, dy: float, feet: float, deepest: float) -> None:
-    """Goes straight on until `feet` are covered in all, or up to a wall or a drop of more than `deepest`."""
+    """Goes straight on until `feet` are covered in all, or up to a wall or a drop of more than `deepest`.
+
+    It also stops where the ground ends, and `trip.rise` is then 0.
+    """
     trip.rise = 0.0
+    feet = min(feet, trip.walked + room_ahead(book, trip.x, trip.y, dx, dy, feet - trip.walked))
     while trip.walked < feet - SLACK / 4:
         run, rise = level_run(book, trip, dx, dy, feet - trip.walked)
         go(trip, dx, dy, run)
@@ -156,7 +171,7 @@ def slide(book: Book, trip: MoveResult, dx: float, dy: float, feet: float, deepe
 
 @compiled
 def walk(book: Book, path: MovePath, mobility: Mobility, trip: MoveResult) -> None:
-    """Follow the path until it ends, the movement is spent, or an edge cannot be passed."""
+    """Follow the path until it ends, the movement is spent, the ground ends, or an edge cannot be passed."""
     begin_trip(trip, mobility.x, mobility.y, mobility.z)
     point = 0
     for _ in range(_MOST_STEPS):
@@ -171,15 +186,16 @@ def walk(book: Book, path: MovePath, mobility: Mobility, trip: MoveResult) -> No
             point += 1
             continue
         dx, dy = dx / apart, dy / apart
-        run, rise = level_run(book, trip, dx, dy, needed)
+        room = room_ahead(book, trip.x, trip.y, dx, dy, needed)
+        run, rise = level_run(book, trip, dx, dy, room)
         left = mobility.feet - trip.walked
         if run > left + SLACK / 4:
             if left > 0:
                 go(trip, dx, dy, left)
             return
         go(trip, dx, dy, run)
-        if rise == 0 and last:
-            trip.arrived = True
+        if rise == 0 and (last or room < needed):
+            trip.arrived = room == needed
             return
         if rise != 0 and not _pass_edge(book, path, mobility, trip, rise, apart - run):
             trip.rise = rise
@@ -227,6 +243,7 @@ def _clear_gap(book: Book, mobility: Mobility, trip: MoveResult, dx: float, dy: 
     width, below = next_edge(book, trip.x, trip.y, trip.z, dx, dy, 1.0)
     if width > HAIR or below >= trip.z:
         return False
+    ahead = room_ahead(book, trip.x, trip.y, dx, dy, ahead)
     for _ in range(_MOST_STEPS):
         left = min(mobility.jump_feet, ahead) - width
         run, height = next_edge(book, trip.x + dx * width, trip.y + dy * width, below, dx, dy, left + 1)
@@ -258,7 +275,8 @@ def find_ledge(book: Book, fighter: Fighter, feet: float, trip: MoveResult) -> b
     nearest = math.inf
     for way in range(4 if _is_near_a_border(book, fighter, book.rules.melee_range + 1) else 0):
         dx, dy = (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
-        run, height = next_edge(book, fighter.x, fighter.y, fighter.z, dx, dy, book.rules.melee_range + HAIR)
+        reach = room_ahead(book, fighter.x, fighter.y, dx, dy, book.rules.melee_range + HAIR)
+        run, height = next_edge(book, fighter.x, fighter.y, fighter.z, dx, dy, reach)
         if 0 < height - fighter.z <= feet and run < nearest:
             nearest = run
             begin_trip(trip, fighter.x, fighter.y, height)

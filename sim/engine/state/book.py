@@ -322,6 +322,7 @@ class Book(Constant):
     natural_conditions: int  # the bits of the conditions that read `natural`
     natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # how many fighters each side starts with
+    bounds: Rectangle  # where the ground ends, which may be at infinity. Its height means nothing.
     entrants: Annotated[Slots[PackedEntrant], limits.FIGHTERS]
     areas: Annotated[Slots[Rectangle], limits.TERRAIN]
     objects: Annotated[Slots[PackedObject], limits.OBJECTS]

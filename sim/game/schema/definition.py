@@ -217,6 +217,11 @@ class Terrain(SchemaModel):
     height: Signed
 
 
+class Bounds(SchemaModel):
+    x: Interval
+    y: Interval
+
+
 class Object(SchemaModel):
     item: ItemName
     at: Point
@@ -228,6 +233,7 @@ class Encounter(SchemaModel):
     foes: Members
     distance: Measure = 30
     surprised: Side | None = None
+    bounds: Bounds | None = None
     terrain: Annotated[Many[Terrain], Field(max_length=limits.TERRAIN)] = []
     objects: Annotated[Many[Object], Field(max_length=limits.OBJECTS)] = []
 
@@ -318,6 +324,7 @@ class Rules(Formulas):
     reactions_per_round: Count | Literal["unlimited"]
     activation_limit: Annotated[Count, Field(ge=1, le=limits.ACTIVATIONS)]
     summon_limit: Annotated[Count, Field(ge=1, le=limits.FIGHTERS)]
+    arena_margin: Measure | Literal["unlimited"]
     melee_range: Measure
     climb_stamina: Count
     climb_seconds: Seconds

@@ -1,0 +1,31 @@
+"""Where the ground of a fight ends."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sim.game.schema.definition import Encounter, Rules
+
+Spot = tuple[float, float]
+
+
+class Arena(NamedTuple):
+    """The least and the greatest x and y of the ground. They are infinite if it has no end."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.bottom <= y <= self.top
+
+
+def arena_of(rules: Rules, encounter: Encounter, starts: Sequence[Spot]) -> Arena:
+    """The encounter's own bounds, or else the box around all that is in it, with `arena_margin` on each side."""
+    if encounter.bounds:
+        return Arena(*encounter.bounds.x, *encounter.bounds.y)
+    margin = math.inf if rules.arena_margin == "unlimited" else rules.arena_margin
+    corners = (corner for area in encounter.terrain for corner in zip(area.x, area.y, strict=True))
+    xs, ys = zip(*starts, *corners, *(thing.at for thing in encounter.objects), strict=True)
+    return Arena(min(xs) - margin, max(xs) + margin, min(ys) - margin, max(ys) + margin)
