@@ -1,7 +1,10 @@
 """Reads `--agent`, and says which agent plays a character."""
 
+from collections.abc import Iterable
+
 from sim.agents.mind import Agent
 from sim.errors import InputError, suggest
+from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.lineups import Names, split_names
 
@@ -33,6 +36,11 @@ def agent_of(sheet: Sheet, side_agent: str) -> str:
 
 def code_of(agent: str) -> Agent:
     return Agent[agent.partition(":")[0].upper()]
+
+
+def policies_of(agents: Iterable[int]) -> int:
+    """The number of policies that share a scenario's fights, given the code of each fighter's agent."""
+    return 1 if {*agents} <= {Agent.SCRIPTED, Agent.RANDOM} else limits.POLICIES
 
 
 def budget_of(agent: str) -> int:

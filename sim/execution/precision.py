@@ -1,4 +1,4 @@
-"""Jobs that stop as soon as a rate is known well enough, as `--precision` asks."""
+"""Jobs that stop as soon as a rate is known as well as `--precision` asks, or as well as more trials could tell it."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from sim.execution.jobs import Job, P
-from sim.stats.intervals import wilson
+from sim.stats.policies import ByPolicy, rate_of
 
 FEWEST = 1_000  # trials before a precision may stop a job
 _GROWTH = 1.2  # from one look at the interval to the next
@@ -15,7 +15,10 @@ _GROWTH = 1.2  # from one look at the interval to the next
 @dataclass(frozen=True)
 class Precision(Generic[P]):
     half_width: float  # of the rate's 95% interval
-    successes: Callable[[P], float]  # counts them in a job's total
+    successes: Callable[[P], ByPolicy]  # counts them in a job's total
+
+    def growth(self, total: P) -> float:
+        return rate_of(self.successes(total)).growth(self.half_width)
 
 
 class PrecisionJob(Job[P]):
@@ -27,17 +30,11 @@ class PrecisionJob(Job[P]):
     def goal(self, played: int, total: P | None) -> int:
         if self.precision is None or played >= self.size:
             return self.size
-        if played >= FEWEST and total is not None and self._width_ratio(self.precision, played, total) <= 1:
+        if played >= FEWEST and total is not None and self.precision.growth(total) <= 1:
             return played
         return min(self.size, max(FEWEST, math.ceil(played * _GROWTH / FEWEST) * FEWEST))
 
     def expected(self, played: int, total: P) -> int:
         if self.precision is None:
             return self.size
-        return min(self.size, max(played + 1, int(played * self._width_ratio(self.precision, played, total) ** 2)))
-
-    @staticmethod
-    def _width_ratio(precision: Precision[P], played: int, total: P) -> float:
-        """The interval's width now, over the width wanted."""
-        low, high = wilson(precision.successes(total), played)
-        return (high - low) / 2 / precision.half_width
+        return min(self.size, max(played + 1, int(played * self.precision.growth(total))))

@@ -39,4 +39,6 @@ FIGHTS = 10**12
 PAIRED_FIGHTS = 10**7  # where each fight's result is kept
 WORKERS = 256
 
+POLICIES = 8  # that are learned apart. Fight number n is played by policy n % POLICIES.
+
 TICKS_PER_SECOND = 20

@@ -18,7 +18,7 @@ from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.changes import Comparison, row_of
-from sim.studies.common.comparison.metrics import CHECKED, mean_with_bounds
+from sim.studies.common.comparison.metrics import CHECKED, estimate_of
 from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.metadata import build_notes, command_line
 
@@ -154,8 +154,8 @@ class LabModel:
             overrides,
             count,
             count == self.options.fights,
-            mean_with_bounds(old, "win_rate", count),
-            mean_with_bounds(new, "win_rate", count),
+            estimate_of(old, "win_rate", count).figure,
+            estimate_of(new, "win_rate", count).figure,
             {
                 metric: row_of(scenario, metric, comparison.change(scenario, metric, count), old is new)
                 for metric in CHECKED

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.agents.selection import agent_of, code_of, policies_of
 from sim.challenges.chain_builder import HIDDEN, chain_of, recovery, standing_after
 from sim.challenges.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
 from sim.challenges.relationships import Standing, steps_of
@@ -110,6 +111,11 @@ class AdventureSimulator:
         self.most = [_maximums(planned_step.sheets) for planned_step in plan.steps]
         self.first = _maximums(plan.sheets)
         self.morale = [sheet.character.morale for sheet in plan.sheets]
+        self.policies = policies_of(
+            code_of(agent_of(entrant.sheet, agents[entrant.side]))
+            for planned_step in plan.steps
+            for entrant in (planned_step.lineup.entrants if planned_step.lineup else ())
+        )
         self._chains: dict[Hashable, tuple[Chain, bool]] = {}
         self._scenarios: dict[int, PackedScenario] = {}
         self._best: dict[int, int] = {}

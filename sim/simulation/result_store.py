@@ -52,7 +52,10 @@ class _AdventureJob(Job[FightResults]):
                 activations += parties.activations
         blocks = BlockCounts.blank([], start, length, self.block)
         blocks.measures[:] = np.add.reduceat(measures, blocks.starts, axis=1).T
-        return FightResults(results, activations, blocks=blocks)
+        policies = max(adventure.policies for adventure in adventures)
+        by_policy = BlockCounts.blank_by_policy([], int(numbers[0]), length, policies)
+        by_policy.measures[:] = [measures[:, numbers % policies == policy].sum(axis=1) for policy in range(policies)]
+        return FightResults(results, activations, policies, blocks=blocks, by_policy=by_policy)
 
 
 class ResultStore:

@@ -11,6 +11,7 @@ from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.lineups import Names
 from sim.simulation.option_values import SEED, read_precision, read_seed, read_workers, whole
+from sim.stats.policies import ByPolicy
 
 USUAL_AGENTS = ("scripted", "scripted")
 
@@ -65,7 +66,7 @@ class RunOptions:
         """`about` is the study's games, and whatever else bears on its result. It names the study's checkpoint."""
         return Runner(self.workers, self.cluster, (self.fights, self.precision, self.seed, self.agents, *about), what)
 
-    def precision_of(self, successes: Callable[[P], float]) -> Precision[P] | None:
+    def precision_of(self, successes: Callable[[P], ByPolicy]) -> Precision[P] | None:
         return None if self.precision is None else Precision(self.precision, successes)
 
 

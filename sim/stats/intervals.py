@@ -1,4 +1,4 @@
-"""95% intervals for one rate or one mean. They cover the luck of the dice, and nothing else."""
+"""The parts of a 95% interval that covers the luck of the dice. `policies.py` adds the spread between policies."""
 
 import math
 from statistics import NormalDist
@@ -20,18 +20,15 @@ def wilson(successes: float, trials: int, z: float = Z) -> tuple[float, float]:
     return 0.0 if successes == 0 else centre - half, 1.0 if successes == trials else centre + half
 
 
-def student(degrees: int) -> float:
-    """The two-sided 95% point of Student's t. From 30 degrees a series is right to 1e-4, and spares importing SciPy."""
-    if degrees >= 30:
+def student(degrees: float, z: float = Z) -> float:
+    """The point of Student's t that is as rare as `z`.
+
+    At 95% and from 30 degrees, a series is right to 1e-4, and spares importing SciPy.
+    """
+    if degrees == math.inf:
+        return z
+    if degrees >= 30 and z == Z:
         return Z + (Z**3 + Z) / (4 * degrees) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * degrees**2)
     from scipy.special import stdtrit
 
-    return float(stdtrit(degrees, 0.975))
-
-
-def mean_interval(total: int, squares: int, count: int) -> tuple[float | None, float | None]:
-    """For a mean over whole fights. One fight gives no interval."""
-    if count < 2:
-        return None, None
-    half = student(count - 1) * math.sqrt(max(0, count * squares - total * total) / (count - 1)) / count
-    return max(0.0, total / count - half), total / count + half
+    return -float(stdtrit(degrees, NormalDist().cdf(-z)))

@@ -9,19 +9,27 @@ from typing import Any, Self
 from numpy.typing import NDArray
 
 from sim.stats.intervals import Z, student
+from sim.stats.policies import NO_SPREAD, ByPolicy, Spread, spread_of
 
 
 @dataclass(frozen=True)
 class PairedDifference:
     delta: float  # the mean difference
     centre: float  # of its interval, which lies a little nearer to zero
-    error: float  # standard
+    error: float  # standard, from both the dice and the policies
     pairs: int
     limit: float = math.inf  # that the difference cannot pass, either way
-    degrees: int | None = None  # of freedom, where the error comes from a few blocks of pairs
+    spread: Spread = NO_SPREAD
+
+    def margin(self, z: float = Z) -> float:
+        return student(self.spread.degrees, z) * self.error
+
+    def least(self, z: float) -> float:
+        """The size that the difference clearly has, whichever its sign. It is negative if the sign is not clear."""
+        return abs(self.centre) - self.margin(z)
 
     def bounds(self, z: float = Z) -> tuple[float, float]:
-        half = z * self.error * (student(self.degrees) / Z if self.degrees else 1)
+        half = self.margin(z)
         low, high = max(-self.limit, self.centre - half), min(self.limit, self.centre + half)
         return min(self.delta, low), max(self.delta, high)
 
@@ -37,16 +45,19 @@ class PairedDifference:
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
+    def growth(self, wanted: float) -> float:
+        return self.spread.growth(self.half_width, wanted)
+
     def p_value(self, size: float = 0.0) -> float:
         """The chance of seeing this much, either way, if the true difference were `size`."""
         if self.error == 0:
             return float(abs(self.centre) <= size)
         distance = (size - abs(self.centre)) / self.error
-        if self.degrees is None:
+        if self.spread.degrees == math.inf:
             return min(1.0, 2 * NormalDist().cdf(distance))
         from scipy.special import stdtr
 
-        return min(1.0, 2 * float(stdtr(self.degrees, distance)))
+        return min(1.0, 2 * float(stdtr(self.spread.degrees, distance)))
 
     def scaled(self, factor: float) -> Self:
         return replace(self, delta=self.delta * factor, centre=self.centre * factor, error=self.error * factor)
@@ -55,28 +66,38 @@ class PairedDifference:
 NO_DIFFERENCE = PairedDifference(0.0, 0.0, 0.0, 0)  # for two runs that are known to be the same
 
 
-def paired(groups: Sequence[NDArray[Any]], step: float = 1.0, limit: float = 1.0) -> PairedDifference:
-    """The mean over the groups of each group's mean. A group holds the difference in each of its pairs of fights.
+def paired(groups: Sequence[NDArray[Any]], policies: int, step: float = 1.0, limit: float = 1.0) -> PairedDifference:
+    """The mean over the groups of each group's mean.
 
-    This is Bonett and Price's interval. It adds one made-up pair that differs by `step` in each direction, so that a
-    few equal pairs never look certain. The groups share those two pairs.
+    A group holds the difference in each of its pairs of fights, laid out as for `ByPolicy.of`. The dice's part is
+    Bonett and Price's interval. It adds one made-up pair that differs by `step` in each direction, so that a few equal
+    pairs never look certain. The groups share those two pairs.
     """
-    share = 1 / len(groups)
+    share, parts = 1 / len(groups), [ByPolicy.of(differences, policies) for differences in groups]
     delta = centre = variance = 0.0
-    for differences in groups:
-        total, count = float(differences.sum(dtype=float)), len(differences) + 2 * share
+    for differences, part in zip(groups, parts, strict=True):
+        total, count = part.total, part.count + 2 * share
         squares = float((differences * differences).sum(dtype=float)) + 2 * share * step * step
-        delta, centre = delta + share * total / len(differences), centre + share * total / count
+        delta, centre = delta + share * total / part.count, centre + share * total / count
         variance += share * share * (squares / count - (total / count) ** 2) / count
-    return PairedDifference(delta, centre, math.sqrt(max(0.0, variance)), sum(map(len, groups)), limit)
+    spread = spread_of(parts, variance)
+    error = math.sqrt(max(0.0, variance) * spread.inflation)
+    return PairedDifference(delta, centre, error, sum(part.count for part in parts), limit, spread)
 
 
-def paired_in_blocks(differences: NDArray[Any], sizes: NDArray[Any], step: float) -> PairedDifference:
-    """The same where only each block's total difference was kept. The error is from the spread between blocks."""
+def paired_in_blocks(
+    differences: NDArray[Any], sizes: NDArray[Any], by_policy: ByPolicy, step: float
+) -> PairedDifference:
+    """The same where only the total difference of each block, and of each policy, was kept.
+
+    The dice's part is from the scatter between blocks.
+    """
     count, degrees = int(sizes.sum()), max(1, len(sizes) - 1)
     delta = float(differences.sum()) / count
     squares = float(((differences - delta * sizes) ** 2).sum()) * len(sizes) / degrees + 2 * step * step
-    return PairedDifference(delta, delta, math.sqrt(squares) / count, count, degrees=degrees)
+    spread = spread_of([by_policy], squares / count**2)
+    spread = spread._replace(degrees=min(degrees, spread.degrees))
+    return PairedDifference(delta, delta, math.sqrt(squares * spread.inflation) / count, count, spread=spread)
 
 
 def holm(p_values: Sequence[float], chance: float = 0.05) -> list[bool]:

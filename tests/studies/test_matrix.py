@@ -10,6 +10,7 @@ from sim.reporting.sections.win_rates import BuildDuels
 from sim.stats.nash import mixture, mixtures
 from sim.studies.common.levels import every_level, read_levels
 from sim.studies.matrix.rating_tables import TWO_AGENTS, at_levels
+from sim.stats.policies import ByPolicy
 from sim.studies.matrix.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
 
 RPS = {"ab": 0.8, "bc": 0.8, "ca": 0.8}
@@ -33,7 +34,8 @@ def antisymmetric(table):
 def duels(table, fights=10_000, dice=None, alike=True):
     if dice is not None:
         table = antisymmetric(dice.binomial(fights, table) / fights)
-    return Duels(1, [chr(ord("a") + place) for place in range(len(table))], table, np.full(table.shape, fights), alike)
+    cells = [[ByPolicy.single(rate * fights, fights) for rate in row] for row in table]
+    return Duels(1, [chr(ord("a") + place) for place in range(len(table))], cells, alike)
 
 
 def rated(played):

@@ -17,12 +17,15 @@ for _record in (Book, Fight, Mind, Tally):
 
 
 @compiled
-def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, first: int, count: int) -> int:
-    """Play `count` fights from number `first` on. Returns 0, or the number of one that ended in a fault."""
+def play_fights(
+    book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, first: int, count: int, step: int
+) -> int:
+    """Plays `count` fights, numbered from `first` in steps of `step`. Returns 0, or the number of one with a fault."""
     if not mind.sized_up:
         prepare(book, fight)
         size_up(book, fight, mind)
-    for number in range(first, first + count):
+    for place in range(count):
+        number = first + place * step
         if tally.party_size > 0 and tally.brought[number % LATEST].members[0].health == 0:
             continue
         take_places(book, fight)
@@ -35,8 +38,12 @@ def play_fights(book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, 
     return 0
 
 
-def _play(book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int) -> int:
-    return play_fights(view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count)
+def _play(
+    book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int, step: int
+) -> int:
+    return play_fights(
+        view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count, step
+    )
 
 
 engine = EntryPoint(_play, "the engine", "under a minute")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.agents.packing import assign_agents, pack_mind
+from sim.agents.selection import policies_of
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 from sim.jit.records import RecordImage
@@ -17,9 +18,11 @@ class PackedScenario:
     book: RecordImage
     mind: RecordImage
     names: BookNames
+    policies: int = 1  # that share its fights: `limits.POLICIES` if anyone's play is learned
 
     @classmethod
     def pack(cls, game: Game, lineup: Lineup, agents: Sequence[str]) -> "PackedScenario":
         packer = BookPacker(game, lineup)
         mind_rows = assign_agents(pack_mind(packer), lineup, agents)
-        return cls(game, lineup, packer.encode(), mind_rows.encode(), packer.names)
+        policies = policies_of(mind_rows.tables["agents"])
+        return cls(game, lineup, packer.encode(), mind_rows.encode(), packer.names, policies)

@@ -10,6 +10,7 @@ from sim.simulation.fights.job import FightJob, ScenarioSetup
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.totals import Counts, play_for_totals
 from sim.simulation.run_options import RunOptions
+from sim.stats.policies import ByPolicy
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Played:
 
 
 def play(
-    game: Game, lineups: Sequence[Lineup], options: RunOptions, successes: Callable[[Counts], float] = Counts.wins
+    game: Game, lineups: Sequence[Lineup], options: RunOptions, successes: Callable[[Counts], ByPolicy] = Counts.wins
 ) -> tuple[list[Played], float]:
     """Each line-up's counts, and the seconds spent playing. A precision applies to the rate of `successes`."""
     setups = [

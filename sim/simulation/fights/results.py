@@ -14,18 +14,20 @@ from sim.execution.jobs import spans
 from sim.jit.records import Ints, as_array
 from sim.simulation.fights.simulator import Simulator
 from sim.simulation.fights.tally import LATEST
+from sim.simulation.fights.totals import SCORES
+from sim.stats.policies import ByPolicy
 
 # `party` is the share of its health that the party has left, and `lead` is that less the foes' share.
 RESULT = np.dtype([("outcome", "i1"), ("party_fell", "?"), ("rounds", "i4"), ("party", "f4"), ("lead", "f4")])
 SKILL_TOTALS = ("total_uses", "total_damage", "total_stamina", "total_ticks", "total_legal")
+_COUNTED = ("sizes", "turns", "uses", "measures")
+_TURN_COLUMNS = np.array([[ending == Ending.STAMINA, 1] for ending in Ending])  # as in `BlockCounts.turns`
 SkillOwner = tuple[int, str, str]  # a side, a character and a skill's id
-_SCORES = np.zeros(len(Outcome), np.float32)
-_SCORES[[Outcome.WIN, Outcome.DRAW, Outcome.TIMEOUT]] = 1, 0.5, 0.5
 
 
 @dataclass(frozen=True)
 class BlockCounts:
-    """Counts that are too many to keep for each fight. Each row is a block of consecutive fights."""
+    """Counts that are too many to keep for each fight. A row is a block of consecutive fights, or a policy's fights."""
 
     skills: list[SkillOwner]  # the columns of `uses`
     sizes: Ints
@@ -38,8 +40,17 @@ class BlockCounts:
     def blank(cls, skills: list[SkillOwner], skipped: int, count: int, block: int) -> "BlockCounts":
         """For `count` fights that come `skipped` fights after the start of a block."""
         sizes = np.diff(sorted({0, *range(-skipped % block, count, block), count}))
+        return cls._zeros(skills, sizes, skipped % block > 0)
+
+    @classmethod
+    def blank_by_policy(cls, skills: list[SkillOwner], first: int, count: int, policies: int) -> "BlockCounts":
+        """For `count` fights from number `first` on."""
+        return cls._zeros(skills, np.bincount(np.arange(first, first + count) % policies, minlength=policies), False)
+
+    @classmethod
+    def _zeros(cls, skills: list[SkillOwner], sizes: Ints, starts_mid_block: bool) -> "BlockCounts":
         turns, uses, measures = (np.zeros((len(sizes), width), np.int64) for width in (2, len(skills), len(MEASURES)))
-        return cls(skills, sizes, turns, uses, measures, skipped % block > 0)
+        return cls(skills, sizes, turns, uses, measures, starts_mid_block)
 
     @property
     def starts(self) -> Ints:
@@ -52,9 +63,15 @@ class BlockCounts:
         is_new[0] = True
         sizes, turns, uses, measures = (
             np.add.reduceat(np.concatenate([getattr(part, name) for part in parts]), np.flatnonzero(is_new))
-            for name in ("sizes", "turns", "uses", "measures")
+            for name in _COUNTED
         )
         return cls(parts[-1].skills, sizes, turns, uses, measures, parts[0].starts_mid_block)
+
+    @classmethod
+    def summed(cls, parts: Sequence["BlockCounts"]) -> "BlockCounts":
+        """For counts by policy, which all have the same rows."""
+        sizes, turns, uses, measures = (np.sum([getattr(part, name) for part in parts], axis=0) for name in _COUNTED)
+        return cls(parts[-1].skills, sizes, turns, uses, measures, False)
 
 
 @dataclass(frozen=True)
@@ -63,9 +80,11 @@ class FightResults:
 
     results: NDArray[Any] = field(default_factory=lambda: np.zeros(0, RESULT))
     activations: int = 0
+    policies: int = 1
     # A row for each of SKILL_TOTALS, and a column for each known skill. Fights played in blocks have no columns.
     skill_totals: Ints = field(default_factory=lambda: np.zeros((len(SKILL_TOTALS), 0), np.int64))
     blocks: BlockCounts | None = None
+    by_policy: BlockCounts | None = None  # the same counts as in `blocks`
 
     def __len__(self) -> int:
         return len(self.results)
@@ -78,18 +97,25 @@ class FightResults:
         if len(parts := [part for part in parts if len(part)]) <= 1:
             return parts[0] if parts else cls()
         blocks = [part.blocks for part in parts if part.blocks]
+        by_policy = [part.by_policy for part in parts if part.by_policy]
         return cls(
             np.concatenate([part.results for part in parts]),
             sum(part.activations for part in parts),
+            parts[0].policies,
             np.sum([part.skill_totals for part in parts], axis=0),
             BlockCounts.joined(blocks) if blocks else None,
+            BlockCounts.summed(by_policy) if by_policy else None,
         )
 
     @cached_property
     def scores(self) -> NDArray[np.float32]:
         """1 for a win, a half for a draw or a timeout, and 0 for a loss."""
-        scores: NDArray[np.float32] = _SCORES[self.results["outcome"]]
+        scores: NDArray[np.float32] = SCORES.astype(np.float32)[self.results["outcome"]]
         return scores
+
+    def score(self) -> ByPolicy:
+        """The fights must start at number 1."""
+        return ByPolicy.of(self.scores, self.policies)
 
     @cached_property
     def leads(self) -> NDArray[np.float32]:
@@ -102,35 +128,40 @@ class FightResults:
 
 def play_for_results(simulator: Simulator, seed: int, first: int, count: int) -> FightResults:
     """Keeps each fight's result, and each skill's totals over all of them."""
-    results = _play(simulator, seed, first, count)
+    results = np.empty(count, RESULT)
+    for start, length in spans(0, count, LATEST):
+        simulator.play(seed, first + start, length)
+        _read_latest(simulator, first + start, results[start : start + length])
     totals = np.array([simulator.skills[name] for name in SKILL_TOTALS])
     simulator.skills.view(np.int64)[...] = 0
-    return FightResults(results, simulator.take_activations(), totals)
+    return FightResults(results, simulator.take_activations(), simulator.policies, totals)
 
 
 def play_in_blocks(block: int, origin: int, simulator: Simulator, seed: int, first: int, count: int) -> FightResults:
-    """Keeps each fight's result, and the uses of skills in each block. The first block starts at fight `origin`."""
+    """Keeps each fight's result, and the uses of skills by block and by policy. Blocks start at fight `origin`."""
     entrants = simulator.packed.lineup.entrants
     owners = [(entrants[who].side, entrants[who].sheet.name, skill) for who, skill in simulator.packed.names.skills]
     places = {owner: place for place, owner in enumerate(dict.fromkeys(owners))}
     columns = np.array([places[each] for each in owners], int)
     uses, endings = simulator.skills["total_uses"], as_array(simulator.fight.fighters)["total_endings"][: len(entrants)]
-    blocks, results = BlockCounts.blank(list(places), first - origin, count, block), []
-    for row, (start, size) in enumerate(zip(blocks.starts.tolist(), blocks.sizes.tolist(), strict=True)):
-        results.append(_play(simulator, seed, first + start, size))
-        blocks.uses[row] = np.bincount(columns, uses, len(places))
-        blocks.turns[row] = endings[:, Ending.STAMINA].sum(), endings.sum()
-        uses[:], endings[:] = 0, 0
-    return FightResults(np.concatenate(results), simulator.take_activations(), blocks=blocks)
+    blocks, results = BlockCounts.blank(list(places), first - origin, count, block), np.empty(count, RESULT)
+    by_policy = BlockCounts.blank_by_policy(list(places), first, count, simulator.policies)
+    used, ended = (np.zeros((len(blocks.sizes), simulator.policies, *each.shape), np.int64) for each in (uses, endings))
+    for row, (begin, size) in enumerate(zip(blocks.starts.tolist(), blocks.sizes.tolist(), strict=True)):
+        for start, length in spans(begin, begin + size, LATEST):
+            for policy in simulator.play_by_policy(seed, first + start, length):
+                used[row, policy] += uses
+                ended[row, policy] += endings
+                uses[:], endings[:] = 0, 0
+            _read_latest(simulator, first + start, results[start : start + length])
+    for counts, axis in ((blocks, 1), (by_policy, 0)):
+        np.add.at(counts.uses.T, columns, used.sum(axis).T)
+        counts.turns[:] = ended.sum(axis=(axis, 2)) @ _TURN_COLUMNS
+    return FightResults(results, simulator.take_activations(), simulator.policies, blocks=blocks, by_policy=by_policy)
 
 
-def _play(simulator: Simulator, seed: int, first: int, count: int) -> NDArray[Any]:
-    results = np.empty(count, RESULT)
-    for start, length in spans(0, count, LATEST):
-        simulator.play(seed, first + start, length)
-        latest = simulator.latest[np.arange(first + start, first + start + length) % LATEST]
-        own = results[start : start + length]
-        for name in ("outcome", "party_fell", "rounds", "party"):
-            own[name] = latest[name]
-        own["lead"] = latest["party"] - latest["foes"]
-    return results
+def _read_latest(simulator: Simulator, first: int, results: NDArray[Any]) -> None:
+    latest = simulator.latest[np.arange(first, first + len(results)) % LATEST]
+    for name in ("outcome", "party_fell", "rounds", "party"):
+        results[name] = latest[name]
+    results["lead"] = latest["party"] - latest["foes"]

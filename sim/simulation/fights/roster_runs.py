@@ -10,7 +10,7 @@ from typing import Any
 
 from sim.agents.mind import Agent, Mind
 from sim.agents.packing import pack_mind
-from sim.agents.selection import agent_of, budget_of, code_of
+from sim.agents.selection import agent_of, budget_of, code_of, policies_of
 from sim.engine.state.book import Book
 from sim.execution.jobs import kept_spans
 from sim.execution.runner import Runner
@@ -112,6 +112,7 @@ class _RosterSimulator(Simulator):
             agent = code_of(agent_of(self.packed_roster.sheets[build], run.agents[side]))
             # A priority list could not adapt to the skills that the build under study is given.
             mind.agents[who] = Agent.TACTICAL if who == 0 and agent == Agent.SCRIPTED else agent
+        self.policies = policies_of(mind.agents[who] for who in range(len(entrants)))
         mind.budgets[0], mind.budgets[1] = map(budget_of, run.agents)
         mind.sized_up, mind.watching = False, run.watched
         self.skills = self._all_skills[: len(run.known)]

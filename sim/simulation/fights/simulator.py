@@ -18,7 +18,7 @@ class Simulator:
     """The memory in which one thread plays one scenario. Its counts keep adding up until they are collected."""
 
     def __init__(self, packed: PackedScenario) -> None:
-        self.packed = packed
+        self.packed, self.policies = packed, packed.policies
         self.memory = (packed.book.write(), allocate(Fight), packed.mind.write(), allocate(Tally))
         self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
         self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
@@ -32,10 +32,17 @@ class Simulator:
         for column, name in enumerate(("health", "stamina", "morale")):
             members[name][slots, :size] = parties[:, :, column]
 
-    def play(self, seed: int, first: int, count: int) -> None:
-        """Plays `count` fights, from number `first` on. Raises InputError if one of them has a fault."""
-        if number := engine()(*self.memory, np.uint64(seed), first, count):
+    def play(self, seed: int, first: int, count: int, step: int = 1) -> None:
+        """Plays `count` fights, numbered from `first` in steps of `step`. Raises InputError if one has a fault."""
+        if number := engine()(*self.memory, np.uint64(seed), first, count, step):
             raise self._fault_in(number)
+
+    def play_by_policy(self, seed: int, first: int, count: int) -> Iterator[int]:
+        """Plays `count` consecutive fights, one policy's at a time. Yields each policy when its fights are counted."""
+        step = self.policies
+        for start in range(first, first + min(count, step)):
+            self.play(seed, start, len(range(start, first + count, step)), step)
+            yield start % step
 
     def take_activations(self) -> int:
         activations, self.fight.total_activations = int(self.fight.total_activations), 0

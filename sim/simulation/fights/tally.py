@@ -116,6 +116,6 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
     close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
     close.party, close.foes = party / party_most, foes / foes_most
     bucket = fight.outcome * MARGINS + 100 + int(100 * (close.party - close.foes))
-    if tally.margins[bucket] == 0:
+    if tally.margins[bucket] == 0 or number < tally.examples[bucket]:
         tally.examples[bucket] = number
     tally.margins[bucket] += 1

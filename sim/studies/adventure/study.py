@@ -17,12 +17,14 @@ from sim.game.adventure_steps import plan_adventure
 from sim.game.lineups import Names, split_members
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.simulation.adventures import FINISHED, AdventureSimulator
+from sim.simulation.adventures import AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.tally import LATEST
 from sim.simulation.run_options import RunOptions, worth_a_call
+from sim.stats.policies import rate_of
 from sim.studies.adventure import PRESENTATION
 from sim.studies.adventure.tables import AdventureCounts, findings, notes, tables_of
+from sim.studies.common.estimates import precision_notes
 from sim.studies.common.metadata import command_line, describe
 
 TRIALS = 5_000
@@ -60,19 +62,17 @@ def adventure(
     meta = describe(game, plan.title, ["adventure", *words], options, findings=findings(plan, counts, tables))
     meta |= {"trials": counts.trials, "fights": counts.fights, "activations": counts.activations}
     meta["seconds"] = runner.seconds
-    meta["notes"] += notes(plan)
+    meta["notes"] += notes(plan) + precision_notes(
+        options.precision, {"the chance to finish": rate_of(counts.ending_in())}
+    )
     return Result(meta, tables, PRESENTATION).save(out)
-
-
-def _finished(counts: AdventureCounts) -> float:
-    return float(counts.endings[FINISHED])
 
 
 class _Trials(PrecisionJob[AdventureCounts]):
     key = kind = "trials"
 
     def __init__(self, simulator: AdventureSimulator, options: RunOptions) -> None:
-        super().__init__(options.fights, options.precision_of(_finished))
+        super().__init__(options.fights, options.precision_of(AdventureCounts.ending_in))
         self.simulator, self.seed, self.shared = simulator, options.seed, (simulator,)
         self.least = worth_a_call(128, options.agents)
         self.fights = [index for index, planned in enumerate(simulator.plan.steps) if planned.lineup]
@@ -84,6 +84,6 @@ class _Trials(PrecisionJob[AdventureCounts]):
         return lambda start, length: reduce(add, starmap(self._block, spans(start + 1, start + length + 1, LATEST)))
 
     def _block(self, first: int, count: int) -> AdventureCounts:
-        counts = AdventureCounts(self.simulator.plan)
+        counts = AdventureCounts(self.simulator.plan, self.simulator.policies)
         counts.close(self.simulator.play(self.seed, np.arange(first, first + count), counts))
         return counts

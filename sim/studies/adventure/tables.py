@@ -1,21 +1,22 @@
 """What is counted over the trials of an adventure, and its tables and findings."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import copy
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.challenges.relationships import STEPS
 from sim.common.wording import listed, percent, rough_percent, some_of
 from sim.errors import closest
 from sim.game.adventure_steps import AdventurePlan, people_of, spoken_to
+from sim.jit.records import Ints
 from sim.result import Column, Row, Table
 from sim.simulation.adventures import (
     ENDINGS,
     FINISHED,
     HEALTH,
-    MORALE,
     STAMINA,
     STATE,
     AdventureObserver,
@@ -23,7 +24,7 @@ from sim.simulation.adventures import (
     Flags,
     Parties,
 )
-from sim.stats.intervals import mean_interval
+from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate, rate_in
 
 _GOING_ON = -1  # the last of the counts for a step
@@ -32,33 +33,42 @@ _GOING_ON = -1  # the last of the counts for a step
 class AdventureCounts(AdventureObserver):
     """The totals of some trials. They are whole numbers, so the order in which they are added never matters."""
 
-    def __init__(self, plan: AdventurePlan) -> None:
-        steps = plan.steps
+    def __init__(self, plan: AdventurePlan, policies: int) -> None:
+        steps, self.policies = plan.steps, policies  # the last axis of each array is the policy
         self.trials = self.fights = self.activations = 0
-        self.endings: Counter[int] = Counter()
+        self.endings = np.zeros((len(ENDINGS), policies), np.int64)
         self.examples: dict[int, int] = {}  # the first trial with each ending
-        self.counts = np.zeros((len(steps), 5), np.int64)  # reached, taken, succeeded, someone fell, going on
-        self.sums = np.zeros((len(steps), len(plan.labels), len(STATE)), np.int64)  # over the parties that go on
+        self.counts = np.zeros((len(steps), 5, policies), np.int64)  # reached, taken, succeeded, someone fell, going on
+        self.sums = np.zeros((len(steps), len(plan.labels), len(STATE), policies), np.int64)  # of parties that go on
         self.squares = np.zeros(len(steps), object)  # the sums of the squares of the party's health
-        self.standings: Counter[tuple[int, str, str]] = Counter()
+        self.people = people_of(plan)
+        self.standings = np.zeros((len(steps), len(self.people), len(STEPS), policies), np.int64)
+
+    def _by_policy(self, parties: Parties, values: NDArray[Any]) -> Ints:
+        """Adds up values that have a row for each trial."""
+        played_by = parties.numbers % self.policies
+        return np.stack([values[played_by == policy].sum(axis=0) for policy in range(self.policies)], axis=-1)
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
         going_on = parties.endings == FINISHED
-        flags = reached, taken, parties.succeeded, fell.any(axis=1), going_on
-        self.counts[index] += [np.count_nonzero(each) for each in flags]
-        state = parties.state[going_on]
-        self.sums[index] += state.sum(axis=0)
+        self.counts[index] += self._by_policy(
+            parties, np.c_[reached, taken, parties.succeeded, fell.any(axis=1), going_on]
+        )
+        state = parties.state * going_on[:, None, None]
+        self.sums[index] += self._by_policy(parties, state)
         self.squares[index] += int((state[:, :, HEALTH].sum(axis=1) ** 2).sum())
-        for person, places in parties.standings.items():
-            for place, count in enumerate(np.bincount(places[going_on]).tolist()):
-                self.standings[index, person, parties.known[place].name] += count
+        steps = np.array([STEPS.index(standing.name) for standing in parties.known], int)
+        for counts, person in zip(self.standings[index], self.people, strict=True):
+            np.add.at(counts, (steps[parties.standings[person]], parties.numbers % self.policies), going_on)
 
     def close(self, parties: Parties) -> None:
         self.trials, self.fights, self.activations = len(parties.numbers), parties.fights, parties.activations
-        for ending, first, count in zip(
-            *np.unique(parties.endings, return_index=True, return_counts=True), strict=True
-        ):
-            self.endings[int(ending)], self.examples[int(ending)] = int(count), int(parties.numbers[first])
+        np.add.at(self.endings, (parties.endings, parties.numbers % self.policies), 1)
+        for ending, first in zip(*np.unique(parties.endings, return_index=True), strict=True):
+            self.examples[int(ending)] = int(parties.numbers[first])
+
+    def ending_in(self, ending: int = FINISHED) -> ByPolicy:
+        return ByPolicy(self.endings[ending], self.endings.sum(axis=0))
 
     def __add__(self, later: "AdventureCounts") -> "AdventureCounts":
         total = copy(self)
@@ -68,39 +78,42 @@ class AdventureCounts(AdventureObserver):
         return total
 
 
-def _rate(name: str, count: int, trials: int) -> Row:
-    return rate(count, trials, name) if trials else named(name, None)
+def _rate(name: str, counts: Ints, trials: Ints) -> Row:
+    return rate(ByPolicy(counts, trials), name) if trials.any() else named(name, None)
 
 
 def _step(simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
     planned, most = simulator.plan.steps[index], simulator.most[index].sum(axis=0).tolist()
-    reached, taken, succeeded, fell, going_on = counts.counts[index].tolist()
-    sums, risky = counts.sums[index].sum(axis=0).tolist(), planned.kind in ("fight", "challenge")
+    reached, taken, succeeded, fell, going_on = counts.counts[index]
+    health, stamina, morale = (ByPolicy(sums, going_on) for sums in counts.sums[index].sum(axis=0))
+    trials, risky = counts.endings.sum(axis=0), planned.kind in ("fight", "challenge")
     row: Row = {
         "step": index + 1,
         "what": planned.title,
         "kind": planned.kind,
         "level": max(each.level for each in planned.sheets),
     }
-    row |= {"reached": reached / counts.trials, "taken": taken / counts.trials}
+    row |= {"reached": ByPolicy(reached, trials).mean, "taken": ByPolicy(taken, trials).mean}
     row |= _rate("success", succeeded, taken * risky) | _rate("any_death", fell, taken * risky)
-    row |= _rate("ends_here", reached - going_on, counts.trials) | _rate("going_on", going_on, counts.trials)
-    low, high = mean_interval(sums[HEALTH], counts.squares[index], going_on)
+    row |= _rate("ends_here", reached - going_on, trials) | _rate("going_on", going_on, trials)
+    low, high = mean_of(health, counts.squares[index]).bounds
     return row | {
-        "health": sums[HEALTH] / going_on / most[HEALTH] if going_on else None,
+        "health": health.mean / most[HEALTH] if going_on.any() else None,
         "health_low": low and low / most[HEALTH],
         "health_high": high and min(1.0, high / most[HEALTH]),
-        "stamina": sums[STAMINA] / going_on / most[STAMINA] if going_on and most[STAMINA] else None,
-        "morale": sums[MORALE] / going_on / len(planned.sheets) if going_on else None,
+        "stamina": stamina.mean / most[STAMINA] if going_on.any() and most[STAMINA] else None,
+        "morale": morale.mean / len(planned.sheets) if going_on.any() else None,
     }
 
 
 def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row]:
     rows, plan = [], simulator.plan
     for index, planned in enumerate(plan.steps):
-        going_on = int(counts.counts[index, _GOING_ON])
+        going_on = int(counts.counts[index, _GOING_ON].sum())
         for member, (label, sheet) in enumerate(zip(plan.labels, planned.sheets, strict=True)):
-            means = [total / going_on if going_on else None for total in counts.sums[index, member].tolist()]
+            means = [
+                total / going_on if going_on else None for total in counts.sums[index, member].sum(axis=1).tolist()
+            ]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=True))
             row |= dict(zip(("max_health", "max_stamina"), simulator.most[index][member].tolist(), strict=True))
@@ -110,7 +123,7 @@ def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row
 
 def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
     outcomes = [
-        {"outcome": name, "count": counts.endings[ending]} | _rate("rate", counts.endings[ending], counts.trials)
+        {"outcome": name, "count": counts.ending_in(ending).total} | rate(counts.ending_in(ending))
         for ending, name in enumerate(ENDINGS)
     ]
     steps, members = (
@@ -119,11 +132,11 @@ def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Ca
     )
     standings = [
         {"step": index + 1, "person": person, "relationship": name}
-        | _rate("rate", count, int(counts.counts[index, _GOING_ON]))
-        for (index, person, name), count in sorted(
-            counts.standings.items(), key=lambda pair: (*pair[0][:2], STEPS.index(pair[0][2]))
-        )
-        if count
+        | _rate("rate", count, counts.counts[index, _GOING_ON])
+        for index, by_person in enumerate(counts.standings)
+        for person in sorted(counts.people)
+        for name, count in zip(STEPS, by_person[counts.people.index(person)], strict=True)
+        if count.any()
     ]
     examples = [
         {"outcome": ENDINGS[ending], "trial": trial, "command": replay(trial)}

@@ -17,7 +17,7 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.baseline import PRESENTATION
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
-from sim.studies.common.comparison.metrics import mean_with_bounds
+from sim.studies.common.comparison.metrics import estimate_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.estimates import BOUNDS
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
@@ -71,7 +71,7 @@ def baseline(
         {
             "scenario": scenario.name,
             **results[scenario.name],
-            **dict(zip(BOUNDS, mean_with_bounds(store.results_of(version, scenario), "win_rate")[1:], strict=True)),
+            **dict(zip(BOUNDS, estimate_of(store.results_of(version, scenario), "win_rate").bounds, strict=True)),
         }
         for scenario in scenarios
     ]

@@ -40,7 +40,7 @@ class DuelScore:
     @classmethod
     def of(cls, counts: Counts) -> "DuelScore":
         per_cent = int(counts.margins.sum(axis=0) @ (np.arange(MARGINS) - MARGINS // 2))
-        return cls(counts.score() / counts.fights, per_cent / (MARGINS // 2) / counts.fights, skills_used(counts))
+        return cls(counts.score().mean, per_cent / (MARGINS // 2) / counts.fights, skills_used(counts))
 
 
 _FAILED = DuelScore(-math.inf, 0, frozenset())

@@ -20,6 +20,7 @@ from sim.result import Listing, Result, Row
 from sim.simulation.fights.totals import Counts
 from sim.simulation.option_values import derived_seed, whole
 from sim.simulation.run_options import RunOptions
+from sim.stats.policies import ByPolicy
 from sim.studies.builds import PRESENTATION
 from sim.studies.builds import tables as build_tables
 from sim.studies.builds.candidates import Choices
@@ -69,7 +70,8 @@ def builds(
         extended = choices.game_with(found)
         played |= _confirm(duel_runner, extended, list(product(found, opponents)), options)
 
-    duels = [_duel(played, build, foes) for build in [*found, *opponents] for foes in opponents]
+    scores = {build: [_score(played, build, foes) for foes in opponents] for build in [*found, *opponents]}
+    duels = [_duel(played, build, foes) for build in scores for foes in opponents]
     texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
     listing = Listing("To paste at the end of a game file", "toml", "\n\n".join(texts))
     finalists = [
@@ -80,7 +82,7 @@ def builds(
         )
         for name, build in found.items()
     ]
-    tables, findings = build_tables.summarise(finalists, duels, len(search.results))
+    tables, findings = build_tables.summarise(finalists, duels, scores, len(search.results))
     words = ["builds", *(starts if names else ()), "--level", str(level), "--effort", f"{effort:.10g}"]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     meta = describe(
@@ -138,13 +140,16 @@ def _confirm(
     return played
 
 
+def _score(played: Mapping[tuple[str, str], Counts], build: str, foes: str) -> ByPolicy:
+    return played[build, foes].score() if (build, foes) in played else played[foes, build].score().opposite
+
+
 def _duel(played: Mapping[tuple[str, str], Counts], build: str, foes: str) -> Row:
-    as_played = (build, foes) in played
-    counts = played[(build, foes) if as_played else (foes, build)]
+    counts = played.get((build, foes)) or played[foes, build]
     return {
         "build": build,
         "foes": foes,
-        **rate(counts.score() if as_played else counts.fights - counts.score(), counts.fights),
+        **rate(_score(played, build, foes)),
         "fights": counts.fights,
         "timeout_rate": counts.count(Outcome.TIMEOUT) / counts.fights,
     }

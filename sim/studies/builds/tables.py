@@ -1,13 +1,14 @@
 """The tables and findings of `sim builds`. They use only the fights on fresh seeds, and none from the search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from sim.common.wording import listed, plural, rough_percent
 from sim.game.characters import Sheet
 from sim.result import Column, Result, Row, Table
-from sim.studies.common.estimates import BOUNDS, bounded, named, rate, rate_in
+from sim.stats.policies import ByPolicy, rate_of
+from sim.studies.common.estimates import BOUNDS, bounded, named, rate_in
 
 _SATURATED = 0.99
 
@@ -34,10 +35,12 @@ class Finalist:
         return [name for name in self.sheet.character.skills if name in known and name not in working]
 
 
-def summarise(finalists: Sequence[Finalist], duels: list[Row], tried: int) -> tuple[dict[str, Table], list[str]]:
+def summarise(
+    finalists: Sequence[Finalist], duels: list[Row], scores: Mapping[str, list[ByPolicy]], tried: int
+) -> tuple[dict[str, Table], list[str]]:
     """The finalists keep the search's order. Sorting them by these fights would bias the best score upward."""
     origins = {finalist.sheet.name: finalist.origin for finalist in finalists}
-    rows = [_standing(name, origins.get(name), duels) for name in dict.fromkeys(row["build"] for row in duels)]
+    rows = [_standing(name, origins.get(name), duels, own) for name, own in scores.items()]
     found, own = rows[: len(finalists)], sorted(rows[len(finalists) :], key=lambda row: -row["rate"])
     build, score = Column("build", "Build"), Column("rate", "Score (95% interval)", "rate", BOUNDS)
     attributes = list(finalists[0].sheet.attributes)
@@ -73,7 +76,7 @@ def as_toml_file(result: Result) -> str:
     return f"{result.meta['toml']}\n"
 
 
-def _standing(name: str, origin: str | None, duels: list[Row]) -> Row:
+def _standing(name: str, origin: str | None, duels: list[Row], scores: list[ByPolicy]) -> Row:
     met = [row for row in duels if row["build"] == name]
     worst = min([row for row in met if row["foes"] != name] or met, key=lambda row: row["rate"])
     fights = sum(row["fights"] for row in met)
@@ -81,7 +84,7 @@ def _standing(name: str, origin: str | None, duels: list[Row]) -> Row:
         "build": name,
         "kind": "game" if origin is None else "found",
         "started_from": origin,
-        **rate(sum(round(2 * row["rate"] * row["fights"]) for row in met) / 2, fights),
+        **named("rate", rate_of(*scores)),
         "fights": fights,
         "timeout_rate": fmean(row["timeout_rate"] for row in met),
         "worst_against": worst["foes"],

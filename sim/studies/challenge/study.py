@@ -30,7 +30,7 @@ from sim.game.members import read_member
 from sim.game.schema.challenges import SOCIAL
 from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
-from sim.stats.intervals import mean_interval
+from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.challenge import PRESENTATION
 from sim.studies.common.estimates import BOUNDS, named, rate, rate_in
 from sim.studies.common.metadata import describe
@@ -155,8 +155,8 @@ def _exact_rows(chain: Chain) -> tuple[list[Row], list[Row]]:
     return rows, figures
 
 
-def _successes(chain: Chain, total: NDArray[Any]) -> float:
-    return float(total[0, chain.succeeds].sum())
+def _successes(chain: Chain, total: NDArray[Any]) -> ByPolicy:
+    return ByPolicy.single(total[0, chain.succeeds].sum(), total[0].sum())
 
 
 class _Attempts(PrecisionJob[NDArray[Any]]):
@@ -183,12 +183,12 @@ class _Attempts(PrecisionJob[NDArray[Any]]):
 def _sampled_rows(chain: Chain, sums: NDArray[Any]) -> tuple[list[Row], list[Row]]:
     rows, trials = [], int(sums[0].sum())
     for name, chosen in _ends(chain).items():
-        rows.append({"outcome": name, **rate(float(sums[0, chosen].sum()), trials), "method": "sampled"})
+        rows.append({"outcome": name, **rate(ByPolicy.single(sums[0, chosen].sum(), trials)), "method": "sampled"})
     halves = np.stack([sums[:, ~chain.succeeds].sum(axis=1), sums[:, chain.succeeds].sum(axis=1)], axis=1)
     figures = []
     for place, name in enumerate(chain.measures, 1):
         total, squares = int(halves[place].sum()), int(halves[place + len(chain.measures)].sum())
-        figures.append(_figure(name, halves[place], halves[0], mean_interval(total, squares, trials)))
+        figures.append(_figure(name, halves[place], halves[0], mean_of(ByPolicy.single(total, trials), squares).bounds))
     return rows, figures
 
 

@@ -1,4 +1,4 @@
-"""Plays each scenario and target until its verdict is clear: pass, fail, or still inconclusive at the last look."""
+"""Plays each scenario and target until it passes or fails, or until more fights could not tell which."""
 
 import math
 from collections.abc import Sequence
@@ -10,15 +10,17 @@ from sim.simulation.run_options import affordable
 from sim.simulation.scenarios import Scenario
 from sim.stats.intervals import Z, z_for
 from sim.stats.paired import holm
+from sim.stats.policies import Estimate
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.metrics import (
     TOLERANCE,
     MetricChange,
-    mean_with_bounds,
+    estimate_of,
     tolerance_for,
 )
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
+from sim.studies.common.estimates import LIMITED
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
 GONE = "scenario"  # the `metric` of a scenario that only the baseline has
@@ -58,7 +60,11 @@ class Checker:
             store.fill(wanted + [(after, goal.scenario, fights) for goal in goals], until)
             self.counts |= dict.fromkeys([*scenarios, *goals], fights)
             scenarios = [scenario for scenario in scenarios if self._is_open(scenario)]
-            goals = [goal for goal in goals if self.verdict_on(goal) == INCONCLUSIVE]
+            goals = [
+                goal
+                for goal in goals
+                if self.verdict_on(goal) == INCONCLUSIVE and not self.level(goal).spread.is_limiting
+            ]
 
     def metric_changes(self, scenario: Scenario) -> list[tuple[str, MetricChange, float]]:
         """Each metric of the scenario, with its change and its tolerance."""
@@ -74,17 +80,18 @@ class Checker:
 
     def _is_open(self, scenario: Scenario) -> bool:
         metric_changes = self.metric_changes(scenario)
-        failed = any(abs(change.centre) - self.to_fail * change.error > limit for _, change, limit in metric_changes)
-        return not (failed or all(self.passes(change, limit) for _, change, limit in metric_changes))
+        failed = any(change.least(self.to_fail) > limit for _, change, limit in metric_changes)
+        unclear = [change for _, change, limit in metric_changes if not self.passes(change, limit)]
+        return not (failed or all(change.spread.is_limiting for change in unclear))
 
-    def level(self, goal: Goal, z: float = Z) -> tuple[float, float, float]:
+    def level(self, goal: Goal, z: float = Z) -> Estimate:
         played = self.comparison.store.results_of(self.comparison.after, goal.scenario)
-        return mean_with_bounds(played, goal.metric, self.counts[goal], z)
+        return estimate_of(played, goal.metric, self.counts[goal], z)
 
     def verdict_on(self, goal: Goal) -> str:
-        if goal.judge(*self.level(goal, self.to_fail)[1:]) == MISSED:
+        if goal.judge(*self.level(goal, self.to_fail).figure[1:]) == MISSED:
             return FAIL
-        return PASS if goal.judge(*self.level(goal, self.to_pass)[1:]) == MET else INCONCLUSIVE
+        return PASS if goal.judge(*self.level(goal, self.to_pass).figure[1:]) == MET else INCONCLUSIVE
 
     def change_rows(self) -> list[Row]:
         tests = [(scenario, *each) for scenario in self.touched for each in self.metric_changes(scenario)]
@@ -104,7 +111,7 @@ class Checker:
     def target_rows(self) -> list[Row]:
         levels = {goal: self.level(goal) for goal in self.goals}
         return [
-            goal.row({"value": level[0]}, *level) | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
+            goal.row({"value": level.value}, level) | {"verdict": self.verdict_on(goal), "fights": self.counts[goal]}
             for goal, level in levels.items()
         ]
 
@@ -113,4 +120,4 @@ def gone_row(scenario: Scenario) -> Row:
     """A scenario that cannot be played any more might have moved by any amount."""
     figures = dict.fromkeys(("before", "after", "delta", "low", "high"))
     names = {"scenario": scenario.name, "kind": scenario.kind, "metric": GONE}
-    return names | figures | {"verdict": FAIL, "fights": 0, "tolerance": None}
+    return names | figures | {"verdict": FAIL, "fights": 0, LIMITED: False, "tolerance": None}

@@ -10,6 +10,7 @@ from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.metrics import (
     WORDS,
 )
+from sim.studies.common.estimates import LIMITED, limit_notes
 
 _MOST_SHOWN = 25
 
@@ -47,6 +48,9 @@ def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexer
     missed = [row for row in targets if row["verdict"] == FAIL]
     but = changes.unexercised_clause(unexercised)
     count, limit = plural(len({row["scenario"] for row in moved}), "scenario"), points(tolerance)
+    unclear = [(row["scenario"], row) for row in moved if row["scenario"] not in failed]
+    unclear += [(f"the target '{row['target']}'", row) for row in targets]
+    unclear = [(name, row) for name, row in unclear if row["verdict"] == INCONCLUSIVE]
     if verdict == PASS:
         parts = [f"none of {count} moved by {limit}"] * bool(moved) + ["every target is met"] * bool(targets)
         found = [f"Pass{but}: {', and '.join(parts)}."]
@@ -56,18 +60,17 @@ def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexer
         parts += [f"{plural(len(gone), 'scenario')} gone"] * bool(gone)
         found = [f"Fail: {listed(parts)}{but}."]
     else:
-        found = [f"Inconclusive, which is not a pass{but}. These fights cannot tell: play more with --fights."]
+        advice = "" if unclear and all(row[LIMITED] for _, row in unclear) else ": play more with --fights"
+        found = [f"Inconclusive, which is not a pass{but}. These fights cannot tell{advice}."]
     if gone:
         found.append(f"The game no longer has these scenarios as the baseline stored them: {some_of(gone, 5)}.")
     found += [f"In {changes.sentence(row | {'skill': None})}." for row in moved[:1] if row["verdict"] == FAIL]
     found += [
         f"The target '{row['target']}' is missed: {row['what']} {row['found']}, not {row['wanted']}." for row in missed
     ]
-    unclear = [row["scenario"] for row in moved if row["verdict"] == INCONCLUSIVE and row["scenario"] not in failed]
-    unclear += [f"the target '{row['target']}'" for row in targets if row["verdict"] == INCONCLUSIVE]
     if unclear:
-        found.append(f"Too near the line to call: {some_of(list(dict.fromkeys(unclear)), 4)}.")
-    return found
+        found.append(f"Too near the line to call: {some_of(list(dict(unclear)), 4)}.")
+    return found + limit_notes([name for name, row in unclear if row[LIMITED]])
 
 
 def baseline_findings(tables: Mapping[str, Table], stored: Baseline) -> list[str]:

@@ -27,6 +27,7 @@ from sim.simulation.fights.simulator import Simulator
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions, affordable
 from sim.simulation.scenarios import GameVersion, Scenario
+from sim.stats.policies import grown
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
@@ -37,6 +38,7 @@ from sim.studies.common.comparison.suite import (
     refuse_too_many_fights,
     words_of,
 )
+from sim.studies.common.estimates import precision_notes
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.metadata import command_line, describe
 from sim.studies.compare import PRESENTATION
@@ -117,6 +119,8 @@ def compare(
     )
     if before.overrides:
         meta["reproduce"] = None  # no one command has overrides on both sides
+    wins = {each.name: comparison.change(each, "win_rate") for each in scenarios if comparison.touches(each)}
+    meta["notes"] += precision_notes(options.precision, wins)
     if missing:
         meta["notes"].append(f"Left out, as the earlier version cannot play them: {some_of(missing, 5)}.")
     return Result(meta, tables, PRESENTATION).save(out)
@@ -156,7 +160,7 @@ def _replayable(as_stored: GameVersion, renamed: GameVersion, scenarios: Sequenc
 
 
 def _play(comparison: Comparison, scenarios: Sequence[Scenario], options: RunOptions) -> None:
-    """With a precision, each scenario goes on until the interval of its win rate is that narrow."""
+    """With a precision, a scenario goes on until its win rate is known that well, or as well as fights can tell."""
     few, most = len(scenarios) <= _FEW_SCENARIOS, min(options.fights, limits.PAIRED_FIGHTS)
     first = (
         most if options.precision is None else min(most, affordable(FEWEST if few else _FIRST_OF_MANY, options.agents))
@@ -167,11 +171,10 @@ def _play(comparison: Comparison, scenarios: Sequence[Scenario], options: RunOpt
         comparison.fill(counts, until)
         until, played, counts = (3 + until) / 4, counts, {}
         for scenario, count in played.items():
-            low, high = comparison.change(scenario, "win_rate").bounds()
-            ratio = (high - low) / 2 / (options.precision or math.inf)
-            if ratio > 1 and count < most and comparison.touches(scenario):
+            growth = comparison.change(scenario, "win_rate").growth(options.precision or math.inf)
+            if growth > 1 and count < most and comparison.touches(scenario):
                 block = comparison.store.block
-                counts[scenario] = min(most, math.ceil(count * min(8.0, max(1.1, ratio * ratio)) / block) * block)
+                counts[scenario] = min(most, math.ceil(grown(count, growth) / block) * block)
 
 
 def _words_for(before: Game, after: Game, against: Game | Location | None) -> list[str]:

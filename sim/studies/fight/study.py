@@ -12,7 +12,8 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
 from sim.simulation.fights.play_lineups import play
 from sim.simulation.run_options import RunOptions
-from sim.studies.common.estimates import rate_in
+from sim.stats.policies import Estimate, rate_of
+from sim.studies.common.estimates import precision_notes, rate_in
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.metadata import command_line, describe
 from sim.studies.fight import PRESENTATION, tables
@@ -79,7 +80,7 @@ def fight(
     )
     meta["findings"] = _findings(result)
     meta["notes"] += notes_on(game, [played], ("overspent", "gear"))
-    meta["notes"] += _precision_notes(options, result)
+    meta["notes"] += _precision_notes(options, rate_of(counts.wins()))
     return result.save(out)
 
 
@@ -103,8 +104,7 @@ def _findings(result: Result) -> list[str]:
     return findings
 
 
-def _precision_notes(options: RunOptions, result: Result) -> list[str]:
-    win = result.rows("outcomes")[0]
-    if options.precision is None or (win["high"] - win["low"]) / 2 <= options.precision:
-        return []
+def _precision_notes(options: RunOptions, wins: Estimate) -> list[str]:
+    if options.precision is None or wins.growth(options.precision) <= 1:
+        return precision_notes(options.precision, {"the win rate": wins})
     return [f"It stopped at --fights {options.fights:,}, before reaching the precision asked for."]

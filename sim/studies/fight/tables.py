@@ -9,7 +9,7 @@ from sim.game.lineups import SIDES
 from sim.result import Column, Row, Table
 from sim.simulation.fights.play_lineups import Played
 from sim.simulation.fights.totals import Counts
-from sim.stats.intervals import mean_interval, wilson
+from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate
 
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT)
@@ -18,7 +18,7 @@ _SIDE, _FIGHTER = Column("side", "Side"), Column("fighter", "Fighter")
 
 def outcomes(counts: Counts) -> Table:
     rows = [
-        {"outcome": outcome.name.lower(), "count": counts.count(outcome), **rate(counts.count(outcome), counts.fights)}
+        {"outcome": outcome.name.lower(), "count": counts.count(outcome), **rate(counts.ending_in(outcome))}
         for outcome in OUTCOMES
     ]
     columns = Column("outcome", "For the party"), Column("count", "Fights", "count")
@@ -26,51 +26,51 @@ def outcomes(counts: Counts) -> Table:
 
 
 def summary(counts: Counts) -> Table:
-    fights, lengths = counts.fights, list(enumerate(counts.rounds.tolist()))
-    total, squares = (sum(rounds**power * count for rounds, count in lengths) for power in (1, 2))
-    shares = np.cumsum(counts.rounds) / fights
-    row = named("rounds", (total / fights, *mean_interval(total, squares, fights)))
+    shares = np.cumsum(counts.rounds.sum(axis=0)) / counts.fights
+    row = named("rounds", mean_of(counts.lengths(), counts.lengths(2).total))
     row |= {f"rounds_p{share}": int(np.searchsorted(shares, share / 100)) for share in (10, 50, 90)}
-    for name, deaths in zip(("any_death", "any_foe_death", "anyone_falls"), counts.any_death.tolist(), strict=True):
-        row |= rate(deaths, fights, name)
+    for name, deaths in zip(("any_death", "any_foe_death", "anyone_falls"), counts.any_death.T, strict=True):
+        row |= rate(counts.per_fight(deaths), name)
     columns = bounded("any_death", "Someone in the party falls"), bounded("any_foe_death", "A foe falls")
     return Table.of("Length and cost", [row], bounded("rounds", "Mean rounds", "number"), *columns)
 
 
 def first(counts: Counts) -> Table:
     rows = [
-        {"first": side, "count": int(row.sum()), **rate(int(row[Outcome.WIN]), int(row.sum()))}
-        for side, row in zip(SIDES, counts.outcomes, strict=True)
+        {"first": side, "count": int(own.sum()), **rate(ByPolicy(own[:, Outcome.WIN], own.sum(axis=1)))}
+        for side, own in zip(SIDES, counts.outcomes.swapaxes(0, 1), strict=True)
     ]
     columns = Column("first", "Goes first"), Column("count", "Fights", "count")
     return Table.of("Win rate by who goes first", rows, *columns, Column("rate", "The party wins", "rate", BOUNDS))
 
 
 def rounds(counts: Counts) -> Table:
-    seen = np.flatnonzero(counts.rounds)
+    def share(start: int, end: int) -> Row:
+        fights = counts.per_fight(counts.rounds[:, start:end].sum(axis=1))
+        return {"count": fights.total, **rate(fights)}
+
+    by_length = counts.rounds.sum(axis=0)
+    seen = np.flatnonzero(by_length)
     lengths = range(int(seen[0]), int(seen[-1]) + 1)
-    rows = [
-        {"rounds": n, "count": int(counts.rounds[n]), **rate(int(counts.rounds[n]), counts.fights)} for n in lengths
-    ]
+    rows = [{"rounds": n, **share(n, n + 1)} for n in lengths]
     # People are shown the long tail as one row.
-    tail = int(np.searchsorted(np.cumsum(counts.rounds), 0.995 * counts.fights)) + 1
+    tail = int(np.searchsorted(np.cumsum(by_length), 0.995 * counts.fights)) + 1
     width = (tail - lengths[0]) // 16 + 1
     starts = [*range(lengths[0], tail, width), *([tail] if tail <= lengths[-1] else [])]
     shown = []
     for start, end in zip(starts, [*starts[1:], lengths[-1] + 1], strict=True):
-        if count := int(counts.rounds[start:end].sum()):
+        if by_length[start:end].any():
             label = str(start) if end == start + 1 else f"{start} to {end - 1}"
-            shown.append({"rounds": label, "count": count, **rate(count, counts.fights)})
+            shown.append({"rounds": label, **share(start, end)})
     columns = Column("rounds", "Rounds"), Column("count", "Fights", "count"), Column("rate", "Share", "rate", BOUNDS)
     return Table.of("Rounds", rows, *columns, only=shown)
 
 
 def fighters(played: Played) -> Table:
-    counts, fights = played.counts, played.counts.fights
+    counts = played.counts
 
     def mean(name: str, figure: str, who: int) -> Row:
-        total, squares = counts.figure(figure, who), counts.figure(f"{figure}_squares", who)
-        return named(name, (total / fights, *mean_interval(total, squares, fights)))
+        return named(name, mean_of(counts.figure(figure, who), counts.figure(f"{figure}_squares", who).total))
 
     rows = [
         {
@@ -78,12 +78,12 @@ def fighters(played: Played) -> Table:
             "fighter": entrant.label,
             "level": entrant.sheet.level,
             "summoned": entrant.summoned,
-            **rate(counts.figure("deaths", who), fights, "death_rate"),
+            **rate(counts.figure("deaths", who), "death_rate"),
             **mean("damage_dealt", "dealt", who),
-            "overkill": counts.figure("overkill", who) / fights,
-            "damage_taken": counts.figure("taken", who) / fights,
+            "overkill": counts.figure("overkill", who).mean,
+            "damage_taken": counts.figure("taken", who).mean,
             **mean("health_left", "health", who),
-            "stamina_left": counts.figure("stamina", who) / fights,
+            "stamina_left": counts.figure("stamina", who).mean,
         }
         for who, entrant in enumerate(played.lineup.entrants)
     ]
@@ -119,12 +119,12 @@ def skills(played: Played) -> Table:
 def turns(played: Played) -> Table:
     """The turns of one fight are not independent, so the intervals count each fight once, and may be too wide."""
     rows, fights = [], played.counts.fights
-    for entrant, endings in zip(played.lineup.entrants, played.counts.endings.tolist(), strict=True):
-        total = sum(endings)
+    for entrant, endings in zip(played.lineup.entrants, played.counts.endings.swapaxes(0, 1), strict=True):
+        total = int(endings.sum())
         row = {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / fights}
         for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE):
-            share, trials = endings[ending] / total if total else None, min(total, fights)
-            row |= named(f"ended_by_{ending.name.lower()}", (share, *wilson((share or 0) * trials, trials)))
+            ended = ByPolicy(endings[:, ending], endings.sum(axis=1))
+            row |= rate(ended, f"ended_by_{ending.name.lower()}", min(total, fights))
         rows.append(row)
     headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
     return Table.of("What ends a turn", rows, _FIGHTER, *(bounded(*pair) for pair in headings.items()))

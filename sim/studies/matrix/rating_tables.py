@@ -135,7 +135,7 @@ def _on_ratings(rows: list[Row], played: list[int]) -> Iterator[str]:
     elif all(row["low"] >= FAIR_SCORES[0] for row in rows):
         yield f"{start} every build rates {floor} or more."
     else:
-        yield f"{start} no build rates clearly below {floor}, but this many fights cannot rule it out."
+        yield f"{start} no build rates clearly below {floor}, but the intervals cannot rule it out."
 
 
 def _on_dominated(rows: list[Row], played: list[int]) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from sim.result import Row
 from sim.stats.intervals import Z
 from sim.stats.nash import Array, mixture, mixtures
+from sim.stats.policies import ByPolicy, policy_errors, rate_of
 
 TOLERANCE = 0.02  # a build may trail by this much against a third, and still dominate
 BAD_MATCHUP = 0.45  # a score below this
@@ -24,42 +26,41 @@ class Duels:
 
     level: int
     builds: list[str]
-    rates: Array
-    fights: Array
+    cells: list[list[ByPolicy]]  # each build's score against each
     alike: bool  # one agent, so that each pair was played once
+    _bounds: dict[float, tuple[Array, Array]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, matchups: Sequence[Row], level: int, builds: list[str], alike: bool) -> "Duels":
-        cells = {(row["party"], row["foes"]): row for row in matchups if row["level"] == level}
-        rates, fights = (
-            np.array([[cells[party, foes][key] for foes in builds] for party in builds], float)
-            for key in ("rate", "fights")
-        )
-        return cls(level, builds, rates, fights, alike)
+    def of(cls, scores: Mapping[tuple[int, str, str], ByPolicy], level: int, builds: list[str], alike: bool) -> "Duels":
+        return cls(level, builds, [[scores[level, party, foes] for foes in builds] for party in builds], alike)
 
     def among(self, builds: list[str]) -> "Duels":
         places = [self.builds.index(name) for name in builds]
-        cells = np.ix_(places, places)
-        return Duels(self.level, builds, self.rates[cells], self.fights[cells], self.alike)
+        return Duels(self.level, builds, [[self.cells[one][other] for other in places] for one in places], self.alike)
+
+    @cached_property
+    def rates(self) -> Array:
+        return np.array([[cell.mean for cell in row] for row in self.cells])
 
     @property
     def scores(self) -> Array:
         return _both_ways(self.rates)
 
     def bounds(self, z: float = Z) -> tuple[Array, Array]:
-        """Wilson intervals, at `z` standard errors. A build scores exactly half against itself."""
-        rates, shrink = self.rates, z * z / self.fights
-        half = z * np.sqrt((rates * (1 - rates) + shrink / 4) / self.fights)
-        lows = (rates + shrink / 2 - half) / (1 + shrink)
-        highs = (rates + shrink / 2 + half) / (1 + shrink)
-        low = np.clip((lows + 1 - highs.T) / 2, 0, self.scores)
-        np.fill_diagonal(low, 0.5)
-        return low, 1 - low.T
+        """Each cell's interval, as sure as `z` standard errors. A build scores exactly half against itself."""
+        if z not in self._bounds:
+            figures = np.array([[rate_of(cell, z=z).figure for cell in row] for row in self.cells])
+            low = np.clip((figures[:, :, 1] + 1 - figures[:, :, 2].T) / 2, 0, self.scores)
+            np.fill_diagonal(low, 0.5)
+            self._bounds[z] = low, 1 - low.T
+        return self._bounds[z]
 
     def resampled(self, count: int, rng: np.random.Generator) -> Array:
-        """Draws `count` matrices from each cell's Jeffreys posterior, so that one seen at 0% or 100% still varies."""
-        won = self.rates * self.fights
-        rates = rng.beta(won + 0.5, self.fights - won + 0.5, (count, *won.shape))
+        """Draws `count` matrices. The dice's part is each cell's Jeffreys posterior, so 0% or 100% still varies."""
+        cells = [cell for row in self.cells for cell in row]
+        won, fights = np.array([(cell.total, cell.count) for cell in cells], float).T
+        rates = rng.beta(won + 0.5, fights - won + 0.5, (count, len(cells))) + policy_errors(cells, count, rng)
+        rates = np.clip(rates, 0, 1).reshape(count, *self.rates.shape)
         if self.alike:
             rates = np.triu(rates, 1) + np.tril(1 - rates.swapaxes(1, 2), -1)
         return _both_ways(rates)

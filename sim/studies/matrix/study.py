@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
-from statistics import fmean
 from typing import Any
 
 from sim.common.wording import listed, percent, rough_percent
@@ -15,10 +14,11 @@ from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
-from sim.simulation.fights.play_lineups import Played, play
+from sim.simulation.fights.play_lineups import play
 from sim.simulation.fights.totals import Counts
 from sim.simulation.run_options import RunOptions
-from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, rate, rate_in
+from sim.stats.policies import ByPolicy, rate_of, rate_on_shared_dice
+from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, named, precision_notes, rate, rate_in
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.levels import Levels, read_levels
 from sim.studies.common.metadata import describe
@@ -28,6 +28,7 @@ from sim.studies.matrix.ratings import Duels
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
+Cell = tuple[int, str, str]  # a level, the party and the foes
 
 
 def matrix(
@@ -59,13 +60,15 @@ def matrix(
     lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
     played, seconds = play(game, lineups, options, Counts.score)
 
-    by_cell = dict(zip(cells, played, strict=True))
-    matchups = [_matchup(by_cell, level, party, foes) for level in played_levels for party in builds for foes in builds]
-    standings = _standings(matchups, played_levels, builds)
+    by_cell = {cell: each.counts for cell, each in zip(cells, played, strict=True)}
+    every_cell = [(level, party, foes) for level in played_levels for party in builds for foes in builds]
+    scores = {cell: _score(by_cell, *cell) for cell in every_cell}
+    matchups = [_matchup(by_cell, scores[cell], *cell) for cell in every_cell]
+    standings = _standings(scores, played_levels, builds)
     words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, played_levels))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
-    duels = [Duels.of(matchups, level, builds, alike) for level in played_levels]
+    duels = [Duels.of(scores, level, builds, alike) for level in played_levels]
     rated, on_ratings = rate_builds(duels, list(sheets), options.seed)
     meta = describe(
         game,
@@ -80,6 +83,9 @@ def matrix(
     )
     meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear"))
     meta["notes"] += [] if alike or len(builds) < 2 else [TWO_AGENTS]
+    meta["notes"] += precision_notes(
+        options.precision, {each.lineup.title: rate_of(each.counts.score()) for each in played if options.precision}
+    )
     level, build = Column("level", "Level", "count"), Column("build", "Build")
     duel = Column("party", "Build"), Column("foes", "Against"), Column("rate", "Score", "rate", BOUNDS)
     remarks = [
@@ -117,18 +123,22 @@ def _builds(game: Game, names: Sequence[Names]) -> list[str]:
     return builds
 
 
-def _matchup(by_cell: dict[tuple[int, str, str], Played], level: int, party: str, foes: str) -> Row:
-    as_played = (level, party, foes) in by_cell
-    counts = by_cell[(level, party, foes) if as_played else (level, foes, party)].counts
-    fights = counts.fights
+def _score(by_cell: Mapping[Cell, Counts], level: int, party: str, foes: str) -> ByPolicy:
+    if (level, party, foes) in by_cell:
+        return by_cell[level, party, foes].score()
+    return by_cell[level, foes, party].score().opposite
+
+
+def _matchup(by_cell: Mapping[Cell, Counts], score: ByPolicy, level: int, party: str, foes: str) -> Row:
+    counts = by_cell.get((level, party, foes)) or by_cell[level, foes, party]
     return {
         "level": level,
         "party": party,
         "foes": foes,
-        **rate(counts.score() if as_played else fights - counts.score(), fights),
-        "fights": fights,
-        "rounds": sum(rounds * count for rounds, count in enumerate(counts.rounds.tolist())) / fights,
-        "timeout_rate": counts.count(Outcome.TIMEOUT) / fights,
+        **rate(score),
+        "fights": counts.fights,
+        "rounds": counts.lengths().mean,
+        "timeout_rate": counts.count(Outcome.TIMEOUT) / counts.fights,
     }
 
 
@@ -146,22 +156,16 @@ def _grid_for_each_level(matchups: Table) -> list[Table]:
     return grids
 
 
-def _standings(matchups: list[Row], levels: list[int], builds: list[str]) -> list[Row]:
-    """Each build's mean score. Its bounds are the means of the matchups' bounds, which holds though they share dice."""
-    rows = []
+def _standings(scores: Mapping[Cell, ByPolicy], levels: list[int], builds: list[str]) -> list[Row]:
+    """Each build's mean score."""
+    rows: list[Row] = []
     for level in levels if len(builds) > 1 else ():
         for build in builds:
-            met = [row for row in matchups if (row["level"], row["party"]) == (level, build) and row["foes"] != build]
-            means = {key: fmean(row[key] for row in met) for key in ("rate", *BOUNDS)}
-            met.sort(key=lambda row: row["rate"])
+            met = {foes: scores[level, build, foes] for foes in builds if foes != build}
+            score, ranked = rate_on_shared_dice(list(met.values())), sorted(met, key=lambda foes: met[foes].mean)
+            row = {"level": level, "build": build, **named("rate", score)}
             rows.append(
-                {
-                    "level": level,
-                    "build": build,
-                    **means,
-                    "best_against": met[-1]["foes"],
-                    "worst_against": met[0]["foes"],
-                }
+                row | {"best_against": ranked[-1], "worst_against": ranked[0], LIMITED: score.spread.is_limiting}
             )
     return sorted(rows, key=lambda row: (row["level"], -row["rate"]))
 
@@ -202,4 +206,10 @@ def _verdict(rows: list[Row]) -> str:
     span = f"from {with_score(rows[-1])} to {with_score(rows[0])}"
     if all(FAIR_SCORES[0] <= row["low"] and row["high"] <= FAIR_SCORES[1] for row in rows):
         return f"every build scores {least} to {most} against the others, {span}."
-    return f"scores run {span}: too close to the band of {least} to {most} to call, with this many fights."
+    unclear = (row for row in rows if any(row["low"] < bound < row["high"] for bound in FAIR_SCORES))
+    why = (
+        "given the spread between the learned policies"
+        if all(row[LIMITED] for row in unclear)
+        else "with this many fights"
+    )
+    return f"scores run {span}: too close to the band of {least} to {most} to call, {why}."

@@ -25,7 +25,7 @@ from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import goals_of
-from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, points_in
+from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, limit_notes, points_in
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.metadata import describe
 from sim.studies.rulings import PRESENTATION
@@ -219,17 +219,19 @@ def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricC
         "high": None,
         "overturned": [],
         "verdict": NOT_EXERCISED,
+        LIMITED: False,
     }
     if not metric_changes:
         return row
-    clear = {one: change for one, change in metric_changes.items() if abs(change.centre) > z * change.error}
+    clear = {one: change for one, change in metric_changes.items() if change.least(z) > 0}
     series, largest = max(
         (clear or metric_changes).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].pairs)
     )
     for one, change in clear.items():
         if (band := _band(game, one)) and (band[0] <= change.before <= band[1]) != (band[0] <= change.after <= band[1]):
             row["overturned"].append(one.name)
-    small = all(max(map(abs, change.bounds())) <= _MUCH for change in metric_changes.values())
+    maybe_large = [change for change in metric_changes.values() if max(map(abs, change.bounds())) > _MUCH]
+    small = not maybe_large
     verdict = SLIGHT if small else MATTERS if clear and abs(largest.delta) > _MUCH else INCONCLUSIVE
     low, high = largest.bounds() if small else largest.bounds(z)
     typical = math.sqrt(max(0.0, fmean(change.delta**2 - change.error**2 for change in metric_changes.values())))
@@ -240,6 +242,7 @@ def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricC
         "low": low,
         "high": high,
         "verdict": verdict,
+        LIMITED: all(change.spread.is_limiting for change in maybe_large or [largest]),
     }
 
 
@@ -290,8 +293,10 @@ def _findings(rows: list[Row], untested: list[Row]) -> list[str]:
         found.append(f"These matter too: {some_of([row['assumption'] for row in matter[3:]], 12)}.")
     if not matter:
         found.append("No alternative ruling clearly moves a win rate by more than 5 points.")
-    if unsure := [name for name, row in first.items() if row["verdict"] == INCONCLUSIVE]:
-        found.append(f"Too few fights to tell, so try more --fights: {some_of(unsure, 20)}.")
+    unsure = {name: row[LIMITED] for name, row in first.items() if row["verdict"] == INCONCLUSIVE}
+    if too_few := [name for name, is_limited in unsure.items() if not is_limited]:
+        found.append(f"Too few fights to tell, so try more --fights: {some_of(too_few, 20)}.")
+    found += limit_notes([name for name, is_limited in unsure.items() if is_limited])
     if idle := [name for name, row in first.items() if row["verdict"] == NOT_EXERCISED]:
         found.append(f"No alternative changed any fight that was played, for {some_of(idle, 20)}.")
     if untested:

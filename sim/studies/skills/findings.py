@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from sim.common.wording import listed, number, plural, points, some_of
 from sim.result import Row, Table
 from sim.studies.common.ablation.experiment import StudiedBuild
-from sim.studies.common.estimates import points_in
+from sim.studies.common.estimates import LIMITED, limit_notes, points_in
 from sim.studies.skills.pairs import COMBO, SUBSTITUTES
 from sim.studies.skills.worth import (
     FAIR,
@@ -169,10 +169,8 @@ def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[
         )
     counts = Counter(row["verdict"] for row in rows)
     tally = listed([f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]])
-    vague = any(
-        row["high"] - row["low"] > 0.02
-        for row in rows
-        if row["verdict"] == INCONCLUSIVE and row["high"] > 0 and not row["equals"]
-    )
+    unclear = [row for row in rows if row["verdict"] == INCONCLUSIVE and row["high"] > 0 and not row["equals"]]
+    vague = any(row["high"] - row["low"] > 0.02 and not row[LIMITED] for row in unclear)
+    found += limit_notes([_on(row) for row in unclear if row[LIMITED]])
     more = " Name a skill, or add --precision 1%, to settle more." if vague and not warnings else ""
     return [*found, f"Of {plural(len(rows), 'pairing')} of a skill and a build: {tally}.{more}"]

@@ -15,11 +15,9 @@ from sim.game.player_options import player_builds
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import affordable
 from sim.simulation.scenarios import GameVersion, Scenario
-from sim.stats.intervals import wilson
-from sim.stats.paired import paired
+from sim.stats.policies import rate_of
 from sim.studies.common.ablation.experiment import Experiment, PlayRequest, Variant
 from sim.studies.common.ablation.opponents import evenly_spaced, flaw_of
-from sim.studies.common.comparison.metrics import per_fight
 from sim.studies.common.estimates import FAIR_SCORES
 from sim.studies.skills.subjects import Ablation, StudiedSkill, plus
 from sim.studies.skills.worth import (
@@ -91,7 +89,7 @@ def _outstanding_rivals(measurer: Measurer, ablations: Sequence[Ablation], until
 
     def gain(ablation: Ablation, variant: Variant) -> float:
         terms = [(1, variant), (-1, ablation.lacking)]
-        return paired([experiment.contrast(ablation.build, terms, each, RACE) for each in ablation.settings]).delta
+        return experiment.difference(((ablation.build, terms, each) for each in ablation.settings), RACE).delta
 
     while ablations := [each for each in ablations if len(aside[each]) < len(measurer.rankings[each])]:
         rivals = {each: measurer.rankings[each][len(aside[each])] for each in ablations}
@@ -145,5 +143,4 @@ def _beats_ordinary_builds(experiment: Experiment, subject: StudiedSkill, equals
     store.fill(((version, scenario, each) for scenario in duels), until)
     experiment.fights += each * len(duels)
     experiment.activations += int(store.effort["activations"])
-    score = sum(float(per_fight(store.results_of(version, scenario), "score").sum()) for scenario in duels)
-    return wilson(score, each * len(duels))[0] > FAIR_SCORES[1]
+    return rate_of(*(store.results_of(version, scenario).score() for scenario in duels)).low > FAIR_SCORES[1]

@@ -9,7 +9,7 @@ from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Name, walk
 from sim.game.game import Game
 from sim.game.validation.combat_checks import all_effects
-from sim.stats.paired import PairedDifference, paired
+from sim.stats.paired import PairedDifference
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest
 from sim.studies.skills.ordinary_use import compare_with_ordinary
 from sim.studies.skills.subjects import Ablation, StudiedSkill, minus
@@ -217,11 +217,11 @@ def _classify(
     ]
 
     def effect(signs: tuple[int, int, int, int], of: str = "leads") -> PairedDifference:
-        groups = []
+        contrasts = []
         for a, b, joint, setting in cells:
             terms = zip(signs, (a.having, a.lacking, b.lacking, joint.lacking), strict=True)
-            groups.append(experiment.contrast(a.build, [term for term in terms if term[0]], setting, MEASURE, of))
-        return paired(groups, step=0, limit=math.inf) if of == "leads" else paired(groups)
+            contrasts.append((a.build, [term for term in terms if term[0]], setting))
+        return experiment.difference(contrasts, MEASURE, of)
 
     first, second, together = effect((1, -1, 0, 0)).delta, effect((1, 0, -1, 0)).delta, effect((1, 0, 0, -1)).delta
     overlap = effect((1, -1, -1, 1))

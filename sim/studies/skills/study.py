@@ -28,6 +28,7 @@ from sim.studies.common.ablation.opponents import (
     scripted_notes,
     warnings,
 )
+from sim.studies.common.estimates import precision_notes
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.metadata import build_notes, describe
 from sim.studies.skills import PRESENTATION
@@ -47,7 +48,7 @@ from sim.studies.skills.subjects import (
     with_own_build,
     with_untaken_skill,
 )
-from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_build_for, judge
+from sim.studies.skills.worth import INCONCLUSIVE, Measurer, best_additions, best_build_for, gain_over, judge
 
 _BUDGET = 75_000  # fights for the first look, shared among the skills
 _FEWEST, _MOST = 450, 6_000  # for one skill on one build
@@ -142,6 +143,12 @@ def skills(
         ),
     )
     meta["notes"] += level_notes(game, steps)
+    gains = {
+        f"the {figure} of {each.skill} on {each.character}": gain_over(experiment, each.cells, other)
+        for each in (subjects if options.precision else ())
+        for figure, other in (("worth", "lacking"), ("lead", "swapped"))
+    }
+    meta["notes"] += precision_notes(options.precision, gains)
     if later:
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
     meta["notes"] += build_notes(build.sheet for build in builds_studied) + matchup_notes(builds_studied)

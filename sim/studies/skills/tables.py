@@ -6,7 +6,7 @@ from sim.common.wording import listed, plural
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
 from sim.studies.common.ablation.experiment import Experiment, setting_name
-from sim.studies.common.estimates import BOUNDS, bounded, named
+from sim.studies.common.estimates import BOUNDS, LIMITED, bounded, named
 from sim.studies.skills.pairs import COMBO, Pair
 from sim.studies.skills.subjects import StudiedSkill, shortfall
 from sim.studies.skills.worth import (
@@ -110,6 +110,8 @@ def values(
         remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
         levels = [ablation.build.sheet.level for ablation in subject.ablations]
         row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}
+        gains = (gain_over(experiment, subject.cells, other) for other in ("lacking", "swapped"))
+        row[LIMITED] = max(gains, key=lambda gain: gain.half_width).spread.is_limiting
         rows.append(row | {"remark": "; ".join(remarks)})
     rows.sort(key=lambda row: -row["delta"])
     columns = _USES, _DELTA, _LEAD, Column("verdict", "Verdict"), Column("remark", "Remark")

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.game.schema.definition import Skill
 from sim.simulation.fights.results import SKILL_TOTALS
-from sim.stats.paired import PairedDifference, paired
+from sim.stats.paired import PairedDifference
+from sim.stats.policies import grown
 from sim.studies.common.ablation.experiment import MEASURE, SECOND, Experiment, PlayRequest, StudiedBuild, Variant
 from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
 from sim.studies.skills.subjects import Ablation, StudiedSkill, alternatives, plus, rivals_of
@@ -97,16 +96,11 @@ def requests_for(subject: StudiedSkill, fights: float, *variants: str) -> Iterat
         yield from (PlayRequest(ablation.build, getattr(ablation, name), ablation.settings, each) for name in variants)
 
 
-def differences(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> list[NDArray[Any]]:
-    return [
-        experiment.contrast(ablation.build, [(1, ablation.having), (-1, getattr(ablation, other))], setting, purpose)
-        for ablation, setting in cells
-    ]
-
-
 def gain_over(experiment: Experiment, cells: Cells, other: str, purpose: str = MEASURE) -> PairedDifference:
     """The score with the skill, less that of the variant named. Each level and setting counts alike."""
-    return paired(differences(experiment, cells, other, purpose))
+    return experiment.difference(
+        ((each.build, [(1, each.having), (-1, getattr(each, other))], setting) for each, setting in cells), purpose
+    )
 
 
 def totals(experiment: Experiment, cells: Cells, variant: str, skill: str, purpose: str = MEASURE) -> dict[str, float]:
@@ -197,11 +191,15 @@ class Measurer:
 
     def settle(self, subjects: Sequence[StudiedSkill], until: float) -> None:
         """Play all the fights allowed, or with a precision as many as both figures need."""
-        fights = dict.fromkeys(subjects, self.most)
-        if self.experiment.options.precision:
-            self.play(dict.fromkeys(subjects, self.first), 0, "having", "lacking", "swapped")
-            fights = {each: max(self._needed(each, "lacking"), self._needed(each, "swapped")) for each in subjects}
-        self.play(fights, until, "having", "lacking", "swapped")
+        variants = "having", "lacking", "swapped"
+        if not self.experiment.options.precision:
+            self.play(dict.fromkeys(subjects, self.most), until, *variants)
+            return
+        fights, done = dict.fromkeys(subjects, self.first), 0.0
+        while fights:
+            self.play(fights, done, *variants)
+            needed = {each: max(self._needed(each, "lacking"), self._needed(each, "swapped")) for each in fights}
+            fights, done = {each: count for each, count in needed.items() if count > fights[each]}, until
 
     def _rank(self, ablation: Ablation, ranking: list[str]) -> None:
         self.rankings[ablation], ablation.alternative = ranking, next(iter(ranking), None)
@@ -226,9 +224,11 @@ class Measurer:
     def _needed(self, subject: StudiedSkill, other: str) -> int:
         """The fights needed, judged by the interval's width so far and never by its verdict."""
         found, precision = gain_over(self.experiment, subject.cells, other), self.experiment.options.precision
-        wanted = 0.95 * precision if precision else 0.02 if abs(found.delta) < 2 * WEAK_WORTH else 0.04
-        played = sum(map(len, differences(self.experiment, subject.cells, other))) if precision else self.first
-        return max(self.first, min(self.most, math.ceil(played * (found.half_width / wanted) ** 2)))
+        if precision:
+            growth = found.growth(0.95 * precision)
+            return min(self.most, grown(found.pairs, growth)) if growth > 1 else self.first
+        wanted = 0.02 if abs(found.delta) < 2 * WEAK_WORTH else 0.04
+        return max(self.first, min(self.most, math.ceil(self.first * found.growth(wanted))))
 
     def ask_second_agent(self, agent: str, fights: int, verdicts: dict[StudiedSkill, str]) -> dict[StudiedSkill, str]:
         """Plays the skills again with another agent, and returns what it finds where a verdict clearly fails."""

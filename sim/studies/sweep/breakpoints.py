@@ -57,9 +57,7 @@ def curves_of(
         ]
         row = {"scenario": series.name, "path": parameter.path, "from": parameter.settings[one[axis]]}
         row |= {"to": parameter.settings[other[axis]], "where": "".join(rest), "delta": change.delta}
-        return CurveStep(
-            row | dict(zip(BOUNDS, change.bounds(), strict=True)), change, abs(change.centre) - z * change.error
-        )
+        return CurveStep(row | dict(zip(BOUNDS, change.bounds(), strict=True)), change, change.least(z))
 
     for axis, parameter in enumerate(parameters):
         lines: dict[Point, list[Point]] = {}

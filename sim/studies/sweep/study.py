@@ -8,6 +8,7 @@ from typing import Any
 from sim.common.wording import rough_percent, some_of
 from sim.errors import InputError
 from sim.execution.executors import Cluster
+from sim.execution.precision import FEWEST
 from sim.game import limits
 from sim.game.editing.parameters import Parameter, Vary, read_parameters
 from sim.game.game import Game
@@ -18,10 +19,11 @@ from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import Z, z_for
-from sim.studies.common.comparison.metrics import mean_with_bounds, metric_words
-from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
+from sim.stats.policies import grown
+from sim.studies.common.comparison.metrics import estimate_of, metric_words
+from sim.studies.common.comparison.series import Series, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
-from sim.studies.common.estimates import BOUNDS, named, points_in
+from sim.studies.common.estimates import BOUNDS, named, points_in, precision_notes
 from sim.studies.common.levels import Levels
 from sim.studies.common.metadata import describe
 from sim.studies.sweep import PRESENTATION
@@ -62,24 +64,11 @@ def sweep(
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     refuse_too_many_fights(options)
-    each = (
-        options.fights
-        if options.precision is None
-        else min(options.fights, limits.PAIRED_FIGHTS, math.ceil((Z / 2 / options.precision) ** 2))
-    )
     versions, refused = _versions(game, parameters, grid, scenarios)
 
     with options.runner("sweep", game, scenarios, [parameter.words for parameter in parameters]) as runner:
         store = ResultStore(runner, options)
-        counts, batch = fights_per_scenario(scenarios, each), max(1, 16 // len(scenarios))
-        played = list(versions.values())
-        for first in range(0, len(played), batch):
-            some = played[first : first + batch]
-            store.fill(
-                ((version, *pair) for version in some for pair in counts.items()), (first + len(some)) / len(played)
-            )
-            for version in some:
-                version.release()
+        _play(store, list(versions.values()), scenarios)
     rows = [_row(store, parameters, point, version, one) for one in series for point, version in versions.items()]
     ends = {one: _ends(store, versions, one, len(series)) for one in series}
     series.sort(key=lambda one: (not ends[one][0], -ends[one][1]))
@@ -100,13 +89,41 @@ def sweep(
     )
     measures = {metric_words("win_rate", scenario.kind) for one in series for scenario, _ in one.scenarios}
     meta["measure"] = " or ".join(sorted(measures, reverse=True))
-    meta["notes"] += reversal_notes(curves)
+    widest = {
+        one.name: max((one.level(store, version) for version in versions.values()), key=lambda each: each.half_width)
+        for one in (series if options.precision else ())
+    }
+    meta["notes"] += reversal_notes(curves) + precision_notes(options.precision, widest)
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )
     return Result(
         meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1]), PRESENTATION
     ).save(out)
+
+
+def _play(store: ResultStore, versions: list[GameVersion], scenarios: list[Scenario]) -> None:
+    """Every setting of a series gets the same fights. With a precision, that is as many as its vaguest one needs."""
+    precision, series = store.options.precision, series_of(scenarios)
+    most = min(store.options.fights, limits.PAIRED_FIGHTS)
+    enough = min(most, math.ceil((Z / 2 / precision) ** 2)) if precision else most  # for the dice alone, at any rate
+
+    def needed(one: Series, fights: int) -> int:
+        if all(store.results_of(each, scenario).policies == 1 for each in versions for scenario, _ in one.scenarios):
+            return enough
+        return min(most, grown(fights, max(one.level(store, each).growth(precision or 1) for each in versions)))
+
+    wanted, batch = dict.fromkeys(series, min(enough, FEWEST) if precision else most), max(1, 16 // len(scenarios))
+    while wanted:
+        start, end = store.runner.done, max(0.9 * min(1, min(wanted.values()) / enough), precision is None)
+        counts = [pair for one, fights in wanted.items() for pair in one.shares(fights).items()]
+        for first in range(0, len(versions), batch):
+            some = versions[first : first + batch]
+            until = start + (end - start) * (first + len(some)) / len(versions)
+            store.fill(((version, *pair) for version in some for pair in counts), until)
+            for version in some:
+                version.release()
+        wanted = {one: more for one, fights in wanted.items() if precision and (more := needed(one, fights)) > fights}
 
 
 def _versions(
@@ -134,7 +151,7 @@ def _row(store: ResultStore, parameters: list[Parameter], point: Point, version:
     row |= named("rate", series.level(store, version))
     played = store.results_of(version, series.scenarios[0][0])
     for metric in ("rounds", "any_death", "health_lost"):
-        found = mean_with_bounds(played, metric) if series.kind == "scenario" else (None,) * 3
+        found = estimate_of(played, metric).figure if series.kind == "scenario" else (None,) * 3
         row |= named(metric, [None if each is None or math.isinf(each) else each for each in found])
     return row
 
@@ -144,10 +161,10 @@ def _ends(store: ResultStore, versions: dict[Point, GameVersion], series: Series
 
     It allows for picking them from many.
     """
-    ordered = sorted(versions.values(), key=lambda version: series.level(store, version)[0])
+    ordered = sorted(versions.values(), key=lambda version: series.level(store, version).value)
     change = series.change(store, ordered[0], ordered[-1])
     z = z_for(0.05 / others / max(2, len(ordered) * (len(ordered) - 1)))
-    return change.centre > z * change.error, change.delta
+    return change.centre > change.margin(z), change.delta
 
 
 def _is_flat(store: ResultStore, versions: list[GameVersion], series: Series) -> bool:

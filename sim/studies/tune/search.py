@@ -15,7 +15,7 @@ from sim.game.loading.loader import load
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import affordable
 from sim.simulation.scenarios import GameVersion
-from sim.studies.common.comparison.metrics import RATES, mean_with_bounds, per_fight
+from sim.studies.common.comparison.metrics import RATES, estimate_of, per_fight
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
 
 Point = tuple[int, ...]  # for each varied value, the index of its setting
@@ -105,7 +105,7 @@ class Tuner:
             self._play([self.start], fights, 0.02)
             all_played = [self.store.results_of(self.versions[self.start], goal.scenario) for goal in self.goals]
             pairs = zip(self.goals, all_played, strict=True)
-            verdicts = {goal.judge(*mean_with_bounds(own, goal.metric)[1:]) for goal, own in pairs}
+            verdicts = {goal.judge(*estimate_of(own, goal.metric).figure[1:]) for goal, own in pairs}
             if verdicts == {MET} or MISSED in verdicts:
                 return MISSED not in verdicts
         return False

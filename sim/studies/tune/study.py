@@ -20,9 +20,10 @@ from sim.simulation.option_values import derived_seed
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
-from sim.studies.common.comparison.metrics import RATES, WORDS, mean_with_bounds, read_tolerance
+from sim.studies.common.comparison.metrics import RATES, WORDS, estimate_of, read_tolerance
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, Goal, goals_of
+from sim.studies.common.estimates import LIMITED, limit_notes
 from sim.studies.common.metadata import describe
 from sim.studies.tune import PRESENTATION
 from sim.studies.tune.search import Point, Tuner
@@ -210,9 +211,12 @@ def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> st
 
 
 def _confirmed(store: ResultStore, now: GameVersion, tuned: GameVersion, goal: Goal) -> Row:
-    old, new = (mean_with_bounds(store.results_of(version, goal.scenario), goal.metric) for version in (now, tuned))
-    verdict = goal.judge(*new[1:]) if goal.allows(new[0]) else MISSED
-    return goal.row({"before": old[0], "after": new[0]}, *new) | {"verdict": verdict, "was": goal.shown(*old)}
+    old, new = (estimate_of(store.results_of(version, goal.scenario), goal.metric) for version in (now, tuned))
+    verdict = goal.judge(new.low, new.high) if goal.allows(new.value) else MISSED
+    return goal.row({"before": old.value, "after": new.value}, new) | {
+        "verdict": verdict,
+        "was": goal.shown(*old.figure),
+    }
 
 
 def _side_effects(store: ResultStore, now: GameVersion, tuned: GameVersion, goals: Sequence[Goal]) -> list[str]:
@@ -221,8 +225,8 @@ def _side_effects(store: ResultStore, now: GameVersion, tuned: GameVersion, goal
     if scenario.kind != "fight" or any(goal.scenario != scenario for goal in goals):
         return []
     all_played = [store.results_of(version, scenario) for version in (now, tuned)]
-    rounds = " to ".join(number(mean_with_bounds(played, "rounds")[0], 1) for played in all_played)
-    deaths = " to ".join(rough_percent(mean_with_bounds(played, "any_death")[0]) for played in all_played)
+    rounds = " to ".join(number(estimate_of(played, "rounds").value, 1) for played in all_played)
+    deaths = " to ".join(rough_percent(estimate_of(played, "any_death").value) for played in all_played)
     return [f"The fight goes from about {rounds} rounds, and the {WORDS['any_death']} from about {deaths}."]
 
 
@@ -243,8 +247,10 @@ def _findings(tuner: Tuner, best: Point, rows: list[Row], reached: bool) -> list
         f"{row['found']} on fresh seeds. Wanted: {row['wanted']}."
         for row in told
     ]
-    if reached and any(row["verdict"] == TOO_NEAR for row in rows):
-        figures.append("That is too near the edge of what is wanted to be sure. More --fights would tell.")
+    if reached and (near := [row for row in rows if row["verdict"] == TOO_NEAR]):
+        advice = "" if all(row[LIMITED] for row in near) else " More --fights would tell."
+        figures.append(f"That is too near the edge of what is wanted to be sure.{advice}")
+        figures += limit_notes([f"the {row['what']} in {row['scenario']}" for row in near if row[LIMITED]])
     if reached and not values:
         return ["Nothing needs to change.", *(text.replace(" is then ", " is ", 1) for text in figures)]
     if reached:

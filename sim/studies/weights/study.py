@@ -20,7 +20,8 @@ from sim.packing.roster import knowing
 from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import z_for
-from sim.stats.paired import PairedDifference, paired
+from sim.stats.paired import PairedDifference
+from sim.stats.policies import grown
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant, setting_name
 from sim.studies.common.ablation.opponents import (
     arrange,
@@ -32,7 +33,7 @@ from sim.studies.common.ablation.opponents import (
     scripted_notes,
     warnings,
 )
-from sim.studies.common.estimates import BOUNDS, named, points_in
+from sim.studies.common.estimates import BOUNDS, named, points_in, precision_notes
 from sim.studies.common.metadata import build_notes, describe
 from sim.studies.weights import PRESENTATION
 
@@ -100,17 +101,12 @@ def weights(
         even_out(experiment, [build], 0.05)
         _measure(experiment, build, variants)
 
-    rows = [
-        _row(change, _gain(experiment, build, change.variant, build.solo_settings) if change.variant else None)
-        for change in changes
-    ]
-    # A finding may call any change better, so its bounds hold for all of them at once.
-    z = z_for(0.025 / len(variants))
-    sure = {
-        _label(each): _gain(experiment, build, each.variant, build.solo_settings).bounds(z)
-        for each in changes
-        if each.variant
+    gains = {
+        _label(each): _gain(experiment, build, each.variant, build.solo_settings) for each in changes if each.variant
     }
+    rows = [_row(change, gains[_label(change)] if change.variant else None) for change in changes]
+    # A finding may call any change better, so its bounds hold for all of them at once.
+    sure = {label: gain.bounds(z_for(0.025 / len(variants))) for label, gain in gains.items()}
     by_foes = [
         {"foes": setting, "setting": setting_name(setting)}
         | _row(change, _gain(experiment, build, change.variant, (setting,)))
@@ -132,6 +128,7 @@ def weights(
         findings=warnings([build]) + _findings(rows, sure),
     )
     meta["notes"] += build_notes([sheet]) + matchup_notes([build]) + scripted_notes([sheet], options.agents[0])
+    meta["notes"] += precision_notes(options.precision, gains)
     columns = Column("change", "Change"), Column("delta", "Points of win rate", "points", BOUNDS)
     tables = {
         "weights": Table.of("The worth of each change", rows, *columns, Column("remark", "Remark")),
@@ -227,19 +224,25 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
 
 
 def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, settings: tuple[int, ...]) -> PairedDifference:
-    return paired([experiment.contrast(build, [(1, variant), (-1, build.usual)], each, MEASURE) for each in settings])
+    return experiment.difference((build, [(1, variant), (-1, build.usual)], each) for each in settings)
 
 
 def _measure(experiment: Experiment, build: StudiedBuild, variants: list[Variant]) -> None:
     options, settings = experiment.options, build.solo_settings
     first = min(options.fights, 1_000) if options.precision else options.fights
-    requests = [PlayRequest(build, variant, settings, math.ceil(first / len(settings))) for variant in variants]
-    experiment.fill(requests, MEASURE, 0.2 if options.precision else 1)
-    for variant in variants[1:] if options.precision else ():
-        needed = first * (_gain(experiment, build, variant, settings).half_width / (options.precision or 1)) ** 2
-        fights = math.ceil(min(options.fights, 1.1 * needed) / len(settings))
-        requests += [PlayRequest(build, each, settings, fights) for each in (variant, build.usual)]
-    experiment.fill(requests, MEASURE, 1)
+    wanted, until = dict.fromkeys(variants, first), 0.2 if options.precision else 1.0
+    while wanted:
+        requests = [
+            PlayRequest(build, each, settings, math.ceil(fights / len(settings)))
+            for variant, fights in wanted.items()
+            for each in (variant, build.usual)
+        ]
+        experiment.fill(requests, MEASURE, until)
+        played, wanted, until = wanted, {}, (3 + until) / 4
+        for variant, fights in played.items() if options.precision else ():
+            growth = _gain(experiment, build, variant, settings).growth(options.precision or 1)
+            if growth > 1 and fights < options.fights and variant != build.usual:
+                wanted[variant] = min(options.fights, grown(fights, 1.1 * growth))
 
 
 def _label(change: Change) -> str:

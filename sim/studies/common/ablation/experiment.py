@@ -3,10 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.common.wording import plural
 from sim.execution.runner import Runner
@@ -17,6 +15,7 @@ from sim.simulation.fights.results import FightResults
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions
+from sim.stats.paired import PairedDifference, paired
 
 WITH_AN_ALLY = 0  # the setting with two foes and one ally
 MEASURE, SECOND = "measure", "second"  # each purpose has its own luck, so choosing never biases measuring
@@ -69,6 +68,10 @@ class PlayRequest:
     variant: Variant
     settings: tuple[int, ...]
     fights: int  # in each setting
+
+
+# A build, some of its variants that each have a sign, and a setting.
+Contrast = tuple[StudiedBuild, Sequence[tuple[int, Variant]], int]
 
 
 def setting_name(setting: int) -> str:
@@ -124,18 +127,17 @@ class Experiment:
     ) -> list[FightResults]:
         return [self.runs[matchup, variant, purpose] for matchup in build.matchups[setting]]
 
-    def contrast(
-        self,
-        build: StudiedBuild,
-        terms: Sequence[tuple[int, Variant]],
-        setting: int,
-        purpose: str,
-        of: str = "scores",
-    ) -> NDArray[Any]:
-        """For each fight that all the variants have played, the sum of their scores (or `leads`) with these signs."""
-        series = [
-            (sign, [getattr(run, of) for run in self.runs_of(build, variant, setting, purpose)])
-            for sign, variant in terms
-        ]
-        shared = min(len(values) for _, runs in series for values in runs)
-        return np.sum([sign * np.concatenate([values[:shared] for values in runs]) for sign, runs in series], axis=0)  # type: ignore[no-any-return]
+    def difference(self, contrasts: Iterable[Contrast], purpose: str = MEASURE, of: str = "scores") -> PairedDifference:
+        """The sum of the variants' scores (or `leads`) with their signs, over the fights that they have all played.
+
+        Each contrast counts alike.
+        """
+        groups, policies = [], 1
+        for build, terms, setting in contrasts:
+            series = [(sign, self.runs_of(build, variant, setting, purpose)) for sign, variant in terms]
+            shared = min(len(run) for _, runs in series for run in runs)
+            groups.append(
+                np.sum([sign * np.stack([getattr(run, of)[:shared] for run in runs]) for sign, runs in series], axis=0)
+            )
+            policies = max(policies, *(run.policies for _, runs in series for run in runs))
+        return paired(groups, policies) if of == "scores" else paired(groups, policies, step=0, limit=math.inf)

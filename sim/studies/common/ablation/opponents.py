@@ -247,7 +247,7 @@ def matchup_table(experiment: Experiment, builds_studied: Sequence[StudiedBuild]
                             "health": list(matchup.health.values()),
                             "health_scale": sum(matchup.health.values()) / sum(matchup.full_health.values()),
                             "fights": len(run),
-                            **rate(float(run.scores.sum()), len(run)),
+                            **rate(run.score()),
                         }
                     )
     columns = Column("character", "Build"), Column("level", "Level", "count"), Column("foes", "Foes")

@@ -27,6 +27,7 @@ from sim.studies.common.comparison.metrics import (
     tolerance_for,
 )
 from sim.studies.common.comparison.series import Series, series_of
+from sim.studies.common.estimates import LIMITED, limit_notes
 
 CHANGED, NEGLIGIBLE, INCONCLUSIVE, NOT_EXERCISED = "changed", "negligible", "inconclusive", "not exercised"
 _MOST_SHOWN = 30
@@ -106,7 +107,8 @@ def row_of(
         "after": change and change.after,
     }
     row |= {"delta": change.delta if change else 0.0, "low": low, "high": high, "verdict": NOT_EXERCISED}
-    return row | {"fights": change.pairs if change else 0, "side": None, "character": None, "skill": None} | more
+    row |= {"fights": change.pairs if change else 0, LIMITED: bool(change and change.spread.is_limiting)}
+    return row | {"side": None, "character": None, "skill": None} | more
 
 
 def words_for(row: Row) -> str:
@@ -236,10 +238,12 @@ def findings(
                 verdicts.setdefault(row["scenario"], verdict)
     counts, limit, but = Counter(verdicts.values()), points(tolerance), unexercised_clause(unexercised)
     where = scenarios[0].name if len(scenarios) == 1 else f"{counts[CHANGED]} of {plural(len(scenarios), 'scenario')}"
+    unclear = [row for row in rows if row["metric"] in CHECKED and row["verdict"] == INCONCLUSIVE]
     if counts[CHANGED]:
         found = [f"The tweak changes {where}{but}."]
     elif counts[INCONCLUSIVE]:
-        found = [f"No change is clear{but}. These fights cannot rule out a change of {limit}, so play more."]
+        advice = "" if all(row[LIMITED] for row in unclear) else ", so play more"
+        found = [f"No change is clear{but}. These fights cannot rule out a change of {limit}{advice}."]
     elif counts[NEGLIGIBLE] and any(row["verdict"] == CHANGED for row in rows):
         found = [f"The tweak moves no outcome by {limit}{but}. It does change how the fights are played."]
     elif counts[NEGLIGIBLE]:
@@ -265,4 +269,4 @@ def findings(
         tally = listed([f"{count} {verdict}" for verdict, count in counts.items()])
         vague = [name for name, verdict in verdicts.items() if verdict == INCONCLUSIVE]
         found.append(f"By scenario: {tally}." + (f" Inconclusive: {some_of(vague, 3)}." if vague else ""))
-    return found
+    return found + limit_notes([f"the {words_for(row)} in {row['scenario']}" for row in unclear if row[LIMITED]])

@@ -13,8 +13,9 @@ from sim.engine.state.codes import Outcome
 from sim.errors import InputError
 from sim.simulation.fights.results import BlockCounts, FightResults, SkillOwner
 from sim.simulation.option_values import read_precision
-from sim.stats.intervals import Z, mean_interval, wilson
+from sim.stats.intervals import Z
 from sim.stats.paired import PairedDifference, paired, paired_in_blocks
+from sim.stats.policies import ByPolicy, Estimate, mean_of, rate_of
 
 RATES = ("win_rate", "any_death", "health_lost", "stamina_turns")  # changes in these are given in points
 CHECKED = ("win_rate", "any_death", "health_lost", "rounds")
@@ -84,44 +85,53 @@ def per_fight(played: FightResults, metric: str, fights: int | None = None) -> N
     return values[metric].astype(float)  # type: ignore[no-any-return]
 
 
-def mean_with_bounds(
-    played: FightResults, metric: str, fights: int | None = None, z: float = Z
-) -> tuple[float, float, float]:
+def estimate_of(played: FightResults, metric: str, fights: int | None = None, z: float = Z) -> Estimate:
     """A metric's mean and bounds, in one version."""
     values = per_fight(played, metric, fights)
-    mean = float(values.mean())
+    totals = ByPolicy.of(values, played.policies)
     if metric != "rounds":
-        return mean, *wilson(float(values.sum()), len(values), z)
-    low, high = mean_interval(int(values.sum()), int((values * values).sum()), len(values))
+        return rate_of(totals, z=z)
+    mean, _, high, spread = mean_of(totals, int((values * values).sum()))
     # One made-up fight a round longer keeps a few equal fights from looking certain.
-    half = math.inf if low is None or high is None else max(high - mean, Z / len(values)) * z / Z
-    return mean, max(0.0, mean - half), mean + half
+    half = max(high - mean, Z / len(values)) * spread.widen(z) / spread.widen()
+    return Estimate(mean, max(0.0, mean - half), mean + half, spread)
 
 
 def change_of(before: FightResults, after: FightResults, metric: str, fights: int | None = None) -> MetricChange:
     count = min(len(before), len(after), fights or len(before))
     old, new = per_fight(before, metric, count), per_fight(after, metric, count)
-    difference = paired([new - old], _STEPS.get(metric, 1), math.inf if metric == "rounds" else 1)
+    difference = paired(
+        [new - old], max(before.policies, after.policies), _STEPS.get(metric, 1), math.inf if metric == "rounds" else 1
+    )
     return MetricChange.of(difference, float(old.mean()), float(new.mean()))
 
 
-def _totals_by_block(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, NDArray[Any]]:
+def _totals_by_row(blocks: BlockCounts, count: int) -> dict[SkillOwner | str, NDArray[Any]]:
     short, every = blocks.turns[:count].T
     names: list[SkillOwner | str] = ["stamina_turns", *blocks.skills, *MEASURES[1:]]  # the results have the rounds
     stamina_turns = blocks.sizes[:count] * (short / np.maximum(1, every))
     return dict(zip(names, [stamina_turns, *blocks.uses[:count].T, *blocks.measures[:count, 1:].T], strict=True))
 
 
+def _by_policy(counts: BlockCounts) -> dict[SkillOwner | str, ByPolicy]:
+    return {key: ByPolicy(totals, counts.sizes) for key, totals in _totals_by_row(counts, len(counts.sizes)).items()}
+
+
 def block_changes(before: FightResults, after: FightResults) -> Iterator[tuple[SkillOwner | str, MetricChange]]:
     """The changes in `stamina_turns`, in the uses of each skill that is used, and in each measure of a challenge."""
-    if not (before.blocks and after.blocks):
+    if not (before.blocks and after.blocks and before.by_policy and after.by_policy):
         return
     sizes = before.blocks.sizes[: len(after.blocks.sizes)]
-    old_totals, new_totals = (_totals_by_block(each, len(sizes)) for each in (before.blocks, after.blocks))
+    old_totals, new_totals = (_totals_by_row(each, len(sizes)) for each in (before.blocks, after.blocks))
+    old_policies, new_policies = _by_policy(before.by_policy), _by_policy(after.by_policy)
+    fights = max(before.by_policy.sizes, after.by_policy.sizes, key=len)  # one version may have no learned play
     for key in old_totals | new_totals:
         old, new = old_totals.get(key, 0 * sizes), new_totals.get(key, 0 * sizes)
         if key == "stamina_turns" or old.any() or new.any():
-            difference = paired_in_blocks(new - old, sizes, _STEPS.get(key, 1))
+            old_means, new_means = (each[key].means if key in each else 0 for each in (old_policies, new_policies))
+            difference = paired_in_blocks(
+                new - old, sizes, ByPolicy(fights * (new_means - old_means), fights), _STEPS.get(key, 1)
+            )
             yield (
                 key,
                 MetricChange.of(difference, float(old.sum()) / difference.pairs, float(new.sum()) / difference.pairs),

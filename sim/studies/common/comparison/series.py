@@ -8,8 +8,8 @@ import numpy as np
 
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion, Scenario
-from sim.stats.intervals import wilson
 from sim.stats.paired import NO_DIFFERENCE, paired
+from sim.stats.policies import ByPolicy, Estimate, rate_of
 from sim.studies.common.comparison.metrics import MetricChange, per_fight
 from sim.studies.common.comparison.suite import standings_of
 
@@ -26,29 +26,33 @@ class Series:
     def metric(self) -> str:
         return "score" if self.kind == "build" else "win_rate"
 
-    def level(self, store: ResultStore, version: GameVersion) -> tuple[float, float, float]:
+    def shares(self, fights: int) -> dict[Scenario, int]:
+        """Shares out `fights`, so that each of a build's duels gets its part."""
+        return {scenario: math.ceil(fights / len(self.scenarios)) for scenario, _ in self.scenarios}
+
+    def level(self, store: ResultStore, version: GameVersion) -> Estimate:
         """The figure and its bounds. A build's duels are independent and equally long, so they count as one sample."""
-        runs = [
-            (per_fight(store.results_of(version, scenario), self.metric), sign) for scenario, sign in self.scenarios
-        ]
-        each = min(len(values) for values, _ in runs)
-        total = math.fsum(
-            float(values[:each].sum() if sign > 0 else each - values[:each].sum()) for values, sign in runs
-        )
-        return total / each / len(runs), *wilson(total, each * len(runs))
+        runs = [(store.results_of(version, scenario), sign) for scenario, sign in self.scenarios]
+        each = min(len(run) for run, _ in runs)
+        parts = [(ByPolicy.of(per_fight(run, self.metric, each), run.policies), sign) for run, sign in runs]
+        return rate_of(*(part if sign > 0 else part.opposite for part, sign in parts))
 
     def change(self, store: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
         """How far the figure moved. A scenario that the edits cannot reach counts as no change."""
-        means, differences = [], []
+        means, differences, policies = [], [], 1
         for scenario, sign in self.scenarios:
             one, other = store.results_of(before, scenario), store.results_of(after, scenario)
             if count := min(len(one), len(other)):
                 old, new = (0.5 + sign * (per_fight(each, self.metric, count) - 0.5) for each in (one, other))
                 means.append((old.mean(), new.mean(), count))
-                differences += [new - old] * (one is not other)
+                if one is not other:
+                    differences.append(new - old)
+                    policies = max(policies, one.policies, other.policies)
         old_mean, new_mean, fights = np.mean(means, axis=0).tolist()
         difference = (
-            paired(differences).scaled(len(differences) / len(self.scenarios)) if differences else NO_DIFFERENCE
+            paired(differences, policies).scaled(len(differences) / len(self.scenarios))
+            if differences
+            else NO_DIFFERENCE
         )
         return MetricChange.of(replace(difference, pairs=round(fights * len(means))), old_mean, new_mean)
 
@@ -65,10 +69,6 @@ def series_of(scenarios: Sequence[Scenario]) -> list[Series]:
 
 
 def fights_per_scenario(scenarios: Sequence[Scenario], fights: int) -> dict[Scenario, int]:
-    """Shares out `fights` for each series, so that each of a build's duels gets its part."""
-    counts = {
-        scenario: math.ceil(fights / len(each.scenarios))
-        for each in series_of(scenarios)
-        for scenario, _ in each.scenarios
-    }
+    """With `fights` for each series."""
+    counts = {scenario: count for each in series_of(scenarios) for scenario, count in each.shares(fights).items()}
     return {scenario: counts[scenario] for scenario in scenarios}

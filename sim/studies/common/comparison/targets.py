@@ -7,8 +7,10 @@ from sim.common.wording import number, rate_with_bounds
 from sim.game.game import Game
 from sim.result import Row
 from sim.simulation.scenarios import Scenario
+from sim.stats.policies import Estimate
 from sim.studies.common.comparison.metrics import RATES, metric_words
 from sim.studies.common.comparison.suite import scenario_of
+from sim.studies.common.estimates import LIMITED
 
 MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 
@@ -39,11 +41,11 @@ class Goal:
     def allows(self, value: float) -> bool:
         return self.judge(value, value) == MET
 
-    def row(self, figures: Row, value: float, low: float, high: float) -> Row:
+    def row(self, figures: Row, found: Estimate) -> Row:
         """The goal and what was found, around a study's own `figures`."""
         names = {"target": self.name, "scenario": self.scenario.name, "metric": self.metric}
-        bounds = {"low": low, "high": high if math.isfinite(high) else None}
-        words = {"what": self.words, "wanted": self.span, "found": self.shown(value, low, high)}
+        bounds = {"low": found.low, "high": found.bounds[1], LIMITED: found.spread.is_limiting}
+        words = {"what": self.words, "wanted": self.span, "found": self.shown(*found.figure)}
         return names | {"least": self.least, "most": self.most} | figures | bounds | words
 
     def shown(self, value: float, low: float, high: float) -> str:
