@@ -42,6 +42,7 @@ ladder: .venv/has-sim
 
 calibration: .venv/has-dev
 	$(BIN)/python benchmarks/calibration.py
+	$(BIN)/python benchmarks/policies.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed, and this is %d.%d. Name another: make PYTHON=python3.14" % sys.version_info[:2])'

@@ -1,42 +1,19 @@
-"""Intervals over several policies, against simulated fights whose truth is known.
-
-Each policy's own rate is drawn around the truth, so the truth is the mean over all possible policies.
-"""
+"""Intervals over several policies, against made-up fights whose mean over all possible policies is known."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from made_up_fights import Coins, coverage, differences, shares, wins
 from scipy import stats
 
-from sim.execution.precision import Precision, PrecisionJob
+from sim.execution.precision import Precision
 from sim.game.limits import POLICIES
 from sim.stats.intervals import wilson
 from sim.stats.paired import holm, paired, paired_in_blocks
 from sim.stats.policies import NO_SPREAD, ByPolicy, mean_of, policy_errors, rate_of, rate_on_shared_dice
 
 LEAST = 0.935
-
-
-def shares(fights, first=1):
-    return np.bincount(np.arange(first, first + fights) % POLICIES, minlength=POLICIES)
-
-
-def wins(luck, truth, sd, fights, runs):
-    counts = shares(fights)
-    rates = np.clip(luck.normal(truth, sd, (runs, POLICIES)), 0, 1)
-    return [ByPolicy(totals, counts) for totals in luck.binomial(counts, rates)]
-
-
-def differences(luck, means, fights, flipped=0.3):
-    """Pairs of fights, of which a share go differently. `means` has each policy's true difference."""
-    mean, roll = means[np.arange(1, fights + 1) % POLICIES], luck.random(fights)
-    return (roll < (flipped + mean) / 2) * 1.0 - (roll > 1 - (flipped - mean) / 2)
-
-
-def coverage(found, truth):
-    return np.mean([each.low <= truth <= each.high for each in found])
 
 
 def assert_covers(found, truth):
@@ -133,7 +110,6 @@ def test_a_p_value_agrees_with_the_bounds():
     assert found.p_value(found.bounds(3)[0]) == pytest.approx(2 * stats.norm.sf(3))
 
 
-@pytest.mark.slow
 def test_with_no_spread_holm_keeps_its_false_alarm_rate_and_most_of_its_power():
     luck, fights = np.random.default_rng(8), 800
     effect = 5 * math.sqrt(0.3 / fights)
@@ -154,25 +130,6 @@ def test_resampled_errors_have_the_size_and_the_correlation_of_the_policies():
     assert np.quantile(errors[:, 0], 0.975) == pytest.approx(stats.t.isf(0.025, POLICIES - 1) * stats.sem(rates), 0.03)
     assert errors[:, 1] == pytest.approx(-errors[:, 0])
     assert not errors[:, 2].any()
-
-
-@dataclass
-class Coins(PrecisionJob):
-    """Stands in for fights, under policies with these win rates."""
-
-    rates: np.ndarray
-    precision: Precision
-    size = 10**9
-
-    def open(self):
-        raise NotImplementedError
-
-    def run(self, luck):
-        played, total = 0, ByPolicy(np.zeros(POLICIES), np.zeros(POLICIES, int))
-        while (goal := self.goal(played, total)) > played:
-            counts = shares(goal - played, played + 1)
-            played, total = goal, ByPolicy(total.totals + luck.binomial(counts, self.rates), total.counts + counts)
-        return total
 
 
 @pytest.mark.parametrize("sd", [0, 0.01, 0.02, 0.08])

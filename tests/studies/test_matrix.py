@@ -8,9 +8,9 @@ from scipy.optimize import brentq, linprog
 import sim
 from sim.reporting.sections.win_rates import BuildDuels
 from sim.stats.nash import mixture, mixtures
+from sim.stats.policies import ByPolicy
 from sim.studies.common.levels import every_level, read_levels
 from sim.studies.matrix.rating_tables import TWO_AGENTS, at_levels
-from sim.stats.policies import ByPolicy
 from sim.studies.matrix.ratings import Duels, cycles, dominated, joint_z, ratings, unbeaten
 
 RPS = {"ab": 0.8, "bc": 0.8, "ca": 0.8}
