@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sim.game.schema.definition import Encounter, Rules
 
 Spot = tuple[float, float]
+_ROUNDING = 1e-6  # feet
 
 
 class Arena(NamedTuple):
@@ -19,6 +20,12 @@ class Arena(NamedTuple):
 
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.bottom <= y <= self.top
+
+    def ends_at(self, x: float, y: float) -> bool:
+        return min(x - self.left, self.right - x, y - self.bottom, self.top - y) < _ROUNDING
+
+    def __str__(self) -> str:
+        return f"x = [{self.left:g}, {self.right:g}], y = [{self.bottom:g}, {self.top:g}]"
 
 
 def arena_of(rules: Rules, encounter: Encounter, starts: Sequence[Spot]) -> Arena:

@@ -115,7 +115,7 @@ def line_up_party(game: Game, name: str, party: Sequence[Sheet], surprised: str 
     spots = [(each.x, each.y) if placed else None for each in own] + [None] * len(party)
     members = [Placement(who=f"{sheet.name}@{sheet.level}", at=spot) for sheet, spot in zip(party, spots, strict=False)]
     encounter = encounter.model_copy(update={"party": members, "surprised": surprised or encounter.surprised})
-    starters = list(_entrants(game, encounter, where))
+    starters = list(_entrants(game, encounter, f"{where}, with an adventure's party" if encounter.bounds else where))
     starters[: len(party)] = (replace(each, sheet=sheet) for each, sheet in zip(starters, party, strict=False))
     return Lineup(name, (name,), encounter, with_summons(game, starters, where), carried=True)
 
@@ -137,8 +137,18 @@ def _entrants(game: Game, encounter: Encounter, where: Where) -> tuple[Entrant, 
         x, y = placement.at or (side * encounter.distance, 0.0)
         y += SPACING * (seen["row", row] - ((count if placement.at else in_line[side]) - 1) / 2)
         seen.update([(side, name), ("row", row)])
+        if encounter.bounds and not (arena := arena_of(game.rules, encounter, ())).holds(x, y):
+            problem = f"{name} would start at [{x:g}, {y:g}], outside the bounds, which are {arena}."
+            raise InputError(f"{where}: {problem} Widen the bounds, or {_way_to_move(placement, count)}.")
         entrants.append(Entrant(sheets[name, level], side, name, seen[side, name], x, y))
     return tuple(entrants)
+
+
+def _way_to_move(placement: Placement, count: int) -> str:
+    if placement.at:
+        return "change its 'at'" + f". A group spreads along y from there, {SPACING:g} ft apart" * (count > 1)
+    rule = f"the party lines up at x = 0 and the foes at x = distance, {SPACING:g} ft apart around y = 0"
+    return f"give it an 'at'. Without one, {rule}"
 
 
 def with_summons(game: Game, starters: Sequence[Entrant], where: Where) -> tuple[Entrant, ...]:
@@ -175,6 +185,9 @@ def check_encounters(game: Game, problems: Problems) -> None:
         for index, thing in enumerate(encounter.objects):
             with problems.at():
                 game.expect(thing.item, game.data.items, "item", (*place, "objects", index, "item"))
+            if encounter.bounds and not (arena := arena_of(game.rules, encounter, ())).holds(*thing.at):
+                problem = f"this object lies outside the bounds, which are {arena}. Move it, or widen the bounds."
+                problems.add(game.error((*place, "objects", index, "at"), problem))
         for index, area in enumerate(encounter.terrain):
             if area.x[0] == area.x[1] or area.y[0] == area.y[1]:
                 problems.add(game.error((*place, "terrain", index), "it has no width. Give x and y a span."))

@@ -22,7 +22,7 @@ _WORDS = re.compile(r"has\s*\([^()]*\)|\w+", re.IGNORECASE)
 _DICE = re.compile(r"(?:[0-9]|adv|dis|k[hl]?|d[hlf]?|r[or]|cs)+", re.IGNORECASE)
 _NO_PLAIN_SUM = re.compile(r"[<>=≤≥≠]|(?<![^\W\d])(adv|dis|and|or|not)(?![^\W\d])", re.IGNORECASE)
 _SIGNED = {"modify", "advantage", "morale", "at", "x", "y", "push", "dash"}
-_TESTS = {"usable_if", "ends_if", "if"}
+_TESTS = {"usable_if", "ends_if", "flee_if", "if"}
 _AMOUNTS = {"damage", "extra_damage", "heal"}
 
 

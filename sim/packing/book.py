@@ -170,7 +170,7 @@ class BookPacker:
         names = ("initiative", "starting_stamina", "stamina_regain", "focus_dc", "ledge_dc", "fall_damage")
         fields: dict[str, Any] = {
             name: add(scope.resolve_rule(name, sheet.rule_place(name), **words), sheet.rule_place(name))
-            for name in (*names, "climb_feet", "lift_feet")
+            for name in (*names, "climb_feet", "lift_feet", "flee_if")
         }
         place = sheet.rule_place("check")
         fields["focus_check"] = add(attribute_check(scope, None, rules.focus_attribute, "check", place), place)

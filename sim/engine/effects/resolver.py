@@ -180,10 +180,10 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> No
     target = _formula_target(frame, effect)
     if effect.when != FORMULA_ONE and value(book, fight, effect.when, frame.user, target) == 0:
         return
+    if rarely(fight.fighters[frame.recipient].health == 0) and not _reaches_one_who_is_out(fight, frame, effect):
+        return
     if rarely(effect.kind >= EffectKind.SUMMON):
         _bring_in(book, fight, frame, effect, target)
-    elif rarely(fight.fighters[frame.recipient].health == 0) and not effect.zone.fallen:
-        return
     elif effect.kind == EffectKind.DAMAGE:
         deal_damage(book, fight, frame, effect, target)
     elif effect.kind <= EffectKind.SECONDS:
@@ -194,6 +194,12 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> No
         _displace(book, fight, frame, effect, target)
     else:
         _affect(book, fight, frame, effect, target)
+
+
+@inlined
+def _reaches_one_who_is_out(fight: Fight, frame: Frame, effect: PackedEffect) -> bool:
+    """A few effects reach a fighter that has fallen, and none reaches one that has fled."""
+    return fight.fighters[frame.recipient].fled_with == 0 and (effect.kind >= EffectKind.SUMMON or effect.zone.fallen)
 
 
 @compiled

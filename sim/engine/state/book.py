@@ -220,6 +220,7 @@ class Build(Constant):
     starting_stamina: int
     stamina_regain: int
     turn_ticks: int
+    flee_if: int
     focus_check: int
     focus_dc: int
     grab_check: int

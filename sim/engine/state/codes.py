@@ -293,6 +293,7 @@ class Miss(Code):
     FOILED = auto()
     ROLL = auto()
     RISEN = auto()
+    FLED = auto()
 
 
 class Loss(Code):
@@ -302,6 +303,7 @@ class Loss(Code):
     INTERRUPTED = auto()
     FOCUS_BROKEN = auto()
     FELL = auto()
+    FLED = auto()
 
 
 class Way(Code):
@@ -367,6 +369,7 @@ class Log(Code):
     MOVE_OBJECT = auto()
     FALL = auto()
     DOWN = auto()
+    FLEE = auto()
     REQUEST = auto()
     DROP_BAG = auto()
     LIMIT = auto()

@@ -27,7 +27,7 @@ def _write(
     if fighter != NOBODY:
         event.stamina = fight.fighters[fighter].stamina
         subject = fight.fighters[fighter if target == NOBODY else target]
-        event.health, event.x, event.y, event.z = subject.health, subject.x, subject.y, subject.z
+        event.health, event.x, event.y, event.z = subject.health + subject.fled_with, subject.x, subject.y, subject.z
 
 
 @seldom

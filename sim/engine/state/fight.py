@@ -237,6 +237,9 @@ class Fighter(Record):
     present: bool  # False until a summoned fighter first enters
     hurt: Rare  # its on_health lists are due
     dying: Rare  # its on_down lists are due
+    fled_with: (
+        int  # the health that it took with it when it fled, or 0. Its `health` is then 0, as for all who are out.
+    )
     falls: int  # how often it has fallen in turn number `falls_turn`
     falls_turn: int
     tried: int  # the serial of the latest skill that rolled to hit it, or missed it

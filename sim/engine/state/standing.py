@@ -24,12 +24,18 @@ def note_standing(fight: Fight, who: int) -> None:
 
 
 @inlined
-def note_fallen(fight: Fight, who: int) -> None:
+def note_gone(fight: Fight, who: int) -> None:
+    """Call this when a fighter flees. It is then neither standing nor fallen."""
     fighter = fight.fighters[who]
     fight.standing[fighter.side] -= 1
     fight.upright[fighter.side] &= ~(1 << who)
-    fight.fallen[fighter.side] |= 1 << who
     fight.upright_ranks[fighter.side] &= ~(1 << fighter.rank)
+
+
+@inlined
+def note_fallen(fight: Fight, who: int) -> None:
+    note_gone(fight, who)
+    fight.fallen[fight.fighters[who].side] |= 1 << who
 
 
 @seldom

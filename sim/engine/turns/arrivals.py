@@ -22,6 +22,7 @@ def reset_fighter(book: Book, fight: Fight, who: int) -> None:
     fighter.health, fighter.stamina = build.facts[Fact.MAX_HEALTH], build.facts[Fact.MAX_STAMINA]
     fighter.morale, fighter.spare_load, fighter.spare_ticks = build.facts[Fact.MORALE], build.spare_load, 0
     fighter.present, fighter.moving, fighter.hurt, fighter.dying = True, False, False, False
+    fighter.fled_with = 0
     for item in range(build.item_count):
         fighter.items[item] = build.items[item].count
     if build.has_limited:
@@ -57,7 +58,7 @@ def fill_passive_wards(book: Book, fight: Fight, who: int) -> None:
 
 @compiled
 def vacancy(book: Book, fight: Fight, side: int, build: int) -> int:
-    """Finds a slot for a summoned fighter of this build: an unused one, or else that of a fallen one, or NOBODY."""
+    """Finds a slot for a summoned fighter of this build: an unused one, or else that of one who is out, or NOBODY."""
     found = NOBODY
     for who in range(book.fighter_count):
         entrant, fighter = book.entrants[who], fight.fighters[who]

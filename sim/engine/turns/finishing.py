@@ -72,6 +72,8 @@ def _lands(book: Book, fight: Fight, activation: Activation, action: Action) -> 
     target = activation.target
     if activation.thing == Thing.CREATURE and not _still_held(book, fight, activation, action):
         why = Miss.RANGE
+    elif rarely(fight.fighters[target].health == 0) and fight.fighters[target].fled_with > 0:
+        why = Miss.FLED
     elif (fight.fighters[target].health == 0) != (action.aim == Aim.FALLEN_ALLY):
         why = Miss.RISEN if action.aim == Aim.FALLEN_ALLY else Miss.FALLEN
     elif rarely(fight.moves != activation.moves) and not _is_still_in_range(fight, activation, action):

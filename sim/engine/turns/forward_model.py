@@ -9,7 +9,7 @@ from sim.engine.effects.frames import has_list, open_moment
 from sim.engine.effects.resolver import resolve
 from sim.engine.space.geometry import direction, face, faces
 from sim.engine.space.throwables import pick_up, weight_of
-from sim.engine.state.book import Action, Book, Feature
+from sim.engine.state.book import FORMULA_ZERO, Action, Book, Feature
 from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
@@ -32,6 +32,7 @@ from sim.engine.state.fight import PASS, REQUEST_HELP, Activation, Fight
 from sim.engine.state.standing import after, note_anytime, upright_ranks
 from sim.engine.turns.activations import active, known_skill
 from sim.engine.turns.clock import advance_clock, carry_over, is_any_due, ticks_left
+from sim.engine.turns.fleeing import try_to_flee
 from sim.engine.turns.legality import may_request_help, refusal
 from sim.engine.turns.reactions import (
     ON_ACTIVATION,
@@ -103,6 +104,9 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     if rarely(fight.active_count > 0):
         carry_over(fight, who)
     lapse(book, fight)
+    if rarely(build.flee_if != FORMULA_ZERO) and try_to_flee(book, fight, who):
+        fight.phase = Phase.BETWEEN_TURNS
+        return
     if fighter.condition_count > 0:
         _pass_moment(book, fight, who, Moment.TURN_START)
     if rarely(fight.offer_count > 1):

@@ -283,6 +283,7 @@ class Formulas(SchemaModel):
     starting_stamina: FormulaText
     stamina_regain: FormulaText
     turn_seconds: SecondsOrFormula
+    flee_if: FormulaText
     focus_dc: FormulaText
     move_feet: FormulaText
     climb_feet: FormulaText

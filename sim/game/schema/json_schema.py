@@ -90,8 +90,8 @@ class _Writer:
             keys["include"] = self.schema(Many[str])
         if model is Character:
             rules = get_type_hints(Formulas, include_extras=True)
-            keys |= {name: self.schema(WholeNumber) for name in self.attributes}
             keys |= {name: self.schema(rules[name]) for name in PERSONAL_RULES}
+            keys |= {name: self.schema(WholeNumber) for name in self.attributes}
             meanings = _descriptions("Rules") | meanings
         if issubclass(model, Modifiers):
             span = keys["modify"]["additionalProperties"]

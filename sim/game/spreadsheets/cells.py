@@ -26,7 +26,7 @@ _DATES = re.compile(
     rf"|0\d[-/]\d\d|\d\d[-/]0\d|\d\d?\.?[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d\d?(,? \d{{4}})?",
     re.IGNORECASE,
 )
-_DISTANCES = ("range", "radius", "distance", "melee_range")
+_DISTANCES = ("range", "radius", "distance", "melee_range", "arena_margin")
 _SEVERAL_DISTANCES = re.compile(r"(?!1/[24]$)[1-9]\d{0,2}( ?(/|-|–|\.\.|to) ?[1-9]\d{0,2})+ ?(ft\.?|feet|')?")
 _STRAIGHT = str.maketrans("“”„‟«»‘’‚−–\xa0\u202f", '""""""\'\'\'--  ')  # noqa: RUF001
 _EXAMPLES = {

@@ -23,7 +23,7 @@ from sim.game.validation.problems import Problems
 _RULE_WORDS = dict.fromkeys(("bonus", "rating", "check", "skill_check"), "stat")
 _RULE_WORDS |= {"focus_dc": "damage", "fall_damage": "feet"}
 _MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
-_MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal", "rising_health"}
+_MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal", "rising_health", "flee_if"}
 MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost")
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
@@ -143,6 +143,7 @@ class _Checker:
             raise self.game.error(("rules", "attributes"), f"the rules need {missing[0]}. Keep it in the list.")
         taken = {*RESERVED, *KEYWORDS, "target", "source"}
         keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "save", "stamina_cost"}
+        keys.remove("flee_if")  # a game may have had this attribute before there was such a rule, and keeps it
         places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
         for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
             if word_of(name) in taken or (place[0] == "rules" and name in keys):

@@ -119,6 +119,8 @@ class Fingerprints:
             texts.append(_in_play(self.game.data.checks["climb"]))
         else:
             unused |= _TERRAIN_RULES
+        if encounter.bounds:
+            unused.add("arena_margin")
         if not encounter.objects:
             unused.add("object_push_dc")
         if self.game.rules.to_hit == "automatic":

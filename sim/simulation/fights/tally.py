@@ -25,6 +25,7 @@ class Moments(Record):
 
 class FighterTally(Record):
     deaths: int
+    fled: int
     overkill: int
     taken: int
     stamina: int
@@ -93,25 +94,31 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
     party = foes = party_most = foes_most = 0
     for who in range(book.fighter_count):
         fighter, counts = fight.fighters[who], tally.fighters[who]
-        counts.deaths += fighter.health == 0 and fighter.present
+        health = fighter.health + fighter.fled_with
+        counts.deaths += health == 0 and fighter.present
+        counts.fled += fighter.fled_with > 0
         counts.overkill += fighter.overkill
         counts.taken += fighter.taken
         counts.stamina += fighter.stamina * fighter.present
         _add(counts.dealt, fighter.dealt)
-        _add(counts.health, fighter.health)
+        _add(counts.health, health)
         if book.entrants[who].summoned:
             continue
         most = book.builds[fighter.build].facts[Fact.MAX_HEALTH]
         if fighter.side == 0:
-            party, party_most, party_fell = party + fighter.health, party_most + most, party_fell or fighter.health == 0
+            party, party_most, party_fell = party + health, party_most + most, party_fell or health == 0
         else:
-            foes, foes_most, foes_fell = foes + fighter.health, foes_most + most, foes_fell or fighter.health == 0
+            foes, foes_most, foes_fell = foes + health, foes_most + most, foes_fell or health == 0
     tally.any_death[0] += party_fell
     tally.any_death[1] += foes_fell
     tally.any_death[2] += party_fell or foes_fell
     for who in range(tally.party_size):
         fighter, member = fight.fighters[who], tally.left[number % LATEST].members[who]
-        member.health, member.stamina, member.morale = fighter.health, fighter.stamina, fighter.morale
+        member.health, member.stamina, member.morale = (
+            fighter.health + fighter.fled_with,
+            fighter.stamina,
+            fighter.morale,
+        )
     close = tally.latest[number % LATEST]
     close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
     close.party, close.foes = party / party_most, foes / foes_most

@@ -15,7 +15,8 @@ from sim.stats.policies import ByPolicy
 
 NO_FIGHT = np.iinfo(np.int64).max
 _SKILL_TOTALS = ("total_uses", "total_damage", "total_limited", "total_crowded")
-FIGURES = ("deaths", "overkill", "taken", "stamina", "dealt", "dealt_squares", "health", "health_squares")
+_SUMS = ("deaths", "fled", "overkill", "taken", "stamina")
+FIGURES = (*_SUMS, "dealt", "dealt_squares", "health", "health_squares")
 SCORES = np.zeros(OUTCOMES)  # by outcome
 SCORES[[Outcome.WIN, Outcome.DRAW, Outcome.TIMEOUT]] = 1, 0.5, 0.5
 
@@ -92,7 +93,7 @@ def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> 
         for totals, counter in zip(by_policy, counters, strict=True):
             totals[policy] = _drain(counter)
     outcomes, any_death, rounds, fighters, endings = by_policy
-    figures = [fighters[name].astype(object) for name in FIGURES[:4]]
+    figures = [fighters[name].astype(object) for name in _SUMS]
     for figure in (fighters["dealt"], fighters["health"]):
         squares = (figure["squares_high"].astype(object) << HALF_WORD) + figure["squares_low"].astype(object)
         figures += [figure["total"].astype(object), squares]

@@ -79,6 +79,7 @@ def fighters(played: Played) -> Table:
             "level": entrant.sheet.level,
             "summoned": entrant.summoned,
             **rate(counts.figure("deaths", who), "death_rate"),
+            **rate(counts.figure("fled", who), "flee_rate"),
             **mean("damage_dealt", "dealt", who),
             "overkill": counts.figure("overkill", who).mean,
             "damage_taken": counts.figure("taken", who).mean,
@@ -90,7 +91,8 @@ def fighters(played: Played) -> Table:
     means = {"damage_dealt": "Dealt", "overkill": "Overkill", "damage_taken": "Taken"}
     means |= {"health_left": "Health left", "stamina_left": "Stamina left"}
     columns = [Column(name, heading, "number") for name, heading in means.items()]
-    return Table.of("Fighters, per fight", rows, _SIDE, _FIGHTER, bounded("death_rate", "Falls"), *columns)
+    flees = [bounded("flee_rate", "Flees")] if any(row["flee_rate"] for row in rows) else []
+    return Table.of("Fighters, per fight", rows, _SIDE, _FIGHTER, bounded("death_rate", "Falls"), *flees, *columns)
 
 
 def skills(played: Played) -> Table:

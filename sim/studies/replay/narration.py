@@ -36,12 +36,14 @@ _MISSES = {
     Miss.FOILED: "having been foiled",
     Miss.ROLL: "on the roll",
     Miss.RISEN: "who is standing again",
+    Miss.FLED: "who has fled",
 }
 _LOSSES = {
     Loss.DOWN: "is lost as it falls",
     Loss.INTERRUPTED: "is interrupted",
     Loss.FOCUS_BROKEN: "is lost with its focus",
     Loss.FELL: "is lost, as it is no longer where it set out",
+    Loss.FLED: "is lost as it flees",
 }
 _WAYS = {
     Way.MOVED: "moves {feet} ft to {spot}",
@@ -76,6 +78,7 @@ def _seconds(ticks: int) -> str:
 class Narrator:
     def __init__(self, packed: PackedScenario) -> None:
         self.names, self.lineup, self.rules = packed.names, packed.lineup, packed.game.rules
+        self.arena = packed.lineup.arena(self.rules)
         self.rows: list[Row] = []
         self.dice: list[RolledDie] = []
         self.rolls: list[tuple[str, Roll]] = []
@@ -347,6 +350,7 @@ class Narrator:
 
     def _on_move(self, tenths: int, way: int, _: int) -> None:
         text = _WAYS[Way(way)].format(feet=signed(tenths / 10), spot=self._spot())
+        text += ", where the ground ends" * self.arena.ends_at(self.event["x"], self.event["y"])
         self._add("move", f"{self.target} {text}.", tenths / 10, detail=Way(way).name.lower())
 
     def _on_move_object(self, tenths: int, index: int, fallen: int) -> None:
@@ -359,6 +363,9 @@ class Narrator:
 
     def _on_down(self, *_: int) -> None:
         self._add("down", f"{self.who} is out.")
+
+    def _on_flee(self, *_: int) -> None:
+        self._add("flee", f"{self.who} flees, with {self.event['health']} health.")
 
     def _on_request(self, *_: int) -> None:
         self._add("request", f"{self.who} asks for a lift onto the ledge.")

@@ -9,6 +9,7 @@ from sim.output.pages import templates
 from sim.result import Result, Row
 
 _PLACE = ("health", "x", "y", "z")
+_MAP_TABLES = ("cast", "bounds", "terrain", "objects")
 
 
 def as_html(replay: Result) -> Markup:
@@ -18,18 +19,18 @@ def as_html(replay: Result) -> Markup:
 
 def playbacks_of(replay: Result) -> list[dict[str, Any]]:
     """The data of one player for each fight. An adventure may have several, and a challenge has none."""
-    tables = {name: replay.rows(name) if name in replay else [] for name in ("events", "cast", "terrain", "objects")}
+    tables = {name: replay.rows(name) if name in replay else [] for name in ("events", *_MAP_TABLES)}
     shown = set(map(id, replay.contents["events"].shown_rows))
     playbacks = []
     for step in dict.fromkeys(row["step"] for row in tables["cast"]):
-        events, cast, terrain, objects = ([row for row in rows if row.get("step") == step] for rows in tables.values())
-        playback = _Playback(cast, objects)
+        own = {name: [row for row in rows if row.get("step") == step] for name, rows in tables.items()}
+        events, playback = own.pop("events"), _Playback(own["cast"], own["objects"])
         for row in events[next(at for at, row in enumerate(events) if row["event"] == "initiative") :]:
             playback.add(row, id(row) in shown)
             if row["event"] == "end":
                 break
         title = replay.meta["title"] if step is None else events[0]["text"].rstrip(".")
-        playbacks.append({"title": title, "cast": cast, "terrain": terrain, "objects": objects} | playback.parts)
+        playbacks.append({"title": title} | own | playback.parts)
     return playbacks
 
 
@@ -69,7 +70,9 @@ class _Playback:
         self._change(subject, step, **{key: round(row[key], 1) for key in _PLACE})
         self._change(who, step, stamina=row["stamina"])
         if kind == "summon" and subject != who:
-            self._change(subject, step, stamina=row["amount"], conditions=[])
+            self._change(subject, step, stamina=row["amount"], conditions=[], fled=None)
+        elif kind == "flee":
+            self._change(subject, step, fled=True)
         elif kind == "stamina" and subject != who:
             self._change(subject, step, stamina=self.fighters[subject]["stamina"] + row["amount"])
         elif kind in ("apply", "remove"):

@@ -71,4 +71,4 @@ def replay(
     columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
     shown = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
     events = Table.of("Play by play", rows, *columns, only=shown)
-    return Result(meta, {"events": events} | map_tables(lineups), PRESENTATION).save(out)
+    return Result(meta, {"events": events} | map_tables(lineups, game.rules), PRESENTATION).save(out)

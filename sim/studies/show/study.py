@@ -80,6 +80,8 @@ def _sheet(sheet: Sheet) -> Table:
     for rule in ("stamina_regain", "move_feet", "jump_feet"):
         row[rule] = _worked_out(sheet, sheet.rule_text(rule), sheet.rule_place(rule))
     row |= {rule: Adventurer(sheet).number(rule) for rule in ("mental_defense", "stride", "bulk_capacity")}
+    if "flee_if" not in row and (flee_if := sheet.rule_text("flee_if")) != "0":
+        row["flee_if"] = flee_if
     added = {key: sheet.passive_modifier(key) for key in (*sheet.attributes, "damage", "penetration")}
     row["from_gear_and_passives"] = [f"{key} {amount:+}" for key, amount in added.items() if amount]
     learning, skills = sheet.learning, sheet.game.data.skills

@@ -170,8 +170,19 @@ def _of_formula(text: str, place: Place) -> Iterator[LikelyMistake]:
                 yield LikelyMistake(place, "health / max_health rounds down to 0 or 1. Use health_percent")
 
 
+def _of_fleeing(text: str, place: Place) -> Iterator[LikelyMistake]:
+    if text == "0":
+        return
+    yield from _of_formula(text, place)
+    match parse(text):
+        case Number(value) if value:
+            fix = 'Write a test, such as "health_percent < 25"'
+            yield LikelyMistake(place, f"{text} is always true, so the fighter flees on its first turn. {fix}")
+
+
 def of_build(sheet: Sheet) -> Iterator[LikelyMistake]:
     game, character = sheet.game, sheet.character
+    yield from _of_fleeing(str(sheet.rule_text("flee_if")), sheet.rule_place("flee_if"))
     granted = [name for condition in game.data.conditions.values() for name in condition.grants]
     planned = {base for name in [*sheet.learning.unlocked, *character.skills, *granted] for base in lineage(game, name)}
     for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):

@@ -23,6 +23,9 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
   const appear = [...new Set(steps.flatMap((step) => Object.keys(step.fighters).map(Number)))].sort((a, b) => a - b);
   const numberOf = (who) => appear.indexOf(who) + 1;
 
+  const stands = (fighter) => fighter.health > 0 && !fighter.fled;
+  const [bounds] = playback.bounds;
+
   function stateAt(last, from = last) {
     const state = { fighters: {}, objects: playback.objects.map((thing) => [thing.x, thing.y]), seen: [] };
     for (let index = 0; index <= last; index++) {
@@ -31,19 +34,21 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
         if (index > from) state.seen.push(state.fighters[who]);
       }
       Object.assign(state.objects, steps[index].objects);
-      if (index === from) state.seen.push(...Object.values(state.fighters).filter((each) => each.health > 0));
+      if (index === from) state.seen.push(...Object.values(state.fighters).filter(stands));
     }
     return state;
   }
 
-  function frame(first, last) {
-    const { seen } = stateAt(last, first);
+  function frameAround(seen) {
     const span = (axis) => seen.reduce(([low, high], each) => [Math.min(low, each[axis]), Math.max(high, each[axis])], [Infinity, -Infinity]);
     const [[left, right], [bottom, top]] = seen.length ? [span("x"), span("y")] : [[0, 0], [0, 0]];
     const width = Math.max(40, (right - left) * 1.15 + 6, ((top - bottom) * 1.15 + 8) * 1.5);
     return { x: (left + right - width) / 2, y: -(bottom + top + width / 1.5) / 2, width, height: width / 1.5 };
   }
-  const wholeFrame = frame(0, steps.length - 1);
+  const frame = (first, last) => frameAround(stateAt(last, first).seen);
+  // A small ground is shown whole. Of a larger one, only the part that the fight uses is shown.
+  const groundFrame = bounds && frameAround([{ x: bounds.left, y: bounds.bottom }, { x: bounds.right, y: bounds.top }]);
+  const wholeFrame = groundFrame?.width <= 110 ? groundFrame : frame(0, steps.length - 1);
 
   function drawMap(state, turn) {
     // A long chase would shrink everyone to dots, so the view then follows it round by round.
@@ -54,7 +59,8 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     const spot = (x, y) => [(x - view.x) * scale, (-y - view.y) * scale];
     map.replaceChildren();
     for (const area of playback.terrain) {
-      const [left, top] = spot(area.left, area.top).map((edge) => Math.max(edge, -2));
+      const corner = bounds ? [Math.max(area.left, bounds.left), Math.min(area.top, bounds.top)] : [area.left, area.top];
+      const [left, top] = spot(...corner).map((edge) => Math.max(edge, -2));
       const [right, bottom] = spot(area.right, area.bottom);
       if (right <= left || bottom <= top) continue;
       const kind = area.height > 0 ? "ledge" : area.height < 0 ? "pit" : "level";
@@ -67,6 +73,12 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     };
     lines(view.x, view.width, (x) => svg(map, "line", { x1: x, x2: x, y1: 0, y2: 320, class: "rule" }));
     lines(view.y, view.height, (y) => svg(map, "line", { x1: 0, x2: 480, y1: y, y2: y, class: "rule" }));
+    if (bounds) {
+      const [[left, top], [right, bottom]] = [spot(bounds.left, bounds.top), spot(bounds.right, bounds.bottom)];
+      const [x1, y1, x2, y2] = [Math.max(left, -4), Math.max(top, -4), Math.min(right, 484), Math.min(bottom, 324)];
+      const outside = svg(map, "path", { d: `M-8 -8H488V328H-8Z M${x1} ${y1}H${x2}V${y2}H${x1}Z`, class: "beyond" });
+      svg(outside, "title", {}, "The ground ends here");
+    }
     svg(map, "text", { x: 475, y: 314, class: "note end" }, `a square is ${square} ft`);
     state.objects.forEach((place, index) => {
       if (!place) return;
@@ -80,8 +92,8 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     for (const [who, fighter] of Object.entries(state.fighters)) {
       const place = spot(fighter.x, fighter.y);
       const crowded = () => Object.values(places).some(([x, y]) => Math.hypot(x - place[0], y - place[1]) < radius);
-      while (fighter.health > 0 && crowded()) place[1] += radius / 2;
-      if (fighter.health > 0) places[who] = place;
+      while (stands(fighter) && crowded()) place[1] += radius / 2;
+      if (stands(fighter)) places[who] = place;
     }
     const placeOf = (who) => places[who] ?? spot(state.fighters[who].x, state.fighters[who].y);
     if (steps[at].aim) {
@@ -89,6 +101,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
       svg(map, "line", { x1, y1, x2, y2, class: "aim" });
     }
     for (const who of Object.keys(state.fighters).map(Number).sort((a, b) => (a in places) - (b in places))) {
+      if (state.fighters[who].fled) continue;
       const marks = [cast[who].side, who in places ? "" : "out", who === steps[at].who ? "acting" : ""];
       const token = svg(map, "g", { transform: `translate(${placeOf(who)})`, class: `token ${marks.join(" ")}` });
       const size = { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius };
@@ -102,13 +115,13 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     part("cast").replaceChildren();
     for (const who of appear.filter((who) => who in state.fighters)) {
       const [fighter, sheet] = [state.fighters[who], cast[who]];
-      const row = html(part("cast"), "li", { class: `${sheet.side} ${fighter.health > 0 ? "" : "out"}` });
+      const row = html(part("cast"), "li", { class: `${sheet.side} ${stands(fighter) ? "" : "out"}` });
       html(row, "span", { class: "badge" }, numberOf(who));
       html(row, "b", {}, sheet.fighter);
       html(row, "span", { class: "figures" }, `${fighter.health}/${sheet.max_health} health, ${fighter.stamina} stamina`);
       html(html(row, "span", { class: "gauge" }), "span", { style: `width: ${(100 * fighter.health) / sheet.max_health}%` });
       const height = fighter.z ? [`${Math.abs(fighter.z)} ft ${fighter.z < 0 ? "down" : "up"}`] : [];
-      html(row, "small", {}, fighter.health > 0 ? [...fighter.conditions, ...height].join(", ") : "out");
+      html(row, "small", {}, stands(fighter) ? [...fighter.conditions, ...height].join(", ") : fighter.fled ? "fled" : "out");
     }
   }
 
