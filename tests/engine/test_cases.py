@@ -9,7 +9,7 @@ import sim
 
 ALL = {
     f"{file}-{name}": case
-    for file in ("combat", "effects", "terrain", "arena", "skill_book")
+    for file in ("combat", "effects", "terrain", "arena", "fleeing", "skill_book")
     for name, case in tomllib.loads((CASES / f"{file}.toml").read_text(encoding="utf-8")).items()
 }
 

@@ -92,6 +92,7 @@ def test_the_games_exercise_every_rule():
     }
     wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
     wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
+    wanted |= {"flee", "ground ends"}
     wanted |= {SEARCH, "incoming", "ward", "modifier granted", "modifier taunted"}
     wanted |= {"dice read first", "dice with own faces", "dice with limits"}
     assert wanted - seen.keys() == set()
@@ -144,7 +145,21 @@ def test_a_wrong_number_is_caught_where_it_stands(kind, column):
 
 @pytest.mark.parametrize(
     "kind",
-    ["turn", "activate", "finish", "damage", "miss", "remove", "lost", "down", "limit", "ward", "end_turn", "end"],
+    [
+        "turn",
+        "activate",
+        "finish",
+        "damage",
+        "miss",
+        "remove",
+        "lost",
+        "down",
+        "flee",
+        "limit",
+        "ward",
+        "end_turn",
+        "end",
+    ],
 )
 @pytest.mark.parametrize("copies", [0, 2])
 def test_a_missing_or_repeated_event_is_caught(kind, copies):
@@ -168,6 +183,20 @@ def test_a_log_is_refused_under_rules_that_forbid_it(detail, tweak, complaint):
         stricter = sim.load(game, set={f"skills.{events[at]['skill']}": tweak})
         with pytest.raises(Violation, match=complaint):
             audit(stricter, ENCOUNTER, events, case.agent)
+
+
+def test_a_log_is_refused_on_ground_that_ends_sooner():
+    tables = {
+        "rules": {"max_rounds": 1, "arena_margin": 30},
+        "characters": {name: {"npc": True, "priority": [{"use": "move", "away": True}]} for name in "ab"},
+        f"encounters.{ENCOUNTER}": {"party": ["a"], "foes": ["b"]},
+    }
+    case = Case(tables, "scripted", 0)
+    game = case.load()
+    events = case.replay(game, 1)
+    audit(game, ENCOUNTER, events, case.agent)
+    with pytest.raises(Violation, match="beyond the end of the ground"):
+        audit(sim.load(game, set={"rules.arena_margin": 29}), ENCOUNTER, events, case.agent)
 
 
 def test_tables_of_other_fights_are_refused():

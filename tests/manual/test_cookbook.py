@@ -86,6 +86,7 @@ TRIALS = {
     "Splitting slime": Trial({"foe.damage_taken": 3 * 30}, changes=FRAIL),
     "Revival": Trial({"friend.health_left": 30 // 2}, friend={"health": 30}, changes={"characters.hero.initiative": 0}),
     "Death ward": Trial({TAKEN: 10 + 5}, changes={"characters.hero.health": 10}),
+    "Fleeing": Trial({"foe.flee_rate": 1 - reaches(11), TAKEN: 30 * reaches(11)}, 15),
 }
 
 
@@ -96,7 +97,7 @@ def toml_of(text):
 def game_of(name, folder):
     trial, recipe = TRIALS[name], tomllib.loads(toml_of(RECIPES[name]))
     (folder / "game.toml").write_text(toml_of(SETTING), encoding="utf-8")
-    skills = {key: skill for key, skill in recipe["skills"].items() if key not in trial.not_the_heros}
+    skills = {key: skill for key, skill in recipe.get("skills", {}).items() if key not in trial.not_the_heros}
     uses = [
         {"use": "attack", "with": [key]} if "tandem" in skill else key
         for key, skill in skills.items()

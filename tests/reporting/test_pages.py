@@ -1,9 +1,11 @@
 """The report and the replay, in real Chromium."""
 
+import re
+
 import nbformat
 import pytest
 from generated_games import ENCOUNTER, seeded_case
-from helpers import starter
+from helpers import case_game, starter
 
 import sim
 from sim.commands import NAMES, declaration_of
@@ -172,6 +174,18 @@ def test_the_player_steps_through_the_fight(visit, tmp_path):
     left = [int(text.partition("/")[0]) for text in tab.locator(".cast .figures").all_inner_texts()]
     assert left == [row["health_left"] for row in sim.fight(starter(), "ledge", fights=1).rows("fighters")]
     assert (tab.locator(".map .ledge").count(), tab.locator(".token.out").count()) == (1, left.count(0))
+
+
+def test_the_player_draws_the_bounds_and_drops_one_who_fled(visit, tmp_path):
+    room = {"party": ["hero"], "foes": ["foe"], "distance": 5, "bounds": {"x": [-10, 30], "y": [-10, 10]}}
+    sim.replay(case_game(encounters={"room": room}, foe={"flee_if": "health < 1000"}), "room", out=tmp_path / "a.html")
+    tab = visit(tmp_path / "a.html")
+    ground = tab.locator(".map .beyond").get_attribute("d").partition("Z")[2]
+    left, top, right, bottom, _ = map(float, re.findall(r"-?[\d.]+", ground))
+    assert (right - left) / (bottom - top) == pytest.approx(40 / 20)
+    assert tab.locator(".token").count() == 2
+    tab.locator(".seek").press("End")
+    assert (tab.locator(".token").count(), tab.locator(".cast small").last.inner_text()) == (1, "fled")
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -32,6 +32,7 @@ TERRAINS = (
     [{"x": [3, 40], "y": [-40, 40], "height": 4}, {"x": [-30, -3], "y": [-40, 40], "height": -12}],
     [{"x": [2, 30], "y": [-30, 30], "height": 14}, {"x": [8, 12], "y": [-4, 4], "height": 30}],
 )
+FLEEING = ("health_percent < 60", "round > 1", "has(c0) or health < max_health", "1d{0,0,1}")
 
 # In some games these take the place of plain dice, under the same keys.
 OTHER_DICE = {
@@ -115,7 +116,19 @@ class Builder:
         if crowd or agent == SEARCH:
             tables["rules"] |= {"max_rounds": 1, "activation_limit": 2}  # crowds and searches are slow enough
         seed = self.below(100)
-        return Case(self.with_other_dice(tables) if self.one_in(3) else tables, agent, seed)
+        tables = self.with_other_dice(tables) if self.one_in(3) else tables
+        self.end_the_ground(tables, crowd)
+        for character in tables["characters"].values() if self.one_in(4) else ():
+            character |= self.maybe(2, flee_if=FLEEING)
+        return Case(tables, agent, seed)
+
+    def end_the_ground(self, tables, crowd):
+        """The narrowest bounds just hold every start and object, and cut through some of the terrains."""
+        tables["rules"] |= self.maybe(3, arena_margin=("unlimited", 0, 3))
+        encounter = tables["encounters"][ENCOUNTER]
+        if self.one_in(4) and not crowd:
+            right, side = max(11, encounter["distance"]) + self.pick(0, 1, 6), self.pick(7.5, 9, 20)
+            encounter["bounds"] = {"x": [self.pick(0, -2, -8), right], "y": [-side, side]}
 
     def with_other_dice(self, value, key=None):
         if isinstance(value, dict):

@@ -35,9 +35,11 @@ def lint(
     found += [mistake for name in data.weapons for mistake in likely_mistakes.of_weapon(game, name)]
     found += [mistake for name in data.skills for mistake in likely_mistakes.of_skill(game, name)]
     found += likely_mistakes.of_conditions(game, data.conditions)
+    found += [mistake for sheet in sheets for mistake in likely_mistakes.of_fleeing(sheet)]
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
     found += [LikelyMistake(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)
+    found += _terrain_out_of_bounds(game)
     everyone = careers(game)
     found += of_skill_book(game, everyone)
     found += [mistake for career in everyone for mistake in (*of_costs(career), *of_priorities(career))]
@@ -68,6 +70,15 @@ def _replaced_relationships(game: Game) -> Iterator[LikelyMistake]:
             if own and given and own != given and first == adventure.steps[0].challenge:
                 message = f"{person} starts as {own} here, so the {given} of the challenge {first} is not used"
                 yield LikelyMistake(("adventures", name, "relationships", person), message)
+
+
+def _terrain_out_of_bounds(game: Game) -> Iterator[LikelyMistake]:
+    for name, encounter in game.data.encounters.items():
+        for index, area in enumerate(encounter.terrain):
+            spans = ((area.x, encounter.bounds.x), (area.y, encounter.bounds.y)) if encounter.bounds else ()
+            if any(end <= low or start >= high for (start, end), (low, high) in spans):
+                message = "it lies wholly outside the bounds, so nobody can climb it or fall into it. Widen the bounds"
+                yield LikelyMistake(("encounters", name, "terrain", index), message)
 
 
 def _row(game: Game, mistake: LikelyMistake) -> Row:

@@ -18,7 +18,7 @@ def members(fight, user, area, target, fallen=False):
     left = [
         other
         for other in fight.order
-        if side in (None, other.side) and other is not spared and other.standing != fallen
+        if side in (None, other.side) and other is not spared and (other.fallen if fallen else other.standing)
     ]
     most, found = evaluate(area.max_targets or len(left), user, target), []
     while len(found) < most:
@@ -53,6 +53,8 @@ def _spared(fight, active, target):
     if thrown and not (in_range and thrown.standing and within(user.spot, thrown.spot, fight.rules.melee_range)):
         active.thing = None
         return "range"
+    if target.fled:
+        return "fled"
     if target.standing == (active.data.target == "fallen_ally"):
         return "risen" if target.standing else "fallen"
     return "range" if not in_range else "foiled" if active.foiled else None

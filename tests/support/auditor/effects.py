@@ -68,6 +68,8 @@ def _nested(effect):
 
 
 def _can_reach(source, effect, subject):
+    if subject.fled:
+        return False
     if subject.standing:
         return effect.kind != "revive"
     if effect.radius is not None:

@@ -77,7 +77,6 @@ class Fight:
     def __init__(self, game, encounter, events, agent, declined):
         self.data, self.rules, self.log = game.data, game.data.rules, Log(events)
         self.encounter = game.data.encounters[encounter]
-        self.ground = Ground(self.encounter.terrain)
         self.serial = count()
         self.round = self.clock = self.extra_ticks = 0
         self.owner = self.finishing = None
@@ -115,7 +114,10 @@ class Fight:
             fighters.append(Fighter(self, self.data.characters[name], label, side))
             x, y = at or (encounter.distance * (side == "foes"), 5 * (seen[side] - (in_line[side] - 1) / 2))
             seen[side] += not at
-            fighters[-1].spot = (x, y, self.ground.height(x, y))
+            fighters[-1].spot = (x, y)
+        self.ground = Ground(encounter, self.rules.arena_margin, [fighter.spot for fighter in fighters])
+        for fighter in fighters:
+            fighter.spot += (self.ground.height(*fighter.spot),)
         for fighter in fighters:
             way = (1 if fighter.side == "party" else -1, 0)
             if any(at for *_, at in members):

@@ -42,7 +42,7 @@ class Fighter:
     def refresh(self):
         """Resets everything but the totals, since a summoned fighter may take the slot of one that fell."""
         data, character = self.fight.data, self.character
-        self.conditions = {}
+        self.conditions, self.fled = {}, False
         self.spot = self.facing = self.watching = None
         self.facing_known = True
         self.morale = max(-data.rules.morale_limit, min(data.rules.morale_limit, character.morale))
@@ -86,7 +86,11 @@ class Fighter:
 
     @property
     def standing(self):
-        return self.health > 0
+        return self.health > 0 and not self.fled
+
+    @property
+    def fallen(self):
+        return self.health == 0
 
     def heading(self):
         """The way that it faces, or None after a Move that may have bent."""
@@ -145,6 +149,8 @@ class Fighter:
             return self.own.get(name, fight.rules.ordinary_stat) + (0 if plain else self.modified(name))
         if name == "defense":
             return self.worn_defense() + (0 if plain else self.modified(name))
+        if name in ("health", "health_percent") and self.fled:
+            return 0
         if name in ("health", "stamina", "max_health", "max_stamina", "morale"):
             return getattr(self, name)
         if name in ("level", "height", "body_weight"):

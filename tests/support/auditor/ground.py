@@ -27,8 +27,21 @@ def along(origin, way, feet):
 
 
 class Ground:
-    def __init__(self, terrain):
-        self.terrain = terrain
+    def __init__(self, encounter, margin, starts):
+        self.terrain = encounter.terrain
+        margin = math.inf if margin == "unlimited" else margin
+        spots = [*starts, *(thing.at for thing in encounter.objects)]
+        spots += [(x, y) for area in self.terrain for x in area.x for y in area.y]
+        around = [(min(axis) - margin, max(axis) + margin) for axis in zip(*spots, strict=True)]
+        self.spans = [encounter.bounds.x, encounter.bounds.y] if encounter.bounds else around
+
+    def holds(self, spot):
+        return all(low - SLACK <= at <= high + SLACK for at, (low, high) in zip(spot, self.spans, strict=False))
+
+    def room(self, origin, way, feet):
+        """The part of `feet` that is left before the ground ends."""
+        axes = zip(origin, way, self.spans, strict=False)
+        return max(0, min([feet, *((span[step > 0] - at) / step for at, step, span in axes if abs(step) > 1e-12)]))
 
     def height(self, x, y):
         """A later rectangle lies over an earlier one, and an edge counts as its higher side."""
@@ -38,6 +51,8 @@ class Ground:
         return {self._under(x + dx, y + dy) for dx in (-feet, feet) for dy in (-feet, feet)}
 
     def _under(self, x, y):
+        """What lies beyond the end of the ground does not count."""
+        x, y = (min(max(at, low + 1e-9), high - 1e-9) for at, (low, high) in zip((x, y), self.spans, strict=True))
         under = [area for area in self.terrain if area.x[0] <= x <= area.x[1] and area.y[0] <= y <= area.y[1]]
         return under[-1].height if under else 0
 
@@ -59,7 +74,7 @@ class Ground:
 
     def slide(self, origin, way, feet, deepest):
         """The feet covered before a wall or a drop past `deepest`, the height there, and whether a drop ended it."""
-        level = origin[2]
+        level, feet = origin[2], self.room(origin, way, feet)
         for start, _, height in self.profile(origin, along(origin, way, feet)):
             if not level - deepest <= height <= level:
                 return start, level, height < level
@@ -69,7 +84,7 @@ class Ground:
     def ledge_near(self, spot, reach, highest):
         """Ledges are looked for square to the axes, as their faces are."""
         for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-            stretches = self.profile(spot, along(spot, way, reach + 1e-4))
+            stretches = self.profile(spot, along(spot, way, self.room(spot, way, reach + 1e-4)))
             if 0 < next((height - spot[2] for *_, height in stretches if height != spot[2]), 0) <= highest:
                 return True
         return False

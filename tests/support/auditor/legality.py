@@ -92,7 +92,7 @@ def misaimed(fight, active):
     user, skill, target = active.user, active.data, active.target
     if skill.travel or (skill.on_object and not target):
         return "it takes no target" if target else None
-    if not target or target.standing == (skill.target == "fallen_ally"):
+    if not target or target.fled or target.standing == (skill.target == "fallen_ally"):
         return "it needs a standing target, or for a revival a fallen one"
     ally = target.side == user.side
     if not {"enemy": not ally, "other_ally": ally and target is not user, "self": target is user}.get(

@@ -17,6 +17,8 @@ def _arrive(fight, user, mover, **columns):
     origin, mover.spot = mover.spot, spot_of(fight.log.next)
     event = fight.take("move", user, mover, **columns)
     fight.log.require(mover.spot[2] in fight.ground.heights_near(*mover.spot[:2]), "it is not on the ground")
+    fight.log.require(fight.ground.holds(mover.spot), "it is beyond the end of the ground")
+    fight.seen["ground ends"] += "where the ground ends" in event["text"]
     return origin, event["amount"]
 
 
@@ -125,6 +127,7 @@ def dash(fight, source, target, feet):
 def push_object(fight, source, thing, feet):
     way = bearing(source.user.spot, thing.spot) or source.user.facing
     logged = fight.take("move_object", source.user, detail=thing.item)["amount"]
+    feet = fight.ground.room(thing.spot, way, feet)
     went, height, _ = fight.ground.slide(thing.spot, way, feet, math.inf)
     fight.log.require(abs(logged - went) < ROUNDING, f"it should go {went} ft")
     thing.spot = (*along(thing.spot, way, went - 1e-4 * (went < feet)), height)

@@ -23,7 +23,8 @@ def audit_tables(result, fights):
         return [fight.named[row["fighter"]] for fight in fights if row["fighter"] in fight.named]
 
     for row in rows:
-        assert row["death_rate"] == mean(not fighter.standing for fighter in selves(row)), row
+        assert row["death_rate"] == mean(fighter.fallen for fighter in selves(row)), row
+        assert row["flee_rate"] == mean(fighter.fled for fighter in selves(row)), row
         assert row["health_left"] == mean(fighter.health for fighter in selves(row)), row
         assert row["stamina_left"] == mean(fighter.stamina for fighter in selves(row)), row
         for column in ("damage_dealt", "overkill", "damage_taken"):

@@ -95,6 +95,9 @@ def _turn(fight, fighter):
     fighter.stamina += regained
     fight.take("turn", fighter, amount=regained, seconds=max(0, fight.ticks_left()) / TICKS)
     harm.lapse(fight)
+    if dice.rolled(fight, fighter.rule("flee_if")):
+        _flee(fight, fighter)
+        return
     _own_moment(fight, fighter, "turn_start")
     clock.offer_anytime(fight)
     _act(fight, fighter)
@@ -106,6 +109,15 @@ def _turn(fight, fighter):
         active.waiting = True
     _own_moment(fight, fighter, "turn_end")
     clock.run_out(fight)
+
+
+def _flee(fight, fighter):
+    fighter.fled = True
+    fighter.turns_ended += 1
+    fight.take("flee", fighter)
+    harm.lose(fight, fight.performing(fighter), "fled")
+    harm.lapse(fight)
+    fight.judge()
 
 
 def _act(fight, fighter):

@@ -170,7 +170,8 @@ def _of_formula(text: str, place: Place) -> Iterator[LikelyMistake]:
                 yield LikelyMistake(place, "health / max_health rounds down to 0 or 1. Use health_percent")
 
 
-def _of_fleeing(text: str, place: Place) -> Iterator[LikelyMistake]:
+def of_fleeing(sheet: Sheet) -> Iterator[LikelyMistake]:
+    text, place = str(sheet.rule_text("flee_if")), sheet.rule_place("flee_if")
     if text == "0":
         return
     yield from _of_formula(text, place)
@@ -182,7 +183,7 @@ def _of_fleeing(text: str, place: Place) -> Iterator[LikelyMistake]:
 
 def of_build(sheet: Sheet) -> Iterator[LikelyMistake]:
     game, character = sheet.game, sheet.character
-    yield from _of_fleeing(str(sheet.rule_text("flee_if")), sheet.rule_place("flee_if"))
+    yield from of_fleeing(sheet)
     granted = [name for condition in game.data.conditions.values() for name in condition.grants]
     planned = {base for name in [*sheet.learning.unlocked, *character.skills, *granted] for base in lineage(game, name)}
     for name in dict.fromkeys(name for entry in character.priority or () for name in (entry.use, *entry.tandems)):
