@@ -100,8 +100,8 @@ GUARDED = [
     ),
     (
         {"health"},
-        {"wound", "_adjust", "revive", "reset_fighter", "init_standing", "bring_party"},
-        "If a fighter can fall or rise here, call note_fallen or note_standing. Then add the function to GUARDED.",
+        {"wound", "_adjust", "revive", "reset_fighter", "init_standing", "bring_party", "try_to_flee"},
+        "Call note_fallen, note_gone or note_standing if a fighter falls, flees or rises here. Then add it to GUARDED.",
     ),
 ]
 NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "intent", "member"}
