@@ -7,14 +7,16 @@ seed and its number.
 from enum import auto
 from typing import Annotated
 
-from sim.agents.navigation.route_cache import RouteCache
+from sim.engine.navigation.steering import Navigator
+from sim.engine.choices.choice_list import ChoiceList
+from sim.agents.learning.records import Evaluation, RowPlaces
 from sim.engine.state.codes import Thing
 from sim.engine.state.fight import Choice, Fight, Mobility, MoveResult, TargetList
 from sim.game import limits
 from sim.jit.records import Code, Common, Rare, Record, Slots, Usually, Word
 
 OPTIONS = 96
-CANDIDATES = 48
+CANDIDATES = 16
 DEPTHS = 2 * limits.EFFECT_DEPTH + 6
 
 
@@ -24,6 +26,7 @@ class Agent(Code):
     RANDOM = auto()
     CASUAL = auto()
     SEARCH = auto()
+    PREVIOUS = auto()
 
 
 class TargetPick(Code):
@@ -276,8 +279,6 @@ class Mind(Record):
     together: Option
     blank_style: Style
     blank_boon: Boon
-    mobility: Mobility
-    trip: MoveResult
     pressure: Annotated[Slots[float], 2]  # the damage that each side takes in a round
     branches: Annotated[Slots[Branch], DEPTHS]
     in_area: TargetList
@@ -291,7 +292,6 @@ class Mind(Record):
     options: Annotated[Slots[Option], OPTIONS]
     outputs: Annotated[Slots[Outputs], limits.FIGHTERS]
     knacks: Annotated[Slots[Knack], limits.ACTIONS]
-    undrawn: Annotated[Slots[int], limits.ACTIONS + 2]
     typical: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the worth of one use of each known skill
     off_turn: Annotated[Slots[float], limits.KNOWN_SKILLS]  # the same as a reaction or Anytime skill
     entries: Annotated[Slots[ScriptEntry], limits.PRIORITIES]
@@ -299,4 +299,7 @@ class Mind(Record):
     candidates: Annotated[Slots[SearchCandidate], CANDIDATES]
     spare_candidate: SearchCandidate
     rollout: Fight
-    routes: RouteCache
+    navigator: Navigator
+    legal: ChoiceList
+    places: RowPlaces
+    evaluation: Evaluation

@@ -2,9 +2,9 @@
 
 import math
 
-from sim.agents.choices import choose, decline
+from sim.engine.turns.choosing import choose, decline
 from sim.agents.mind import Mind, Script, ScriptEntry, TargetPick
-from sim.agents.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
+from sim.engine.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
 from sim.engine.dice.evaluator import place_of, value
 from sim.engine.dice.rng import below
 from sim.engine.effects.conditions import stamina_for, taunter
@@ -185,5 +185,5 @@ def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: Scr
     if within(fighter, fight.fighters[enemy], script.reach):
         return Refusal.TARGET
     if action.travel == Travel.JUMP:
-        return approach(book, fight, mind, enemy, script.reach, NOTHING, entry.action)
-    return approach(book, fight, mind, enemy, script.reach, entry.action, script.jump)
+        return approach(book, fight, mind.navigator, enemy, script.reach, NOTHING, entry.action)
+    return approach(book, fight, mind.navigator, enemy, script.reach, entry.action, script.jump)

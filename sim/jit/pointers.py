@@ -41,6 +41,7 @@ _PLAIN: dict[object, Any] = {
     Word: types.uint64,
     np.uint16: types.uint16,
     np.uint32: types.uint32,
+    np.float32: types.float32,
     Memory: types.uint8[::1],
     None: types.none,
     type(None): types.none,
@@ -85,6 +86,11 @@ def numba_type(hint: Any) -> Any:
     if getattr(hint, "__origin__", None) is tuple:
         return types.BaseTuple.from_types([numba_type(item) for item in hint.__args__])
     return _PLAIN[hint] if hint in _PLAIN else RecordType(hint)
+
+
+def declare_plain(hint: Any, kind: Any) -> None:
+    """Let compiled functions take and return values of this numba type, where they are annotated with `hint`."""
+    _PLAIN[hint] = kind
 
 
 def declare(record: type[Record]) -> None:

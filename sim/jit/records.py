@@ -59,7 +59,7 @@ class Constant(Record):
 
 R = TypeVar("R", bound=Record)
 _SCALARS: dict[type, type] = {int: np.int64, float: np.float64, bool: np.bool_, Word: np.uint64}
-_SCALARS |= {kind: kind for kind in (np.uint16, np.uint32)}
+_SCALARS |= {kind: kind for kind in (np.uint16, np.uint32, np.float32)}
 _WORD, _LINE, _SMALL, _PIECE = 8, 64, 1024, 16_384  # bytes
 # each record's `copied_until`, by its field names, which are all that Python can see of it
 _STOPS: dict[tuple[str, ...], str] = {}

@@ -2,6 +2,10 @@
 
 import hashlib
 import math
+from contextlib import suppress
+from sim.formulas.exact.calculator import exact
+from sim.formulas.exact.distribution import OutOfReach
+from sim.formulas.syntax.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -11,7 +15,7 @@ from sim.engine.space.terrain import ground
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
 from sim.formulas.folding import with_advantage
-from sim.formulas.syntax.tree import Node, Number
+from sim.formulas.syntax.tree import Live, Node, Number, walk
 from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
 from sim.game.formula_names import Scope
@@ -38,6 +42,7 @@ FEATURE_OF_KEY: dict[str, int] = {
     "ends_if": Feature.LAPSES,
     **{key: Feature.LIST << Moment[key.upper()] for key in MOMENTS},
 }
+_LONG_FALL = 100  # feet
 _UNSET = {key: Condition.model_fields[key].default for key in FEATURE_OF_KEY}
 
 
@@ -155,6 +160,7 @@ class BookPacker:
             skills=len(known),
             **summary_of(actions, bool(self.lineup.encounter.terrain)),
             safe_drop=self._safe_drop(sheet),
+            fall_damage_per_foot=self._fall_damage_per_foot(sheet),
             spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
             facts=self.contents.facts[sheet],
             item_count=len(sheet.items),
@@ -211,6 +217,16 @@ class BookPacker:
                 break
             safe = drop
         return safe
+
+    def _fall_damage_per_foot(self, sheet: Sheet) -> float:
+        """It is infinite if the damage depends on the state of the fight, so that no route then includes a fall."""
+        if self.lineup.encounter.terrain:
+            place = sheet.rule_place("fall_damage")
+            damage = self.formulas.scope(sheet).resolve_rule("fall_damage", place, feet=Number(_LONG_FALL))
+            if not any(isinstance(node, Live) for node in walk(damage)):
+                with suppress(OutOfReach, FormulaError):
+                    return max(1e-3, exact(damage, self.game.rules.advantage == "pooled", work=10**7).mean / _LONG_FALL)
+        return math.inf
 
     def _entrants(self) -> None:
         for who, entrant in enumerate(self.lineup.entrants):

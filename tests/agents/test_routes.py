@@ -9,8 +9,8 @@ from helpers import case_game
 from scipy.sparse.csgraph import dijkstra
 
 import sim
-from sim.agents.navigation import routes
-from sim.agents.navigation.route_cache import RouteCache
+from sim.engine.navigation import routes
+from sim.engine.navigation.route_cache import RouteCache
 from sim.engine.space import terrain
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import Drops
@@ -111,7 +111,7 @@ def test_the_way_round_a_wall_and_a_goal_out_of_all_reach():
 
 
 def test_more_kinds_of_mover_than_tables_get_the_same_routes(monkeypatch):
-    monkeypatch.setattr("sim.agents.navigation.route_cache._LEG_TABLES", 1)
+    monkeypatch.setattr("sim.engine.navigation.route_cache._LEG_TABLES", 1)
     book, shared, path = book_of([{"x": [20, 25], "y": [-60, 60], "height": 8}]), new(RouteCache), new(MovePath)
     for y, climb_feet in enumerate([10, 0, 10, 0]):
         asked = (mobility_at((0, 50 + y, 0), (climb_feet, 0, 0)), 45.0, -50.0 * y, 0.0, 5.0, path)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from sim.agents.choices import choose, decline
+from sim.engine.turns.choosing import choose, decline
 from sim.agents.mind import ActionKind, Mind, Option, Stage
-from sim.agents.navigation.steering import jump_in_move
+from sim.engine.navigation.steering import jump_in_move
 from sim.agents.tactical.estimates import MEDIAN, check_odds
 from sim.agents.tactical.footing import exposure, take_stance
 from sim.agents.tactical.options import add_options, adopt, can_pay, charge_time

@@ -1,6 +1,6 @@
 """Turns a fighter's skills into appraised options."""
 
-from sim.agents.choices import choose
+from sim.engine.turns.choosing import choose
 from sim.agents.mind import ActionKind, Mind, Option, Stage
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import moves_for

@@ -3,7 +3,7 @@
 import math
 
 from sim.agents.mind import Mind, Option, Stage
-from sim.agents.navigation.steering import approach, nearest_enemy, retreat, route_cost
+from sim.engine.navigation.steering import approach, nearest_enemy, retreat, route_cost
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import exposure, moves_for
 from sim.agents.tactical.outlook import LATER, horizon
@@ -75,7 +75,7 @@ def _price_of_closing(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """For a fighter that can do harm from where it is: the harm it would come into, and no long or falling way."""
     fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
     far = mind.to_mark + 2 * style.feet
-    if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > far:
+    if book.area_count > 0 and route_cost(book, fight, mind.navigator, fight.fighters[mind.mark].x, fight.fighters[mind.mark].y, fight.fighters[mind.mark].z, style.reach, style.jump) > far:
         return math.inf
     safer = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
     return mind.caution * max(0.0, exposure(book, fight, mind, who, mark.x, mark.y, mark.z)[0] - safer)
@@ -130,7 +130,7 @@ def _should_hold(book: Book, fight: Fight, mind: Mind, who: int, moves: int) -> 
     if moves * style.move_ticks + style.strike_ticks > style.turn_ticks:
         return False
     straight = mind.to_mark - style.reach + 1
-    if book.area_count > 0 and route_cost(book, fight, mind, mind.mark, style.reach, style.jump) > straight:
+    if book.area_count > 0 and route_cost(book, fight, mind.navigator, fight.fighters[mind.mark].x, fight.fighters[mind.mark].y, fight.fighters[mind.mark].z, style.reach, style.jump) > straight:
         return False
     first, end = side_of(book, 1 - fighter.side)
     allies, allies_end = side_of(book, fighter.side)
@@ -179,15 +179,15 @@ def set_off(book: Book, fight: Fight, mind: Mind, who: int, goal: int, reach: fl
     style = mind.styles[who]
     if goal == NOBODY:
         return retreat(book, fight, nearest_enemy(book, fight, who), style.move)
-    refusal = approach(book, fight, mind, goal, reach, style.move, style.jump)
+    refusal = approach(book, fight, mind.navigator, goal, reach, style.move, style.jump)
     first, end = side_of(book, 1 - fight.fighters[who].side)
-    if book.area_count == 0 or not first <= goal < end or mind.routed or taunter(book, fight, who) != NOBODY:
+    if book.area_count == 0 or not first <= goal < end or mind.navigator.routed or taunter(book, fight, who) != NOBODY:
         return refusal
     for other in range(first, end):
         if other != goal and fight.fighters[other].health > 0:
             if within(fight.fighters[who], fight.fighters[other], reach):
                 return Refusal.TARGET
-            refusal = approach(book, fight, mind, other, reach, style.move, style.jump)
-            if mind.routed:
+            refusal = approach(book, fight, mind.navigator, other, reach, style.move, style.jump)
+            if mind.navigator.routed:
                 return refusal
-    return approach(book, fight, mind, nearest_enemy(book, fight, who), reach, style.move, style.jump)
+    return approach(book, fight, mind.navigator, nearest_enemy(book, fight, who), reach, style.move, style.jump)

@@ -1,8 +1,8 @@
 """The tactical agent on reactions and Anytime skills: its own, and the enemy's."""
 
-from sim.agents.choices import decline
+from sim.engine.turns.choosing import decline
 from sim.agents.mind import ActionKind, Mind, Option, Stage
-from sim.agents.navigation.steering import retreat
+from sim.engine.navigation.steering import retreat
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import exposure
 from sim.agents.tactical.options import add_options, adopt, can_pay

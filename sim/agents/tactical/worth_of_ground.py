@@ -74,7 +74,7 @@ def of_hampering(book: Book, fight: Fight, mind: Mind, who: int, condition: int,
 
 @compiled
 def of_pushing(book: Book, fight: Fight, mind: Mind, away_from: int, who: int, feet: int) -> float:
-    fighter, trip = fight.fighters[who], mind.trip
+    fighter, trip = fight.fighters[who], mind.navigator.trip
     dx, dy, far = push_line(book, fight, away_from, who, feet)
     begin_trip(trip, fighter.x, fighter.y, fighter.z)
     slide(book, trip, dx, dy, far, math.inf)
@@ -119,7 +119,7 @@ def _of_falling(book: Book, fight: Fight, mind: Mind, who: int, feet: float) -> 
 
 @compiled
 def of_dashing(book: Book, fight: Fight, mind: Mind, who: int, toward: int, feet: int) -> float:
-    fighter, style, trip = fight.fighters[who], mind.styles[who], mind.trip
+    fighter, style, trip = fight.fighters[who], mind.styles[who], mind.navigator.trip
     dash_trip(book, fight, who, toward, feet, trip)
     saved = moves_for(style, gap_now(book, fight, mind, who))
     saved -= moves_for(style, gap_at(book, fight, mind, who, trip.x, trip.y, trip.z))

@@ -12,7 +12,7 @@ from sim.jit.records import either, lowest_bit
 
 
 @inlined
-def _eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
+def eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
     """A bit for each fighter that the area would affect, if it were near enough."""
     if zone.hits == Hits.ALL:
         everyone = fight.fallen[0] | fight.fallen[1] if zone.fallen else fight.upright[0] | fight.upright[1]
@@ -27,9 +27,9 @@ def _eligible(fight: Fight, zone: SkillArea, user: int, aimed: int) -> int:
 def list_in_area(book: Book, fight: Fight, zone: SkillArea, user: int, aimed: int, in_area: TargetList) -> None:
     """Lists the fighters in the area: the target first, then by distance from the centre, then by initiative."""
     centre = user if zone.around == Around.SELF else aimed
-    eligible, left = _eligible(fight, zone, user, aimed), 0
-    while eligible != 0:
-        fighter, eligible = fight.fighters[lowest_bit(eligible)], eligible & (eligible - 1)
+    waiting, left = eligible(fight, zone, user, aimed), 0
+    while waiting != 0:
+        fighter, waiting = fight.fighters[lowest_bit(waiting)], waiting & (waiting - 1)
         left |= (
             int(zone.around == Around.PREVIOUS or within(fight.fighters[centre], fighter, zone.radius)) << fighter.rank
         )

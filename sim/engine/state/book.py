@@ -229,6 +229,7 @@ class Build(Constant):
     climb_feet: int
     lift_feet: int
     safe_drop: float
+    fall_damage_per_foot: float  # on average, for choosing whether to drop from a height
     spare_load: float
     first_passive: int
     end_passive: int

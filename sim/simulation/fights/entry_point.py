@@ -1,5 +1,13 @@
 """The compiled function that plays fights, which is the only way from Python into the engine."""
 
+import numpy as np
+
+from sim.agents.learning.gradients import Trainer, change_weights, learn_from_fight
+from sim.agents.learning.policy import begin_playing
+from sim.agents.learning.practice import note_result, set_up_practice
+from sim.agents.learning.records import Network
+from sim.engine.choices.choice_list import note_repertoires
+from sim.engine.dice.rng import mix
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
 from sim.agents.tactical.sizing_up import size_up
@@ -12,38 +20,73 @@ from sim.jit.pointers import declare
 from sim.jit.records import Memory, Word, view
 from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
 
-for _record in (Book, Fight, Mind, Tally):
+for _record in (Book, Fight, Mind, Tally, Network, Trainer):
     declare(_record)
 
 
 @compiled
 def play_fights(
-    book: Book, fight: Fight, mind: Mind, tally: Tally, seed: Word, first: int, count: int, step: int
+    book: Book, fight: Fight, mind: Mind, tally: Tally, network: Network, seed: Word, first: int, count: int, step: int
 ) -> int:
     """Plays `count` fights, numbered from `first` in steps of `step`. Returns 0, or the number of one with a fault."""
-    if not mind.sized_up:
-        prepare(book, fight)
-        size_up(book, fight, mind)
     for place in range(count):
         number = first + place * step
         if tally.party_size > 0 and tally.brought[number % LATEST].members[0].health == 0:
             continue
         take_places(book, fight)
         bring_party(fight, tally, number)
+        begin_playing(book, mind.places, mind.evaluation, number)
         begin_fight(book, fight, seed, number)
-        play_out(book, fight, mind)
+        play_out(book, fight, mind, network)
         if fight.outcome == Outcome.FAULT:
             return number
         count_fight(book, fight, tally, number)
     return 0
 
 
+@compiled
+def practise(book: Book, fight: Fight, mind: Mind, network: Network, trainer: Trainer, seed: Word, batches: int) -> int:
+    """Learn from `batches` batches of fights. Returns 0, or the number of a fight that ended in a fault."""
+    for _ in range(batches):
+        work = 0
+        while work < trainer.batch:
+            number, activations = trainer.fights + 1, fight.total_activations
+            take_places(book, fight)
+            handicapped = set_up_practice(book, fight, mind.evaluation, trainer, mix(seed + np.uint64(number)))
+            begin_playing(book, mind.places, mind.evaluation, number)
+            begin_fight(book, fight, seed, number)
+            play_out(book, fight, mind, network)
+            if fight.outcome == Outcome.FAULT:
+                return number
+            learn_from_fight(book, fight, network, mind.evaluation, trainer)
+            note_result(fight, trainer, handicapped)
+            work += 2 + mind.evaluation.step_count + (fight.total_activations - activations + fight.turn_number) // 8
+        change_weights(network, trainer)
+    return 0
+
+
 def _play(
-    book: Memory, fight: Memory, mind: Memory, tally: Memory, seed: Word, first: int, count: int, step: int
+    book: Memory,
+    fight: Memory,
+    mind: Memory,
+    tally: Memory,
+    network: Memory,
+    trainer: Memory,
+    seed: Word,
+    first: int,
+    count: int,
+    step: int,
 ) -> int:
-    return play_fights(
-        view(Book, book), view(Fight, fight), view(Mind, mind), view(Tally, tally), seed, first, count, step
-    )
+    """Plays fights, or practises if it is given a trainer. Both are here so that the engine is compiled once."""
+    constant, state, agents = view(Book, book), view(Fight, fight), view(Mind, mind)
+    if not agents.sized_up:
+        prepare(constant, state)
+        note_repertoires(constant, agents.legal)
+        size_up(constant, state, agents)
+    agents.evaluation.learning = len(trainer) > 0
+    if len(trainer) > 0:
+        return practise(constant, state, agents, view(Network, network), view(Trainer, trainer), seed, count)
+    return play_fights(constant, state, agents, view(Tally, tally), view(Network, network), seed, first, count, step)
 
 
 engine = EntryPoint(_play, "the engine", "under a minute")

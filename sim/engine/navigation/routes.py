@@ -5,7 +5,7 @@ A route is a series of straight legs, which meet at the book's waypoints. Costs 
 
 import math
 
-from sim.agents.navigation.route_cache import UNKNOWN, RouteCache, answers_request, choose_leg_table, slot_for_request
+from sim.engine.navigation.route_cache import UNKNOWN, RouteCache, answers_request, choose_leg_table, slot_for_request
 from sim.engine.space.geometry import length
 from sim.engine.space.terrain import areas_near, walk
 from sim.engine.state.book import UNLIMITED, WAYPOINTS_PER_AREA, Book

@@ -1,20 +1,30 @@
-"""Chooses the Move or Jump that takes a fighter toward another, or away from it."""
+"""Chooses the Move or Jump that takes a fighter toward another fighter or a place, or away from an enemy."""
 
 import math
 
-from sim.agents.choices import choose
-from sim.agents.mind import Mind
-from sim.agents.navigation.routes import aim_straight, find_route
+from sim.engine.turns.choosing import choose
+from sim.engine.navigation.route_cache import RouteCache
+from sim.engine.navigation.routes import aim_straight, find_route
 from sim.engine.space.geometry import direction, squared_to, within
 from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_mobility
 from sim.engine.space.terrain import walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
-from sim.engine.state.fight import REQUEST_HELP, Fight
+from sim.engine.state.fight import REQUEST_HELP, Fight, Mobility, MoveResult
 from sim.engine.turns.legality import is_available, may_request_help, try_choice
 from sim.jit.decorators import compiled, inlined
+from sim.jit.records import Record
 
 _FALL_RISK = 0.6  # the largest share of its health that a fighter will lose, on average, by choosing to fall
+
+
+class Navigator(Record):
+    """One thread's working memory for finding routes."""
+
+    routed: bool
+    mobility: Mobility
+    trip: MoveResult
+    routes: RouteCache
 
 
 @compiled
@@ -29,47 +39,58 @@ def nearest_enemy(book: Book, fight: Fight, who: int) -> int:
     return nearest
 
 
-@compiled
-def approach(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
+@inlined
+def approach(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: float, move: int, jump: int) -> int:
     """Choose the next step toward having `goal` within reach. Returns the refusal, if there is none to take."""
     target = fight.fighters[goal]
-    choose(fight, move, NOBODY)
-    if book.area_count == 0:
-        aim_straight(fight.choice.path, target.x, target.y, target.z, reach, Drops.NONE)
-        return try_choice(book, fight)
-    return _across_terrain(book, fight, mind, goal, reach, move, jump)
+    return head_for(book, fight, navigator, target.x, target.y, target.z, reach, move, jump)
 
 
 @compiled
-def route_cost(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, jump: int) -> float:
-    """Put the chooser's way to `goal` into its choice, and return what that costs in feet."""
-    who, mobility = fight.chooser, mind.mobility
+def head_for(
+    book: Book, fight: Fight, navigator: Navigator, x: float, y: float, z: float, reach: float, move: int, jump: int
+) -> int:
+    """The same as `approach`, for a place."""
+    choose(fight, move, NOBODY)
+    if book.area_count == 0:
+        aim_straight(fight.choice.path, x, y, z, reach, Drops.NONE)
+        return try_choice(book, fight)
+    found = navigator.routed = route_cost(book, fight, navigator, x, y, z, reach, jump) < math.inf
+    return _across_terrain(book, fight, navigator, found, move, jump)
+
+
+@compiled
+def route_cost(
+    book: Book, fight: Fight, navigator: Navigator, x: float, y: float, z: float, reach: float, jump: int
+) -> float:
+    """Put the chooser's way to a place into its choice, and return what that costs in feet."""
+    who, mobility = fight.chooser, navigator.mobility
+    fighter = fight.fighters[who]
     set_mobility(book, fight, who, mobility, 0.0, 0)
-    mobility.longest_fall = _FALL_RISK * fight.fighters[who].health // mind.styles[who].fall_damage
+    mobility.longest_fall = _FALL_RISK * fighter.health // book.builds[fighter.build].fall_damage_per_foot
     if jump != NOTHING and is_available(book, fight, who, book.actions[jump]):
         mobility.jumps, mobility.jump_feet = UNLIMITED, feet_of(book, fight, who, book.actions[jump])
-    target = fight.fighters[goal]
-    return find_route(book, mind.routes, mobility, target.x, target.y, target.z, reach, fight.choice.path)
+    return find_route(book, navigator.routes, mobility, x, y, z, reach, fight.choice.path)
 
 
 @inlined
-def _across_terrain(book: Book, fight: Fight, mind: Mind, goal: int, reach: float, move: int, jump: int) -> int:
-    who, path, mobility, trip = fight.chooser, fight.choice.path, mind.mobility, mind.trip
+def _across_terrain(book: Book, fight: Fight, navigator: Navigator, found: bool, move: int, jump: int) -> int:
+    """Chooses the first step along the path in `fight.choice`, which is a straight line unless a route was `found`."""
+    who, path, mobility, trip = fight.chooser, fight.choice.path, navigator.mobility, navigator.trip
     fighter = fight.fighters[who]
     jumps = jump != NOTHING and is_available(book, fight, who, book.actions[jump])
-    found = mind.routed = route_cost(book, fight, mind, goal, reach, jump) < math.inf
 
     feet = AT_THE_EDGE if move == NOTHING else float(feet_of(book, fight, who, book.actions[move]))
     set_mobility(book, fight, who, mobility, AT_THE_EDGE, 0)
     mobility.jumps = int(jumps and found)
     walk(book, path, mobility, trip)
-    if trip.jumped > 0 and (move == NOTHING or _jump_suffices(book, fight, mind, feet, move, jump)):
+    if trip.jumped > 0 and (move == NOTHING or _jump_suffices(book, fight, navigator, feet, move, jump)):
         choose(fight, jump, NOBODY)
         return try_choice(book, fight)
     mobility.feet, mobility.climbs = feet, int(found)
     walk(book, path, mobility, trip)
     if trip.jumped > 0:
-        return _run_up(book, fight, mind, move, jump)
+        return _run_up(book, fight, navigator, move, jump)
     rising = trip.rise > 0 or (trip.climbed > 0 and trip.z > fighter.z)
     if rising and may_request_help(book, fight) and _helper_is_near(book, fight, who):
         fight.choice.action = REQUEST_HELP
@@ -90,19 +111,19 @@ def _makes_progress(fight: Fight, who: int) -> bool:
 
 
 @inlined
-def _jump_suffices(book: Book, fight: Fight, mind: Mind, feet: float, move: int, jump: int) -> bool:
+def _jump_suffices(book: Book, fight: Fight, navigator: Navigator, feet: float, move: int, jump: int) -> bool:
     """At the very edge, a Move around the Jump costs more and may add little."""
     both = book.actions[move].stamina + book.actions[jump].stamina
-    return mind.trip.arrived or feet - mind.trip.walked < 2 or both > fight.fighters[fight.chooser].stamina
+    return navigator.trip.arrived or feet - navigator.trip.walked < 2 or both > fight.fighters[fight.chooser].stamina
 
 
 @inlined
-def _run_up(book: Book, fight: Fight, mind: Mind, move: int, jump: int) -> int:
+def _run_up(book: Book, fight: Fight, navigator: Navigator, move: int, jump: int) -> int:
     """Chooses a Move that a Jump will extend. The Move stops at the edge if the Jump then cannot be afforded."""
     path, fighter = fight.choice.path, fight.fighters[fight.chooser]
     path.drops = Drops.NONE
-    walk(book, path, mind.mobility, mind.trip)
-    if mind.trip.jumped == 0:
+    walk(book, path, navigator.mobility, navigator.trip)
+    if navigator.trip.jumped == 0:
         path.drops = Drops.HARMLESS
     refusal = try_choice(book, fight)
     both = book.actions[move].stamina + book.actions[jump].stamina
@@ -139,7 +160,13 @@ def retreat(book: Book, fight: Fight, enemy: int, move: int) -> int:
     who = fight.chooser
     fighter, feet = fight.fighters[who], feet_of(book, fight, who, book.actions[move])
     dx, dy = direction(fight, fighter, fight.fighters[enemy].x, fight.fighters[enemy].y)
+    return step_to(book, fight, fighter.x - dx * feet, fighter.y - dy * feet, move)
+
+
+@compiled
+def step_to(book: Book, fight: Fight, x: float, y: float, move: int) -> int:
+    """Choose a Move straight to a place, on the level. It stops short of any edge."""
     choose(fight, move, NOBODY)
-    aim_straight(fight.choice.path, fighter.x - dx * feet, fighter.y - dy * feet, fighter.z, 0.0, Drops.NONE)
+    aim_straight(fight.choice.path, x, y, fight.fighters[fight.chooser].z, 0.0, Drops.NONE)
     refusal = try_choice(book, fight)
-    return Refusal.TARGET if refusal == Refusal.NONE and not _makes_progress(fight, who) else refusal
+    return Refusal.TARGET if refusal == Refusal.NONE and not _makes_progress(fight, fight.chooser) else refusal

@@ -1,0 +1,1 @@
+"""Lists the legal choices at a decision, for every agent that has no priority list."""
