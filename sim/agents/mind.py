@@ -7,11 +7,11 @@ seed and its number.
 from enum import auto
 from typing import Annotated
 
-from sim.engine.navigation.steering import Navigator
-from sim.engine.choices.choice_list import ChoiceList
 from sim.agents.learning.records import Evaluation, RowPlaces
+from sim.engine.choices.choice_list import ChoiceList
+from sim.engine.navigation.steering import Navigator
 from sim.engine.state.codes import Thing
-from sim.engine.state.fight import Choice, Fight, Mobility, MoveResult, TargetList
+from sim.engine.state.fight import Choice, Fight, TargetList
 from sim.game import limits
 from sim.jit.records import Code, Common, Rare, Record, Slots, Usually, Word
 

@@ -2,17 +2,17 @@
 
 import math
 
-from sim.engine.turns.choosing import choose, decline
 from sim.agents.mind import Mind, Script, ScriptEntry, TargetPick
-from sim.engine.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
 from sim.engine.dice.evaluator import place_of, value
 from sim.engine.dice.rng import below
 from sim.engine.effects.conditions import stamina_for, taunter
+from sim.engine.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
 from sim.engine.space.geometry import squared_to, within
 from sim.engine.space.throwables import can_throw, count_of
 from sim.engine.state.book import FORMULA_ONE, Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
 from sim.engine.state.fight import REQUEST_HELP, Fight
+from sim.engine.turns.choosing import choose, decline
 from sim.engine.turns.legality import can_join, fits_in_turn, in_range, is_available, is_free_for, is_usable, try_choice
 from sim.engine.turns.reactions import answers
 from sim.jit.decorators import compiled, inlined

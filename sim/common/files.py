@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).parents[1]
 _HOME = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CORE = _HOME / "data" / "core"
 STARTER = _HOME / "data" / "starter"
+STARTER_PLAY = _HOME / "data" / "play"
 DOCS = _HOME / "docs"
 NOTEBOOKS = _HOME / "notebooks"
 _BAD_PATH = (errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL)

@@ -12,7 +12,13 @@ class Progress:
         self.what = what
         self.due = time.perf_counter() + _FIRST_AFTER
         self.redraws = sys.stderr.isatty()
-        self.width = 0
+        self.width, self.since = 0, 0.0
+
+    def about(self, what: str, since: float) -> "Progress":
+        """For a part of the run that began after `since` seconds."""
+        part = Progress(what)
+        part.due, part.since = self.due, since
+        return part
 
     @property
     def is_due(self) -> bool:
@@ -22,7 +28,7 @@ class Progress:
         if share <= 0:
             return
         self.due = time.perf_counter() + (_ON_A_TERMINAL if self.redraws else _IN_A_LOG)
-        left = seconds * max(0.0, 1 - share) / share
+        left = (seconds - self.since) * max(0.0, 1 - share) / share
         wait = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
         line = f"{done:,} {self.what}, {min(share, 0.99):.0%} done, about {wait} to go"
         self.width = max(self.width, len(line))

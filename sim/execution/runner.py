@@ -74,6 +74,19 @@ class Runner:
             raise error
         return cast(list[P], results)
 
+    def run_aside(self, jobs: Sequence[Job[P]], what: str) -> list[P]:
+        """As `run`, for work that prepares a study. It shows progress of its own, and its time is not counted."""
+        usual, began = (self._progress, self.done, self._counted), self.seconds
+        self._progress.close()
+        self._progress, self.done, self._counted = self._progress.about(what, began), 0.0, 0
+        try:
+            return self.run(jobs)
+        finally:
+            self._progress.close()
+            usual[0].due = self._progress.due
+            self._progress, self.done, self._counted = usual
+            self._checkpoint.started += self.seconds - began
+
     def attempt(self, jobs: Sequence[Job[P]], until: float) -> list[P | InputError]:
         """As `run`, with an error in place of each job that has one."""
         return self._play(jobs, until, keep_going=True)

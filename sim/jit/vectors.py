@@ -4,6 +4,7 @@ Every operation has one exact result, with its additions in a fixed order. So al
 In Python a vector is a NumPy array.
 """
 
+import os
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -19,8 +20,7 @@ from numpy.typing import NDArray
 from sim.jit.pointers import declare_plain, numba_type
 from sim.jit.records import Record, Slots, as_array
 
-import os
-WIDTH = int(os.environ.get("W",32))
+WIDTH = int(os.environ.get("W", 32))
 Vector = NDArray[np.float32]
 F = TypeVar("F", bound=Callable[..., Any])
 _FLOAT, _LANE = ir.FloatType(), ir.IntType(32)

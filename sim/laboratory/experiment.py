@@ -110,6 +110,8 @@ class LabModel:
         after, overrides = tweak(game, values)
         scenario, words = named_scenario(after, *sides, None, None)
         comparison = Comparison(self._ledger, self._before, GameVersion(after) if overrides else self._before)
+        self._ledger.use_stored_play(self._before, [scenario])
+        self._ledger.adapt(self._before, [comparison.after], [scenario])
         for count in self._counts(comparison, scenario, check):
             options = replace(self.options, fights=count)
             yield self._read(

@@ -3,7 +3,7 @@
 import re
 
 from sim.common.wording import printable
-from sim.output.text_tables import TextTable, provenance, text_tables
+from sim.output.text_tables import TextTable, provenance, text_tables, warnings_of
 from sim.result import Result
 
 # An underscore within a word is plain text, and common in ids.
@@ -31,6 +31,7 @@ def _table(table: TextTable) -> str:
 def as_markdown(result: Result) -> str:
     meta = result.meta
     blocks = [f"## {escape(meta['title'])}", _escape_line(provenance(result))]
+    blocks += [f"**{escape(warning)}**" for warning in warnings_of(result)]
     blocks.append("\n".join(f"- {_escape_line(finding)}" for finding in meta["findings"]))
     blocks += [_table(table) for table in text_tables(result)]
     if listing := result.listing:  # no line of TOML can start with a backtick, which would end the block

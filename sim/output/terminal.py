@@ -6,7 +6,7 @@ import textwrap
 from rich.cells import cell_len
 
 from sim.common.wording import printable
-from sim.output.text_tables import TextTable, provenance, text_tables
+from sim.output.text_tables import TextTable, provenance, text_tables, warnings_of
 from sim.result import Result
 
 _GAP = "  "
@@ -16,6 +16,7 @@ _NARROWEST_PROSE = 24
 def as_plain_text(result: Result) -> str:
     meta, width = result.meta, max(60, shutil.get_terminal_size((120, 24)).columns)
     blocks = [[meta["title"], *filter(None, [provenance(result)])]]
+    blocks.append([line for each in warnings_of(result) for line in textwrap.wrap(each, width)])
     own_lines = result.presentation.terminal(result) if result.presentation.terminal else []
     if own_lines:
         blocks.append(own_lines)

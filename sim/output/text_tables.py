@@ -81,6 +81,11 @@ def text_tables(result: Result) -> list[TextTable]:
     return [text_table(part) for table in tables for part in (table.rearrange(table) if table.rearrange else [table])]
 
 
+def warnings_of(result: Result) -> list[str]:
+    """What a reader must know before any figure."""
+    return [f"Warning: {warning}" for warning in result.meta.get("warnings", ())]
+
+
 def provenance(result: Result, game_label: str = "Game: ") -> str:
     """One line on how the result was made: the game, its overrides, the fights, the agents and the seed."""
     meta = result.meta
@@ -93,6 +98,8 @@ def provenance(result: Result, game_label: str = "Game: ") -> str:
         parts.append(plural(meta["fights"], "fight"))
     if meta.get("agents"):
         parts.append(f"played by {' and '.join(dict.fromkeys(meta['agents'].values()))}")
+    if play := meta.get("play"):
+        parts.append(f"play {play[0]}" + f" and {len(play) - 1} more" * (len(play) > 1))
     if meta["seed"] is not None:
         parts.append(f"seed {meta['seed']}")
     return ", ".join(parts)

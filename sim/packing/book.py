@@ -3,9 +3,6 @@
 import hashlib
 import math
 from contextlib import suppress
-from sim.formulas.exact.calculator import exact
-from sim.formulas.exact.distribution import OutOfReach
-from sim.formulas.syntax.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -14,8 +11,10 @@ from sim.common.caching import CACHE_SIZE
 from sim.engine.space.terrain import ground
 from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
 from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
+from sim.formulas.exact.calculator import exact
+from sim.formulas.exact.distribution import OutOfReach
 from sim.formulas.folding import with_advantage
-from sim.formulas.syntax.tree import Live, Node, Number, walk
+from sim.formulas.syntax.tree import FormulaError, Live, Node, Number, walk
 from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
 from sim.game.formula_names import Scope

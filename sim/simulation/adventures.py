@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.agents.learning.play import Play
 from sim.agents.selection import agent_of, code_of, policies_of
 from sim.challenges.chain_builder import HIDDEN, chain_of, recovery, standing_after
 from sim.challenges.chains import DAMAGE, HEALED, MEASURES, ROUNDS, Chain
@@ -45,7 +46,7 @@ class AdventureObserver:
     def walked(self, index: int, member: int, chain: Chain, seed: int) -> None:
         pass
 
-    def fighting(self, index: int, packed: PackedScenario, seed: int, party: Ints) -> None:
+    def fighting(self, index: int, packed: PackedScenario, play: Play | None, seed: int, party: Ints) -> None:
         pass
 
     def stepped(self, index: int, parties: "Parties", reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -124,7 +125,7 @@ class AdventureSimulator:
     def __reduce__(self) -> tuple[Any, ...]:
         return AdventureSimulator, (self.plan, self.agents)
 
-    def play(self, seed: int, numbers: Ints, observer: AdventureObserver) -> Parties:
+    def play(self, play: Play | None, seed: int, numbers: Ints, observer: AdventureObserver) -> Parties:
         """Plays the trials with these numbers.
 
         If it has fights, the numbers must be in order, and at most LATEST of them.
@@ -142,7 +143,7 @@ class AdventureSimulator:
             luck = derived_seed(
                 seed, planned_step.title, sum(other.title == planned_step.title for other in steps[:index])
             )
-            step = _Step(self, parties, index, luck, observer)
+            step = _Step(self, play, parties, index, luck, observer)
             if len(rows):
                 getattr(step, planned_step.kind)(rows)
             down = (parties.state[:, :, HEALTH] == 0) & taken[:, None]
@@ -200,6 +201,7 @@ class _Step:
     """Plays one step. There is a method for each kind of step, which is given the rows of the trials that take it."""
 
     adventure: AdventureSimulator
+    play: Play | None
     parties: Parties
     index: int
     seed: int
@@ -288,9 +290,9 @@ class _Step:
         return passed
 
     def fight(self, rows: Ints) -> None:
-        parties, simulator = self.parties, Simulator(self.adventure.packed(self.index))
+        parties, simulator = self.parties, Simulator(self.adventure.packed(self.index), self.play)
         size, slots, tally = len(self.planned_step.sheets), parties.numbers[rows] % LATEST, simulator.tally
-        self.observer.fighting(self.index, simulator.packed, self.seed, parties.state[rows[0]])
+        self.observer.fighting(self.index, simulator.packed, self.play, self.seed, parties.state[rows[0]])
         simulator.set_starting_party(slots, parties.state[rows])
         first, last = int(parties.numbers[rows[0]]), int(parties.numbers[rows[-1]])
         simulator.play(self.seed, first, last + 1 - first)

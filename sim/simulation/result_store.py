@@ -1,10 +1,15 @@
 """Plays scenarios in several versions of a game on the same luck, and keeps each fight's result."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
+from sim.agents.learning.play import Play
 from sim.challenges.chains import MEASURES
 from sim.challenges.sampling import walker
 from sim.engine.state.codes import Outcome
@@ -12,14 +17,15 @@ from sim.execution.jobs import Job, Player, kept_spans
 from sim.execution.runner import Runner
 from sim.simulation.adventures import FINISHED, AdventureObserver, AdventureSimulator
 from sim.simulation.fights.entry_point import engine
-from sim.simulation.fights.job import FightJob, ScenarioSetup
+from sim.simulation.fights.job import FightJob
 from sim.simulation.fights.results import RESULT, BlockCounts, FightResults, play_in_blocks
 from sim.simulation.fights.tally import LATEST
+from sim.simulation.learning.learner import Learner, most_used
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions, worth_a_call
 from sim.simulation.scenarios import GameVersion, Scenario
 
-_Key = tuple[Scenario, str, int]  # a scenario, its fingerprint and the seed
+_Key = tuple[Scenario, str, str | None, int]  # a scenario, its fingerprint, the digest of its play, and the seed
 
 
 class _AdventureJob(Job[FightResults]):
@@ -28,8 +34,9 @@ class _AdventureJob(Job[FightResults]):
     def __init__(self, store: "ResultStore", version: GameVersion, scenario: Scenario, played: int, size: int) -> None:
         self.version, self.scenario, self.played, self.size = version, scenario, played, size
         self.seed, self.block, self.agents = store.seed_of(scenario), store.block, store.options.agents
-        self.key = scenario, version.fingerprint(scenario), self.seed, self.block, played, size
-        self.kind, self.shared = scenario, (version,)
+        self.play = play = store.play_of(version, scenario)
+        self.key = scenario, version.fingerprint(scenario), play and play.digest, self.seed, self.block, played, size
+        self.kind, self.shared = scenario, (version, play) if play else (version,)
         has_fights = scenario.kind == "adventure"
         self.needs = (engine, walker) if has_fights else (walker,)
         self.least = worth_a_call(128 if has_fights else 4_096, self.agents)
@@ -45,7 +52,7 @@ class _AdventureJob(Job[FightResults]):
         for turn, adventure in enumerate(adventures):
             own = np.flatnonzero(numbers % len(adventures) == turn)
             for rows in (own[first : first + stride] for first in range(0, len(own), stride)):
-                parties = adventure.play(self.seed, numbers[rows], AdventureObserver())
+                parties = adventure.play(self.play, self.seed, numbers[rows], AdventureObserver())
                 results["outcome"][rows] = np.where(parties.endings == FINISHED, Outcome.WIN, Outcome.LOSS)
                 results["party_fell"][rows], results["rounds"][rows] = parties.fell, parties.rounds
                 results["party"][rows], measures[:, rows] = parties.health_share, parties.measures
@@ -68,6 +75,8 @@ class ResultStore:
         """
         self.runner, self.options, self.block, self.seed = runner, options, block, options.seed
         self.by_key: dict[_Key, FightResults] = {}
+        self.learner = Learner(runner, options.plays)
+        self._plays: dict[tuple[Scenario, str], Play | None] = {}  # by scenario and fingerprint
 
     @property
     def effort(self) -> dict[str, float]:
@@ -84,8 +93,65 @@ class ResultStore:
         """The fights played so far. It is the same object for versions that share them."""
         return self.by_key.setdefault(self._key(version, scenario), FightResults())
 
+    def play_of(self, version: GameVersion, scenario: Scenario) -> Play | None:
+        return self._plays.get((scenario, version.fingerprint(scenario)))
+
+    def set_play(self, version: GameVersion, scenario: Scenario, play: Play | None) -> None:
+        self._plays[scenario, version.fingerprint(scenario)] = play
+
+    def use_stored_play(self, version: GameVersion, scenarios: Sequence[Scenario]) -> None:
+        """Has this version play as it does in `sim fight`. That is what it does unless it is told otherwise."""
+        lessons = [version.lesson(scenario, self.options.agents) for scenario in scenarios]
+        for scenario, play in zip(scenarios, self.learner.stored_plays(version.game, lessons), strict=True):
+            self.set_play(version, scenario, play)
+
+    def lend_play(self, owner: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario]) -> None:
+        """Has other versions play as `owner` does, without adapting. That is for a first look."""
+        self._complete_plays((owner, scenario) for scenario in scenarios)
+        for version, scenario in product(others, scenarios):
+            if (play := self.play_of(owner, scenario)) is not None:
+                self.set_play(version, scenario, play)
+
+    def adapt(
+        self, first: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario], share: float = 1.0
+    ) -> None:
+        """Makes versions comparable: they all start from the play of `first`, and learn equally long on the same luck.
+
+        Only scenarios in which they differ are learned again. `share` scales the first round of that practice.
+        """
+        self._complete_plays((first, scenario) for scenario in scenarios)
+        versions = {tuple(map(each.fingerprint, scenarios)): each for each in reversed([first, *others])}
+        distinct, agents = list(reversed(versions.values())), self.options.agents
+        distinct.sort(key=lambda version: version is not first)
+        reached = [each for each in scenarios if len({version.fingerprint(each) for version in distinct}) > 1]
+        starts = {each: play for each in reached if (play := self.play_of(first, each))}
+        if not starts:
+            return
+        start, lessons = (
+            most_used(list(starts.values())),
+            [[one.lesson(each, agents) for each in starts] for one in distinct],
+        )
+        plays = self.learner.adapted_together(first.game, start, lessons, share * math.sqrt(2 / len(distinct)))
+        if all(play.digest == start.digest for play in plays):
+            self.lend_play(first, distinct, reached)
+            return
+        for version, play in reversed(list(zip(distinct, plays, strict=True))):  # the first to have a scenario decides
+            for scenario in starts:
+                self.set_play(version, scenario, play)
+
+    def _complete_plays(self, wanted: Iterable[tuple[GameVersion, Scenario]]) -> None:
+        lacking = defaultdict[GameVersion, dict[Scenario, None]](dict)
+        for version, scenario in wanted:
+            lacking[version][scenario] = None
+        for version, scenarios in lacking.items():
+            self.use_stored_play(
+                version, [each for each in scenarios if (each, version.fingerprint(each)) not in self._plays]
+            )
+
     def fill(self, wanted: Iterable[tuple[GameVersion, Scenario, int]], until: float = 1.0) -> None:
         """Plays each scenario up to that many fights. `until` is the share of the study that will then be done."""
+        wanted = list(wanted)
+        self._complete_plays((version, scenario) for version, scenario, _ in wanted)
         most: dict[_Key, tuple[GameVersion, Scenario, int]] = {}
         for version, scenario, fights in wanted:
             key = self._key(version, scenario)
@@ -100,13 +166,13 @@ class ResultStore:
             self.by_key[key] = FightResults.joined([self.by_key[key], *(next(parts) for _ in own)])
 
     def _key(self, version: GameVersion, scenario: Scenario) -> _Key:
-        return scenario, version.fingerprint(scenario), self.seed
+        play = self.play_of(version, scenario)
+        return scenario, version.fingerprint(scenario), play and play.digest, self.seed
 
     def _job(self, version: GameVersion, scenario: Scenario, played: int, size: int) -> Job[FightResults]:
         if scenario.kind != "fight":
             return _AdventureJob(self, version, scenario, played, size)
-        key, fighters = (scenario, version.fingerprint(scenario), self.block), len(version.lineup(scenario).entrants)
-        setup = ScenarioSetup(partial(version.packed, scenario), self.options.agents, fighters, key, (version,))
-        return FightJob(
-            setup, partial(play_in_blocks, self.block, played + 1), self.seed_of(scenario), size, played + 1
-        )
+        setup, play = version.setup(scenario, self.options.agents), self.play_of(version, scenario)
+        collect = partial(play_in_blocks, self.block, played + 1)
+        setup = replace(setup, key=(setup.key, self.block))
+        return FightJob(setup, play, collect, self.seed_of(scenario), size, played + 1)

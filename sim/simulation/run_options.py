@@ -1,7 +1,7 @@
 """The options that every study which plays takes: how many fights, on what seed, by which agents, and where."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sim.execution.executors import Cluster
@@ -16,6 +16,18 @@ from sim.stats.policies import ByPolicy
 USUAL_AGENTS = ("scripted", "scripted")
 
 
+@dataclass
+class PlayLog:
+    """The play that a study has used, for the `meta` of its Result."""
+
+    digests: list[str] = field(default_factory=list)
+    unsettled: dict[str, float] = field(default_factory=dict)  # what the last round of practice gained, by scenario
+
+    def note(self, digest: str, unsettled: dict[str, float]) -> None:
+        self.digests += [digest] * (digest not in self.digests)
+        self.unsettled |= unsettled
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """`--fights`, `--precision`, `--seed`, `--workers`, `--cluster` and `--agent`, checked and with their defaults."""
@@ -26,6 +38,7 @@ class RunOptions:
     workers: int = 1
     agents: tuple[str, str] = USUAL_AGENTS
     cluster: Cluster = None
+    plays: PlayLog = field(default_factory=PlayLog, compare=False, repr=False)
 
     @classmethod
     def read(

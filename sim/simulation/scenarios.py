@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sim.errors import InputError
 from sim.game.adventure_steps import AdventurePlan, plan_adventures
@@ -10,7 +11,9 @@ from sim.game.game import Game
 from sim.game.lineups import Lineup, Names, line_up
 from sim.game.versions.fingerprints import Fingerprints
 from sim.simulation.adventures import AdventureSimulator
+from sim.simulation.fights.job import ScenarioSetup
 from sim.simulation.fights.packed_scenario import PackedScenario
+from sim.simulation.learning.lessons import Lesson
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,15 @@ class Scenario:
     surprised: str | None = None
     matchup: tuple[int, str, str] | None = None  # the level and the two builds, for a duel of the suite
     kind: str = "fight"  # for an adventure or a challenge, `party` is its name and `foes` is who tries it
+
+
+def adventure_lesson(
+    fingerprints: Fingerprints, name: str, plans: Sequence[AdventurePlan], agents: tuple[str, str]
+) -> Lesson:
+    """The fights of an adventure. What is learned does not depend on its other steps."""
+    lineups = [step.lineup for plan in plans for step in plan.steps if step.lineup]
+    setups = [ScenarioSetup.of(fingerprints.game, lineup, agents) for lineup in lineups]
+    return Lesson.of(name, "".join(map(fingerprints.of, lineups)), lineups, setups)
 
 
 class GameVersion:
@@ -79,6 +91,15 @@ class GameVersion:
             if scenario not in self._packed:
                 self._packed[scenario] = PackedScenario.pack(self.game, self.lineup(scenario), agents)
             return self._packed[scenario]
+
+    def setup(self, scenario: Scenario, agents: tuple[str, str]) -> ScenarioSetup:
+        key, fighters = (scenario, self.fingerprint(scenario)), len(self.lineup(scenario).entrants)
+        return ScenarioSetup(partial(self.packed, scenario), agents, fighters, key, (self,))
+
+    def lesson(self, scenario: Scenario, agents: tuple[str, str]) -> Lesson:
+        if scenario.kind == "fight":
+            return Lesson.of_fight(self.lineup(scenario), self.fingerprint(scenario), self.setup(scenario, agents))
+        return adventure_lesson(self.fingerprints, scenario.name, self.plans(scenario), agents)
 
     def release(self) -> None:
         """Frees the packed scenarios, for a study that goes through many versions."""

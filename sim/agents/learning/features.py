@@ -126,7 +126,9 @@ def _note_state(book: Book, fight: Fight, places: RowPlaces, evaluation: Evaluat
         if borne.stacks > rows.STACKS:
             note(evaluation, block + rows.STACKED + 2 * rows.STACKS, 4 * squashed(borne.stacks - rows.STACKS, 8.0))
         if borne.until == Until.TURNS:
-            note(evaluation, block + rows.TURNS_LEFT + 2 * max(0, min(borne.ends - fighter.turns_ended, rows.TURNS)), 1.0)
+            note(
+                evaluation, block + rows.TURNS_LEFT + 2 * max(0, min(borne.ends - fighter.turns_ended, rows.TURNS)), 1.0
+            )
         if borne.ward > 0:
             note(evaluation, block + rows.WARD, squashed(borne.ward, 10.0))
     for index in range(build.first_action, build.end_action if build.has_limited else 0):

@@ -13,7 +13,19 @@ from sim.engine.state.codes import NOTHING, Outcome
 from sim.engine.state.fight import Fight
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Record, Slots
-from sim.jit.vectors import WIDTH, Row, Vector, dot, load, plus_scaled, scaled, starting_with_zero, store, where_positive, zeros
+from sim.jit.vectors import (
+    WIDTH,
+    Row,
+    Vector,
+    dot,
+    load,
+    plus_scaled,
+    scaled,
+    starting_with_zero,
+    store,
+    where_positive,
+    zeros,
+)
 
 
 class RowHistory(Record):
@@ -118,7 +130,9 @@ def _learn_value(network: Network, evaluation: Evaluation, trainer: Trainer, ste
     for place in range(step.first_fighter, step.end_fighter):
         term = evaluation.terms[place]
         total = plus_scaled(total, load(evaluation.sums[term.row].value), term.amount)
-        _add_to_sum(evaluation, term.row, load(network.rows[evaluation.critic_row + rows.FIGHTER_VALUE]), error * term.amount)
+        _add_to_sum(
+            evaluation, term.row, load(network.rows[evaluation.critic_row + rows.FIGHTER_VALUE]), error * term.amount
+        )
     _add_to_row(trainer, evaluation.critic_row + rows.FIGHTER_VALUE, total, error)
 
 
@@ -162,7 +176,9 @@ def change_weights(network: Network, trainer: Trainer) -> None:
         if trainer.momentum > 0:
             slope = plus_scaled(scaled(load(trainer.means[row]), trainer.momentum), slope, 1 - trainer.momentum)
             store(trainer.means[row], slope)
-        step = (trainer.rate if row < trainer.critic_from else trainer.rate * trainer.critic_rate) / (math.sqrt(history.squares / history.weight) + trainer.epsilon)
+        step = (trainer.rate if row < trainer.critic_from else trainer.rate * trainer.critic_rate) / (
+            math.sqrt(history.squares / history.weight) + trainer.epsilon
+        )
         kept = scaled(load(network.rows[row]), 1 - trainer.rate * trainer.decay)
         store(network.rows[row], plus_scaled(kept, slope, step))
         store(trainer.slopes[row], zeros())

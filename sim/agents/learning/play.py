@@ -1,16 +1,20 @@
 """A `Play`: the weights of some policies that were learned apart, with the id of each block of rows."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+import io
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.agents.learning import rows
 from sim.agents.learning.records import ROWS, RowPlaces
+from sim.agents.learning.settings import VERSION
 from sim.errors import InputError
+from sim.game import limits
 from sim.jit.records import Memory, as_array
 from sim.jit.vectors import WIDTH
 from sim.packing.book import BookPacker
@@ -24,7 +28,12 @@ BLOCK_SIZES = {
 }
 # A block that a play lacks reads as zeros, from the rows that follow the general block.
 _BLANK, _FIRST_BLOCK = rows.GENERAL.size, rows.GENERAL.size + max(BLOCK_SIZES.values())
+_LAYOUT = [VERSION, rows.GENERAL.size, *BLOCK_SIZES.values()]
 _SPREAD = 0.2  # of the general inputs' first weights
+
+
+class UnreadablePlay(Exception):
+    """Stored play is damaged, or is from another version of the agent."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +69,6 @@ def size_of(block: str) -> int:
 class Play:
     weights: Weights
     blocks: tuple[str, ...] = ()
-    settled: frozenset[str] = frozenset()  # the fingerprints of the scenarios that it has learned
-    unsettled: dict[str, float] = field(default_factory=dict)  # those that it was still getting better at, and how fast
 
     @classmethod
     def untrained(cls, policies: int, seed: int = 0) -> "Play":
@@ -86,7 +93,36 @@ class Play:
         return hashlib.sha256(repr(self.blocks).encode() + self.weights.tobytes()).hexdigest()[:12]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Play, (self.weights, self.blocks, self.settled, self.unsettled)
+        return Play, (self.weights, self.blocks)
+
+    def to_bytes(self, compressed: bool = False) -> bytes:
+        save = np.savez_compressed if compressed else np.savez
+        save(file := io.BytesIO(), layout=_LAYOUT, weights=self.weights, blocks=np.array(self.blocks, str))
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Play":
+        """It reads arrays alone, and never a pickle. The engine trusts their sizes, so those are checked here."""
+        try:
+            with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+                layout, play = arrays["layout"].tolist(), cls(arrays["weights"], tuple(arrays["blocks"].tolist()))
+            size = _FIRST_BLOCK + sum(map(size_of, play.blocks))
+        except Exception as error:  # zipfile, zlib and NumPy have many between them
+            raise UnreadablePlay from error
+        fits = layout == _LAYOUT and play.weights.shape == (limits.POLICIES, size, WIDTH) and size <= ROWS
+        if not (fits and play.weights.dtype == np.float16 and np.isfinite(play.weights).all()):
+            raise UnreadablePlay
+        return play
+
+    def knows(self, blocks: Iterable[str]) -> bool:
+        """Whether it has met these builds, skills and conditions, though perhaps not each skill on each build."""
+        return all(block in self.places or block.startswith("own skill") for block in blocks)
+
+    def only(self, wanted: Collection[str]) -> "Play":
+        """The same play without its other blocks, which is smaller to store."""
+        blocks = tuple(block for block in self.blocks if block in wanted)
+        spans = (range(self.places[block], self.places[block] + size_of(block)) for block in blocks)
+        return Play(self.weights[:, list(chain(range(_FIRST_BLOCK), *spans))], blocks)
 
     def with_blocks(self, wanted: Iterable[str]) -> "Play":
         """The same play, with rows of zeros for the blocks that it lacks."""
@@ -97,10 +133,19 @@ class Play:
             raise InputError(f"{problem.capitalize()}. Name fewer builds or levels.")
         return replace(self, weights=weights, blocks=self.blocks + new)
 
-    def with_policies(self, weights: Sequence[Weights]) -> "Play":
-        return replace(self, weights=np.stack(weights))
+    def with_memory(self, network: Memory) -> "Play":
+        return replace(self, weights=network.view(np.float32).reshape(self.weights.shape).astype(np.float16))
+
+    def apart(self) -> list["Play"]:
+        return [replace(self, weights=weights[None]) for weights in self.weights]
+
+    @classmethod
+    def joined(cls, plays: Sequence["Play"]) -> "Play":
+        """They must have the same blocks."""
+        return cls(np.concatenate([play.weights for play in plays]), plays[0].blocks)
 
     def write_places(self, ids: BlockIds, places: RowPlaces) -> None:
         places.policy_count, places.policy_rows = self.weights.shape[:2]
+        as_array(places.later_policy)[:] = 0
         for table, blocks in vars(ids).items():
             as_array(getattr(places, table))[: len(blocks)] = [self.places.get(block, _BLANK) for block in blocks]

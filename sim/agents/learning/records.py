@@ -101,6 +101,7 @@ class Evaluation(Record):
     held_until: int
     first_row: int  # of the chooser's policy
     first_rows: Annotated[Slots[int], 2]
+    automatic: bool
     share_power: float
     critic_row: int
     step_count: int

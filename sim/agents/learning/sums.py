@@ -54,7 +54,12 @@ def add_up(
         place = evaluation.sum_count
         evaluation.sum_count += 1
         kept = evaluation.sums[place]
-        kept.first_term, kept.end_term, kept.parent, kept.other_parent = first, evaluation.term_count, parent, other_parent
+        kept.first_term, kept.end_term, kept.parent, kept.other_parent = (
+            first,
+            evaluation.term_count,
+            parent,
+            other_parent,
+        )
         kept.is_hidden_layer, kept.has_slope, kept.first_row = is_hidden, False, evaluation.first_row
     else:
         evaluation.term_count = first

@@ -4,9 +4,7 @@ import math
 
 import numpy as np
 
-from sim.engine.turns.choosing import choose, decline
 from sim.agents.mind import ActionKind, Mind, Option, Stage
-from sim.engine.navigation.steering import jump_in_move
 from sim.agents.tactical.estimates import MEDIAN, check_odds
 from sim.agents.tactical.footing import exposure, take_stance
 from sim.agents.tactical.options import add_options, adopt, can_pay, charge_time
@@ -16,10 +14,12 @@ from sim.agents.tactical.positioning import add_approach, add_retreat, set_off
 from sim.agents.tactical.reacting import add_reserves, choose_off_turn, invites_an_interrupt
 from sim.agents.tactical.survey import note_paces, survey
 from sim.engine.effects.conditions import is_forbidden, stamina_for, taunter
+from sim.engine.navigation.steering import jump_in_move
 from sim.engine.space.geometry import within
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Ending, Fact, Given, Refusal, Travel, Trigger
 from sim.engine.state.fight import Fight
+from sim.engine.turns.choosing import choose, decline
 from sim.engine.turns.clock import busy_for
 from sim.engine.turns.legality import fits_in_turn, is_available, is_free_for
 from sim.jit.decorators import compiled, inlined

@@ -1,6 +1,5 @@
 """Turns a fighter's skills into appraised options."""
 
-from sim.engine.turns.choosing import choose
 from sim.agents.mind import ActionKind, Mind, Option, Stage
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import moves_for
@@ -13,6 +12,7 @@ from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Aim, Decision, Given,
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import side_of
 from sim.engine.turns.activations import is_against, known_skill
+from sim.engine.turns.choosing import choose
 from sim.engine.turns.legality import can_join, is_available, is_usable, suitable, targets_of
 from sim.game.limits import TANDEMS
 from sim.jit.decorators import compiled, inlined

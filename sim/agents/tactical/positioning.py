@@ -3,12 +3,12 @@
 import math
 
 from sim.agents.mind import Mind, Option, Stage
-from sim.engine.navigation.steering import approach, nearest_enemy, retreat, route_cost
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import exposure, moves_for
 from sim.agents.tactical.outlook import LATER, horizon
 from sim.agents.tactical.planning import WALKS, WORTHWHILE, draft_option, keep_option
 from sim.engine.effects.conditions import stamina_for, taunter
+from sim.engine.navigation.steering import approach, nearest_enemy, retreat, route_cost
 from sim.engine.space.geometry import within
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, SLACK, Aim, Refusal, Trigger
@@ -75,7 +75,20 @@ def _price_of_closing(book: Book, fight: Fight, mind: Mind, who: int) -> float:
     """For a fighter that can do harm from where it is: the harm it would come into, and no long or falling way."""
     fighter, mark, style = fight.fighters[who], fight.fighters[mind.mark], mind.styles[who]
     far = mind.to_mark + 2 * style.feet
-    if book.area_count > 0 and route_cost(book, fight, mind.navigator, fight.fighters[mind.mark].x, fight.fighters[mind.mark].y, fight.fighters[mind.mark].z, style.reach, style.jump) > far:
+    if (
+        book.area_count > 0
+        and route_cost(
+            book,
+            fight,
+            mind.navigator,
+            fight.fighters[mind.mark].x,
+            fight.fighters[mind.mark].y,
+            fight.fighters[mind.mark].z,
+            style.reach,
+            style.jump,
+        )
+        > far
+    ):
         return math.inf
     safer = exposure(book, fight, mind, who, fighter.x, fighter.y, fighter.z)[0]
     return mind.caution * max(0.0, exposure(book, fight, mind, who, mark.x, mark.y, mark.z)[0] - safer)
@@ -130,7 +143,20 @@ def _should_hold(book: Book, fight: Fight, mind: Mind, who: int, moves: int) -> 
     if moves * style.move_ticks + style.strike_ticks > style.turn_ticks:
         return False
     straight = mind.to_mark - style.reach + 1
-    if book.area_count > 0 and route_cost(book, fight, mind.navigator, fight.fighters[mind.mark].x, fight.fighters[mind.mark].y, fight.fighters[mind.mark].z, style.reach, style.jump) > straight:
+    if (
+        book.area_count > 0
+        and route_cost(
+            book,
+            fight,
+            mind.navigator,
+            fight.fighters[mind.mark].x,
+            fight.fighters[mind.mark].y,
+            fight.fighters[mind.mark].z,
+            style.reach,
+            style.jump,
+        )
+        > straight
+    ):
         return False
     first, end = side_of(book, 1 - fighter.side)
     allies, allies_end = side_of(book, fighter.side)

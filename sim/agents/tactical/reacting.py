@@ -1,20 +1,20 @@
 """The tactical agent on reactions and Anytime skills: its own, and the enemy's."""
 
-from sim.engine.turns.choosing import decline
 from sim.agents.mind import ActionKind, Mind, Option, Stage
-from sim.engine.navigation.steering import retreat
 from sim.agents.tactical.appraisal import appraise
 from sim.agents.tactical.footing import exposure
 from sim.agents.tactical.options import add_options, adopt, can_pay
 from sim.agents.tactical.planning import SKILL_BITS, WORTHWHILE, draft_option, keep_option
 from sim.agents.tactical.survey import survey
 from sim.agents.tactical.worth import in_time
+from sim.engine.navigation.steering import retreat
 from sim.engine.space.geometry import reaches, within
 from sim.engine.state.book import Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Given, Phase, Refusal, Travel, Trigger
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import side_of
 from sim.engine.turns.activations import active, find_active, is_against, known_skill
+from sim.engine.turns.choosing import decline
 from sim.engine.turns.legality import fits_in_turn, is_available, is_free_for
 from sim.engine.turns.reactions import answers, open_offer
 from sim.jit.decorators import compiled, inlined

@@ -3,11 +3,11 @@
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, add_choice, add_copy, adopt
 from sim.engine.choices.moves import list_jump, list_moves
 from sim.engine.effects.conditions import stamina_for
+from sim.engine.navigation.steering import Navigator
 from sim.engine.space.throwables import can_throw, count_of, is_at_hand
 from sim.engine.state.book import Action, Book, Feature
-from sim.engine.state.codes import NOBODY, NOTHING, Ending, Thing, Travel, Until
+from sim.engine.state.codes import NOBODY, NOTHING, Ending, Refusal, Thing, Travel, Until
 from sim.engine.state.fight import PASS, REQUEST_HELP, Fight, Fighter
-from sim.engine.navigation.steering import Navigator
 from sim.engine.turns.legality import (
     can_join,
     fits_in_turn,
@@ -18,7 +18,6 @@ from sim.engine.turns.legality import (
     targets_of,
     try_choice,
 )
-from sim.engine.state.codes import Refusal
 from sim.engine.turns.reactions import answers
 from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import lowest_bit, rarely

@@ -189,7 +189,11 @@ def _list_among_enemies(
     book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList, move: int, nearest: int, feet: float
 ) -> None:
     """To halfway between the nearest enemy and its own nearest ally, if an area from there would hold both."""
-    fighter, enemy, radius = fight.fighters[fight.chooser], fight.fighters[nearest], legal.repertoires[fight.chooser].radius
+    fighter, enemy, radius = (
+        fight.fighters[fight.chooser],
+        fight.fighters[nearest],
+        legal.repertoires[fight.chooser].radius,
+    )
     left, second, least = fight.upright[enemy.side] & ~(1 << nearest), NOBODY, 2 * radius
     while left != 0:
         other, left = lowest_bit(left), left & (left - 1)

@@ -2,7 +2,6 @@
 
 import math
 
-from sim.engine.turns.choosing import choose
 from sim.engine.navigation.route_cache import RouteCache
 from sim.engine.navigation.routes import aim_straight, find_route
 from sim.engine.space.geometry import direction, squared_to, within
@@ -11,6 +10,7 @@ from sim.engine.space.terrain import walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
 from sim.engine.state.fight import REQUEST_HELP, Fight, Mobility, MoveResult
+from sim.engine.turns.choosing import choose
 from sim.engine.turns.legality import is_available, may_request_help, try_choice
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Record

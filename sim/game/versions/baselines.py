@@ -21,6 +21,13 @@ NAME = "baseline.json"
 _KEY = "baseline_format"
 
 
+class KeptPlay(BaseModel):
+    """What the tactical agent had learned, for some of a baseline's scenarios."""
+
+    scenarios: list[str]
+    weights: str | None = None  # in Base64. The starter game's own play is shipped, and so is left out.
+
+
 class Baseline(BaseModel):
     written_by: str
     seed: Annotated[int, Field(ge=0, lt=2**64)]
@@ -29,6 +36,7 @@ class Baseline(BaseModel):
     fights: Annotated[int, Field(ge=1, le=limits.PAIRED_FIGHTS)]
     results: dict[str, dict[str, float]]  # by scenario and metric
     game: dict[str, Any]
+    play: dict[str, KeptPlay] = {}  # by its digest
 
     def as_game(self, file: Path) -> Game:
         """The stored game. The core rulebook supplies any rule that was added after it was stored."""
@@ -78,7 +86,7 @@ def _lines(value: Any, levels: int, indent: str) -> str:
     if not (levels and isinstance(value, dict) and value):
         return json.dumps(value, ensure_ascii=False)
     inner = indent + "  "
-    depths = {key: 1 if key == "results" and not indent else levels - 1 for key in value}
+    depths = {key: 1 if key in ("results", "play") and not indent else levels - 1 for key in value}
     lines = [f"{inner}{_lines(key, 0, '')}: {_lines(each, depths[key], inner)}" for key, each in value.items()]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 

@@ -6,11 +6,11 @@ from sim.agents.learning.gradients import Trainer, change_weights, learn_from_fi
 from sim.agents.learning.policy import begin_playing
 from sim.agents.learning.practice import note_result, set_up_practice
 from sim.agents.learning.records import Network
-from sim.engine.choices.choice_list import note_repertoires
-from sim.engine.dice.rng import mix
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
 from sim.agents.tactical.sizing_up import size_up
+from sim.engine.choices.choice_list import note_repertoires
+from sim.engine.dice.rng import mix
 from sim.engine.state.book import Book
 from sim.engine.state.codes import Outcome
 from sim.engine.state.fight import Fight
@@ -84,6 +84,9 @@ def _play(
         note_repertoires(constant, agents.legal)
         size_up(constant, state, agents)
     agents.evaluation.learning = len(trainer) > 0
+    if agents.evaluation.share_power == 0 or agents.evaluation.automatic:
+        agents.evaluation.automatic, agents.evaluation.share_power = True, 0.5
+        agents.evaluation.sharpness, agents.evaluation.exploration = (1.0, 0.03) if len(trainer) > 0 else (2.0, 0.0)
     if len(trainer) > 0:
         return practise(constant, state, agents, view(Network, network), view(Trainer, trainer), seed, count)
     return play_fights(constant, state, agents, view(Tally, tally), view(Network, network), seed, first, count, step)

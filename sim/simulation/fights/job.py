@@ -3,10 +3,14 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Protocol
 
+from sim.agents.learning.play import Play
 from sim.execution.jobs import P, Player
 from sim.execution.precision import Precision, PrecisionJob
+from sim.game.game import Game
+from sim.game.lineups import Lineup
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator, SimulatorPool
@@ -35,6 +39,9 @@ class FightSetup(Protocol):
     @property
     def agents(self) -> tuple[str, str]: ...
 
+    @property
+    def packed(self) -> PackedScenario: ...
+
     def open(self) -> Borrow: ...
 
 
@@ -48,8 +55,19 @@ class ScenarioSetup:
     key: Hashable
     shared: Sequence[object]
 
+    @classmethod
+    def of(cls, game: Game, lineup: Lineup, agents: tuple[str, str]) -> "ScenarioSetup":
+        return cls(partial(PackedScenario.pack, game, lineup), agents, len(lineup.entrants), lineup.arguments, (game,))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ScenarioSetup, (self.pack, self.agents, self.fighters, self.key, self.shared)
+
+    @cached_property
+    def packed(self) -> PackedScenario:
+        return self.pack(self.agents)
+
     def open(self) -> Borrow:
-        return SimulatorPool(self.pack(self.agents)).borrow
+        return SimulatorPool(self.packed).borrow
 
 
 class FightJob(PrecisionJob[P]):
@@ -60,6 +78,7 @@ class FightJob(PrecisionJob[P]):
     def __init__(
         self,
         setup: FightSetup,
+        play: Play | None,
         collect: Collector[P],
         seed: int,
         size: int,
@@ -68,8 +87,9 @@ class FightJob(PrecisionJob[P]):
         least: int = 16,
     ) -> None:
         super().__init__(size, precision)
-        self.setup, self.collect, self.seed, self.first = setup, collect, seed, first
-        self.key, self.shared = (setup.key, setup.agents, seed, first, size), setup.shared
+        self.setup, self.play, self.collect, self.seed, self.first = setup, play, collect, seed, first
+        self.key = setup.key, setup.agents, play and play.digest, seed, first, size
+        self.shared = (*setup.shared, play) if play else setup.shared
         self.kind, self.least = (setup.agents, setup.fighters), worth_a_call(least, setup.agents)
 
     def open(self) -> Player[P]:
@@ -77,6 +97,7 @@ class FightJob(PrecisionJob[P]):
 
         def play(start: int, length: int) -> P:
             with borrow() as simulator:
+                simulator.use(self.play)
                 return self.collect(simulator, self.seed, self.first + start, length)
 
         return play

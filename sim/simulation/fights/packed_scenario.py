@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sim.agents.learning.play import BlockIds
 from sim.agents.packing import assign_agents, pack_mind
 from sim.agents.selection import policies_of
 from sim.game.game import Game
@@ -18,6 +19,7 @@ class PackedScenario:
     book: RecordImage
     mind: RecordImage
     names: BookNames
+    blocks: BlockIds
     policies: int = 1  # that share its fights: `limits.POLICIES` if anyone's play is learned
 
     @classmethod
@@ -25,4 +27,4 @@ class PackedScenario:
         packer = BookPacker(game, lineup)
         mind_rows = assign_agents(pack_mind(packer), lineup, agents)
         policies = policies_of(mind_rows.tables["agents"])
-        return cls(game, lineup, packer.encode(), mind_rows.encode(), packer.names, policies)
+        return cls(game, lineup, packer.encode(), mind_rows.encode(), packer.names, BlockIds.of(packer), policies)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.agents.learning.play import Play
 from sim.engine.state.fight import EVENTS
 from sim.errors import InputError
 from sim.jit.records import Ints, as_array
@@ -16,13 +17,13 @@ MOST_EVENTS = 1_000_000
 
 
 def record_events(
-    packed: PackedScenario, seed: int, number: int, party: Ints | None = None
+    packed: PackedScenario, play: Play | None, seed: int, number: int, party: Ints | None = None
 ) -> Iterator[dict[str, Any]]:
     """Yields the fight's events.
 
     The engine's log holds only so many, so a long fight is played once for each logful.
     """
-    simulator = Simulator(packed)
+    simulator = Simulator(packed, play)
     fight = simulator.fight
     fight.recording = True
     if party is not None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sim.agents.mind import Agent, Mind
+from sim.agents.learning.play import BlockIds, Play
+from sim.agents.mind import Agent
 from sim.agents.packing import pack_mind
 from sim.agents.selection import agent_of, budget_of, code_of, policies_of
 from sim.engine.state.book import Book
@@ -24,7 +25,8 @@ from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.results import FightResults, play_for_results
 from sim.simulation.fights.simulator import Simulator
 
-_own = threading.local()  # each thread's latest simulator
+_own = threading.local()  # each thread's latest simulators, by their rosters
+_MOST_KEPT = 6
 
 
 class PackedRoster:
@@ -34,7 +36,7 @@ class PackedRoster:
         self.roster = Roster(game, sheets, title)
         packer = self.roster.packer
         mind = pack_mind(packer).encode()
-        self.packed = PackedScenario(game, packer.lineup, self.roster.encode(), mind, packer.names)
+        self.packed = PackedScenario(game, packer.lineup, self.roster.encode(), mind, packer.names, BlockIds.of(packer))
         self.sheets = list(self.roster.builds)
         self._made_of = game, sheets, title
 
@@ -82,17 +84,22 @@ class RosterRun:
     def fighters(self) -> int:
         return len(self.cast.party) + len(self.cast.foes)
 
+    @property
+    def packed(self) -> PackedScenario:
+        return self.packed_roster.packed
+
     def open(self) -> Borrow:
         return self._borrow
 
     @contextmanager
     def _borrow(self) -> Iterator[Simulator]:
-        simulator: _RosterSimulator | None = vars(_own).pop("simulator", None)  # it is put back unless there is a fault
-        if simulator is None or simulator.packed_roster is not self.packed_roster:
-            simulator = _RosterSimulator(self.packed_roster)
+        kept: dict[PackedRoster, _RosterSimulator] = vars(_own).setdefault("simulators", {})
+        simulator = kept.pop(self.packed_roster, None) or _RosterSimulator(self.packed_roster)
         simulator.write_scenario(self)
         yield simulator
-        _own.simulator = simulator
+        kept[self.packed_roster] = simulator  # it is not put back after a fault
+        if len(kept) > _MOST_KEPT:
+            del kept[next(iter(kept))]
 
 
 class _RosterSimulator(Simulator):
@@ -100,7 +107,7 @@ class _RosterSimulator(Simulator):
 
     def __init__(self, packed_roster: PackedRoster) -> None:
         super().__init__(packed_roster.packed)
-        self.packed_roster, self.mind = packed_roster, view(Mind, self.memory[2])
+        self.packed_roster = packed_roster
         self.book: Any = view(Book, self.memory[0])
         self._all_skills = as_array(self.fight.skills)
 
@@ -118,18 +125,20 @@ class _RosterSimulator(Simulator):
         self.skills = self._all_skills[: len(run.known)]
         self.skills.view("i8")[...] = 0
 
-    def _fault_in(self, number: int) -> Exception:
+    def _fault_in(self, fight: str) -> Exception:
         builds = self.book.entrants["build"][: self.book.fighter_count]
         names = replace(self.packed.names, fighters=[self.packed_roster.sheets[build].name for build in builds])
         where = f"in a fight of {' and '.join(dict.fromkeys(names.fighters))}"
         return fault_of(self.fight, self.packed.game, names, where)
 
 
-def play_roster_runs(runner: Runner, roster_runs: Sequence[RosterRun], until: float = 1.0) -> list[FightResults]:
+def play_roster_runs(
+    runner: Runner, play: Play | None, roster_runs: Sequence[RosterRun], until: float = 1.0
+) -> list[FightResults]:
     """Plays the runs grouped by roster, since changing to another roster costs a thread some time."""
     groups = {
         place: [
-            FightJob(run, play_for_results, run.seed, size, first, least=32)
+            FightJob(run, play, play_for_results, run.seed, size, first, least=32)
             for first, size in kept_spans(run.first, run.first + run.fights)
         ]
         for place, run in sorted(enumerate(roster_runs), key=lambda pair: pair[1].packed_roster.roster.title)

@@ -3,26 +3,53 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
+from typing import cast
 
 import numpy as np
 
+from sim.agents.learning.play import Play
+from sim.agents.mind import Agent, Mind
 from sim.engine.state.fight import Fight
-from sim.jit.records import Ints, allocate, as_array, view
+from sim.jit.records import Ints, Memory, allocate, as_array, view
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.faults import fault_of
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.tally import Tally
 
+_ABSENT: Memory = np.zeros(0, np.uint8)  # in place of a network or a trainer
+
 
 class Simulator:
     """The memory in which one thread plays one scenario. Its counts keep adding up until they are collected."""
 
-    def __init__(self, packed: PackedScenario) -> None:
+    def __init__(self, packed: PackedScenario, play: Play | None = None) -> None:
         self.packed, self.policies = packed, packed.policies
         self.memory = (packed.book.write(), allocate(Fight), packed.mind.write(), allocate(Tally))
         self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
         self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
         self.skills = as_array(self.fight.skills)[: len(packed.names.skills)]  # those whose totals are collected
+        self.mind, self._play = view(Mind, self.memory[2]), cast(Play | None, None)
+        self.use(play)
+
+    def use(self, play: Play | None, practising: bool = False, sides: tuple[int, int] | None = None) -> None:
+        """Sets the tactical agent's play. For a match, `sides` gives the policy of the party and that of the foes.
+
+        In practice, the tactical agent plays everyone who does not follow a priority list.
+        """
+        if play is not None and play is not self._play:
+            play.write_places(self.packed.blocks, self.mind.places)
+        if sides is not None:
+            self.mind.places.policy_count = 1
+            as_array(self.mind.places.later_policy)[:] = sides
+        if practising:
+            agents = as_array(self.mind.agents)
+            agents[agents != Agent.SCRIPTED] = Agent.TACTICAL
+        self._play = play
+
+    def practise(self, network: Memory, trainer: Memory, seed: int, batches: int) -> None:
+        """Changes `network`, which must be laid out as the play in use is."""
+        if engine()(*self.memory, network, trainer, np.uint64(seed), 0, batches, 1):
+            raise self._fault_in("a practice fight")
 
     def set_starting_party(self, slots: Ints, parties: Ints) -> None:
         """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
@@ -34,8 +61,10 @@ class Simulator:
 
     def play(self, seed: int, first: int, count: int, step: int = 1) -> None:
         """Plays `count` fights, numbered from `first` in steps of `step`. Raises InputError if one has a fault."""
-        if number := engine()(*self.memory, np.uint64(seed), first, count, step):
-            raise self._fault_in(number)
+        assert self._play or self.policies == 1, "the tactical agent needs a play"
+        network = self._play.memory if self._play else _ABSENT
+        if number := engine()(*self.memory, network, _ABSENT, np.uint64(seed), first, count, step):
+            raise self._fault_in(f"fight {number}")
 
     def play_by_policy(self, seed: int, first: int, count: int) -> Iterator[int]:
         """Plays `count` consecutive fights, one policy's at a time. Yields each policy when its fights are counted."""
@@ -48,9 +77,9 @@ class Simulator:
         activations, self.fight.total_activations = int(self.fight.total_activations), 0
         return activations
 
-    def _fault_in(self, number: int) -> Exception:
+    def _fault_in(self, fight: str) -> Exception:
         packed = self.packed
-        return fault_of(self.fight, packed.game, packed.names, f"in fight {number} of {packed.lineup.title}")
+        return fault_of(self.fight, packed.game, packed.names, f"in {fight} of {packed.lineup.title}")
 
 
 class SimulatorPool:

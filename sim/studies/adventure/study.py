@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.agents.learning.play import Play
 from sim.challenges.sampling import walker
 from sim.common.spelling import spelled
 from sim.execution.executors import Cluster
@@ -16,11 +17,14 @@ from sim.execution.precision import PrecisionJob
 from sim.game.adventure_steps import plan_adventure
 from sim.game.lineups import Names, split_members
 from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.versions.fingerprints import Fingerprints
 from sim.result import Result
 from sim.simulation.adventures import AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.tally import LATEST
+from sim.simulation.learning.learner import Learner
 from sim.simulation.run_options import RunOptions, worth_a_call
+from sim.simulation.scenarios import adventure_lesson
 from sim.stats.policies import rate_of
 from sim.studies.adventure import PRESENTATION
 from sim.studies.adventure.tables import AdventureCounts, findings, notes, tables_of
@@ -51,7 +55,9 @@ def adventure(
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=TRIALS)
     simulator = AdventureSimulator(plan, options.agents)
     with options.runner("adventure", game, name, party, what="trials made") as runner:
-        (counts,) = runner.run([_Trials(simulator, options)])
+        lesson = adventure_lesson(Fingerprints(game), plan.title, [plan], options.agents)
+        (play,) = Learner(runner, options.plays).stored_plays(game, [lesson])
+        (counts,) = runner.run([_Trials(simulator, play, options)])
 
     words = [spelled(name, game.data.adventures), *([] if party is None else [",".join(split_members(game, party))])]
     tables = tables_of(
@@ -69,11 +75,12 @@ def adventure(
 
 
 class _Trials(PrecisionJob[AdventureCounts]):
-    key = kind = "trials"
+    kind = "trials"
 
-    def __init__(self, simulator: AdventureSimulator, options: RunOptions) -> None:
+    def __init__(self, simulator: AdventureSimulator, play: Play | None, options: RunOptions) -> None:
         super().__init__(options.fights, options.precision_of(AdventureCounts.ending_in))
-        self.simulator, self.seed, self.shared = simulator, options.seed, (simulator,)
+        self.simulator, self.play, self.seed = simulator, play, options.seed
+        self.key, self.shared = ("trials", play and play.digest), (simulator, play) if play else (simulator,)
         self.least = worth_a_call(128, options.agents)
         self.fights = [index for index, planned in enumerate(simulator.plan.steps) if planned.lineup]
         self.needs = (engine, walker) if self.fights else (walker,)
@@ -85,5 +92,5 @@ class _Trials(PrecisionJob[AdventureCounts]):
 
     def _block(self, first: int, count: int) -> AdventureCounts:
         counts = AdventureCounts(self.simulator.plan, self.simulator.policies)
-        counts.close(self.simulator.play(self.seed, np.arange(first, first + count), counts))
+        counts.close(self.simulator.play(self.play, self.seed, np.arange(first, first + count), counts))
         return counts

@@ -17,6 +17,7 @@ from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.baseline import PRESENTATION
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
+from sim.studies.common.comparison.baseline_play import kept_play
 from sim.studies.common.comparison.metrics import estimate_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
 from sim.studies.common.estimates import BOUNDS
@@ -63,6 +64,7 @@ def baseline(
         levels=steps,
         fights=options.fights,
         results=results,
+        play=kept_play(store, version, scenarios),
         game=game.tree,
     )
     write_baseline(file, stored)

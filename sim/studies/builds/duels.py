@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
+from sim.agents.learning.play import Play
 from sim.errors import InputError
 from sim.execution.runner import Runner
 from sim.game.game import Game
-from sim.game.lineups import line_up
+from sim.game.lineups import Lineup, line_up
+from sim.game.versions.fingerprints import Fingerprints
 from sim.simulation.fights.job import FightJob, ScenarioSetup
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.totals import Counts, play_for_totals
-from sim.simulation.run_options import USUAL_AGENTS
+from sim.simulation.learning.learner import Learner
+from sim.simulation.learning.lessons import Lesson
+from sim.simulation.run_options import USUAL_AGENTS, PlayLog
 
 _PACKING = 200  # packing a duel takes about as long as this many fights
 
@@ -43,9 +48,15 @@ def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tu
 class DuelRunner:
     """Plays the duels of a search, and counts the work done, for its budget and its progress."""
 
-    def __init__(self, runner: Runner, level: int, distance: float | None, expected_work: int) -> None:
+    def __init__(self, runner: Runner, log: PlayLog, level: int, distance: float | None, expected_work: int) -> None:
         self.runner, self.level, self.distance, self.expected_work = runner, level, distance, expected_work
         self.fights = self.activations = self.work = 0
+        self.learner, self.learned = Learner(runner, log), cast(Play | None, None)
+
+    def learn(self, duels: Sequence[Duel], share: float) -> None:
+        """Practises these duels. The play goes on from the last call's, and is used for all duels until the next."""
+        if lessons := [lesson for duel in duels if (lesson := self._lesson(duel)).setups]:
+            self.learned = self.learner.practised(duels[0].game, self.learned, lessons, share)
 
     def play(self, duels: Sequence[Duel]) -> list[Counts | InputError]:
         """A duel gives an error if a formula fails in it, as can happen with stats that the designer never tried."""
@@ -56,6 +67,14 @@ class DuelRunner:
                 self.fights, self.activations = self.fights + result.fights, self.activations + result.activations
         return results
 
+    def _lineup(self, duel: Duel) -> Lineup:
+        return line_up(duel.game, f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}", self.distance)
+
+    def _lesson(self, duel: Duel) -> Lesson:
+        lineup = self._lineup(duel)
+        setup = ScenarioSetup.of(duel.game, lineup, USUAL_AGENTS)
+        return Lesson.of_fight(lineup, Fingerprints(duel.game).of(lineup), setup)
+
     def _job(self, duel: Duel) -> FightJob[Counts]:
         """A candidate has no priority list, and so the usual agent for it is the tactical one."""
         sides = f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}"
@@ -63,4 +82,4 @@ class DuelRunner:
         build = duel.game.data.characters[duel.party].model_dump_json(exclude_defaults=True, warnings=False)
         pack = partial(_pack, duel.game, sides, self.distance)
         setup = ScenarioSetup(pack, USUAL_AGENTS, 2, (build, sides, self.distance), (duel.game,))
-        return FightJob(setup, play_for_totals, duel.seed, duel.fights, least=_PACKING)
+        return FightJob(setup, self.learned, play_for_totals, duel.seed, duel.fights, least=_PACKING)

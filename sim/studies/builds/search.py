@@ -5,6 +5,7 @@ The winners of a search were partly lucky, so its scores are too high to report.
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from statistics import fmean
@@ -79,11 +80,13 @@ class Search:
         self.foes = _trials(opponents)
         self.all_trials = range(len(self.foes))
         self.results: dict[Candidate, dict[int, DuelScore]] = {}
+        self.tried: set[Candidate] = set()  # under earlier play
         self.faults: dict[Candidate, InputError] = {}
 
     def run(self, starts: Sequence[str], effort: float) -> list[Candidate]:
         """The best build of each of a few climbers, the most promising first."""
         firsts = [self._first(name) for name in starts]
+        self._learn(firsts)
         self._play(firsts, self.all_trials)
         if not (firsts := [build for build in firsts if build not in self.faults]):
             raise next(iter(self.faults.values()))
@@ -96,6 +99,8 @@ class Search:
         begun, budget = self.duel_runner.work, _budget(self.opponents, effort)
         for share, count in _PHASES:
             climbing = self._ranked(climbers)[:count]
+            self._learn([each for climber in climbing for each in (climber.best, *self._children(climber))])
+            self._play([climber.best for climber in climbers], self.all_trials)
             while self.duel_runner.work - begun < share * budget and any(
                 climber.stalled < _MOST_STALLED for climber in climbing
             ):
@@ -103,6 +108,17 @@ class Search:
                     self._climb(climbing[0])
                 climbing = climbing[1:] + climbing[:1]
         return self._play_off(list(dict.fromkeys(climber.best for climber in self._ranked(climbers)))[:FINALISTS])
+
+    def _learn(self, builds: Sequence[Candidate]) -> None:
+        """Has the agent practise with builds like those to come. Scores from before that are forgotten."""
+        trials = [
+            [number % len(self.foes), (number + len(self.foes) // 2) % len(self.foes)] for number in range(len(builds))
+        ]
+        duels = [duel for pair in zip(builds, trials, strict=True) for duel in self._duels(*pair, "practice", 0)]
+        with suppress(InputError):  # the build with the faulty formula is found when it plays
+            self.duel_runner.learn(duels, 1)
+        self.tried |= self.results.keys()
+        self.results.clear()
 
     def _first(self, name: str) -> Candidate:
         build = self.choices.start(name)

@@ -63,12 +63,12 @@ def builds(
     expected += work(len(own_pairs) + FINALISTS * len(opponents), options.fights)
 
     with options.runner("builds", game, starts, level, effort, distance) as runner:
-        duel_runner = DuelRunner(runner, level, distance, expected)
-        played = _confirm(duel_runner, game, own_pairs, options)
+        duel_runner = DuelRunner(runner, options.plays, level, distance, expected)
+        duel_runner.learn([Duel(game, *pair, 0, 0) for pair in own_pairs], 1)
         search = Search(choices, opponents, labels[0], options.seed, duel_runner)
         found = dict(zip(labels, search.run(starts, effort), strict=False))
         extended = choices.game_with(found)
-        played |= _confirm(duel_runner, extended, list(product(found, opponents)), options)
+        played = _confirm(duel_runner, extended, [*own_pairs, *product(found, opponents)], options)
 
     scores = {build: [_score(played, build, foes) for foes in opponents] for build in [*found, *opponents]}
     duels = [_duel(played, build, foes) for build in scores for foes in opponents]
@@ -82,7 +82,7 @@ def builds(
         )
         for name, build in found.items()
     ]
-    tables, findings = build_tables.summarise(finalists, duels, scores, len(search.results))
+    tables, findings = build_tables.summarise(finalists, duels, scores, len(search.tried | search.results.keys()))
     words = ["builds", *(starts if names else ()), "--level", str(level), "--effort", f"{effort:.10g}"]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     meta = describe(
@@ -95,7 +95,7 @@ def builds(
         activations=duel_runner.activations,
         seconds=runner.seconds,
         distance=lineups[0].encounter.distance,
-        candidates=len(search.results),
+        candidates=len(search.tried | search.results.keys()),
         toml=listing.text,
         findings=findings,
     )
@@ -133,6 +133,7 @@ def _confirm(
     """Plays each pair on a seed of its own that the search never used, so that a build's duels are independent."""
     duels = [Duel(game, *pair, derived_seed(options.seed, "confirm", *pair), options.fights) for pair in pairs]
     played = {}
+    duel_runner.learn(duels, 4)
     for pair, result in zip(pairs, duel_runner.play(duels), strict=True):
         if isinstance(result, InputError):
             raise result

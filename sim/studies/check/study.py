@@ -26,6 +26,7 @@ from sim.studies.check.checker import FAIL, INCONCLUSIVE, PASS, Checker, gone_ro
 from sim.studies.check.tables import baseline_findings, findings, tables_of
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.baseline_figures import BASELINE_FIGHTS, baseline_figures
+from sim.studies.common.comparison.baseline_play import use_kept_play
 from sim.studies.common.comparison.changes import Comparison
 from sim.studies.common.comparison.coverage import unexercised_edits
 from sim.studies.common.comparison.metrics import (
@@ -78,7 +79,9 @@ def check(
 
     with options.runner("check", before, game, scenarios, limit, fights is None) as runner:
         comparison = Comparison(ResultStore(runner, options), old, new)
-        drift = _drift(comparison.store, GameVersion(before) if renames else old, stored) if stored else []
+        as_stored = GameVersion(before) if renames else old
+        drift = _drift(comparison.store, as_stored, stored) if stored else []
+        comparison.store.adapt(old, [new], [each for each in scenarios if comparison.touches(each)])
         looks = looks_for(limit, options.agents) if fights is None else [options.fights]
         checker = Checker(comparison, scenarios, goals, limit, looks)
         checker.run()
@@ -117,6 +120,7 @@ def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
 def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[Row]:
     """Plays the baseline's own fights again. Any figure that differs was moved by a new version of the simulator."""
     seed, store.seed = store.seed, stored.seed
+    use_kept_play(store, version, stored)
     results = baseline_figures(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
     store.seed = seed
     rows = [

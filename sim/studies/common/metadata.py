@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sim.common.shell import shell_line, toml_for_shell
+from sim.common.wording import points, some_of
 from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.editing.toml_text import as_toml
@@ -46,11 +47,24 @@ def describe(
         "digest": game and game.digest,
         "overrides": game.overrides if game else {},
         "seed": options.seed if options else None,
+        "play": options.plays.digests if options else [],
+        "warnings": unsettled_warnings(options.plays.unsettled) if options else [],
         "reproduce": command_line(game, words, options),
         "findings": [],
         "notes": list(game.notes) if game else [],
         **more,
     }
+
+
+def unsettled_warnings(gains: dict[str, float]) -> list[str]:
+    if not gains:
+        return []
+    names = sorted(gains, key=lambda name: -gains[name])
+    return [
+        f"Learning did not settle in {some_of(names, 3)}: the last round of practice still gained "
+        f"{points(gains[names[0]])}. Better play could move these figures by more than their intervals. "
+        "To practise for longer, set SIM_PRACTICE=4."
+    ]
 
 
 def build_notes(sheets: Iterable[Sheet], kinds: Sequence[str] = ("unspent", "overspent", "gear")) -> list[str]:

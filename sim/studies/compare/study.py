@@ -22,8 +22,6 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import differences, other_version
 from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
-from sim.simulation.fights.packed_scenario import PackedScenario
-from sim.simulation.fights.simulator import Simulator
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions, affordable
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -99,6 +97,7 @@ def compare(
 
     with options.runner("compare", before, after, scenarios) as runner:
         comparison = Comparison(ResultStore(runner, options, _block_size(options)), old, new)
+        comparison.store.adapt(old, [new], [each for each in scenarios if comparison.touches(each)])
         _play(comparison, scenarios, options)
     tables = changes.judged_tables(comparison, scenarios, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)
@@ -218,17 +217,16 @@ def _flipped_fight(comparison: Comparison, scenarios: Sequence[Scenario], rows: 
 
 
 def _example(comparison: Comparison, scenario: Scenario, side: str, number: int, source: list[str]) -> Row:
-    """Plays the fight as `sim replay` would, and gives the command for that."""
+    """The fight's outcome, and the command that replays it."""
     version: GameVersion = getattr(comparison, side)
     options = replace(comparison.store.options, seed=comparison.store.seed_of(scenario), precision=None)
+    outcome = Outcome(comparison.store.results_of(version, scenario).results["outcome"][number - 1]).name.lower()
     if scenario.kind == "fight":
-        simulator = Simulator(PackedScenario.pack(version.game, version.lineup(scenario), options.agents))
-        simulator.play(options.seed, number, 1)
-        outcome, named = Outcome(simulator.fight.outcome).name.lower(), [*version.lineup(scenario).arguments]
+        named = [*version.lineup(scenario).arguments]
     else:
-        won = comparison.store.results_of(version, scenario).results["outcome"][number - 1] == Outcome.WIN
-        outcome, named = "success" if won else "failure", words_of(scenario)
-    words = ["replay", *named, "--fight", str(number)]
+        outcome, named = "success" if outcome == "win" else "failure", words_of(scenario)
+    play = comparison.store.play_of(version, scenario)
+    words = ["replay", *named, "--fight", str(number), *(["--play", play.digest] if play else [])]
     if side == "before" and source and not (version.game.file.suffix == ".toml" and version.game.file.is_file()):
         plain = replace(comparison.after.game, settings={}, patches=[])
         command = f"{command_line(plain, words, options)} {shell_line(*source)}"

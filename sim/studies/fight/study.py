@@ -10,7 +10,7 @@ from sim.execution.executors import Cluster
 from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.simulation.fights.play_lineups import play
+from sim.simulation.play_lineups import play
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import Estimate, rate_of
 from sim.studies.common.estimates import precision_notes, rate_in

@@ -7,8 +7,8 @@ import numpy as np
 from sim.engine.state.codes import Ending, Outcome
 from sim.game.lineups import SIDES
 from sim.result import Column, Row, Table
-from sim.simulation.fights.play_lineups import Played
 from sim.simulation.fights.totals import Counts
+from sim.simulation.play_lineups import Played
 from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate
 

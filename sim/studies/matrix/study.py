@@ -14,8 +14,8 @@ from sim.game.lineups import Names, line_up, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
-from sim.simulation.fights.play_lineups import play
 from sim.simulation.fights.totals import Counts
+from sim.simulation.play_lineups import play
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import ByPolicy, rate_of, rate_on_shared_dice
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, named, precision_notes, rate, rate_in

@@ -18,6 +18,7 @@ COMMAND = Command(
         SURPRISED,
         SEED,
         AGENT,
+        CliOption("play", "NAME", "the stored play to use, as another result names it"),
         *GAME,
         *OUTPUT,
     ),

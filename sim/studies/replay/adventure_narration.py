@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.agents.learning.play import Play
 from sim.challenges.chains import Chain
 from sim.challenges.sampling import moves_of
 from sim.game.adventure_steps import AdventurePlan
@@ -36,8 +37,8 @@ class _TrialNarrator(AdventureObserver):
             amount = move.damage or move.healed or None
             self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
 
-    def fighting(self, index: int, packed: PackedScenario, seed: int, party: Ints) -> None:
-        for row in Narrator(packed).tell(record_events(packed, seed, self.number, party)):
+    def fighting(self, index: int, packed: PackedScenario, play: Play | None, seed: int, party: Ints) -> None:
+        for row in Narrator(packed).tell(record_events(packed, play, seed, self.number, party)):
             self.add(index, **row)
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:
@@ -58,9 +59,9 @@ class _TrialNarrator(AdventureObserver):
             self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
 
 
-def narrate_trial(plan: AdventurePlan, agents: Sequence[str], seed: int, number: int) -> list[Row]:
+def narrate_trial(plan: AdventurePlan, agents: Sequence[str], play: Play | None, seed: int, number: int) -> list[Row]:
     narrator = _TrialNarrator(plan, number)
-    parties = AdventureSimulator(plan, agents).play(seed, np.array([number]), narrator)
+    parties = AdventureSimulator(plan, agents).play(play, seed, np.array([number]), narrator)
     ending, last = int(parties.endings[0]), int(parties.last_step[0])
     text = "The party finishes." if ending == FINISHED else f"It ends at step {last + 1}: {ENDINGS[ending]}."
     narrator.begun = last

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sim.agents.learning.play import Play
+from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.lineups import Lineup, Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
-from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import record_events
+from sim.simulation.learning.learner import Learner
+from sim.simulation.learning.stored_play import PlayStore
 from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions
-from sim.simulation.scenarios import GameVersion
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.metadata import describe
 from sim.studies.replay import PRESENTATION
@@ -34,6 +37,7 @@ def replay(
     surprised: str | None = None,
     seed: int | str | None = None,
     agent: Names | None = None,
+    play: str | None = None,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -43,23 +47,27 @@ def replay(
     An adventure or a challenge may be named instead, and `fight` is then the trial.
     """
     game = load(game if against is None else other_version(against, load(game)), set, patch)
-    options = RunOptions.read(None, None, seed, 1, None, agent)
+    options = RunOptions.read(None, None, seed, None, None, agent)
     number = whole("fight", fight, 1, limits.FIGHTS)
     scenario, words = named_scenario(game, encounter or party or (), foes, distance, surprised)
+    version = GameVersion(game)
+    used = _play_for(version, scenario, options, play)
     if scenario.kind == "fight":
-        lineups: dict[int | None, Lineup] = {None: GameVersion(game).lineup(scenario)}
-        packed = PackedScenario.pack(game, lineups[None], options.agents)
+        lineups: dict[int | None, Lineup] = {None: version.lineup(scenario)}
+        packed = version.packed(scenario, options.agents)
         title = f"{scenario.name}, fight {number}"
-        rows = Narrator(packed).tell(record_events(packed, options.seed, number))
+        rows = Narrator(packed).tell(record_events(packed, used, options.seed, number))
     else:
-        plans = GameVersion(game).plans(scenario)
+        plans = version.plans(scenario)
         plan = plans[number % len(plans)]
-        title, rows = f"{plan.title}, trial {number}", narrate_trial(plan, options.agents, options.seed, number)
+        title, rows = f"{plan.title}, trial {number}", narrate_trial(plan, options.agents, used, options.seed, number)
         fought = {row["step"] for row in rows if row["event"] == "initiative"}
         lineups = {
             step: planned.lineup for step, planned in enumerate(plan.steps, 1) if planned.lineup and step in fought
         }
-    meta = describe(game, title, ["replay", *words, "--fight", str(number)], options)
+    meta = describe(
+        game, title, ["replay", *words, "--fight", str(number), *["--play", str(play)] * bool(play)], options
+    )
     if against is not None:
         meta["reproduce"] = None
     meta |= {
@@ -72,3 +80,14 @@ def replay(
     shown = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
     events = Table.of("Play by play", rows, *columns, only=shown)
     return Result(meta, {"events": events} | map_tables(lineups, game.rules), PRESENTATION).save(out)
+
+
+def _play_for(version: GameVersion, scenario: Scenario, options: RunOptions, name: str | None) -> Play | None:
+    if name is None:
+        with options.runner("replay", version.game, scenario) as runner:
+            lesson = version.lesson(scenario, options.agents)
+            return Learner(runner, options.plays).stored_plays(version.game, [lesson])[0]
+    if (play := PlayStore(version.game).named(name)) is None:
+        raise InputError(f"--play {name}: no such play is stored for this game. Run the command that named it again.")
+    options.plays.note(name, {})
+    return play

@@ -34,6 +34,7 @@ MATTERS, SLIGHT, INCONCLUSIVE, NOT_EXERCISED = "matters", "slight", "inconclusiv
 NOT_TESTED = "not tested"
 _VERDICTS = (MATTERS, INCONCLUSIVE, SLIGHT, NOT_EXERCISED)
 _BUDGET, _FEWEST, _MOST = 4_000, 200, 4_000  # fights for one alternative, and the bounds on each series' share
+_PRACTICE = 0.25  # of what one edit gets, since there are dozens of alternatives
 _FIRST_LOOK = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 _MUCH = 0.05
 
@@ -176,13 +177,16 @@ def _play(
     until: float,
 ) -> Changes:
     """Plays in full only the series in which an early fight goes differently. Returns nothing if there is none."""
+    scenarios = list(dict.fromkeys(scenario for one in series for scenario, _ in one.scenarios))
+    store.use_stored_play(usual, scenarios)
+    store.adapt(usual, [other], scenarios, _PRACTICE)
     first_look: dict[Scenario, int] = {}
     for one in series:
         least = math.ceil(_FIRST_LOOK / len(one.scenarios))
         first_look |= {
             scenario: min(counts[scenario], max(least, counts[scenario] // 4)) for scenario, _ in one.scenarios
         }
-    store.fill(((other, *pair) for pair in first_look.items()), store.runner.done)
+    store.fill(((each, *pair) for each in (usual, other) for pair in first_look.items()), store.runner.done)
     differing = {
         scenario
         for scenario, count in first_look.items()
@@ -191,7 +195,8 @@ def _play(
         ).any()
     }
     moved = [one for one in series if any(scenario in differing for scenario, _ in one.scenarios)]
-    store.fill(((other, scenario, counts[scenario]) for one in moved for scenario, _ in one.scenarios), until)
+    wanted = [scenario for one in moved for scenario, _ in one.scenarios]
+    store.fill(((each, scenario, counts[scenario]) for each in (usual, other) for scenario in wanted), until)
     other.release()
     return {one: one.change(store, usual, other) for one in series} if moved else {}
 

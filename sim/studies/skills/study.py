@@ -25,6 +25,7 @@ from sim.studies.common.ablation.opponents import (
     matchup_table,
     opponents_at,
     pack_rosters,
+    practice_variants,
     scripted_notes,
     warnings,
 )
@@ -45,6 +46,7 @@ from sim.studies.skills.subjects import (
     minus,
     shortfall,
     studied_build_of,
+    variants_to_learn,
     with_own_build,
     with_untaken_skill,
 )
@@ -55,6 +57,7 @@ _FEWEST, _MOST = 450, 6_000  # for one skill on one build
 _REFINED = 3  # times as many, at most, where the first look is vague
 _MOST_SUBJECTS = 20_000
 _MOST_CANDIDATES = 6
+_PRACTICE = 1.5  # times as long as after an edit
 
 
 def skills(
@@ -96,6 +99,7 @@ def skills(
     with options.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
         experiment = Experiment(runner, options, feet)
         _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(untaken))
+        experiment.learn(game, variants_to_learn(builds_studied), _PRACTICE)
         additions = best_additions(experiment, builds_studied, 0.2)
         for name, candidates in untaken.items():
             chosen = with_own_build(
@@ -246,4 +250,6 @@ def _set_up(
         pack_rosters(experiment, game, [build.usual.sheet for build in here], opponents)
         for build in here:
             arrange(build, opponents, not helping.isdisjoint(build.usual.sheet.learning.known))
+    usual = [pair for build in builds_studied for pair in practice_variants(build, [build.usual])]
+    experiment.learn(game, usual, 0.5)
     even_out(experiment, builds_studied, 0.1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from random import Random
 
 from sim.game.characters import Sheet
 from sim.game.game import Game
@@ -10,7 +11,8 @@ from sim.game.player_options import learnable
 from sim.game.schema.definition import MOMENTS, Skill
 from sim.game.validation.combat_checks import all_effects
 from sim.packing.roster import knowing
-from sim.studies.common.ablation.experiment import WITH_AN_ALLY, StudiedBuild, Variant
+from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Matchup, StudiedBuild, Variant
+from sim.studies.common.ablation.opponents import practice_variants
 
 _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 
@@ -94,6 +96,22 @@ def minus(variant: Variant, skill: str) -> Variant:
     covered = any(base in lineage(game, name) for name in variant.known if name != skill)
     known = (name if name != skill else None if covered else base for name in variant.known)
     return Variant(variant.sheet, tuple(filter(None, known)))
+
+
+def variants_to_learn(builds: Sequence[StudiedBuild]) -> list[tuple[Matchup, Variant]]:
+    """Each build as it is, without each of its skills, and with each other skill: added, and in place of one."""
+    found = []
+    for build in builds:
+        usual, luck = build.usual, Random(f"{build.sheet.name}@{build.sheet.level}")
+        skills = build.sheet.game.data.skills
+        lacking = [minus(usual, name) for name in usual.known]
+        bought = [minus(usual, name) for name in usual.known if not skills[name].combat_action] or [usual]
+        others = [name for name in usual.sheet.learning.known if name not in usual.known]
+        variants = [usual] * len(lacking) + lacking + [plus(usual, name) for name in others]
+        variants += [plus(luck.choice(bought), name) for name in others]
+        luck.shuffle(variants)
+        found += practice_variants(build, variants)
+    return found
 
 
 def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:

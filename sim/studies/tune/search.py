@@ -44,7 +44,10 @@ class Tuner:
         goals: Sequence[Goal],
         aims: Sequence[Goal],
         store: ResultStore,
+        teacher: GameVersion,
     ) -> None:
+        """Every setting is played as `teacher` is, since learning each would take too long."""
+        self.teacher = teacher
         self.game, self.parameters, self.goals, self.aims, self.store = game, parameters, goals, aims, store
         self.final = max(FINAL, store.options.fights * 3 // 5)
         self.versions: dict[Point, GameVersion] = {}
@@ -191,6 +194,7 @@ class Tuner:
             {point: self.versions[point] for point in points if point in self.versions},
             affordable(fights, self.store.options.agents),
         )
+        self.store.lend_play(self.teacher, list(legal.values()), [aim.scenario for aim in self.aims])
         self.store.fill(((version, aim.scenario, count) for version in legal.values() for aim in self.aims), until)
         for point, version in legal.items():
             self.figures[point] = np.array(

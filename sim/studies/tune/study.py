@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ from sim.studies.tune import PRESENTATION
 from sim.studies.tune.search import Point, Tuner
 
 FIGHTS = 10_000
+_MOST_SEARCHES = 3
 _MOST_PARAMETERS, _MOST_SETTINGS = 4, 2_000
 
 
@@ -72,8 +74,8 @@ def tune(
 
     with options.runner("tune", game, goals, aims, [parameter.words for parameter in parameters]) as runner:
         store = ResultStore(runner, options)
-        tuner, now = Tuner(game, parameters, goals, aims, store), GameVersion(game)
-        best = tuner.search()
+        now = GameVersion(game)
+        tuner, best = _search(now, parameters, goals, aims, store)
         store.seed = derived_seed(options.seed, "confirm") % 10**9
         tuned, brief = tuner.versions[best], max(1, options.fights // 4)
         store.fill(
@@ -96,6 +98,23 @@ def tune(
         first = str(next(iter(tuner.refused.values()))).replace("--set:", "--vary:")
         meta["notes"].append(f"{plural(len(tuner.refused), 'setting')} made the game illegal. The first: {first}")
     return Result(meta, _tables(tuner, best, rows, reached), PRESENTATION)
+
+
+def _search(
+    now: GameVersion, parameters: list[Parameter], goals: list[Goal], aims: list[Goal], store: ResultStore
+) -> tuple[Tuner, Point]:
+    """Searches again for as long as the agent learns something new at the setting that was found."""
+    teacher, scenarios = now, list(dict.fromkeys(goal.scenario for goal in goals))
+    for _ in range(_MOST_SEARCHES):
+        store.use_stored_play(teacher, scenarios)
+        tuner = Tuner(now.game, parameters, goals, aims, store, teacher)
+        teacher = tuner.versions[best := tuner.search()]
+        lent = [play and play.digest for play in map(partial(store.play_of, teacher), scenarios)]
+        store.use_stored_play(teacher, scenarios)
+        if lent == [play and play.digest for play in map(partial(store.play_of, teacher), scenarios)]:
+            break
+    store.use_stored_play(now, scenarios)
+    return tuner, best
 
 
 def _as_typed(win_rate: str | float | Sequence[float]) -> str:

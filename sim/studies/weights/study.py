@@ -30,6 +30,7 @@ from sim.studies.common.ablation.opponents import (
     matchup_table,
     opponents_at,
     pack_rosters,
+    practice_variants,
     scripted_notes,
     warnings,
 )
@@ -98,7 +99,9 @@ def weights(
         opponents = opponents_at(extended, level, foes, sheet.value("health"))
         pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
         arrange(build, opponents, with_an_ally=False)
+        experiment.learn(game, practice_variants(build, [build.usual]), 1)
         even_out(experiment, [build], 0.05)
+        experiment.learn(game, practice_variants(build, variants * 3), 2)
         _measure(experiment, build, variants)
 
     gains = {

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sim.agents.learning.play import Play
 from sim.common.wording import plural
 from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.game import Game
 from sim.packing.roster import RosterSides, Skills
 from sim.simulation.fights.results import FightResults
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
+from sim.simulation.learning.learner import Learner
+from sim.simulation.learning.lessons import Lesson, digest_of
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions
 from sim.stats.paired import PairedDifference, paired
@@ -88,6 +92,7 @@ class Experiment:
     def __init__(self, runner: Runner, options: RunOptions, distance: float) -> None:
         self.runner, self.options, self.distance = runner, options, distance
         self.fights = self.activations = 0
+        self.learned: Play | None = None
         self.rosters: dict[Sheet, PackedRoster] = {}  # where each sheet under study is packed
         self.runs: dict[tuple[Matchup, Variant, str], FightResults] = {}
 
@@ -103,6 +108,21 @@ class Experiment:
             self.rosters[sheet], sides, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
         )
 
+    def lessons(self, variants: Iterable[tuple[Matchup, Variant]]) -> list[Lesson]:
+        runs = [(variant.sheet, self.roster_run(matchup, variant, "practice", 1, 1)) for matchup, variant in variants]
+        return [
+            Lesson(f"the fights of {sheet.name}@{sheet.level}", digest_of(run.key, run.agents), (run,))
+            for sheet, run in runs
+        ]
+
+    def learn(self, game: Game, variants: Iterable[tuple[Matchup, Variant]], share: float) -> None:
+        """Has one play learn all these variants, so that it knows how to use a skill and how to do without it.
+
+        Call it before any fights are kept, since every variant must be played by the same policies.
+        """
+        learner = Learner(self.runner, self.options.plays)
+        self.learned = learner.practised(game, self.learned, self.lessons(variants), share)
+
     def fill(self, requests: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
         """Plays the fights that the requests still lack. `until` is the share of the study that is done afterwards."""
         wanted: dict[tuple[Matchup, Variant, str], int] = {}
@@ -117,7 +137,7 @@ class Experiment:
             self.runs[key] = self.runs[key] + run if key in self.runs else run
 
     def play(self, roster_runs: Sequence[RosterRun], until: float) -> list[FightResults]:
-        runs = play_roster_runs(self.runner, roster_runs, until)
+        runs = play_roster_runs(self.runner, self.learned, roster_runs, until)
         self.fights += sum(len(run) for run in runs)
         self.activations += sum(run.activations for run in runs)
         return runs

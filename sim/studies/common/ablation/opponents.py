@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
 from sim.common.wording import listed, some_of
 from sim.errors import InputError
@@ -185,6 +186,13 @@ def _flaw(runs: Sequence[FightResults]) -> str | None:
     if len(set(last.leads.tolist())) <= _FEW_ENDINGS and (close or min(wins) < 0.5 < max(wins)):
         return NO_LUCK
     return None if close else ONE_SIDED
+
+
+def practice_variants(build: StudiedBuild, variants: Sequence[Variant]) -> list[tuple[Matchup, Variant]]:
+    """Each variant against a matchup in turn, and each matchup at least once."""
+    matchups = [matchup for each in build.matchups.values() for matchup in each]
+    count = max(len(matchups), len(variants))
+    return list(islice(zip(cycle(matchups), cycle(variants)), count))
 
 
 def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:

@@ -1,0 +1,64 @@
+"""The settings of learning. Each was chosen by matches; docs/background/learning.md has the method."""
+
+import math
+import os
+from dataclasses import dataclass
+
+from sim.agents.learning.gradients import Trainer
+from sim.errors import InputError
+
+# Raise this when the meaning of a row changes, or learning does. Play that an earlier version stored is then not used.
+VERSION = 1
+BATCH = 256
+SHARPNESS = 2.0
+EXPLORATION = 0.03
+PRACTICE_VARIABLE = "SIM_PRACTICE"
+_LEAST_PRACTICE, _MOST_PRACTICE = 0.01, 100
+
+Span = tuple[float, float]  # a value at the start of a round of practice, and at its end
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The settings that change during a round of practice. `Trainer` says what each is."""
+
+    rate: Span
+    entropy: Span
+    lead: Span
+    handicapping: Span
+
+    def apply(self, trainer: Trainer, done: float) -> None:
+        for name, (first, last) in vars(self).items():
+            setattr(trainer, name, first + (last - first) * done)
+        for name, value in TEMP.items():
+            setattr(trainer, name, value)
+
+
+TEMP = dict(
+    trace=0.7,
+    critic_trace=0.9,
+    critic=0.5,
+    floor=0.3,
+    decay=0.005,
+    memory=0.99,
+    epsilon=1e-3,
+    batch=BATCH,
+    holding=0.2,
+    critic_from=1 << 40,
+)
+FROM_NOTHING = Schedule(rate=(0.008, 0.001), entropy=(0.05, 0.01), lead=(1.5, 0.4), handicapping=(0.5, 0.1))
+REFINING = Schedule(rate=(0.003, 0.0), entropy=(0.015, 0.005), lead=(0.4, 0.25), handicapping=(0.2, 0.0))
+ADAPTING = Schedule(rate=(0.003, 0.0), entropy=(0.015, 0.005), lead=(0.4, 0.25), handicapping=(0.2, 0.0))
+
+
+def practice_factor() -> float:
+    """How many times as long as usual to practise."""
+    text = os.environ.get(PRACTICE_VARIABLE) or "1"
+    try:
+        factor = float(text)
+    except ValueError:
+        factor = math.nan
+    if not _LEAST_PRACTICE <= factor <= _MOST_PRACTICE:
+        span = f"from {_LEAST_PRACTICE} to {_MOST_PRACTICE}"
+        raise InputError(f"{PRACTICE_VARIABLE}={text}: give a number {span}. At 4, practice is four times as long.")
+    return factor

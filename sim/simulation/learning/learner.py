@@ -1,0 +1,162 @@
+"""Finds the play for each lesson: it is stored already, or is learned now from the nearest play that is."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.agents.learning.play import Play
+from sim.agents.learning.settings import ADAPTING, FROM_NOTHING, REFINING, Schedule, practice_factor
+from sim.execution.runner import Runner
+from sim.game import limits
+from sim.game.game import Game
+from sim.simulation.learning.lessons import Lesson, blocks_of, digest_of, weight_of
+from sim.simulation.learning.practice import PracticeJob
+from sim.simulation.learning.stored_play import Learned, PlayStore
+from sim.simulation.option_values import derived_seed
+from sim.simulation.run_options import PlayLog
+
+# Decisions for each policy in a first round of practice, for one duel. Both grow with the lessons, but more slowly.
+_FROM_NOTHING, _FROM_NOTHING_POWER = 550_000, 0.6
+_ADAPTING, _ADAPTING_POWER = 120_000, 0.33
+_FOR_NEW_BLOCKS = 4  # times as much, if there is a skill, condition or character that the play has never met
+_MOST_ROUNDS = 5
+SETTLED = 0.03  # the most that the last round may gain, in a side's score against its earlier self
+_WORTH_KEEPING = 0.005
+_CLEAR, _CLEAR_AMONG_MANY, _FEWEST_PAIRS = 2.0, 3.5, 32  # standard errors; and the pairs needed to judge one lesson
+
+
+@dataclass(frozen=True)
+class Gains:
+    """What a round of practice gained in each lesson, as the match after it measured."""
+
+    sums: NDArray[Any]  # as `Practised.gains`, over all policies
+
+    def overall(self) -> tuple[float, float]:
+        return _mean_and_error(*self.sums.sum(axis=0))
+
+    def above(self, least: float, errors: float) -> dict[int, float]:
+        """The lessons that gained more than `least`: all if their mean did by so many errors, or any that stand out."""
+        mean, error = self.overall()
+        if mean > least and mean > errors * error:
+            return dict.fromkeys(range(len(self.sums)), mean)
+        each = {place: _mean_and_error(*sums) for place, sums in enumerate(self.sums) if sums[0] >= _FEWEST_PAIRS}
+        return {place: mean for place, (mean, error) in each.items() if mean - _CLEAR_AMONG_MANY * error > least}
+
+
+def _mean_and_error(count: float, total: float, squares: float) -> tuple[float, float]:
+    return total / count, math.sqrt(max(0.0, squares - total * total / count)) / count
+
+
+@dataclass(frozen=True)
+class Course:
+    """Some rounds of practice from one play. Another version of the game can be given the same ones."""
+
+    play: Play
+    rounds: list[tuple[Schedule, int]] = field(default_factory=list)  # each with its number of decisions
+    unsettled: dict[str, float] = field(default_factory=dict)  # the last round's gain, by the lesson's name
+
+
+class Learner:
+    """Learns for one study. The seed of its practice is not the study's, so a new `--seed` needs no new practice."""
+
+    def __init__(self, runner: Runner, log: PlayLog, seed: int = 0) -> None:
+        self.runner, self.log, self.seed = runner, log, seed
+
+    def stored_plays(self, game: Game, lessons: Sequence[Lesson]) -> list[Play | None]:
+        """The play for each lesson, or None if it needs none. Those that are not stored are learned together."""
+        wanted = list({lesson.fingerprint: lesson for lesson in lessons if lesson.setups}.values())
+        if not wanted:
+            return [None] * len(lessons)
+        store = PlayStore(game)
+        if missing := [lesson for lesson in wanted if store.learned(lesson.fingerprint) is None]:
+            course = self._learn(store.nearest({each.name for each in missing}, blocks_of(missing)), missing)
+            names = {lesson.fingerprint: lesson.name for lesson in missing}
+            store.add(course.play, names, course.unsettled)
+        found = [store.learned(lesson.fingerprint) if lesson.setups else None for lesson in lessons]
+        return [learned and self._logged(learned, [lesson]) for learned, lesson in zip(found, lessons, strict=True)]
+
+    def adapted_together(
+        self, game: Game, start: Play, versions: Sequence[Sequence[Lesson]], share: float
+    ) -> list[Play]:
+        """A play for each version's lessons, where `start` has learned the first version's.
+
+        If the others gain nothing by practice, they all keep `start`, and no difference between them comes from
+        learning. Otherwise every version practises equally long, on the same luck.
+        """
+        store, names = PlayStore(game), [[each.fingerprint for each in lessons] for lessons in versions]
+        keys = [digest_of(start.digest, names, share, place) for place in range(len(versions))]
+        if not all(map(store.learned, keys)):
+            courses = [Course(start), *(self._learn(start, lessons, share) for lessons in versions[1:])]
+            longest = max((course.rounds for course in courses), key=lambda rounds: sum(each for _, each in rounds))
+            for key, lessons, course in zip(keys, versions, courses, strict=True):
+                if course.rounds != longest:
+                    course = replace(course, play=self._repeat(start, lessons, longest))
+                store.add(course.play, {key: ""}, course.unsettled)
+        return [self._logged(store.must_have(key), lessons) for key, lessons in zip(keys, versions, strict=True)]
+
+    def practised(self, game: Game, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0) -> Play:
+        """One play for all these lessons, for a study that makes up its own fighters. It always keeps its practice.
+
+        Without `start`, it goes on from the nearest stored play.
+        """
+        store = PlayStore(game)
+        key = digest_of(start and start.digest, [each.fingerprint for each in lessons], share)
+        if store.learned(key) is None:
+            start = start or store.nearest(set(), blocks_of(lessons))
+            course = self._learn(start, lessons, share, keep=True)
+            store.add(course.play, {key: ""}, course.unsettled)
+        return self._logged(store.must_have(key), lessons)
+
+    def _logged(self, learned: Learned, lessons: Sequence[Lesson]) -> Play:
+        names = {lesson.name for lesson in lessons}
+        self.log.note(learned.play.digest, {name: gain for name, gain in learned.unsettled.items() if name in names})
+        return learned.play
+
+    def _learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:
+        """Practises in rounds, each as long as all before it, until a round gains little."""
+        weight = sum(weight_of(setup) for lesson in lessons for setup in lesson.setups)
+        if start is None:
+            decisions = round(_FROM_NOTHING * weight**_FROM_NOTHING_POWER * practice_factor())
+            rounds, play = [(FROM_NOTHING, decisions)], Play.untrained(limits.POLICIES, self.seed)
+            play, _ = self.practise(play, lessons, *rounds[0], 0)
+            step = REFINING, decisions // 3
+        else:
+            is_new = not start.knows(blocks_of(lessons))
+            decisions = round(_ADAPTING * weight**_ADAPTING_POWER * share * practice_factor())
+            rounds, play, step = [], start, (ADAPTING, decisions * (_FOR_NEW_BLOCKS if is_new else 1))
+            keep |= is_new
+        while True:
+            play, gains = self.practise(play, lessons, *step, len(rounds))
+            if not (rounds or keep or gains.above(_WORTH_KEEPING, _CLEAR)):
+                return Course(start or play)
+            rounds.append(step)
+            rising = gains.above(SETTLED, _CLEAR)
+            if not rising or len(rounds) == _MOST_ROUNDS:
+                return Course(play, rounds, {lessons[place].name: gain for place, gain in rising.items()})
+            step = REFINING, sum(decisions for _, decisions in rounds)
+
+    def _repeat(self, play: Play, lessons: Sequence[Lesson], rounds: Sequence[tuple[Schedule, int]]) -> Play:
+        for number, step in enumerate(rounds):
+            play, _ = self.practise(play, lessons, *step, number)
+        return play
+
+    def practise(
+        self, play: Play, lessons: Sequence[Lesson], schedule: Schedule, decisions: int, number: int
+    ) -> tuple[Play, Gains]:
+        """Round `number` of practice, in which each policy practises on luck of its own."""
+        jobs = [
+            PracticeJob(policy, lessons, schedule, decisions, derived_seed(self.seed, "practice", number, place) >> 1)
+            for place, policy in enumerate(play.with_blocks(blocks_of(lessons)).apart())
+        ]
+        results = self.runner.run_aside(jobs, f"practice decisions made, in round {number + 1} of learning to play")
+        return Play.joined([each.policy for each in results]), Gains(np.sum([each.gains for each in results], axis=0))
+
+
+def most_used(plays: Sequence[Play]) -> Play:
+    digest = Counter(play.digest for play in plays).most_common(1)[0][0]
+    return next(play for play in plays if play.digest == digest)

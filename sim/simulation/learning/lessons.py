@@ -1,0 +1,56 @@
+"""A lesson is a scenario for the tactical agent to learn: a fight, or all the fights of an adventure."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sim.agents.selection import agent_of
+from sim.game.lineups import Lineup
+from sim.simulation.fights.job import FightSetup
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str  # which stays the same when the game is edited
+    fingerprint: str  # which changes with anything that bears on the fights
+    setups: tuple[FightSetup, ...]  # none, if every fighter follows a priority list or plays at random
+
+    @classmethod
+    def of(cls, name: str, fingerprint: str, lineups: Sequence[Lineup], setups: Sequence[FightSetup]) -> "Lesson":
+        """`fingerprint` is the scenario's own. What is learned also depends on who follows a priority list."""
+        agents = [
+            [agent_of(entrant.sheet, setup.agents[entrant.side]) for entrant in lineup.entrants]
+            for lineup, setup in zip(lineups, setups, strict=True)
+        ]
+        scripted = [[agent == "scripted" for agent in each] for each in agents]
+        learned = (setup for setup, each in zip(setups, agents, strict=True) if {*each} - {"scripted", "random"})
+        return cls(name, digest_of(fingerprint, scripted), tuple(learned))
+
+    @classmethod
+    def of_fight(cls, lineup: Lineup, fingerprint: str, setup: FightSetup) -> "Lesson":
+        """Its name is an encounter's id, or the two sides with their levels."""
+        if " v " not in lineup.title:
+            return cls.of(lineup.title, fingerprint, [lineup], [setup])
+        starters = [each for each in lineup.entrants if not each.summoned]
+        sides = (
+            Counter(f"{each.sheet.name}@{each.sheet.level}" for each in starters if each.side == side)
+            for side in (0, 1)
+        )
+        texts = (", ".join(name + f":{count}" * (count > 1) for name, count in side.items()) for side in sides)
+        return cls.of(" v ".join(texts), fingerprint, [lineup], [setup])
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def weight_of(setup: FightSetup) -> int:
+    """Its share of the practice, where a duel has 1."""
+    return min(setup.fighters - 1, 8)
+
+
+def blocks_of(lessons: Sequence[Lesson]) -> list[str]:
+    """The blocks of the network that these lessons use. The runs of one roster all use the same."""
+    packed = {id(setup.packed): setup.packed for lesson in lessons for setup in lesson.setups}
+    return list(dict.fromkeys(block for each in packed.values() for block in each.blocks.all))

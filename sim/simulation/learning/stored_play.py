@@ -1,0 +1,167 @@
+"""Keeps what has been learned for each game in the user's cache folder. The starter game's own play is shipped.
+
+A play's weights are one file, named after their digest. A small index file for each act of learning says which lessons
+it was for. Files are never changed, and the oldest index that has a lesson counts, so a result stays as it first was.
+A file that is damaged, or is from another version of the agent, is passed over, and its lessons are learned again.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ValidationError
+
+from sim.agents.learning.play import Play, UnreadablePlay
+from sim.agents.learning.settings import VERSION, practice_factor
+from sim.common.files import STARTER_PLAY, real_path, write_whole
+from sim.common.wording import printable
+from sim.errors import InputError
+from sim.game.game import Game
+from sim.simulation.learning.lessons import digest_of
+
+FOLDER_VARIABLE = "SIM_PLAY_DIR"
+_KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
+
+
+class Index(BaseModel, frozen=True):
+    play: str  # its digest
+    lessons: dict[str, str]  # the name of each, by its fingerprint
+    unsettled: dict[str, float] = {}
+    from_files: bool = False  # it is for a game with no overrides, and so a good start for that game's edits
+    written: int = 0
+
+
+@dataclass(frozen=True)
+class Learned:
+    play: Play
+    unsettled: dict[str, float]
+
+
+# What could not be written to each folder, which this process then keeps for itself
+_unwritten: dict[Path, list[tuple[Index, Play]]] = {}
+
+
+def play_folder() -> Path:
+    chosen = os.environ.get(FOLDER_VARIABLE)
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("balance-sim", False) / "play"
+
+
+@lru_cache(32)
+def _read_play(file: Path, size: int, changed: int) -> Play | None:
+    with suppress(OSError, UnreadablePlay):
+        return Play.from_bytes(file.read_bytes())
+    return None
+
+
+def _play_in(file: Path) -> Play | None:
+    with suppress(OSError):
+        return _read_play(file, file.stat().st_size, file.stat().st_mtime_ns)
+    return None
+
+
+def _indexes_in(folder: Path) -> Iterator[tuple[Index, Path]]:
+    for file in sorted(folder.glob("*.json")):
+        with suppress(OSError, ValidationError):
+            yield Index.model_validate_json(file.read_bytes()), file
+
+
+def shipped_play() -> Play | None:
+    return _play_in(STARTER_PLAY / "starter.npz")
+
+
+def write_shipped_play(play: Play, lessons: dict[str, str]) -> None:
+    write_whole(STARTER_PLAY / "starter.npz", play.to_bytes(compressed=True))
+    index = Index(play=play.digest, lessons=lessons, from_files=True)
+    write_whole(STARTER_PLAY / "starter.json", f"{index.model_dump_json(indent=0)}\n".encode())
+
+
+class PlayStore:
+    """The stored play of one game, which is known by its file."""
+
+    def __init__(self, game: Game) -> None:
+        self._folder = play_folder() / digest_of(str(real_path(game.file)), VERSION, practice_factor())
+        self._from_files = not game.overrides
+        self._plays: dict[str, Play | None] = {play.digest: play for _, play in _unwritten.get(self._folder, ())}
+        own = sorted(_indexes_in(self._folder), key=lambda pair: pair[0].written)
+        self._files = {id(index): file for index, file in own}
+        self._shipped = [index for index, _ in _indexes_in(STARTER_PLAY)]
+        self._indexes = self._shipped + [index for index, _ in own + _unwritten.get(self._folder, [])]
+
+    def named(self, digest: str) -> Play | None:
+        if digest not in self._plays:
+            is_shipped = any(index.play == digest for index in self._shipped)
+            file = self._folder / f"{digest}.npz"
+            play = shipped_play() if is_shipped else _play_in(file) if digest.isalnum() else None
+            self._plays[digest] = play if play and play.digest == digest else None
+        return self._plays[digest]
+
+    def learned(self, fingerprint: str) -> Learned | None:
+        for index in self._indexes:
+            if fingerprint in index.lessons and (play := self.named(index.play)):
+                with suppress(KeyError, OSError):
+                    self._files.pop(id(index)).touch()  # so that it is not pruned
+                return Learned(play, index.unsettled)
+        return None
+
+    def must_have(self, fingerprint: str) -> Learned:
+        learned = self.learned(fingerprint)
+        assert learned, "it was added to this store"
+        return learned
+
+    def nearest(self, names: Collection[str], blocks: Collection[str]) -> Play | None:
+        """The play to go on from: the latest of those that learned most of these lessons, in any version of the game.
+
+        It must have met most of the characters, or it is no better than starting from nothing.
+        """
+        builds = [block for block in blocks if block.startswith("build:")]
+        starts = [index for index in self._indexes if index.from_files and any(index.lessons.values())]
+        shared = {id(index): sum(name in names for name in index.lessons.values()) for index in starts}
+        ranked = sorted(
+            starts, key=lambda index: (-shared[id(index)], shared[id(index)] or -len(index.lessons), -index.written)
+        )
+        for index in ranked:
+            if (play := self.named(index.play)) and 2 * sum(each in play.places for each in builds) >= len(builds):
+                return play
+        return None
+
+    def add(self, play: Play, lessons: dict[str, str], unsettled: dict[str, float]) -> None:
+        index = Index(
+            play=play.digest, lessons=lessons, unsettled=unsettled, from_files=self._from_files, written=time.time_ns()
+        )
+        try:
+            _prune(self._folder.parent)
+            if self.named(play.digest) is None:
+                write_whole(self._folder / f"{play.digest}.npz", play.to_bytes())
+            write_whole(self._folder / f"{digest_of(*lessons)}.json", index.model_dump_json().encode())
+        except (OSError, InputError):
+            if not _unwritten:
+                problem = f"{printable(str(play_folder()))} cannot be written, so play is learned again in every run."
+                print(f"{problem} Set {FOLDER_VARIABLE} to another folder.", file=sys.stderr, flush=True)
+            _unwritten.setdefault(self._folder, []).append((index, play))
+        self._indexes.append(index)
+        self._plays[play.digest] = play
+
+
+def _prune(root: Path) -> None:
+    """Deletes the play that has been unused for longest, once it is old or there is too much of it."""
+    with suppress(OSError):  # another run may be at it too
+        weights = {file: file.stat() for file in root.glob("[0-9a-f]" * 24 + "/*.npz")}
+        size, oldest = sum(stat.st_size for stat in weights.values()), time.time() - _KEPT_DAYS * 86_400
+        if size < _MOST_BYTES and all(stat.st_mtime > oldest for stat in weights.values()):
+            return
+        users: dict[Path, list[Path]] = {file: [] for file in weights}
+        for folder in {file.parent for file in weights}:
+            for index, file in _indexes_in(folder):
+                users.get(folder / f"{index.play}.npz", []).append(file)
+        used = {file: max(each.stat().st_mtime for each in [file, *users[file]]) for file in weights}
+        for file in sorted(weights, key=used.__getitem__):
+            if size >= 0.8 * _MOST_BYTES or used[file] < oldest:
+                size -= weights[file].st_size
+                for each in [*users[file], file]:
+                    each.unlink()
