@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from sim.agents.learning.critic import lead_of
 from sim.agents.learning.features import forget_descriptions
 from sim.agents.learning.policy import choose_by_policy
 from sim.agents.learning.records import Network
-from sim.agents.learning.scoring import lead_of
 from sim.agents.mind import CANDIDATES, Mind, SearchCandidate
 from sim.agents.playout import play_on
 from sim.engine.choices.choice_list import adopt

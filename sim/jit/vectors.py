@@ -4,7 +4,6 @@ Every operation has one exact result, with its additions in a fixed order. So al
 In Python a vector is a NumPy array.
 """
 
-import os
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -20,7 +19,7 @@ from numpy.typing import NDArray
 from sim.jit.pointers import declare_plain, numba_type
 from sim.jit.records import Record, Slots, as_array
 
-WIDTH = int(os.environ.get("W", 32))
+WIDTH = 32
 Vector = NDArray[np.float32]
 F = TypeVar("F", bound=Callable[..., Any])
 _FLOAT, _LANE = ir.FloatType(), ir.IntType(32)
@@ -103,8 +102,8 @@ def _dot(builder: Any, one: Any, other: Any) -> Any:
     size = 8
     parts = [[_lanes(builder, each, range(at, at + size)) for each in (one, other)] for at in range(0, WIDTH, size)]
     total = builder.fmul(*parts[0])
-    for part in parts[1:]:
-        total = _fused(builder, *part, total)
+    for one_part, other_part in parts[1:]:
+        total = _fused(builder, one_part, other_part, total)
     while size := size // 2:
         total = builder.fadd(_lanes(builder, total, range(size)), _lanes(builder, total, range(size, 2 * size)))
     return builder.fpext(builder.extract_element(total, _LANE(0)), ir.DoubleType())

@@ -167,7 +167,7 @@ class ResultStore:
 
     def _key(self, version: GameVersion, scenario: Scenario) -> _Key:
         play = self.play_of(version, scenario)
-        return scenario, version.fingerprint(scenario), play and play.digest, self.seed
+        return scenario, version.fingerprint(scenario), play.digest if play else None, self.seed
 
     def _job(self, version: GameVersion, scenario: Scenario, played: int, size: int) -> Job[FightResults]:
         if scenario.kind != "fight":

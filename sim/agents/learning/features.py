@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from sim.agents.learning import rows
-from sim.agents.learning.records import Description, Evaluation, Network, RowPlaces, Surroundings
+from sim.agents.learning.records import TABLES, Description, Evaluation, Network, RowPlaces, Surroundings
 from sim.agents.learning.rows import COARSE, FINE, Role
 from sim.agents.learning.sums import add_up, note, note_gauge, squashed
 from sim.engine.choices.moves import NEAR_AN_EDGE
@@ -27,15 +27,15 @@ from sim.jit.records import Word, lowest_bit
 _KNOWN = 0.25  # the amount for each known skill, of which there are many
 _USUAL_DISTANCE, _USUAL_HEALTH, _USUAL_LEVEL, _LONG_TURN, _NEAR_BOUNDS = 20.0, 100.0, 6.0, 60.0, 15.0
 # The fixed places of sums. Each description has two.
-_HIDDEN_LAYERS, _CONTEXT = 8 * limits.FIGHTERS, 9 * limits.FIGHTERS
+_HIDDEN_LAYERS, _CONTEXT = 4 * TABLES * limits.FIGHTERS, (4 * TABLES + 1) * limits.FIGHTERS
 
 
 @inlined
 def forget_descriptions(book: Book, evaluation: Evaluation) -> None:
     for who in range(book.fighter_count):
         evaluation.surroundings[who].signature = NOTHING
-        for place in range(4 * who, 4 * who + 4):
-            evaluation.descriptions[place].constant = NOTHING
+        for place in range(2 * TABLES * who, 2 * TABLES * (who + 1)):
+            evaluation.descriptions[place].of_build = NOTHING
 
 
 @inlined
@@ -77,17 +77,17 @@ def describe(
     book: Book, fight: Fight, network: Network, places: RowPlaces, evaluation: Evaluation, who: int, role: int
 ) -> Description:
     """Brings the fighter's description in that role up to date."""
-    place = 4 * who + 2 * (evaluation.first_row != evaluation.first_rows[0]) + role
+    place = 2 * (TABLES * who + evaluation.table) + role
     known, around = evaluation.descriptions[place], surroundings_of(book, fight, evaluation, who)
     signature = _signature(fight.fighters[who], around)
-    if known.constant == NOTHING or known.signature != signature:
+    if known.of_build == NOTHING or known.signature != signature:
         first = evaluation.term_count
-        if known.constant == NOTHING:
+        if known.of_build == NOTHING:
             _note_build(book, fight.fighters[who], places, evaluation, role)
-            known.constant = add_up(network, evaluation, 2 * place, first, NOTHING, NOTHING, False)
+            known.of_build = add_up(network, evaluation, 2 * place, first, NOTHING, NOTHING, False)
             first = evaluation.term_count
         _note_state(book, fight, places, evaluation, who, role)
-        known.current = add_up(network, evaluation, 2 * place + 1, first, known.constant, NOTHING, False)
+        known.current = add_up(network, evaluation, 2 * place + 1, first, known.of_build, NOTHING, False)
         known.signature, known.hidden = signature, NOTHING
     return known
 
@@ -126,9 +126,8 @@ def _note_state(book: Book, fight: Fight, places: RowPlaces, evaluation: Evaluat
         if borne.stacks > rows.STACKS:
             note(evaluation, block + rows.STACKED + 2 * rows.STACKS, 4 * squashed(borne.stacks - rows.STACKS, 8.0))
         if borne.until == Until.TURNS:
-            note(
-                evaluation, block + rows.TURNS_LEFT + 2 * max(0, min(borne.ends - fighter.turns_ended, rows.TURNS)), 1.0
-            )
+            left = max(0, min(borne.ends - fighter.turns_ended, rows.TURNS))
+            note(evaluation, block + rows.TURNS_LEFT + 2 * left, 1.0)
         if borne.ward > 0:
             note(evaluation, block + rows.WARD, squashed(borne.ward, 10.0))
     for index in range(build.first_action, build.end_action if build.has_limited else 0):
@@ -220,7 +219,7 @@ def _make_hidden_layer(
         note(evaluation, rows.IS_FACED, me.facing == other)
         note(evaluation, rows.FACES_ME, it.facing == who)
     if evaluation.surroundings[who].nearest != other:
-        note(evaluation, rows.IS_NEAREST, -1.0)
+        note(evaluation, rows.IS_NOT_NEAREST, 1.0)
         note_gauge(evaluation, rows.DISTANCE, 1, FINE, squashed(distance(me, it), _USUAL_DISTANCE))
     if book.area_count > 0:
         note(evaluation, rows.HEIGHT, (it.z - me.z) / (5 + abs(it.z - me.z)))

@@ -4,9 +4,9 @@ import math
 from typing import Annotated
 
 from sim.agents.learning import rows
+from sim.agents.learning.critic import CRITIC, lead_of
 from sim.agents.learning.policy import behaviour_chance
 from sim.agents.learning.records import FIXED_SUMS, ROWS, Evaluation, Network, Step
-from sim.agents.learning.scoring import lead_of
 from sim.agents.learning.sums import LEAK, with_terms
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOTHING, Outcome
@@ -27,40 +27,34 @@ from sim.jit.vectors import (
     zeros,
 )
 
+BATCH = 256  # decisions between changes to the weights
+_CRITIC_TRACE = 0.9
+_LEAST_TRUST = 0.15  # the least weight of a choice that was made only to explore
+_DECAY, _MEMORY, _EPSILON = 0.003, 0.99, 1e-3  # of the weights; of RMSProp's averages; and under its root
+
 
 class RowHistory(Record):
     is_touched: bool  # in this batch
-    squares: float  # a moving average of its squared gradient, and the weight of all that is in it
+    squares: float  # the sum of its squared gradients, and their number, with the older counting for less
     weight: float
 
 
 class Trainer(Record):
-    rate: float
+    rate: float  # how far a weight moves in one step
     entropy: float  # how strongly the policy is drawn toward even chances, in units of reward
     lead: float  # the reward for a whole side's health, where a win is 1 and a loss is -1
-    trace: float  # lambda: how much of a later surprise is credited to each earlier decision
-    critic_trace: float
-    critic: float
-    floor: float
-    decay: float
-    memory: float
-    epsilon: float
-    batch: int  # decisions between changes to the weights
+    trace: float  # lambda: how much of a surprise is credited to the decision before
+    exploration: float  # the share of choices that are made at random
     holding: float  # the share of fights in which someone holds an action back
-    handicapping: float
-    # Kept for each scenario
-    handicap: float  # the share of their health that the foes start without, or if it is negative the party
-    bias: float  # the party's mean reward, beyond what the critic explains
-    rounds: float
+    handicapping: float  # the share of fights that have the handicap
+    # These three are kept for each scenario.
     fights: int
-    momentum: float
-    critic_from: int
-    critic_rate: float
+    handicap: float  # the share of their health that the foes start without, or if it is negative the party
+    rounds: float  # that a fight has lately lasted
     touched_count: int
     touched: Annotated[Slots[int], ROWS]
     histories: Annotated[Slots[RowHistory], ROWS]
     slopes: Annotated[Slots[Row], ROWS]
-    means: Annotated[Slots[Row], ROWS]
 
 
 @inlined
@@ -111,29 +105,28 @@ def _learn_from_steps(
         step = evaluation.steps[number]
         if step.side != side:
             continue
-        value = step.value + (trainer.lead + trainer.bias) * step.lead
+        value = step.value + trainer.lead * step.lead
         if was_cut:  # the fight was too long to keep, so its last step stands in for its end
             target, critic_target, was_cut = value, value, False
         chance = evaluation.options[step.chosen].chance
         trust = min(1.0, chance / behaviour_chance(evaluation, chance, step.end_option - step.first_option))
-        _learn_choice(network, evaluation, trainer, step, (target - value) * max(trust, trainer.floor))
-        _learn_value(network, evaluation, trainer, step, (critic_target - value) * trust * trainer.critic)
+        _learn_choice(network, evaluation, trainer, step, (target - value) * max(trust, _LEAST_TRUST))
+        _learn_value(network, evaluation, trainer, step, (critic_target - value) * trust)
         target = value + trainer.trace * trust * (target - value)
-        critic_target = value + trainer.critic_trace * trust * (critic_target - value)
+        critic_target = value + _CRITIC_TRACE * trust * (critic_target - value)
 
 
 @inlined
 def _learn_value(network: Network, evaluation: Evaluation, trainer: Trainer, step: Step, error: float) -> None:
-    _add_to_row(trainer, evaluation.critic_row + rows.VALUE, load(evaluation.sums[step.hidden].value), error)
-    _add_to_sum(evaluation, step.hidden, load(network.rows[evaluation.critic_row + rows.VALUE]), error)
+    value, worth = evaluation.first_rows[CRITIC] + rows.VALUE, evaluation.first_rows[CRITIC] + rows.FIGHTER_VALUE
+    _add_to_row(trainer, value, load(evaluation.sums[step.hidden].value), error)
+    _add_to_sum(evaluation, step.hidden, load(network.rows[value]), error)
     total = zeros()
     for place in range(step.first_fighter, step.end_fighter):
         term = evaluation.terms[place]
         total = plus_scaled(total, load(evaluation.sums[term.row].value), term.amount)
-        _add_to_sum(
-            evaluation, term.row, load(network.rows[evaluation.critic_row + rows.FIGHTER_VALUE]), error * term.amount
-        )
-    _add_to_row(trainer, evaluation.critic_row + rows.FIGHTER_VALUE, total, error)
+        _add_to_sum(evaluation, term.row, load(network.rows[worth]), error * term.amount)
+    _add_to_row(trainer, worth, total, error)
 
 
 @inlined
@@ -142,7 +135,7 @@ def _learn_choice(network: Network, evaluation: Evaluation, trainer: Trainer, st
 
     A choice that has become rare keeps a share of its gradient, so that it can come back when an edit makes it good.
     """
-    mean, least = 0.0, trainer.floor * evaluation.exploration / (step.end_option - step.first_option)
+    mean, least = 0.0, _LEAST_TRUST * evaluation.exploration / (step.end_option - step.first_option)
     for place in range(step.first_option, step.end_option):
         option = evaluation.options[place]
         mean += option.chance * option.logit if option.logit > -math.inf else 0.0
@@ -171,15 +164,10 @@ def change_weights(network: Network, trainer: Trainer) -> None:
     for place in range(trainer.touched_count):
         row = trainer.touched[place]
         slope, history = load(trainer.slopes[row]), trainer.histories[row]
-        history.squares = trainer.memory * history.squares + dot(slope, slope) / WIDTH
-        history.weight, history.is_touched = trainer.memory * history.weight + 1, False
-        if trainer.momentum > 0:
-            slope = plus_scaled(scaled(load(trainer.means[row]), trainer.momentum), slope, 1 - trainer.momentum)
-            store(trainer.means[row], slope)
-        step = (trainer.rate if row < trainer.critic_from else trainer.rate * trainer.critic_rate) / (
-            math.sqrt(history.squares / history.weight) + trainer.epsilon
-        )
-        kept = scaled(load(network.rows[row]), 1 - trainer.rate * trainer.decay)
+        history.squares = _MEMORY * history.squares + dot(slope, slope) / WIDTH
+        history.weight, history.is_touched = _MEMORY * history.weight + 1, False
+        step = trainer.rate / (math.sqrt(history.squares / history.weight) + _EPSILON)
+        kept = scaled(load(network.rows[row]), 1 - trainer.rate * _DECAY)
         store(network.rows[row], plus_scaled(kept, slope, step))
         store(trainer.slopes[row], zeros())
     trainer.touched_count = 0

@@ -19,7 +19,7 @@ from sim.jit.records import Memory, as_array
 from sim.jit.vectors import WIDTH
 from sim.packing.book import BookPacker
 
-Weights = NDArray[np.float16]  # by policy, row and unit
+Weights = NDArray[np.float16]  # by policy, table (its own, and its critic's), row and unit
 BLOCK_SIZES = {
     "build": rows.BUILD.size,
     "skill": rows.SKILL.size,
@@ -72,10 +72,10 @@ class Play:
 
     @classmethod
     def untrained(cls, policies: int, seed: int = 0) -> "Play":
-        weights = np.zeros((policies, _FIRST_BLOCK, WIDTH), np.float16)
+        weights = np.zeros((policies, 2, _FIRST_BLOCK, WIDTH), np.float16)
         for policy in range(policies):
-            bits = np.random.PCG64([seed, policy]).random_raw((rows.INPUTS_END, WIDTH))  # which NumPy never changes
-            weights[policy, : rows.INPUTS_END] = ((bits >> 40) / 2**23 - 1) * _SPREAD
+            bits = np.random.PCG64([seed, policy]).random_raw((2, rows.INPUTS_END, WIDTH))  # which NumPy never changes
+            weights[policy, :, : rows.INPUTS_END] = ((bits >> 40) / 2**23 - 1) * _SPREAD
         return cls(weights)
 
     @cached_property
@@ -109,7 +109,7 @@ class Play:
             size = _FIRST_BLOCK + sum(map(size_of, play.blocks))
         except Exception as error:  # zipfile, zlib and NumPy have many between them
             raise UnreadablePlay from error
-        fits = layout == _LAYOUT and play.weights.shape == (limits.POLICIES, size, WIDTH) and size <= ROWS
+        fits = layout == _LAYOUT and play.weights.shape == (limits.POLICIES, 2, size, WIDTH) and 2 * size <= ROWS
         if not (fits and play.weights.dtype == np.float16 and np.isfinite(play.weights).all()):
             raise UnreadablePlay
         return play
@@ -122,13 +122,13 @@ class Play:
         """The same play without its other blocks, which is smaller to store."""
         blocks = tuple(block for block in self.blocks if block in wanted)
         spans = (range(self.places[block], self.places[block] + size_of(block)) for block in blocks)
-        return Play(self.weights[:, list(chain(range(_FIRST_BLOCK), *spans))], blocks)
+        return Play(self.weights[:, :, list(chain(range(_FIRST_BLOCK), *spans))], blocks)
 
     def with_blocks(self, wanted: Iterable[str]) -> "Play":
         """The same play, with rows of zeros for the blocks that it lacks."""
         new = tuple(block for block in dict.fromkeys(wanted) if block not in self.places)
-        weights = np.pad(self.weights, ((0, 0), (0, sum(map(size_of, new))), (0, 0)))
-        if weights.shape[1] > ROWS:
+        weights = np.pad(self.weights, ((0, 0), (0, 0), (0, sum(map(size_of, new))), (0, 0)))
+        if 2 * weights.shape[2] > ROWS:
             problem = "too many builds, skills and conditions for the tactical agent to learn at once"
             raise InputError(f"{problem.capitalize()}. Name fewer builds or levels.")
         return replace(self, weights=weights, blocks=self.blocks + new)
@@ -145,7 +145,7 @@ class Play:
         return cls(np.concatenate([play.weights for play in plays]), plays[0].blocks)
 
     def write_places(self, ids: BlockIds, places: RowPlaces) -> None:
-        places.policy_count, places.policy_rows = self.weights.shape[:2]
+        places.policy_count, places.policy_rows = len(self.weights), 2 * self.weights.shape[2]
         as_array(places.later_policy)[:] = 0
         for table, blocks in vars(ids).items():
             as_array(getattr(places, table))[: len(blocks)] = [self.places.get(block, _BLANK) for block in blocks]

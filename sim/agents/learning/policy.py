@@ -3,11 +3,11 @@
 import math
 
 from sim.agents.learning import rows
-from sim.agents.learning.features import describe, describe_decision, forget_descriptions, hidden_layer
+from sim.agents.learning.critic import CRITIC, keep_step
+from sim.agents.learning.features import describe_decision, forget_descriptions, hidden_layer
 from sim.agents.learning.records import FIXED_SUMS, OPTIONS, STEPS, SUMS, TERMS, Evaluation, Network, RowPlaces
-from sim.agents.learning.rows import COARSE, Role
-from sim.agents.learning.scoring import lead_of
-from sim.agents.learning.sums import add_up, note, note_gauge, squashed, with_terms
+from sim.agents.learning.rows import COARSE
+from sim.agents.learning.sums import note, note_gauge, squashed, use_table, with_terms
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, adopt
 from sim.engine.dice.rng import below
 from sim.engine.space.areas import eligible
@@ -22,7 +22,8 @@ from sim.jit.records import lowest_bit
 from sim.jit.vectors import dot, load, zeros
 
 _LOTS = 1 << 24
-_SHARP_ROUNDS = 15  # after these the policy is as loose as it was learned, which ends a stand-off
+# In play, the logits are multiplied by this. That stops after some rounds, since looser play ends a stand-off.
+_SHARPNESS, _SHARP_ROUNDS = 3.0, 15
 _MOST_TERMS = 1 << 16  # of one decision
 
 
@@ -31,6 +32,7 @@ def begin_playing(book: Book, places: RowPlaces, evaluation: Evaluation, number:
     """Call this before each fight."""
     for side in range(2):
         evaluation.first_rows[side] = (number % places.policy_count + places.later_policy[side]) * places.policy_rows
+    evaluation.first_rows[CRITIC] = places.policy_rows // 2
     evaluation.step_count = evaluation.option_count = evaluation.term_count = 0
     evaluation.sum_count, evaluation.keeping = FIXED_SUMS, evaluation.learning
     forget_descriptions(book, evaluation)
@@ -51,14 +53,14 @@ def _exp(power: float) -> float:
 
 
 @compiled
-def weigh_choices(
+def _weigh_choices(
     book: Book, fight: Fight, network: Network, places: RowPlaces, evaluation: Evaluation, legal: ChoiceList
-) -> int:
-    """Gives each choice its chance, in the options from `option_count` on. Returns the sum for the decision."""
+) -> None:
+    """Gives each choice its chance, in the options from `option_count` on."""
     who, first = fight.chooser, evaluation.option_count
-    evaluation.first_row = evaluation.first_rows[fight.fighters[who].side]
+    use_table(evaluation, fight.fighters[who].side * (evaluation.first_rows[0] != evaluation.first_rows[1]))
     context = describe_decision(book, fight, network, places, evaluation)
-    sharpness = evaluation.sharpness if fight.round_number <= _SHARP_ROUNDS else 1.0
+    sharpness = 1.0 if evaluation.learning or fight.round_number > _SHARP_ROUNDS else _SHARPNESS
     nearest, top, total = evaluation.surroundings[who].nearest, -math.inf, 0.0
     for place in range(legal.count):
         choice, option = legal.choices[place], evaluation.options[first + place]
@@ -80,7 +82,6 @@ def weigh_choices(
         total += option.chance
     for place in range(first, first + legal.count):
         evaluation.options[place].chance *= 1 / total
-    return context
 
 
 @inlined
@@ -169,7 +170,7 @@ def choose_by_policy(
     if evaluation.keeping and _is_full(evaluation):
         evaluation.keeping = False
         forget_descriptions(book, evaluation)
-    context = weigh_choices(book, fight, network, places, evaluation, legal)
+    _weigh_choices(book, fight, network, places, evaluation, legal)
     lot, chosen = (below(book, fight, fight.chooser, Purpose.CHOICE, _LOTS) + 0.5) / _LOTS, 0
     for place in range(legal.count):
         option = evaluation.options[evaluation.option_count + place]
@@ -178,7 +179,7 @@ def choose_by_policy(
             if lot < 0:
                 break
     if evaluation.keeping and evaluation.first_row == 0:  # any other policy is an opponent that stays as it is
-        _keep_step(book, fight, network, places, evaluation, context, chosen, legal.count)
+        keep_step(book, fight, network, places, evaluation, chosen, legal.count)
     return chosen
 
 
@@ -186,48 +187,7 @@ def choose_by_policy(
 def _is_full(evaluation: Evaluation) -> bool:
     return (
         evaluation.step_count == STEPS
-        or evaluation.sum_count > SUMS - 8 * limits.FIGHTERS
+        or evaluation.sum_count > SUMS - 16 * limits.FIGHTERS
         or evaluation.option_count > OPTIONS - 2 * limits.CHOICES
         or evaluation.term_count > TERMS - 2 * _MOST_TERMS
     )
-
-
-@compiled
-def _keep_step(
-    book: Book,
-    fight: Fight,
-    network: Network,
-    places: RowPlaces,
-    evaluation: Evaluation,
-    context: int,
-    chosen: int,
-    count: int,
-) -> None:
-    """Records the decision, with the critic's estimate: a part for the chooser's situation, and one for each fighter."""
-    step, who = evaluation.steps[evaluation.step_count], fight.chooser
-    step.side, step.first_option = fight.fighters[who].side, evaluation.option_count
-    step.chosen, step.end_option = step.first_option + chosen, step.first_option + count
-    evaluation.step_count, evaluation.option_count = evaluation.step_count + 1, step.end_option
-    nearest = evaluation.surroundings[who].nearest
-    if evaluation.critic_row > 0:
-        evaluation.first_row = evaluation.critic_row
-        context = describe_decision(book, fight, network, places, evaluation)
-    step.hidden = hidden_layer(book, fight, network, places, evaluation, context, nearest)
-    step.value = dot(load(evaluation.sums[step.hidden].value), load(network.rows[evaluation.critic_row + rows.VALUE]))
-    left = standing = fight.upright[0] | fight.upright[1]
-    while left != 0:
-        other, left = lowest_bit(left), left & (left - 1)
-        seen = describe(book, fight, network, places, evaluation, other, Role.SEEN)
-        if seen.hidden == NOTHING:
-            seen.hidden = add_up(network, evaluation, 0, evaluation.term_count, seen.current, NOTHING, True)
-            hidden = evaluation.sums[seen.hidden]
-            hidden.worth = dot(load(hidden.value), load(network.rows[evaluation.critic_row + rows.FIGHTER_VALUE]))
-        evaluation.hiddens[other] = seen.hidden
-    step.first_fighter = evaluation.term_count
-    while standing != 0:
-        other, standing = lowest_bit(standing), standing & (standing - 1)
-        side = fight.fighters[other].side
-        weight = (1.0 if side == step.side else -1.0) / book.starters[side] ** evaluation.share_power
-        note(evaluation, evaluation.hiddens[other], weight)
-        step.value += weight * evaluation.sums[evaluation.hiddens[other]].worth
-    step.end_fighter, step.lead = evaluation.term_count, lead_of(book, fight, step.side)

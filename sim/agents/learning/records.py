@@ -6,17 +6,18 @@ from sim.game import limits
 from sim.jit.records import Rare, Record, Slots, Word
 from sim.jit.vectors import Row
 
-ROWS = 1 << 17  # of one policy
+ROWS = 1 << 17  # of one policy: its own, and then as many for its critic
 # What is kept of one fight, to learn from. Any later decisions in it are not learned from.
 STEPS, SUMS, OPTIONS, TERMS = 1 << 12, 1 << 14, 1 << 15, 1 << 18
 # The first sums are fixed places, which are all that is needed while nothing is being learned.
 FIXED_SUMS = 1 << 10
+TABLES = 3  # the sets of rows that a fight may use: each side's policy, and the critic
 
 
 class Network(Record):
     """The weights of some policies, one after another. Only as much memory as they fill is given."""
 
-    rows: Annotated[Slots[Row], 32 * ROWS]
+    rows: Annotated[Slots[Row], limits.POLICIES * ROWS]
 
 
 class RowPlaces(Record):
@@ -41,7 +42,7 @@ class Sum(Record):
 
     value: Row
     slope: Row  # the gradient of what is being maximised
-    first_row: int
+    first_row: int  # of the policy or critic whose rows its terms name
     first_term: int
     end_term: int
     parent: int  # or NOTHING
@@ -71,14 +72,14 @@ class Step(Record):
     hidden: int
     first_fighter: int  # a span of terms, whose `row` is the sum for a standing fighter
     end_fighter: int
-    value: float
+    value: float  # the critic's estimate of the reward, less the part for the lead in health so far
     lead: float
 
 
 class Description(Record):
     """The sums that describe a fighter in one role, which are kept for as long as the fighter stays the same."""
 
-    constant: int  # or NOTHING
+    of_build: int  # the part that never changes, or NOTHING
     current: int
     signature: Word
     hidden: int  # the critic's hidden layer for `current`, or NOTHING
@@ -94,16 +95,13 @@ class Surroundings(Record):
 class Evaluation(Record):
     learning: Rare
     keeping: Rare  # it is learning, and has room for more steps
-    sharpness: float
-    exploration: float  # the chance of choosing evenly among the actions, in place of by the policy
+    exploration: float  # the chance of choosing evenly, in place of by the policy
     held_by: int  # to explore restraint, this fighter leaves this action alone until this round
     held_action: int
     held_until: int
-    first_row: int  # of the chooser's policy
-    first_rows: Annotated[Slots[int], 2]
-    automatic: bool
-    share_power: float
-    critic_row: int
+    table: int  # the rows in use: 0 for the party's policy, 1 for the foes' if it is another, or 2 for the critic
+    first_row: int  # of that table
+    first_rows: Annotated[Slots[int], TABLES]
     step_count: int
     sum_count: int
     option_count: int
@@ -111,7 +109,7 @@ class Evaluation(Record):
     described: int  # a bit for each fighter that has a hidden layer for this decision
     hiddens: Annotated[Slots[int], limits.FIGHTERS]
     surroundings: Annotated[Slots[Surroundings], limits.FIGHTERS]
-    descriptions: Annotated[Slots[Description], 4 * limits.FIGHTERS]  # by fighter, policy in use and role
+    descriptions: Annotated[Slots[Description], 2 * TABLES * limits.FIGHTERS]  # by fighter, table and role
     steps: Annotated[Slots[Step], STEPS]
     options: Annotated[Slots[Option], OPTIONS]
     terms: Annotated[Slots[Term], TERMS]

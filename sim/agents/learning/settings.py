@@ -2,16 +2,13 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim.agents.learning.gradients import Trainer
 from sim.errors import InputError
 
 # Raise this when the meaning of a row changes, or learning does. Play that an earlier version stored is then not used.
 VERSION = 1
-BATCH = 256
-SHARPNESS = 2.0
-EXPLORATION = 0.03
 PRACTICE_VARIABLE = "SIM_PRACTICE"
 _LEAST_PRACTICE, _MOST_PRACTICE = 0.01, 100
 
@@ -25,30 +22,35 @@ class Schedule:
     rate: Span
     entropy: Span
     lead: Span
+    trace: Span
+    exploration: Span
+    holding: Span
     handicapping: Span
 
     def apply(self, trainer: Trainer, done: float) -> None:
         for name, (first, last) in vars(self).items():
             setattr(trainer, name, first + (last - first) * done)
-        for name, value in TEMP.items():
-            setattr(trainer, name, value)
 
 
-TEMP = dict(
-    trace=0.7,
-    critic_trace=0.9,
-    critic=0.5,
-    floor=0.3,
-    decay=0.005,
-    memory=0.99,
-    epsilon=1e-3,
-    batch=BATCH,
-    holding=0.2,
-    critic_from=1 << 40,
+FROM_NOTHING = Schedule(
+    rate=(0.008, 0.001),
+    entropy=(0.06, 0.01),
+    lead=(1.5, 0.4),
+    trace=(0.8, 0.7),
+    exploration=(0.03, 0.015),
+    holding=(0.3, 0.1),
+    handicapping=(0.5, 0.1),
 )
-FROM_NOTHING = Schedule(rate=(0.008, 0.001), entropy=(0.05, 0.01), lead=(1.5, 0.4), handicapping=(0.5, 0.1))
-REFINING = Schedule(rate=(0.003, 0.0), entropy=(0.015, 0.005), lead=(0.4, 0.25), handicapping=(0.2, 0.0))
-ADAPTING = Schedule(rate=(0.003, 0.0), entropy=(0.015, 0.005), lead=(0.4, 0.25), handicapping=(0.2, 0.0))
+REFINING = Schedule(
+    rate=(0.003, 0.0),
+    entropy=(0.015, 0.005),
+    lead=(0.4, 0.25),
+    trace=(0.7, 0.6),
+    exploration=(0.015, 0.01),
+    holding=(0.1, 0.05),
+    handicapping=(0.2, 0.0),
+)
+ADAPTING = replace(REFINING, exploration=(0.04, 0.01), holding=(0.3, 0.05))
 
 
 def practice_factor() -> float:

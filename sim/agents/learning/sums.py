@@ -1,4 +1,4 @@
-"""Adds up rows of the network. While the agent learns, every sum is kept, so that gradients can flow back through it."""
+"""Adds up rows of the network. While the agent learns, each sum is kept, for gradients to flow back through."""
 
 from sim.agents.learning.records import Evaluation, Network
 from sim.engine.state.codes import NOTHING
@@ -6,6 +6,11 @@ from sim.jit.decorators import compiled, inlined
 from sim.jit.vectors import Vector, load, plus, plus_scaled, scaled, starting_with_one, store, where_positive, zeros
 
 LEAK = 0.1  # a hidden unit's slope below zero
+
+
+@inlined
+def use_table(evaluation: Evaluation, table: int) -> None:
+    evaluation.table, evaluation.first_row = table, evaluation.first_rows[table]
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.agents.learning.gradients import Trainer, change_weights, learn_from_fight
+from sim.agents.learning.gradients import BATCH, Trainer, change_weights, learn_from_fight
 from sim.agents.learning.policy import begin_playing
 from sim.agents.learning.practice import note_result, set_up_practice
 from sim.agents.learning.records import Network
@@ -49,7 +49,7 @@ def practise(book: Book, fight: Fight, mind: Mind, network: Network, trainer: Tr
     """Learn from `batches` batches of fights. Returns 0, or the number of a fight that ended in a fault."""
     for _ in range(batches):
         work = 0
-        while work < trainer.batch:
+        while work < BATCH:
             number, activations = trainer.fights + 1, fight.total_activations
             take_places(book, fight)
             handicapped = set_up_practice(book, fight, mind.evaluation, trainer, mix(seed + np.uint64(number)))
@@ -84,9 +84,7 @@ def _play(
         note_repertoires(constant, agents.legal)
         size_up(constant, state, agents)
     agents.evaluation.learning = len(trainer) > 0
-    if agents.evaluation.share_power == 0 or agents.evaluation.automatic:
-        agents.evaluation.automatic, agents.evaluation.share_power = True, 0.5
-        agents.evaluation.sharpness, agents.evaluation.exploration = (1.0, 0.03) if len(trainer) > 0 else (2.0, 0.0)
+    agents.evaluation.exploration = view(Trainer, trainer).exploration if len(trainer) > 0 else 0.0
     if len(trainer) > 0:
         return practise(constant, state, agents, view(Network, network), view(Trainer, trainer), seed, count)
     return play_fights(constant, state, agents, view(Tally, tally), view(Network, network), seed, first, count, step)

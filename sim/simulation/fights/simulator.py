@@ -50,6 +50,7 @@ class Simulator:
         """Changes `network`, which must be laid out as the play in use is."""
         if engine()(*self.memory, network, trainer, np.uint64(seed), 0, batches, 1):
             raise self._fault_in("a practice fight")
+        self.take_activations()
 
     def set_starting_party(self, slots: Ints, parties: Ints) -> None:
         """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""

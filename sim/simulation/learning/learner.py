@@ -78,7 +78,9 @@ class Learner:
             names = {lesson.fingerprint: lesson.name for lesson in missing}
             store.add(course.play, names, course.unsettled)
         found = [store.learned(lesson.fingerprint) if lesson.setups else None for lesson in lessons]
-        return [learned and self._logged(learned, [lesson]) for learned, lesson in zip(found, lessons, strict=True)]
+        return [
+            self._logged(learned, [lesson]) if learned else None for learned, lesson in zip(found, lessons, strict=True)
+        ]
 
     def adapted_together(
         self, game: Game, start: Play, versions: Sequence[Sequence[Lesson]], share: float

@@ -9,9 +9,9 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.agents.learning.gradients import Trainer
+from sim.agents.learning.gradients import BATCH, Trainer
 from sim.agents.learning.play import Play
-from sim.agents.learning.settings import BATCH, Schedule
+from sim.agents.learning.settings import Schedule
 from sim.execution.jobs import Job, Player
 from sim.jit.records import Memory, allocate, view
 from sim.simulation.fights.entry_point import engine

@@ -12,7 +12,7 @@ from sim.common.wording import listed, number, plural, rough_percent
 from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.game.editing import saving
-from sim.game.editing.parameters import Vary, read_parameters
+from sim.game.editing.parameters import Parameter, Vary, read_parameters
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
