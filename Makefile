@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 # The rule cases, the dice cases and the golden counts.
 SHIPPED_TESTS := tests/engine/test_cases.py tests/formulas/test_dice.py tests/engine/test_seeds.py
 
-.PHONY: report quick test test-shipped lint bench scale cluster ladder calibration
+.PHONY: report quick test test-shipped lint bench scale cluster play ladder calibration
 
 report: .venv/has-sim
 	$(BIN)/sim report
@@ -36,6 +36,9 @@ scale: .venv/has-sim
 
 cluster: .venv/has-dev
 	$(BIN)/python benchmarks/cluster.py
+
+play: .venv/has-sim
+	$(BIN)/python scripts/learn_starter.py
 
 ladder: .venv/has-sim
 	$(BIN)/python benchmarks/ladder.py

@@ -6,7 +6,11 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # Keeps the tests' checkpoints out of the developer's own cache folder.
 _checkpoints = tempfile.TemporaryDirectory()
 os.environ["SIM_JOURNAL_DIR"] = _checkpoints.name
+# A fifth of the usual practice is enough for tests that are not about the quality of play.
+os.environ.setdefault("SIM_PRACTICE", "0.2")
+os.environ["SIM_PLAY_DIR"] = f"{_checkpoints.name}/play"
 
+import pytest  # noqa: E402
 from browser import browser  # noqa: E402, F401
 from hypothesis import HealthCheck, settings  # noqa: E402
 
@@ -14,6 +18,12 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_stored_play(monkeypatch, tmp_path_factory):
+    """What one test has learned must not change another's figures."""
+    monkeypatch.setenv("SIM_PLAY_DIR", str(tmp_path_factory.mktemp("play")))
 
 
 def pytest_report_header():

@@ -7,7 +7,7 @@ seed and its number.
 from enum import auto
 from typing import Annotated
 
-from sim.agents.learning.records import Evaluation, RowPlaces
+from sim.agents.learning.records import RowPlaces
 from sim.engine.choices.choice_list import ChoiceList
 from sim.engine.navigation.steering import Navigator
 from sim.engine.state.codes import Thing
@@ -302,4 +302,3 @@ class Mind(Record):
     navigator: Navigator
     legal: ChoiceList
     places: RowPlaces
-    evaluation: Evaluation

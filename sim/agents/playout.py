@@ -1,7 +1,7 @@
 """The loop that advances the fight and asks an agent for each choice. The search agent runs it in its rollouts."""
 
 from sim.agents.learning.policy import choose_by_policy
-from sim.agents.learning.records import Network
+from sim.agents.learning.records import Evaluation, Network
 from sim.agents.legal_skills import note_legal_skills
 from sim.agents.mind import Agent, Mind
 from sim.agents.random_agent import choose_at_random
@@ -20,7 +20,7 @@ _ONE_IN = 5  # the casual agent makes one choice in this many at random
 
 
 @compiled
-def play_on(book: Book, fight: Fight, mind: Mind, network: Network, chosen: bool) -> bool:
+def play_on(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation, chosen: bool) -> bool:
     """Play until the search agent has to choose, and return True, or else to the end of the fight or the rollout.
 
     With `chosen`, `fight.choice` is taken first.
@@ -42,17 +42,17 @@ def play_on(book: Book, fight: Fight, mind: Mind, network: Network, chosen: bool
                 note_legal_skills(book, fight, mind.legal)
             if agent == Agent.SEARCH and mind.legal.count > 1 and not mind.in_rollout:
                 return True
-            adopt(book, fight, mind.legal, mind.legal.choices[_pick(book, fight, mind, network, agent)])
+            adopt(book, fight, mind.legal, mind.legal.choices[_pick(book, fight, mind, network, evaluation, agent)])
         take(book, fight)
     return False
 
 
 @inlined
-def _pick(book: Book, fight: Fight, mind: Mind, network: Network, agent: int) -> int:
+def _pick(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation, agent: int) -> int:
     if mind.legal.count == 1:
         return 0
     if agent == Agent.RANDOM or (
         agent == Agent.CASUAL and below(book, fight, fight.chooser, Purpose.CHOICE, _ONE_IN) == 0
     ):
         return choose_at_random(book, fight, mind.legal)
-    return choose_by_policy(book, fight, network, mind.places, mind.evaluation, mind.legal)
+    return choose_by_policy(book, fight, network, mind.places, evaluation, mind.legal)

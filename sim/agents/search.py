@@ -7,7 +7,7 @@ import numpy as np
 from sim.agents.learning.critic import lead_of
 from sim.agents.learning.features import forget_descriptions
 from sim.agents.learning.policy import choose_by_policy
-from sim.agents.learning.records import Network
+from sim.agents.learning.records import Evaluation, Network
 from sim.agents.mind import CANDIDATES, Mind, SearchCandidate
 from sim.agents.playout import play_on
 from sim.engine.choices.choice_list import adopt
@@ -26,20 +26,20 @@ _WIN = 0.25  # the score for a win, where a whole side's health is 1
 
 
 @compiled
-def play_out(book: Book, fight: Fight, mind: Mind, network: Network) -> None:
+def play_out(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation) -> None:
     """Plays a fight to its end, with any of the agents."""
     searched = False
-    while play_on(book, fight, mind, network, searched):
-        _choose_by_search(book, fight, mind, network)
+    while play_on(book, fight, mind, network, evaluation, searched):
+        _choose_by_search(book, fight, mind, network, evaluation)
         searched = True
     log(fight, Log.END, NOBODY, NOBODY, NOTHING, 0, fight.outcome, 0)
 
 
 @compiled
-def _list_candidates(book: Book, fight: Fight, mind: Mind, network: Network) -> None:
+def _list_candidates(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation) -> None:
     """The first is the tactical agent's choice. The others follow from the likeliest down, as many as fit."""
-    legal, options = mind.legal, mind.evaluation.options
-    best = choose_by_policy(book, fight, network, mind.places, mind.evaluation, legal)
+    legal, options = mind.legal, evaluation.options
+    best = choose_by_policy(book, fight, network, mind.places, evaluation, legal)
     mind.candidate_count = min(legal.count, CANDIDATES)
     for place in range(mind.candidate_count):
         candidate = mind.candidates[place]
@@ -52,9 +52,9 @@ def _list_candidates(book: Book, fight: Fight, mind: Mind, network: Network) -> 
 
 
 @inlined
-def _choose_by_search(book: Book, fight: Fight, mind: Mind, network: Network) -> None:
+def _choose_by_search(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation) -> None:
     """Chooses by successive halving. Every candidate gets the same dice, and is scored by its lead over the first."""
-    _list_candidates(book, fight, mind, network)
+    _list_candidates(book, fight, mind, network, evaluation)
     left, rollouts = mind.candidate_count - 1, 0
     key = draw(book, fight, fight.chooser, Purpose.CHOICE)
     budget, stages = mind.budgets[fight.fighters[fight.chooser].side], 1
@@ -64,13 +64,13 @@ def _choose_by_search(book: Book, fight: Fight, mind: Mind, network: Network) ->
         each = max(1, budget // (stages - stage) // (left + 1))
         for _ in range(each):
             rollouts += 1
-            _try_all(book, fight, mind, network, left, mix(key + np.uint64(rollouts) * STEP))
+            _try_all(book, fight, mind, network, evaluation, left, mix(key + np.uint64(rollouts) * STEP))
         budget -= each * (left + 1)
         _sort_rivals(mind, left)
         left = (left + 1) // 2
     best = 1 if _is_clearly_better(mind.candidates[1], rollouts) else 0
     copy(mind.candidates[best].choice, fight.choice)
-    forget_descriptions(book, mind.evaluation)
+    forget_descriptions(book, evaluation)
 
 
 @inlined
@@ -92,7 +92,9 @@ def _sort_rivals(mind: Mind, rivals: int) -> None:
 
 
 @compiled
-def _try_all(book: Book, fight: Fight, mind: Mind, network: Network, rivals: int, key: Word) -> None:
+def _try_all(
+    book: Book, fight: Fight, mind: Mind, network: Network, evaluation: Evaluation, rivals: int, key: Word
+) -> None:
     """A rollout's score is mostly the lead in health, which still varies when the winner is certain."""
     rollout, side = mind.rollout, fight.fighters[fight.chooser].side
     mind.in_rollout, mind.last_round, usual = True, fight.round_number + _ROUNDS_AHEAD, 0.0
@@ -100,8 +102,8 @@ def _try_all(book: Book, fight: Fight, mind: Mind, network: Network, rivals: int
         candidate = mind.candidates[place]
         copy_fight(book, fight, rollout, key)
         copy(candidate.choice, rollout.choice)
-        forget_descriptions(book, mind.evaluation)
-        play_on(book, rollout, mind, network, True)
+        forget_descriptions(book, evaluation)
+        play_on(book, rollout, mind, network, evaluation, True)
         won = int(rollout.outcome == side) - int(rollout.outcome == 1 - side or rollout.outcome == Outcome.TIMEOUT)
         score = lead_of(book, rollout, side) + _WIN * won
         usual = score if place == 0 else usual

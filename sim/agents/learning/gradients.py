@@ -39,7 +39,16 @@ class RowHistory(Record):
     weight: float
 
 
+class ScenarioState(Record):
+    """What practice keeps for each scenario."""
+
+    fights: int
+    handicap: float  # the share of their health that the foes start without, or if it is negative the party
+    rounds: float  # that a fight has lately lasted
+
+
 class Trainer(Record):
+    scenario: ScenarioState  # it comes first, and is swapped as the scenarios take turns
     rate: float  # how far a weight moves in one step
     entropy: float  # how strongly the policy is drawn toward even chances, in units of reward
     lead: float  # the reward for a whole side's health, where a win is 1 and a loss is -1
@@ -47,10 +56,6 @@ class Trainer(Record):
     exploration: float  # the share of choices that are made at random
     holding: float  # the share of fights in which someone holds an action back
     handicapping: float  # the share of fights that have the handicap
-    # These three are kept for each scenario.
-    fights: int
-    handicap: float  # the share of their health that the foes start without, or if it is negative the party
-    rounds: float  # that a fight has lately lasted
     touched_count: int
     touched: Annotated[Slots[int], ROWS]
     histories: Annotated[Slots[RowHistory], ROWS]

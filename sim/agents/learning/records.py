@@ -93,6 +93,8 @@ class Surroundings(Record):
 
 
 class Evaluation(Record):
+    """One thread's working memory. Nothing in it lasts from one fight to the next."""
+
     learning: Rare
     keeping: Rare  # it is learning, and has room for more steps
     exploration: float  # the chance of choosing evenly, in place of by the policy

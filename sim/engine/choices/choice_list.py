@@ -4,7 +4,7 @@ from enum import auto
 from typing import Annotated
 
 from sim.engine.state.book import Book
-from sim.engine.state.codes import NOBODY, NOTHING, Aim, Around, Refusal, Thing, Travel
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Around, Hits, Refusal, Thing, Travel
 from sim.engine.state.fight import Fight, MovePath
 from sim.engine.turns.choosing import choose
 from sim.engine.turns.legality import can_join, try_choice
@@ -89,10 +89,11 @@ def note_repertoires(book: Book, legal: ChoiceList) -> None:
             own.uses_objects |= action.throws or action.on_object.first < action.on_object.end
             own.revives |= action.aim == Aim.FALLEN_ALLY
             for_allies = action.aim == Aim.ALLY or action.aim == Aim.OTHER_ALLY or action.zone.radius > 0
-            own.helps_allies |= for_allies and action.aim != Aim.ENEMY and not action.lifts
-            if action.zone.radius > 0 and (action.zone.around == Around.SELF or action.aim == Aim.SELF):
-                own.radius = max(own.radius, action.zone.radius * (action.aim == Aim.ENEMY))
-                _note_reach(book, own, action.zone.radius * (action.aim == Aim.ENEMY))
+            for_enemies = action.aim == Aim.ENEMY or action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
+            own.helps_allies |= for_allies and not (for_enemies or action.lifts)
+            if for_enemies and (action.zone.around == Around.SELF or action.aim == Aim.SELF):
+                own.radius = max(own.radius, action.zone.radius)
+                _note_reach(book, own, action.zone.radius)
             if action.aim == Aim.ENEMY and action.is_action:
                 _note_reach(book, own, action.reach)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sim.agents.learning.exploring import note_result, set_up_practice
 from sim.agents.learning.gradients import BATCH, Trainer, change_weights, learn_from_fight
 from sim.agents.learning.policy import begin_playing
-from sim.agents.learning.practice import note_result, set_up_practice
-from sim.agents.learning.records import Network
+from sim.agents.learning.records import Evaluation, Network
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
 from sim.agents.tactical.sizing_up import size_up
@@ -20,13 +20,22 @@ from sim.jit.pointers import declare
 from sim.jit.records import Memory, Word, view
 from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
 
-for _record in (Book, Fight, Mind, Tally, Network, Trainer):
+for _record in (Book, Fight, Mind, Tally, Network, Evaluation, Trainer):
     declare(_record)
 
 
 @compiled
 def play_fights(
-    book: Book, fight: Fight, mind: Mind, tally: Tally, network: Network, seed: Word, first: int, count: int, step: int
+    book: Book,
+    fight: Fight,
+    mind: Mind,
+    tally: Tally,
+    network: Network,
+    evaluation: Evaluation,
+    seed: Word,
+    first: int,
+    count: int,
+    step: int,
 ) -> int:
     """Plays `count` fights, numbered from `first` in steps of `step`. Returns 0, or the number of one with a fault."""
     for place in range(count):
@@ -35,9 +44,9 @@ def play_fights(
             continue
         take_places(book, fight)
         bring_party(fight, tally, number)
-        begin_playing(book, mind.places, mind.evaluation, number)
+        begin_playing(book, mind.places, evaluation, number)
         begin_fight(book, fight, seed, number)
-        play_out(book, fight, mind, network)
+        play_out(book, fight, mind, network, evaluation)
         if fight.outcome == Outcome.FAULT:
             return number
         count_fight(book, fight, tally, number)
@@ -45,22 +54,32 @@ def play_fights(
 
 
 @compiled
-def practise(book: Book, fight: Fight, mind: Mind, network: Network, trainer: Trainer, seed: Word, batches: int) -> int:
+def practise(
+    book: Book,
+    fight: Fight,
+    mind: Mind,
+    network: Network,
+    evaluation: Evaluation,
+    trainer: Trainer,
+    seed: Word,
+    batches: int,
+) -> int:
     """Learn from `batches` batches of fights. Returns 0, or the number of a fight that ended in a fault."""
     for _ in range(batches):
         work = 0
         while work < BATCH:
-            number, activations = trainer.fights + 1, fight.total_activations
+            number, activations = trainer.scenario.fights + 1, fight.total_activations
             take_places(book, fight)
-            handicapped = set_up_practice(book, fight, mind.evaluation, trainer, mix(seed + np.uint64(number)))
-            begin_playing(book, mind.places, mind.evaluation, number)
+            handicapped = set_up_practice(book, fight, evaluation, trainer, mix(seed + np.uint64(number)))
+            begin_playing(book, mind.places, evaluation, number)
             begin_fight(book, fight, seed, number)
-            play_out(book, fight, mind, network)
+            play_out(book, fight, mind, network, evaluation)
             if fight.outcome == Outcome.FAULT:
                 return number
-            learn_from_fight(book, fight, network, mind.evaluation, trainer)
-            note_result(fight, trainer, handicapped)
-            work += 2 + mind.evaluation.step_count + (fight.total_activations - activations + fight.turn_number) // 8
+            learn_from_fight(book, fight, network, evaluation, trainer)
+            note_result(fight, trainer.scenario, handicapped)
+            work += 2 + evaluation.step_count + (fight.total_activations - activations + fight.turn_number) // 8
+            fight.total_activations = activations
         change_weights(network, trainer)
     return 0
 
@@ -70,6 +89,7 @@ def _play(
     fight: Memory,
     mind: Memory,
     tally: Memory,
+    evaluation: Memory,
     network: Memory,
     trainer: Memory,
     seed: Word,
@@ -79,15 +99,16 @@ def _play(
 ) -> int:
     """Plays fights, or practises if it is given a trainer. Both are here so that the engine is compiled once."""
     constant, state, agents = view(Book, book), view(Fight, fight), view(Mind, mind)
+    weights, scratch = view(Network, network), view(Evaluation, evaluation)
     if not agents.sized_up:
         prepare(constant, state)
         note_repertoires(constant, agents.legal)
         size_up(constant, state, agents)
-    agents.evaluation.learning = len(trainer) > 0
-    agents.evaluation.exploration = view(Trainer, trainer).exploration if len(trainer) > 0 else 0.0
+    scratch.learning = len(trainer) > 0
+    scratch.exploration = view(Trainer, trainer).exploration if len(trainer) > 0 else 0.0
     if len(trainer) > 0:
-        return practise(constant, state, agents, view(Network, network), view(Trainer, trainer), seed, count)
-    return play_fights(constant, state, agents, view(Tally, tally), view(Network, network), seed, first, count, step)
+        return practise(constant, state, agents, weights, scratch, view(Trainer, trainer), seed, count)
+    return play_fights(constant, state, agents, view(Tally, tally), weights, scratch, seed, first, count, step)
 
 
 engine = EntryPoint(_play, "the engine", "under a minute")

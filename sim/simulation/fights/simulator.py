@@ -1,5 +1,6 @@
 """Each thread's own copy of a scenario's fight state, and the call into the engine that plays on it."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -8,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from sim.agents.learning.play import Play
+from sim.agents.learning.records import Evaluation
 from sim.agents.mind import Agent, Mind
 from sim.engine.state.fight import Fight
 from sim.jit.records import Ints, Memory, allocate, as_array, view
@@ -16,7 +18,16 @@ from sim.simulation.fights.faults import fault_of
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.tally import Tally
 
+_SCRIPTED = int(Agent.SCRIPTED)  # NumPy is slow with an enumeration
 _ABSENT: Memory = np.zeros(0, np.uint8)  # in place of a network or a trainer
+
+
+class _ThreadMemory(threading.local):
+    def __init__(self) -> None:
+        self.evaluation = allocate(Evaluation)
+
+
+_own = _ThreadMemory()
 
 
 class Simulator:
@@ -29,6 +40,7 @@ class Simulator:
         self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
         self.skills = as_array(self.fight.skills)[: len(packed.names.skills)]  # those whose totals are collected
         self.mind, self._play = view(Mind, self.memory[2]), cast(Play | None, None)
+        self._agents = as_array(self.mind.agents)
         self.use(play)
 
     def use(self, play: Play | None, practising: bool = False, sides: tuple[int, int] | None = None) -> None:
@@ -42,15 +54,13 @@ class Simulator:
             self.mind.places.policy_count = 1
             as_array(self.mind.places.later_policy)[:] = sides
         if practising:
-            agents = as_array(self.mind.agents)
-            agents[agents != Agent.SCRIPTED] = Agent.TACTICAL
+            self._agents[self._agents != _SCRIPTED] = int(Agent.TACTICAL)
         self._play = play
 
     def practise(self, network: Memory, trainer: Memory, seed: int, batches: int) -> None:
         """Changes `network`, which must be laid out as the play in use is."""
-        if engine()(*self.memory, network, trainer, np.uint64(seed), 0, batches, 1):
+        if engine()(*self.memory, _own.evaluation, network, trainer, np.uint64(seed), 0, batches, 1):
             raise self._fault_in("a practice fight")
-        self.take_activations()
 
     def set_starting_party(self, slots: Ints, parties: Ints) -> None:
         """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
@@ -64,7 +74,7 @@ class Simulator:
         """Plays `count` fights, numbered from `first` in steps of `step`. Raises InputError if one has a fault."""
         assert self._play or self.policies == 1, "the tactical agent needs a play"
         network = self._play.memory if self._play else _ABSENT
-        if number := engine()(*self.memory, network, _ABSENT, np.uint64(seed), first, count, step):
+        if number := engine()(*self.memory, _own.evaluation, network, _ABSENT, np.uint64(seed), first, count, step):
             raise self._fault_in(f"fight {number}")
 
     def play_by_policy(self, seed: int, first: int, count: int) -> Iterator[int]:

@@ -121,7 +121,8 @@ class Learner:
 
     def _learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:
         """Practises in rounds, each as long as all before it, until a round gains little."""
-        weight = sum(weight_of(setup) for lesson in lessons for setup in lesson.setups)
+        # A larger fight needs more decisions, but each of them costs more too.
+        weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
         if start is None:
             decisions = round(_FROM_NOTHING * weight**_FROM_NOTHING_POWER * practice_factor())
             rounds, play = [(FROM_NOTHING, decisions)], Play.untrained(limits.POLICIES, self.seed)

@@ -9,18 +9,19 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.agents.learning.gradients import BATCH, Trainer
+from sim.agents.learning.gradients import BATCH, ScenarioState, Trainer
 from sim.agents.learning.play import Play
 from sim.agents.learning.settings import Schedule
 from sim.execution.jobs import Job, Player
-from sim.jit.records import Memory, allocate, view
+from sim.jit.records import Memory, allocate, dtype_of, view
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.job import FightSetup
 from sim.simulation.fights.results import play_for_results
 from sim.simulation.learning.lessons import Lesson, weight_of
 from sim.simulation.option_values import derived_seed
 
-_OPEN_AT_ONCE, _VISITS = 16, 6  # the scenarios that take turns, and the turns that each has before others are opened
+_OPEN_AT_ONCE, _VISITS = 16, 8  # the scenarios that take turns, and the turns that each has before others are opened
+_BATCHES = 2  # in one turn
 _MATCH_SHARE, _FEWEST_IN_A_MATCH, _MOST_IN_A_MATCH = 0.05, 32, 500  # of the practice fights; and their limits
 _LEAD = 0.25  # of health, which counts beside the score so that a one-sided fight can show a gain too
 
@@ -66,24 +67,25 @@ class PracticeJob(Job[Practised]):
         while True:
             places = list(islice(waiting, _OPEN_AT_ONCE))
             opened = {place: setups[place].open() for place in places}
-            visits = max(1, min(_VISITS, self.decisions // BATCH // len(tickets)))
+            visits = max(1, min(_VISITS, self.decisions // BATCH // _BATCHES // len(tickets)))
             yield from ((place, opened[place]) for place in places * visits)
 
     def _practise(self, network: Memory) -> int:
         """Changes `network`, and returns the number of fights that it played."""
         setups = [setup for lesson in self.lessons for setup in lesson.setups]
-        memory, states = allocate(Trainer), [(0, 0.0, 0.0)] * len(setups)
-        trainer, batches = view(Trainer, memory), 8 if len(setups) == 1 else 1
+        memory, batches = allocate(Trainer), 8 if len(setups) == 1 else _BATCHES
+        size = dtype_of(ScenarioState).itemsize
+        state, states = memory[:size], np.zeros((len(setups), size), np.uint8)
         turns = max(1, self.decisions // BATCH // batches)
         for turn, (place, borrow) in zip(range(turns), self._turns(setups), strict=False):
-            if turn % max(1, turns // 100) == 0:
-                self.schedule.apply(trainer, turn / turns)
-            trainer.fights, trainer.handicap, trainer.rounds = states[place]
+            if turn % max(1, turns // 50) == 0:
+                self.schedule.apply(view(Trainer, memory), turn / turns)
+            state[:] = states[place]
             with borrow() as simulator:
                 simulator.use(self.policy, practising=True)
                 simulator.practise(network, memory, self.seed + place, batches)
-            states[place] = trainer.fights, trainer.handicap, trainer.rounds
-        return sum(int(fights) for fights, _, _ in states)
+            states[place] = state
+        return int(states.view(dtype_of(ScenarioState))["fights"].sum())
 
     def _match(self, learned: Play, practised: int) -> NDArray[Any]:
         """Each fight is played twice on the same luck: with the new policy for the party, and then for the foes."""

@@ -31,7 +31,7 @@ _KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
 
 class Index(BaseModel, frozen=True):
     play: str  # its digest
-    lessons: dict[str, str]  # the name of each, by its fingerprint
+    lessons: dict[str, str]  # the name of each, by its fingerprint; or no name, if it is for one study alone
     unsettled: dict[str, float] = {}
     from_files: bool = False  # it is for a game with no overrides, and so a good start for that game's edits
     written: int = 0

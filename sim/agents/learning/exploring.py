@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.agents.learning.gradients import Trainer
+from sim.agents.learning.gradients import ScenarioState, Trainer
 from sim.agents.learning.records import Evaluation
 from sim.engine.dice.rng import STEP, mix
 from sim.engine.state.book import Book
@@ -30,7 +30,7 @@ def set_up_practice(book: Book, fight: Fight, evaluation: Evaluation, trainer: T
     evaluation.held_by = NOBODY
     if _lot(key, 1) < trainer.holding:
         evaluation.held_by = who = int(_lot(key, 2) * book.fighter_count)
-        evaluation.held_until = 2 + int(_lot(key, 3) * trainer.rounds)
+        evaluation.held_until = 2 + int(_lot(key, 3) * trainer.scenario.rounds)
         build = book.builds[fight.fighters[who].build]
         for attempt in range(_TRIES):
             place = int(_lot(key, 4 + attempt) * (build.end_action - build.first_action))
@@ -41,16 +41,16 @@ def set_up_practice(book: Book, fight: Fight, evaluation: Evaluation, trainer: T
         return False
     for who in range(book.fighter_count):
         fighter = fight.fighters[who]
-        lost = max(0.0, trainer.handicap if fighter.side == 1 else -trainer.handicap)
+        lost = max(0.0, trainer.scenario.handicap if fighter.side == 1 else -trainer.scenario.handicap)
         fighter.health -= int(lost * fighter.health)
     return True
 
 
 @inlined
-def note_result(fight: Fight, trainer: Trainer, handicapped: bool) -> None:
+def note_result(fight: Fight, scenario: ScenarioState, handicapped: bool) -> None:
     """Moves the handicap toward an even fight."""
-    trainer.fights += 1
-    trainer.rounds += (fight.round_number - trainer.rounds) / min(trainer.fights, 32)
+    scenario.fights += 1
+    scenario.rounds += (fight.round_number - scenario.rounds) / min(scenario.fights, 32)
     if handicapped:
         lean = int(fight.outcome == Outcome.LOSS) - int(fight.outcome == Outcome.WIN)
-        trainer.handicap = min(max(trainer.handicap + _HANDICAP_STEP * lean, -_MOST_HANDICAP), _MOST_HANDICAP)
+        scenario.handicap = min(max(scenario.handicap + _HANDICAP_STEP * lean, -_MOST_HANDICAP), _MOST_HANDICAP)

@@ -1,0 +1,74 @@
+"""Learns the play that ships with the starter game, from nothing. `make play` runs this."""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+import sim
+from sim.agents.learning.play import Play
+from sim.agents.learning.settings import FROM_NOTHING, REFINING
+from sim.common.files import STARTER
+from sim.game import limits
+from sim.game.characters import sheet_of
+from sim.game.lineups import read_distance
+from sim.game.player_options import player_builds
+from sim.simulation.learning.learner import Learner
+from sim.simulation.learning.stored_play import write_shipped_play
+from sim.simulation.run_options import USUAL_AGENTS, RunOptions
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.common.ablation.experiment import Experiment
+from sim.studies.common.ablation.opponents import arrange, opponents_at, pack_rosters
+from sim.studies.common.comparison.suite import suite_of
+from sim.studies.common.levels import planned_levels
+from sim.studies.skills.subjects import studied_build_of, variants_to_learn
+
+LEVELS = range(1, 11)
+DUELS, ENCOUNTERS, ADVENTURES = 14, 12, 3  # how often each is practised, for each time that a variant of a build is
+ONE_VARIANT_IN = 3
+STEP = 1 / 128  # weights are rounded to this, so that the file is small
+
+
+def lessons_of(version, scenarios):
+    return [lesson for each in scenarios if (lesson := version.lesson(each, USUAL_AGENTS)).setups]
+
+
+def variants(game, experiment):
+    """The builds with other skills, in the fights that `sim skills` gives them."""
+    builds = []
+    for level in planned_levels(game):
+        here = [studied_build_of(sheet_of(game, name, level), ()) for name in player_builds(game)]
+        opponents = opponents_at(game, level, None, max(build.sheet.value("health") for build in here))
+        pack_rosters(experiment, game, [build.usual.sheet for build in here], opponents)
+        for build in here:
+            arrange(build, opponents, with_an_ally=True)
+        builds += here
+    return experiment.lessons(variants_to_learn(builds)[::ONE_VARIANT_IN])
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--decisions", type=float, default=100e6, help="for each policy")
+decisions, game, options = int(parser.parse_args().decisions), sim.load(STARTER), RunOptions.read()
+version, builds = GameVersion(game), sorted(player_builds(game))
+
+
+def duels_of(pairs):
+    sides = [(f"{one}@{level}", f"{other}@{level}") for level in LEVELS for one, other in pairs]
+    return lessons_of(version, [Scenario(" v ".join(each), *each) for each in sides])
+
+
+duels = duels_of([(one, other) for one in builds for other in builds if one <= other])
+# The network does not know which side is the party, so these need no practice of their own.
+reversed_duels = duels_of([(one, other) for one in builds for other in builds if one > other])
+encounters, adventures = (
+    lessons_of(version, [each for each in suite_of(game, ()) if each.kind == kind]) for kind in ("fight", "adventure")
+)
+with options.runner("the starter's play", game, decisions) as runner:
+    lessons = duels * DUELS + encounters * ENCOUNTERS + adventures * ADVENTURES
+    lessons += variants(game, Experiment(runner, options, read_distance(None)))
+    learner, play = Learner(runner, options.plays), Play.untrained(limits.POLICIES)
+    play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions * 2 // 3, 0)
+    play, gains = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions // 3, 1)
+play = replace(play, weights=(np.round(play.weights / STEP) * STEP + 0.0).astype(np.float16))
+write_shipped_play(play, {each.fingerprint: each.name for each in duels + reversed_duels + encounters + adventures})
+print(f"Stored play {play.digest}. Its last round of practice gained {100 * gains.overall()[0]:.1f} points.")
