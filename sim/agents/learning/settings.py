@@ -34,18 +34,18 @@ class Schedule:
 
 FROM_NOTHING = Schedule(
     rate=(0.008, 0.001),
-    entropy=(0.06, 0.01),
+    entropy=(0.1, 0.02),
     lead=(1.5, 0.4),
-    trace=(0.8, 0.7),
+    trace=(0.95, 0.8),
     exploration=(0.03, 0.015),
     holding=(0.3, 0.1),
     handicapping=(0.5, 0.1),
 )
 REFINING = Schedule(
     rate=(0.003, 0.0),
-    entropy=(0.015, 0.005),
+    entropy=(0.02, 0.007),
     lead=(0.4, 0.25),
-    trace=(0.7, 0.6),
+    trace=(0.8, 0.7),
     exploration=(0.015, 0.01),
     holding=(0.1, 0.05),
     handicapping=(0.2, 0.0),
