@@ -1,12 +1,12 @@
 """The loop that advances the fight and asks an agent for each choice. The search agent runs it in its rollouts."""
 
+from sim.agents.kinds import Agent
 from sim.agents.learning.policy import choose_by_policy
 from sim.agents.learning.records import Evaluation, Network
 from sim.agents.legal_skills import note_legal_skills
-from sim.agents.mind import Agent, Mind
+from sim.agents.mind import Mind
 from sim.agents.random_agent import choose_at_random
 from sim.agents.scripted import choose_by_script
-from sim.agents.tactical.agent import choose_tactically
 from sim.engine.choices.choice_list import adopt
 from sim.engine.choices.listing import list_choices
 from sim.engine.dice.rng import below
@@ -25,7 +25,6 @@ def play_on(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: 
 
     With `chosen`, `fight.choice` is taken first.
     """
-    mind.intent.uses = 0
     while chosen or advance(book, fight):
         agent = mind.agents[fight.chooser]
         if mind.in_rollout and fight.round_number > mind.last_round:
@@ -34,8 +33,6 @@ def play_on(book: Book, fight: Fight, mind: Mind, network: Network, evaluation: 
             chosen = False
         elif agent == Agent.SCRIPTED:
             choose_by_script(book, fight, mind)
-        elif agent == Agent.PREVIOUS:
-            choose_tactically(book, fight, mind)
         else:
             list_choices(book, fight, mind.navigator, mind.legal)
             if mind.watching and fight.chooser == 0 and not mind.in_rollout:

@@ -15,7 +15,7 @@ from sim.engine.dice.rng import STEP, draw, mix
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Log, Outcome, Purpose
 from sim.engine.state.copying import copy_fight
-from sim.engine.state.events import log
+from sim.engine.state.events import fail, log
 from sim.engine.state.fight import Fight
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import Word, copy
@@ -104,6 +104,8 @@ def _try_all(
         copy(candidate.choice, rollout.choice)
         forget_descriptions(book, evaluation)
         play_on(book, rollout, mind, network, evaluation, True)
+        if rollout.outcome == Outcome.FAULT:  # or else it would steer around a faulty formula, and hide it
+            fail(fight, rollout.fault, rollout.fault_detail)
         won = int(rollout.outcome == side) - int(rollout.outcome == 1 - side or rollout.outcome == Outcome.TIMEOUT)
         score = lead_of(book, rollout, side) + _WIN * won
         usual = score if place == 0 else usual

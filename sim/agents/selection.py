@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sim.agents.mind import Agent
+from sim.agents.kinds import Agent
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.characters import Sheet

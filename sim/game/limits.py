@@ -34,7 +34,7 @@ PRIORITIES = 4_096
 FORMULAS = 16_384
 INSTRUCTIONS = 65_536
 ACTIVE_SKILLS = 512
-CHOICES = 2_048  # that an agent is offered at one decision
+CHOICES = 2_048  # that an agent is offered at one decision; past that, each skill has only its nearest targets
 
 FIGHTS = 10**12
 PAIRED_FIGHTS = 10**7  # where each fight's result is kept

@@ -49,6 +49,7 @@ class Code(IntEnum, metaclass=CodeType):
 class Record:
     constant: ClassVar[bool] = False
     copied_until: ClassVar[str] = ""  # the first field that `copy` leaves out
+    open_ended: ClassVar[bool] = False  # it is one field of slots, and its memory may hold fewer than it declares
 
 
 class Constant(Record):
@@ -132,6 +133,10 @@ class RecordImage:
 
 def view(record: type[R], memory: Memory) -> R:
     """The record that `memory` holds, in Python or in compiled code."""
+    if record.open_ended:
+        ((name, field),) = fields_of(record).items()
+        slot = dtype_of(field.kind)
+        return cast(R, np.recarray(1, [(name, slot, (len(memory) // slot.itemsize,))], memory.data)[0])
     return cast(R, memory.view(dtype_of(record))[0])
 
 

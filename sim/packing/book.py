@@ -111,7 +111,6 @@ class BookPacker:
                 features=self._features(index, condition),
                 stacks=condition.stacks,
                 bit=condition_bit(index),
-                in_play=True,
                 forbids=lists(condition.forbid),
                 grants=lists([grant_label(name) for name in condition.grants]),
                 only=lists(condition.only),
@@ -242,11 +241,6 @@ class BookPacker:
             weight = self.game.data.items[thing.item].weight
             self.rows.add("objects", x=thing.at[0], y=thing.at[1], weight=weight, push_dc=push_dc)
 
-    def _natural_sides(self) -> int:
-        check = self.rows.tables["formulas"][self.rows.tables["builds"][0]["focus_check"]]
-        unconditioned = self.rows.tables["formulas"][check["unconditioned"]]
-        return int(unconditioned["dice"] * unconditioned["sides"]) or 20
-
     def _header(self) -> None:
         rules, tables = self.game.rules, self.rows.tables
         triggers, reactions = 0, rules.reactions_per_round
@@ -257,12 +251,10 @@ class BookPacker:
             "party_count": sum(entrant.side == 0 for entrant in self.lineup.entrants),
             "area_count": len(tables["areas"]),
             "object_count": len(tables["objects"]),
-            "condition_count": len(tables["conditions"]),
             "channel_count": max(self.contents.modified, default=0) + 1,
             "triggers": triggers,
             "bounds": self.arena._asdict(),
             "natural_conditions": self.contents.natural_conditions,
-            "natural_sides": self._natural_sides(),
             "starters": [
                 sum(each.side == side and not each.summoned for each in self.lineup.entrants) for side in (0, 1)
             ],

@@ -86,10 +86,6 @@ def _branches(effect: Effect, place: Place) -> tuple[Effect, list[_Template], li
     return _with_keys(effect, outer), left + success, [_template(guarded, place), *failure]
 
 
-def _nested(shared: dict[str, Any], on_failure: bool) -> dict[str, Any]:
-    return shared | {"depth": shared.get("depth", 0) + 1, "on_failure": on_failure}
-
-
 class EffectPacker:
     def __init__(self, formulas: FormulaPacker) -> None:
         self.formulas, self.rows = formulas, formulas.rows
@@ -108,11 +104,11 @@ class EffectPacker:
             if context.weapon and template.names_weapon:
                 on_hit = self.game.data.weapons[context.weapon].on_hit
                 place = ("weapons", context.weapon, "on_hit")
-                row["success"] = self.pack(on_hit, place, EffectContext(context.scope), **_nested(shared, False))
+                row["success"] = self.pack(on_hit, place, EffectContext(context.scope), **shared)
             elif template.success or template.failure:
                 inner = EffectContext(context.scope.knowing(margin=given("margin")), context.weapon, context.tags)
-                row["success"] = self._pack(template.success, inner, _nested(shared, False))
-                row["failure"] = self._pack(template.failure, inner, _nested(shared, True))
+                row["success"] = self._pack(template.success, inner, shared)
+                row["failure"] = self._pack(template.failure, inner, shared)
             row["after"] = len(table)
         return {"first": first, "end": len(table)}
 

@@ -1,7 +1,5 @@
 """Works out the properties of a folded formula that are the same in every scenario."""
 
-import math
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,8 +8,6 @@ from sim.common.caching import CACHE_SIZE
 from sim.engine.dice.instructions import Op
 from sim.engine.state.book import UNLIMITED
 from sim.engine.state.codes import Given
-from sim.formulas.exact.calculator import exact
-from sim.formulas.exact.distribution import OutOfReach
 from sim.formulas.folding import as_plain_roll, fold, open_pool
 from sim.formulas.syntax.tree import Binary, Dice, FormulaError, If, Live, Name, Node, Number, has_dice, walk
 from sim.packing.assembler import TARGET, USER, Read
@@ -30,14 +26,13 @@ class Shape:
 
 
 @lru_cache(CACHE_SIZE)
-def shape_of(node: Node, pooled_advantage: bool) -> Shape:
+def shape_of(node: Node) -> Shape:
     leaves = (part.key for part in walk(node) if isinstance(part, Live))
     reads = tuple(dict.fromkeys(key for key in leaves if isinstance(key, Read)))
     conditional = tuple(read for read in reads if read.op in (Op.HAS, Op.MODIFIER) and read.whose < 2)
     plain = as_plain_roll(node)
     dice, sides, flat = plain or (0, 0, 0)
     fields = {
-        **(_plain_moments(*plain) if plain else _moments(node, reads, pooled_advantage)),
         "least_margin": _least_margin(node),
         "dice": dice,
         "sides": sides,
@@ -49,8 +44,6 @@ def shape_of(node: Node, pooled_advantage: bool) -> Shape:
         "target_reads": _channels(reads, TARGET),
         "cacheable": all(read.op in _CACHEABLE if read.whose < 2 else read.op == Op.FACT for read in reads),
         "reads_skill": any(read.op in (Op.USING, Op.FACING) for read in reads),
-        "reads_health": any(read.op == Op.HEALTH for read in reads),
-        "reads_margin": _MARGIN in reads,
         "reads_target": any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
     }
     unconditioned = replacing(node, conditional, (0,) * len(conditional)) if conditional else None
@@ -77,20 +70,6 @@ def _least_margin(node: Node) -> int:
         case Binary("<" | "<=" as sign, Number(bound), Live(read)) if read == _MARGIN:
             return bound + (sign == "<")
     return UNLIMITED
-
-
-def _plain_moments(dice: int, sides: int, flat: int) -> dict[str, Any]:
-    return {"measured": True, "centre": flat + dice * (sides + 1) / 2, "half_width": math.sqrt(dice * sides**2) / 2}
-
-
-def _moments(node: Node, reads: tuple[Read, ...], pooled_advantage: bool) -> dict[str, Any]:
-    """The mean and spread of complex dice. The tactical agent works out those of a plain sum for itself."""
-    complex_dice = Read(Op.NATURAL) in reads or not _is_a_sum(open_pool(node)[0])
-    if complex_dice and not reads:
-        with suppress(OutOfReach, FormulaError):
-            found = exact(node, pooled_advantage, work=10**7)
-            return {"measured": True, "centre": found.mean, "half_width": found.sd * math.sqrt(3)}
-    return {"complex_dice": complex_dice}
 
 
 def _is_a_sum(node: Node) -> bool:

@@ -113,7 +113,6 @@ class FormulaPacker:
         self.contents, self.rows = contents, rows
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}
-        self._pooled = contents.game.rules.advantage == "pooled"
         anyone, target = (Combatant(contents, whose, contents.sheets) for whose in (USER, TARGET))
         general = Scope(contents.game, anyone, target, words=WORDS)
         self._scopes: dict[Sheet | None, Scope] = {None: general}
@@ -144,7 +143,7 @@ class FormulaPacker:
         key = (node, () if isinstance(node, Number) else place)
         if (known := self.known.get(key)) is not None:
             return known
-        shape = shape_of(node, self._pooled)
+        shape = shape_of(node)
         unconditioned = None if shape.unconditioned is None else self.add(shape.unconditioned, place, own_pool)
         row = shape.fields.copy()
         if shape.of_one_build and (variants := self._variants(node, shape.of_one_build, place, own_pool)):

@@ -1,7 +1,7 @@
 """Packs many builds once, for studies that play thousands of slightly different scenarios.
 
-Packing a scenario takes longer than playing it. So `Roster.seat` makes a scenario by editing a copy of one big `Book`:
-it chooses who fights, and which skills the character under study knows.
+Packing a scenario takes longer than playing it. So `Roster.write_scenario` makes one by editing a copy of one big
+`Book`: it chooses who fights, and which skills the character under study knows.
 """
 
 from collections.abc import Mapping, Sequence
@@ -45,7 +45,6 @@ class _Loadout:
     actions: NDArray[Any]
     passives: NDArray[Any]
     fields: dict[str, int]
-    conditions: frozenset[int]
     summoning: Skills
 
 
@@ -55,7 +54,6 @@ class _Placement:
 
     entrants: NDArray[Any]
     header: dict[str, Any]
-    conditions: frozenset[int]
 
 
 def knowing(sheet: Sheet, skills: Sequence[str]) -> Sheet:
@@ -67,8 +65,8 @@ class Roster:
     def __init__(self, game: Game, sheets: Sequence[Sheet], title: str) -> None:
         self.game, self.title = game, title
         summoned = (sheet for each in sheets for _, sheet in places_for_summons(game, [(0, each)], title))
-        # Summoned builds come first, since a summon finds its build by name. They are copies, because `seat` changes
-        # foes' health.
+        # Summoned builds come first, since a summon finds its build by name. They are copies, because a scenario
+        # changes its foes' health.
         self._summons = {(sheet.name, sheet.level): replace(sheet) for sheet in summoned}
         everyone = [*self._summons.values(), *sheets]
         if len(everyone) > limits.FIGHTERS:
@@ -77,29 +75,30 @@ class Roster:
         self.packer = BookPacker(game, Lineup(title, (), Encounter.model_construct(party=[], foes=[]), entrants))
         self.builds = {sheet: index for index, sheet in enumerate(everyone)}
         self._tables = self.packer.rows.tables
-        self.loadout, self._placement, self._reach = (
+        self.loadout, self._placement, self._can_summon = (
             cache(self._make_loadout),
             cache(self._make_placement),
-            cache(self._follow),
+            cache(self._leads_to_summons),
         )
 
     def encode(self) -> RecordImage:
-        """Call this after the agents have added their formulas, and before `seat`."""
+        """Call this after the agents have added their formulas, and before `write_scenario`."""
         image = self.packer.encode()
         self._book = view(Book, image.write())
         return image
 
-    def _follow(self, first: int, end: int) -> tuple[frozenset[int], bool]:
-        """The conditions that these effects can lead to, and whether they can lead to a summons."""
+    def _leads_to_summons(self, first: int, end: int) -> bool:
+        """Whether these effects can lead to a summons, if only through the conditions that they apply."""
         found: set[int] = set()
-        spans, summons = [(first, end)], False
+        spans = [(first, end)]
         for span in spans:
             for effect in self._tables["effects"][slice(*span)]:
-                summons |= effect["kind"] == EffectKind.SUMMON
+                if effect["kind"] == EffectKind.SUMMON:
+                    return True
                 if effect["kind"] == EffectKind.APPLY and effect["condition"] not in found:
                     found.add(effect["condition"])
                     spans += self._spans_of(effect["condition"])
-        return frozenset(found), summons
+        return False
 
     def _spans_of(self, condition: int) -> list[tuple[int, int]]:
         contents = self.packer.contents
@@ -128,19 +127,13 @@ class Roster:
             table["skill"] = [places[index] for index in table["skill"]]
         actions["granted"] = actions["skill"] >= len(known)
 
-        conditions = {innate[index]["condition"] for index in kept}
         spans = [(rows[index]["skill"], tuple(rows[index]["effects"].values())) for index in chosen]
         spans += [
             (innate[index]["skill"], span) for index in kept for span in self._spans_of(innate[index]["condition"])
         ]
-        summoning = set()
-        for skill, span in spans:
-            if places[skill] < len(known):
-                reached, summons = self._reach(*span)
-                conditions |= reached
-                summoning |= {packed[skill]} if summons else set()
+        summoning = {packed[skill] for skill, span in spans if places[skill] < len(known) and self._can_summon(*span)}
         fields = summary_of([rows[index] for index in chosen], terrain=False) | {"skills": len(skills)}
-        return _Loadout(actions, passives, fields, frozenset(conditions), tuple(sorted(summoning)))
+        return _Loadout(actions, passives, fields, tuple(sorted(summoning)))
 
     def _make_placement(self, sides: RosterSides, summoning: Skills) -> _Placement:
         starters: list[Entrant] = []
@@ -159,7 +152,6 @@ class Roster:
     def _arrange(self, lineup: Lineup, sheets: Sequence[Sheet]) -> _Placement:
         """`sheets` are the entrants' sheets as they were packed. All but the first keep all their skills."""
         entrants = np.zeros(len(lineup.entrants), dtype_of(PackedEntrant))
-        conditions = {self.packer.contents.conditions["conditions", self.game.rules.fall_condition]}
         first_skill = triggers = 0
         for who, (entrant, sheet) in enumerate(zip(lineup.entrants, sheets, strict=True)):
             build = self._tables["builds"][self.builds[sheet]]
@@ -168,7 +160,6 @@ class Roster:
             )
             first_skill += build["skills"]
             if who > 0:
-                conditions |= self.loadout(sheet, tuple(sheet.learning.known)).conditions
                 triggers |= build["triggers"]
         owners = [
             who for who, build in enumerate(entrants["build"]) for _ in range(self._tables["builds"][build]["skills"])
@@ -181,18 +172,15 @@ class Roster:
             "owners": np.array(owners),
             "bounds": lineup.arena(self.game.rules)._asdict(),
         }
-        return _Placement(entrants, header, frozenset(conditions))
+        return _Placement(entrants, header)
 
-    def _take_places(self, book: Any, placement: _Placement, more_conditions: frozenset[int]) -> None:
+    def _take_places(self, book: Any, placement: _Placement) -> None:
         book.entrants[: len(placement.entrants)] = placement.entrants
         for name, value in placement.header.items():
             if isinstance(value, np.ndarray):
                 book[name][: len(value)] = value
             else:
                 fill(book, {name: value})
-        in_play = sorted(placement.conditions | more_conditions)
-        book.conditions["in_play"][: book.condition_count] = False
-        book.conditions["in_play"][in_play] = True
 
     def write_scenario(self, book: Any, sides: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
         """Turns a copy of the roster's book into one scenario, in which the party's first knows the skills `known`.
@@ -200,7 +188,7 @@ class Roster:
         `health` gives each foe's maximum health.
         """
         loadout = self.loadout(sides.party[0], known)
-        self._take_places(book, self._placement(sides, loadout.summoning), loadout.conditions)
+        self._take_places(book, self._placement(sides, loadout.summoning))
         book.triggers |= loadout.fields["triggers"]
         for sheet, amount in health.items():
             book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount

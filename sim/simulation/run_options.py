@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim.agents.selection import read_agents
 from sim.execution.executors import Cluster
 from sim.execution.jobs import P
 from sim.execution.precision import Precision
@@ -53,11 +54,7 @@ class RunOptions:
         usual_fights: int = 1,
     ) -> "RunOptions":
         """From the keywords of a public function, as the designer typed them."""
-        agents = USUAL_AGENTS
-        if agent is not None:
-            from sim.agents.selection import read_agents  # it loads numba, which exact odds do without
-
-            agents = read_agents(agent)
+        agents = read_agents(agent)
         if fights is None:
             fights = affordable(usual_fights, agents) if precision is None else limits.FIGHTS
         return cls(

@@ -5,7 +5,7 @@ import math
 from sim.agents.learning import rows
 from sim.agents.learning.critic import CRITIC, keep_step
 from sim.agents.learning.features import describe_decision, forget_descriptions, hidden_layer
-from sim.agents.learning.records import FIXED_SUMS, OPTIONS, STEPS, SUMS, TERMS, Evaluation, Network, RowPlaces
+from sim.agents.learning.records import FIXED_SUMS, KEPT_TERMS, OPTIONS, STEPS, SUMS, Evaluation, Network, RowPlaces
 from sim.agents.learning.rows import COARSE
 from sim.agents.learning.sums import note, note_gauge, squashed, use_table, with_terms
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, adopt
@@ -24,7 +24,6 @@ from sim.jit.vectors import dot, load, zeros
 _LOTS = 1 << 24
 # In play, the logits are multiplied by this. That stops after some rounds, since looser play ends a stand-off.
 _SHARPNESS, _SHARP_ROUNDS = 3.0, 15
-_MOST_TERMS = 1 << 16  # of one decision
 
 
 @inlined
@@ -189,5 +188,5 @@ def _is_full(evaluation: Evaluation) -> bool:
         evaluation.step_count == STEPS
         or evaluation.sum_count > SUMS - 16 * limits.FIGHTERS
         or evaluation.option_count > OPTIONS - 2 * limits.CHOICES
-        or evaluation.term_count > TERMS - 2 * _MOST_TERMS
+        or evaluation.term_count > KEPT_TERMS
     )

@@ -8,7 +8,8 @@ from sim.jit.vectors import Row
 
 ROWS = 1 << 17  # of one policy: its own, and then as many for its critic
 # What is kept of one fight, to learn from. Any later decisions in it are not learned from.
-STEPS, SUMS, OPTIONS, TERMS = 1 << 12, 1 << 14, 1 << 15, 1 << 18
+STEPS, SUMS, OPTIONS, KEPT_TERMS = 1 << 12, 1 << 14, 1 << 15, 1 << 17
+TERMS = KEPT_TERMS + (1 << 18)  # with room for one more decision of the largest game
 # The first sums are fixed places, which are all that is needed while nothing is being learned.
 FIXED_SUMS = 1 << 10
 TABLES = 3  # the sets of rows that a fight may use: each side's policy, and the critic
@@ -16,6 +17,8 @@ TABLES = 3  # the sets of rows that a fight may use: each side's policy, and the
 
 class Network(Record):
     """The weights of some policies, one after another. Only as much memory as they fill is given."""
+
+    open_ended = True
 
     rows: Annotated[Slots[Row], limits.POLICIES * ROWS]
 

@@ -68,6 +68,7 @@ class Repertoire(Record):
 class ChoiceList(Record):
     count: int
     ending: int  # why the turn ends, if the chooser passes
+    most_targets: Annotated[int, Usually(limits.FIGHTERS)]  # for one skill; fewer if the choices would not all fit
     may_keep: Rare  # the chooser has optional advantage
     repertoires: Annotated[Slots[Repertoire], limits.FIGHTERS]
     choices: Annotated[Slots[LegalChoice], limits.CHOICES + 1]  # the last slot takes whatever does not fit

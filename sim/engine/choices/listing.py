@@ -1,12 +1,15 @@
 """Lists what the chooser may do: pass, or use each skill on each target, with each missile and each Tandem."""
 
+import math
+
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, add_choice, add_copy, adopt
 from sim.engine.choices.moves import list_jump, list_moves
 from sim.engine.effects.conditions import stamina_for
 from sim.engine.navigation.steering import Navigator
+from sim.engine.space.geometry import squared_to, within
 from sim.engine.space.throwables import can_throw, count_of, is_at_hand
 from sim.engine.state.book import Action, Book, Feature
-from sim.engine.state.codes import NOBODY, NOTHING, Ending, Refusal, Thing, Travel, Until
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Aim, Ending, Refusal, Thing, Travel, Trigger, Until
 from sim.engine.state.fight import PASS, REQUEST_HELP, Fight, Fighter
 from sim.engine.turns.legality import (
     can_join,
@@ -19,6 +22,7 @@ from sim.engine.turns.legality import (
     try_choice,
 )
 from sim.engine.turns.reactions import answers
+from sim.game import limits
 from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import lowest_bit, rarely
 
@@ -26,6 +30,16 @@ from sim.jit.records import lowest_bit, rarely
 @compiled
 def list_choices(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList) -> None:
     """Passing comes first, and then the choices of each action together. It may overwrite `fight.choice`."""
+    legal.most_targets = limits.FIGHTERS
+    while True:
+        _list_all(book, fight, navigator, legal)
+        if not rarely(legal.count == limits.CHOICES) or legal.most_targets == 1:
+            return
+        legal.most_targets >>= 1
+
+
+@inlined
+def _list_all(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList) -> None:
     who, fighter = fight.chooser, fight.fighters[fight.chooser]
     build, own = book.builds[fighter.build], legal.repertoires[who]
     legal.count, legal.ending = 0, Ending.CHOICE
@@ -54,10 +68,45 @@ def list_choices(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceLi
                 add_copy(legal, legal.choices[place]).keep = True
         for place in range(first, legal.count):
             legal.choices[place].alike = legal.count - first
-    if book.area_count > 0 and book.triggers != 0 and may_request_help(book, fight):
+    if book.area_count > 0 and may_request_help(book, fight) and _could_be_helped(book, fight):
         add_choice(legal, REQUEST_HELP, Manner.ASK_FOR_HELP, NOBODY)
     if fight.ticks_left == 0:
         legal.ending = Ending.TIME
+
+
+@seldom
+def _could_be_helped(book: Book, fight: Fight) -> bool:
+    """Whether an ally within range has a reaction to a request for help, and the stamina for it."""
+    fighter = fight.fighters[fight.chooser]
+    left = fight.upright[fighter.side] & ~(1 << fight.chooser)
+    while left != 0:
+        other, left = lowest_bit(left), left & (left - 1)
+        ally = fight.fighters[other]
+        for index in range(book.builds[ally.build].first_action, book.builds[ally.build].end_action):
+            action = book.actions[index]
+            if (
+                action.trigger == Trigger.HELP_REQUESTED
+                and (action.aim == Aim.SELF or action.aim == Aim.NOBODY or within(ally, fighter, action.reach))
+                and is_available(book, fight, other, action)
+                and stamina_for(book, fight, other, action) <= ally.stamina
+            ):
+                return True
+    return False
+
+
+@seldom
+def _nearest_of(fight: Fight, targets: int, count: int) -> int:
+    """The bits of the `count` targets that are nearest to the chooser. Rank settles ties."""
+    fighter, kept = fight.fighters[fight.chooser], 0
+    for _ in range(count):
+        left, nearest, least = targets & ~kept, 0, math.inf
+        while left != 0:
+            other, bit, left = fight.fighters[lowest_bit(left)], left & -left, left & (left - 1)
+            order = squared_to(fighter, other.x, other.y, other.z) + SLACK * other.rank
+            if order < least:
+                nearest, least = bit, order
+        kept |= nearest
+    return kept
 
 
 @seldom
@@ -86,6 +135,8 @@ def _is_affordable(book: Book, fight: Fight, legal: ChoiceList, action: Action) 
 @inlined
 def _list_uses(book: Book, fight: Fight, legal: ChoiceList, action: Action) -> None:
     targets = targets_of(book, fight, action)
+    if legal.most_targets != limits.FIGHTERS:
+        targets = _nearest_of(fight, targets, legal.most_targets)
     if action.throws:
         _list_throws(book, fight, legal, action, targets)
         return

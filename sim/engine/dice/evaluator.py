@@ -71,9 +71,9 @@ def _cached_value(book: Book, fight: Fight, formula: int, user: int, target: int
         return book.formulas[formula].plus
     cached, found = look_up(book, fight, formula, user, target)
     if not found:
-        cached.centre, cached.half_width = _run(book, fight, formula, user, target, user, Purpose.OTHER), 0.0
+        cached.value = _run(book, fight, formula, user, target, user, Purpose.OTHER)
         forget_if_faulty(fight, cached)
-    return int(cached.centre)
+    return cached.value
 
 
 @compiled
@@ -106,7 +106,7 @@ def gather(book: Book, fight: Fight, formula: int, user: int, target: int, rolle
 @inlined
 def finish_roll(book: Book, fight: Fight, formula: int, roller: int, purpose: int, start: int, flat: int) -> int:
     total = flat + roll_pool(book, fight, roller, purpose, start, fight.pool_advantage, False)
-    if fight.recording and fight.quantile == 0:
+    if fight.recording:
         log(fight, Log.ROLL, roller, NOBODY, NOTHING, total, formula, fight.pool_advantage)
     return total
 
@@ -213,9 +213,7 @@ def _whose(fight: Fight, whose: int, user: int, target: int) -> int:
 
 
 @seldom
-def _natural(book: Book, fight: Fight, who: int) -> int:
-    if fight.quantile > 0:
-        return 1 + int(fight.quantile * book.natural_sides)
+def _natural(fight: Fight, who: int) -> int:
     rolled = fight.finishing != NOTHING and fight.fighters[who].tried == fight.activations[fight.finishing].serial
     return fight.fighters[who].natural if rolled else 0
 
@@ -231,7 +229,7 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
     if op == Op.DISTANCE:
         return math.ceil(distance(fight.fighters[user], fight.fighters[target]) - SLACK)
     if op == Op.NATURAL:
-        return _natural(book, fight, user if target == fight.actor else target)
+        return _natural(fight, user if target == fight.actor else target)
     if op == Op.OPEN_POOL:
         return fight.pool_size
     if op <= Op.FACING:

@@ -4,11 +4,11 @@ import numpy as np
 
 from sim.engine.dice.rng import STEP, mix
 from sim.engine.state.book import Book
-from sim.engine.state.codes import NOTHING
+from sim.engine.state.codes import NOTHING, Fault
 from sim.engine.state.fight import CACHED_VALUES, CachedValue, Fight, Fighter
 from sim.engine.turns.activations import is_acting
 from sim.jit.decorators import inlined
-from sim.jit.records import Word
+from sim.jit.records import Word, rarely
 
 
 @inlined
@@ -41,6 +41,6 @@ def look_up(book: Book, fight: Fight, formula: int, user: int, target: int) -> t
 
 @inlined
 def forget_if_faulty(fight: Fight, cached: CachedValue) -> None:
-    """Drops an entry whose formula had a fault. An agent's estimate ignores faults, but the real roll must meet it."""
-    if fight.saw_fault:
-        cached.key, fight.saw_fault = np.uint64(0), False
+    """Drops an entry whose formula may have had a fault, so that the next fight to need it meets the fault too."""
+    if rarely(fight.fault != Fault.NONE):
+        cached.key = np.uint64(0)

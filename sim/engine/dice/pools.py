@@ -49,8 +49,7 @@ def work_on_pool(book: Book, fight: Fight, op: int, operand: int, top: int, roll
     else:
         for place in range(stack[top - 2], fight.pool_size):
             fight.faces[place] = throw(book, fight, roller, purpose, place)
-            if fight.quantile == 0:
-                log(fight, Log.DIE, roller, NOBODY, NOTHING, fight.faces[place], abs(fight.sides[place]), 1)
+            log(fight, Log.DIE, roller, NOBODY, NOTHING, fight.faces[place], abs(fight.sides[place]), 1)
     return top - 1
 
 

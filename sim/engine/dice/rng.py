@@ -60,28 +60,19 @@ def add_dice(fight: Fight, count: int, sides: int) -> None:
 
 
 @compiled
-def _face(book: Book, fight: Fight, who: int, purpose: int, sides: int) -> int:
-    if fight.quantile == 0:
-        return below(book, fight, who, purpose, sides)
-    fight.guess += STEP
-    return int(np.int64(mix(fight.guess) >> np.uint64(32))) * sides >> 32
-
-
-@compiled
 def throw(book: Book, fight: Fight, who: int, purpose: int, place: int) -> int:
     """Rolls one die of the pool with its rerolls and explosions, and returns its total or its successes."""
     sides, traits = fight.sides[place], fight.styles[place].traits
     if sides > 0:
-        return 1 + _face(book, fight, who, purpose, sides)
+        return 1 + below(book, fight, who, purpose, sides)
     total, rerolled, listed = 0, False, traits[Trait.LISTED]
-    if listed != 0 and fight.quantile == 0:
+    if listed != 0:
         log(fight, Log.OWN_FACES, who, NOBODY, NOTHING, listed, -sides, 0)
     for _ in range(_MOST_THROWS):
-        side = _face(book, fight, who, purpose, -sides)
+        side = below(book, fight, who, purpose, -sides)
         face = traits[Trait.LOW] + side if listed == 0 else book.code[listed + side].operand
         rerolled = traits[Trait.REROLL] <= face <= traits[Trait.REROLL_TO] and not (rerolled and traits[Trait.ONCE])
-        if fight.quantile == 0:
-            log(fight, Log.THROW, who, NOBODY, NOTHING, face, rerolled, traits[Trait.LOW])
+        log(fight, Log.THROW, who, NOBODY, NOTHING, face, rerolled, traits[Trait.LOW])
         if rerolled:
             continue
         if traits[Trait.COUNTS]:
@@ -100,7 +91,7 @@ def throw(book: Book, fight: Fight, who: int, purpose: int, place: int) -> int:
 def _clamped(fight: Fight, who: int, place: int, rolled: int) -> int:
     traits = fight.styles[place].traits
     counted = min(max(rolled, traits[Trait.FLOOR]), traits[Trait.CAP])
-    if counted != rolled and fight.quantile == 0:
+    if counted != rolled:
         log(fight, Log.CLAMP, who, NOBODY, NOTHING, counted, rolled, 0)
     return counted
 
@@ -110,8 +101,6 @@ def roll_pool(book: Book, fight: Fight, who: int, purpose: int, start: int, adva
     """Roll the dice added since the pool had `start` of them, and take them out of it."""
     end = fight.pool_size
     fight.pool_size = start
-    if rarely(fight.quantile > 0):
-        return _at_quantile(book, fight, start, end, advantage)
     total = 0
     for place in range(start, end):
         sides = fight.sides[place]
@@ -195,17 +184,3 @@ def _worst_die(book: Book, fight: Fight, start: int, end: int, sign: int) -> int
         if lead > 0 or (lead == 0 and _is_larger(book, fight, place, worst)):
             worst = place
     return worst
-
-
-@compiled
-def _at_quantile(book: Book, fight: Fight, start: int, end: int, advantage: int) -> int:
-    """Roughly the pool's total at `fight.quantile`, as if the advantage were shared among its dice."""
-    quantile = fight.quantile
-    if advantage != 0 and end > start:
-        power = 1 / (1 + abs(advantage) / (end - start))
-        quantile = quantile**power if advantage > 0 else 1 - (1 - quantile) ** power
-    total = 0
-    for place in range(start, end):
-        sides = fight.sides[place]
-        total += 1 + int(quantile * sides) if sides > 0 else throw(book, fight, NOBODY, 0, place)
-    return total

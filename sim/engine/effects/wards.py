@@ -37,8 +37,7 @@ def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags:
                 if amount > 0:
                     before = fight.given[Given.AMOUNT] = amount
                     amount = max(0, value(book, fight, resistance.formula, who, source))
-                    if fight.quantile == 0:
-                        log(fight, Log.RESIST, who, NOBODY, NOTHING, amount, borne.condition, before)
+                    log(fight, Log.RESIST, who, NOBODY, NOTHING, amount, borne.condition, before)
         place = _next_guard(book, fight, who, borne.began, False)
     return amount
 

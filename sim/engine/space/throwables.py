@@ -60,15 +60,6 @@ def can_throw(book: Book, fight: Fight, who: int, action: Action, thing: int, in
 
 
 @compiled
-def has_missile(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    for thing in range(Thing.ITEM, Thing.CREATURE + 1):
-        for index in range(count_of(book, fight, who, thing)):
-            if can_throw(book, fight, who, action, thing, index):
-                return True
-    return False
-
-
-@compiled
 def pick_up(book: Book, fight: Fight, who: int, thing: int, index: int) -> None:
     fighter, weight = fight.fighters[who], weight_of(book, fight, who, thing, index)
     if thing == Thing.ITEM:

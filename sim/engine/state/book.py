@@ -59,10 +59,6 @@ class PackedFormula(Constant):
     # If it depends only on one fighter's build: where `Book.variants` lists its version for each build. Otherwise 0.
     variants: Annotated[int, Usually(0)]
     of_target: bool  # the build that chooses the variant is the target's, not the user's
-    measured: bool  # `centre` and `half_width` are filled in, for agents' estimates
-    complex_dice: Rare  # its dice are not simply added up, or it reads the roll to hit
-    centre: float
-    half_width: float  # of a uniform distribution with the same variance
     least_margin: int  # N if the formula is just `margin >= N`, and otherwise UNLIMITED
     reads: int  # a bit for each of the user's channels that it reads
     target_reads: int
@@ -71,9 +67,7 @@ class PackedFormula(Constant):
     nests_dice: Rare  # not all its dice are simply added, as in max(1d20, 1d20)
     cacheable: bool  # apart from its dice, it depends only on builds, conditions, morale and the skill in use
     reads_skill: bool  # it reads a condition that has `only`
-    reads_margin: bool
     reads_target: bool
-    reads_health: bool
 
 
 class EffectList(Constant):
@@ -115,8 +109,6 @@ class PackedEffect(Constant):
     on_object: Rare
     success: EffectList  # for damage, the weapon's on_hit
     failure: EffectList
-    depth: int
-    on_failure: bool
 
 
 class Resistance(Constant):
@@ -139,7 +131,6 @@ class PackedCondition(Constant):
     absorb: int
     ends_if: int
     must_target: bool
-    in_play: bool  # someone in this fight can come to bear it
     bears: int  # a bit for each channel that it modifies, and BEARS_ON_HIT and BEARS_ON_DAMAGED
     optional: bool
     lists: Annotated[Slots[EffectList], len(Moment)]
@@ -318,11 +309,9 @@ class Book(Constant):
     waypoint_count: int
     height_difference_count: int
     object_count: int
-    condition_count: int
     channel_count: int
     triggers: int  # a Trigger bit for each reaction that any fighter has
     natural_conditions: int  # the bits of the conditions that read `natural`
-    natural_sides: int  # of the die rolled to hit, for agents' estimates
     starters: Annotated[Slots[int], 2]  # how many fighters each side starts with
     bounds: Rectangle  # where the ground ends, which may be at infinity. Its height means nothing.
     entrants: Annotated[Slots[PackedEntrant], limits.FIGHTERS]

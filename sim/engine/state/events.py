@@ -32,8 +32,7 @@ def _write(
 
 @seldom
 def fail(fight: Fight, fault: int, detail: int) -> None:
-    """Stops the fight, because the game asks for something impossible. A fault in an agent's estimate is ignored."""
-    fight.saw_fault = True
-    if fight.fault == Fault.NONE and fight.quantile == 0:
+    """Stops the fight, because the game asks for something impossible."""
+    if fight.fault == Fault.NONE:
         fight.fault, fight.fault_detail = fault, detail
         fight.outcome = Outcome.FAULT

@@ -237,9 +237,7 @@ class Fighter(Record):
     present: bool  # False until a summoned fighter first enters
     hurt: Rare  # its on_health lists are due
     dying: Rare  # its on_down lists are due
-    fled_with: (
-        int  # the health that it took with it when it fled, or 0. Its `health` is then 0, as for all who are out.
-    )
+    fled_with: int  # the health that it fled with, or 0. Its `health` is then 0, as for all who are out.
     falls: int  # how often it has fallen in turn number `falls_turn`
     falls_turn: int
     tried: int  # the serial of the latest skill that rolled to hit it, or missed it
@@ -282,11 +280,10 @@ class Event(Record):
 
 
 class CachedValue(Record):
-    """An entry of the formula cache: a formula's value, or the mean and spread of its roll."""
+    """An entry of the formula cache."""
 
     key: Word
-    centre: float
-    half_width: float
+    value: int
 
 
 class NaturalTrace(Record):
@@ -357,12 +354,9 @@ class Fight(Record):
     pool_advantage: int
     natural: int  # the total of the dice that count, without what is added to them
     last_added: int  # where the latest dice start in the pool
-    guess: Word  # the random state for agents' estimates of dice that have no simple quantile
-    quantile: float  # above 0 while an agent estimates a formula: dice then show this quantile and are not rolled
     formula: int
     given: Annotated[Slots[int], len(Given)]
 
-    saw_fault: Rare  # a fault has occurred, if only in an agent's estimate
     fault: int
     fault_detail: int
     active_count: int

@@ -23,12 +23,6 @@ def is_listed(action: Action, skill_list: int) -> bool:
 
 
 @inlined
-def is_against(reaction: Action, action: Action) -> bool:
-    """Whether the reaction's `against` list allows it to answer that action."""
-    return reaction.against == NOTHING or is_listed(action, reaction.against)
-
-
-@inlined
 def is_in_use(book: Book, fight: Fight, skill_list: int) -> bool:
     """Whether the list names the damage being dealt or, when there is none, the skill in use."""
     if fight.damage_tags != 0:

@@ -8,7 +8,6 @@ from sim.agents.learning.policy import begin_playing
 from sim.agents.learning.records import Evaluation, Network
 from sim.agents.mind import Mind
 from sim.agents.search import play_out
-from sim.agents.tactical.sizing_up import size_up
 from sim.engine.choices.choice_list import note_repertoires
 from sim.engine.dice.rng import mix
 from sim.engine.state.book import Book
@@ -100,10 +99,10 @@ def _play(
     """Plays fights, or practises if it is given a trainer. Both are here so that the engine is compiled once."""
     constant, state, agents = view(Book, book), view(Fight, fight), view(Mind, mind)
     weights, scratch = view(Network, network), view(Evaluation, evaluation)
-    if not agents.sized_up:
+    if not agents.prepared:
         prepare(constant, state)
         note_repertoires(constant, agents.legal)
-        size_up(constant, state, agents)
+        agents.prepared = True
     scratch.learning = len(trainer) > 0
     scratch.exploration = view(Trainer, trainer).exploration if len(trainer) > 0 else 0.0
     if len(trainer) > 0:

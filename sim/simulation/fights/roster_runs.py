@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from sim.agents.kinds import Agent
 from sim.agents.learning.play import BlockIds, Play
-from sim.agents.mind import Agent
 from sim.agents.packing import pack_mind
 from sim.agents.selection import agent_of, budget_of, code_of, policies_of
 from sim.engine.state.book import Book
@@ -121,7 +121,7 @@ class _RosterSimulator(Simulator):
             mind.agents[who] = Agent.TACTICAL if who == 0 and agent == Agent.SCRIPTED else agent
         self.policies = policies_of(mind.agents[who] for who in range(len(entrants)))
         mind.budgets[0], mind.budgets[1] = map(budget_of, run.agents)
-        mind.sized_up, mind.watching = False, run.watched
+        mind.prepared, mind.watching = False, run.watched
         self.skills = self._all_skills[: len(run.known)]
         self.skills.view("i8")[...] = 0
 

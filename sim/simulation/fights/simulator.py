@@ -8,9 +8,10 @@ from typing import cast
 
 import numpy as np
 
+from sim.agents.kinds import Agent
 from sim.agents.learning.play import Play
 from sim.agents.learning.records import Evaluation
-from sim.agents.mind import Agent, Mind
+from sim.agents.mind import Mind
 from sim.engine.state.fight import Fight
 from sim.jit.records import Ints, Memory, allocate, as_array, view
 from sim.simulation.fights.entry_point import engine

@@ -1,1 +1,0 @@
-"""The default agent, which appraises each skill from its effects."""
