@@ -83,8 +83,9 @@ def _run(options: dict[str, Any]) -> int:
         result.save(out, table)  # first, so that the file does not wait for a slow reader
     finally:
         print(text, end="", flush=True)
-    if style == "csv":  # CSV has no place for the game's name or the notes
-        for line in [f"Game: {result.meta['source']}"] * (result.meta["source"] is not None) + result.meta["notes"]:
+    if style == "csv":  # CSV has no place for the game's name, the warnings or the notes
+        source = [f"Game: {result.meta['source']}"] * (result.meta["source"] is not None)
+        for line in source + [f"Warning: {each}" for each in result.meta.get("warnings", ())] + result.meta["notes"]:
             print(printable(line), file=sys.stderr)
     if out is not None:
         print(f"Saved {printable(out)}", file=sys.stderr)

@@ -20,7 +20,7 @@ from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.changes import Comparison, row_of
 from sim.studies.common.comparison.metrics import CHECKED, estimate_of
 from sim.studies.common.comparison.suite import named_scenario
-from sim.studies.common.metadata import build_notes, command_line
+from sim.studies.common.metadata import build_notes, command_line, unsettled_warnings
 
 FIGHTS = 20_000  # where refining ends
 _FIRST_SECONDS, _LATER_SECONDS = 0.3, 0.8  # of play, before the first figures and between later ones
@@ -39,12 +39,14 @@ class Reading:
     overrides: dict[str, Any]
     fights: int
     is_final: bool
+    is_provisional: bool  # the fighters have not yet adapted to the tweak, so `sim compare` may give other figures
     before: tuple[float, float, float]  # the win rate, and its bounds
     after: tuple[float, float, float]
     changes: dict[str, Row]  # by metric
     is_touched: bool  # something that the matchup reads has changed
     is_exercised: bool  # some fight ended differently
     command: str
+    warnings: list[str]
     notes: list[str]
 
     @property
@@ -104,19 +106,24 @@ class LabModel:
         engine()
         self._executor.is_wanted = check
         if len(self._ledger.by_key) > _MOST_RECORDS:
-            self._ledger.by_key.clear()
+            self._ledger.forget()
         if self._before is None or self._before.game is not game:
             self._before = GameVersion(game)
         after, overrides = tweak(game, values)
         scenario, words = named_scenario(after, *sides, None, None)
         comparison = Comparison(self._ledger, self._before, GameVersion(after) if overrides else self._before)
+
+        def reading(count: int, is_provisional: bool = False) -> Reading:
+            command = _command(game, after, overrides, sides, words, replace(self.options, fights=count))
+            return self._read(comparison, scenario, overrides, count, command, is_provisional)
+
+        self.options.plays.unsettled.clear()
         self._ledger.use_stored_play(self._before, [scenario])
-        self._ledger.adapt(self._before, [comparison.after], [scenario])
-        for count in self._counts(comparison, scenario, check):
-            options = replace(self.options, fights=count)
-            yield self._read(
-                comparison, scenario, overrides, count, _command(game, after, overrides, sides, words, options)
-            )
+        if comparison.touches(scenario) and self._ledger.play_of(self._before, scenario):
+            self._ledger.lend_play(self._before, [comparison.after], [scenario])
+            yield reading(next(self._counts(comparison, scenario, check)), is_provisional=True)
+            self._ledger.adapt(self._before, [comparison.after], [scenario])
+        yield from map(reading, self._counts(comparison, scenario, check))
 
     def _counts(self, comparison: Comparison, scenario: Scenario, check: Check) -> Iterator[int]:
         """Plays in batches that are sized by the speed of the last, and yields the count whenever one is due."""
@@ -146,7 +153,13 @@ class LabModel:
                 due = time.perf_counter() + _LATER_SECONDS
 
     def _read(
-        self, comparison: Comparison, scenario: Scenario, overrides: dict[str, Any], count: int, command: str
+        self,
+        comparison: Comparison,
+        scenario: Scenario,
+        overrides: dict[str, Any],
+        count: int,
+        command: str,
+        is_provisional: bool,
     ) -> Reading:
         old, new = (self._ledger.results_of(each, scenario) for each in (comparison.before, comparison.after))
         usual = build_notes(comparison.before.lineup(scenario).sheets)
@@ -155,7 +168,8 @@ class LabModel:
             scenario.name,
             overrides,
             count,
-            count == self.options.fights,
+            count == self.options.fights and not is_provisional,
+            is_provisional,
             estimate_of(old, "win_rate", count).figure,
             estimate_of(new, "win_rate", count).figure,
             {
@@ -165,6 +179,7 @@ class LabModel:
             old is not new,
             bool((old.results[:count] != new.results[:count]).any()),
             command,
+            unsettled_warnings(self.options.plays.unsettled),
             comparison.after.game.notes + remarks,
         )
 

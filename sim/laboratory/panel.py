@@ -182,7 +182,7 @@ class Panel:
         else:
             self.reading = result or self.reading
             self.figures.value = part("figures", self.reading, result is not None)
-            self.command.value = part("command", result.command) if result else ""
+            self.command.value = part("command", result.command) if result and not result.is_provisional else ""
 
     def _tell(self, html: str, asks: bool = False) -> None:
         self.saved.value, self.confirm.layout.display = html, None if asks else "none"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sim.output.text_tables import provenance, text_tables, warnings_of
+from sim.output.text_tables import provenance, text_tables
 from sim.result import Result
 from sim.version import __version__
 
@@ -65,7 +65,11 @@ def page(title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[t
 def _body(drawn: Result, shown: Result) -> Markup:
     """The chart and the study's own HTML come from `drawn`, and the tables from `shown`."""
     meta, own_html, chart = drawn.meta, drawn.presentation.html, drawn.chart()
-    blocks = [part("findings", warnings_of(drawn) + meta["findings"]), part("notes", meta["notes"])]
+    blocks = [
+        part("warnings", meta.get("warnings", ())),
+        part("findings", meta["findings"]),
+        part("notes", meta["notes"]),
+    ]
     blocks += [own_html(drawn)] if own_html else []
     blocks += [] if chart is None else [figure(chart)]
     blocks += [part("table", table) for table in text_tables(shown)]

@@ -24,6 +24,7 @@ from sim.studies.replay import player as replay_player
 
 SETTINGS_VARIABLE = "SIM_REPORT_SETTINGS"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
+WARNINGS_TYPE = "application/vnd.balance-sim.warnings+json"
 LEAD_TYPE = "application/vnd.balance-sim.lead+html"
 _LEAD_FINDINGS = 3
 
@@ -65,12 +66,19 @@ def _show(html: Markup, lead: Markup | None = None, **more: Any) -> None:
     display(forms, raw=True)  # type: ignore[no-untyped-call]
 
 
+def warn(*results: Result) -> None:
+    """Shows the warnings that came with these results, if any. `sim report` moves them to the top of the page."""
+    if warnings := list(dict.fromkeys(each for result in results for each in result.meta.get("warnings", ()))):
+        _show(pages.part("warnings", warnings), None, **{WARNINGS_TYPE: {"warnings": warnings}})
+
+
 def findings(sentences: list[str], *results: Result, lead: list[str] | None = None, of_the_game: bool = True) -> None:
     """The page's findings, and under them the notes that came with its results.
 
     The overview shows the `lead`, or else the first three. `sim report` also prints them all, unless `of_the_game`
     is false, as it is for findings on a tweak.
     """
+    warn(*results)
     notes = list(dict.fromkeys(note for result in results for note in result.meta["notes"]))
     _show(
         pages.part("findings", sentences) + pages.part("notes", notes),
@@ -94,6 +102,7 @@ def chart(subject: Result | Figure | None, lead: bool = False) -> None:
 
 def player(replay: Result) -> None:
     """Shows the map and the timeline of a result of `sim.replay`."""
+    warn(replay)
     _show(replay_player.as_html(replay))
 
 

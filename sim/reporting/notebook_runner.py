@@ -24,6 +24,7 @@ from sim.errors import InputError
 from sim.execution.checkpoints import FOLDER_VARIABLE, Checkpoint, checkpoint_folder
 from sim.reporting.notebook import SETTINGS_VARIABLE, ReportSettings
 from sim.reporting.notebook_files import Notebook
+from sim.simulation.learning import stored_play
 
 _FIRST_CELL = "from sim.reporting.notebook import use_report_game; use_report_game()"
 
@@ -90,6 +91,7 @@ async def _execute(notebook: Notebook, settings: ReportSettings) -> Any:
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PACKAGE.parent)]))
         variables = {SETTINGS_VARIABLE: str(folder / "settings"), "IPYTHONDIR": scratch, "PYTHONPATH": paths}
         variables[FOLDER_VARIABLE] = str(checkpoint_folder())  # a relative one would lead into the scratch folder
+        variables[stored_play.FOLDER_VARIABLE] = str(stored_play.play_folder())
         client = _Client(
             content, manager, kernel_name="python3", timeout=None, shutdown_kernel="immediate", record_timing=False
         )

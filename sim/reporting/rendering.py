@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from sim.output.pages import from_notebook, part
-from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE
+from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE, WARNINGS_TYPE
 
 _PICTURES = ("image/png", "image/jpeg")
 
@@ -18,6 +18,7 @@ class Rendering:
     lead: Markup = field(default_factory=Markup)  # what the overview shows of it
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def render(executed: Any) -> Rendering:
@@ -27,10 +28,14 @@ def render(executed: Any) -> Rendering:
             page.body += _prose(cell.source)
         for output in cell.get("outputs", ()):
             data = output.get("data", {"text/plain": output.get("text", "")})
+            if WARNINGS_TYPE in data:
+                page.warnings += [each for each in data[WARNINGS_TYPE]["warnings"] if each not in page.warnings]
+                continue
             page.body += _shown(data)
             page.lead += Markup(data.get(LEAD_TYPE, ""))
             page.findings += data.get(FINDINGS_TYPE, {}).get("findings", ())
             page.notes += data.get(FINDINGS_TYPE, {}).get("notes", ())
+    page.body = part("warnings", page.warnings) + page.body
     return page
 
 

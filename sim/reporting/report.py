@@ -22,6 +22,7 @@ from sim.game.player_options import player_builds
 from sim.game.versions.baselines import default_baseline_file
 from sim.output.pages import GENERATOR, page, part
 from sim.output.text_tables import provenance
+from sim.reporting.learning_first import learn_first
 from sim.reporting.notebook import ReportSettings
 from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
 from sim.reporting.notebook_runner import execute_all
@@ -30,7 +31,7 @@ from sim.result import Column, Result, Table
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.run_options import RunOptions
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
-from sim.studies.common.metadata import describe
+from sim.studies.common.metadata import describe, unsettled_warnings
 from sim.studies.matrix.study import FIGHTS
 
 _BUDGET = 250_000  # fights, shared among the matchups and encounters
@@ -82,8 +83,10 @@ def report(
         checkpoint.read()
         if cluster is None:
             engine()  # compiled here, once for all the notebooks
+        learn_first(settings, run)
         pages = [render(executed) for executed in execute_all(selected, settings, checkpoint)]
-    for key in ("findings", "notes"):
+    result.meta |= {"play": run.plays.digests, "warnings": unsettled_warnings(run.plays.unsettled)}
+    for key in ("findings", "notes", "warnings"):
         result.meta[key] = list(dict.fromkeys(chain(result.meta[key], *(getattr(each, key) for each in pages))))
     titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in selected}
     bodies = [_overview(result, game, selected, pages), *(each.body for each in pages)]
@@ -100,9 +103,8 @@ def report(
 
 def _overview(result: Result, game: Game, selected: list[Notebook], pages: list[Rendering]) -> Markup:
     teasers = [part("teaser", each.title, each.page, own.lead) for each, own in zip(selected, pages, strict=True)]
-    return Markup("\n").join(
-        [*teasers, part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)]
-    )
+    closing = part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)
+    return Markup("\n").join([part("warnings", result.meta["warnings"]), *teasers, closing])
 
 
 def _refuse_to_overwrite(file: Path) -> None:

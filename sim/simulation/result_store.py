@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -15,17 +16,19 @@ from sim.challenges.sampling import walker
 from sim.engine.state.codes import Outcome
 from sim.execution.jobs import Job, Player, kept_spans
 from sim.execution.runner import Runner
+from sim.game.game import Game
 from sim.simulation.adventures import FINISHED, AdventureObserver, AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.job import FightJob
 from sim.simulation.fights.results import RESULT, BlockCounts, FightResults, play_in_blocks
 from sim.simulation.fights.tally import LATEST
-from sim.simulation.learning.learner import Learner, most_used
+from sim.simulation.learning.learner import Learner
 from sim.simulation.option_values import derived_seed
-from sim.simulation.run_options import RunOptions, worth_a_call
+from sim.simulation.run_options import RunOptions, affordable, worth_a_call
 from sim.simulation.scenarios import GameVersion, Scenario
 
 _Key = tuple[Scenario, str, str | None, int]  # a scenario, its fingerprint, the digest of its play, and the seed
+_PROBE = 64  # fights. If none of so many goes differently, an edit has a part in under one fight in twenty.
 
 
 class _AdventureJob(Job[FightResults]):
@@ -68,14 +71,15 @@ class _AdventureJob(Job[FightResults]):
 class ResultStore:
     """All that a study has played so far. Versions of a game in which a scenario is the same share its results."""
 
-    def __init__(self, runner: Runner, options: RunOptions, block: int = 500) -> None:
+    def __init__(self, runner: Runner, options: RunOptions, block: int = 500, home: Path | None = None) -> None:
         """Uses of skills are counted in blocks of `block` fights.
 
-        Only `compare` needs small blocks, for its intervals.
+        Only `compare` needs small blocks, for its intervals. `home` is the game's file, for when a version comes from a
+        baseline or from git, and so has no stored play of its own.
         """
         self.runner, self.options, self.block, self.seed = runner, options, block, options.seed
         self.by_key: dict[_Key, FightResults] = {}
-        self.learner = Learner(runner, options.plays)
+        self.learner, self._home = Learner(runner, options.plays), home
         self._plays: dict[tuple[Scenario, str], Play | None] = {}  # by scenario and fingerprint
 
     @property
@@ -102,15 +106,24 @@ class ResultStore:
     def use_stored_play(self, version: GameVersion, scenarios: Sequence[Scenario]) -> None:
         """Has this version play as it does in `sim fight`. That is what it does unless it is told otherwise."""
         lessons = [version.lesson(scenario, self.options.agents) for scenario in scenarios]
-        for scenario, play in zip(scenarios, self.learner.stored_plays(version.game, lessons), strict=True):
+        for scenario, play in zip(scenarios, self.learner.stored_plays(self._at_home(version), lessons), strict=True):
             self.set_play(version, scenario, play)
 
     def lend_play(self, owner: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario]) -> None:
         """Has other versions play as `owner` does, without adapting. That is for a first look."""
         self._complete_plays((owner, scenario) for scenario in scenarios)
         for version, scenario in product(others, scenarios):
-            if (play := self.play_of(owner, scenario)) is not None:
+            if (play := self.play_of(owner, scenario)) and self.needs_play(version, scenario):
                 self.set_play(version, scenario, play)
+
+    def needs_play(self, version: GameVersion, scenario: Scenario) -> bool:
+        """False if every fighter follows a priority list or plays at random."""
+        return bool(version.lesson(scenario, self.options.agents).setups)
+
+    def forget(self) -> None:
+        """Frees the fights and the play. The next request starts again from the stored play."""
+        self.by_key.clear()
+        self._plays.clear()
 
     def adapt(
         self, first: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario], share: float = 1.0
@@ -119,25 +132,71 @@ class ResultStore:
 
         Only scenarios in which they differ are learned again. `share` scales the first round of that practice.
         """
-        self._complete_plays((first, scenario) for scenario in scenarios)
-        versions = {tuple(map(each.fingerprint, scenarios)): each for each in reversed([first, *others])}
-        distinct, agents = list(reversed(versions.values())), self.options.agents
-        distinct.sort(key=lambda version: version is not first)
-        reached = [each for each in scenarios if len({version.fingerprint(each) for version in distinct}) > 1]
-        starts = {each: play for each in reached if (play := self.play_of(first, each))}
-        if not starts:
+        reached = [
+            each for each in scenarios if any(other.fingerprint(each) != first.fingerprint(each) for other in others)
+        ]
+        self._complete_plays((first, scenario) for scenario in reached)
+        groups: dict[str, tuple[Play, list[Scenario]]] = {}
+        for scenario in reached:
+            if play := self.play_of(first, scenario):
+                groups.setdefault(play.digest, (play, []))[1].append(scenario)
+        for start, own in groups.values():
+            self._adapt_from(start, first, others, own, share)
+
+    def _adapt_from(
+        self, start: Play, first: GameVersion, others: Sequence[GameVersion], scenarios: list[Scenario], share: float
+    ) -> None:
+        distinct: dict[tuple[str, ...], GameVersion] = {}
+        for version in (first, *others):
+            distinct.setdefault(tuple(map(version.fingerprint, scenarios)), version)
+        lessons = {
+            version: {
+                each: lesson for each in scenarios if (lesson := version.lesson(each, self.options.agents)).setups
+            }
+            for version in distinct.values()
+        }
+        if len(versions := [version for version in lessons if lessons[version]]) < 2:
             return
-        start, lessons = (
-            most_used(list(starts.values())),
-            [[one.lesson(each, agents) for each in starts] for one in distinct],
+        plays = self.learner.adapted_together(
+            self._at_home(first),
+            start,
+            [list(lessons[version].values()) for version in versions],
+            share * math.sqrt(2 / len(versions)),
         )
-        plays = self.learner.adapted_together(first.game, start, lessons, share * math.sqrt(2 / len(distinct)))
-        if all(play.digest == start.digest for play in plays):
-            self.lend_play(first, distinct, reached)
-            return
-        for version, play in reversed(list(zip(distinct, plays, strict=True))):  # the first to have a scenario decides
-            for scenario in starts:
-                self.set_play(version, scenario, play)
+        chosen: dict[tuple[Scenario, str], tuple[GameVersion, Play]] = {}
+        for version, play in zip(versions, plays, strict=True):
+            for scenario in lessons[version]:  # the first version to have a scenario decides
+                chosen.setdefault((scenario, version.fingerprint(scenario)), (version, play))
+        self._plays |= {key: play for key, (_, play) in chosen.items()}
+        apart = [(version, key[0]) for key, (version, play) in chosen.items() if play.digest != plays[0].digest]
+        for version, scenario in self._unexercised(first, apart):
+            self.set_play(version, scenario, plays[0])
+
+    def _unexercised(
+        self, first: GameVersion, pairs: list[tuple[GameVersion, Scenario]]
+    ) -> list[tuple[GameVersion, Scenario]]:
+        """The scenarios that go the same way in `first` and in another version, under the play of either.
+
+        Those two plays differ only by what was learned in other scenarios, which would pass for an effect of the edit.
+        """
+        fights = affordable(_PROBE, self.options.agents)
+        for under_its_own in (True, False):
+            probe, jobs, keys = ResultStore(self.runner, replace(self.options, seed=0)), {}, []
+            for version, scenario in pairs:
+                for each in (first, version):
+                    probe.set_play(each, scenario, self.play_of(version if under_its_own else first, scenario))
+                    keys.append(key := probe._key(each, scenario))
+                    jobs[key] = probe._job(each, scenario, 0, fights)
+            played = dict(zip(jobs, self.runner.run_aside(list(jobs.values()), "trial fights played"), strict=True))
+            pairs = [
+                pair
+                for pair, one, other in zip(pairs, keys[::2], keys[1::2], strict=True)
+                if np.array_equal(played[one].results, played[other].results)
+            ]
+        return pairs
+
+    def _at_home(self, version: GameVersion) -> Game:
+        return version.game if self._home is None else replace(version.game, file=self._home)
 
     def _complete_plays(self, wanted: Iterable[tuple[GameVersion, Scenario]]) -> None:
         lacking = defaultdict[GameVersion, dict[Scenario, None]](dict)

@@ -10,7 +10,7 @@ from itertools import count
 
 import psutil
 import pytest
-from every_study import DUELS, FAULTY, KEEN, STUDIES, error_of, whole
+from every_study import DUELS, FAULTY, KEEN, STUDIES, error_of, forget_play, whole
 from helpers import CASES, starter
 from loopback import wait_until
 
@@ -28,6 +28,7 @@ TWO_FIGHTS = {"adventures.two": {"party": ["soldier"], "steps": [{"fight": "cell
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIM_JOURNAL_DIR", str(tmp_path / "journals"))
+    monkeypatch.setenv("SIM_PRACTICE", "0.01")
     return tmp_path / "journals"
 
 
@@ -63,6 +64,7 @@ def test_a_study_stopped_twice_ends_as_an_unbroken_one_and_plays_nothing_again(n
     with watching() as lengths:
         unbroken = whole(STUDIES[name](workers=2))
     third = sum(lengths) // 3
+    forget_play()
     with watching() as rest:
         stop(STUDIES[name], 1, workers=1)
         stop(STUDIES[name], third, workers=3)
@@ -72,10 +74,11 @@ def test_a_study_stopped_twice_ends_as_an_unbroken_one_and_plays_nothing_again(n
     assert list(folder.iterdir()) == []
 
 
-@pytest.mark.parametrize("name", ["fight", "weights", "builds", "sweep", "adventure"])
+@pytest.mark.parametrize("name", ["fight", "compare that learns", "weights", "builds", "sweep", "adventure"])
 def test_how_jobs_are_cut_changes_nothing(name, monkeypatch):
     task_seconds = whole(STUDIES[name](workers=1))
     monkeypatch.setattr(scheduler, "LONGEST_CHUNK", 37)
+    forget_play()
     assert whole(STUDIES[name](workers=3)) == task_seconds
 
 
@@ -210,6 +213,7 @@ def is_saved(folder):
 @pytest.mark.slow
 def test_after_a_kill_two_commands_at_once_both_carry_on(folder):
     unbroken = json.loads(sim.weights(CASES / "duels.toml", "soldier", fights=1500).to_text("json"))
+    forget_play()
     words = "weights", "soldier", "--game", str(CASES / "duels.toml"), "--fights", "1500", "--format", "json"
     with command(*words, PYTHONHASHSEED="1") as killed:
         wait_until(lambda: sum(file.stat().st_size for file in folder.glob("*.finished.journal")) > 50_000)

@@ -10,7 +10,7 @@ from itertools import count
 import psutil
 import pytest
 from distributed import default_client
-from every_study import DUELS, FAULTY, STUDIES, error_of, whole
+from every_study import DUELS, FAULTY, STUDIES, error_of, forget_play, whole
 from helpers import CASES, starter
 from loopback import Loopback, wait_until
 
@@ -35,6 +35,7 @@ def farm(tmp_path_factory):
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIM_JOURNAL_DIR", str(tmp_path / "journals"))
+    monkeypatch.setenv("SIM_PRACTICE", "0.01")
 
 
 def in_mid_run(monkeypatch, action, when=lambda chunk: chunk.start > 0):
@@ -63,6 +64,7 @@ def copy_of_the_package(folder):
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_cluster_gives_the_local_result(name, farm, monkeypatch):
     local = whole(STUDIES[name]())
+    forget_play()
     monkeypatch.setattr("sim.execution.executors.perform", None)  # nothing may be played here
     assert whole(STUDIES[name](cluster=farm.address)) == local
 

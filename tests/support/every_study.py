@@ -1,5 +1,8 @@
 """A small case of every study that plays or rolls, for holding one way of running them against another."""
 
+import os
+from tempfile import mkdtemp
+
 import pytest
 from helpers import CASES, starter
 
@@ -8,8 +11,11 @@ import sim
 DUELS = sim.load(CASES / "duels.toml")
 KEEN = {"constants.keenness": 1}
 FAULTY = {"weapons.sword.damage": "1d8 + 1 / (d1000 - 1)"}  # now and then
+NEW_SKILL = {"skills.jab": {"stamina": 2, "effects": {"damage": 3}}, "characters.soldier.skills": ["jab"]}
 STUDIES = {
     "fight": lambda **how: sim.fight(starter(), "ambush", precision="2.5%", **how),
+    "fight that learns": lambda **how: sim.fight(DUELS, "duel", agent="tactical", fights=300, **how),
+    "compare that learns": lambda **how: sim.compare(DUELS, "duel", set=NEW_SKILL, agent="tactical", fights=300, **how),
     "matrix": lambda **how: sim.matrix(DUELS, levels="1..3", precision="2%", **how),
     "skills": lambda **how: sim.skills(starter(), "knight", levels=2, fights=60, **how),
     "weights": lambda **how: sim.weights(DUELS, "soldier", fights=100, **how),
@@ -24,6 +30,11 @@ STUDIES = {
     "challenge": lambda **how: sim.challenge(starter(), "cliff", fights=70_000, **how),
     "odds": lambda **how: sim.odds("3d6 adv 2", "2d6!", samples=5_000_000, **how),
 }
+
+
+def forget_play():
+    """Empties the store, so that the next run must learn for itself. conftest.py gives each test its own."""
+    os.environ["SIM_PLAY_DIR"] = mkdtemp(dir=os.environ["SIM_PLAY_DIR"])
 
 
 def error_of(study, *subjects, **options):

@@ -26,6 +26,7 @@ class KeptPlay(BaseModel):
 
     scenarios: list[str]
     weights: str | None = None  # in Base64. The starter game's own play is shipped, and so is left out.
+    unsettled: dict[str, float] = {}  # where learning had not settled: what its last round gained
 
 
 class Baseline(BaseModel):

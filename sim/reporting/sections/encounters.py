@@ -36,6 +36,7 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
     meta = describe(game, "Encounters", ["report"])
     found, missed = _findings(rows), _missed_targets(game, rows)
     meta |= {"findings": found + missed, "lead": found[:1] + missed}
+    meta["warnings"] = [warning for result in fights.values() for warning in result.meta["warnings"]]
     # A note that only one encounter has gets that encounter's name.
     notes = Counter(note for result in fights.values() for note in result.meta["notes"])
     for name, result in fights.items():

@@ -1,5 +1,6 @@
 """The fight that a report replays."""
 
+from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.player_options import player_builds
 from sim.reporting.notebook import ReportSettings
@@ -12,16 +13,21 @@ _FIGHTS = 200  # played to find a typical one
 _BEST_SIZE = 8  # fighters: enough to be of interest, and few enough to follow
 
 
-def typical_fight(settings: ReportSettings) -> tuple[str, Result]:
-    """A sentence on the fight, and its replay. An encounter with terrain is preferred; with no encounter, a duel."""
-    game, builds = settings.game, player_builds(settings.game)
+def sides_to_replay(game: Game) -> tuple[str, str | None]:
+    """An encounter with terrain is preferred; with no encounter, a duel."""
 
     def appeal(name: str) -> tuple[bool, int]:
         lineup = line_up(game, name)
         size = sum(not entrant.summoned for entrant in lineup.entrants)
         return bool(lineup.encounter.terrain), -abs(size - _BEST_SIZE)
 
-    sides = [max(game.data.encounters, key=appeal)] if game.data.encounters else [builds[0], builds[-1]]
+    builds = player_builds(game)
+    return (max(game.data.encounters, key=appeal), None) if game.data.encounters else (builds[0], builds[-1])
+
+
+def typical_fight(settings: ReportSettings) -> tuple[str, Result]:
+    """A sentence on the fight, and its replay."""
+    game, sides = settings.game, sides_to_replay(settings.game)
     options = {name: settings.options.get(name) for name in ("seed", "agent")}
     batch = fight(game, *sides, fights=affordable(_FIGHTS, options["agent"] or ()), **options)
     replayed = replay(game, *sides, fight=batch.rows("examples")[0]["fight"], **options)

@@ -1,7 +1,6 @@
 """Finds the play for each lesson: it is stored already, or is learned now from the nearest play that is."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -158,8 +157,3 @@ class Learner:
         ]
         results = self.runner.run_aside(jobs, f"practice decisions made, in round {number + 1} of learning to play")
         return Play.joined([each.policy for each in results]), Gains(np.sum([each.gains for each in results], axis=0))
-
-
-def most_used(plays: Sequence[Play]) -> Play:
-    digest = Counter(play.digest for play in plays).most_common(1)[0][0]
-    return next(play for play in plays if play.digest == digest)

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -81,6 +82,14 @@ def write_shipped_play(play: Play, lessons: dict[str, str]) -> None:
     write_whole(STARTER_PLAY / "starter.json", f"{index.model_dump_json(indent=0)}\n".encode())
 
 
+def find_play(digest: str) -> Play | None:
+    """The play of this name, whichever game it was learned for."""
+    files = sorted(play_folder().glob(f"*/{digest}.npz")) if digest.isalnum() else []
+    unwritten = (play for kept in _unwritten.values() for _, play in kept)
+    plays = chain(map(_play_in, files), unwritten, [shipped_play()])
+    return next((play for play in plays if play and play.digest == digest), None)
+
+
 class PlayStore:
     """The stored play of one game, which is known by its file."""
 
@@ -135,33 +144,33 @@ class PlayStore:
             play=play.digest, lessons=lessons, unsettled=unsettled, from_files=self._from_files, written=time.time_ns()
         )
         try:
-            _prune(self._folder.parent)
+            self._plays.pop(play.digest, None)  # the file may have been pruned since it was read
             if self.named(play.digest) is None:
                 write_whole(self._folder / f"{play.digest}.npz", play.to_bytes())
             write_whole(self._folder / f"{digest_of(*lessons)}.json", index.model_dump_json().encode())
         except (OSError, InputError):
-            if not _unwritten:
+            if self._folder not in _unwritten:
                 problem = f"{printable(str(play_folder()))} cannot be written, so play is learned again in every run."
                 print(f"{problem} Set {FOLDER_VARIABLE} to another folder.", file=sys.stderr, flush=True)
             _unwritten.setdefault(self._folder, []).append((index, play))
+        _prune(self._folder.parent)
         self._indexes.append(index)
         self._plays[play.digest] = play
 
 
 def _prune(root: Path) -> None:
-    """Deletes the play that has been unused for longest, once it is old or there is too much of it."""
+    """Deletes what has been unused for longest, once it is old or there is too much of it."""
     with suppress(OSError):  # another run may be at it too
-        weights = {file: file.stat() for file in root.glob("[0-9a-f]" * 24 + "/*.npz")}
-        size, oldest = sum(stat.st_size for stat in weights.values()), time.time() - _KEPT_DAYS * 86_400
-        if size < _MOST_BYTES and all(stat.st_mtime > oldest for stat in weights.values()):
+        stats = {file: file.stat() for file in root.glob("[0-9a-f]" * 24 + "/*") if file.suffix in (".npz", ".json")}
+        size, oldest = sum(stat.st_size for stat in stats.values()), time.time() - _KEPT_DAYS * 86_400
+        used = {file: stat.st_mtime for file, stat in stats.items()}
+        if size < _MOST_BYTES and min(used.values(), default=oldest) >= oldest:
             return
-        users: dict[Path, list[Path]] = {file: [] for file in weights}
-        for folder in {file.parent for file in weights}:
+        for folder in {file.parent for file in stats}:
             for index, file in _indexes_in(folder):
-                users.get(folder / f"{index.play}.npz", []).append(file)
-        used = {file: max(each.stat().st_mtime for each in [file, *users[file]]) for file in weights}
-        for file in sorted(weights, key=used.__getitem__):
+                if (weights := folder / f"{index.play}.npz") in used:  # the shipped play has no file here
+                    used[weights] = max(used[weights], used.get(file, time.time()))
+        for file in sorted(stats, key=used.__getitem__):
             if size >= 0.8 * _MOST_BYTES or used[file] < oldest:
-                size -= weights[file].st_size
-                for each in [*users[file], file]:
-                    each.unlink()
+                size -= stats[file].st_size
+                file.unlink()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
 
 from sim.agents.learning.play import Play
 from sim.errors import InputError
@@ -51,7 +50,8 @@ class DuelRunner:
     def __init__(self, runner: Runner, log: PlayLog, level: int, distance: float | None, expected_work: int) -> None:
         self.runner, self.level, self.distance, self.expected_work = runner, level, distance, expected_work
         self.fights = self.activations = self.work = 0
-        self.learner, self.learned = Learner(runner, log), cast(Play | None, None)
+        self.learner = Learner(runner, log)
+        self.learned: Play | None = None
 
     def learn(self, duels: Sequence[Duel], share: float) -> None:
         """Practises these duels. The play goes on from the last call's, and is used for all duels until the next."""

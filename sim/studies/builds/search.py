@@ -5,7 +5,6 @@ The winners of a search were partly lucky, so its scores are too high to report.
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from statistics import fmean
@@ -87,7 +86,7 @@ class Search:
         """The best build of each of a few climbers, the most promising first."""
         firsts = [self._first(name) for name in starts]
         self._learn(firsts)
-        self._play(firsts, self.all_trials)
+        self._play([build for build in firsts if build not in self.faults], self.all_trials)
         if not (firsts := [build for build in firsts if build not in self.faults]):
             raise next(iter(self.faults.values()))
         climbers = [
@@ -111,12 +110,19 @@ class Search:
 
     def _learn(self, builds: Sequence[Candidate]) -> None:
         """Has the agent practise with builds like those to come. Scores from before that are forgotten."""
-        trials = [
-            [number % len(self.foes), (number + len(self.foes) // 2) % len(self.foes)] for number in range(len(builds))
-        ]
-        duels = [duel for pair in zip(builds, trials, strict=True) for duel in self._duels(*pair, "practice", 0)]
-        with suppress(InputError):  # the build with the faulty formula is found when it plays
-            self.duel_runner.learn(duels, 1)
+        count = len(self.foes)
+        duels = {
+            build: self._duels(build, [number % count, (number + count // 2) % count], "practice", 0)
+            for number, build in enumerate(dict.fromkeys(builds))
+        }
+        try:
+            self.duel_runner.learn([duel for own in duels.values() for duel in own], 1)
+        except InputError:  # a formula fails for some build, and the others still need their practice
+            for build, own in duels.items():
+                try:
+                    self.duel_runner.learn(own, 1 / len(duels))
+                except InputError as error:
+                    self.faults.setdefault(build, error)
         self.tried |= self.results.keys()
         self.results.clear()
 

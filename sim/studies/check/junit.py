@@ -3,6 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sim.common.wording import printable
+from sim.output.text_tables import warnings_of
 from sim.result import Result, Row
 
 
@@ -30,7 +31,9 @@ def as_junit(result: Result) -> str:
             SubElement(case, "failure", type=kind, message="; ".join(lines)).text = "\n".join(lines)
     suite.set("failures", str(len(suite.findall("testcase/failure"))))
     suite.set("time", f"{result.meta['seconds']:.1f}")
-    SubElement(suite, "system-out").text = "\n".join(map(printable, result.meta["findings"] + result.meta["notes"]))
+    SubElement(suite, "system-out").text = "\n".join(
+        map(printable, warnings_of(result) + result.meta["findings"] + result.meta["notes"])
+    )
     root = Element("testsuites")
     root.append(suite)
     indent(root)

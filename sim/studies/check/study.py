@@ -20,7 +20,7 @@ from sim.result import Result, Row
 from sim.simulation.option_values import SEED
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import USUAL_AGENTS, RunOptions
-from sim.simulation.scenarios import GameVersion
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.check import PRESENTATION
 from sim.studies.check.checker import FAIL, INCONCLUSIVE, PASS, Checker, gone_row, looks_for
 from sim.studies.check.tables import baseline_findings, findings, tables_of
@@ -78,10 +78,10 @@ def check(
     scenarios += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
 
     with options.runner("check", before, game, scenarios, limit, fights is None) as runner:
-        comparison = Comparison(ResultStore(runner, options), old, new)
+        comparison = Comparison(ResultStore(runner, options, home=game.file), old, new)
         as_stored = GameVersion(before) if renames else old
-        drift = _drift(comparison.store, as_stored, stored) if stored else []
-        comparison.store.adapt(old, [new], [each for each in scenarios if comparison.touches(each)])
+        drift, unplayed = _drift(comparison.store, as_stored, stored) if stored else ([], [])
+        comparison.store.adapt(old, [new], scenarios)
         looks = looks_for(limit, options.agents) if fights is None else [options.fights]
         checker = Checker(comparison, scenarios, goals, limit, looks)
         checker.run()
@@ -101,7 +101,13 @@ def check(
         "findings": findings(tables, verdict, limit, unexercised)
         + (baseline_findings(tables, stored) if stored else []),
     }
-    if stored and (drift or any(row["verdict"] != PASS for row in tables["changes"].rows)):
+    if unplayed:
+        meta["findings"].append(
+            f"The baseline has no play that this version can use for {plural(len(unplayed), 'scenario')}, as after an "
+            "upgrade, so its own figures may be out of date. This does not count in the verdict, as both versions of "
+            "the game start from the same play."
+        )
+    if stored and (drift or unplayed or any(row["verdict"] != PASS for row in tables["changes"].rows)):
         meta["findings"].append(f"To accept the game as it is now: {_accepting(game, stored, file)}")
     if added := [each.name for each in now if each not in then]:
         meta["notes"].append(f"Not in the baseline, and so not checked: {some_of(added, 5)}.")
@@ -117,11 +123,16 @@ def _agents_of(stored: Baseline, file: Path) -> tuple[str, str]:
         raise InputError(f"{file}: agents: {str(error).removeprefix('--agent ')}") from None
 
 
-def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[Row]:
-    """Plays the baseline's own fights again. Any figure that differs was moved by a new version of the simulator."""
+def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> tuple[list[Row], list[Scenario]]:
+    """Plays the baseline's own fights again. Any figure that differs was moved by a new version of the simulator.
+
+    Also returns the scenarios that cannot be played again, since the baseline lacks their play.
+    """
     seed, store.seed = store.seed, stored.seed
-    use_kept_play(store, version, stored)
-    results = baseline_figures(store, version, suite_of(version.game, stored.levels), stored.fights, 0.25)
+    suite = suite_of(version.game, stored.levels)
+    use_kept_play(store, version, suite, stored)
+    unplayed = [each for each in suite if store.play_of(version, each) is None and store.needs_play(version, each)]
+    results = baseline_figures(store, version, [each for each in suite if each not in unplayed], stored.fights, 0.25)
     store.seed = seed
     rows = [
         {"scenario": name, "metric": metric, "stored": value, "now": results[name][metric]}
@@ -129,7 +140,7 @@ def _drift(store: ResultStore, version: GameVersion, stored: Baseline) -> list[R
         for metric, value in figures.items()
         if metric in results.get(name, ()) and abs(results[name][metric] - value) > 1.5e-4
     ]
-    return sorted(rows, key=lambda row: (row["metric"] != "win_rate", -abs(row["now"] - row["stored"])))
+    return sorted(rows, key=lambda row: (row["metric"] != "win_rate", -abs(row["now"] - row["stored"]))), unplayed
 
 
 def _accepting(game: Game, stored: Baseline, file: Path) -> str:

@@ -47,7 +47,7 @@ def describe(
         "digest": game and game.digest,
         "overrides": game.overrides if game else {},
         "seed": options.seed if options else None,
-        "play": options.plays.digests if options else [],
+        "play": list(options.plays.digests) if options else [],
         "warnings": unsettled_warnings(options.plays.unsettled) if options else [],
         "reproduce": command_line(game, words, options),
         "findings": [],

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 from sim.common.wording import listed, percent, rough_percent
@@ -53,10 +53,7 @@ def matrix(
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     if len(played_levels) * len(builds) ** 2 > MOST_MATCHUPS:
         raise InputError(f"matrix: past the limit of {MOST_MATCHUPS:,} matchups. Name fewer builds or levels.")
-    # With one agent the two sides are alike, so each pair is played once and read both ways.
-    alike = options.agents[0] == options.agents[1]
-    pairs = list(combinations_with_replacement(builds, 2)) if alike else [(a, b) for a in builds for b in builds]
-    cells = [(level, *pair) for level in played_levels for pair in pairs]
+    alike, cells = options.agents[0] == options.agents[1], cells_to_play(builds, played_levels, options.agents)
     lineups = [line_up(game, f"{party}@{level}", f"{foes}@{level}", distance) for level, party, foes in cells]
     played, seconds = play(game, lineups, options, Counts.score)
 
@@ -110,6 +107,12 @@ def matrix(
         ),
     }
     return Result(meta, tables, PRESENTATION).save(out)
+
+
+def cells_to_play(builds: Sequence[str], levels: Sequence[int], agents: tuple[str, str]) -> list[tuple[int, str, str]]:
+    """With one agent the two sides are alike, so each pair is played once and read both ways."""
+    pairs = list(combinations_with_replacement(builds, 2) if agents[0] == agents[1] else product(builds, repeat=2))
+    return [(level, *pair) for level in levels for pair in pairs]
 
 
 def _builds(game: Game, names: Sequence[Names]) -> list[str]:

@@ -13,7 +13,7 @@ from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
 from sim.simulation.fights.recording import record_events
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.stored_play import PlayStore
+from sim.simulation.learning.stored_play import find_play
 from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -87,7 +87,9 @@ def _play_for(version: GameVersion, scenario: Scenario, options: RunOptions, nam
         with options.runner("replay", version.game, scenario) as runner:
             lesson = version.lesson(scenario, options.agents)
             return Learner(runner, options.plays).stored_plays(version.game, [lesson])[0]
-    if (play := PlayStore(version.game).named(name)) is None:
-        raise InputError(f"--play {name}: no such play is stored for this game. Run the command that named it again.")
+    if (play := find_play(name)) is None:
+        raise InputError(
+            f"--play {name}: no such play is stored on this computer. Run the command that named it again."
+        )
     options.plays.note(name, {})
     return play

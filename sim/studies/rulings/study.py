@@ -176,17 +176,20 @@ def _play(
     counts: dict[Scenario, int],
     until: float,
 ) -> Changes:
-    """Plays in full only the series in which an early fight goes differently. Returns nothing if there is none."""
+    """Adapts to, and plays in full, only the series in which an early fight goes differently under the usual play.
+
+    Returns nothing if there is none.
+    """
     scenarios = list(dict.fromkeys(scenario for one in series for scenario, _ in one.scenarios))
     store.use_stored_play(usual, scenarios)
-    store.adapt(usual, [other], scenarios, _PRACTICE)
+    store.lend_play(usual, [other], scenarios)
     first_look: dict[Scenario, int] = {}
     for one in series:
         least = math.ceil(_FIRST_LOOK / len(one.scenarios))
         first_look |= {
             scenario: min(counts[scenario], max(least, counts[scenario] // 4)) for scenario, _ in one.scenarios
         }
-    store.fill(((each, *pair) for each in (usual, other) for pair in first_look.items()), store.runner.done)
+    store.fill(((other, *pair) for pair in first_look.items()), store.runner.done)
     differing = {
         scenario
         for scenario, count in first_look.items()
@@ -195,7 +198,8 @@ def _play(
         ).any()
     }
     moved = [one for one in series if any(scenario in differing for scenario, _ in one.scenarios)]
-    wanted = [scenario for one in moved for scenario, _ in one.scenarios]
+    wanted = list(dict.fromkeys(scenario for one in moved for scenario, _ in one.scenarios))
+    store.adapt(usual, [other], wanted, _PRACTICE)
     store.fill(((each, scenario, counts[scenario]) for each in (usual, other) for scenario in wanted), until)
     other.release()
     return {one: one.change(store, usual, other) for one in series} if moved else {}

@@ -85,6 +85,6 @@ def reversal_notes(curves: list[list[CurveStep]]) -> list[str]:
     return [
         f"{row['scenario']} moves against its trend as {row['path']} goes from {row['from']} to {row['to']}, by "
         f"{points_in(row)}. If more of that can only help or only hurt, the agent is playing one of the "
-        "two worse, and your rules are not the cause. Try both with --agent search."
+        "two worse, and your rules are not the cause. To practise for longer, set SIM_PRACTICE=4."
         for row in sorted(against, key=lambda row: -abs(row["delta"]))[:1]
     ]

@@ -69,9 +69,8 @@ def sweep(
     with options.runner("sweep", game, scenarios, [parameter.words for parameter in parameters]) as runner:
         store = ResultStore(runner, options)
         now = GameVersion(game)
-        store.adapt(
-            now if all(map(now.can_play, scenarios)) else next(iter(versions.values())), [*versions.values()], scenarios
-        )
+        first = now if all(map(now.can_play, scenarios)) else next(iter(versions.values()))
+        store.adapt(first, list(versions.values()), scenarios)
         _play(store, list(versions.values()), scenarios)
     rows = [_row(store, parameters, point, version, one) for one in series for point, version in versions.items()]
     ends = {one: _ends(store, versions, one, len(series)) for one in series}

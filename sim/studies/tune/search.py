@@ -1,20 +1,21 @@
 """Searches the settings of a few values for the smallest change that meets some goals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.agents.learning.play import Play
 from sim.errors import InputError
 from sim.game.editing.parameters import Parameter
 from sim.game.game import Game
 from sim.game.loading.loader import load
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import affordable
-from sim.simulation.scenarios import GameVersion
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.metrics import RATES, estimate_of, per_fight
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
 
@@ -44,10 +45,10 @@ class Tuner:
         goals: Sequence[Goal],
         aims: Sequence[Goal],
         store: ResultStore,
-        teacher: GameVersion,
+        plays: Mapping[Scenario, Play],
     ) -> None:
-        """Every setting is played as `teacher` is, since learning each would take too long."""
-        self.teacher = teacher
+        """Every changed setting uses `plays`, since adapting to each would take too long."""
+        self.plays = plays
         self.game, self.parameters, self.goals, self.aims, self.store = game, parameters, goals, aims, store
         self.final = max(FINAL, store.options.fights * 3 // 5)
         self.versions: dict[Point, GameVersion] = {}
@@ -194,7 +195,9 @@ class Tuner:
             {point: self.versions[point] for point in points if point in self.versions},
             affordable(fights, self.store.options.agents),
         )
-        self.store.lend_play(self.teacher, list(legal.values()), [aim.scenario for aim in self.aims])
+        for (point, version), (scenario, play) in product(legal.items(), self.plays.items()):
+            if self.values(point):
+                self.store.set_play(version, scenario, play)
         self.store.fill(((version, aim.scenario, count) for version in legal.values() for aim in self.aims), until)
         for point, version in legal.items():
             self.figures[point] = np.array(

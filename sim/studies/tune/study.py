@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sim.agents.learning.play import Play
 from sim.common.shell import shell_line
 from sim.common.wording import listed, number, plural, rough_percent
 from sim.errors import InputError
@@ -103,17 +103,26 @@ def tune(
 def _search(
     now: GameVersion, parameters: list[Parameter], goals: list[Goal], aims: list[Goal], store: ResultStore
 ) -> tuple[Tuner, Point]:
-    """Searches again for as long as the agent learns something new at the setting that was found."""
-    teacher, scenarios = now, list(dict.fromkeys(goal.scenario for goal in goals))
-    for _ in range(_MOST_SEARCHES):
-        store.use_stored_play(teacher, scenarios)
-        tuner = Tuner(now.game, parameters, goals, aims, store, teacher)
-        teacher = tuner.versions[best := tuner.search()]
-        lent = [play and play.digest for play in map(partial(store.play_of, teacher), scenarios)]
-        store.use_stored_play(teacher, scenarios)
-        if lent == [play and play.digest for play in map(partial(store.play_of, teacher), scenarios)]:
-            break
+    """Searches with one play, and adapts to the setting found, as `compare` would. If play changes, it searches again.
+
+    It leaves `store` with the adapted play, for `now` and for that setting.
+    """
+    scenarios = list(dict.fromkeys(goal.scenario for goal in goals))
+
+    def plays_of(version: GameVersion) -> dict[Scenario, Play]:
+        return {scenario: play for scenario in scenarios if (play := store.play_of(version, scenario))}
+
     store.use_stored_play(now, scenarios)
+    plays = plays_of(now)
+    for _ in range(_MOST_SEARCHES):
+        store.use_stored_play(now, scenarios)
+        tuner = Tuner(now.game, parameters, goals, aims, store, plays)
+        tuned = tuner.versions[best := tuner.search()]
+        store.use_stored_play(now, scenarios)
+        store.adapt(now, [tuned], scenarios)
+        searched_with, plays = plays, plays_of(tuned)
+        if all(plays[each].digest == play.digest for each, play in searched_with.items()):
+            break
     return tuner, best
 
 

@@ -1,7 +1,6 @@
 """Keeps the tactical agent's play in a baseline, so that `check` gives the same figures on any machine."""
 
 from base64 import b64decode, b64encode
-from collections import defaultdict
 from collections.abc import Sequence
 
 from sim.agents.learning.play import Play, UnreadablePlay
@@ -10,33 +9,34 @@ from sim.simulation.learning.lessons import blocks_of
 from sim.simulation.learning.stored_play import shipped_play
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion, Scenario
-from sim.studies.common.comparison.suite import suite_of
 
 
 def kept_play(store: ResultStore, version: GameVersion, scenarios: Sequence[Scenario]) -> dict[str, KeptPlay]:
-    by_play, kept, shipped = defaultdict[Play, list[Scenario]](list), {}, shipped_play()
-    plays = {play.digest: play for each in scenarios if (play := store.play_of(version, each))}
+    groups: dict[str, tuple[Play, list[Scenario]]] = {}
     for scenario in scenarios:
         if play := store.play_of(version, scenario):
-            by_play[plays[play.digest]].append(scenario)
-    for play, own in by_play.items():
-        names = [scenario.name for scenario in own]
+            groups.setdefault(play.digest, (play, []))[1].append(scenario)
+    kept, shipped, gains = {}, shipped_play(), store.options.plays.unsettled
+    for play, own in groups.values():
+        names, lessons = [each.name for each in own], [version.lesson(each, store.options.agents) for each in own]
+        unsettled = {each.name: gains[each.name] for each in lessons if each.name in gains}
         if shipped and play.digest == shipped.digest:
             kept[play.digest] = KeptPlay(scenarios=names)
-            continue
-        needed = play.only({*blocks_of([version.lesson(scenario, store.options.agents) for scenario in own])})
-        kept[needed.digest] = KeptPlay(scenarios=names, weights=b64encode(needed.to_bytes(compressed=True)).decode())
+        else:
+            needed = play.only({*blocks_of(lessons)})
+            weights = b64encode(needed.to_bytes(compressed=True)).decode()
+            kept[needed.digest] = KeptPlay(scenarios=names, weights=weights, unsettled=unsettled)
     return kept
 
 
-def use_kept_play(store: ResultStore, version: GameVersion, baseline: Baseline) -> None:
-    """A scenario whose play is missing, damaged or from another version of the agent is learned again."""
-    scenarios = {scenario.name: scenario for scenario in suite_of(version.game, baseline.levels)}
+def use_kept_play(store: ResultStore, version: GameVersion, scenarios: Sequence[Scenario], baseline: Baseline) -> None:
+    """Play that is damaged, or from another version of the agent, is passed over."""
+    by_name = {scenario.name: scenario for scenario in scenarios}
     for digest, kept in baseline.play.items():
         if (play := _read(kept)) and play.digest == digest:
-            store.options.plays.note(digest, {})
-            for name in scenarios.keys() & kept.scenarios:
-                store.set_play(version, scenarios[name], play)
+            store.options.plays.note(digest, kept.unsettled)
+            for name in by_name.keys() & kept.scenarios:
+                store.set_play(version, by_name[name], play)
 
 
 def _read(kept: KeptPlay) -> Play | None:
