@@ -30,6 +30,9 @@ class Game:
     overrides: dict[str, Any] = field(default_factory=dict)  # settings and patches together, by path
     notes: list[str] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)  # its files and patches
+    # The absolute path of the game's file, since the current folder may change. A version from a baseline or from git
+    # has that of the present game, and so shares its stored play.
+    absolute_file: Path = Path()
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r} from {self.file}>"

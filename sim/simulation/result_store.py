@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from sim.challenges.sampling import walker
 from sim.engine.state.codes import Outcome
 from sim.execution.jobs import Job, Player, kept_spans
 from sim.execution.runner import Runner
-from sim.game.game import Game
 from sim.simulation.adventures import FINISHED, AdventureObserver, AdventureSimulator
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.job import FightJob
@@ -71,15 +69,14 @@ class _AdventureJob(Job[FightResults]):
 class ResultStore:
     """All that a study has played so far. Versions of a game in which a scenario is the same share its results."""
 
-    def __init__(self, runner: Runner, options: RunOptions, block: int = 500, home: Path | None = None) -> None:
+    def __init__(self, runner: Runner, options: RunOptions, block: int = 500) -> None:
         """Uses of skills are counted in blocks of `block` fights.
 
-        Only `compare` needs small blocks, for its intervals. `home` is the game's file, for when a version comes from a
-        baseline or from git, and so has no stored play of its own.
+        Only `compare` needs small blocks, for its intervals.
         """
         self.runner, self.options, self.block, self.seed = runner, options, block, options.seed
         self.by_key: dict[_Key, FightResults] = {}
-        self.learner, self._home = Learner(runner, options.plays), home
+        self.learner = Learner(runner, options.plays)
         self._plays: dict[tuple[Scenario, str], Play | None] = {}  # by scenario and fingerprint
 
     @property
@@ -106,7 +103,7 @@ class ResultStore:
     def use_stored_play(self, version: GameVersion, scenarios: Sequence[Scenario]) -> None:
         """Has this version play as it does in `sim fight`. That is what it does unless it is told otherwise."""
         lessons = [version.lesson(scenario, self.options.agents) for scenario in scenarios]
-        for scenario, play in zip(scenarios, self.learner.stored_plays(self._at_home(version), lessons), strict=True):
+        for scenario, play in zip(scenarios, self.learner.stored_plays(version.game, lessons), strict=True):
             self.set_play(version, scenario, play)
 
     def lend_play(self, owner: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario]) -> None:
@@ -158,7 +155,7 @@ class ResultStore:
         if len(versions := [version for version in lessons if lessons[version]]) < 2:
             return
         plays = self.learner.adapted_together(
-            self._at_home(first),
+            first.game,
             start,
             [list(lessons[version].values()) for version in versions],
             share * math.sqrt(2 / len(versions)),
@@ -194,9 +191,6 @@ class ResultStore:
                 if np.array_equal(played[one].results, played[other].results)
             ]
         return pairs
-
-    def _at_home(self, version: GameVersion) -> Game:
-        return version.game if self._home is None else replace(version.game, file=self._home)
 
     def _complete_plays(self, wanted: Iterable[tuple[GameVersion, Scenario]]) -> None:
         lacking = defaultdict[GameVersion, dict[Scenario, None]](dict)

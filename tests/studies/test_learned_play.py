@@ -6,6 +6,7 @@ import os
 import pickle
 import shlex
 from html import unescape
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,7 @@ dream = { party = ["dreamer"], foes = ["foe"], distance = 4 }
 trip = { party = ["hero"], steps = [{ fight = "duel" }] }
 """
 SHARP = {"constants.edge": 10}
+FRAIL = {"characters.hero.health": 40}
 FEW = {"fights": 400}
 
 
@@ -130,7 +132,7 @@ def test_sweep_and_tune_find_it_too(game, good_play):
 
 def test_what_one_scenario_teaches_is_no_change_in_another(game, never_settling):
     """The dreamer can never afford its wish, but one network plays both scenarios, and it changes in the duel."""
-    result = sim.compare(game, set=SHARP | {"skills.wish.effects.0.damage": "6"}, **FEW)
+    result = sim.compare(game, set=FRAIL | {"skills.wish.effects.0.damage": "6"}, **FEW)
     assert len(result.meta["play"]) == 3
     assert {row["delta"] for row in result.rows("changes") if row["scenario"] == "dream"} == {0}
     assert result.meta["unexercised"] == ["skills.wish.effects.0.damage"]
@@ -159,7 +161,7 @@ def test_a_priority_list_can_be_compared_with_learned_play(game):
 STUDIES = {
     "fight": lambda game: sim.fight(game, "duel", **FEW),
     "adventure": lambda game: sim.adventure(game, "trip", **FEW),
-    "compare": lambda game: sim.compare(game, set=SHARP, **FEW),
+    "compare": lambda game: sim.compare(game, set=FRAIL, **FEW),
     "sweep": lambda game: sim.sweep(game, "duel", vary="constants.edge=1,5,10", **FEW),
     "tune": lambda game: sim.tune(game, "duel", vary="characters.foe.health=40,60,90", win_rate="1%..9%", **FEW),
     "rulings": lambda game: sim.rulings(game, "duel", fights=50),
@@ -188,17 +190,19 @@ def test_priority_lists_need_no_play(game, practised):
 
 @pytest.mark.parametrize("name", ["fight", "adventure"])
 def test_replay_repeats_the_examples(name, game, capsys):
-    examples = STUDIES[name](game).rows("examples")
+    examples = (result := STUDIES[name](game)).rows("examples")
     sim.fight(game, "dream", **FEW)  # which stores a later play
     assert len(examples) > 1
     for example in examples:
-        assert_replays(example, capsys)
+        assert play_in_replay(example, capsys) == result.meta["play"]
 
 
-def assert_replays(example, capsys):
-    events = run(example["command"], capsys)["tables"]["events"]
-    has_won = {row["fighter"]: row["health"] for row in events if row["health"] is not None}["foe"] == 0
-    assert has_won == (example.get("outcome", example.get("ending")) in ("win", "finished", "success"))
+def play_in_replay(example, capsys):
+    """It also checks that the replay ends as the example did."""
+    replay = run(example["command"], capsys)
+    has_won = replay["tables"]["events"][-1]["text"].startswith(("The party wins", "The party finishes"))
+    assert has_won == (example["outcome"] in ("win", "finished", "success"))
+    return replay["meta"]["play"]
 
 
 @pytest.mark.parametrize("against", [None, "baseline.json", "old.toml"])
@@ -206,10 +210,8 @@ def test_replay_repeats_both_versions_of_a_compared_fight(against, game, never_s
     Path("old.toml").write_text(GAME)
     if against == "baseline.json":
         sim.baseline(game, fights=10)
-    examples = sim.compare(game, "duel", against=against, set=SHARP, **FEW).rows("examples")
-    assert len({shlex.split(each["command"].partition("--play")[2])[0] for each in examples}) == 2
-    for example in examples:
-        assert_replays(example, capsys)
+    result = sim.compare(game, "duel", against=against, set=FRAIL, **FEW)
+    assert [play_in_replay(each, capsys)[0] for each in result.rows("examples")] == result.meta["play"][1:]
 
 
 @pytest.mark.parametrize("name", ["0123456789ab", "../*", ""])
@@ -259,7 +261,7 @@ def test_an_unwritable_store_only_means_learning_in_every_run(game, monkeypatch,
     result = STUDIES["compare"](game)
     assert whole(result) == usual
     assert capsys.readouterr().err.count("Set SIM_PLAY_DIR") == 1
-    assert_replays(result.rows("examples")[0], capsys)
+    assert play_in_replay(result.rows("examples")[0], capsys)[0] in result.meta["play"]
 
 
 def test_what_is_long_unused_is_pruned_and_nothing_else(game):
@@ -272,7 +274,7 @@ def test_what_is_long_unused_is_pruned_and_nothing_else(game):
     for file in old:
         os.utime(file, (0, 0))
     sim.fight(game, "duel", **FEW)
-    sim.adventure(game, "trip", **FEW)
+    stored_play.PlayStore(game).add(shipped_play(), {"another lesson": ""}, {})
     assert old & set(play_folder().glob("*/*")) == used | {notes}
 
 
@@ -346,10 +348,16 @@ def test_a_baseline_keeps_the_warning(game, never_settling):
 
 @pytest.mark.slow
 def test_a_report_learns_before_its_notebooks_and_warns_at_the_top(game, never_settling, monkeypatch):
+    sim.baseline(game, fights=10)
     monkeypatch.setenv("SIM_PLAY_DIR", "relative")
-    result = sim.report(game, levels=1, fights=20)
+    Path("game.toml").write_text(GAME.replace("hero = { health = 60", "hero = { health = 50"))
+    result = sim.report("game.toml", levels=1, fights=20)
+    assert "as stored in baseline.json" in Path("reports/tweaks.html").read_text()
     indexes = [json.loads(file.read_text()) for file in play_folder().glob("*/*.json")]
-    assert [index["play"] for index in indexes if any(index["lessons"].values())] == result.meta["play"]
+    first, of_the_baseline = sorted(
+        (each for each in indexes if any(each["lessons"].values())), key=itemgetter("written")
+    )
+    assert [first["play"]] == result.meta["play"] and "dream" not in of_the_baseline["lessons"].values()
     assert result.meta["warnings"]
     for page in ("index", "win_rates", "tweaks", "adventures", "replay"):
         text = Path(f"reports/{page}.html").read_text().partition("<body")[2]
@@ -359,8 +367,8 @@ def test_a_report_learns_before_its_notebooks_and_warns_at_the_top(game, never_s
 def test_the_lab_shows_provisional_figures_before_it_adapts(game, never_settling, practised):
     sim.fight(game, "duel", **FEW)
     practised.clear()
-    (knob,) = (each for each in knobs_of(game) if each.path == "constants.edge")
-    readings = LabModel(400).readings(game, ("duel", None), {knob: 10})
+    (knob,) = (each for each in knobs_of(game) if each.path == "characters.hero.health")
+    readings = LabModel(400).readings(game, ("duel", None), {knob: 40})
     first = next(readings)
     assert (first.is_provisional, first.is_final, practised) == (True, False, [])
     assert "Provisional" in part("figures", first, True)
@@ -368,7 +376,7 @@ def test_the_lab_shows_provisional_figures_before_it_adapts(game, never_settling
     assert (last.is_provisional, last.is_final) == (False, True)
     assert WARNING in part("figures", last, True)
     forget_play()
-    assert last.changes["win_rate"]["delta"] == win_change(sim.compare(game, "duel", set=SHARP, **FEW))["delta"]
+    assert last.changes["win_rate"]["delta"] == win_change(sim.compare(game, "duel", set=FRAIL, **FEW))["delta"]
 
 
 @pytest.mark.slow

@@ -109,6 +109,7 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
         notes=origins.notes + notes,
         inputs=(path.inputs if isinstance(path, Game) else game_inputs(file, origins.includes))
         + [Input(Path(name).absolute(), "this run builds on that patch") for name in files],
+        absolute_file=path.absolute_file if isinstance(path, Game) else file.absolute(),
     )
     if isinstance(path, Game):
         game = replace(

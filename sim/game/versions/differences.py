@@ -1,6 +1,7 @@
 """Loads the version of a game that --against names, and lists how two versions differ."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,8 +24,10 @@ def other_version(against: Game | Location, game: Game) -> Game:
         return load(against)
     path = Path(against).expanduser()
     if path.suffix.lower() == ".json":
-        return read_baseline(path).as_game(path)
-    return load(path) if path.exists() or not isinstance(against, str) else game_at_revision(against, game)
+        return replace(read_baseline(path).as_game(path), absolute_file=game.absolute_file)
+    if path.exists() or not isinstance(against, str):
+        return load(path)
+    return replace(game_at_revision(against, game), absolute_file=game.absolute_file)
 
 
 def resolved(game: Game) -> dict[str, Any]:

@@ -20,6 +20,7 @@ def tweak_of(settings: ReportSettings) -> tuple[str, Result]:
     It compares the report's --set and --patch if it has any, else the edits since the baseline, else an example.
     """
     game, file = settings.game, default_baseline_file(settings.game)
+    file = file if file.is_file() else game.absolute_file.with_name(file.name)  # a report runs in another folder
     options: dict[str, Any] = settings.given_options | {"levels": settings.levels or None}
     # A designer's own tweak is played at every level that it reaches, unless the report was given its levels.
     own_levels = None if settings.levels == planned_levels(game) else options["levels"]

@@ -94,7 +94,7 @@ class PlayStore:
     """The stored play of one game, which is known by its file."""
 
     def __init__(self, game: Game) -> None:
-        self._folder = play_folder() / digest_of(str(real_path(game.file)), VERSION, practice_factor())
+        self._folder = play_folder() / digest_of(str(real_path(game.absolute_file)), VERSION, practice_factor())
         self._from_files = not game.overrides
         self._plays: dict[str, Play | None] = {play.digest: play for _, play in _unwritten.get(self._folder, ())}
         own = sorted(_indexes_in(self._folder), key=lambda pair: pair[0].written)

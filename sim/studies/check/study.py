@@ -67,7 +67,7 @@ def check(
     stored = read_baseline(file) if against is not None or file.exists() else None
     if not (stored or goals):
         raise InputError(f"{game.file}: it has no baseline and no [targets] to check. Run 'sim baseline' first.")
-    before = stored.as_game(file) if stored else game
+    before = replace(stored.as_game(file), absolute_file=game.absolute_file) if stored else game
     seed = stored.seed if stored and seed is None else seed
     options = RunOptions.read(fights, None, seed, workers, cluster, _agents_of(stored, file) if stored else None)
     refuse_too_many_fights(options)
@@ -78,7 +78,7 @@ def check(
     scenarios += duels_at_other_levels(old, new, stored.levels) if stored and edits else []
 
     with options.runner("check", before, game, scenarios, limit, fights is None) as runner:
-        comparison = Comparison(ResultStore(runner, options, home=game.file), old, new)
+        comparison = Comparison(ResultStore(runner, options), old, new)
         as_stored = GameVersion(before) if renames else old
         drift, unplayed = _drift(comparison.store, as_stored, stored) if stored else ([], [])
         comparison.store.adapt(old, [new], scenarios)

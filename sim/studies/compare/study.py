@@ -96,8 +96,7 @@ def compare(
         scenarios += duels_at_other_levels(old, new, planned_levels(after))
 
     with options.runner("compare", before, after, scenarios) as runner:
-        home = None if before.file.suffix.lower() != ".json" and before.file.is_file() else after.file
-        comparison = Comparison(ResultStore(runner, options, _block_size(options), home), old, new)
+        comparison = Comparison(ResultStore(runner, options, _block_size(options)), old, new)
         comparison.store.adapt(old, [new], scenarios)
         _play(comparison, scenarios, options)
     tables = changes.judged_tables(comparison, scenarios, limit) | {"edits": changes.edits(renames, edits)}

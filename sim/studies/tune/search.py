@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,14 @@ class Tuner:
         for axis in range(len(self.parameters)):
             best = self._undo_needless_change(best, axis)
         return best
+
+    def misses(self, point: Point) -> bool:
+        return bool(self._miss(self.figures[point][None], self.goals)[0])
+
+    def ends(self) -> list[Point]:
+        """For each value, the settings played that have it highest and lowest."""
+        axes = range(len(self.parameters))
+        return list(dict.fromkeys(end(self.figures, key=itemgetter(axis)) for axis in axes for end in (max, min)))
 
     def _is_met_already(self) -> bool:
         """The game need not reach the narrower aims if it clearly meets the goals."""

@@ -109,20 +109,27 @@ def _search(
     """
     scenarios = list(dict.fromkeys(goal.scenario for goal in goals))
 
-    def plays_of(version: GameVersion) -> dict[Scenario, Play]:
+    def adapted_to(version: GameVersion) -> dict[Scenario, Play]:
+        store.use_stored_play(now, scenarios)
+        store.adapt(now, [version], scenarios)
         return {scenario: play for scenario in scenarios if (play := store.play_of(version, scenario))}
 
-    store.use_stored_play(now, scenarios)
-    plays = plays_of(now)
-    for _ in range(_MOST_SEARCHES):
+    def names(plays: dict[Scenario, Play]) -> list[str]:
+        return [play.digest for play in plays.values()]
+
+    plays = adapted_to(now)
+    for number in range(_MOST_SEARCHES):
         store.use_stored_play(now, scenarios)
         tuner = Tuner(now.game, parameters, goals, aims, store, plays)
-        tuned = tuner.versions[best := tuner.search()]
-        store.use_stored_play(now, scenarios)
-        store.adapt(now, [tuned], scenarios)
-        searched_with, plays = plays, plays_of(tuned)
-        if all(plays[each].digest == play.digest for each, play in searched_with.items()):
+        best, searched_with = tuner.search(), plays
+        plays = adapted_to(tuner.versions[best])
+        if number == 0 and plays and names(plays) == names(searched_with) and tuner.misses(best):
+            # A value may seem to do nothing only because the play has never had a reason to use it.
+            at_ends = (adapted_to(tuner.versions[end]) for end in tuner.ends())
+            plays = next((each for each in at_ends if names(each) != names(plays)), plays)
+        if names(plays) == names(searched_with):
             break
+    adapted_to(tuner.versions[best])
     return tuner, best
 
 

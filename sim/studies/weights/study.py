@@ -99,9 +99,9 @@ def weights(
         opponents = opponents_at(extended, level, foes, sheet.value("health"))
         pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
         arrange(build, opponents, with_an_ally=False)
-        experiment.learn(game, practice_variants(build, [build.usual]), 1)
+        experiment.learn(game, practice_variants(build, [build.usual]), 0.25)
         even_out(experiment, [build], 0.05)
-        experiment.learn(game, practice_variants(build, variants * 3), 2)
+        experiment.learn(game, practice_variants(build, variants * 3), 1)
         _measure(experiment, build, variants)
 
     gains = {
@@ -142,7 +142,7 @@ def weights(
 
 
 def _modifier_id(key: str, step: int) -> str:
-    return f"{step:+} {key}\0"  # no game can have this id
+    return f"\0{step:+} {key}"  # no game can have this id
 
 
 def _with_modifier_skills(game: Game) -> Game:
