@@ -111,7 +111,7 @@ def matrix(
 
 def cells_to_play(builds: Sequence[str], levels: Sequence[int], agents: tuple[str, str]) -> list[tuple[int, str, str]]:
     """With one agent the two sides are alike, so each pair is played once and read both ways."""
-    pairs = list(combinations_with_replacement(builds, 2) if agents[0] == agents[1] else product(builds, repeat=2))
+    pairs = list(combinations_with_replacement(builds, 2)) if agents[0] == agents[1] else list(product(builds, builds))
     return [(level, *pair) for level in levels for pair in pairs]
 
 

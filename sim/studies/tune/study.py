@@ -118,12 +118,12 @@ def _search(
         return [play.digest for play in plays.values()]
 
     plays = adapted_to(now)
-    for number in range(_MOST_SEARCHES):
+    for search in range(_MOST_SEARCHES):
         store.use_stored_play(now, scenarios)
         tuner = Tuner(now.game, parameters, goals, aims, store, plays)
         best, searched_with = tuner.search(), plays
         plays = adapted_to(tuner.versions[best])
-        if number == 0 and plays and names(plays) == names(searched_with) and tuner.misses(best):
+        if search == 0 and plays and names(plays) == names(searched_with) and tuner.misses(best):
             # A value may seem to do nothing only because the play has never had a reason to use it.
             at_ends = (adapted_to(tuner.versions[end]) for end in tuner.ends())
             plays = next((each for each in at_ends if names(each) != names(plays)), plays)
