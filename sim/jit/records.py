@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import EnumType, IntEnum
 from functools import cache
 from itertools import takewhile
+from operator import itemgetter
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -103,7 +104,10 @@ def dtype_of(kind: type) -> np.dtype[Any]:
     size = 1 << (size - 1).bit_length() if size <= _SMALL else size + -size % _LINE
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
     _STOPS[tuple(fields)] = cast(type[Record], kind).copied_until
-    return np.dtype((np.record, np.dtype(layout)))
+    # NumPy would give its own attribute, such as `trace`, in place of a field with that name.
+    hidden = {name: property(itemgetter(name)) for name in fields if hasattr(np.record, name)}
+    scalar: Any = type(kind.__name__, (np.record,), hidden) if hidden else np.record
+    return np.dtype((scalar, np.dtype(layout)))
 
 
 def allocate(record: type[Record]) -> Memory:

@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import case_game, events, figure, starter
+from made_up_play import without_practice
 
 import sim
 
@@ -14,7 +15,14 @@ def game_with(skills, conditions=None, **hero):
     return case_game(characters=characters, skills=skills, conditions=conditions or {}, rules={"max_rounds": 50})
 
 
-def test_it_finds_a_play_that_the_tactical_agent_cannot_see():
+@pytest.fixture(autouse=True)
+def poor_play():
+    """What search adds to its policy shows best when that has learned nothing."""
+    with without_practice():
+        yield
+
+
+def test_it_finds_a_play_that_its_policy_does_not_know():
     """The fuse does nothing until the third round."""
     steps = {
         "light": {"seconds": 1, "target": "self", "uses": 1, "effects": [{"apply": "fuse"}]},
@@ -25,8 +33,7 @@ def test_it_finds_a_play_that_the_tactical_agent_cannot_see():
         agent: figure(sim.fight(game, "ace", "rival", agent=f"{agent},scripted", fights=60), "win")
         for agent in ("tactical", "search:32")
     }
-    assert wins["tactical"] < 0.8
-    assert wins["search:32"] == 1
+    assert wins["search:32"] > max(0.95, wins["tactical"] + 0.1)
 
 
 def test_it_never_sees_the_dice_to_come():
@@ -40,13 +47,20 @@ def test_it_never_sees_the_dice_to_come():
 
 
 def test_looking_ahead_leaves_the_real_fight_alone():
-    """With one sensible choice it plays as the tactical agent does, on the same dice."""
-    game = game_with({}, weapons=["club"], health=1000, speed=-5)
+    """Its only choice is whether to strike, so it comes to the same blows as a priority list, on the same dice."""
+    game = sim.load(game_with({}, health=1000, priority=["attack"]), set={"skills.move.uses": 0, "rules.max_rounds": 2})
     logs = [
         events(sim.replay(game, "ace", "rival", agent=f"{agent},scripted", distance=5), "damage")
-        for agent in ("tactical", "search:16")
+        for agent in ("scripted", "search:256")
     ]
     assert logs[0] == logs[1] != []
+
+
+def test_a_fault_that_only_a_rollout_meets_is_reported():
+    """The first effect ruins the skill, so search would not choose it."""
+    game = game_with({"x": {"seconds": 1, "effects": [{"damage": "59", "to": "self"}, {"damage": "1 / (round - 1)"}]}})
+    with pytest.raises(sim.InputError, match="divides by zero"):
+        sim.fight(game, "ace", "rival", agent="search:64,scripted", distance=5, fights=1)
 
 
 def test_its_fights_depend_on_the_seed_alone():

@@ -53,5 +53,6 @@ def test_it_keeps_up_with_a_list_written_for_the_skill(name):
 
 
 @pytest.mark.parametrize("name", [name for name, case in ALL.items() if "list" not in case])
+@pytest.mark.slow
 def test_it_leaves_a_dud_alone(name):
     assert figure(play(ALL[name], "tactical"), "ace.x.uses") < 0.02

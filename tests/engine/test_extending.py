@@ -4,16 +4,15 @@ import ast
 import re
 from functools import cache
 
-import numpy as np
 import pytest
 
-from sim.agents.mind import Mind
+from sim.agents.learning.gradients import Trainer
 from sim.common.files import PACKAGE
 from sim.engine.state.book import Feature
 from sim.engine.state.codes import EffectKind, Log, Moment
 from sim.game.schema.definition import MOMENTS, Condition
 from sim.game.schema.effects import EFFECT_OPTIONS, Effect
-from sim.jit.records import Constant, Record, fields_of
+from sim.jit.records import allocate, view
 from sim.packing.book import FEATURE_OF_KEY
 from sim.studies.replay.narration import Narrator
 
@@ -80,17 +79,17 @@ def test_the_engine_has_the_schemas_moments_in_order():
 
 
 def test_no_field_is_hidden_by_an_attribute_of_numpy():
-    """In Python, as with NUMBA_DISABLE_JIT=1, `fight.size` would give NumPy's attribute and not the field."""
-    records = [*Record.__subclasses__(), *Constant.__subclasses__()]
-    assert Mind in records
-    assert not [(record, name) for record in records for name in fields_of(record) if hasattr(np.record, name)]
+    """In Python, as with NUMBA_DISABLE_JIT=1, `trainer.trace` must be the field and not NumPy's method."""
+    trainer = view(Trainer, allocate(Trainer))
+    trainer.trace = 0.5
+    assert trainer.trace == 0.5
 
 
 # Cached values depend on these fields. Each row has the fields, the functions that may write them, and what to do.
 GUARDED = [
     (
         {"x", "y"},
-        {"put_at", "appraise", "_add_arrival", "of_dashing"},  # the tactical agent tries a position, and puts it back
+        {"put_at"},
         "Move a fighter with put_at, or add a record that is no fighter to NOT_FIGHTERS.",
     ),
     (
@@ -100,11 +99,20 @@ GUARDED = [
     ),
     (
         {"health"},
-        {"wound", "_adjust", "revive", "reset_fighter", "init_standing", "bring_party", "try_to_flee"},
+        {
+            "wound",
+            "_adjust",
+            "revive",
+            "reset_fighter",
+            "init_standing",
+            "bring_party",
+            "try_to_flee",
+            "set_up_practice",
+        },
         "Call note_fallen, note_gone or note_standing if a fighter falls, flees or rises here. Then add it to GUARDED.",
     ),
 ]
-NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "intent", "member"}
+NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "member"}
 
 
 @cache

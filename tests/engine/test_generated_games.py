@@ -24,6 +24,16 @@ def test_fights_keep_the_rules_and_add_up_to_their_tables(case):
     audit_tables(case.batch(game, 3), fights)
 
 
+@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.slow
+def test_practice_and_the_play_that_it_gives_keep_the_rules(seed, monkeypatch):
+    """The other tests here use made-up play, which costs nothing."""
+    monkeypatch.setenv("SIM_PRACTICE", "0.01")
+    game = seeded_case(seed).load()
+    events = sim.replay(game, ENCOUNTER, agent="tactical").rows("events")
+    assert audit(game, ENCOUNTER, events, "tactical").outcome == events[-1]["detail"]
+
+
 def on_oneself(effect):
     return [{"check": "mind", "against": "-99", "to": "self", "success": [effect]}]
 

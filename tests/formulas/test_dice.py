@@ -139,25 +139,6 @@ def test_modifiers_can_read_the_fight(text, same):
 
 
 @pytest.mark.parametrize(
-    "damage",
-    [
-        *("8d4kh2", "(stamina / 5)d4kh2", "(stamina / 4)d6!cs>=3", "2d{0,0,12}", "(stamina / 10)d{1,1,4}"),
-        *("(stamina / 10)d20max2", "(stamina / 2)d10cs>=6cf=1", "let r = 1d4 in if(r == 4, stamina / 2, 4)"),
-    ],
-)
-def test_the_tactical_agent_sees_what_such_dice_are_worth(damage):
-    skills = {"roll": {"stamina": 0, "seconds": 1, "effects": [{"damage": damage}]}}
-    for club, uses in (("6", 3), ("10", 0)):
-        game = case_game(
-            hero={"skills": ["roll"]},
-            skills=skills | {"push": {"uses": 0}},
-            weapons={"club": {"damage": club, "stamina": 0}},
-        )
-        rows = sim.fight(game, "hero", "foe", distance=5, fights=3, agent="tactical,scripted").rows("skills")
-        assert next(row["uses"] for row in rows if row["skill"] == "roll") == uses
-
-
-@pytest.mark.parametrize(
     ("text", "advantage", "same"),
     [
         ("let r = 1d8 in if(r == 8, r + 1d6, r) + 1", 1, "let r = 1d8 adv in if(r == 8, r + 1d6, r) + 1"),

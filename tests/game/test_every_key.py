@@ -10,6 +10,7 @@ from functools import cache, cached_property
 import numpy as np
 import pytest
 from helpers import CASES
+from made_up_play import made_up_play
 
 import sim
 from sim.game.adventure_steps import plan_adventures
@@ -156,7 +157,8 @@ class Playable:
         found = []
         for plan in self.plans:
             recorder = ChainRecorder()
-            parties = AdventureSimulator(plan, ("scripted", "scripted")).play(1, np.arange(1, TRIALS + 1), recorder)
+            simulator = AdventureSimulator(plan, ("random", "random"))
+            parties = simulator.play(None, 1, np.arange(1, TRIALS + 1), recorder)
             arrays = parties.endings, parties.state, parties.rounds, parties.measures, parties.health_share
             people = {name: [parties.known[each] for each in places] for name, places in parties.standings.items()}
             found.append((recorder.chains, [array.tobytes() for array in arrays], people))
@@ -167,6 +169,7 @@ class Playable:
         found = []
         for lineup in self.lineups:
             simulator = Simulator(PackedScenario.pack(self.game, lineup, ("random", "scripted")))
+            simulator.use(made_up_play(simulator.packed.blocks.all, policies=1))
             simulator.play(1, 1, TRIALS)
             found.append(simulator.latest.tobytes())
         return found

@@ -56,7 +56,7 @@ def test_formulas_and_areas_get_a_warning_and_stop_the_fight(keys):
         sim.fight(game, "hero", "foe:30", distance=0, fights=1, agent="scripted")
 
 
-def test_the_tactical_agent_does_not_weigh_nested_areas_for_ever():
+def test_nested_areas_stop_the_tactical_agents_practice():
     effects = [{"damage": "1", "penetration": 100}]
     for _ in range(7):
         effects = [{"check": "strength", "against": "-100", "success": effects, "radius": 500}]

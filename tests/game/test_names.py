@@ -88,7 +88,8 @@ def test_the_starter_in_capitals_is_the_starter(tmp_path):
     own = {key: value for key, value in game.tree.items() if value != core.get(key)}
     loud = game_in(tmp_path, tomlkit.dumps(shouted(own)))
     assert values_of(loud) == values_of(game)
-    assert sim.fight(loud, "ambush", fights=20).rows("skills") == sim.fight(game, "ambush", fights=20).rows("skills")
+    played = [sim.fight(each, "ambush", fights=20, agent="random").rows("skills") for each in (loud, game)]
+    assert played[0] == played[1]
     assert sim.lint(loud).rows("warnings") == []
 
 

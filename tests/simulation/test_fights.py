@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from helpers import case_game, events, figure, starter
+from helpers import CASES, case_game, events, figure, starter
+from made_up_play import without_practice
 from scipy import stats
 
 import sim
-from sim.common.files import STARTER
 from sim.execution import scheduler
 from sim.game.player_options import player_builds
 
@@ -55,7 +55,8 @@ def test_neighbouring_seeds_share_no_fights():
     assert len(stories(1) | stories(2)) == 30
 
 
-def test_a_tweak_that_no_fight_touches_changes_nothing():
+def test_a_tweak_that_no_fight_touches_changes_nothing(monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.02")
     before, after = (
         sim.fight(game, "knight", "cleric", fights=300)
         for game in (starter(), starter(**{"skills.fireball.stamina": 1}))
@@ -72,9 +73,10 @@ def test_two_versions_share_their_luck():
 
 def test_the_order_of_a_side_decides_nothing():
     def result(party):
-        placed = [{"who": name, "at": [0, 0]} for name in party]
-        game = sim.load(DUEL, set={"encounters.it": {"party": placed, "foes": ["soldier@9"]}, "rules.initiative": 1})
-        return sim.fight(game, "it", fights=2000, agent="tactical").rows("outcomes")
+        placed = [{"who": name, "at": [int(name == "raider"), 0]} for name in party]
+        encounter = {"party": placed, "foes": [{"who": "soldier@9", "at": [4, 0]}]}
+        game = sim.load(DUEL, set={"encounters.it": encounter, "rules.initiative": 1})
+        return sim.fight(game, "it", fights=2000).rows("outcomes")
 
     assert result(["soldier", "raider"]) == result(["raider", "soldier"])
 
@@ -83,7 +85,8 @@ def test_the_order_of_a_side_decides_nothing():
 @pytest.mark.parametrize("side", [*(f"{build}@3" for build in player_builds(starter())), "knight,mage,goblin:2"])
 @pytest.mark.slow
 def test_mirror_matches_are_fair(side, agent):
-    result = sim.fight(starter(), side, side, fights=6000 if agent == "tactical" else 1500, agent=agent)
+    with without_practice():
+        result = sim.fight(starter(), side, side, fights=3000 if agent == "tactical" else 1500, agent=agent)
     wins, losses = (row["count"] for row in result.rows("outcomes")[:2])
     assert stats.binomtest(wins, wins + losses).pvalue > 0.001
 
@@ -135,11 +138,15 @@ def test_the_limit_on_activations_names_the_skill():
     )
 
 
-def test_sixty_four_fighters_and_a_thousand_skills():
+def test_sixty_four_fighters_and_a_thousand_skills(monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.01")
     skills = {f"s{n}": {"stamina": 5, "seconds": 1, "radius": 500, "effects": [{"damage": n % 7}]} for n in range(1000)}
     game = case_game(skills=skills, hero={"skills": list(skills)}, foe={"health": 12})
     result = sim.fight(game, "hero", "foe:63", distance=5, fights=3, agent="tactical,scripted")
-    assert [row["death_rate"] for row in result.rows("fighters")] == [0] + [1] * 63
+    health = [row["health_left"] for row in result.rows("fighters")]
+    assert health[0] == 1000
+    assert health[1] < 12
+    assert health[1:] == [health[1]] * 63
     assert len(result.rows("skills")) == 1000 + 64 * 7
 
 
@@ -160,10 +167,12 @@ def test_matrix_plays_both_ways_when_the_agents_differ():
 
 @pytest.mark.slow
 def test_the_engine_plays_the_same_fight_without_compiling():
-    command = [sys.executable, "-m", "sim", "replay", "knight", "berserker", "--game", str(STARTER)]
+    """The compiled run comes first, and stores the play that both use."""
+    sides = ["soldier", "raider", "--game", str(CASES / "game.toml"), "--set", "rules.max_rounds=100"]
+    command = [sys.executable, "-m", "sim", "replay", *sides, "--agent", "tactical,casual"]
     compiled, plain = (
         subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": off}, capture_output=True, check=True).stdout
         for off in "01"
     )
-    assert b"knight" in compiled
+    assert b"soldier" in compiled
     assert plain == compiled

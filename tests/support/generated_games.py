@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hypothesis import strategies as st
+from made_up_play import without_practice
 
 import sim
 
@@ -58,10 +59,12 @@ class Case:
             return sim.load(path, set=self.tables)
 
     def replay(self, game, fight):
-        return sim.replay(game, ENCOUNTER, fight=fight, seed=self.seed, agent=self.agent).rows("events")
+        with without_practice():
+            return sim.replay(game, ENCOUNTER, fight=fight, seed=self.seed, agent=self.agent).rows("events")
 
     def batch(self, game, fights):
-        return sim.fight(game, ENCOUNTER, fights=fights, seed=self.seed, agent=self.agent, workers=1)
+        with without_practice():
+            return sim.fight(game, ENCOUNTER, fights=fights, seed=self.seed, agent=self.agent, workers=1)
 
 
 @st.composite

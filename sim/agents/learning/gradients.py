@@ -102,9 +102,10 @@ def _learn_from_steps(
     book: Book, fight: Fight, network: Network, evaluation: Evaluation, trainer: Trainer, side: int
 ) -> None:
     """Goes back through one side's decisions, with lambda-returns."""
-    # A timeout is the worst of losses for both, or the side that is behind would play for it.
+    # A timeout is a loss for both, and costs a whole side's health too, or the side that is behind would play for it.
+    # The lead still counts, so there is something to learn from a fight that always runs out of rounds.
     result = 0.0 if fight.outcome == Outcome.DRAW else 1.0 if fight.outcome == side else -1.0
-    target = result + trainer.lead * (-1.0 if fight.outcome == Outcome.TIMEOUT else lead_of(book, fight, side))
+    target = result + trainer.lead * (lead_of(book, fight, side) - (fight.outcome == Outcome.TIMEOUT))
     critic_target, was_cut = target, not evaluation.keeping
     for number in range(evaluation.step_count - 1, -1, -1):
         step = evaluation.steps[number]

@@ -71,6 +71,7 @@ class ChoiceList(Record):
     most_targets: Annotated[int, Usually(limits.FIGHTERS)]  # for one skill; fewer if the choices would not all fit
     may_keep: Rare  # the chooser has optional advantage
     repertoires: Annotated[Slots[Repertoire], limits.FIGHTERS]
+    by_distance: Annotated[Slots[int], limits.FIGHTERS]  # from the chooser, while `most_targets` is lowered
     choices: Annotated[Slots[LegalChoice], limits.CHOICES + 1]  # the last slot takes whatever does not fit
 
 

@@ -1,15 +1,13 @@
 """Lists what the chooser may do: pass, or use each skill on each target, with each missile and each Tandem."""
 
-import math
-
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, add_choice, add_copy, adopt
 from sim.engine.choices.moves import list_jump, list_moves
 from sim.engine.effects.conditions import stamina_for
 from sim.engine.navigation.steering import Navigator
-from sim.engine.space.geometry import squared_to, within
+from sim.engine.space.geometry import distance, within
 from sim.engine.space.throwables import can_throw, count_of, is_at_hand
 from sim.engine.state.book import Action, Book, Feature
-from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Aim, Ending, Refusal, Thing, Travel, Trigger, Until
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Ending, Refusal, Thing, Travel, Trigger, Until
 from sim.engine.state.fight import PASS, REQUEST_HELP, Fight, Fighter
 from sim.engine.turns.legality import (
     can_join,
@@ -35,6 +33,8 @@ def list_choices(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceLi
         _list_all(book, fight, navigator, legal)
         if not rarely(legal.count == limits.CHOICES) or legal.most_targets == 1:
             return
+        if legal.most_targets == limits.FIGHTERS:
+            _sort_by_distance(book, fight, legal)
         legal.most_targets >>= 1
 
 
@@ -68,6 +68,8 @@ def _list_all(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList)
                 add_copy(legal, legal.choices[place]).keep = True
         for place in range(first, legal.count):
             legal.choices[place].alike = legal.count - first
+        if rarely(legal.count == limits.CHOICES):
+            return
     if book.area_count > 0 and may_request_help(book, fight) and _could_be_helped(book, fight):
         add_choice(legal, REQUEST_HELP, Manner.ASK_FOR_HELP, NOBODY)
     if fight.ticks_left == 0:
@@ -95,17 +97,25 @@ def _could_be_helped(book: Book, fight: Fight) -> bool:
 
 
 @seldom
-def _nearest_of(fight: Fight, targets: int, count: int) -> int:
-    """The bits of the `count` targets that are nearest to the chooser. Rank settles ties."""
-    fighter, kept = fight.fighters[fight.chooser], 0
-    for _ in range(count):
-        left, nearest, least = targets & ~kept, 0, math.inf
-        while left != 0:
-            other, bit, left = fight.fighters[lowest_bit(left)], left & -left, left & (left - 1)
-            order = squared_to(fighter, other.x, other.y, other.z) + SLACK * other.rank
-            if order < least:
-                nearest, least = bit, order
-        kept |= nearest
+def _sort_by_distance(book: Book, fight: Fight, legal: ChoiceList) -> None:
+    """Rank settles ties."""
+    chooser, order = fight.fighters[fight.chooser], legal.by_distance
+    for rank in range(book.fighter_count):
+        place, apart = rank, distance(chooser, fight.fighters[fight.order[rank]])
+        while place > 0 and distance(chooser, fight.fighters[order[place - 1]]) > apart:
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = fight.order[rank]
+
+
+@seldom
+def _nearest_of(book: Book, legal: ChoiceList, targets: int) -> int:
+    kept = count = 0
+    for place in range(book.fighter_count):
+        if targets >> legal.by_distance[place] & 1:
+            kept, count = kept | 1 << legal.by_distance[place], count + 1
+            if count == legal.most_targets:
+                break
     return kept
 
 
@@ -136,7 +146,7 @@ def _is_affordable(book: Book, fight: Fight, legal: ChoiceList, action: Action) 
 def _list_uses(book: Book, fight: Fight, legal: ChoiceList, action: Action) -> None:
     targets = targets_of(book, fight, action)
     if legal.most_targets != limits.FIGHTERS:
-        targets = _nearest_of(fight, targets, legal.most_targets)
+        targets = _nearest_of(book, legal, targets)
     if action.throws:
         _list_throws(book, fight, legal, action, targets)
         return

@@ -162,8 +162,10 @@ def _list_retreats(book: Book, fight: Fight, legal: ChoiceList, move: int, enemy
     dx, dy = direction(fight, fighter, fight.fighters[enemy].x, fight.fighters[enemy].y)
     if _add_step(book, fight, legal, move, Manner.AWAY, enemy, fighter.x - dx * feet, fighter.y - dy * feet) < feet / 2:
         # Of the two sides, it takes the one toward the middle of the arena.
-        inward = dx * (bounds.bottom + bounds.top - 2 * fighter.y) - dy * (bounds.left + bounds.right - 2 * fighter.x)
-        side = -feet if inward < 0 else feet
+        side = feet
+        if bounds.right < math.inf:
+            across, along = bounds.left + bounds.right - 2 * fighter.x, bounds.bottom + bounds.top - 2 * fighter.y
+            side = -feet if dx * along - dy * across < 0 else feet
         _add_step(book, fight, legal, move, Manner.SIDEWAYS, enemy, fighter.x - dy * side, fighter.y + dx * side)
 
 

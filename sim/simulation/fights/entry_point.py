@@ -19,6 +19,8 @@ from sim.jit.pointers import declare
 from sim.jit.records import Memory, Word, view
 from sim.simulation.fights.tally import LATEST, Tally, bring_party, count_fight
 
+_CHOICES_IN_A_DECISION = 64  # A decision with many more counts as several, so that practice takes about as long.
+
 for _record in (Book, Fight, Mind, Tally, Network, Evaluation, Trainer):
     declare(_record)
 
@@ -77,7 +79,8 @@ def practise(
                 return number
             learn_from_fight(book, fight, network, evaluation, trainer)
             note_result(fight, trainer.scenario, handicapped)
-            work += 2 + evaluation.step_count + (fight.total_activations - activations + fight.turn_number) // 8
+            decisions = max(evaluation.step_count, evaluation.option_count // _CHOICES_IN_A_DECISION)
+            work += 2 + decisions + (fight.total_activations - activations + fight.turn_number) // 8
             fight.total_activations = activations
         change_weights(network, trainer)
     return 0
