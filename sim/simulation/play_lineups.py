@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sim.agents.learning.play import Play
+from sim.execution.runner import Runner
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 from sim.game.versions.fingerprints import Fingerprints
@@ -26,16 +27,39 @@ def play(
     game: Game, lineups: Sequence[Lineup], options: RunOptions, successes: Callable[[Counts], ByPolicy] = Counts.wins
 ) -> tuple[list[Played], float]:
     """Each line-up's counts, and the seconds spent playing. A precision applies to the rate of `successes`."""
-    setups = [ScenarioSetup.of(game, each, options.agents) for each in lineups]
-    precision = options.precision_of(successes)
+    with runner_for(game, lineups, options, successes) as runner:
+        played = play_with(runner, game, lineups, options, successes)
+    return played, runner.seconds
+
+
+def runner_for(
+    game: Game, lineups: Sequence[Lineup], options: RunOptions, successes: Callable[[Counts], ByPolicy] = Counts.wins
+) -> Runner:
     scenes = [(lineup.arguments, lineup.encounter.distance) for lineup in lineups]
+    return options.runner(game, scenes, successes.__name__)
+
+
+def play_with(
+    runner: Runner,
+    game: Game,
+    lineups: Sequence[Lineup],
+    options: RunOptions,
+    successes: Callable[[Counts], ByPolicy] = Counts.wins,
+) -> list[Played]:
+    """As `play`, for a study that has more work for the same runner."""
+    setups = [ScenarioSetup.of(game, each, options.agents) for each in lineups]
+    plays, precision = plays_for(runner, game, lineups, setups, options), options.precision_of(successes)
+    jobs = [
+        FightJob(setup, play, play_for_totals, options.seed, options.fights, 1, precision)
+        for setup, play in zip(setups, plays, strict=True)
+    ]
+    return [Played(*each) for each in zip(lineups, runner.run(jobs), plays, strict=True)]
+
+
+def plays_for(
+    runner: Runner, game: Game, lineups: Sequence[Lineup], setups: Sequence[ScenarioSetup], options: RunOptions
+) -> list[Play | None]:
+    """The play for each line-up, which is learned now if it is not stored."""
     fingerprints = Fingerprints(game)
     lessons = [Lesson.of_fight(each, fingerprints.of(each), setup) for each, setup in zip(lineups, setups, strict=True)]
-    with options.runner(game, scenes, successes.__name__) as runner:
-        plays = Learner(runner, options.plays).stored_plays(game, lessons)
-        jobs = [
-            FightJob(setup, play, play_for_totals, options.seed, options.fights, 1, precision)
-            for setup, play in zip(setups, plays, strict=True)
-        ]
-        totals = runner.run(jobs)
-    return [Played(*each) for each in zip(lineups, totals, plays, strict=True)], runner.seconds
+    return Learner(runner, options.plays).stored_plays(game, lessons)

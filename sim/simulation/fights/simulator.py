@@ -58,6 +58,12 @@ class Simulator:
             self._agents[self._agents != _SCRIPTED] = int(Agent.TACTICAL)
         self._play = play
 
+    def make_casual(self, side: int) -> None:
+        """From now on, the casual agent plays those on this side whom the tactical agent played."""
+        for who, entrant in enumerate(self.packed.lineup.entrants):
+            if entrant.side == side and self.mind.agents[who] == Agent.TACTICAL:
+                self._agents[who] = int(Agent.CASUAL)
+
     def practise(self, network: Memory, trainer: Memory, seed: int, batches: int) -> None:
         """Changes `network`, which must be laid out as the play in use is."""
         if engine()(*self.memory, _own.evaluation, network, trainer, np.uint64(seed), 0, batches, 1):

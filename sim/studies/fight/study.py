@@ -10,13 +10,15 @@ from sim.execution.executors import Cluster
 from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Result
-from sim.simulation.play_lineups import play
+from sim.simulation.play_lineups import play_with, runner_for
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import Estimate, rate_of
 from sim.studies.common.estimates import precision_notes, rate_in
 from sim.studies.common.fight_notes import notes_on
 from sim.studies.common.metadata import command_line, describe
 from sim.studies.fight import PRESENTATION, tables
+from sim.studies.fight.explanation import explain
+from sim.studies.fight.reruns import Reruns
 
 FIGHTS = 20_000
 
@@ -35,6 +37,7 @@ def fight(
     workers: int | str | None = None,
     cluster: Cluster = None,
     agent: Names | None = None,
+    review_lists: bool = False,
     set: Mapping[str, Any] | None = None,
     patch: Patches = None,
     out: Location | None = None,
@@ -43,12 +46,21 @@ def fight(
     game = load(game, set, patch)
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
-    (played,), seconds = play(game, [lineup], options)
+
+    def replay_command(number: int) -> str:
+        return command_line(
+            game, ["replay", *lineup.arguments, "--fight", str(number)], replace(options, precision=None)
+        )
+
+    with runner_for(game, [lineup], options) as runner:
+        (played,) = play_with(runner, game, [lineup], options)
+        seconds = runner.seconds
+        explanation = explain(Reruns.of(runner, game, played, options), review_lists, replay_command)
     counts = played.counts
     meta = describe(
         game,
         lineup.title,
-        ["fight", *lineup.arguments],
+        ["fight", *lineup.arguments, *["--review-lists"] * bool(review_lists)],
         options,
         fights=counts.fights,
         activations=counts.activations,
@@ -58,12 +70,6 @@ def fight(
         about=lineup.encounter.notes if foes is None else lineup.title,
         agents={entrant.label: agent_of(entrant.sheet, options.agents[entrant.side]) for entrant in lineup.entrants},
     )
-
-    def replay_command(number: int) -> str:
-        return command_line(
-            game, ["replay", *lineup.arguments, "--fight", str(number)], replace(options, precision=None)
-        )
-
     result = Result(
         meta,
         {
@@ -74,13 +80,15 @@ def fight(
             "fighters": tables.fighters(played),
             "skills": tables.skills(played),
             "turns": tables.turns(played),
+            **explanation.tables,
             "examples": tables.examples(counts, replay_command),
         },
         PRESENTATION,
     )
-    meta["findings"] = _findings(result)
+    meta["findings"] = _findings(result) + explanation.findings
     meta["notes"] += notes_on(game, [played], ("overspent", "gear"))
     meta["notes"] += _precision_notes(options, rate_of(counts.wins()))
+    meta["notes"] += explanation.notes
     return result.save(out)
 
 
