@@ -47,8 +47,8 @@ def test_the_opening_the_loop_and_the_unused_skill():
     assert what(result, "hero", "never_used") == {"heavy": 0}
     assert habits(result, "hero", "held_back") == []
     assert (
-        "The party's hero opens with brace → attack+smite ×2 (100% of fights), then repeats attack+smite ×3 "
-        "(100% of later turns). It never uses heavy."
+        "The party's hero opens with brace → attack+smite ×2 (100% of first turns), then repeats attack+smite ×3 "
+        "(100% of later turns). It makes no use of heavy."
     ) in result.meta["findings"]
 
 
@@ -103,7 +103,7 @@ def test_a_crowd_has_a_line_for_each_kind_and_a_first_target():
     assert [(row["side"], row["what"], row["share"]) for row in habits(result, None, "first_target")] == [
         ("party", "imp", 1)
     ]
-    assert "The party attacks imp first (100% of fights)." in result.meta["findings"]
+    assert "The party attacks the foes' imp first (100% of fights)." in result.meta["findings"]
     assert said(result).count("Each foe of the foes opens") == 1
     assert habits(result, "foe", "opening")[0]["out_of"] == 3 * 40
 
@@ -210,16 +210,16 @@ def test_casual_play_is_that_of_the_casual_agent(little_practice):
     # The extra fights are not counted, and the threads change nothing.
     assert result.meta["fights"] == 800
     assert result.meta["activations"] == round(800 * sum(row["uses"] for row in result.rows("skills")))
-    assert whole(result) == whole(sim.fight(game, "soldier", "raider", agent="tactical", fights=800, distance=5, workers=1))
+    assert whole(result) == whole(
+        sim.fight(game, "soldier", "raider", agent="tactical", fights=800, distance=5, workers=1)
+    )
 
 
 def test_a_priority_list_is_never_played_casually(little_practice):
-    """The hero follows its list and cannot lose, whatever its harmless ally does."""
-    ally = {"ally": {"npc": True, "health": 10, "weapons": ["straw"]}}
-    straw = {"straw": {"damage": "0", "stamina": 1, "seconds": 3}}
-    foe = {"health": 90, "priority": [], "defense": 0}
-    game = game_of(foe=foe, rounds=1, characters=ally, weapons=straw, encounters={})
-    result = played(sim.load(game, set={"weapons.club.range": 200}), "hero,ally", fights=400)
+    """The hero wins before its ally has a turn, but only if it spends the whole of its own on attacks."""
+    ally = {"ally": {"npc": True, "health": 10, "initiative": 0, "weapons": ["club"]}}
+    game = game_of(foe={"health": 30}, rounds=1, characters=ally, weapons={"club": {"range": 200}})
+    result = played(game, "hero,ally", fights=400)
     assert [(row["casual"], row["rate"]) for row in result.rows("casual")] == [("neither", 1), ("party", 1)]
 
 

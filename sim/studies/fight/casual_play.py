@@ -11,12 +11,12 @@ from sim.studies.common.estimates import BOUNDS, rate, rate_in
 from sim.studies.fight.reruns import Reruns
 
 _FEWEST, _MOST = 100, 2_000  # fights for each side
-_STEPS = 40_000  # turns and activations for each side
+_STEPS = 30_000  # turns and activations for each side of a duel
 
 
 def casual_rows(reruns: Reruns) -> list[Row]:
     """A row for each side on which the tactical agent plays someone. A short or a slow run has none."""
-    fights = min(reruns.played.counts.fights // 4, _MOST, max(_FEWEST, int(_STEPS / reruns.steps)))
+    fights = min(reruns.played.counts.fights // 4, _MOST, max(_FEWEST, reruns.fights_within(_STEPS)))
     if fights < _FEWEST or are_slow(reruns.setup.agents):
         return []
     rows = []

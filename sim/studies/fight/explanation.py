@@ -58,7 +58,9 @@ def _add_habits(told: Explanation, reruns: Reruns, sample: list[FightRecord]) ->
     def damage(kind: Kind) -> float:
         return sum(counts.figure("dealt", who).mean for who in kind.members)
 
-    for side, (subject, target) in enumerate(zip(("The party attacks", "The foes attack"), targets, strict=True)):
+    for side, (subject, target) in enumerate(
+        zip(("The party attacks the foes'", "The foes attack the party's"), targets, strict=True)
+    ):
         if target:
             told.findings.append(f"{subject} {target.what} first ({percent(target.share, 0)} of fights).")
         own = sorted((kind for kind in kinds if kind.side == side), key=damage, reverse=True)

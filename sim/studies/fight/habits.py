@@ -18,23 +18,15 @@ _FEWEST = 10  # turns or uses, to say anything of
 _USUAL_TURN, _USUAL_SKILL, _USUAL_TARGET = 0.4, 0.25, 0.5  # the least share that is called a habit
 _MOST_SKILLS, _MOST_HELD = 3, 2
 _LATE = 0.9  # the share of a skill's first uses that must be late, for it to count as held back
+_LONG_WAIT = 2  # rounds; a shorter wait counts only if someone's health is then low
 _HURT = 0.6  # health is named if three quarters of the first uses come at or below this share of it
 _NOTHING = "nothing"
-_HEADINGS = {
-    "opening": "First turn",
-    "opening_skill": "First turn has",
-    "loop": "Later turns",
-    "loop_skill": "Later turns have",
-    "held_back": "Holds back",
-    "never_used": "Never uses",
-    "first_target": "Attacks first",
-}
 _NAMES = ["side", "fighter", "habit", "what", "share", "out_of", "round", "own_health", "target_health"]
 
 
 @dataclass(frozen=True)
 class Habit:
-    habit: str  # a key of _HEADINGS
+    habit: str  # such as opening, loop or held_back
     what: str
     share: float
     out_of: int  # the turns or fights that the share is of
@@ -102,9 +94,12 @@ def _held_back(kind: Kind, sample: Sequence[FightRecord], turns: Sequence[Turn])
         is_dear = skill.uses is not None or skill.cooldown > 0 or median(use.stamina for use in uses) > usual_cost
         is_own = name in kind.sheet.learning.known and not skill.combat_action
         is_common = len(uses) >= max(_FEWEST, _USUAL_SKILL * appearances)
-        if is_dear and is_own and is_common and sum(use.is_late for use in uses) >= _LATE * len(uses):
+        if is_dear and is_own and is_common and sum(use.waited > 0 for use in uses) >= _LATE * len(uses):
+            health = _telling_health(uses)
+            if health == (None, None) and median(use.waited for use in uses) < _LONG_WAIT:
+                continue
             share, when = min(1.0, len(uses) / max(1, appearances)), median_low(use.round_number for use in uses)
-            found.append(Habit("held_back", name, share, appearances, when, *_telling_health(uses)))
+            found.append(Habit("held_back", name, share, appearances, when, *health))
     return sorted(found, key=lambda habit: -habit.share)[:_MOST_HELD]
 
 
@@ -132,10 +127,10 @@ def never_used(kind: Kind, counts: Counts) -> list[Habit]:
 
 
 def first_target(side: int, kinds: Sequence[Kind], sample: Sequence[FightRecord]) -> Habit | None:
-    """The kind of enemy that the side usually aims at first, if there are several."""
+    """The kind of enemy that the side usually aims at first, if there are several as the fight starts."""
     names = {who: kind.name for kind in kinds if kind.side != side for who in kind.members}
     targets = Counter(names[fight.first_targets[side]] for fight in sample if side in fight.first_targets)
-    if len(set(names.values())) < 2 or targets.total() < _FEWEST:
+    if sum(kind.side != side and not kind.is_summoned for kind in kinds) < 2 or targets.total() < _FEWEST:
         return None
     name, count = targets.most_common(1)[0]
     share = count / targets.total()
@@ -143,23 +138,23 @@ def first_target(side: int, kinds: Sequence[Kind], sample: Sequence[FightRecord]
 
 
 def in_a_line(subject: str, habits: Sequence[Habit]) -> str | None:
-    """As in "The party's knight opens with move → attack (64%), and then plays attack ×2 (48% of later turns)."."""
-    by_kind = {name: [habit for habit in habits if habit.habit == name] for name in _HEADINGS}
+    """As in "The party's knight opens with move → attack (64% of first turns), then repeats …"."""
+    found = defaultdict[str, list[Habit]](list)
+    for habit in habits:
+        found[habit.habit].append(habit)
     turns = []
-    if opening := by_kind["opening"] + by_kind["opening_skill"]:
-        verb = "opens with" if by_kind["opening"] else "varies its opening, with"
-        turns.append(f"{'opens by doing' if opening[0].what == _NOTHING else verb} {_shares(opening, 'fights')}")
-    if loop := by_kind["loop"] + by_kind["loop_skill"]:
-        verb = "repeats" if by_kind["loop"] else "mixes" if len(loop) > 1 else "relies on"
+    if opening := found["opening"] + found["opening_skill"]:
+        verb = "opens with a mix of" if len(opening) > 1 else "opens with"
+        turns.append(f"{'opens by doing' if opening[0].what == _NOTHING else verb} {_shares(opening, 'first turns')}")
+    if loop := found["loop"] + found["loop_skill"]:
+        verb = "repeats" if found["loop"] else "mixes" if len(loop) > 1 else "relies on"
         turns.append(f"{'does' if loop[0].what == _NOTHING else verb} {_shares(loop, 'later turns')}")
-    kept = [
-        f"holds back {habit.what} {habit.when} (used in {percent(habit.share, 0)} of fights)"
-        for habit in by_kind["held_back"]
-    ]
-    if unused := [habit.what for habit in by_kind["never_used"]]:
-        kept.append(f"never uses {some_of(unused, _MOST_SKILLS).replace(' and ', ' or ')}")
-    parts = [part for part in (", then ".join(turns), ", and ".join(kept)) if part]
-    return " ".join(sentence(f"{who} {part}") for who, part in zip((subject, "it"), parts, strict=False)) or None
+    held = [f"{each.what} {each.when} (used in {percent(each.share, 0)} of fights)" for each in found["held_back"]]
+    kept = [f"holds back {', and '.join(held)}"] if held else []
+    if unused := [habit.what for habit in found["never_used"]]:
+        kept.append(f"makes no use of {some_of(unused, _MOST_SKILLS)}")
+    parts = [part for part in (", then ".join(turns), *kept) if part]
+    return " ".join(sentence(f"{'it' if place else subject} {part}") for place, part in enumerate(parts)) or None
 
 
 def _shares(habits: Sequence[Habit], whole: str) -> str:

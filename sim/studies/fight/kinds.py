@@ -15,6 +15,7 @@ class Kind:
     name: str  # with its level, if the side has that character at several
     sheet: Sheet
     members: tuple[int, ...]
+    is_summoned: bool  # none of them is there as the fight starts
 
     @property
     def subject(self) -> str:
@@ -33,10 +34,11 @@ def kinds_of(lineup: Lineup) -> list[Kind]:
     for who, entrant in enumerate(lineup.entrants):
         groups[entrant.side, entrant.sheet.name, entrant.sheet.level].append(who)
     names = [key[:2] for key in groups]
-    return [
-        Kind(side, name + f"@{level}" * (names.count((side, name)) > 1), lineup.entrants[group[0]].sheet, tuple(group))
-        for (side, name, level), group in groups.items()
-    ]
+    kinds = []
+    for (side, name, level), members in groups.items():
+        first, label = lineup.entrants[members[0]], name + f"@{level}" * (names.count((side, name)) > 1)
+        kinds.append(Kind(side, label, first.sheet, tuple(members), first.summoned))
+    return kinds
 
 
 def sentence(text: str) -> str:

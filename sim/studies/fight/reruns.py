@@ -15,8 +15,9 @@ from sim.simulation.run_options import RunOptions, are_slow
 from sim.studies.fight.kinds import Kind, kinds_of
 from sim.studies.fight.turn_records import FightRecord, Reader
 
-FEWEST_SAMPLED, _MOST_SAMPLED = 20, 400
-_STEPS_SAMPLED, _MOST_STEPS = 12_000, 200_000  # turns and activations: as a rule, and at most
+FEWEST_SAMPLED, _MOST_SAMPLED = 20, 200
+_STEPS_SAMPLED, _MOST_STEPS = 7_000, 200_000  # turns and activations: for a duel as a rule, and at most
+_CROWD_FACTOR = 2.5
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Reruns:
         counts = self.played.counts
         return max(1.0, (counts.activations + int(counts.endings.sum())) / counts.fights)
 
+    def fights_within(self, steps: int) -> int:
+        """As many fights as take about this many steps. A crowd, whose main run is slow too, is allowed more."""
+        return int(steps * min(self.setup.fighters / 2, _CROWD_FACTOR) / self.steps)
+
     def run(self, purpose: str, collect: Collector[P], fights: int) -> P:
         """Its time is not counted. `purpose` is shown with its progress, and tells it from the other reruns."""
         job = FightJob(self.setup, self.play, collect, self.options.seed, fights)
@@ -62,7 +67,7 @@ class Reruns:
     def sample(self) -> list[FightRecord]:
         """It is empty if the fights are too few or too long to learn anything from in a moment."""
         available = self.played.counts.fights // (10 if are_slow(self.setup.agents) else 1)
-        size = min(available, _MOST_SAMPLED, max(FEWEST_SAMPLED, int(_STEPS_SAMPLED / self.steps)))
+        size = min(available, _MOST_SAMPLED, max(FEWEST_SAMPLED, self.fights_within(_STEPS_SAMPLED)))
         if size < FEWEST_SAMPLED or size * self.steps > _MOST_STEPS:
             return []
         fights, reader = self.run("again", partial(play_for_events, Reader.KINDS), size), Reader(self.setup.packed)

@@ -32,7 +32,7 @@ class FirstUse(NamedTuple):
     """The first time in a fight that a fighter chose a skill. Health is a share of the maximum."""
 
     round_number: int
-    is_late: bool  # the fighter had struck at an enemy in an earlier turn
+    waited: int  # rounds, since the fighter first struck
     stamina: int
     own_health: float
     target_health: float | None  # None if it was aimed at nobody else
@@ -79,7 +79,7 @@ class FightRecord:
 
 
 class Reader:
-    """Reads the fights of one scenario. There is a method for each kind of event in `KINDS`."""
+    """Reads the fights of one scenario. `replay/narration.py` shows what the fields of each kind of event hold."""
 
     KINDS = (
         *(Log.ORDER, Log.TURN, Log.ACTIVATE, Log.TANDEM, Log.FINISH, Log.LOST, Log.DAMAGE, Log.HEAL, Log.SECONDS),
@@ -111,7 +111,7 @@ class Reader:
         self.shortened: dict[int, str] = {}  # what has taken time from a fighter's next turn
         self.focusing: dict[int, int] = {}
         self.has_played: set[int] = set()
-        self.has_struck: set[int] = set()  # in an earlier turn
+        self.first_strikes: dict[int, int] = {}  # the round, by fighter
         self.is_chosen = False  # the latest activation was not a reaction
         rows, places = events[_FIELDS].tolist(), events[_PLACE].tolist()
         for event, place in zip(map(Event._make, rows), places, strict=True):
@@ -124,10 +124,7 @@ class Reader:
 
     def _nearest(self, who: int) -> float:
         spot, enemies = self.spots[who], self.enemies[self.sides[who]]
-        return min((math.dist(spot, self.spots[each]) for each in enemies if self._stands(each)), default=0.0)
-
-    def _stands(self, who: int) -> bool:
-        return self.health[who] > 0
+        return min((math.dist(spot, self.spots[each]) for each in enemies if self.health[each]), default=0.0)
 
     def _are_enemies(self, one: int, other: int) -> bool:
         return NOBODY not in (one, other) and self.sides[one] != self.sides[other]
@@ -140,16 +137,14 @@ class Reader:
         if event.target != NOBODY:
             self.spots[event.target] = self.spot
             self.has_played.discard(event.target)
-            self.has_struck.discard(event.target)
+            self.first_strikes.pop(event.target, None)
 
     def _on_turn(self, event: Event) -> None:
         rounds, who = self.record.rounds, event.fighter
         if event.round_number > len(rounds):
             if not rounds[-1].struck:
-                rounds[-1].gap = min((self._nearest(each) for each in self.enemies[0] if self._stands(each)), default=0)
+                rounds[-1].gap = min((self._nearest(each) for each in self.enemies[0] if self.health[each]), default=0)
             rounds.append(Round())
-        if self.turn.struck:
-            self.has_struck.add(self.turn.fighter)
         self.turn = Turn(who, who not in self.has_played, hindrance=self.shortened.pop(who, None))
         self.has_played.add(who)
         self.record.turns.append(self.turn)
@@ -164,6 +159,7 @@ class Reader:
 
     def _note_strike(self, who: int) -> None:
         self.record.rounds[-1].struck = True
+        self.first_strikes.setdefault(who, len(self.record.rounds))
         if who == self.turn.fighter:
             self.turn.struck = self.turn.is_useful = True
 
@@ -193,7 +189,8 @@ class Reader:
         if (key := (who, self.skills[event.skill])) not in self.record.first_uses:
             own = self.health[who] / self.most_health[who]
             other = None if target in (NOBODY, who) else self.health[target] / self.most_health[target]
-            self.record.first_uses[key] = FirstUse(event.round_number, who in self.has_struck, event.amount, own, other)
+            waited = max(0, event.round_number - self.first_strikes.get(who, event.round_number))
+            self.record.first_uses[key] = FirstUse(event.round_number, waited, event.amount, own, other)
 
     def _on_finish(self, event: Event) -> None:
         if self.focusing.get(event.fighter) == event.skill:
