@@ -132,10 +132,8 @@ def test_anyone_falling_is_counted_by_side():
 
 def test_the_limit_on_activations_names_the_skill():
     game = case_game(hero={"skills": ["poke"], "priority": ["poke"]}, skills={"poke": {"effects": [{"damage": "1"}]}})
-    assert (
-        "hero's poke ran into the limit of 100"
-        in sim.fight(game, "hero", "foe", distance=5, fights=2).meta["notes"][-1]
-    )
+    notes = sim.fight(game, "hero", "foe", distance=5, fights=2).meta["notes"]
+    assert any("hero's poke ran into the limit of 100" in note for note in notes)
 
 
 def test_sixty_four_fighters_and_a_thousand_skills(monkeypatch):

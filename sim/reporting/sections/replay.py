@@ -1,5 +1,7 @@
 """The fight that a report replays."""
 
+from typing import Any
+
 from sim.game.game import Game
 from sim.game.lineups import line_up
 from sim.game.player_options import player_builds
@@ -28,7 +30,7 @@ def sides_to_replay(game: Game) -> tuple[str, str | None]:
 def typical_fight(settings: ReportSettings) -> tuple[str, Result]:
     """A sentence on the fight, and its replay."""
     game, sides = settings.game, sides_to_replay(settings.game)
-    options = {name: settings.options.get(name) for name in ("seed", "agent")}
+    options: dict[str, Any] = {name: settings.options.get(name) for name in ("seed", "agent")}
     batch = fight(game, *sides, fights=affordable(_FIGHTS, options["agent"] or ()), **options)
     replayed = replay(game, *sides, fight=batch.rows("examples")[0]["fight"], **options)
     return f"A typical fight, to step through on a map: {batch.meta['title']}. {replayed.meta['findings'][0]}", replayed

@@ -8,7 +8,7 @@ from statistics import median, median_low, quantiles
 
 from sim.common.wording import listed, percent, some_of
 from sim.game.lineups import SIDES
-from sim.packing.actions import is_only_passive
+from sim.game.skill_use import is_only_passive
 from sim.result import Column, Row, Table
 from sim.simulation.fights.totals import Counts
 from sim.studies.fight.kinds import Kind, sentence

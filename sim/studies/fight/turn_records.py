@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Log, Outcome, Way
 from sim.game.characters import Sheet
-from sim.packing.actions import skill_labels
+from sim.game.skill_use import skill_labels
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import Events
 
