@@ -227,7 +227,7 @@ def test_lists_are_reviewed_only_on_request(tmp_path, monkeypatch):
     monkeypatch.setenv("SIM_PLAY_DIR", str(tmp_path))
     result = played(game_of(), fights=400)
     assert result.meta["play"] == list(tmp_path.iterdir()) == result.rows("casual") == []
-    assert "lists" not in result
+    assert result.rows("lists") == result.rows("list_skills") == []
     assert any("--review-lists" in note for note in result.meta["notes"])
 
 

@@ -25,17 +25,17 @@ class Explanation:
 def explain(reruns: Reruns, review_lists: bool, replay_command: Callable[[int], str]) -> Explanation:
     told, sample = Explanation(), reruns.sample()
     _add_casual_play(told, reruns)
-    _add_habits(told, reruns, sample)
     patterns = degenerate_play.patterns_in(sample, reruns.played.lineup, reruns.kinds)
     told.findings += [degenerate_play.finding(each, len(sample)) for each in patterns]
     told.tables["degenerate"] = degenerate_play.table(patterns, len(sample), replay_command)
+    _add_habits(told, reruns, sample)
     listed = [side for side in (0, 1) if reruns.played_by("scripted", side)]
-    if review_lists:
-        reviews = [list_review.review(reruns, side, sample) for side in listed]
-        told.findings += [finding for each in reviews for finding in each.findings]
-        told.tables |= list_review.tables(reviews)
-        told.notes += [] if listed else ["Nobody follows a priority list here, so --review-lists has none to review."]
-    elif listed:
+    reviews = [list_review.review(reruns, side, sample) for side in listed if review_lists]
+    told.findings += [finding for each in reviews for finding in each.findings]
+    told.tables |= list_review.tables(reviews)
+    if review_lists and not listed:
+        told.notes.append("Nobody follows a priority list here, so --review-lists has none to review.")
+    elif listed and not review_lists:
         told.notes.append(_REVIEW)
     return told
 

@@ -174,10 +174,10 @@ def table(habits: dict[Kind, list[Habit]], targets: Sequence[Habit | None], figh
 
 def _shown(habits: dict[Kind, list[Habit]]) -> Iterator[Row]:
     for kind, own in habits.items():
-        cells = {
-            name: ", ".join(f"{'has ' * (each.habit != name)}{each}" for each in own if each.habit.startswith(name))
-            for name in ("opening", "loop")
-        }
+        cells = {}
+        for name in ("opening", "loop"):
+            usual = [str(each) for each in own if each.habit.startswith(name)]
+            cells[name] = f"a mix of {listed(usual)}" if len(usual) > 1 else "".join(usual)
         cells["held_back"] = "; ".join(f"{each.what} {each.when}" for each in own if each.habit == "held_back")
         if any(cells.values()):
             yield {"side": SIDES[kind.side], "fighter": kind.name, **cells}

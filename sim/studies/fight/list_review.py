@@ -23,6 +23,8 @@ _MOST_FIGHTS = 4_000
 _MUCH = 0.05  # a clear gain of at least this much is explained
 _MORE_USES, _TIMES_AS_MANY = 0.3, 1.5  # what a skill's uses in a fight must differ by, to be named
 _MOST_SKILLS, _MOST_KINDS = 4, 2
+_RATES = [f"{name}_rate{end}" for name in ("list", "learned") for end in ("", "_low", "_high")]
+_NAMES = ["side", "fighters", "fights", *_RATES, "delta", "low", "high"]
 _SKILL_NAMES = ["side", "fighter", "skill", "list_uses", "learned_uses"]
 
 
@@ -106,14 +108,12 @@ def _what_is_missed(
 
 
 def tables(reviews: Sequence[Review]) -> dict[str, Table]:
-    side, skills = Column("side", "Side"), [row for each in reviews for row in each.skills]
+    rows, skills = [each.row for each in reviews], [row for each in reviews for row in each.skills]
+    side, gain = Column("side", "Side"), bounded("delta", "Gain", "points")
     rates = bounded("list_rate", "Wins as listed"), bounded("learned_rate", "Wins with learned play")
-    uses = Column("list_uses", "As listed", "number"), Column("learned_uses", "With learned play", "number")
     names = Column("fighter", "Fighter"), Column("skill", "Skill")
-    rows = [each.row for each in reviews]
+    uses = Column("list_uses", "As listed", "number"), Column("learned_uses", "With learned play", "number")
     return {
-        "lists": Table.of(
-            "Priority lists against learned play", rows, side, *rates, bounded("delta", "Gain", "points")
-        ),
+        "lists": Table("Priority lists against learned play", _NAMES, rows, [side, *rates, gain], rows),
         "list_skills": Table.of("Skills that learned play uses more or less, per fight", skills, side, *names, *uses),
     }
