@@ -32,6 +32,11 @@ _ADDRESS = re.compile(r"((tcp|tls|ws|wss)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<po
 _LOST = "the scheduler has stopped answering. Start it and its workers again."
 
 
+def _shared_ids(job: Job[Any]) -> tuple[int, ...]:
+    """All of them count, since jobs that share a game may each have a play of their own."""
+    return tuple(map(id, job.shared))
+
+
 class ClusterExecutor:
     overhead, task_seconds = 0.02, 1.0
 
@@ -42,7 +47,8 @@ class ClusterExecutor:
             raise InputError("cluster: this Client is closed, or asynchronous. Give a running one: Client(ADDRESS).")
         self.address: str = self._client.scheduler.address
         self.threads, self._workers, self._needs = 0, list[str](), list[Need]()
-        self._sent: dict[int, tuple[object, Any]] = {}  # by the id of what was sent, which is kept alive for that
+        # By the ids of the objects that were sent, which are kept alive for that.
+        self._sent: dict[tuple[int, ...], tuple[object, Any]] = {}
         self._thread_counts, self._asked = self._ask(self._count_threads()), time.monotonic()
         self._last_had_workers = self._asked + FIRST_WORKER - NO_WORKERS
         try:
@@ -118,16 +124,16 @@ class ClusterExecutor:
                 future.cancel()
 
     def submit(self, chunks: Sequence[Chunk]) -> Future[list[ChunkResult]]:
-        jobs = {id(chunk.open_job.job.shared[0]): chunk.open_job.job for chunk in chunks}
+        jobs = {_shared_ids(chunk.open_job.job): chunk.open_job.job for chunk in chunks}
         places = {key: place for place, key in enumerate(jobs)}
-        dumped = [(dump_job(open_job.job), places[id(open_job.job.shared[0])], *span) for open_job, *span in chunks]
+        dumped = [(dump_job(open_job.job), places[_shared_ids(open_job.job)], *span) for open_job, *span in chunks]
         return self._send(dumped, [self._shared_data(job) for job in jobs.values()])
 
     def _shared_data(self, job: Job[Any]) -> Any:
         """Sends a job's shared objects once. They go as a task's result, which Dask can make again if workers die."""
-        first = job.shared[0]
-        kept = self._sent.pop(id(first), None) or (first, self._submit(bytes, dump_shared(job)))
-        self._sent[id(first)] = kept
+        key = _shared_ids(job)
+        kept = self._sent.pop(key, None) or (job.shared, self._submit(bytes, dump_shared(job)))
+        self._sent[key] = kept
         if len(self._sent) > _MOST_SENT:
             del self._sent[next(iter(self._sent))]
         return kept[1]

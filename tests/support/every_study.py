@@ -14,7 +14,9 @@ FAULTY = {"weapons.sword.damage": "1d8 + 1 / (d1000 - 1)"}  # now and then
 NEW_SKILL = {"skills.jab": {"stamina": 2, "effects": {"damage": 3}}, "characters.soldier.skills": ["jab"]}
 STUDIES = {
     "fight": lambda **how: sim.fight(starter(), "ambush", precision="2.5%", **how),
-    "fight that learns": lambda **how: sim.fight(DUELS, "duel", agent="tactical", fights=300, **how),
+    "fight that learns": lambda **how: sim.fight(
+        DUELS, "duel", agent="tactical,scripted", review_lists=True, fights=400, **how
+    ),
     "compare that learns": lambda **how: sim.compare(DUELS, "duel", set=NEW_SKILL, agent="tactical", fights=300, **how),
     "matrix": lambda **how: sim.matrix(DUELS, levels="1..3", precision="2%", **how),
     "skills": lambda **how: sim.skills(starter(), "knight", levels=2, fights=60, **how),
