@@ -1,7 +1,10 @@
 """What `fight` says about the play, on games whose priority lists plant a habit, and on ordinary ones."""
 
+import re
+
 import pytest
 from every_study import whole
+from generated_games import seeded_case
 from helpers import CASES, case_game, events
 
 import sim
@@ -253,3 +256,28 @@ def test_a_review_with_no_list_says_so(capsys):
     words = ["fight", "soldier", "raider", "--game", str(CASES), "--agent", "random", "--fights", "20"]
     assert main([*words, "--review-lists"]) == 0
     assert "--review-lists has none to review" in capsys.readouterr().out
+
+
+def test_a_review_names_a_better_first_target():
+    """The list starts on the harmless wall, while the frail imp does all the damage."""
+    others = {"imp": {"like": "foe", "health": 30, "weapons": ["maul"]}, "wall": {"like": "foe", "health": 120}}
+    others["wall"]["priority"] = []
+    hero = {"priority": [{"use": "attack", "on": "strongest"}]}
+    game = game_of(hero, characters=others, weapons={"club": {"range": 200}, "maul": {"range": 200}})
+    result = played(game, foes="wall,imp", fights=200, review_lists=True)
+    assert "Learned play attacks imp first" in said(result)
+    assert "the lists start on wall (100%)" in said(result)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_habits_of_generated_games_agree_with_their_totals(seed):
+    case = seeded_case(seed)
+    case.agent = "random" if "search" in case.agent else case.agent
+    result = case.batch(case.load(), 20)
+    used = {(row["side"], row["skill"]) for row in result.rows("skills") if row["uses"]}
+    for row in result.rows("habits"):
+        assert 0 <= row["share"] <= 1
+        if row["habit"] in ("opening", "loop", "opening_skill", "loop_skill", "held_back"):
+            named = set(re.findall(r"[a-z]\w*", row["what"])) - {"nothing", "continued"}
+            assert {(row["side"], skill) for skill in named} <= used
+    assert result.rows("habits")

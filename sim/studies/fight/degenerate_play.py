@@ -11,7 +11,7 @@ from sim.result import Column, Table
 from sim.studies.fight.kinds import Kind
 from sim.studies.fight.turn_records import FightRecord
 
-_COMMON = 0.2  # the share of fights from which it is a finding
+_COMMON, _FEWEST = 0.2, 10  # the share and the number of fights from which it is a finding
 _TURNS = 3  # the fewest turns of retreat, or lost turns, that count in one fight
 _QUIET_ROUNDS = 5
 _CLOSER = 1.0  # feet
@@ -35,7 +35,7 @@ def patterns_in(sample: Sequence[FightRecord], lineup: Lineup, kinds: Sequence[K
         *_stand_offs(sample),
         *_edges(sample, lineup, kinds),
     ]
-    return [each for each in found if each.fights and len(each.fights) >= _COMMON * len(sample)]
+    return [each for each in found if len(each.fights) >= max(_FEWEST, _COMMON * len(sample))]
 
 
 def _kiting(sample: Sequence[FightRecord], lineup: Lineup) -> Iterator[Pattern]:
