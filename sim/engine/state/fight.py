@@ -195,6 +195,14 @@ class KnownSkill(Record):
     total_crowded: int  # summons that found no room
 
 
+class Nearby(Record):
+    """A cache of who on one side is within some reach of a fighter."""
+
+    fighters: int  # a bit for each
+    reach: float
+    as_of: int  # `Fight.moves` when it was worked out
+
+
 class Fighter(Record):
     copied_until = "conditions"
 
@@ -215,9 +223,7 @@ class Fighter(Record):
     digest: Word  # a hash of its conditions, their stacks and their appliers' builds
     activations: int
     activations_turn: int
-    near: int  # a cache, with a bit for each fighter in range
-    near_for: int  # the action that `near` is for
-    near_as_of: int  # `Fight.moves` when `near` was worked out
+    near: Annotated[Slots[Nearby], 2]  # for each side
     morale: int
     facing: int  # its latest target, or NOBODY if it faces the direction (face_x, face_y)
     face_x: float

@@ -7,7 +7,7 @@ from sim.engine.space.movement import at_ledge, plan_travel
 from sim.engine.space.throwables import can_throw, is_at_hand
 from sim.engine.state.book import FORMULA_ONE, Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
-from sim.engine.state.fight import PATH_POINTS, Choice, Fight, Fighter
+from sim.engine.state.fight import PATH_POINTS, Choice, Fight, Nearby
 from sim.engine.state.standing import side_of
 from sim.engine.turns.activations import active, is_listed, known_skill
 from sim.engine.turns.clock import busy_for
@@ -84,17 +84,22 @@ def suitable(fight: Fight, who: int, action: Action) -> int:
 def in_range(book: Book, fight: Fight, action: Action) -> int:
     """A bit for each fighter that the chooser could aim the action at, without checking `usable_if`."""
     who, fighter = fight.chooser, fight.fighters[fight.chooser]
-    if not _knows_who_is_near(fight, fighter, action):
-        first, end = side_of(book, fighter.side ^ (action.aim == Aim.ENEMY))
-        fighter.near, fighter.near_for, fighter.near_as_of = 0, action.index, fight.moves
+    allowed = suitable(fight, who, action) & _open_to(book, fight, action)
+    if action.aim == Aim.SELF:
+        return allowed
+    side = fighter.side ^ (action.aim == Aim.ENEMY)
+    near = fighter.near[side]
+    if not _knows_who_is_near(fight, near, action):
+        first, end = side_of(book, side)
+        near.fighters, near.reach, near.as_of = 0, action.reach, fight.moves
         for other in range(first, end):
-            fighter.near |= int(within(fighter, fight.fighters[other], action.reach)) << other
-    return fighter.near & suitable(fight, who, action) & _open_to(book, fight, action)
+            near.fighters |= int(within(fighter, fight.fighters[other], action.reach)) << other
+    return near.fighters & allowed
 
 
 @inlined
-def _knows_who_is_near(fight: Fight, fighter: Fighter, action: Action) -> bool:
-    return (fighter.near_as_of == fight.moves) & (fighter.near_for == action.index)
+def _knows_who_is_near(fight: Fight, near: Nearby, action: Action) -> bool:
+    return (near.as_of == fight.moves) & (near.reach == action.reach)
 
 
 @inlined
@@ -124,18 +129,25 @@ def can_target(book: Book, fight: Fight, action: Action, target: int) -> bool:
     who, fighter = fight.chooser, fight.fighters[fight.chooser]
     if (suitable(fight, who, action) & _open_to(book, fight, action)) >> target & 1 == 0:
         return False
-    if _knows_who_is_near(fight, fighter, action):
-        near = fighter.near >> target & 1 == 1
+    known = fighter.near[fighter.side ^ (action.aim == Aim.ENEMY)]
+    if _knows_who_is_near(fight, known, action):
+        near = known.fighters >> target & 1 == 1
     else:
         near = within(fighter, fight.fighters[target], action.reach)
     return near and is_usable(book, fight, who, action, target)
 
 
-@compiled
+@inlined
 def targets_of(book: Book, fight: Fight, action: Action) -> int:
     """A bit for each fighter that the chooser may aim the action at."""
-    left = found = in_range(book, fight, action)
-    while left != 0 and action.usable_if != FORMULA_ONE:
+    found = in_range(book, fight, action)
+    return found if action.usable_if == FORMULA_ONE or found == 0 else _usable_on(book, fight, action, found)
+
+
+@compiled
+def _usable_on(book: Book, fight: Fight, action: Action, targets: int) -> int:
+    left = found = targets
+    while left != 0:
         target, left = lowest_bit(left), left & (left - 1)
         found &= ~(int(not is_usable(book, fight, fight.chooser, action, target)) << target)
     return found
