@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import CASES, case_game, figure, starter
+from made_up_play import without_practice
 
 import sim
 from sim.game.loading.overrides import parse_setting
@@ -179,7 +180,8 @@ ALTERNATIVES = [
 def test_every_alternative_ruling_is_a_change_that_plays(path, value):
     game = starter(**{path: value})
     assert game.digest != starter().digest
-    assert sim.fight(game, "ledge", fights=4).meta["activations"] > 0
+    with without_practice():
+        assert sim.fight(game, "ledge", fights=4).meta["activations"] > 0
 
 
 def test_the_starter_is_clean_and_uses_every_modifier():
@@ -245,7 +247,8 @@ def test_show_gives_paths_that_set_takes():
 
 
 @pytest.mark.slow
-def test_the_report_names_the_targets_that_are_missed(tmp_path):
+def test_the_report_names_the_targets_that_are_missed(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.02")
     targets = {
         "duel": {"party": ["soldier"], "foes": ["raider"], "win_rate": [0.9, 1]},
         "short": {"encounter": "brawl", "rounds": [1, 2], "any_death": [0, 1]},

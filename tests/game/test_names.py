@@ -117,7 +117,8 @@ def test_a_generated_game_in_capitals_is_the_same(seed):
     ],
 )
 @pytest.mark.slow
-def test_commands_take_any_case_and_answer_in_the_games_own(command, names, options):
+def test_commands_take_any_case_and_answer_in_the_games_own(command, names, options, monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.02")
     loud = {key: value.upper() if isinstance(value, str) else value for key, value in options.items()}
     plain = getattr(sim, command)(STARTER, *names, **options)
     result = getattr(sim, command)(STARTER, *map(str.upper, names), **loud)
