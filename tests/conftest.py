@@ -20,6 +20,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="module")
+def little_practice(request):
+    """These folders test what is done with play. Their few tests that need good play ask for more practice."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name in ("studies", "execution", "cli", "output", "laboratory", "reporting", "manual"):
+            patch.setenv("SIM_PRACTICE", "0.01")
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_stored_play(monkeypatch, tmp_path_factory):
     """What one test has learned must not change another's figures."""

@@ -28,7 +28,6 @@ TWO_FIGHTS = {"adventures.two": {"party": ["soldier"], "steps": [{"fight": "cell
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIM_JOURNAL_DIR", str(tmp_path / "journals"))
-    monkeypatch.setenv("SIM_PRACTICE", "0.01")
     return tmp_path / "journals"
 
 

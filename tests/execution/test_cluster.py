@@ -35,7 +35,6 @@ def farm(tmp_path_factory):
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SIM_JOURNAL_DIR", str(tmp_path / "journals"))
-    monkeypatch.setenv("SIM_PRACTICE", "0.01")
 
 
 def in_mid_run(monkeypatch, action, when=lambda chunk: chunk.start > 0):

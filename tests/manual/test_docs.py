@@ -24,12 +24,13 @@ COMMANDS = next(action.choices for action in make_parser()._actions if action.de
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and "tutorial" not in name])
 @pytest.mark.slow
 def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
-    """A command is run as written if the page quotes its output, and otherwise with few fights.
+    """A command is run as written if the page quotes its output, and otherwise with few fights and little practice.
 
     test_tutorial.py runs the tutorial.
     """
     monkeypatch.chdir(tmp_path)
     for (_, *words), quoted in commands_in("".join(blocks(name, "console"))):
+        monkeypatch.setenv("SIM_PRACTICE", "1" if quoted else "0.01")
         if not quoted:
             words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
             words += ["--effort", "0.1"] * (words[0] == "builds")

@@ -101,7 +101,8 @@ def test_without_sets_all_but_the_monsters_skills_are_learnable(tmp_path):
 
 
 @pytest.mark.slow
-def test_pasted_builds_load_and_score_as_reported(tmp_path):
+def test_pasted_builds_load_and_score_as_reported(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.03")
     # With one wild weapon and no armor to gain, the scores stay clear of 100%.
     text = """format = 1
     [weapons]

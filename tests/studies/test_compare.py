@@ -46,10 +46,11 @@ def test_its_intervals_cover_the_exact_difference_about_95_times_in_100():
 
 
 def test_both_versions_play_the_fights_that_fight_plays():
+    """The tactical agent may adapt in `compare`, and so play otherwise. test_learned_play.py covers that."""
     tweak = {"weapons.longsword.stamina": 11}
-    result = sim.compare(starter(), "skirmish", set=tweak, fights=300, seed=4)
+    result = sim.compare(starter(), "skirmish", set=tweak, fights=300, seed=4, agent="random")
     for key, game in (("before", starter()), ("after", starter(**tweak))):
-        alone = sim.fight(game, "skirmish", fights=300, seed=4)
+        alone = sim.fight(game, "skirmish", fights=300, seed=4, agent="random")
         assert row_of(result, "win_rate")[key] == pytest.approx(figure(alone, "win"))
         assert row_of(result, "rounds")[key] == pytest.approx(alone.rows("summary")[0]["rounds"])
         assert row_of(result, "any_death")[key] == pytest.approx(alone.rows("summary")[0]["any_death"])

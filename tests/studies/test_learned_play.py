@@ -55,7 +55,6 @@ FEW = {"fights": 400}
 @pytest.fixture(autouse=True)
 def game(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SIM_PRACTICE", "0.01")
     (tmp_path / "game.toml").write_text(GAME)
     return sim.load("game.toml")
 

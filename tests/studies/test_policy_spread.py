@@ -12,6 +12,7 @@ from helpers import CASES
 from scipy import stats
 
 import sim
+from sim.agents.learning.play import Play
 from sim.engine.state.book import Book
 from sim.engine.state.codes import Fact
 from sim.game.limits import POLICIES
@@ -31,9 +32,10 @@ FINE = {"precision": "0.05%"}  # four million fights, for the dice alone
 @pytest.fixture
 def quirks(monkeypatch):
     """A policy's quirk changes with the game and the build, so it does not cancel out of a difference."""
-    play = Simulator.play
+    play, untrained = Simulator.play, Play.untrained(POLICIES)
 
     def quirky(self, seed, first, count, step=1):
+        self.use(self._play or untrained)  # which priority lists never read
         book = view(Book, self.memory[0])
         facts = book.builds[book.entrants[0].build].facts
         key = f"{self.packed.game.digest} {book.entrants[0].build} {len(self.skills)}"

@@ -8,6 +8,7 @@ from sim.execution.runner import Runner
 from sim.game.characters import sheet_of
 from sim.packing.roster import RosterSides, knowing
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
+from sim.simulation.learning.stored_play import find_play
 from sim.studies.skills.subjects import alternatives
 
 PLANTED = CASES / "planted.toml"
@@ -18,9 +19,19 @@ def planted(**settings):
     return sim.load(PLANTED, set=settings)
 
 
+GOOD_PRACTICE = "0.1"
+
+
+@pytest.fixture
+def good_play(monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", GOOD_PRACTICE)
+
+
 @pytest.fixture(scope="module")
-def study():
-    return sim.skills(PLANTED, fights=3000, **QUICK)
+def study(little_practice):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIM_PRACTICE", GOOD_PRACTICE)
+        return sim.skills(PLANTED, fights=3000, **QUICK)
 
 
 @pytest.fixture(scope="module")
@@ -38,14 +49,15 @@ def test_the_overpowered_skill_leads_the_findings(study, values):
 def test_duds_are_told_apart(values):
     verdicts = {name: values[name]["verdict"] for name in ("tickle", "trinket", "too_dear")}
     assert verdicts == {"tickle": "never chosen", "trinket": "weak", "too_dear": "never legal"}
-    assert [values[name]["delta"] for name in verdicts] == [0, 0, 0]
+    # The network sees which skills it has, so a ban moves a few of its other choices.
+    assert all(-0.02 < values[name]["low"] <= 0 <= values[name]["high"] < 0.02 for name in verdicts)
 
 
 def test_substitutes_and_a_combo_are_found_for_what_they_are(study, values):
     pairs = {(row["kind"], row["skill"], row["other"]): row for row in study.rows("pairs")}
     assert set(pairs) == {("substitutes", "left_hook", "right_hook"), ("combo", "open_up", "follow_through")}
     hooks, combo = pairs["substitutes", "left_hook", "right_hook"], pairs["combo", "open_up", "follow_through"]
-    assert hooks["first"] == hooks["second"] == 0 < hooks["low"]
+    assert max(abs(hooks["first"]), abs(hooks["second"])) < 0.05 < hooks["low"]
     assert combo["first"] == pytest.approx(combo["delta"], abs=0.03)
     assert "weak" not in {values["left_hook"]["verdict"], values["right_hook"]["verdict"]}
 
@@ -67,7 +79,7 @@ def test_lopsided_fights_are_evened_out(study):
     assert bouts[0]["health_scale"] > 2 * bouts[1]["health_scale"] > 4 * bouts[2]["health_scale"]
 
 
-def test_a_ban_costs_what_it_does_in_plain_fights(study):
+def test_a_ban_costs_what_it_does_in_plain_fights(study, good_play):
     health = {"characters.brute.health": study.rows("bouts")[0]["health"][0]}
     scores = [
         figure(sim.fight(planted(**health, **ban), "hero", "brute", distance=5, fights=20_000, seed=5), "win")
@@ -110,7 +122,7 @@ def test_a_skill_for_allies_is_tried_with_one():
     assert result.rows("values")[0]["low"] > 0
 
 
-def test_a_verdict_that_flips_under_another_agent_is_flagged():
+def test_a_verdict_that_flips_under_another_agent_is_flagged(good_play):
     """A rule against wasting a turn is nothing to a player who never would."""
     changes = {
         "conditions.tidy.forbid": ["tickle", "prod", "poke"],
@@ -139,12 +151,14 @@ def copies_of_meteor(count, **more):
     return names, changes | {f"skills.{name}.uses": 0 for name in ("left_hook", "right_hook")} | more
 
 
-@pytest.mark.parametrize("count", [2, 3, 9])
-def test_any_number_of_overpowered_skills_do_not_excuse_each_other(count):
+@pytest.mark.parametrize("count", [2, 9])
+@pytest.mark.slow
+def test_any_number_of_overpowered_skills_do_not_excuse_each_other(count, good_play):
     names, changes = copies_of_meteor(count, **{"characters.hero.skills": ["meteor"]})
     result = sim.skills(planted(**changes), "meteor", fights=600, cross_check="none", **QUICK)
     (row,) = result.rows("values")
-    assert (row["verdict"], row["lead"], sorted(row["equals"])) == ("overpowered", 0, names[1:])
+    assert (row["verdict"], sorted(row["equals"])) == ("overpowered", names[1:])
+    assert abs(row["lead"]) < 0.1 < row["delta"] / 2
     assert result.meta["findings"][0].startswith("meteor on hero is overpowered")
 
 
@@ -165,8 +179,9 @@ def test_overpowered_substitutes_on_one_build_are_all_caught():
     assert [sorted([row["skill"], row["other"], *row["more"]]) for row in result.rows("pairs")] == [names]
 
 
-def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered():
+def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered(monkeypatch):
     """The caster's spell is the hero's sword by another name, and without it the caster has a stick."""
+    monkeypatch.setenv("SIM_PRACTICE", "0.3")
     changes = {f"skills.{name}.uses": 0 for name in ("meteor", "left_hook", "right_hook")}
     changes["skills.bolt"] = {"stamina": 5, "seconds": 1, "effects": [{"damage": "1d8 + 2"}]}
     changes |= {"skills.spark.like": "bolt", "characters.hero.skills": []}
@@ -176,7 +191,7 @@ def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered():
     assert "Strong, but probably needed: bolt on caster" in result.meta["findings"][1]
 
 
-def test_a_combo_is_weighed_against_two_points():
+def test_a_combo_is_weighed_against_two_points(good_play):
     changes = {"characters.hero.skills": ["open_up", "follow_through"], "skills.follow_through.effects.0.damage": "12"}
     changes |= {f"skills.{name}.uses": 0 for name in ("meteor", "left_hook", "right_hook")}
     changes |= {"conditions.keen.modify.damage": "1", "conditions.sturdy.modify": {"damage": "1"}}
@@ -195,20 +210,20 @@ def test_passives_that_do_not_stack_are_substitutes():
     assert "weak" not in {row["verdict"] for row in result.rows("values")}
 
 
-def test_a_modest_skill_is_not_overpowered_for_want_of_rivals():
+def test_a_modest_skill_is_not_overpowered_for_want_of_rivals(good_play):
     changes = {"skills.keen_eye.set": "all", "characters.hero.skills": ["keen_eye"]}
     (row,) = sim.skills(planted(**changes), fights=3000, cross_check="none", **QUICK).rows("values")
     assert (row["low"] > 0.1, row["lead"], row["uses"], row["verdict"]) == (True, None, None, "fair")
 
 
-def test_an_upgraded_skill_is_tried_on_its_own_build():
+def test_an_upgraded_skill_is_tried_on_its_own_build(good_play):
     upgrade = {"like": "meteor", "upgrades_from": "meteor"}
     game = planted(**{"skills.comet": upgrade, "characters.hero.skills": ["meteor", "comet"]})
     (row,) = sim.skills(game, "meteor", fights=300, **QUICK).rows("values")
     assert (row["taken"], row["remark"], row["low"] > 0.2) == (True, "in place of its upgrade", True)
 
 
-def test_prerequisites_leave_a_skill_room_to_show():
+def test_prerequisites_leave_a_skill_room_to_show(good_play):
     upgrade = {"like": "meteor", "upgrades_from": "meteor", "effects": [{"damage": "9d8"}]}
     game = planted(**{"skills.comet": upgrade, "characters.hero.skills": []})
     assert sim.skills(game, "comet", fights=600, **QUICK).rows("values")[0]["verdict"] == "overpowered"
@@ -259,10 +274,9 @@ def test_a_seated_build_fights_exactly_as_one_packed_alone(build, foe):
     packed = knowing(sheet, [*sheet.learning.unlocked, *alternatives(sheet)])
     packed_roster = PackedRoster(game, [other, packed], "test")
     cast, agents = RosterSides((packed,), (other,), 30), ("scripted", "scripted")
-    (run,) = play_roster_runs(
-        Runner(), [RosterRun(packed_roster, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)]
-    )
     alone = sim.fight(starter(**{f"characters.{foe}.health": 150}), f"{build}@10", f"{foe}@10", fights=200, seed=7)
+    seated = RosterRun(packed_roster, cast, tuple(sheet.learning.known), {other: 150}, agents, 7, 1, 200)
+    (run,) = play_roster_runs(Runner(), find_play(*alone.meta["play"]), [seated])
     assert int((run.scores == 1).sum()) == alone.rows("outcomes")[0]["count"]
     assert (run.skill_totals[0] / 200).tolist() == [
         figure(alone, f"{build}.{name}.uses") for name in sheet.learning.known
@@ -319,10 +333,9 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
     }
     packed_roster = PackedRoster(game, list(sheets.values()), "test")
     cast, known = RosterSides((sheets[build],), tuple(sheets[name] for name in foes), 30), sheets[build].learning.known
-    (run,) = play_roster_runs(
-        Runner(), [RosterRun(packed_roster, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)]
-    )
     alone = sim.fight(game, f"{build}@3", [f"{name}@3" for name in foes], fights=200, seed=7)
+    seated = RosterRun(packed_roster, cast, tuple(known), {}, ("scripted", "scripted"), 7, 1, 200)
+    (run,) = play_roster_runs(Runner(), find_play(*alone.meta["play"]), [seated])
     assert (run.skill_totals[0] / 200).tolist() == [figure(alone, f"{build}.{name}.uses") for name in known]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sim.agents.selection import read_agents
@@ -21,11 +22,11 @@ from sim.studies.common.ablation.experiment import Experiment, StudiedBuild
 from sim.studies.common.ablation.opponents import (
     arrange,
     even_out,
+    learn_and_even_out,
     matchup_notes,
     matchup_table,
     opponents_at,
     pack_rosters,
-    practice_variants,
     scripted_notes,
     warnings,
 )
@@ -99,7 +100,10 @@ def skills(
     with options.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
         experiment = Experiment(runner, options, feet)
         _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(untaken))
-        experiment.learn(game, variants_to_learn(builds_studied), _PRACTICE)
+        added = [with_untaken_skill(build, name) for name, candidates in untaken.items() for build in candidates]
+        ablations = [each for subject in subjects for each in subject.ablations] + added
+        variants = partial(variants_to_learn, builds_studied, ablations)
+        learn_and_even_out(experiment, game, builds_studied, variants, _PRACTICE, 0.1)
         additions = best_additions(experiment, builds_studied, 0.2)
         for name, candidates in untaken.items():
             chosen = with_own_build(
@@ -250,6 +254,3 @@ def _set_up(
         pack_rosters(experiment, game, [build.usual.sheet for build in here], opponents)
         for build in here:
             arrange(build, opponents, not helping.isdisjoint(build.usual.sheet.learning.known))
-    usual = [pair for build in builds_studied for pair in practice_variants(build, [build.usual])]
-    experiment.learn(game, usual, 0.5)
-    even_out(experiment, builds_studied, 0.1)

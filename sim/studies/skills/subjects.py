@@ -98,17 +98,23 @@ def minus(variant: Variant, skill: str) -> Variant:
     return Variant(variant.sheet, tuple(filter(None, known)))
 
 
-def variants_to_learn(builds: Sequence[StudiedBuild]) -> list[tuple[Matchup, Variant]]:
-    """Each build as it is, without each of its skills, and with each other skill: added, and in place of one."""
+def variants_to_learn(
+    builds: Sequence[StudiedBuild], ablations: Sequence[Ablation] = ()
+) -> list[tuple[Matchup, Variant]]:
+    """Each build with and without each skill under study, and with each other skill: added, and in place of one.
+
+    With no `ablations`, every skill of a build but the combat actions is under study.
+    """
     found = []
     for build in builds:
         usual, luck = build.usual, Random(f"{build.sheet.name}@{build.sheet.level}")
-        skills = build.sheet.game.data.skills
-        lacking = [minus(usual, name) for name in usual.known]
-        bought = [minus(usual, name) for name in usual.known if not skills[name].combat_action] or [usual]
+        bought = [name for name in usual.known if not build.sheet.game.data.skills[name].combat_action]
+        own = [(each.having, each.lacking) for each in ablations if each.build is build]
+        pairs = own if ablations else [(usual, minus(usual, name)) for name in bought]
+        spare = [lacking for having, lacking in pairs if having == usual] or [usual]
         others = [name for name in usual.sheet.learning.known if name not in usual.known]
-        variants = [usual] * len(lacking) + lacking + [plus(usual, name) for name in others]
-        variants += [plus(luck.choice(bought), name) for name in others]
+        variants = [usual, *(variant for pair in pairs for variant in pair)]
+        variants += [plus(base, name) for name in others for base in (usual, luck.choice(spare))]
         luck.shuffle(variants)
         found += practice_variants(build, variants)
     return found

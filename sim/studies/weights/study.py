@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sim.common.wording import listed, some_of
@@ -25,7 +26,7 @@ from sim.stats.policies import grown
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant, setting_name
 from sim.studies.common.ablation.opponents import (
     arrange,
-    even_out,
+    learn_and_even_out,
     matchup_notes,
     matchup_table,
     opponents_at,
@@ -99,9 +100,7 @@ def weights(
         opponents = opponents_at(extended, level, foes, sheet.value("health"))
         pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
         arrange(build, opponents, with_an_ally=False)
-        experiment.learn(game, practice_variants(build, [build.usual]), 0.25)
-        even_out(experiment, [build], 0.05)
-        experiment.learn(game, practice_variants(build, variants * 3), 1)
+        learn_and_even_out(experiment, game, [build], partial(practice_variants, build, variants * 3), 1, 0.05)
         _measure(experiment, build, variants)
 
     gains = {

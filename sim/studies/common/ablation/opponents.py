@@ -1,7 +1,7 @@
 """Chooses the foes that a build is studied against, and scales their health until each fight is about even."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
@@ -195,8 +195,24 @@ def practice_variants(build: StudiedBuild, variants: Sequence[Variant]) -> list[
     return list(islice(zip(cycle(matchups), cycle(variants)), count))
 
 
-def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:
-    """Keeps the groups of foes that are nearest to even, scales their health, and drops any that stay one-sided."""
+def learn_and_even_out(
+    experiment: Experiment,
+    game: Game,
+    builds_studied: Sequence[StudiedBuild],
+    variants: Callable[[], list[tuple[Matchup, Variant]]],
+    share: float,
+    until: float,
+) -> None:
+    """Practises the `variants` in fights that are roughly even, and evens them out again for the play that results."""
+    usual = [pair for build in builds_studied for pair in practice_variants(build, [build.usual])]
+    experiment.learn(game, usual, share / 4)
+    _scale(experiment, builds_studied, until / 2)
+    experiment.learn(game, variants(), share)
+    even_out(experiment, builds_studied, until)
+
+
+def _scale(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> _HealthScaler:
+    """Keeps the groups of foes that are nearest to even, and scales their health."""
     scaler = _HealthScaler(experiment, _usual_variants(builds_studied), until)
     scaler.play(range(1))
     for build in builds_studied:
@@ -205,7 +221,12 @@ def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], unt
             build.matchups[size] = ranked[:_KINDS_OF_GROUP]
             scaler.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
     scaler.play(range(1, _MOST_STEPS))
-    for matchup, runs in scaler.runs.items():
+    return scaler
+
+
+def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:
+    """Makes the builds' fights even, and drops any that stay one-sided."""
+    for matchup, runs in _scale(experiment, builds_studied, until).runs.items():
         matchup.flaw = _flaw(runs)
     for build in builds_studied:
         close = {
