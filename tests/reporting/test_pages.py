@@ -4,7 +4,7 @@ import re
 
 import nbformat
 import pytest
-from generated_games import ENCOUNTER, seeded_case
+from generated_games import ENCOUNTER, seeded_case, without_practice
 from helpers import case_game, starter
 
 import sim
@@ -39,9 +39,8 @@ def write_notebook(file, *cells, **metadata):
 def game(tmp_path_factory):
     file = tmp_path_factory.mktemp("odd") / "game.toml"
     file.write_text(GAME, encoding="utf-8")
-    builds = {
-        name: {"strength": 3 + place, "weapons": ["club"], "skills": ["<b>jab</b>"]} for place, name in enumerate(ODD)
-    }
+    build = {"weapons": ["club"], "skills": ["<b>jab</b>"], "priority": ["<b>jab</b>", "attack", "move"]}
+    builds = {name: build | {"strength": 3 + place} for place, name in enumerate(ODD)}
     ground = [{"x": [10, 14], "y": [5, 20], "height": -10}]
     return sim.load(
         file, {"characters": builds, "encounters.<u>pit": {"party": ODD[:2], "foes": ODD[2:], "terrain": ground}}
@@ -192,7 +191,8 @@ def test_the_player_draws_the_bounds_and_drops_one_who_fled(visit, tmp_path):
 def test_a_playback_ends_as_its_fight_does(seed):
     case = seeded_case(seed)
     game = case.load()
-    (playback,) = playbacks_of(sim.replay(game, ENCOUNTER, agent=case.agent, seed=case.seed))
+    with without_practice():
+        (playback,) = playbacks_of(sim.replay(game, ENCOUNTER, agent=case.agent, seed=case.seed))
     last = {}
     for step in playback["steps"]:
         for who, change in step["fighters"].items():

@@ -94,12 +94,12 @@ def test_the_figures_depend_on_the_seed_alone():
     assert all(one.rows(name) == other.rows(name) for name in one.contents)
 
 
-def test_a_banned_upgrade_brings_back_its_base():
+def test_a_banned_upgrade_brings_back_its_base(good_play):
     upgrade = {"like": "meteor", "upgrades_from": "meteor"}
     game = planted(**{"skills.comet": upgrade, "characters.hero.skills": ["meteor", "comet"]})
     (row,) = sim.skills(game, "comet", fights=300, **QUICK).rows("values")
     assert row["uses"] > 1
-    assert row["delta"] == 0
+    assert row["low"] <= 0 <= row["high"] < 0.1
 
 
 def test_a_swap_must_be_legal_without_the_skill():
@@ -130,6 +130,7 @@ def test_a_verdict_that_flips_under_another_agent_is_flagged(good_play):
         "skills.poke.like": "tickle",
     }
     changes["characters.hero.skills"] = ["trinket", "tickle", "prod", "poke"]
+    changes["skills.move.uses"] = 0  # or the random agent would waste most of its turns in walking
     (row,) = sim.skills(planted(**changes), "trinket", fights=3000, cross_check="random", **QUICK).rows("values")
     assert row["verdict"] == "weak"
     assert (row["flips"], "under random" in row["remark"]) == (True, True)
@@ -158,7 +159,7 @@ def test_any_number_of_overpowered_skills_do_not_excuse_each_other(count, good_p
     result = sim.skills(planted(**changes), "meteor", fights=600, cross_check="none", **QUICK)
     (row,) = result.rows("values")
     assert (row["verdict"], sorted(row["equals"])) == ("overpowered", names[1:])
-    assert abs(row["lead"]) < 0.1 < row["delta"] / 2
+    assert abs(row["lead"]) < row["delta"] / 2  # the copies are learned apart, and so not equally well
     assert result.meta["findings"][0].startswith("meteor on hero is overpowered")
 
 
@@ -179,9 +180,8 @@ def test_overpowered_substitutes_on_one_build_are_all_caught():
     assert [sorted([row["skill"], row["other"], *row["more"]]) for row in result.rows("pairs")] == [names]
 
 
-def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered(monkeypatch):
+def test_a_staple_that_only_makes_its_build_even_is_not_called_overpowered(good_play):
     """The caster's spell is the hero's sword by another name, and without it the caster has a stick."""
-    monkeypatch.setenv("SIM_PRACTICE", "0.3")
     changes = {f"skills.{name}.uses": 0 for name in ("meteor", "left_hook", "right_hook")}
     changes["skills.bolt"] = {"stamina": 5, "seconds": 1, "effects": [{"damage": "1d8 + 2"}]}
     changes |= {"skills.spark.like": "bolt", "characters.hero.skills": []}
@@ -220,7 +220,7 @@ def test_an_upgraded_skill_is_tried_on_its_own_build(good_play):
     upgrade = {"like": "meteor", "upgrades_from": "meteor"}
     game = planted(**{"skills.comet": upgrade, "characters.hero.skills": ["meteor", "comet"]})
     (row,) = sim.skills(game, "meteor", fights=300, **QUICK).rows("values")
-    assert (row["taken"], row["remark"], row["low"] > 0.2) == (True, "in place of its upgrade", True)
+    assert (row["taken"], row["remark"].split(";")[0], row["low"] > 0.2) == (True, "in place of its upgrade", True)
 
 
 def test_prerequisites_leave_a_skill_room_to_show(good_play):
@@ -242,11 +242,16 @@ def test_a_skill_may_share_its_name_with_an_npc():
         ({"rules.max_rounds": 1}, "run out of rounds"),
         ({"characters.brute.priority": []}, "run out of rounds"),
         ({"conditions.tidy.modify.defense": 99, "rules.max_rounds": 20}, "run out of rounds"),
-        ({"weapons.sword.damage": "5", "skills.meteor.effects.0.damage": "18"}, "too little luck"),
+        (
+            {"weapons.sword.damage": "5", "skills.meteor.effects.0.damage": "18", "skills.move.uses": 0},
+            "too little luck",
+        ),
     ],
 )
 @pytest.mark.slow
-def test_fights_that_show_nothing_give_no_verdict(changes, words):
+def test_fights_that_show_nothing_give_no_verdict(changes, words, monkeypatch):
+    if "luck" in words:  # poor play is luck too
+        monkeypatch.setenv("SIM_PRACTICE", GOOD_PRACTICE)
     game = planted(**changes, **{"characters.hero.skills": ["meteor", "trinket"]})
     result = sim.skills(game, "meteor", "trinket", fights=300, **QUICK)
     assert not {row["verdict"] for row in result.rows("values")} & {"fair", "weak"}
@@ -289,8 +294,9 @@ def test_weights_agree_with_the_rules():
     rows = {row["change"]: row for row in result.rows("weights")}
     delta = {change: row["delta"] for change, row in rows.items()}
     assert delta["-2 strength"] < delta["-1 strength"] < 0 < delta["+1 strength"] < delta["+2 strength"]
-    assert delta["no shield"] == delta["-1 defense"] < 0
-    assert {delta[f"+2 {name}"] for name in ("essence", "morale", "penetration", "advantage on checks")} == {0}
+    assert delta["no shield"] == pytest.approx(delta["-1 defense"], abs=0.02) and delta["no shield"] < 0
+    for name in ("essence", "morale", "penetration", "advantage on checks"):
+        assert -0.02 < rows[f"+2 {name}"]["low"] <= 0 <= rows[f"+2 {name}"]["high"] < 0.02
     assert delta["+1 advantage on damage"] > 0 > delta["stick for sword"]
     assert (rows["maul for sword"]["remark"], delta["maul for sword"] > 0) == ("without its shield", True)
     assert (delta["anvil for sword"], delta["-1 mind"]) == (None, None)

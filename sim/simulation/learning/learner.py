@@ -123,7 +123,7 @@ class Learner:
         # A larger fight needs more decisions, but each of them costs more too.
         weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
         if start is None:
-            decisions = round(_FROM_NOTHING * weight**_FROM_NOTHING_POWER * practice_factor())
+            decisions = round(_FROM_NOTHING * weight**_FROM_NOTHING_POWER * min(1, share) * practice_factor())
             rounds, play = [(FROM_NOTHING, decisions)], Play.untrained(limits.POLICIES, self.seed)
             play, _ = self.practise(play, lessons, *rounds[0], 0)
             step = REFINING, decisions // 3

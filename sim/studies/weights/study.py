@@ -100,7 +100,7 @@ def weights(
         opponents = opponents_at(extended, level, foes, sheet.value("health"))
         pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
         arrange(build, opponents, with_an_ally=False)
-        learn_and_even_out(experiment, game, [build], partial(practice_variants, build, variants * 3), 1, 0.05)
+        learn_and_even_out(experiment, game, [build], partial(practice_variants, build, variants), 1.5, 0.05)
         _measure(experiment, build, variants)
 
     gains = {

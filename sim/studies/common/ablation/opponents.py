@@ -203,9 +203,11 @@ def learn_and_even_out(
     share: float,
     until: float,
 ) -> None:
-    """Practises the `variants` in fights that are roughly even, and evens them out again for the play that results."""
-    usual = [pair for build in builds_studied for pair in practice_variants(build, [build.usual])]
-    experiment.learn(game, usual, share / 4)
+    """Practises the `variants`, then again in fights that are roughly even, and evens those out for the final play.
+
+    Even the first practice has every variant, since play that has settled without a skill is slow to take it up.
+    """
+    experiment.learn(game, variants(), share / 4)
     _scale(experiment, builds_studied, until / 2)
     experiment.learn(game, variants(), share)
     even_out(experiment, builds_studied, until)
