@@ -4,8 +4,9 @@ import re
 
 import nbformat
 import pytest
-from generated_games import ENCOUNTER, seeded_case, without_practice
+from generated_games import ENCOUNTER, seeded_case
 from helpers import case_game, starter
+from made_up_play import without_practice
 
 import sim
 from sim.commands import NAMES, declaration_of
