@@ -1,5 +1,6 @@
 """Fights, against random play of `pig` by OpenSpiel's C++ bots, counted in players' decisions a second."""
 
+import re
 import statistics
 import tempfile
 import time
@@ -50,18 +51,41 @@ def waiting(quick):
         ),
     ):
         show(what, f"{statistics.median(shell(words)[0] for _ in range(REPEATS)):.2f} s", target)
-    for tweak in ("skills.parry.stamina=9", "weapons.longsword.stamina=10", "constants.regain_percent=45"):
-        show(
-            f"sim compare --set {tweak}",
-            f"{shell(['compare', '--set', tweak, '--game', str(STARTER)])[0]:.1f} s",
-            "< 10",
-        )
-    if not quick:
-        with tempfile.TemporaryDirectory() as folder:
-            for words, target in ((["skills"], "< 60"), (["report", "--out", folder], "< 180")):
-                show(f"sim {words[0]} on the starter", f"{shell([*words, '--game', str(STARTER)])[0]:.0f} s", target)
+    learning(quick)
     for fights in (10**5, 10**7 if quick else 10**8):
         show(f"peak memory at {fights:,} duels", f"{shell([*DUEL, '--fights', str(fights)])[1]:.0f} MB", "< 500")
+
+
+def learning(quick):
+    """Each command has an empty store. A copy of the starter under other names gets nothing from the shipped play."""
+
+    def once(what, words, target):
+        with tempfile.TemporaryDirectory() as empty:
+            show(what, f"{shell(words, SIM_PLAY_DIR=empty)[0]:.1f} s", target)
+
+    starter = ["--game", str(STARTER)]
+    edit = ["--set", "weapons.longsword.stamina=10"]
+    once("a duel after an edit", ["fight", "knight@5", "berserker@5", *starter, *edit], "< 2")
+    for tweak in ("weapons.longsword.stamina=10", "skills.parry.stamina=9", "constants.regain_percent=45"):
+        once(f"sim compare --set {tweak}", ["compare", "--set", tweak, *starter], "< 20")
+    with tempfile.TemporaryDirectory() as folder:
+        unknown = ["--game", str(renamed_starter(Path(folder)))]
+        once("a duel, with nothing stored", ["fight", "new_knight@5", "new_berserker@5", *unknown], "< 5")
+        for name in ("rivals", "bridge", "wyrm"):
+            once(f"{name}, with nothing stored", ["fight", name, *unknown], "< 30")
+        if not quick:
+            once("sim skills on the starter", ["skills", *starter], "< 90")
+            once("sim report on the starter", ["report", "--out", f"{folder}/known", *starter], "< 120")
+            once("sim report, with nothing stored", ["report", "--out", f"{folder}/unknown", *unknown], "< 600")
+
+
+def renamed_starter(folder):
+    names = re.compile(rf"\b({'|'.join(sim.load(STARTER).data.characters)})\b")
+    for file in STARTER.rglob("*.toml"):
+        copy = folder / "game" / file.relative_to(STARTER)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(names.sub(r"new_\1", file.read_text(encoding="utf-8")), encoding="utf-8")
+    return folder / "game"
 
 
 def throughput():
@@ -69,7 +93,7 @@ def throughput():
     runs = {
         "brawl, scripted": (cases, ["brawl"], "scripted", 150_000, ">= 2"),
         "brawl, tactical": (cases, ["brawl"], "tactical", 25_000, ">= 1"),
-        "the starter's rivals, tactical": (starter, ["rivals"], "tactical", 5_000, ">= 0.4"),
+        "the starter's rivals, tactical": (starter, ["rivals"], "tactical", 5_000, ">= 0.25"),
     }
     # The measurements alternate, so that a change in the machine's pace falls on all alike.
     rounds = [

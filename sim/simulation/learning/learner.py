@@ -73,7 +73,7 @@ class Learner:
             return [None] * len(lessons)
         store = PlayStore(game)
         if missing := [lesson for lesson in wanted if store.learned(lesson.fingerprint) is None]:
-            course = self._learn(store.nearest({each.name for each in missing}, blocks_of(missing)), missing)
+            course = self.learn(store.nearest({each.name for each in missing}, blocks_of(missing)), missing)
             names = {lesson.fingerprint: lesson.name for lesson in missing}
             store.add(course.play, names, course.unsettled)
         found = [store.learned(lesson.fingerprint) if lesson.setups else None for lesson in lessons]
@@ -92,7 +92,7 @@ class Learner:
         store, names = PlayStore(game), [[each.fingerprint for each in lessons] for lessons in versions]
         keys = [digest_of(start.digest, names, share, place) for place in range(len(versions))]
         if not all(map(store.learned, keys)):
-            courses = [Course(start), *(self._learn(start, lessons, share) for lessons in versions[1:])]
+            courses = [Course(start), *(self.learn(start, lessons, share) for lessons in versions[1:])]
             longest = max((course.rounds for course in courses), key=lambda rounds: sum(each for _, each in rounds))
             for key, lessons, course in zip(keys, versions, courses, strict=True):
                 if course.rounds != longest:
@@ -109,7 +109,7 @@ class Learner:
         key = digest_of(start and start.digest, [each.fingerprint for each in lessons], share)
         if store.learned(key) is None:
             start = start or store.nearest(set(), blocks_of(lessons))
-            course = self._learn(start, lessons, share, keep=True)
+            course = self.learn(start, lessons, share, keep=True)
             store.add(course.play, {key: ""}, course.unsettled)
         return self._logged(store.must_have(key), lessons)
 
@@ -118,7 +118,7 @@ class Learner:
         self.log.note(learned.play.digest, {name: gain for name, gain in learned.unsettled.items() if name in names})
         return learned.play
 
-    def _learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:
+    def learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:
         """Practises in rounds, each as long as all before it, until a round gains little."""
         # A larger fight needs more decisions, but each of them costs more too.
         weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
