@@ -75,9 +75,8 @@ def _show_gains(what, scores):
 
 def against_weaker_agents():
     for agent in ("random", "casual"):
-        show(
-            f"score against {agent}, in mirrors", f"{fmean(_mirror_scores(f'tactical,{agent}', 1000)[0].values()):.1%}"
-        )
+        scores, _ = _mirror_scores(f"tactical,{agent}", 1_000)
+        show(f"score against {agent}, in mirrors", f"{fmean(scores.values()):.1%}")
 
 
 def against_search():
