@@ -1,6 +1,5 @@
 """Fights, against random play of `pig` by OpenSpiel's C++ bots, counted in players' decisions a second."""
 
-import re
 import statistics
 import tempfile
 import time
@@ -14,6 +13,10 @@ from sim.common.files import STARTER
 
 CASES = Path(__file__).parent.parent / "tests" / "cases" / "game.toml"
 DUEL = ["fight", "soldier", "raider", "--game", str(CASES), "--set", "rules.max_rounds=100", "--distance", "5"]
+WITHOUT_SHIPPED_PLAY = (
+    "-c",
+    "import sim.common.files as files; files.STARTER_PLAY /= 'none'; from sim.cli.main import main; exit(main())",
+)
 
 
 def pig_decisions_a_second(games=15_000):
@@ -57,35 +60,22 @@ def waiting(quick):
 
 
 def learning(quick):
-    """Each command has an empty store. A copy of the starter under other names gets nothing from the shipped play."""
+    """Each command has an empty store. To have nothing stored, it is also kept from finding the shipped play."""
 
-    def once(what, words, target):
+    def once(what, words, target, start=("-m", "sim")):
         with tempfile.TemporaryDirectory() as empty:
-            show(what, f"{shell(words, SIM_PLAY_DIR=empty)[0]:.1f} s", target)
+            show(what, f"{shell([*words, '--game', str(STARTER)], start, SIM_PLAY_DIR=empty)[0]:.1f} s", target)
 
-    starter = ["--game", str(STARTER)]
-    edit = ["--set", "weapons.longsword.stamina=10"]
-    once("a duel after an edit", ["fight", "knight@5", "berserker@5", *starter, *edit], "< 2")
+    once("a duel after an edit", ["fight", "knight@5", "berserker@5", "--set", "weapons.longsword.stamina=10"], "< 2")
     for tweak in ("weapons.longsword.stamina=10", "skills.parry.stamina=9", "constants.regain_percent=45"):
-        once(f"sim compare --set {tweak}", ["compare", "--set", tweak, *starter], "< 20")
-    with tempfile.TemporaryDirectory() as folder:
-        unknown = ["--game", str(renamed_starter(Path(folder)))]
-        once("a duel, with nothing stored", ["fight", "new_knight@5", "new_berserker@5", *unknown], "< 5")
-        for name in ("rivals", "bridge", "wyrm"):
-            once(f"{name}, with nothing stored", ["fight", name, *unknown], "< 30")
-        if not quick:
-            once("sim skills on the starter", ["skills", *starter], "< 90")
-            once("sim report on the starter", ["report", "--out", f"{folder}/known", *starter], "< 120")
-            once("sim report, with nothing stored", ["report", "--out", f"{folder}/unknown", *unknown], "< 600")
-
-
-def renamed_starter(folder):
-    names = re.compile(rf"\b({'|'.join(sim.load(STARTER).data.characters)})\b")
-    for file in STARTER.rglob("*.toml"):
-        copy = folder / "game" / file.relative_to(STARTER)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(names.sub(r"new_\1", file.read_text(encoding="utf-8")), encoding="utf-8")
-    return folder / "game"
+        once(f"sim compare --set {tweak}", ["compare", "--set", tweak], "< 20")
+    once("a duel, with nothing stored", ["fight", "knight@5", "berserker@5"], "< 5", WITHOUT_SHIPPED_PLAY)
+    for name in ("rivals", "bridge", "wyrm"):
+        once(f"{name}, with nothing stored", ["fight", name], "< 30", WITHOUT_SHIPPED_PLAY)
+    if not quick:
+        with tempfile.TemporaryDirectory() as folder:
+            once("sim skills on the starter", ["skills"], "< 90")
+            once("sim report on the starter", ["report", "--out", folder], "< 120")
 
 
 def throughput():

@@ -8,11 +8,11 @@ import time
 REPEATS = 5
 
 
-def shell(words, **variables):
+def shell(words, start=("-m", "sim"), **variables):
     """The seconds and peak megabytes of one command."""
     started = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "sim", *words], env=os.environ | variables, **quiet)
+    process = subprocess.Popen([sys.executable, *start, *words], env=os.environ | variables, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"sim {' '.join(words)} failed")

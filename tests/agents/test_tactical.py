@@ -113,3 +113,12 @@ def test_a_faulty_formula_is_reported_though_good_play_would_never_use_its_skill
 def test_it_learns_to_do_damage_in_a_fight_that_always_runs_out_of_rounds():
     result = play(on_foe({"damage": "8d4kh2"}), foe={"health": 50}, rounds=1)
     assert (figure(result, "timeout"), figure(result, "ace.damage_dealt")) == (1, pytest.approx(30, abs=0.5))
+
+
+@pytest.mark.slow
+def test_it_does_not_dawdle_in_a_fight_that_it_cannot_lose(monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "1")
+    skill, priority = TIMED["Reaction"]
+    by_list, learned = (play(skill, ace=ace) for ace in ({"priority": priority}, {}))
+    assert figure(learned, "ace.health") >= 0.98 * figure(by_list, "ace.health")
+    assert learned.rows("summary")[0]["rounds"] <= by_list.rows("summary")[0]["rounds"] + 1

@@ -15,7 +15,7 @@ from sim.engine.choices.moves import NEAR_AN_EDGE
 from sim.engine.dice.rng import STEP
 from sim.engine.space.edges import drop_ahead, nearest_drop
 from sim.engine.space.geometry import direction, distance, squared_to, within
-from sim.engine.state.book import Book
+from sim.engine.state.book import Book, Build
 from sim.engine.state.codes import NOTHING, SLACK, Decision, Fact, Until
 from sim.engine.state.fight import Fight, Fighter
 from sim.engine.turns.activations import active, known_skill
@@ -92,6 +92,12 @@ def describe(
     return known
 
 
+@inlined
+def _is_first_of_its_skill(book: Book, build: Build, index: int) -> bool:
+    """A skill has an action for each weapon, and is described once."""
+    return index == build.first_action or book.actions[index - 1].skill != book.actions[index].skill
+
+
 @compiled
 def _note_build(book: Book, fighter: Fighter, places: RowPlaces, evaluation: Evaluation, role: int) -> None:
     build = book.builds[fighter.build]
@@ -101,7 +107,7 @@ def _note_build(book: Book, fighter: Fighter, places: RowPlaces, evaluation: Eva
     note_gauge(evaluation, rows.MAX_HEALTH + role, 2, FINE, squashed(build.facts[Fact.MAX_HEALTH], _USUAL_HEALTH))
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
-        is_new = action.weapon <= 0 and not action.granted
+        is_new = _is_first_of_its_skill(book, build, index) and not action.granted
         note(evaluation, places.skills[action.first_index] + rows.KNOWS + role, _KNOWN * is_new)
     for index in range(build.first_passive, build.end_passive):
         note(evaluation, places.conditions[book.passives[index].condition] + rows.STACKED + role, _KNOWN)
@@ -133,7 +139,7 @@ def _note_state(book: Book, fight: Fight, places: RowPlaces, evaluation: Evaluat
     for index in range(build.first_action, build.end_action if build.has_limited else 0):
         action = book.actions[index]
         known = fight.skills[known_skill(fight, who, action)]
-        if action.limited and known.used > 0 and action.weapon <= 0:
+        if action.limited and known.used > 0 and _is_first_of_its_skill(book, build, index):
             block, wait = places.skills[action.first_index] + role, known.ready_after - fighter.turns_ended
             if wait > 0:
                 note(evaluation, block + rows.COOLING + 2 * (min(wait, rows.TURNS) - 1), 1.0)

@@ -30,6 +30,8 @@ from sim.jit.vectors import (
 BATCH = 256  # decisions between changes to the weights
 _CRITIC_TRACE = 0.9
 _LEAST_TRUST = 0.15  # the least weight of a choice that was made only to explore
+_HASTE, _MOST_HASTE = 0.005, 0.5  # what each round takes off a win, so that a side which cannot lose does not dawdle
+_USUAL_ADVANTAGE, _MOST_BOOST, _CALM_STEP = 0.1, 16.0, 0.002
 _DECAY, _MEMORY, _EPSILON = 0.003, 0.99, 1e-3  # of the weights; of RMSProp's averages; and under its root
 
 
@@ -45,6 +47,7 @@ class ScenarioState(Record):
     fights: int
     handicap: float  # the share of their health that the foes start without, or if it is negative the party
     rounds: float  # that a fight has lately lasted
+    calm: float  # how much smaller than usual its advantages have lately been
 
 
 class Trainer(Record):
@@ -105,6 +108,10 @@ def _learn_from_steps(
     # A timeout is a loss for both, and costs a whole side's health too, or the side that is behind would play for it.
     # The lead still counts, so there is something to learn from a fight that always runs out of rounds.
     result = 0.0 if fight.outcome == Outcome.DRAW else 1.0 if fight.outcome == side else -1.0
+    result -= min(_HASTE * fight.round_number, _MOST_HASTE) * (fight.outcome == side)
+    # Little is at stake in a one-sided fight. Without a boost, the pull toward even chances would make its play sloppy.
+    scenario = trainer.scenario
+    boost = min(max(_USUAL_ADVANTAGE / (_USUAL_ADVANTAGE - scenario.calm + 1e-9), 1.0), _MOST_BOOST)
     target = result + trainer.lead * (lead_of(book, fight, side) - (fight.outcome == Outcome.TIMEOUT))
     critic_target, was_cut = target, not evaluation.keeping
     for number in range(evaluation.step_count - 1, -1, -1):
@@ -116,7 +123,8 @@ def _learn_from_steps(
             target, critic_target, was_cut = value, value, False
         chance = evaluation.options[step.chosen].chance
         trust = min(1.0, chance / behaviour_chance(evaluation, chance, step.end_option - step.first_option))
-        _learn_choice(network, evaluation, trainer, step, (target - value) * max(trust, _LEAST_TRUST))
+        _learn_choice(network, evaluation, trainer, step, (target - value) * boost * max(trust, _LEAST_TRUST))
+        scenario.calm += _CALM_STEP * (_USUAL_ADVANTAGE - abs(target - value) - scenario.calm)
         _learn_value(network, evaluation, trainer, step, (critic_target - value) * trust)
         target = value + trainer.trace * trust * (target - value)
         critic_target = value + _CRITIC_TRACE * trust * (critic_target - value)

@@ -27,6 +27,7 @@ from sim.game.game import Game
 from sim.simulation.learning.lessons import digest_of
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
+_MANY_SKILLS = 12
 _KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
 
 
@@ -124,18 +125,14 @@ class PlayStore:
         return learned
 
     def nearest(self, names: Collection[str], blocks: Collection[str]) -> Play | None:
-        """The play to go on from: the latest of those that learned most of these lessons, in any version of the game.
-
-        It must have met most of the characters, or it is no better than starting from nothing.
-        """
-        builds = [block for block in blocks if block.startswith("build:")]
+        """The play to go on from: the latest of those that learned most of these lessons, in any game version."""
         starts = [index for index in self._indexes if index.from_files and any(index.lessons.values())]
         shared = {id(index): sum(name in names for name in index.lessons.values()) for index in starts}
         ranked = sorted(
             starts, key=lambda index: (-shared[id(index)], shared[id(index)] or -len(index.lessons), -index.written)
         )
         for index in ranked:
-            if (play := self.named(index.play)) and 2 * sum(each in play.places for each in builds) >= len(builds):
+            if (play := self.named(index.play)) and _is_a_good_start(play, blocks):
                 return play
         return None
 
@@ -156,6 +153,14 @@ class PlayStore:
         _prune(self._folder.parent)
         self._indexes.append(index)
         self._plays[play.digest] = play
+
+
+def _is_a_good_start(play: Play, blocks: Collection[str]) -> bool:
+    """It must have met half of the characters, or else most of many skills. Every game shares a few combat actions."""
+    builds, skills = (
+        [each in play.places for each in blocks if each.startswith(kind)] for kind in ("build:", "skill:")
+    )
+    return 2 * sum(builds) >= len(builds) or sum(skills) >= max(_MANY_SKILLS, 0.8 * len(skills))
 
 
 def _prune(root: Path) -> None:

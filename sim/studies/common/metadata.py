@@ -62,7 +62,7 @@ def unsettled_warnings(gains: dict[str, float]) -> list[str]:
     names = sorted(gains, key=lambda name: -gains[name])
     return [
         f"Learning did not settle in {some_of(names, 3)}: the last round of practice still gained "
-        f"{points(gains[names[0]])}. Better play could move these figures by more than their intervals. "
+        f"{points(round(gains[names[0]], 2))}. Better play could move these figures by more than their intervals. "
         "To practise for longer, set SIM_PRACTICE=4."
     ]
 
