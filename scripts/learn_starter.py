@@ -24,7 +24,7 @@ from sim.studies.common.levels import planned_levels
 from sim.studies.skills.subjects import studied_build_of, variants_to_learn
 
 LEVELS = range(1, 11)
-DUELS, ENCOUNTERS, ADVENTURES = 14, 12, 3  # how often each is practised, for each time that a variant of a build is
+DUELS, ENCOUNTERS, ADVENTURES = 14, 40, 3  # how often each is practised, for each time that a variant of a build is
 ONE_VARIANT_IN = 3
 STEP = 1 / 128  # weights are rounded to this, so that the file is small
 
