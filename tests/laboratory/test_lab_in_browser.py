@@ -21,9 +21,9 @@ name = "<script>alert(1)</script> $x$ [bold]"
 [weapons]
 "$y$" = { damage = "1d8", stamina = 7, seconds = 1 }
 [characters]
-"<script>" = { npc = true, health = 30, weapons = ["$y$"] }
-"$x$" = { npc = true, health = 30, weapons = ["$y$"] }
-"[bold]" = { npc = true, health = 5, weapons = ["$y$"] }
+"<script>" = { npc = true, health = 30, weapons = ["$y$"], priority = ["attack", "move"] }
+"$x$" = { npc = true, health = 30, weapons = ["$y$"], priority = ["attack", "move"] }
+"[bold]" = { npc = true, health = 5, weapons = ["$y$"], priority = ["attack", "move"] }
 [encounters]
 "<i>$z$" = { party = ["<script>"], foes = ["$x$", "[bold]"], notes = "<img src=x> $x$" }
 """

@@ -109,7 +109,7 @@ def test_a_precision_that_the_policies_forbid_stops_early_and_says_so(quirks, st
 def test_ablations_stop_early_and_say_so(quirks):
     assert says_so(sim.weights(DUELS, "soldier", precision="2%", agent="random", foes="raider"))
     planted = sim.load(CASES / "planted.toml")
-    result = sim.skills(planted, "meteor", precision="1%", agent="random", cross_check="none")
+    result = sim.skills(planted, "meteor", foes="brute", distance=5, precision="1%", cross_check="none")
     assert any(SAID in note and "the worth of meteor" in note for note in result.meta["notes"])
 
 
