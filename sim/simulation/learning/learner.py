@@ -20,7 +20,7 @@ from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import PlayLog
 
 # Decisions for each policy in a first round of practice, for one duel. Both grow with the lessons, but more slowly.
-_FROM_NOTHING, _FROM_NOTHING_POWER = 550_000, 0.6
+_FROM_NOTHING, _FROM_NOTHING_POWER, _MOST_FROM_NOTHING = 550_000, 0.6, 12_000_000
 _ADAPTING, _ADAPTING_POWER = 120_000, 0.33
 _FOR_NEW_BLOCKS = 4  # times as much, if there is a skill, condition or character that the play has never met
 _MOST_ROUNDS = 5
@@ -123,7 +123,8 @@ class Learner:
         # A larger fight needs more decisions, but each of them costs more too.
         weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
         if start is None:
-            decisions = round(_FROM_NOTHING * weight**_FROM_NOTHING_POWER * min(1, share) * practice_factor())
+            usual = min(_FROM_NOTHING * weight**_FROM_NOTHING_POWER, _MOST_FROM_NOTHING)
+            decisions = round(usual * min(1, share) * practice_factor())
             rounds, play = [(FROM_NOTHING, decisions)], Play.untrained(limits.POLICIES, self.seed)
             play, _ = self.practise(play, lessons, *rounds[0], 0)
             step = REFINING, decisions // 3
