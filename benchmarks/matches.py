@@ -48,11 +48,12 @@ def puzzles():
 
 
 def against_the_previous_agent():
-    """It runs today's shipped play in a checkout of that commit, which must lay out the network in the same way."""
+    """It runs today's starter game and its play in a checkout of that commit, which must lay out the network in the same way."""
     archive = subprocess.run(["git", "archive", BOTH_AGENTS], cwd=ROOT, capture_output=True, check=True).stdout
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-        shutil.copytree(STARTER_PLAY, Path(folder, "data", "play"))
+        for own in (STARTER, STARTER_PLAY):
+            shutil.copytree(own, Path(folder, "data", own.name), dirs_exist_ok=True)
         script = Path(__file__).with_name("previous_agent.py")
         subprocess.run([sys.executable, script], env=os.environ | {"PYTHONPATH": folder}, check=True)
 

@@ -47,7 +47,7 @@ def variants(game, experiment):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--decisions", type=float, default=100e6, help="for each policy")
+parser.add_argument("--decisions", type=float, default=130e6, help="for each policy")
 decisions, game, options = int(parser.parse_args().decisions), sim.load(STARTER), RunOptions.read()
 version, builds = GameVersion(game), sorted(player_builds(game))
 
@@ -67,8 +67,9 @@ with options.runner("the starter's play", game, decisions) as runner:
     lessons = duels * DUELS + encounters * ENCOUNTERS + adventures * ADVENTURES
     lessons += variants(game, Experiment(runner, options, read_distance(None)))
     learner, play = Learner(runner, options.plays), Play.untrained(limits.POLICIES)
-    play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions * 2 // 3, 0)
-    play, gains = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions // 3, 1)
+    play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions // 2, 0)
+    for number in (1, 2):
+        play, gains = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions // 4, number)
 play = replace(play, weights=(np.round(play.weights / STEP) * STEP + 0.0).astype(np.float16))
 write_shipped_play(play, {each.fingerprint: each.name for each in duels + reversed_duels + encounters + adventures})
 print(f"Stored play {play.digest}. Its last round of practice gained {100 * gains.overall()[0]:.1f} points.")

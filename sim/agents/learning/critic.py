@@ -10,11 +10,12 @@ from sim.agents.learning.sums import add_up, note, use_table
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOTHING, Fact
 from sim.engine.state.fight import Fight
-from sim.jit.decorators import compiled
+from sim.jit.decorators import compiled, inlined
 from sim.jit.records import lowest_bit
 from sim.jit.vectors import dot, load
 
 CRITIC = 2  # its table
+_OPENING_ROUNDS = 6  # which never count as idle, since the sides may still be closing or preparing
 
 
 @compiled
@@ -29,6 +30,18 @@ def lead_of(book: Book, fight: Fight, side: int) -> float:
     return own / own_most - (every - own) / (most - own_most)
 
 
+@inlined
+def _count_idle_rounds(book: Book, fight: Fight, evaluation: Evaluation) -> int:
+    if fight.round_number != evaluation.latest_round:
+        damage = 0
+        for who in range(book.fighter_count):
+            damage += fight.fighters[who].taken
+        if damage == evaluation.damage_before and fight.round_number > _OPENING_ROUNDS:
+            evaluation.idle_rounds += fight.round_number - max(evaluation.latest_round, _OPENING_ROUNDS)
+        evaluation.latest_round, evaluation.damage_before = fight.round_number, damage
+    return evaluation.idle_rounds
+
+
 @compiled
 def keep_step(
     book: Book, fight: Fight, network: Network, places: RowPlaces, evaluation: Evaluation, chosen: int, count: int
@@ -38,6 +51,7 @@ def keep_step(
     step.side, step.first_option = fight.fighters[who].side, evaluation.option_count
     step.chosen, step.end_option = step.first_option + chosen, step.first_option + count
     evaluation.step_count, evaluation.option_count = evaluation.step_count + 1, step.end_option
+    step.idle_rounds = _count_idle_rounds(book, fight, evaluation)
     use_table(evaluation, CRITIC)
     context, nearest = describe_decision(book, fight, network, places, evaluation), evaluation.surroundings[who].nearest
     step.hidden = hidden_layer(book, fight, network, places, evaluation, context, nearest)

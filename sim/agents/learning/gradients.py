@@ -31,6 +31,7 @@ BATCH = 256  # decisions between changes to the weights
 _CRITIC_TRACE = 0.9
 _LEAST_TRUST = 0.15  # the least weight of a choice that was made only to explore
 _HASTE, _MOST_HASTE = 0.005, 0.5  # what each round takes off a win, so that a side which cannot lose does not dawdle
+_IMPATIENCE = 0.05  # what an idle round costs both sides. Where whoever closes in loses, each would else wait for ever.
 _USUAL_ADVANTAGE, _MOST_BOOST, _CALM_STEP = 0.1, 16.0, 0.002
 _DECAY, _MEMORY, _EPSILON = 0.003, 0.99, 1e-3  # of the weights; of RMSProp's averages; and under its root
 
@@ -113,12 +114,13 @@ def _learn_from_steps(
     scenario = trainer.scenario
     boost = min(max(_USUAL_ADVANTAGE / (_USUAL_ADVANTAGE - scenario.calm + 1e-9), 1.0), _MOST_BOOST)
     target = result + trainer.lead * (lead_of(book, fight, side) - (fight.outcome == Outcome.TIMEOUT))
+    target -= _IMPATIENCE * evaluation.idle_rounds
     critic_target, was_cut = target, not evaluation.keeping
     for number in range(evaluation.step_count - 1, -1, -1):
         step = evaluation.steps[number]
         if step.side != side:
             continue
-        value = step.value + trainer.lead * step.lead
+        value = step.value + trainer.lead * step.lead - _IMPATIENCE * step.idle_rounds
         if was_cut:  # the fight was too long to keep, so its last step stands in for its end
             target, critic_target, was_cut = value, value, False
         chance = evaluation.options[step.chosen].chance

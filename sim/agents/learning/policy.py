@@ -33,6 +33,7 @@ def begin_playing(book: Book, places: RowPlaces, evaluation: Evaluation, number:
         evaluation.first_rows[side] = (number % places.policy_count + places.later_policy[side]) * places.policy_rows
     evaluation.first_rows[CRITIC] = places.policy_rows // 2
     evaluation.step_count = evaluation.option_count = evaluation.term_count = 0
+    evaluation.idle_rounds = evaluation.latest_round = evaluation.damage_before = 0
     evaluation.sum_count, evaluation.keeping = FIXED_SUMS, evaluation.learning
     forget_descriptions(book, evaluation)
 

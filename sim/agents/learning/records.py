@@ -77,6 +77,7 @@ class Step(Record):
     end_fighter: int
     value: float  # the critic's estimate of the reward, less the part for the lead in health so far
     lead: float
+    idle_rounds: int
 
 
 class Description(Record):
@@ -107,6 +108,9 @@ class Evaluation(Record):
     table: int  # the rows in use: 0 for the party's policy, 1 for the foes' if it is another, or 2 for the critic
     first_row: int  # of that table
     first_rows: Annotated[Slots[int], TABLES]
+    idle_rounds: int  # late rounds in which nobody was hurt
+    latest_round: int  # with a decision, and the damage dealt in all before it
+    damage_before: int
     step_count: int
     sum_count: int
     option_count: int
