@@ -48,7 +48,7 @@ def puzzles():
 
 
 def against_the_previous_agent():
-    """It runs today's starter game and its play in a checkout of that commit, which must lay out the network in the same way."""
+    """Runs today's starter and its play in a checkout of that commit. The network's layout must be the same there."""
     archive = subprocess.run(["git", "archive", BOTH_AGENTS], cwd=ROOT, capture_output=True, check=True).stdout
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
