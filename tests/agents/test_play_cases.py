@@ -3,7 +3,8 @@
 import pytest
 from play_cases import TOLERANCE, read_cases, win_rate_and_goal
 
-PUZZLES = read_cases()
+# Those on the starter game take minutes to learn, and are left to `make ladder`.
+PUZZLES = {name: case for name, case in read_cases().items() if "starter" not in case}
 
 
 @pytest.mark.parametrize("name", PUZZLES)

@@ -120,5 +120,5 @@ def test_it_does_not_dawdle_in_a_fight_that_it_cannot_lose(monkeypatch):
     monkeypatch.setenv("SIM_PRACTICE", "1")
     skill, priority = TIMED["Reaction"]
     by_list, learned = (play(skill, ace=ace) for ace in ({"priority": priority}, {}))
-    assert figure(learned, "ace.health") >= 0.98 * figure(by_list, "ace.health")
+    assert figure(learned, "ace.health_left") >= 0.98 * figure(by_list, "ace.health_left")
     assert learned.rows("summary")[0]["rounds"] <= by_list.rows("summary")[0]["rounds"] + 1

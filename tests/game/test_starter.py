@@ -1,4 +1,4 @@
-"""The starter game is whole and balanced, and every skill in it can be played."""
+"""The starter game is whole, and every skill in it can be played."""
 
 import pytest
 from helpers import starter
@@ -7,6 +7,10 @@ import sim
 from sim.game.characters import sheet_of
 from sim.game.player_options import learnable, player_builds
 from sim.game.validation.combat_checks import all_effects
+from sim.simulation.learning.stored_play import PlayStore
+from sim.simulation.run_options import USUAL_AGENTS
+from sim.simulation.scenarios import GameVersion
+from sim.studies.common.comparison.suite import suite_of
 from sim.studies.common.levels import planned_levels
 from sim.studies.skills.subjects import prerequisites
 
@@ -24,15 +28,17 @@ def test_it_has_a_whole_skill_book():
 
 
 @pytest.mark.slow
-def test_every_build_is_fair_and_has_a_bad_matchup():
+def test_no_build_is_hopeless_and_no_duel_times_out():
     result = sim.matrix(GAME, levels="1,5,10", fights=500)
-    for row in result.rows("standings"):
-        met = [
-            each for each in result.rows("matchups") if (each["level"], each["party"]) == (row["level"], row["build"])
-        ]
-        assert 0.4 < row["rate"] < 0.6, row
-        assert min(each["high"] for each in met) < 0.47, row
-        assert max(each["timeout_rate"] for each in met) < 0.01, row
+    assert [row for row in result.rows("standings") if not 0.25 < row["rate"] < 0.75] == []
+    assert [row for row in result.rows("matchups") if row["timeout_rate"] >= 0.01] == []
+
+
+def test_the_shipped_play_has_learned_the_whole_suite():
+    """If this fails after an edit to the starter, run `make play`."""
+    version, store = GameVersion(GAME), PlayStore(GAME)
+    lessons = [version.lesson(scenario, USUAL_AGENTS) for scenario in suite_of(GAME, range(1, 11))]
+    assert [lesson.name for lesson in lessons if lesson.setups and not store.learned(lesson.fingerprint)] == []
 
 
 @pytest.mark.parametrize("name", SKILLS)

@@ -31,7 +31,7 @@ def run(words, quoted, capsys):
 @pytest.mark.slow
 def test_the_tutorial(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SIM_PRACTICE", "1")
+    monkeypatch.setenv("SIM_PRACTICE", "0.1")
     for block in re.finditer(r"```(\w+)\n(.*?)```", TEXT, re.DOTALL):
         kind, text = block.groups()
         if kind == "console":

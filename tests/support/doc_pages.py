@@ -22,5 +22,6 @@ def commands_in(block):
 
 
 def missing_from(output, quoted):
-    """The quoted lines that are not in the output, wherever the terminal wrapped it."""
-    return [line for line in quoted if " ".join(line.split()) not in " ".join(output.split())]
+    """The quoted lines that are not in the output, wherever the terminal wrapped it. A … stands for anything."""
+    patterns = {line: ".*?".join(map(re.escape, " ".join(line.split()).split("…"))) for line in quoted}
+    return [line for line in quoted if not re.search(patterns[line], " ".join(output.split()))]

@@ -125,13 +125,28 @@ class Play:
         return Play(self.weights[:, :, list(chain(range(_FIRST_BLOCK), *spans))], blocks)
 
     def with_blocks(self, wanted: Iterable[str]) -> "Play":
-        """The same play, with rows of zeros for the blocks that it lacks."""
+        """The same play with the blocks that it lacks. They are zeros, but a new build copies the nearest one."""
         new = tuple(block for block in dict.fromkeys(wanted) if block not in self.places)
         weights = np.pad(self.weights, ((0, 0), (0, 0), (0, sum(map(size_of, new))), (0, 0)))
         if 2 * weights.shape[2] > ROWS:
             problem = "too many builds, skills and conditions for the tactical agent to learn at once"
             raise InputError(f"{problem.capitalize()}. Name fewer builds or levels.")
-        return replace(self, weights=weights, blocks=self.blocks + new)
+        grown = replace(self, weights=weights, blocks=self.blocks + new)
+        for build in (block.removeprefix("build: ") for block in new if block.startswith("build: ")):
+            for block, model in self._models_for(build, new).items():
+                size, first, source = size_of(block), grown.places[block], self.places[model]
+                weights[:, :, first : first + size] = self.weights[:, :, source : source + size]
+        return grown
+
+    def _models_for(self, build: str, new: Sequence[str]) -> dict[str, str]:
+        """Pairs a new build's blocks with those of the known build most like it. A skill with a weapon counts most."""
+        prefix, best = f"own skill: {build}, ", dict[str, str]()
+        uses = [block.removeprefix(prefix) for block in new if block.startswith(prefix)]
+        for known in (block.removeprefix("build: ") for block in self.blocks if block.startswith("build: ")):
+            pairs = {f"build: {build}": f"build: {known}"}
+            pairs |= {prefix + use: model for use in uses if (model := f"own skill: {known}, {use}") in self.places}
+            best = max(best, pairs, key=lambda each: sum(1 if block.endswith(", ") else 4 for block in each))
+        return best
 
     def with_memory(self, network: Memory) -> "Play":
         return replace(self, weights=network.view(np.float32).reshape(self.weights.shape).astype(np.float16))

@@ -39,12 +39,12 @@ class Gains:
         return _mean_and_error(*self.sums.sum(axis=0))
 
     def above(self, least: float, errors: float) -> dict[int, float]:
-        """The lessons that gained more than `least`: all if their mean did by so many errors, or any that stand out."""
+        """The lessons that gained more than `least`: all if their mean clearly did, or any that gained twice that."""
         mean, error = self.overall()
         if mean > least and mean > errors * error:
             return dict.fromkeys(range(len(self.sums)), mean)
         each = {place: _mean_and_error(*sums) for place, sums in enumerate(self.sums) if sums[0] >= _FEWEST_PAIRS}
-        return {place: mean for place, (mean, error) in each.items() if mean - _CLEAR_AMONG_MANY * error > least}
+        return {place: mean for place, (mean, error) in each.items() if mean - _CLEAR_AMONG_MANY * error > 2 * least}
 
 
 def _mean_and_error(count: float, total: float, squares: float) -> tuple[float, float]:

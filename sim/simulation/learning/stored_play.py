@@ -27,7 +27,6 @@ from sim.game.game import Game
 from sim.simulation.learning.lessons import digest_of
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
-_MANY_SKILLS = 12
 _KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
 
 
@@ -156,11 +155,9 @@ class PlayStore:
 
 
 def _is_a_good_start(play: Play, blocks: Collection[str]) -> bool:
-    """It must have met half of the characters, or else most of many skills. Every game shares a few combat actions."""
-    builds, skills = (
-        [each in play.places for each in blocks if each.startswith(kind)] for kind in ("build:", "skill:")
-    )
-    return 2 * sum(builds) >= len(builds) or sum(skills) >= max(_MANY_SKILLS, 0.8 * len(skills))
+    """It must have met half of the characters. Otherwise starting from nothing ends in better play."""
+    met = [block in play.places for block in blocks if block.startswith("build:")]
+    return 2 * sum(met) >= len(met)
 
 
 def _prune(root: Path) -> None:
