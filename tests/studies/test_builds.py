@@ -111,18 +111,20 @@ def test_pasted_builds_load_and_score_as_reported(tmp_path, monkeypatch):
     skill_points = 0
     [skills.push]
     uses = 0
+    [skills.move]  # so that the two studies, which learn apart, cannot come to different footwork
+    uses = 0
     [characters]
     tall = { level = 4, strength = 9, mind = 7, height = 6.5, morale = 1, weapons = ["stick"] }
     found_1 = { level = 4, strength = 10, mind = 6, weapons = ["stick"], priority = ["attack", "stand", "move"] }
     """
     (tmp_path / "game.toml").write_text(text)
-    result = sim.builds(tmp_path, "tall", effort=0.2, fights=2000, out=tmp_path / "found.toml")
+    result = sim.builds(tmp_path, "tall", effort=0.2, distance=4, fights=2000, out=tmp_path / "found.toml")
     assert "priority list plays found_1" in " ".join(result.meta["notes"])
     assert "found_2 keeps what tall has" in " ".join(result.meta["notes"])
     assert sim.load(tmp_path, patch=tmp_path / "found.toml").data.characters["found_2"].height == 6.5
     (tmp_path / "game.toml").write_text(f"{text}\n{result.meta['toml']}")
     assert sim.lint(tmp_path).rows("warnings") == []
-    again = sim.matrix(tmp_path, fights=10_000, seed=9)["matchups"]
+    again = sim.matrix(tmp_path, distance=4, fights=10_000, seed=9)["matchups"]
     again = again[again.foes.isin(["tall", "found_1"])].groupby("party").rate.mean()
     for row in result.rows("builds"):
         assert 0.05 < row["low"] - 0.005 <= again[row["build"]] <= row["high"] + 0.005 < 0.99
