@@ -14,7 +14,7 @@ from sim.game.characters import sheet_of
 from sim.game.lineups import read_distance
 from sim.game.player_options import player_builds
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.stored_play import write_shipped_play
+from sim.simulation.learning.stored_play import shipped_play, write_shipped_play
 from sim.simulation.run_options import USUAL_AGENTS, RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.ablation.experiment import Experiment
@@ -48,7 +48,9 @@ def variants(game, experiment):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--decisions", type=float, default=130e6, help="for each policy")
-decisions, game, options = int(parser.parse_args().decisions), sim.load(STARTER), RunOptions.read()
+parser.add_argument("--go-on", action="store_true", help="from the shipped play, as after a small edit to the starter")
+arguments, game, options = parser.parse_args(), sim.load(STARTER), RunOptions.read()
+decisions = int(arguments.decisions)
 version, builds = GameVersion(game), sorted(player_builds(game))
 
 
@@ -66,10 +68,14 @@ encounters, adventures = (
 with options.runner("the starter's play", game, decisions) as runner:
     lessons = duels * DUELS + encounters * ENCOUNTERS + adventures * ADVENTURES
     lessons += variants(game, Experiment(runner, options, read_distance(None)))
-    learner, play = Learner(runner, options.plays), Play.untrained(limits.POLICIES)
-    play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions // 2, 0)
-    for number in (1, 2):
-        play, gains = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions // 4, number)
+    learner, play = (
+        Learner(runner, options.plays),
+        shipped_play() if arguments.go_on else Play.untrained(limits.POLICIES),
+    )
+    if not arguments.go_on:
+        decisions //= 2
+        play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions, 0)
+    play, _ = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions, 1)
 play = replace(play, weights=(np.round(play.weights / STEP) * STEP + 0.0).astype(np.float16))
 write_shipped_play(play, {each.fingerprint: each.name for each in duels + reversed_duels + encounters + adventures})
-print(f"Stored play {play.digest}. Its last round of practice gained {100 * gains.overall()[0]:.1f} points.")
+print(f"Stored play {play.digest}.")

@@ -1,6 +1,7 @@
 """Packs the `Mind`: which agent plays each fighter, and the priority lists."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from sim.agents.mind import Mind, TargetPick
@@ -45,33 +46,38 @@ def pack_mind(book: BookPacker) -> Rows:
 
 
 def _entries(book: BookPacker, sheet: Sheet, priority: Priority, number: int) -> Iterator[dict[str, Any]]:
-    """The rows for one entry of a priority list: one for each weapon allowed, or none if its skill is unknown."""
+    """The rows for one entry of a priority list: one for each weapon and amount to spend, if the skill is known."""
     table, actions = book.rows.tables["actions"], book.actions_of(sheet)
-    when = book.formulas.pack(book.formulas.scope(sheet), priority.when, sheet.place("priority", number, "if"))
 
     def versions(skill: str, weapon: str | None) -> list[int]:
         found = [index for index, name in actions.items() if skill in lineage(book.game, name.skill)]
+        found = [index for index in found if priority.spend is None or actions[index].spent in (None, priority.spend)]
         return [index for index in found if weapon is None or actions[index].weapon in (None, weapon)]
 
     for index in versions(priority.use, priority.weapon):
         choices = [versions(skill, actions[index].weapon or sheet.weapons[0]) for skill in priority.tandems]
         if not all(choices):
             continue
-        row, tandems = table[index], list(dict.fromkeys(found[0] for found in choices))
+        row, scope = table[index], book.actions.deciding(sheet, actions[index])
+        when = book.formulas.pack(scope, priority.when, sheet.place("priority", number, "if"))
         things = _things(book, sheet, priority, row["throws"])
-        special = tandems or row["travel"] or row["throws"] or row["lifts"] or priority.object
-        yield {
-            "action": index,
-            "ticks": row["ticks"],
-            "pick": TargetPick[priority.on.upper()],
-            "when": when,
-            "simple": when == FORMULA_ONE and not special,
-            "away": priority.away,
-            "keep": priority.keep,
-            "tandem_count": len(tandems),
-            "tandems": tandems,
-            **things,
-        }
+        special = choices or row["travel"] or row["throws"] or row["lifts"] or priority.object
+        # A Tandem, too, spends the most that it can.
+        amounts = ([each for each in found if actions[each][:2] == actions[found[0]][:2]] for found in choices)
+        for chosen in product(*amounts):
+            tandems = list(dict.fromkeys(chosen))
+            yield {
+                "action": index,
+                "ticks": row["ticks"],
+                "pick": TargetPick[priority.on.upper()],
+                "when": when,
+                "simple": when == FORMULA_ONE and not special,
+                "away": priority.away,
+                "keep": priority.keep,
+                "tandem_count": len(tandems),
+                "tandems": tandems,
+                **things,
+            }
 
 
 def _things(book: BookPacker, sheet: Sheet, priority: Priority, throws: bool) -> dict[str, int]:

@@ -6,8 +6,8 @@ from sim.agents.mind import Mind, Script, ScriptEntry, TargetPick
 from sim.engine.dice.evaluator import place_of, value
 from sim.engine.dice.rng import below
 from sim.engine.effects.conditions import stamina_for, taunter
-from sim.engine.navigation.steering import approach, jump_in_move, nearest_enemy, retreat
-from sim.engine.space.geometry import squared_to, within
+from sim.engine.navigation.steering import approach, jump_in_move, retreat
+from sim.engine.space.geometry import nearest_enemy, squared_to
 from sim.engine.space.throwables import can_throw, count_of
 from sim.engine.state.book import FORMULA_ONE, Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Purpose, Refusal, Thing, Travel
@@ -111,7 +111,7 @@ def _suits_entry(book: Book, fight: Fight, entry: ScriptEntry, action: Action, t
 def _needs_help(book: Book, fight: Fight, ally: int) -> bool:
     """Whether to lift an ally unasked: only if it has the fall condition, or its nearest enemy is higher up."""
     fighter = fight.fighters[ally]
-    enemy = nearest_enemy(book, fight, ally)
+    enemy = nearest_enemy(fight, ally)
     return place_of(fighter, book.rules.fall_condition) != NOTHING or fight.fighters[enemy].z > fighter.z
 
 
@@ -182,8 +182,6 @@ def _try_travel(book: Book, fight: Fight, mind: Mind, script: Script, entry: Scr
         return retreat(book, fight, enemy, entry.action)
     if action.travel == Travel.JUMP and fighter.moving:
         return Refusal.NONE if jump_in_move(book, fight, entry.action) else Refusal.TARGET
-    if within(fighter, fight.fighters[enemy], script.reach):
-        return Refusal.TARGET
     if action.travel == Travel.JUMP:
         return approach(book, fight, mind.navigator, enemy, script.reach, NOTHING, entry.action)
     return approach(book, fight, mind.navigator, enemy, script.reach, entry.action, script.jump)

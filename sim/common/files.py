@@ -12,6 +12,7 @@ PACKAGE = Path(__file__).parents[1]
 # A wheel holds data/, docs/ and notebooks/ inside the package; a clone holds them beside it.
 _HOME = PACKAGE if (PACKAGE / "data").is_dir() else PACKAGE.parent
 CORE = _HOME / "data" / "core"
+BARE_RULES = CORE / "bare" / "bare.toml"
 STARTER = _HOME / "data" / "starter"
 STARTER_PLAY = _HOME / "data" / "play"
 DOCS = _HOME / "docs"

@@ -10,6 +10,7 @@ from sim.errors import InputError, closest, suggest
 from sim.game import limits
 from sim.game.characters import Sheet, shared_sheet, sheet_of
 from sim.game.game import Game
+from sim.game.learning import skills_paid_for
 from sim.game.lineups import Lineup, Names, line_up_party, split_members
 from sim.game.loading.sources import Place, Where
 from sim.game.members import read_member
@@ -178,9 +179,11 @@ def _after_rest(sheet: Sheet, step: Step, place: Place) -> Sheet:
         raise game.error(place, f"it takes {sheet.name} past the limit of level {limits.LEVEL:,}. Remove it.")
     rested = sheet_of(game, sheet.name, sheet.level + step.level_up)
     if not sheet.character.npc:
-        rested.learning = replace(old, unlocked=list(old.unlocked), replaced=set(old.replaced), queued=[])
-        points = game.rules.skill_points
-        for name in old.queued + sheet.character.skills[sheet.level * points : rested.level * points]:
+        rested.learning = replace(
+            old, unlocked=list(old.unlocked), replaced=set(old.replaced), queued=[], level=rested.level
+        )
+        before, now = (skills_paid_for(game, sheet.character, each.level) for each in (sheet, rested))
+        for name in old.queued + [name for name in now if name not in before]:
             rested.learning.spend(name, [step.at] if step.at else [])
     return rested
 

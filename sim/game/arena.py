@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sim.game.schema.definition import Encounter, Rules
+from sim.game.schema.definition import Encounter, Rules, Terrain, Zone
 
 Spot = tuple[float, float]
 _ROUNDING = 1e-6  # feet
@@ -33,6 +33,7 @@ def arena_of(rules: Rules, encounter: Encounter, starts: Sequence[Spot]) -> Aren
     if encounter.bounds:
         return Arena(*encounter.bounds.x, *encounter.bounds.y)
     margin = math.inf if rules.arena_margin == "unlimited" else rules.arena_margin
-    corners = (corner for area in encounter.terrain for corner in zip(area.x, area.y, strict=True))
+    rectangles: list[Terrain | Zone] = [*encounter.terrain, *encounter.zones]
+    corners = (corner for area in rectangles for corner in zip(area.x, area.y, strict=True))
     xs, ys = zip(*starts, *corners, *(thing.at for thing in encounter.objects), strict=True)
     return Arena(min(xs) - margin, max(xs) + margin, min(ys) - margin, max(ys) + margin)

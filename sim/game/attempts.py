@@ -44,6 +44,9 @@ class Adventurer(FormulaSubject):
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
         return self.sheet.rule(name, expand)
 
+    def modified(self, name: str, plain: Node, scope: Scope) -> Node:
+        return combine("+", plain, Number(self.sheet.passive_modifier(name, general=True)))
+
     @property
     def scope(self) -> Scope:
         return Scope(self.sheet.game, self, words={"round": Number(1)})
@@ -101,7 +104,9 @@ class Attempt:
     def attribute(self, usual: str) -> str:
         """The attribute rolled: the character's highest of `usual` and those that its feats allow instead."""
         allowed = [usual, *filter(None, (feat.attribute for feat in self.feats.values()))]
-        return max(allowed, key=lambda name: self._fixed(name, "checks", self.name, "attribute"))
+        return max(
+            allowed, key=lambda name: self._fixed(self.game.stat_formula(name), "checks", self.name, "attribute")
+        )
 
     @property
     def feat_bonus(self) -> Node:
@@ -114,7 +119,7 @@ class Attempt:
     @property
     def roll(self) -> Node:
         """The formula of the roll, without the feats' bonus."""
-        stat = self._fixed(self.attribute(self.check.attribute), "checks", self.name, "attribute")
+        stat = self._fixed(word_of(self.attribute(self.check.attribute)), "checks", self.name, "attribute")
         own = self.who.roll("skill_check", stat=stat)
         return combine("+", own, Number(self.who.sheet.passive_modifier("check", general=True)))
 
@@ -128,7 +133,8 @@ class Attempt:
     def advantage(self, **words: int) -> int:
         """All the advantage, including that from armor and passive skills, within rules.check_advantage_limit."""
         lasting = self.who.sheet.lasting
-        worn = sum(each.advantage.check for each in lasting if not (isinstance(each, Condition) and each.only))
+        general = (each.advantage.check for each in lasting if not isinstance(each, Condition) or each.is_general)
+        worn = sum(points for points in general if isinstance(points, int))  # a formula is for a fight
         return limited(self.game, self.own_advantage(**words) + worn)
 
 

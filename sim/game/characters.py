@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter, ValidationError
 
+from sim.common.spelling import word_of
 from sim.common.wording import listed, plural
 from sim.errors import InputError, suggest
 from sim.formulas.syntax.tree import FormulaError, Node, Number
 from sim.game import limits
 from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.game import Game
-from sim.game.learning import Learning
+from sim.game.learning import Learning, skills_paid_for
 from sim.game.loading.sources import Place
-from sim.game.schema.definition import PERSONAL_RULES, Character, Condition, Modifiers, Rules
+from sim.game.schema.definition import NEWER_KEYS, PERSONAL_RULES, Character, Condition, Modifiers, Rules
 from sim.game.schema.values import FormulaText, SecondsOrFormula, WholeNumber, as_formula
 from sim.game.spreadsheets.entries import OWN_COLUMN
 from sim.game.spreadsheets.reading import is_cell
@@ -86,11 +87,11 @@ class Sheet(FormulaSubject):
     def passive_modifier(self, key: str, general: bool = False) -> int:
         """What armor and passives add to `key` at the start of any fight.
 
-        With `general`, conditions that apply `only` to some skills are left out.
+        With `general`, conditions that apply only to some skills or some fighters are left out.
         """
         total = 0
         for entry in self.lasting:
-            if key not in entry.modify or (general and isinstance(entry, Condition) and entry.only):
+            if key not in entry.modify or (general and isinstance(entry, Condition) and not entry.is_general):
                 continue
             with suppress(InputError):  # the modifier depends on the state of a fight
                 node = Scope(self.game, self, source=self).resolve(as_formula(entry.modify[key]), ())
@@ -105,22 +106,49 @@ class Sheet(FormulaSubject):
         return sum(gear) + sum(item.count * item.weight for item in self.items if bag or not item.in_bag)
 
     def rule_text(self, name: str) -> str | float:
-        text: str | float = self.own_rules[name] if name in self.own_rules else getattr(self.game.rules, name)
-        return text
+        return self.own_rules[name] if name in self.own_rules else self.game.rule_text(name)
 
     def rule_place(self, name: str) -> Place:
-        return self.place(name) if name in self.own_rules else ("rules", name)
+        if name in self.own_rules:
+            return self.place(name)
+        return ("derived", name, "formula") if name in self.game.data.derived else ("rules", name)
 
     def value(self, rule: str) -> int:
         """A rule that depends on the sheet alone, such as health."""
         place = self.rule_place(rule)
         return self.game.fixed_number(Scope(self.game, self).resolve_rule(rule, place), place)
 
+    def most_of(self, resource: str, within: tuple[str, ...] = ()) -> int:
+        """Its maximum of a resource. `within` is as for a Scope."""
+        game, own, word = self.game, self.character.resources, f"max_{word_of(resource)}"
+        place = self.place("resources", resource) if resource in own else ("resources", resource, "max")
+        if word in within:
+            raise game.error(place, f"a cycle: {' uses '.join([*within, word])}. Break it.")
+        scope = Scope(game, self, within=(*within, word))
+        most = game.fixed_number(scope.resolve(own.get(resource, game.data.resources[resource].max), place), place)
+        if most > limits.AMOUNT:
+            problem = f"it comes to {most:,} for {self.name} at level {self.level}."
+            raise game.error(place, f"{problem} Keep it within the limit of {limits.AMOUNT:,}.")
+        return max(0, most)
+
+    def start_of(self, resource: str) -> int:
+        """How much of a resource it starts with, and is refilled to."""
+        most, text, place = (
+            self.most_of(resource),
+            self.game.data.resources[resource].start,
+            ("resources", resource, "start"),
+        )
+        if text is None:
+            return most
+        return max(0, min(self.game.fixed_number(Scope(self.game, self).resolve(text, place), place), most))
+
     def fact(self, name: str, scope: Scope) -> Node:
         if name in ("max_health", "max_stamina"):
             return scope.rule(name.removeprefix("max_"), self)
         if name in self.attributes:
             return Number(self.attributes[name])
+        if (resource := self.game.resources_by_word.get(name)) and name != word_of(resource):
+            return Number(self.most_of(resource, scope.within))
         character = self.character
         facts = {"level": self.level, "defense": self.armor}
         facts |= {"height": math.floor(character.height), "body_weight": math.floor(character.body_weight)}
@@ -134,6 +162,9 @@ class Sheet(FormulaSubject):
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
         return expand(self.rule_text(name))
 
+    def nearby(self, name: str, feet: Node) -> Node:
+        raise FormulaError(f"{name} is known only during a fight. Use level, attributes and constants.")
+
     def illegal(self, key: str, problem: str) -> InputError:
         return self.game.error(self.place(key), f"illegal build at level {self.level}: {problem}")
 
@@ -141,7 +172,8 @@ class Sheet(FormulaSubject):
 def blank_sheet(game: Game, name: str, level: int | None = None) -> Sheet:
     """A sheet with ordinary attributes, and as yet no skills, feats or gear."""
     character, attributes = game.data.characters[name], dict.fromkeys(game.rules.attributes, game.rules.ordinary_stat)
-    return Sheet(game, name, level or character.level, character, Learning.begin(game), attributes)
+    level = level or character.level
+    return Sheet(game, name, level, character, Learning.begin(game, level), attributes)
 
 
 def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
@@ -158,7 +190,7 @@ def sheet_of(game: Game, name: str, level: int | None = None) -> Sheet:
 
 
 def check_pools(sheet: Sheet) -> None:
-    """Checks that health and stamina are within their limits."""
+    """Checks that health, stamina and resources are within their limits."""
     game, name = sheet.game, sheet.name
     for rule, least in (("health", 1), ("stamina", 0)):
         if not least <= (value := sheet.value(rule)) <= limits.AMOUNT:
@@ -166,6 +198,8 @@ def check_pools(sheet: Sheet) -> None:
                 f"it comes to {value:,} for {name} at level {sheet.level}. Keep it within {least} to {limits.AMOUNT:,}."
             )
             raise game.error(sheet.rule_place(rule), problem)
+    for resource in game.data.resources:
+        sheet.start_of(resource)
 
 
 def shared_sheet(game: Game, name: str, level: int) -> Sheet:
@@ -201,17 +235,20 @@ def check_plan(sheet: Sheet, problems: Problems) -> None:
 
 
 def read_own_key(sheet: Sheet, key: str, value: object) -> None:
-    """Reads a character's key that the schema does not list: an attribute, or its own version of a rule."""
+    """Reads a character's key that the schema does not list: an attribute, or its own rule or derived value."""
     game = sheet.game
     try:
         if key in sheet.attributes:
             sheet.attributes[key] = _STAT.validate_python(value)
-        elif key in PERSONAL_RULES:
+        elif key in PERSONAL_RULES or key in game.data.derived:
             sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
+        elif key in NEWER_KEYS:
+            example = "{ mana = 20 }" if key == "resources" else '["poisoned"]'
+            raise game.error(sheet.place(key), f"a number does not belong here. Write it as {key} = {example}.")
         elif key in Rules.model_fields:
             raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")
         else:
-            keys = [*Character.model_fields, *sheet.attributes, *PERSONAL_RULES, "like"]
+            keys = [*Character.model_fields, *game.stats, *PERSONAL_RULES, "like"]
             tip = f" {OWN_COLUMN}" * is_cell(game.origins.source(sheet.place(key))[0])
             raise game.error(sheet.place(key), f"unknown key. {suggest(key, keys)}{tip}")
     except ValidationError as error:
@@ -246,8 +283,9 @@ def grow(sheet: Sheet) -> None:
         if sheet.attributes[name] < rules.lowest_stat:
             problem = f"{name} is {sheet.attributes[name]}, and the least is {rules.lowest_stat}."
             raise sheet.illegal(name, f"{problem} Raise it, change growth, or set npc = true.")
-    allowed = rules.starting_points + sheet.level // 2 * rules.attribute_points
-    if spare := allowed - sum(sheet.attributes.values()):
+    spent, gained = sum(sheet.attributes.values()), sheet.level // 2 * rules.attribute_points
+    allowed = spent if rules.starting_points == "unlimited" else rules.starting_points + gained
+    if spare := allowed - spent:
         kind = "unspent" if spare > 0 else "overspent"
         text = f"{plural(abs(spare), 'attribute point')} {kind} ({allowed - spare} of {allowed})"
         sheet.remarks.append(Remark(kind, "attributes", text))
@@ -257,13 +295,15 @@ def grow(sheet: Sheet) -> None:
 
 
 def _learn(sheet: Sheet) -> None:
-    character, points = sheet.character, sheet.level * sheet.game.rules.skill_points
+    game, character = sheet.game, sheet.character
     if character.npc:
         for name in character.skills:
-            sheet.learning.unlock(name)
+            if game.data.skills[name].level <= sheet.level:
+                sheet.learning.unlock(name)
         return
-    for name in character.skills[:points]:
+    for name in skills_paid_for(game, character, sheet.level):
         sheet.learning.spend(name, character.studied_at)
+    points = 0 if game.rules.skill_points == "unlimited" else sheet.level * game.rules.skill_points
     if (spare := points - len(character.skills)) > 0:
         text = f"{plural(spare, 'skill point')} unspent ({points - spare} of {points})"
         sheet.remarks.append(Remark("unspent", "skills", text))

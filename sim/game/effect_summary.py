@@ -14,7 +14,8 @@ CombatEntry = Skill | Weapon | Armor | Condition
 
 @dataclass(frozen=True)
 class EffectSummary:
-    applies: tuple[str, ...]  # conditions, in the order written
+    applies: tuple[str, ...]  # conditions, at once or through a zone, in the order written
+    resources: tuple[str, ...]  # that it costs or gains
     summons: bool
     revives: bool
     changes_morale: bool
@@ -44,7 +45,8 @@ def effect_summary(entry: CombatEntry) -> EffectSummary:
     effects = list(all_effects(outermost))
     formulas = [text for effect in effects for text in effect.formulas]
     return EffectSummary(
-        applies=tuple(effect.apply for effect in effects if effect.apply),
+        applies=tuple(effect.gives for effect in effects if effect.gives),
+        resources=(*getattr(entry, "costs", ()), *(effect.gain for effect in effects if effect.gain)),
         summons=any(effect.summon for effect in effects),
         revives=any(effect.revive for effect in effects),
         changes_morale=any(effect.morale for effect in effects),
@@ -68,3 +70,15 @@ def reached(game: Game, starts: Iterable[tuple[str, str]]) -> Iterator[tuple[str
             waiting += [("skills", name) for name in entry.grants]
         for name in effect_summary(entry).applies:
             waiting.append(("conditions", name))
+
+
+def is_harmful(game: Game, condition: str) -> bool:
+    """Whether a priority list walks round a zone of it: it leads to damage for its bearer, or forbids a skill."""
+    waiting = [condition]
+    for name in waiting:
+        entry = game.data.conditions[name]
+        effects = list(all_effects(entry.on_enter + entry.turn_start + entry.turn_end))
+        if entry.forbid or any(effect.damage and effect.to == "target" for effect in effects):
+            return True
+        waiting += {effect.apply for effect in effects if effect.apply} - {*waiting}
+    return False

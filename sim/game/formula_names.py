@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from sim.common.spelling import word_of
 from sim.errors import InputError, suggest
 from sim.formulas.fold_cache import expand
 from sim.formulas.folding import combine, fold
 from sim.formulas.syntax.parser import as_uncounted_dice, parse
-from sim.formulas.syntax.tree import FormulaError, Live, Name, Node, Number
+from sim.formulas.syntax.tree import ZERO, FormulaError, Live, Name, Node, Number, has_dice
 from sim.game.game import Game
 from sim.game.loading.sources import Place
 from sim.game.schema.values import ticks
@@ -42,20 +43,26 @@ WORDS = {
     "distance": "formulas that have a target",
     "round": "formulas worked out during a fight",
     "weapon": "the effects of a skill",
-    "margin": "the success and failure lists of a check or clash",
+    "margin": "the success and failure lists of a check or clash, rules.hits_if, and a reaction to a hit",
     "nth": "effects",
     "dealt": "effects",
     "natural": "effects, a weapon's damage, and modifiers of damage",
     "amount": "a condition's incoming",
     "weight": "a skill that throws",
     "push_dc": "a skill's on_object list",
-    "stat": "rules.bonus, rules.rating, rules.check and rules.skill_check",
+    "stat": "rules.bonus, rules.rating, rules.check, rules.skill_check and rules.to_hit_dc",
     "damage": "rules.focus_dc",
     "feet": "rules.fall_damage",
 }
+# These are younger than format 1, so a game may have a constant or an attribute of the same name, which wins.
+NEWER_WORDS = {
+    "cover": "formulas that have a target",
+    "spent": "a skill that has one cost, or one cost that is a range",
+}
+NEARBY = ("allies_within", "enemies_within")
 RESERVED = frozenset({*FACTS, *NAMED_RULES, *WORDS, "health_percent", "melee_range", "bonus", "rating", "has"})
 IN_A_FIGHT: dict[str, Node] = {"round": Live("round")}
-WITH_A_TARGET: dict[str, Node] = IN_A_FIGHT | {"distance": Live("distance")}
+WITH_A_TARGET: dict[str, Node] = IN_A_FIGHT | {word: Live(word) for word in ("distance", "cover")}
 IN_AN_EFFECT: dict[str, Node] = WITH_A_TARGET | {word: Live(word) for word in ("nth", "dealt", "natural")}
 _FAULTS = (FormulaError, RecursionError)
 
@@ -73,7 +80,7 @@ class FormulaSubject(ABC):
 
     @abstractmethod
     def fact(self, name: str, scope: "Scope") -> Node:
-        """An attribute or one of FACTS."""
+        """An attribute, one of FACTS, or a resource's amount or maximum."""
 
     @abstractmethod
     def has(self, condition: str) -> Node: ...
@@ -81,6 +88,14 @@ class FormulaSubject(ABC):
     @abstractmethod
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
         """`expand` applied to this fighter's version of a rule."""
+
+    def modified(self, name: str, plain: Node, scope: "Scope") -> Node:
+        """`move_feet` or a derived value, with what the fighter's conditions add to it."""
+        return plain
+
+    def nearby(self, name: str, feet: Node) -> Node:
+        """One of NEARBY. Outside a fight, nobody is near."""
+        return ZERO
 
 
 @dataclass(slots=True)  # never changed, but made too often to be frozen
@@ -135,8 +150,7 @@ class Scope:
         return Number(ticks(span))
 
     def rule(self, name: str, subject: FormulaSubject, **words: Node) -> Node:
-        if name in self.within:
-            raise FormulaError(f"a cycle: {' uses '.join([*self.within, name])}. Break it.")
+        self._refuse_a_cycle(name)
         for word in IN_A_FIGHT:
             if word in self.words:
                 words[word] = self.words[word]
@@ -154,14 +168,33 @@ class Scope:
             return subject.has(condition)
         if word in ("bonus", "rating"):
             return self._of_stat(name, subject)
-        if word in FACTS or word in self.game.rules.attributes:
+        if word in NEARBY and name.argument is not None and not isinstance(name.argument, str):
+            if has_dice(feet := fold(name.argument, self.meaning, self.prune)):
+                raise FormulaError(f"{word}(…) cannot roll dice. Give a number of feet.")
+            return subject.nearby(word, feet)
+        if word in FACTS or word in self.game.rules.attributes or word in self.game.resources_by_word:
             return subject.fact(word, self)
         if word == "health_percent":
             share = combine("*", subject.fact("health", self), Number(100))
             return combine("/", share, subject.fact("max_health", self))
+        if word == "move_feet":
+            return subject.modified(word, self.rule(word, subject), self)
         if word in NAMED_RULES:
             return self.rule(word, subject)
+        if word in self.game.derived_by_word:
+            return self._derived(self.game.derived_by_word[word], subject)
         return self._plain_word(name)
+
+    def _derived(self, name: str, subject: FormulaSubject) -> Node:
+        """It is written out where it is used, so it may use that formula's names. After `target.`, the two swap."""
+        self._refuse_a_cycle(name)
+        other = self.target if subject is self.user else self.user
+        inner = replace(self, user=subject, target=other, within=(*self.within, name))
+        return subject.modified(name, subject.rule(name, inner.expand), self)
+
+    def _refuse_a_cycle(self, name: str) -> None:
+        if name in self.within:
+            raise FormulaError(f"a cycle: {' uses '.join([*self.within, name])}. Break it.")
 
     def _subject(self, owner: str) -> FormulaSubject:
         subject = {"target": self.target, "source": self.source}.get(owner)
@@ -187,7 +220,7 @@ class Scope:
         word = name.name
         if name.owner is not None:
             raise FormulaError(f"'{name.owner}.{word}' is unknown. {suggest(word, self._fighters_words())}")
-        if word in self.words:
+        if word in self.words and not (word in NEWER_WORDS and word in self.game.constants_by_word):
             return self.words[word]
         if word == "damage" and "amount" in self.words:
             raise FormulaError("the damage coming in is called 'amount' here. Write that.")
@@ -197,6 +230,10 @@ class Scope:
             return Number(int(self.game.rules.melee_range))
         if constant := self.game.constants_by_word.get(word):
             return constant
+        if word in NEWER_WORDS:
+            raise FormulaError(f"'{word}' means nothing here. It belongs in {NEWER_WORDS[word]}.")
+        if word in NEARBY:
+            raise FormulaError(f"{word} needs a distance in feet, as in {word}(5).")
         if fate_die := as_uncounted_dice(word):
             return self.expand(fate_die)
         if dice := re.fullmatch(r"(\w+?)(d\d+)\w*", word):
@@ -205,7 +242,7 @@ class Scope:
         raise FormulaError(f"'{word}' is unknown. {suggest(word, known)}")
 
     def _fighters_words(self) -> list[str]:
-        return [*FACTS, *NAMED_RULES, "health_percent", *self.game.rules.attributes]
+        return [*FACTS, *NAMED_RULES, "health_percent", *map(word_of, self.game.stats), *self.game.resources_by_word]
 
 
 class Anyone(FormulaSubject):
@@ -221,4 +258,10 @@ class Anyone(FormulaSubject):
         return Live(("has", condition))
 
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
-        return Live(name) if name in self.opaque else expand(getattr(self.game.rules, name))
+        return Live(name) if name in self.opaque else expand(self.game.rule_text(name))
+
+    def modified(self, name: str, plain: Node, scope: Scope) -> Node:
+        return combine("+", plain, Live(name))  # a character may have its own, so it is never taken for a constant
+
+    def nearby(self, name: str, feet: Node) -> Node:
+        return Live(name)

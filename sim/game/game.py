@@ -83,6 +83,42 @@ class Game:
         return self.conditions_by_word.get(spelled(word, self.conditions_by_word))
 
     @cached_property
+    def derived_by_word(self) -> dict[str, str]:
+        return {word_of(name): name for name in self.data.derived}
+
+    @cached_property
+    def resources_by_word(self) -> dict[str, str]:
+        """Each resource's id under both its names in formulas, such as `mana` and `max_mana`."""
+        return {start + word_of(name): name for name in self.data.resources for start in ("max_", "")}
+
+    @cached_property
+    def stats(self) -> list[str]:
+        """What a roll can be made with, and a condition can modify: the attributes, and then the derived values."""
+        return [*self.rules.attributes, *self.data.derived]
+
+    def rule_text(self, name: str) -> str | float:
+        """The formula of a rule or a derived value, for a character that has no version of its own."""
+        text: str | float = self.data.derived[name].formula if name in self.data.derived else getattr(self.rules, name)
+        return text
+
+    def stat_formula(self, name: str | None) -> str:
+        """The stat as a formula. A game that leaves out the core rulebook may have no stat for a roll, and adds 0."""
+        return word_of(name) if name is not None and name in self.stats else "0"
+
+    @cached_property
+    def has_stamina(self) -> bool:
+        """Whether anything costs stamina. If not, results do not speak of it."""
+        return self.data.core or self._has_a_cost("stamina")
+
+    @cached_property
+    def has_seconds(self) -> bool:
+        return self.data.core or self._has_a_cost("seconds")
+
+    def _has_a_cost(self, key: str) -> bool:
+        entries = (*self.data.skills.values(), *self.data.weapons.values())
+        return any(getattr(entry, key) not in (0, "weapon") for entry in entries)
+
+    @cached_property
     def constants_by_word(self) -> dict[str, Number]:
         return {word_of(name): Number(value) for name, value in self.data.constants.items()}
 

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from sim.game import limits
 from sim.game.game import Game
+from sim.game.schema.definition import Character
 
 
 @dataclass
@@ -15,10 +17,11 @@ class Learning:
     unlocked: list[str] = field(default_factory=list)  # including those that an upgrade has replaced
     replaced: set[str] = field(default_factory=set)
     queued: list[str] = field(default_factory=list)  # paid for, but waiting for a teacher or a prerequisite
+    level: int = limits.LEVEL
 
     @classmethod
-    def begin(cls, game: Game) -> "Learning":
-        return cls(game, list(game.combat_actions))
+    def begin(cls, game: Game, level: int = limits.LEVEL) -> "Learning":
+        return cls(game, list(game.combat_actions), level=level)
 
     @property
     def known(self) -> list[str]:
@@ -37,6 +40,8 @@ class Learning:
     def obstacle(self, name: str) -> str | None:
         """What keeps the skill from being learned now, with the fix."""
         skill = self.game.data.skills[name]
+        if self.level < skill.level:
+            return f"{name} needs level {skill.level}. List it later."
         for needed in skill.prerequisites:
             if needed not in self.counted:
                 fix = "An upgrade has replaced it" if needed in self.replaced else "It is not learned by then"
@@ -60,6 +65,21 @@ class Learning:
             self.queued.append(name)
         else:
             self.unlock(name)
+
+
+def skills_paid_for(game: Game, character: Character, level: int) -> list[str]:
+    """The skills of its list that a player character has reached by this level."""
+    if game.rules.skill_points == "unlimited":
+        return [name for name in character.skills if game.data.skills[name].level <= level]
+    return character.skills[: level * game.rules.skill_points]
+
+
+def planned_to(game: Game, character: Character) -> float:
+    """The level at which its list of skills runs out. With 2 points a level, that is 2.5 for five skills."""
+    points = game.rules.skill_points
+    if points == "unlimited":
+        return max((game.data.skills[name].level for name in character.skills), default=0)
+    return len(character.skills) / points if points else 0
 
 
 def lineage(game: Game, name: str) -> list[str]:

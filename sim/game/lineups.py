@@ -11,8 +11,9 @@ from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.arena import Arena, arena_of
 from sim.game.characters import Sheet, shared_sheet
+from sim.game.effect_summary import effect_summary, reached
 from sim.game.game import Game
-from sim.game.loading.sources import Where
+from sim.game.loading.sources import Place, Where
 from sim.game.members import read_member, spelled_member
 from sim.game.schema.definition import Encounter, Placement, Rules
 from sim.game.summons import places_for_summons
@@ -188,9 +189,14 @@ def check_encounters(game: Game, problems: Problems) -> None:
             if encounter.bounds and not (arena := arena_of(game.rules, encounter, ())).holds(*thing.at):
                 problem = f"this object lies outside the bounds, which are {arena}. Move it, or widen the bounds."
                 problems.add(game.error((*place, "objects", index, "at"), problem))
-        for index, area in enumerate(encounter.terrain):
-            if area.x[0] == area.x[1] or area.y[0] == area.y[1]:
-                problems.add(game.error((*place, "terrain", index), "it has no width. Give x and y a span."))
+        for index, zone in enumerate(encounter.zones):
+            with problems.at():
+                game.expect(zone.condition, game.data.conditions, "condition", (*place, "zones", index, "condition"))
+                _refuse_summons(game, zone.condition, (*place, "zones", index, "condition"))
+        for key in ("terrain", "zones"):
+            for index, area in enumerate(getattr(encounter, key)):
+                if area.x[0] == area.x[1] or area.y[0] == area.y[1]:
+                    problems.add(game.error((*place, key, index), "it has no width. Give x and y a span."))
     for name, target in game.data.targets.items():
         place = ("targets", name)
         named = [key for key in ("encounter", "foes", "challenge", "adventure") if getattr(target, key)]
@@ -206,3 +212,9 @@ def check_encounters(game: Game, problems: Problems) -> None:
         for key in ("win_rate", "any_death"):
             if (span := getattr(target, key)) and not 0 <= span[0] <= span[1] <= 1:
                 problems.add(game.error((*place, key), "rates are fractions from 0 to 1. Write 65% as 0.65."))
+
+
+def _refuse_summons(game: Game, condition: str, place: Place) -> None:
+    if any(effect_summary(entry).summons for _, entry in reached(game, [("conditions", condition)])):
+        problem = f"{condition} leads to a summons, and an encounter's zone has no side to summon for."
+        raise game.error(place, f"{problem} Have a fighter make the zone, in a passive's combat_start.")

@@ -6,8 +6,10 @@ The packer and the warnings of `lint` both ask here, so they cannot disagree.
 from typing import Any, Literal
 
 from sim.common.caching import cache_by_identity
+from sim.game import limits
 from sim.game.characters import Sheet
 from sim.game.effect_summary import effect_summary
+from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.learning import lineage
 from sim.game.schema.definition import Skill
@@ -32,11 +34,27 @@ def cost_of(game: Game, name: str, weapon: str | None, key: Literal["stamina", "
     return getattr(game.data.weapons[str(weapon)], key) if cost == "weapon" else cost
 
 
+def amounts_for(sheet: Sheet, name: str) -> list[int | None]:
+    """What the character may choose to spend on the skill, from the most down. `[None]` if no cost is a range."""
+    game = sheet.game
+    for resource, cost in game.data.skills[name].costs.items():
+        if isinstance(cost, tuple):
+            place = ("skills", name, "costs", resource)
+            least, most = (max(0, game.fixed_number(Scope(game, sheet).resolve(end, place), place)) for end in cost)
+            most = min(most, sheet.most_of(resource))
+            if most - least >= limits.SPENDING_CHOICES:
+                problem = f"for {sheet.name} at level {sheet.level}, it runs from {least:,} to {most:,}."
+                raise game.error(place, f"{problem} The limit is {limits.SPENDING_CHOICES} amounts, so narrow it.")
+            return list(range(most, least - 1, -1))
+    return [None]
+
+
 def range_of(game: Game, name: str, weapon: str | None) -> float:
-    """A skill's range in feet with that weapon. An area around its user has its radius for a range, by default."""
+    """A skill's range in feet with that weapon. By default, an area that starts at its user reaches as far."""
     skill = game.data.skills[name]
-    if skill.radius is not None and "self" in (skill.around, skill.target) and "range" not in skill.model_fields_set:
-        return skill.radius
+    from_its_user = skill.shape != "radius" or "self" in (skill.around, skill.target)
+    if skill.shape and from_its_user and "range" not in skill.model_fields_set:
+        return float(getattr(skill, skill.shape))
     feet = game.data.weapons[str(weapon)].range if skill.range == "weapon" else skill.range
     return game.rules.melee_range if feet == "melee" else feet
 
@@ -49,7 +67,7 @@ def skill_labels(game: Game, name: str, weapon: str | None) -> set[str]:
 
 def may_outlast_turn(skill: Skill) -> bool:
     """A Focus may run on into later turns, unless it is a Halt or Pause: the skills that those freeze must finish."""
-    return skill.focus and not (skill.halt or skill.pause)
+    return skill.focus and not (skill.halts or skill.pause)
 
 
 def is_only_passive(skill: Skill) -> bool:

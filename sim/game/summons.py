@@ -1,23 +1,35 @@
 """Works out who can be summoned into a fight, and how many places the line-up must reserve for them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sim.errors import InputError
 from sim.game import limits
-from sim.game.characters import Sheet, shared_sheet
+from sim.game.characters import Sheet, blank_sheet, shared_sheet
 from sim.game.effect_summary import effect_summary, reached
+from sim.game.formula_names import Scope
 from sim.game.game import Game
-from sim.game.loading.sources import Where
+from sim.game.loading.sources import Place, Where
 from sim.game.members import head_of, read_member
-from sim.game.schema.definition import MOMENTS
+from sim.game.schema.definition import BEARERS_MOMENTS, MOMENTS
 from sim.game.schema.effects import Effect
 from sim.game.validation.combat_checks import all_effects, effect_lists
 from sim.game.validation.problems import Problems
 
 _Summoned = tuple[int, str, int]  # side, name and level
+_LEVEL_FORMULA = re.compile(r"@\s*\((.*)\)")
+
+
+def read_summons(summoner: Sheet, text: str, place: Place = ()) -> tuple[str, int, int]:
+    """The name, level and count of a summons. Its level may be a formula of the summoner, as in wolf@(level / 2)."""
+    game = summoner.game
+    if formula := _LEVEL_FORMULA.search(text):
+        level = game.fixed_number(Scope(game, summoner).resolve(formula[1], place), place)
+        text = f"{text[: formula.start()]}@{max(1, level)}{text[formula.end() :]}"
+    return read_member(game, text, game.origins.site(place) if place else str(game.file))
 
 
 def check_summons(game: Game, problems: Problems) -> None:
@@ -25,7 +37,9 @@ def check_summons(game: Game, problems: Problems) -> None:
         for text in filter(None, (effect.summon for effect in all_effects(effects))):
             if problems.is_clean(place) and problems.is_sound(("characters", head_of(text))):
                 with problems.at(place):
-                    shared_sheet(game, *read_member(game, text, game.origins.site(place))[:2])
+                    name = read_member(game, head_of(text) or text, game.origins.site(place))[0]
+                    # Any sheet will do to find a fault in the level's formula.
+                    shared_sheet(game, *read_summons(blank_sheet(game, name), text, place)[:2])
 
 
 def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool]]:
@@ -38,11 +52,11 @@ def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool
     while found or waiting or conditions:
         if found:
             yield (latest := found.pop())
-            conditions += [(effect.apply, False) for effect in all_effects(latest[0]) if effect.apply]
+            conditions += [(effect.gives, False) for effect in all_effects(latest[0]) if effect.gives]
         elif waiting:
             name, granted = waiting.pop()
             skill = data.skills[name]
-            once = skill.uses is not None and skill.radius is None and not (granted or skill.tandem)
+            once = skill.uses is not None and skill.shape is None and not (granted or skill.tandem)
             found.append((skill.effects + skill.on_object, float(skill.uses or 0) if once else math.inf, granted))
         elif (entry := conditions.pop()) not in seen:
             seen.add(entry)
@@ -50,24 +64,23 @@ def _lists(game: Game, sheet: Sheet) -> Iterator[tuple[list[Effect], float, bool
             waiting += [(name, not innate) for name in condition.grants]
             for moment in MOMENTS:
                 once = innate and moment in ("combat_start", "on_health", "on_down")
-                bearers_own = moment in ("on_hit", "on_damaged") and not innate
+                bearers_own = moment in BEARERS_MOMENTS and not innate
                 found.append((getattr(condition, moment), condition.stacks if once else math.inf, bearers_own))
 
 
-def _calls(game: Game, effects: list[Effect], often: float) -> Iterator[tuple[str, int, float]]:
-    """The name, level and greatest number of each summons in a list of effects that runs `often` times."""
+def _calls(effects: list[Effect], often: float) -> Iterator[tuple[str, float]]:
+    """Each summons, and how often it may be made, in a list of effects that runs `often` times."""
     for effect in effects if often else ():
-        repeats = int(effect.times) if effect.times.isdecimal() and effect.radius is None else math.inf
+        repeats = int(effect.times) if effect.times.isdecimal() and effect.shape is None else math.inf
         times = often * repeats if repeats else 0
         if effect.summon and times:
-            name, level, count = read_member(game, effect.summon, str(game.file))
-            yield name, level, count * times
-        yield from _calls(game, effect.success + effect.failure, times)
+            yield effect.summon, times
+        yield from _calls(effect.success + effect.failure, times)
 
 
 class _Summoner(NamedTuple):
-    calls: list[tuple[str, int, float, bool]]  # name, level, how many, and whether an enemy may summon it
-    on_down: list[tuple[str, int]]  # what its passives summon when it falls
+    calls: list[tuple[str, float, bool]]  # each summons, how often it may be made, and whether another may make it
+    on_down: list[str]  # what its passives summon when it falls
     revives: bool
 
 
@@ -79,8 +92,8 @@ def _summoner(game: Game, sheet: Sheet) -> _Summoner:
         lists = _lists(game, sheet) if any(each.summons for each in summaries) else ()
         passives = (data.conditions[passive] for name in known if (passive := data.skills[name].passive))
         game.summoners[key] = _Summoner(
-            [(*call, either) for each, often, either in lists for call in _calls(game, each, often)],
-            [call[:2] for passive in passives for call in _calls(game, passive.on_down, 1)],
+            [(*call, either) for each, often, either in lists for call in _calls(each, often)],
+            [call[0] for passive in passives for call in _calls(passive.on_down, 1)],
             any(each.revives for each in summaries),
         )
     summoner: _Summoner = game.summoners[key]
@@ -95,10 +108,13 @@ def places_for_summons(game: Game, starters: Sequence[tuple[int, Sheet]], where:
     sheets = {(sheet.name, sheet.level): sheet for _, sheet in starters}
 
     def called_by(side: int, sheet: Sheet) -> Iterator[tuple[_Summoned, float]]:
-        for name, level, count, either in _summoner(game, sheet).calls:
-            if (name, level) not in sheets:
-                sheets[name, level] = shared_sheet(game, name, level)
-            yield from (((each, name, level), count) for each in ((0, 1) if either else (side,)))
+        for text, often, by_anyone in _summoner(game, sheet).calls:
+            for name, level, count in {
+                read_summons(each, text) for each in ([*sheets.values()] if by_anyone else [sheet])
+            }:
+                if (name, level) not in sheets:
+                    sheets[name, level] = shared_sheet(game, name, level)
+                yield from (((each, name, level), count * often) for each in ((0, 1) if by_anyone else (side,)))
 
     # Summons may summon. A count that outgrows a whole fight has no bound.
     needs: dict[_Summoned, float] = {}
@@ -110,16 +126,18 @@ def places_for_summons(game: Game, starters: Sequence[tuple[int, Sheet]], where:
             for kind, count in called_by(side, sheet):
                 found[kind] += many * count  # type: ignore[assignment]
         capped = {kind: math.inf if count > limits.FIGHTERS else count for kind, count in found.items()}
-        if capped == needs:
+        is_settled, needs = capped == needs, capped
+        if is_settled or len(needs) > limits.FIGHTERS:
             break
-        needs = capped
     limit = game.rules.summon_limit
     places = {kind: limit if count == math.inf else int(count) for kind, count in needs.items()}
     for side in {side for side, _, _ in places}:
-        fielded = [_summoner(game, sheet) for each, sheet, _ in callers if each == side]
+        fielded = [sheet for each, sheet, _ in callers if each == side]
         # A passive's `on_down` is no bound on a side that can revive, as its bearer may fall again.
-        revives = any(each.revives for each in fielded)
-        for name, level in (call for each in fielded if revives for call in each.on_down):
+        revives = any(_summoner(game, each).revives for each in fielded)
+        for name, level, _ in (
+            read_summons(each, text) for each in fielded if revives for text in _summoner(game, each).on_down
+        ):
             places[side, name, level] = max(limit, places[side, name, level])
     if len(starters) + sum(places.values()) > limits.FIGHTERS:
         problem = f"with those that can be summoned, it is past the limit of {limits.FIGHTERS} fighters in a fight."

@@ -97,7 +97,7 @@ class DescribedFighter(FormulaSubject):
         return ZERO
 
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
-        return expand(getattr(self.game.rules, name))
+        return expand(self.game.rule_text(name))
 
 
 def needs_game(node: Node, axes: Axes) -> bool:

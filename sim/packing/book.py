@@ -8,15 +8,26 @@ from functools import lru_cache
 from typing import Any
 
 from sim.common.caching import CACHE_SIZE
+from sim.engine.dice.instructions import Op
 from sim.engine.space.terrain import ground
-from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, FORMULA_ZERO, UNLIMITED, Book, Feature
-from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, ToHit, Trigger
+from sim.engine.state.book import (
+    BEARS_ON_DAMAGED,
+    BEARS_ON_HIT,
+    BEARS_ON_KILL,
+    BEARS_ON_MISS,
+    FORMULA_ZERO,
+    UNLIMITED,
+    Book,
+    Feature,
+)
+from sim.engine.state.codes import NOTHING, Channel, ClashTie, Ignores, Moment, Purpose, Refill, ToHit, Trigger
 from sim.formulas.exact.calculator import exact
 from sim.formulas.exact.distribution import OutOfReach
 from sim.formulas.folding import with_advantage
 from sim.formulas.syntax.tree import FormulaError, Live, Node, Number, walk
 from sim.game.attempts import Adventurer, Attempt, limited
 from sim.game.characters import Sheet
+from sim.game.effect_summary import is_harmful
 from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.lineups import SIDES, Entrant, Lineup, facing
@@ -28,7 +39,7 @@ from sim.packing.actions import ActionName, ActionPacker, grant_label
 from sim.packing.assembler import USER
 from sim.packing.contents import ScenarioContents, advantages_of, condition_bit
 from sim.packing.effects import EffectContext, EffectPacker, attribute_check
-from sim.packing.formulas import Combatant, FormulaPacker, given, total
+from sim.packing.formulas import Combatant, FormulaPacker, cover_of, given, total
 from sim.packing.rows import Rows
 from sim.packing.terrain import area_row, survey_terrain
 
@@ -39,8 +50,12 @@ FEATURE_OF_KEY: dict[str, int] = {
     "incoming": Feature.RESISTS,
     "absorb": Feature.ABSORBS,
     "ends_if": Feature.LAPSES,
+    "immune": Feature.IMMUNISES,
+    "unseen": Feature.IS_UNSEEN,
+    "blind": Feature.IS_BLIND,
     **{key: Feature.LIST << Moment[key.upper()] for key in MOMENTS},
 }
+_BEARS_ON = {"on_hit": BEARS_ON_HIT, "on_damaged": BEARS_ON_DAMAGED, "on_miss": BEARS_ON_MISS, "on_kill": BEARS_ON_KILL}
 _LONG_FALL = 100  # feet
 _UNSET = {key: Condition.model_fields[key].default for key in FEATURE_OF_KEY}
 
@@ -53,6 +68,7 @@ class BookNames:
     skills: list[tuple[int, str]]  # each known skill's owner and id
     actions: list[ActionName]
     conditions: list[str]
+    resources: list[str]
     formulas: list[Place]
 
 
@@ -87,10 +103,13 @@ class BookPacker:
             [(who, name) for who, entrant in enumerate(entrants) for name in self.contents.skills(entrant.sheet)],
             self.actions.names,
             [str(place[1]) for place in self.contents.conditions],
+            list(self.game.data.resources),
             self.formulas.places,
         )
 
     def encode(self) -> RecordImage:
+        self._resources()
+        self.rows.header["reads_cover"] = any(each["op"] == Op.COVER for each in self.rows.tables["code"])
         image = self.rows.encode()
         if not self.lineup.encounter.terrain:
             return image
@@ -116,9 +135,11 @@ class BookPacker:
                 only=lists(condition.only),
                 resists=self.contents.tag_bits([*condition.incoming, *["*"] * (condition.absorb != "0")]),
                 must_target=bool(condition.must_target),
-                advantages=_by_channel(advantages_of(condition)),
+                advantages=_by_channel(advantages_of(self.game.rules, condition)),
+                versus=bool(condition.versus),
+                immune=self.contents.immunities(condition.immune),
                 **self._bearers_formulas(place, index),
-                bears=bears + BEARS_ON_HIT * bool(condition.on_hit) + BEARS_ON_DAMAGED * bool(condition.on_damaged),
+                bears=bears + sum(bit for key, bit in _BEARS_ON.items() if getattr(condition, key)),
                 optional=condition.optional or condition.advantage.optional,
                 lists=[self.effects.pack(getattr(condition, moment), (*place, moment), setting) for moment in MOMENTS],
                 modifiers=_by_channel(self.contents.constant[index]),
@@ -135,7 +156,11 @@ class BookPacker:
         condition, scope, pack = self.contents.condition(place), self.formulas.bearer_scope(index), self.formulas.pack
         first = len(self.rows.tables["resistances"])
         for tag, text in condition.incoming.items():
-            formula = pack(scope.knowing(amount=given("amount")), text, (*place, "incoming", tag))
+            formula = pack(
+                scope.knowing(amount=given("amount"), cover=cover_of(self.contents, USER)),
+                text,
+                (*place, "incoming", tag),
+            )
             self.rows.add("resistances", tag=1 << self.contents.damage_tags[tag], formula=formula)
         fields = {key: pack(scope, getattr(condition, key), (*place, key)) for key in ("absorb", "ends_if")}
         return fields | {"first_resistance": first, "end_resistance": len(self.rows.tables["resistances"])}
@@ -161,6 +186,8 @@ class BookPacker:
             fall_damage_per_foot=self._fall_damage_per_foot(sheet),
             spare_load=math.inf if sheet.character.npc else sheet.value("carry_limit") - sheet.load(bag=True),
             facts=self.contents.facts[sheet],
+            stature=sheet.character.height,
+            immune=self.contents.immunities(sheet.character.immune),
             item_count=len(sheet.items),
             items=[{"weight": item.weight, "count": item.count, "in_bag": item.in_bag} for item in sheet.items],
             **self._personal_rules(sheet),
@@ -183,7 +210,7 @@ class BookPacker:
         length = total([scope.resolve_rule("turn_seconds", place), me.variable(Channel.TURN_SECONDS, scope)])
         return fields | {
             "turn_ticks": add(length, place),
-            "speed": self.formulas.pack(scope, "speed", sheet.place("speed")),
+            "speed": self.formulas.pack(scope, self.game.stat_formula("speed"), sheet.place("speed")),
             "variable": [self._variable(me, channel, scope) for channel in range(Channel.ATTRIBUTE)],
         }
 
@@ -193,7 +220,7 @@ class BookPacker:
         It is a climb check, so feats and bulk count. Armor and conditions are added in play.
         """
         place, attribute = sheet.rule_place("skill_check"), self.game.rules.grab_attribute
-        if not self.lineup.encounter.terrain:
+        if not (self.lineup.encounter.terrain and attribute and "climb" in self.game.data.checks):
             return attribute_check(scope, None, attribute, "skill_check", place)
         climb = Attempt(Adventurer(sheet), "climb")
         roll = total([attribute_check(scope, None, climb.attribute(attribute), "skill_check", place), climb.feat_bonus])
@@ -226,6 +253,37 @@ class BookPacker:
                     return max(1e-3, exact(damage, self.game.rules.advantage == "pooled", work=10**7).mean / _LONG_FALL)
         return math.inf
 
+    def _resources(self) -> None:
+        """This comes last, since any formula may bring a resource into use. So may the `regain` of another."""
+        entries, regains = self.game.data.resources, dict[tuple[Sheet, str], int]()
+        while waiting := [
+            (sheet, name)
+            for sheet in self.contents.sheets
+            for name in entries
+            if name in self.contents.resources and (sheet, name) not in regains
+        ]:
+            for sheet, name in waiting:
+                regains[sheet, name] = self.formulas.pack(
+                    self.formulas.scope(sheet), entries[name].regain, ("resources", name, "regain")
+                )
+        pools = self.rows.tables["pools"] = []
+        for sheet, build in zip(self.contents.sheets, self.rows.tables["builds"], strict=True):
+            build["first_pool"] = len(pools)
+            for index, (name, entry) in enumerate(entries.items()):
+                if (sheet, name) in regains and (most := sheet.most_of(name)):
+                    refill = Refill[entry.refill.upper()]
+                    pools.append(
+                        {
+                            "resource": index,
+                            "most": most,
+                            "start": sheet.start_of(name),
+                            "regain": regains[sheet, name],
+                            "refill": refill,
+                        }
+                    )
+            build["end_pool"] = len(pools)
+        self.rows.header |= {"has_resources": bool(self.contents.resources), "resource_count": len(entries)}
+
     def _entrants(self) -> None:
         for who, entrant in enumerate(self.lineup.entrants):
             build, first_skill = self.contents.sheets.index(entrant.sheet), len(self.rows.tables["owners"])
@@ -236,6 +294,10 @@ class BookPacker:
     def _ground(self) -> None:
         for area in self.lineup.encounter.terrain:
             self.rows.add("areas", **area_row(area, self.arena))
+        for zone in self.lineup.encounter.zones:
+            sides = dict(zip(("left", "right", "bottom", "top"), (*zone.x, *zone.y), strict=True))
+            condition = self.contents.conditions["conditions", zone.condition]
+            self.rows.add("fixed_zones", condition=condition, harmful=is_harmful(self.game, zone.condition), **sides)
         for thing in self.lineup.encounter.objects:
             push_dc = self.game.rules.object_push_dc if thing.push_dc is None else thing.push_dc
             weight = self.game.data.items[thing.item].weight
@@ -246,7 +308,16 @@ class BookPacker:
         triggers, reactions = 0, rules.reactions_per_round
         for build in tables["builds"]:
             triggers |= build["triggers"]
+        blocks_sight = bool(tables["areas"]) and rules.line_of_sight == "blocked"
+        hides = any(each["features"] & (Feature.IS_UNSEEN | Feature.IS_BLIND) for each in tables["conditions"])
+        rolled = self.formulas.scope(None).knowing(margin=given("margin"))
+        usual = rules.hits_if == "margin >= 0" or rules.to_hit == "automatic"
         self.rows.header = {
+            "attribute_count": len(rules.attributes),
+            "fixed_zone_count": len(tables["fixed_zones"]),
+            "has_immunity": any(each["immune"] for each in tables["conditions"] + tables["builds"]),
+            "blocks_sight": blocks_sight,
+            "limits_sight": blocks_sight or hides,
             "fighter_count": len(tables["entrants"]),
             "party_count": sum(entrant.side == 0 for entrant in self.lineup.entrants),
             "area_count": len(tables["areas"]),
@@ -270,7 +341,9 @@ class BookPacker:
                 "activation_limit": rules.activation_limit,
                 "climb_stamina": rules.climb_stamina,
                 "climb_ticks": ticks(rules.climb_seconds),
-                "fall_condition": self.contents.conditions["conditions", rules.fall_condition],
+                "fall_condition": self.contents.conditions.get(("conditions", rules.fall_condition or ""), NOTHING),
+                "flat_advantage": not rules.advantage_stacks,
+                "hits_if": NOTHING if usual else self.formulas.pack(rolled, rules.hits_if, ("rules", "hits_if")),
                 "melee_range": rules.melee_range,
                 "pooled_advantage": rules.advantage == "pooled",
                 "speed_breaks_ties": rules.initiative_tie == "speed",

@@ -1,10 +1,11 @@
 """Finds the conditions, skills and tags that one scenario can reach, so that only those are packed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from sim.common.caching import CACHE_SIZE, cache_by_identity
+from sim.engine.state.book import A_DISADVANTAGE
 from sim.engine.state.codes import NOTHING, Channel, Fact
 from sim.errors import InputError
 from sim.formulas.syntax.parser import parse
@@ -16,7 +17,7 @@ from sim.game.formula_names import IN_AN_EFFECT, NAMED_RULES, Anyone, Scope
 from sim.game.game import Game
 from sim.game.lineups import Lineup
 from sim.game.loading.sources import Place
-from sim.game.schema.definition import Armor, Condition
+from sim.game.schema.definition import Armor, Condition, Rules
 from sim.game.schema.values import ticks
 
 _WORN = {"modify", "advantage", "incoming"}
@@ -24,13 +25,14 @@ _WORN = {"modify", "advantage", "incoming"}
 
 @dataclass(frozen=True)
 class VariableModifier:
-    """A condition's modifier that is a formula, or that applies only to some skills."""
+    """A condition's modifier that is a formula, or that applies only to some skills or against one fighter."""
 
     condition: int
     stacks: int
     formula: str
     place: Place
     only: int
+    versus: bool
 
 
 def condition_bit(condition: int) -> int:
@@ -38,9 +40,28 @@ def condition_bit(condition: int) -> int:
 
 
 @cache_by_identity
-def advantages_of(condition: Condition) -> dict[int, int]:
+def _stated_advantages(condition: Condition) -> dict[int, int | str]:
     kinds = ("check", "damage", "initiative", "save", "against_me")
     return {Channel[f"{kind.upper()}_ADVANTAGE"]: getattr(condition.advantage, kind) for kind in kinds}
+
+
+def advantages_of(rules: Rules, condition: Condition) -> dict[int, int]:
+    """Its advantage on each channel, as the engine adds it up. Any that is a formula is left out."""
+    stated = {channel: each for channel, each in _stated_advantages(condition).items() if isinstance(each, int)}
+    if rules.advantage_stacks:
+        return stated
+    return {channel: (each > 0) + A_DISADVANTAGE * (each < 0) for channel, each in stated.items()}
+
+
+def advantage_formula(rules: Rules, text: str) -> str:
+    """The same for a formula."""
+    return text if rules.advantage_stacks else f"let points = {text} in (points > 0) + {A_DISADVANTAGE} * (points < 0)"
+
+
+def condition_words(indexes: Iterable[int]) -> list[int]:
+    """A set of conditions, as the engine holds it."""
+    bits = sum({1 << index for index in indexes})
+    return [(bits >> shift) & 0xFFFFFFFF for shift in range(0, bits.bit_length(), 32)]
 
 
 @cache_by_identity
@@ -61,11 +82,15 @@ class ScenarioContents:
         self.granted: list[str] = []
         self.skill_lists: dict[frozenset[str], int] = {}
         self.damage_tags = {"*": 0}  # the bit of each tag named under `incoming` or `only`
+        self.stats = list(game.rules.attributes)  # with a channel each. Derived values follow once they are modified.
+        # The resources that the fight can read or change. Packing a formula may add to them.
+        self.resources = set(game.data.resources if lineup.carried else ())
         self.natural_conditions = 0
         self.morale_changes, self.reads_natural = lineup.carried, False
         for sheet in self.sheets:
             self._reach_from(sheet)
-        self._reach([("conditions", game.rules.fall_condition)])
+        fixed = [game.rules.fall_condition, *(zone.condition for zone in lineup.encounter.zones)]
+        self._reach([("conditions", name) for name in fixed if name])
         self._skills = {sheet: list(dict.fromkeys(sheet.learning.known + self.granted)) for sheet in self.sheets}
         self.modified = {channel for channels in self.bears for channel in channels}
         self.conditions_by_channel = dict.fromkeys(self.modified, 0)
@@ -85,6 +110,21 @@ class ScenarioContents:
             problem = f"past the limit of {index} different lists under against, hosts, forbid, grants and only."
             raise InputError(f"{self.lineup.title}: {problem} Share tags between them.")
         return index
+
+    def resource(self, name: str) -> int:
+        """Notes that the resource is in use, and returns its index, which is its place in the game."""
+        self.resources.add(name)
+        return list(self.game.data.resources).index(name)
+
+    def immunities(self, names: Iterable[str]) -> list[int]:
+        places = (("conditions", name) for name in names)
+        return condition_words(self.conditions[place] for place in places if place in self.conditions)
+
+    def channel_of(self, name: str) -> int | None:
+        """The channel of `move_feet` or of a stat, if a condition of this scenario modifies it."""
+        channel = Channel.ATTRIBUTE + self.stats.index(name) if name in self.stats else None
+        channel = Channel.MOVE_FEET if name == "move_feet" else channel
+        return channel if channel in self.modified else None
 
     def tag_bits(self, tags: Collection[str]) -> int:
         return sum(1 << bit for tag, bit in self.damage_tags.items() if tag in tags)
@@ -154,19 +194,32 @@ class ScenarioContents:
                 constant[channel] = node.value * unit
             else:
                 variable[channel] = formula if unit == 1 else f"({formula}) * {unit}", at
-        constant = {channel: amount for channel, amount in (constant | advantages_of(condition)).items() if amount}
-        if only != NOTHING:  # what they add depends on the skill at hand
+        for channel, stated in _stated_advantages(condition).items():
+            if isinstance(stated, str):
+                variable[channel] = advantage_formula(self.game.rules, stated), (*place, "advantage")
+        constant |= advantages_of(self.game.rules, condition)
+        constant = {channel: amount for channel, amount in constant.items() if amount}
+        if not condition.is_general:  # what they add depends on the skill at hand, or on the other fighter
             variable |= {channel: (str(amount), place) for channel, amount in constant.items()}
             constant = {}
         for channel, (text, at) in variable.items():
-            modifier = VariableModifier(self.conditions[place], condition.stacks, text, at, only)
+            modifier = VariableModifier(
+                self.conditions[place], condition.stacks, text, at, only, bool(condition.versus)
+            )
             self.variable.setdefault(channel, []).append(modifier)
         self.constant.append(constant)
         self.bears.append({*constant, *variable})
 
     def _channel(self, place: Place, key: str) -> int:
-        if key in self.game.rules.attributes:
-            return Channel.ATTRIBUTE + self.game.rules.attributes.index(key)
+        if key in self.game.data.derived and key not in self.stats:
+            if len(self.stats) == len(self.game.rules.attributes) + limits.MODIFIED_DERIVED:
+                problem = (
+                    f"past the limit of {limits.MODIFIED_DERIVED} derived values that conditions modify in one fight."
+                )
+                raise InputError(f"{self.lineup.title}: {problem} Modify one that the others are worked out from.")
+            self.stats.append(key)
+        if key in self.stats:
+            return Channel.ATTRIBUTE + self.stats.index(key)
         return Channel.ARMOR if (place[0], key) == ("armor", "defense") else Channel[key.upper()]
 
 
@@ -190,4 +243,5 @@ def _facts(index: int, sheet: Sheet) -> list[int]:
         Fact.DEFENSE: sheet.armor,
         Fact.MORALE: max(-limit, min(sheet.character.morale, limit)),
     }
-    return [facts[fact] for fact in range(Fact.ATTRIBUTE)] + list(sheet.attributes.values())
+    maximums = map(sheet.most_of, sheet.game.data.resources)
+    return [*(facts[fact] for fact in range(Fact.ATTRIBUTE)), *sheet.attributes.values(), *maximums]

@@ -1,28 +1,33 @@
 """Packs effect lists."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sim.common.caching import cache_by_identity
 from sim.engine.state.book import FORMULA_ONE
-from sim.engine.state.codes import NOTHING, Around, EffectKind, Hits, To, Until
+from sim.engine.state.codes import NOTHING, Around, EffectKind, Fact, Hits, Shape, To, Until
 from sim.formulas.folding import combine
-from sim.formulas.syntax.tree import Node, Number
+from sim.formulas.syntax.tree import Binary, If, Node, Number
 from sim.game import limits
+from sim.game.effect_summary import is_harmful
 from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.loading.sources import Place
-from sim.game.members import read_member
 from sim.game.schema.effects import AREA_OPTIONS, SAVE_OPTIONS, AreaKeys, Effect
+from sim.game.summons import read_summons
 from sim.game.validation.combat_checks import names_word, reaches_the_fallen
-from sim.packing.formulas import FormulaPacker, given
+from sim.packing.contents import advantage_formula
+from sim.packing.formulas import Combatant, FormulaPacker, given
 
 EffectRange = dict[str, int]
 
 
-def attribute_check(scope: Scope, subject: FormulaSubject | None, attribute: str, rule: str, place: Place) -> Node:
+def attribute_check(
+    scope: Scope, subject: FormulaSubject | None, attribute: str | None, rule: str, place: Place
+) -> Node:
     """A rule that takes a stat, such as `check` or `rating`, for one of the subject's attributes."""
     own = replace(scope, user=subject) if subject else scope
-    return own.resolve_rule(rule, place, stat=own.resolve(attribute, place))
+    return own.resolve_rule(rule, place, stat=own.resolve(scope.game.stat_formula(attribute), place))
 
 
 class EffectContext(NamedTuple):
@@ -56,9 +61,14 @@ def _templates(effects: list[Effect], place: Place) -> list[_Template]:
 def _template(effect: Effect, place: Place, halved: bool = False) -> _Template:
     effect, success, failure = _branches(effect, place)
     kind, keys = effect.kind, {"when": "if", "times": "times", "advantage": "advantage"}
-    to = "self" if kind in ("move", "jump") else effect.to if effect.radius is None else "target"
-    fields = {"kind": EffectKind[kind.upper()], "to": To[to.upper()], "below": effect.below or 0, "halved": halved}
-    fields |= {"when": FORMULA_ONE, "times": FORMULA_ONE, "over_time": effect.over_time}
+    to = "self" if kind in ("move", "jump") else effect.to if effect.shape is None else "target"
+    fields = {
+        "kind": EffectKind[kind.upper()],
+        "to": To.AIMED if (kind, to) == ("zone", "target") else To[to.upper()],
+        "below": effect.below or 0,
+        "halved": halved,
+    }
+    fields |= {"when": FORMULA_ONE, "times": FORMULA_ONE, "over_time": effect.over_time, "sustain": effect.sustain}
     stated = [(name, getattr(effect, name), (*place, keys[name])) for name in keys if name in effect.model_fields_set]
     fallen = reaches_the_fallen(effect, in_on_down=place[2:3] == ("on_down",))
     return _Template(effect, kind, place, fields, stated, fallen, names_word(effect.damage, "weapon"), success, failure)
@@ -80,7 +90,7 @@ def _branches(effect: Effect, place: Place) -> tuple[Effect, list[_Template], li
     if not effect.save or effect.kind == "save":
         return effect, success, failure
     outer = effect.model_fields_set & {*SAVE_OPTIONS, *AREA_OPTIONS, "to", "when", "times", "below"}
-    on_its_user = {"to"} if effect.to == "self" and effect.radius is None else set()
+    on_its_user = {"to"} if effect.to == "self" and effect.shape is None else set()
     guarded = _with_keys(effect, effect.model_fields_set - outer | on_its_user)
     left = [_template(guarded, place, effect.saved == "half")] if effect.saved in ("half", "full") else []
     return _with_keys(effect, outer), left + success, [_template(guarded, place), *failure]
@@ -112,13 +122,17 @@ class EffectPacker:
             row["after"] = len(table)
         return {"first": first, "end": len(table)}
 
-    def zone(self, area: AreaKeys, place: Place, scope: Scope, fallen: bool) -> dict[str, Any]:
-        if area.radius is None:
+    def area(self, area: AreaKeys, place: Place, scope: Scope, fallen: bool) -> dict[str, Any]:
+        if area.shape is None:
             return {"radius": -1.0, "fallen": fallen}
         own = isinstance(area, Effect) and area.to == "self"
+        # Rounded, since processors differ in the last bit of a cosine.
+        spread = round(math.cos(math.radians(area.angle / 2)), 12) if area.shape == "cone" else area.width / 2
         return {
-            "radius": area.radius,
-            "around": Around.SELF if own else Around[area.around.upper()],
+            "radius": getattr(area, area.shape),
+            "shape": Shape.SPHERE if area.shape == "radius" else Shape[area.shape.upper()],
+            "spread": spread,
+            "around": Around.SELF if own or area.shape != "radius" else Around[area.around.upper()],
             "hits": Hits[area.hits.upper()] if area.hits else Hits.ALLIES if own or fallen else Hits.TARGETS_SIDE,
             "max_targets": self.formulas.pack(scope, area.max_targets or str(limits.FIGHTERS), (*place, "max_targets")),
             "fallen": fallen,
@@ -128,8 +142,10 @@ class EffectPacker:
         effect, kind, scope, weapon = template.effect, template.kind, context.scope, context.weapon
         fields = template.fields | (self._hit(template, context) if kind == "damage" else {})
         for name, text, place in template.options:
-            fields[name] = self.formulas.pack(scope, text, place)
-        fields["zone"] = self.zone(effect, template.place, scope, template.fallen)
+            fields[name] = self.formulas.pack(
+                scope, advantage_formula(self.game.rules, text) if name == "advantage" else text, place
+            )
+        fields["area"] = self.area(effect, template.place, scope, template.fallen)
         place = ("weapons", weapon, kind) if weapon and effect.damage == "weapon" else (*template.place, kind)
         return fields | self._subject(effect, kind, place, scope)
 
@@ -146,16 +162,18 @@ class EffectPacker:
     def _subject(self, effect: Effect, kind: str, place: Place, scope: Scope) -> dict[str, Any]:
         """The fields that come from the effect's main key."""
         formulas, subject = self.formulas, getattr(effect, kind)
-        if kind in ("apply", "remove"):
+        if kind in ("apply", "remove", "zone"):
             until = Until.TURNS if effect.turns else Until[(effect.until or "fight_ends").upper()]
             turns = formulas.pack(scope, effect.turns or "0", (*place[:-1], "turns"))
             condition = self.contents.conditions.get(("conditions", subject), NOTHING)
-            return {"condition": condition, "until": until, "amount": turns}
+            return {"condition": condition, "until": until, "amount": turns} | (
+                self._zone(effect) if kind == "zone" else {}
+            )
+        if kind == "gain":
+            amount = formulas.pack(scope, str(effect.amount), (*place[:-1], "amount"))
+            return {"condition": self.contents.resource(subject), "amount": amount}
         if kind == "summon":
-            name, level, count = read_member(self.game, subject, str(self.game.file))
-            builds = [(sheet.name, sheet.level) for sheet in self.contents.sheets]
-            build = builds.index((name, level)) if (name, level) in builds else NOTHING
-            return {"condition": build, "amount": formulas.add(Number(count), place)}
+            return self._summons(subject, place, scope)
         if kind in ("check", "clash", "save"):
             at, against = (*place[:-1], "against"), str(effect.against)
             if kind == "clash":
@@ -169,3 +187,30 @@ class EffectPacker:
         if subject is True:
             return {}
         return {"amount": formulas.add(scope.resolve(subject, place), place, own_pool=kind != "extra_damage")}
+
+    def _zone(self, effect: Effect) -> dict[str, Any]:
+        return {
+            "area": {"radius": -1.0, "hits": Hits[(effect.hits or "all").upper()]},
+            "zone_radius": effect.radius,
+            "follows": effect.follows,
+            "harmful": is_harmful(self.game, str(effect.zone)),
+        }
+
+    def _summons(self, text: str, place: Place, scope: Scope) -> dict[str, Any]:
+        """Its level may depend on who summons it, so its build is a formula."""
+        user, sheets = scope.user, self.contents.sheets
+        assert isinstance(user, Combatant)
+        builds, summons = (
+            [(each.name, each.level) for each in sheets],
+            {each: read_summons(each, text, place) for each in user.sheets},
+        )
+        found = {
+            each: Number(builds.index(call[:2]) if call[:2] in builds else NOTHING) for each, call in summons.items()
+        }
+        build: Node = found[user.sheets[0]]
+        for sheet in (each for each in user.sheets if found[each] != found[user.sheets[0]]):
+            build = If(Binary("==", user.fixed(Fact.BUILD), Number(sheets.index(sheet))), found[sheet], build)
+        return {
+            "against": self.formulas.add(build, place),
+            "amount": self.formulas.add(Number(summons[user.sheets[0]][2]), place),
+        }

@@ -44,7 +44,7 @@ def shape_of(node: Node) -> Shape:
         "target_reads": _channels(reads, TARGET),
         "cacheable": all(read.op in _CACHEABLE if read.whose < 2 else read.op == Op.FACT for read in reads),
         "reads_skill": any(read.op in (Op.USING, Op.FACING) for read in reads),
-        "reads_target": any(read.whose & 1 or read.op == Op.DISTANCE for read in reads),
+        "reads_target": any(read.whose & 1 or read.op in (Op.DISTANCE, Op.COVER, Op.VERSUS) for read in reads),
     }
     unconditioned = replacing(node, conditional, (0,) * len(conditional)) if conditional else None
     of_one_build = {(read.op, read.whose) for read in reads} in ({(Op.FACT, USER)}, {(Op.FACT, TARGET)})

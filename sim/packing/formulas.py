@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial, reduce
 
+from sim.common.spelling import word_of
 from sim.engine.dice.instructions import Op
 from sim.engine.state.book import GUARDING
 from sim.engine.state.codes import NOTHING, Channel, Fact, Given
@@ -37,6 +38,11 @@ def total(terms: list[Node]) -> Node:
     return reduce(partial(combine, "+"), terms) if terms else ZERO
 
 
+def cover_of(contents: ScenarioContents, whose: int) -> Node:
+    """Whether the formula's user, or its target, has cover against the other."""
+    return Live(Read(Op.COVER, 0, whose)) if contents.lineup.encounter.terrain else ZERO
+
+
 @dataclass(eq=False)
 class Combatant(FormulaSubject):
     """The user or the target of a formula, whose build is known to be one of `sheets`."""
@@ -56,6 +62,12 @@ class Combatant(FormulaSubject):
             if channel in self.contents.modified:
                 return total([stat, self.modifiers(channel, scope)])
             return self._facts.setdefault(name, stat)
+        if resource := self.contents.game.resources_by_word.get(name):
+            if name == word_of(resource):
+                return Live(Read(Op.RESOURCE, self.contents.resource(resource), self.whose))
+            return self.fixed(
+                Fact.ATTRIBUTE + len(attributes) + list(self.contents.game.data.resources).index(resource)
+            )
         if name == "defense":
             modifiers = [self.modifiers(channel, scope) for channel in (Channel.ARMOR, Channel.DEFENSE)]
             return total([self.fixed(Fact.DEFENSE), *modifiers])
@@ -84,6 +96,15 @@ class Combatant(FormulaSubject):
                 node = If(is_it, expand(sheet.rule_text(name)), node)
         return node
 
+    def modified(self, name: str, plain: Node, scope: Scope) -> Node:
+        if (channel := self.contents.channel_of(name)) is None or scope.unmodified:
+            return plain
+        changed = total([plain, self.modifiers(channel, scope)])
+        return combine("max", changed, ZERO) if name == "move_feet" else changed
+
+    def nearby(self, name: str, feet: Node) -> Node:
+        return Live(Read(Op.NEARBY, int(name == "enemies_within"), self.whose, feet))
+
     def modifiers(self, channel: int, scope: Scope) -> Node:
         if scope.unmodified or channel not in self.contents.modified:
             return ZERO
@@ -96,11 +117,16 @@ class Combatant(FormulaSubject):
     def _variable_terms(self, channel: int, scope: Scope) -> Iterator[Node]:
         for modifier in self.contents.variable.get(channel, ()):
             source = Combatant(self.contents, 2 * (modifier.condition + 1) + self.whose, self.contents.sheets)
-            inner = replace(scope, user=self, source=source, unmodified=True, within=())
+            other = Combatant(self.contents, ~self.whose & 1, self.contents.sheets)
+            covered = self if GUARDING >> channel & 1 else other
+            words = {**scope.words, "distance": WORDS["distance"], "cover": cover_of(self.contents, covered.whose)}
+            inner = Scope(scope.game, self, other, source, words, unmodified=True)
             node = inner.resolve(modifier.formula, modifier.place)
             if modifier.only != NOTHING:
                 at_work = Read(Op.FACING if GUARDING >> channel & 1 else Op.USING, modifier.only, self.whose)
                 node = If(Live(at_work), node, ZERO)
+            if modifier.versus:
+                node = If(Live(Read(Op.VERSUS, modifier.condition, self.whose)), node, ZERO)
             stacks = Live(Read(Op.HAS, modifier.condition, self.whose))
             if has_dice(node):
                 yield from (If(Binary("<", Number(stack), stacks), node, ZERO) for stack in range(modifier.stacks))
@@ -114,7 +140,7 @@ class FormulaPacker:
         self.places: list[Place] = []
         self.known: dict[tuple[Node, Place], int] = {}
         anyone, target = (Combatant(contents, whose, contents.sheets) for whose in (USER, TARGET))
-        general = Scope(contents.game, anyone, target, words=WORDS)
+        general = Scope(contents.game, anyone, target, words=WORDS | {"cover": cover_of(contents, TARGET)})
         self._scopes: dict[Sheet | None, Scope] = {None: general}
         self._scopes |= {sheet: replace(general, user=Combatant(contents, USER, (sheet,))) for sheet in contents.sheets}
         rows.add("code", op=Op.END)  # so that 0 can mean none

@@ -95,7 +95,7 @@ class Roster:
             for effect in self._tables["effects"][slice(*span)]:
                 if effect["kind"] == EffectKind.SUMMON:
                     return True
-                if effect["kind"] == EffectKind.APPLY and effect["condition"] not in found:
+                if effect["kind"] in (EffectKind.APPLY, EffectKind.ZONE) and effect["condition"] not in found:
                     found.add(effect["condition"])
                     spans += self._spans_of(effect["condition"])
         return False

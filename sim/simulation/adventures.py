@@ -58,7 +58,7 @@ class Parties:
     """The state of the party in each trial. Every array has a row for each trial."""
 
     numbers: Ints
-    state: Ints  # by trial, member and STATE
+    state: Ints  # by trial, member, and STATE and then each resource
     most: Ints  # health and stamina, by member
     standings: dict[str, Ints]  # by person, each as its place in `known`
     known: list[Standing]
@@ -88,6 +88,10 @@ class Parties:
 
 def _maximums(sheets: Sequence[Sheet]) -> Ints:
     return np.array([[sheet.value("health"), sheet.value("stamina")] for sheet in sheets])
+
+
+def _starts(sheets: Sequence[Sheet]) -> Ints:
+    return np.array([[sheet.start_of(name) for name in sheet.game.data.resources] for sheet in sheets], np.int64)
 
 
 def _groups(rows: Ints, *keys: NDArray[Any]) -> Iterator[tuple[tuple[int, ...], Ints]]:
@@ -157,7 +161,7 @@ class AdventureSimulator:
 
     def _starting_parties(self, numbers: Ints) -> Parties:
         plan, limit, count = self.plan, self.game.rules.morale_limit, len(numbers)
-        state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit)], (count, 1, 1))
+        state = np.tile(np.c_[self.first, np.clip(self.morale, -limit, limit), _starts(plan.sheets)], (count, 1, 1))
         starts: dict[str, str] = dict(plan.adventure.relationships)
         stated = {}
         for person, (first, *_) in challenges_by_target(self.game, plan.adventure).items():
@@ -299,6 +303,9 @@ class _Step:
         left, results = as_array(tally.left)["members"], simulator.latest[slots]
         for column, name in enumerate(STATE):
             parties.state[rows, :, column] = left[name][slots, :size]
+        parties.state[rows, :, len(STATE) :] = left["resources"][
+            slots, :size, : len(self.adventure.game.data.resources)
+        ]
         parties.succeeded[rows] = won = results["outcome"] == Outcome.WIN
         parties.endings[rows] = np.where(
             won, FINISHED, np.where(results["outcome"] == Outcome.TIMEOUT, STALEMATE, LOST)
@@ -316,6 +323,10 @@ class _Step:
         parties, step = self.parties, self.planned_step.step
         parties.most = self.adventure.most[self.index]
         parties.state[rows, :, STAMINA] = parties.most[:, STAMINA]
+        starts = _starts(self.planned_step.sheets)
+        for column, resource in enumerate(self.adventure.game.data.resources.values()):
+            if step.rest == "long" or resource.refill != "long_rest":
+                parties.state[rows, :, len(STATE) + column] = starts[:, column]
         if step.rest == "short":
             for member in range(len(self.planned_step.sheets)):
                 self._recover("short_rest_heal", member, rows)

@@ -3,29 +3,29 @@
 They are facts alone. What any of them is worth is learned.
 """
 
-import math
-
 import numpy as np
 
 from sim.agents.learning import rows
+from sim.agents.learning.battlefield import note_resources, note_sight, note_zone_behind, note_zones_nearby
 from sim.agents.learning.records import TABLES, Description, Evaluation, Network, RowPlaces, Surroundings
 from sim.agents.learning.rows import COARSE, FINE, Role
 from sim.agents.learning.sums import add_up, note, note_gauge, squashed
 from sim.engine.choices.moves import NEAR_AN_EDGE
 from sim.engine.dice.rng import STEP
 from sim.engine.space.edges import drop_ahead, nearest_drop
-from sim.engine.space.geometry import direction, distance, squared_to, within
+from sim.engine.space.geometry import direction, distance, nearest_enemy, within
 from sim.engine.state.book import Book, Build
-from sim.engine.state.codes import NOTHING, SLACK, Decision, Fact, Until
+from sim.engine.state.codes import NOTHING, Decision, Fact, Given, Occasion, Until
 from sim.engine.state.fight import Fight, Fighter
 from sim.engine.turns.activations import active, known_skill
 from sim.engine.turns.reactions import open_offer
 from sim.game import limits
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import Word, lowest_bit
+from sim.jit.records import Word, lowest_bit, rarely
 
 _KNOWN = 0.25  # the amount for each known skill, of which there are many
 _USUAL_DISTANCE, _USUAL_HEALTH, _USUAL_LEVEL, _LONG_TURN, _NEAR_BOUNDS = 20.0, 100.0, 6.0, 60.0, 15.0
+_USUAL_STAT, _USUAL_MARGIN = 8.0, 4.0
 # The fixed places of sums. Each description has two.
 _HIDDEN_LAYERS, _CONTEXT = 4 * TABLES * limits.FIGHTERS, (4 * TABLES + 1) * limits.FIGHTERS
 
@@ -51,14 +51,7 @@ def surroundings_of(book: Book, fight: Fight, evaluation: Evaluation, who: int) 
 @compiled
 def _look_around(book: Book, fight: Fight, who: int, known: Surroundings) -> None:
     fighter = fight.fighters[who]
-    left, least = fight.upright[1 - fighter.side], math.inf
-    known.nearest = who
-    while left != 0:
-        other, left = lowest_bit(left), left & (left - 1)
-        enemy = fight.fighters[other]
-        order = squared_to(fighter, enemy.x, enemy.y, enemy.z) + SLACK * enemy.rank
-        if order < least:
-            known.nearest, least = other, order
+    known.nearest = nearest_enemy(fight, who)
     known.enemy_distance = distance(fighter, fight.fighters[known.nearest])
     known.drop = nearest_drop(book, fighter, NEAR_AN_EDGE)[0] if book.area_count > 0 else NEAR_AN_EDGE
 
@@ -69,6 +62,7 @@ def _signature(fighter: Fighter, around: Surroundings) -> Word:
     counts = fighter.turns_ended + (fighter.turns_started << 8) + (fighter.activations << 16) + (fighter.busy << 24)
     counts += (fighter.morale << 28) + (int(around.enemy_distance * 16) << 34) + (int(around.drop) << 58)
     amounts = fighter.health + (fighter.stamina << 20) + (fighter.taken << 40)
+    amounts += (fighter.resource_digest << 48) + (int(fighter.sustaining != 0) << 62)
     return fighter.digest + np.uint64(counts) + np.uint64(amounts) * STEP
 
 
@@ -105,6 +99,9 @@ def _note_build(book: Book, fighter: Fighter, places: RowPlaces, evaluation: Eva
     note(evaluation, places.builds[fighter.build] + rows.IS_BUILD + role, 1.0)
     note_gauge(evaluation, rows.LEVEL + role, 2, COARSE, squashed(build.facts[Fact.LEVEL], _USUAL_LEVEL))
     note_gauge(evaluation, rows.MAX_HEALTH + role, 2, FINE, squashed(build.facts[Fact.MAX_HEALTH], _USUAL_HEALTH))
+    for attribute in range(book.attribute_count):
+        stat = build.facts[Fact.ATTRIBUTE + attribute]
+        note(evaluation, rows.ATTRIBUTES + 2 * attribute + role, _KNOWN * stat / (abs(stat) + _USUAL_STAT))
     for index in range(build.first_action, build.end_action):
         action = book.actions[index]
         is_new = _is_first_of_its_skill(book, build, index) and not action.granted
@@ -124,6 +121,10 @@ def _note_state(book: Book, fight: Fight, places: RowPlaces, evaluation: Evaluat
     note(evaluation, rows.NEAR_DROP + role, 1 - around.drop / NEAR_AN_EDGE)
     room = min(fighter.x - bounds.left, bounds.right - fighter.x, fighter.y - bounds.bottom, bounds.top - fighter.y)
     note(evaluation, rows.NEAR_BOUNDS + role, max(0.0, 1 - room / _NEAR_BOUNDS))
+    if book.has_resources:
+        note_resources(book, fighter, places, evaluation, role)
+    if fighter.sustaining != 0:
+        note(evaluation, rows.SUSTAINING + role, 1.0)
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         block = places.conditions[borne.condition] + role
@@ -167,10 +168,14 @@ def describe_decision(book: Book, fight: Fight, network: Network, places: RowPla
     if fight.decision == Decision.REACTION:
         offer = open_offer(fight)
         note(evaluation, rows.OCCASION + offer.occasion, 1.0)
+        if offer.occasion == Occasion.HIT:
+            note(evaluation, rows.HIT_MARGIN, 2 * squashed(max(0, fight.given[Given.MARGIN]), _USUAL_MARGIN))
         if offer.action != NOTHING:
             note(evaluation, places.skills[book.actions[offer.action].first_index] + rows.PROVOKED_BY, 1.0)
     if fight.standing[0] + fight.standing[1] > 2:
         _note_crowd(book, fight, evaluation)
+    if rarely(fight.zone_count > 0):
+        note_zones_nearby(fight, places, evaluation)
     return add_up(network, evaluation, _CONTEXT, first, own, NOTHING, False)
 
 
@@ -232,4 +237,8 @@ def _make_hidden_layer(
         if evaluation.surroundings[other].drop < NEAR_AN_EDGE:
             dx, dy = direction(fight, me, it.x, it.y)
             note(evaluation, rows.DROP_BEHIND, 2 - 2 * drop_ahead(book, it, dx, dy, NEAR_AN_EDGE) / NEAR_AN_EDGE)
+    if book.limits_sight or book.reads_cover:
+        note_sight(book, fight, evaluation, other)
+    if rarely(fight.zone_count > 0):
+        note_zone_behind(fight, places, evaluation, other)
     return add_up(network, evaluation, _HIDDEN_LAYERS + other, first, context, seen, True)

@@ -15,6 +15,7 @@ from sim.agents.learning.records import ROWS, RowPlaces
 from sim.agents.learning.settings import VERSION
 from sim.errors import InputError
 from sim.game import limits
+from sim.game.characters import Sheet
 from sim.jit.records import Memory, as_array
 from sim.jit.vectors import WIDTH
 from sim.packing.book import BookPacker
@@ -25,6 +26,7 @@ BLOCK_SIZES = {
     "skill": rows.SKILL.size,
     "own skill": rows.OWN_SKILL.size,
     "condition": rows.CONDITION.size,
+    "resource": rows.RESOURCE.size,
 }
 # A block that a play lacks reads as zeros, from the rows that follow the general block.
 _BLANK, _FIRST_BLOCK = rows.GENERAL.size, rows.GENERAL.size + max(BLOCK_SIZES.values())
@@ -42,23 +44,36 @@ class BlockIds:
 
     builds: tuple[str, ...]
     conditions: tuple[str, ...]
+    resources: tuple[str, ...]
     skills: tuple[str, ...]
     own_skills: tuple[str, ...]
 
     @classmethod
     def of(cls, packer: BookPacker) -> "BlockIds":
         sheets = packer.contents.sheets
-        actions = [(sheet.name, *action) for sheet in sheets for action in packer.actions_of(sheet).values()]
+        actions = [(_kit_of(sheet), *action) for sheet in sheets for action in packer.actions_of(sheet).values()]
         return cls(
-            tuple(f"build: {sheet.name}" for sheet in sheets),
+            tuple(f"build: {_kit_of(sheet)}" for sheet in sheets),
             tuple(f"condition: {section}.{name}" for section, name in packer.contents.conditions),
-            tuple(f"skill: {skill}" for _, skill, _ in actions),
-            tuple(f"own skill: {build}, {skill}, {weapon or ''}" for build, skill, weapon in actions),
+            tuple(f"resource: {name}" * (name in packer.contents.resources) for name in packer.game.data.resources),
+            tuple(f"skill: {skill}" for _, skill, *_ in actions),
+            tuple(
+                f"own skill: {build}, {skill}, {weapon or ''}{'' if spent is None else f', {spent}'}"
+                for build, skill, weapon, spent in actions
+            ),
         )
 
     @property
     def all(self) -> tuple[str, ...]:
-        return self.builds + self.conditions + self.skills + self.own_skills
+        return self.builds + self.conditions + tuple(filter(None, self.resources)) + self.skills + self.own_skills
+
+
+def _kit_of(sheet: Sheet) -> str:
+    """A build's blocks are found by its weapons and armor, and not by its name.
+
+    Near copies of one build then share what they learn. With weights of their own, one can settle on worse play.
+    """
+    return " + ".join([*sheet.weapons, *sheet.character.armor])
 
 
 def size_of(block: str) -> int:

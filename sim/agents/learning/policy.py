@@ -3,6 +3,7 @@
 import math
 
 from sim.agents.learning import rows
+from sim.agents.learning.battlefield import note_zones_on_the_way
 from sim.agents.learning.critic import CRITIC, keep_step
 from sim.agents.learning.features import describe_decision, forget_descriptions, hidden_layer
 from sim.agents.learning.records import FIXED_SUMS, KEPT_TERMS, OPTIONS, STEPS, SUMS, Evaluation, Network, RowPlaces
@@ -10,15 +11,14 @@ from sim.agents.learning.rows import COARSE
 from sim.agents.learning.sums import note, note_gauge, squashed, use_table, with_terms
 from sim.engine.choices.choice_list import EVERY_TANDEM, ChoiceList, LegalChoice, Manner, adopt
 from sim.engine.dice.rng import below
-from sim.engine.space.areas import eligible
-from sim.engine.space.geometry import within
+from sim.engine.space.areas import caught_by
 from sim.engine.space.throwables import weight_of
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, Around, Purpose, Thing
+from sim.engine.state.codes import NOBODY, NOTHING, Purpose, Thing
 from sim.engine.state.fight import Fight
 from sim.game import limits
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import lowest_bit
+from sim.jit.records import lowest_bit, rarely
 from sim.jit.vectors import dot, load, zeros
 
 _LOTS = 1 << 24
@@ -100,8 +100,8 @@ def _note_choice(
         _note_use(places, evaluation, action)
         if choice.subject == fight.chooser:
             note(evaluation, places.skills[action.first_index] + rows.ON_SELF, 1.0)
-        if action.zone.radius > 0 and choice.subject != NOBODY:
-            _note_area(fight, places, evaluation, action, choice.subject)
+        if action.footprint.radius > 0 and choice.subject != NOBODY:
+            _note_area(book, fight, places, evaluation, action, choice.subject)
         if choice.thing != Thing.NONE:
             is_ally = choice.thing == Thing.CREATURE and fight.fighters[choice.thing_index].side == me.side
             note(evaluation, rows.MISSILE + choice.thing + is_ally, 1.0)
@@ -119,6 +119,8 @@ def _note_choice(
             note(evaluation, places.skills[book.actions[choice.action].first_index] + rows.USING, 0.5)
         if choice.manner == Manner.INTO_RANGE:
             note_gauge(evaluation, rows.STOPPING_AT, 1, COARSE, squashed(choice.reach, 20.0))
+        if rarely(fight.zone_count > 0) and choice.action >= 0 and choice.manner != Manner.JUMP_ON:
+            note_zones_on_the_way(book, fight, places, evaluation, choice)
     if choice.tandem != NOTHING:
         _note_tandems(book, fight, places, evaluation, legal, choice)
 
@@ -142,15 +144,15 @@ def _note_tandems(
 
 
 @compiled
-def _note_area(fight: Fight, places: RowPlaces, evaluation: Evaluation, action: Action, target: int) -> None:
+def _note_area(
+    book: Book, fight: Fight, places: RowPlaces, evaluation: Evaluation, action: Action, target: int
+) -> None:
     who, enemies, allies = fight.chooser, 0, 0
-    centre = fight.fighters[who if action.zone.around == Around.SELF else target]
-    left = eligible(fight, action.zone, who, target) & ~(1 << target)
+    left = caught_by(book, fight, action.footprint, who, target) & ~(1 << target)
     while left != 0:
         other, left = fight.fighters[lowest_bit(left)], left & (left - 1)
-        if within(centre, other, action.zone.radius):
-            allies += other.side == fight.fighters[who].side
-            enemies += other.side != fight.fighters[who].side
+        allies += other.side == fight.fighters[who].side
+        enemies += other.side != fight.fighters[who].side
     block = places.skills[action.first_index]
     note(evaluation, block + rows.ENEMIES_CAUGHT, 4 * squashed(enemies, 4.0))
     note(evaluation, block + rows.ALLIES_CAUGHT, 4 * squashed(allies, 4.0))

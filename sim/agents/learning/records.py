@@ -31,6 +31,7 @@ class RowPlaces(Record):
     later_policy: Annotated[Slots[int], 2]  # for a match between policies: what each side adds to that number
     builds: Annotated[Slots[int], limits.FIGHTERS]
     conditions: Annotated[Slots[int], limits.CONDITIONS]
+    resources: Annotated[Slots[int], limits.RESOURCES]
     skills: Annotated[Slots[int], limits.ACTIONS]  # by each action's `first_index`
     own_skills: Annotated[Slots[int], limits.ACTIONS]
 

@@ -8,7 +8,7 @@ from sim.agents.learning.gradients import Trainer
 from sim.errors import InputError
 
 # Raise this when the meaning of a row changes, or learning does. Play that an earlier version stored is then not used.
-VERSION = 1
+VERSION = 2
 PRACTICE_VARIABLE = "SIM_PRACTICE"
 _LEAST_PRACTICE, _MOST_PRACTICE = 0.01, 100
 

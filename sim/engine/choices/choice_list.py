@@ -4,7 +4,7 @@ from enum import auto
 from typing import Annotated
 
 from sim.engine.state.book import Book
-from sim.engine.state.codes import NOBODY, NOTHING, Aim, Around, Hits, Refusal, Thing, Travel
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Around, Hits, Refusal, Shape, Thing, Travel
 from sim.engine.state.fight import Fight, MovePath
 from sim.engine.turns.choosing import choose
 from sim.engine.turns.legality import can_join, try_choice
@@ -34,6 +34,13 @@ class Manner(Code):
     HIGH_GROUND = auto()
     LEAVE_EDGE = auto()
     TO_OBJECT = auto()
+    LINE_UP_AREA = auto()  # to catch two in a cone or a line
+    INTO_SIGHT = auto()
+    TAKE_COVER = auto()
+    OUT_OF_ZONE = auto()  # by the shortest way
+    OUT_TOWARD_ENEMY = auto()
+    INTO_ZONE = auto()
+    BEHIND_ZONE = auto()  # so that it lies between the mover and the nearest enemy
 
 
 class LegalChoice(Record):
@@ -61,6 +68,7 @@ class Repertoire(Record):
     helps_allies: bool  # it has a skill with a range, for allies
     revives: bool
     radius: float  # of its largest area around itself, for enemies; or 0
+    length: float  # of its longest cone or line, or 0
     reach_count: int
     reaches: Annotated[Slots[float], REACHES]  # of its skills for enemies beyond melee range, longest first
 
@@ -82,6 +90,7 @@ def note_repertoires(book: Book, legal: ChoiceList) -> None:
         build, own = book.builds[book.entrants[who].build], legal.repertoires[who]
         own.jump, own.first_tandem, own.end_tandem, own.reach_count, own.radius = NOTHING, 0, 0, 0, 0.0
         own.uses_objects = own.helps_allies = own.revives = False
+        own.length = 0.0
         for index in range(build.end_action - 1, build.first_action - 1, -1):
             action = book.actions[index]
             if action.tandem:
@@ -90,12 +99,16 @@ def note_repertoires(book: Book, legal: ChoiceList) -> None:
             own.jump = index if action.travel == Travel.JUMP else own.jump
             own.uses_objects |= action.throws or action.on_object.first < action.on_object.end
             own.revives |= action.aim == Aim.FALLEN_ALLY
-            for_allies = action.aim == Aim.ALLY or action.aim == Aim.OTHER_ALLY or action.zone.radius > 0
-            for_enemies = action.aim == Aim.ENEMY or action.zone.hits == Hits.ENEMIES or action.zone.hits == Hits.ALL
+            for_allies = action.aim == Aim.ALLY or action.aim == Aim.OTHER_ALLY or action.footprint.radius > 0
+            for_enemies = (
+                action.aim == Aim.ENEMY or action.footprint.hits == Hits.ENEMIES or action.footprint.hits == Hits.ALL
+            )
             own.helps_allies |= for_allies and not (for_enemies or action.lifts)
-            if for_enemies and (action.zone.around == Around.SELF or action.aim == Aim.SELF):
-                own.radius = max(own.radius, action.zone.radius)
-                _note_reach(book, own, action.zone.radius)
+            if action.footprint.shape != Shape.SPHERE:
+                own.length = max(own.length, action.footprint.radius)
+            elif for_enemies and (action.footprint.around == Around.SELF or action.aim == Aim.SELF):
+                own.radius = max(own.radius, action.footprint.radius)
+                _note_reach(book, own, action.footprint.radius)
             if action.aim == Aim.ENEMY and action.is_action:
                 _note_reach(book, own, action.reach)
 

@@ -3,23 +3,26 @@
 import math
 
 from sim.engine.choices.choice_list import ChoiceList, Manner, add_choice
+from sim.engine.choices.steps import SHORTEST_STEP, add_step, add_way
+from sim.engine.choices.zone_moves import list_for_zones
 from sim.engine.effects.conditions import taunter
-from sim.engine.navigation.routes import aim_straight
-from sim.engine.navigation.steering import Navigator, head_for, jump_in_move, step_to
+from sim.engine.navigation.steering import Navigator, jump_in_move
+from sim.engine.navigation.vantage import place_of_cover, place_to_see
 from sim.engine.space.edges import nearest_drop
-from sim.engine.space.geometry import direction, distance, length, reaches, squared_to, within
+from sim.engine.space.geometry import direction, distance, length, nearest_among, reaches, squared_to, within
 from sim.engine.space.movement import feet_of
+from sim.engine.space.sight import has_line
 from sim.engine.space.terrain import ground
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Decision, Drops, Fact, Refusal
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fact
 from sim.engine.state.fight import Fight
 from sim.engine.turns.legality import is_usable
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import copy, lowest_bit
+from sim.jit.records import copy, lowest_bit, rarely
 
 NEAR_AN_EDGE = 10.0  # feet
-_SHORTEST_STEP = 0.5
 _ONTO_A_LEDGE = 2.0  # how far past its edge
+_BEFORE_THE_FIRST = 2.0  # the least distance from which a cone or a line is lined up
 
 
 @compiled
@@ -48,6 +51,12 @@ def list_moves(book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList
         _list_toward_ally(book, fight, navigator, legal, move.index)
     if own.radius > 0 and fight.standing[1 - fighter.side] > 1:
         _list_among_enemies(book, fight, navigator, legal, move.index, nearest, feet)
+    if rarely(own.length > 0) and fight.standing[1 - fighter.side] > 1:
+        _list_to_line_up(book, fight, legal, move.index, nearest, feet)
+    if rarely(fight.zone_count > 0) and nearest != NOBODY:
+        list_for_zones(book, fight, navigator, legal, move.index, nearest, feet)
+    if (book.blocks_sight or book.reads_cover) and nearest != NOBODY:
+        _list_for_sight(book, fight, navigator, legal, move.index, nearest, feet)
     if book.area_count > 0 and nearest != NOBODY:
         _list_for_edges(book, fight, navigator, legal, move.index, nearest, feet)
         _list_high_ground(book, fight, navigator, legal, move.index)
@@ -107,66 +116,22 @@ def _list_approaches(
         is_own_way = book.area_count > 0 and (place == 0 or own.reaches[place - 1] + SLACK >= apart)
         if reach + SLACK < apart and (apart - feet <= reach or is_own_way):
             manner = Manner.INTO_RANGE if apart - feet <= reach else Manner.TOWARD_ENEMY
-            _add_way(book, fight, navigator, legal, move, manner, goal, enemy.x, enemy.y, enemy.z, reach)
+            add_way(book, fight, navigator, legal, move, manner, goal, enemy.x, enemy.y, enemy.z, reach)
     manner = Manner.INTO_MELEE if apart - feet <= melee + SLACK else Manner.TOWARD_ENEMY
-    _add_way(book, fight, navigator, legal, move, manner, goal, enemy.x, enemy.y, enemy.z, melee)
-
-
-@inlined
-def _add_way(
-    book: Book,
-    fight: Fight,
-    navigator: Navigator,
-    legal: ChoiceList,
-    move: int,
-    manner: int,
-    subject: int,
-    x: float,
-    y: float,
-    z: float,
-    reach: float,
-) -> None:
-    """Lists the next step toward having a place within reach. The place must be out of reach now."""
-    if book.area_count == 0:  # nothing is in the way, so the Move is legal
-        added = add_choice(legal, move, manner, subject)
-        added.reach = reach
-        aim_straight(added.path, x, y, z, reach, Drops.NONE)
-        return
-    jump = legal.repertoires[fight.chooser].jump if fight.decision == Decision.TURN else NOTHING
-    if head_for(book, fight, navigator, x, y, z, reach, move, jump) == Refusal.NONE:
-        added = add_choice(legal, fight.choice.action, manner, subject)
-        added.reach = reach
-        copy(fight.choice.path, added.path)
-
-
-@inlined
-def _add_step(
-    book: Book, fight: Fight, legal: ChoiceList, move: int, manner: int, subject: int, x: float, y: float
-) -> float:
-    """Lists a straight Move to a place, or to the nearest that the arena has. Returns how far that goes."""
-    fighter, bounds = fight.fighters[fight.chooser], book.bounds
-    x, y = min(max(x, bounds.left), bounds.right), min(max(y, bounds.bottom), bounds.top)
-    far = length(x - fighter.x, y - fighter.y)
-    if book.area_count > 0:
-        far = fighter.trip.walked if step_to(book, fight, x, y, move) == Refusal.NONE else 0.0
-    if far >= _SHORTEST_STEP:
-        added = add_choice(legal, move, manner, subject)
-        added.reach = 0.0
-        aim_straight(added.path, x, y, fighter.z, 0.0, Drops.NONE)
-    return far
+    add_way(book, fight, navigator, legal, move, manner, goal, enemy.x, enemy.y, enemy.z, melee)
 
 
 @inlined
 def _list_retreats(book: Book, fight: Fight, legal: ChoiceList, move: int, enemy: int, feet: float) -> None:
     fighter, bounds = fight.fighters[fight.chooser], book.bounds
     dx, dy = direction(fight, fighter, fight.fighters[enemy].x, fight.fighters[enemy].y)
-    if _add_step(book, fight, legal, move, Manner.AWAY, enemy, fighter.x - dx * feet, fighter.y - dy * feet) < feet / 2:
+    if add_step(book, fight, legal, move, Manner.AWAY, enemy, fighter.x - dx * feet, fighter.y - dy * feet) < feet / 2:
         # Of the two sides, it takes the one toward the middle of the arena.
         side = feet
         if bounds.right < math.inf:
             across, along = bounds.left + bounds.right - 2 * fighter.x, bounds.bottom + bounds.top - 2 * fighter.y
             side = -feet if dx * along - dy * across < 0 else feet
-        _add_step(book, fight, legal, move, Manner.SIDEWAYS, enemy, fighter.x - dy * side, fighter.y + dx * side)
+        add_step(book, fight, legal, move, Manner.SIDEWAYS, enemy, fighter.x - dy * side, fighter.y + dx * side)
 
 
 @compiled
@@ -183,7 +148,7 @@ def _list_toward_ally(book: Book, fight: Fight, navigator: Navigator, legal: Cho
             goal, least = other, share
     if goal != NOBODY and not within(fighter, fight.fighters[goal], book.rules.melee_range):
         ally, melee = fight.fighters[goal], book.rules.melee_range
-        _add_way(book, fight, navigator, legal, move, Manner.TOWARD_ALLY, goal, ally.x, ally.y, ally.z, melee)
+        add_way(book, fight, navigator, legal, move, Manner.TOWARD_ALLY, goal, ally.x, ally.y, ally.z, melee)
 
 
 @compiled
@@ -204,8 +169,43 @@ def _list_among_enemies(
             second, least = other, apart
     if second != NOBODY and fight.fighters[second].z == enemy.z:
         x, y = (enemy.x + fight.fighters[second].x) / 2, (enemy.y + fight.fighters[second].y) / 2
-        if reaches(fighter, x, y, enemy.z, feet) and not reaches(fighter, x, y, enemy.z, _SHORTEST_STEP):
-            _add_way(book, fight, navigator, legal, move, Manner.AMONG_ENEMIES, nearest, x, y, enemy.z, 0.0)
+        if reaches(fighter, x, y, enemy.z, feet) and not reaches(fighter, x, y, enemy.z, SHORTEST_STEP):
+            add_way(book, fight, navigator, legal, move, Manner.AMONG_ENEMIES, nearest, x, y, enemy.z, 0.0)
+
+
+@compiled
+def _list_to_line_up(book: Book, fight: Fight, legal: ChoiceList, move: int, nearest: int, feet: float) -> None:
+    """To the nearest place in line with the nearest enemy and its own nearest ally, with both in the area's length."""
+    fighter, front = fight.fighters[fight.chooser], fight.fighters[nearest]
+    back = fight.fighters[nearest_among(fight, front, fight.upright[front.side] & ~(1 << nearest))]
+    apart = length(front.x - back.x, front.y - back.y)
+    room = legal.repertoires[fight.chooser].length - apart
+    if apart > SLACK and room > 0:
+        dx, dy = (front.x - back.x) / apart, (front.y - back.y) / apart
+        along = min(max((fighter.x - front.x) * dx + (fighter.y - front.y) * dy, _BEFORE_THE_FIRST), room)
+        x, y = front.x + dx * along, front.y + dy * along
+        if reaches(fighter, x, y, fighter.z, 2 * feet):
+            add_step(book, fight, legal, move, Manner.LINE_UP_AREA, nearest, x, y)
+
+
+@compiled
+def _list_for_sight(
+    book: Book, fight: Fight, navigator: Navigator, legal: ChoiceList, move: int, nearest: int, feet: float
+) -> None:
+    """To where it can see the nearest enemy, or to where it has cover from that enemy."""
+    own, fighter, enemy = legal.repertoires[fight.chooser], fight.fighters[fight.chooser], fight.fighters[nearest]
+    if not has_line(book, fight, fight.chooser, nearest):
+        reach = own.reaches[0] if own.reach_count > 0 else book.rules.melee_range
+        if within(fighter, enemy, reach + feet):
+            found, x, y = place_to_see(book, fighter, enemy, reach, feet, 1)
+            if found:
+                add_step(book, fight, legal, move, Manner.INTO_SIGHT, nearest, x, y)
+            elif within(fighter, enemy, book.rules.melee_range):  # a thin wall is between them
+                add_way(book, fight, navigator, legal, move, Manner.INTO_SIGHT, nearest, enemy.x, enemy.y, enemy.z, 0.0)
+    elif not within(fighter, enemy, book.rules.melee_range):
+        found, x, y = place_of_cover(book, fighter, enemy, feet)
+        if found and not reaches(fighter, x, y, fighter.z, SHORTEST_STEP):
+            add_way(book, fight, navigator, legal, move, Manner.TAKE_COVER, nearest, x, y, fighter.z, 0.0)
 
 
 @compiled
@@ -217,12 +217,12 @@ def _list_for_edges(
     far, dx, dy = nearest_drop(book, fighter, NEAR_AN_EDGE)
     if far < NEAR_AN_EDGE:
         back = min(feet, NEAR_AN_EDGE - far)
-        _add_step(book, fight, legal, move, Manner.LEAVE_EDGE, NOBODY, fighter.x - dx * back, fighter.y - dy * back)
+        add_step(book, fight, legal, move, Manner.LEAVE_EDGE, NOBODY, fighter.x - dx * back, fighter.y - dy * back)
     if enemy.z == fighter.z and within(fighter, enemy, feet + melee):
         far, dx, dy = nearest_drop(book, enemy, NEAR_AN_EDGE)
         x, y = enemy.x - dx * melee / 2, enemy.y - dy * melee / 2
         if far < NEAR_AN_EDGE and reaches(fighter, x, y, enemy.z, feet) and ground(book, x, y) == enemy.z:
-            _add_step(book, fight, legal, move, Manner.LINE_UP_PUSH, nearest, x, y)
+            add_step(book, fight, legal, move, Manner.LINE_UP_PUSH, nearest, x, y)
 
 
 @compiled
@@ -240,7 +240,7 @@ def _list_high_ground(book: Book, fight: Fight, navigator: Navigator, legal: Cho
             least, goal_x, goal_y, goal_z = squared, x, y, area.height
     if least < math.inf:
         before = legal.count
-        _add_way(book, fight, navigator, legal, move, Manner.HIGH_GROUND, NOBODY, goal_x, goal_y, goal_z, 0.0)
+        add_way(book, fight, navigator, legal, move, Manner.HIGH_GROUND, NOBODY, goal_x, goal_y, goal_z, 0.0)
         legal.count = legal.count if navigator.routed else before
 
 
@@ -254,4 +254,4 @@ def _list_to_object(book: Book, fight: Fight, navigator: Navigator, legal: Choic
     if goal != NOTHING:
         thing, melee = fight.objects[goal], book.rules.melee_range
         if not reaches(fighter, thing.x, thing.y, thing.z, melee):
-            _add_way(book, fight, navigator, legal, move, Manner.TO_OBJECT, NOBODY, thing.x, thing.y, thing.z, melee)
+            add_way(book, fight, navigator, legal, move, Manner.TO_OBJECT, NOBODY, thing.x, thing.y, thing.z, melee)

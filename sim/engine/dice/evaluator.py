@@ -7,7 +7,8 @@ from sim.engine.dice.instructions import Op
 from sim.engine.dice.natural import trace_natural
 from sim.engine.dice.pools import work_on_pool
 from sim.engine.dice.rng import add_dice, roll_pool
-from sim.engine.space.geometry import distance
+from sim.engine.space.geometry import distance, within
+from sim.engine.space.sight import has_cover
 from sim.engine.space.terrain import find_ledge
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
@@ -16,7 +17,7 @@ from sim.engine.state.fight import Fight, Fighter
 from sim.engine.turns.activations import is_acting, is_in_use
 from sim.formulas.limits import NUMBER, SIDES
 from sim.jit.decorators import compiled, inlined, seldom
-from sim.jit.records import rarely
+from sim.jit.records import lowest_bit, rarely
 
 
 @inlined
@@ -150,6 +151,9 @@ def _run(book: Book, fight: Fight, formula: int, user: int, target: int, roller:
         elif op == Op.AT_LEDGE:
             who = _whose(fight, instruction.whose, user, target)
             stack[top - 1] = find_ledge(book, fight.fighters[who], stack[top - 1], fight.probe)
+        elif op == Op.NEARBY:
+            who = _whose(fight, instruction.whose, user, target)
+            stack[top - 1] = _count_near(fight, who, instruction.operand, stack[top - 1])
         elif op < Op.AT_LEDGE:
             stack[top] = _read(book, fight, op, instruction.operand, instruction.whose, user, target)
             top += 1
@@ -212,6 +216,25 @@ def _whose(fight: Fight, whose: int, user: int, target: int) -> int:
     return who if place == NOTHING else fight.fighters[who].conditions[place].applier
 
 
+@compiled
+def _count_near(fight: Fight, who: int, enemies: int, feet: int) -> int:
+    fighter, count = fight.fighters[who], 0
+    left = fight.upright[fighter.side ^ enemies] & ~(1 << who) if feet >= 0 else 0
+    while left != 0:
+        count, left = count + within(fighter, fight.fighters[lowest_bit(left)], feet), left & (left - 1)
+    return count
+
+
+@compiled
+def _between(book: Book, fight: Fight, op: int, operand: int, who: int, other: int) -> bool:
+    """Whether `who` has cover against the other fighter, or has the condition `operand` from it."""
+    fighter = fight.fighters[who]
+    if op == Op.COVER:
+        return has_cover(book, fighter, fight.fighters[other])
+    place = place_of(fighter, operand)
+    return place != NOTHING and fighter.conditions[place].applier == other and other != who
+
+
 @seldom
 def _natural(fight: Fight, who: int) -> int:
     rolled = fight.finishing != NOTHING and fight.fighters[who].tried == fight.activations[fight.finishing].serial
@@ -232,6 +255,10 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
         return _natural(fight, user if target == fight.actor else target)
     if op == Op.OPEN_POOL:
         return fight.pool_size
+    if op <= Op.VERSUS:
+        return int(
+            _between(book, fight, op, operand, _whose(fight, whose, user, target), user if whose & 1 else target)
+        )
     if op <= Op.FACING:
         own = is_acting(fight, _whose(fight, whose, user, target))
         return int(own == (op == Op.USING) and is_in_use(book, fight, operand))
@@ -242,6 +269,10 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
         return fighter.modifiers[operand]
     if op == Op.MAX_HEALTH:
         return book.builds[fighter.build].facts[Fact.MAX_HEALTH]
+    if op == Op.RESOURCE:
+        return fighter.resources[operand]
+    if op == Op.SPENT:
+        return fighter.spent[operand]
     if op == Op.HAS:
         place = place_of(fighter, operand)
         return 0 if place == NOTHING else fighter.conditions[place].stacks

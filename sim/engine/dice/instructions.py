@@ -26,6 +26,8 @@ class Op(Code):
     ROUND = auto()
     DISTANCE = auto()
     NATURAL = auto()
+    COVER = auto()
+    VERSUS = auto()
     OPEN_POOL = auto()
     USING = auto()
     FACING = auto()
@@ -35,8 +37,11 @@ class Op(Code):
     HEALTH = auto()
     STAMINA = auto()
     MORALE = auto()
+    RESOURCE = auto()
+    SPENT = auto()  # what the fighter last paid of a resource
     HAS = auto()
     AT_LEDGE = auto()  # the operations between DICE and AT_LEDGE push one value
+    NEARBY = auto()  # this and AT_LEDGE replace one. The operand is 1 to count enemies, and 0 for allies.
     ROLL_POOL = auto()
     ADVANTAGE = auto()
     JUMP = auto()

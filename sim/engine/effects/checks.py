@@ -1,7 +1,7 @@
 """Checks, saves and clashes."""
 
 from sim.engine.dice.evaluator import finish_roll, gather, total_modifier, value
-from sim.engine.effects.conditions import advantage_on, use_up
+from sim.engine.effects.conditions import advantage_on, net_advantage, use_up
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, ClashTie, Log, Purpose, Test
 from sim.engine.state.events import log
@@ -18,7 +18,7 @@ _MOST_TIES = 100
 def _roll(book: Book, fight: Fight, formula: int, user: int, target: int, who: int, advantage: int, bonus: int) -> int:
     """Returns the total, and leaves the natural roll in `fight.natural`."""
     start = fight.pool_size
-    fight.pool_advantage, fight.natural = advantage, 0
+    fight.pool_advantage, fight.natural = net_advantage(book, advantage), 0
     flat = bonus + gather(book, fight, formula, user, target, who, Purpose.CHECK)
     return finish_roll(book, fight, formula, who, Purpose.CHECK, start, flat)
 
@@ -31,9 +31,9 @@ def _are_enemies(fight: Fight, one: int, other: int) -> bool:
 @inlined
 def advantage_against(book: Book, fight: Fight, user: int, target: int) -> int:
     """The advantage on a check or clash that the user starts, from its own conditions and an enemy target's."""
-    advantage = advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE)
+    advantage = advantage_on(book, fight, user, Channel.CHECK_ADVANTAGE, target)
     if _are_enemies(fight, user, target):
-        advantage += advantage_on(book, fight, target, Channel.AGAINST_ME_ADVANTAGE)
+        advantage += advantage_on(book, fight, target, Channel.AGAINST_ME_ADVANTAGE, user)
     return advantage
 
 
@@ -45,22 +45,24 @@ def check(
     dc = value(book, fight, against, user, target)
     advantage += advantage_against(book, fight, user, target)
     total = _roll(
-        book, fight, formula, user, target, user, advantage, total_modifier(book, fight, user, Channel.CHECK, user)
+        book, fight, formula, user, target, user, advantage, total_modifier(book, fight, user, Channel.CHECK, target)
     )
     log(fight, Log.NATURAL, user, NOBODY, NOTHING, fight.natural, 0, 0)
     log(fight, Log.CHECK, user, target, skill, total, dc, test)
-    use_up(book, fight, user, _CHECK | book.formulas[formula].reads | book.formulas[against].reads)
-    use_up(book, fight, target, book.formulas[against].target_reads | _AGAINST * _are_enemies(fight, user, target))
+    use_up(book, fight, user, _CHECK | book.formulas[formula].reads | book.formulas[against].reads, target)
+    use_up(
+        book, fight, target, book.formulas[against].target_reads | _AGAINST * _are_enemies(fight, user, target), user
+    )
     return total - dc
 
 
 @inlined
-def on_saves(book: Book, fight: Fight, who: int) -> tuple[int, int]:
+def on_saves(book: Book, fight: Fight, who: int, user: int) -> tuple[int, int]:
     """The advantage and the bonus that a fighter's conditions give its saves."""
-    advantage = advantage_on(book, fight, who, Channel.CHECK_ADVANTAGE)
-    advantage += advantage_on(book, fight, who, Channel.SAVE_ADVANTAGE)
-    return advantage, total_modifier(book, fight, who, Channel.CHECK, who) + total_modifier(
-        book, fight, who, Channel.SAVE, who
+    advantage = advantage_on(book, fight, who, Channel.CHECK_ADVANTAGE, user)
+    advantage += advantage_on(book, fight, who, Channel.SAVE_ADVANTAGE, user)
+    return advantage, total_modifier(book, fight, who, Channel.CHECK, user) + total_modifier(
+        book, fight, who, Channel.SAVE, user
     )
 
 
@@ -68,11 +70,17 @@ def on_saves(book: Book, fight: Fight, who: int) -> tuple[int, int]:
 def save(book: Book, fight: Fight, user: int, who: int, formula: int, against: int, advantage: int, skill: int) -> int:
     """A check by the target, against a DC that the user sets. Returns the target's margin."""
     dc = value(book, fight, against, user, who)
-    more, bonus = on_saves(book, fight, who)
+    more, bonus = on_saves(book, fight, who, user)
     total = _roll(book, fight, formula, user, who, who, advantage + more, bonus)
     log(fight, Log.CHECK, who, user, skill, total, dc, Test.SAVE)
-    use_up(book, fight, who, _CHECK | _SAVE | book.formulas[formula].target_reads | book.formulas[against].target_reads)
-    use_up(book, fight, user, book.formulas[against].reads)
+    use_up(
+        book,
+        fight,
+        who,
+        _CHECK | _SAVE | book.formulas[formula].target_reads | book.formulas[against].target_reads,
+        user,
+    )
+    use_up(book, fight, user, book.formulas[against].reads, who)
     return total - dc
 
 
@@ -82,9 +90,9 @@ def clash(
 ) -> tuple[bool, int]:
     """Rolls a clash, and returns whether the user wins, and its margin."""
     advantage += advantage_against(book, fight, user, target)
-    opposing = advantage_on(book, fight, target, Channel.CHECK_ADVANTAGE)
-    bonus = total_modifier(book, fight, user, Channel.CHECK, user)
-    opposing_bonus = total_modifier(book, fight, target, Channel.CHECK, target)
+    opposing = advantage_on(book, fight, target, Channel.CHECK_ADVANTAGE, user)
+    bonus = total_modifier(book, fight, user, Channel.CHECK, target)
+    opposing_bonus = total_modifier(book, fight, target, Channel.CHECK, user)
     margin = 0
     for _ in range(_MOST_TIES):
         total = _roll(book, fight, formula, user, target, user, advantage, bonus)
@@ -94,7 +102,7 @@ def clash(
         margin, fight.natural = total - opposed, natural
         if margin != 0 or book.rules.clash_tie != ClashTie.REROLL:
             break
-    use_up(book, fight, user, _CHECK | book.formulas[formula].reads)
+    use_up(book, fight, user, _CHECK | book.formulas[formula].reads, target)
     against_it = _AGAINST * _are_enemies(fight, user, target)
-    use_up(book, fight, target, _CHECK | against_it | book.formulas[against].target_reads)
+    use_up(book, fight, target, _CHECK | against_it | book.formulas[against].target_reads, user)
     return margin > 0 or (margin == 0 and book.rules.clash_tie == ClashTie.SUCCEEDS), margin

@@ -5,6 +5,7 @@ import numpy as np
 from sim.engine.dice.evaluator import place_of, roll, total_modifier, value, value_for
 from sim.engine.dice.rng import mix
 from sim.engine.state.book import (
+    A_DISADVANTAGE,
     BEARS_ON_HIT,
     FORMULA_ZERO,
     GUARDING,
@@ -12,11 +13,11 @@ from sim.engine.state.book import (
     Action,
     Book,
     Feature,
-    PackedCondition,
 )
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Gone, Log, Loss, Purpose, Until
 from sim.engine.state.events import fail, log
 from sim.engine.state.fight import BorneCondition, Fight, Fighter
+from sim.engine.state.sustaining import note_less_sustained
 from sim.engine.turns.activations import is_acting, is_in_use, is_listed, lose_skills
 from sim.game.limits import CONDITIONS_BORNE
 from sim.jit.decorators import compiled, inlined, seldom
@@ -27,14 +28,16 @@ _COST = 1 << Channel.STAMINA_COST
 
 
 @compiled
-def add_stacks(book: Book, fighter: Fighter, place: int, stacks: int) -> None:
-    borne = fighter.conditions[place]
-    borne.stacks += stacks
-    fighter.digest += np.uint64(stacks) * borne.key
-    channels = book.conditions[borne.condition].bears & (BEARS_ON_HIT - 1)
+def count_stacks(book: Book, fighter: Fighter, borne: BorneCondition) -> None:
+    """Call this after a change to the stacks that are innate, applied or from zones."""
+    condition = book.conditions[borne.condition]
+    change = min(borne.innate + borne.applied + borne.zoned, condition.stacks) - borne.stacks
+    borne.stacks += change
+    fighter.digest += np.uint64(change) * borne.key
+    channels = condition.bears & (BEARS_ON_HIT - 1)
     while channels != 0:
         channel, channels = lowest_bit(channels), channels & (channels - 1)
-        fighter.modifiers[channel] += stacks * book.conditions[borne.condition].modifiers[channel]
+        fighter.modifiers[channel] += change * condition.modifiers[channel]
 
 
 @inlined
@@ -46,7 +49,7 @@ def _set_applier(fight: Fight, fighter: Fighter, borne: BorneCondition, applier:
 
 @compiled
 def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credit: int) -> int:
-    """Add a stack if there is room for one. Returns the condition's place on the fighter, or NOTHING."""
+    """Returns the condition's place on the fighter, or NOTHING. The caller adds a stack to it."""
     fighter = fight.fighters[who]
     place = place_of(fighter, condition)
     if place == NOTHING:
@@ -62,35 +65,100 @@ def bear(book: Book, fight: Fight, who: int, condition: int, applier: int, credi
         fight.serial += 1
         new = fighter.conditions[place]
         new.condition, new.stacks, new.began, new.innate = condition, 0, fight.serial, 0
+        new.applied, new.zoned, new.sustainer = 0, 0, NOBODY
         new.until, new.ward, new.lowest = Until.FIGHT_ENDS, 0, UNLIMITED
-    borne = fighter.conditions[place]
-    _set_applier(fight, fighter, borne, applier, credit)
-    if borne.stacks < book.conditions[condition].stacks:
-        add_stacks(book, fighter, place, 1)
+    _set_applier(fight, fighter, fighter.conditions[place], applier, credit)
     return place
+
+
+@inlined
+def is_immune(book: Book, fighter: Fighter, condition: int) -> bool:
+    return rarely(book.has_immunity) and _is_immune(book, fighter, condition)
+
+
+@compiled
+def _is_immune(book: Book, fighter: Fighter, condition: int) -> bool:
+    immune = book.builds[fighter.build].immune[condition >> 5]
+    for place in range(fighter.condition_count if fighter.features & Feature.IMMUNISES else 0):
+        immune |= book.conditions[fighter.conditions[place].condition].immune[condition >> 5]
+    return immune >> (condition & 31) & 1 == 1
 
 
 @compiled
 def apply_condition(
-    book: Book, fight: Fight, who: int, condition: int, applier: int, credit: int, until: int, turns: int
+    book: Book, fight: Fight, who: int, condition: int, applier: int, credit: int, until: int, turns: int, sustain: bool
 ) -> None:
+    fighter = fight.fighters[who]
+    if is_immune(book, fighter, condition):
+        log(fight, Log.IMMUNE, applier, who, credit, 0, condition, 0)
+        return
     place = bear(book, fight, who, condition, applier, credit)
     if place == NOTHING:
         return
-    fighter = fight.fighters[who]
     borne = fighter.conditions[place]
-    if borne.stacks > borne.innate:
+    borne.applied = min(borne.applied + 1, book.conditions[condition].stacks - borne.innate)
+    count_stacks(book, fighter, borne)
+    if borne.applied > 0:
+        earlier, borne.sustainer = borne.sustainer, applier if sustain else NOBODY
+        note_less_sustained(book, fight, earlier)
         borne.until = until
         fighter.features |= _feature_of(until)
         if until == Until.TURN_END:
             borne.ends = fighter.turns_ended + 1
         else:
             borne.ends = fighter.turns_started + (turns if until == Until.TURNS else 1)
-    log(fight, Log.APPLY, applier, who, credit, borne.stacks, condition, borne.until + 8 * turns)
+    log(fight, Log.APPLY, applier, who, credit, borne.stacks, condition, borne.until + 8 * turns + (int(sustain) << 40))
     if book.conditions[condition].absorb != FORMULA_ZERO:
         fill_ward(book, fight, who, place)
-    if condition == book.rules.fall_condition and fighter.busy > 0:
+    if condition == book.rules.fall_condition:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
+
+
+@compiled
+def bear_from_zone(book: Book, fight: Fight, who: int, condition: int, applier: int, credit: int) -> bool:
+    """Returns whether the zone gives a stack. It does not if other zones already give all that there is room for."""
+    fighter, place = fight.fighters[who], place_of(fight.fighters[who], condition)
+    if place != NOTHING and fighter.conditions[place].zoned >= book.conditions[condition].stacks:
+        fighter.conditions[place].zoned += 1
+        return False
+    place = bear(book, fight, who, condition, applier, credit)
+    if place == NOTHING:
+        return False
+    fighter.conditions[place].zoned += 1
+    count_stacks(book, fighter, fighter.conditions[place])
+    log(fight, Log.ENTER, applier, who, credit, fighter.conditions[place].stacks, condition, 0)
+    if book.conditions[condition].absorb != FORMULA_ZERO:
+        fill_ward(book, fight, who, place)
+    if condition == book.rules.fall_condition:
+        lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
+    return True
+
+
+@compiled
+def lose_from_zone(book: Book, fight: Fight, who: int, place: int, applier: int, credit: int) -> None:
+    """`applier` and `credit` are those of another zone that gives the condition, if there is one."""
+    if place == NOTHING:
+        return
+    fighter, borne = fight.fighters[who], fight.fighters[who].conditions[place]
+    before = borne.stacks
+    borne.zoned -= 1
+    count_stacks(book, fighter, borne)
+    if borne.stacks < before:
+        log(fight, Log.REMOVE, who, NOBODY, NOTHING, borne.stacks, borne.condition, Gone.LEFT_ZONE)
+    if borne.applied == 0:
+        _fall_back(book, fight, who, place, applier, credit)
+
+
+@inlined
+def _fall_back(book: Book, fight: Fight, who: int, place: int, applier: int, credit: int) -> None:
+    """Drops a condition that has no stacks left. Otherwise its applier is now a zone's maker, or its bearer."""
+    fighter, borne = fight.fighters[who], fight.fighters[who].conditions[place]
+    if borne.stacks == 0:
+        _drop_condition(book, fighter, place)
+    elif applier != NOBODY:
+        _set_applier(fight, fighter, borne, applier, credit)
+    else:
+        _set_applier(fight, fighter, borne, who, borne.innate_credit)
 
 
 @inlined
@@ -110,8 +178,7 @@ def fill_ward(book: Book, fight: Fight, who: int, place: int) -> None:
 
 
 @compiled
-def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
-    add_stacks(book, fighter, place, -fighter.conditions[place].stacks)
+def _drop_condition(book: Book, fighter: Fighter, place: int) -> None:
     fighter.condition_count -= 1
     copy(fighter.conditions[fighter.condition_count], fighter.conditions[place])
     fighter.condition_bits = fighter.features = fighter.resists = 0
@@ -124,17 +191,20 @@ def drop_condition(book: Book, fighter: Fighter, place: int) -> None:
 
 @compiled
 def end_condition(book: Book, fight: Fight, who: int, place: int, why: int) -> None:
+    """Ends the stacks that effects applied. Those of a passive or a zone stay."""
     fighter = fight.fighters[who]
-    if place == NOTHING or fighter.conditions[place].stacks == fighter.conditions[place].innate:
+    if place == NOTHING or fighter.conditions[place].applied == 0:
         return
-    borne = fighter.conditions[place]
-    log(fight, Log.REMOVE, who, NOBODY, NOTHING, borne.innate, borne.condition, why)
-    if borne.innate == 0:
-        drop_condition(book, fighter, place)
-    else:
-        add_stacks(book, fighter, place, borne.innate - borne.stacks)
-        borne.until = Until.FIGHT_ENDS
-        _set_applier(fight, fighter, borne, who, borne.innate_credit)
+    borne, applier, credit = fighter.conditions[place], NOBODY, NOTHING
+    sustainer, borne.sustainer, borne.applied, borne.until = borne.sustainer, NOBODY, 0, Until.FIGHT_ENDS
+    count_stacks(book, fighter, borne)
+    log(fight, Log.REMOVE, who, NOBODY, NOTHING, borne.stacks, borne.condition, why)
+    for index in range(fight.zone_count if borne.zoned > 0 else 0):
+        zone = fight.zones[index]
+        if zone.condition == borne.condition and zone.holds >> who & 1 == 1:
+            applier, credit = who if zone.maker == NOBODY else zone.maker, zone.credit
+    _fall_back(book, fight, who, place, applier, credit)
+    note_less_sustained(book, fight, sustainer)
 
 
 @compiled
@@ -169,14 +239,20 @@ def _lapse(book: Book, fight: Fight) -> None:
             for place in range(fighter.condition_count - 1 if fighter.features & Feature.LAPSES else -1, -1, -1):
                 borne = fighter.conditions[place]
                 test = book.conditions[borne.condition].ends_if
-                if borne.stacks > borne.innate and value(book, fight, test, who, borne.applier) != 0:
+                if borne.applied > 0 and value(book, fight, test, who, borne.applier) != 0:
                     end_condition(book, fight, who, place, Gone.LAPSED)
                     ended = True
 
 
 @inlined
-def in_force(book: Book, fight: Fight, who: int, condition: PackedCondition) -> int:
-    """A mask of the channels in which a condition counts now. With `only`, that depends on the skill in use."""
+def in_force(book: Book, fight: Fight, who: int, borne: BorneCondition, other: int) -> int:
+    """A mask of the channels in which a condition counts now, in its bearer's dealing with `other`.
+
+    With `only`, that depends on the skill in use.
+    """
+    condition = book.conditions[borne.condition]
+    if condition.versus and (borne.applier != other or other == who):
+        return 0
     if condition.only == NOTHING:
         return -1
     if not is_in_use(book, fight, condition.only):
@@ -185,14 +261,14 @@ def in_force(book: Book, fight: Fight, who: int, condition: PackedCondition) -> 
 
 
 @inlined
-def use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
+def use_up(book: Book, fight: Fight, who: int, channels: int, other: int) -> None:
     """Ends the fighter's `until = "used"` conditions that affect one of these channels."""
     if rarely(fight.fighters[who].features & Feature.IS_USED_UP != 0):
-        _use_up(book, fight, who, channels)
+        _use_up(book, fight, who, channels, other)
 
 
 @compiled
-def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
+def _use_up(book: Book, fight: Fight, who: int, channels: int, other: int) -> None:
     fighter = fight.fighters[who]
     for place in range(fighter.condition_count - 1, -1, -1):
         if fighter.conditions[place].until == Until.USED:
@@ -202,26 +278,34 @@ def _use_up(book: Book, fight: Fight, who: int, channels: int) -> None:
             waits = channels == _COST and (condition.bears != _COST or condition.resists != 0)
             resisted = condition.resists & fight.damage_tags != 0 and who != fight.damage_source
             bears = condition.bears | resisted << Channel.DEFENSE
-            if bears & channels & ~kept & in_force(book, fight, who, condition) and not waits:
+            if bears & channels & ~kept & in_force(book, fight, who, fighter.conditions[place], other) and not waits:
                 end_condition(book, fight, who, place, Gone.USED)
 
 
 @inlined
-def advantage_on(book: Book, fight: Fight, who: int, channel: int) -> int:
+def advantage_on(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
     """The advantage from a fighter's conditions, less any that it is keeping for later."""
-    advantage = total_modifier(book, fight, who, channel, who)
+    advantage = total_modifier(book, fight, who, channel, other)
     if fight.advantage_keeper == who and ADVANTAGES >> channel & 1:
-        advantage -= _kept(book, fight, who, channel)
+        advantage -= _kept(book, fight, who, channel, other)
+    return advantage
+
+
+@inlined
+def net_advantage(book: Book, advantage: int) -> int:
+    """The advantage on a roll, given the sum from all its sources."""
+    if book.rules.flat_advantage:
+        return int(advantage % A_DISADVANTAGE > 0) - int(advantage >= A_DISADVANTAGE)
     return advantage
 
 
 @seldom
-def _kept(book: Book, fight: Fight, who: int, channel: int) -> int:
+def _kept(book: Book, fight: Fight, who: int, channel: int, other: int) -> int:
     fighter, kept = fight.fighters[who], 0
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         condition = book.conditions[borne.condition]
-        if borne.until == Until.USED and condition.optional and in_force(book, fight, who, condition) >> channel & 1:
+        if borne.until == Until.USED and condition.optional and in_force(book, fight, who, borne, other) >> channel & 1:
             kept += borne.stacks * condition.advantages[channel]
     return kept
 
@@ -240,7 +324,7 @@ def stamina_for(book: Book, fight: Fight, who: int, action: Action) -> int:
 @seldom
 def use_up_discounts(book: Book, fight: Fight, who: int, action: int) -> None:
     fight.action, fight.actor = action, who
-    use_up(book, fight, who, _COST)
+    use_up(book, fight, who, _COST, who)
     fight.action = NOTHING
 
 

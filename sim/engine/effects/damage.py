@@ -22,6 +22,7 @@ from sim.engine.state.codes import (
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import note_fallen
+from sim.engine.state.sustaining import note_less_sustained
 from sim.engine.turns.activations import is_focusing, lose_skills
 from sim.engine.turns.reactions import raise_offer
 from sim.jit.decorators import compiled, inlined
@@ -31,16 +32,16 @@ _HEALTH_LISTS = Feature.LIST << Moment.ON_HEALTH | Feature.LIST << Moment.ON_DOW
 
 
 @inlined
-def defense_against(book: Book, fight: Fight, who: int, harm: int) -> int:
+def defense_against(book: Book, fight: Fight, source: int, who: int, harm: int) -> int:
     ignores: int = Ignores.NOTHING
     if rarely(harm != Harm.HIT):
         ignores = book.rules.over_time_ignores if harm == Harm.OVER_TIME else book.rules.self_damage_ignores
     if ignores == Ignores.DEFENSE:
         return 0
-    defense = total_modifier(book, fight, who, Channel.DEFENSE, who)
+    defense = total_modifier(book, fight, who, Channel.DEFENSE, source)
     if ignores == Ignores.NOTHING:
         armor = book.builds[fight.fighters[who].build].facts[Fact.DEFENSE]
-        defense += armor + total_modifier(book, fight, who, Channel.ARMOR, who)
+        defense += armor + total_modifier(book, fight, who, Channel.ARMOR, source)
     return defense
 
 
@@ -59,7 +60,7 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     fighter = fight.fighters[who]
     warded = rarely(fighter.features & WARDING != 0)
     if warded:
-        amount = absorbed(book, fight, who, resisted(book, fight, source, who, amount, tags))
+        amount = absorbed(book, fight, source, who, resisted(book, fight, source, who, amount, tags))
     lost = min(amount, fighter.health)
     fighter.health -= lost
     fighter.taken += lost
@@ -75,14 +76,14 @@ def wound(book: Book, fight: Fight, source: int, who: int, amount: int, credit: 
     if warded:
         end_spent_wards(book, fight, who)
     if rarely(fighter.features & _HEALTH_LISTS != 0) and lost > 0:
-        fight.health_lists_due, fighter.hurt, fighter.dying = (
+        fight.aftermath_due, fighter.hurt, fighter.dying = (
             True,
             fighter.health > 0,
             fighter.dying or fighter.health == 0,
         )
     if rarely(fighter.health == 0):
         _go_down(book, fight, source, who)
-    elif rarely(fighter.busy > 0) and lost > 0:
+    elif rarely(fighter.busy | fighter.sustaining != 0) and lost > 0:
         _keep_focus(book, fight, who, lost)
     return amount
 
@@ -92,6 +93,9 @@ def _go_down(book: Book, fight: Fight, source: int, who: int) -> None:
     note_fallen(fight, who)
     log(fight, Log.DOWN, who, NOBODY, NOTHING, 0, 0, 0)
     lose_skills(book, fight, who, Loss.DOWN)
+    sustainer, fight.fighters[who].sustainer = fight.fighters[who].sustainer, NOBODY
+    note_less_sustained(book, fight, sustainer)
+    fight.aftermath_due |= fight.zone_count > 0  # it may have had an aura
     if book.triggers & Trigger.ALLY_DOWN:
         action = NOTHING if fight.finishing == NOTHING else fight.activations[fight.finishing].action
         raise_offer(fight, Occasion.ALLY_DOWN, source, who, action, 0)
@@ -99,7 +103,7 @@ def _go_down(book: Book, fight: Fight, source: int, who: int) -> None:
 
 @compiled
 def _keep_focus(book: Book, fight: Fight, who: int, damage: int) -> None:
-    if is_focusing(book, fight, who):
+    if fight.fighters[who].sustaining != 0 or is_focusing(book, fight, who):
         build = book.builds[fight.fighters[who].build]
         fight.given[Given.DAMAGE] = damage
         if check(book, fight, who, who, build.focus_check, build.focus_dc, 0, NOTHING, Test.FOCUS) < 0:

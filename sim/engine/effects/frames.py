@@ -1,7 +1,15 @@
 """The stack of effect lists waiting to resolve. Compiled code cannot recurse, so nesting lives here."""
 
 from sim.engine.effects.conditions import in_force
-from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, EffectList, Feature
+from sim.engine.state.book import (
+    BEARS_ON_DAMAGED,
+    BEARS_ON_HIT,
+    BEARS_ON_KILL,
+    BEARS_ON_MISS,
+    Book,
+    EffectList,
+    Feature,
+)
 from sim.engine.state.codes import NOBODY, NOTHING, Fault, Moment
 from sim.engine.state.events import fail
 from sim.engine.state.fight import FRAMES, HEADROOM, BorneCondition, Fight, Fighter, Frame
@@ -43,6 +51,13 @@ def has_list(fighter: Fighter, moment: int) -> bool:
     return fighter.features & (Feature.LIST << moment) != 0
 
 
+@inlined
+def _bears_on(moment: int) -> int:
+    """The bit of a list that its bearer does to another fighter, or 0 for any other list."""
+    hits = BEARS_ON_HIT * (moment == Moment.ON_HIT) + BEARS_ON_DAMAGED * (moment == Moment.ON_DAMAGED)
+    return hits + BEARS_ON_MISS * (moment == Moment.ON_MISS) + BEARS_ON_KILL * (moment == Moment.ON_KILL)
+
+
 @compiled
 def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int, judged: bool) -> None:
     """Queues the lists that a fighter's conditions have for this moment, among the frames from `base` up.
@@ -50,14 +65,14 @@ def open_moment(book: Book, fight: Fight, bearer: int, moment: int, other: int, 
     They resolve in the initiative order of their appliers, and the oldest first for one applier.
     """
     fighter = fight.fighters[bearer]
-    on_a_hit = moment == Moment.ON_HIT or moment == Moment.ON_DAMAGED
+    bit = _bears_on(moment)
+    on_a_hit = bit != 0
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         effects = book.conditions[borne.condition].lists[moment]
         if effects.first == effects.end or (moment == Moment.COMBAT_START and borne.innate == 0):
             continue
-        bit = BEARS_ON_HIT if moment == Moment.ON_HIT else BEARS_ON_DAMAGED
-        if on_a_hit and in_force(book, fight, bearer, book.conditions[borne.condition]) & bit == 0:
+        if on_a_hit and in_force(book, fight, bearer, borne, other) & bit == 0:
             continue
         order, top = order_of(fight, borne), fight.depth
         make_room(fight, order, base)
@@ -79,3 +94,12 @@ def make_room(fight: Fight, order: int, base: int) -> None:
     while fight.depth > base and fight.frames[fight.depth - 1].order < order:
         copy(fight.frames[fight.depth - 1], fight.frames[fight.depth])
         fight.depth -= 1
+
+
+@compiled
+def set_off(book: Book, fight: Fight, bearer: int, moment: int, other: int, base: int) -> None:
+    """Queues the lists that a hit, a miss or a kill triggers. They run even if it also uses up their condition."""
+    if fight.fighters[bearer].health > 0 and has_list(fight.fighters[bearer], moment) and has_headroom(fight, bearer):
+        open_moment(book, fight, bearer, moment, other, base, False)
+        for waiting in range(base, fight.depth):
+            fight.frames[waiting].bearer = NOBODY

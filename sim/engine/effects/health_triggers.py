@@ -9,7 +9,6 @@ from sim.jit.decorators import inlined, seldom
 
 @seldom
 def open_health_lists(book: Book, fight: Fight) -> None:
-    fight.health_lists_due = False
     for rank in range(book.fighter_count - 1, -1, -1):
         fighter = fight.fighters[fight.order[rank]]
         if fighter.hurt:
@@ -19,7 +18,7 @@ def open_health_lists(book: Book, fight: Fight) -> None:
         who = fight.order[rank]
         if fight.fighters[who].dying and _is_between_lists(fight):
             _open_on_down(book, fight, who)
-        fight.health_lists_due = fight.health_lists_due or fight.fighters[who].dying
+        fight.aftermath_due = fight.aftermath_due or fight.fighters[who].dying
 
 
 @inlined

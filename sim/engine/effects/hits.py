@@ -1,10 +1,10 @@
 """The damage effect. Damage to another fighter is a hit, unless it is damage over time."""
 
 from sim.engine.dice.evaluator import finish_roll, gather, total_modifier, value
-from sim.engine.effects.conditions import advantage_on, use_up
+from sim.engine.effects.conditions import advantage_on, net_advantage, use_up
 from sim.engine.effects.damage import defense_against, penetrated, wound
-from sim.engine.effects.frames import has_list, open_branch, open_moment
-from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, Book, Feature, PackedEffect
+from sim.engine.effects.frames import open_branch, set_off
+from sim.engine.state.book import BEARS_ON_DAMAGED, BEARS_ON_HIT, BEARS_ON_KILL, Book, Feature, PackedEffect
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Harm, Log, Moment, Occasion, Purpose, Trigger
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight, Frame
@@ -13,7 +13,7 @@ from sim.jit.decorators import compiled, inlined
 from sim.jit.records import rarely
 
 _DEALING = (1 << Channel.DAMAGE) | (1 << Channel.PENETRATION) | (1 << Channel.DAMAGE_ADVANTAGE)
-_SET_OFF = Feature.IS_USED_UP | Feature.LIST << Moment.ON_HIT | Feature.LIST << Moment.ON_DAMAGED
+_SET_OFF = Feature.IS_USED_UP | sum(Feature.LIST << each for each in (Moment.ON_HIT, Moment.ON_DAMAGED, Moment.ON_KILL))
 _TAKING = (1 << Channel.DEFENSE) | (1 << Channel.ARMOR)
 
 
@@ -30,16 +30,16 @@ def deal_damage(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, ta
     fight.damage_tags, fight.damage_source = effect.tags, NOBODY if who == user else user
     penetration = value(book, fight, effect.penetration, user, target)
     advantage = value(book, fight, effect.advantage, user, target)
-    defense = defense_against(book, fight, who, harm)
+    defense = defense_against(book, fight, user, who, harm)
     boosted = harm == Harm.HIT and fight.fighters[user].condition_count > 0
     if boosted:
         penetration += total_modifier(book, fight, user, Channel.PENETRATION, who)
-        advantage += advantage_on(book, fight, user, Channel.DAMAGE_ADVANTAGE)
+        advantage += advantage_on(book, fight, user, Channel.DAMAGE_ADVANTAGE, who)
 
     start, flat = fight.pool_size, 0
     if fight.has_extra and harm == Harm.HIT and frame.condition == NOTHING:
         start, flat, fight.has_extra = 0, fight.extra_damage, False
-    fight.pool_advantage = advantage
+    fight.pool_advantage = net_advantage(book, advantage)
     flat += gather(book, fight, effect.amount, user, target, user, Purpose.DAMAGE)
     if boosted:
         flat += _added_damage(book, fight, user, who)
@@ -82,15 +82,15 @@ def _offer_damaged(fight: Fight, user: int, who: int) -> None:
 def _set_off_conditions(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, amount: int) -> None:
     user, who, base = frame.user, frame.recipient, fight.depth
     dealing, taking = _DEALING, _TAKING
+    if fight.fighters[who].health == 0:  # even in a chained list, since each kill leaves one fighter fewer
+        dealing |= BEARS_ON_KILL
+        set_off(book, fight, user, Moment.ON_KILL, who, base)
+        base = fight.depth
     if not frame.chained:
         dealing, taking = dealing | BEARS_ON_HIT, taking | BEARS_ON_DAMAGED * (amount > 0)
-        if fight.fighters[user].health > 0 and has_list(fight.fighters[user], Moment.ON_HIT):
-            open_moment(book, fight, user, Moment.ON_HIT, who, base, False)
-        if amount > 0 and fight.fighters[who].health > 0 and has_list(fight.fighters[who], Moment.ON_DAMAGED):
-            open_moment(book, fight, who, Moment.ON_DAMAGED, user, base, False)
-        # The hit has triggered these lists, so they run even if it also uses up their condition.
-        for waiting in range(base, fight.depth):
-            fight.frames[waiting].bearer = NOBODY
+        set_off(book, fight, user, Moment.ON_HIT, who, base)
+        if amount > 0:
+            set_off(book, fight, who, Moment.ON_DAMAGED, user, base)
     formula = book.formulas[effect.amount]
-    use_up(book, fight, user, dealing | formula.reads)
-    use_up(book, fight, who, taking | formula.target_reads)
+    use_up(book, fight, user, dealing | formula.reads, who)
+    use_up(book, fight, who, taking | formula.target_reads, user)

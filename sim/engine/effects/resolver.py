@@ -2,13 +2,16 @@
 
 from sim.engine.dice.evaluator import place_of, roll, value
 from sim.engine.effects.checks import check, clash, save
-from sim.engine.effects.conditions import apply_condition, end_condition, lapse
+from sim.engine.effects.conditions import apply_condition, end_condition, is_immune, lapse
 from sim.engine.effects.frames import open_branch
 from sim.engine.effects.health_triggers import open_health_lists
 from sim.engine.effects.hits import deal_damage
+from sim.engine.effects.resources import gain
+from sim.engine.effects.sustain import let_go, make_room_to_sustain, note_sustained
 from sim.engine.effects.to_hit import drop_missed
+from sim.engine.effects.zones import make_zone, update_zones
 from sim.engine.space.areas import list_in_area
-from sim.engine.space.movement import complete_travel, dash, lift, push, push_object
+from sim.engine.space.movement import complete_travel, dash, lift, push, push_object, teleport
 from sim.engine.state.book import FORMULA_ONE, Book, PackedEffect
 from sim.engine.state.codes import (
     NOBODY,
@@ -61,8 +64,8 @@ def run_lists(book: Book, fight: Fight) -> None:
     """Run the waiting lists. Each effect is done for all its targets before the next begins."""
     runs = 0
     while fight.outcome == Outcome.UNDECIDED:
-        if fight.health_lists_due:
-            open_health_lists(book, fight)
+        if fight.aftermath_due:
+            _open_aftermath(book, fight)
         if fight.depth == 0:
             break
         frame = fight.frames[fight.depth - 1]
@@ -87,6 +90,16 @@ def run_lists(book: Book, fight: Fight) -> None:
         if due:
             _perform(book, fight, frame, effect)
     fight.depth, fight.cause = 0, NOTHING
+
+
+@seldom
+def _open_aftermath(book: Book, fight: Fight) -> None:
+    """Deals with what damage or a broken Focus has left to do."""
+    while fight.aftermath_due:  # a dismissed summons may have sustained something itself
+        fight.aftermath_due = False
+        let_go(book, fight)
+    update_zones(book, fight)
+    open_health_lists(book, fight)
 
 
 @seldom
@@ -124,7 +137,7 @@ def _close(book: Book, fight: Fight, frame: Frame) -> None:
 def _next_recipient(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> None:
     """Choose who gets the effect next, if anyone, and how many times."""
     who = frame.target
-    if rarely(effect.zone.radius >= 0):
+    if rarely(effect.area.radius >= 0):
         who = _next_in_own_area(book, fight, frame, effect)
     elif effect.to == To.TARGET and frame.area:
         who = _next_of(fight, frame, fight.in_area)
@@ -155,9 +168,9 @@ def _next_of(fight: Fight, frame: Frame, in_area: TargetList) -> int:
 def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> int:
     in_area = fight.in_effect_area[fight.depth - 1]
     if frame.cursor == 0:
-        list_in_area(book, fight, effect.zone, frame.user, frame.aimed, in_area)
+        list_in_area(book, fight, effect.area, frame.user, frame.aimed, in_area)
         if frame.condition == NOTHING and not frame.chained:
-            drop_missed(book, fight, in_area, effect.zone.hits == Hits.ALL)
+            drop_missed(book, fight, in_area, effect.area.hits == Hits.ALL)
     return _next_of(fight, frame, in_area)
 
 
@@ -199,12 +212,12 @@ def _perform(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> No
 @inlined
 def _reaches_one_who_is_out(fight: Fight, frame: Frame, effect: PackedEffect) -> bool:
     """A few effects reach a fighter that has fallen, and none reaches one that has fled."""
-    return fight.fighters[frame.recipient].fled_with == 0 and (effect.kind >= EffectKind.SUMMON or effect.zone.fallen)
+    return fight.fighters[frame.recipient].fled_with == 0 and (effect.kind >= EffectKind.SUMMON or effect.area.fallen)
 
 
 @compiled
 def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
-    """Handles heal, stamina, morale and seconds. Extra damage was already gathered before the list began."""
+    """Handles heal, stamina, morale, gain and seconds. Extra damage was already gathered before the list began."""
     if effect.kind == EffectKind.EXTRA_DAMAGE:
         return
     user, who = frame.user, frame.recipient
@@ -224,6 +237,8 @@ def _adjust(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
         change = max(-limit, min(fighter.morale + amount, limit)) - fighter.morale
         fighter.morale += change
         log(fight, Log.MORALE, user, who, frame.credit, change, fighter.morale, 0)
+    elif effect.kind == EffectKind.GAIN:
+        gain(book, fight, user, who, effect.condition, amount, frame.credit)
     elif effect.kind == EffectKind.SECONDS:
         now = who == fight.turn and (fight.phase == Phase.STARTING or fight.phase == Phase.ACTING)
         if now:
@@ -263,8 +278,13 @@ def _affect(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target
     if effect.kind == EffectKind.APPLY:
         turns = max(0, value(book, fight, effect.amount, user, target))
         in_its_turn = fight.fighters[who].turns_started > fight.fighters[who].turns_ended
-        if turns > 0 or effect.until != Until.TURNS or in_its_turn:
-            apply_condition(book, fight, who, effect.condition, user, frame.credit, effect.until, turns)
+        if not (turns > 0 or effect.until != Until.TURNS or in_its_turn):
+            return
+        sustain = effect.sustain and not is_immune(book, fight.fighters[who], effect.condition)
+        if not sustain or (make_room_to_sustain(book, fight, user) and fight.fighters[who].health > 0):
+            apply_condition(book, fight, who, effect.condition, user, frame.credit, effect.until, turns, sustain)
+        if sustain:
+            note_sustained(book, fight, user)
     elif effect.kind == EffectKind.REMOVE:
         end_condition(book, fight, who, place_of(fight.fighters[who], effect.condition), Gone.REMOVED)
     elif effect.kind == EffectKind.INTERRUPT:
@@ -292,18 +312,27 @@ def _can_shield(fight: Fight, user: int, aimed: int) -> bool:
 
 @seldom
 def _bring_in(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
-    """Handles summon and revive."""
+    """Handles summon, zone and revive."""
     user, who = frame.user, frame.recipient
+    if effect.sustain and not make_room_to_sustain(book, fight, user):
+        return
     if effect.kind == EffectKind.SUMMON:
-        summon(book, fight, user, who, effect.condition, book.formulas[effect.amount].plus, frame.credit)
-    elif effect.kind == EffectKind.REVIVE and fight.fighters[who].health == 0:
+        build, count = value(book, fight, effect.against, user, target), book.formulas[effect.amount].plus
+        summon(book, fight, user, who, build, count, frame.credit, effect.sustain)
+    elif effect.kind == EffectKind.ZONE:
+        turns = max(0, value(book, fight, effect.amount, user, target)) if effect.until == Until.TURNS else NOTHING
+        make_zone(book, fight, effect, user, who, frame.credit, turns)
+    elif effect.kind == EffectKind.REVIVE and fight.fighters[who].health == 0 and fight.fighters[who].present:
         health = roll(book, fight, effect.amount, user, target, user, Purpose.OTHER, 0)
         revive(book, fight, user, who, health, frame.credit)
+    if effect.sustain:
+        note_sustained(book, fight, user)
+    update_zones(book, fight)
 
 
 @compiled
 def _displace(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, target: int) -> None:
-    """Handles lift, move, jump, dash and push."""
+    """Handles lift, move, jump, dash, teleport and push."""
     user, who, credit = frame.user, frame.recipient, frame.credit
     if effect.kind == EffectKind.LIFT:
         lift(book, fight, user, who, credit)
@@ -312,6 +341,9 @@ def _displace(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, targ
     elif effect.kind == EffectKind.DASH:
         if fight.fighters[user].health > 0:
             dash(book, fight, user, target, value(book, fight, effect.amount, user, target), credit)
+    elif effect.kind == EffectKind.TELEPORT:
+        if fight.fighters[user].health > 0:
+            teleport(book, fight, user, target, value(book, fight, effect.amount, user, target), credit)
     elif effect.kind == EffectKind.PUSH and effect.on_object:
         index = fight.activations[fight.finishing].thing_index
         push_object(book, fight, user, index, value(book, fight, effect.amount, user, target), credit)

@@ -1,8 +1,11 @@
 """The roll to hit, made once for each fighter that the finishing skill reaches."""
 
+from sim.engine.dice.evaluator import value
 from sim.engine.effects.checks import check, clash
-from sim.engine.state.book import FORMULA_ZERO, Book
-from sim.engine.state.codes import NOBODY, Log, Miss, Test, ToHit
+from sim.engine.effects.conditions import use_up
+from sim.engine.effects.frames import set_off
+from sim.engine.state.book import BEARS_ON_MISS, FORMULA_ZERO, Book
+from sim.engine.state.codes import NOBODY, NOTHING, Given, Log, Miss, Moment, Test, ToHit
 from sim.engine.state.events import log
 from sim.engine.state.fight import Activation, Fight, TargetList
 from sim.engine.turns.activations import known_skill
@@ -17,6 +20,9 @@ def miss(book: Book, fight: Fight, who: int, why: int) -> None:
     fighter.tried, fighter.struck = activation.serial, False
     credit = known_skill(fight, activation.user, book.actions[activation.action])
     log(fight, Log.MISS, activation.user, who, credit, 0, why, 0)
+    if why == Miss.ROLL or why == Miss.FOILED:
+        set_off(book, fight, activation.user, Moment.ON_MISS, who, fight.depth)
+        use_up(book, fight, activation.user, BEARS_ON_MISS, who)
 
 
 @inlined
@@ -43,17 +49,66 @@ def strikes(book: Book, fight: Fight, who: int) -> bool:
         return True
     if book.rules.to_hit == ToHit.AUTOMATIC and not _wants_natural(book, fight, activation, who):
         return True
-    credit, hit = known_skill(fight, user, action), True
+    credit, won, margin = known_skill(fight, user, action), True, 0
     if book.rules.to_hit == ToHit.CHECK:
-        hit = check(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT) >= 0
+        margin = check(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
+        won = margin >= 0
     elif book.rules.to_hit == ToHit.CLASH:
-        hit, _ = clash(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
+        won, margin = clash(book, fight, user, who, action.to_hit, action.evade, 0, credit, Test.TO_HIT)
     else:
         check(book, fight, user, who, action.to_hit, FORMULA_ZERO, 0, credit, Test.NATURAL)
-    fighter.tried, fighter.struck, fighter.natural = activation.serial, hit, fight.natural
-    if not hit:
+    activation.margin = margin
+    return _judge(book, fight, activation, who, fight.natural, won)
+
+
+@inlined
+def _judge(book: Book, fight: Fight, activation: Activation, who: int, natural: int, won: bool) -> bool:
+    """Whether a roll hits. `won` says so, unless the game has its own `rules.hits_if`."""
+    fighter = fight.fighters[who]
+    fighter.tried, fighter.natural = activation.serial, natural
+    if book.rules.hits_if != NOTHING:
+        fight.given[Given.MARGIN] = activation.margin
+        won = value(book, fight, book.rules.hits_if, activation.user, who) != 0
+    fighter.struck = won
+    if not won:
         miss(book, fight, who, Miss.ROLL)
-    return hit
+    return won
+
+
+@inlined
+def _fixed_dc(book: Book, fight: Fight, activation: Activation) -> int:
+    """The number to reach to hit the skill's target, or 0 if there is none or it is rolled."""
+    action = book.actions[activation.action]
+    if not action.rolls_to_hit or book.rules.to_hit != ToHit.CHECK or book.formulas[action.evade].rolls:
+        return 0
+    return value(book, fight, action.evade, activation.user, activation.target)
+
+
+@seldom
+def hold_the_hit(book: Book, fight: Fight, activation: Activation) -> None:
+    """Keeps the roll that has hit the skill's target, while that fighter reacts."""
+    target = fight.fighters[activation.target]
+    rolled = target.tried == activation.serial
+    activation.has_hit, activation.natural, activation.margin = (
+        True,
+        target.natural * rolled,
+        activation.margin * rolled,
+    )
+    activation.dc = _fixed_dc(book, fight, activation)
+
+
+@seldom
+def still_strikes(book: Book, fight: Fight, activation: Activation) -> bool:
+    """Whether a hit that was held still hits, since the reaction may have raised the number to reach."""
+    who, action = activation.target, book.actions[activation.action]
+    raised = _fixed_dc(book, fight, activation) - activation.dc
+    if raised == 0:
+        fighter = fight.fighters[who]
+        fighter.tried, fighter.natural, fighter.struck = activation.serial, activation.natural, True
+        return True
+    activation.margin -= raised
+    use_up(book, fight, who, book.formulas[action.evade].target_reads, activation.user)
+    return _judge(book, fight, activation, who, activation.natural, activation.margin >= 0)
 
 
 @seldom

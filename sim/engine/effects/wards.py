@@ -13,21 +13,21 @@ WARDING = Feature.RESISTS | Feature.ABSORBS
 
 
 @compiled
-def _next_guard(book: Book, fight: Fight, who: int, after: int, absorbs: bool) -> int:
+def _next_guard(book: Book, fight: Fight, source: int, who: int, after: int, absorbs: bool) -> int:
     """The place of the oldest condition in force that began after `after` and resists or absorbs, or else NOTHING."""
     fighter, found, oldest = fight.fighters[who], NOTHING, UNLIMITED
     for place in range(fighter.condition_count):
         borne = fighter.conditions[place]
         condition = book.conditions[borne.condition]
         guards = borne.ward > 0 if absorbs else condition.first_resistance < condition.end_resistance
-        if guards and after < borne.began < oldest and in_force(book, fight, who, condition) >> Channel.DEFENSE & 1:
+        if guards and after < borne.began < oldest and in_force(book, fight, who, borne, source) >> Channel.DEFENSE & 1:
             found, oldest = place, borne.began
     return found
 
 
 @compiled
 def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags: int) -> int:
-    place = _next_guard(book, fight, who, -1, False) if fight.fighters[who].resists & tags else NOTHING
+    place = _next_guard(book, fight, source, who, -1, False) if fight.fighters[who].resists & tags else NOTHING
     while place != NOTHING:
         borne = fight.fighters[who].conditions[place]
         condition = book.conditions[borne.condition]
@@ -38,15 +38,15 @@ def resisted(book: Book, fight: Fight, source: int, who: int, amount: int, tags:
                     before = fight.given[Given.AMOUNT] = amount
                     amount = max(0, value(book, fight, resistance.formula, who, source))
                     log(fight, Log.RESIST, who, NOBODY, NOTHING, amount, borne.condition, before)
-        place = _next_guard(book, fight, who, borne.began, False)
+        place = _next_guard(book, fight, source, who, borne.began, False)
     return amount
 
 
 @seldom
-def absorbed(book: Book, fight: Fight, who: int, amount: int) -> int:
+def absorbed(book: Book, fight: Fight, source: int, who: int, amount: int) -> int:
     """Returns the damage that is left after the fighter's wards have absorbed what they can."""
     while amount > 0:
-        place = _next_guard(book, fight, who, -1, True)
+        place = _next_guard(book, fight, source, who, -1, True)
         if place == NOTHING:
             break
         borne = fight.fighters[who].conditions[place]

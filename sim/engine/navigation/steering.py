@@ -1,11 +1,15 @@
 """Chooses the Move or Jump that takes a fighter toward another fighter or a place, or away from an enemy."""
 
 import math
+from enum import auto
 
+from sim.engine.navigation.detours import Detour, go_round_zones
 from sim.engine.navigation.route_cache import RouteCache
 from sim.engine.navigation.routes import aim_straight, find_route
-from sim.engine.space.geometry import direction, squared_to, within
+from sim.engine.navigation.vantage import place_to_see
+from sim.engine.space.geometry import direction, within
 from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_mobility
+from sim.engine.space.sight import has_line, is_hidden_from
 from sim.engine.space.terrain import walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
@@ -13,50 +17,83 @@ from sim.engine.state.fight import REQUEST_HELP, Fight, Mobility, MoveResult
 from sim.engine.turns.choosing import choose
 from sim.engine.turns.legality import is_available, may_request_help, try_choice
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import Record
+from sim.jit.records import Code, Record, rarely
 
+_MOVES_TO_SEE = 4  # how far a fighter looks for a place from which to see its target
 _FALL_RISK = 0.6  # the largest share of its health that a fighter will lose, on average, by choosing to fall
+
+
+class Avoiding(Code):
+    NOTHING = 0
+    HARMFUL_ZONES = auto()
+    ALL_ZONES = auto()
 
 
 class Navigator(Record):
     """One thread's working memory for finding routes."""
 
     routed: bool
+    detoured: bool
+    detour: Detour
     mobility: Mobility
     trip: MoveResult
     routes: RouteCache
 
 
-@compiled
-def nearest_enemy(book: Book, fight: Fight, who: int) -> int:
-    fighter = fight.fighters[who]
-    nearest, least = who, math.inf
-    for rank in range(book.fighter_count):
-        other = fight.fighters[fight.order[rank]]
-        squared = squared_to(fighter, other.x, other.y, other.z)
-        if other.side != fighter.side and other.health > 0 and squared < least:
-            nearest, least = fight.order[rank], squared
-    return nearest
-
-
 @inlined
 def approach(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: float, move: int, jump: int) -> int:
-    """Choose the next step toward having `goal` within reach. Returns the refusal, if there is none to take."""
-    target = fight.fighters[goal]
-    return head_for(book, fight, navigator, target.x, target.y, target.z, reach, move, jump)
+    """Choose the next step toward having `goal` within reach and in sight, round any harmful zone.
+
+    Returns the refusal, if there is no step to take.
+    """
+    fighter, target = fight.fighters[fight.chooser], fight.fighters[goal]
+    if book.limits_sight and is_hidden_from(target, fighter):
+        reach = min(reach, book.rules.melee_range)
+    if within(fighter, target, reach):
+        if not book.blocks_sight or has_line(book, fight, fight.chooser, goal):
+            return Refusal.TARGET
+        return _look_for(book, fight, navigator, goal, reach, move, jump)
+    return head_for(book, fight, navigator, target.x, target.y, target.z, reach, move, jump, Avoiding.HARMFUL_ZONES)
+
+
+@compiled
+def _look_for(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: float, move: int, jump: int) -> int:
+    """Steps to where it can see a goal that is within reach. If no such place is near, it heads for the goal itself."""
+    fighter, target = fight.fighters[fight.chooser], fight.fighters[goal]
+    feet = 0 if move == NOTHING else feet_of(book, fight, fight.chooser, book.actions[move])
+    found, x, y = place_to_see(book, fighter, target, reach, float(feet), _MOVES_TO_SEE)
+    if found and feet > 0:
+        return head_for(book, fight, navigator, x, y, fighter.z, 0.0, move, jump, Avoiding.HARMFUL_ZONES)
+    return head_for(book, fight, navigator, target.x, target.y, target.z, 0.0, move, jump, Avoiding.HARMFUL_ZONES)
 
 
 @compiled
 def head_for(
-    book: Book, fight: Fight, navigator: Navigator, x: float, y: float, z: float, reach: float, move: int, jump: int
+    book: Book,
+    fight: Fight,
+    navigator: Navigator,
+    x: float,
+    y: float,
+    z: float,
+    reach: float,
+    move: int,
+    jump: int,
+    avoiding: int,
 ) -> int:
-    """The same as `approach`, for a place."""
+    """Choose the next step toward having a place within reach."""
     choose(fight, move, NOBODY)
     if book.area_count == 0:
         aim_straight(fight.choice.path, x, y, z, reach, Drops.NONE)
+    else:
+        navigator.routed = route_cost(book, fight, navigator, x, y, z, reach, jump) < math.inf
+    navigator.detoured = (
+        rarely(fight.zone_count > 0)
+        and avoiding != Avoiding.NOTHING
+        and go_round_zones(book, fight, navigator.detour, fight.choice.path, avoiding == Avoiding.HARMFUL_ZONES)
+    )
+    if book.area_count == 0:
         return try_choice(book, fight)
-    found = navigator.routed = route_cost(book, fight, navigator, x, y, z, reach, jump) < math.inf
-    return _across_terrain(book, fight, navigator, found, move, jump)
+    return _across_terrain(book, fight, navigator, navigator.routed, move, jump)
 
 
 @compiled

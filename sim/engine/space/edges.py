@@ -1,6 +1,6 @@
 """Finds the drops near a fighter, over which it could be pushed."""
 
-from sim.engine.space.terrain import areas_near, next_edge
+from sim.engine.space.terrain import areas_near, compass, next_edge
 from sim.engine.state.book import Book
 from sim.engine.state.fight import Fighter
 from sim.jit.decorators import compiled
@@ -18,7 +18,7 @@ def nearest_drop(book: Book, fighter: Fighter, feet: float) -> tuple[float, floa
     """The distance and direction to the nearest drop that would hurt the fighter. The distance is at most `feet`."""
     least, toward_x, toward_y = feet, 0.0, 0.0
     for way in range(4 if areas_near(book, fighter.x, fighter.y, fighter.x, fighter.y, feet) != 0 else 0):
-        dx, dy = (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
+        dx, dy = compass(way)
         far = drop_ahead(book, fighter, dx, dy, least)
         if far < least:
             least, toward_x, toward_y = far, dx, dy

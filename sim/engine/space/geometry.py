@@ -5,6 +5,7 @@ import math
 from sim.engine.state.codes import NOBODY, SLACK
 from sim.engine.state.fight import Fight, Fighter
 from sim.jit.decorators import compiled, inlined
+from sim.jit.records import lowest_bit
 
 
 @inlined
@@ -26,6 +27,26 @@ def reaches(fighter: Fighter, x: float, y: float, z: float, feet: float) -> bool
 @inlined
 def within(one: Fighter, other: Fighter, feet: float) -> bool:
     return reaches(one, other.x, other.y, other.z, feet)
+
+
+@inlined
+def nearest_among(fight: Fight, fighter: Fighter, others: int) -> int:
+    """The nearest of the fighters with these bits, or NOBODY. Rank settles ties, and not the order of their names."""
+    nearest, least = NOBODY, math.inf
+    while others != 0:
+        other, others = lowest_bit(others), others & (others - 1)
+        it = fight.fighters[other]
+        order = squared_to(fighter, it.x, it.y, it.z) + SLACK * it.rank
+        if order < least:
+            nearest, least = other, order
+    return nearest
+
+
+@inlined
+def nearest_enemy(fight: Fight, who: int) -> int:
+    """It is the fighter itself if no enemy is standing."""
+    nearest = nearest_among(fight, fight.fighters[who], fight.upright[1 - fight.fighters[who].side])
+    return who if nearest == NOBODY else nearest
 
 
 @inlined

@@ -4,17 +4,33 @@ import math
 
 from sim.engine.dice.evaluator import roll, simplest, value, value_for
 from sim.engine.effects.checks import check
-from sim.engine.effects.conditions import apply_condition
+from sim.engine.effects.conditions import apply_condition, use_up
 from sim.engine.effects.damage import wound
 from sim.engine.effects.wards import ANY_DAMAGE
+from sim.engine.effects.zones import cross_zones, update_zones
 from sim.engine.space.geometry import direction, face, ground_to_close, length, put_at
-from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, slide, walk
+from sim.engine.space.terrain import HAIR, begin_trip, find_ledge, ground, room_ahead, slide, walk
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Given, Harm, Log, Loss, Purpose, Test, Travel, Until, Way
+from sim.engine.state.codes import (
+    NOBODY,
+    NOTHING,
+    SLACK,
+    Channel,
+    Given,
+    Harm,
+    Log,
+    Loss,
+    Purpose,
+    Test,
+    Travel,
+    Until,
+    Way,
+)
 from sim.engine.state.events import log
-from sim.engine.state.fight import Fight, Mobility, MovePath, MoveResult
+from sim.engine.state.fight import Fight, Fighter, Mobility, MovePath, MoveResult
 from sim.engine.turns.activations import lose_skills
 from sim.jit.decorators import compiled, inlined
+from sim.jit.records import rarely
 
 AT_THE_EDGE = 100 * HAIR
 
@@ -74,20 +90,36 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
         return
     face(fighter, trip.heading_x, trip.heading_y)
     way = Way.JUMPED if trip.jumped > 0 else Way.CLIMBED if trip.climbed > 0 else Way.MOVED
+    use_up(book, fight, who, 1 << Channel.MOVE_FEET, who)
     _arrive(book, fight, who, who, trip, way, credit)
 
 
 @compiled
 def _arrive(book: Book, fight: Fight, source: int, who: int, trip: MoveResult, way: int, credit: int) -> None:
     fighter = fight.fighters[who]
+    x, y, z = fighter.x, fighter.y, fighter.z
     put_at(fight, fighter, trip.x, trip.y, trip.z)
     log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
+    if rarely(fight.zone_count > 0):
+        if way < Way.LIFTED:
+            _pass_through_zones(book, fight, who, trip, x, y, z)
+        update_zones(book, fight)
     if way == Way.PUSHED or way == Way.THROWN:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
     if way == Way.THROWN or way == Way.LIFTED or trip.fallen > 0:
         lose_skills(book, fight, who, Loss.FELL)
     if trip.fallen > book.builds[fighter.build].safe_drop:
         _fall(book, fight, source, who, int(trip.fallen), credit)
+
+
+@compiled
+def _pass_through_zones(book: Book, fight: Fight, who: int, trip: MoveResult, x: float, y: float, z: float) -> None:
+    """Follows the trip from its start at (x, y, z). Each leg is taken to be at the height where it began."""
+    path = fight.fighters[who].path
+    for point in range(trip.bends):
+        cross_zones(book, fight, who, x, y, path.xs[point], path.ys[point], z)
+        x, y, z = path.xs[point], path.ys[point], ground(book, path.xs[point], path.ys[point])
+    cross_zones(book, fight, who, x, y, trip.x, trip.y, z)
 
 
 @compiled
@@ -99,8 +131,8 @@ def _fall(book: Book, fight: Fight, source: int, who: int, feet: int, credit: in
     damage = max(0, roll(book, fight, formula, who, who, who, Purpose.OTHER, 0))
     log(fight, Log.DEFENSE, source, who, NOTHING, 0, 0, 0)
     wound(book, fight, source, who, damage, credit, Harm.FALL, ANY_DAMAGE)
-    if fighter.health > 0 and book.formulas[formula].rolls:
-        apply_condition(book, fight, who, book.rules.fall_condition, source, credit, Until.FIGHT_ENDS, 0)
+    if fighter.health > 0 and book.formulas[formula].rolls and book.rules.fall_condition != NOTHING:
+        apply_condition(book, fight, who, book.rules.fall_condition, source, credit, Until.FIGHT_ENDS, 0, False)
 
 
 @inlined
@@ -132,25 +164,56 @@ def push(book: Book, fight: Fight, source: int, away_from: int, who: int, feet: 
         _arrive(book, fight, source, who, trip, Way.PUSHED, credit)
 
 
-@compiled
-def dash_trip(book: Book, fight: Fight, user: int, toward: int, feet: int, trip: MoveResult) -> None:
-    """Works out where a dash ends. It stops at a wall, and at a drop that would hurt."""
-    fighter, target = fight.fighters[user], fight.fighters[toward]
-    dx, dy = direction(fight, fighter, target.x, target.y)
-    far = float(abs(feet)) if feet < 0 or toward == user else _closing(book, fight, user, toward, feet)
-    sign = -1.0 if feet < 0 else 1.0
-    begin_trip(trip, fighter.x, fighter.y, fighter.z)
-    slide(book, trip, sign * dx, sign * dy, far, book.builds[fighter.build].safe_drop)
-    trip.fallen = 0.0
+@inlined
+def _dash_line(book: Book, fight: Fight, user: int, toward: int, feet: int) -> tuple[float, float, float]:
+    """The direction and length of a dash or a teleport. Negative feet lead away."""
+    dx, dy = direction(fight, fight.fighters[user], fight.fighters[toward].x, fight.fighters[toward].y)
+    if feet < 0:
+        return -dx, -dy, float(-feet)
+    return dx, dy, float(feet) if toward == user else _closing(book, fight, user, toward, feet)
 
 
 @compiled
 def dash(book: Book, fight: Fight, user: int, toward: int, feet: int, credit: int) -> None:
-    trip = fight.shove
-    dash_trip(book, fight, user, toward, feet, trip)
+    """It stops at a wall, and at a drop that would hurt."""
+    fighter, trip = fight.fighters[user], fight.shove
+    dx, dy, far = _dash_line(book, fight, user, toward, feet)
+    begin_trip(trip, fighter.x, fighter.y, fighter.z)
+    slide(book, trip, dx, dy, far, book.builds[fighter.build].safe_drop)
+    trip.fallen = 0.0
     if trip.walked > SLACK / 4:
-        face(fight.fighters[user], trip.heading_x, trip.heading_y)
+        face(fighter, trip.heading_x, trip.heading_y)
         _arrive(book, fight, user, user, trip, Way.DASHED, credit)
+
+
+@compiled
+def teleport(book: Book, fight: Fight, user: int, toward: int, feet: int, credit: int) -> None:
+    """It lands on ground that is level with its target, or with its start.
+
+    If the usual end is neither, as in a pit, it goes on toward its target if it can, and otherwise falls short.
+    """
+    fighter, target, trip = fight.fighters[user], fight.fighters[toward], fight.shove
+    dx, dy, far = _dash_line(book, fight, user, toward, feet)
+    far, closes = room_ahead(book, fighter.x, fighter.y, dx, dy, far), feet > 0 and toward != user
+    furthest = min(float(feet), length(target.x - fighter.x, target.y - fighter.y)) if closes else far
+    onward = far
+    while onward < furthest and _ground_at(book, fighter, dx, dy, onward) != target.z:
+        onward = min(onward + 1, furthest)
+    if closes and _ground_at(book, fighter, dx, dy, onward) == target.z:
+        far = onward
+    else:
+        while far > 0 and _ground_at(book, fighter, dx, dy, far) != fighter.z:
+            far -= 1
+    if far > SLACK / 4:
+        begin_trip(trip, fighter.x + dx * far, fighter.y + dy * far, _ground_at(book, fighter, dx, dy, far))
+        trip.walked = far
+        face(fighter, dx, dy)
+        _arrive(book, fight, user, user, trip, Way.TELEPORTED, credit)
+
+
+@inlined
+def _ground_at(book: Book, fighter: Fighter, dx: float, dy: float, feet: float) -> float:
+    return ground(book, fighter.x + dx * feet, fighter.y + dy * feet) if book.area_count > 0 else 0.0
 
 
 @compiled

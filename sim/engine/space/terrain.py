@@ -56,7 +56,8 @@ def ground(book: Book, x: float, y: float) -> float:
 
 
 @inlined
-def _span(low: float, high: float, start: float, step: float) -> tuple[float, float]:
+def span_between(low: float, high: float, start: float, step: float) -> tuple[float, float]:
+    """The numbers of steps from `start` at which a line is between `low` and `high`."""
     if abs(step) > 1e-12:
         one, other = (low - start) / step, (high - start) / step
         return min(one, other), max(one, other)
@@ -67,8 +68,8 @@ def _span(low: float, high: float, start: float, step: float) -> tuple[float, fl
 
 @inlined
 def _next_border(area: Rectangle, x: float, y: float, dx: float, dy: float, after: float) -> float:
-    in_x, out_x = _span(area.left, area.right, x, dx)
-    in_y, out_y = _span(area.bottom, area.top, y, dy)
+    in_x, out_x = span_between(area.left, area.right, x, dx)
+    in_y, out_y = span_between(area.bottom, area.top, y, dy)
     enters, leaves = max(in_x, in_y), min(out_x, out_y)
     if enters > leaves or leaves <= after:
         return math.inf
@@ -76,7 +77,7 @@ def _next_border(area: Rectangle, x: float, y: float, dx: float, dy: float, afte
 
 
 @inlined
-def _nearest_border(book: Book, x: float, y: float, dx: float, dy: float, after: float, feet: float) -> float:
+def nearest_border(book: Book, x: float, y: float, dx: float, dy: float, after: float, feet: float) -> float:
     """Where a line next enters or leaves any area, up to `feet`. It looks ahead in ever longer stretches."""
     border, seen, start, stretch = feet, 0, after, _FIRST_STRETCH
     while start < border:
@@ -95,7 +96,7 @@ def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, fe
     """How far the ground stays at height z along a line, up to `feet`, and its height from there on."""
     gone = 0.0
     while gone < feet - _JUST_PASSED:
-        border = _nearest_border(book, x, y, dx, dy, gone + _JUST_PASSED, feet)
+        border = nearest_border(book, x, y, dx, dy, gone + _JUST_PASSED, feet)
         middle = (gone + border) / 2
         height = ground(book, x + dx * middle, y + dy * middle)
         if height != z:
@@ -105,12 +106,24 @@ def next_edge(book: Book, x: float, y: float, z: float, dx: float, dy: float, fe
 
 
 @inlined
+def is_level(book: Book, x: float, y: float, z: float, far_x: float, far_y: float) -> bool:
+    """Whether the ground is at height z all the way between two places."""
+    feet = length(far_x - x, far_y - y)
+    if book.area_count == 0 or feet <= SLACK:
+        return True
+    return next_edge(book, x, y, z, (far_x - x) / feet, (far_y - y) / feet, feet)[1] == z
+
+
+@inlined
 def room_ahead(book: Book, x: float, y: float, dx: float, dy: float, feet: float) -> float:
     """How far the ground goes on along a line, up to `feet`."""
     bounds, end_x, end_y = book.bounds, x + dx * feet, y + dy * feet
     beyond = max(max(bounds.left - end_x, end_x - bounds.right), max(bounds.bottom - end_y, end_y - bounds.top))
     if rarely(beyond > _ON_THE_EDGE):
-        along_x, along_y = _span(bounds.left, bounds.right, x, dx)[1], _span(bounds.bottom, bounds.top, y, dy)[1]
+        along_x, along_y = (
+            span_between(bounds.left, bounds.right, x, dx)[1],
+            span_between(bounds.bottom, bounds.top, y, dy)[1],
+        )
         return max(0.0, min(feet, along_x, along_y))
     return feet
 
@@ -128,7 +141,7 @@ def level_run(book: Book, trip: MoveResult, dx: float, dy: float, feet: float) -
 def begin_trip(trip: MoveResult, x: float, y: float, z: float) -> None:
     trip.x, trip.y, trip.z = x, y, z
     trip.walked = trip.fallen = trip.rise = 0.0
-    trip.climbed = trip.jumped = 0
+    trip.climbed = trip.jumped = trip.bends = 0
     trip.arrived = False
 
 
@@ -183,7 +196,7 @@ def walk(book: Book, path: MovePath, mobility: Mobility, trip: MoveResult) -> No
             trip.arrived = last
             if last:
                 return
-            point += 1
+            point = trip.bends = point + 1
             continue
         dx, dy = dx / apart, dy / apart
         room = room_ahead(book, trip.x, trip.y, dx, dy, needed)
@@ -269,12 +282,18 @@ def _is_near_a_border(book: Book, fighter: Fighter, feet: float) -> bool:
     return False
 
 
+@inlined
+def compass(way: int) -> tuple[float, float]:
+    """One of the four directions along the axes, in which the nearest edge of a rectangle always lies."""
+    return (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
+
+
 @compiled
 def find_ledge(book: Book, fighter: Fighter, feet: float, trip: MoveResult) -> bool:
     """Whether a ledge of up to `feet` is within melee range. If so, `trip` is the top of the nearest."""
     nearest = math.inf
     for way in range(4 if _is_near_a_border(book, fighter, book.rules.melee_range + 1) else 0):
-        dx, dy = (way == 0) - 1.0 * (way == 1), (way == 2) - 1.0 * (way == 3)
+        dx, dy = compass(way)
         reach = room_ahead(book, fighter.x, fighter.y, dx, dy, book.rules.melee_range + HAIR)
         run, height = next_edge(book, fighter.x, fighter.y, fighter.z, dx, dy, reach)
         if 0 < height - fighter.z <= feet and run < nearest:

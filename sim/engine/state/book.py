@@ -6,12 +6,12 @@ value of a key such as `forbid`, `only` or `against`, and is stored as its index
 
 from typing import Annotated
 
-from sim.engine.state.codes import Channel, Fact, Moment, Purpose, To, Travel
+from sim.engine.state.codes import NOTHING, Channel, Fact, Moment, Purpose, Shape, To, Travel
 from sim.game import limits
 from sim.jit.records import Code, Constant, Rare, Slots, Usually, Word
 
-CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES
-BEARS_ON_HIT, BEARS_ON_DAMAGED = 1 << CHANNELS, 2 << CHANNELS
+CHANNELS = Channel.ATTRIBUTE + limits.ATTRIBUTES + limits.MODIFIED_DERIVED
+BEARS_ON_HIT, BEARS_ON_DAMAGED, BEARS_ON_MISS, BEARS_ON_KILL = (1 << CHANNELS + place for place in range(4))
 # The channels through which a condition with `only` defends against another fighter's skill. Its other channels apply
 # to its bearer's own skill.
 GUARDING = BEARS_ON_DAMAGED + sum(
@@ -19,6 +19,9 @@ GUARDING = BEARS_ON_DAMAGED + sum(
 )
 FORMULA_ZERO, FORMULA_ONE = 0, 1
 UNLIMITED = 1 << 60
+# Where advantage does not stack, each source of it is packed as 1, and each source of disadvantage as this.
+A_DISADVANTAGE = 1 << 14
+CONDITION_WORDS = limits.CONDITIONS // 32  # hold a set of conditions, with a bit for each
 STRIPS = 256
 WAYPOINTS_PER_AREA = 8
 WAYPOINTS = WAYPOINTS_PER_AREA * limits.TERRAIN
@@ -37,7 +40,10 @@ class Feature(Code):
     LAPSES = FORBIDS << 4
     EXPIRES = FORBIDS << 5  # EXPIRES and IS_USED_UP depend on how the condition was applied
     IS_USED_UP = FORBIDS << 6
-    LIST = FORBIDS << 7  # the condition has an effect list: shift this left by the list's Moment
+    IMMUNISES = FORBIDS << 7
+    IS_UNSEEN = FORBIDS << 8
+    IS_BLIND = FORBIDS << 9
+    LIST = FORBIDS << 10  # the condition has an effect list: shift this left by the list's Moment
 
 
 class Instruction(Constant):
@@ -80,7 +86,9 @@ class EffectList(Constant):
 class SkillArea(Constant):
     """The area of a skill or an effect."""
 
-    radius: float  # negative for a single target
+    radius: float  # or the length of a cone or a line; negative for a single target
+    shape: Annotated[int, Usually(Shape.SPHERE)]
+    spread: float  # the cosine of half a cone's angle, or half a line's width
     around: int
     hits: int
     max_targets: int
@@ -99,12 +107,16 @@ class PackedEffect(Constant):
     penetration: int
     advantage: int
     against: int
-    condition: int  # for a summon, this is the index of the build
+    condition: int  # or the resource that is gained. A summon has the formula for its build in `against`.
     until: int
     tags: int  # a bit for each damage tag that some condition in this scenario names
     below: int
-    zone: SkillArea
+    area: SkillArea
     over_time: Rare
+    sustain: Rare
+    follows: Rare
+    harmful: Rare  # priority lists walk round its zone
+    zone_radius: float
     halved: Rare
     on_object: Rare
     success: EffectList  # for damage, the weapon's on_hit
@@ -131,15 +143,32 @@ class PackedCondition(Constant):
     absorb: int
     ends_if: int
     must_target: bool
-    bears: int  # a bit for each channel that it modifies, and BEARS_ON_HIT and BEARS_ON_DAMAGED
+    bears: int  # a bit for each channel that it modifies, and a BEARS_ON_ bit for each list of those kinds
+    versus: Rare
+    immune: Annotated[Slots[int], CONDITION_WORDS]
     optional: bool
     lists: Annotated[Slots[EffectList], len(Moment)]
     modifiers: Annotated[Slots[int], CHANNELS]  # only the constant modifiers; the others are written into the formulas
     advantages: Annotated[Slots[int], Channel.ATTRIBUTE]  # its advantage on each channel, whether or not it has `only`
 
 
+class PackedCost(Constant):
+    resource: int
+    amount: int  # a formula
+
+
+class ResourcePool(Constant):
+    """One resource of one build."""
+
+    resource: int
+    most: int
+    start: int
+    regain: int  # a formula
+    refill: int
+
+
 class Action(Constant):
-    """One skill of one build, with one weapon."""
+    """One skill of one build, with one weapon and one amount to spend."""
 
     index: int
     first_index: int  # its index as packed, before a Roster moved it
@@ -148,7 +177,8 @@ class Action(Constant):
     stamina: int
     ticks: int
     reach: float
-    zone: SkillArea
+    area: SkillArea
+    footprint: SkillArea  # that area, or else the first area or zone of its effects. Only agents read it.
     aim: int
     travel: Annotated[int, Usually(Travel.NONE)]
     feet: int
@@ -164,6 +194,9 @@ class Action(Constant):
     multitask_after: int
     cooldown: int
     uses: int
+    first_cost: int
+    end_cost: int
+    costly: Rare  # it costs resources
     is_action: bool  # its user may choose it on its own turn
     limited: bool  # by uses or a cooldown
     granted: Rare  # it can be used only while a condition grants it
@@ -206,6 +239,10 @@ class Build(Constant):
     has_limited: bool
     overlaps: bool  # it has a skill that can start while it is busy
     waits: Rare  # it has a skill with multitask_after
+    first_pool: int  # its resources, in `Book.pools`
+    end_pool: int
+    immune: Annotated[Slots[int], CONDITION_WORDS]
+    stature: float  # its height, unrounded
     initiative: int
     speed: int
     starting_stamina: int
@@ -227,7 +264,7 @@ class Build(Constant):
     item_count: int
     # for each channel, the formula that adds up the modifiers that are not constant
     variable: Annotated[Slots[int], Channel.ATTRIBUTE]
-    facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES]
+    facts: Annotated[Slots[int], Fact.ATTRIBUTE + limits.ATTRIBUTES + limits.RESOURCES]
     items: Annotated[Slots[PackedItem], limits.ITEM_KINDS]
 
 
@@ -251,6 +288,17 @@ class Rectangle(Constant):
     bottom: float
     top: float
     height: float
+
+
+class FixedZone(Constant):
+    """A zone that an encounter starts with."""
+
+    condition: int
+    harmful: bool
+    left: float
+    right: float
+    bottom: float
+    top: float
 
 
 class Strips(Constant):
@@ -286,6 +334,7 @@ class PackedObject(Constant):
 class PackedRules(Constant):
     clash_tie: int
     to_hit: int
+    hits_if: Annotated[int, Usually(NOTHING)]  # or NOTHING, if it is just `margin >= 0`
     over_time_ignores: int
     self_damage_ignores: int
     morale_limit: int
@@ -298,6 +347,7 @@ class PackedRules(Constant):
     fall_condition: int
     melee_range: float
     pooled_advantage: Rare
+    flat_advantage: Rare  # it does not stack
     speed_breaks_ties: Rare
 
 
@@ -309,6 +359,14 @@ class Book(Constant):
     waypoint_count: int
     height_difference_count: int
     object_count: int
+    fixed_zone_count: int
+    attribute_count: int
+    resource_count: int  # in the game
+    has_resources: Rare
+    has_immunity: Rare
+    blocks_sight: Rare  # it has terrain, and `rules.line_of_sight` is "blocked"
+    reads_cover: Rare  # some formula names it, and there is terrain
+    limits_sight: Rare  # by that, or by a condition
     channel_count: int
     triggers: int  # a Trigger bit for each reaction that any fighter has
     natural_conditions: int  # the bits of the conditions that read `natural`
@@ -317,6 +375,7 @@ class Book(Constant):
     entrants: Annotated[Slots[PackedEntrant], limits.FIGHTERS]
     areas: Annotated[Slots[Rectangle], limits.TERRAIN]
     objects: Annotated[Slots[PackedObject], limits.OBJECTS]
+    fixed_zones: Annotated[Slots[FixedZone], limits.FIXED_ZONES]
     builds: Annotated[Slots[Build], limits.FIGHTERS]
     conditions: Annotated[Slots[PackedCondition], limits.CONDITIONS]
     resistances: Annotated[Slots[Resistance], limits.RESISTANCES]
@@ -324,6 +383,8 @@ class Book(Constant):
     passives: Annotated[Slots[Passive], limits.KNOWN_SKILLS]
     owners: Annotated[Slots[int], limits.KNOWN_SKILLS]  # the fighter that each known skill belongs to
     actions: Annotated[Slots[Action], limits.ACTIONS]
+    costs: Annotated[Slots[PackedCost], 2 * limits.ACTIONS]
+    pools: Annotated[Slots[ResourcePool], limits.FIGHTERS * limits.RESOURCES]
     formulas: Annotated[Slots[PackedFormula], limits.FORMULAS]
     variants: Annotated[Slots[int], limits.FORMULAS]
     effects: Annotated[Slots[PackedEffect], limits.EFFECTS]

@@ -32,6 +32,7 @@ class Fault(Code):
     TOO_MUCH_ADVANTAGE = auto()
     TOO_MANY_TIMES = auto()
     TOO_MANY_CONDITIONS = auto()
+    TOO_MANY_ZONES = auto()
     TOO_MANY_SKILLS = auto()
     TOO_MANY_LISTS = auto()
     SKILL_RUNS_TOO_LONG = auto()
@@ -80,6 +81,7 @@ class Trigger(Code):
     DAMAGED = 16
     ALLY_DOWN = 32
     HELP_REQUESTED = 64
+    HIT = 128
 
 
 class Occasion(Code):
@@ -90,6 +92,7 @@ class Occasion(Code):
     ALLY_DOWN = auto()
     HELP_REQUESTED = auto()
     ANYTIME = auto()
+    HIT = auto()
 
 
 class Aim(Code):
@@ -105,6 +108,12 @@ class Around(Code):
     TARGET = 0
     SELF = auto()
     PREVIOUS = auto()
+
+
+class Shape(Code):
+    SPHERE = 0
+    CONE = auto()
+    LINE = auto()
 
 
 class Hits(Code):
@@ -147,6 +156,7 @@ class EffectKind(Code):
     HEAL = auto()
     STAMINA = auto()
     MORALE = auto()
+    GAIN = auto()
     SECONDS = auto()
     APPLY = auto()
     REMOVE = auto()
@@ -158,17 +168,20 @@ class EffectKind(Code):
     INTERRUPT = auto()
     PUSH = auto()
     DASH = auto()
+    TELEPORT = auto()
     LIFT = auto()
     MOVE = auto()
     JUMP = auto()
-    SUMMON = auto()  # SUMMON and REVIVE work on a fallen fighter too
+    SUMMON = auto()  # the kinds from here on work on a fallen fighter too
     REVIVE = auto()
+    ZONE = auto()
 
 
 class To(Code):
     TARGET = 0
     SELF = auto()
     THROWN = auto()
+    AIMED = auto()  # the target alone, even if the skill has an area
 
 
 class Until(Code):
@@ -189,10 +202,23 @@ class Moment(Code):
     ON_DAMAGED = auto()
     ON_HEALTH = auto()
     ON_DOWN = auto()
+    ON_MISS = auto()
+    ON_KILL = auto()
+    ON_ENTER = auto()
+
+
+class Refill(Code):
+    """When a resource goes back to its starting amount. Rests are outside a fight."""
+
+    TURN = 0
+    ROUND = auto()
+    FIGHT = auto()
+    SHORT_REST = auto()
+    LONG_REST = auto()
 
 
 class Channel(Code):
-    """A value that conditions can modify. Each attribute has a channel too, numbered from ATTRIBUTE on."""
+    """A value that conditions can modify. From ATTRIBUTE on come the attributes, and then derived values."""
 
     ARMOR = 0
     DEFENSE = auto()
@@ -207,11 +233,12 @@ class Channel(Code):
     SAVE = auto()
     SAVE_ADVANTAGE = auto()
     AGAINST_ME_ADVANTAGE = auto()
+    MOVE_FEET = auto()
     ATTRIBUTE = auto()
 
 
 class Fact(Code):
-    """What a formula can read from a build. The attributes follow from ATTRIBUTE on."""
+    """What a formula can read from a build. From ATTRIBUTE on come the attributes, and then each resource's max."""
 
     BUILD = 0
     LEVEL = auto()
@@ -294,6 +321,7 @@ class Miss(Code):
     ROLL = auto()
     RISEN = auto()
     FLED = auto()
+    SIGHT = auto()
 
 
 class Loss(Code):
@@ -304,6 +332,16 @@ class Loss(Code):
     FOCUS_BROKEN = auto()
     FELL = auto()
     FLED = auto()
+    DISMISSED = auto()
+
+
+class Change(Code):
+    """Why the amount of a resource changed."""
+
+    PAID = 0
+    GAINED = auto()
+    REGAINED = auto()
+    REFILLED = auto()
 
 
 class Way(Code):
@@ -316,16 +354,19 @@ class Way(Code):
     DASHED = auto()
     LIFTED = auto()
     THROWN = auto()
+    TELEPORTED = auto()
 
 
 class Gone(Code):
-    """Why a condition ended."""
+    """Why a condition or a zone ended."""
 
     REMOVED = 0
     EXPIRED = auto()
     USED = auto()
     SPENT = auto()
     LAPSED = auto()
+    LEFT_ZONE = auto()
+    UNSUSTAINED = auto()
 
 
 class Log(Code):
@@ -372,6 +413,14 @@ class Log(Code):
     FLEE = auto()
     REQUEST = auto()
     DROP_BAG = auto()
+    RESOURCE = auto()
+    IMMUNE = auto()
+    ZONE = auto()
+    ZONE_END = auto()
+    ENTER = auto()
+    SUSTAIN = auto()
+    DISMISS = auto()
+    AWAIT_REACTION = auto()
     LIMIT = auto()
     END_TURN = auto()
     END = auto()

@@ -35,3 +35,5 @@ def copy_fight(book: Book, fight: Fight, new: Fight, key: Word) -> None:
         copy(fight.offers[place], new.offers[place])
     for index in range(book.object_count):
         copy(fight.objects[index], new.objects[index])
+    for index in range(fight.zone_count):
+        copy(fight.zones[index], new.zones[index])

@@ -65,6 +65,7 @@ class MoveResult(Record):
     rise: float  # the height of the edge that stopped it, or 0
     climbed: int
     jumped: int
+    bends: int  # how many points of the path it has passed
     arrived: bool
 
 
@@ -101,12 +102,21 @@ class Activation(Record):
     thing_index: int
     weight: int
     foiled: Rare
+    has_hit: Rare  # its target has been offered a reaction to the hit, and `margin` to `dc` hold the roll
     carried_over: Rare
     running: Common
     in_move: Rare
     keep: Rare
     tandem_count: Annotated[int, Usually(0)]
     tandems: Annotated[Slots[int], limits.TANDEMS]
+    margin: int
+    natural: int
+    dc: int
+
+
+class Bill(Record):
+    resource: int
+    amount: int
 
 
 class Offer(Record):
@@ -149,7 +159,7 @@ class Frame(Record):
     condition: int  # the condition that this list belongs to, or NOTHING
     bearer: Annotated[int, Usually(NOBODY)]  # a waiting list runs only if this fighter still has the condition
     order: int
-    chained: Rare  # it is inside an on_hit or on_damaged list, so its hits trigger no more of those
+    chained: Rare  # it is inside an on_hit, on_damaged or like list, so its hits trigger no more of those
     judged: Rare  # when this list is done, check whether the fight is over
 
 
@@ -165,9 +175,32 @@ class BorneCondition(Record):
     until: int
     ends: int  # the count of the bearer's turns at which it ends
     innate: int  # the stacks that it has as a passive, which never end
+    applied: int  # those that effects gave it, which end together
+    zoned: int  # and those from the zones that its bearer is in. `stacks` is the sum of the three, within the limit.
+    sustainer: int  # who sustains the applied stacks, or NOBODY
     innate_credit: int  # the known skill that gives it as a passive
     ward: int  # what it can still absorb
     lowest: int  # the lowest health, in per cent, for which its on_health effects have run
+
+
+class Zone(Record):
+    """A place that gives a condition: an encounter's rectangle, or a sphere that an effect has made."""
+
+    serial: int  # an encounter's own are numbered from -1 down
+    condition: int
+    maker: int  # NOBODY for an encounter's own
+    credit: int
+    sides: int  # a bit for each side that it affects
+    follows: int  # the fighter that it moves with, or NOBODY
+    ends: int  # by `clock_of`, or UNLIMITED
+    holds: int  # a bit for each fighter that has the condition from it
+    sustained: bool
+    harmful: bool
+    x: float  # its centre
+    y: float
+    z: float
+    half_x: float  # half its extent along each axis. For a sphere, both are its radius.
+    half_y: float
 
 
 class Stream(Record):
@@ -249,10 +282,19 @@ class Fighter(Record):
     tried: int  # the serial of the latest skill that rolled to hit it, or missed it
     struck: bool  # whether that skill hit
     natural: int
+    sustaining: Annotated[int, Usually(0)]  # which activation's effects it sustains, or 0
+    lets_go: Rare  # what it sustains is about to end
+    sustainer: int  # who sustains it as a summons, or NOBODY
+    resource_digest: int  # changes with its resources
+    sight_as_of: int  # `Fight.moves` when the next two were started
+    sight_known: int  # a bit for each fighter whose line from this one has been traced
+    sight_clear: int
     total_endings: Annotated[Slots[int], len(Ending)]
     streams: Annotated[Slots[Stream], len(Purpose)]
     modifiers: Annotated[Slots[int], CHANNELS]
     items: Annotated[Slots[int], limits.ITEM_KINDS]
+    resources: Annotated[Slots[int], limits.RESOURCES]
+    spent: Annotated[Slots[int], limits.RESOURCES]  # of each, on the latest skill that cost it
     path: MovePath
     mobility: Mobility
     trip: MoveResult
@@ -347,7 +389,7 @@ class Fight(Record):
     actor: int  # the user of that action, or of a condition's list
     damage_tags: int  # the tags of the damage being dealt, or 0
     damage_source: int  # who deals that damage, or NOBODY if a fighter damages itself
-    health_lists_due: Rare  # some fighter's on_health or on_down lists have yet to run
+    aftermath_due: Rare  # some fighter's on_health or on_down lists have yet to run, or it `lets_go`
     advantage_keeper: Annotated[int, Usually(NOBODY)]  # who is saving its optional advantage
     damaged: int  # a bit for each fighter that the skill has damaged
     extra_damage: int
@@ -365,6 +407,7 @@ class Fight(Record):
 
     fault: int
     fault_detail: int
+    zone_count: Annotated[int, Usually(0)]
     active_count: int
     offer_count: int
     event_count: int
@@ -383,10 +426,12 @@ class Fight(Record):
     in_area: TargetList  # the fighters in the area of the skill that is finishing
     in_effect_area: Annotated[Slots[TargetList], FRAMES]  # the fighters in the area of each frame's effect
     objects: Annotated[Slots[ObjectState], limits.OBJECTS]
+    zones: Annotated[Slots[Zone], limits.ZONES]
     activations: Annotated[Slots[Activation], limits.ACTIVE_SKILLS]
     offers: Annotated[Slots[Offer], OFFERS]
     skills: Annotated[Slots[KnownSkill], limits.KNOWN_SKILLS]
     formula_cache: Annotated[Slots[CachedValue], CACHED_VALUES]
+    bills: Annotated[Slots[Bill], (1 + limits.TANDEMS) * limits.RESOURCES]  # working memory for paying for a skill
     styles: Annotated[Slots[DieStyle], DICE]
     natural_trace: NaturalTrace
     events: Annotated[Slots[Event], EVENTS]

@@ -74,7 +74,12 @@ def is_focusing(book: Book, fight: Fight, who: int) -> bool:
 
 @compiled
 def lose_skills(book: Book, fight: Fight, who: int, loss: int) -> None:
-    """Cancels the fighter's active skills: its Focus if that is broken, its Moves if it fell, and otherwise all."""
+    """Cancels the fighter's active skills: its Focus if that is broken, its Moves if it fell, and otherwise all.
+
+    Unless it only fell from a height, what it sustains ends too, before the next effect.
+    """
+    if fight.fighters[who].sustaining != 0 and loss != Loss.FELL:
+        fight.fighters[who].lets_go = fight.aftermath_due = True
     place = 0
     while place < fight.active_count:
         activation = active(fight, place)

@@ -3,26 +3,31 @@
 import numpy as np
 
 from sim.engine.dice.evaluator import value
-from sim.engine.effects.conditions import bear, fill_ward
+from sim.engine.effects.conditions import bear, count_stacks, fill_ward
 from sim.engine.effects.frames import has_headroom, open_moment
+from sim.engine.effects.resources import fill_resources
+from sim.engine.effects.zones import forget_in_zones
 from sim.engine.space.geometry import face, facing, put_at
 from sim.engine.state.book import FORMULA_ZERO, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Fact, Log, Moment
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight
 from sim.engine.state.standing import note_anytime, note_standing
+from sim.engine.state.sustaining import note_less_sustained
 from sim.jit.decorators import compiled, inlined, seldom
 
 
 @inlined
 def reset_fighter(book: Book, fight: Fight, who: int) -> None:
-    """Gives the fighter full health, all its uses and items, and no conditions but its passives."""
+    """Gives the fighter full health, all its uses, items and resources, and no conditions but its passives."""
     fighter, entrant = fight.fighters[who], book.entrants[who]
     build = book.builds[entrant.build]
     fighter.health, fighter.stamina = build.facts[Fact.MAX_HEALTH], build.facts[Fact.MAX_STAMINA]
     fighter.morale, fighter.spare_load, fighter.spare_ticks = build.facts[Fact.MORALE], build.spare_load, 0
     fighter.present, fighter.moving, fighter.hurt, fighter.dying = True, False, False, False
-    fighter.fled_with = 0
+    fighter.fled_with, fighter.sustaining, fighter.lets_go, fighter.sustainer = 0, 0, False, NOBODY
+    if book.has_resources:
+        fill_resources(book, fight, who)
     for item in range(build.item_count):
         fighter.items[item] = build.items[item].count
     if build.has_limited:
@@ -39,7 +44,8 @@ def reset_fighter(book: Book, fight: Fight, who: int) -> None:
         place = bear(book, fight, who, passive.condition, who, credit)
         if place != NOTHING:
             borne = fighter.conditions[place]
-            borne.innate, borne.innate_credit = borne.stacks, credit
+            borne.innate, borne.innate_credit = min(borne.innate + 1, book.conditions[borne.condition].stacks), credit
+            count_stacks(book, fighter, borne)
 
 
 @inlined
@@ -63,7 +69,7 @@ def vacancy(book: Book, fight: Fight, side: int, build: int) -> int:
     for who in range(book.fighter_count):
         entrant, fighter = book.entrants[who], fight.fighters[who]
         if entrant.summoned and entrant.side == side and entrant.build == build and fighter.health == 0:
-            if not fighter.present:
+            if not fighter.present and who != fight.turn:
                 return who
             if found == NOBODY and not (fighter.dying or _is_in_a_frame(fight, who)):
                 found = who
@@ -79,7 +85,9 @@ def _is_in_a_frame(fight: Fight, who: int) -> bool:
 
 
 @compiled
-def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: int, credit: int) -> None:
+def summon(
+    book: Book, fight: Fight, user: int, beside: int, build: int, count: int, credit: int, sustain: bool
+) -> None:
     """Brings in `count` fighters on the user's side, where `beside` stands. Each acts at its own initiative."""
     side, spot = fight.fighters[user].side, fight.fighters[beside]
     dx, dy = facing(fight, spot)
@@ -92,7 +100,11 @@ def summon(book: Book, fight: Fight, user: int, beside: int, build: int, count: 
                 fight.skills[credit].total_crowded += 1
             return
         fighter = fight.fighters[who]
+        forget_in_zones(book, fight, who)
         reset_fighter(book, fight, who)
+        fighter.sustainer = user if sustain else NOBODY
+        for other in range(book.fighter_count):  # what only the last holder of the place bore is gone
+            note_less_sustained(book, fight, other)
         put_at(fight, fighter, spot.x, spot.y, spot.z)
         face(fighter, dx, dy)
         set_starting_stamina(book, fight, who)

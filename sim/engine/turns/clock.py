@@ -2,11 +2,11 @@
 
 from sim.engine.dice.evaluator import value
 from sim.engine.state.book import UNLIMITED, Book
-from sim.engine.state.codes import NOTHING, Channel, Outcome, Phase
+from sim.engine.state.codes import NOTHING, Channel, Occasion, Outcome, Phase
 from sim.engine.state.fight import Fight
 from sim.engine.turns.activations import active
 from sim.engine.turns.finishing import finish
-from sim.engine.turns.reactions import put_earliest_first
+from sim.engine.turns.reactions import put_earliest_first, raise_offer
 from sim.jit.decorators import compiled, inlined
 from sim.jit.records import rarely
 
@@ -43,11 +43,14 @@ def advance_clock(book: Book, fight: Fight) -> bool:
         if due == NOTHING:
             return True
     offers = fight.offer_count
-    while due != NOTHING:
-        finish(book, fight, due)
+    while due != NOTHING and finish(book, fight, due):
         due = _next_due(fight) if fight.active_count > 0 and fight.outcome == Outcome.UNDECIDED else NOTHING
     if rarely(fight.offer_count > offers + 1):
         put_earliest_first(fight, offers)
+    if rarely(due != NOTHING):
+        held = active(fight, due)
+        raise_offer(fight, Occasion.HIT, held.user, held.target, held.action, held.serial)
+        return True
     fight.may_choose = True
     fight.anytime_due = fight.anytime_ranks != 0 and fight.phase == Phase.ACTING
     return True

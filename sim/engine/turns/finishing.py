@@ -3,13 +3,14 @@
 from sim.engine.dice.evaluator import gather, value
 from sim.engine.effects.frames import open_list
 from sim.engine.effects.resolver import check_outcome, repetitions, resolve, run_lists
-from sim.engine.effects.to_hit import drop_missed, miss, strikes
+from sim.engine.effects.to_hit import drop_missed, hold_the_hit, miss, still_strikes, strikes
 from sim.engine.space.areas import list_in_area
 from sim.engine.space.geometry import within
 from sim.engine.space.movement import land_thrown
+from sim.engine.space.sight import has_line
 from sim.engine.space.throwables import is_at_hand
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, Aim, EffectKind, Given, Log, Miss, Purpose, Thing
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, EffectKind, Given, Log, Miss, Purpose, Thing, Trigger
 from sim.engine.state.events import log
 from sim.engine.state.fight import Activation, Fight
 from sim.engine.turns.activations import active, known_skill, retire
@@ -18,22 +19,25 @@ from sim.jit.records import rarely
 
 
 @inlined
-def finish(book: Book, fight: Fight, place: int) -> None:
+def finish(book: Book, fight: Fight, place: int) -> bool:
+    """Returns False if the skill has hit a fighter that may react to that. It then finishes after the reaction."""
     activation = active(fight, place)
     fight.finishing = fight.active[place]
-    retire(book, fight, place)
     user, action = activation.user, book.actions[activation.action]
     credit = known_skill(fight, user, action)
-    log(fight, Log.FINISH, user, activation.target, credit, 0, 0, 0)
+    log(fight, Log.FINISH, user, activation.target, credit, 0, activation.has_hit, 0)
     fight.advantage_keeper, fight.damaged = user if activation.keep else NOBODY, 0
     fight.given[Given.WEIGHT], fight.given[Given.DEALT] = activation.weight, 0
     fight.action, fight.actor = activation.action, user
 
     aimed = user if activation.target == NOBODY else activation.target
     target = aimed if activation.target != NOBODY and _lands(book, fight, activation, action) else NOBODY
-    area = rarely(action.zone.radius >= 0) and activation.target != NOBODY
+    if rarely(book.triggers & Trigger.HIT != 0) and _waits_for_a_reaction(book, fight, activation, target):
+        return False
+    retire(book, fight, place)
+    area = rarely(action.area.radius >= 0) and activation.target != NOBODY
     if area:
-        list_in_area(book, fight, action.zone, user, aimed, fight.in_area)
+        list_in_area(book, fight, action.area, user, aimed, fight.in_area)
         drop_missed(book, fight, fight.in_area, True)
     adds_damage = action.adds_damage
     if activation.tandem_count != 0:
@@ -53,6 +57,21 @@ def finish(book: Book, fight: Fight, place: int) -> None:
     fight.action = NOTHING
     fight.finishing, fight.advantage_keeper, fight.has_extra, fight.pool_size = NOTHING, NOBODY, False, 0
     check_outcome(book, fight)
+    return True
+
+
+@compiled
+def _waits_for_a_reaction(book: Book, fight: Fight, activation: Activation, target: int) -> bool:
+    if activation.has_hit or target == NOBODY:
+        return False
+    fighter = fight.fighters[target]
+    if book.builds[fighter.build].triggers & Trigger.HIT == 0 or fighter.side == fight.fighters[activation.user].side:
+        return False
+    hold_the_hit(book, fight, activation)
+    log(fight, Log.AWAIT_REACTION, activation.user, target, NOTHING, 0, 0, 0)
+    activation.remaining, activation.running = 0, True
+    fight.action, fight.finishing, fight.advantage_keeper = NOTHING, NOTHING, NOBODY
+    return True
 
 
 @compiled
@@ -78,8 +97,12 @@ def _lands(book: Book, fight: Fight, activation: Activation, action: Action) -> 
         why = Miss.RISEN if action.aim == Aim.FALLEN_ALLY else Miss.FALLEN
     elif rarely(fight.moves != activation.moves) and not _is_still_in_range(fight, activation, action):
         why = Miss.RANGE
+    elif book.blocks_sight and not has_line(book, fight, activation.user, activation.first_target):
+        why = Miss.SIGHT
     elif activation.foiled:
         why = Miss.FOILED
+    elif activation.has_hit:
+        return still_strikes(book, fight, activation)
     else:
         return not action.rolls_to_hit or strikes(book, fight, target)
     miss(book, fight, target, why)

@@ -6,7 +6,9 @@ from sim.engine.dice.evaluator import value
 from sim.engine.dice.rng import STEP, mix
 from sim.engine.effects.conditions import expire, granter, lapse, stamina_for, use_up_discounts
 from sim.engine.effects.frames import has_list, open_moment
-from sim.engine.effects.resolver import resolve
+from sim.engine.effects.resolver import check_outcome, resolve
+from sim.engine.effects.resources import pay, refill
+from sim.engine.effects.zones import expire_zones, update_zones
 from sim.engine.space.geometry import direction, face, faces
 from sim.engine.space.throwables import pick_up, weight_of
 from sim.engine.state.book import FORMULA_ZERO, Action, Book, Feature
@@ -23,6 +25,7 @@ from sim.engine.state.codes import (
     Outcome,
     Phase,
     Purpose,
+    Refill,
     Refusal,
     Thing,
     Travel,
@@ -43,7 +46,7 @@ from sim.engine.turns.reactions import (
     raise_offer,
 )
 from sim.game.limits import ACTIVE_SKILLS
-from sim.jit.decorators import compiled, inlined
+from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import lowest_bit, rarely
 
 
@@ -85,6 +88,8 @@ def _begin_turn(book: Book, fight: Fight) -> None:
         fight.round_number, waiting = fight.round_number + 1, upright_ranks(fight)
         for who in range(book.fighter_count if book.triggers else 0):
             fight.fighters[who].reactions = 0
+        for who in range(book.fighter_count if book.has_resources else 0):
+            refill(book, fight, who, Refill.ROUND)
     fight.turn_rank = lowest_bit(waiting)
     who = fight.order[fight.turn_rank]
     fighter = fight.fighters[who]
@@ -101,10 +106,14 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     fighter.stamina = max(0, min(before + regained, build.facts[Fact.MAX_STAMINA]))
     if fight.recording:
         log(fight, Log.TURN, who, NOBODY, NOTHING, fighter.stamina - before, ticks_left(book, fight), 0)
+    if book.has_resources:
+        refill(book, fight, who, Refill.TURN)
+    if rarely(fight.zone_count > 0):
+        _pass_zones(book, fight, False)
     if rarely(fight.active_count > 0):
         carry_over(fight, who)
     lapse(book, fight)
-    if rarely(build.flee_if != FORMULA_ZERO) and try_to_flee(book, fight, who):
+    if rarely(build.flee_if != FORMULA_ZERO) and fighter.health > 0 and try_to_flee(book, fight, who):
         fight.phase = Phase.BETWEEN_TURNS
         return
     if fighter.condition_count > 0:
@@ -112,6 +121,15 @@ def _begin_turn(book: Book, fight: Fight) -> None:
     if rarely(fight.offer_count > 1):
         put_earliest_first(fight, 0)
     fight.phase, fight.may_choose, fight.anytime_due = Phase.ACTING, True, fight.anytime_ranks != 0
+
+
+@seldom
+def _pass_zones(book: Book, fight: Fight, turn_is_over: bool) -> None:
+    """Ends the zones whose time is up. A fighter whose immunity has ended is found to be in a zone now."""
+    expire_zones(book, fight, turn_is_over)
+    update_zones(book, fight)
+    resolve(book, fight)
+    check_outcome(book, fight)
 
 
 @compiled
@@ -174,6 +192,9 @@ def _next_phase(book: Book, fight: Fight) -> None:
             carry_over(fight, NOBODY)
         if fighter.condition_count > 0:
             _pass_moment(book, fight, fight.turn, Moment.TURN_END)
+        if rarely(fight.zone_count > 0) and fight.outcome == Outcome.UNDECIDED:
+            _pass_zones(book, fight, True)
+        if rarely(fight.offer_count > 1):
             put_earliest_first(fight, 0)
         if fight.offer_count == 0:
             fight.phase = Phase.BETWEEN_TURNS
@@ -213,7 +234,7 @@ def _activate(book: Book, fight: Fight) -> None:
     fight.active_count += 1
     activation.serial, activation.user, activation.action, activation.target = fight.serial, who, choice.action, target
     activation.remaining, activation.elapsed, activation.keep = ticks, 0, choice.keep
-    activation.foiled = activation.carried_over = activation.in_move = False
+    activation.foiled = activation.carried_over = activation.in_move = activation.has_hit = False
     activation.trigger, activation.first_target, activation.moves = 0, target, fight.moves
     activation.provoker = granter(book, fighter, action) if action.granted else who
     activation.thing, activation.tandem_count = choice.thing, choice.tandem_count
@@ -222,6 +243,8 @@ def _activate(book: Book, fight: Fight) -> None:
     _count_use(book, fight, who, action)
     if choice.tandem_count != 0:
         _join_tandems(book, fight, activation)
+    if book.has_resources:
+        pay(book, fight, choice, known_skill(fight, who, action))
     _count_toward_limit(book, fight, who, action)
     if rarely(fighter.features & Feature.IS_USED_UP != 0):
         for part in range(-1, choice.tandem_count):

@@ -2,8 +2,10 @@
 
 from sim.engine.dice.evaluator import simplest, value_for
 from sim.engine.effects.conditions import granter, is_forbidden, stamina_for, taunter
+from sim.engine.effects.resources import can_pay, can_pay_together
 from sim.engine.space.geometry import within
 from sim.engine.space.movement import at_ledge, plan_travel
+from sim.engine.space.sight import in_sight
 from sim.engine.space.throwables import can_throw, is_at_hand
 from sim.engine.state.book import FORMULA_ONE, Action, Book
 from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Refusal, Thing, Travel
@@ -19,13 +21,15 @@ from sim.jit.records import lowest_bit, rarely
 
 @inlined
 def is_available(book: Book, fight: Fight, who: int, action: Action) -> bool:
-    """Whether the skill is neither used up, cooling down, forbidden, nor waiting to be granted."""
+    """Whether the skill is neither used up, cooling down, forbidden, short of a resource, nor waiting to be granted."""
     fighter = fight.fighters[who]
     if action.limited:
         known = fight.skills[known_skill(fight, who, action)]
         if known.used >= action.uses or fighter.turns_ended < known.ready_after:
             return False
     if action.granted and granter(book, fighter, action) == NOBODY:
+        return False
+    if action.costly and not can_pay(book, fight, who, action):
         return False
     return not is_forbidden(book, fighter, action)
 
@@ -94,7 +98,7 @@ def in_range(book: Book, fight: Fight, action: Action) -> int:
         near.fighters, near.reach, near.as_of = 0, action.reach, fight.moves
         for other in range(first, end):
             near.fighters |= int(within(fighter, fight.fighters[other], action.reach)) << other
-    return near.fighters & allowed
+    return in_sight(book, fight, who, near.fighters & allowed) if book.limits_sight else near.fighters & allowed
 
 
 @inlined
@@ -134,6 +138,8 @@ def can_target(book: Book, fight: Fight, action: Action, target: int) -> bool:
         near = known.fighters >> target & 1 == 1
     else:
         near = within(fighter, fight.fighters[target], action.reach)
+    if book.limits_sight:
+        near = near and in_sight(book, fight, who, 1 << target) != 0
     return near and is_usable(book, fight, who, action, target)
 
 
@@ -256,7 +262,7 @@ def _tandems_join(book: Book, fight: Fight, choice: Choice, host: Action) -> boo
         for earlier in range(place):
             if book.actions[choice.tandems[earlier]].skill == book.actions[index].skill:
                 return False
-    return True
+    return not book.has_resources or can_pay_together(book, fight, choice)
 
 
 @compiled

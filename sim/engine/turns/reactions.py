@@ -2,13 +2,13 @@
 
 from sim.engine.space.geometry import reaches, within
 from sim.engine.state.book import Action, Book
-from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Fault, Occasion, Travel, Trigger
+from sim.engine.state.codes import NOBODY, NOTHING, Aim, Decision, Fault, Given, Occasion, Travel, Trigger
 from sim.engine.state.events import fail
 from sim.engine.state.fight import OFFERS, Fight, Offer
 from sim.engine.state.standing import after, upright_ranks
 from sim.engine.turns.activations import active, find_active, is_listed
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import lowest_bit
+from sim.jit.records import lowest_bit, rarely
 
 ON_ACTIVATION = Trigger.TARGETED | Trigger.ALLY_TARGETED | Trigger.ENEMY_ACTIVATES | Trigger.ENEMY_LEAVES
 
@@ -66,6 +66,8 @@ def ask_next(book: Book, fight: Fight) -> bool:
             fight.triggers = build.triggers & _triggers_for(book, fight, offer, who)
             if fight.triggers != 0:
                 fight.decision, fight.chooser = Decision.REACTION, who
+                if rarely(offer.occasion == Occasion.HIT):
+                    fight.given[Given.MARGIN] = active(fight, find_active(fight, offer.activation)).margin
                 return True
     fight.offer_count -= 1
     return False
@@ -76,7 +78,7 @@ def _concerned(fight: Fight, offer: Offer) -> int:
     """A bit for the rank of each fighter that might react to the offer."""
     if offer.occasion == Occasion.ANYTIME:
         return upright_ranks(fight) & fight.anytime_ranks & ~(1 << fight.turn_rank)
-    if offer.occasion != Occasion.ACTIVATION:
+    if offer.occasion != Occasion.ACTIVATION and offer.occasion != Occasion.HIT:
         return upright_ranks(fight) & fight.reacting_ranks
     if find_active(fight, offer.activation) == NOTHING:
         return 0
@@ -89,6 +91,8 @@ def _triggers_for(book: Book, fight: Fight, offer: Offer, who: int) -> int:
     friend = offer.subject != NOBODY and offer.subject != who and fight.fighters[offer.subject].side == side
     if offer.occasion == Occasion.DAMAGED:
         return Trigger.DAMAGED * (offer.subject == who)
+    if offer.occasion == Occasion.HIT:
+        return Trigger.HIT * (offer.subject == who)
     if offer.occasion == Occasion.ALLY_DOWN:
         return Trigger.ALLY_DOWN * friend
     if offer.occasion == Occasion.HELP_REQUESTED:

@@ -4,10 +4,12 @@ import numpy as np
 
 from sim.engine.dice.evaluator import roll, value
 from sim.engine.dice.rng import STEP, draw, mix
+from sim.engine.effects.conditions import net_advantage
 from sim.engine.effects.frames import has_list, open_moment
-from sim.engine.effects.resolver import resolve
+from sim.engine.effects.resolver import check_outcome, resolve
+from sim.engine.effects.zones import place_fixed_zones, update_zones
 from sim.engine.space.geometry import face, put_at
-from sim.engine.state.book import Book, Feature
+from sim.engine.state.book import A_DISADVANTAGE, Book, Feature
 from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight, Fighter
@@ -15,7 +17,7 @@ from sim.engine.state.standing import init_standing
 from sim.engine.turns.arrivals import fill_passive_wards, reset_fighter, set_starting_stamina
 from sim.game.limits import ACTIVE_SKILLS
 from sim.jit.decorators import compiled, inlined
-from sim.jit.records import Word
+from sim.jit.records import Word, rarely
 
 
 @compiled
@@ -33,10 +35,10 @@ def take_places(book: Book, fight: Fight) -> None:
     """Resets the state to before any die is rolled. Fighters to be summoned stay until they have rolled initiative."""
     fight.outcome, fight.fault, fight.phase = Outcome.UNDECIDED, Fault.NONE, Phase.BETWEEN_TURNS
     fight.features = fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
-    fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = 0
+    fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = fight.zone_count = 0
     fight.turn = fight.advantage_keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
-    fight.has_extra = fight.anytime_due = fight.health_lists_due = False
+    fight.has_extra = fight.anytime_due = fight.aftermath_due = False
     fight.turn_rank = book.fighter_count - 1
     fight.standing[0], fight.standing[1] = book.starters[0], book.starters[1]
     for index in range(book.object_count):
@@ -71,6 +73,11 @@ def begin_fight(book: Book, fight: Fight, seed: Word, number: int) -> None:
     for who in range(book.fighter_count):
         if fight.fighters[who].features & Feature.ABSORBS and not book.entrants[who].summoned:
             fill_passive_wards(book, fight, who)
+    if rarely(book.fixed_zone_count > 0):
+        place_fixed_zones(book, fight)
+        update_zones(book, fight)
+        resolve(book, fight)
+        check_outcome(book, fight)
     for rank in range(book.fighter_count):
         who = fight.order[rank]
         if has_list(fight.fighters[who], Moment.COMBAT_START) and not book.entrants[who].summoned:
@@ -83,7 +90,8 @@ def _roll_initiative(book: Book, fight: Fight, who: int) -> None:
     fighter = fight.fighters[who]
     build = book.builds[fighter.build]
     set_starting_stamina(book, fight, who)
-    advantage = fighter.modifiers[Channel.INITIATIVE_ADVANTAGE] - book.entrants[who].surprised
+    surprise = book.entrants[who].surprised * (A_DISADVANTAGE if book.rules.flat_advantage else -1)
+    advantage = net_advantage(book, fighter.modifiers[Channel.INITIATIVE_ADVANTAGE] + surprise)
     fighter.tie_break = draw(book, fight, who, Purpose.INITIATIVE)
     fighter.initiative = roll(book, fight, build.initiative, who, who, who, Purpose.INITIATIVE, advantage)
     fighter.speed = value(book, fight, build.speed, who, who) if book.rules.speed_breaks_ties else 0

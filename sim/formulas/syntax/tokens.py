@@ -9,7 +9,7 @@ from sim.formulas import limits
 from sim.formulas.syntax.tree import FormulaError
 
 KEYWORDS = frozenset({"adv", "dis", "d", "df", "and", "or", "not", "if", "min", "max", "abs", "ceil", "floor"})
-FUNCTIONS = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if")
+FUNCTIONS = ("bonus", "rating", "has", "min", "max", "abs", "ceil", "floor", "if", "allies_within", "enemies_within")
 _MINUSES, _TIMES = "−–—\N{HYPHEN}", "×✕·\N{BULLET OPERATOR}\N{DOT OPERATOR}\N{ASTERISK OPERATOR}"
 _SIGNS = dict.fromkeys(_MINUSES, "-") | dict.fromkeys(_TIMES, "*") | {"÷": "/", "≥": ">=", "≤": "<=", "≠": " != "}
 _TYPOGRAPHIC = str.maketrans(_SIGNS)

@@ -38,12 +38,13 @@ def spelled_change(tree: dict[str, Any], place: Iterable[str | int], value: Any)
             holder = holder[int(step)] if isinstance(holder, list) and int(step) < len(holder) else None
         else:
             holder = holder if isinstance(holder, dict) else {}
-            step = spelled(step, [*holder, *shape.keys, *_attributes(tree)] if not shape.each else holder)
+            step = spelled(step, [*holder, *shape.keys, *_stats(tree)] if not shape.each else holder)
             shape, holder = shape.inside(step), holder.get(step)
         steps.append(step)
     return tuple(steps), _spelled(value, shape, holder)
 
 
-def _attributes(tree: dict[str, Any]) -> list[str]:
+def _stats(tree: dict[str, Any]) -> list[str]:
     names = tree["rules"].get("attributes") if isinstance(tree.get("rules"), dict) else None
-    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+    derived = list(tree["derived"]) if isinstance(tree.get("derived"), dict) else []
+    return derived + ([name for name in names if isinstance(name, str)] if isinstance(names, list) else [])

@@ -15,7 +15,7 @@ from sim.game.validation.problems import STOP_AT_FIRST, Problems
 
 MAY_BE_LIKE = (
     "characters", "weapons", "skills", "armor", "conditions", "encounters", "checks", "feats", "challenges",
-    "adventures",
+    "adventures", "resources",
 )  # fmt: skip
 
 
@@ -67,6 +67,8 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
 
     if not place or value is None:
         raise refuse("give a path and a value, such as skills.push.stamina=6.")
+    if place == ("core",):
+        raise refuse("this cannot change for one run. Write it at the top of the game's main file.")
     if place[0] not in tree and place[0] not in SECTIONS:
         for section in ("rules", *SECTIONS):
             if spelled(str(place[0]), _ids(tree, section)) in _ids(tree, section):
@@ -121,6 +123,7 @@ class Vocabulary:
                 texts.add(value)
             elif isinstance(value, dict):
                 waiting += [inner for key, inner in value.items() if key not in ("name", "notes", "assumptions")]
+                waiting += [[*value[key]] for key in ("costs", "modify") if isinstance(value.get(key), dict)]
             elif isinstance(value, list):
                 waiting += value
         return plain_letters("\0".join(texts))

@@ -93,7 +93,8 @@ def respell(tree: Tree, origins: Origins) -> None:
     found = references_in(tree)
     known: dict[str, set[str]] = defaultdict(set)
     known.update({section: set(tree[section]) for section in SECTIONS if isinstance(tree.get(section), dict)})
-    known.update(attributes=attributes, modifiable={*attributes, *MODIFIABLE})
+    stats = attributes | known["derived"]
+    known.update(attributes=attributes, stats=stats, modifiable={*stats, *MODIFIABLE})
     known.update({"skills and tags": {"*", *known["skills"]}, "sets": set(known["skill_sets"])})
     for kind, defined in (("new tags", set()), ("new sets", known["sets"]), ("new places", set())):
         _spell_alike([each for each in found if each.kind == kind], defined, origins)
@@ -112,8 +113,8 @@ def respell(tree: Tree, origins: Origins) -> None:
             _rewrite(each, known[each.section], origins)
     _respell_people(tree, [each for each in found if each.kind in ("new people", "people")], origins)
     for name, character in _entries(tree, "characters").items():
-        for key in [key for key in character if key not in attributes and word_of(key) in attributes]:
-            _rewrite(Reference("attributes", ("characters", name, key), character, key, True), attributes, origins)
+        for key in [key for key in character if key not in stats and word_of(key) in map(word_of, stats)]:
+            _rewrite(Reference("stats", ("characters", name, key), character, key, True), stats, origins)
 
 
 def _spell_alike(found: list[Reference], defined: set[str], origins: Origins) -> None:

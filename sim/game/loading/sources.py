@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sim.common.files import CORE
+from sim.common.files import BARE_RULES, CORE
 from sim.common.spelling import spelled
 from sim.common.wording import listed
 from sim.errors import InputError
@@ -136,22 +136,39 @@ def read_toml(file: Path, origins: Origins, problems: Problems = STOP_AT_FIRST) 
     return tree
 
 
-def read_core(main: str) -> tuple[Tree, Origins]:
+def read_core(main: str, game: Tree | None = None) -> tuple[Tree, Origins]:
+    """What lies under a game: the core rulebook, or if the game says `core = false`, only its bare rules."""
     origins = Origins(main)
     tree: Tree = {}
     for file in sorted(CORE.glob("*.toml")):
         part, _ = parse_toml(file, read_text(file), STOP_AT_FIRST)
         origins.record((), part, f"core rulebook ({file.name})")
         tree = merged(tree, part)
-    return tree, origins
+    if game is None or game.get("core") is not False:
+        return tree, origins
+    bare, _ = parse_toml(BARE_RULES, read_text(BARE_RULES), STOP_AT_FIRST)
+    kept = bare.pop("from_the_core")
+    tree = {key: {name: tree[key][name] for name in names} for key, names in kept.items()} | {
+        "relationships": tree["relationships"]
+    }
+    origins.sources = {
+        place: source
+        for place, source in origins.sources.items()
+        if place[0:1] == ("relationships",) or (len(place) > 1 and place[1] in kept.get(place[0], ()))
+    }
+    origins.record((), bare, f"core rulebook ({BARE_RULES.name})")
+    return merged(tree, bare), origins
 
 
 def read_game(main: Path, problems: Problems = STOP_AT_FIRST) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
-    tree, origins = read_core(str(main))
+    own = Origins(str(main))
+    parts = _with_includes(main, {}, own, problems)
+    tree, under = read_core(str(main), next((each.tree for _, each in parts if "core" in each.tree), None))
+    origins = replace(own, sources=under.sources)
     defined: dict[Place, str] = {}
     rows_above: list[RowAboveHeader] = []
-    for file, (part, cells, notes, above) in _with_includes(main, {}, origins, problems):
+    for file, (part, cells, notes, above) in parts:
         if is_spreadsheet(file) and ("name",) in defined:  # an exported workbook has the game's name too
             part.pop("name", None)
             cells.pop(("name",), None)

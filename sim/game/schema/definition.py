@@ -1,8 +1,8 @@
 """What a game file may say. docs/reference/game-files.md explains each key."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, ModelWrapValidatorHandler, model_validator
 
 from sim.game import limits
 from sim.game.schema.challenges import Adventure, Challenge, Check, Deed, Feat, Relationships
@@ -24,13 +24,17 @@ from sim.game.schema.names import (
     NewSetName,
     NewTag,
     PlaceName,
+    ResourceName,
     SetName,
     SkillName,
     SkillOrTag,
+    StatName,
     WeaponName,
 )
 from sim.game.schema.values import (
     AdvantageCount,
+    AdvantageOrFormula,
+    Cost,
     Count,
     FormulaText,
     Interval,
@@ -48,18 +52,31 @@ from sim.game.schema.values import (
 
 FORMAT = 1
 TriggerWord = Literal[
-    "targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "damaged", "ally_down", "help_requested"
+    "targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "hit", "damaged", "ally_down", "help_requested"
 ]
 PickWord = Literal["nearest", "weakest", "strongest", "random", "self"]
 Hands = Annotated[Count, Field(le=2)]
 
 
+class Derived(SchemaModel):
+    """A value that a game works out for each character, such as its armor class."""
+
+    formula: FormulaText
+
+
+class Resource(SchemaModel):
+    max: FormulaText
+    start: FormulaText | None = None
+    regain: FormulaText = "0"
+    refill: Literal["turn", "round", "fight", "short_rest", "long_rest"] = "fight"
+
+
 class Advantages(SchemaModel):
-    check: AdvantageCount = 0
-    damage: AdvantageCount = 0
+    check: AdvantageOrFormula = 0
+    damage: AdvantageOrFormula = 0
     initiative: AdvantageCount = 0
-    save: AdvantageCount = 0
-    against_me: AdvantageCount = 0
+    save: AdvantageOrFormula = 0
+    against_me: AdvantageOrFormula = 0
     optional: bool = False
 
 
@@ -82,14 +99,38 @@ class Condition(Modifiers):
     on_damaged: Many[Effect] = []
     on_health: Many[Effect] = []
     on_down: Many[Effect] = []
+    on_miss: Many[Effect] = []
+    on_kill: Many[Effect] = []
+    on_enter: Many[Effect] = []
     only: Many[SkillOrTag] = []
     absorb: FormulaText = "0"
     must_target: Literal["source"] | None = None
     ends_if: FormulaText = "0"
     grants: Many[SkillName] = []
+    versus: Literal["source"] | None = None
+    immune: Many[ConditionName] = []
+    unseen: bool = False
+    blind: bool = False
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its modifiers hold for every skill and against everyone."""
+        return not (self.only or self.versus)
 
 
-MOMENTS = ("combat_start", "turn_start", "turn_end", "on_hit", "on_damaged", "on_health", "on_down")
+MOMENTS = (
+    "combat_start",
+    "turn_start",
+    "turn_end",
+    "on_hit",
+    "on_damaged",
+    "on_health",
+    "on_down",
+    "on_miss",
+    "on_kill",
+    "on_enter",
+)
+BEARERS_MOMENTS = ("on_hit", "on_damaged", "on_miss", "on_kill")  # the bearer does these, and the applier the others
 
 
 class Armor(Modifiers):
@@ -100,13 +141,13 @@ class Armor(Modifiers):
 
 class Weapon(SchemaModel):
     damage: FormulaText
-    stamina: Count
-    seconds: Seconds
+    stamina: Count = 0  # a game on the core rulebook must state both
+    seconds: Seconds = 0
     weight: Measure = 0
     range: Measure | Literal["melee"] = "melee"
     penetration: FormulaText = "0"
     hands: Hands = 1
-    attribute: AttributeName = "strength"
+    attribute: StatName = "strength"
     tags: Many[NewTag] = []
     on_hit: Many[Effect] = []
 
@@ -122,10 +163,11 @@ class SkillSet(SchemaModel):
 class Skill(AreaKeys):
     stamina: Count | Literal["weapon"] = 0
     seconds: Seconds | Literal["weapon"] = 0
+    costs: dict[ResourceName, Cost] = {}
     range: Measure | Literal["weapon", "melee"] = "melee"
     target: Literal["enemy", "ally", "other_ally", "fallen_ally", "self"] = "enemy"
     effects: Many[Effect] = []
-    attribute: AttributeName | None = None
+    attribute: StatName | None = None
     passive: ConditionName | None = None
 
     multitask: bool = False
@@ -145,6 +187,7 @@ class Skill(AreaKeys):
     weight_limit: Literal["one_hand", "two_hand"] | None = None
     usable_if: FormulaText = "1"
 
+    level: Annotated[Count, Field(ge=1, le=limits.LEVEL)] = 1
     set: NewSetName | None = None
     mastery: dict[SetName, Count] = {}
     requires: Many[SkillName] = []
@@ -164,6 +207,17 @@ class Skill(AreaKeys):
         return self.multitask or self.multitask_after is not None
 
     @property
+    def spent(self) -> str | tuple[str, str] | None:
+        """The cost that formulas call `spent`: the one that is a range, or else the only one."""
+        costs = [cost for cost in self.costs.values() if isinstance(cost, tuple) or len(self.costs) == 1]
+        return costs[0] if costs else None
+
+    @property
+    def halts(self) -> bool:
+        """A reaction to a hit resolves at once, as a Halt does."""
+        return self.halt or self.reaction == "hit"
+
+    @property
     def travel(self) -> str | None:
         """'move' or 'jump' if the skill carries its user somewhere, and so targets nobody."""
         return next((effect.kind for effect in self.effects if effect.kind in ("move", "jump")), None)
@@ -175,10 +229,15 @@ class Priority(SchemaModel):
     when: FormulaText = Field("1", alias="if")
     tandems: Annotated[Many[SkillName], Field(max_length=limits.TANDEMS)] = Field([], alias="with")
     weapon: WeaponName | None = None
+    spend: Count | None = None
     away: bool = False
     keep: bool = False
     object: ItemName | None = None
     creature: Literal["enemy", "ally"] | None = None
+
+
+# Keys of a character that are younger than format 1. A game may have an attribute of the same name, and keeps it.
+NEWER_KEYS = ("flee_if", "resources", "immune")
 
 
 class Character(SchemaModel):
@@ -201,6 +260,20 @@ class Character(SchemaModel):
     height: Measure = 6
     body_weight: Measure = 160
     priority: Many[Annotated[Priority, table_from("use"), NameOf("skills")]] | None = None
+    resources: dict[ResourceName, FormulaText] = {}
+    immune: Many[ConditionName] = []
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_attributes(cls, written: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """A number under one of `NEWER_KEYS` is the game's own attribute of that name."""
+        if not isinstance(written, dict):
+            return validate(written)
+        own = {key: written[key] for key in NEWER_KEYS if isinstance(written.get(key), int | float)}
+        character = validate({key: value for key, value in written.items() if key not in own})
+        assert character.model_extra is not None
+        character.model_extra.update(own)
+        return character
 
 
 class Placement(SchemaModel):
@@ -215,6 +288,12 @@ class Terrain(SchemaModel):
     x: Interval
     y: Interval
     height: Signed
+
+
+class Zone(SchemaModel):
+    condition: ConditionName
+    x: Interval
+    y: Interval
 
 
 class Bounds(SchemaModel):
@@ -235,6 +314,7 @@ class Encounter(SchemaModel):
     surprised: Side | None = None
     bounds: Bounds | None = None
     terrain: Annotated[Many[Terrain], Field(max_length=limits.TERRAIN)] = []
+    zones: Annotated[Many[Zone], Field(max_length=limits.FIXED_ZONES)] = []
     objects: Annotated[Many[Object], Field(max_length=limits.OBJECTS)] = []
 
 
@@ -306,32 +386,36 @@ class Rules(Formulas):
     ordinary_stat: WholeNumber
     lowest_stat: WholeNumber
     highest_starting_stat: WholeNumber
-    starting_points: Count
+    starting_points: Count | Literal["unlimited"]
     attribute_points: Count
-    skill_points: Count
+    skill_points: Count | Literal["unlimited"]
     upgrade_mastery: Literal["both", "one"]
     advantage: Literal["paired", "pooled"]
+    advantage_stacks: bool
     clash_tie: Literal["fails", "succeeds", "reroll"]
     morale_limit: Count
     minimum_damage: Count
     over_time_ignores: Literal["armor", "defense"]
     self_damage_ignores: Literal["defense", "armor", "nothing"]
     to_hit: Literal["automatic", "check", "clash"]
-    evade_attribute: AttributeName
-    focus_attribute: AttributeName
-    grab_attribute: AttributeName
+    to_hit_dc: FormulaText
+    hits_if: FormulaText
+    evade_attribute: StatName | None = None
+    focus_attribute: StatName | None = None
+    grab_attribute: StatName | None = None
     initiative_tie: Literal["random", "speed"]
     max_rounds: Annotated[Count, Field(ge=1, le=limits.ROUNDS)]
     reactions_per_round: Count | Literal["unlimited"]
     activation_limit: Annotated[Count, Field(ge=1, le=limits.ACTIVATIONS)]
     summon_limit: Annotated[Count, Field(ge=1, le=limits.FIGHTERS)]
     arena_margin: Measure | Literal["unlimited"]
+    line_of_sight: Literal["blocked", "ignored"]
     melee_range: Measure
     climb_stamina: Count
     climb_seconds: Seconds
     object_push_dc: WholeNumber
     unarmed_weapon: WeaponName
-    fall_condition: ConditionName
+    fall_condition: ConditionName | None = None
     check_advantage_limit: Count | Literal["unlimited"]
     critical: Literal["natural", "margin"]
     critical_margin: Count
@@ -348,9 +432,12 @@ class Definition(SchemaModel):
 
     format: int = FORMAT
     name: str = "Untitled game"
+    core: bool = True
     rules: Rules
     constants: dict[str, WholeNumber] = {}
     assumptions: dict[str, Assumption] = {}
+    derived: Annotated[dict[str, Derived], Field(max_length=limits.DERIVED)] = {}
+    resources: Annotated[dict[str, Resource], Field(max_length=limits.RESOURCES)] = {}
     weapons: dict[str, Weapon] = {}
     armor: dict[str, Armor] = {}
     items: dict[str, Item] = {}
@@ -373,6 +460,8 @@ class Definition(SchemaModel):
 SECTIONS = {
     "constants": "constant",
     "assumptions": "assumption",
+    "derived": "derived value",
+    "resources": "resource",
     "weapons": "weapon",
     "armor": "armor",
     "items": "item",

@@ -5,11 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sim.game.schema.names import (
-    AttributeName,
     ConditionName,
     MemberName,
     NameOf,
     NewTag,
+    ResourceName,
+    StatName,
 )
 from sim.game.schema.values import Count, FormulaText, Many, Measure, SchemaModel, SecondsOrFormula
 
@@ -21,7 +22,9 @@ EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
     "stamina": (),
     "morale": (),
     "seconds": (),
-    "apply": ("turns", "until"),
+    "gain": ("amount",),
+    "apply": ("turns", "until", "sustain"),
+    "zone": ("radius", "hits", "turns", "follows", "sustain"),
     "remove": (),
     "check": ("against", "advantage", "success", "failure"),
     "clash": ("against", "advantage", "success", "failure"),
@@ -30,17 +33,20 @@ EFFECT_OPTIONS: dict[str, tuple[str, ...]] = {
     "interrupt": (),
     "push": (),
     "dash": (),
+    "teleport": (),
     "lift": (),
     "move": (),
     "jump": (),
-    "summon": (),
+    "summon": ("sustain",),
     "revive": (),
     "save": ("advantage",),  # last, since it may also guard another kind
 }
 SAVE_OPTIONS = ("save", "against", "saved", "success", "failure")
-AREA_OPTIONS = ("radius", "around", "hits", "max_targets")
-_UNTARGETED = ("extra_damage", "foil", "redirect", "dash", "move", "jump")  # these take no save and no area
-NAMING = ("apply", "remove", "check", "clash", "save", "summon")  # their value is a name
+SHAPES = {"radius": "around", "cone": "angle", "line": "width"}  # each with the option that only it takes
+AREA_OPTIONS = (*SHAPES, *SHAPES.values(), "hits", "max_targets")
+# These take no save and no area.
+_UNTARGETED = ("extra_damage", "foil", "redirect", "dash", "teleport", "move", "jump", "zone")
+NAMING = ("apply", "remove", "zone", "gain", "check", "clash", "save", "summon")  # their value is a name
 _NO_FORMULAS = (*NAMING, "notes", "to", "until", "saved", "around", "hits")
 
 
@@ -49,13 +55,33 @@ class AreaKeys(SchemaModel):
 
     radius: Measure | None = None
     around: Literal["target", "self", "previous"] = "target"
+    cone: Measure | None = None
+    angle: Annotated[Measure, Field(le=360)] = 60
+    line: Measure | None = None
+    width: Measure = 5
     hits: Literal["enemies", "allies", "all"] | None = None
     max_targets: FormulaText | None = None
     tags: Many[NewTag] = []
 
+    @property
+    def shape(self) -> str | None:
+        """The key that gives its area: radius, cone or line. None if it has no area."""
+        return next((key for key in SHAPES if getattr(self, key) is not None), None)
+
     @model_validator(mode="after")
-    def _has_a_radius(self) -> Self:
-        if self.radius is None and (stray := [key for key in AREA_OPTIONS if key in self.model_fields_set]):
+    def _has_one_shape(self) -> Self:
+        shapes = [key for key in SHAPES if getattr(self, key) is not None]
+        if len(shapes) > 1:
+            raise ValueError(f"an area cannot have both a {shapes[0]} and a {shapes[1]}. Remove one.")
+        for shape, option in SHAPES.items():
+            if option in self.model_fields_set and shape not in shapes:
+                fix = (
+                    f"Remove it, as this area is a {shapes[0]}"
+                    if shapes
+                    else f"Add its {shape} in feet, as in {shape} = 10"
+                )
+                raise ValueError(f"'{option}' is for an area with a {shape}. {fix}.")
+        if not shapes and (stray := [key for key in AREA_OPTIONS if key in self.model_fields_set]):
             raise ValueError(f"'{stray[0]}' is for an area. Add its radius in feet, as in radius = 10.")
         return self
 
@@ -67,16 +93,19 @@ class Effect(AreaKeys):
     stamina: FormulaText | None = None
     morale: FormulaText | None = None
     seconds: SecondsOrFormula | None = None
+    gain: ResourceName | None = None
     apply: ConditionName | None = None
+    zone: ConditionName | None = None
     remove: ConditionName | None = None
-    check: AttributeName | None = None
-    clash: AttributeName | None = None
-    save: AttributeName | None = None
+    check: StatName | None = None
+    clash: StatName | None = None
+    save: StatName | None = None
     foil: Literal[True] | None = None
     redirect: Literal[True] | None = None
     interrupt: Literal[True] | None = None
     push: FormulaText | None = None
     dash: FormulaText | None = None
+    teleport: FormulaText | None = None
     lift: Literal[True] | None = None
     move: FormulaText | None = None
     jump: FormulaText | None = None
@@ -91,7 +120,10 @@ class Effect(AreaKeys):
     over_time: bool = False
     turns: FormulaText | None = None
     until: Literal["turn_start", "turn_end", "used"] | None = None
-    against: Annotated[FormulaText, NameOf("attributes")] | None = None  # an attribute in a clash, and otherwise a DC
+    sustain: bool = False
+    follows: bool = False
+    amount: FormulaText | None = None
+    against: Annotated[FormulaText, NameOf("stats")] | None = None  # an attribute in a clash, and otherwise a DC
     saved: Literal["half", "none", "full"] | None = None
     success: "Many[Effect]" = []
     failure: "Many[Effect]" = []
@@ -100,6 +132,16 @@ class Effect(AreaKeys):
     @property
     def kind(self) -> str:
         return next(filter(self.model_fields_set.__contains__, EFFECT_OPTIONS))
+
+    @property
+    def shape(self) -> str | None:
+        """A zone's radius is the zone's own, and is no area of the effect."""
+        return None if self.zone else super().shape
+
+    @property
+    def gives(self) -> str | None:
+        """The condition that it gives, at once or through a zone."""
+        return self.apply or self.zone
 
     @property
     def formulas(self) -> list[str]:
@@ -123,6 +165,10 @@ class Effect(AreaKeys):
         if (guarded or kind in ("check", "clash")) and self.against is None:
             what = "an attribute of the target" if kind == "clash" else "a DC"
             raise ValueError(f"a {'save' if guarded else kind} needs 'against': {what}.")
+        if kind == "zone" and self.radius is None:
+            raise ValueError("a zone needs its size in feet. Add it, as in radius = 10.")
+        if kind == "gain" and self.amount is None:
+            raise ValueError('say how much is gained, as in amount = "2". A negative amount is a loss.')
         if self.turns is not None and self.until is not None:
             raise ValueError("give either 'turns' or 'until', not both.")
         if self.saved and (kind == "save" or (self.saved == "half" and kind != "damage")):

@@ -12,7 +12,7 @@ from sim.common.files import DOCS
 from sim.game.game import Game
 from sim.game.loading.overrides import MAY_BE_LIKE
 from sim.game.schema.definition import PERSONAL_RULES, Character, Definition, Formulas, Modifiers
-from sim.game.schema.values import Many, WholeNumber, as_formula
+from sim.game.schema.values import FormulaText, Many, WholeNumber, as_cost, as_span
 from sim.game.validation.combat_checks import MODIFIABLE
 from sim.version import __version__
 
@@ -34,8 +34,8 @@ _MANUAL = {model: ("game-files", headings) for model, headings in _GAME_FILES.it
 
 
 def schema_of(game: Game) -> Schema:
-    """The game gives it the attributes that its characters may have."""
-    writer = _Writer(game.rules.attributes)
+    """The game gives it the attributes and derived values that its characters may have."""
+    writer = _Writer(game.rules.attributes, list(game.data.derived))
     top = writer.table(Definition)
     return {
         "$schema": "http://json-schema.org/draft-04/schema#",
@@ -78,8 +78,8 @@ def _closed(properties: Schema) -> Schema:
 
 
 class _Writer:
-    def __init__(self, attributes: list[str]) -> None:
-        self.attributes, self.definitions = attributes, dict[str, Schema]()
+    def __init__(self, attributes: list[str], derived: list[str]) -> None:
+        self.attributes, self.derived, self.definitions = attributes, derived, dict[str, Schema]()
         hints = get_type_hints(Definition)
         self.may_be_like = {get_args(hints[section])[1] for section in MAY_BE_LIKE}
 
@@ -91,11 +91,12 @@ class _Writer:
         if model is Character:
             rules = get_type_hints(Formulas, include_extras=True)
             keys |= {name: self.schema(rules[name]) for name in PERSONAL_RULES}
+            keys |= {name: self.schema(FormulaText) for name in self.derived}
             keys |= {name: self.schema(WholeNumber) for name in self.attributes}
             meanings = _descriptions("Rules") | meanings
         if issubclass(model, Modifiers):
             span = keys["modify"]["additionalProperties"]
-            keys["modify"] = _closed(dict.fromkeys((*MODIFIABLE, *self.attributes), span))
+            keys["modify"] = _closed(dict.fromkeys((*MODIFIABLE, *self.attributes, *self.derived), span))
         if model in self.may_be_like:
             keys["like"] = {"type": "string", "description": "The entry to start from"}
         for key, meaning in meanings.items():
@@ -128,7 +129,9 @@ class _Writer:
     def annotated(self, inner: Any, marks: tuple[Any, ...]) -> Schema:
         for mark in marks:
             if isinstance(mark, PlainValidator):
-                return {"type": ["string", "number"], **({"multipleOf": 1} if mark.func is as_formula else {})}
+                value = {"type": ["string", "number"], **({} if mark.func is as_span else {"multipleOf": 1})}
+                pair = {"type": "array", "items": value, "minItems": 2, "maxItems": 2}
+                return {"anyOf": [value, pair]} if mark.func is as_cost else value
         schema = self.schema(inner)
         if get_origin(inner) is list:  # a lone value counts as a list of one
             return {"anyOf": [schema, schema["items"]]}

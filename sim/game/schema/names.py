@@ -25,6 +25,7 @@ DeedName = Annotated[str, NameOf("deeds")]
 EncounterName = Annotated[str, NameOf("encounters")]
 FeatName = Annotated[str, NameOf("feats")]
 ItemName = Annotated[str, NameOf("items")]
+ResourceName = Annotated[str, NameOf("resources")]
 SkillName = Annotated[str, NameOf("skills")]
 WeaponName = Annotated[str, NameOf("weapons")]
 
@@ -34,7 +35,8 @@ CountedItem = Annotated[str, NameOf("counted items")]
 
 # From the rules
 AttributeName = Annotated[str, NameOf("attributes")]
-ModifiableName = Annotated[str, NameOf("modifiable")]  # an attribute, or a value such as defense
+StatName = Annotated[str, NameOf("stats")]  # an attribute or a derived value, to roll with
+ModifiableName = Annotated[str, NameOf("modifiable")]  # a stat, or a value such as defense
 
 # Names with no section. In each pair, the first defines a name by using it, and the second refers to one.
 NewTag = Annotated[str, NameOf("new tags")]

@@ -1,6 +1,7 @@
 """The types of value that the schema's keys take, such as formulas, counts and seconds."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
@@ -59,6 +60,25 @@ def as_span(value: Any) -> float | str:
     return _whole_ticks(value)
 
 
+def as_advantage(value: Any) -> int | str:
+    """Validates points of advantage, which are a whole number or a formula."""
+    text = as_formula(value)
+    if not re.fullmatch(r"\s*[+-]?[0-9]+\s*", text):
+        return text
+    if abs(int(text)) > ADVANTAGE:
+        raise ValueError(f"{text} is past the limit. Keep it within -{ADVANTAGE} to {ADVANTAGE}.")
+    return int(text)
+
+
+def as_cost(value: Any) -> str | tuple[str, str]:
+    """Validates what a skill costs of a resource: a formula, or the least and the most that its user may spend."""
+    if not isinstance(value, list | tuple):
+        return as_formula(value)
+    if len(value) != 2:
+        raise ValueError("a range has two ends. Write the least and the most, as in [1, 4].")
+    return as_formula(value[0]), as_formula(value[1])
+
+
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
@@ -90,4 +110,6 @@ Point = tuple[Signed, Signed]
 Interval = Annotated[tuple[Signed, Signed], AfterValidator(_ascending)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]  # a lone value counts as a list of one
 AdvantageCount = Annotated[WholeNumber, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
+AdvantageOrFormula = Annotated[int | str, PlainValidator(as_advantage)]
+Cost = Annotated[str | tuple[str, str], PlainValidator(as_cost)]
 Side = Literal["party", "foes"]

@@ -103,7 +103,7 @@ def layout(section: str) -> CellKind:
     if section == GAME:
         prose = CellKind(Form.PROSE)
         keys = {"name": prose, "notes": prose, "format": CellKind(Form.NUMBER), "include": CellKind(Form.WORDS)}
-        return CellKind(Form.TABLE, keys=keys)
+        return CellKind(Form.TABLE, keys=keys | {"core": CellKind(Form.FLAG)})
     whole = _kind_of(Definition.model_fields[section].rebuild_annotation())
     if section in KEYED or whole.others is None:
         return whole

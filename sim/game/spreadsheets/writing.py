@@ -46,9 +46,9 @@ class Worksheet(NamedTuple):
 
 def sheets_of(game: Game) -> list[Worksheet]:
     """A sheet for each section, holding what the game adds to the core rulebook or changes in it."""
-    core = read_core("")[0]
+    core = read_core("", game.tree)[0]
     own = _changes(core, game.tree)
-    own[GAME] = {"format": FORMAT} | {key: own[key] for key in ("name", "notes") if key in own}
+    own[GAME] = {"format": FORMAT} | {key: own[key] for key in ("name", "notes", "core") if key in own}
     sheets = []
     for section in dict.fromkeys([*_FIRST_SHEETS, *SHEETS[2:], "rules", GAME]):
         entries = own.get(section, {})

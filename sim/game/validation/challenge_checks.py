@@ -105,7 +105,7 @@ def _check(game: Game, check: Check, place: Place) -> None:
     if place[1] == "climb" and kind != "climb":
         raise game.error((*place, "kind"), "a grab in a fall is a climb check, so this must stay one.")
     refuse_keys(game, check, _CHECK_KEYS, kind, place)
-    game.expect(check.attribute, game.rules.attributes, "attribute", (*place, "attribute"))
+    game.expect(check.attribute, game.stats, "attribute", (*place, "attribute"))
     if check.deed:
         game.expect(check.deed, game.data.deeds, "deed", (*place, "deed"))
     words = [*IN_EVERY_CHECK, *situations_of(game, str(place[1]))]
@@ -128,7 +128,9 @@ def _challenge(game: Game, challenge: Challenge, place: Place) -> None:
     for name in challenge.situation:
         known = situations_of(game, challenge.check)
         game.expect(name, known, f"situation of {challenge.check} called", (*place, "situation"))
-    for key, dcs in (("dc", check.dcs), ("surface", data.checks["climb"].dcs)):
+    if challenge.surface is not None:
+        game.expect("climb", data.checks, "check", (*place, "surface"))
+    for key, dcs in (("dc", check.dcs), ("surface", data.checks.get("climb", check).dcs)):
         if isinstance(name := getattr(challenge, key), str):
             if name not in dcs and name.strip().isdecimal():
                 raise game.error((*place, key), f"a number takes no quotes. Write {key} = {name.strip()}.")

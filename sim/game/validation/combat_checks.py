@@ -15,7 +15,17 @@ from sim.game import limits
 from sim.game.formula_names import IN_A_FIGHT, IN_AN_EFFECT, RESERVED, WITH_A_TARGET, Anyone, Scope, is_plain_name
 from sim.game.game import Game
 from sim.game.loading.sources import Place
-from sim.game.schema.definition import MOMENTS, PERSONAL_RULES, Character, Condition, Modifiers, Skill, Weapon
+from sim.game.schema.definition import (
+    MOMENTS,
+    NEWER_KEYS,
+    PERSONAL_RULES,
+    Character,
+    Condition,
+    Modifiers,
+    Rules,
+    Skill,
+    Weapon,
+)
 from sim.game.schema.effects import NAMING, AreaKeys, Effect
 from sim.game.validation.problems import Problems
 
@@ -24,7 +34,8 @@ _RULE_WORDS = dict.fromkeys(("bonus", "rating", "check", "skill_check"), "stat")
 _RULE_WORDS |= {"focus_dc": "damage", "fall_damage": "feet"}
 _MAY_ROLL = {"check", "skill_check", "initiative", "starting_stamina", "stamina_regain", "focus_dc"}
 _MAY_ROLL |= {"fall_damage", "ledge_dc", "short_rest_heal", "rising_health", "flee_if"}
-MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost")
+MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost", "move_feet")
+_BETWEEN_TWO = ("defense", "check", "save")  # these are read in a dealing with another fighter, as damage is
 _CORE_ATTRIBUTES = ("strength", "dexterity", "speed", "essence", "mind")
 
 
@@ -33,8 +44,14 @@ def check_combat_entries(game: Game, problems: Problems) -> None:
 
 
 def check_rule(game: Game, name: str, formula: str | float, place: Place, opaque: Collection[str] = ()) -> None:
-    """Check one version of a rule: the game's, or a character's own."""
-    if isinstance(formula, str):
+    """Check one version of a rule or a derived value: the game's, or a character's own."""
+    if name in game.data.derived:
+        anyone = Anyone(game, opaque)
+        node = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False, within=(name,)).resolve(str(formula), place)
+        if game.rules.to_hit == "automatic" and Live("natural") in walk(node):
+            problem = "a derived value can name 'natural' only if attacks roll to hit."
+            raise game.error(place, f"{problem} Set rules.to_hit, or write the formula in the effect itself.")
+    elif isinstance(formula, str):
         words = IN_A_FIGHT | {_RULE_WORDS.get(name, "round"): Live(name)}
         scope = Scope(game, Anyone(game, opaque), words=words, prune=False, within=(name,))
         if has_dice(scope.resolve(formula, place)) and name not in _MAY_ROLL:
@@ -52,10 +69,10 @@ def all_effects(effects: list[Effect]) -> Iterator[Effect]:
 def reaches_the_fallen(effect: Effect, in_on_down: bool) -> bool:
     """Whether the effect applies to a fallen fighter. A roll does if it leads to a revival or a summons."""
     if effect.kind not in ("check", "clash", "save"):
-        kinds = ("revive",) if effect.radius is not None else ("revive", "summon", *["remove"] * in_on_down)
+        kinds = ("revive",) if effect.shape is not None else ("revive", "summon", *["remove"] * in_on_down)
         return effect.kind in kinds
-    inner = {each.kind for each in all_effects([effect]) if each.radius is None}
-    return "revive" in inner or (effect.radius is None and (in_on_down or "summon" in inner))
+    inner = {each.kind for each in all_effects([effect]) if each.shape is None}
+    return "revive" in inner or (effect.shape is None and (in_on_down or "summon" in inner))
 
 
 def effect_lists(game: Game) -> Iterator[tuple[Place, list[Effect]]]:
@@ -83,6 +100,7 @@ class _Checker:
         anyone = Anyone(game, problems.faulty_rules)
         self.scope = Scope(game, anyone, anyone, words=IN_AN_EFFECT, prune=False)
         self.outside = replace(self.scope, words=WITH_A_TARGET)  # for formulas outside an effect
+        self.alone = replace(self.scope, target=None, words=IN_A_FIGHT)  # and for those with no target
         self.labels = labels_of(game)
         self.sets = {*self.data.skill_sets, *(skill.set for skill in self.data.skills.values() if skill.set)}
 
@@ -105,12 +123,14 @@ class _Checker:
     def check_rules(self) -> None:
         """For `lint` each rule is first checked alone, so that its fault is not reported in every rule that uses it."""
         faulty = self.problems.faulty_rules
-        for opaque in [PERSONAL_RULES] * self.problems.gather + [faulty]:
-            for name in (name for name in PERSONAL_RULES if name not in faulty):
+        places: dict[str, Place] = {name: ("derived", name, "formula") for name in self.data.derived}
+        places |= {name: ("rules", name) for name in PERSONAL_RULES}
+        for opaque in [{*places}] * self.problems.gather + [faulty]:
+            for name in (name for name in places if name not in faulty):
                 try:
-                    check_rule(self.game, name, getattr(self.game.rules, name), ("rules", name), opaque)
+                    check_rule(self.game, name, self.game.rule_text(name), places[name], opaque)
                 except InputError as error:
-                    self.problems.add(error, ("rules", name))
+                    self.problems.add(error, places[name])
                     faulty.add(name)
 
     def check_game(self) -> None:
@@ -118,13 +138,25 @@ class _Checker:
         self.check_words()
         self.check_rules()
         for name in ("evade_attribute", "focus_attribute", "grab_attribute"):
-            self.attribute(getattr(rules, name), ("rules", name))
+            if getattr(rules, name):
+                self.attribute(getattr(rules, name), ("rules", name))
+        self.resolve(self.outside.knowing(stat=Live("stat")), rules.to_hit_dc, ("rules", "to_hit_dc"))
+        rolled = self.outside.knowing(margin=Live("margin"), natural=Live("natural"))
+        self.resolve(rolled, rules.hits_if, ("rules", "hits_if"))
         self.expect(rules.unarmed_weapon, data.weapons, "weapon", ("rules", "unarmed_weapon"))
-        self.expect(rules.fall_condition, data.conditions, "condition", ("rules", "fall_condition"))
+        if rules.fall_condition:
+            self.expect(rules.fall_condition, data.conditions, "condition", ("rules", "fall_condition"))
+        for name, resource in data.resources.items():
+            for key in ("max", "start", "regain"):
+                self.resolve(self.alone, getattr(resource, key) or "0", ("resources", name, key))
         for name, weapon in data.weapons.items():
+            for key in ("stamina", "seconds") if data.core and self.problems.was_read(("weapons", name)) else ():
+                if key not in weapon.model_fields_set:
+                    self.problems.add(self.game.error(("weapons", name, key), "this is missing. Add it."))
             self.resolve(self.scope, weapon.damage, ("weapons", name, "damage"))
             self.resolve(self.scope, weapon.penetration, ("weapons", name, "penetration"))
-            self.attribute(weapon.attribute, ("weapons", name, "attribute"))
+            if "attribute" in weapon.model_fields_set:
+                self.attribute(weapon.attribute, ("weapons", name, "attribute"))
             self.effects(weapon.on_hit, ("weapons", name, "on_hit"), self.scope, None)
         for name, armor in data.armor.items():
             self.modifiers(armor, ("armor", name))
@@ -137,16 +169,23 @@ class _Checker:
             self.character(character, ("characters", name))
 
     def check_words(self) -> None:
-        """Attributes and constants are names in formulas, so each must be a word that is still free."""
+        """Attributes, constants, derived values and resources are names in formulas, so each must be a free word."""
         attributes = self.game.rules.attributes
-        if missing := [name for name in _CORE_ATTRIBUTES if name not in attributes]:
-            raise self.game.error(("rules", "attributes"), f"the rules need {missing[0]}. Keep it in the list.")
+        if self.data.core and (missing := [name for name in _CORE_ATTRIBUTES if name not in attributes]):
+            fix = (
+                "Keep it in the list, or write core = false at the top of the game to start without the core rulebook."
+            )
+            raise self.game.error(("rules", "attributes"), f"the rules need {missing[0]}. {fix}")
         taken = {*RESERVED, *KEYWORDS, "target", "source"}
-        keys = {*Character.model_fields, *PERSONAL_RULES, "like", "penetration", "name", "save", "stamina_cost"}
-        keys.remove("flee_if")  # a game may have had this attribute before there was such a rule, and keeps it
+        keys = {*Character.model_fields, *PERSONAL_RULES, *MODIFIABLE, "like", "name"}
+        refused = {"rules": keys - {*NEWER_KEYS}, "derived": {*keys, *Rules.model_fields}}
         places: list[tuple[str, Place]] = [(name, ("rules", "attributes")) for name in attributes]
-        for name, place in places + [(name, ("constants", name)) for name in self.data.constants]:
-            if word_of(name) in taken or (place[0] == "rules" and name in keys):
+        places += [
+            (name, (key, name)) for key in ("constants", "derived", "resources") for name in getattr(self.data, key)
+        ]
+        places += [(f"max_{name}", ("resources", name)) for name in self.data.resources if word_of(name) not in taken]
+        for name, place in places:
+            if word_of(name) in taken or name in refused.get(str(place[0]), ()):
                 self.problems.add(
                     self.game.error(place, f"'{name}' already has a meaning. Choose another name."), place
                 )
@@ -156,7 +195,7 @@ class _Checker:
             taken.add(word_of(name))
 
     def attribute(self, name: str, place: Place) -> None:
-        self.expect(name, self.game.rules.attributes, "attribute", place)
+        self.expect(name, self.game.stats, "attribute", place)
 
     def skill_list(self, labels: list[str], place: Place) -> None:
         for label in labels:
@@ -167,7 +206,7 @@ class _Checker:
             self.refuse(place, "this formula cannot roll dice. Use a fixed number.")
 
     def modifiers(self, entry: Modifiers, place: Place) -> None:
-        keys = (*MODIFIABLE, *self.game.rules.attributes)
+        keys = (*MODIFIABLE, *self.game.stats)
         scope = replace(self.scope, source=self.scope.user)
         for key, formula in entry.modify.items():
             at = (*place, "modify", key)
@@ -179,16 +218,23 @@ class _Checker:
             elif key in ("damage", "penetration"):
                 self.resolve(scope, formula, at)
             else:
-                node = self.resolve(replace(scope, target=None, words=IN_A_FIGHT), formula, at)
-                if key not in ("check", "save"):
+                known = self.outside if key in _BETWEEN_TWO else self.alone
+                node = self.resolve(replace(known, source=known.user), formula, at)
+                if key not in ("check", "save", *self.data.derived):
                     self.fixed(node, at)
         for tag, formula in entry.incoming.items():
             words = WITH_A_TARGET | {"amount": Live("amount")}
             self.resolve(replace(scope, words=words), formula, (*place, "incoming", tag))
         edge = entry.advantage
         optional = edge.optional or (isinstance(entry, Condition) and entry.optional)
-        if optional and min(edge.check, edge.damage, edge.initiative, edge.save) < 0:
-            self.refuse((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
+        for key, points in edge:
+            if isinstance(points, str) and key != "notes":
+                at = (*place, "advantage", key)
+                self.fixed(self.resolve(replace(self.outside, source=scope.user), points, at), at)
+                if optional:
+                    self.refuse(at, "optional advantage is a plain number. Give one, or remove 'optional'.")
+            elif optional and key not in ("notes", "against_me") and points < 0:
+                self.refuse((*place, "advantage"), "nobody would take optional disadvantage. Remove 'optional'.")
 
     def condition(self, condition: Condition, place: Place) -> None:
         self.modifiers(condition, place)
@@ -197,6 +243,14 @@ class _Checker:
         if condition.only and (condition.advantage.initiative or "turn_seconds" in condition.modify):
             problem = "initiative and turn_seconds belong to no skill. Put them in a condition without 'only'."
             self.refuse((*place, "only"), problem)
+        alone = {"turn_seconds", "stamina_cost", "move_feet"} & condition.modify.keys()
+        if condition.versus and (alone or condition.advantage.initiative):
+            problem = (
+                f"{min(alone, default='initiative')} concerns no other fighter. Put it in a condition without 'versus'."
+            )
+            self.refuse((*place, "versus"), problem)
+        for name in condition.immune:
+            self.expect(name, self.data.conditions, "condition", (*place, "immune"))
         for name in condition.grants:
             if self.expect(name, self.data.skills, "skill", (*place, "grants")) and self.data.skills[name].passive:
                 self.refuse((*place, "grants"), f"{name} is a passive. Apply its condition instead.")
@@ -221,9 +275,12 @@ class _Checker:
             "target": skill.target == "fallen_ally"
             and skill.reaction not in (None, "ally_down")
             and 'of the triggers, only "ally_down" concerns a fallen ally. Change the one or the other.',
-            "radius": skill.radius is not None
+            "line" if skill.line else "cone": skill.shape in ("cone", "line")
+            and skill.target == "self"
+            and "this area points from the user through a target. Aim the skill at an enemy or an ally.",
+            "radius": skill.shape is not None
             and (skill.tandem or skill.travel)
-            and "a Tandem skill, a move or a jump has no target of its own. Put the radius on an effect.",
+            and "a Tandem skill, a move or a jump has no target of its own. Put the area on an effect.",
         }
         for key, fault in faults.items():
             if fault:
@@ -240,14 +297,34 @@ class _Checker:
             self.expect(name, self.data.skills, "skill", (*place, "requires"))
         if skill.upgrades_from:
             self.expect(skill.upgrades_from, self.data.skills, "skill", (*place, "upgrades_from"))
+        self.costs(skill, (*place, "costs"))
         for key in ("usable_if", "max_targets"):
-            self.fixed(self.resolve(self.outside, getattr(skill, key) or "1", (*place, key)), (*place, key))
-        scope = self.scope.knowing(weapon=Live("weapon"))
+            node = self.resolve(self.outside.knowing(**_words_of(skill)), getattr(skill, key) or "1", (*place, key))
+            self.fixed(node, (*place, key))
+        scope = self.scope.knowing(weapon=Live("weapon"), **{"spent": Live("spent")} if skill.spent else {})
         scope = scope.knowing(weight=Live("weight")) if skill.throws else scope
         self.effects(skill.effects, (*place, "effects"), scope, skill)
         self.effects(skill.on_object, (*place, "on_object"), scope.knowing(push_dc=Live("push_dc")), None)
         if sum(effect.kind in ("move", "jump") for effect in skill.effects) > 1:
             self.refuse((*place, "effects"), "a skill can move or jump only once. Remove one.")
+
+    def costs(self, skill: Skill, place: Place) -> None:
+        for name, cost in skill.costs.items():
+            self.expect(name, self.data.resources, "resource", (*place, name))
+            nodes = [
+                self.resolve(self.alone, text, (*place, name)) for text in ([cost] if isinstance(cost, str) else cost)
+            ]
+            for node in nodes:
+                self.fixed(node, (*place, name))
+            numbers = [node.value for node in nodes if isinstance(node, Number)]
+            if min(numbers, default=0) < 0:
+                self.refuse(
+                    (*place, name), f'a cost cannot be negative. Use the effect {{ gain = "{name}", amount = "1" }}.'
+                )
+            elif numbers != sorted(numbers):
+                self.refuse((*place, name), f"the smaller number comes first. Write {sorted(numbers)}.")
+        if sum(isinstance(cost, tuple) for cost in skill.costs.values()) > 1:
+            self.refuse(place, "only one cost of a skill can be a range. Give the others one amount each.")
 
     def effects(self, effects: list[Effect], place: Place, scope: Scope, skill: Skill | None, depth: int = 0) -> None:
         if effects and depth >= limits.EFFECT_DEPTH:
@@ -266,21 +343,27 @@ class _Checker:
 
     def effect(self, effect: Effect, place: Place, scope: Scope) -> None:
         kind, subject = effect.kind, getattr(effect, effect.kind)
-        if kind in ("apply", "remove"):
+        paid = {word: node for word, node in scope.words.items() if word == "spent"}
+        if kind in ("apply", "remove", "zone"):
             self.expect(subject, self.data.conditions, "condition", (*place, kind))
+        elif kind == "gain":
+            self.expect(subject, self.data.resources, "resource", (*place, kind))
         elif kind in ("check", "clash"):
             self.attribute(subject, (*place, kind))
         elif kind in ("move", "jump"):
-            self.fixed(self.resolve(replace(scope, target=None, words=IN_A_FIGHT), subject, (*place, kind)), place)
+            self.fixed(self.resolve(self.alone.knowing(**paid), subject, (*place, kind)), place)
         elif isinstance(subject, str) and kind not in NAMING:
             self.resolve(scope, subject, (*place, kind))
         if effect.save:
             self.attribute(effect.save, (*place, "save"))
         if effect.max_targets:
-            self.fixed(self.resolve(self.outside, effect.max_targets, (*place, "max_targets")), (*place, "max_targets"))
+            self.fixed(
+                self.resolve(self.outside.knowing(**paid), effect.max_targets, (*place, "max_targets")),
+                (*place, "max_targets"),
+            )
         if kind == "clash":
             self.attribute(str(effect.against), (*place, "against"))
-        keys = effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against"}
+        keys = effect.model_fields_set & {"when", "times", "penetration", "advantage", "turns", "against", "amount"}
         for key in keys - {"against"} if kind == "clash" else keys:
             at = (*place, "if" if key == "when" else key)
             node = self.resolve(scope, getattr(effect, key), at)
@@ -306,6 +389,9 @@ class _Checker:
         for key, noun in (("weapons", "weapon"), ("armor", "armor"), ("skills", "skill"), ("feats", "feat")):
             for name in getattr(character, key):
                 self.expect(name, getattr(data, key), noun, (*place, key))
+        for key, section, noun in (("immune", data.conditions, "condition"), ("resources", data.resources, "resource")):
+            for name in getattr(character, key):
+                self.expect(name, section, noun, (*place, key))
         for key, one in (("armor", "piece"), ("feats", "feat")):
             if len(set(getattr(character, key))) < len(getattr(character, key)):
                 self.refuse((*place, key), f"one {one} is listed twice. Remove the repeat.")
@@ -314,7 +400,8 @@ class _Checker:
             self.expect(name, schools, "curriculum place", (*place, "studied_at"))
         for index, entry in enumerate(character.priority or ()):
             at = (*place, "priority", index)
-            self.resolve(self.outside, entry.when, (*at, "if"))
+            words = _words_of(data.skills[entry.use]) if entry.use in data.skills else {}
+            self.resolve(self.outside.knowing(**words), entry.when, (*at, "if"))
             known = [name for name in (entry.use, *entry.tandems) if self.expect(name, data.skills, "skill", at)]
             known = [name for name in known if self.problems.was_read(("skills", name))]
             for name in known:
@@ -328,10 +415,17 @@ class _Checker:
             if entry.use not in known:
                 continue
             skill = data.skills[entry.use]
+            if entry.spend is not None and not any(isinstance(data.skills[name].spent, tuple) for name in known):
+                self.refuse(at, f"no cost of {entry.use} is a range, so there is nothing to choose. Remove 'spend'.")
             if entry.away and skill.travel != "move":
                 self.refuse(at, "'away' is for a move. Remove it.")
             if (entry.creature and not skill.throws) or (entry.object and not (skill.throws or skill.on_object)):
                 self.refuse(at, f"{entry.use} neither throws nor pushes things. Remove 'object' or 'creature'.")
+
+
+def _words_of(skill: Skill) -> dict[str, Node]:
+    """The extra names in the formulas that decide whether the skill is used."""
+    return {word: Live(word) for word in ["spent"] * bool(skill.spent) + ["margin"] * (skill.reaction == "hit")}
 
 
 def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
@@ -345,18 +439,22 @@ def _misplaced(effect: Effect, skill: Skill | None, depth: int) -> str | None:
     can_hit = skill and (skill.tandem or any(other.damage for other in all_effects(skill.effects)))
     if effect.kind == "extra_damage" and not can_hit:
         return "extra_damage needs a hit to join. Use 'damage', or add tandem = true."
-    guarded = {effect.kind, "penetration", "advantage", "turns"} - set(NAMING) if effect.kind != "save" else ()
+    guarded = (
+        {effect.kind, "penetration", "advantage", "turns", "amount"} - set(NAMING) if effect.kind != "save" else ()
+    )
     if effect.save and any(names_word(getattr(effect, key), "margin") for key in guarded):
         return "margin could mean this save's or an outer roll's. Put the effect in the save's success or failure list."
     if effect.kind == "foil" and not (skill and (skill.reaction or skill.tandem)):
         return "only a reaction can foil. Give the skill a 'reaction' trigger."
     if effect.kind == "redirect" and not (skill and (skill.reaction == "ally_targeted" or skill.tandem)):
         return 'only a skill aimed at an ally can be redirected. Give this one reaction = "ally_targeted".'
-    area = effect.radius is not None
+    area = effect.shape is not None
     if effect.kind == "revive" and skill and not (skill.target == "fallen_ally" or skill.tandem or area):
         return 'only the fallen can be revived. Give the skill target = "fallen_ally".'
     if area and (effect.to == "thrown" or (effect.to == "self" and effect.around == "previous")):
         return "this area has no target to start from. Remove 'to'."
+    if effect.shape in ("cone", "line") and effect.to == "self":
+        return "this area points from the user through a target. Remove 'to'."
     if effect.to == "thrown" and not (skill and skill.throws):
         return "nothing is thrown here. Add throws = true to the skill."
     return None

@@ -9,6 +9,7 @@ from sim.formulas.syntax.tree import Number
 from sim.game import limits
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
+from sim.game.schema.definition import BEARERS_MOMENTS
 from sim.game.schema.effects import AreaKeys, Effect
 from sim.game.validation.combat_checks import effect_lists
 from sim.game.validation.problems import Place, Problems
@@ -31,7 +32,7 @@ def check_effect_runs(game: Game, problems: Problems) -> None:
     too_long = [place for place, runs in counts.items() if runs.effects > limits.EFFECT_RUNS]
     for place in too_long:
         problems.add(game.error(place, f"it runs {TOO_MANY_RUNS}"))
-    triggered = [place for place in counts if place[2] in ("on_hit", "on_damaged")]
+    triggered = [place for place in counts if place[2] in BEARERS_MOMENTS]
     if too_long or not triggered:
         return
     longest = max(triggered, key=lambda place: counts[place].effects)
@@ -68,14 +69,14 @@ class _RunCounter:
         for effect in effects:
             shared = targets if effect.to == "target" else 1
             repeats = self._number(effect.times, limits.TIMES, place)
-            repeats *= shared if effect.radius is None else self._targets(effect, place)
+            repeats *= shared if effect.shape is None else self._targets(effect, place)
             branches = [self._of_effects(branch, 1, place) for branch in (effect.success, effect.failure) if branch]
             total += repeats * (1 + max((each.effects for each in branches), default=0))
             hits += repeats * (bool(effect.damage) + max((each.hits for each in branches), default=0))
         return _Runs(total, hits)
 
     def _targets(self, area: AreaKeys, place: Place) -> int:
-        if area.radius is None or not self.at_worst:
+        if area.shape is None or not self.at_worst:
             return 1
         return self._number(area.max_targets, limits.FIGHTERS, place) if area.max_targets else limits.FIGHTERS
 

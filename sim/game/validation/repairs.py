@@ -9,7 +9,12 @@ from sim.game.schema.definition import MOMENTS, SECTIONS, Definition, Rules
 from sim.game.validation.problems import Place, Problems
 from sim.game.validation.schema_checks import faults_in
 
-_PLACEHOLDERS: dict[str, Tree] = {"weapons": {"damage": "0", "stamina": 1, "seconds": 1}, "items": {"weight": 0}}
+_PLACEHOLDERS: dict[str, Tree] = {
+    "weapons": {"damage": "0", "stamina": 1, "seconds": 1},
+    "items": {"weight": 0},
+    "resources": {"max": 1},
+    "derived": {"formula": 1},
+}
 # An item of these lists is replaced, so that the others keep their numbers.
 _BLANKS = dict.fromkeys(("effects", "on_object", *MOMENTS), {"heal": "0"}) | {"priority": {"use": "attack"}}  # noqa: RUF024
 
@@ -17,7 +22,7 @@ _BLANKS = dict.fromkeys(("effects", "on_object", *MOMENTS), {"heal": "0"}) | {"p
 def repaired(written: Tree, origins: Origins, problems: Problems) -> Tree:
     """A copy of the tree that passes the schema. Each fault that had to be taken out is added to `problems`."""
     tree: Tree = copied(written)
-    core, is_first = read_core(str(CORE))[0], True
+    core, is_first = read_core(str(CORE), tree)[0], True
     _mark_heirs_unreadable(origins, problems)
     while True:
         try:

@@ -41,7 +41,7 @@ class Baseline(BaseModel):
 
     def as_game(self, file: Path) -> Game:
         """The stored game. The core rulebook supplies any rule that was added after it was stored."""
-        core, origins = read_core(str(file))
+        core, origins = read_core(str(file), self.game)
         origins.sources = {}
         tree = merged(core, self.game)
         return checked(Game(validate(with_inherited(tree, origins), origins), tree, origins, file))

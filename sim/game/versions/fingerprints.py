@@ -16,7 +16,7 @@ from sim.common.caching import CACHE_SIZE, cache_by_identity
 from sim.common.spelling import plain_letters, word_of
 from sim.game.adventure_steps import AdventurePlan, stated_relationship
 from sim.game.characters import Sheet, shared_sheet
-from sim.game.effect_summary import reached
+from sim.game.effect_summary import effect_summary, reached
 from sim.game.game import Game
 from sim.game.learning import lineage
 from sim.game.lineups import Lineup
@@ -34,6 +34,7 @@ _CLIMB_CHECK_RULES = {"skill_check", "check_advantage_limit", "bulk_capacity", "
 # Rules that a fight reads only if it has terrain. A grab in a fall is a climb check.
 _TERRAIN_RULES = _CLIMB_CHECK_RULES | {
     "climb_feet", "climb_stamina", "climb_seconds", "lift_feet", "jump_feet", "ledge_dc", "grab_attribute",
+    "line_of_sight",
 }  # fmt: skip
 _CHALLENGE_ONLY_RULES = {"mental_defense", "critical", "critical_margin"}
 _CHALLENGE_RULES = (
@@ -43,8 +44,8 @@ _ADVENTURE_ONLY_RULES = {
     "short_rest_heal", "rising_health", "long_rest_days", "fade_days", "fade_factor", "fade_extreme_factor",
     "fade_contact_percent",
 }  # fmt: skip
-_SKILL_KEYS_LEFT_OUT = {"notes", "set", "mastery", "requires"}
-_CHARACTER_KEYS_IN_FIGHTS = {"npc", "defense", "morale", "height", "body_weight", "priority"}
+_SKILL_KEYS_LEFT_OUT = {"notes", "set", "mastery", "requires", "level"}
+_CHARACTER_KEYS_IN_FIGHTS = {"npc", "defense", "morale", "height", "body_weight", "priority", "resources", "immune"}
 
 
 def _text(value: Any) -> str:
@@ -82,7 +83,11 @@ class Fingerprints:
         self.game, constants = game, game.data.constants
         self._rules = game.rules.model_dump(exclude=_BUILD_RULES, warnings=False)
         # A constant may have the name of a rule.
-        self._values = {name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)}
+        self._values: dict[str, object] = {
+            name: (self._rules.get(name), constants.get(name)) for name in (*self._rules, *constants)
+        }
+        own: dict[str, SchemaModel] = {**game.data.derived, **game.data.resources}
+        self._values |= {name: (self._rules.get(name), _in_play(entry)) for name, entry in own.items()}
         self._names = "\0".join(self._values)
         # By sheet, and not by name and level: in an adventure, a character can learn a skill without gaining a level.
         self._in_fights: dict[tuple[Sheet, bool], _Part] = {}
@@ -113,10 +118,13 @@ class Fingerprints:
             (each.sheet.name, each.sheet.level, each.side, each.x, each.y, each.summoned) for each in lineup.entrants
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
-        texts = [_text([places, weights, encounter.model_dump(exclude={"notes"}, warnings=False)])]
+        texts = [_text([places, weights, encounter.model_dump(exclude={"notes", "party", "foes"}, warnings=False)])]
+        texts.append(_text(any(each.at for each in encounter.party + encounter.foes)))  # which decides their facing
+        if encounter.zones:
+            texts += self._entries([("conditions", zone.condition) for zone in encounter.zones], has_terrain)
         unused = _ADVENTURE_ONLY_RULES | _CHALLENGE_ONLY_RULES
         if has_terrain:
-            texts.append(_in_play(self.game.data.checks["climb"]))
+            texts += [_in_play(check) for name, check in self.game.data.checks.items() if name == "climb"]
         else:
             unused |= _TERRAIN_RULES
         if encounter.bounds:
@@ -125,6 +133,8 @@ class Fingerprints:
             unused.add("object_push_dc")
         if self.game.rules.to_hit == "automatic":
             unused.add("evade_attribute")
+        if self.game.rules.to_hit != "check":
+            unused.add("to_hit_dc")
         return [*parts, self._part(texts)], unused
 
     def of_adventures(self, plans: Sequence[AdventurePlan]) -> str:
@@ -161,8 +171,11 @@ class Fingerprints:
         """All that a challenge can read of a character."""
         if sheet not in self._outside_fights:
             data = self.game.data
-            own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk"})
-            worn = [each.model_dump(include={"modify", "advantage", "only"}, warnings=False) for each in sheet.lasting]
+            own = sheet.character.model_dump(include={"morale", "height", "body_weight", "bulk", "resources"})
+            worn = [
+                each.model_dump(include={"modify", "advantage", "only", "versus"}, warnings=False)
+                for each in sheet.lasting
+            ]
             hands = [data.weapons[name].hands for name in sheet.character.weapons]
             passives = [passive for name in sheet.learning.known if (passive := data.skills[name].passive)]
             parts = [sheet.attributes, sheet.own_rules, sheet.armor, worn, hands, passives]
@@ -203,9 +216,16 @@ class Fingerprints:
         own = [sheet.name, sheet.level, sheet.attributes, sheet.own_rules, sheet.items, sheet.load(bag=True)]
         own += [sheet.character.bulk, self._feats(sheet, "climb")] if terrain else []
         starts = [("weapons", name) for name in sheet.weapons] + [("armor", name) for name in sheet.character.armor]
-        starts += [("skills", name) for name in sheet.learning.known] + [("conditions", game.rules.fall_condition)]
-        entries = list(reached(game, starts))
-        own += [starts, [lineage(game, name) if isinstance(entry, Skill) else name for name, entry in entries]]
+        starts += [("skills", name) for name in sheet.learning.known]
+        starts += [("conditions", game.rules.fall_condition)] if game.rules.fall_condition else []
+        return [_text(own), _in_play(sheet.character), *self._entries(starts, terrain)]
+
+    def _entries(self, starts: list[tuple[str, str]], terrain: bool) -> list[str]:
+        """These entries, and all that they lead to."""
+        entries = list(reached(self.game, starts))
+        names = [lineage(self.game, name) if isinstance(entry, Skill) else name for name, entry in entries]
+        # These are keys, which the search for names passes over.
+        keys = [[*effect_summary(entry).resources] for _, entry in entries]
         # Nobody can jump on open ground. Only the name of a jump counts there, since results list each skill.
         used = (entry for _, entry in entries if terrain or not (isinstance(entry, Skill) and entry.travel == "jump"))
-        return [_text(own), _in_play(sheet.character), *map(_in_play, used)]
+        return [_text([starts, names, keys]), *map(_in_play, used)]

@@ -44,7 +44,7 @@ def play_fights(
         if tally.party_size > 0 and tally.brought[number % LATEST].members[0].health == 0:
             continue
         take_places(book, fight)
-        bring_party(fight, tally, number)
+        bring_party(book, fight, tally, number)
         begin_playing(book, mind.places, evaluation, number)
         begin_fight(book, fight, seed, number)
         play_out(book, fight, mind, network, evaluation)

@@ -22,8 +22,9 @@ _FORMULA_FAULTS = {
 }
 _FIGHTER_FAULTS = {
     Fault.TOO_MANY_CONDITIONS: f"bears more than the limit of {limits.CONDITIONS_BORNE} conditions. Merge some.",
+    Fault.TOO_MANY_ZONES: f"passes the limit of {limits.ZONES} zones at once. Give zones 'turns', or 'sustain'.",
     Fault.TOO_MANY_SKILLS: f"passes the limit of {limits.ACTIVE_SKILLS} skills active at once. Limit reactions.",
-    Fault.TOO_MANY_LISTS: "triggers too many nested summons and on_health effects at once. Use fewer.",
+    Fault.TOO_MANY_LISTS: "triggers too many nested summons, on_enter and on_health effects at once. Use fewer.",
 }
 
 

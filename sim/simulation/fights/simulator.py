@@ -70,12 +70,13 @@ class Simulator:
             raise self._fault_in("a practice fight")
 
     def set_starting_party(self, slots: Ints, parties: Ints) -> None:
-        """Sets each party member's starting health, stamina and morale, for the fights in these slots of `latest`."""
+        """Sets each party member's health, stamina, morale and resources, for the fights in these slots of `latest`."""
         self.tally.party_size = size = parties.shape[1]
         members = as_array(self.tally.brought)["members"]
         members["health"][:, 0] = 0
         for column, name in enumerate(("health", "stamina", "morale")):
             members[name][slots, :size] = parties[:, :, column]
+        members["resources"][slots, :size, : parties.shape[2] - 3] = parties[:, :, 3:]
 
     def play(self, seed: int, first: int, count: int, step: int = 1) -> None:
         """Plays `count` fights, numbered from `first` in steps of `step`. Raises InputError if one has a fault."""

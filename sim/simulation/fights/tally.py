@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from sim.engine.state.book import Book
-from sim.engine.state.codes import Fact, Outcome
+from sim.engine.state.codes import Fact, Outcome, Refill
 from sim.engine.state.fight import Fight
 from sim.game import limits
 from sim.jit.decorators import inlined
@@ -47,6 +47,7 @@ class Member(Record):
     health: int
     stamina: int
     morale: int
+    resources: Annotated[Slots[int], limits.RESOURCES]
 
 
 class Party(Record):
@@ -69,10 +70,14 @@ class Tally(Record):
 
 
 @inlined
-def bring_party(fight: Fight, tally: Tally, number: int) -> None:
+def bring_party(book: Book, fight: Fight, tally: Tally, number: int) -> None:
     for who in range(tally.party_size):
         fighter, member = fight.fighters[who], tally.brought[number % LATEST].members[who]
         fighter.health, fighter.stamina, fighter.morale = member.health, member.stamina, member.morale
+        for index in range(book.builds[fighter.build].first_pool, book.builds[fighter.build].end_pool):
+            pool = book.pools[index]
+            if pool.refill >= Refill.SHORT_REST:
+                fighter.resources[pool.resource] = min(member.resources[pool.resource], pool.most)
 
 
 @inlined
@@ -119,6 +124,8 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
             fighter.stamina,
             fighter.morale,
         )
+        for index in range(book.builds[fighter.build].first_pool, book.builds[fighter.build].end_pool):
+            member.resources[book.pools[index].resource] = fighter.resources[book.pools[index].resource]
     close = tally.latest[number % LATEST]
     close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
     close.party, close.foes = party / party_most, foes / foes_most

@@ -54,7 +54,7 @@ class AdventureCounts(AdventureObserver):
         self.counts[index] += self._by_policy(
             parties, np.c_[reached, taken, parties.succeeded, fell.any(axis=1), going_on]
         )
-        state = parties.state * going_on[:, None, None]
+        state = parties.state[:, :, : len(STATE)] * going_on[:, None, None]
         self.sums[index] += self._by_policy(parties, state)
         self.squares[index] += int((state[:, :, HEALTH].sum(axis=1) ** 2).sum())
         steps = np.array([STEPS.index(standing.name) for standing in parties.known], int)
@@ -237,6 +237,6 @@ def notes(plan: AdventurePlan) -> list[str]:
     short = [
         label
         for label, each in last.items()
-        if not each.character.npc and len(each.character.skills) < each.level * points
+        if not each.character.npc and points != "unlimited" and len(each.character.skills) < each.level * points
     ]
     return found + ([f"By the end, {listed(short)} would have skill points unspent."] if short else [])

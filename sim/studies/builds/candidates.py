@@ -37,6 +37,8 @@ class Choices:
         rules, data = game.rules, game.data
         self.game, self.level = game, level
         self.skills = learnable(game)
+        if rules.skill_points == "unlimited" or rules.starting_points == "unlimited":
+            raise game.error(("rules", "skill_points"), "a search needs a budget. Give a number of points.")
         self.skill_points = level * rules.skill_points
         self.weapons = [name for name in obtainable(game, "weapons") if name != rules.unarmed_weapon]
         self.worn = [name for name in obtainable(game, "armor") if not data.armor[name].hands]
@@ -89,7 +91,7 @@ class Choices:
         """Spends the skill points on `wishes`, in order, with their prerequisites. Returns the skills as learned."""
         allowed = set(self.skills)
         order = [name for name in dict.fromkeys([*wishes, *self.skills]) if name in allowed]
-        learning = Learning.begin(self.game)
+        learning = Learning.begin(self.game, self.level)
         free = len(learning.unlocked)
         for name in order:
             if len(learning.unlocked) == free + self.skill_points:

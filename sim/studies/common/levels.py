@@ -8,6 +8,7 @@ from sim.common.wording import some_of
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
+from sim.game.learning import planned_to
 from sim.game.lineups import split_names
 from sim.game.player_options import player_builds
 from sim.simulation.option_values import whole
@@ -40,8 +41,7 @@ def planned_levels(game: Game) -> list[int]:
     If the builds list no skills for later levels, these are the levels that they are written at.
     """
     characters = [game.data.characters[name] for name in player_builds(game)]
-    points = game.rules.skill_points
-    last = min((len(character.skills) // points if points else 0 for character in characters), default=0)
+    last = min((int(planned_to(game, character)) for character in characters), default=0)
     first = max((character.level for character in characters), default=1)
     return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})
 
@@ -61,9 +61,8 @@ def levels_around(games: Sequence[Game], levels: Sequence[int]) -> list[int]:
     """
     ends = list(levels)
     for game in games if any(ends == planned_levels(each) for each in games) else ():
-        points = game.rules.skill_points
         for character in (game.data.characters[name] for name in player_builds(game)):
-            planned = math.ceil(len(character.skills) / points) if points else 0
+            planned = math.ceil(planned_to(game, character))
             ends += [character.level, min(limits.LEVEL, max(character.level, planned))]
     return [level for level in range(min(ends), max(ends) + 1) if level not in levels] if ends else []
 
@@ -72,8 +71,8 @@ def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
     """Names the builds whose short lists of skills keep the planned levels low for all the others."""
     if not levels or list(levels) != planned_levels(game):
         return []
-    builds, needed = player_builds(game), (levels[-1] + 1) * game.rules.skill_points
-    short = [name for name in builds if len(game.data.characters[name].skills) < needed]
+    builds = player_builds(game)
+    short = [name for name in builds if planned_to(game, game.data.characters[name]) < levels[-1] + 1]
     if len(short) in (0, len(builds)):
         return []
     problem = f"The levels stop at {levels[-1]}, as no skills are planned past that for {some_of(short)}."

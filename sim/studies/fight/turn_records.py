@@ -248,7 +248,7 @@ def _hindrances(packed: PackedScenario, sheet: Sheet) -> set[int]:
     """The conditions that forbid a skill which this character could use here, or that shorten its turn."""
     game, known = packed.game, sheet.learning.known
     actions = {each for each in packed.names.actions if each.skill in known and each.weapon in (None, *sheet.weapons)}
-    labels = {label for action in actions for label in skill_labels(game, *action)}
+    labels = {label for action in actions for label in skill_labels(game, action.skill, action.weapon)}
     return {
         index
         for index, name in enumerate(packed.names.conditions)

@@ -102,7 +102,7 @@ def _repeats(career: Career, entry: Priority, other: Priority) -> bool:
 def _is_plain(skill: Skill) -> bool:
     """Whether the skill is simply used by an idle fighter, on its own turn, on a target in range."""
     special = (
-        skill.multitasks or skill.halt or skill.anytime or skill.focus or skill.reaction or skill.radius is not None
+        skill.multitasks or skill.halt or skill.anytime or skill.focus or skill.reaction or skill.shape is not None
     )
     lifts = any(effect.lift for effect in all_effects(skill.effects))
     return bool(skill.effects) and not (special or lifts or skill.travel or skill.throws or skill.tandem)

@@ -49,7 +49,7 @@ class _TrialNarrator(AdventureObserver):
         if not taken[0] or parties.endings[0] != FINISHED:
             return
         sheets, labels = self.plan.steps[index].sheets, self.plan.labels
-        for label, sheet, (health, stamina, morale), most in zip(
+        for label, sheet, (health, stamina, morale, *_), most in zip(
             labels, sheets, parties.state[0], parties.most, strict=True
         ):
             text = f"{label}, level {sheet.level}: health {health} of {most[0]}, stamina {stamina}, morale {morale}"

@@ -73,8 +73,8 @@ def helps_allies(game: Game, skill: Skill) -> bool:
     effects = list(all_effects(skill.effects))
     conditions = [game.data.conditions[name] for name in (skill.passive, *(each.apply for each in effects)) if name]
     effects += [effect for each in conditions for moment in MOMENTS for effect in all_effects(getattr(each, moment))]
-    areas = [skill.radius is not None and skill.target != "enemy" and skill.hits != "enemies"]
-    areas += [each.radius is not None and each.hits != "enemies" and not each.damage for each in effects]
+    areas = [skill.shape is not None and skill.target != "enemy" and skill.hits != "enemies"]
+    areas += [each.shape is not None and each.hits != "enemies" and not each.damage for each in effects]
     return (
         needs_an_ally(game, skill)
         or skill.target == "ally"
@@ -123,7 +123,7 @@ def variants_to_learn(
 def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
     """What the build could learn with a spare point, or with the point that it spent on `without`."""
     game = sheet.game
-    learning = Learning(game)
+    learning = Learning(game, level=sheet.level)
     for name in sheet.learning.unlocked:
         if name != without:
             learning.unlock(name)

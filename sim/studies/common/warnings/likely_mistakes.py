@@ -98,7 +98,7 @@ def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[Lik
     for index, effect in enumerate(effects):
         if any(each.revive for each in all_effects([effect])):
             return
-        aimed = effect.to == "target" and effect.radius is None
+        aimed = effect.to == "target" and effect.shape is None
         if aimed and not reaches_the_fallen(effect, in_on_down=place[-1] == "on_down"):
             fix = "Put it after a revive, or give it a radius"
             yield LikelyMistake((*place, index), f"its target has fallen, so this {effect.kind} does nothing. {fix}")
@@ -133,7 +133,7 @@ def _of_condition(game: Game, name: str, tags: set[str]) -> Iterator[LikelyMista
         )
     for moment in ("combat_start", "turn_start", "turn_end", "on_health", "on_down"):
         for effect in getattr(condition, moment):
-            if effect.damage and effect.radius is not None and effect.hits is None:
+            if effect.damage and effect.shape is not None and effect.hits is None:
                 yield LikelyMistake(
                     (*place, moment), 'this area hurts only its bearer\'s side. Say hits = "enemies", "allies" or "all"'
                 )
@@ -151,8 +151,8 @@ def _misaimed(skill: Skill) -> str | None:
     summons = all(effect.summon for effect in aimed) and "range" not in skill.model_fields_set
     if unaimed and (skill.hits == "allies" or summons):
         return 'it is aimed at an enemy, so needs one in range. Add target = "self" or "ally"'
-    own_side = skill.target == "self" and skill.radius is not None and skill.hits is None
-    if own_side and all(effect.damage and effect.radius is None for effect in aimed):
+    own_side = skill.target == "self" and skill.shape is not None and skill.hits is None
+    if own_side and all(effect.damage and effect.shape is None for effect in aimed):
         return 'an area affects its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
     return None
 

@@ -72,14 +72,14 @@ class _Bearer(Anyone):
 def _effects_on_others(effects: list[Effect], on_owner: bool) -> Iterator[Effect]:
     """The effects that may land on someone other than the list's owner. With `on_owner`, the list targets its owner."""
     for effect in effects:
-        stays = effect.radius is None and (effect.to == "self" or (effect.to == "target" and on_owner))
+        stays = effect.shape is None and (effect.to == "self" or (effect.to == "target" and on_owner))
         if not stays:
             yield effect
         yield from _effects_on_others(effect.success + effect.failure, stays and effect.kind != "clash")
 
 
 def _is_on_itself(skill: Skill) -> bool:
-    return skill.target == "self" and skill.radius is None and not skill.tandem
+    return skill.target == "self" and skill.shape is None and not skill.tandem
 
 
 class Surroundings:
@@ -91,7 +91,10 @@ class Surroundings:
             in_condition = section == "conditions" and key not in ("on_hit", "on_damaged")
             on_owner = in_condition or (section == "skills" and _is_on_itself(game.data.skills[str(name)]))
             self.effects += _effects_on_others(effects, on_owner)
-        self.conditions = {game.rules.fall_condition, *(effect.apply for effect in self.effects if effect.apply)}
+        fixed = (zone.condition for encounter in game.data.encounters.values() for zone in encounter.zones)
+        self.conditions = {
+            *filter(None, [game.rules.fall_condition, *(effect.gives for effect in self.effects), *fixed])
+        }
         applied = {effect.apply for _, effects in effect_lists(game) for effect in all_effects(effects)}
         passives = {skill.passive for skill in game.data.skills.values()}
         borne = {name for name in applied | passives | self.conditions if name}
@@ -155,6 +158,6 @@ class BestCase:
             entry = getattr(self.game.data, str(section))[name]
             for effect in filter(gain, all_effects(effects) if id(entry) in own else ()):
                 once = effect.times == "1" and any(effect is each for each in effects) and name not in self.granted
-                uses = entry.uses if isinstance(entry, Skill) and entry.radius is None and not entry.tandem else None
+                uses = entry.uses if isinstance(entry, Skill) and entry.shape is None and not entry.tandem else None
                 total += (uses and gain(effect) * uses) if once and uses is not None else math.inf
         return total + sum(high for _, high in self._modifiers("turn_seconds"))

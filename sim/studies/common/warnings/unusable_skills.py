@@ -13,7 +13,7 @@ from sim.game import limits
 from sim.game.adventure_steps import plan_adventure
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.game import Game
-from sim.game.learning import lineage
+from sim.game.learning import lineage, planned_to
 from sim.game.loading.references import references_in
 from sim.game.members import read_member
 from sim.game.schema.definition import Skill
@@ -91,9 +91,9 @@ _FIXES = {"unaffordable": "Lower the cost", "too_long": "Shorten it, or make it 
 
 def careers(game: Game) -> list[Career]:
     """Each character from level 1 to the highest level at which it fights, or that its list of skills needs."""
-    around, points = Surroundings(game), max(1, game.rules.skill_points)
+    around = Surroundings(game)
     highest = {
-        name: max(each.level, 0 if each.npc else math.ceil(len(each.skills) / points))
+        name: max(each.level, 0 if each.npc else math.ceil(planned_to(game, each)))
         for name, each in game.data.characters.items()
     }
     members = (each.text for each in references_in(game.tree) if each.kind == "members")
