@@ -38,7 +38,7 @@ class _TrialNarrator(AdventureObserver):
             self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
 
     def fighting(self, index: int, packed: PackedScenario, play: Play | None, seed: int, party: Ints) -> None:
-        for row in Narrator(packed).tell(record_events(packed, play, seed, self.number, party)):
+        for row in Narrator(packed, party).tell(record_events(packed, play, seed, self.number, party)):
             self.add(index, **row)
 
     def stepped(self, index: int, parties: Parties, reached: Flags, taken: Flags, fell: Flags) -> None:

@@ -4,17 +4,19 @@ There is one method for each kind of event. Its parameters name what the event's
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.common.wording import plural
 from sim.engine.state.book import Book
 from sim.engine.state.codes import (
     NOBODY,
     NOTHING,
+    Change,
     Decision,
     Ending,
     Gone,
     Harm,
+    Hits,
     Log,
     Loss,
     Miss,
@@ -25,59 +27,41 @@ from sim.engine.state.codes import (
     Way,
 )
 from sim.game.limits import TICKS_PER_SECOND
-from sim.jit.records import view
+from sim.jit.records import Ints, view
 from sim.result import Row
 from sim.simulation.fights.packed_scenario import PackedScenario
+from sim.studies.replay import phrases
+from sim.studies.replay.pools import pools_of
 from sim.studies.replay.rolls import DamageSteps, Roll, RolledDie, signed
 
-_MISSES = {
-    Miss.FALLEN: "who has already fallen",
-    Miss.RANGE: "who is out of range",
-    Miss.FOILED: "having been foiled",
-    Miss.ROLL: "on the roll",
-    Miss.RISEN: "who is standing again",
-    Miss.FLED: "who has fled",
-}
-_LOSSES = {
-    Loss.DOWN: "is lost as it falls",
-    Loss.INTERRUPTED: "is interrupted",
-    Loss.FOCUS_BROKEN: "is lost with its focus",
-    Loss.FELL: "is lost, as it is no longer where it set out",
-    Loss.FLED: "is lost as it flees",
-}
-_WAYS = {
-    Way.MOVED: "moves {feet} ft to {spot}",
-    Way.CLIMBED: "moves {feet} ft with a climb, to {spot}",
-    Way.JUMPED: "covers {feet} ft with a jump, to {spot}",
-    Way.PUSHED: "is pushed {feet} ft to {spot}",
-    Way.DASHED: "dashes {feet} ft to {spot}",
-    Way.LIFTED: "is lifted to {spot}",
-    Way.THROWN: "is thrown {feet} ft to {spot}",
-}
-_GONE = {
-    Gone.REMOVED: "is removed",
-    Gone.EXPIRED: "ends",
-    Gone.USED: "is used up",
-    Gone.SPENT: "is spent",
-    Gone.LAPSED: "no longer holds",
-}
-_TESTS = {Test.EFFECT: "", Test.TO_HIT: " to hit", Test.FOCUS: " to keep focus", Test.GRAB: " to grab the edge"}
-_ENDINGS = {Ending.CHOICE: "", Ending.STAMINA: ", short of stamina or saving it", Ending.TIME: ", out of time"}
-_OUTCOMES = {
-    Outcome.WIN: "The party wins in round {}.",
-    Outcome.LOSS: "The party loses in round {}.",
-    Outcome.DRAW: "Both sides fall in round {}: a draw.",
-    Outcome.TIMEOUT: "Both sides still stand after round {}: a timeout.",
-}
+
+def is_shown(row: Row) -> bool:
+    """False for a row that another's text covers, or that every turn would repeat."""
+    if row["event"] == "resource":
+        return row["detail"] not in ("paid", "refilled")
+    return row["event"] not in ("finish", "tandem", "thing", "await_reaction")
 
 
 def _seconds(ticks: int) -> str:
     return f"{signed(ticks / TICKS_PER_SECOND)} s"
 
 
+class _RollToHit(NamedTuple):
+    row: Row
+    text: str
+    is_enough: bool
+    exception: str  # the end of the sentence that says when `rules.hits_if` overrules it
+
+
 class Narrator:
-    def __init__(self, packed: PackedScenario) -> None:
-        self.names, self.lineup, self.rules = packed.names, packed.lineup, packed.game.rules
+    def __init__(self, packed: PackedScenario, party: Ints | None = None) -> None:
+        """`party` is what an adventure's party brings to the fight."""
+        self.names, self.lineup, self.game, self.rules = packed.names, packed.lineup, packed.game, packed.game.rules
+        self.pools = pools_of(packed, party)
+        self.amounts = [{name: pool.start for name, pool in pools.items()} for pools in self.pools]
+        self.activation: Row = {}  # the latest, with the two parts of its sentence
+        self.deed, self.costs = "", list[str]()
+        self.to_hit: _RollToHit | None = None  # the latest of the skill that is finishing
         self.arena = packed.lineup.arena(self.rules)
         self.rows: list[Row] = []
         self.dice: list[RolledDie] = []
@@ -105,7 +89,9 @@ class Narrator:
         rolls, self.rolls = self.rolls, []
         for roller, roll in rolls:
             if roll.dice:
-                self._add("roll", f"{roller} rolls {roll}.", roll.total, fighter=roller, skill=None, target=None)
+                self._add(
+                    "roll", f"{roller} rolls {roll}{roll.purpose}.", roll.total, fighter=roller, skill=None, target=None
+                )
         event, cause = self.event, self.event["condition"]
         placed = bool(self.who)
         self.rows.append(
@@ -118,7 +104,7 @@ class Narrator:
                 "target": self.target or None,
                 "amount": amount,
                 "text": text,
-                **dict.fromkeys(("detail", "weapon", "seconds", "roll", "against", "place")),
+                **dict.fromkeys(("detail", "weapon", "seconds", "roll", "against", "place", "resource", "left")),
                 "condition": None if cause == NOTHING else self.names.conditions[cause],
                 **{key: event[key] if placed else None for key in ("stamina", "health", "x", "y", "z")},
                 **more,
@@ -139,11 +125,23 @@ class Narrator:
     def _source(self) -> str:
         return f"{self.who}'s {self._cause()}"
 
-    def _extend(self, words: str) -> None:
-        """Add to the latest activation's sentence."""
-        row = next(row for row in reversed(self.rows) if row["event"] == "activate")
-        head, _, tail = row["text"].rpartition(" [")
-        row["text"] = f"{head}{words} [{tail}"
+    def _extend(self, words: str = "", *costs: str) -> None:
+        """Adds to the latest activation's sentence, or to its list of costs."""
+        self.deed, self.costs = self.deed + words, [*self.costs, *costs]
+        self.activation["text"] = f"{self.deed} [{'; '.join(self.costs)}]" if self.costs else f"{self.deed}."
+
+    def _state(self, who: int, stamina: object) -> str:
+        """A fighter's health, stamina and resources. Those that refill in every turn are left out."""
+        parts = [f"health {self.event['health']}", *[f"stamina {stamina}"] * self.game.has_stamina]
+        parts += [f"{name} {self.amounts[who][name]}" for name, pool in self.pools[who].items() if not pool.is_per_turn]
+        return ", ".join(parts)
+
+    def _note_roll_to_hit(self, row: Row, is_enough: bool, natural: int | None) -> None:
+        """The roll is told as a hit, until a miss follows."""
+        die = "" if natural is None else f", with a natural {signed(natural)}"
+        self.to_hit = _RollToHit(row, row["text"], is_enough, f" all the same{die}: see rules.hits_if.")
+        if not is_enough:
+            row["text"] += f" It hits{self.to_hit.exception}"
 
     def _on_throw(self, face: int, rerolled: int, low: int) -> None:
         """The throws of one die: 1↻5 is a reroll, and 6+2 an explosion."""
@@ -167,8 +165,10 @@ class Narrator:
     def _on_reroll(self, face: int, from_last: int, kept: int) -> None:
         self.dice[-from_last].reroll(face, self._shown(face), kept)
 
-    def _on_roll(self, total: int, _: int, advantage: int) -> None:
-        self.rolls.append((self.who, Roll(total, advantage, self.dice)))
+    def _on_roll(self, total: int, formula: int, advantage: int) -> None:
+        place = self.names.formulas[formula]
+        purpose = f", to regain {place[1]}" if place[:1] == ("resources",) and place[-1] == "regain" else ""
+        self.rolls.append((self.who, Roll(total, advantage, self.dice, purpose=purpose)))
         self.dice = []
 
     def _on_natural(self, natural: int, *_: int) -> None:
@@ -194,17 +194,16 @@ class Narrator:
         if self.lineup.entrants[self.event["fighter"]].summoned:
             return
         roll = self.initiative[self.who]
-        state = f"health {self.event['health']}, stamina {self.event['stamina']}, at {self._spot()}"
+        state = f"{self._state(self.event['fighter'], self.event['stamina'])}, at {self._spot()}"
         # `place` also counts those who may be summoned, which would leave gaps in the list.
         number = 1 + sum(row["event"] == "initiative" for row in self.rows)
         text = f"{number}. {self.who}: initiative {roll}; {state}."
         self._add("initiative", text, roll.total, roll=roll.total, place=place)
 
     def _on_turn(self, regained: int, ticks: int, _: int) -> None:
-        state = f"health {self.event['health']}, stamina {self.event['stamina']} after regaining {regained}"
-        self._add(
-            "turn", f"{self.who}'s turn ({_seconds(ticks)}): {state}.", regained, seconds=ticks / TICKS_PER_SECOND
-        )
+        state = self._state(self.event["fighter"], f"{self.event['stamina']} after regaining {regained}")
+        length = f" ({_seconds(ticks)})" * self.game.has_seconds
+        self._add("turn", f"{self.who}'s turn{length}: {state}.", regained, seconds=ticks / TICKS_PER_SECOND)
 
     def _on_activate(self, stamina: int, ticks: int, action_and_decision: int) -> None:
         action, decision = divmod(action_and_decision, 4)
@@ -212,18 +211,23 @@ class Narrator:
         verb = {Decision.TURN: "uses", Decision.REACTION: "reacts with", Decision.ANYTIME: "cuts in with"}[
             Decision(decision)
         ]
+        if decision == Decision.REACTION and self.game.data.skills[self.skill].reaction == "hit":
+            verb = "is hit, and reacts with"
         what = f"{self.skill} ({weapon})" if weapon else self.skill
         self.aimed = bool(self.target)
         on = f" on {self.target}" if self.target and self.target != self.who else ""
-        text = f"{self.who} {verb} {what}{on} [{_seconds(ticks)}, {stamina} stamina, {self.event['stamina']} left]"
-        self._add(
+        costs = [_seconds(ticks)] * self.game.has_seconds
+        costs += [f"{stamina} stamina, {self.event['stamina']} left"] * self.game.has_stamina
+        self.deed, self.costs = f"{self.who} {verb} {what}{on}", [", ".join(costs)] if costs else []
+        self.activation = self._add(
             "activate",
-            text,
+            "",
             stamina,
             detail=Decision(decision).name.lower(),
             weapon=weapon,
             seconds=ticks / TICKS_PER_SECOND,
         )
+        self._extend()
 
     def _on_tandem(self, *_: int) -> None:
         self._extend(f", adding {self.skill}")
@@ -239,22 +243,36 @@ class Narrator:
         self._extend(f", with {name} of {weight} lb")
         self._add("thing", f"{self.who} takes hold of {name}.", weight, detail=name, place=index if gone else None)
 
-    def _on_finish(self, *_: int) -> None:
-        self._add("finish", f"{self.who}'s {self.skill} finishes.")
+    def _on_finish(self, _: int, was_held: int, __: int) -> None:
+        """A skill finishes twice if its target may react to being hit: before that reaction, and after it."""
+        self.to_hit = None
+        text = f"{self.who}'s {self.skill} {'goes on' if was_held else 'finishes'}."
+        self._add("finish", text, detail="held" if was_held else None)
+
+    def _on_await_reaction(self, *_: int) -> None:
+        self.skill = next(row["skill"] for row in reversed(self.rows) if row["event"] == "finish")
+        self._add("await_reaction", f"{self.who}'s {self.skill} hits {self.target}, and waits for a reaction.")
 
     def _on_miss(self, _: int, why: int, __: int) -> None:
-        text = f"{self.who}'s {self.skill} misses {self.target or 'its object'}, {_MISSES[Miss(why)]}."
+        reason = phrases.MISSES[Miss(why)]
+        if why == Miss.ROLL and (roll := self.to_hit):
+            roll.row["text"] = roll.text + f" It misses{roll.exception}" * roll.is_enough
+        elif why == Miss.ROLL:
+            reason = "as the reaction has changed the number to reach"
+        text = f"{self.who}'s {self.skill} misses {self.target or 'its object'}, {reason}."
         self._add("miss", text, detail=Miss(why).name.lower())
 
     def _on_check(self, total: int, dc: int, test: int) -> None:
-        roll, purpose = self.rolls.pop()[1], _TESTS.get(Test(test)) or f" for {self._cause()}"
+        roll, purpose = self.rolls.pop()[1], phrases.TESTS.get(Test(test)) or f" for {self._cause()}"
         verdict = f"succeeds by {total - dc}" if total >= dc else f"fails by {dc - total}"
         text = f"{self.who} checks{purpose}: {roll} against DC {signed(dc)}, and {verdict}."
         if test == Test.SAVE:
             text = text.replace(f" checks{purpose}", f" saves against {self.target}'s {self._cause()}", 1)
         elif test == Test.NATURAL:
             text = f"{self.who} cannot miss {self.target}, and rolls a natural {signed(roll.natural)}: {roll}."
-        self._add("check", text, total - dc, detail=Test(test).name.lower(), roll=total, against=dc)
+        row = self._add("check", text, total - dc, detail=Test(test).name.lower(), roll=total, against=dc)
+        if test in (Test.TO_HIT, Test.NATURAL):
+            self._note_roll_to_hit(row, total >= dc or test == Test.NATURAL, roll.natural)
 
     def _on_clash(self, total: int, opposed: int, test: int) -> None:
         theirs, mine = self.rolls.pop()[1], self.rolls.pop()[1]
@@ -262,8 +280,10 @@ class Narrator:
         verdict = (
             tie[self.rules.clash_tie] if total == opposed else f"{self.who if total > opposed else self.target} wins"
         )
-        text = f"{self.who} clashes with {self.target}{_TESTS[Test(test)]}: {mine} against {theirs}; {verdict}."
-        self._add("clash", text, total - opposed, detail=Test(test).name.lower(), roll=total, against=opposed)
+        text = f"{self.who} clashes with {self.target}{phrases.TESTS[Test(test)]}: {mine} against {theirs}; {verdict}."
+        row = self._add("clash", text, total - opposed, detail=Test(test).name.lower(), roll=total, against=opposed)
+        if test == Test.TO_HIT and not (total == opposed and self.rules.clash_tie == "reroll"):
+            self._note_roll_to_hit(row, total + (self.rules.clash_tie == "succeeds") > opposed, None)
 
     def _on_damage(self, lost: int, amount: int, harm: int) -> None:
         damage = self.damage
@@ -272,21 +292,39 @@ class Narrator:
         text = f"{cause} {self.target} for {amount}{overkill}: {damage.working(amount)}. Health {self.event['health']}."
         self._add("damage", text, lost, detail=Harm(harm).name.lower(), roll=damage.roll.total, against=damage.stopped)
 
-    def _change(self, kind: str, change: int, now: int) -> None:
+    def _change(self, kind: str, noun: str, change: int, now: int, **more: Any) -> None:
         roll = self.rolls.pop()[1]
         working = f": {roll}" if roll.dice or roll.total != change else ""
-        noun, verb = "health" if kind == "heal" else kind, "gains" if change >= 0 else "loses"
+        verb = "gains" if change >= 0 else "loses"
         text = f"{self.target} {verb} {abs(change)} {noun} from {self._source()}{working}."
-        self._add(kind, f"{text} {noun.capitalize()} {signed(now)}.", change, roll=roll.total)
+        self._add(kind, f"{text} {noun[0].upper()}{noun[1:]} {signed(now)}.", change, roll=roll.total, **more)
 
     def _on_heal(self, change: int, now: int, _: int) -> None:
-        self._change("heal", change, now)
+        self._change("heal", "health", change, now)
 
     def _on_stamina(self, change: int, now: int, _: int) -> None:
-        self._change("stamina", change, now)
+        self._change("stamina", "stamina", change, now)
 
     def _on_morale(self, change: int, now: int, _: int) -> None:
-        self._change("morale", change, now)
+        self._change("morale", "morale", change, now)
+
+    def _on_resource(self, change: int, now: int, resource_and_why: int) -> None:
+        resource, why = divmod(resource_and_why, 4)
+        name, who = self.names.resources[resource], self.event["target"]
+        self.amounts[who][name] = now
+        more: Row = {"detail": Change(why).name.lower(), "resource": name, "left": now}
+        if why == Change.GAINED:
+            self._change("resource", name, change, now, **more)
+        elif why == Change.REGAINED:
+            roll = self.rolls.pop()[1]
+            text = f"{self.who} {'regains' if change > 0 else 'loses'} {abs(change)} {name}"
+            text += f"{f': {roll}' if roll.dice else ''}. It has {now}."
+            self._add("resource", text, change, roll=roll.total, **more)
+        elif why == Change.PAID:
+            self._extend("", f"{-change} {name}" + f", {now} left" * (not self.pools[who][name].is_per_turn or now > 0))
+            self._add("resource", f"{self.who} pays {-change} {name}, and has {now} left.", change, **more)
+        else:
+            self._add("resource", f"{self.who}'s {name} goes back to {now}.", change, **more)
 
     def _on_seconds(self, ticks: int, this_turn: int, _: int) -> None:
         turn, way = "turn" if this_turn else "next turn", "longer" if ticks >= 0 else "shorter"
@@ -294,8 +332,9 @@ class Narrator:
         text = f"{self.target}'s {turn} is {_seconds(abs(ticks))} {way}."
         self._add("seconds", text, ticks / TICKS_PER_SECOND, detail=turn)
 
-    def _on_apply(self, stacks: int, condition: int, turns_and_until: int) -> None:
-        turns, until = divmod(turns_and_until, 8)
+    def _on_apply(self, stacks: int, condition: int, sustain_turns_and_until: int) -> None:
+        sustained = round(sustain_turns_and_until / (1 << 40))
+        turns, until = divmod(sustain_turns_and_until - (sustained << 40), 8)
         lasts = {
             Until.FIGHT_ENDS: "",
             Until.TURNS: f" for {plural(turns, 'turn')}",
@@ -304,17 +343,51 @@ class Narrator:
             Until.USED: " until used",
         }[Until(until)]
         name = self.names.conditions[condition]
+        lasts += f", while {self.who} sustains it" * sustained
         text = f"{self.target} is now {name}{f' ×{stacks}' if stacks > 1 else ''}{lasts}."
         self._add("apply", text, stacks, condition=name, detail=Until(until).name.lower(), roll=turns)
 
-    def _on_remove(self, innate: int, condition: int, why: int) -> None:
+    def _on_immune(self, _: int, condition: int, __: int) -> None:
         name = self.names.conditions[condition]
+        self._add("immune", f"{self.target} is immune to {name}.", condition=name)
+
+    def _on_remove(self, stacks_left: int, condition: int, why: int) -> None:
+        name = self.names.conditions[condition]
+        kept = f". It keeps {plural(stacks_left, 'stack')} from elsewhere" * (stacks_left > 0)
+        text = f"{self.who}'s {name} {phrases.GONE[Gone(why)]}{kept}."
+        self._add("remove", text, condition=name, detail=Gone(why).name.lower(), left=stacks_left)
+
+    def _on_zone(self, tenths: int, condition: int, details: int) -> None:
+        """From its lowest bit, `details` holds `follows`, `hits`, one more than the turns, and the zone's number."""
+        number, details = divmod(details, 1 << 32)
+        follows, hits, turns = details & 1, Hits(details >> 1 & 3), (details >> 3) - 1
+        name = self.names.conditions[condition]
+        where = f"{'itself' if self.target == self.who else self.target}" if follows else self._spot()
+        text = f"{self._source()} makes {'an aura' if follows else 'a zone'} of {name}"
+        text += f" within {signed(tenths / 10)} ft of {where}{phrases.ZONE_SIDES.get(hits, '')}"
+        text += f", lasting {plural(turns, 'turn')}." if turns >= 0 else "."
+        detail = "aura" if follows else "zone"
         self._add(
-            "remove",
-            f"{self.who}'s {name} {_GONE[Gone(why)]}{', but for what it always has' * (innate > 0)}.",
-            condition=name,
-            detail=Gone(why).name.lower(),
+            "zone", text, tenths / 10, condition=name, detail=detail, roll=turns if turns >= 0 else None, place=number
         )
+
+    def _on_zone_end(self, number: int, condition: int, why: int) -> None:
+        name = self.names.conditions[condition]
+        text = f"{self.who}'s zone of {name} {'is replaced' if why == Gone.REMOVED else phrases.GONE[Gone(why)]}."
+        self._add("zone_end", text, condition=name, detail=Gone(why).name.lower(), place=number)
+
+    def _on_enter(self, stacks: int, condition: int, _: int) -> None:
+        name = self.names.conditions[condition]
+        whose = "a" if self.who == self.target else f"{self.who}'s"
+        text = f"{self.target} is now in {whose} zone of {name}{f' ×{stacks}' if stacks > 1 else ''}."
+        self._add("enter", text, stacks, condition=name)
+
+    def _on_sustain(self, _: int, for_another: int, __: int) -> None:
+        text = "stops sustaining one effect, to sustain another" if for_another else "can no longer sustain anything"
+        self._add("sustain", f"{self.who} {text}.", detail="replaced" if for_another else "broken")
+
+    def _on_dismiss(self, *_: int) -> None:
+        self._add("dismiss", f"{self.who} is dismissed.")
 
     def _on_ward(self, ward: int, condition: int, _: int) -> None:
         roll, name = self.rolls.pop()[1], self.names.conditions[condition]
@@ -330,7 +403,9 @@ class Narrator:
             self._add("summon", f"{self._source()} finds no room for another: see rules.summon_limit.")
             return
         initiative = self.initiative[self.target].total
-        state = f"health {self.event['health']}, stamina {stamina}, initiative {signed(initiative)}"
+        who = self.event["target"]
+        self.amounts[who] = {name: pool.start for name, pool in self.pools[who].items()}
+        state = f"{self._state(who, stamina)}, initiative {signed(initiative)}"
         text = f"{self._source()} summons {self.target} at {self._spot()}: {state}."
         self._add("summon", text, stamina, roll=initiative, place=place)
 
@@ -346,10 +421,10 @@ class Narrator:
         self._add("foil", f"{self.who}'s {self.skill} {text}.", in_time)
 
     def _on_lost(self, _: int, why: int, __: int) -> None:
-        self._add("lost", f"{self.who}'s {self.skill} {_LOSSES[Loss(why)]}.", detail=Loss(why).name.lower())
+        self._add("lost", f"{self.who}'s {self.skill} {phrases.LOSSES[Loss(why)]}.", detail=Loss(why).name.lower())
 
     def _on_move(self, tenths: int, way: int, _: int) -> None:
-        text = _WAYS[Way(way)].format(feet=signed(tenths / 10), spot=self._spot())
+        text = phrases.WAYS[Way(way)].format(feet=signed(tenths / 10), spot=self._spot())
         text += ", where the ground ends" * self.arena.ends_at(self.event["x"], self.event["y"])
         self._add("move", f"{self.target} {text}.", tenths / 10, detail=Way(way).name.lower())
 
@@ -377,10 +452,11 @@ class Narrator:
         self._add("limit", f"{self.who} has reached the limit of {limit} activations in a turn.", limit)
 
     def _on_end_turn(self, ticks: int, ending: int, _: int) -> None:
-        left = f" with {_seconds(ticks)} left" if ticks else ""
-        text = f"{self.who} ends its turn{left}{_ENDINGS[Ending(ending)]}."
+        left = f" with {_seconds(ticks)} left" if ticks and self.game.has_seconds else ""
+        is_told = self.game.has_stamina if ending == Ending.STAMINA else self.game.has_seconds
+        text = f"{self.who} ends its turn{left}{phrases.ENDINGS[Ending(ending)] * is_told}."
         self._add("end_turn", text, detail=Ending(ending).name.lower(), seconds=ticks / TICKS_PER_SECOND)
 
     def _on_end(self, _: int, outcome: int, __: int) -> None:
-        text = _OUTCOMES[Outcome(outcome)].format(self.event["round_number"])
+        text = phrases.OUTCOMES[Outcome(outcome)].format(self.event["round_number"])
         self._add("end", text, detail=Outcome(outcome).name.lower())

@@ -44,6 +44,7 @@ class _Playback:
         self.steps: list[Row] = []
         self.turns: list[Row] = [{"who": None, "round": 0, "seconds": 0, "bars": [], "first": 0}]
         self.running: list[Row] = []
+        self.ended: Row = {}  # the bar of the latest skill to finish
         self.next: Row = {"fighters": {}, "objects": {}}
         self.parts = {"steps": self.steps, "turns": self.turns}
 
@@ -99,8 +100,10 @@ class _Playback:
                 bar["to"] = row["time"]
         if kind == "activate":
             self.running.append(self._bar({"who": who, "skill": row["skill"]}, row["time"]))
+        elif kind == "await_reaction":
+            self.running.append(self.ended)
         elif kind in ("finish", "lost"):
-            ended = next(bar for bar in self.running if (bar["who"], bar["skill"]) == (who, row["skill"]))
+            self.ended = ended = next(bar for bar in self.running if (bar["who"], bar["skill"]) == (who, row["skill"]))
             ended["lost"] = kind == "lost"
             self.running = [bar for bar in self.running if bar is not ended]
 

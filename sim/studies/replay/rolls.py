@@ -22,6 +22,7 @@ class Roll:
     advantage: int
     dice: list[RolledDie] = field(default_factory=list)
     natural: int = 0  # for a check: the total of the dice that count
+    purpose: str = ""  # for a roll that no other event may mention
 
     def __str__(self) -> str:
         if not self.dice:

@@ -22,7 +22,7 @@ from sim.studies.common.metadata import describe
 from sim.studies.replay import PRESENTATION
 from sim.studies.replay.adventure_narration import narrate_trial
 from sim.studies.replay.map_tables import map_tables
-from sim.studies.replay.narration import Narrator
+from sim.studies.replay.narration import Narrator, is_shown
 
 
 def replay(
@@ -71,13 +71,16 @@ def replay(
     if against is not None:
         meta["reproduce"] = None
     meta |= {
+        "has_stamina": game.has_stamina,
+        "has_seconds": game.has_seconds,
         "fight": number,
         "outcome": rows[-1]["detail"],
         "rounds": rows[-1]["round"],
         "findings": [rows[-1]["text"]],
     }
-    columns = Column("round", "Round", "count"), Column("time", "Time", "number"), Column("text", "What happens")
-    shown = [row for row in rows if row["event"] not in ("finish", "tandem", "thing")]
+    time = [Column("time", "Time", "number")] * game.has_seconds
+    columns = Column("round", "Round", "count"), *time, Column("text", "What happens")
+    shown = list(filter(is_shown, rows))
     events = Table.of("Play by play", rows, *columns, only=shown)
     return Result(meta, {"events": events} | map_tables(lineups, game.rules), PRESENTATION).save(out)
 

@@ -25,5 +25,6 @@ def as_lines(replay: Result) -> list[str]:
             lines.append(f"  {text}")
         else:
             indent = "" if event in ("activate", "end_turn", "request") else "  "
-            lines.append(f"    {row['time']:4.2f} s  {indent}{text}")
+            time = f"{row['time']:4.2f} s  " if replay.meta["has_seconds"] else ""
+            lines.append(f"    {time}{indent}{text}")
     return lines
