@@ -3,6 +3,7 @@
 The packer and the warnings of `lint` both ask here, so they cannot disagree.
 """
 
+import math
 from typing import Any, Literal
 
 from sim.common.caching import cache_by_identity
@@ -20,12 +21,16 @@ def weapons_for(sheet: Sheet, name: str) -> list[str | None]:
     """The character's weapons that the skill may be used with, or `[None]` if the skill takes no weapon."""
     skill = sheet.game.data.skills[name]
     limited = skill.weight_limit and not skill.throws
-    if not (limited or effect_summary(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)):
+    named = effect_summary(skill).names_weapon or "weapon" in (skill.stamina, skill.seconds, skill.range)
+    if not (limited or named or skill.weapon_tags):
         return [None]
-    if not limited or sheet.character.npc:
-        return list(sheet.weapons)
-    limit = sheet.value(f"{skill.weight_limit}_limit")
-    return [weapon for weapon in sheet.weapons if sheet.game.data.weapons[weapon].weight <= limit]
+    weapons = {each: sheet.game.data.weapons[each] for each in sheet.weapons}
+    limit = sheet.value(f"{skill.weight_limit}_limit") if limited and not sheet.character.npc else math.inf
+    return [
+        each
+        for each, weapon in weapons.items()
+        if weapon.weight <= limit and (not skill.weapon_tags or {*skill.weapon_tags} & {*weapon.tags})
+    ]
 
 
 def cost_of(game: Game, name: str, weapon: str | None, key: Literal["stamina", "seconds"]) -> Any:

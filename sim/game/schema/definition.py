@@ -185,6 +185,7 @@ class Skill(AreaKeys):
     cooldown: Count = 0
     uses: Count | None = None
     weight_limit: Literal["one_hand", "two_hand"] | None = None
+    weapon_tags: Many[SkillOrTag] = []
     usable_if: FormulaText = "1"
 
     level: Annotated[Count, Field(ge=1, le=limits.LEVEL)] = 1

@@ -287,6 +287,9 @@ class _Checker:
                 self.refuse((*place, key), str(fault))
         self.skill_list(skill.against, (*place, "against"))
         self.skill_list(skill.hosts, (*place, "hosts"))
+        for tag in skill.weapon_tags:
+            known = {each for weapon in self.data.weapons.values() for each in weapon.tags}
+            self.expect(tag, known, "weapon's tag", (*place, "weapon_tags"))
         if skill.attribute:
             self.attribute(skill.attribute, (*place, "attribute"))
         if skill.passive:

@@ -45,7 +45,7 @@ def _why_unusable(career: Career, entry: Priority) -> str | None:
         return f'its if, "{entry.when}", is never true'
     hosts = [(sheet, use) for sheet in sheets for use in _uses(career, sheet, entry)]
     if not hosts:
-        lack = f"it does not wield {entry.weapon} for" if entry.weapon else "it has no weapon light enough for"
+        lack = f"it does not wield {entry.weapon} for" if entry.weapon else "it has no weapon that suits"
         return f"{lack} {entry.use} by level {sheets[-1].level}. Change the entry, or the weapons"
     if entry.on == "self" and not entry.object:
         aimed = (skills[name] for _, (name, _) in hosts)
