@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 from generated_games import ENCOUNTER, seeded_case
-from helpers import case_game, starter
+from helpers import CASES, case_game, starter
 from made_up_play import without_practice
 
 import sim
@@ -186,6 +186,17 @@ def test_the_player_draws_the_bounds_and_drops_one_who_fled(visit, tmp_path):
     assert tab.locator(".token").count() == 2
     tab.locator(".seek").press("End")
     assert (tab.locator(".token").count(), tab.locator(".cast small").last.inner_text()) == (1, "fled")
+
+
+def test_the_player_draws_zones_and_cones_and_lists_resources(visit, tmp_path):
+    replay = sim.replay(CASES / "battlefield.toml", "marsh", out=tmp_path / "a.html")
+    told, tab = replay.contents["events"].shown_rows, visit(tmp_path / "a.html")
+    assert "mana 6/6" in tab.locator(".cast .pools").all_inner_texts()
+    assert [tab.locator(kind).count() for kind in ("rect.zone", "circle.zone", ".area", ".lanes")] == [1, 0, 0, 0]
+    for word, kind in (("makes a zone", "circle.zone"), ("makes an aura", ".aura"), ("breathe hits", ".area")):
+        tab.locator(".seek").fill(str(next(at for at, row in enumerate(told) if word in row["text"])))
+        assert tab.locator(kind).count() >= 1
+    assert "stamina" not in tab.locator(".player").inner_text()
 
 
 @pytest.mark.parametrize("seed", range(40))

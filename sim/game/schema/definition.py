@@ -55,6 +55,7 @@ TriggerWord = Literal[
     "targeted", "ally_targeted", "enemy_activates", "enemy_leaves", "hit", "damaged", "ally_down", "help_requested"
 ]
 PickWord = Literal["nearest", "weakest", "strongest", "random", "self"]
+MODIFIABLE = ("defense", "penetration", "damage", "turn_seconds", "check", "save", "stamina_cost", "move_feet")
 Hands = Annotated[Count, Field(le=2)]
 
 
@@ -69,6 +70,11 @@ class Resource(SchemaModel):
     start: FormulaText | None = None
     regain: FormulaText = "0"
     refill: Literal["turn", "round", "fight", "short_rest", "long_rest"] = "fight"
+
+    @property
+    def carries(self) -> bool:
+        """Whether its amount carries from one fight of an adventure to the next."""
+        return self.refill in ("short_rest", "long_rest")
 
 
 class Advantages(SchemaModel):

@@ -1,5 +1,6 @@
 """The keys of an effect, such as { damage = "1d6", penetration = 2 }."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -177,3 +178,11 @@ class Effect(AreaKeys):
             choices = '"half", "none" or "full"' if kind == "damage" else '"none" or "full"'
             raise ValueError(f"say what a successful save leaves of the {kind} effect itself: saved = {choices}.")
         return self
+
+
+def all_effects(effects: list[Effect]) -> Iterator[Effect]:
+    """These effects, and all those nested in their success and failure lists."""
+    for effect in effects:
+        yield effect
+        if effect.success or effect.failure:
+            yield from all_effects(effect.success + effect.failure)

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.challenges.relationships import STEPS
+from sim.common.spelling import word_of
 from sim.common.wording import listed, percent, rough_percent, some_of
 from sim.errors import closest
 from sim.game.adventure_steps import AdventurePlan, people_of, spoken_to
+from sim.game.characters import Sheet
 from sim.jit.records import Ints
 from sim.result import Column, Row, Table
 from sim.simulation.adventures import (
@@ -39,7 +41,8 @@ class AdventureCounts(AdventureObserver):
         self.endings = np.zeros((len(ENDINGS), policies), np.int64)
         self.examples: dict[int, int] = {}  # the first trial with each ending
         self.counts = np.zeros((len(steps), 5, policies), np.int64)  # reached, taken, succeeded, someone fell, going on
-        self.sums = np.zeros((len(steps), len(plan.labels), len(STATE), policies), np.int64)  # of parties that go on
+        figures = len(STATE) + len(plan.game.data.resources)
+        self.sums = np.zeros((len(steps), len(plan.labels), figures, policies), np.int64)  # of parties that go on
         self.squares = np.zeros(len(steps), object)  # the sums of the squares of the party's health
         self.people = people_of(plan)
         self.standings = np.zeros((len(steps), len(self.people), len(STEPS), policies), np.int64)
@@ -54,7 +57,7 @@ class AdventureCounts(AdventureObserver):
         self.counts[index] += self._by_policy(
             parties, np.c_[reached, taken, parties.succeeded, fell.any(axis=1), going_on]
         )
-        state = parties.state[:, :, : len(STATE)] * going_on[:, None, None]
+        state = parties.state * going_on[:, None, None]
         self.sums[index] += self._by_policy(parties, state)
         self.squares[index] += int((state[:, :, HEALTH].sum(axis=1) ** 2).sum())
         steps = np.array([STEPS.index(standing.name) for standing in parties.known], int)
@@ -85,7 +88,7 @@ def _rate(name: str, counts: Ints, trials: Ints) -> Row:
 def _step(simulator: AdventureSimulator, counts: AdventureCounts, index: int) -> Row:
     planned, most = simulator.plan.steps[index], simulator.most[index].sum(axis=0).tolist()
     reached, taken, succeeded, fell, going_on = counts.counts[index]
-    health, stamina, morale = (ByPolicy(sums, going_on) for sums in counts.sums[index].sum(axis=0))
+    health, stamina, morale = (ByPolicy(sums, going_on) for sums in counts.sums[index, :, : len(STATE)].sum(axis=0))
     trials, risky = counts.endings.sum(axis=0), planned.kind in ("fight", "challenge")
     row: Row = {
         "step": index + 1,
@@ -115,10 +118,21 @@ def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row
                 total / going_on if going_on else None for total in counts.sums[index, member].sum(axis=1).tolist()
             ]
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
-            row |= dict(zip(STATE, means, strict=True))
+            row |= dict(zip(STATE, means, strict=False))
             row |= dict(zip(("max_health", "max_stamina"), simulator.most[index][member].tolist(), strict=True))
-            rows.append(row | {"queued": list(sheet.learning.queued)})
+            rows.append(row | _resources(sheet, means[len(STATE) :]) | {"queued": list(sheet.learning.queued)})
     return rows
+
+
+def _resources(sheet: Sheet, means: list[float | None]) -> Row:
+    """Two columns for each resource that carries from fight to fight, and one that tells of them all."""
+    row: Row = {}
+    told = []
+    for (name, resource), mean in zip(sheet.game.data.resources.items(), means, strict=True):
+        if resource.carries:
+            row |= {f"{word_of(name)}_left": mean, f"max_{word_of(name)}": sheet.most_of(name)}
+            told += [f"{name} {mean:.1f} of {sheet.most_of(name)}"] if sheet.most_of(name) and mean is not None else []
+    return row and row | {"resources": told}
 
 
 def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
@@ -159,6 +173,7 @@ def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Ca
         Column("health", "Health", "number"),
         Column("max_health", "of", "count"),
         Column("stamina", "Stamina", "number"),
+        *[Column("resources", "Resources")] * ("resources" in members[0]),
         Column("queued", "Still queued"),
     )
     people = Column("person", "Person"), Column("relationship", "Relationship"), share

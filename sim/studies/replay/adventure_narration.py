@@ -11,9 +11,10 @@ from sim.challenges.sampling import moves_of
 from sim.game.adventure_steps import AdventurePlan
 from sim.jit.records import Ints
 from sim.result import Row
-from sim.simulation.adventures import ENDINGS, FINISHED, AdventureObserver, AdventureSimulator, Flags, Parties
+from sim.simulation.adventures import ENDINGS, FINISHED, STATE, AdventureObserver, AdventureSimulator, Flags, Parties
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import record_events
+from sim.studies.replay.map_tables import ReplayedFight
 from sim.studies.replay.narration import Narrator
 
 _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount", "text", "detail")
@@ -22,7 +23,7 @@ _KEYS = ("step", "round", "time", "fighter", "event", "skill", "target", "amount
 class _TrialNarrator(AdventureObserver):
     def __init__(self, plan: AdventurePlan, number: int) -> None:
         self.plan, self.number, self.rows = plan, number, list[Row]()
-        self.begun = -1
+        self.begun, self.fights = -1, dict[int | None, ReplayedFight]()
 
     def add(self, index: int, event: str, text: str, **more: Any) -> None:
         if self.begun < index:
@@ -38,6 +39,7 @@ class _TrialNarrator(AdventureObserver):
             self.add(index, "check", f"{who} {move.text}.", fighter=who, round=rounds or None, amount=amount)
 
     def fighting(self, index: int, packed: PackedScenario, play: Play | None, seed: int, party: Ints) -> None:
+        self.fights[index + 1] = ReplayedFight(packed, party.copy())
         for row in Narrator(packed, party).tell(record_events(packed, play, seed, self.number, party)):
             self.add(index, **row)
 
@@ -49,17 +51,24 @@ class _TrialNarrator(AdventureObserver):
         if not taken[0] or parties.endings[0] != FINISHED:
             return
         sheets, labels = self.plan.steps[index].sheets, self.plan.labels
-        for label, sheet, (health, stamina, morale, *_), most in zip(
-            labels, sheets, parties.state[0], parties.most, strict=True
-        ):
-            text = f"{label}, level {sheet.level}: health {health} of {most[0]}, stamina {stamina}, morale {morale}"
+        game = self.plan.game
+        for label, sheet, state, most in zip(labels, sheets, parties.state[0], parties.most, strict=True):
+            health, stamina, morale = state[: len(STATE)]
+            text = f"{label}, level {sheet.level}: health {health} of {most[0]}"
+            text += f", stamina {stamina}" * game.has_stamina + f", morale {morale}" * bool(game.data.core or morale)
+            for (name, resource), amount in zip(game.data.resources.items(), state[len(STATE) :], strict=True):
+                if resource.carries and sheet.most_of(name):
+                    text += f", {name} {amount} of {sheet.most_of(name)}"
             queued = f"; queued: {', '.join(sheet.learning.queued)}" * bool(sheet.learning.queued)
             self.add(index, "state", f"{text}{queued}.", fighter=label, amount=int(health))
         if people := [f"{person}: {parties.known[places[0]].name}" for person, places in parties.standings.items()]:
             self.add(index, "relationships", f"Relationships. {'; '.join(people)}.")
 
 
-def narrate_trial(plan: AdventurePlan, agents: Sequence[str], play: Play | None, seed: int, number: int) -> list[Row]:
+def narrate_trial(
+    plan: AdventurePlan, agents: Sequence[str], play: Play | None, seed: int, number: int
+) -> tuple[list[Row], dict[int | None, ReplayedFight]]:
+    """The rows of the trial, and its fights by step."""
     narrator = _TrialNarrator(plan, number)
     parties = AdventureSimulator(plan, agents).play(play, seed, np.array([number]), narrator)
     ending, last = int(parties.endings[0]), int(parties.last_step[0])
@@ -67,4 +76,4 @@ def narrate_trial(plan: AdventurePlan, agents: Sequence[str], play: Play | None,
     narrator.begun = last
     narrator.add(last, "end", text, detail=ENDINGS[ending])
     keys = dict.fromkeys(key for row in narrator.rows for key in row)
-    return [keys | row for row in narrator.rows]
+    return [keys | row for row in narrator.rows], narrator.fights

@@ -7,7 +7,7 @@ from sim.agents.learning.play import Play
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.game import Game
-from sim.game.lineups import Lineup, Names
+from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import other_version
 from sim.result import Column, Result, Table
@@ -21,7 +21,7 @@ from sim.studies.common.comparison.suite import named_scenario
 from sim.studies.common.metadata import describe
 from sim.studies.replay import PRESENTATION
 from sim.studies.replay.adventure_narration import narrate_trial
-from sim.studies.replay.map_tables import map_tables
+from sim.studies.replay.map_tables import ReplayedFight, map_tables
 from sim.studies.replay.narration import Narrator, is_shown
 
 
@@ -53,18 +53,15 @@ def replay(
     version = GameVersion(game)
     used = _play_for(version, scenario, options, play)
     if scenario.kind == "fight":
-        lineups: dict[int | None, Lineup] = {None: version.lineup(scenario)}
         packed = version.packed(scenario, options.agents)
+        fights: dict[int | None, ReplayedFight] = {None: ReplayedFight(packed)}
         title = f"{scenario.name}, fight {number}"
         rows = Narrator(packed).tell(record_events(packed, used, options.seed, number))
     else:
         plans = version.plans(scenario)
         plan = plans[number % len(plans)]
-        title, rows = f"{plan.title}, trial {number}", narrate_trial(plan, options.agents, used, options.seed, number)
-        fought = {row["step"] for row in rows if row["event"] == "initiative"}
-        lineups = {
-            step: planned.lineup for step, planned in enumerate(plan.steps, 1) if planned.lineup and step in fought
-        }
+        title = f"{plan.title}, trial {number}"
+        rows, fights = narrate_trial(plan, options.agents, used, options.seed, number)
     meta = describe(
         game, title, ["replay", *words, "--fight", str(number), *["--play", str(play)] * bool(play)], options
     )
@@ -82,7 +79,7 @@ def replay(
     columns = Column("round", "Round", "count"), *time, Column("text", "What happens")
     shown = list(filter(is_shown, rows))
     events = Table.of("Play by play", rows, *columns, only=shown)
-    return Result(meta, {"events": events} | map_tables(lineups, game.rules), PRESENTATION).save(out)
+    return Result(meta, {"events": events} | map_tables(fights), PRESENTATION).save(out)
 
 
 def _play_for(version: GameVersion, scenario: Scenario, options: RunOptions, name: str | None) -> Play | None:

@@ -23,17 +23,18 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
   const appear = [...new Set(steps.flatMap((step) => Object.keys(step.fighters).map(Number)))].sort((a, b) => a - b);
   const numberOf = (who) => appear.indexOf(who) + 1;
 
-  const stands = (fighter) => fighter.health > 0 && !fighter.fled;
+  const stands = (fighter) => fighter.health > 0 && !fighter.gone;
   const [bounds] = playback.bounds;
 
   function stateAt(last, from = last) {
-    const state = { fighters: {}, objects: playback.objects.map((thing) => [thing.x, thing.y]), seen: [] };
+    const state = { fighters: {}, objects: playback.objects.map((thing) => [thing.x, thing.y]), zones: {}, seen: [] };
     for (let index = 0; index <= last; index++) {
       for (const [who, change] of Object.entries(steps[index].fighters)) {
         state.fighters[who] = { conditions: [], ...state.fighters[who], ...change };
         if (index > from) state.seen.push(state.fighters[who]);
       }
       Object.assign(state.objects, steps[index].objects);
+      Object.assign(state.zones, steps[index].zones);
       if (index === from) state.seen.push(...Object.values(state.fighters).filter(stands));
     }
     return state;
@@ -58,14 +59,29 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     const scale = 480 / view.width;
     const spot = (x, y) => [(x - view.x) * scale, (-y - view.y) * scale];
     map.replaceChildren();
-    for (const area of playback.terrain) {
+    const rectangle = (area, kind, text, atFoot = false) => {
       const corner = bounds ? [Math.max(area.left, bounds.left), Math.min(area.top, bounds.top)] : [area.left, area.top];
       const [left, top] = spot(...corner).map((edge) => Math.max(edge, -2));
       const [right, bottom] = spot(area.right, area.bottom);
-      if (right <= left || bottom <= top) continue;
-      const kind = area.height > 0 ? "ledge" : area.height < 0 ? "pit" : "level";
+      if (right <= left || bottom <= top) return;
       svg(map, "rect", { x: left, y: top, width: right - left, height: bottom - top, class: kind });
-      svg(map, "text", { x: left + 5, y: top + 15, class: "note" }, `${Math.abs(area.height)} ft ${area.height < 0 ? "down" : "up"}`);
+      const foot = Math.min(bottom, 320, bounds ? spot(0, bounds.bottom)[1] : 320);
+      svg(map, "text", { x: left + 5, y: atFoot ? foot - 6 : top + 15, class: "note" }, text);
+    };
+    for (const area of playback.terrain) {
+      const kind = area.height > 0 ? "ledge" : area.height < 0 ? "pit" : "level";
+      rectangle(area, kind, `${Math.abs(area.height)} ft ${area.height < 0 ? "down" : "up"}`);
+    }
+    for (const zone of playback.zones) rectangle(zone, "zone", zone.condition, true);
+    for (const zone of Object.values(state.zones).filter(Boolean)) {
+      const centre = zone.follows === null ? zone : state.fighters[zone.follows];
+      if (centre !== zone && !stands(centre)) continue;
+      const [cx, cy] = spot(centre.x, centre.y);
+      svg(map, "circle", { cx, cy, r: zone.radius * scale, class: centre === zone ? "zone" : "zone aura" });
+      svg(map, "text", { x: cx, y: Math.max(12, cy - zone.radius * scale + 13), class: "note middle" }, zone.condition);
+    }
+    for (const { who, corners } of steps[at].areas) {
+      svg(map, "polygon", { points: corners.map((corner) => spot(...corner)).join(" "), class: `area ${cast[who].side}` });
     }
     const square = view.width <= 110 ? 5 : 10 ** Math.ceil(Math.log10(view.width / 30));
     const lines = (from, length, draw) => {
@@ -101,7 +117,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
       svg(map, "line", { x1, y1, x2, y2, class: "aim" });
     }
     for (const who of Object.keys(state.fighters).map(Number).sort((a, b) => (a in places) - (b in places))) {
-      if (state.fighters[who].fled) continue;
+      if (state.fighters[who].gone) continue;
       const marks = [cast[who].side, who in places ? "" : "out", who === steps[at].who ? "acting" : ""];
       const token = svg(map, "g", { transform: `translate(${placeOf(who)})`, class: `token ${marks.join(" ")}` });
       const size = { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius };
@@ -111,17 +127,22 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     }
   }
 
-  function drawCast(state) {
+  function drawCast(state, acting) {
     part("cast").replaceChildren();
     for (const who of appear.filter((who) => who in state.fighters)) {
       const [fighter, sheet] = [state.fighters[who], cast[who]];
       const row = html(part("cast"), "li", { class: `${sheet.side} ${stands(fighter) ? "" : "out"}` });
       html(row, "span", { class: "badge" }, numberOf(who));
       html(row, "b", {}, sheet.fighter);
-      html(row, "span", { class: "figures" }, `${fighter.health}/${sheet.max_health} health, ${fighter.stamina} stamina`);
+      const stamina = playback.has_stamina ? `, ${fighter.stamina} stamina` : "";
+      html(row, "span", { class: "figures" }, `${fighter.health}/${sheet.max_health} health${stamina}`);
       html(html(row, "span", { class: "gauge" }), "span", { style: `width: ${(100 * fighter.health) / sheet.max_health}%` });
       const height = fighter.z ? [`${Math.abs(fighter.z)} ft ${fighter.z < 0 ? "down" : "up"}`] : [];
-      html(row, "small", {}, stands(fighter) ? [...fighter.conditions, ...height].join(", ") : fighter.fled ? "fled" : "out");
+      // What refills in every turn is shown only for the fighter whose turn it is.
+      const pools = playback.resources.filter((pool) => pool.fighter === sheet.fighter && (pool.refill !== "turn" || who === acting));
+      const amounts = pools.map((pool) => `${pool.resource} ${fighter.resources[pool.resource]}/${pool.max}`);
+      if (amounts.length && stands(fighter)) html(row, "small", { class: "pools" }, amounts.join(", "));
+      html(row, "small", {}, stands(fighter) ? [...fighter.conditions, ...height].join(", ") : fighter.gone ?? "out");
     }
   }
 
@@ -169,8 +190,8 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     const { who, round } = turns[turn];
     part("heading").textContent = who === null ? "Initiative" : `Round ${round}: ${cast[who].fighter}'s turn`;
     drawMap(state, turn);
-    drawCast(state);
-    drawClock(turn);
+    drawCast(state, who);
+    if (playback.has_seconds) drawClock(turn);
     drawLog(turn);
     if (playing && at === steps.length - 1) moves.play();
   }
@@ -191,6 +212,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     const move = { ArrowLeft: moves.back, ArrowRight: moves.on, PageUp: moves.earlier, PageDown: moves.later }[event.key];
     if (move) event.preventDefault(), event.stopPropagation(), move();
   };
+  if (!playback.has_seconds) part("lanes").remove();
   slider.max = steps.length - 1;
   slider.oninput = () => go(Number(slider.value));
   player.hidden = false;
