@@ -22,8 +22,8 @@ from sim.game.schema.definition import NEWER_KEYS, PERSONAL_RULES, Character, Co
 from sim.game.schema.values import FormulaText, SecondsOrFormula, WholeNumber, as_formula
 from sim.game.spreadsheets.entries import OWN_COLUMN
 from sim.game.spreadsheets.reading import is_cell
-from sim.game.validation.combat_checks import check_rule
 from sim.game.validation.problems import STOP_AT_FIRST, Problems
+from sim.game.validation.rule_checks import check_rule
 from sim.game.validation.schema_checks import describe
 
 _STAT, _FORMULA, _SPAN = (

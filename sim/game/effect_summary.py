@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sim.common.caching import cache_by_identity
+from sim.game.effect_lists import names_word
 from sim.game.game import Game
 from sim.game.schema.definition import MOMENTS, Armor, Condition, Skill, Weapon
-from sim.game.schema.effects import Effect
-from sim.game.validation.combat_checks import all_effects, names_word
+from sim.game.schema.effects import Effect, all_effects
 
 CombatEntry = Skill | Weapon | Armor | Condition
 

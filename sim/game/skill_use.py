@@ -14,7 +14,7 @@ from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.learning import lineage
 from sim.game.schema.definition import Skill
-from sim.game.validation.combat_checks import all_effects
+from sim.game.schema.effects import all_effects
 
 
 def weapons_for(sheet: Sheet, name: str) -> list[str | None]:

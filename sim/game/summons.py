@@ -9,14 +9,14 @@ from typing import NamedTuple
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet, blank_sheet, shared_sheet
+from sim.game.effect_lists import effect_lists
 from sim.game.effect_summary import effect_summary, reached
 from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.loading.sources import Place, Where
 from sim.game.members import head_of, read_member
 from sim.game.schema.definition import BEARERS_MOMENTS, MOMENTS
-from sim.game.schema.effects import Effect
-from sim.game.validation.combat_checks import all_effects, effect_lists
+from sim.game.schema.effects import Effect, all_effects
 from sim.game.validation.problems import Problems
 
 _Summoned = tuple[int, str, int]  # side, name and level

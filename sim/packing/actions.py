@@ -12,10 +12,12 @@ from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import Live, Node, Number
 from sim.game import limits
 from sim.game.characters import Sheet
+from sim.game.effect_lists import names_word
 from sim.game.effect_summary import effect_summary, name_natural
 from sim.game.formula_names import Scope
 from sim.game.learning import lineage
 from sim.game.schema.definition import Skill, Weapon
+from sim.game.schema.effects import all_effects
 from sim.game.schema.values import ticks
 from sim.game.skill_use import (
     amounts_for,
@@ -26,7 +28,6 @@ from sim.game.skill_use import (
     skill_labels,
     weapons_for,
 )
-from sim.game.validation.combat_checks import all_effects, names_word
 from sim.packing.assembler import Read
 from sim.packing.effects import EffectContext, EffectPacker, attribute_check
 from sim.packing.formulas import given

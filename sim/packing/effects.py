@@ -10,12 +10,12 @@ from sim.engine.state.codes import NOTHING, Around, EffectKind, Fact, Hits, Shap
 from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import Binary, If, Node, Number
 from sim.game import limits
+from sim.game.effect_lists import names_word, reaches_the_fallen
 from sim.game.effect_summary import is_harmful
 from sim.game.formula_names import FormulaSubject, Scope
 from sim.game.loading.sources import Place
 from sim.game.schema.effects import AREA_OPTIONS, SAVE_OPTIONS, AreaKeys, Effect
 from sim.game.summons import read_summons
-from sim.game.validation.combat_checks import names_word, reaches_the_fallen
 from sim.packing.contents import advantage_formula
 from sim.packing.formulas import Combatant, FormulaPacker, given
 

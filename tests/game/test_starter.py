@@ -6,7 +6,7 @@ from helpers import starter
 import sim
 from sim.game.characters import sheet_of
 from sim.game.player_options import learnable, player_builds
-from sim.game.validation.combat_checks import all_effects
+from sim.game.schema.effects import all_effects
 from sim.simulation.learning.stored_play import PlayStore
 from sim.simulation.run_options import USUAL_AGENTS
 from sim.simulation.scenarios import GameVersion

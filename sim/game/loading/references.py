@@ -12,10 +12,9 @@ from sim.common.spelling import spelled, word_of
 from sim.common.wording import listed
 from sim.game.loading.sources import Origins, Place, Tree
 from sim.game.members import head_of
-from sim.game.schema.definition import SECTIONS
+from sim.game.schema.definition import MODIFIABLE, SECTIONS
 from sim.game.schema.effects import Effect
 from sim.game.schema.shapes import GAME_SHAPE, PLAIN, ValueShape
-from sim.game.validation.combat_checks import MODIFIABLE
 
 _COUNTED = {"members": "characters", "counted items": "items"}  # a level or a count may follow the id
 # Kinds of name that are defined by being used, each with the kinds that may then refer to it.

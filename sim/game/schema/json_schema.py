@@ -11,9 +11,8 @@ from pydantic.fields import FieldInfo
 from sim.common.files import DOCS
 from sim.game.game import Game
 from sim.game.loading.overrides import MAY_BE_LIKE
-from sim.game.schema.definition import PERSONAL_RULES, Character, Definition, Formulas, Modifiers
+from sim.game.schema.definition import MODIFIABLE, PERSONAL_RULES, Character, Definition, Formulas, Modifiers
 from sim.game.schema.values import FormulaText, Many, WholeNumber, as_cost, as_span
-from sim.game.validation.combat_checks import MODIFIABLE
 from sim.version import __version__
 
 NAME = "game.schema.json"

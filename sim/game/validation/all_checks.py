@@ -9,9 +9,10 @@ from sim.game.schema.definition import SECTIONS
 from sim.game.summons import check_summons
 from sim.game.table_axes import check_tables
 from sim.game.validation.challenge_checks import check_challenges
-from sim.game.validation.combat_checks import check_combat_entries, check_rule
+from sim.game.validation.combat_checks import check_combat_entries
 from sim.game.validation.effect_limit import check_effect_runs
 from sim.game.validation.problems import STOP_AT_FIRST, Problems
+from sim.game.validation.rule_checks import check_rule
 
 # The checks of these sections stop at their first problem.
 _CHECKED_WHOLE = ("encounters", "checks", "feats", "challenges", "adventures", "targets")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from sim.errors import InputError
 from sim.formulas.syntax.tree import Number
 from sim.game import limits
+from sim.game.effect_lists import effect_lists
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
 from sim.game.schema.definition import BEARERS_MOMENTS
 from sim.game.schema.effects import AreaKeys, Effect
-from sim.game.validation.combat_checks import effect_lists
 from sim.game.validation.problems import Place, Problems
 
 TOO_MANY_RUNS = (

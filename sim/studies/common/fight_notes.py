@@ -7,7 +7,7 @@ from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.loading.overrides import split_path
 from sim.game.loading.sources import Place, dotted
-from sim.game.validation.combat_checks import all_effects
+from sim.game.schema.effects import all_effects
 from sim.simulation.play_lineups import Played
 from sim.studies.common.metadata import build_notes
 from sim.studies.common.warnings import likely_mistakes

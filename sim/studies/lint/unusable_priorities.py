@@ -8,8 +8,8 @@ from sim.formulas.syntax.tree import has_dice
 from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.schema.definition import Priority, Skill
+from sim.game.schema.effects import all_effects
 from sim.game.skill_use import cost_of, is_only_passive, range_of, skill_labels, weapons_for
-from sim.game.validation.combat_checks import all_effects
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.unusable_skills import Career, Use
 

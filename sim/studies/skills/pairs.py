@@ -8,7 +8,7 @@ from itertools import combinations
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Name, walk
 from sim.game.game import Game
-from sim.game.validation.combat_checks import all_effects
+from sim.game.schema.effects import all_effects
 from sim.stats.paired import PairedDifference
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest
 from sim.studies.skills.ordinary_use import compare_with_ordinary

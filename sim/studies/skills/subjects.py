@@ -9,7 +9,7 @@ from sim.game.game import Game
 from sim.game.learning import Learning, lineage
 from sim.game.player_options import learnable
 from sim.game.schema.definition import MOMENTS, Skill
-from sim.game.validation.combat_checks import all_effects
+from sim.game.schema.effects import all_effects
 from sim.packing.roster import knowing
 from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Matchup, StudiedBuild, Variant
 from sim.studies.common.ablation.opponents import practice_variants

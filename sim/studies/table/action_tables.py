@@ -7,11 +7,11 @@ import numpy as np
 from sim.formulas.exact.distribution import Distribution, uncertain
 from sim.formulas.folding import combine
 from sim.formulas.syntax.tree import FormulaError, Node, Number
+from sim.game.effect_lists import names_word
 from sim.game.formula_names import Scope
 from sim.game.loading.sources import Place
-from sim.game.schema.effects import Effect
+from sim.game.schema.effects import Effect, all_effects
 from sim.game.table_axes import DescribedFighter
-from sim.game.validation.combat_checks import all_effects, names_word
 from sim.result import Row
 from sim.simulation.dice import Odds
 from sim.studies.common.probabilities.grids import GridCell, GridSpec

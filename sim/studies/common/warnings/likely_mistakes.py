@@ -10,12 +10,12 @@ from sim.formulas.syntax.hints import counting_hints
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Binary, FormulaError, Live, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
+from sim.game.effect_lists import labels_of, names_word, reaches_the_fallen
 from sim.game.game import Game
 from sim.game.learning import lineage
 from sim.game.loading.sources import Place
 from sim.game.schema.definition import MOMENTS, Skill
-from sim.game.schema.effects import Effect
-from sim.game.validation.combat_checks import all_effects, labels_of, names_word, reaches_the_fallen
+from sim.game.schema.effects import Effect, all_effects
 
 
 @dataclass(frozen=True)

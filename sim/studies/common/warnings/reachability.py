@@ -10,14 +10,14 @@ from functools import cached_property
 from sim.errors import InputError
 from sim.formulas.syntax.tree import ZERO, Binary, If, Live, Node, Number
 from sim.game.characters import Sheet
+from sim.game.effect_lists import effect_lists
 from sim.game.effect_summary import CombatEntry, reached
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
 from sim.game.schema.definition import Condition, Modifiers, Skill
-from sim.game.schema.effects import Effect
+from sim.game.schema.effects import Effect, all_effects
 from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, skill_labels
-from sim.game.validation.combat_checks import all_effects, effect_lists
 
 ValueRange = tuple[float, float]
 _ANY: ValueRange = (-math.inf, math.inf)
