@@ -211,7 +211,10 @@ class Scope:
         if argument is None or isinstance(argument, str):
             raise FormulaError(f"{name.name} needs an attribute, as in {name.name}(strength).")
         own = self if subject is self.user else replace(self, user=subject)
-        stat = own.meaning(argument) if isinstance(argument, Name) else fold(argument, own.meaning, self.prune)
+        if isinstance(argument, Name) and argument.owner is None and argument.name in self.game.derived_by_word:
+            stat = self._derived(self.game.derived_by_word[argument.name], subject)
+        else:
+            stat = own.meaning(argument) if isinstance(argument, Name) else fold(argument, own.meaning, self.prune)
         if isinstance(argument, Name) and argument.owner:
             subject = self._subject(argument.owner)
         return self.rule(name.name, subject, stat=stat)

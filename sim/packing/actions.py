@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from sim.common.caching import cache_by_identity
 from sim.engine.dice.instructions import Op
 from sim.engine.state.book import UNLIMITED
-from sim.engine.state.codes import NOTHING, Aim, Around, Fact, To, Travel, Trigger
+from sim.engine.state.codes import NOTHING, Aim, Around, Channel, Fact, To, Travel, Trigger
 from sim.formulas.folding import combine
-from sim.formulas.syntax.tree import Live, Node, Number
+from sim.formulas.syntax.tree import Live, Node, Number, walk
 from sim.game import limits
 from sim.game.characters import Sheet
-from sim.game.effect_lists import names_word
 from sim.game.effect_summary import effect_summary, name_natural
 from sim.game.formula_names import Scope
 from sim.game.learning import lineage
@@ -28,9 +27,11 @@ from sim.game.skill_use import (
     skill_labels,
     weapons_for,
 )
-from sim.packing.assembler import Read
+from sim.packing.assembler import USER, Read
 from sim.packing.effects import EffectContext, EffectPacker, attribute_check
 from sim.packing.formulas import given
+
+_MOVE_MODIFIER = Live(Read(Op.MODIFIER, Channel.MOVE_FEET, USER))
 
 
 class ActionName(NamedTuple):
@@ -162,7 +163,7 @@ class ActionPacker:
             return {}
         node = combine("max", self.formulas.scope(sheet).resolve(cost, place), Number(0))
         if paid and not isinstance(node, Number):  # a cost such as "mana", for all that it has, has changed by then
-            node = Live(Read(Op.SPENT, self.contents.resource(*self.game.data.skills[action.skill].costs)))
+            node = Live(Read(Op.SPENT, len(self.names)))
         return {"spent": node}
 
     def _resource_costs(self, sheet: Sheet, action: ActionName) -> dict[str, Any]:
@@ -201,7 +202,7 @@ class ActionPacker:
         fields: dict[str, Any] = {
             "usable_if": formulas.pack(plain, skill.usable_if, (*place, "usable_if")),
             "effects": self.effects.pack(skill.effects, (*place, "effects"), setting),
-            "area": self.effects.area(skill, place, plain, fallen=skill.target == "fallen_ally"),
+            "area": self.effects.area(skill, place, scope, fallen=skill.target == "fallen_ally"),
             "on_object": self.effects.pack(
                 skill.on_object, (*place, "on_object"), EffectContext(scope), on_object=True
             ),
@@ -209,7 +210,7 @@ class ActionPacker:
         }
         for feet in _template(skill).feet:
             node = plain.resolve(feet, (*place, "effects"))
-            if skill.travel == "move" and not names_word(feet, "move_feet"):  # which has its modifiers already
+            if skill.travel == "move" and _MOVE_MODIFIER not in walk(node):  # `move_feet` brings it along
                 node = plain.user.modified("move_feet", node, plain)
             fields["feet"] = formulas.add(node, (*place, "effects"))
         fields["footprint"] = self._footprint(fields["area"], fields["effects"])

@@ -26,7 +26,7 @@ def attribute_check(
     scope: Scope, subject: FormulaSubject | None, attribute: str | None, rule: str, place: Place
 ) -> Node:
     """A rule that takes a stat, such as `check` or `rating`, for one of the subject's attributes."""
-    own = replace(scope, user=subject) if subject else scope
+    own = replace(scope, user=subject, target=scope.user) if subject else scope
     return own.resolve_rule(rule, place, stat=own.resolve(scope.game.stat_formula(attribute), place))
 
 
@@ -130,7 +130,7 @@ class EffectPacker:
         spread = round(math.cos(math.radians(area.angle / 2)), 12) if area.shape == "cone" else area.width / 2
         return {
             "radius": getattr(area, area.shape),
-            "shape": Shape.SPHERE if area.shape == "radius" else Shape[area.shape.upper()],
+            "kind": Shape.SPHERE if area.shape == "radius" else Shape[area.shape.upper()],
             "spread": spread,
             "around": Around.SELF if own or area.shape != "radius" else Around[area.around.upper()],
             "hits": Hits[area.hits.upper()] if area.hits else Hits.ALLIES if own or fallen else Hits.TARGETS_SIDE,

@@ -9,10 +9,11 @@ import sim
 DUELIST = {"npc": True, "health": 60, "initiative": "1d20", "weapons": ["sword"]}
 
 
-def game_with(skills, conditions=None, **hero):
+def game_with(skills, conditions=None, resources=None, **hero):
     characters = {"ace": DUELIST | {"skills": list(skills)} | hero, "rival": DUELIST | {"priority": ["attack", "move"]}}
     skills = skills | {"push": {"uses": 0}}
-    return case_game(characters=characters, skills=skills, conditions=conditions or {}, rules={"max_rounds": 50})
+    sections = {"conditions": conditions or {}, "resources": resources or {}, "rules": {"max_rounds": 50}}
+    return case_game(characters=characters, skills=skills, **sections)
 
 
 @pytest.fixture(autouse=True)
@@ -23,12 +24,13 @@ def poor_play():
 
 
 def test_it_finds_a_play_that_its_policy_does_not_know():
-    """The fuse does nothing until the third round."""
-    steps = {
-        "light": {"seconds": 1, "target": "self", "uses": 1, "effects": [{"apply": "fuse"}]},
-    }
-    conditions = {"fuse": {"turn_end": [{"damage": "100", "radius": 30, "hits": "enemies", "if": "round >= 3"}]}}
-    game = game_with(steps, conditions)
+    """It has one match and four things to light. Only the fuse does anything, and not until the third round."""
+    light = {"seconds": 1, "target": "self", "costs": {"match": 1}}
+    things = ("candle", "fuse", "lamp", "pipe")
+    skills = {f"light_{thing}": light | {"effects": [{"apply": thing}]} for thing in things}
+    conditions = {thing: {"stacks": 1} for thing in things}
+    conditions["fuse"] = {"turn_end": [{"damage": "100", "radius": 30, "hits": "enemies", "if": "round >= 3"}]}
+    game = game_with(skills, conditions, {"match": {"max": "1"}})
     wins = {
         agent: figure(sim.fight(game, "ace", "rival", agent=f"{agent},scripted", fights=60), "win")
         for agent in ("tactical", "search:32")

@@ -7,7 +7,7 @@ from decisions import Decision
 from helpers import case_game, figure
 
 import sim
-from sim.engine.choices.choice_list import EVERY_TANDEM, adopt
+from sim.engine.choices.choice_list import EVERY_TANDEM, Manner, adopt
 from sim.engine.state.codes import NOTHING, Refusal, Thing
 from sim.engine.turns.legality import try_choice
 from sim.game import limits
@@ -21,10 +21,11 @@ def at(who, x, y=0):
     return {"who": who, "at": [x, y]}
 
 
-def first_decision(foes=(5,), allies=(), terrain=(), objects=(), **sections):
+def first_decision(foes=(5,), allies=(), terrain=(), objects=(), zones=(), **sections):
     """The hero's, at (0, 0). A foe is given by its distance, or by `at`. Every listed skill must be legal."""
     foes = [foe if isinstance(foe, dict) else at("foe", foe) for foe in foes]
     encounter = {"party": [at("hero", 0), *allies], "foes": foes, "terrain": list(terrain), "objects": list(objects)}
+    encounter["zones"] = list(zones)
     sections["characters"] = {"friend": {"like": "foe"}} | sections.get("characters", {})
     decision = Decision(case_game(encounters={"it": encounter}, weapons={"bow": BOW}, **sections), "it")
     for choice in decision.choices:
@@ -104,6 +105,8 @@ def test_a_fighter_that_has_fled_is_neither_a_target_nor_a_goal():
 
 NOVA = {"stamina": 5, "seconds": 1, "target": "self", "radius": 5, "hits": "enemies", "effects": [{"damage": "9"}]}
 MEND = {"stamina": 5, "seconds": 1, "target": "ally", "effects": [{"heal": "9"}]}
+BOLT = {"stamina": 5, "seconds": 1, "line": 30, "effects": [{"damage": "9"}]}
+AROUND = [{"condition": "mending", "x": [-8, 6], "y": [-3, 9]}]
 # For each Manner: a scene, and where the Move ends. A Move is 10 ft, and melee range is 5 ft.
 MOVES = {
     "toward_enemy": ({"foes": [30]}, (10, 0, 0)),
@@ -122,6 +125,22 @@ MOVES = {
     "line_up_push": ({"foes": [6], "terrain": [{"x": [5, 90], "y": [3, 90], "height": -50}]}, (6, -2.5, 0)),
     "leave_edge": ({"terrain": [{"x": WIDE, "y": [3, 90], "height": -50}]}, (0, -7, 0)),
     "high_ground": ({"terrain": [{"x": [-20, 20], "y": [4, 20], "height": 10}]}, (0, 6, 10)),
+    "line_up_area": (
+        {"foes": [at("foe", 12, 4), at("foe", 20, 4)], "hero": {"skills": ["x"]}, "skills": {"x": BOLT}},
+        (0, 4, 0),
+    ),
+    "into_sight": (  # the first of twelve ways, a third of a Move long, that clears the pillar
+        {"foes": [15], "hero": {"weapons": ["bow"]}, "terrain": [{"x": [5, 6], "y": [-9, 1.5], "height": 30}]},
+        (10 / 6, 10 / 12**0.5, 0),
+    ),
+    "take_cover": ({"foes": [at("foe", 30, 5)], "terrain": [{"x": [3, 4], "y": [4.5, 9], "height": 4}]}, (2, 5, 0)),
+    "out_of_zone": ({"foes": [30], "zones": AROUND}, (0, -3.5, 0)),
+    "out_toward_enemy": ({"foes": [30], "zones": AROUND}, (6.5, 0, 0)),
+    "into_zone": ({"foes": [30], "zones": [{"condition": "bleeding", "x": [-5, 5], "y": [4, 9]}]}, (0, 4.5, 0)),
+    "behind_zone": (
+        {"foes": [at("foe", 30, 6)], "zones": [{"condition": "bleeding", "x": [3, 9], "y": [4, 8]}]},
+        (2.5, 6, 0),
+    ),
     "to_object": ({"objects": [{"item": "rock", "at": [0, 11]}]}, (0, 6, 0)),
 }
 
@@ -131,6 +150,32 @@ def test_a_move_is_listed_for_each_purpose_that_the_scene_gives(manner):
     scene, place = MOVES[manner]
     assert place == place_after(first_decision(**scene), manner)
     assert manner == "away" or not first_decision().of(manner)
+
+
+def test_each_kind_of_move_has_a_scene():
+    others = {"skill", "pass", "ask_for_help", "jump_on"}
+    assert {manner.name.lower() for manner in Manner} == {*MOVES, *others}
+
+
+def test_a_move_through_a_zone_is_also_listed_by_the_way_round():
+    """The zone is a good one, since the list holds no opinion of that."""
+    decision = first_decision([40], zones=[{"condition": "mending", "x": [8.5, 12], "y": [-5.5, 9]}])
+    assert [(each.path.xs[0], each.path.ys[0]) for each in decision.of("toward_enemy")] == [(40, 0), (8, -6)]
+
+
+def test_the_way_round_a_long_thin_wall_is_listed_though_the_nearest_place_in_range_is_behind_it():
+    decision = first_decision([9], terrain=[{"x": [6, 7], "y": [-90, 8], "height": 30}])
+    (choice,) = decision.of("into_sight")
+    assert (choice.path.xs[0], choice.path.ys[0]) == pytest.approx((6, 8), abs=0.05)
+
+
+def test_each_amount_that_the_chooser_can_spend_is_listed():
+    decision = first_decision(
+        hero={"skills": ["x"]},
+        skills={"x": {"costs": {"mana": [2, 9]}, "effects": [{"damage": "spent"}]}},
+        resources={"mana": {"max": "6", "start": "4"}},
+    )
+    assert [decision.packed.names.actions[each.action].spent for each in decision.of("x")] == [4, 3, 2]
 
 
 def test_a_jump_can_carry_a_move_over_a_gap():

@@ -4,21 +4,23 @@ import ast
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 
 from sim.agents.learning.gradients import Trainer
 from sim.common.files import PACKAGE
-from sim.engine.state.book import Feature
+from sim.engine.state.book import Book, Feature
 from sim.engine.state.codes import EffectKind, Log, Moment
+from sim.engine.state.fight import Fight
 from sim.game.schema.definition import MOMENTS, Condition
 from sim.game.schema.effects import EFFECT_OPTIONS, Effect
-from sim.jit.records import allocate, view
+from sim.jit.records import Record, allocate, fields_of, view
 from sim.packing.book import FEATURE_OF_KEY
 from sim.studies.replay.narration import Narrator
 
 # The kinds of effect that a replay tells with an event of another name
-LOGGED_AS = {"extra_damage": "damage", "save": "check", "interrupt": "lost"}
-LOGGED_AS |= dict.fromkeys(("push", "dash", "lift", "jump"), "move")
+LOGGED_AS = {"extra_damage": "damage", "save": "check", "interrupt": "lost", "gain": "resource"}
+LOGGED_AS |= dict.fromkeys(("push", "dash", "teleport", "lift", "jump"), "move")
 
 # The keys of a condition that the engine never has to search a fighter's conditions for, and why
 NEED_NO_FEATURE = {
@@ -27,6 +29,7 @@ NEED_NO_FEATURE = {
     "grants": "the granted action is marked instead",
     "stacks": "it is read when the condition is applied",
     "only": "it qualifies other keys",
+    "versus": "it qualifies other keys",
     "optional": "it qualifies other keys",
     "notes": "it is not a rule",
 }
@@ -85,6 +88,17 @@ def test_no_field_is_hidden_by_an_attribute_of_numpy():
     assert trainer.trace == 0.5
 
 
+def nested_records(record):
+    kinds = [field.kind for field in fields_of(record).values() if issubclass(field.kind, Record)]
+    return {each for kind in kinds for each in (kind, *nested_records(kind))}
+
+
+def test_no_field_of_a_nested_record_is_named_as_an_attribute_of_numpy():
+    """NumPy gives a nested record its parent's class, so there the field would be hidden after all."""
+    fields = [(kind, name) for top in (Book, Fight) for kind in nested_records(top) for name in fields_of(kind)]
+    assert [field for field in fields if hasattr(np.record, field[1])] == []
+
+
 # Cached values depend on these fields. Each row has the fields, the functions that may write them, and what to do.
 GUARDED = [
     (
@@ -94,7 +108,7 @@ GUARDED = [
     ),
     (
         {"stacks", "applier", "condition_count", "modifiers"},
-        {"add_stacks", "_set_applier", "bear", "drop_condition", "reset_fighter"},
+        {"count_stacks", "_set_applier", "bear", "_drop_condition", "reset_fighter"},
         "Change conditions through sim/engine/effects/conditions.py, which keeps the fighter's digest and bits.",
     ),
     (
@@ -107,12 +121,18 @@ GUARDED = [
             "init_standing",
             "bring_party",
             "try_to_flee",
+            "_dismiss",
             "set_up_practice",
         },
         "Call note_fallen, note_gone or note_standing if a fighter falls, flees or rises here. Then add it to GUARDED.",
     ),
+    (
+        {"resources"},
+        {"_set", "fill_resources", "bring_party"},
+        "Change resources through sim/engine/effects/resources.py, which keeps the fighter's resource_digest.",
+    ),
 ]
-NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "member"}
+NOT_FIGHTERS = {"trip", "mobility", "thing", "event", "request", "member", "zone", "corner"}
 
 
 @cache
@@ -131,7 +151,9 @@ def field_writes():
     return found
 
 
-@pytest.mark.parametrize(("fields", "writers", "advice"), GUARDED, ids=["position", "conditions", "health"])
+@pytest.mark.parametrize(
+    ("fields", "writers", "advice"), GUARDED, ids=["position", "conditions", "health", "resources"]
+)
 def test_fields_behind_a_cache_are_written_only_where_it_is_kept_up_to_date(fields, writers, advice):
     writes = [(place, function) for place, function, field in field_writes() if field in fields]
     assert not [write for write in writes if write[1] not in writers], advice

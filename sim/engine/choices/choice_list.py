@@ -104,7 +104,7 @@ def note_repertoires(book: Book, legal: ChoiceList) -> None:
                 action.aim == Aim.ENEMY or action.footprint.hits == Hits.ENEMIES or action.footprint.hits == Hits.ALL
             )
             own.helps_allies |= for_allies and not (for_enemies or action.lifts)
-            if action.footprint.shape != Shape.SPHERE:
+            if action.footprint.kind != Shape.SPHERE:
                 own.length = max(own.length, action.footprint.radius)
             elif for_enemies and (action.footprint.around == Around.SELF or action.aim == Aim.SELF):
                 own.radius = max(own.radius, action.footprint.radius)

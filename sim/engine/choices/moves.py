@@ -6,7 +6,7 @@ from sim.engine.choices.choice_list import ChoiceList, Manner, add_choice
 from sim.engine.choices.steps import SHORTEST_STEP, add_step, add_way
 from sim.engine.choices.zone_moves import list_for_zones
 from sim.engine.effects.conditions import taunter
-from sim.engine.navigation.steering import Navigator, jump_in_move
+from sim.engine.navigation.steering import Navigator, is_reached_unseen, jump_in_move
 from sim.engine.navigation.vantage import place_of_cover, place_to_see
 from sim.engine.space.edges import nearest_drop
 from sim.engine.space.geometry import direction, distance, length, nearest_among, reaches, squared_to, within
@@ -195,13 +195,15 @@ def _list_for_sight(
     """To where it can see the nearest enemy, or to where it has cover from that enemy."""
     own, fighter, enemy = legal.repertoires[fight.chooser], fight.fighters[fight.chooser], fight.fighters[nearest]
     if not has_line(book, fight, fight.chooser, nearest):
-        reach = own.reaches[0] if own.reach_count > 0 else book.rules.melee_range
+        melee = book.rules.melee_range
+        reach = own.reaches[0] if own.reach_count > 0 else melee
+        found, x, y = False, 0.0, 0.0
         if within(fighter, enemy, reach + feet):
-            found, x, y = place_to_see(book, fighter, enemy, reach, feet, 1)
-            if found:
-                add_step(book, fight, legal, move, Manner.INTO_SIGHT, nearest, x, y)
-            elif within(fighter, enemy, book.rules.melee_range):  # a thin wall is between them
-                add_way(book, fight, navigator, legal, move, Manner.INTO_SIGHT, nearest, enemy.x, enemy.y, enemy.z, 0.0)
+            found, x, y = place_to_see(book, fight, enemy, reach, feet, 1, False)
+        if found:
+            add_step(book, fight, legal, move, Manner.INTO_SIGHT, nearest, x, y)
+        elif within(fighter, enemy, melee) or is_reached_unseen(book, fight, navigator, nearest, melee, own.jump):
+            add_way(book, fight, navigator, legal, move, Manner.INTO_SIGHT, nearest, enemy.x, enemy.y, enemy.z, 0.0)
     elif not within(fighter, enemy, book.rules.melee_range):
         found, x, y = place_of_cover(book, fighter, enemy, feet)
         if found and not reaches(fighter, x, y, fighter.z, SHORTEST_STEP):

@@ -14,7 +14,7 @@ from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fact, Fault, Given, Log, Purpose
 from sim.engine.state.events import fail, log
 from sim.engine.state.fight import Fight, Fighter
-from sim.engine.turns.activations import is_acting, is_in_use
+from sim.engine.turns.activations import is_acting, is_in_use, part_of
 from sim.formulas.limits import NUMBER, SIDES
 from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import lowest_bit, rarely
@@ -241,6 +241,16 @@ def _natural(fight: Fight, who: int) -> int:
     return fight.fighters[who].natural if rolled else 0
 
 
+@seldom
+def _spent(book: Book, fight: Fight, first_index: int) -> int:
+    """What was paid for one part of the finishing skill."""
+    activation = fight.activations[fight.finishing]
+    for part in range(1, 1 + activation.tandem_count):
+        if book.actions[part_of(activation, part)].first_index == first_index:
+            return activation.spent[part]
+    return activation.spent[0]
+
+
 @inlined
 def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int, target: int) -> int:
     if op == Op.NUMBER:
@@ -272,7 +282,7 @@ def _read(book: Book, fight: Fight, op: int, operand: int, whose: int, user: int
     if op == Op.RESOURCE:
         return fighter.resources[operand]
     if op == Op.SPENT:
-        return fighter.spent[operand]
+        return _spent(book, fight, operand)
     if op == Op.HAS:
         place = place_of(fighter, operand)
         return 0 if place == NOTHING else fighter.conditions[place].stacks

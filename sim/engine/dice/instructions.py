@@ -38,7 +38,7 @@ class Op(Code):
     STAMINA = auto()
     MORALE = auto()
     RESOURCE = auto()
-    SPENT = auto()  # what the fighter last paid of a resource
+    SPENT = auto()  # the operand is the `first_index` of the action that was paid for
     HAS = auto()
     AT_LEDGE = auto()  # the operations between DICE and AT_LEDGE push one value
     NEARBY = auto()  # this and AT_LEDGE replace one. The operand is 1 to count enemies, and 0 for allies.

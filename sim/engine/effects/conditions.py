@@ -121,7 +121,8 @@ def bear_from_zone(book: Book, fight: Fight, who: int, condition: int, applier: 
     if place != NOTHING and fighter.conditions[place].zoned >= book.conditions[condition].stacks:
         fighter.conditions[place].zoned += 1
         return False
-    place = bear(book, fight, who, condition, applier, credit)
+    if place == NOTHING or fighter.conditions[place].applied == 0:  # whoever applied it stays its applier
+        place = bear(book, fight, who, condition, applier, credit)
     if place == NOTHING:
         return False
     fighter.conditions[place].zoned += 1

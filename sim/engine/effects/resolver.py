@@ -41,6 +41,7 @@ from sim.jit.decorators import compiled, inlined, seldom
 from sim.jit.records import rarely
 
 _DONE = -1  # a cursor that has been through all its targets
+_LISTED = -2  # one whose targets are listed, and wait for the `on_miss` lists of those left out
 
 
 @inlined
@@ -57,6 +58,16 @@ def check_outcome(book: Book, fight: Fight) -> None:
 def resolve(book: Book, fight: Fight) -> None:
     """The same as `run_lists`, but not inlined, for callers where speed matters less."""
     run_lists(book, fight)
+
+
+@seldom
+def settle_zones(book: Book, fight: Fight) -> None:
+    """Updates the zones between skills and lists. Each `on_enter` list is then a triggered list in its own right."""
+    update_zones(book, fight, 0)
+    for depth in range(fight.depth):
+        fight.frames[depth].judged, fight.frames[depth].bearer = True, fight.frames[depth].target
+    resolve(book, fight)
+    check_outcome(book, fight)
 
 
 @inlined
@@ -95,10 +106,10 @@ def run_lists(book: Book, fight: Fight) -> None:
 @seldom
 def _open_aftermath(book: Book, fight: Fight) -> None:
     """Deals with what damage or a broken Focus has left to do."""
-    while fight.aftermath_due:  # a dismissed summons may have sustained something itself
+    while fight.aftermath_due:  # a zone may topple one who sustains
         fight.aftermath_due = False
         let_go(book, fight)
-    update_zones(book, fight)
+        update_zones(book, fight, fight.depth)
     open_health_lists(book, fight)
 
 
@@ -166,11 +177,16 @@ def _next_of(fight: Fight, frame: Frame, in_area: TargetList) -> int:
 
 @seldom
 def _next_in_own_area(book: Book, fight: Fight, frame: Frame, effect: PackedEffect) -> int:
-    in_area = fight.in_effect_area[fight.depth - 1]
+    depth = fight.depth
+    in_area = fight.in_effect_area[depth - 1]
     if frame.cursor == 0:
         list_in_area(book, fight, effect.area, frame.user, frame.aimed, in_area)
         if frame.condition == NOTHING and not frame.chained:
             drop_missed(book, fight, in_area, effect.area.hits == Hits.ALL)
+    if fight.depth > depth:
+        frame.cursor = _LISTED
+        return NOBODY
+    frame.cursor = max(0, frame.cursor)
     return _next_of(fight, frame, in_area)
 
 
@@ -327,7 +343,7 @@ def _bring_in(book: Book, fight: Fight, frame: Frame, effect: PackedEffect, targ
         revive(book, fight, user, who, health, frame.credit)
     if effect.sustain:
         note_sustained(book, fight, user)
-    update_zones(book, fight)
+    update_zones(book, fight, fight.depth)
 
 
 @compiled

@@ -4,7 +4,8 @@ from sim.engine.dice.evaluator import roll, value_for
 from sim.engine.state.book import FORMULA_ZERO, Action, Book, ResourcePool
 from sim.engine.state.codes import NOTHING, Change, Log, Purpose, Refill
 from sim.engine.state.events import log
-from sim.engine.state.fight import Choice, Fight
+from sim.engine.state.fight import Activation, Choice, Fight
+from sim.engine.turns.activations import part_of
 from sim.jit.decorators import compiled, inlined
 
 
@@ -51,22 +52,18 @@ def can_pay_together(book: Book, fight: Fight, choice: Choice) -> bool:
 
 
 @compiled
-def pay(book: Book, fight: Fight, choice: Choice, credit: int) -> None:
+def pay(book: Book, fight: Fight, activation: Activation, credit: int) -> None:
     """Every price is worked out before any is paid, since one may depend on another resource."""
-    who, count = fight.chooser, 0
-    for part in range(-1, choice.tandem_count):
-        action = book.actions[choice.action if part < 0 else choice.tandems[part]]
+    who, count = activation.user, 0
+    for part in range(1 + activation.tandem_count):
+        action = book.actions[part_of(activation, part)]
         for cost in range(action.first_cost, action.end_cost):
             bill = fight.bills[count]
-            bill.resource, bill.amount, count = (
-                book.costs[cost].resource,
-                _price(book, fight, who, action, cost),
-                count + 1,
-            )
+            bill.resource, bill.amount = book.costs[cost].resource, _price(book, fight, who, action, cost)
+            activation.spent[part], count = bill.amount, count + 1
     for place in range(count):
         bill = fight.bills[place]
         left = fight.fighters[who].resources[bill.resource] - bill.amount
-        fight.fighters[who].spent[bill.resource] = bill.amount
         _set(fight, who, who, bill.resource, left, credit, Change.PAID)
 
 

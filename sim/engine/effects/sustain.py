@@ -1,7 +1,7 @@
 """Starts and ends what a fighter sustains: conditions, zones and summons."""
 
 from sim.engine.effects.conditions import end_condition
-from sim.engine.effects.zones import end_zone, update_zones
+from sim.engine.effects.zones import end_zone
 from sim.engine.state.book import Book
 from sim.engine.state.codes import NOBODY, NOTHING, Gone, Log, Loss
 from sim.engine.state.events import log
@@ -24,6 +24,7 @@ def make_room_to_sustain(book: Book, fight: Fight, who: int) -> bool:
     fighter = fight.fighters[who]
     if fighter.sustaining != 0 and fighter.sustaining != _activation_at_hand(fight):
         _stop_sustaining(book, fight, who, True)
+        let_go(book, fight)
     return fighter.health > 0
 
 
@@ -37,9 +38,12 @@ def note_sustained(book: Book, fight: Fight, who: int) -> None:
 @seldom
 def let_go(book: Book, fight: Fight) -> None:
     """Ends what is sustained by each fighter that has fallen, or has suffered what breaks a Focus."""
-    for rank in range(book.fighter_count):
-        if fight.fighters[fight.order[rank]].lets_go:
-            _stop_sustaining(book, fight, fight.order[rank], False)
+    rank = 0
+    while rank < book.fighter_count:
+        who, rank = fight.order[rank], rank + 1
+        if fight.fighters[who].lets_go:
+            _stop_sustaining(book, fight, who, False)
+            rank = 0  # a summons that it dismissed may have sustained something itself
 
 
 @compiled
@@ -70,4 +74,4 @@ def _dismiss(book: Book, fight: Fight, who: int) -> None:
     note_gone(fight, who)
     log(fight, Log.DISMISS, who, NOBODY, NOTHING, 0, 0, 0)
     lose_skills(book, fight, who, Loss.DISMISSED)
-    update_zones(book, fight)
+    fight.aftermath_due = True  # it may have had an aura

@@ -67,8 +67,9 @@ def _judge(book: Book, fight: Fight, activation: Activation, who: int, natural: 
     fighter = fight.fighters[who]
     fighter.tried, fighter.natural = activation.serial, natural
     if book.rules.hits_if != NOTHING:
-        fight.given[Given.MARGIN] = activation.margin
+        outer, fight.given[Given.MARGIN] = fight.given[Given.MARGIN], activation.margin
         won = value(book, fight, book.rules.hits_if, activation.user, who) != 0
+        fight.given[Given.MARGIN] = outer  # an effect with an area rolls to hit in the middle of a list
     fighter.struck = won
     if not won:
         miss(book, fight, who, Miss.ROLL)

@@ -1,11 +1,13 @@
 """Makes and ends zones, and gives their conditions to whoever is in them."""
 
+import math
+
 from sim.engine.dice.evaluator import place_of
 from sim.engine.effects.conditions import bear_from_zone, is_immune, lose_from_zone
-from sim.engine.effects.frames import has_headroom, open_list
-from sim.engine.space.zone_shapes import affects, contains, is_crossed
+from sim.engine.effects.frames import has_headroom, make_room, open_list
+from sim.engine.space.zone_shapes import affects, contains, entry_into, feet_outside
 from sim.engine.state.book import UNLIMITED, Book, PackedEffect
-from sim.engine.state.codes import NOBODY, NOTHING, Fault, Gone, Hits, Log, Moment
+from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Fault, Gone, Hits, Log, Moment
 from sim.engine.state.events import fail, log
 from sim.engine.state.fight import Fight, Zone
 from sim.engine.state.sustaining import note_less_sustained
@@ -99,52 +101,69 @@ def expire_zones(book: Book, fight: Fight, turn_is_over: bool) -> None:
 
 
 @inlined
-def _is_within(book: Book, fight: Fight, zone: Zone, who: int) -> bool:
-    fighter = fight.fighters[who]
-    if not (affects(fight, zone, who) and contains(zone, fighter.x, fighter.y, fighter.z)):
-        return False
-    return zone.holds >> who & 1 == 1 or not is_immune(book, fighter, zone.condition)
+def could_enter(book: Book, fight: Fight, zone: Zone, who: int) -> bool:
+    """Whether the fighter is not yet in the zone, and would get its condition there."""
+    is_outside = zone.holds >> who & 1 == 0
+    return is_outside and affects(fight, zone, who) and not is_immune(book, fight.fighters[who], zone.condition)
 
 
 @compiled
-def update_zones(book: Book, fight: Fight) -> None:
-    """Brings up to date who is in each zone. It may queue `on_enter` lists. The fallen keep what they had.
+def update_zones(book: Book, fight: Fight, base: int) -> None:
+    """Brings up to date who is in each zone. The fallen keep what they had.
 
-    All enter before any leave, so that a step from one zone into a like one gives nothing anew.
+    All enter before any leave, so that a step from one zone into a like one gives nothing anew. Their `on_enter` lists
+    are queued to run after any frames from `base` up.
     """
     for index in range(fight.zone_count):
         zone = fight.zones[index]
         if zone.follows != NOBODY:
-            zone.x, zone.y, zone.z = (
-                fight.fighters[zone.follows].x,
-                fight.fighters[zone.follows].y,
-                fight.fighters[zone.follows].z,
-            )
-        for rank in range(book.fighter_count - 1, -1, -1):  # the list that is queued last runs first
+            centre = fight.fighters[zone.follows]
+            zone.x, zone.y, zone.z = centre.x, centre.y, centre.z
+        for rank in range(book.fighter_count):
             who = fight.order[rank]
-            if zone.holds >> who & 1 == 0 and fight.fighters[who].health > 0 and _is_within(book, fight, zone, who):
-                _enter(book, fight, zone, who)
+            it = fight.fighters[who]
+            if it.health > 0 and could_enter(book, fight, zone, who) and contains(zone, it.x, it.y, it.z):
+                _enter(book, fight, zone, who, base)
     for index in range(fight.zone_count):
         zone = fight.zones[index]
         left = zone.holds & (fight.upright[0] | fight.upright[1])
         while left != 0:
             who, left = lowest_bit(left), left & (left - 1)
-            if not _is_within(book, fight, zone, who):
+            it = fight.fighters[who]
+            if not (affects(fight, zone, who) and contains(zone, it.x, it.y, it.z)):
                 _leave(book, fight, zone, who)
 
 
 @compiled
-def cross_zones(book: Book, fight: Fight, who: int, x: float, y: float, far_x: float, far_y: float, z: float) -> None:
-    """Enters each zone on one straight leg of a fighter's way. `update_zones` then has it leave those it has passed."""
+def cross_zones(
+    book: Book, fight: Fight, who: int, x: float, y: float, far_x: float, far_y: float, z: float, base: int
+) -> None:
+    """Enters the zones on one straight leg of a fighter's way, in the order in which it comes to them.
+
+    Before each it leaves those that it has passed, so two traps in a row both go off. Call `update_zones` next.
+    """
+    done, latest = -1.0, NOTHING
+    while True:
+        following, least = NOTHING, math.inf
+        for index in range(fight.zone_count):
+            zone = fight.zones[index]
+            if zone.follows != who and could_enter(book, fight, zone, who):
+                share = entry_into(zone, x, y, far_x, far_y, z)
+                if share < least and (share > done or (share == done and index > latest)):
+                    following, least = index, share
+        if following == NOTHING:
+            return
+        done, latest = least, following
+        _leave_those_passed(book, fight, who, x + done * (far_x - x), y + done * (far_y - y), z)
+        _enter(book, fight, fight.zones[following], who, base)
+
+
+@inlined
+def _leave_those_passed(book: Book, fight: Fight, who: int, x: float, y: float, z: float) -> None:
     for index in range(fight.zone_count):
         zone = fight.zones[index]
-        is_new = zone.holds >> who & 1 == 0 and affects(fight, zone, who)
-        if (
-            is_new
-            and is_crossed(zone, x, y, far_x, far_y, z)
-            and not is_immune(book, fight.fighters[who], zone.condition)
-        ):
-            _enter(book, fight, zone, who)
+        if zone.holds >> who & 1 == 1 and zone.follows != who and feet_outside(zone, x, y, z) > 10 * SLACK:
+            _leave(book, fight, zone, who)
 
 
 @inlined
@@ -153,13 +172,16 @@ def _applier_of(zone: Zone, who: int) -> int:
 
 
 @compiled
-def _enter(book: Book, fight: Fight, zone: Zone, who: int) -> None:
+def _enter(book: Book, fight: Fight, zone: Zone, who: int, base: int) -> None:
     zone.holds |= 1 << who
     applier = _applier_of(zone, who)
     effects = book.conditions[zone.condition].lists[Moment.ON_ENTER]
     gives = bear_from_zone(book, fight, who, zone.condition, applier, zone.credit)
     if gives and effects.first < effects.end and has_headroom(fight, who):
-        open_list(fight, effects, applier, who, zone.credit).condition = zone.condition
+        top = fight.depth
+        make_room(fight, UNLIMITED, base)
+        frame = open_list(fight, effects, applier, who, zone.credit)
+        frame.condition, frame.order, fight.depth = zone.condition, 0, top + 1
 
 
 @compiled

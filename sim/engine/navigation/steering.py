@@ -7,9 +7,9 @@ from sim.engine.navigation.detours import Detour, go_round_zones
 from sim.engine.navigation.route_cache import RouteCache
 from sim.engine.navigation.routes import aim_straight, find_route
 from sim.engine.navigation.vantage import place_to_see
-from sim.engine.space.geometry import direction, within
+from sim.engine.space.geometry import direction, reaches, within
 from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_mobility
-from sim.engine.space.sight import has_line, is_hidden_from
+from sim.engine.space.sight import has_line, is_clear, is_hidden_from, top_of
 from sim.engine.space.terrain import walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
@@ -53,7 +53,30 @@ def approach(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: f
         if not book.blocks_sight or has_line(book, fight, fight.chooser, goal):
             return Refusal.TARGET
         return _look_for(book, fight, navigator, goal, reach, move, jump)
+    if book.blocks_sight and is_reached_unseen(book, fight, navigator, goal, reach, jump):
+        reach = 0.0
     return head_for(book, fight, navigator, target.x, target.y, target.z, reach, move, jump, Avoiding.HARMFUL_ZONES)
+
+
+@compiled
+def is_reached_unseen(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: float, jump: int) -> bool:
+    """Whether the shortest way into reach of the goal may end out of its sight, though a way leads right up to it.
+
+    That is so behind a long, thin wall. A mover that took the shortest way would then turn back for ever.
+    """
+    fighter, target, trip = fight.fighters[fight.chooser], fight.fighters[goal], navigator.trip
+    if fighter.z == target.z and has_line(book, fight, fight.chooser, goal):
+        return False
+    if route_cost(book, fight, navigator, target.x, target.y, target.z, reach, jump) == math.inf:
+        return False
+    navigator.mobility.feet, navigator.mobility.climbs = math.inf, UNLIMITED
+    walk(book, fight.choice.path, navigator.mobility, trip)
+    top = trip.z + book.builds[fighter.build].stature
+    if reaches(target, trip.x, trip.y, trip.z, reach) and is_clear(
+        book, trip.x, trip.y, top, target.x, target.y, top_of(book, target)
+    ):
+        return False
+    return route_cost(book, fight, navigator, target.x, target.y, target.z, 0.0, jump) < math.inf
 
 
 @compiled
@@ -61,7 +84,7 @@ def _look_for(book: Book, fight: Fight, navigator: Navigator, goal: int, reach: 
     """Steps to where it can see a goal that is within reach. If no such place is near, it heads for the goal itself."""
     fighter, target = fight.fighters[fight.chooser], fight.fighters[goal]
     feet = 0 if move == NOTHING else feet_of(book, fight, fight.chooser, book.actions[move])
-    found, x, y = place_to_see(book, fighter, target, reach, float(feet), _MOVES_TO_SEE)
+    found, x, y = place_to_see(book, fight, target, reach, float(feet), _MOVES_TO_SEE, True)
     if found and feet > 0:
         return head_for(book, fight, navigator, x, y, fighter.z, 0.0, move, jump, Avoiding.HARMFUL_ZONES)
     return head_for(book, fight, navigator, target.x, target.y, target.z, 0.0, move, jump, Avoiding.HARMFUL_ZONES)
@@ -89,7 +112,7 @@ def head_for(
     navigator.detoured = (
         rarely(fight.zone_count > 0)
         and avoiding != Avoiding.NOTHING
-        and go_round_zones(book, fight, navigator.detour, fight.choice.path, avoiding == Avoiding.HARMFUL_ZONES)
+        and go_round_zones(book, fight, navigator.detour, x, y, z, reach, avoiding == Avoiding.HARMFUL_ZONES)
     )
     if book.area_count == 0:
         return try_choice(book, fight)

@@ -2,12 +2,14 @@
 
 import math
 
+from sim.engine.effects.zones import could_enter
 from sim.engine.space.geometry import length, squared_to
 from sim.engine.space.sight import is_clear, top_of
 from sim.engine.space.terrain import areas_near, ground, is_level, span_between
+from sim.engine.space.zone_shapes import is_crossed
 from sim.engine.state.book import Book
 from sim.engine.state.codes import SLACK
-from sim.engine.state.fight import Fighter
+from sim.engine.state.fight import Fight, Fighter
 from sim.jit.decorators import compiled
 from sim.jit.records import lowest_bit
 
@@ -18,9 +20,13 @@ _BEHIND = 1.0  # feet
 
 @compiled
 def place_to_see(
-    book: Book, fighter: Fighter, goal: Fighter, reach: float, feet: float, moves: int
+    book: Book, fight: Fight, goal: Fighter, reach: float, feet: float, moves: int, safely: bool
 ) -> tuple[bool, float, float]:
-    """Whether a straight, level walk of up to `moves` Moves brings the goal into reach and sight; and to where."""
+    """Whether the chooser's straight, level walk of up to `moves` Moves has the goal in reach and sight; and to where.
+
+    With `safely`, the walk enters no harmful zone.
+    """
+    fighter = fight.fighters[fight.chooser]
     top, bounds, rise = top_of(book, fighter), book.bounds, goal.z - fighter.z
     for ring in range(1, _RINGS_IN_A_MOVE + moves):
         radius = feet * min(ring / _RINGS_IN_A_MOVE, 1.0) + feet * max(0, ring - _RINGS_IN_A_MOVE)
@@ -34,11 +40,22 @@ def place_to_see(
                 apart < least
                 and is_clear(book, x, y, top, goal.x, goal.y, top_of(book, goal))
                 and is_level(book, fighter.x, fighter.y, fighter.z, x, y)
+                and not (safely and _enters_a_harmful_zone(book, fight, x, y))
             ):
                 least, best_x, best_y = apart - SLACK, x, y
         if not math.isnan(best_x):
             return True, best_x, best_y
     return False, 0.0, 0.0
+
+
+@compiled
+def _enters_a_harmful_zone(book: Book, fight: Fight, x: float, y: float) -> bool:
+    who, it = fight.chooser, fight.fighters[fight.chooser]
+    for index in range(fight.zone_count):
+        zone = fight.zones[index]
+        if zone.harmful and could_enter(book, fight, zone, who) and is_crossed(zone, it.x, it.y, x, y, it.z):
+            return True
+    return False
 
 
 @compiled

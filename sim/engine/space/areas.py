@@ -32,7 +32,7 @@ def caught_by(book: Book, fight: Fight, area: SkillArea, user: int, aimed: int) 
     while waiting != 0:
         who, waiting = lowest_bit(waiting), waiting & (waiting - 1)
         inside = _is_reached(book, fight, area, centre, who)
-        if area.shape != Shape.SPHERE:
+        if area.kind != Shape.SPHERE:
             inside = inside and _is_in_the_shape(fight, area, user, aimed, who)
         caught |= int(inside) << who
     return caught
@@ -53,7 +53,7 @@ def _is_in_the_shape(fight: Fight, area: SkillArea, user: int, aimed: int, who: 
     dx, dy = direction(fight, origin, fight.fighters[aimed].x, fight.fighters[aimed].y)
     x, y = fighter.x - origin.x, fighter.y - origin.y
     ahead, apart = x * dx + y * dy, length(x, y)
-    if area.shape == Shape.CONE:
+    if area.kind == Shape.CONE:
         return apart > SLACK and ahead >= apart * area.spread - SLACK
     return ahead > SLACK and abs(x * dy - y * dx) <= area.spread + SLACK
 

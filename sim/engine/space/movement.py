@@ -90,7 +90,8 @@ def complete_travel(book: Book, fight: Fight, who: int, in_move: bool, credit: i
         return
     face(fighter, trip.heading_x, trip.heading_y)
     way = Way.JUMPED if trip.jumped > 0 else Way.CLIMBED if trip.climbed > 0 else Way.MOVED
-    use_up(book, fight, who, 1 << Channel.MOVE_FEET, who)
+    if book.actions[fight.action].travel == Travel.MOVE:
+        use_up(book, fight, who, 1 << Channel.MOVE_FEET, who)
     _arrive(book, fight, who, who, trip, way, credit)
 
 
@@ -101,9 +102,10 @@ def _arrive(book: Book, fight: Fight, source: int, who: int, trip: MoveResult, w
     put_at(fight, fighter, trip.x, trip.y, trip.z)
     log(fight, Log.MOVE, source, who, credit, int(trip.walked * 10 + 0.5), way, 0)
     if rarely(fight.zone_count > 0):
+        base = fight.depth
         if way < Way.LIFTED:
             _pass_through_zones(book, fight, who, trip, x, y, z)
-        update_zones(book, fight)
+        update_zones(book, fight, base)
     if way == Way.PUSHED or way == Way.THROWN:
         lose_skills(book, fight, who, Loss.FOCUS_BROKEN)
     if way == Way.THROWN or way == Way.LIFTED or trip.fallen > 0:
@@ -115,11 +117,11 @@ def _arrive(book: Book, fight: Fight, source: int, who: int, trip: MoveResult, w
 @compiled
 def _pass_through_zones(book: Book, fight: Fight, who: int, trip: MoveResult, x: float, y: float, z: float) -> None:
     """Follows the trip from its start at (x, y, z). Each leg is taken to be at the height where it began."""
-    path = fight.fighters[who].path
+    path, base = fight.fighters[who].path, fight.depth
     for point in range(trip.bends):
-        cross_zones(book, fight, who, x, y, path.xs[point], path.ys[point], z)
+        cross_zones(book, fight, who, x, y, path.xs[point], path.ys[point], z, base)
         x, y, z = path.xs[point], path.ys[point], ground(book, path.xs[point], path.ys[point])
-    cross_zones(book, fight, who, x, y, trip.x, trip.y, z)
+    cross_zones(book, fight, who, x, y, trip.x, trip.y, z, base)
 
 
 @compiled

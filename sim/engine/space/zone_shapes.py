@@ -1,5 +1,7 @@
 """Where a zone lies: whether a place is in it, and whether a straight line passes through it."""
 
+import math
+
 from sim.engine.space.geometry import length
 from sim.engine.space.terrain import span_between
 from sim.engine.state.codes import NOBODY, SLACK
@@ -35,13 +37,24 @@ def contains(zone: Zone, x: float, y: float, z: float) -> bool:
 
 
 @compiled
-def is_crossed(zone: Zone, x: float, y: float, far_x: float, far_y: float, z: float) -> bool:
-    """Whether some point of a level line is in the zone."""
+def entry_into(zone: Zone, x: float, y: float, far_x: float, far_y: float, z: float) -> float:
+    """The share of a level line, from 0 to 1, that comes before its first point in the zone. Infinite if none is."""
     dx, dy = far_x - x, far_y - y
-    if is_sphere(zone):
-        share = ((zone.x - x) * dx + (zone.y - y) * dy) / max(dx * dx + dy * dy, SLACK * SLACK)
-        share = min(max(share, 0.0), 1.0)
-        return contains(zone, x + share * dx, y + share * dy, z)
-    in_x, out_x = span_between(zone.x - zone.half_x, zone.x + zone.half_x, x, dx)
-    in_y, out_y = span_between(zone.y - zone.half_y, zone.y + zone.half_y, y, dy)
-    return max(in_x, in_y, 0.0) <= min(out_x, out_y, 1.0)
+    if not is_sphere(zone):
+        in_x, out_x = span_between(zone.x - zone.half_x, zone.x + zone.half_x, x, dx)
+        in_y, out_y = span_between(zone.y - zone.half_y, zone.y + zone.half_y, y, dy)
+        enters = max(in_x, in_y, 0.0)
+        return enters if enters <= min(out_x, out_y, 1.0) else math.inf
+    feet = max(length(dx, dy), SLACK)
+    ahead = ((zone.x - x) * dx + (zone.y - y) * dy) / feet
+    nearest = min(max(ahead / feet, 0.0), 1.0)
+    if not contains(zone, x + nearest * dx, y + nearest * dy, z):
+        return math.inf
+    apart = length(length(zone.x - x, zone.y - y), zone.z - z)
+    half_chord = math.sqrt(max(0.0, zone.half_x * zone.half_x - apart * apart + ahead * ahead))
+    return min(max((ahead - half_chord) / feet, 0.0), 1.0)
+
+
+@inlined
+def is_crossed(zone: Zone, x: float, y: float, far_x: float, far_y: float, z: float) -> bool:
+    return entry_into(zone, x, y, far_x, far_y, z) < math.inf

@@ -87,7 +87,7 @@ class SkillArea(Constant):
     """The area of a skill or an effect."""
 
     radius: float  # or the length of a cone or a line; negative for a single target
-    shape: Annotated[int, Usually(Shape.SPHERE)]
+    kind: Annotated[int, Usually(Shape.SPHERE)]
     spread: float  # the cosine of half a cone's angle, or half a line's width
     around: int
     hits: int

@@ -112,6 +112,7 @@ class Activation(Record):
     margin: int
     natural: int
     dc: int
+    spent: Annotated[Slots[int], 1 + limits.TANDEMS]  # the last cost of the skill, and of each Tandem
 
 
 class Bill(Record):
@@ -294,7 +295,6 @@ class Fighter(Record):
     modifiers: Annotated[Slots[int], CHANNELS]
     items: Annotated[Slots[int], limits.ITEM_KINDS]
     resources: Annotated[Slots[int], limits.RESOURCES]
-    spent: Annotated[Slots[int], limits.RESOURCES]  # of each, on the latest skill that cost it
     path: MovePath
     mobility: Mobility
     trip: MoveResult

@@ -18,6 +18,12 @@ def known_skill(fight: Fight, who: int, action: Action) -> int:
 
 
 @inlined
+def part_of(activation: Activation, part: int) -> int:
+    """The action of the skill itself for 0, and then those of its Tandems."""
+    return activation.action if part == 0 else activation.tandems[part - 1]
+
+
+@inlined
 def is_listed(action: Action, skill_list: int) -> bool:
     return (action.listed[skill_list >> 5] >> (skill_list & 31)) & 1 == 1
 

@@ -69,9 +69,11 @@ def vacancy(book: Book, fight: Fight, side: int, build: int) -> int:
     for who in range(book.fighter_count):
         entrant, fighter = book.entrants[who], fight.fighters[who]
         if entrant.summoned and entrant.side == side and entrant.build == build and fighter.health == 0:
-            if not fighter.present and who != fight.turn:
+            if fighter.dying or _is_in_a_frame(fight, who):
+                continue
+            if not fighter.present:
                 return who
-            if found == NOBODY and not (fighter.dying or _is_in_a_frame(fight, who)):
+            if found == NOBODY:
                 found = who
     return found
 

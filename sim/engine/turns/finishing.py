@@ -69,6 +69,7 @@ def _waits_for_a_reaction(book: Book, fight: Fight, activation: Activation, targ
         return False
     hold_the_hit(book, fight, activation)
     log(fight, Log.AWAIT_REACTION, activation.user, target, NOTHING, 0, 0, 0)
+    activation.elapsed += activation.remaining
     activation.remaining, activation.running = 0, True
     fight.action, fight.finishing, fight.advantage_keeper = NOTHING, NOTHING, NOBODY
     return True

@@ -6,9 +6,9 @@ from sim.engine.dice.evaluator import value
 from sim.engine.dice.rng import STEP, mix
 from sim.engine.effects.conditions import expire, granter, lapse, stamina_for, use_up_discounts
 from sim.engine.effects.frames import has_list, open_moment
-from sim.engine.effects.resolver import check_outcome, resolve
+from sim.engine.effects.resolver import resolve, settle_zones
 from sim.engine.effects.resources import pay, refill
-from sim.engine.effects.zones import expire_zones, update_zones
+from sim.engine.effects.zones import expire_zones
 from sim.engine.space.geometry import direction, face, faces
 from sim.engine.space.throwables import pick_up, weight_of
 from sim.engine.state.book import FORMULA_ZERO, Action, Book, Feature
@@ -19,6 +19,7 @@ from sim.engine.state.codes import (
     Ending,
     Fact,
     Fault,
+    Given,
     Log,
     Moment,
     Occasion,
@@ -85,7 +86,7 @@ def _begin_turn(book: Book, fight: Fight) -> None:
         if fight.round_number == book.rules.max_rounds:
             fight.outcome = Outcome.TIMEOUT
             return
-        fight.round_number, waiting = fight.round_number + 1, upright_ranks(fight)
+        fight.round_number, fight.tick, waiting = fight.round_number + 1, 0, upright_ranks(fight)
         for who in range(book.fighter_count if book.triggers else 0):
             fight.fighters[who].reactions = 0
         for who in range(book.fighter_count if book.has_resources else 0):
@@ -110,6 +111,8 @@ def _begin_turn(book: Book, fight: Fight) -> None:
         refill(book, fight, who, Refill.TURN)
     if rarely(fight.zone_count > 0):
         _pass_zones(book, fight, False)
+        if fight.outcome != Outcome.UNDECIDED:
+            return
     if rarely(fight.active_count > 0):
         carry_over(fight, who)
     lapse(book, fight)
@@ -127,9 +130,7 @@ def _begin_turn(book: Book, fight: Fight) -> None:
 def _pass_zones(book: Book, fight: Fight, turn_is_over: bool) -> None:
     """Ends the zones whose time is up. A fighter whose immunity has ended is found to be in a zone now."""
     expire_zones(book, fight, turn_is_over)
-    update_zones(book, fight)
-    resolve(book, fight)
-    check_outcome(book, fight)
+    settle_zones(book, fight)
 
 
 @compiled
@@ -157,7 +158,7 @@ def _ask_turn(book: Book, fight: Fight) -> bool:
         asked = False
     else:
         asked = not (fight.requested and _is_being_lifted(book, fight, who))
-    fight.decision, fight.chooser = Decision.TURN, who
+    fight.decision, fight.chooser, fight.given[Given.MARGIN] = Decision.TURN, who, 0
     return asked
 
 
@@ -244,7 +245,7 @@ def _activate(book: Book, fight: Fight) -> None:
     if choice.tandem_count != 0:
         _join_tandems(book, fight, activation)
     if book.has_resources:
-        pay(book, fight, choice, known_skill(fight, who, action))
+        pay(book, fight, activation, known_skill(fight, who, action))
     _count_toward_limit(book, fight, who, action)
     if rarely(fighter.features & Feature.IS_USED_UP != 0):
         for part in range(-1, choice.tandem_count):

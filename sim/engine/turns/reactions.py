@@ -51,7 +51,7 @@ def has_open_offer(fight: Fight) -> bool:
 def ask_next(book: Book, fight: Fight) -> bool:
     """Makes the next fighter that could react to the open offer the chooser. Closes the offer if there is none."""
     offer = open_offer(fight)
-    waiting = offer.unasked & _concerned(fight, offer)
+    waiting, fight.given[Given.MARGIN] = offer.unasked & _concerned(fight, offer), 0
     while waiting != 0:
         who, offer.unasked = fight.order[lowest_bit(waiting)], after(lowest_bit(waiting))
         waiting &= waiting - 1

@@ -6,11 +6,11 @@ from sim.engine.dice.evaluator import roll, value
 from sim.engine.dice.rng import STEP, draw, mix
 from sim.engine.effects.conditions import net_advantage
 from sim.engine.effects.frames import has_list, open_moment
-from sim.engine.effects.resolver import check_outcome, resolve
-from sim.engine.effects.zones import place_fixed_zones, update_zones
+from sim.engine.effects.resolver import resolve, settle_zones
+from sim.engine.effects.zones import place_fixed_zones
 from sim.engine.space.geometry import face, put_at
 from sim.engine.state.book import A_DISADVANTAGE, Book, Feature
-from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Log, Moment, Outcome, Phase, Purpose
+from sim.engine.state.codes import NOBODY, NOTHING, Channel, Fault, Given, Log, Moment, Outcome, Phase, Purpose
 from sim.engine.state.events import log
 from sim.engine.state.fight import Fight, Fighter
 from sim.engine.state.standing import init_standing
@@ -36,10 +36,11 @@ def take_places(book: Book, fight: Fight) -> None:
     fight.outcome, fight.fault, fight.phase = Outcome.UNDECIDED, Fault.NONE, Phase.BETWEEN_TURNS
     fight.features = fight.round_number = fight.turn_number = fight.tick = fight.serial = fight.halt = 0
     fight.active_count = fight.offer_count = fight.event_count = fight.depth = fight.pool_size = fight.zone_count = 0
-    fight.turn = fight.advantage_keeper = NOBODY
+    fight.turn = fight.actor = fight.advantage_keeper = NOBODY
     fight.finishing = fight.cause = fight.action = NOTHING
     fight.has_extra = fight.anytime_due = fight.aftermath_due = False
     fight.turn_rank = book.fighter_count - 1
+    fight.upright[0] = fight.upright[1] = fight.given[Given.DEALT] = 0
     fight.standing[0], fight.standing[1] = book.starters[0], book.starters[1]
     for index in range(book.object_count):
         thing, prop = fight.objects[index], book.objects[index]
@@ -51,6 +52,7 @@ def take_places(book: Book, fight: Fight) -> None:
 @inlined
 def _reset(book: Book, fight: Fight, who: int) -> None:
     fighter, entrant = fight.fighters[who], book.entrants[who]
+    fight.upright[entrant.side] |= int(not entrant.summoned) << who  # initiative may count who is near
     put_at(fight, fighter, entrant.x, entrant.y, entrant.z)
     face(fighter, entrant.face_x, entrant.face_y)
     fighter.busy = fighter.turns_started = fighter.turns_ended = fighter.reactions = 0
@@ -75,9 +77,7 @@ def begin_fight(book: Book, fight: Fight, seed: Word, number: int) -> None:
             fill_passive_wards(book, fight, who)
     if rarely(book.fixed_zone_count > 0):
         place_fixed_zones(book, fight)
-        update_zones(book, fight)
-        resolve(book, fight)
-        check_outcome(book, fight)
+        settle_zones(book, fight)
     for rank in range(book.fighter_count):
         who = fight.order[rank]
         if has_list(fight.fighters[who], Moment.COMBAT_START) and not book.entrants[who].summoned:

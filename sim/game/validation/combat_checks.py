@@ -139,10 +139,11 @@ def _check_skill(check: EntryChecker, skill: Skill, place: Place) -> None:
     if skill.upgrades_from:
         check.expect(skill.upgrades_from, check.data.skills, "skill", (*place, "upgrades_from"))
     _check_costs(check, skill, (*place, "costs"))
-    for key in ("usable_if", "max_targets"):
-        node = check.resolve(check.outside.knowing(**words_of(skill)), getattr(skill, key) or "1", (*place, key))
+    paid = {"spent": Live("spent")} if skill.spent else {}
+    for key, words in (("usable_if", words_of(skill)), ("max_targets", paid)):
+        node = check.resolve(check.outside.knowing(**words), getattr(skill, key) or "1", (*place, key))
         check.fixed(node, (*place, key))
-    scope = check.scope.knowing(weapon=Live("weapon"), **{"spent": Live("spent")} if skill.spent else {})
+    scope = check.scope.knowing(weapon=Live("weapon"), **paid)
     scope = scope.knowing(weight=Live("weight")) if skill.throws else scope
     check_effects(check, skill.effects, (*place, "effects"), scope, skill)
     check_effects(check, skill.on_object, (*place, "on_object"), scope.knowing(push_dc=Live("push_dc")), None)
