@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 # The rule cases, the dice cases and the golden counts.
 SHIPPED_TESTS := tests/engine/test_cases.py tests/formulas/test_dice.py tests/engine/test_seeds.py
 
-.PHONY: report quick test test-shipped lint bench scale cluster play ladder calibration
+.PHONY: report quick test test-shipped lint bench scale cluster play ladder calibration d20
 
 report: .venv/has-sim
 	$(BIN)/sim report
@@ -46,6 +46,9 @@ ladder: .venv/has-sim
 calibration: .venv/has-dev
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/policies.py
+
+d20: .venv/has-sim
+	$(BIN)/python benchmarks/d20.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed, and this is %d.%d. Name another: make PYTHON=python3.14" % sys.version_info[:2])'

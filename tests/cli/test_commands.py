@@ -15,6 +15,7 @@ from openpyxl import load_workbook
 
 import sim
 from sim.cli.main import main
+from sim.common.files import STARTER
 from sim.common.wording import number, percent, rate_with_bounds
 from sim.reporting.notebook import ReportSettings
 from sim.reporting.sections.tweaks import tweak_of
@@ -111,6 +112,18 @@ def test_init_ends_with_three_commands_that_work(run, tmp_path):
         run(command + " --levels 1 --fights 20" * command.startswith("report"))
     assert (tmp_path / "reports" / "index.html").exists()
     assert sim.load("my game").digest == starter().digest
+
+
+def test_init_copies_the_game_that_is_named(run, tmp_path):
+    commands = [line[line.index("sim ") + 4 :] for line in run("init mine --from D20").splitlines()[-3:]]
+    for command in commands:
+        run(command + " --fights 20 --agent random" * command.startswith("fight"))
+    shipped = STARTER.with_name("d20")
+    assert sim.load("mine").digest == sim.load(shipped).digest
+    assert (tmp_path / "mine" / "ratings.csv").read_bytes() == (shipped / "ratings.csv").read_bytes()
+    assert "Choose starter or d20" in run("init other --from core", 2)
+    assert "takes no --from" in run("init mine --schema --from d20", 2)
+    assert not (tmp_path / "other").exists()
 
 
 def test_init_overwrites_nothing(run, tmp_path):

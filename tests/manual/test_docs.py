@@ -18,15 +18,16 @@ def code_words(text):
 
 
 PAGES = ["README.md", "CHANGELOG.md", *sorted(file.relative_to(ROOT).as_posix() for file in ROOT.glob("docs/**/*.md"))]
+STEP_BY_STEP = ("docs/tutorial.md", "docs/how-to/own-game.md")
 COMMANDS = next(action.choices for action in make_parser()._actions if action.dest == "command")
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and "tutorial" not in name])
+@pytest.mark.parametrize("name", [name for name in PAGES if blocks(name, "console") and name not in STEP_BY_STEP])
 @pytest.mark.slow
 def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
     """A command is run as written if the page quotes its output, and otherwise with few fights and little practice.
 
-    test_tutorial.py runs the tutorial.
+    test_tutorial.py runs the pages that have the reader write files.
     """
     monkeypatch.chdir(tmp_path)
     for (_, *words), quoted in commands_in("".join(blocks(name, "console"))):
