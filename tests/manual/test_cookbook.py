@@ -45,6 +45,8 @@ def mean(roll):
 
 DEALT, TAKEN = "hero.damage_dealt", "hero.damage_taken"
 TWO_ROUNDS = {"rules.max_rounds": 2}
+FOE_WALKS = {"characters.foe.priority": ["attack", "move"]}
+LONG_CLUB = {"weapons.club.range": 30}
 FRAIL = {"characters.hero.health": 30}
 WINS_A_CLASH = fmean(mine > theirs for mine, theirs in product(range(20), repeat=2))
 FIREBALL = reaches(10) * mean((8 @ d(6)) // 2) + (1 - reaches(10)) * mean(8 @ d(6))
@@ -54,13 +56,34 @@ TRIALS = {
     "Chain lightning": Trial({DEALT: mean((4 + 3 + 2) @ d(6))}, 6, foes=5, distance=30),
     "Cleave": Trial({DEALT: 2 * 2 * 10}, foes=3),
     "Burning aura": Trial({"hero.burning_aura.damage": mean(3 @ d(6))}, 3, foes=3),
+    "Cone": Trial({DEALT: 3 * mean(3 @ d(6))}, 6, foes=5, distance=10),
+    "Line": Trial({DEALT: 3 * mean(4 @ d(6))}, 6, foes=5, distance=30),
+    "Mana": Trial({DEALT: 2 * mean(3 @ d(8)) + 10}, 6),
+    "An amount of choice": Trial({DEALT: mean((3 + 2) @ d(8)) + 10}, 6),
+    "One action a turn": Trial({DEALT: 2 * 10}, changes=TWO_ROUNDS, not_the_heros=("attack",)),
+    "Recharge": Trial({DEALT: 45 + reaches(5, d(6)) * 45 + (1 - reaches(5, d(6))) * 30}, 8, changes=TWO_ROUNDS),
+    "Hazard or trap": Trial({"foe.damage_taken": mean(2 @ d(6))}, 3, distance=30, changes=FOE_WALKS),
+    "Aura": Trial({"friend.damage_taken": 3 * (10 - 2)}, friend={}),
+    "Mud": Trial({TAKEN: (3 - 2) * 10}, distance=15, changes=FOE_WALKS),
+    "Darkness": Trial({TAKEN: 0}, distance=30, changes=LONG_CLUB),
+    "Teleport": Trial({DEALT: 2 * 10}, distance=30),
+    # The wall is too far from the hero to hide it, so it takes what the foe would without cover.
+    "Cover": Trial({DEALT: 30 * reaches(15), TAKEN: 30 * reaches(10)}, 9, distance=30, changes=LONG_CLUB),
     "Lifesteal": Trial({"hero.health_left": 70 + mean((2 @ d(6)) // 2)}, 2, changes={"characters.hero.initiative": 0}),
     "Critical hit": Trial({DEALT: 3 * (10 + reaches(19) * mean(2 @ d(6)))}, 4),
     "Sneak attack": Trial({DEALT: 30 + mean(3 @ d(6))}, 3),
     "Execute": Trial({DEALT: 10 + 10 + 20}),
     "Poison": Trial({DEALT: mean((3 + 5) @ d(4))}, 4, changes=TWO_ROUNDS),
+    "Flanking": Trial({DEALT: 30 * (1 - (1 - reaches(10)) ** 2), "foe.damage_dealt": 30 * reaches(10)}, 9, friend={}),
+    "Hunter's mark": Trial(
+        {DEALT: 2 * (10 + 3), "friend.damage_dealt": 30}, friend={"weapons": ["club"], "priority": ["attack"]}
+    ),
+    "Graze": Trial({DEALT: 3 * (10 * reaches(10) + 3 * (1 - reaches(10)))}, 7),
+    "A reward for a kill": Trial({"hero.stamina_left": 40 - 3 * 5 + 10}, changes={"characters.foe.health": 30}),
     "Spell discount": Trial({"hero.stamina_left": 40 - 2 * (8 - 3) - 5}),
     "Resistance, immunity and vulnerability": Trial({TAKEN: 3 * (10 + 5 // 2 + 0 + 3 * 2)}),
+    "Immunity to a condition": Trial({TAKEN: 30}),
+    "A reaction to a hit": Trial({TAKEN: 10 // 2 + 2 * 10}),
     "Ward": Trial({TAKEN: 30 - mean(2 @ d(6) + 5)}, 3),
     # The foe has no blur, so takes what the hero would without it.
     "Blur": Trial({TAKEN: 30 * reaches(10) ** 2, "foe.damage_taken": 30 * reaches(10)}, 9),
@@ -75,6 +98,7 @@ TRIALS = {
         changes={"characters.foe.priority": ["escape", "attack"]},
         not_the_heros=("escape",),
     ),
+    "Concentration": Trial({TAKEN: sum(10 - 5 * reaches(10) ** checks for checks in range(3))}, 5),
     "Counterspell": Trial(
         {TAKEN: 40 * (1 - reaches(11))},
         20,
@@ -84,6 +108,9 @@ TRIALS = {
     "Boss phases": Trial({DEALT: 30 + 3 * 15, "hero.health_left": 100 - 60 + 20}, changes=TWO_ROUNDS),
     "Death burst": Trial({"draw": reaches(44 - 30, 4 @ d(6))}, 0.5, changes=FRAIL | {"characters.foe.health": 44}),
     "Splitting slime": Trial({"foe.damage_taken": 3 * 30}, changes=FRAIL),
+    "A summons that grows with level": Trial(
+        {"foe.damage_taken": 3 * 2 * (6 // 2)}, changes={"characters.hero.level": 6}
+    ),
     "Revival": Trial({"friend.health_left": 30 // 2}, friend={"health": 30}, changes={"characters.hero.initiative": 0}),
     "Death ward": Trial({TAKEN: 10 + 5}, changes={"characters.hero.health": 10}),
     "Fleeing": Trial({"foe.flee_rate": 1 - reaches(11), TAKEN: 30 * reaches(11)}, 15),
