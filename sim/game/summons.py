@@ -23,6 +23,10 @@ _Summoned = tuple[int, str, int]  # side, name and level
 _LEVEL_FORMULA = re.compile(r"@\s*\((.*)\)")
 
 
+def has_level_formula(text: str) -> bool:
+    return bool(_LEVEL_FORMULA.search(text))
+
+
 def read_summons(summoner: Sheet, text: str, place: Place = ()) -> tuple[str, int, int]:
     """The name, level and count of a summons. Its level may be a formula of the summoner, as in wolf@(level / 2)."""
     game = summoner.game

@@ -32,6 +32,7 @@ def lint(
     data = game.data
     sheets = [sheet_of(game, name) for name in data.characters]
     found = list(likely_mistakes.of_rules(game))
+    found += likely_mistakes.of_resources(game)
     found += [mistake for name in data.weapons for mistake in likely_mistakes.of_weapon(game, name)]
     found += [mistake for name in data.skills for mistake in likely_mistakes.of_skill(game, name)]
     found += likely_mistakes.of_conditions(game, data.conditions)
@@ -39,7 +40,7 @@ def lint(
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
     found += [LikelyMistake(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)
-    found += _terrain_out_of_bounds(game)
+    found += _ground_out_of_bounds(game)
     everyone = careers(game)
     found += of_skill_book(game, everyone)
     found += [mistake for career in everyone for mistake in (*of_costs(career), *of_priorities(career))]
@@ -72,13 +73,14 @@ def _replaced_relationships(game: Game) -> Iterator[LikelyMistake]:
                 yield LikelyMistake(("adventures", name, "relationships", person), message)
 
 
-def _terrain_out_of_bounds(game: Game) -> Iterator[LikelyMistake]:
+def _ground_out_of_bounds(game: Game) -> Iterator[LikelyMistake]:
     for name, encounter in game.data.encounters.items():
-        for index, area in enumerate(encounter.terrain):
-            spans = ((area.x, encounter.bounds.x), (area.y, encounter.bounds.y)) if encounter.bounds else ()
-            if any(end <= low or start >= high for (start, end), (low, high) in spans):
-                message = "it lies wholly outside the bounds, so nobody can climb it or fall into it. Widen the bounds"
-                yield LikelyMistake(("encounters", name, "terrain", index), message)
+        for key, use in (("terrain", "climb it or fall into it"), ("zones", "enter it")):
+            for index, area in enumerate(getattr(encounter, key)):
+                spans = ((area.x, encounter.bounds.x), (area.y, encounter.bounds.y)) if encounter.bounds else ()
+                if any(end <= low or start >= high for (start, end), (low, high) in spans):
+                    message = f"it lies wholly outside the bounds, so nobody can {use}. Widen the bounds"
+                    yield LikelyMistake(("encounters", name, key, index), message)
 
 
 def _row(game: Game, mistake: LikelyMistake) -> Row:

@@ -9,7 +9,7 @@ from sim.game.characters import Sheet
 from sim.game.learning import lineage
 from sim.game.schema.definition import Priority, Skill
 from sim.game.schema.effects import all_effects
-from sim.game.skill_use import cost_of, is_only_passive, range_of, skill_labels, weapons_for
+from sim.game.skill_use import amounts_for, cost_of, is_only_passive, range_of, skill_labels, weapons_for
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.unusable_skills import Career, Use
 
@@ -58,6 +58,9 @@ def _why_unusable(career: Career, entry: Priority) -> str | None:
         ways += [(sheet, [host, *dict.fromkeys(tandems)]) for tandems in product(*choices)]
     if not ways:
         return f"{' with '.join(entry.tandems)} cannot join {entry.use}. See the Tandem's hosts and weight_limit"
+    amounts = {amount for sheet, uses in ways for name, _ in uses for amount in amounts_for(sheet, name)} - {None}
+    if entry.spend is not None and amounts and entry.spend not in amounts:
+        return f"{entry.spend} is not an amount that it can spend on {entry.use}. Change 'spend', or the cost's range"
     if found := career.obstacle(ways):
         return f"{' with '.join([entry.use, *entry.tandems])} {found[1]}"
     return None
@@ -77,6 +80,7 @@ def _why_shadowed(career: Career, entry: Priority, earlier: list[Priority]) -> s
     for index, other in enumerate(earlier):
         same_test = other.when == entry.when and not has_dice(parse(entry.when))
         as_wide = (same_test or career.best_case.is_always(other.when)) and other.on in _as_wide_as(entry)
+        as_wide = as_wide and other.spend in (None, entry.spend)
         if as_wide and (_repeats(career, entry, other) or _undercuts(career, entry, other)):
             return f"whenever it is legal, so is entry {index}, {other.use}. Put it before that, or give that an 'if'"
     return None
@@ -125,6 +129,8 @@ def _covers(career: Career, rival: Use, use: Use) -> bool:
     if not (_is_plain(first) and _is_plain(second) and first.target == second.target):
         return False
     if first.uses is not None or first.cooldown or not best_case.is_always(first.usable_if):
+        return False
+    if any(isinstance(cost, tuple) or second.costs.get(name) != cost for name, cost in first.costs.items()):
         return False
     labels = skill_labels(game, *rival), skill_labels(game, *use)
     for condition in best_case.conditions.values():

@@ -4,17 +4,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sim.common.spelling import word_of
 from sim.errors import suggest
 from sim.formulas.folding import fold, takes_advantage
 from sim.formulas.syntax.hints import counting_hints
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Binary, FormulaError, Live, Name, Number, has_dice, walk
 from sim.game.characters import Sheet
-from sim.game.effect_lists import labels_of, names_word, reaches_the_fallen
+from sim.game.effect_lists import effect_lists, labels_of, names_word, reaches_the_fallen
+from sim.game.effect_summary import is_harmful
 from sim.game.game import Game
 from sim.game.learning import lineage
+from sim.game.loading.loader import core_game
+from sim.game.loading.overrides import Vocabulary
 from sim.game.loading.sources import Place
-from sim.game.schema.definition import MOMENTS, Skill
+from sim.game.schema.definition import BEARERS_MOMENTS, MOMENTS, Skill
 from sim.game.schema.effects import Effect, all_effects
 
 
@@ -32,6 +36,27 @@ def of_rules(game: Game) -> Iterator[LikelyMistake]:
             yield LikelyMistake(
                 ("rules", name), "its dice are all kept, counted or multiplied, so advantage does nothing to it"
             )
+    # Without a roll to hit, these rules are never read.
+    for name, read_with in (("to_hit_dc", ("check",)), ("hits_if", ("check", "clash"))):
+        is_own = not game.origins.source(("rules", name))[0].startswith("core rulebook")
+        if is_own and game.rules.to_hit not in read_with and game.rule_text(name) != core_game().rule_text(name):
+            problem = f'it does nothing while rules.to_hit is "{game.rules.to_hit}". Write to_hit = "check"'
+            yield LikelyMistake(("rules", name), problem)
+
+
+def of_resources(game: Game) -> Iterator[LikelyMistake]:
+    vocabulary = Vocabulary(game.tree)
+    for name in game.data.resources:
+        if name not in vocabulary and f"max_{word_of(name)}" not in vocabulary:
+            problem = f"no skill costs it and no formula names it. Give a skill costs = {{ {word_of(name)} = 1 }}"
+            yield LikelyMistake(("resources", name), problem, "unused")
+
+
+def _is_unlimited(skill: Skill) -> bool:
+    """Whether nothing but its stamina and seconds limits how often the skill is used."""
+    is_free = all((cost if isinstance(cost, str) else cost[0]) == "0" for cost in skill.costs.values())
+    is_limited = skill.uses is not None or skill.cooldown or skill.tandem or skill.reaction or skill.usable_if != "1"
+    return is_free and not is_limited
 
 
 def of_weapon(game: Game, name: str) -> Iterator[LikelyMistake]:
@@ -46,7 +71,8 @@ def of_weapon(game: Game, name: str) -> Iterator[LikelyMistake]:
         yield LikelyMistake(
             place, "its dice are all kept, counted or multiplied, so advantage on damage does nothing to them"
         )
-    if weapon.stamina == 0 and weapon.seconds == 0:
+    costs = ({each.stamina, each.seconds} for each in game.data.skills.values() if _is_unlimited(each))
+    if weapon.stamina == 0 and weapon.seconds == 0 and any(each - {0} == {"weapon"} for each in costs):
         yield LikelyMistake(place[:2], "it costs no stamina and no time, so it strikes without end")
 
 
@@ -54,9 +80,11 @@ def of_skill(game: Game, name: str) -> Iterator[LikelyMistake]:
     skill, place = game.data.skills[name], ("skills", name)
     if not (skill.effects or skill.passive or skill.on_object):
         yield LikelyMistake(place, "it has no effects and no passive, so does nothing")
-    unbounded = skill.uses is None and not (skill.cooldown or skill.tandem or skill.reaction) and skill.usable_if == "1"
-    if skill.effects and unbounded and skill.stamina == 0 and skill.seconds == 0:
-        yield LikelyMistake(place, "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown")
+    if skill.effects and _is_unlimited(skill) and skill.stamina == 0 and skill.seconds == 0:
+        problem = "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown"
+        without_core = "it costs nothing, so can be used again and again in a turn. Give it costs, uses or a cooldown"
+        yield LikelyMistake(place, problem if game.data.core else without_core)
+    yield from _of_zones(game, skill.effects, (*place, "effects"), skill.target == "self")
     if problem := _misaimed(skill):
         yield LikelyMistake((*place, "target"), problem)
     if skill.passive:
@@ -80,6 +108,19 @@ def of_skill(game: Game, name: str) -> Iterator[LikelyMistake]:
                 yield LikelyMistake(place, 'natural is the die rolled to hit, so it is 0 here. Add tags = ["attack"]')
 
 
+def _of_zones(game: Game, effects: list[Effect], place: Place, on_its_maker: bool) -> Iterator[LikelyMistake]:
+    for effect in all_effects(effects):
+        if not (effect.zone and is_harmful(game, effect.zone)):
+            continue
+        if effect.hits == "allies":
+            yield LikelyMistake(
+                place, f'the zone of {effect.zone} harms only its maker\'s side. Write hits = "enemies"'
+            )
+        elif effect.hits is None and effect.follows and (on_its_maker or effect.to == "self"):
+            problem = f"the aura of {effect.zone} harms its own maker for as long as it lasts"
+            yield LikelyMistake(place, f'{problem}. Say hits = "enemies", or "all" if you mean that')
+
+
 def _of_passive(game: Game, skill: Skill, place: Place) -> Iterator[LikelyMistake]:
     condition, at = game.data.conditions[str(skill.passive)], (*place, "passive")
     instead = "Give the skill another passive, whose combat_start applies this one"
@@ -90,6 +131,9 @@ def _of_passive(game: Game, skill: Skill, place: Place) -> Iterator[LikelyMistak
         yield LikelyMistake(at, f"a passive never ends, even by {'remove' if removes_itself else 'ends_if'}. {instead}")
     if condition.must_target:
         yield LikelyMistake(at, "must_target binds the bearer, so as a passive it does nothing. Apply it to an enemy")
+    if condition.versus:
+        problem = "a passive's applier is its own bearer, so with 'versus' it does nothing. Apply it to another fighter"
+        yield LikelyMistake(at, problem)
     if not skill.effects and (skill.uses is not None or skill.cooldown):
         yield LikelyMistake(at, f"uses and cooldown do not limit a passive. {instead}, and let that remove itself")
 
@@ -106,7 +150,12 @@ def _of_list_for_the_fallen(effects: list[Effect], place: Place) -> Iterator[Lik
 
 def of_conditions(game: Game, names: Iterable[str]) -> Iterator[LikelyMistake]:
     tags = labels_of(game)
+    zoned = {effect.zone for _, effects in effect_lists(game) for effect in all_effects(effects)}
+    zoned |= {zone.condition for encounter in game.data.encounters.values() for zone in encounter.zones}
     for name in names:
+        if game.data.conditions[name].on_enter and name not in zoned:
+            problem = "it runs only when a zone gives this condition, and none does. Make one with the effect 'zone'"
+            yield LikelyMistake(("conditions", name, "on_enter"), problem)
         yield from _of_condition(game, name, tags)
 
 
@@ -131,7 +180,8 @@ def _of_condition(game: Game, name: str, tags: set[str]) -> Iterator[LikelyMista
         yield LikelyMistake(
             (*place, "on_hit"), f"{problem}. Put the heal last in the skill, or confine this with 'only'"
         )
-    for moment in ("combat_start", "turn_start", "turn_end", "on_health", "on_down"):
+    for moment in (moment for moment in MOMENTS if moment not in BEARERS_MOMENTS):
+        yield from _of_zones(game, getattr(condition, moment), (*place, moment), on_its_maker=moment == "combat_start")
         for effect in getattr(condition, moment):
             if effect.damage and effect.shape is not None and effect.hits is None:
                 yield LikelyMistake(
@@ -145,13 +195,15 @@ def _misaimed(skill: Skill) -> str | None:
         return None
     if skill.target == "enemy" and all(effect.heal for effect in aimed):
         return 'it heals its target, which is an enemy. Add target = "ally" or "self"'
+    if skill.target == "enemy" and all(effect.gain and str(effect.amount).isdecimal() for effect in aimed):
+        return f'it gives {aimed[0].gain} to its target, which is an enemy. Add target = "ally" or "self"'
     unaimed = "target" not in skill.model_fields_set
     if unaimed and all(effect.redirect for effect in aimed):
         return 'its target is the attacker, who must then be in range. To shield an ally in range, add target = "ally"'
     summons = all(effect.summon for effect in aimed) and "range" not in skill.model_fields_set
     if unaimed and (skill.hits == "allies" or summons):
         return 'it is aimed at an enemy, so needs one in range. Add target = "self" or "ally"'
-    own_side = skill.target == "self" and skill.shape is not None and skill.hits is None
+    own_side = skill.target in ("self", "ally", "other_ally") and skill.shape is not None and skill.hits is None
     if own_side and all(effect.damage and effect.shape is None for effect in aimed):
         return 'an area affects its target\'s side, so this hurts the user and its allies. Add hits = "enemies"'
     return None

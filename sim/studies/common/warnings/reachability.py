@@ -14,7 +14,7 @@ from sim.game.effect_lists import effect_lists
 from sim.game.effect_summary import CombatEntry, reached
 from sim.game.formula_names import IN_AN_EFFECT, Anyone, Scope
 from sim.game.game import Game
-from sim.game.schema.definition import Condition, Modifiers, Skill
+from sim.game.schema.definition import BEARERS_MOMENTS, Condition, Modifiers, Skill
 from sim.game.schema.effects import Effect, all_effects
 from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, skill_labels
@@ -58,12 +58,12 @@ def _combined(sign: str, left: ValueRange, right: ValueRange) -> ValueRange:
 class _Bearer(Anyone):
     """A fighter about whom nothing is known except which conditions it could get."""
 
-    def __init__(self, game: Game, conditions: Collection[str], role: str) -> None:
+    def __init__(self, game: Game, conditions: Collection[str], role: str, level: int | None = None) -> None:
         super().__init__(game, opaque=type(game.rules).model_fields)
-        self.conditions, self.role = conditions, role
+        self.conditions, self.role, self.level = conditions, role, level
 
     def fact(self, name: str, scope: Scope) -> Node:
-        return Live((name, self.role))
+        return Number(self.level) if name == "level" and self.level else Live((name, self.role))
 
     def has(self, condition: str) -> Node:
         return Live(("has", condition)) if condition in self.conditions else ZERO
@@ -73,7 +73,7 @@ def _effects_on_others(effects: list[Effect], on_owner: bool) -> Iterator[Effect
     """The effects that may land on someone other than the list's owner. With `on_owner`, the list targets its owner."""
     for effect in effects:
         stays = effect.shape is None and (effect.to == "self" or (effect.to == "target" and on_owner))
-        if not stays:
+        if effect.zone or not stays:
             yield effect
         yield from _effects_on_others(effect.success + effect.failure, stays and effect.kind != "clash")
 
@@ -88,14 +88,15 @@ class Surroundings:
     def __init__(self, game: Game) -> None:
         self.game, self.effects = game, list[Effect]()
         for (section, name, key), effects in effect_lists(game):
-            in_condition = section == "conditions" and key not in ("on_hit", "on_damaged")
+            in_condition = section == "conditions" and key not in BEARERS_MOMENTS
             on_owner = in_condition or (section == "skills" and _is_on_itself(game.data.skills[str(name)]))
             self.effects += _effects_on_others(effects, on_owner)
         fixed = (zone.condition for encounter in game.data.encounters.values() for zone in encounter.zones)
         self.conditions = {
             *filter(None, [game.rules.fall_condition, *(effect.gives for effect in self.effects), *fixed])
         }
-        applied = {effect.apply for _, effects in effect_lists(game) for effect in all_effects(effects)}
+        everywhere = [effect for _, effects in effect_lists(game) for effect in all_effects(effects)]
+        applied, self.gained = {effect.apply for effect in everywhere}, {effect.gain for effect in everywhere}
         passives = {skill.passive for skill in game.data.skills.values()}
         borne = {name for name in applied | passives | self.conditions if name}
         self.user, self.target, self.source = (_Bearer(game, borne, role) for role in ("user", "target", "source"))
@@ -103,7 +104,7 @@ class Surroundings:
     def ends(self, formula: str | float, user: Anyone | None = None) -> ValueRange:
         if not isinstance(formula, str):
             return formula, formula
-        words = IN_AN_EFFECT | {word: Live(word) for word in ("weapon", "weight", "margin", "push_dc")}
+        words = IN_AN_EFFECT | {word: Live(word) for word in ("weapon", "weight", "margin", "push_dc", "spent")}
         try:
             return _ends(Scope(self.game, user or self.user, self.target, self.source, words).resolve(formula, ()))
         except InputError:  # as when it divides by the stacks of a condition that nobody has
@@ -141,6 +142,16 @@ class BestCase:
     def least_stamina(self, name: str, weapon: str | None) -> float:
         discount = sum(low for low, _ in self._modifiers("stamina_cost", skill_labels(self.game, name, weapon)))
         return max(0.0, float(cost_of(self.game, name, weapon, "stamina")) + discount)
+
+    def least_cost(self, sheet: Sheet, cost: str | tuple[str, str]) -> float:
+        """Of the character, only its level is taken as known, since a condition may change much else."""
+        formula = cost if isinstance(cost, str) else cost[0]
+        return max(0, self.around.ends(formula, _Bearer(self.game, self.conditions, "user", sheet.level))[0])
+
+    def most_held(self, sheet: Sheet, name: str) -> int:
+        """The most of a resource that the character could ever hold."""
+        can_rise = self.game.data.resources[name].regain != "0" or name in self.around.gained
+        return sheet.most_of(name) if can_rise else sheet.start_of(name)
 
     def longest_turn(self, sheet: Sheet) -> float:
         """The longest turn that the character could have, in ticks."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from sim.common.wording import plural
 from sim.errors import InputError
@@ -19,6 +20,7 @@ from sim.game.members import read_member
 from sim.game.schema.definition import Skill
 from sim.game.schema.values import ticks
 from sim.game.skill_use import cost_of, may_outlast_turn, skill_labels, weapons_for
+from sim.game.summons import has_level_formula, read_summons
 from sim.studies.common.warnings.likely_mistakes import LikelyMistake
 from sim.studies.common.warnings.reachability import BestCase, Surroundings
 
@@ -66,6 +68,14 @@ class Career:
         if cost > pool and (least := sum(self.best_case.least_stamina(*use) for use in uses)) > pool:
             price = f"{cost:g} stamina" + f", or {least:g} with every discount" * (least < cost)
             return cost, "unaffordable", f"costs {price}, and it has {pool} at most at level {sheet.level}"
+        prices = Counter[str]()
+        for name, _ in uses:
+            for resource, price_of in game.data.skills[name].costs.items():
+                prices[resource] += int(self.best_case.least_cost(sheet, price_of))
+        for resource, amount in prices.items():
+            if amount > (held := self.best_case.most_held(sheet, resource)):
+                has = f"{held} at most" if held else "none"
+                return amount, "unaffordable", f"costs {amount} {resource}, and it has {has} at level {sheet.level}"
         usual = self.around.ends(sheet.rule_text("turn_seconds"))[1]
         is_long = seconds > usual and not _may_overrun(game.data.skills[uses[0][0]])
         if is_long and ticks(seconds) > (longest := self.best_case.longest_turn(sheet)):
@@ -96,11 +106,19 @@ def careers(game: Game) -> list[Career]:
         name: max(each.level, 0 if each.npc else math.ceil(planned_to(game, each)))
         for name, each in game.data.characters.items()
     }
-    members = (each.text for each in references_in(game.tree) if each.kind == "members")
-    fielded = [read_member(game, text, "")[:2] for text in members]
+    for name, character in game.data.characters.items():
+        highest[name] = max([highest[name], *(game.data.skills[skill].level for skill in character.skills)])
+    members = {each.text for each in references_in(game.tree) if each.kind == "members"}
+    by_formula = sorted(filter(has_level_formula, members))
+    fielded = [read_member(game, text, "")[:2] for text in members.difference(by_formula)]
     steps = (planned for name in game.data.adventures for planned in plan_adventure(game, name).steps)
     for name, level in fielded + [(sheet.name, sheet.level) for planned in steps for sheet in planned.sheets]:
         highest[name] = max(highest[name], level)
+    # The level of a summons may be a formula of its summoner, who is taken to be anyone.
+    for text, (summoner, top) in product(by_formula, [*highest.items()]):
+        with suppress(InputError):
+            name, level, _ = read_summons(shared_sheet(game, summoner, min(top, limits.LEVEL)), text)
+            highest[name] = max(highest[name], level)
     found = []
     for name, character in game.data.characters.items():
         sheets = []
@@ -115,8 +133,7 @@ def of_costs(career: Career) -> Iterator[LikelyMistake]:
     """The skills and weapons of a character that it cannot use at any of the career's levels."""
     sheet = career.sheets[-1]
     data = sheet.game.data
-    waits = {name for each in career.sheets for name in each.learning.queued}
-    for name in (name for name in career.skills if name not in waits):
+    for name in (name for name in career.skills if name not in sheet.learning.queued):
         sheets = [each for each in career.sheets if name in each.learning.known]
         ways = [way for each in sheets for way in career.ways(each, name)]
         if data.skills[name].effects and (found := career.obstacle(ways)):
