@@ -55,11 +55,10 @@ def amounts_for(sheet: Sheet, name: str) -> list[int | None]:
 
 
 def range_of(game: Game, name: str, weapon: str | None) -> float:
-    """A skill's range in feet with that weapon. By default, an area that starts at its user reaches as far."""
+    """A skill's range in feet with that weapon."""
     skill = game.data.skills[name]
-    from_its_user = skill.shape != "radius" or "self" in (skill.around, skill.target)
-    if skill.shape and from_its_user and "range" not in skill.model_fields_set:
-        return float(getattr(skill, skill.shape))
+    if skill.range_from_area is not None:
+        return skill.range_from_area
     feet = game.data.weapons[str(weapon)].range if skill.range == "weapon" else skill.range
     return game.rules.melee_range if feet == "melee" else feet
 

@@ -22,7 +22,7 @@ from sim.game.schema.shapes import GAME_SHAPE, PLAIN
 from sim.game.validation.all_checks import checked
 from sim.game.validation.schema_checks import validate
 from sim.game.versions.fingerprints import Fingerprints
-from sim.simulation.adventures import AdventureObserver, AdventureSimulator
+from sim.simulation.adventures import STATE, AdventureObserver, AdventureSimulator
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.simulator import Simulator
 
@@ -114,7 +114,9 @@ def changed_game(place, value):
 
 def valid_changes(place, shape, value):
     changes = [(place, other) for other in other_values(value, shape)]
-    if value is True and isinstance(place[-2], int):  # an effect such as { foil = true } can only be removed whole
+    if (
+        value is True and len(place) > 2 and isinstance(place[-2], int)
+    ):  # an effect such as { foil = true } can only be removed whole
         changes.append((place[:-1], REMOVED))
     for change in [*changes, (place, REMOVED)] if len(place) > 2 else changes:
         try:
@@ -159,7 +161,8 @@ class Playable:
             recorder = ChainRecorder()
             simulator = AdventureSimulator(plan, ("random", "random"))
             parties = simulator.play(None, 1, np.arange(1, TRIALS + 1), recorder)
-            arrays = parties.endings, parties.state, parties.rounds, parties.measures, parties.health_share
+            state = parties.state[:, :, : len(STATE)]  # resources count only through the fights that use them
+            arrays = parties.endings, state, parties.rounds, parties.measures, parties.health_share
             people = {name: [parties.known[each] for each in places] for name, places in parties.standings.items()}
             found.append((recorder.chains, [array.tobytes() for array in arrays], people))
         return found

@@ -497,3 +497,69 @@ def test_an_xls_file_is_read_but_not_a_text_result_that_libreoffice_saved_as_zer
 def test_a_folders_game_may_be_any_workbook():
     write("game.ods", (SAVED / "draft.ods").read_bytes())
     assert sim.load().digest == sim.load(SAVED / "draft.xlsx").digest
+
+
+MANA = [["id", "max", "refill"], ["mana", "4 * level", "Long Rest"]]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "cost"),
+    [
+        ("costs.mana", 2, "2"),
+        ("Costs.Mana", "min(2, level)", '"min(2, level)"'),
+        *(("costs.mana", cell, "[1, 4]") for cell in ("1..4", "1, 4", "1,4", "[1, 4]", "1 to 4", "1; 4")),
+        ("costs.mana", "1..max(2, level)", '[1, "max(2, level)"]'),
+        ("costs.mana", '[1, "level"]', '[1, "level"]'),
+        ("costs", "mana = [1, 4]", "[1, 4]"),
+    ],
+)
+def test_a_cost_is_an_amount_or_a_range(header, cell, cost):
+    book = as_book({"Resources": MANA, "Skills": [["id", header, "effects"], ["zap", cell, "damage = 1"]]})
+    toml = 'resources.mana = { max = "4 * level", refill = "long_rest" }\n'
+    assert sim.load(book).digest == of_toml(
+        f"{toml}skills.zap = {{ costs.mana = {cost}, effects = [{{ damage = 1 }}] }}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "problem"),
+    [
+        ("costs.mana", "1-4", "Write a range as 1..4"),
+        ("costs.mana", "1,000", "thousands mark"),
+        ("costs.mana", "4..1", "smaller number comes first"),
+        ("costs.mna", 1, "Did you mean 'mana'"),
+        ("costs", 3, "{ mana = 2 }"),
+        ("cone", "15 ft", "Leave out units"),
+        ("line", "30/60", "several distances"),
+    ],
+)
+def test_a_bad_cost_or_shape_names_its_cell(header, cell, problem):
+    message = refusal(as_book({"Resources": MANA, "Skills": [["id", header], ["zap", cell]]}))
+    assert "sheet Skills, row 2, column B" in message and problem in message
+
+
+def test_a_character_has_its_resources_immunities_and_derived_values_in_columns():
+    sheets = {"Resources": MANA, "Derived values": [["Name", "Formula"], ["Armor Class", "10 + level"]]}
+    sheets["Characters"] = [["id", "Resources.Mana", "Immune", "armor class"], ["imp", 7, "Toppled", 15]]
+    imp = sim.load(as_book(sheets)).data.characters["imp"]
+    assert (imp.resources, imp.immune, imp.model_extra) == ({"mana": "7"}, ["toppled"], {"Armor Class": 15})
+
+
+def test_a_game_without_the_core_exports_and_reads_back():
+    text = (CASES / "battlefield.toml").read_text(encoding="utf-8") + "[skills.Push]\neffects = [{ push = 5 }]\n"
+    game = sim.load(write("bare.toml", text))
+    sim.export(game, "bare.xlsx")
+    assert sim.load("bare.xlsx").digest == sim.load(including("bare.xlsx", more="core = false")).digest == game.digest
+    assert "already defined" in refusal(including("bare.xlsx", more="core = true"))
+
+
+def test_older_attributes_and_sheets_with_newer_names_keep_their_meaning():
+    attributes = ["strength", "dexterity", "speed", "essence", "mind", "resources", "immune"]
+    rules = f"rules.attributes = {attributes}\n"
+    same = of_toml(rules + "characters.spy = { resources = 3, immune = 7 }")
+    sheets = {"Characters": [["id", "Resources", "immune"], ["spy", 3, "7"]]}
+    sheets |= {"Resources": [["name", "notes", "link"], ["rulebook", "read it", "shelf"]], "Derived": [["sums", 3]]}
+    game = sim.load(including(as_book(sheets), more=rules))
+    assert game.digest == same and sum("not read" in note for note in game.notes) == 2
+    sim.export(game, "again.xlsx")
+    assert sim.load("again.xlsx").digest == same

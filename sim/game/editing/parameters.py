@@ -62,7 +62,15 @@ def current_value(game: Game, path: str) -> Any:
         sheet, key = sheet_of(game, str(place[1])), str(place[2])
         if key in ("health", "stamina"):
             return sheet.value(key)
-        value = sheet.attributes.get(key, getattr(game.rules, key, None))
+        rule = game.rule_text(key) if key in game.data.derived else getattr(game.rules, key, None)
+        value = sheet.attributes.get(key, rule)
+    match place:
+        case ("characters", str(name), "resources", str(resource)) if (
+            name in game.data.characters and resource in game.data.resources
+        ):
+            return sheet_of(game, name).most_of(resource)
+        case ("skills", str(name), "range") if name in game.data.skills:
+            value = game.data.skills[name].range_from_area or value
     return as_written(value)
 
 
@@ -84,8 +92,11 @@ def _around(path: str, current: Any, most: int) -> list[Any]:
     They run from a quarter to four times it for a search (`most` over 50), and otherwise from half to 1.5 times it.
     """
     if isinstance(current, dict):
-        keys = [key for key, value in current.items() if _is_number(value)] or [*current, "NAME"]
+        keys = [key for key, value in current.items() if _is_number(as_written(value))]
+        keys += [key for key in (*current, "NAME") if key != "notes"]
         raise InputError(f"--vary {path}: that is a whole table. Name one value in it, as in {path}.{keys[0]}.")
+    if isinstance(current, tuple):
+        raise InputError(f"--vary {path}: that is two values. Name one of them, as in {path}.0 or {path}.1.")
     if not _is_number(current):
         now = "" if current is None else f" It is now {current}, which is no plain number."
         raise InputError(f"--vary {path}: give its values, as in {path}=1..10 or a list with commas.{now}")
@@ -98,7 +109,7 @@ def _around(path: str, current: Any, most: int) -> list[Any]:
             break
     signed = value < 0 or re.search(r"defense$|morale$|advantage|modify", path)
     low = value - step * int((below if signed else min(below, value)) / step)
-    return _between(path, low, value + above, step)
+    return _between(path, low, min(value + above, Decimal(360)) if path.endswith(".angle") else value + above, step)
 
 
 def _read_settings(path: str, text: str) -> list[Any]:

@@ -74,7 +74,7 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
             if spelled(str(place[0]), _ids(tree, section)) in _ids(tree, section):
                 raise refuse(f"the path starts with its section. Write {section}.{dotted(place)}.")
     if len(place) > 3 and place[0] in MAY_BE_LIKE and isinstance(tree.get(str(place[0])), dict):
-        _own_inherited(tree, origins, str(place[0]), str(place[1]), str(place[2]))
+        _own_inherited(tree, origins, place)
     holder: Any = tree
     reached: Place = ()
     for step in map(str, place):
@@ -100,13 +100,19 @@ def _ids(tree: Tree, section: str) -> Tree:
     return entries if isinstance(entries, dict) else {}
 
 
-def _own_inherited(tree: Tree, origins: Origins, section: str, name: str, key: str) -> None:
-    """Give an entry its own copy of an inherited list, so that one item of it can be set."""
-    entry = tree[section].get(name)
-    if isinstance(entry, dict) and key not in entry:
-        inherited = _inherit(tree[section], {}, origins, section, name).get(key)
+def _own_inherited(tree: Tree, origins: Origins, place: Place) -> None:
+    """Gives an entry its own copy of an inherited list, such as a cost's range, so that one item of it can be set."""
+    section, name, *keys = map(str, place[:-1])
+    if not isinstance(own := tree[section].get(name), dict) or "like" not in own:
+        return
+    inherited = _inherit(tree[section], {}, origins, section, name)
+    for key in keys:
+        inherited = inherited.get(key)
         if isinstance(inherited, list):
-            entry[key] = copied(inherited)
+            own.setdefault(key, copied(inherited))
+        if not isinstance(inherited, dict):
+            return
+        own = own.setdefault(key, {})
 
 
 class Vocabulary:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -23,7 +23,8 @@ from sim.game.validation.problems import STOP_AT_FIRST, Problems
 from sim.game.validation.problems import Place as Place
 
 Tree = dict[str, Any]
-_COMPLETE_WITH = {  # an entry is complete if it has any one of these sets of keys
+_COMPLETE_WITH: dict[str, list[set[str]]] = {  # an entry is complete if it has any one of these sets of keys
+    "constants": [],
     "skills": [{"like"}, {"effects"}, {"passive"}],
     "weapons": [{"like"}, {"damage", "stamina", "seconds"}],
 }
@@ -137,41 +138,47 @@ def read_toml(file: Path, origins: Origins, problems: Problems = STOP_AT_FIRST) 
 
 
 def read_core(main: str, game: Tree | None = None) -> tuple[Tree, Origins]:
-    """What lies under a game: the core rulebook, or if the game says `core = false`, only its bare rules."""
-    origins = Origins(main)
-    tree: Tree = {}
-    for file in sorted(CORE.glob("*.toml")):
-        part, _ = parse_toml(file, read_text(file), STOP_AT_FIRST)
+    """What lies under a game: the core rulebook, or if the game says `core = false`, only the bare rules."""
+    parts = {file: _read_shipped(file) for file in sorted(CORE.glob("*.toml"))}
+    if game and game.get("core") is False:
+        bare = _read_shipped(BARE_RULES)
+        kept = bare.pop("from_the_core")
+        parts = {file: _only(part, kept) for file, part in parts.items()} | {BARE_RULES: bare}
+    tree, origins = Tree(), Origins(main)
+    for file, part in parts.items():
         origins.record((), part, f"core rulebook ({file.name})")
         tree = merged(tree, part)
-    if game is None or game.get("core") is not False:
-        return tree, origins
-    bare, _ = parse_toml(BARE_RULES, read_text(BARE_RULES), STOP_AT_FIRST)
-    kept = bare.pop("from_the_core")
-    tree = {key: {name: tree[key][name] for name in names} for key, names in kept.items()} | {
-        "relationships": tree["relationships"]
+    return tree, origins
+
+
+def _read_shipped(file: Path) -> Tree:
+    return parse_toml(file, read_text(file), STOP_AT_FIRST)[0]
+
+
+def _only(part: Tree, kept: dict[str, list[str] | str]) -> Tree:
+    """`kept` has the names to keep in each section, or "*" for all."""
+    return {
+        section: {name: value for name, value in part[section].items() if names == "*" or name in names}
+        for section, names in kept.items()
+        if section in part
     }
-    origins.sources = {
-        place: source
-        for place, source in origins.sources.items()
-        if place[0:1] == ("relationships",) or (len(place) > 1 and place[1] in kept.get(place[0], ()))
-    }
-    origins.record((), bare, f"core rulebook ({BARE_RULES.name})")
-    return merged(tree, bare), origins
 
 
 def read_game(main: Path, problems: Problems = STOP_AT_FIRST) -> tuple[Tree, Origins]:
     """The game's files, laid over the core rulebook."""
     own = Origins(str(main))
     parts = _with_includes(main, {}, own, problems)
-    tree, under = read_core(str(main), next((each.tree for _, each in parts if "core" in each.tree), None))
-    origins = replace(own, sources=under.sources)
+    core, under = read_core(str(main), next((each.tree for _, each in parts if "core" in each.tree), None))
+    tree, origins = core, replace(own, sources=under.sources)
     defined: dict[Place, str] = {}
     rows_above: list[RowAboveHeader] = []
-    for file, (part, cells, notes, above) in parts:
-        if is_spreadsheet(file) and ("name",) in defined:  # an exported workbook has the game's name too
-            part.pop("name", None)
-            cells.pop(("name",), None)
+    for file, contents in parts:
+        part, cells, notes, above = _with_core_ids(file, contents, core)
+        # An exported workbook repeats the game's name, and its `core`.
+        for key in ["name", *["core"] * (part.get("core") == tree.get("core"))] if is_spreadsheet(file) else ():
+            if (key,) in defined:
+                part.pop(key, None)
+                cells.pop((key,), None)
         for place in _definitions(part):
             source = cells.get(place, str(file))
             if place in defined:
@@ -238,27 +245,33 @@ def _with_includes(
 
 
 def _read(file: Path, origins: Origins, problems: Problems) -> Contents:
-    if not is_spreadsheet(file):
-        tree = with_keywords(read_toml(file, origins, problems), _core_ids(("constants",)))
-        edited = _edited_core_ids(tree)
-        return Contents(with_keywords(tree, edited) if edited else tree, {}, [], [])
-    tree, cells, notes, rows_above = read_spreadsheet(file, problems)
-    tree = with_keywords(tree, _core_ids(tuple(SECTIONS)))
-    return Contents(tree, {_as_in(tree, place): cell for place, cell in cells.items()}, notes, rows_above)
+    if is_spreadsheet(file):
+        return read_spreadsheet(file, problems)
+    return Contents(with_keywords(read_toml(file, origins, problems)), {}, [], [])
 
 
-def _edited_core_ids(tree: Tree) -> Tree:
+def _with_core_ids(file: Path, contents: Contents, core: Tree) -> Contents:
+    """Respells the ids that stand for entries of the core rulebook, such as Push for push."""
+    if is_spreadsheet(file):
+        ids = {section: dict.fromkeys(core.get(section, ())) for section in SECTIONS}
+    elif not (ids := _edited_core_ids(contents.tree, core)):
+        return contents
+    tree = with_keywords(contents.tree, ids)
+    return contents._replace(tree=tree, sources={_as_in(tree, place): cell for place, cell in contents.sources.items()})
+
+
+def _edited_core_ids(tree: Tree, core: Tree) -> Tree:
     """The core ids that a TOML file edits under another spelling.
 
     A complete skill called Push is a new one, beside the core's push. An incomplete one edits the core's.
     """
     found: Tree = {}
     for section, alone in _COMPLETE_WITH.items():
-        core = _core_ids((section,))[section]
+        known = core.get(section, {})
         for name, entry in tree[section].items() if isinstance(tree.get(section), dict) else ():
-            is_whole = not isinstance(entry, dict) or any(keys <= entry.keys() for keys in alone)
-            if not is_whole and name not in core and spelled(name, core) in core:
-                found.setdefault(section, {})[spelled(name, core)] = None
+            is_whole = alone and (not isinstance(entry, dict) or any(keys <= entry.keys() for keys in alone))
+            if not is_whole and name not in known and spelled(name, known) in known:
+                found.setdefault(section, {})[spelled(name, known)] = None
     return found
 
 
@@ -268,12 +281,6 @@ def _as_in(tree: Any, place: Place) -> Place:
         return place
     key = spelled(place[0], tree)
     return (key, *_as_in(tree.get(key), place[1:]))
-
-
-@cache
-def _core_ids(sections: tuple[str, ...]) -> Tree:
-    core, _ = read_core(str(CORE))
-    return {section: dict.fromkeys(core.get(section, ())) for section in sections}
 
 
 def includes_of(main: Path) -> list[tuple[Path, str]]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, ModelWrapValidatorHandler, model_validator
+from pydantic import ConfigDict, Field, ModelWrapValidatorHandler, StrictBool, model_validator
 
 from sim.game import limits
 from sim.game.schema.challenges import Adventure, Challenge, Check, Deed, Feat, Relationships
@@ -145,9 +145,12 @@ class Armor(Modifiers):
     hands: Hands = 0
 
 
+WEAPON_COSTS = ("stamina", "seconds")  # a game on the core rulebook must state both
+
+
 class Weapon(SchemaModel):
     damage: FormulaText
-    stamina: Count = 0  # a game on the core rulebook must state both
+    stamina: Count = 0
     seconds: Seconds = 0
     weight: Measure = 0
     range: Measure | Literal["melee"] = "melee"
@@ -218,6 +221,14 @@ class Skill(AreaKeys):
         """The cost that formulas call `spent`: the one that is a range, or else the only one."""
         costs = [cost for cost in self.costs.values() if isinstance(cost, tuple) or len(self.costs) == 1]
         return costs[0] if costs else None
+
+    @property
+    def range_from_area(self) -> float | None:
+        """Its range, if it states none and has an area that starts at its user: as far as that area reaches."""
+        from_its_user = self.shape != "radius" or "self" in (self.around, self.target)
+        if self.shape and from_its_user and "range" not in self.model_fields_set:
+            return float(getattr(self, self.shape))
+        return None
 
     @property
     def halts(self) -> bool:
@@ -439,7 +450,7 @@ class Definition(SchemaModel):
 
     format: int = FORMAT
     name: str = "Untitled game"
-    core: bool = True
+    core: StrictBool = True
     rules: Rules
     constants: dict[str, WholeNumber] = {}
     assumptions: dict[str, Assumption] = {}

@@ -9,9 +9,11 @@ from pydantic import BaseModel, PlainValidator
 from pydantic.fields import FieldInfo
 
 from sim.common.files import DOCS
+from sim.common.wording import listed
 from sim.game.game import Game
 from sim.game.loading.overrides import MAY_BE_LIKE
 from sim.game.schema.definition import MODIFIABLE, PERSONAL_RULES, Character, Definition, Formulas, Modifiers
+from sim.game.schema.effects import EFFECT_OPTIONS, Effect
 from sim.game.schema.values import FormulaText, Many, WholeNumber, as_cost, as_span
 from sim.version import __version__
 
@@ -25,6 +27,7 @@ _SHORT_FORMS = {"Priority", "Placement", "Onlooker"}  # a bare name may stand fo
 _GAME_FILES = {
     **{"Definition": "Game files", "Weapon": "Gear", "Character": "Characters", "Encounter": "Encounters"},
     **{"Skill": "Areas|Skills", "Effect": "Effects|Areas", "Condition": "Conditions", "Armor": "Conditions"},
+    **{"Resource": "Resources", "Derived": "Derived values"},
 }
 _MANUAL = {model: ("game-files", headings) for model, headings in _GAME_FILES.items()} | {
     **{"Priority": ("agents", "Priority lists"), "Rules": ("rules", ".*"), "Feat": ("adventures", "Feats")},
@@ -63,9 +66,16 @@ def _descriptions(model: str) -> dict[str, str]:
     return found
 
 
+def _options_of_effects() -> dict[str, str]:
+    """For the keys that the manual's tables name only beside their effects."""
+    options = {option for each in EFFECT_OPTIONS.values() for option in each}
+    kinds = {option: [f"`{kind}`" for kind, each in EFFECT_OPTIONS.items() if option in each] for option in options}
+    return {option: f"An option of {listed(each)}" for option, each in kinds.items()}
+
+
 def _any_case(words: Iterable[str]) -> str:
     def either(letter: str) -> str:
-        return "[_ ]" if letter == "_" else f"[{letter}{letter.upper()}]" if len(letter.upper()) == 1 else letter
+        return "[_ ]" if letter in "_ " else f"[{letter}{letter.upper()}]" if len(letter.upper()) == 1 else letter
 
     return f"^({'|'.join(''.join(map(either, word)) for word in words)})$"
 
@@ -93,6 +103,9 @@ class _Writer:
             keys |= {name: self.schema(FormulaText) for name in self.derived}
             keys |= {name: self.schema(WholeNumber) for name in self.attributes}
             meanings = _descriptions("Rules") | meanings
+            meanings |= dict.fromkeys(self.derived, "The character's own formula for this derived value")
+        if model is Effect:
+            meanings = _options_of_effects() | meanings
         if issubclass(model, Modifiers):
             span = keys["modify"]["additionalProperties"]
             keys["modify"] = _closed(dict.fromkeys((*MODIFIABLE, *self.attributes, *self.derived), span))

@@ -57,6 +57,6 @@ def _meaning(value: Any, kind: CellKind) -> str:
         value = [value]
     if kind.form is Form.PAIR and isinstance(value, list):
         return repr([_meaning(each, CellKind(Form.NUMBER)) for each in value])
-    if kind.form in (Form.NUMBER, Form.FORMULA):
+    if kind.form in (Form.NUMBER, Form.FORMULA, Form.COST):
         return str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return repr(value)

@@ -26,7 +26,7 @@ _DATES = re.compile(
     rf"|0\d[-/]\d\d|\d\d[-/]0\d|\d\d?\.?[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d\d?(,? \d{{4}})?",
     re.IGNORECASE,
 )
-_DISTANCES = ("range", "radius", "distance", "melee_range", "arena_margin")
+_DISTANCES = ("range", "radius", "cone", "line", "width", "distance", "melee_range", "arena_margin")
 _SEVERAL_DISTANCES = re.compile(r"(?!1/[24]$)[1-9]\d{0,2}( ?(/|-|–|\.\.|to) ?[1-9]\d{0,2})+ ?(ft\.?|feet|')?")
 _STRAIGHT = str.maketrans("“”„‟«»‘’‚−–\xa0\u202f", '""""""\'\'\'--  ')  # noqa: RUF001
 _EXAMPLES = {
@@ -55,8 +55,12 @@ def read_cell(cell: Cell, kind: CellKind, key: str = "", point_is_decimal: bool 
         raise ValueError(DATE.format(text))
     if kind.form is Form.FLAG:
         return _flag(text)
-    if kind.form in (Form.NUMBER, Form.FORMULA, Form.LOOSE, Form.WORD):
+    if kind.form is Form.COST and (ends := _ends_of_range(text)):
+        return [_single(end, kind, point_is_decimal) for end in ends]
+    if kind.form in (Form.NUMBER, Form.FORMULA, Form.COST, Form.LOOSE, Form.WORD):
         return _single(text, kind, point_is_decimal or not isinstance(cell, str))
+    if kind.or_number and (number := _number(text, point_is_decimal or not isinstance(cell, str))) is not None:
+        return number
     if key and (pasted := re.match(rf"{re.escape(key)}\s*=\s*(?=[\[{{])", text, re.IGNORECASE)):
         text = text[pasted.end() :]
     if kind.form is Form.PAIR:
@@ -164,6 +168,16 @@ def _pair(text: str, key: str, point_is_decimal: bool) -> list[int | float]:
     if len(pair) != 2:
         raise ValueError(f"two numbers belong here, not {text!r:.60}. Write them as {_EXAMPLES[Form.PAIR]}.")
     return pair
+
+
+def _ends_of_range(text: str) -> list[str] | None:
+    """The two formulas of a cost such as `1..level` or `[1, 4]`. None if it is a single amount, as 1,000 may be."""
+    if re.fullmatch(r"\d+ ?[-–/] ?\d+", text):
+        fix = "Write a range as 1..4, or else the one amount."
+        raise ValueError(f"{text} could be a range or arithmetic. {fix}")
+    inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    ends = [end.strip() for end in re.split(r"(?:;|\.\.|…| to |,(?!\d{3}))(?![^(){}]*[)}])", inner)]
+    return ends if len(ends) == 2 and all(ends) else None
 
 
 def _table(text: str, kind: CellKind) -> Any:

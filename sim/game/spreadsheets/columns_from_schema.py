@@ -5,7 +5,7 @@ text (`_PROSE`) or a new form of value.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cache
 from types import NoneType, UnionType
@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from sim.game.schema.definition import PERSONAL_RULES, SECTIONS, Definition
-from sim.game.schema.values import as_formula, as_span
+from sim.game.schema.definition import NEWER_KEYS, PERSONAL_RULES, SECTIONS, WEAPON_COSTS, Definition
+from sim.game.schema.values import as_cost, as_formula, as_span
 
 GAME = "game"  # the sheet of what stands at the top of a game file
 KEYED = (GAME, "rules", "constants", "relationships")  # a row is a name and its value
@@ -31,6 +31,7 @@ class Form(Enum):
     NUMBER = auto()
     FORMULA = auto()
     LOOSE = auto()  # a number or text, which the game keeps just as it is given
+    COST = auto()  # a formula, or a range between two
     PAIR = auto()
     WORDS = auto()
     GROUPS = auto()
@@ -47,6 +48,7 @@ class CellKind:
     keys: "dict[str, CellKind]" = field(default_factory=dict)  # of a table
     others: "CellKind | None" = None  # under the keys that the designer names
     required: tuple[str, ...] = ()
+    or_number: bool = False  # its column may instead be that of an attribute with the same name
 
 
 def header_key(text: str) -> str:
@@ -57,7 +59,7 @@ def _members(annotation: Any) -> list[Any]:
     """The types in a union. A formula is represented by the function that validates it."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        readers = [each.func for each in inner[1:] if getattr(each, "func", None) in (as_formula, as_span)]
+        readers = [each.func for each in inner[1:] if getattr(each, "func", None) in (as_formula, as_span, as_cost)]
         return readers or _members(inner[0])
     if origin in (Union, UnionType):
         return [member for each in inner for member in _members(each)]
@@ -79,7 +81,7 @@ def _kind_of(annotation: Any) -> CellKind:
         return _table_of(first)
     if first is as_span or (int in members and str in members):
         return CellKind(Form.LOOSE)
-    forms = {as_formula: Form.FORMULA, bool: Form.FLAG, int: Form.NUMBER, float: Form.NUMBER}
+    forms = {as_formula: Form.FORMULA, as_cost: Form.COST, bool: Form.FLAG, int: Form.NUMBER, float: Form.NUMBER}
     return CellKind(forms.get(first, Form.WORD), choices)
 
 
@@ -110,8 +112,9 @@ def layout(section: str) -> CellKind:
     entry, loose = whole.others, CellKind(Form.LOOSE)
     keys = {"like": CellKind(Form.WORD)} | entry.keys
     if section == "characters":
+        keys |= {key: replace(keys[key], or_number=True) for key in NEWER_KEYS if key in keys}
         return CellKind(Form.TABLE, keys=keys | dict.fromkeys(PERSONAL_RULES, loose), others=loose)
-    return CellKind(Form.TABLE, keys=keys, required=entry.required)
+    return CellKind(Form.TABLE, keys=keys, required=entry.required + WEAPON_COSTS * (section == "weapons"))
 
 
 def id_headers(section: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.schema.definition import FORMAT
+from sim.game.spreadsheets.cells import as_text
 from sim.game.spreadsheets.columns_from_schema import GAME, NOUNS, SHEETS, header_key
 from sim.game.spreadsheets.csv_files import read_csv
 from sim.game.spreadsheets.entries import OWN_SHEET, Contents, find_header, read_sheet
@@ -20,7 +21,11 @@ _NAMES = (
     {section: section for section in SHEETS}
     | {header_key(noun): section for section, noun in NOUNS.items() if section != GAME}
     | {"armors": "armor", "armour": "armor", "armours": "armor", "skillsets": "skill_sets"}
+    | {"derived_values": "derived"}
 )
+# These sections are younger than format 1, and a workbook may have a sheet of its own with such a name. So a sheet is
+# theirs only if it has one of these columns.
+_NEWER = {"resources": ("max", "start", "regain", "refill"), "derived": ("formula",)}
 _CLOSE_IT = "It may be open in Excel, which locks it: close it there and try again. If not, check its permissions."
 _CHOICES = f"The sections are {', '.join(SHEETS)}."
 
@@ -67,7 +72,10 @@ def _named_by(file: Path) -> list[str]:
 
 def _fit(grid: CellGrid, section: str) -> int:
     header = find_header(grid, section)
-    return -1 if header is None else header.known
+    if header is None:
+        return -1
+    words = {header_key(as_text(cell)) for cell in grid.rows[header.row].values()}
+    return -1 if section in _NEWER and words.isdisjoint(_NEWER[section]) else header.known
 
 
 def _read_csv(file: Path, contents: Contents, problems: Problems) -> None:
@@ -90,7 +98,12 @@ def _read_book(file: Path, contents: Contents, problems: Problems) -> None:
     implied = [section for section in _named_by(file) if section not in (GAME, *sections.values())]
     for title in titles:
         if section := sections[title]:
-            read_sheet(book.grid(title), section, contents, problems)
+            grid = book.grid(title)
+            if section in _NEWER and grid.rows and _fit(grid, section) < 0:
+                problem = f"not read, as it has no header with id and {_NEWER[section][0]}."
+                contents.notes.append(f"{grid.source}: {problem} {OWN_SHEET}")
+            else:
+                read_sheet(grid, section, contents, problems)
             continue
         near = [_NAMES[name] for name in get_close_matches(header_key(title), _NAMES, n=1, cutoff=0.8)]
         grid = book.grid(title) if implied or near else CellGrid(book.source(title))

@@ -55,13 +55,15 @@ def is_plainly_a_value(cell: Cell, kind: CellKind) -> bool:
     if isinstance(value, list):
         return not all(isinstance(item, str) for item in value) and kind.form is not Form.GROUPS
     if isinstance(value, str):
-        return value in kind.choices or (kind.form is Form.FORMULA and bool(_DICE_OR_FUNCTION.search(value)))
+        return value in kind.choices or (
+            kind.form in (Form.FORMULA, Form.COST) and bool(_DICE_OR_FUNCTION.search(value))
+        )
     return value is not None
 
 
 def names_in_cell(cell: Cell, kind: CellKind) -> list[str]:
     """What it would name in this column, such as goblin and wolf in `goblin:2, wolf`."""
-    if kind.form in (Form.FORMULA, Form.LOOSE):
+    if kind.form in (Form.FORMULA, Form.COST, Form.LOOSE):
         return re.findall(r"[^\W\d]\w*", as_text(cell))
     if kind.form in (Form.WORD, Form.WORDS, Form.GROUPS, Form.TABLES, Form.TABLE):
         items = (re.split("[@:]", item)[0].strip(" []\"'") for item in re.split("[,;\n]", as_text(cell)))

@@ -30,8 +30,9 @@ _FIRST_SHEETS = ("weapons", "armor", "skills", "conditions", "characters", "cons
 _USUAL = {  # the columns that come first
     "weapons": ("like",),
     "armor": ("like", "defense", "weight", "hands"),
-    "skills": ("like", "set", "mastery", "stamina", "seconds", "range", "target", "tags", "effects"),
+    "skills": ("like", "set", "mastery", "stamina", "seconds", "costs", "range", "target", "tags", "effects"),
     "conditions": ("like",),
+    "resources": ("like",),
     "characters": ("like", "npc", "level"),
 }
 _TEXT = CellKind(Form.PROSE)

@@ -1,11 +1,21 @@
 """Runs every check of a game that has passed the schema. Each check relies on those before it."""
 
 from sim.game.adventure_steps import check_adventures
-from sim.game.characters import blank_sheet, check_build, check_plan, check_pools, equip, grow, read_own_key
+from sim.game.characters import (
+    blank_sheet,
+    check_build,
+    check_plan,
+    check_pools,
+    equip,
+    grow,
+    read_own_key,
+    shared_sheet,
+)
 from sim.game.game import Game
 from sim.game.lineups import check_encounters
 from sim.game.loading.references import references_in
 from sim.game.schema.definition import SECTIONS
+from sim.game.skill_use import amounts_for
 from sim.game.summons import check_summons
 from sim.game.table_axes import check_tables
 from sim.game.validation.challenge_checks import check_challenges
@@ -34,11 +44,19 @@ def checked(game: Game, problems: Problems = STOP_AT_FIRST) -> Game:
             _check_build_in_parts(game, name, problems)
         else:
             check_build(game, name)
+        problems.attempt(("characters", name), _check_ranges_of_costs, game, name)
     check_summons(game, problems)
     check_encounters(game, problems)
     check_adventures(game, problems)
     check_tables(game, problems)
     return game
+
+
+def _check_ranges_of_costs(game: Game, name: str) -> None:
+    character = game.data.characters[name]
+    for skill in (*game.combat_actions, *character.skills) if game.data.resources else ():
+        if game.data.skills[skill].costs:
+            amounts_for(shared_sheet(game, name, character.level), skill)
 
 
 def _check_references(game: Game, problems: Problems) -> None:

@@ -7,7 +7,7 @@ from sim.formulas.syntax.tree import Live, Number
 from sim.game.formula_names import WITH_A_TARGET
 from sim.game.game import Game
 from sim.game.loading.sources import Place
-from sim.game.schema.definition import MODIFIABLE, MOMENTS, Condition, Modifiers, Skill
+from sim.game.schema.definition import MODIFIABLE, MOMENTS, WEAPON_COSTS, Condition, Modifiers, Skill
 from sim.game.validation.character_checks import check_character
 from sim.game.validation.effect_checks import check_effects
 from sim.game.validation.entry_checker import EntryChecker, words_of
@@ -22,7 +22,7 @@ def check_combat_entries(game: Game, problems: Problems) -> None:
     check, data = EntryChecker(game, problems), game.data
     check_rules(check)
     for name, weapon in data.weapons.items():
-        for key in ("stamina", "seconds") if data.core and check.problems.was_read(("weapons", name)) else ():
+        for key in WEAPON_COSTS if data.core and check.problems.was_read(("weapons", name)) else ():
             if key not in weapon.model_fields_set:
                 check.problems.add(check.game.error(("weapons", name, key), "this is missing. Add it."))
         check.resolve(check.scope, weapon.damage, ("weapons", name, "damage"))

@@ -112,7 +112,8 @@ def _problem(detail: ErrorDetails, place: Place) -> str:
     if kind == "greater_than_equal":
         return f"{given} is too low. The least is {context['ge']:,g}."
     if kind == "too_long":
-        return f"the list is past the limit of {context['max_length']} entries. Shorten it."
+        noun = "the table" if isinstance(given, dict) else "the list"
+        return f"{noun} is past the limit of {context['max_length']} entries. Shorten it."
     if kind == "too_short":
         return "the list is empty. Add an entry."
     if kind.startswith(("model", "dict")) and (example := _example_for(place)):
@@ -126,7 +127,9 @@ def _example_for(place: Place) -> str | None:
     key = next((step for step in reversed(place[2:]) if isinstance(step, str)), None)
     if key in ("effects", "on_object", "success", "failure", *MOMENTS):
         return '{ damage = "1d6 + 2" }'
-    return "{ defense = -1 }" if key == "modify" else None
+    examples = {"modify": "{ defense = -1 }", "costs": "{ mana = 2 }", "resources": "{ mana = 20 }"}
+    examples |= {"derived": '{ formula = "2 + level / 4" }', "zones": '{ condition = "mud", x = [0, 20], y = [0, 20] }'}
+    return "{ max = 10 }" if place[0] == "resources" else examples.get(key or str(place[0]))
 
 
 def _keys_beside(place: Place) -> list[str]:

@@ -48,6 +48,8 @@ def differences(before: Game, after: Game) -> list[Edit]:
     for values, game in ((old, before), (new, after)):
         for character in values["characters"].values():
             character |= {name: game.rules.ordinary_stat for name in game.rules.attributes if name not in character}
+        for name, skill in game.data.skills.items():
+            values["skills"][name] |= {} if skill.range_from_area is None else {"range": None}
     return list(_differing((), old, new))
 
 
@@ -74,6 +76,14 @@ def _brief(value: Any) -> Any:
         return list(map(_brief, value))
     if not isinstance(value, dict):
         return as_written(value)
-    usual = {"if": "1", "times": "1", "usable_if": "1", "to": "target", "around": "target", "on": "nearest"}
+    usual: dict[str, object] = {
+        "if": "1",
+        "times": "1",
+        "usable_if": "1",
+        "to": "target",
+        "around": "target",
+        "on": "nearest",
+    }
+    usual |= {"angle": 60, "width": 5}
     kept = {key: _brief(inner) for key, inner in value.items() if inner != usual.get(key) and key != "notes"}
     return {key: inner for key, inner in kept.items() if inner}

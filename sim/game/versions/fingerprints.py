@@ -59,7 +59,7 @@ def _hashed(texts: list[str]) -> str:
 @lru_cache(CACHE_SIZE)
 def _named_in(text: str, names: str) -> frozenset[str]:
     """Those of the NUL-separated `names` that occur in the values of this JSON text, even inside a longer word."""
-    words = plain_letters(re.sub(r'"\w++":', " ", text))
+    words = "_".join(plain_letters(re.sub(r'"\w++":', " ", text)).split())  # a name may be written with spaces
     return frozenset(name for name in names.split("\0") if word_of(name) in words)
 
 
@@ -68,12 +68,15 @@ def _in_play(entry: SchemaModel) -> str:
     """The keys of an entry that can affect play, as text. Most of a character's come from its sheet instead."""
     kept = _CHARACTER_KEYS_IN_FIGHTS if isinstance(entry, Character) else None
     left_out = _SKILL_KEYS_LEFT_OUT if isinstance(entry, Skill) else {"notes"}
-    return _text(entry.model_dump(include=kept, exclude=left_out, warnings=False))
+    values = entry.model_dump(include=kept, exclude=left_out, warnings=False)
+    if isinstance(entry, Skill) and entry.shape and entry.range == "melee" and "range" in entry.model_fields_set:
+        values["range"] = "stated as melee"  # left out, it may be as far as the area reaches
+    return _text(values)
 
 
 class _Part(NamedTuple):
     digest: str
-    names: frozenset[str]  # of the rules and constants that its formulas may use
+    names: frozenset[str]  # of the rules, constants, derived values and resources that its formulas may use
 
 
 class Fingerprints:
