@@ -14,7 +14,7 @@ from sim.game.schema.json_schema import schema_of
 from sim.game.versions.differences import differences
 from sim.game.versions.fingerprints import Fingerprints
 
-FILE = CASES / "battlefield.toml"
+FILE = CASES / "marsh.toml"
 GAME = sim.load(FILE)
 NUMBERS = {
     "skills.kindle.costs.mana": 2,
@@ -148,6 +148,19 @@ def test_a_bad_value_is_refused_with_its_fix(path, value, problem):
 def test_a_range_of_too_many_amounts_is_refused_as_the_game_loads():
     with pytest.raises(sim.InputError, match="The limit is 50 amounts"):
         sim.load(GAME, {"characters.mage.resources.mana": 99, "skills.lance.costs.mana": [1, 60]})
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "most"),
+    [
+        ("resources", {f"pool_{number}": {"max": 1, "regain": 1} for number in range(40)}, 40),
+        ("derived", {f"value_{number}": {"formula": 1, "notes": ""} for number in range(200)}, 200),
+        ("encounters.marsh.zones", [{"condition": "mud", "x": [0, 5], "y": [0, 5]}] * 33, 32),
+    ],
+)
+def test_too_many_are_refused_with_the_limit(path, value, most):
+    with pytest.raises(sim.InputError, match=f"{path}: .* limit of {most}"):
+        sim.load(GAME, {path: value})
 
 
 def test_core_must_be_true_or_false(tmp_path):

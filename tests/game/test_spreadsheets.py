@@ -546,7 +546,7 @@ def test_a_character_has_its_resources_immunities_and_derived_values_in_columns(
 
 
 def test_a_game_without_the_core_exports_and_reads_back():
-    text = (CASES / "battlefield.toml").read_text(encoding="utf-8") + "[skills.Push]\neffects = [{ push = 5 }]\n"
+    text = (CASES / "marsh.toml").read_text(encoding="utf-8") + "[skills.Push]\neffects = [{ push = 5 }]\n"
     game = sim.load(write("bare.toml", text))
     sim.export(game, "bare.xlsx")
     assert sim.load("bare.xlsx").digest == sim.load(including("bare.xlsx", more="core = false")).digest == game.digest

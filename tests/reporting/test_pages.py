@@ -189,7 +189,7 @@ def test_the_player_draws_the_bounds_and_drops_one_who_fled(visit, tmp_path):
 
 
 def test_the_player_draws_zones_and_cones_and_lists_resources(visit, tmp_path):
-    replay = sim.replay(CASES / "battlefield.toml", "marsh", out=tmp_path / "a.html")
+    replay = sim.replay(CASES / "marsh.toml", "marsh", out=tmp_path / "a.html")
     told, tab = replay.contents["events"].shown_rows, visit(tmp_path / "a.html")
     assert "mana 6/6" in tab.locator(".cast .pools").all_inner_texts()
     assert [tab.locator(kind).count() for kind in ("rect.zone", "circle.zone", ".area", ".lanes")] == [1, 0, 0, 0]

@@ -12,7 +12,7 @@ from sim.studies.replay.charts import draw
 from sim.studies.replay.outlines import outline
 from sim.studies.replay.player import playbacks_of
 
-GAME = sim.load(CASES / "battlefield.toml")
+GAME = sim.load(CASES / "marsh.toml")
 
 
 @cache
