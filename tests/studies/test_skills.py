@@ -140,7 +140,8 @@ def by_skill(result):
     return {row["skill"]: row for row in result.rows("values")}
 
 
-def test_a_precision_ends_even_for_an_overpowered_skill():
+def test_a_precision_ends_even_for_an_overpowered_skill(good_play):
+    """Policies with next to no practice differ by more than the precision, and more fights do not make up for that."""
     (row,) = sim.skills(PLANTED, "meteor", precision="2%", cross_check="none", **QUICK).rows("values")
     assert 0.02 < row["high"] - row["low"] <= 0.042
     assert row["lead_high"] - row["lead_low"] <= 0.042
