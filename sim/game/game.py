@@ -114,6 +114,11 @@ class Game:
     def has_seconds(self) -> bool:
         return self.data.core or self._has_a_cost("seconds")
 
+    @property
+    def has_skill_points(self) -> bool:
+        """If not, a build knows all of its list, and no other skill could take the place of one."""
+        return self.rules.skill_points != "unlimited"
+
     def _has_a_cost(self, key: str) -> bool:
         entries = (*self.data.skills.values(), *self.data.weapons.values())
         return any(getattr(entry, key) not in (0, "weapon") for entry in entries)

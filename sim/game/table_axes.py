@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 
-from sim.common.spelling import caseless
+from sim.common.spelling import caseless, word_of
 from sim.errors import InputError
 from sim.formulas import limits
 from sim.formulas.folding import fold
@@ -97,6 +97,9 @@ class DescribedFighter(FormulaSubject):
         return ZERO
 
     def rule(self, name: str, expand: Callable[[str | float], Node]) -> Node:
+        if name in self.game.data.derived and (word := word_of(name)) in self.facts:
+            self.read.add(word)
+            return Number(self.facts[word])
         return expand(self.game.rule_text(name))
 
 

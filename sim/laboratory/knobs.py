@@ -176,7 +176,7 @@ def _of_member(text: str, place: Place) -> Iterator[Knob]:
 
 def _of_character(game: Game, character: Character, place: Place) -> Iterator[Knob]:
     own, sheet = character.model_extra or {}, shared_sheet(game, str(place[1]), character.level)
-    for name in ("health", "stamina"):
+    for name in ("health", "stamina") if game.has_stamina else ("health",):
         # A formula is added to, since a number in its place would be the same at every level.
         if isinstance(rule := as_written(sheet.rule_text(name)), str):
             yield from _addition(rule, (*place, name), max(5, sheet.value(name) - 1))

@@ -63,7 +63,7 @@ class Panel:
             widgets.HTML() for _ in range(6)
         )
         self._matchup, self._rack = widgets.VBox(), widgets.VBox()
-        self.search = styled(widgets.Text(placeholder="Search, as in: parry stamina"), "search")
+        self.search = styled(widgets.Text(placeholder="Search, as in: sword damage"), "search")
         self.search.observe(lambda _: self._list(), "value")
         self.found = styled(widgets.Select(rows=7), "found")
         self.found.observe(self._picked, "value")

@@ -192,6 +192,13 @@ class Watched(Panel):
         return self.sliders[at(self.game, path)[0]]
 
 
+def test_the_panel_opens_on_a_game_without_the_core_rulebook():
+    game = sim.load(CASES / "bare.toml")
+    panel = Watched(game)
+    assert panel.settle().is_final
+    assert panel.sliders and not at(game, "characters.wolf.stamina")
+
+
 def test_the_panel_refuses_in_place_resets_and_asks_before_replacing(game, tmp_path):
     panel = Watched(game)
     slider = panel.add("weapons.sword.stamina")

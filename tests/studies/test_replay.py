@@ -95,8 +95,8 @@ def test_an_adventure_shows_the_resources_that_carry():
     changes = {"resources.mana.regain": 0, "characters.mage.priority": ["kindle", "strike", "walk"]}
     changes |= {"characters.mage.health": 500, "characters.mage.initiative": 99}
     game = sim.load(GAME, changes)
-    rows = sim.adventure(game, "march", fights=50, workers=1).rows("members")
-    assert [(row["mana_left"], row["max_mana"]) for row in rows[::2]] == [(4, 6), (4, 6), (2, 6), (6, 6)]
+    rows = sim.adventure(game, "march", fights=50, workers=1).rows("resources")
+    assert [(row["left"], row["max"]) for row in rows if row["character"] == "mage"] == [(4, 6), (4, 6), (2, 6), (6, 6)]
     replay = sim.replay(game, "march")
     assert [row["start"] for row in replay.rows("resources") if row["resource"] == "mana"] == [6, 4]
     assert [row["text"][-12:] for row in events(replay, "state")[::2]] == [f"mana {n} of 6." for n in (4, 4, 2, 6)]

@@ -64,6 +64,7 @@ def pay(book: Book, fight: Fight, activation: Activation, credit: int) -> None:
     for place in range(count):
         bill = fight.bills[place]
         left = fight.fighters[who].resources[bill.resource] - bill.amount
+        fight.fighters[who].total_spent[bill.resource] += bill.amount
         _set(fight, who, who, bill.resource, left, credit, Change.PAID)
 
 

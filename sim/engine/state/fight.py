@@ -300,6 +300,7 @@ class Fighter(Record):
     trip: MoveResult
     leap: MoveResult  # where its Move will lead once its Jump is done
     conditions: Annotated[Slots[BorneCondition], limits.CONDITIONS_BORNE]
+    total_spent: Annotated[Slots[int], limits.RESOURCES]
 
 
 class ObjectState(Record):

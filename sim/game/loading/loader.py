@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from sim.game.loading.keywords import spelled_change
 from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_inherited
 from sim.game.loading.references import lookalike_names, respell
 from sim.game.loading.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
+from sim.game.schema.definition import Rules
 from sim.game.spreadsheets.reading import WORKBOOK_ENDINGS
 from sim.game.validation.all_checks import checked
 from sim.game.validation.problems import STOP_AT_FIRST, Problems
@@ -137,6 +139,12 @@ def core_game() -> Game:
     """The core rulebook alone."""
     tree, origins = read_core(str(CORE))
     return Game(validate(tree, origins), tree, origins, CORE)
+
+
+@cache
+def bare_rules() -> Rules:
+    """The rules of a game that says `core = false`, and nothing more."""
+    return validate(*read_core(str(CORE), {"core": False})).rules
 
 
 def find_game(path: Location | None) -> Path:

@@ -32,6 +32,7 @@ class Counts:
     examples: NDArray[Any]
     fighters: NDArray[Any]  # by FIGURES, policy and fighter, as Python integers that cannot overflow
     endings: NDArray[Any]  # by policy, fighter and Ending
+    spent: NDArray[Any]  # by policy, fighter and resource
     skills: NDArray[Any]  # uses, damage, turns cut short and summons with no room, by known skill
 
     @property
@@ -87,12 +88,13 @@ def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> 
         as_array(tally.rounds)[: simulator.packed.game.rules.max_rounds + 1],
         as_array(tally.fighters)[: len(names.fighters)],
         as_array(simulator.fight.fighters)["total_endings"][: len(names.fighters)],
+        as_array(simulator.fight.fighters)["total_spent"][: len(names.fighters), : len(names.resources)],
     )
     by_policy = [np.zeros((simulator.policies, *each.shape), each.dtype) for each in counters]
     for policy in simulator.play_by_policy(seed, first, count):
         for totals, counter in zip(by_policy, counters, strict=True):
             totals[policy] = _drain(counter)
-    outcomes, any_death, rounds, fighters, endings = by_policy
+    outcomes, any_death, rounds, fighters, endings, spent = by_policy
     figures = [fighters[name].astype(object) for name in _SUMS]
     for figure in (fighters["dealt"], fighters["health"]):
         squares = (figure["squares_high"].astype(object) << HALF_WORD) + figure["squares_low"].astype(object)
@@ -108,5 +110,6 @@ def play_for_totals(simulator: Simulator, seed: int, first: int, count: int) -> 
         np.where(margins > 0, as_array(tally.examples).reshape(OUTCOMES, MARGINS), NO_FIGHT),
         np.array(figures),
         endings,
+        spent,
         np.array([_drain(simulator.skills[name]) for name in _SKILL_TOTALS], dtype=object),
     )

@@ -1,18 +1,17 @@
 """What is counted over the trials of an adventure, and its tables and findings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.challenges.relationships import STEPS
-from sim.common.spelling import word_of
-from sim.common.wording import listed, percent, rough_percent, some_of
+from sim.common.wording import listed, number, percent, rough_percent, some_of
 from sim.errors import closest
 from sim.game.adventure_steps import AdventurePlan, people_of, spoken_to
-from sim.game.characters import Sheet
 from sim.jit.records import Ints
 from sim.result import Column, Row, Table
 from sim.simulation.adventures import (
@@ -28,8 +27,11 @@ from sim.simulation.adventures import (
 )
 from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate, rate_in
+from sim.studies.common.mechanics import Mechanics
+from sim.studies.common.resources import kept_until_a_rest
 
 _GOING_ON = -1  # the last of the counts for a step
+_MOST_STEPS_SHOWN = 12
 
 
 class AdventureCounts(AdventureObserver):
@@ -120,19 +122,40 @@ def _members(simulator: AdventureSimulator, counts: AdventureCounts) -> list[Row
             row: Row = {"step": index + 1, "character": label, "level": sheet.level}
             row |= dict(zip(STATE, means, strict=False))
             row |= dict(zip(("max_health", "max_stamina"), simulator.most[index][member].tolist(), strict=True))
-            rows.append(row | _resources(sheet, means[len(STATE) :]) | {"queued": list(sheet.learning.queued)})
+            rows.append(row | {"queued": list(sheet.learning.queued)})
     return rows
 
 
-def _resources(sheet: Sheet, means: list[float | None]) -> Row:
-    """Two columns for each resource that carries from fight to fight, and one that tells of them all."""
-    row: Row = {}
-    told = []
-    for (name, resource), mean in zip(sheet.game.data.resources.items(), means, strict=True):
-        if resource.carries:
-            row |= {f"{word_of(name)}_left": mean, f"max_{word_of(name)}": sheet.most_of(name)}
-            told += [f"{name} {mean:.1f} of {sheet.most_of(name)}"] if sheet.most_of(name) and mean is not None else []
-    return row and row | {"resources": told}
+def _resources(plan: AdventurePlan, counts: AdventureCounts) -> Table:
+    """What is left of each resource that lasts from one fight to the next. People see the steps that can change it."""
+    rows, names = list[Row](), list(plan.game.data.resources)
+    for index, planned in enumerate(plan.steps):
+        going_on = int(counts.counts[index, _GOING_ON].sum())
+        sums = counts.sums[index, :, len(STATE) :].sum(axis=2).tolist()
+        for label, sheet, totals in zip(plan.labels, planned.sheets, sums, strict=True):
+            for name in kept_until_a_rest(sheet):
+                left = totals[names.index(name)] / going_on if going_on else None
+                row: Row = {"step": index + 1, "character": label, "resource": name}
+                rows.append(row | {"left": left, "max": sheet.most_of(name)})
+    steps = [index + 1 for index, planned in enumerate(plan.steps) if planned.kind in ("fight", "rest")]
+    shown: dict[tuple[str, str], Row] = {}
+    for row in sorted(rows, key=lambda row: plan.labels.index(row["character"])):
+        line = shown.setdefault((row["character"], row["resource"]), row | {f"after {step}": None for step in steps})
+        line[f"after {row['step']}"] = None if row["left"] is None else f"{number(row['left'], 1)} of {row['max']:,}"
+    columns = [Column("character", "Character"), Column("resource", "Resource")]
+    columns += [Column(f"after {step}", f"Step {step}", "figure") for step in steps[:_MOST_STEPS_SHOWN]]
+    names = ["step", "character", "resource", "left", "max"]
+    return Table("Resources left after each step, in the parties left", names, rows, columns, list(shown.values()))
+
+
+def _without(table: Table, absent: Collection[str]) -> Table:
+    """The table without the columns of things that the game does not have."""
+    return replace(
+        table,
+        names=[name for name in table.names if name not in absent],
+        rows=[{key: value for key, value in row.items() if key not in absent} for row in table.rows],
+        shown=[column for column in table.shown if column.name not in absent],
+    )
 
 
 def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Callable[[int], str]) -> dict[str, Table]:
@@ -173,23 +196,27 @@ def tables_of(simulator: AdventureSimulator, counts: AdventureCounts, replay: Ca
         Column("health", "Health", "number"),
         Column("max_health", "of", "count"),
         Column("stamina", "Stamina", "number"),
-        *[Column("resources", "Resources")] * ("resources" in members[0]),
         Column("queued", "Still queued"),
     )
     people = Column("person", "Person"), Column("relationship", "Relationship"), share
-    return {
+    game = simulator.game
+    absent = ["stamina", "max_stamina"] * (not game.has_stamina) + ["morale"] * (not Mechanics(game).morale)
+    absent += ["queued"] * (not game.data.core and not any(row["queued"] for row in members))
+    state = [name for name in STATE if name not in absent]
+    means = f"{listed(state).capitalize()} {'are the means' if state[1:] else 'is the mean'} of the parties left"
+    tables = {
         "outcomes": Table.of("Outcomes", outcomes, outcome, share, only=[row for row in outcomes if row["count"]]),
-        "steps": Table.of(
-            "Step by step. Health, stamina and morale are the means of the parties left", steps, *by_step
-        ),
+        "steps": Table.of(f"Step by step. {means}", steps, *by_step),
         "members": Table.of(
             "At the end", members, *own, only=[row for row in members if row["step"] == last and row["health"]]
         ),
+        "resources": _resources(simulator.plan, counts),
         "relationships": Table.of(
             "Relationships at the end", standings, *people, only=[row for row in standings if row["step"] == last]
         ),
         "examples": Table.of("Trials to replay", examples, outcome, Column("command", "Command", "command")),
     }
+    return {name: _without(table, absent) for name, table in tables.items()}
 
 
 def _failures_without_effect(plan: AdventurePlan, steps: list[Row]) -> list[str]:
@@ -247,6 +274,10 @@ def notes(plan: AdventurePlan) -> list[str]:
         for person in people_of(plan)
         if person not in targets and (near := closest(person, targets))
     ]
+    if kept := list(dict.fromkeys(name for sheet in plan.steps[-1].sheets for name in kept_until_a_rest(sheet))):
+        found.append(
+            f"Each fight is played as if it were the last, so a party that saves its {some_of(kept, 4)} may do better."
+        )
     last = dict(zip(plan.labels, plan.steps[-1].sheets, strict=True))
     points = plan.game.rules.skill_points
     short = [

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sim.errors import InputError
-from sim.game.characters import check_build, sheet_of
+from sim.game.characters import Sheet, check_build, sheet_of
 from sim.game.game import Game
-from sim.game.learning import Learning
-from sim.game.player_options import learnable, obtainable
+from sim.game.learning import Learning, skills_paid_for
+from sim.game.player_options import learnable, obtainable, player_builds
 from sim.game.schema.definition import Character
+from sim.studies.common.resources import could_pay
 
 _CHOSEN = ("level", "growth", "skills", "weapons", "armor")
 _NOT_INHERITED = ("notes", "priority", "studied_at", "feats")
@@ -30,16 +31,42 @@ class Candidate:
         return replace(self, skills=frozenset(order), order=tuple(order))
 
 
+def _open_skills(sheet: Sheet) -> list[str]:
+    """The skills that a build which starts from this one may take.
+
+    Without skill points, a list of skills is a class, and the game does not say who else could have them. So a build
+    keeps to its own, to the sets that those are in, and to skills without a set that no build lists.
+    """
+    game, own = sheet.game, sheet.character.skills
+    if game.has_skill_points:
+        return learnable(game)
+    sets = {game.data.skills[name].set for name in own}
+    listed = {skill for name in player_builds(game) for skill in game.data.characters[name].skills}
+
+    def is_open(name: str) -> bool:
+        skill_set = game.data.skills[name].set
+        return (skill_set in sets if skill_set else name not in listed) and could_pay(sheet, name)
+
+    return [name for name in learnable(game) if name in own or is_open(name)]
+
+
 class Choices:
-    """What there is to choose at one level. The game's own checks decide what is legal."""
+    """What there is to choose at one level. The game's own checks decide what is legal.
+
+    Where the rules count no points, a build has as many as the game's build that it started from, its origin.
+    """
 
     def __init__(self, game: Game, level: int) -> None:
         rules, data = game.rules, game.data
         self.game, self.level = game, level
-        self.skills = learnable(game)
-        if rules.skill_points == "unlimited" or rules.starting_points == "unlimited":
-            raise game.error(("rules", "skill_points"), "a search needs a budget. Give a number of points.")
-        self.skill_points = level * rules.skill_points
+        sheets = {name: sheet_of(game, name, level) for name in player_builds(game)}
+        self.skills = {name: _open_skills(sheet) for name, sheet in sheets.items()}
+        self.skill_points = {
+            name: len(skills_paid_for(game, sheet.character, level))
+            if rules.skill_points == "unlimited"
+            else level * rules.skill_points
+            for name, sheet in sheets.items()
+        }
         self.weapons = [name for name in obtainable(game, "weapons") if name != rules.unarmed_weapon]
         self.worn = [name for name in obtainable(game, "armor") if not data.armor[name].hands]
         self.shields = [name for name in obtainable(game, "armor") if data.armor[name].hands]
@@ -49,33 +76,39 @@ class Choices:
         count = len(rules.attributes)
         self.raises, self.raised = level // 2, min(rules.attribute_points, count)
         self.lowest, self.highest = rules.lowest_stat, rules.highest_starting_stat + self.raises
-        self.points = min(rules.starting_points, count * rules.highest_starting_stat) + self.raises * self.raised
+        if rules.starting_points == "unlimited":
+            self.points = {name: sum(sheet.attributes.values()) for name, sheet in sheets.items()}
+            stats = [stat for sheet in sheets.values() for stat in sheet.attributes.values()]
+            self.lowest, self.highest = min(stats, default=0), max(stats, default=0)
+            return
+        points = min(rules.starting_points, count * rules.highest_starting_stat) + self.raises * self.raised
+        self.points = dict.fromkeys(sheets, points)
         if rules.starting_points < count * rules.lowest_stat:
             problem = f"{count} attributes of at least {rules.lowest_stat} cost more than this, so no build is legal."
             raise game.error(("rules", "starting_points"), f"{problem} Raise it, or lower rules.lowest_stat.")
 
     def start(self, name: str) -> Candidate:
         """A build of the game, with its stats brought to the points allowed."""
-        sheet = sheet_of(self.game, name, self.level)
+        sheet, points = sheet_of(self.game, name, self.level), self.points[name]
         stats = [min(self.highest, max(self.lowest, stat)) for stat in sheet.attributes.values()]
         places = sorted(range(len(stats)), key=lambda place: -stats[place])
         for place in places:  # spare points go to the best stats
-            stats[place] += min(self.highest - stats[place], max(0, self.points - sum(stats)))
+            stats[place] += min(self.highest - stats[place], max(0, points - sum(stats)))
         for place in reversed(places):  # and the worst pay for any overspent
-            stats[place] -= min(stats[place] - self.lowest, max(0, sum(stats) - self.points))
+            stats[place] -= min(stats[place] - self.lowest, max(0, sum(stats) - points))
         if self.growth(stats) is None:
-            share, extra = divmod(self.points, len(stats))
+            share, extra = divmod(points, len(stats))
             stats = [share + (places.index(place) < extra) for place in range(len(stats))]
         armor = [piece for piece in sheet.character.armor if piece in self.worn]
         armor += [piece for piece in sheet.character.armor if piece in self.shields][:1]
         weapons = tuple(weapon for weapon in sheet.weapons if weapon in self.weapons)
         bare = Candidate(name, tuple(stats), frozenset(), weapons, tuple(sorted(armor)))
-        return bare.knowing(self.learn([*sheet.character.skills, *self.skills]))
+        return bare.knowing(self.learn(name, sheet.character.skills))
 
     def growth(self, stats: Sequence[int]) -> list[list[str]] | None:
         """A `growth` list that leads to these stats from legal ones at level 1, or None if there is none."""
         gains = [max(0, stat - self.game.rules.highest_starting_stat) for stat in stats]
-        most = [min(self.raises, stat - self.lowest) for stat in stats]
+        most = [min(self.raises, stat - self.game.rules.lowest_stat) for stat in stats]
         total = self.raises * self.raised
         if not sum(gains) <= total <= sum(most) or any(gain > cap for gain, cap in zip(gains, most, strict=True)):
             return None
@@ -87,30 +120,32 @@ class Choices:
         rows = [names[step :: self.raises] for step in range(self.raises)] if names else []
         return rows[:1] if all(row == rows[0] for row in rows) else rows
 
-    def learn(self, wishes: Sequence[str]) -> list[str]:
+    def learn(self, origin: str, wishes: Sequence[str]) -> list[str]:
         """Spends the skill points on `wishes`, in order, with their prerequisites. Returns the skills as learned."""
-        allowed = set(self.skills)
-        order = [name for name in dict.fromkeys([*wishes, *self.skills]) if name in allowed]
+        allowed, points = set(self.skills[origin]), self.skill_points[origin]
+        order = [name for name in dict.fromkeys([*wishes, *self.skills[origin]]) if name in allowed]
         learning = Learning.begin(self.game, self.level)
         free = len(learning.unlocked)
         for name in order:
-            if len(learning.unlocked) == free + self.skill_points:
+            if len(learning.unlocked) == free + points:
                 break
             trial = replace(learning, unlocked=list(learning.unlocked), replaced=set(learning.replaced))
-            if self._unlock(trial, name, order, ()) and len(trial.unlocked) <= free + self.skill_points:
+            if self._unlock(trial, name, order, (), points) and len(trial.unlocked) <= free + points:
                 learning = trial
         return learning.unlocked[free:]
 
-    def _unlock(self, learning: Learning, name: str, order: Sequence[str], wanted_by: Collection[str]) -> bool:
+    def _unlock(
+        self, learning: Learning, name: str, order: Sequence[str], wanted_by: Collection[str], points: int
+    ) -> bool:
         """Unlocks a skill after its prerequisites, and the earliest skills in `order` that give its mastery."""
         if name in learning.unlocked:
             return True
-        if name in wanted_by or len(wanted_by) >= self.skill_points:
+        if name in wanted_by or len(wanted_by) >= points:
             return False
         skills = self.game.data.skills
         skill, path = skills[name], [*wanted_by, name]
         for needed in skill.prerequisites:
-            if not self._unlock(learning, needed, order, path):
+            if not self._unlock(learning, needed, order, path, points):
                 return False
         for skill_set, level in skill.mastery.items():
             while learning.mastery[skill_set] < level:
@@ -154,7 +189,7 @@ class Choices:
 
     def legal(self, candidate: Candidate) -> Candidate | None:
         """The candidate, without its items if they weigh too much, or None if it breaks a rule."""
-        if sum(candidate.stats) != self.points or self.growth(candidate.stats) is None:
+        if sum(candidate.stats) != self.points[candidate.origin] or self.growth(candidate.stats) is None:
             return None
         for version in dict.fromkeys([candidate, replace(candidate, has_items=False)]):
             game = self.game_with({version.origin: version})

@@ -64,7 +64,7 @@ class Mutator:
         # A weapon is tried with the stat that it needs, or it would never get a fair trial.
         before, after = (data.weapons[name].attribute for name in ((*old, unarmed)[0], new[0]))
         stats = dict(zip(data.rules.attributes, build.stats, strict=True))
-        if stats[before] > stats[after] and self.rng.random() < 0.7:
+        if stats.keys() >= {before, after} and stats[before] > stats[after] and self.rng.random() < 0.7:
             stats[before], stats[after] = stats[after], stats[before]
         build = replace(build, stats=tuple(stats.values()))
         worn = tuple(piece for piece in build.armor if piece in choices.worn)
@@ -88,11 +88,11 @@ class Mutator:
         count = max(1, len(spare)) if self.rng.random() < 0.6 else self.rng.choice((1, 1, 2))
         new: list[str] = []
         for _ in range(count):
-            new += self._next_untried("skills", self.choices.skills, [*known, *new])
+            new += self._next_untried("skills", self.choices.skills[build.origin], [*known, *new])
         used = [name for name in known if name not in unused]
         if self.rng.random() < 0.15:  # the agent may be using a skill that does it harm
             used, spare = used[1:], spare + used[:1]
-        return build.knowing(self.choices.learn([*new[:1], *used, *new[1:], *spare]))
+        return build.knowing(self.choices.learn(build.origin, [*new[:1], *used, *new[1:], *spare]))
 
 
 def combined(choices: Choices, parent: Candidate, first: Candidate, second: Candidate) -> Candidate:
@@ -106,4 +106,4 @@ def combined(choices: Choices, parent: Candidate, first: Candidate, second: Cand
     )
     known = list(dict.fromkeys(first.order + second.order))
     known.sort(key=lambda name: (name in parent.skills) * (2 - (name in first.skills and name in second.skills)))
-    return both.knowing(choices.learn(known))
+    return both.knowing(choices.learn(parent.origin, known))

@@ -27,6 +27,7 @@ from sim.studies.builds.candidates import Choices
 from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
 from sim.studies.builds.search import FINALISTS, Search, expected_work
 from sim.studies.common.estimates import rate
+from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.metadata import build_notes, describe
 
 FIGHTS = 2_000
@@ -157,14 +158,26 @@ def _duel(played: Mapping[tuple[str, str], Counts], build: str, foes: str) -> Ro
 
 
 def _notes(search: Search, finalists: Sequence[build_tables.Finalist]) -> list[str]:
-    notes, characters = [], search.choices.game.data.characters
+    choices, game = search.choices, search.choices.game
+    notes, characters = rest_notes(finalist.sheet for finalist in finalists), game.data.characters
+    if game.rules.starting_points == "unlimited" and game.rules.attributes:
+        notes.append(
+            "This game counts no attribute points. So a build found has the same total as the build that it started "
+            f"from, with each attribute from {choices.lowest} to {choices.highest}, as in the game's own builds."
+        )
+    if not game.has_skill_points:
+        notes.append(
+            "This game counts no skill points. So a build found has as many skills as the build that it started from, "
+            "and takes none from another build's list unless the two share its set. It may have any build's gear, "
+            "even if your classes would forbid that."
+        )
     if scripted := [name for name in search.opponents if characters[name].priority is not None]:
         notes.append(
             f"The builds found are played by the tactical agent, but a priority list plays {listed(scripted)}. "
             "Some of the gap may come from the play, and not from the build."
         )
     for finalist in finalists:
-        kept = search.choices.inherited(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
+        kept = choices.inherited(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
         if kept:
             name, origin = finalist.sheet.name, finalist.origin
             notes.append(f"{name} keeps what {origin} has without spending points: its {listed(sorted(kept))}.")

@@ -58,6 +58,11 @@ def challenge(
     The figures are exact, unless `fights` asks for that many trials to be rolled.
     """
     game = load(game, set, patch)
+    if not (game.data.checks or game.data.challenges):
+        raise InputError(
+            f"{game.file}: this game has no skill checks, and so no challenges. Define some under [checks] and "
+            "[challenges], or for the chance of one roll, use sim odds."
+        )
     names = [spelled(each, game.data.challenges) for each in split_names(name)]
     relationship = relationship and spelled(relationship, STEPS)
     standing = _read_standing(game, names, relationship)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sim.common.wording import listed, percent
+from sim.common.wording import listed, percent, some_of
 from sim.game.characters import Sheet
 from sim.game.game import Game
 from sim.game.loading.overrides import split_path
@@ -10,6 +10,7 @@ from sim.game.loading.sources import Place, dotted
 from sim.game.schema.effects import all_effects
 from sim.simulation.play_lineups import Played
 from sim.studies.common.metadata import build_notes
+from sim.studies.common.resources import kept_until_a_rest
 from sim.studies.common.warnings import likely_mistakes
 from sim.studies.common.warnings.reachability import Surroundings
 from sim.studies.common.warnings.unusable_skills import Career, of_costs
@@ -25,7 +26,18 @@ def notes_on(game: Game, played: Sequence[Played], remarks: Sequence[str]) -> li
     )
     notes = [*_unused_overrides(game, sheets), *build_notes(sheets, remarks), *_mistakes(game, sheets, conditions)]
     notes += [note for each in played for note in _limits_reached(game, each)]
-    return list(dict.fromkeys([*notes, *_reviving(game, sheets, conditions), *_pushing(played)]))
+    return list(dict.fromkeys([*notes, *_reviving(game, sheets, conditions), *_pushing(game, played)]))
+
+
+def rest_notes(sheets: Iterable[Sheet]) -> list[str]:
+    """For a study that compares builds or skills in single fights, where nothing is worth saving for later."""
+    names = dict.fromkeys(name for sheet in sheets for name in kept_until_a_rest(sheet))
+    if not names:
+        return []
+    return [
+        f"Each fight starts rested and has no sequel, which favours whatever spends {some_of(list(names), 4)}. "
+        "To see how far those go in a day, play several fights in a row with sim adventure."
+    ]
 
 
 def _entries(sheets: Iterable[Sheet]) -> Iterator[Place]:
@@ -78,11 +90,11 @@ def _reviving(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Ite
         yield "A fighter that is revived, and still stands at the end, does not count as having fallen."
 
 
-def _pushing(played: Sequence[Played]) -> Iterator[str]:
+def _pushing(game: Game, played: Sequence[Played]) -> Iterator[str]:
     """Warns if Push is used a lot. It deals no damage, so the tables would hide how much it matters."""
     uses = [pair for each in played for pair in zip(each.counts.names.skills, each.counts.skills[0], strict=True)]
     share = sum(count for (_, skill), count in uses if skill == "push") / max(1, sum(count for _, count in uses))
-    if share >= _MUCH_PUSHING:
+    if game.data.core and share >= _MUCH_PUSHING:
         yield (
             f"Push makes up {percent(share, 0)} of the skills used: it costs its target the time to get up and walk "
             "back. How far it moves and when it topples are assumptions. To see these fights without it, add "

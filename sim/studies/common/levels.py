@@ -38,10 +38,12 @@ def _span(text: str) -> range:
 def planned_levels(game: Game) -> list[int]:
     """The default levels: the first, middle and last for which every build lists enough skills, such as 1, 5 and 10.
 
-    If the builds list no skills for later levels, these are the levels that they are written at.
+    If the builds list no skills for later levels, these are the levels that they are written at. Without skill points
+    no list is too short, so the last level is the last at which any build gains a skill.
     """
     characters = [game.data.characters[name] for name in player_builds(game)]
-    last = min((int(planned_to(game, character)) for character in characters), default=0)
+    ends = [int(planned_to(game, character)) for character in characters] or [0]
+    last = min(ends) if game.has_skill_points else max(ends)
     first = max((character.level for character in characters), default=1)
     return sorted({first, (first + last) // 2, last}) if last > first else sorted({each.level for each in characters})
 
@@ -69,7 +71,7 @@ def levels_around(games: Sequence[Game], levels: Sequence[int]) -> list[int]:
 
 def level_notes(game: Game, levels: Sequence[int]) -> list[str]:
     """Names the builds whose short lists of skills keep the planned levels low for all the others."""
-    if not levels or list(levels) != planned_levels(game):
+    if not (levels and game.has_skill_points) or list(levels) != planned_levels(game):
         return []
     builds = player_builds(game)
     short = [name for name in builds if planned_to(game, game.data.characters[name]) < levels[-1] + 1]

@@ -136,6 +136,7 @@ def table(patterns: Sequence[Pattern], sampled: int, command: Callable[[int], st
         }
         for each in patterns
     ]
-    columns = [Column("pattern", "Pattern"), Column("share", "Fights", "chance", places=0)]
+    columns = [Column("pattern", "Pattern"), *[Column("fighter", "Fighter")] * any(row["fighter"] for row in rows)]
+    columns.append(Column("share", "Fights", "chance", places=0))
     columns.append(Column("command", "To see one", "command"))
     return Table(f"Degenerate play, in the first {sampled:,} fights", _NAMES, rows, columns, rows)

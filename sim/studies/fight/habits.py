@@ -7,10 +7,12 @@ from itertools import groupby
 from statistics import median, median_low, quantiles
 
 from sim.common.wording import listed, percent, some_of
+from sim.game.characters import Sheet
 from sim.game.lineups import SIDES
 from sim.game.skill_use import is_only_passive
 from sim.result import Column, Row, Table
 from sim.simulation.fights.totals import Counts
+from sim.studies.common.resources import could_pay
 from sim.studies.fight.kinds import Kind, sentence
 from sim.studies.fight.turn_records import FightRecord, FirstUse, Turn
 
@@ -92,6 +94,7 @@ def _held_back(kind: Kind, sample: Sequence[FightRecord], turns: Sequence[Turn])
     for name, uses in firsts.items():
         skill = kind.sheet.game.data.skills[name]
         is_dear = skill.uses is not None or skill.cooldown > 0 or median(use.stamina for use in uses) > usual_cost
+        is_dear |= any(kind.sheet.game.data.resources[each].refill not in ("turn", "round") for each in skill.costs)
         is_own = name in kind.sheet.learning.known and not skill.combat_action
         is_common = len(uses) >= max(_FEWEST, _USUAL_SKILL * appearances)
         if is_dear and is_own and is_common and sum(use.waited > 0 for use in uses) >= _LATE * len(uses):
@@ -118,12 +121,15 @@ def never_used(kind: Kind, counts: Counts) -> list[Habit]:
     if not counts.endings[:, kind.members].any():  # it never had a turn
         return []
     uses = zip(counts.names.skills, counts.skills[0], strict=True)
-    used, skills = {name for (who, name), count in uses if count and who in kind.members}, kind.sheet.game.data.skills
-    return [
-        Habit("never_used", name, 0.0, counts.fights)
-        for name in kind.sheet.learning.known
-        if not (name in used or skills[name].combat_action or is_only_passive(skills[name]))
-    ]
+    used = {name for (who, name), count in uses if count and who in kind.members}
+    unused = (name for name in kind.sheet.learning.known if name not in used and is_missed(kind.sheet, name))
+    return [Habit("never_used", name, 0.0, counts.fights) for name in unused]
+
+
+def is_missed(sheet: Sheet, name: str) -> bool:
+    """Whether it is news if the skill goes unused. Not for a combat action, a passive, or one beyond its means."""
+    skill = sheet.game.data.skills[name]
+    return not (skill.combat_action or is_only_passive(skill)) and could_pay(sheet, name)
 
 
 def first_target(side: int, kinds: Sequence[Kind], sample: Sequence[FightRecord]) -> Habit | None:

@@ -1,15 +1,16 @@
 """Plays one matchup many times, and sums it up in tables and findings."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from sim.agents.selection import agent_of
-from sim.common.wording import plural
+from sim.common.wording import number, plural, some_of
 from sim.execution.executors import Cluster
 from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
-from sim.result import Result
+from sim.result import Result, Row
 from sim.simulation.play_lineups import play_with, runner_for
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import Estimate, rate_of
@@ -47,9 +48,9 @@ def fight(
     lineup = line_up(game, encounter or party or (), foes, distance, surprised)
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
 
-    def replay_command(number: int) -> str:
+    def replay_command(fight: int) -> str:
         return command_line(
-            game, ["replay", *lineup.arguments, "--fight", str(number)], replace(options, precision=None)
+            game, ["replay", *lineup.arguments, "--fight", str(fight)], replace(options, precision=None)
         )
 
     with runner_for(game, [lineup], options) as runner:
@@ -79,6 +80,7 @@ def fight(
             "rounds": tables.rounds(counts),
             "fighters": tables.fighters(played),
             "skills": tables.skills(played),
+            "resources": tables.resources(played),
             "turns": tables.turns(played),
             **explanation.tables,
             "examples": tables.examples(counts, replay_command),
@@ -109,7 +111,18 @@ def _findings(result: Result) -> list[str]:
         first[0]["low"] > first[1]["high"] or first[1]["low"] > first[0]["high"]
     ):
         findings.append(f"It wins {rate_in(first[0])} when it goes first, and {rate_in(first[1])} when the foes do.")
-    return findings
+    return findings + _on_resources(result.rows("resources"))
+
+
+def _on_resources(rows: list[Row]) -> list[str]:
+    """What the fight costs the party, of the resources that it will still lack in the next one."""
+    spent, held = Counter[str](), Counter[str]()
+    for row in rows:
+        if row["side"] == "party" and row["refill"].endswith("rest"):
+            spent[row["resource"]] += row["spent"]
+            held[row["resource"]] += row["start"]
+    parts = [f"{number(amount, 1)} of its {held[name]:,} {name}" for name, amount in spent.items() if amount]
+    return [f"On average the party spends {some_of(parts, 6)}."] if parts else []
 
 
 def _precision_notes(options: RunOptions, wins: Estimate) -> list[str]:

@@ -11,6 +11,7 @@ from sim.simulation.fights.totals import Counts
 from sim.simulation.play_lineups import Played
 from sim.stats.policies import ByPolicy, mean_of
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate
+from sim.studies.fight.habits import is_missed
 
 OUTCOMES = (Outcome.WIN, Outcome.LOSS, Outcome.DRAW, Outcome.TIMEOUT)
 _SIDE, _FIGHTER = Column("side", "Side"), Column("fighter", "Fighter")
@@ -67,7 +68,7 @@ def rounds(counts: Counts) -> Table:
 
 
 def fighters(played: Played) -> Table:
-    counts = played.counts
+    counts, game = played.counts, played.lineup.sheets[0].game
 
     def mean(name: str, figure: str, who: int) -> Row:
         return named(name, mean_of(counts.figure(figure, who), counts.figure(f"{figure}_squares", who).total))
@@ -84,13 +85,13 @@ def fighters(played: Played) -> Table:
             "overkill": counts.figure("overkill", who).mean,
             "damage_taken": counts.figure("taken", who).mean,
             **mean("health_left", "health", who),
-            "stamina_left": counts.figure("stamina", who).mean,
         }
+        | ({"stamina_left": counts.figure("stamina", who).mean} if game.has_stamina else {})
         for who, entrant in enumerate(played.lineup.entrants)
     ]
     means = {"damage_dealt": "Dealt", "overkill": "Overkill", "damage_taken": "Taken"}
     means |= {"health_left": "Health left", "stamina_left": "Stamina left"}
-    columns = [Column(name, heading, "number") for name, heading in means.items()]
+    columns = [Column(name, heading, "number") for name, heading in means.items() if name in rows[0]]
     flees = [bounded("flee_rate", "Flees")] if any(row["flee_rate"] for row in rows) else []
     return Table.of("Fighters, per fight", rows, _SIDE, _FIGHTER, bounded("death_rate", "Falls"), *flees, *columns)
 
@@ -111,25 +112,50 @@ def skills(played: Played) -> Table:
         )
         if uses or skill in entrants[who].sheet.learning.known  # leave out unused skills that only a condition grants
     ]
-    # People are shown a learned skill that was never used, but not a combat action that everyone has.
-    known = entrants[0].sheet.game.data.skills
-    shown = [row for row in rows if row["uses"] or not known[row["skill"]].combat_action]
+    sheets = {entrant.label: entrant.sheet for entrant in entrants}
+    shown = [row for row in rows if row["uses"] or row["damage"] or is_missed(sheets[row["fighter"]], row["skill"])]
     columns = Column("skill", "Skill"), Column("uses", "Uses", "number"), Column("damage", "Damage", "number")
     return Table.of("Skills, per fight", rows, _FIGHTER, *columns, only=shown)
 
 
+def resources(played: Played) -> Table:
+    """A row for each resource that a fighter has, and that it has spent or that one of its skills costs."""
+    counts, rows = played.counts, []
+    for who, entrant in enumerate(played.lineup.entrants):
+        sheet, data = entrant.sheet, entrant.sheet.game.data
+        costs = {name for skill in sheet.learning.known for name in data.skills[skill].costs}
+        for name, spent in zip(counts.names.resources, counts.spent[:, who].sum(axis=0).tolist(), strict=True):
+            if spent or (name in costs and sheet.most_of(name)):
+                row: Row = {"side": SIDES[entrant.side], "fighter": entrant.label, "resource": name}
+                row |= {"spent": spent / counts.fights, "start": sheet.start_of(name), "max": sheet.most_of(name)}
+                rows.append(row | {"refill": data.resources[name].refill})
+    # Every fighter spends its actions, so those would bury the rest.
+    shown = [row for row in rows if row["refill"] not in ("turn", "round")] or rows
+    shown = [row | {"refill": f"each {row['refill'].replace('_', ' ')}"} for row in shown]
+    columns = Column("resource", "Resource"), Column("spent", "Spent", "number")
+    supply = Column("start", "Starts with", "count"), Column("refill", "Refilled")
+    names = ["side", "fighter", "resource", "spent", "start", "max", "refill"]
+    return Table("Resources, per fight", names, rows, [_FIGHTER, *columns, *supply], shown)
+
+
 def turns(played: Played) -> Table:
     """The turns of one fight are not independent, so the intervals count each fight once, and may be too wide."""
-    rows, fights = [], played.counts.fights
+    rows, fights, game = [], played.counts.fights, played.lineup.sheets[0].game
+    lacks = {Ending.STAMINA: "Stamina"} if game.has_stamina else {}
+    lacks |= {Ending.TIME: "Time"} if game.has_seconds else {}
     for entrant, endings in zip(played.lineup.entrants, played.counts.endings.swapaxes(0, 1), strict=True):
         total = int(endings.sum())
         row = {"side": SIDES[entrant.side], "fighter": entrant.label, "turns": total / fights}
-        for ending in (Ending.STAMINA, Ending.TIME, Ending.CHOICE):
-            ended = ByPolicy(endings[:, ending], endings.sum(axis=1))
-            row |= rate(ended, f"ended_by_{ending.name.lower()}", min(total, fights))
+        ended = {ending: endings[:, ending] for ending in lacks}
+        ended[Ending.CHOICE] = endings.sum(axis=1) - sum(ended.values())
+        for ending, count in ended.items():
+            row |= rate(ByPolicy(count, endings.sum(axis=1)), f"ended_by_{ending.name.lower()}", min(total, fights))
         rows.append(row)
-    headings = {"ended_by_stamina": "Stamina", "ended_by_time": "Time", "ended_by_choice": "Nothing more to do"}
-    return Table.of("What ends a turn", rows, _FIGHTER, *(bounded(*pair) for pair in headings.items()))
+    if not lacks:
+        return Table.of("Whole turns, per fight", rows, _FIGHTER, Column("turns", "Turns", "number"), only=[])
+    headings = lacks | {Ending.CHOICE: "Nothing more to do"}
+    columns = [bounded(f"ended_by_{ending.name.lower()}", heading) for ending, heading in headings.items()]
+    return Table.of("What ends a turn", rows, _FIGHTER, *columns)
 
 
 def examples(counts: Counts, command: Callable[[int], str]) -> Table:

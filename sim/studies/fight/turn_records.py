@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sim.engine.state.codes import NOBODY, NOTHING, Decision, Ending, Log, Outcome, Way
+from sim.engine.state.codes import NOBODY, NOTHING, Change, Decision, Ending, Log, Outcome, Way
 from sim.game.characters import Sheet
 from sim.game.skill_use import skill_labels
 from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.recording import Events
 
 _RETREAT = 5.0  # feet that a fighter must gain on its nearest enemy, for a turn to count as moving away
-_OWN_WAYS = {int(way) for way in (Way.MOVED, Way.CLIMBED, Way.JUMPED, Way.DASHED)}
+_OWN_WAYS = {int(way) for way in (Way.MOVED, Way.CLIMBED, Way.JUMPED, Way.DASHED, Way.TELEPORTED)}
 _FIELDS = ["kind", "round_number", "fighter", "target", "skill", "amount", "detail", "extra", "condition"]
 _PLACE = ["health", "x", "y", "z"]
 
@@ -35,7 +35,7 @@ class FirstUse(NamedTuple):
     waited: int  # rounds, since the fighter first struck
     stamina: int
     own_health: float
-    target_health: float | None  # None if it was aimed at nobody else
+    target_health: float | None  # None if it was aimed at nobody else who stands
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class Turn:
     struck: bool = False  # it aimed a skill at an enemy, or hurt one with a skill
     is_useful: bool = False  # it struck, or used a skill that it had learned
     feet_gained: float = 0.0  # on the nearest enemy, by its own movement
-    hindrance: str | None = None  # the enemy's condition or skill that took some of its skills or its time
+    hindrance: str | None = None  # the enemy's condition or skill that took some of its skills, time or actions
     lacked_stamina: bool = False
 
     @property
@@ -84,6 +84,7 @@ class Reader:
     KINDS = (
         *(Log.ORDER, Log.TURN, Log.ACTIVATE, Log.TANDEM, Log.FINISH, Log.LOST, Log.DAMAGE, Log.HEAL, Log.SECONDS),
         *(Log.APPLY, Log.REMOVE, Log.SUMMON, Log.REVIVE, Log.MOVE, Log.DOWN, Log.FLEE, Log.END_TURN, Log.END),
+        *(Log.RESOURCE, Log.DISMISS),
     )
 
     def __init__(self, packed: PackedScenario) -> None:
@@ -99,6 +100,9 @@ class Reader:
         self.is_learned = [
             name in entrants[who].sheet.learning.known and not skills[name].combat_action
             for who, name in self.names.skills
+        ]
+        self.is_for_a_turn = [
+            packed.game.data.resources[name].refill in ("turn", "round") for name in self.names.resources
         ]
         self.handlers = {int(kind): getattr(self, f"_on_{kind.name.lower()}", None) for kind in self.KINDS}
 
@@ -188,11 +192,12 @@ class Reader:
         who, target = event.fighter, event.target
         if (key := (who, self.skills[event.skill])) not in self.record.first_uses:
             own = self.health[who] / self.most_health[who]
-            other = None if target in (NOBODY, who) else self.health[target] / self.most_health[target]
+            other = None if target in (NOBODY, who) else self.health[target] / self.most_health[target] or None
             waited = max(0, event.round_number - self.first_strikes.get(who, event.round_number))
             self.record.first_uses[key] = FirstUse(event.round_number, waited, event.amount, own, other)
 
     def _on_finish(self, event: Event) -> None:
+        """A hit that waits for a reaction is logged as finishing twice."""
         if self.focusing.get(event.fighter) == event.skill:
             del self.focusing[event.fighter]
 
@@ -204,14 +209,22 @@ class Reader:
         if event.condition == NOTHING and self._are_enemies(event.fighter, event.target):
             self._note_strike(event.fighter)
 
+    def _cause(self, event: Event) -> str:
+        return self.skills[event.skill] if event.condition == NOTHING else self.names.conditions[event.condition]
+
     def _on_seconds(self, event: Event) -> None:
         if event.amount < 0 and self._are_enemies(event.fighter, event.target):
-            by_skill = event.condition == NOTHING
-            cause = self.skills[event.skill] if by_skill else self.names.conditions[event.condition]
             if event.detail:  # it is the present turn that is shorter
-                self.turn.hindrance = cause
+                self.turn.hindrance = self._cause(event)
             else:
-                self.shortened[event.target] = cause
+                self.shortened[event.target] = self._cause(event)
+
+    def _on_resource(self, event: Event) -> None:
+        """An enemy that takes away a fighter's action, in that fighter's turn, hinders it."""
+        resource, why = divmod(event.extra, 4)
+        is_taken = why == Change.GAINED and event.amount < 0 and self._are_enemies(event.fighter, event.target)
+        if is_taken and self.is_for_a_turn[resource] and event.target == self.turn.fighter:
+            self.turn.hindrance = self._cause(event)
 
     def _on_apply(self, event: Event) -> None:
         if event.detail in self.hindrances[event.target] and self._are_enemies(event.fighter, event.target):
@@ -234,7 +247,7 @@ class Reader:
         self.health[event.fighter] = 0
         self.borne[event.fighter].clear()
 
-    _on_flee = _on_down
+    _on_flee = _on_dismiss = _on_down
 
     def _on_end_turn(self, event: Event) -> None:
         self._note_hindrance()

@@ -19,7 +19,7 @@ from sim.simulation.play_lineups import play
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import ByPolicy, rate_of, rate_on_shared_dice
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, named, precision_notes, rate, rate_in
-from sim.studies.common.fight_notes import notes_on
+from sim.studies.common.fight_notes import notes_on, rest_notes
 from sim.studies.common.levels import Levels, read_levels
 from sim.studies.common.metadata import describe
 from sim.studies.matrix import PRESENTATION
@@ -78,7 +78,7 @@ def matrix(
         distance=lineups[0].encounter.distance,
         findings=_findings(standings, matchups) + swing_findings(standings) + on_ratings,
     )
-    meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear"))
+    meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear")) + rest_notes(sheets)
     meta["notes"] += [] if alike or len(builds) < 2 else [TWO_AGENTS]
     meta["notes"] += precision_notes(
         options.precision, {each.lineup.title: rate_of(each.counts.score()) for each in played if options.precision}

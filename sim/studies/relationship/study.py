@@ -33,6 +33,8 @@ def relationship(
     Deeds with no days between them are one interaction. `relationship` is how it stands at first.
     """
     game = load(game, set, patch)
+    if not (game.data.core or game.data.deeds):
+        raise InputError(f"{game.file}: this game has no deeds, and so no relationships. Define some under [deeds].")
     relationship = relationship and spelled(relationship, STEPS)
     if relationship not in (None, *STEPS):
         raise InputError(f"--relationship {relationship}: {suggest(str(relationship), STEPS)}")

@@ -15,6 +15,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, core_game, load
 from sim.game.loading.overrides import plain
+from sim.game.schema.definition import Assumption
 from sim.game.versions.differences import as_written
 from sim.result import Column, Result, Row, Table
 from sim.simulation.result_store import ResultStore
@@ -27,6 +28,7 @@ from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_man
 from sim.studies.common.comparison.targets import goals_of
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, limit_notes, points_in
 from sim.studies.common.levels import Levels, planned_levels
+from sim.studies.common.mechanics import Mechanics
 from sim.studies.common.metadata import describe
 from sim.studies.rulings import PRESENTATION
 
@@ -115,6 +117,11 @@ def middle_of(levels: Sequence[int]) -> list[int] | None:
     return [levels[len(levels) // 2]] if levels else None
 
 
+def _assumptions(game: Game) -> dict[str, Assumption]:
+    mechanics = Mechanics(game)
+    return {name: entry for name, entry in game.data.assumptions.items() if mechanics.bears_on_game(name)}
+
+
 def _untested(game: Game, name: str, why: str) -> Row:
     return {"assumption": name, "ruling": game.data.assumptions[name].ruling, "why": why}
 
@@ -126,11 +133,13 @@ def _alternatives(game: Game) -> tuple[list[Alternative], list[Row]]:
     """
     found, untested = [], []
     core = core_game()
-    for name, entry in game.data.assumptions.items():
+    for name, entry in _assumptions(game).items():
         if not entry.path:
             untested.append(_untested(game, name, "it is built into the engine"))
             continue
-        now, usual = current_value(game, entry.path), current_value(core, entry.path)
+        # A game without the core rulebook has left none of its rulings, except those that it keeps as assumptions.
+        has_a_usual = game.data.core or entry == core.data.assumptions.get(name)
+        now, usual = current_value(game, entry.path), current_value(core, entry.path) if has_a_usual else None
         values = {repr(as_written(value)): value for value in [*entry.alternatives, usual] if value is not None}
         others = [value for value in values.values() if plain(as_written(value)) != plain(now)]
         found += [Alternative(name, entry.path, plain(value)) for value in others]
@@ -277,7 +286,7 @@ def _tables(game: Game, rows: list[Row], shift_rows: list[Row], untested: list[R
     verdicts = {row["assumption"]: row["verdict"] for row in reversed(rows)}
     every = [
         {"assumption": name, "ruling": entry.ruling, "path": entry.path, "verdict": verdicts.get(name, NOT_TESTED)}
-        for name, entry in game.data.assumptions.items()
+        for name, entry in _assumptions(game).items()
     ]
     why = Column("ruling", "Ruling"), Column("why", "Why not")
     return {

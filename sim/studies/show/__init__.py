@@ -6,6 +6,10 @@ from sim.result import Deferred, Presentation
 PRESENTATION = Presentation(chart=Deferred("sim.studies.show.charts:draw"))
 COMMAND = Command(
     "what does this character come to?",
-    (Positional("name", "NAME", "knight or knight@5; a skill, weapon or other entry; or rules"), *GAME, *OUTPUT),
+    (
+        Positional("name", "NAME", "knight or knight@5; a skill, weapon or other entry; rules, resources or derived"),
+        *GAME,
+        *OUTPUT,
+    ),
     PRESENTATION,
 )

@@ -9,7 +9,7 @@ from sim.result import Result
 
 @styled
 def draw(result: Result) -> Figure | None:
-    if "sheet" not in result:
+    if not result.meta.get("attributes"):
         return None
     (row,), names = result.rows("sheet"), result.meta["attributes"]
     best = max(row[name] for name in names)

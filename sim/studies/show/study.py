@@ -1,28 +1,27 @@
 """Shows a character's sheet, the values of another entry, or the rules and their assumptions."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from sim.common.spelling import spelled
+from sim.common.spelling import spelled, word_of
+from sim.common.wording import some_of
 from sim.errors import InputError
-from sim.formulas.folding import as_plain_roll
-from sim.formulas.syntax.tree import Node, Number
-from sim.game.attempts import Adventurer
-from sim.game.characters import Sheet, sheet_of
+from sim.game.characters import sheet_of
 from sim.game.editing.toml_text import as_toml
-from sim.game.formula_names import Scope
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.loading.overrides import with_inherited
 from sim.game.loading.sources import Place, dotted
 from sim.game.members import read_member
 from sim.game.schema.definition import SECTIONS
-from sim.result import Column, Result, Row, Table
+from sim.result import Column, Result, Table
+from sim.studies.common.mechanics import Mechanics
 from sim.studies.common.metadata import build_notes, describe
+from sim.studies.common.sheet_values import worked_out
 from sim.studies.show import PRESENTATION
+from sim.studies.show.character import tables_of
 
-_MODIFIERS = ("multitask", "pause", "tandem", "halt", "anytime", "focus")
+_LISTED = ("resources", "derived")  # the sections that can be shown whole
 
 
 def show(
@@ -35,99 +34,20 @@ def show(
 ) -> Result:
     """The sheet of `knight` or `knight@5`. Another id gives that entry's values, and `rules` the rules."""
     game = load(game, set, patch)
-    ids = ["rules", *(each for section in SECTIONS for each in getattr(game.data, section))]
+    ids = ["rules", *_LISTED, *(each for section in SECTIONS for each in getattr(game.data, section))]
     name = name if name in ids else spelled(spelled(name, game.data.characters), ids)
     if name == "rules" and name not in game.data.characters:
         return _rules(game).save(out)
     sections = [section for section in SECTIONS if name in getattr(game.data, section) and section != "assumptions"]
     if sections and "characters" not in sections:
         return _entry(game, name, sections).save(out)
+    if name in _LISTED and not sections:
+        return _section(game, name).save(out)
     character, level, _ = read_member(game, name, str(game.file))
     sheet = sheet_of(game, character, level)
     meta = describe(game, f"{character} at level {level}", ["show", name], attributes=list(game.rules.attributes))
     meta["notes"] += build_notes([sheet])
-    return Result(
-        meta, {"sheet": _sheet(sheet), "weapons": _weapons(sheet), "skills": _skills(sheet)}, PRESENTATION
-    ).save(out)
-
-
-def _worked_out(sheet: Sheet, formula: str | float, place: Place) -> int | str:
-    """The formula's value at the start of a fight, such as "1d8 + 2". If it depends on the fight, its text."""
-    text = str(formula)
-    fighting = replace(
-        sheet, attributes={name: stat + sheet.passive_modifier(name) for name, stat in sheet.attributes.items()}
-    )
-    fighting.own_rules = sheet.own_rules | {rule: str(sheet.value(rule)) for rule in ("health", "stamina")}
-    try:
-        node: Node = Scope(sheet.game, fighting).resolve(text, place)
-    except InputError:
-        return text
-    if isinstance(node, Number):
-        return node.value
-    if plain := as_plain_roll(node):
-        return f"{plain[0]}d{plain[1]}" + (f" {'+' if plain[2] > 0 else '-'} {abs(plain[2])}" if plain[2] else "")
-    return text
-
-
-def _sheet(sheet: Sheet) -> Table:
-    row: Row = {"name": sheet.name, "level": sheet.level, **sheet.attributes}
-    row |= {
-        "health": sheet.value("health"),
-        "stamina": sheet.value("stamina"),
-        "defense": sheet.armor + sheet.passive_modifier("defense"),
-    }
-    row |= {rule: sheet.value(rule) for rule in ("one_hand_limit", "two_hand_limit", "carry_limit")}
-    for rule in ("stamina_regain", "move_feet", "jump_feet"):
-        row[rule] = _worked_out(sheet, sheet.rule_text(rule), sheet.rule_place(rule))
-    row |= {rule: Adventurer(sheet).number(rule) for rule in ("mental_defense", "stride", "bulk_capacity")}
-    if "flee_if" not in row and (flee_if := sheet.rule_text("flee_if")) != "0":
-        row["flee_if"] = flee_if
-    added = {key: sheet.passive_modifier(key) for key in (*sheet.attributes, "damage", "penetration")}
-    row["from_gear_and_passives"] = [f"{key} {amount:+}" for key, amount in added.items() if amount]
-    learning, skills = sheet.learning, sheet.game.data.skills
-    row |= {
-        "load": sheet.load(bag=True),
-        "weapons": sheet.weapons,
-        "armor": sheet.character.armor,
-        "skills": [name for name in learning.known if not skills[name].combat_action],
-        "mastery": [f"{name} {level}" for name, level in learning.mastery.items()],
-        "feats": sheet.feats,
-        "queued": learning.queued,
-        "plan": [name for name in sheet.character.skills if name not in learning.unlocked + learning.queued],
-    }
-    columns = [Column(key, key.replace("_", " ").capitalize()) for key in row]
-    return replace(Table.of("Sheet", [row], *columns), is_transposed=True)
-
-
-def _weapons(sheet: Sheet) -> Table:
-    rows = []
-    for name in sheet.weapons:
-        weapon = sheet.game.data.weapons[name]
-        worked = {
-            key: _worked_out(sheet, getattr(weapon, key), ("weapons", name, key)) for key in ("damage", "penetration")
-        }
-        rows.append(
-            {"weapon": name, **worked, "stamina": weapon.stamina, "seconds": weapon.seconds, "range": weapon.range}
-        )
-    return Table.of("Weapons that it can wield", rows, *(Column(key, key.capitalize()) for key in rows[0]))
-
-
-def _skills(sheet: Sheet) -> Table:
-    rows = []
-    for name in sheet.learning.known:
-        skill = sheet.game.data.skills[name]
-        marks = [key for key in _MODIFIERS if (skill.multitasks if key == "multitask" else getattr(skill, key))]
-        marks += [
-            f"{key} {value}"
-            for key in ("radius", "reaction", "passive", "cooldown", "uses")
-            if (value := getattr(skill, key))
-        ]
-        target = None if skill.travel or skill.tandem or not skill.effects else skill.target
-        reach = skill.range if target not in (None, "self") else None
-        costs = {"stamina": skill.stamina, "seconds": skill.seconds, "target": target, "range": reach}
-        rows.append({"skill": name, "set": skill.set, **costs, "modifiers": marks})
-    keys = ("skill", "set", "stamina", "seconds", "target", "range", "modifiers")
-    return Table.of("Skills", rows, *(Column(key, key.capitalize()) for key in keys))
+    return Result(meta, tables_of(sheet), PRESENTATION).save(out)
 
 
 def _entry(game: Game, name: str, sections: list[str]) -> Result:
@@ -139,7 +59,41 @@ def _entry(game: Game, name: str, sections: list[str]) -> Result:
         for place, value in _values((section, name), tree[section][name])
     ]
     values = Table.of("Values", rows, Column("path", "Path"), Column("value", "Value"))
-    return Result(describe(game, name, ["show", name]), {"values": values}, PRESENTATION)
+    tables = {"values": values}
+    if section := next((each for each in _LISTED if each in sections), None):
+        tables["characters"] = _holders(game, name, section)
+    return Result(describe(game, name, ["show", name]), tables, PRESENTATION)
+
+
+def _holders(game: Game, name: str, section: str) -> Table:
+    """What a resource or a derived value comes to for each character that has it."""
+    rows = []
+    for character in game.data.characters:
+        sheet = sheet_of(game, character)
+        value = (sheet.most_of(name) or None) if section == "resources" else worked_out(sheet, word_of(name))
+        rows += [] if value is None else [{"character": character, "level": sheet.level, "value": value}]
+    columns = Column("character", "Character"), Column("level", "Level", "count")
+    value_column = Column("value", "Most" if section == "resources" else "Value", "figure")
+    return Table.of("For each character, at the level written", rows, *columns, value_column)
+
+
+def _section(game: Game, section: str) -> Result:
+    """All the game's resources, or all its derived values."""
+    if not (entries := getattr(game.data, section)):
+        raise InputError(f"{game.file}: this game has no {SECTIONS[section]}s. Define some under [{section}].")
+    rows = []
+    for name, entry in entries.items():
+        own = [
+            character
+            for character, each in game.data.characters.items()
+            if name in (each.resources if section == "resources" else each.model_extra or ())
+        ]
+        rows.append({"name": name, **entry.model_dump(exclude={"notes"}), "own": own})
+    shown = [row | {"own": some_of(row["own"], 4) if row["own"] else None} for row in rows]
+    columns = [Column(key, "Have their own" if key == "own" else key.capitalize()) for key in rows[0]]
+    title = f"{SECTIONS[section].capitalize()}s"
+    table = Table.of(title, rows, *columns, only=shown)
+    return Result(describe(game, title, ["show", section]), {section: table}, PRESENTATION)
 
 
 def _values(place: Place, value: Any) -> list[tuple[Place, Any]]:
@@ -152,9 +106,12 @@ def _values(place: Place, value: Any) -> list[tuple[Place, Any]]:
 
 def _rules(game: Game) -> Result:
     assumed = {entry.path for entry in game.data.assumptions.values()}
-    values = {f"rules.{key}": value for key, value in game.rules if key != "notes"}
+    mechanics = Mechanics(game)
+    values = {f"rules.{key}": value for key, value in game.rules if key not in ("notes", *mechanics.idle_rules)}
+    values = {path: value for path, value in values.items() if value is not None}
     values |= {f"constants.{key}": value for key, value in game.data.constants.items()}
-    values |= {f"relationships.{key}": value for key, value in game.data.relationships if key != "notes"}
+    if game.data.core or game.data.deeds:
+        values |= {f"relationships.{key}": value for key, value in game.data.relationships if key != "notes"}
     rules = [
         {"path": path, "value": as_toml(value), "assumption": "†" if path in assumed else ""}
         for path, value in values.items()
@@ -168,12 +125,16 @@ def _rules(game: Game) -> Result:
             "alternatives": [as_toml(other) if entry.path else other for other in entry.alternatives],
         }
         for name, entry in game.data.assumptions.items()
+        if mechanics.bears_on_game(name)
     ]
     meta = describe(game, "The rules as played", ["show", "rules"])
     meta["findings"] = [
         "† marks an assumption: the rulebook is silent there. Any value with a path can be changed with --set."
     ]
-    headings = {"path": "Path", "ruling": "Core ruling", "reason": "Reason", "alternatives": "Alternatives"}
+    if mechanics.idle_rules:
+        meta["notes"].append("Rules for things that this game does not have are left out.")
+    ruling = "Core ruling" if game.data.core else "Ruling"
+    headings = {"path": "Path", "ruling": ruling, "reason": "Reason", "alternatives": "Alternatives"}
     return Result(
         meta,
         {

@@ -10,16 +10,19 @@ from sim.result import Result, Row
 from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
+    LARGE_WORTH,
     NEVER_CHOSEN,
     NEVER_LEGAL,
     OVERPOWERED,
     OVERPOWERED_LEAD,
+    STRONG,
     WEAK,
     WEAK_WORTH,
 )
 
 _LOOKS = {
     OVERPOWERED: (ORANGE, "D"),
+    STRONG: (ORANGE, "D"),
     FAIR: (INK, "o"),
     WEAK: (BLUE, "v"),
     NEVER_CHOSEN: (BLUE, "x"),
@@ -48,21 +51,26 @@ def _ranked(rows: list[Row]) -> list[Row]:
 def _skills(result: Result) -> Figure:
     every = result.rows("values")
     rows = _ranked(every)
-    strong = list(dict.fromkeys(label(row["skill"]) for row in every if row["verdict"] == OVERPOWERED))
-    title = f"Overpowered: {some_of(strong, 4)}" if strong else "No skill is clearly overpowered"
+    has_rivals = result.meta["has_skill_points"]
+    top = OVERPOWERED if has_rivals else STRONG
+    strong = list(dict.fromkeys(label(row["skill"]) for row in every if row["verdict"] == top))
+    title = f"{top.capitalize()}: {some_of(strong, 4)}" if strong else f"No skill is clearly {top}"
     if len(rows) < len(every):
         title += f". {plural(len(rows), 'skill')}, each on the build where it is strongest"
     figure = new_figure(title, 1.9 + (0.26 if len(rows) <= _FEW_ROWS else 0.175) * len(rows))
-    banned, swapped = figure.subplots(1, 2, sharey=True)
+    banned, *swapped = figure.subplots(1, 1 + has_rivals, sharey=True, squeeze=False)[0]
     looks = [_LOOKS[row["verdict"]] for row in rows]
     difference_dots(banned, rows, ("delta", "low", "high"), looks)
-    difference_dots(swapped, rows, ("lead", "lead_low", "lead_high"), looks)
     banned.axvspan(0, WEAK_WORTH, color=BAND, zorder=0)
-    swapped.axvline(OVERPOWERED_LEAD, color=ORANGE, lw=1, ls="--")
     banned.set_yticks(range(len(rows)), [f"{label(row['skill'])} ({label(row['character'], 14)})" for row in rows])
     banned.set_title("Lost if it is banned (shaded: weak)", loc="left")
-    swapped.set_title("Lead over the best other use of its point", loc="left")
-    for axes in (banned, swapped):
+    if has_rivals:
+        difference_dots(swapped[0], rows, ("lead", "lead_low", "lead_high"), looks)
+        swapped[0].axvline(OVERPOWERED_LEAD, color=ORANGE, lw=1, ls="--")
+        swapped[0].set_title("Lead over the best other use of its point", loc="left")
+    else:
+        banned.axvline(LARGE_WORTH, color=ORANGE, lw=1, ls="--")
+    for axes in (banned, *swapped):
         axes.set_xlabel("points of win rate, with 95% intervals")
     shown = [verdict for verdict in _LOOKS if any(row["verdict"] == verdict for row in rows)]
     marks = [Line2D([], [], color=_LOOKS[each][0], marker=_LOOKS[each][1], ms=5, ls="") for each in shown]

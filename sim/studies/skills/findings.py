@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sim.common.wording import listed, number, plural, points, some_of
+from sim.game.game import Game
 from sim.result import Row, Table
 from sim.studies.common.ablation.experiment import StudiedBuild
 from sim.studies.common.estimates import LIMITED, limit_notes, points_in
@@ -11,15 +12,18 @@ from sim.studies.skills.pairs import COMBO, SUBSTITUTES
 from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
+    LARGE_WORTH,
     NEVER_CHOSEN,
     NEVER_LEGAL,
     OVERPOWERED,
     OVERPOWERED_LEAD,
+    STRONG,
     WEAK,
     WEAK_WORTH,
 )
 
-VERDICTS = (OVERPOWERED, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
+_MOST_LEADERS = 6
+VERDICTS = (OVERPOWERED, STRONG, FAIR, WEAK, NEVER_CHOSEN, NEVER_LEGAL, INCONCLUSIVE)
 
 
 def _on(row: Row) -> str:
@@ -69,6 +73,24 @@ def _overpowered(rows: list[Row], pairs: list[Row]) -> list[str]:
             f"Overpowered, though banning one alone costs little, as the build has a substitute: {some_of(masked)}."
         )
     return findings or ["No skill is clearly overpowered."]
+
+
+def _leaned_on(rows: list[Row]) -> list[str]:
+    """For a game without skill points, whose builds do not choose between their skills. `rows` has the best first."""
+    own = [row for row in rows if row["taken"] and row["low"] > 0]
+    best = {row["character"]: row for row in reversed(own)}
+    leaders = [f"{_on(row)}, by {points_in(row)}" for row in own if best[row["character"]] is row]
+    found = [f"The ban that costs each build most: {'; '.join(leaders[:_MOST_LEADERS])}."] if leaders else []
+    strong, line = [row for row in rows if row["verdict"] == STRONG], f"clearly worth over {points(LARGE_WORTH)}"
+    alone = [_on(row) for row in strong if row["low"] > LARGE_WORTH]
+    found.append(f"Strong, which is {line}: {some_of(alone)}." if alone else f"No skill alone is {line}.")
+    if masked := [_on(row) for row in strong if row["low"] <= LARGE_WORTH]:
+        found.append(f"Strong together, though the build has a substitute if one is banned: {some_of(masked)}.")
+    return [
+        *found,
+        "This game has no skill points, so no other skill could take the place of one, and none is called "
+        "overpowered. To see whether a whole build is too strong, run sim matrix.",
+    ]
 
 
 def _stands_out(row: Row) -> bool:
@@ -132,9 +154,12 @@ def _everywhere(rows: list[Row], *verdicts: str) -> list[str]:
     )
 
 
-def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[str], second: str | None) -> list[str]:
+def findings(
+    game: Game, tables: Mapping[str, Table], warnings: list[str], favourites: list[str], second: str | None
+) -> list[str]:
     rows, pairs = tables["values"].rows, tables["pairs"].rows
-    found = warnings + _overpowered(rows, pairs) + _doubtful(rows, pairs) + favourites
+    found = warnings + (_overpowered(rows, pairs) if game.has_skill_points else _leaned_on(rows))
+    found += _doubtful(rows, pairs) + favourites
     strong = {_on(row) for row in rows if row["verdict"] == OVERPOWERED}
     levelled = {_on(row) for row in rows if len(row["levels"]) > 1}
     places = [(row, f"at level {row['level']}") for row in tables["by_level"].rows if _on(row) in levelled]
@@ -156,7 +181,10 @@ def findings(tables: Mapping[str, Table], warnings: list[str], favourites: list[
             f"Legal but never chosen: {some_of(idle)}. The agent saw no use, which does not prove that there is none."
         )
     if barred := _everywhere(rows, NEVER_LEGAL):
-        found.append(f"Never legal in these fights: {some_of(barred)}. Check the cost, time, range and trigger.")
+        causes = listed(["cost", *["time"] * game.has_seconds, "range", "trigger"])
+        choosy = any(game.data.skills[name].usable_if != "1" for name in barred)
+        foes = " If its usable_if needs a certain kind of foe, name one with --foes." * choosy
+        found.append(f"Never legal in these fights: {some_of(barred)}. Check the {causes}.{foes}")
     if misused := [_on(row) for row in rows if row["verdict"] == INCONCLUSIVE and row["high"] < 0]:
         found.append(
             f"The agent does better without {some_of(misused)}. That is a fault of its play, so there is no verdict."

@@ -55,7 +55,7 @@ def _given_and_read(game: Game, name: str) -> tuple[set[str], set[str]]:
     formulas += map(str, game.data.conditions[skill.passive].modify.values()) if skill.passive else ()
     nodes = (node for text in formulas if "has" in text.casefold() for node in walk(parse(text)))
     read = (str(node.argument) for node in nodes if isinstance(node, Name) and node.name == "has")
-    given = {name for name in (skill.passive, *(effect.apply for effect in effects)) if name}
+    given = {name for name in (skill.passive, *(effect.gives for effect in effects)) if name}
     return given, {str(game.condition_called(word)) for word in read}
 
 

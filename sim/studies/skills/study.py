@@ -18,7 +18,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import learnable, player_builds
 from sim.result import Result
 from sim.simulation.run_options import RunOptions, affordable
-from sim.studies.common.ablation.experiment import Experiment, StudiedBuild
+from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Experiment, StudiedBuild
 from sim.studies.common.ablation.opponents import (
     arrange,
     even_out,
@@ -31,8 +31,10 @@ from sim.studies.common.ablation.opponents import (
     warnings,
 )
 from sim.studies.common.estimates import precision_notes
+from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.metadata import build_notes, describe
+from sim.studies.common.resources import could_pay
 from sim.studies.skills import PRESENTATION
 from sim.studies.skills import findings as skill_findings
 from sim.studies.skills import tables as skill_tables
@@ -43,6 +45,7 @@ from sim.studies.skills.subjects import (
     Ablation,
     StudiedSkill,
     candidate_builds,
+    has_the_level,
     helps_allies,
     minus,
     shortfall,
@@ -90,6 +93,9 @@ def skills(
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=_MOST)
     second, feet = _read_second(cross_check, options.agents[0]), read_distance(distance)
     sheets = [sheet_of(game, name, level) for level in steps for name in builds]
+    for name in wanted:
+        if (level := game.data.skills[name].level) > steps[-1]:
+            raise InputError(f"skills: nobody knows {name} before level {level}. Add --levels {level}.")
     later = [] if wanted else _learned_later(sheets)
     builds_studied, subjects, untaken = _choose(game, sheets, wanted, later)
     count = len(subjects) + len(untaken)
@@ -124,10 +130,10 @@ def skills(
         own = verdicts | dict.fromkeys(masked, INCONCLUSIVE)
         flips = measurer.ask_second_agent(second, affordable(math.ceil(first / 2), [second]), own) if second else {}
 
-    values = skill_tables.values(experiment, verdicts, pairs, flips, second or "")
-    tables = {"values": values, "pairs": skill_tables.pair_table(experiment, pairs)}
-    tables |= skill_tables.breakdowns(experiment, subjects)
-    tables |= {"damage": skill_tables.damage(values), "bouts": matchup_table(experiment, builds_studied)}
+    values = skill_tables.values(game, experiment, verdicts, pairs, flips, second or "")
+    tables = {"values": values, "pairs": skill_tables.pair_table(game, experiment, pairs)}
+    tables |= skill_tables.breakdowns(game, experiment, subjects)
+    tables |= {"damage": skill_tables.damage(game, values), "bouts": matchup_table(experiment, builds_studied)}
     planned = {feat for name in builds for feat in game.data.characters[name].feats}
     feats = feats if wanted else [name for name in game.data.feats if not typed or name in planned or name in feats]
     tables |= feat_tables(game, builds, feats) if feats else {}
@@ -146,8 +152,9 @@ def skills(
         levels=steps,
         distance=feet,
         cross_check=second,
+        has_skill_points=game.has_skill_points,
         findings=skill_findings.findings(
-            tables, warnings(builds_studied), skill_findings.must_haves(additions), second
+            game, tables, warnings(builds_studied), skill_findings.must_haves(additions), second
         ),
     )
     meta["notes"] += level_notes(game, steps)
@@ -160,6 +167,11 @@ def skills(
     if later:
         meta["notes"].append(f"Not studied, as the builds learn them after level {steps[-1]}: {some_of(later)}.")
     meta["notes"] += build_notes(build.sheet for build in builds_studied) + matchup_notes(builds_studied)
+    if social := [each.skill for each in subjects if any(setting == WITH_AN_ALLY for _, setting in each.cells)]:
+        meta["notes"].append(
+            f"Tried with one ally at most, so perhaps worth more in a party: {some_of(list(dict.fromkeys(social)))}."
+        )
+    meta["notes"] += rest_notes(build.sheet for build in builds_studied)
     meta["notes"] += scripted_notes([build.sheet for build in builds_studied], options.agents[0])
     return Result(meta, tables, PRESENTATION).save(out)
 
@@ -202,10 +214,21 @@ def _read_second(cross_check: str | None, first: str) -> str | None:
 
 def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
     """Planned skills that no build could have yet. Among low-level foes, they would all look overpowered."""
+
+    def is_beyond(sheet: Sheet, name: str) -> bool:
+        if name in sheet.learning.unlocked:
+            return _awaits_a_resource(sheet, name)
+        return bool(shortfall(sheet, name)) or not (has_the_level(sheet, name) and could_pay(sheet, name))
+
     planned = dict.fromkeys(name for sheet in sheets for name in sheet.character.skills)
-    return [
-        name for name in planned if all(name not in each.learning.unlocked and shortfall(each, name) for each in sheets)
-    ]
+    return [name for name in planned if all(is_beyond(sheet, name) for sheet in sheets)]
+
+
+def _awaits_a_resource(sheet: Sheet, name: str) -> bool:
+    """Whether the build cannot pay for the skill yet, and can at the last level that is planned."""
+    if could_pay(sheet, name):
+        return False
+    return could_pay(sheet_of(sheet.game, sheet.name, max([sheet.level, *planned_levels(sheet.game)])), name)
 
 
 def _choose(
@@ -215,9 +238,8 @@ def _choose(
     data = game.data
 
     def studied(sheet: Sheet) -> list[str]:
-        return [
-            name for name in sheet.learning.known if (name in wanted if wanted else not data.skills[name].combat_action)
-        ]
+        names = [name for name in sheet.learning.known if not _awaits_a_resource(sheet, name)]
+        return [name for name in names if (name in wanted if wanted else not data.skills[name].combat_action)]
 
     taken = {name for sheet in sheets for name in sheet.learning.known}
     everyone = {sheet.name for sheet in sheets} >= {*player_builds(game)}

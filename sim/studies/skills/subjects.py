@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Name, walk
 from sim.game.characters import Sheet
+from sim.game.effect_summary import is_harmful
 from sim.game.game import Game
 from sim.game.learning import Learning, lineage
 from sim.game.player_options import learnable
@@ -13,6 +16,7 @@ from sim.game.schema.effects import all_effects
 from sim.packing.roster import knowing
 from sim.studies.common.ablation.experiment import WITH_AN_ALLY, Matchup, StudiedBuild, Variant
 from sim.studies.common.ablation.opponents import practice_variants
+from sim.studies.common.resources import could_pay
 
 _MOST_ALTERNATIVES = 80  # for one build, those of its own sets first
 
@@ -70,16 +74,32 @@ def needs_an_ally(game: Game, skill: Skill) -> bool:
 
 
 def helps_allies(game: Game, skill: Skill) -> bool:
+    """Whether it may be worth more with an ally: it can help one, or it counts the user's allies."""
     effects = list(all_effects(skill.effects))
-    conditions = [game.data.conditions[name] for name in (skill.passive, *(each.apply for each in effects)) if name]
+    conditions = [game.data.conditions[name] for name in (skill.passive, *(each.gives for each in effects)) if name]
     effects += [effect for each in conditions for moment in MOMENTS for effect in all_effects(getattr(each, moment))]
     areas = [skill.shape is not None and skill.target != "enemy" and skill.hits != "enemies"]
     areas += [each.shape is not None and each.hits != "enemies" and not each.damage for each in effects]
+    areas += [each.hits != "enemies" and not is_harmful(game, each.zone) for each in effects if each.zone]
+    formulas = [skill.usable_if, *(text for each in effects for text in each.formulas)]
+    for each in conditions:
+        values = (*each.modify.values(), each.advantage.check, each.advantage.against_me)
+        formulas += [value for value in values if isinstance(value, str)]
     return (
         needs_an_ally(game, skill)
+        or any(_counts_allies(game, text) for text in formulas)
         or skill.target == "ally"
         or any(areas)
         or any(each.must_target for each in conditions)
+    )
+
+
+def _counts_allies(game: Game, formula: str) -> bool:
+    """As flanking does. A derived value cannot lead back to itself, or the game would not have loaded."""
+    names = {(part.owner, part.name) for part in walk(parse(formula)) if isinstance(part, Name)}
+    derived = (game.derived_by_word[word] for owner, word in names if not owner and word in game.derived_by_word)
+    return not names.isdisjoint({(None, "allies_within"), ("target", "enemies_within")}) or any(
+        _counts_allies(game, game.data.derived[name].formula) for name in derived
     )
 
 
@@ -123,12 +143,14 @@ def variants_to_learn(
 def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
     """What the build could learn with a spare point, or with the point that it spent on `without`."""
     game = sheet.game
+    if not game.has_skill_points:
+        return []
     learning = Learning(game, level=sheet.level)
     for name in sheet.learning.unlocked:
         if name != without:
             learning.unlock(name)
     found = [name for name in learnable(game) if name not in sheet.learning.unlocked and not learning.obstacle(name)]
-    found = [name for name in found if _is_taught(sheet, name)]
+    found = [name for name in found if _is_taught(sheet, name) and could_pay(sheet, name)]
     sets = sheet.learning.mastery
     return sorted(found, key=lambda name: -sets[game.data.skills[name].set or ""])[:_MOST_ALTERNATIVES]
 
@@ -154,13 +176,17 @@ def shortfall(sheet: Sheet, name: str) -> int:
     return len(missing) + sum(max(0, level - sheet.learning.mastery[each]) for each, level in mastery.items())
 
 
+def has_the_level(sheet: Sheet, name: str) -> bool:
+    return sheet.level >= sheet.game.data.skills[name].level
+
+
 def candidate_builds(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
     """The builds that have upgraded the skill. Failing those, the ones that could learn it, or are nearest to it."""
     if upgraded := [sheet for sheet in sheets if name in sheet.learning.replaced]:
         return upgraded
-    candidates = [sheet for sheet in sheets if name not in sheet.learning.unlocked]
-    gaps = [shortfall(sheet, name) + 1000 * (not _is_taught(sheet, name)) for sheet in candidates]
-    return [sheet for sheet, gain_over in zip(candidates, gaps, strict=True) if gain_over == min(gaps)]
+    candidates = [sheet for sheet in sheets if name not in sheet.learning.unlocked and has_the_level(sheet, name)]
+    gaps = [(not could_pay(sheet, name), not _is_taught(sheet, name), shortfall(sheet, name)) for sheet in candidates]
+    return [sheet for sheet, gap in zip(candidates, gaps, strict=True) if gap == min(gaps)]
 
 
 def studied_build_of(sheet: Sheet, untaken: Sequence[str]) -> StudiedBuild:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sim.common.wording import listed, plural
+from sim.game.game import Game
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
 from sim.studies.common.ablation.experiment import Experiment, setting_name
@@ -13,6 +14,7 @@ from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
     OVERPOWERED,
+    STRONG,
     WEAK,
     Cells,
     gain_over,
@@ -53,19 +55,31 @@ def _alternatives(cells: Cells) -> str | None:
     return ", ".join(dict.fromkeys(ablation.alternative for ablation, _ in cells if ablation.alternative)) or None
 
 
+def _units(game: Game) -> dict[str, str]:
+    """What a skill's damage is divided by, each with its heading."""
+    units = {"second": "A second"} if game.has_seconds else {"use": "A use"}
+    return units | ({"stamina": "A point of stamina"} if game.has_stamina else {})
+
+
+def _worth_columns(game: Game) -> list[Column]:
+    return [_USES, _DELTA, *[_LEAD] * game.has_skill_points]
+
+
 def _figures(experiment: Experiment, subject: StudiedSkill, cells: Cells) -> Row:
     use = totals(experiment, cells, "having", subject.skill)
-    rivals, passive = _alternatives(cells), cells[0][0].build.sheet.game.data.skills[subject.skill].passive
+    game = cells[0][0].build.sheet.game
+    rivals, passive = _alternatives(cells), game.data.skills[subject.skill].passive
+    costs = {"use": use["uses"], "second": use["ticks"] / TICKS_PER_SECOND, "stamina": use["stamina"]}
     return {
         "uses": use["uses"] or (None if passive else 0.0),
         **named("delta", gain_over(experiment, cells, "lacking")),
         **named("lead", gain_over(experiment, cells, "swapped") if rivals else None),
         "alternative": rivals,
         "damage": use["damage"],
-        "damage_per_second": use["damage"] * TICKS_PER_SECOND / use["ticks"]
-        if use["damage"] and use["ticks"]
-        else None,
-        "damage_per_stamina": use["damage"] / use["stamina"] if use["damage"] and use["stamina"] else None,
+        **{
+            f"damage_per_{unit}": use["damage"] / costs[unit] if use["damage"] and costs[unit] else None
+            for unit in _units(game)
+        },
     }
 
 
@@ -78,7 +92,11 @@ def _remarks(subject: StudiedSkill, row: Row, pairs: Sequence[Pair]) -> list[str
     if subject.equals:
         remarks.append("far ahead of the ordinary use of its point")
     if not subject.taken:
-        short = f", which is {plural(row['short'], 'point')} short of it" if row["short"] else ""
+        short = (
+            f", which is {plural(row['short'], 'point')} short of it"
+            if row["short"] and sheet.game.has_skill_points
+            else ""
+        )
         remarks.append(f"added to the build{short}")
     for pair in (pair for pair in pairs if subject in pair.members):
         partners = listed([each.skill for each in pair.members if each is not subject])
@@ -94,12 +112,16 @@ def _remarks(subject: StudiedSkill, row: Row, pairs: Sequence[Pair]) -> list[str
 
 
 def values(
+    game: Game,
     experiment: Experiment,
     verdicts: Mapping[StudiedSkill, str],
     pairs: Sequence[Pair],
     flips: Mapping[StudiedSkill, str],
     second: str,
 ) -> Table:
+    def in_words(verdict: str) -> str:
+        return verdict if game.has_skill_points else verdict.replace(OVERPOWERED, STRONG)
+
     rows: list[Row] = []
     for subject, verdict in verdicts.items():
         row = {"skill": subject.skill, "character": subject.character, **_figures(experiment, subject, subject.cells)}
@@ -107,18 +129,19 @@ def values(
         row |= {"equals": subject.equals, "runner_up": _alternatives(beyond)}
         row |= named("runner_up_lead", gain_over(experiment, beyond, "swapped") if beyond else None)
         row["short"] = 0 if subject.taken else shortfall(subject.ablations[0].build.sheet, subject.skill)
-        remarks = _remarks(subject, row, pairs) + [f"{flips.get(subject)} under {second}"] * (subject in flips)
+        remarks = _remarks(subject, row, pairs)
+        remarks += [f"{in_words(flips[subject])} under {second}"] if subject in flips else []
         levels = [ablation.build.sheet.level for ablation in subject.ablations]
-        row |= {"verdict": verdict, "flips": subject in flips, "taken": subject.taken, "levels": levels}
+        row |= {"verdict": in_words(verdict), "flips": subject in flips, "taken": subject.taken, "levels": levels}
         gains = (gain_over(experiment, subject.cells, other) for other in ("lacking", "swapped"))
         row[LIMITED] = max(gains, key=lambda gain: gain.half_width).spread.is_limiting
         rows.append(row | {"remark": "; ".join(remarks)})
     rows.sort(key=lambda row: -row["delta"])
-    columns = _USES, _DELTA, _LEAD, Column("verdict", "Verdict"), Column("remark", "Remark")
+    columns = *_worth_columns(game), Column("verdict", "Verdict"), Column("remark", "Remark")
     return Table.of("What each skill is worth, in points of win rate", rows, *_NAMES, *columns)
 
 
-def breakdowns(experiment: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:
+def breakdowns(game: Game, experiment: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:
     by_level, by_foes = [], []
     for subject in subjects:
         names = {"skill": subject.skill, "character": subject.character}
@@ -130,23 +153,23 @@ def breakdowns(experiment: Experiment, subjects: Sequence[StudiedSkill]) -> dict
             foes = {"foes": setting or 2, "allies": int(not setting), "setting": setting_name(setting)}
             by_foes.append(names | foes | _figures(experiment, subject, cells))
     few = len({subject.skill for subject in subjects}) <= 3  # then there is room to show them
-    level, against = Column("level", "Level", "count"), Column("setting", "Against")
+    level, against, worth = Column("level", "Level", "count"), Column("setting", "Against"), _worth_columns(game)
     return {
-        "by_level": Table.of("By level", by_level, *_NAMES, level, _USES, _DELTA, _LEAD, only=None if few else []),
-        "by_foes": Table.of("By foes", by_foes, *_NAMES, against, _USES, _DELTA, _LEAD, only=None if few else []),
+        "by_level": Table.of("By level", by_level, *_NAMES, level, *worth, only=None if few else []),
+        "by_foes": Table.of("By foes", by_foes, *_NAMES, against, *worth, only=None if few else []),
     }
 
 
-def damage(worth: Table) -> Table:
-    keys = {"damage": "Damage", "damage_per_second": "A second", "damage_per_stamina": "A point of stamina"}
+def damage(game: Game, worth: Table) -> Table:
+    keys = {"damage": "Damage"} | {f"damage_per_{unit}": heading for unit, heading in _units(game).items()}
     rows = [{key: row[key] for key in ("skill", "character", "uses", *keys)} for row in worth.rows if row["damage"]]
-    rows.sort(key=lambda row: -(row["damage_per_second"] or 0))
+    rows.sort(key=lambda row: -(row[list(keys)[1]] or 0))
     columns = [Column(key, heading, "number") for key, heading in keys.items()]
     few = len({row["skill"] for row in worth.rows}) <= 3
     return Table.of("Damage, per fight", rows, *_NAMES, _USES, *columns, only=None if few else [])
 
 
-def pair_table(experiment: Experiment, pairs: Sequence[Pair]) -> Table:
+def pair_table(game: Game, experiment: Experiment, pairs: Sequence[Pair]) -> Table:
     rows: list[Row] = [
         {"kind": pair.kind, "skill": pair.one.skill, "other": pair.other.skill, "character": pair.one.character}
         | named("first", pair.alone[0])
@@ -162,4 +185,5 @@ def pair_table(experiment: Experiment, pairs: Sequence[Pair]) -> Table:
     columns += [*[Column("more", "And")] * any(pair.more for pair in pairs), _NAMES[1]]
     bans = [bounded(key, f"{key.capitalize()} banned", "points") for key in ("first", "second")]
     rows.sort(key=lambda row: -row["delta"])
-    return Table.of("Pairs", rows, *columns, *bans, Column("delta", "Both banned", "points", BOUNDS), _LEAD)
+    bans += [Column("delta", "Both banned", "points", BOUNDS), *[_LEAD] * game.has_skill_points]
+    return Table.of("Pairs", rows, *columns, *bans)

@@ -10,7 +10,15 @@ from sim.game.schema.definition import Skill
 from sim.simulation.fights.results import SKILL_TOTALS
 from sim.stats.paired import PairedDifference
 from sim.stats.policies import grown
-from sim.studies.common.ablation.experiment import MEASURE, SECOND, Experiment, PlayRequest, StudiedBuild, Variant
+from sim.studies.common.ablation.experiment import (
+    MEASURE,
+    SECOND,
+    WITH_AN_ALLY,
+    Experiment,
+    PlayRequest,
+    StudiedBuild,
+    Variant,
+)
 from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
 from sim.studies.skills.subjects import Ablation, StudiedSkill, alternatives, plus, rivals_of
 
@@ -18,6 +26,7 @@ OVERPOWERED_LEAD = 0.10  # a lead over the best other use of a point beyond whic
 LARGE_WORTH = 0.20  # a worth beyond which a skill is outstanding, whatever its rivals
 WEAK_WORTH = 0.03  # a worth under which it is weak
 OVERPOWERED, FAIR, WEAK = "overpowered", "fair", "weak"
+STRONG = "strong"  # in place of overpowered, where no skill points are spent and so a skill has no rival
 NEVER_LEGAL, NEVER_CHOSEN, INCONCLUSIVE = "never legal", "never chosen", "inconclusive"
 _RACE_ROUNDS = ((12, 8), (40, 3), (100, 1))  # the fights in each setting so far, and how many go on
 RACE = "race"
@@ -136,7 +145,9 @@ def verdict_on(experiment: Experiment, cells: Cells, passive: bool) -> str:
         return INCONCLUSIVE
     if delta.high < 0 and not passive:
         return INCONCLUSIVE  # nobody has to use it, so the agent is playing it badly
-    if delta.high < WEAK_WORTH:
+    # A skill that does little for a lone fighter is not weak, unless it also does little with an ally.
+    allied = [cell for cell in cells if cell[1] == WITH_AN_ALLY]
+    if max(delta.high, gain_over(experiment, allied or cells, "lacking").high) < WEAK_WORTH:
         return WEAK
     return FAIR if delta.low > 0 and min(lead.high, delta.high) <= line else INCONCLUSIVE
 

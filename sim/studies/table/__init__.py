@@ -10,7 +10,7 @@ COMMAND = Command(
         Positional(
             "names",
             "NAME",
-            "checks, clashes, advantage, damage, push, throw, initiative, levels, skill_checks, "
+            "checks, clashes, advantage, attacks, damage, push, throw, initiative, levels, skill_checks, "
             "a check, or the game's own (all)",
             "*",
         ),

@@ -1,11 +1,10 @@
-"""The tables of damage, Push and Throw."""
+"""The tables of the core rulebook's Push and Throw."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from sim.formulas.exact.distribution import Distribution, uncertain
-from sim.formulas.folding import combine
+from sim.formulas.exact.distribution import uncertain
 from sim.formulas.syntax.tree import FormulaError, Node, Number
 from sim.game.effect_lists import names_word
 from sim.game.formula_names import Scope
@@ -15,124 +14,30 @@ from sim.game.table_axes import DescribedFighter
 from sim.result import Row
 from sim.simulation.dice import Odds
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.table_context import TableContext, chance, lead, mapped
-
-_MOST_HEALTH = 10_000
-_JUST_THE_WEAPON = Effect.model_validate({"damage": "weapon"})
+from sim.studies.common.probabilities.table_context import NoSuchTable, TableContext, chance, lead, mapped
 
 
 def _always_on_target(effect: Effect) -> bool:
     return (effect.to, effect.when, effect.times) == ("target", "1", "1")
 
 
-def _lone_hit(effects: list[Effect]) -> Effect | None:
+def lone_hit(effects: list[Effect]) -> Effect | None:
     """The effect that does the damage, if the target is hit exactly once. A table cannot show anything else."""
     hits = [each for each in all_effects(effects) if (each.damage or each.extra_damage) and each.to == "target"]
     lone = len(hits) == 1 and hits[0] in effects and hits[0].damage and _always_on_target(hits[0])
-    return hits[0] if lone and not hits[0].over_time else None
+    return hits[0] if lone and not (hits[0].over_time or hits[0].save) else None
 
 
-def _rolled(context: TableContext, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
+def rolled(context: TableContext, scope: Scope, roll: Node, effect: Effect, place: Place) -> Odds:
     amount = context.odds(scope.resolve(effect.advantage, (*place, "advantage"))).distribution
     if amount.low != amount.high:
         raise FormulaError(f"the advantage of skills.{place[1]} rolls dice, which its table cannot show.")
     return context.odds(roll, amount.low)
 
 
-def damage(context: TableContext) -> list[GridSpec]:
-    game, rules = context.game, context.game.rules
-    stat, defenses = context.single("stat", rules.ordinary_stat), context.axis("defense", (-2, -1, 0, 1, 2, 3, 4, 6, 8))
-    health = context.single(
-        "health", context.odds(context.scope(context.fighter()).resolve_rule("health")).distribution.low
-    )
-    feet, place = context.axis("distance", [int(rules.melee_range)])[0], ("skills", "attack", "effects")
-    if (attack := _lone_hit(game.data.skills["attack"].effects)) is None:
-        context.note(
-            "skills.attack is not one plain hit in this game, so the damage tables show the weapons' own damage."
-        )
-    effect = attack or _JUST_THE_WEAPON
-
-    def hit(row: Row, defense: int) -> tuple[Odds, bool]:
-        """The damage of a hit after defense, and whether it depends on the target's health."""
-        user = context.fighter(**dict.fromkeys(rules.attributes, stat))
-        target = context.fighter(defense=defense, health=health, max_health=health)
-        scope, weapon = context.scope(user, target, {"distance": feet}), game.data.weapons[row["weapon"]]
-        if names_word(effect.damage, "weapon"):
-            at = ("weapons", row["weapon"])
-            scope = scope.knowing(weapon=scope.resolve(weapon.damage, (*at, "damage")))
-            piercing = scope.resolve(weapon.penetration, (*at, "penetration"))
-        else:
-            piercing = Number(0)
-        own = context.odds(combine("+", piercing, scope.resolve(effect.penetration, place)))
-        penetration = np.maximum(0, own.distribution.values + row.get("added_penetration", 0))
-        stopped = mapped(
-            own, np.maximum(0, defense - penetration) if defense >= 0 else np.full_like(penetration, defense)
-        )
-        through = lead(_rolled(context, scope, scope.resolve(str(effect.damage), place), effect, place), stopped)
-        return mapped(through, np.maximum(through.distribution.values, rules.minimum_damage)), "health" in target.read
-
-    def mean(row: Row, defense: int) -> GridCell:
-        return GridCell((odds := hit(row, defense)[0]).distribution.mean, odds.method)
-
-    def hits(row: Row, defense: int) -> GridCell:
-        odds, changes = hit(row, defense)
-        if changes:
-            context.note(f"The damage of {row['weapon']} depends on its target's health, so it has no hits to kill.")
-        return GridCell(None if changes else hits_to_kill(odds.distribution, health), odds.method)
-
-    def labels(row: Row) -> Row:
-        weapon = game.data.weapons[row["weapon"]]
-        return {"damage": weapon.damage, "penetration": weapon.penetration}
-
-    weapons = [{"weapon": name} for name in game.data.weapons]
-    added = [row | {"added_penetration": more} for row in weapons for more in context.axis("penetration", (1, 3))]
-    context.findings.append(
-        f"The damage tables are for a hit that lands on an unhurt target {feet} ft away, without on_hit effects. "
-        "A blank means that no hit gets through."
-    )
-    if not (countable := 1 <= health <= _MOST_HEALTH):
-        context.note(f"Hits to kill are left out: they are worked out for 1 to {_MOST_HEALTH:,} health.")
-    wielder = f"with stats of {stat}"
-    return [
-        GridSpec(
-            "damage", f"Mean damage of a hit {wielder}, by defense", "number", weapons, "def", defenses, mean, labels
-        ),
-        GridSpec(
-            "hits_to_kill",
-            f"Mean hits to take {health:,} health, {wielder}, by defense",
-            "number",
-            weapons if countable else [],
-            "def",
-            defenses,
-            hits,
-        ),
-        GridSpec(
-            "damage_by_penetration",
-            f"Mean damage of a hit {wielder}, with more penetration than the weapon's own",
-            "number",
-            added,
-            "def",
-            defenses,
-            mean,
-        ),
-    ]
-
-
-def hits_to_kill(hit: Distribution, health: int) -> float | None:
-    """The mean number of hits. It sums, over each total short of `health`, the chance of ever standing at it."""
-    if hit.high <= 0:
-        return None
-    harms = (hit.values > 0) & (hit.values < health)
-    harmful = float(hit.chances[hit.values > 0].sum())
-    amounts, chances = hit.values[harms], hit.chances[harms] / harmful
-    reached = np.zeros(2 * health)
-    reached[0] = 1
-    for taken in range(health):
-        reached[taken + amounts] += reached[taken] * chances
-    return float(reached[:health].sum()) / harmful
-
-
 def _opening_check(context: TableContext, name: str) -> Effect | None:
+    if not context.game.data.core:
+        raise NoSuchTable(f"it is about the core rulebook's {name.capitalize()}, and this game says core = false")
     effects = context.game.data.skills[name].effects
     if effects and effects[0].check and _always_on_target(effects[0]):
         return effects[0]
@@ -144,7 +49,7 @@ def _margin(context: TableContext, name: str, effect: Effect, scope: Scope) -> O
     place = ("skills", name, "effects", 0)
     roll = scope.resolve_rule("check", stat=scope.resolve(str(effect.check), place))
     return lead(
-        _rolled(context, scope, roll, effect, place),
+        rolled(context, scope, roll, effect, place),
         context.odds(scope.resolve(str(effect.against), (*place, "against"))),
     )
 
@@ -214,7 +119,7 @@ def throw(context: TableContext) -> list[GridSpec]:
     reach = int(game.rules.melee_range if isinstance(skill.range, str) else skill.range)
     step = max(1, reach // 4)
     distances, weights = context.axis("distance", range(step, reach + 1, step)), context.axis("weight", (1, 5, 10, 15))
-    harm = _lone_hit(effect.success)
+    harm = lone_hit(effect.success)
     if harm and any(names_word(formula, "margin") for formula in (harm.damage, harm.advantage)):
         harm = None
     if harm is None:
@@ -232,7 +137,7 @@ def throw(context: TableContext) -> list[GridSpec]:
         ):
             return GridCell(None)
         place = ("skills", "throw", "effects")
-        odds = _rolled(context, at, at.resolve(str(harm.damage), place), harm, place)
+        odds = rolled(context, at, at.resolve(str(harm.damage), place), harm, place)
         floored = mapped(odds, np.maximum(odds.distribution.values, game.rules.minimum_damage))
         return GridCell(floored.distribution.mean, odds.method)
 

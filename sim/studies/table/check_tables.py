@@ -13,7 +13,7 @@ from sim.game.loading.sources import Place
 from sim.result import Row
 from sim.simulation.dice import Odds
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.table_context import TableContext, chance, lead
+from sim.studies.common.probabilities.table_context import NoSuchTable, TableContext, chance, lead, round_steps
 
 _POOLS = ("1d20", "1d6", "1d8", "1d12", "2d6", "3d6", "4d6")
 _MOST_TIES = 100
@@ -24,16 +24,17 @@ def usual_dcs(context: TableContext) -> list[int]:
     """Round numbers that span what the game's check can come to."""
     rules = context.game.rules
     low = context.check(rules.ordinary_stat).distribution.quantile(0.001)
-    high = context.check(rules.highest_starting_stat).distribution.quantile(0.999)
-    step = next(size * 10**power for power in range(10) for size in (1, 2, 5) if (high - low) / (size * 10**power) < 11)
-    return context.axis("dc", range((low // step + 1) * step, max(high, low + step) + 1, step))
+    high = context.check(context.stat_span[-1]).distribution.quantile(0.999)
+    return context.axis("dc", round_steps(low, high))
 
 
 def checks(context: TableContext) -> list[GridSpec]:
+    if not context.mechanics.checks:
+        raise NoSuchTable("nothing in this game rolls a check or a save")
     dcs, ordinary = usual_dcs(context), context.game.rules.ordinary_stat
     limit = context.game.rules.morale_limit
-    morales = context.axis("morale", range(-min(limit, 10), min(limit, 10) + 1))
-    if max(map(abs, morales)) > limit:
+    morales = context.axis("morale", range(-min(limit, 10), min(limit, 10) + 1)) if context.mechanics.morale else []
+    if max(map(abs, morales), default=0) > limit:
         raise InputError(
             f"--for morale: it runs from {-limit} to {limit}. Stay within that, or set rules.morale_limit."
         )
@@ -59,7 +60,7 @@ def checks(context: TableContext) -> list[GridSpec]:
     at = f"Chance to pass a check with a stat of {ordinary}"
     return [
         by_stat,
-        grid("checks_by_advantage", f"{at}, by advantage", "advantage", context.axis("advantage", range(-3, 4))),
+        grid("checks_by_advantage", f"{at}, by advantage", "advantage", context.advantages(range(-3, 4))),
         grid("checks_by_morale", f"{at}, by morale", "morale", morales),
     ]
 
@@ -74,10 +75,12 @@ def clash_chance(context: TableContext, margin: Odds) -> GridCell:
 
 
 def clashes(context: TableContext) -> list[GridSpec]:
+    if not context.mechanics.clashes:
+        raise NoSuchTable("nothing in this game makes a clash")
     ordinary, stats, advantages = (
         context.game.rules.ordinary_stat,
         context.stats("stat"),
-        context.axis("advantage", range(-2, 3)),
+        context.advantages(range(-2, 3)),
     )
     return [
         GridSpec(
@@ -104,13 +107,18 @@ def clashes(context: TableContext) -> list[GridSpec]:
 
 
 def advantage(context: TableContext) -> list[GridSpec]:
-    pools: dict[str, Node] = {text: fold(parse(text), lambda name: name) for text in _POOLS}
-    for name, weapon in context.game.data.weapons.items():
-        for part in walk(context.scope(context.fighter()).resolve(weapon.damage, ("weapons", name, "damage"))):
+    on_damage, scope = context.mechanics.damage_advantage, context.scope(context.fighter())
+    pools: dict[str, Node] = {text: fold(parse(text), lambda name: name) for text in _POOLS if on_damage}
+    scope = scope.knowing(natural=Number(0), nth=Number(1), dealt=Number(0))
+    rolls = [scope.resolve_rule("check", stat=Number(context.game.rules.ordinary_stat))] * (not on_damage)
+    weapons = context.game.data.weapons if on_damage else {}
+    rolls += [scope.resolve(weapon.damage, ("weapons", name, "damage")) for name, weapon in weapons.items()]
+    for roll in rolls:
+        for part in walk(roll):
             if isinstance(part, Dice) and (plain := as_plain_roll(part)):
                 pools[f"{plain[0]}d{plain[1]}"] = part
     rows = [{"pool": text} for text in sorted(pools, key=lambda text: as_plain_roll(pools[text]) or ())]
-    advantages = context.axis("advantage", (-2, -1, 0, 1, 2, 3, 4))
+    advantages = context.advantages((-2, -1, 0, 1, 2, 3, 4))
 
     def mean(row: Row, amount: int, less: float = 0) -> GridCell:
         odds = context.odds(pools[row["pool"]], amount)
@@ -135,7 +143,7 @@ def advantage(context: TableContext) -> list[GridSpec]:
 
 def initiative(context: TableContext) -> list[GridSpec]:
     roll = context.scope(context.fighter()).resolve_rule("initiative", _INITIATIVE)
-    advantages, sizes = context.axis("advantage", range(-1, 3)), context.axis("fighters", range(1, 7))
+    advantages, sizes = context.advantages(range(-1, 3)), context.axis("fighters", range(1, 7))
     if not all(1 <= size <= 64 for size in sizes):
         raise FormulaError("a side has 1 to 64 fighters. Give --for fighters values in that range.")
     surprises = {"nobody": (0, 0), "the party": (-1, 0), "the foes": (0, -1)}

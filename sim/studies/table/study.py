@@ -20,14 +20,15 @@ from sim.studies.common.metadata import describe
 from sim.studies.common.probabilities.grids import GridSpec, fill
 from sim.studies.common.probabilities.odds_tables import OddsQuery, grid_spec
 from sim.studies.common.probabilities.skill_check_tables import skill_checks
-from sim.studies.common.probabilities.table_context import TableContext
-from sim.studies.table import PRESENTATION, action_tables, character_tables, check_tables
+from sim.studies.common.probabilities.table_context import NoSuchTable, TableContext
+from sim.studies.table import PRESENTATION, action_tables, attack_tables, character_tables, check_tables
 
 BUILT_IN = {
     "checks": check_tables.checks,
     "clashes": check_tables.clashes,
     "advantage": check_tables.advantage,
-    "damage": action_tables.damage,
+    "attacks": attack_tables.attacks,
+    "damage": attack_tables.damage,
     "push": action_tables.push,
     "throw": action_tables.throw,
     "initiative": check_tables.initiative,
@@ -55,17 +56,17 @@ def table(
     for name in asked:
         if name not in known and name not in game.data.checks:
             raise InputError(f"{game.file}: there is no table '{name}'. {suggest(name, [*known, *game.data.checks])}")
-    axes, tables = read_for(for_), dict[str, Table]()
+    axes, places, tables = read_for(for_), read_digits(digits), dict[str, Table]()
     options = RunOptions.read(seed=seed, workers=workers, cluster=cluster)
     with options.runner("table", game, asked, axes, what="rolls made") as runner:
         context = TableContext(game, Roller(game.rules.advantage == "pooled", options.seed, runner), axes)
         for name in asked or known:
             context.table = name
             try:
-                specs = BUILT_IN[name](context) if name in BUILT_IN else []
-                specs += skill_checks(context, [name]) if name not in known else []
+                tables |= _standard(context, name, bool(asked), places) if name in BUILT_IN else {}
+                specs = skill_checks(context, [name]) if name not in known else []
                 specs += [_custom_table(context, name)] if name in game.data.tables else []
-                tables |= {spec.name: fill(spec, read_digits(digits)) for spec in specs if spec.rows}
+                tables |= _filled(specs, places)
             except FormulaError as error:
                 raise game.error(("tables", name), str(error)) from None
     if unused := [name for name in axes if name not in context.axes_read]:
@@ -83,6 +84,22 @@ def table(
         context.notes + ["Rows marked as sampled were rolled, since the exact answer is out of reach."] * sampled
     )
     return Result(meta, tables, PRESENTATION).save(out)
+
+
+def _filled(specs: list[GridSpec], digits: int | None) -> dict[str, Table]:
+    return {spec.name: fill(spec, digits) for spec in specs if spec.rows}
+
+
+def _standard(context: TableContext, name: str, is_asked: bool, digits: int | None) -> dict[str, Table]:
+    """A table that does not fit the game is left out, or refused if it was asked for by name."""
+    findings, notes = len(context.findings), len(context.notes)
+    try:
+        return _filled(BUILT_IN[name](context), digits)
+    except NoSuchTable as reason:
+        if is_asked and name not in context.game.data.tables:
+            raise InputError(f"{context.game.file}: there is no {name} table here, since {reason}.") from None
+        del context.findings[findings:], context.notes[notes:]
+        return {}
 
 
 def _custom_table(context: TableContext, name: str) -> GridSpec:

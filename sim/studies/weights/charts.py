@@ -10,8 +10,8 @@ from sim.result import Result
 @styled
 def draw(result: Result) -> Figure:
     rows = sorted((row for row in result.rows("weights") if row["delta"] is not None), key=lambda row: -row["delta"])
-    best = next(row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
-    title = f"{result.meta['title']}. The best attribute found: {label(best['name'])}"
+    best = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 1)), None)
+    title = result.meta["title"] + (f". The best attribute found: {label(best['name'])}" if best else "")
     figure = new_figure(title, 1.4 + 0.19 * len(rows))
     axes = figure.subplots()
     colours = [BLUE if row["low"] > 0 else ORANGE if row["high"] < 0 else MUTED for row in rows]

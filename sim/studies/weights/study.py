@@ -4,11 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product, starmap
 from typing import Any
 
 from sim.common.wording import listed, some_of
 from sim.errors import InputError
 from sim.execution.executors import Cluster
+from sim.formulas.syntax.parser import parse
+from sim.formulas.syntax.tree import Name, walk
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
@@ -17,6 +20,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.members import read_member, spelled_member
 from sim.game.player_options import obtainable
 from sim.game.schema.definition import Advantages, Condition, Skill
+from sim.game.schema.effects import all_effects
 from sim.packing.roster import knowing
 from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
@@ -36,6 +40,7 @@ from sim.studies.common.ablation.opponents import (
     warnings,
 )
 from sim.studies.common.estimates import BOUNDS, named, points_in, precision_notes
+from sim.studies.common.mechanics import Mechanics
 from sim.studies.common.metadata import build_notes, describe
 from sim.studies.weights import PRESENTATION
 
@@ -52,7 +57,7 @@ _MODIFIERS: dict[str, Callable[[int], Condition]] = {
 
 @dataclass(frozen=True)
 class Change:
-    kind: str  # attribute, stat, weapon or armor
+    kind: str  # attribute, derived, stat, weapon or armor
     name: str
     step: int | None
     variant: Variant | None  # None if the build cannot make the change
@@ -85,14 +90,15 @@ def weights(
         RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
         read_distance(distance),
     )
-    extended = _with_modifier_skills(game)
+    modifiers = _modifiers_of(game)
+    extended = _with_modifier_skills(game, modifiers)
     sheet = sheet_of(extended, character, level)
     known = tuple(sheet.learning.known)
     build = StudiedBuild(
         sheet,
-        Variant(knowing(sheet, [*known, *(_modifier_id(key, step) for key in _MODIFIERS for step in STEPS)]), known),
+        Variant(knowing(sheet, [*known, *starmap(_modifier_id, modifiers)]), known),
     )
-    changes = [*_of_numbers(build), *_of_weapons(sheet), *_of_armor(sheet)]
+    changes = [*_of_numbers(game, build), *_of_weapons(sheet), *_of_armor(sheet)]
     variants = list(dict.fromkeys([build.usual, *(change.variant for change in changes if change.variant)]))
 
     with options.runner("weights", game, name, foes, feet) as runner:
@@ -144,15 +150,26 @@ def _modifier_id(key: str, step: int) -> str:
     return f"\0{step:+} {key}"  # no game can have this id
 
 
-def _with_modifier_skills(game: Game) -> Game:
+def _modifiers_of(game: Game) -> list[tuple[str, int]]:
+    """Those of `_MODIFIERS` that mean something in the game, each with its steps."""
+    has = Mechanics(game)
+    matter = dict(zip(_MODIFIERS, (has.defense, has.checks, has.damage_advantage, True), strict=True))
+    return [
+        (key, step)
+        for key, step in product(_MODIFIERS, STEPS)
+        if matter[key] and (game.rules.advantage_stacks or abs(step) == 1 or not key.startswith("advantage"))
+    ]
+
+
+def _with_modifier_skills(game: Game, modifiers: list[tuple[str, int]]) -> Game:
     """The game with an added passive skill for each change that no key of a character can make."""
-    conditions = {_modifier_id(key, step): make(step) for key, make in _MODIFIERS.items() for step in STEPS}
+    conditions = {_modifier_id(key, step): _MODIFIERS[key](step) for key, step in modifiers}
     skills = {name: Skill(passive=name) for name in conditions}
     more = {"conditions": game.data.conditions | conditions, "skills": game.data.skills | skills}
     return replace(game, data=game.data.model_copy(update=more))
 
 
-def _of_numbers(build: StudiedBuild) -> Iterator[Change]:
+def _of_numbers(game: Game, build: StudiedBuild) -> Iterator[Change]:
     sheet, known = build.sheet, build.usual.known
     for name, stat in sheet.attributes.items():
         for step in STEPS:
@@ -164,14 +181,30 @@ def _of_numbers(build: StudiedBuild) -> Iterator[Change]:
                 yield Change("attribute", name, step, None, f"it has only {stat}")
             else:
                 yield Change("attribute", name, step, Variant(changed, known))
-    for key in ("defense", "morale"):
+    for name in _derived_in_rolls(sheet):
+        for step in STEPS:
+            changed = replace(sheet, own_rules=sheet.own_rules | {name: f"({sheet.rule_text(name)}) + ({step})"})
+            yield Change("derived", name, step, Variant(changed, known))
+    has = Mechanics(game)
+    for key in ["defense"] * has.defense + ["morale"] * has.morale:
         for step in STEPS:
             character = sheet.character.model_copy(update={key: getattr(sheet.character, key) + step})
             yield Change("stat", key, step, Variant(replace(sheet, character=character), known))
-    for key in _MODIFIERS:
-        yield from (
-            Change("stat", key, step, Variant(build.usual.sheet, (*known, _modifier_id(key, step)))) for step in STEPS
-        )
+    for key, step in _modifiers_of(game):
+        yield Change("stat", key, step, Variant(build.usual.sheet, (*known, _modifier_id(key, step))))
+
+
+def _derived_in_rolls(sheet: Sheet) -> list[str]:
+    """The derived values that attacks on the build roll against, that it attacks with, and that its DCs name."""
+    game, rules = sheet.game, sheet.game.rules
+    skills = [game.data.skills[name] for name in sheet.learning.known]
+    formulas = [effect.against for skill in skills for effect in all_effects(skill.effects) if effect.save]
+    if rules.to_hit != "automatic":
+        stats = [rules.evade_attribute, *(game.data.weapons[name].attribute for name in sheet.weapons)]
+        stats += [skill.attribute for skill in skills if "attack" in skill.tags]
+        formulas += [*map(game.stat_formula, stats), rules.to_hit_dc if rules.to_hit == "check" else None]
+    words = {part.name for text in filter(None, formulas) for part in walk(parse(text)) if isinstance(part, Name)}
+    return [name for word, name in game.derived_by_word.items() if word in words]
 
 
 def _equipped(sheet: Sheet, **gear: list[str]) -> Sheet | None:
@@ -259,15 +292,12 @@ def _row(change: Change, gain: PairedDifference | None) -> Row:
 def _findings(rows: list[Row], sure: Mapping[str, tuple[float, float]]) -> list[str]:
     """`sure` has each change's bounds, widened so that all of them hold together in 19 runs of 20."""
     rows = sorted((row for row in rows if row["delta"] is not None), key=lambda row: -row["delta"])
-    best, *others = (row for row in rows if (row["kind"], row["step"]) == ("attribute", 1))
-    level = [row["name"] for row in others if sure[row["change"]][1] >= sure[best["change"]][0]]
-    findings = [f"One more point of {best['name']} is worth {points_in(best)}."]
-    findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
-    double = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 2)), best)
-    if double["name"] != best["name"] and sure[double["change"]][0] > 2 * max(0, best["delta"]):  # a breakpoint
-        findings.append(f"But two more points of {double['name']} are worth {points_in(double)}.")
-    defense = next(row for row in rows if (row["name"], row["step"]) == ("defense", 1))
-    findings.append(f"One more point of defense is worth {points_in(defense)}.")
+    findings = _on_attributes(rows, sure)
+    findings += [
+        f"One more point of {row['name']} is worth {points_in(row)}."
+        for row in rows
+        if row["step"] == 1 and (row["kind"] == "derived" or (row["kind"], row["name"]) == ("stat", "defense"))
+    ]
     matters = {row["name"] for row in rows if row["low"] < -_NEGLIGIBLE or row["high"] > _NEGLIGIBLE}
     if idle := list(dict.fromkeys(row["name"] for row in rows if row["step"] and row["name"] not in matters)):
         findings.append(f"Two points either way move its score by less than a point for {listed(idle)}.")
@@ -276,4 +306,17 @@ def _findings(rows: list[Row], sure: Mapping[str, tuple[float, float]]) -> list[
     findings.append(
         f"Better gear: {some_of(better, 3)}." if better else "No other weapon or armor is clearly better for it."
     )
+    return findings
+
+
+def _on_attributes(rows: list[Row], sure: Mapping[str, tuple[float, float]]) -> list[str]:
+    if not (raised := [row for row in rows if (row["kind"], row["step"]) == ("attribute", 1)]):
+        return []
+    best, *others = raised
+    level = [row["name"] for row in others if sure[row["change"]][1] >= sure[best["change"]][0]]
+    findings = [f"One more point of {best['name']} is worth {points_in(best)}."]
+    findings[0] += f" That is not clearly more than {listed(level)}." if level else " No other attribute matches it."
+    double = next((row for row in rows if (row["kind"], row["step"]) == ("attribute", 2)), best)
+    if double["name"] != best["name"] and sure[double["change"]][0] > 2 * max(0, best["delta"]):  # a breakpoint
+        findings.append(f"But two more points of {double['name']} are worth {points_in(double)}.")
     return findings

@@ -150,15 +150,16 @@ def judged_tables(comparison: Comparison, scenarios: Sequence[Scenario], toleran
 
 def _change_rows(comparison: Comparison, scenario: Scenario, tests: list[_Test]) -> list[Row]:
     old, new = (comparison.store.results_of(each, scenario) for each in (comparison.before, comparison.after))
+    on_turns = ["stamina_turns"] * (comparison.before.game.has_stamina or comparison.after.game.has_stamina)
     if not len(old.results):
-        return [row_of(scenario, metric, None) for metric in (*comparison.metrics(scenario), "stamina_turns")]
+        return [row_of(scenario, metric, None) for metric in (*comparison.metrics(scenario), *on_turns)]
     found: list[tuple[str, MetricChange, Row]] = [
         (metric, comparison.change(scenario, metric), {}) for metric in comparison.metrics(scenario)
     ]
     for key, change in block_changes(old, new):
         if not isinstance(key, str):
             found.append(("skill_use", change, {"side": SIDES[key[0]], "character": key[1], "skill": key[2]}))
-        elif key in MEASURES or scenario.kind == "fight":
+        elif key in MEASURES or (scenario.kind == "fight" and key in on_turns):
             found.append((key, change, {}))
     rows = [row_of(scenario, metric, change, old is new, **names) for metric, change, names in found]
     if old is not new:

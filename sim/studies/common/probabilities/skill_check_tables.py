@@ -8,7 +8,7 @@ from sim.game.attempts import IN_EVERY_CHECK, situations_of
 from sim.game.schema.challenges import SOCIAL, STEALTH
 from sim.result import Row
 from sim.studies.common.probabilities.grids import GridCell, GridSpec
-from sim.studies.common.probabilities.table_context import TableContext, chance
+from sim.studies.common.probabilities.table_context import NoSuchTable, TableContext, chance
 
 LEVELS = (1, 3, 5, 7, 10)
 _JUMPS = (10, 20, 30)
@@ -67,4 +67,6 @@ def one_check(context: TableContext, name: str) -> GridSpec:
 
 
 def skill_checks(context: TableContext, names: Sequence[str] = ()) -> list[GridSpec]:
+    if not context.game.data.checks:
+        raise NoSuchTable("this game has no skill checks. Define some under [checks]")
     return [one_check(context, name) for name in names or context.game.data.checks]

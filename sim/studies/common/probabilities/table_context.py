@@ -2,21 +2,42 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.formulas.exact.distribution import Budget, Distribution, combined, uncertain
-from sim.formulas.folding import takes_advantage, with_advantage
+from sim.formulas.folding import combine, takes_advantage, with_advantage
 from sim.formulas.syntax.tree import Node, Number
+from sim.game.characters import shared_sheet
 from sim.game.formula_names import Scope
 from sim.game.game import Game
+from sim.game.player_options import player_builds
 from sim.game.schema.definition import Character
 from sim.game.table_axes import Axes, DescribedFighter
 from sim.simulation.dice import Odds, Roller
+from sim.studies.common.mechanics import Mechanics
 from sim.studies.common.probabilities.grids import GridCell
 
 _LONGEST_AXIS = 100
+
+
+class NoSuchTable(Exception):
+    """A standard table would make no sense in this game, or would be wrong. The message says why."""
+
+
+class _OrdinaryFighter(DescribedFighter):
+    def fact(self, name: str, scope: Scope) -> Node:
+        """It has the resources that a character has by default."""
+        if not (resource := self.game.resources_by_word.get(name)):
+            return super().fact(name, scope)
+        entry, own = self.game.data.resources[resource], Scope(self.game, self)
+        is_start = name == word_of(resource) and entry.start is not None
+        return (
+            combine("min", own.expand(str(entry.start)), own.expand(entry.max)) if is_start else own.expand(entry.max)
+        )
 
 
 @dataclass
@@ -52,10 +73,27 @@ class TableContext:
         if sentence not in self.notes:
             self.notes.append(sentence)
 
+    @cached_property
+    def mechanics(self) -> Mechanics:
+        return Mechanics(self.game)
+
+    @cached_property
+    def stat_span(self) -> range:
+        """From the lowest stat to the highest. A game that sets no limits shows those that its builds have."""
+        game, rules = self.game, self.game.rules
+        if game.data.core or all(map(self.mechanics.has_own, ("lowest_stat", "highest_starting_stat"))):
+            return range(rules.lowest_stat, max(rules.lowest_stat, rules.highest_starting_stat) + 1)
+        names = player_builds(game) or game.data.characters
+        sheets = (shared_sheet(game, name, game.data.characters[name].level) for name in names)
+        stats = [rules.ordinary_stat, *(stat for sheet in sheets for stat in sheet.attributes.values())]
+        return range(min(stats), max(stats) + 1)
+
     def stats(self, name: str) -> list[int]:
-        rules = self.game.rules
-        span = range(rules.lowest_stat, max(rules.lowest_stat, rules.highest_starting_stat) + 1)
-        return self.axis(name, span[:: len(span) // 13 + 1])
+        return self.axis(name, self.stat_span[:: len(self.stat_span) // 13 + 1])
+
+    def advantages(self, usual: Iterable[int]) -> list[int]:
+        """The values of the axis of advantage. If it does not stack, more than one point is the same as one."""
+        return self.axis("advantage", [each for each in usual if self.game.rules.advantage_stacks or abs(each) <= 1])
 
     def fighter(self, **facts: int) -> DescribedFighter:
         """An ordinary fighter at level 1, apart from the values given, such as `strength=5`."""
@@ -64,12 +102,12 @@ class TableContext:
             ("morale", "defense", "at_ledge"), 0
         )
         ordinary |= {"level": 1, "height": int(usual.height), "body_weight": int(usual.body_weight)}
-        return DescribedFighter(self.game, ordinary | facts)
+        return _OrdinaryFighter(self.game, ordinary | facts)
 
     def scope(
         self, user: DescribedFighter, target: DescribedFighter | None = None, words: Mapping[str, int] | None = None
     ) -> Scope:
-        given = {"round": 1, "distance": int(self.game.rules.melee_range), **(words or {})}
+        given = {"round": 1, "cover": 0, "distance": int(self.game.rules.melee_range), **(words or {})}
         return Scope(
             self.game, user, target or self.fighter(), words={word: Number(value) for word, value in given.items()}
         )
@@ -77,13 +115,19 @@ class TableContext:
     def odds(self, node: Node, advantage: int = 0) -> Odds:
         if advantage and not takes_advantage(node):
             self.note(f"Advantage does nothing in the {self.table} tables: the roll has no dice that are simply added.")
-        node = with_advantage(node, advantage)
+        node = with_advantage(node, advantage if self.game.rules.advantage_stacks else max(-1, min(1, advantage)))
         if node not in self._solved:
             self._solved[node] = self.roller.odds(node)
         return self._solved[node]
 
     def check(self, stat: int, advantage: int = 0, morale: int = 0) -> Odds:
         return self.odds(self.scope(self.fighter(morale=morale)).resolve_rule("check", stat=Number(stat)), advantage)
+
+
+def round_steps(low: int, high: int) -> range:
+    """Up to a dozen round numbers that span a roll's results."""
+    step = next(size * 10**power for power in range(10) for size in (1, 2, 5) if (high - low) / (size * 10**power) < 11)
+    return range((low // step + 1) * step, max(high, low + step) + 1, step)
 
 
 def lead(one: Odds, other: Odds) -> Odds:
