@@ -26,6 +26,7 @@ SETTINGS_VARIABLE = "SIM_REPORT_SETTINGS"
 FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
 WARNINGS_TYPE = "application/vnd.balance-sim.warnings+json"
 LEAD_TYPE = "application/vnd.balance-sim.lead+html"
+LEAVE_OUT_TYPE = "application/vnd.balance-sim.leave-out+json"
 _LEAD_FINDINGS = 3
 
 
@@ -91,6 +92,11 @@ def say(sentence: str, lead: bool = False) -> None:
     """Shows a paragraph. With `lead`, the report's overview shows it too."""
     html = pages.part("remark", sentence)
     _show(html, html if lead else None)
+
+
+def leave_out() -> None:
+    """Keeps the text just above this cell off the report's page, as when the game has nothing to show under it."""
+    display({"text/plain": "This game has nothing to show here.", LEAVE_OUT_TYPE: {}}, raw=True)  # type: ignore[no-untyped-call]
 
 
 def chart(subject: Result | Figure | None, lead: bool = False) -> None:

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from sim.output.pages import from_notebook, part
-from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE, WARNINGS_TYPE
+from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE, LEAVE_OUT_TYPE, WARNINGS_TYPE
 
 _PICTURES = ("image/png", "image/jpeg")
 
@@ -22,14 +22,17 @@ class Rendering:
 
 
 def render(executed: Any) -> Rendering:
-    page = Rendering()
+    page, before_the_text = Rendering(), Markup()
     for cell in executed.cells:
         if cell.cell_type == "markdown":
-            page.body += _prose(cell.source)
+            before_the_text, page.body = page.body, page.body + _prose(cell.source)
         for output in cell.get("outputs", ()):
             data = output.get("data", {"text/plain": output.get("text", "")})
             if WARNINGS_TYPE in data:
                 page.warnings += [each for each in data[WARNINGS_TYPE]["warnings"] if each not in page.warnings]
+                continue
+            if LEAVE_OUT_TYPE in data:
+                page.body = before_the_text
                 continue
             page.body += _shown(data)
             page.lead += Markup(data.get(LEAD_TYPE, ""))

@@ -28,7 +28,7 @@ RELEASED = {
     "sim.reporting.sections.win_rates.play_duels",
     "sim.reporting.sections.win_rates.play_rulings",
 }
-PAGE_FUNCTIONS = ["settings", "findings", "warn", "say", "chart", "player", "tables", "folded", "commands"]
+PAGE_FUNCTIONS = ["settings", "findings", "warn", "say", "chart", "player", "tables", "folded", "commands", "leave_out"]
 OUTDATED = "import sim\nfrom sim.output import worth_charts as charts"
 
 

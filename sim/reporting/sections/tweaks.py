@@ -1,8 +1,13 @@
 """The tweak that a report shows."""
 
+from itertools import chain
 from typing import Any
 
+from sim.game.characters import sheet_of
 from sim.game.editing.parameters import current_value
+from sim.game.game import Game
+from sim.game.lineups import line_up
+from sim.game.player_options import player_builds
 from sim.game.versions.baselines import default_baseline_file
 from sim.game.versions.differences import differences, other_version
 from sim.reporting.notebook import ReportSettings
@@ -32,10 +37,21 @@ def tweak_of(settings: ReportSettings) -> tuple[str, Result]:
     if file.is_file() and differences(other_version(file, game), game):
         words = f"The game as stored in {file.name}, against the game now."
         return words, compare(game, against=file, **options | {"levels": own_levels})
-    now = current_value(game, _EXAMPLE)
-    then = now - 10 if isinstance(now, int) and now > 10 else 40
+    example, change = _example(game)
     words = (
-        f"An example: fighters regain {then}% of their stamina each turn, and not {now}%. "
+        f"An example: {example}. "
         "To see your own here, give 'sim report' a --set or a --patch, or edit the game after 'sim baseline'."
     )
-    return words, compare(game, set={_EXAMPLE: then}, **options)
+    return words, compare(game, set=change, **options)
+
+
+def _example(game: Game) -> tuple[str, dict[str, Any]]:
+    """A tweak that is sure to bear on the game's fights: in words, and as values to set."""
+    if game.data.core:
+        now = current_value(game, _EXAMPLE)
+        then = now - 10 if isinstance(now, int) and now > 10 else 40
+        return f"fighters regain {then}% of their stamina each turn, and not {now}%", {_EXAMPLE: then}
+    foes = (each.sheet.name for name in game.data.encounters for each in line_up(game, name).entrants if each.side)
+    name = next(chain(player_builds(game), foes, game.data.characters))
+    health = f"(({sheet_of(game, name).rule_text('health')}) * 6 + 4) / 5"  # ceil would round its own divisions up too
+    return f"{name} has a fifth more health", {f"characters.{name}.health": health}
