@@ -39,7 +39,7 @@ def draw_map(axes: Axes, playback: dict[str, Any]) -> None:
         _note(axes, label(condition) + " (aura, as made)" * is_aura, (centre[0], centre[1] + radius), _ZONE, "center")
     for side, colour in _COLOURS.items():
         own = [area for area in list(areas)[:_MOST_AREAS] if area[0] == side]
-        name = f"areas of {some_of([*dict.fromkeys(label(skill, 16) for _, skill, *_ in own)], 3)}" if own else ""
+        name = f"areas of {some_of([*dict.fromkeys(label(skill) for _, skill, *_ in own)], 3)}" if own else ""
         for index, (_, _, *corners) in enumerate(own):
             axes.add_patch(
                 Polygon(corners, facecolor=(colour, 0.07), edgecolor=colour, lw=0.6, label=name * (not index))
@@ -48,7 +48,7 @@ def draw_map(axes: Axes, playback: dict[str, Any]) -> None:
             axes.plot(*zip(*path, strict=True), color=colour, lw=1.2)
             axes.plot(*path[0], "o" if side == "party" else "s", color=colour)
             if len(paths) <= _MOST_NAMES:
-                _note(axes, f"  {label(cast[who]['fighter'], 16)}", path[0], INK, "left")
+                _note(axes, f"  {label(cast[who]['fighter'])}", path[0], INK, "left")
     axes.set(xlabel="feet. Each fighter's path starts at its name.", ylabel="feet")
     axes.set_aspect("equal", adjustable="datalim")
     if areas:

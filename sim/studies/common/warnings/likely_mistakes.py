@@ -81,9 +81,9 @@ def of_skill(game: Game, name: str) -> Iterator[LikelyMistake]:
     if not (skill.effects or skill.passive or skill.on_object):
         yield LikelyMistake(place, "it has no effects and no passive, so does nothing")
     if skill.effects and _is_unlimited(skill) and skill.stamina == 0 and skill.seconds == 0:
-        problem = "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown"
+        with_core = "it costs no stamina and no time. Give it stamina, seconds, uses or a cooldown"
         without_core = "it costs nothing, so can be used again and again in a turn. Give it costs, uses or a cooldown"
-        yield LikelyMistake(place, problem if game.data.core else without_core)
+        yield LikelyMistake(place, with_core if game.data.core else without_core)
     yield from _of_zones(game, skill.effects, (*place, "effects"), skill.target == "self")
     if problem := _misaimed(skill):
         yield LikelyMistake((*place, "target"), problem)
