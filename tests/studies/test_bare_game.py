@@ -188,6 +188,13 @@ def test_without_skill_points_a_skill_is_strong_and_has_no_rival():
     assert (row["verdict"], row["lead"], row["alternative"]) == ("strong", None, None)
 
 
+def test_a_skill_whose_resource_comes_at_a_later_level_is_no_mistake():
+    game = bare(**{"characters.witch.resources.mana": "3 * (level >= 3)"})
+    assert not [note for note in sim.fight(game, "witch", "wolf", **FEW).meta["notes"] if "flames" in note]
+    result = sim.skills(game, levels=1, foes="wolf", cross_check="none", **FEW)
+    assert {row["skill"] for row in result.rows("values")} == {"surge", "flank"}
+
+
 def test_zones_and_flanking_are_tried_with_an_ally():
     game = bare(**{"skills.ward": {"target": "self", "effects": [{"zone": "flanking", "radius": 10}]}})
     assert [name for name, skill in game.data.skills.items() if helps_allies(game, skill)] == ["flank", "ward"]

@@ -10,7 +10,7 @@ from sim.game.loading.sources import Place, dotted
 from sim.game.schema.effects import all_effects
 from sim.simulation.play_lineups import Played
 from sim.studies.common.metadata import build_notes
-from sim.studies.common.resources import kept_until_a_rest
+from sim.studies.common.resources import awaits_a_resource, kept_until_a_rest
 from sim.studies.common.warnings import likely_mistakes
 from sim.studies.common.warnings.reachability import Surroundings
 from sim.studies.common.warnings.unusable_skills import Career, of_costs
@@ -68,7 +68,9 @@ def _mistakes(game: Game, sheets: list[Sheet], conditions: Iterable[str]) -> Ite
         found += [each for section, name in entries if section == wanted for each in check(game, str(name))]
     found += likely_mistakes.of_conditions(game, conditions)
     around = Surroundings(game)
-    found += [mistake for sheet in sheets for mistake in of_costs(Career([sheet], around, sheet.character.skills))]
+    for sheet in sheets:
+        skills = [name for name in sheet.character.skills if not awaits_a_resource(sheet, name)]
+        found += of_costs(Career([sheet], around, skills))
     return (f"{dotted(mistake.place)}: {mistake.message}." for mistake in found)
 
 

@@ -1,8 +1,9 @@
 """What a character's resources mean for a study."""
 
 from sim.errors import InputError
-from sim.game.characters import Sheet
+from sim.game.characters import Sheet, sheet_of
 from sim.game.formula_names import Scope
+from sim.studies.common.levels import planned_levels
 
 
 def kept_until_a_rest(sheet: Sheet) -> list[str]:
@@ -22,3 +23,13 @@ def could_pay(sheet: Sheet, skill: str) -> bool:
         except InputError:  # the cost depends on the fight
             continue
     return True
+
+
+def awaits_a_resource(sheet: Sheet, name: str) -> bool:
+    """Whether the build cannot pay for the skill yet, and can at the last level that is planned."""
+    if could_pay(sheet, name):
+        return False
+    try:
+        return could_pay(sheet_of(sheet.game, sheet.name, max([sheet.level, *planned_levels(sheet.game)])), name)
+    except InputError:  # the build is not legal at that level
+        return False

@@ -34,7 +34,7 @@ from sim.studies.common.estimates import precision_notes
 from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.metadata import build_notes, describe
-from sim.studies.common.resources import could_pay
+from sim.studies.common.resources import awaits_a_resource, could_pay
 from sim.studies.skills import PRESENTATION
 from sim.studies.skills import findings as skill_findings
 from sim.studies.skills import tables as skill_tables
@@ -217,18 +217,11 @@ def _learned_later(sheets: Sequence[Sheet]) -> list[str]:
 
     def is_beyond(sheet: Sheet, name: str) -> bool:
         if name in sheet.learning.unlocked:
-            return _awaits_a_resource(sheet, name)
+            return awaits_a_resource(sheet, name)
         return bool(shortfall(sheet, name)) or not (has_the_level(sheet, name) and could_pay(sheet, name))
 
     planned = dict.fromkeys(name for sheet in sheets for name in sheet.character.skills)
     return [name for name in planned if all(is_beyond(sheet, name) for sheet in sheets)]
-
-
-def _awaits_a_resource(sheet: Sheet, name: str) -> bool:
-    """Whether the build cannot pay for the skill yet, and can at the last level that is planned."""
-    if could_pay(sheet, name):
-        return False
-    return could_pay(sheet_of(sheet.game, sheet.name, max([sheet.level, *planned_levels(sheet.game)])), name)
 
 
 def _choose(
@@ -238,7 +231,7 @@ def _choose(
     data = game.data
 
     def studied(sheet: Sheet) -> list[str]:
-        names = [name for name in sheet.learning.known if not _awaits_a_resource(sheet, name)]
+        names = [name for name in sheet.learning.known if not awaits_a_resource(sheet, name)]
         return [name for name in names if (name in wanted if wanted else not data.skills[name].combat_action)]
 
     taken = {name for sheet in sheets for name in sheet.learning.known}
