@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from sim.common.files import STARTER
 from sim.game import limits
 from sim.game.characters import sheet_of
 from sim.game.lineups import read_distance
-from sim.game.player_options import player_builds
+from sim.game.player_options import learnable, player_builds
 from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.stored_play import shipped_play, write_shipped_play
 from sim.simulation.run_options import USUAL_AGENTS, RunOptions
@@ -24,8 +25,11 @@ from sim.studies.common.levels import planned_levels
 from sim.studies.skills.subjects import studied_build_of, variants_to_learn
 
 LEVELS = range(1, 11)
-DUELS, ENCOUNTERS, ADVENTURES = 14, 40, 3  # how often each is practised, for each time that a variant of a build is
+DUELS, ENCOUNTERS, ADVENTURES = 20, 30, 3  # how often each is practised, for each time that a variant of a build is
 ONE_VARIANT_IN = 3
+STRANGERS = (
+    1_000  # duels between builds with skills drawn at random, so that the play copes with any that a designer makes
+)
 STEP = 1 / 128  # weights are rounded to this, so that the file is small
 
 
@@ -44,6 +48,20 @@ def variants(game, experiment):
             arrange(build, opponents, with_an_ally=True)
         builds += here
     return experiment.lessons(variants_to_learn(builds)[::ONE_VARIANT_IN])
+
+
+def strangers(game):
+    luck, tables, sides, skills = Random(1), {}, [], learnable(game)
+    for number in range(2 * STRANGERS):
+        build, level = luck.choice(player_builds(game)), luck.choice(LEVELS)
+        level = sides[-1][1] if number % 2 else level
+        own, kept = game.data.characters[build].skills[: 2 * level], luck.random()
+        drawn = dict.fromkeys(name if luck.random() < kept else luck.choice(skills) for name in own)
+        tables[f"characters.stranger_{number}"] = {"like": build, "npc": True, "skills": list(drawn)}
+        sides.append((f"stranger_{number}", level))
+    names = [f"{name}@{level}" for name, level in sides]
+    duels = [Scenario(f"{one} v {other}", one, other) for one, other in zip(names[::2], names[1::2], strict=True)]
+    return lessons_of(GameVersion(sim.load(game, tables)), duels)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -67,7 +85,7 @@ encounters, adventures = (
 )
 with options.runner("the starter's play", game, decisions) as runner:
     lessons = duels * DUELS + encounters * ENCOUNTERS + adventures * ADVENTURES
-    lessons += variants(game, Experiment(runner, options, read_distance(None)))
+    lessons += variants(game, Experiment(runner, options, read_distance(None))) + strangers(game)
     learner, play = (
         Learner(runner, options.plays),
         shipped_play() if arguments.go_on else Play.untrained(limits.POLICIES),
