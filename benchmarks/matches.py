@@ -19,6 +19,8 @@ from sim.agents.learning.gradients import BATCH, Trainer
 from sim.agents.learning.play import Play
 from sim.agents.learning.settings import FROM_NOTHING, REFINING
 from sim.common.files import STARTER, STARTER_PLAY
+from sim.engine.choices.choice_list import Manner
+from sim.engine.state.codes import Occasion
 from sim.game.player_options import player_builds
 from sim.jit.records import allocate, view
 from sim.simulation.fights.results import play_for_results
@@ -47,13 +49,39 @@ def puzzles():
             print(f"    {case}: {rate:.1%} for {goal:.1%}")
 
 
+def _with_todays_network(learning):
+    """Edits that commit's learning agent, in the folder `learning`, so that it reads today's play."""
+
+    def edit(name, *changes):
+        text = (learning / name).read_text(encoding="utf-8")
+        for old, new in changes:
+            assert old in text
+            text = text.replace(old, new)
+        (learning / name).write_text(text, encoding="utf-8")
+
+    for name in ("rows.py", "settings.py"):
+        shutil.copy(ROOT / "sim" / "agents" / "learning" / name, learning)
+    edit("rows.py", ("len(Manner)", str(len(Manner))), ("len(Occasion)", str(len(Occasion))))
+    sizes = '    "condition": rows.CONDITION.size,\n'
+    kit = "' + '.join([*sheet.weapons, *sheet.character.armor])"
+    edit("play.py", (sizes, f'{sizes}    "resource": rows.RESOURCE.size,\n'), ("sheet.name", kit))
+    anyone = "    note(evaluation, rows.ANYONE + role, 1.0)\n"
+    attributes = """    for attribute in range(5):
+        stat = build.facts[Fact.ATTRIBUTE + attribute]
+        note(evaluation, rows.ATTRIBUTES + 2 * attribute + role, _KNOWN * stat / (abs(stat) + 8.0))
+"""
+    edit("features.py", (anyone, anyone + attributes))
+
+
 def against_the_previous_agent():
-    """Runs today's starter and its play in a checkout of that commit. The network's layout must be the same there."""
+    """Runs today's starter and its play in a checkout of that commit, whose engine has no zones or lines of sight."""
     archive = subprocess.run(["git", "archive", BOTH_AGENTS], cwd=ROOT, capture_output=True, check=True).stdout
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
         for own in (STARTER, STARTER_PLAY):
             shutil.copytree(own, Path(folder, "data", own.name), dirs_exist_ok=True)
+        Path(folder, "data", STARTER.name, "battlefields.toml").write_text("format = 1", encoding="utf-8")
+        _with_todays_network(Path(folder, "sim", "agents", "learning"))
         script = Path(__file__).with_name("previous_agent.py")
         subprocess.run([sys.executable, script], env=os.environ | {"PYTHONPATH": folder}, check=True)
 

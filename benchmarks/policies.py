@@ -10,7 +10,7 @@ from measuring import show
 from sim.execution.precision import Precision
 from sim.game.limits import POLICIES
 from sim.stats.intervals import wilson
-from sim.stats.paired import holm, paired
+from sim.stats.paired import holm, paired, with_typical_spread
 from sim.stats.policies import rate_of
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "support"))
@@ -48,7 +48,8 @@ def found_by_holm(real, sd, policies):
     """The first figure has a real change of this many standard errors, and the others have none."""
     truths = [real * ERROR] + [0] * (FIGURES - 1)
     runs = ([differences(luck, luck.normal(truth, sd, POLICIES), PAIRS) for truth in truths] for _ in range(500))
-    return np.array([holm([paired([each], policies).p_value() for each in run]) for run in runs])
+    tested = (with_typical_spread([paired([each], policies) for each in run]) for run in runs)
+    return np.array([holm([each.p_value() for each in run]) for run in tested])
 
 
 def many_figures():

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
-from typing import Any, Self
+from statistics import NormalDist, median
+from typing import Any, Self, TypeVar
 
 from numpy.typing import NDArray
 
@@ -63,6 +63,7 @@ class PairedDifference:
         return replace(self, delta=self.delta * factor, centre=self.centre * factor, error=self.error * factor)
 
 
+Difference = TypeVar("Difference", bound=PairedDifference)
 NO_DIFFERENCE = PairedDifference(0.0, 0.0, 0.0, 0)  # for two runs that are known to be the same
 
 
@@ -98,6 +99,18 @@ def paired_in_blocks(
     spread = spread_of([by_policy], squares / count**2)
     spread = spread._replace(degrees=min(degrees, spread.degrees))
     return PairedDifference(delta, delta, math.sqrt(squares * spread.inflation) / count, count, spread=spread)
+
+
+def with_typical_spread(differences: Sequence[Difference]) -> list[Difference]:
+    """For testing many differences at once: each gets at least the spread between policies that is typical of them.
+
+    Among many figures, the few policies will agree on one by chance, and it would look far surer than it is.
+    """
+    inflations = [each.spread.inflation for each in differences if each.delta != 0]
+    typical = max(1.0, median(inflations or [1.0]))
+    return [
+        replace(each, error=each.error * math.sqrt(max(1.0, typical / each.spread.inflation))) for each in differences
+    ]
 
 
 def holm(p_values: Sequence[float], chance: float = 0.05) -> list[bool]:

@@ -44,8 +44,10 @@ def win_rate_and_goal(case, fights=20_000, **options):
     """The default agent's win rate, and the goal for it. Any `options`, such as `workers`, go to sim.fight."""
     game, distance = load_game(case), case.get("distance", MELEE_DISTANCE)
 
-    def win_rate(party, foes):
-        return figure(sim.fight(game, party, foes, distance=distance, fights=fights, **options), "win")
+    def win_rate(*sides):
+        return figure(
+            sim.fight(game, *sides, distance=distance if sides[1:] else None, fights=fights, **options), "win"
+        )
 
     goal = case["at_least"]
     return win_rate(*case["fight"]), win_rate(*goal) if isinstance(goal, list) else goal

@@ -9,7 +9,7 @@ from sim.result import Row
 from sim.simulation.run_options import affordable
 from sim.simulation.scenarios import Scenario
 from sim.stats.intervals import Z, z_for
-from sim.stats.paired import holm
+from sim.stats.paired import holm, with_typical_spread
 from sim.stats.policies import Estimate
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.changes import Comparison
@@ -95,7 +95,10 @@ class Checker:
 
     def change_rows(self) -> list[Row]:
         tests = [(scenario, *each) for scenario in self.touched for each in self.metric_changes(scenario)]
-        p_values = [change.p_value(limit) for _, _, change, limit in tests] + [1.0] * len(self.goals)
+        cautious = with_typical_spread([change for _, _, change, _ in tests])
+        p_values = [change.p_value(test[-1]) for change, test in zip(cautious, tests, strict=True)] + [1.0] * len(
+            self.goals
+        )
         rows = []
         for (scenario, metric, change, limit), failed in zip(tests, holm(p_values, self.error), strict=False):
             verdict = FAIL if failed else PASS if self.passes(change, limit) else INCONCLUSIVE

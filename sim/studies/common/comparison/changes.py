@@ -15,7 +15,7 @@ from sim.game.versions.renames import Rename
 from sim.result import Column, Row, Table
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion, Scenario
-from sim.stats.paired import holm
+from sim.stats.paired import holm, with_typical_spread
 from sim.studies.common.comparison.metrics import (
     CHECKED,
     RATES,
@@ -134,7 +134,8 @@ class _Test(NamedTuple):
 
 
 def _judge(tests: Sequence[_Test], tolerance: float) -> None:
-    for (row, change, alike), real in zip(tests, holm([test.change.p_value() for test in tests]), strict=True):
+    p_values = [each.p_value() for each in with_typical_spread([test.change for test in tests])]
+    for (row, change, alike), real in zip(tests, holm(p_values), strict=True):
         small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], change.before, tolerance)
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
 
