@@ -21,10 +21,12 @@ if TYPE_CHECKING:  # for editors and type checkers
     from sim.studies.compare.study import compare as compare
     from sim.studies.export.study import export as export
     from sim.studies.fight.study import fight as fight
+    from sim.studies.guide.study import guide as guide
     from sim.studies.init.study import init as init
     from sim.studies.lint.study import lint as lint
     from sim.studies.matrix.study import matrix as matrix
     from sim.studies.odds.study import odds as odds
+    from sim.studies.parties.study import parties as parties
     from sim.studies.relationship.study import relationship as relationship
     from sim.studies.replay.study import replay as replay
     from sim.studies.rulings.study import rulings as rulings

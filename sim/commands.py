@@ -12,7 +12,7 @@ from sim.result import PLAIN, Presentation
 # Every command, in the order that `sim --help` lists them.
 NAMES = (
     *("init", "lint", "show", "odds", "table"),
-    *("fight", "replay", "matrix", "skills", "weights", "builds"),
+    *("fight", "replay", "matrix", "parties", "skills", "weights", "builds", "guide"),
     *("compare", "baseline", "check", "sweep", "tune", "rulings"),
     *("challenge", "relationship", "adventure"),
     *("lab", "export", "report"),

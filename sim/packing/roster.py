@@ -135,9 +135,10 @@ class Roster:
         fields = summary_of([rows[index] for index in chosen], terrain=False) | {"skills": len(skills)}
         return _Loadout(actions, passives, fields, tuple(sorted(summoning)))
 
-    def _make_placement(self, sides: RosterSides, summoning: Skills) -> _Placement:
+    def _make_placement(self, sides: RosterSides, summoning: Skills | None) -> _Placement:
         starters: list[Entrant] = []
-        for side, row in enumerate(((knowing(sides.party[0], summoning), *sides.party[1:]), sides.foes)):
+        first = sides.party[0] if summoning is None else knowing(sides.party[0], summoning)
+        for side, row in enumerate(((first, *sides.party[1:]), sides.foes)):
             for place, sheet in enumerate(row):
                 ordinal = 1 + sum(other.name == sheet.name for other in row[:place])
                 y = SPACING * (place - (len(row) - 1) / 2)
@@ -182,17 +183,21 @@ class Roster:
             else:
                 fill(book, {name: value})
 
-    def write_scenario(self, book: Any, sides: RosterSides, known: Skills, health: Mapping[Sheet, int]) -> None:
+    def write_scenario(self, book: Any, sides: RosterSides, known: Skills | None, health: Mapping[Sheet, int]) -> None:
         """Turns a copy of the roster's book into one scenario, in which the party's first knows the skills `known`.
 
+        With None it knows all that it was packed with, unless an earlier scenario in this copy gave it other skills.
         `health` gives each foe's maximum health.
         """
+        for sheet, amount in health.items():
+            book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
+        if known is None:
+            self._take_places(book, self._placement(sides, None))
+            book.triggers |= self._tables["builds"][self.builds[sides.party[0]]]["triggers"]
+            return
         loadout = self.loadout(sides.party[0], known)
         self._take_places(book, self._placement(sides, loadout.summoning))
         book.triggers |= loadout.fields["triggers"]
-        for sheet, amount in health.items():
-            book.builds["facts"][self.builds[sheet], Fact.MAX_HEALTH] = amount
-
         fields = dict(loadout.fields)
         for table, rows, kind in (("actions", loadout.actions, "action"), ("passives", loadout.passives, "passive")):
             first = len(self._tables[table])

@@ -11,6 +11,7 @@ from sim.errors import InputError
 from sim.game import limits
 
 SEED = 1
+_LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000
 
 
 def whole(option: str, value: object, least: int, most: int) -> int:
@@ -50,3 +51,14 @@ def read_workers(workers: int | str | None) -> int:
 
 def read_digits(digits: int | str | None) -> int | None:
     return None if digits is None else whole("digits", digits, 0, 10)
+
+
+def read_effort(value: float | str | None) -> float:
+    try:
+        effort = float(1 if value is None else value)
+    except (TypeError, ValueError):
+        effort = math.nan
+    if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
+        span = f"from {_LEAST_EFFORT} to {_MOST_EFFORT:,}"
+        raise InputError(f"--effort {value}: give a number {span}. At 4, the study is four times as long as usual.")
+    return effort

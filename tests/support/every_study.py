@@ -9,6 +9,7 @@ from helpers import CASES, starter
 import sim
 
 DUELS = sim.load(CASES / "duels.toml")
+PARTY_GAME = sim.load(CASES / "parties.toml")
 KEEN = {"constants.keenness": 1}
 FAULTY = {"weapons.sword.damage": "1d8 + 1 / (d1000 - 1)"}  # now and then
 NEW_SKILL = {"skills.jab": {"stamina": 2, "effects": {"damage": 3}}, "characters.soldier.skills": ["jab"]}
@@ -22,6 +23,8 @@ STUDIES = {
     "skills": lambda **how: sim.skills(starter(), "knight", levels=2, fights=60, **how),
     "weights": lambda **how: sim.weights(DUELS, "soldier", fights=100, **how),
     "builds": lambda **how: sim.builds(DUELS, effort=0.1, fights=300, **how),
+    "parties": lambda **how: sim.parties(PARTY_GAME, size=2, fights=48, **how),
+    "guide": lambda **how: sim.guide(PARTY_GAME, "brute:2", difficulty="hard", effort=0.1, **how),
     "compare": lambda **how: sim.compare(starter(), set={"constants.regain_percent": 40}, levels=3, fights=40, **how),
     "baseline": lambda **how: sim.baseline(DUELS, fights=300, out="baseline.json", **how),
     "check": lambda **how: sim.check(DUELS, against=CASES / "baseline-format-1.json", set=KEEN, fights=300, **how),

@@ -17,6 +17,7 @@ from sim.execution.jobs import kept_spans
 from sim.execution.runner import Runner
 from sim.game.characters import Sheet
 from sim.game.game import Game
+from sim.game.summons import places_for_summons
 from sim.jit.records import as_array, view
 from sim.packing.roster import Roster, RosterSides, Skills
 from sim.simulation.fights.faults import fault_of
@@ -61,7 +62,7 @@ class RosterRun:
 
     packed_roster: PackedRoster
     cast: RosterSides
-    known: Skills  # by the build under study, which is the party's first
+    known: Skills | None  # by the build under study, which is the party's first; or None if no build is
     health: Mapping[Sheet, int]
     agents: tuple[str, str]
     seed: int
@@ -87,6 +88,19 @@ class RosterRun:
     @property
     def packed(self) -> PackedScenario:
         return self.packed_roster.packed
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether anyone's play in it is learned, which may be so of a summons alone."""
+        game, starters = (
+            self.packed.game,
+            [(side, each) for side, row in enumerate((self.cast.party, self.cast.foes)) for each in row],
+        )
+        everyone = starters + places_for_summons(game, starters, self.packed_roster.roster.title)
+        return (
+            self.known is not None
+            or policies_of(code_of(agent_of(sheet, self.agents[side])) for side, sheet in everyone) > 1
+        )
 
     def open(self) -> Borrow:
         return self._borrow
@@ -118,11 +132,13 @@ class _RosterSimulator(Simulator):
         for who, (build, side) in enumerate(zip(entrants["build"].tolist(), entrants["side"].tolist(), strict=True)):
             agent = code_of(agent_of(self.packed_roster.sheets[build], run.agents[side]))
             # A priority list could not adapt to the skills that the build under study is given.
-            mind.agents[who] = Agent.TACTICAL if who == 0 and agent == Agent.SCRIPTED else agent
+            mind.agents[who] = (
+                Agent.TACTICAL if who == 0 and run.known is not None and agent == Agent.SCRIPTED else agent
+            )
         self.policies = policies_of(mind.agents[who] for who in range(len(entrants)))
         mind.budgets[0], mind.budgets[1] = map(budget_of, run.agents)
         mind.prepared, mind.watching = False, run.watched
-        self.skills = self._all_skills[: len(run.known)]
+        self.skills = self._all_skills[: len(run.known or ())]
         self.skills.view("i8")[...] = 0
 
     def _fault_in(self, fight: str) -> Exception:

@@ -1,6 +1,5 @@
 """Searches for the strongest legal builds, and then measures them on fresh seeds."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement, count, islice, product
 from typing import Any
@@ -18,7 +17,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.result import Listing, Result, Row
 from sim.simulation.fights.totals import Counts
-from sim.simulation.option_values import derived_seed, whole
+from sim.simulation.option_values import derived_seed, read_effort, whole
 from sim.simulation.run_options import RunOptions
 from sim.stats.policies import ByPolicy
 from sim.studies.builds import PRESENTATION
@@ -31,7 +30,6 @@ from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.metadata import build_notes, describe
 
 FIGHTS = 2_000
-_LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000
 
 
 def builds(
@@ -54,7 +52,7 @@ def builds(
     starts = _starts(game, names, opponents)
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
-    effort, options = _read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
+    effort, options = read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
     # This refuses a bad distance, or a build that is illegal at this level, before the search and not after it.
     lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
     choices = Choices(game, level)
@@ -115,17 +113,6 @@ def _starts(game: Game, names: Sequence[Names], players: list[str]) -> list[str]
         if name not in players:
             raise InputError(f"{game.file}: {name} is an npc, and no player can build it. {suggest(name, players)}")
     return starts
-
-
-def _read_effort(value: float | str | None) -> float:
-    try:
-        effort = float(1 if value is None else value)
-    except (TypeError, ValueError):
-        effort = math.nan
-    if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
-        span = f"from {_LEAST_EFFORT} to {_MOST_EFFORT:,}"
-        raise InputError(f"--effort {value}: give a number {span}. At 4, the search is four times as long as usual.")
-    return effort
 
 
 def _confirm(

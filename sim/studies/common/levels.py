@@ -1,15 +1,15 @@
-"""The levels at which a study compares the builds."""
+"""The builds that a study compares, and the levels at which it does."""
 
 import math
 import re
 from collections.abc import Sequence
 
 from sim.common.wording import some_of
-from sim.errors import InputError
+from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.game import Game
 from sim.game.learning import planned_to
-from sim.game.lineups import split_names
+from sim.game.lineups import Names, names_among, split_names
 from sim.game.player_options import player_builds
 from sim.simulation.option_values import whole
 
@@ -33,6 +33,22 @@ def _span(text: str) -> range:
     if first > last:
         raise InputError(f"--levels {text}: the lower level comes first. Write {last}..{first}.")
     return range(first, last + 1, step)
+
+
+def builds_named(game: Game, names: Sequence[Names], command: str) -> list[str]:
+    """The characters that a command names, or else all the builds."""
+    builds = names_among(names, game.data.characters) or player_builds(game)
+    for name in builds:
+        if name not in game.data.characters:
+            fix = (
+                f"Give levels with --level{'s' * (command == 'matrix')}."
+                if "@" in name
+                else suggest(name, game.data.characters)
+            )
+            raise InputError(f"{game.file}: there is no character '{name}'. {fix}")
+    if not builds:
+        raise InputError(f"{game.file}: every character is an npc. Name the ones to compare: sim {command} NAME NAME")
+    return builds
 
 
 def planned_levels(game: Game) -> list[int]:

@@ -7,12 +7,10 @@ from typing import Any
 
 from sim.common.wording import listed, percent, rough_percent
 from sim.engine.state.codes import Outcome
-from sim.errors import InputError, suggest
+from sim.errors import InputError
 from sim.execution.executors import Cluster
-from sim.game.game import Game
-from sim.game.lineups import Names, line_up, names_among
+from sim.game.lineups import Names, line_up
 from sim.game.loading.loader import GameLike, Location, Patches, load
-from sim.game.player_options import player_builds
 from sim.result import Column, Result, Row, Table
 from sim.simulation.fights.totals import Counts
 from sim.simulation.play_lineups import play
@@ -20,7 +18,7 @@ from sim.simulation.run_options import RunOptions
 from sim.stats.policies import ByPolicy, rate_of, rate_on_shared_dice
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, named, precision_notes, rate, rate_in
 from sim.studies.common.fight_notes import notes_on, rest_notes
-from sim.studies.common.levels import Levels, read_levels
+from sim.studies.common.levels import Levels, builds_named, read_levels
 from sim.studies.common.metadata import describe
 from sim.studies.matrix import PRESENTATION
 from sim.studies.matrix.rating_tables import TWO_AGENTS, rate_builds, swing_findings
@@ -48,7 +46,7 @@ def matrix(
 ) -> Result:
     """Duel each pair of builds at each level. By default: all but the npcs, at the levels they are written for."""
     game = load(game, set, patch)
-    builds = _builds(game, names)
+    builds = builds_named(game, names, "matrix")
     played_levels = read_levels(levels) or sorted({game.data.characters[name].level for name in builds})
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS)
     if len(played_levels) * len(builds) ** 2 > MOST_MATCHUPS:
@@ -113,17 +111,6 @@ def cells_to_play(builds: Sequence[str], levels: Sequence[int], agents: tuple[st
     """With one agent the two sides are alike, so each pair is played once and read both ways."""
     pairs = list(combinations_with_replacement(builds, 2)) if agents[0] == agents[1] else list(product(builds, builds))
     return [(level, *pair) for level in levels for pair in pairs]
-
-
-def _builds(game: Game, names: Sequence[Names]) -> list[str]:
-    builds = names_among(names, game.data.characters) or player_builds(game)
-    for name in builds:
-        if name not in game.data.characters:
-            fix = "Give levels with --levels." if "@" in name else suggest(name, game.data.characters)
-            raise InputError(f"{game.file}: there is no character '{name}'. {fix}")
-    if not builds:
-        raise InputError(f"{game.file}: every character is an npc. Name the ones to compare: sim matrix NAME NAME")
-    return builds
 
 
 def _score(by_cell: Mapping[Cell, Counts], level: int, party: str, foes: str) -> ByPolicy:

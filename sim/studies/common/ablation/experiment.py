@@ -108,6 +108,14 @@ class Experiment:
             self.rosters[sheet], sides, variant.known, matchup.health, agents, seed, first, fights, purpose == MEASURE
         )
 
+    def party_run(
+        self, roster: PackedRoster, party: Sequence[Sheet], foes: Matchup, purpose: object, fights: int
+    ) -> RosterRun:
+        """A fight of a party as it is, on luck of its own."""
+        seed = derived_seed(self.options.seed, purpose, [(each.name, each.level) for each in party], foes.title)
+        sides = RosterSides(tuple(party), foes.foes, self.distance)
+        return RosterRun(roster, sides, None, foes.health, self.options.agents, seed, 1, fights)
+
     def lessons(self, variants: Iterable[tuple[Matchup, Variant]]) -> list[Lesson]:
         runs = [(variant.sheet, self.roster_run(matchup, variant, "practice", 1, 1)) for matchup, variant in variants]
         return [
@@ -120,8 +128,15 @@ class Experiment:
 
         Call it before any fights are kept, since every variant must be played by the same policies.
         """
-        learner = Learner(self.runner, self.options.plays)
-        self.learned = learner.practised(game, self.learned, self.lessons(variants), share)
+        self._practise(game, self.lessons(variants), share)
+
+    def learn_party_runs(self, game: Game, runs: Iterable[RosterRun], name: str, share: float) -> None:
+        lessons = [Lesson(name, digest_of(run.key, run.agents), (run,)) for run in runs if run.is_learned]
+        if lessons:
+            self._practise(game, lessons, share)
+
+    def _practise(self, game: Game, lessons: Sequence[Lesson], share: float) -> None:
+        self.learned = Learner(self.runner, self.options.plays).practised(game, self.learned, lessons, share)
 
     def fill(self, requests: Iterable[PlayRequest], purpose: str, until: float, agent: str | None = None) -> None:
         """Plays the fights that the requests still lack. `until` is the share of the study that is done afterwards."""

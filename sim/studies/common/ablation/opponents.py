@@ -1,9 +1,8 @@
-"""Chooses the foes that a build is studied against, and scales their health until each fight is about even."""
+"""Chooses the foes that a build is studied against, and has their health scaled until each fight is about even."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import cycle, islice
 
 from sim.common.wording import listed, some_of
@@ -14,8 +13,7 @@ from sim.game.lineups import Names, split_members
 from sim.game.members import read_member
 from sim.game.player_options import player_builds
 from sim.result import Column, Table
-from sim.simulation.fights.results import FightResults
-from sim.simulation.fights.roster_runs import PackedRoster
+from sim.simulation.fights.roster_runs import PackedRoster, RosterRun
 from sim.studies.common.ablation.experiment import (
     MEASURE,
     WITH_AN_ALLY,
@@ -25,15 +23,20 @@ from sim.studies.common.ablation.experiment import (
     Variant,
     setting_name,
 )
+from sim.studies.common.ablation.scaling import (
+    MOST_STEPS,
+    NO_LUCK,
+    ONE_SIDED,
+    TIMES_OUT,
+    HealthScaler,
+    advantage_in,
+    flaw_in,
+)
 from sim.studies.common.estimates import BOUNDS, rate
 
 GROUPS = (2, 4)
 _MOST_PEERS, _FEW_PEERS, _MOST_MONSTERS, _LESSER_BUILDS, _KINDS_OF_GROUP = 8, 4, 8, 4, 3
 _MOST_SUBJECTS, _MOST_SKILLS = 16, 800  # in one roster
-_STEPS = ((12, 1.1), (16, 0.8), (24, 0.55), (36, 0.4))  # the fights of each step, and how far it moves
-_MOST_STEPS, _WIDEST = 12, 1000.0
-_LOPSIDED, _MOST_TIMEOUTS, _FEW_ENDINGS = 0.06, 0.25, 4
-ONE_SIDED, TIMES_OUT, NO_LUCK = "one-sided", "times out", "no luck"
 _WARNINGS = {
     ONE_SIDED: "Scaling the foes' health never made the fights of {} close, so the figures there show little. "
     "Name other --foes.",
@@ -74,7 +77,7 @@ def opponents_at(game: Game, level: int, foes: Names | None, health: int) -> Opp
         _builds_at(game, evenly_spaced(builds, _MOST_PEERS), level), key=lambda sheet: sheet.value("health")
     )[:3]
     if foes is not None:
-        named = [_named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
+        named = [named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]
         if not named:
             raise InputError("--foes: name at least one character, as in --foes goblin,ogre.")
         return Opponents(named, dict.fromkeys(GROUPS, named), allies)
@@ -90,7 +93,7 @@ def opponents_at(game: Game, level: int, foes: Names | None, health: int) -> Opp
     return Opponents(peers, {size: monsters + lesser[max(1, level // size)] for size in GROUPS}, allies)
 
 
-def _named_foe(game: Game, text: str, level: int) -> Sheet:
+def named_foe(game: Game, text: str, level: int) -> Sheet:
     name, own_level, count = read_member(game, text, "--foes")
     if count > 1:
         raise InputError(f"--foes {text}: leave out the count. Each is met alone, and in groups of 2 and 4.")
@@ -110,7 +113,7 @@ def pack_rosters(experiment: Experiment, game: Game, subjects: Sequence[Sheet], 
         experiment.rosters |= dict.fromkeys(batch, roster)
 
 
-def _matchup(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
+def matchup_of(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
     kinds = {sheet: f"{sheet.name}@{sheet.level}" for sheet in foes}
     title = ",".join(name + f":{foes.count(sheet)}" * (foes.count(sheet) > 1) for sheet, name in kinds.items())
     title += "".join(f", with {ally.name}" for ally in allies)
@@ -121,24 +124,14 @@ def arrange(build: StudiedBuild, opponents: Opponents, with_an_ally: bool) -> No
     """Gives the build its matchups. It does not duel itself, unless there are few other builds."""
     others = [sheet for sheet in opponents.peers if sheet.name != build.sheet.name]
     peers = others if len(others) >= _FEW_PEERS - 1 else opponents.peers
-    build.matchups = {1: [_matchup([sheet]) for sheet in peers]}
-    build.matchups |= {size: [_matchup([sheet] * size) for sheet in opponents.groups[size]] for size in GROUPS}
+    build.matchups = {1: [matchup_of([sheet]) for sheet in peers]}
+    build.matchups |= {size: [matchup_of([sheet] * size) for sheet in opponents.groups[size]] for size in GROUPS}
     allies = [sheet for sheet in opponents.allies if sheet.name != build.sheet.name] or opponents.allies
     if with_an_ally and allies:
         pairs = [(peers[place % len(peers)], peers[(place + 1) % len(peers)]) for place in range(0, len(peers), 2)]
         build.matchups[WITH_AN_ALLY] = [
-            _matchup(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)
+            matchup_of(pair, [allies[place % len(allies)]]) for place, pair in enumerate(pairs)
         ]
-
-
-def _won(run: FightResults) -> float:
-    """The win rate. A timeout counts as a loss, or fights that nobody can finish would pass as even."""
-    return (float(run.scores.sum()) - run.timeouts / 2) / len(run)
-
-
-def _advantage(run: FightResults) -> float:
-    """The party's advantage, from -1 to 1. It counts the lead in health, which moves even if every fight is won."""
-    return _won(run) - 0.5 + float(run.leads.mean()) / 2 * (1 - run.timeouts / len(run))
 
 
 def _usual_variants(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Variant]:
@@ -147,45 +140,13 @@ def _usual_variants(builds_studied: Sequence[StudiedBuild]) -> dict[Matchup, Var
     }
 
 
-class _HealthScaler:
-    """Moves the foes' health in each matchup, step by step, toward a score of 50%."""
+def _scaler_of(
+    experiment: Experiment, variants: Mapping[Matchup, Variant], until: float, agent: str | None = None
+) -> HealthScaler:
+    def runs_of(matchup: Matchup, purpose: str, fights: int) -> list[RosterRun]:
+        return [experiment.roster_run(matchup, variants[matchup], purpose, 1, fights, agent)]
 
-    def __init__(
-        self, experiment: Experiment, variants: Mapping[Matchup, Variant], until: float, agent: str | None = None
-    ) -> None:
-        self.experiment, self.variants, self.until, self.agent = experiment, variants, until, agent
-        self.steps = dict.fromkeys(variants, 0)
-        self.runs: dict[Matchup, list[FightResults]] = {matchup: [] for matchup in variants}
-
-    def play(self, numbers: range) -> None:
-        experiment, steps, start = self.experiment, self.steps, self.experiment.runner.done
-        for number in numbers:
-            matchups = [matchup for matchup, step in steps.items() if step < len(_STEPS)]
-            roster_runs = [
-                experiment.roster_run(
-                    matchup, self.variants[matchup], f"even {number}", 1, _STEPS[steps[matchup]][0], self.agent
-                )
-                for matchup in matchups
-            ]
-            runs = experiment.play(roster_runs, start + (self.until - start) * min(1, (number + 1) / 5))
-            for matchup, run in zip(matchups, runs, strict=True):
-                self.runs[matchup].append(run)
-                advantage, before = _advantage(run), _advantage(self.runs[matchup][-2:][0])
-                moved = min(_WIDEST, max(1 / _WIDEST, matchup.scale * math.exp(_STEPS[steps[matchup]][1] * advantage)))
-                far_off = abs(_won(run) - 0.5) > 0.35 and advantage * before > 0
-                stuck = replace(matchup, scale=moved).health == matchup.health
-                steps[matchup] += 1 if stuck or not far_off else 0
-                matchup.scale = moved
-
-
-def _flaw(runs: Sequence[FightResults]) -> str | None:
-    last, wins = runs[-1], [_won(run) for run in runs]
-    close = min(wins[-1], 1 - wins[-1] - last.timeouts / len(last)) > _LOPSIDED
-    if any(run.timeouts > _MOST_TIMEOUTS * len(run) for run in ([last] if close else runs)):
-        return TIMES_OUT
-    if len(set(last.leads.tolist())) <= _FEW_ENDINGS and (close or min(wins) < 0.5 < max(wins)):
-        return NO_LUCK
-    return None if close else ONE_SIDED
+    return HealthScaler(experiment, variants, runs_of, until)
 
 
 def practice_variants(build: StudiedBuild, variants: Sequence[Variant]) -> list[tuple[Matchup, Variant]]:
@@ -213,23 +174,23 @@ def learn_and_even_out(
     even_out(experiment, builds_studied, until)
 
 
-def _scale(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> _HealthScaler:
+def _scale(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> HealthScaler:
     """Keeps the groups of foes that are nearest to even, and scales their health."""
-    scaler = _HealthScaler(experiment, _usual_variants(builds_studied), until)
+    scaler = _scaler_of(experiment, _usual_variants(builds_studied), until)
     scaler.play(range(1))
     for build in builds_studied:
         for size in build.matchups.keys() & GROUPS:
-            ranked = sorted(build.matchups[size], key=lambda matchup: abs(_advantage(scaler.runs[matchup][0])))
+            ranked = sorted(build.matchups[size], key=lambda matchup: abs(advantage_in(scaler.runs[matchup][0])))
             build.matchups[size] = ranked[:_KINDS_OF_GROUP]
-            scaler.steps |= dict.fromkeys(ranked[_KINDS_OF_GROUP:], len(_STEPS))
-    scaler.play(range(1, _MOST_STEPS))
+            scaler.drop(ranked[_KINDS_OF_GROUP:])
+    scaler.play(range(1, MOST_STEPS))
     return scaler
 
 
 def even_out(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until: float) -> None:
     """Makes the builds' fights even, and drops any that stay one-sided."""
     for matchup, runs in _scale(experiment, builds_studied, until).runs.items():
-        matchup.flaw = _flaw(runs)
+        matchup.flaw = flaw_in(runs)
     for build in builds_studied:
         close = {
             setting: [matchup for matchup in matchups if not matchup.flaw]
@@ -250,7 +211,7 @@ def evened_for(
     """
     variants = _usual_variants(builds_studied)
     scales = {matchup: matchup.scale for matchup in variants}
-    _HealthScaler(experiment, variants, until, agent).play(range(_MOST_STEPS))
+    _scaler_of(experiment, variants, until, agent).play(range(MOST_STEPS))
     yield
     for matchup, scale in scales.items():
         matchup.scale = scale

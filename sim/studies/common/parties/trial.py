@@ -1,0 +1,117 @@
+"""Chooses the opposition for the parties of one level, evens it out, and plays the parties against it."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.game import limits
+from sim.game.characters import Sheet, sheet_of
+from sim.game.game import Game
+from sim.game.lineups import Names, split_members
+from sim.game.player_options import player_builds
+from sim.simulation.fights.roster_runs import PackedRoster, RosterRun
+from sim.studies.common.ablation.experiment import Experiment, Matchup
+from sim.studies.common.ablation.opponents import evenly_spaced, matchup_of, named_foe
+from sim.studies.common.ablation.scaling import MOST_STEPS, HealthScaler, flaw_in
+from sim.studies.common.parties.design import Design, Party
+
+HORDE, EVEN, BOSS = "horde", "even group", "boss"
+# For each kind of opposition: the share of the party's health that its foes usually have in all
+_USUAL_HEALTH = {HORDE: 1.0, EVEN: 1.2, BOSS: 1.5}
+_TRIED, _FEWEST_TRIED, _KEPT = 5, 3, 2  # groups of foes, of each kind
+_STEPS_TO_CHOOSE = 3  # of scaling, after which it shows which groups need least
+_PARTIES_TO_EVEN, _PARTIES_TO_PRACTISE = 12, 40  # against each group
+
+
+class PartyTrial:
+    """The parties of `size` that these builds can make at one level. Call `prepare`, and then `play`."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        game: Game,
+        builds: Sequence[str],
+        level: int,
+        size: int,
+        foes: Names | None = None,
+        repeats: bool = False,
+    ) -> None:
+        self.experiment, self.game, self.level, self.size = experiment, game, level, size
+        self.sheets = [sheet_of(game, name, level) for name in builds]
+        self.design = Design(len(builds), size, experiment.options.seed, repeats)
+        self.kinds = {matchup: kind for kind in _USUAL_HEALTH for matchup in self._candidates(kind, foes)}
+        everyone = [*dict.fromkeys(sheet for matchup in self.kinds for sheet in matchup.foes), *self.sheets]
+        self.roster = PackedRoster(game, everyone, f"parties at level {level}")
+        self.left_out: list[Matchup] = []
+        self.policies = 1
+
+    def _candidates(self, kind: str, foes: Names | None) -> list[Matchup]:
+        """The monsters whose health best suits this kind of fight. If the game has few, builds stand in for them."""
+        game, count = self.game, {HORDE: 2 * self.size, EVEN: self.size, BOSS: 1}[kind]
+        if foes is not None:
+            found = [named_foe(game, text, self.level) for text in dict.fromkeys(split_members(game, foes))]
+        else:
+            found = [sheet_of(game, name) for name, each in game.data.characters.items() if each.npc]
+        wanted = _USUAL_HEALTH[kind] * self.size * np.mean([each.value("health") for each in self.sheets]) / count
+        found = sorted(found, key=lambda sheet: abs(math.log(sheet.value("health") / wanted)))[:_TRIED]
+        if foes is None and len(found) < _FEWEST_TRIED:
+            level = min(limits.LEVEL, max(1, self.level * self.size // count))
+            found += [sheet_of(game, name, level) for name in evenly_spaced(player_builds(game), _FEWEST_TRIED)]
+        return [matchup_of([sheet] * count) for sheet in found]
+
+    def _run(self, party: Party, matchup: Matchup, purpose: object, fights: int) -> RosterRun:
+        """The members stand in another order against each group, so that none is always at the end of the line."""
+        members: list[Sheet] = [self.sheets[place] for place in party]
+        Random(f"{party} {matchup.title}").shuffle(members)
+        return self.experiment.party_run(self.roster, members, matchup, purpose, fights)
+
+    def prepare(self, until: float) -> None:
+        """Keeps the groups that need least scaling, and evens them out for the average party as it learns them."""
+        self._learn(0.25)
+        scaler = self._scaler(until / 2)
+        scaler.play(range(_STEPS_TO_CHOOSE))
+        ranked = sorted(self.kinds, key=lambda matchup: abs(math.log(matchup.scale)))
+        kept = [
+            matchup
+            for kind in _USUAL_HEALTH
+            for matchup in [each for each in ranked if self.kinds[each] == kind][:_KEPT]
+        ]
+        scaler.drop(self.kinds.keys() - kept)
+        scaler.play(range(_STEPS_TO_CHOOSE, MOST_STEPS))
+        self.kinds = {matchup: self.kinds[matchup] for matchup in kept}
+        self._learn(1.0)
+        scaler = self._scaler(until)
+        scaler.play(range(MOST_STEPS))
+        for matchup, runs in scaler.runs.items():
+            matchup.flaw = flaw_in(runs)
+        if not all(matchup.flaw for matchup in kept):
+            self.left_out = [matchup for matchup in kept if matchup.flaw]
+            self.kinds = {matchup: kind for matchup, kind in self.kinds.items() if not matchup.flaw}
+
+    def _learn(self, share: float) -> None:
+        parties = self.design.typical(_PARTIES_TO_PRACTISE * len(self.kinds))
+        runs = [
+            self._run(party, matchup, "practice", 1)
+            for party, matchup in zip(parties, list(self.kinds) * _PARTIES_TO_PRACTISE, strict=True)
+        ]
+        self.experiment.learn_party_runs(self.game, runs, f"the fights of parties at level {self.level}", share)
+
+    def _scaler(self, until: float) -> HealthScaler:
+        def runs_of(matchup: Matchup, purpose: str, fights: int) -> list[RosterRun]:
+            # The later steps have more fights, and so more parties.
+            parties = self.design.typical(fights * _PARTIES_TO_EVEN // limits.POLICIES)
+            return [self._run(party, matchup, (purpose, place), limits.POLICIES) for place, party in enumerate(parties)]
+
+        return HealthScaler(self.experiment, self.kinds, runs_of, until)
+
+    def play(self, parties: Sequence[Party], fights: int, purpose: str, until: float) -> NDArray[Any]:
+        """The score of each fight, by party, group of foes and fight. `fights` is about the number for each party."""
+        each = limits.POLICIES * math.ceil(fights / len(self.kinds) / limits.POLICIES)
+        runs = [self._run(party, matchup, purpose, each) for party in parties for matchup in self.kinds]
+        played = self.experiment.play(runs, until)
+        self.policies = max(self.policies, *(run.policies for run in played))
+        return np.array([run.scores for run in played]).reshape(len(parties), len(self.kinds), each)
