@@ -65,7 +65,7 @@ def strangers(game):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--decisions", type=float, default=130e6, help="for each policy")
+parser.add_argument("--decisions", type=float, default=130e6, help="for each policy; 0 only lists the lessons again")
 parser.add_argument("--go-on", action="store_true", help="from the shipped play, as after a small edit to the starter")
 arguments, game, options = parser.parse_args(), sim.load(STARTER), RunOptions.read()
 decisions = int(arguments.decisions)
@@ -93,7 +93,8 @@ with options.runner("the starter's play", game, decisions) as runner:
     if not arguments.go_on:
         decisions //= 2
         play, _ = learner.practise(play, lessons, replace(FROM_NOTHING, rate=(0.006, 0.002)), decisions, 0)
-    play, _ = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions, 1)
+    if decisions:
+        play, _ = learner.practise(play, lessons, replace(REFINING, rate=(0.002, 0.0)), decisions, 1)
 play = replace(play, weights=(np.round(play.weights / STEP) * STEP + 0.0).astype(np.float16))
 write_shipped_play(play, {each.fingerprint: each.name for each in duels + reversed_duels + encounters + adventures})
 print(f"Stored play {play.digest}.")

@@ -34,7 +34,7 @@ def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
         monkeypatch.setenv("SIM_PRACTICE", "1" if quoted else "0.01")
         if not quoted:
             words += ["--fights", "20"] * (words[0] != "challenge" and "--fights" in COMMANDS[words[0]].format_usage())
-            words += ["--effort", "0.1"] * (words[0] == "builds")
+            words += ["--effort", "0.1"] * (words[0] in ("builds", "guide"))
         allowed = (0, 1) if words[0] == "tune" else (0,)  # so few fights may not confirm a tuning
         assert main(words) in allowed, words
         output = capsys.readouterr().out
@@ -155,6 +155,8 @@ def test_the_listed_columns_exist(tmp_path):
         "builds": sim.builds(game, "knight", effort=0.1, fights=1),
         "skills": sim.skills(CASES / "planted.toml", fights=600, distance=5),
         "weights": sim.weights(game, "knight", fights=5),
+        "parties": sim.parties(CASES / "parties.toml", fights=8),
+        "guide": sim.guide(CASES / "parties.toml", "brute:3", difficulty="hard", effort=0.2),
         "compare": sim.compare(duels, set={"constants.keenness": 1}, fights=50),
         "check": sim.check(duels, against=CASES / "baseline-format-1.json", set=even, fights=50),
         "challenge": sim.challenge(game, "cliff"),

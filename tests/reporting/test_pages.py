@@ -227,6 +227,8 @@ def test_every_result_with_figures_shows_a_table_and_a_chart_in_jupyter(game, tm
         sim.fight(game, one, other, **few),
         sim.matrix(game, **few),
         sim.builds(game, effort=0.1, **few),
+        sim.parties(game, size=2, **few),
+        sim.guide(game, one, foes=other, difficulty="fair", effort=0.1),
         sim.baseline(game, out=stored, **few),
         sim.check(game, against=stored, set=tweak, **few),
         sim.skills(game, **few),

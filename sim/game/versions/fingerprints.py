@@ -65,10 +65,13 @@ def _named_in(text: str, names: str) -> frozenset[str]:
 
 @cache_by_identity
 def _in_play(entry: SchemaModel) -> str:
-    """The keys of an entry that can affect play, as text. Most of a character's come from its sheet instead."""
+    """The keys of an entry that can affect play, as text. Most of a character's come from its sheet instead.
+
+    Defaults are left out, so that a new key in the schema does not void the starter's shipped play.
+    """
     kept = _CHARACTER_KEYS_IN_FIGHTS if isinstance(entry, Character) else None
     left_out = _SKILL_KEYS_LEFT_OUT if isinstance(entry, Skill) else {"notes"}
-    values = entry.model_dump(include=kept, exclude=left_out, warnings=False)
+    values = entry.model_dump(include=kept, exclude=left_out, exclude_defaults=True, warnings=False)
     if isinstance(entry, Skill) and entry.shape and entry.range == "melee" and "range" in entry.model_fields_set:
         values["range"] = "stated as melee"  # left out, it may be as far as the area reaches
     return _text(values)
@@ -121,7 +124,15 @@ class Fingerprints:
             (each.sheet.name, each.sheet.level, each.side, each.x, each.y, each.summoned) for each in lineup.entrants
         ]
         weights = [self.game.data.items[each.item].weight for each in encounter.objects]
-        texts = [_text([places, weights, encounter.model_dump(exclude={"notes", "party", "foes"}, warnings=False)])]
+        texts = [
+            _text(
+                [
+                    places,
+                    weights,
+                    encounter.model_dump(exclude={"notes", "party", "foes"}, exclude_defaults=True, warnings=False),
+                ]
+            )
+        ]
         texts.append(_text(any(each.at for each in encounter.party + encounter.foes)))  # which decides their facing
         if encounter.zones:
             texts += self._entries([("conditions", zone.condition) for zone in encounter.zones], has_terrain)

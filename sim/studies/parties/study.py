@@ -15,6 +15,7 @@ from sim.result import Result
 from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions, affordable
 from sim.studies.common.ablation.experiment import MEASURE, Experiment
+from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.levels import builds_named, planned_levels
 from sim.studies.common.metadata import build_notes, describe
 from sim.studies.common.parties.trial import PartyTrial
@@ -96,5 +97,5 @@ def parties(
         distance=feet,
         findings=results.findings(),
     )
-    meta["notes"] += results.notes() + build_notes(trial.sheets)
+    meta["notes"] += results.notes() + build_notes(trial.sheets) + rest_notes(trial.sheets)
     return Result(meta, results.tables(), PRESENTATION).save(out)

@@ -167,7 +167,7 @@ class PartyResults:
 
 
 def _signed(row: Row) -> str:
-    return "+" * (row["delta"] > 0) + points_with_bounds(row["delta"], row["low"], row["high"])
+    return ("+" if row["delta"] > 0 else "") + points_with_bounds(row["delta"], row["low"], row["high"])
 
 
 def _verdict(worth: PairedDifference, presence: PairedDifference, z: float) -> str:

@@ -19,7 +19,8 @@ from sim.studies.common.ablation.experiment import (
     StudiedBuild,
     Variant,
 )
-from sim.studies.common.ablation.opponents import NO_LUCK, evened_for, flaw_of
+from sim.studies.common.ablation.opponents import evened_for, flaw_of
+from sim.studies.common.ablation.scaling import NO_LUCK
 from sim.studies.skills.subjects import Ablation, StudiedSkill, alternatives, plus, rivals_of
 
 OVERPOWERED_LEAD = 0.10  # a lead over the best other use of a point beyond which a skill is overpowered
