@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 from auditor import Violation, audit, audit_tables
 from auditor.starting import MODIFIERS
+from generated_battlefields import TRIGGERED
 from generated_games import AGENTS, ENCOUNTER, MOMENTS, SEARCH, TRIGGERS, Case, cases, seeded_case
 from hypothesis import given, settings
 
@@ -83,26 +84,31 @@ def test_the_games_exercise_every_rule():
         seen.update(f"{row['event']} {row['detail']}" for row in events)
     details = {
         "modifier": MODIFIERS,
-        "trigger": TRIGGERS,
-        "list": MOMENTS,
+        "trigger": (*TRIGGERS, "hit"),
+        "list": (*MOMENTS, *TRIGGERED),
         "effect": EFFECT_OPTIONS,
         "activate": ("turn", "reaction", "anytime"),
-        "miss": ("fallen", "range", "foiled", "roll", "risen"),
+        "miss": ("fallen", "range", "foiled", "roll", "risen", "sight"),
         "check": ("effect", "to_hit", "focus", "grab", "save", "natural"),
         "clash": ("effect", "to_hit"),
         "damage": ("hit", "over_time", "self", "fall"),
         "apply": ("fight_ends", "turns", "turn_start", "turn_end", "used"),
-        "remove": ("removed", "expired", "used", "spent", "lapsed"),
-        "area": ("target", "self", "previous"),
+        "remove": ("removed", "expired", "used", "spent", "lapsed", "left_zone", "unsustained"),
+        "resource": ("paid", "gained", "regained", "refilled"),
+        "zone": ("zone", "aura", "passed through"),
+        "zone_end": ("expired", "removed", "unsustained"),
+        "sustain": ("replaced", "broken"),
+        "area": ("target", "self", "previous", "shape"),
         "saved": ("none", "half", "full"),
         "summon": ("refused", "again"),
         "lost": ("down", "interrupted", "focus_broken"),
-        "move": ("moved", "climbed", "jumped", "pushed", "dashed", "lifted", "thrown"),
+        "move": ("moved", "climbed", "jumped", "pushed", "dashed", "lifted", "thrown", "teleported"),
         "end": ("win", "loss", "timeout"),
     }
     wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
     wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
-    wanted |= {"flee", "ground ends"}
+    wanted |= {"flee", "ground ends", "enter", "immune", "dismiss", "await_reaction", "finish held"}
+    wanted |= {"amount chosen", "number to reach changed"}
     wanted |= {SEARCH, "incoming", "ward", "modifier granted", "modifier taunted"}
     wanted |= {"dice read first", "dice with own faces", "dice with limits"}
     assert wanted - seen.keys() == set()
@@ -142,6 +148,9 @@ def find(kind, **columns):
         ("summon", "health"),
         ("revive", "amount"),
         ("move", "z"),
+        ("resource", "left"),
+        ("zone", "amount"),
+        ("enter", "amount"),
         ("end", "round"),
     ],
 )
@@ -167,6 +176,14 @@ def test_a_wrong_number_is_caught_where_it_stands(kind, column):
         "flee",
         "limit",
         "ward",
+        "resource",
+        "immune",
+        "zone",
+        "zone_end",
+        "enter",
+        "sustain",
+        "dismiss",
+        "await_reaction",
         "end_turn",
         "end",
     ],

@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from generated_battlefields import Battlefield
 from hypothesis import strategies as st
 from made_up_play import without_practice
 
@@ -123,6 +124,8 @@ class Builder:
         self.end_the_ground(tables, crowd)
         for character in tables["characters"].values() if self.one_in(4) else ():
             character |= self.maybe(2, flee_if=FLEEING)
+        if self.one_in(2) and not crowd:
+            Battlefield(self, tables).add()
         return Case(tables, agent, seed)
 
     def end_the_ground(self, tables, crowd):

@@ -16,7 +16,7 @@ from sim.jit.decorators import compiled, inlined, seldom
 def miss(book: Book, fight: Fight, who: int, why: int) -> None:
     activation, fighter = fight.activations[fight.finishing], fight.fighters[who]
     if fighter.tried != activation.serial:
-        fighter.natural = 0
+        fighter.natural = activation.natural * (activation.has_hit and who == activation.target)
     fighter.tried, fighter.struck = activation.serial, False
     credit = known_skill(fight, activation.user, book.actions[activation.action])
     log(fight, Log.MISS, activation.user, who, credit, 0, why, 0)

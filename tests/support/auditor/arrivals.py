@@ -1,14 +1,14 @@
 """Summons and revival."""
 
-from auditor import dice
+from auditor import dice, zones
 from auditor.fighters import Fighter
 
 
-def summon(fight, source, text, beside):
+def summon(fight, source, text, beside, sustain):
     """Yields each summoned fighter. Its name and initiative come from the log, which does not show those dice."""
     user, log = source.user, fight.log
     name, _, count = text.partition(":")
-    heading = beside.heading()
+    heading, spot, facing = beside.heading(), beside.spot, beside.facing
     character = fight.data.characters[name]
     for _ in range(int(count or 1)):
         kin = [one for one in fight.order if one.summoned and one.side == user.side and one.character is character]
@@ -18,6 +18,9 @@ def summon(fight, source, text, beside):
             log.require(len(held) >= fight.rules.summon_limit, "there is room for it")
             fight.seen["summon refused"] += 1
             return
+        coming = next((event for event in log.ahead(99) if event["event"] not in ("zone_end", "remove")), {})
+        if coming.get("event") == "summon" and coming["target"] in fight.named:
+            zones.vacate(fight, fight.named[coming["target"]])
         if not log.shows("summon"):
             log.fail(f"expected {name} to be summoned")
         event = log.next
@@ -32,8 +35,9 @@ def summon(fight, source, text, beside):
         else:
             fight.seen["summon again"] += 1
             fighter.refresh()
-        fighter.spot, fighter.facing = beside.spot, heading or beside.facing
+        fighter.spot, fighter.facing = spot, heading or facing
         fighter.facing_known = bool(heading)
+        fighter.sustainer = user if sustain else None
         fighter.enter()
         fight.take("summon", user, fighter, amount=fighter.stamina)
         rolls = [one.initiative for one in fight.order]

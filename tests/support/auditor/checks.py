@@ -12,14 +12,29 @@ class Result(NamedTuple):
     natural: int
 
 
-def advantage(fighter, kinds, given, text):
-    """The net advantage on a roll. How much optional advantage was taken is a choice, and so is read from `text`."""
-    entries = [
-        (getattr(entry.advantage, kind), _optional(entry)) for kind in kinds for entry, _ in fighter.modifiers(kind)
-    ]
-    least = given + sum(edge for edge, optional in entries if not optional)
-    most = given + sum(edge for edge, _ in entries)
-    return max(least, min(most, dice.shown_advantage(text)))
+def net(fight, edges):
+    if fight.rules.advantage_stacks:
+        return sum(edges)
+    return any(edge > 0 for edge in edges) - any(edge < 0 for edge in edges)
+
+
+def advantage(fighter, kinds, given, text, own=0):
+    """The net advantage on a roll, from the sources in `given` and from conditions. Its formula has `own` besides.
+
+    How much optional advantage was taken is a choice, and so is read from `text`.
+    """
+    entries = [(edge, _optional(entry)) for kind in kinds for edge, entry in fighter.edges(kind)]
+    least = net(fighter.fight, given + [edge for edge, optional in entries if not optional])
+    most = net(fighter.fight, given + [edge for edge, _ in entries])
+    return max(least, min(most, dice.shown_advantage(text) - own))
+
+
+def between_the_two(roll):
+    def wrapped(fight, user, target, *more):
+        with fight.between(user, target):
+            return roll(fight, user, target, *more)
+
+    return wrapped
 
 
 def _optional(entry):
@@ -72,7 +87,7 @@ def _roll(fight, fighter, attribute, given, text, bonus, kinds=("check",), rule=
 
 
 def _against(user, target):
-    return sum(entry.advantage.against_me for entry, _ in target.modifiers("against_me")) * (user.side != target.side)
+    return [edge for edge, _ in target.edges("against_me") if user.side != target.side]
 
 
 def _expect(fight, kind):
@@ -81,32 +96,35 @@ def _expect(fight, kind):
     return fight.log.next["text"]
 
 
+@between_the_two
 def check(fight, user, target, attribute, dc, purpose, given=0):
     bonus = _bonus(fight, user)
     text, rule = _expect(fight, "check"), "skill_check" if purpose == "grab" else "check"
-    total, natural = _roll(fight, user, attribute, given + _against(user, target), text, bonus, rule=rule)
+    total, natural = _roll(fight, user, attribute, [given, *_against(user, target)], text, bonus, rule=rule)
     fight.take("check", user, target, detail=purpose, roll=total, against=dc, amount=total - dc)
     use_up(fight, user, ["check"], {attribute, "check"})
     use_up(fight, target, ["against_me"] * (user.side != target.side))
     return Result(total >= dc, total - dc, natural)
 
 
+@between_the_two
 def save(fight, user, saver, attribute, dc, given=0):
     kinds = ("check", "save")
     bonus = _bonus(fight, saver, kinds)
-    total, natural = _roll(fight, saver, attribute, given, _expect(fight, "check"), bonus, kinds)
+    total, natural = _roll(fight, saver, attribute, [given], _expect(fight, "check"), bonus, kinds)
     fight.take("check", saver, user, detail="save", roll=total, against=dc, amount=total - dc)
     use_up(fight, saver, kinds, {attribute, *kinds})
     use_up(fight, user)
     return Result(total >= dc, total - dc, natural)
 
 
+@between_the_two
 def clash(fight, user, target, attribute, against, purpose, given=0):
     bonus, opposing = _bonus(fight, user), _bonus(fight, target)
     for _ in range(100):
         mine, theirs = _expect(fight, "clash").split(" against ")
-        total, natural = _roll(fight, user, attribute, given + _against(user, target), mine, bonus)
-        opposed, _ = _roll(fight, target, against, 0, theirs, opposing)
+        total, natural = _roll(fight, user, attribute, [given, *_against(user, target)], mine, bonus)
+        opposed, _ = _roll(fight, target, against, [], theirs, opposing)
         fight.take("clash", user, target, detail=purpose, roll=total, against=opposed, amount=total - opposed)
         if total != opposed or fight.rules.clash_tie != "reroll":
             break

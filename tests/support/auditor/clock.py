@@ -19,7 +19,7 @@ def activate(fight, trigger=None):
     watched = active.data.needs_facing and target
     if not watched or legality.faces(target, user):
         offer(fight, Trigger(kinds, user, target, active, doubtful=bool(watched and not target.heading())))
-    if active.data.halt:
+    if active.halts:
         offer_anytime(fight)
         while active in fight.active:
             step(fight)
@@ -73,8 +73,11 @@ def finish_due(fight):
     """Returns whether any skill finished. A skill that these unfreeze finishes after the reactions to them."""
     due = [active for active in running(fight) if not active.left]
     for active in sorted(due, key=lambda active: (active.user.place, active.began)):
-        if active in fight.active:
-            finish(fight, active)
+        if active in fight.active and not finish(fight, active):
+            earlier, fight.triggers = fight.triggers, []
+            offer(fight, Trigger(("hit",), active.user, active.target, active))
+            fight.triggers = earlier + fight.triggers
+            break
     if due:
         offer_triggers(fight)
         offer_anytime(fight)

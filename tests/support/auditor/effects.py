@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from auditor import areas, arrivals, checks, dice, harm, movement
+from auditor import areas, arrivals, checks, dice, harm, movement, resources, sustaining, zones
 from auditor.fight import Trigger
 from auditor.formulas import Pool, evaluate, names
+from auditor.legality import length_of
 from auditor.log import TICKS, ticks
 
 
@@ -34,14 +35,18 @@ def run(fight, source, effects, targets, aim):
             fight.seen[f"effect {effect.kind}"] += 1
             if source.user.standing and not source.active.carried:
                 movement.travel(fight, source, source.active)
-                on_health(fight)
-        elif effect.radius is not None:
+                aftermath(fight)
+        elif length_of(effect) is not None:
             _repeat_for(fight, source, effect, _own_area(fight, source, effect, aim))
         elif effect.to == "self":
             _repeat(fight, source, effect, source.user, aim)
         elif effect.to == "thrown":
             if source.active.reached.get(source.active.target) and source.active.thing in fight.fighters:
                 _repeat(fight, source, effect, source.active.thing, source.active.thing)
+        elif effect.kind == "zone":  # one zone, whatever area the skill has
+            is_the_skills = source.active and not (source.nested or source.in_hit_list)
+            for centre in [aim] * source.active.reached.get(aim, 0) if is_the_skills else targets:
+                _repeat(fight, source, effect, centre, centre)
         elif effect.kind != "extra_damage":
             _repeat_for(fight, source, effect, targets)
     del fight.involved[-2:]
@@ -49,18 +54,21 @@ def run(fight, source, effects, targets, aim):
 
 def _own_area(fight, source, effect, aim):
     user, active = source.user, None if source.in_hit_list else source.active
-    fight.seen[f"area {effect.around}"] += 1
+    fight.seen[f"area {effect.around if effect.radius is not None else 'shape'}"] += 1
     area = areas.members(fight, user, effect, aim, "revive" in _kinds(effect))
 
     def reached(other):
         return (other.side == user.side and effect.hits != "all") or areas.reaches(fight, active, other)
 
-    return {other: nth for nth, other in enumerate(area, 1) if not active or reached(other)}
+    found = {other: nth for nth, other in enumerate(area, 1) if not active or reached(other)}
+    missed, fight.missing = fight.missing, []
+    run_on_miss(fight, missed)
+    return found
 
 
 def _kinds(effect):
     """The effect's kind, and the kinds of the effects without an area that are nested in it."""
-    return {effect.kind, *(inner.kind for inner in _nested(effect) if inner.radius is None)}
+    return {effect.kind, *(inner.kind for inner in _nested(effect) if length_of(inner) is None)}
 
 
 def _nested(effect):
@@ -72,7 +80,11 @@ def _can_reach(source, effect, subject):
         return False
     if subject.standing:
         return effect.kind != "revive"
-    if effect.radius is not None:
+    if effect.kind == "zone":
+        return True
+    if subject.dismissed and effect.kind == "revive":
+        return False
+    if length_of(effect) is not None:
         return effect.kind == "summon" or "revive" in _kinds(effect)
     lingers = source.in_on_down and (effect.save or effect.kind in ("remove", "check", "clash"))
     return lingers or _kinds(effect) & {"summon", "revive"}
@@ -88,7 +100,7 @@ def _repeat(fight, source, effect, subject, target):
         if _can_reach(source, effect, subject) and value(source, effect.when, target):
             fight.seen[f"effect {effect.kind}"] += 1
             (_save if effect.save else _resolve)(fight, source, effect, subject, target)
-            on_health(fight)
+            aftermath(fight)
 
 
 def _save(fight, source, effect, subject, target):
@@ -103,12 +115,12 @@ def _save(fight, source, effect, subject, target):
             _damage(fight, source, effect, subject, target, halved=True)
         elif left == "full":
             _resolve(fight, source, effect, subject, target)
-        on_health(fight)
+        aftermath(fight)
     _branch(fight, source, effect, roll, subject, target)
 
 
 def _branch(fight, source, effect, roll, subject, target):
-    inner = replace(source, words=source.words | {"margin": roll.margin})
+    inner = replace(source, words=source.words | {"margin": roll.margin}, nested=True)
     run(fight, inner, effect.success if roll.won else effect.failure, {subject: _nth(source)}, target)
 
 
@@ -117,22 +129,26 @@ def _resolve(fight, source, effect, subject, target):
     given = getattr(effect, kind)
     if kind == "damage":
         _damage(fight, source, effect, subject, target)
+    elif effect.sustain and not (kind == "apply" and subject.is_immune(given)) and not sustaining.begin(fight, user):
+        pass
     elif kind == "summon":
-        newcomers = []
-        for newcomer in arrivals.summon(fight, source, given, subject):
-            newcomers.append(newcomer)
-            for borne in newcomer.conditions.values():
-                harm.fill_ward(fight, newcomer, borne)
-        moment(fight, newcomers, "combat_start", nested=True)
+        _summon(fight, source, effect, subject)
     elif kind == "revive":
         arrivals.revive(fight, source, subject, value(source, given, target))
+        zones.update(fight)
+    elif kind == "zone":
+        zones.make(fight, source, effect, subject, value(source, effect.turns or 0, target))
+        zones.update(fight)
+    elif kind == "gain":
+        resources.gain(fight, user, subject, given, value(source, effect.amount, target))
     elif kind in ("heal", "stamina", "morale"):
         _adjust(fight, source, kind, subject, value(source, given, target))
     elif kind == "seconds":
         _lengthen(fight, source, subject, ticks(float(given)))
     elif kind == "apply":
         until = effect.until or ("turns" if effect.turns else "fight_ends")
-        harm.apply(fight, source, subject, given, until, value(source, effect.turns or 0, target))
+        if subject.standing:  # it may have been a summons that the user sustained
+            harm.apply(fight, source, subject, given, until, value(source, effect.turns or 0, target), effect.sustain)
     elif kind == "remove":
         harm.remove(fight, subject, given, "removed")
     elif kind in ("check", "clash"):
@@ -147,7 +163,7 @@ def _resolve(fight, source, effect, subject, target):
     elif kind in ("foil", "redirect"):
         _thwart(fight, source, kind)
     elif kind == "interrupt":
-        harm.lose(fight, fight.performing(subject), "interrupted")
+        harm.lose_all(fight, subject, "interrupted")
     elif kind == "lift":
         movement.lift(fight, source, subject)
     else:
@@ -155,7 +171,19 @@ def _resolve(fight, source, effect, subject, target):
         if kind == "push":
             movement.push(fight, source, target if subject is user else user, subject, feet)
         elif user.standing:
-            movement.dash(fight, source, target, feet)
+            (movement.dash if kind == "dash" else movement.teleport)(fight, source, target, feet)
+
+
+def _summon(fight, source, effect, beside):
+    newcomers = []
+    for newcomer in arrivals.summon(fight, source, effect.summon, beside, effect.sustain):
+        newcomers.append(newcomer)
+        for borne in newcomer.conditions.values():
+            harm.fill_ward(fight, newcomer, borne)
+    due = harm.in_order([(one, one, "combat_start") for one in newcomers])
+    zones.update(fight)
+    aftermath(fight)
+    _run_own_lists(fight, due, nested=True)
 
 
 def _rival(source):
@@ -214,16 +242,25 @@ def _damage(fight, source, effect, subject, target, halved=False):
     weapon = source.weapon if names(effect.damage, "weapon") else None
     tags = {"*", *effect.tags, *source.tags, *(weapon.tags if weapon else ())}
     kind = "over_time" if effect.over_time else "self" if subject is user else "hit"
-    with fight.within_skill(None if subject is user else user, tags):
+    with fight.within_skill(None if subject is user else user, tags), fight.between(user, subject):
         total, stopped = _roll_damage(fight, source, effect, subject, target, weapon, kind)
         amount = max((total // 2 if halved else total) - stopped, fight.rules.minimum_damage * (kind == "hit"))
         columns = {"detail": kind, "roll": total, "against": stopped, "condition": source.condition}
         amount = harm.wound(fight, source, subject, amount, tags, **columns)
         harm.suffer(fight, source, subject, amount)
         due = _set_off(fight, source, subject, amount, tags) if kind == "hit" else []
-    on_health(fight)
+    aftermath(fight)
     if weapon and kind == "hit" and not source.in_hit_list:
         run(fight, replace(source, in_hit_list=True, tags=frozenset()), weapon.on_hit, {subject: _nth(source)}, subject)
+    _run_bearers_lists(fight, due)
+
+
+def run_on_miss(fight, misses):
+    for due in reversed(misses):
+        _run_bearers_lists(fight, due)
+
+
+def _run_bearers_lists(fight, due):
     for bearer, other, key, borne in due:
         triggered = harm.Source(bearer, borne.credit, condition=borne.name, in_hit_list=True)
         _run_stacks(fight, triggered, borne, key, other, nested=True)
@@ -241,7 +278,9 @@ def _roll_damage(fight, source, effect, subject, target, weapon, kind):
             fight.seen["effect extra_damage"] += 1
             pool, fight.finishing.extra = pool + fight.finishing.extra, 0
         penetration += user.modified("penetration", subject, **words_of(source, subject))
-        edge = checks.advantage(user, ["damage"], edge + (pool + Pool()).advantage, text) - (pool + Pool()).advantage
+        edge = checks.advantage(user, ["damage"], [edge], text, (pool + Pool()).advantage)
+    else:
+        edge = checks.net(fight, [edge])
     ignores = {"over_time": rules.over_time_ignores, "self": rules.self_damage_ignores}.get(kind)
     defense = _defense(fight, subject, ignores)
     return dice.total(fight, text, pool, edge), defense if defense < 0 else max(0, defense - penetration)
@@ -254,21 +293,12 @@ def _set_off(fight, source, subject, amount, tags):
     if hurt and not source.condition and subject.side != user.side and trigger not in fight.triggers:
         fight.triggers.append(trigger)
     lists = [(user, subject, "on_hit")] * user.standing + [(subject, user, "on_damaged")] * bool(hurt)
-    due = [] if source.in_hit_list else in_order(lists)
-    checks.use_up(fight, user, ["damage"], {"damage", "penetration"}, ["on_hit"] * (not source.in_hit_list))
+    due = [] if source.in_hit_list else harm.in_order(lists)
+    due += harm.in_order([(user, subject, "on_kill")] * (user.standing and not subject.standing))
+    parts = ["on_hit"] * (not source.in_hit_list) + ["on_kill"] * (not subject.standing)
+    checks.use_up(fight, user, ["damage"], {"damage", "penetration"}, parts)
     checks.use_up(fight, subject, (), {"defense"}, ["on_damaged"] * bool(amount and not source.in_hit_list), tags)
     return due
-
-
-def in_order(lists):
-    """The conditions with something to do at one instant, as they are then, by appliers' initiative and by age."""
-    due = [
-        (bearer, other, key, replace(borne))
-        for bearer, other, key in lists
-        for borne in bearer.conditions.values()
-        if getattr(borne.data, key) and (key not in ("on_hit", "on_damaged") or bearer.holds(borne.data, key))
-    ]
-    return sorted(due, key=lambda entry: (entry[3].applier.place, entry[3].began))
 
 
 def _run_stacks(fight, source, borne, key, target, nested, effects=None):
@@ -286,16 +316,59 @@ def _own_list(borne, key):
     return harm.Source(borne.applier, borne.credit, condition=borne.name, in_on_down=key == "on_down")
 
 
-def moment(fight, bearers, key, nested=False):
+def moment(fight, bearer, key):
+    _run_own_lists(fight, harm.in_order([(bearer, bearer, key)]), nested=False)
+
+
+def _run_own_lists(fight, due, nested):
     """A nested list runs inside another, so the fight is not judged after it."""
-    for bearer, _, _, borne in in_order([(bearer, bearer, key) for bearer in bearers]):
+    for bearer, _, key, borne in due:
         if bearer.standing and borne.name in bearer.conditions and (borne.innate or key != "combat_start"):
             _run_stacks(fight, _own_list(borne, key), borne, key, bearer, nested)
 
 
-def on_health(fight):
+def aftermath(fight):
+    """What follows each effect: sustaining ends, zones take hold, and then on_health and on_enter lists run."""
+    entering, fight.entering = fight.entering, []
+    while (
+        any(one.shaken for one in fight.order)
+        or _has_an_aura_lapsed(fight)
+        or (zones.is_overdue(fight) and fight.guess())
+    ):
+        sustaining.let_go(fight)
+        zones.update(fight)
+        entering, fight.entering = fight.entering + entering, []
+    _run_on_health(fight)
+    for source, bearer in entering:
+        _run_on_enter(fight, source, bearer)
+
+
+def _has_an_aura_lapsed(fight):
+    return any(one.standing and not zone.affects(one) for zone in fight.zones for one in zone.inside)
+
+
+def _run_on_enter(fight, source, bearer):
+    fight.seen["list on_enter"] += 1
+    run(fight, source, fight.data.conditions[source.condition].on_enter, {bearer: 1}, bearer)
+
+
+def settle_zones(fight):
+    """At the start of a fight, and at the start and the end of a turn."""
+    zones.update(fight)
+    entering, fight.entering = fight.entering, []
+    aftermath(fight)
+    for source, bearer in entering:
+        if bearer.standing and source.condition in bearer.conditions:
+            fight.actor, fight.dealt = source.user, 0
+            _run_on_enter(fight, source, bearer)
+            run_on_down(fight)
+        settle(fight)
+    settle(fight)
+
+
+def _run_on_health(fight):
     hurt, fight.hurt, due = fight.hurt, set(), []
-    for bearer, _, key, borne in in_order([(one, one, "on_health") for one in hurt if one.standing]):
+    for bearer, _, key, borne in harm.in_order([(one, one, "on_health") for one in hurt if one.standing]):
         for index, effect in enumerate(borne.data.on_health):
             if index not in borne.crossed and 100 * bearer.health < effect.below * bearer.max_health:
                 borne.crossed.add(index)
@@ -310,7 +383,9 @@ def run_on_down(fight):
         bearer = min(fight.fallen, key=lambda one: one.place)
         fight.fallen.remove(bearer)
         fight.falls[bearer] += 1
-        due = in_order([(bearer, bearer, "on_down")]) if fight.falls[bearer] <= fight.rules.activation_limit else []
+        due = (
+            harm.in_order([(bearer, bearer, "on_down")]) if fight.falls[bearer] <= fight.rules.activation_limit else []
+        )
         if due:
             fight.actor, fight.dealt, fight.using = due[0][3].applier, 0, (None, set())
         for _, _, key, borne in due:

@@ -44,6 +44,9 @@ class Active:
     shielded: Fighter | None = None  # the ally that it was aimed at before a redirect
     reached: dict = field(default_factory=dict)
     naturals: dict = field(default_factory=dict)
+    spent: dict = field(default_factory=dict)  # by the name of the skill or Tandem
+    margin: int = 0  # of the roll to hit its target
+    held_against: int | None = None  # while that fighter reacts to the hit: the number that there was to reach
     leaves: list = field(default_factory=list)  # the spots of those who reacted to this Move
 
     @property
@@ -51,8 +54,12 @@ class Active:
         return self.length - self.run
 
     @property
+    def halts(self):
+        return self.data.halt or self.data.reaction == "hit"
+
+    @property
     def outlasts(self):
-        return self.data.focus and not (self.data.halt or self.data.pause)
+        return self.data.focus and not (self.halts or self.data.pause)
 
 
 @dataclass
@@ -84,6 +91,8 @@ class Fight:
         self.active, self.triggers = [], []
         self.fallen, self.falls = set(), Counter()  # those whose on_down has not run, and this turn's falls
         self.using, self.hurt = (None, set()), set()
+        self.zones, self.dealing = [], None
+        self.entering, self.missing = [], []  # the on_enter lists that are due, and the on_miss lists of each miss
         self.involved = []  # the users and targets of the lists at work
         self.actor, self.dealt = None, 0  # the user of the current skill or outermost list, and its damage so far
         self.declined, self.guesses = declined, []
@@ -144,6 +153,13 @@ class Fight:
         yield
         self.using = outer
 
+    @contextmanager
+    def between(self, one, other):
+        """Sets the two fighters that conditions with `versus` or `target.` are read against."""
+        outer, self.dealing = self.dealing, (one, other)
+        yield
+        self.dealing = outer
+
     def in_order(self):
         """Everyone by initiative, with any who are summoned meanwhile and whose place is still to come."""
         place = 0
@@ -158,7 +174,7 @@ class Fight:
 
     @property
     def halts(self):
-        return [active for active in self.active if active.data.halt]
+        return [active for active in self.active if active.halts]
 
     @property
     def costs_time(self):
@@ -171,9 +187,7 @@ class Fight:
         later = [other for other in self.active if other.began > active.began]
         if active.outlasts and active.left and self.ticks_left() <= 0 and self.costs_time:
             return True
-        return active.waiting or any(
-            other.data.halt or (other.data.pause and other.user is active.user) for other in later
-        )
+        return active.waiting or any(other.halts or (other.data.pause and other.user is active.user) for other in later)
 
     def ticks_left(self):
         return self.extra_ticks + self.owner.turn_ticks() - self.clock

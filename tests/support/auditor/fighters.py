@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from auditor.formulas import evaluate
-from auditor.ground import bearing
+from auditor import sight
+from auditor.formulas import evaluate, names
+from auditor.ground import bearing, within
 from auditor.log import ticks
 
 
@@ -17,13 +18,19 @@ class Borne:
     applier: object
     credit: tuple  # the skill that applied it, as (its owner, its name)
     began: int
-    stacks: int = 1
+    applied: int = 0  # stacks from effects
+    zoned: int = 0  # and the zones of it that the bearer is in
+    sustainer: object = None
     until: str = "fight_ends"
     turns: int = 0  # the number of the bearer's turn in which it runs out
     innate: int = 0  # stacks from passive skills
     innate_credit: tuple = None
     ward: int = 0
     crossed: set = field(default_factory=set)  # the entries of on_health that have run
+
+    @property
+    def stacks(self):
+        return min(self.data.stacks, self.innate + self.applied + self.zoned)
 
 
 # With `only`, these parts apply against others' use of the listed skills. The rest apply to the bearer's own.
@@ -42,7 +49,10 @@ class Fighter:
     def refresh(self):
         """Resets everything but the totals, since a summoned fighter may take the slot of one that fell."""
         data, character = self.fight.data, self.character
-        self.conditions, self.fled = {}, False
+        self.conditions, self.fled, self.dismissed = {}, False, False
+        self.sustainer = self.sustained_use = None
+        self.shaken = False  # what it sustains is about to end
+        self.resources = {name: self.start_of(name) for name in data.resources}
         self.spot = self.facing = self.watching = None
         self.facing_known = True
         self.morale = max(-data.rules.morale_limit, min(data.rules.morale_limit, character.morale))
@@ -68,11 +78,10 @@ class Fighter:
         fight = self.fight
         for skill in self.known:
             if name := fight.data.skills[skill].passive:
-                borne = Borne(name, fight.data.conditions[name], self, (self, skill), next(fight.serial), 0)
+                borne = Borne(name, fight.data.conditions[name], self, (self, skill), next(fight.serial))
                 borne = self.conditions.setdefault(name, borne)
                 borne.credit = (self, skill)
-                borne.stacks = min(borne.data.stacks, borne.stacks + 1)
-                borne.innate, borne.innate_credit = borne.stacks, borne.credit
+                borne.innate, borne.innate_credit = min(borne.data.stacks, borne.innate + 1), borne.credit
         self.stamina = min(self.max_stamina, self.rule("starting_stamina"))
 
     @property
@@ -90,7 +99,36 @@ class Fighter:
 
     @property
     def fallen(self):
-        return self.health == 0
+        return self.health == 0 and not self.dismissed
+
+    @property
+    def sustains(self):
+        fight = self.fight
+        return any(zone.sustained and zone.maker is self for zone in fight.zones) or any(
+            (other.sustainer is self and other.standing)
+            or any(borne.sustainer is self for borne in other.conditions.values())
+            for other in fight.fighters
+        )
+
+    @property
+    def opposite(self):
+        """The other fighter in the roll or the damage at hand."""
+        one, other = self.fight.dealing or (self, self)
+        return other if one is self else one
+
+    def is_immune(self, name):
+        return name in self.character.immune or any(name in borne.data.immune for borne in self.conditions.values())
+
+    def count_near(self, feet, allies):
+        others = [one for one in self.fight.fighters if one is not self and (one.side == self.side) == allies]
+        return sum(one.standing and within(self.spot, one.spot, feet) for one in others)
+
+    def most_of(self, name):
+        return evaluate(self.character.resources.get(name, self.fight.data.resources[name].max), self, plain=True)
+
+    def start_of(self, name):
+        start = self.fight.data.resources[name].start
+        return self.most_of(name) if start is None else min(self.most_of(name), evaluate(start, self, plain=True))
 
     def heading(self):
         """The way that it faces, or None after a Move that may have bent."""
@@ -106,7 +144,11 @@ class Fighter:
         return self.conditions[name].stacks if name in self.conditions else 0
 
     def holds(self, entry, key):
-        """Whether `only` lets that part of a condition count just now."""
+        """Whether `only` and `versus` let that part of a condition count just now."""
+        if getattr(entry, "versus", None):
+            applier = next(borne.applier for borne in self.conditions.values() if borne.data is entry)
+            if applier is self or applier is not self.opposite:
+                return False
         user, labels = self.fight.using
         only = getattr(entry, "only", None)
         return not only or (bool(labels.intersection(only)) and (key in _GUARDS) != (user is self))
@@ -120,7 +162,18 @@ class Fighter:
 
     def modified(self, key, target=None, **words):
         entries = [(entry.modify[key], source) for entry, source in self.modifiers(key) if key in entry.modify]
-        return sum(evaluate(formula, self, target, True, source, **words) for formula, source in entries)
+        return sum(self.read(formula, key, source, target, **words) for formula, source in entries)
+
+    def edges(self, kind):
+        """The advantage from each stack of each condition, with that condition."""
+        return [(self.read(getattr(each.advantage, kind), kind, source), each) for each, source in self.modifiers(kind)]
+
+    def read(self, formula, key, source, target=None, **words):
+        """A formula of one of its conditions. In those that guard it, `cover` is its own."""
+        target = target or self.opposite
+        if key in _GUARDS and names(formula, "cover"):
+            words["cover"] = sight.cover(self, target)
+        return evaluate(formula, self, target, True, source, **words)
 
     def turn_ticks(self):
         spans = [entry.modify.get("turn_seconds", 0) for entry, _ in self.modifiers("turn_seconds")]
@@ -134,17 +187,28 @@ class Fighter:
         return self.worn_defense() + sum(evaluate(formula, self, plain=True) for formula in formulas)
 
     def shed(self, name):
-        """Ends a condition, but for the stacks that passive skills give."""
+        """Ends a condition, but for the stacks that passive skills and zones give."""
         borne = self.conditions[name]
-        borne.stacks, borne.until, borne.applier, borne.credit = borne.innate, "fight_ends", self, borne.innate_credit
-        if not borne.innate:
+        borne.applied, borne.until, borne.sustainer = 0, "fight_ends", None
+        borne.applier, borne.credit = self, borne.innate_credit
+        for zone in self.fight.zones:
+            if zone.condition == name and self in zone.inside:
+                borne.applier, borne.credit = zone.maker or self, zone.credit
+        if not borne.stacks:
             del self.conditions[name]
 
     def rule(self, name, plain=False, **words):
         return evaluate(self.own.get(name, getattr(self.fight.rules, name)), self, plain=plain, **words)
 
-    def fact(self, name, plain=False):
+    def fact(self, name, plain=False, other=None):
         fight = self.fight
+        if name in fight.data.derived:
+            formula = self.own.get(name, fight.data.derived[name].formula)
+            return evaluate(formula, self, other, plain) + (0 if plain else self.modified(name))
+        if name.removeprefix("max_") in fight.data.resources:
+            return self.resources[name] if name in self.resources else self.most_of(name.removeprefix("max_"))
+        if name == "move_feet" and not plain:
+            return max(0, self.rule(name) + self.modified(name))
         if name in fight.rules.attributes:
             return self.own.get(name, fight.rules.ordinary_stat) + (0 if plain else self.modified(name))
         if name == "defense":

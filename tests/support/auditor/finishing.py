@@ -3,20 +3,41 @@
 from dataclasses import replace
 
 from auditor import areas, checks, effects, harm, movement
-from auditor.fight import Object
+from auditor.fight import Object, Trigger
 from auditor.ground import within
-from auditor.legality import lineage, weapon_for
+from auditor.legality import length_of, lineage, weapon_for
+from auditor.priorities import hold_to_list
 
 
 def finish(fight, active):
-    fight.active.remove(active)
-    fight.take("finish", active.user, active.target, skill=active.name)
+    """Returns False if the skill has hit, and waits for its target to react to that."""
+    was_held = active.held_against is not None
+    fight.take("finish", active.user, active.target, skill=active.name, detail="held" if was_held else None)
     fight.finishing = active
     fight.actor, fight.dealt = active.user, 0
     with fight.within_skill(active.user, active.labels):
-        _resolve(fight, active)
+        hits = active.target and areas.reaches(fight, active, active.target)
+        waits = hits and not was_held and active.target.side != active.user.side and _is_held(fight, active)
+        if not waits:
+            fight.active.remove(active)
+            _resolve(fight, active)
     fight.finishing = None
-    effects.settle(fight)
+    if not waits:
+        effects.settle(fight)
+    return not waits
+
+
+def _is_held(fight, active):
+    """A fighter with no reaction that it could use may be asked or not, so only a priority list shows a lapse."""
+    target = active.target
+    if not fight.log.shows("await_reaction"):
+        with fight.within_skill(None, set()):
+            hold_to_list(fight, target, None, "reaction", Trigger(("hit",), active.user, target, active))
+        return False
+    fight.take("await_reaction", active.user, target)
+    active.held_against = areas.number_to_reach(fight, active, target)
+    del active.reached[target]
+    return True
 
 
 def _resolve(fight, active):
@@ -27,21 +48,24 @@ def _resolve(fight, active):
         _on_object(fight, source, active.thing)
         del parts[0]
     elif target:
-        areas.reaches(fight, active, target)
         area = [target]
-        if active.data.radius is not None:
-            area = areas.members(fight, user, active.data, target, active.data.target == "fallen_ally")
+        if length_of(active.data) is not None:
+            fallen, spent = active.data.target == "fallen_ally", active.spent.get(active.name)
+            area = areas.members(fight, user, active.data, target, fallen, spent=spent)
         reached = {other: nth for nth, other in enumerate(area, 1) if areas.reaches(fight, active, other)}
+    missed, fight.missing = fight.missing, []
     extras = [effect for _, skill in parts for effect in skill.effects if effect.kind == "extra_damage"]
     active.extra = sum(effects.value(source, effect.extra_damage, target or user) for effect in extras)
     for name, skill in parts:
         weapon, tags = weapon_for(fight, active, skill), frozenset({*lineage(fight, name), *skill.tags})
         part = replace(source, credit=(user, name), weapon=weapon, tags=tags)
+        part.words = source.words | {"spent": active.spent.get(name)}
         effects.run(fight, part, skill.effects, reached, target or user)
+    effects.run_on_miss(fight, missed)
     effects.run_on_down(fight)
     if active.thing in fight.fighters and active.thing.standing:
         movement.land(fight, source, active.thing, target)
-        effects.on_health(fight)
+        effects.aftermath(fight)
         effects.run_on_down(fight)
 
 

@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from auditor import sight
+
 _OPERAND = r"(\d+|\([^()]*\))"
 _DICE = re.compile(
     rf"{_OPERAND}d(\d+|\([^()]*\)|{{[^{{}}]*}})(?:min(\d+))?(?:max(\d+))?(?:cs>=(\d+)cf<=(\d+))?(?: adv (\d+))?"
@@ -114,6 +116,8 @@ def evaluate(text, user, target=None, plain=False, source=None, **words):
         values = [value(argument, who) for argument in arguments]
         if name == "dice":
             return _pool(*values)
+        if name in ("allies_within", "enemies_within"):
+            return who.count_near(values[0], allies=name == "allies_within")
         if name in ("bonus", "rating"):
             return who.rule(name, plain, stat=values[0])
         return {"min": min, "max": max, "abs": abs}[name](*values)
@@ -121,7 +125,9 @@ def evaluate(text, user, target=None, plain=False, source=None, **words):
     def fact(name, who):
         if name == "distance":
             return math.ceil(math.dist(user.spot, target.spot) - 1e-6)
-        return who.fact(name, plain)
+        if name == "cover":
+            return sight.cover(target, user)
+        return who.fact(name, plain, target if who is user else user)
 
     if let := _LET.fullmatch(str(text)):
 

@@ -31,7 +31,7 @@ class Ground:
         self.terrain = encounter.terrain
         margin = math.inf if margin == "unlimited" else margin
         spots = [*starts, *(thing.at for thing in encounter.objects)]
-        spots += [(x, y) for area in self.terrain for x in area.x for y in area.y]
+        spots += [(x, y) for area in [*self.terrain, *encounter.zones] for x in area.x for y in area.y]
         around = [(min(axis) - margin, max(axis) + margin) for axis in zip(*spots, strict=True)]
         self.spans = [encounter.bounds.x, encounter.bounds.y] if encounter.bounds else around
 

@@ -1,12 +1,14 @@
 """Losing health, skills and conditions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, product
 
 from auditor import checks, dice
 from auditor.fight import Trigger
 from auditor.fighters import Borne
 from auditor.formulas import evaluate
+
+_BEARERS_OWN = ("on_hit", "on_damaged", "on_miss", "on_kill")
 
 
 @dataclass
@@ -18,7 +20,8 @@ class Source:
     active: object = None
     condition: str | None = None
     in_on_down: bool = False  # an on_down list
-    in_hit_list: bool = False  # an on_hit or on_damaged list
+    in_hit_list: bool = False  # an on_hit, on_damaged, on_miss or on_kill list
+    nested: bool = False  # a success or failure list
     words: dict = field(default_factory=dict)
     weapon: object = None
     tags: frozenset = frozenset()  # what its skill lends to damage
@@ -30,11 +33,22 @@ def lose(fight, skills, why):
         fight.take("lost", active.user, skill=active.name, detail=why)
 
 
+def lose_all(fight, fighter, why):
+    fighter.shaken |= fighter.sustains
+    lose(fight, fight.performing(fighter), why)
+
+
 def break_focus(fight, fighter):
+    fighter.shaken |= fighter.sustains
     lose(fight, [active for active in fight.performing(fighter) if active.data.focus], "focus_broken")
 
 
 def wound(fight, source, target, amount, tags=(), **columns):
+    with fight.between(source.user, target):
+        return _wound(fight, source, target, amount, tags, **columns)
+
+
+def _wound(fight, source, target, amount, tags, **columns):
     """Returns the damage that got past resistances and wards."""
     user = source.user
     for _, stacks in groupby(target.modifiers("incoming"), lambda stack: id(stack[0])):
@@ -54,7 +68,7 @@ def wound(fight, source, target, amount, tags=(), **columns):
     remove_all(fight, target, spent, "spent")
     fight.dealt += lost * (user is fight.actor and user.side != target.side)
     target.totals["damage_taken"] += lost
-    owner, skill = source.credit
+    owner, skill = source.credit or (target, None)  # nobody is credited with an encounter's zone
     if owner.side != target.side:
         owner.totals.update(damage_dealt=lost, overkill=amount - lost)
         owner.damage_by_skill[skill] += lost
@@ -65,10 +79,11 @@ def suffer(fight, source, target, amount):
     """What follows any damage."""
     if not target.standing:
         fight.take("down", target)
-        lose(fight, fight.performing(target), "down")
+        lose_all(fight, target, "down")
+        target.sustainer = None
         fight.fallen.add(target)
         fight.triggers.append(Trigger(("ally_down",), source.user, target, fight.finishing))
-    elif amount and any(active.data.focus for active in fight.performing(target)):
+    elif amount and (target.sustains or any(active.data.focus for active in fight.performing(target))):
         dc = target.rule("focus_dc", damage=amount)
         if not checks.check(fight, target, target, fight.rules.focus_attribute, dc, "focus").won:
             break_focus(fight, target)
@@ -76,20 +91,39 @@ def suffer(fight, source, target, amount):
         fight.hurt.add(target)
 
 
-def apply(fight, source, target, name, until="fight_ends", turns=0):
+def apply(fight, source, target, name, until="fight_ends", turns=0, sustain=False):
     data = fight.data.conditions[name]
-    borne = target.conditions.setdefault(name, Borne(name, data, None, None, next(fight.serial), 0))
-    borne.stacks = min(data.stacks, borne.stacks + 1)
+    if target.is_immune(name):
+        fight.take("immune", source.user, target, condition=name)
+        return
+    borne = target.conditions.setdefault(name, Borne(name, data, None, None, next(fight.serial)))
+    borne.applied = min(data.stacks - borne.innate, borne.applied + 1)
     borne.applier, borne.credit = source.user, source.credit
-    if borne.stacks > borne.innate:
-        borne.until = until
+    if borne.applied:
+        borne.until, borne.sustainer = until, source.user if sustain else None
         borne.turns = {"turn_start": target.turns + 1, "turn_end": target.turns_ended + 1}.get(
             until, target.turns + turns
         )
     fight.take("apply", source.user, target, condition=name, amount=borne.stacks, detail=borne.until)
-    fill_ward(fight, target, borne)
-    if name == fight.rules.fall_condition:
-        break_focus(fight, target)
+    take_hold(fight, target, borne)
+
+
+def take_hold(fight, bearer, borne):
+    """What follows when an effect or a zone gives a condition."""
+    fill_ward(fight, bearer, borne)
+    if borne.name == fight.rules.fall_condition:
+        break_focus(fight, bearer)
+
+
+def in_order(lists):
+    """The conditions with something to do at one instant, as they are then, by appliers' initiative and by age."""
+    due = [
+        (bearer, other, key, replace(borne))
+        for bearer, other, key in lists
+        for borne in bearer.conditions.values()
+        if getattr(borne.data, key) and (key not in _BEARERS_OWN or bearer.holds(borne.data, key))
+    ]
+    return sorted(due, key=lambda entry: (entry[3].applier.place, entry[3].began))
 
 
 def fill_ward(fight, bearer, borne):
@@ -106,7 +140,7 @@ def lapse(fight):
         (bearer.label, name)
         for bearer in fight.order
         for name, borne in bearer.conditions.items()
-        if borne.stacks > borne.innate and evaluate(borne.data.ends_if, bearer, borne.applier, source=borne.applier)
+        if borne.applied and evaluate(borne.data.ends_if, bearer, borne.applier, source=borne.applier)
     ]:
         shown = fight.log.next["fighter"], fight.log.next["condition"]
         label, name = shown if shown in over else over[0]
@@ -115,7 +149,7 @@ def lapse(fight):
 
 def remove_all(fight, target, names, why):
     """Nothing can happen between two conditions that end together, so they may end in any order."""
-    names = {name for name in names if target.conditions[name].stacks > target.conditions[name].innate}
+    names = {name for name in names if target.conditions[name].applied}
     while names:
         name = fight.log.next["condition"] if fight.log.next["condition"] in names else min(names)
         remove(fight, target, name, why)
@@ -124,6 +158,6 @@ def remove_all(fight, target, names, why):
 
 def remove(fight, target, name, why):
     borne = target.conditions.get(name)
-    if borne and borne.stacks > borne.innate:
+    if borne and borne.applied:
         target.shed(name)
         fight.take("remove", target, condition=name, detail=why)

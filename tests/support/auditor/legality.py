@@ -1,13 +1,21 @@
 """Whether an activation is allowed. `fault` and its parts give the reason why not, or None."""
 
+from auditor import resources, sight
 from auditor.formulas import evaluate, names
 from auditor.ground import SLACK, bearing, within
 from auditor.log import ticks
 
 
+def length_of(area):
+    """The radius of a skill's or an effect's area, or the length of its cone or line. None if it has no area."""
+    sizes = () if getattr(area, "zone", None) else (area.radius, area.cone, area.line)
+    return next((feet for feet in sizes if feet is not None), None)
+
+
 def reach(fight, skill, weapon):
-    if skill.around == "self" and "range" not in skill.model_fields_set:
-        return skill.radius
+    from_its_user = skill.around == "self" or (skill.radius is None and length_of(skill) is not None)
+    if from_its_user and "range" not in skill.model_fields_set:
+        return length_of(skill)
     feet = weapon.range if skill.range == "weapon" else skill.range
     return fight.rules.melee_range if feet == "melee" else feet
 
@@ -68,8 +76,11 @@ def unavailable(fight, active, name):
         return f"{name} is forbidden"
     if any(name in (other.name, *dict(other.tandems)) for other in fight.performing(user)):
         return f"it is performing {name} already"
+    if any(resources.price(fight, user, cost, own)[0] > user.resources[key] for key, cost in skill.costs.items()):
+        return f"it cannot pay for {name}"
+    margin = active.trigger.active.margin if active.trigger and "hit" in active.trigger.kinds else 0
     with fight.within_skill(user, own):
-        usable = evaluate(skill.usable_if, user, active.target or user)
+        usable = evaluate(skill.usable_if, user, active.target or user, margin=margin)
     if not usable:
         return f"the usable_if of {name} is false"
     if skill.weight_limit and not skill.throws and not user.character.npc:
@@ -81,7 +92,7 @@ def busy(fight, active):
     skill, others = active.data, fight.performing(active.user)
     if skill.pause and any(other.data.focus for other in others):
         return "no Pause while focusing"
-    if others and not (skill.halt or skill.multitask) and skill.multitask_after is None:
+    if others and not (active.halts or skill.multitask) and skill.multitask_after is None:
         return "it is busy"
     if any(other.run < ticks(skill.multitask_after or 0) for other in others):
         return "it is too early to multitask"
@@ -101,6 +112,8 @@ def misaimed(fight, active):
         return f"its target must be {skill.target}"
     if not ally and user.taunter() not in (None, target):
         return "it is taunted by another"
+    if not sight.can_aim(user, target):
+        return "it cannot see its target"
     return None if within(user.spot, target.spot, reach(fight, skill, active.weapon)) else "its target is out of range"
 
 
@@ -109,7 +122,7 @@ def overruns(fight, active):
     user, skill = active.user, active.data
     if user is not fight.owner:
         return None
-    left, delays = max(0, fight.ticks_left()), skill.halt or skill.pause
+    left, delays = max(0, fight.ticks_left()), active.halts or skill.pause
     if active.outlasts:
         return None if left > 0 else "a Focus needs some time left"
     held = [other for other in fight.performing(user) if not other.outlasts]
@@ -119,7 +132,7 @@ def overruns(fight, active):
 
 def _remaining(fight, active):
     above = [other for other in fight.performing(active.user) if other.began > active.began]
-    return active.left + sum(other.left for other in above if other.data.halt or other.data.pause)
+    return active.left + sum(other.left for other in above if other.halts or other.data.pause)
 
 
 def faces(fighter, other):
@@ -142,6 +155,7 @@ def answers(fight, trigger, user, skill, target):
         "enemy_activates": hostile,
         "enemy_leaves": hostile and within(user.spot, cause.spot, fight.rules.melee_range),
         "damaged": concerned is user,
+        "hit": concerned is user,
         "ally_down": mate,
         "help_requested": mate,
     }[kind]

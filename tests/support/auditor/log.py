@@ -46,6 +46,12 @@ class Log:
         event = next((event for event in self.ahead(9) if event["event"] != "roll"), {})
         return event if (columns | {"event": kind}).items() <= event.items() else None
 
+    def in_its_order(self, fighters):
+        """Yields them all, for what happens to each in no set order. The one that the log names comes next."""
+        left = list(fighters)
+        while left:
+            yield left.pop(next((at for at, one in enumerate(left) if one.label == self.next["fighter"]), 0))
+
     def take(self, kind, **columns):
         if not self.shows(kind, **columns):
             found = {key: self.next[key] for key in columns if self.next[key] != columns[key]}

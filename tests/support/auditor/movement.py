@@ -3,7 +3,7 @@
 import math
 from itertools import count, pairwise
 
-from auditor import checks, dice, harm
+from auditor import checks, dice, harm, zones
 from auditor.fight import spot_of
 from auditor.ground import EDGE, SLACK, across, along, bearing, within
 
@@ -19,6 +19,11 @@ def _arrive(fight, user, mover, **columns):
     fight.log.require(mover.spot[2] in fight.ground.heights_near(*mover.spot[:2]), "it is not on the ground")
     fight.log.require(fight.ground.holds(mover.spot), "it is beyond the end of the ground")
     fight.seen["ground ends"] += "where the ground ends" in event["text"]
+    if event["detail"] in ("pushed", "dashed"):
+        zones.pass_straight(fight, mover, origin)
+    elif event["detail"] in ("moved", "climbed", "jumped"):
+        zones.pass_on_a_move(fight, mover, origin, event["amount"])
+    zones.update(fight)
     return origin, event["amount"]
 
 
@@ -45,15 +50,16 @@ def fall(fight, source, fighter, feet):
 def travel(fight, source, active):
     """The log gives a path's length and its end but not its bends, so only a straight one is followed edge by edge."""
     user, log, origin = active.user, fight.log, active.origin
-    jumped, jump = log.shows("move", detail="jumped"), max(0, active.jump_feet or 0)
+    if active.data.travel == "move":
+        checks.use_up(fight, user, keys={"move_feet"})
+    jumped, jump, climb = log.shows("move", detail="jumped"), max(0, active.jump_feet or 0), user.rule("climb_feet")
     _, feet = _arrive(fight, user, user)
     straight = across(origin, user.spot)
     user.facing, user.watching = bearing(origin, user.spot) or user.facing, None
     log.require(straight <= feet + ROUNDING, "it is further from its start than it walked")
     log.require(feet <= max(0, active.move_feet) + jump * jumped + ROUNDING, "it went too far")
     log.require(not jumped or active.jump_feet is not None, "it never jumped")
-    climb = user.rule("climb_feet") * active.climbs
-    log.require(user.spot[2] - origin[2] <= climb + jump * jumped, "it cannot get up there")
+    log.require(user.spot[2] - origin[2] <= climb * active.climbs + jump * jumped, "it cannot get up there")
     for spot in active.leaves:
         stays = within(spot, user.spot, fight.rules.melee_range)
         log.require(not stays or active.jump_feet is not None, "it drew a reaction by leaving, but stayed in reach")
@@ -124,6 +130,23 @@ def dash(fight, source, target, feet):
         user.facing, user.facing_known, user.watching = way, True, None
 
 
+def teleport(fight, source, target, feet):
+    """Where its usual end is not level, it tries each foot on toward its target, and then each foot back."""
+    user, ground = source.user, fight.ground
+    way, closes = _line(fight, user, target, feet, user), feet > 0 and target is not user
+    blind = not (bearing(user.spot, target.spot) or user.heading())
+    if blind and not (way and fight.log.shows("move", target=user.label, detail="teleported") and fight.guess()):
+        return
+    usual = ground.room(user.spot, way, _closing(fight, user, target, feet) if closes else abs(feet))
+    furthest = min(feet, across(user.spot, target.spot))
+    ends = [(min(usual + step, furthest), target.spot[2]) for step in range(abs(feet) + 1) if closes]
+    ends += [(usual - step, user.spot[2]) for step in range(math.ceil(usual))]
+    went, height = next((end for end in ends if ground.height(*along(user.spot, way, end[0])) == end[1]), (0, 0))
+    if went > SLACK / 4:
+        _slid(fight, source, user, "teleported", way, went, height)
+        user.facing, user.facing_known, user.watching = way, True, None
+
+
 def push_object(fight, source, thing, feet):
     way = bearing(source.user.spot, thing.spot) or source.user.facing
     logged = fight.take("move_object", source.user, detail=thing.item)["amount"]
@@ -135,8 +158,9 @@ def push_object(fight, source, thing, feet):
 
 def lift(fight, source, target):
     if target.fact("at_ledge"):
+        highest = target.rule("lift_feet")
         origin, _ = _arrive(fight, source.user, target, detail="lifted")
-        fight.log.require(0 < target.spot[2] - origin[2] <= target.rule("lift_feet"), "that is no ledge to lift to")
+        fight.log.require(0 < target.spot[2] - origin[2] <= highest, "that is no ledge to lift to")
         fight.log.require(across(origin, target.spot) <= fight.rules.melee_range + EDGE, "the ledge is too far")
         _lose_move(fight, target)
 

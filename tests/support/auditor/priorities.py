@@ -45,7 +45,7 @@ def _surely_legal(fight, user, entry, name, decision, trigger):
         weapon = fight.data.weapons.get(weapon)
         stamina, length = legality.cost(fight, user, name, weapon)
         for target in [user] if entry.on == "self" else fight.fighters:
-            active = Active(user, name, skill, target, weapon, set(), 0, length)
+            active = Active(user, name, skill, target, weapon, set(), 0, length, trigger=trigger)
             answers = not trigger or legality.answers(fight, trigger, user, skill, target)
             affords = stamina <= user.stamina
             if answers and affords and not legality.fault(fight, active) and evaluate(entry.when, user, target):

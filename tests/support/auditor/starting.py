@@ -1,13 +1,13 @@
 """Reads one activation from the log, checks it against the rules, and pays its cost."""
 
-from auditor import harm, legality
+from auditor import harm, legality, resources
 from auditor.fight import Active
-from auditor.formulas import evaluate
+from auditor.formulas import evaluate, names
 from auditor.ground import bearing, within
 from auditor.log import ticks
 
 MODIFIERS = ("multitask", "multitask_after", "pause", "tandem", "halt", "anytime", "focus", "cooldown", "uses")
-MODIFIERS += ("radius", "hits", "max_targets", "against", "hosts", "upgrades_from")
+MODIFIERS += ("radius", "cone", "line", "costs", "hits", "max_targets", "against", "hosts", "upgrades_from")
 
 
 def start(fight, trigger=None):
@@ -44,11 +44,16 @@ def start(fight, trigger=None):
         fight.seen.update(f"modifier {key}" for key in MODIFIERS if getattr(data, key))
     fight.seen["modifier granted"] += name not in user.known
     fight.seen["modifier taunted"] += bool(target) and target is user.taunter()
-    _use_discounts(fight, active)
+    parts = [(name, skill, labels)]
+    parts += [
+        (*each, legality.labels(fight, each[0], legality.weapon_for(fight, active, each[1]))) for each in active.tandems
+    ]
+    resources.pay(fight, active, parts)
     user.activations += 1
     if user.activations == fight.rules.activation_limit:
         user.limited[name] += 1
         fight.take("limit", user, skill=name, amount=user.activations)
+    _use_discounts(fight, user, parts)
     if target not in (None, user):
         user.watching = target
     if skill.throws or (skill.on_object and not target):
@@ -58,10 +63,8 @@ def start(fight, trigger=None):
     return active
 
 
-def _use_discounts(fight, active):
-    user = active.user
-    parts = [legality.labels(fight, name, legality.weapon_for(fight, active, skill)) for name, skill in active.tandems]
-    for labels in (active.labels, *parts):
+def _use_discounts(fight, user, parts):
+    for *_, labels in parts:
         used = [name for name, borne in user.conditions.items() if _is_mere_discount(borne, labels)]
         harm.remove_all(fight, user, used, "used")
 
@@ -69,6 +72,7 @@ def _use_discounts(fight, active):
 def _is_mere_discount(borne, labels):
     data, edges = borne.data, borne.data.advantage.model_dump(exclude={"optional", "notes"})
     more = any(edges.values()) or data.incoming or data.absorb != "0" or data.on_hit or data.on_damaged
+    more = more or data.on_miss or data.on_kill
     paid = not data.only or labels.intersection(data.only)
     return borne.until == "used" and data.modify.keys() == {"stamina_cost"} and paid and not more
 
@@ -103,7 +107,8 @@ def _price(fight, active, paid):
 def _set_out(fight, active):
     user = active.user
     if active.data.travel == "move":
-        active.move_feet = evaluate(active.data.effects[0].move, user)
+        feet = active.data.effects[0].move
+        active.move_feet = evaluate(feet, user) + (0 if names(feet, "move_feet") else user.modified("move_feet"))
     elif active.data.travel == "jump":
         active.jump_feet = user.rule("jump_feet")
         if carrier := _carrier(fight, active):

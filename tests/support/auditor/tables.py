@@ -26,7 +26,7 @@ def audit_tables(result, fights):
         assert row["death_rate"] == mean(fighter.fallen for fighter in selves(row)), row
         assert row["flee_rate"] == mean(fighter.fled for fighter in selves(row)), row
         assert row["health_left"] == mean(fighter.health for fighter in selves(row)), row
-        assert row["stamina_left"] == mean(fighter.stamina for fighter in selves(row)), row
+        assert row["stamina_left"] == mean(fighter.stamina * (not fighter.dismissed) for fighter in selves(row)), row
         for column in ("damage_dealt", "overkill", "damage_taken"):
             assert row[column] == mean(fighter.totals[column] for fighter in selves(row)), (column, row)
     everyone = [fighter for fight in fights for fighter in fight.fighters]

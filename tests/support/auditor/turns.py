@@ -1,6 +1,6 @@
 """A whole fight: initiative, turns and the end."""
 
-from auditor import checks, clock, dice, effects, harm
+from auditor import checks, clock, dice, effects, harm, resources, zones
 from auditor.fight import Fight, Over, Trigger
 from auditor.log import TICKS, Violation, ticks
 from auditor.priorities import hold_to_list
@@ -34,10 +34,14 @@ def audit(game, encounter, events, agent):
 def _play(fight):
     _begin(fight)
     try:
+        zones.begin(fight)
+        if fight.zones:
+            effects.settle_zones(fight)
         for fighter in list(fight.order):
-            effects.moment(fight, [fighter], "combat_start")
+            effects.moment(fight, fighter, "combat_start")
         while fight.round < fight.rules.max_rounds:
-            fight.round += 1
+            fight.round, fight.clock = fight.round + 1, 0
+            resources.refill_for_the_round(fight)
             for fighter in fight.order:
                 fighter.reactions = 0
             for fighter in fight.in_order():
@@ -60,7 +64,7 @@ def _begin(fight):
         fighter, text = fight.named.get(log.next["fighter"]), log.next["text"]
         if fighter is None or fighter in fight.order:
             log.fail("everyone rolls initiative once")
-        edge = checks.advantage(fighter, ["initiative"], -(fight.encounter.surprised == fighter.side), text)
+        edge = checks.advantage(fighter, ["initiative"], [-(fight.encounter.surprised == fighter.side)], text)
         total = dice.total(fight, text, fighter.rule("initiative"), edge)
         fighter.place, fighter.initiative = fight.take("initiative", fighter, amount=total)["place"], total
         fight.order.append(fighter)
@@ -72,14 +76,22 @@ def _begin(fight):
 
 
 def _own_moment(fight, fighter, moment):
-    effects.moment(fight, [fighter], moment)
+    effects.moment(fight, fighter, moment)
     lasts, turn = (
         (("turn_start",), fighter.turns) if moment == "turn_start" else (("turn_end", "turns"), fighter.turns_ended)
     )
     over = {name for name, borne in fighter.conditions.items() if borne.until in lasts and borne.turns <= turn}
     harm.remove_all(fight, fighter, over if fighter.standing else (), "expired")
     harm.lapse(fight)
+    if moment == "turn_end":
+        _pass_zones(fight, turn_is_over=True)
     clock.offer_triggers(fight)
+
+
+def _pass_zones(fight, turn_is_over):
+    if fight.zones:
+        zones.expire(fight, turn_is_over)
+        effects.settle_zones(fight)
 
 
 def _turn(fight, fighter):
@@ -94,8 +106,10 @@ def _turn(fight, fighter):
     regained = min(fighter.max_stamina - fighter.stamina, dice.rolled(fight, fighter.rule("stamina_regain")))
     fighter.stamina += regained
     fight.take("turn", fighter, amount=regained, seconds=max(0, fight.ticks_left()) / TICKS)
+    resources.refill(fight, fighter, "turn")
+    _pass_zones(fight, turn_is_over=False)
     harm.lapse(fight)
-    if dice.rolled(fight, fighter.rule("flee_if")):
+    if fighter.standing and dice.rolled(fight, fighter.rule("flee_if")):
         _flee(fight, fighter)
         return
     _own_moment(fight, fighter, "turn_start")
@@ -115,7 +129,8 @@ def _flee(fight, fighter):
     fighter.fled = True
     fighter.turns_ended += 1
     fight.take("flee", fighter)
-    harm.lose(fight, fight.performing(fighter), "fled")
+    harm.lose_all(fight, fighter, "fled")
+    effects.aftermath(fight)
     harm.lapse(fight)
     fight.judge()
 
