@@ -67,6 +67,19 @@ def test_rare_meetings_of_rules(skills):
     assert audit(game, ENCOUNTER, case.replay(game, 1), case.agent).outcome == "timeout"
 
 
+def test_a_reaction_to_a_hit_that_changes_the_number_to_reach():
+    tables = {
+        "rules": {"max_rounds": 6, "to_hit": "check"},
+        "skills.shield": {"reaction": "hit", "target": "self", "effects": [{"apply": "nimble", "until": "used"}]},
+        "conditions.nimble": {"stacks": 1, "modify": {"dexterity": 5}},
+        "characters": {name: {"health": 999, "skills": ["shield"], "priority": ["shield", "attack"]} for name in "ab"},
+        f"encounters.{ENCOUNTER}": {"party": ["a"], "foes": ["b"], "distance": 5},
+    }
+    case = Case(tables, "scripted", 0)
+    game = case.load()
+    assert audit(game, ENCOUNTER, case.replay(game, 1), case.agent).seen["number to reach changed"] > 5
+
+
 @cache
 def sample(seed):
     """Unlike Hypothesis's examples, these stay the same from one version of it to the next."""
@@ -108,7 +121,7 @@ def test_the_games_exercise_every_rule():
     wanted = {f"{kind} {detail}" for kind in details for detail in details[kind]}
     wanted |= {*AGENTS, "roll", "tandem", "thing", "move_object", "fall", "down", "request", "drop_bag", "limit"}
     wanted |= {"flee", "ground ends", "enter", "immune", "dismiss", "await_reaction", "finish held"}
-    wanted |= {"amount chosen", "number to reach changed"}
+    wanted |= {"amount chosen"}
     wanted |= {SEARCH, "incoming", "ward", "modifier granted", "modifier taunted"}
     wanted |= {"dice read first", "dice with own faces", "dice with limits"}
     assert wanted - seen.keys() == set()

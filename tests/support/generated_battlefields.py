@@ -89,13 +89,19 @@ class Battlefield:
         if skill.get("reaction") not in (None, "ally_targeted", "ally_down") and self.one_in(2):
             skill |= {"reaction": "hit"} | self.maybe(4, usable_if=("margin < 6",))
             if self.one_in(2):
-                skill["effects"].append({"apply": self.pick(*self.conditions), "to": "self", "until": "used"})
+                self.raise_the_guard(skill)
         if "radius" in skill and skill["target"] != "self" and self.one_in(2):
             self.reshape(skill)
         if "costs" in skill and "radius" in skill and self.one_in(2):
             skill["max_targets"] = "spent"
         if not any("move" in effect for effect in skill["effects"]):
             self.effects(skill["effects"], zones=True, words=("2 * spent",) * 3 * ("costs" in skill))
+
+    def raise_the_guard(self, skill):
+        name = self.pick(*self.conditions)
+        skill["effects"].append({"apply": name, "to": "self", "until": "used"})
+        self.tables["conditions"][name]["modify"]["guard"] = 5
+        self.tables["rules"] |= {"to_hit": "check", "to_hit_dc": "target.guard + 3 * cover"}
 
     def reshape(self, area):
         feet = area.pop("radius")

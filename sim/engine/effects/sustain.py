@@ -25,7 +25,8 @@ def make_room_to_sustain(book: Book, fight: Fight, who: int) -> bool:
     if fighter.sustaining != 0 and fighter.sustaining != _activation_at_hand(fight):
         _stop_sustaining(book, fight, who, True)
         let_go(book, fight)
-    fighter.sustaining = _activation_at_hand(fight)  # so that the effect itself can break it
+    if fighter.health > 0:
+        fighter.sustaining = _activation_at_hand(fight)  # so that the effect itself can break it
     return fighter.health > 0
 
 

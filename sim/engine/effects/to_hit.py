@@ -1,11 +1,11 @@
 """The roll to hit, made once for each fighter that the finishing skill reaches."""
 
-from sim.engine.dice.evaluator import value
+from sim.engine.dice.evaluator import gather, value
 from sim.engine.effects.checks import check, clash
 from sim.engine.effects.conditions import use_up
 from sim.engine.effects.frames import set_off
 from sim.engine.state.book import BEARS_ON_MISS, FORMULA_ZERO, Book
-from sim.engine.state.codes import NOBODY, NOTHING, Given, Log, Miss, Moment, Test, ToHit
+from sim.engine.state.codes import NOBODY, NOTHING, Given, Log, Miss, Moment, Purpose, Test, ToHit
 from sim.engine.state.events import log
 from sim.engine.state.fight import Activation, Fight, TargetList
 from sim.engine.turns.activations import known_skill
@@ -78,11 +78,13 @@ def _judge(book: Book, fight: Fight, activation: Activation, who: int, natural: 
 
 @inlined
 def _fixed_dc(book: Book, fight: Fight, activation: Activation) -> int:
-    """The number to reach to hit the skill's target, or 0 if there is none or it is rolled."""
-    action = book.actions[activation.action]
-    if not action.rolls_to_hit or book.rules.to_hit != ToHit.CHECK or book.formulas[action.evade].rolls:
+    """The number to reach to hit the skill's target, without its dice. It is 0 unless those are simply added."""
+    action, start = book.actions[activation.action], fight.pool_size
+    if not action.rolls_to_hit or book.rules.to_hit != ToHit.CHECK or book.formulas[action.evade].nests_dice:
         return 0
-    return value(book, fight, action.evade, activation.user, activation.target)
+    flat = gather(book, fight, action.evade, activation.user, activation.target, activation.user, Purpose.OTHER)
+    fight.pool_size = start
+    return flat
 
 
 @seldom

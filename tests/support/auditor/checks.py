@@ -62,6 +62,9 @@ def use_up(fight, fighter, kinds=(), keys=(), parts=(), tags=None):
         if edges or modify - {"turn_seconds", "damage", "penetration", "check", "save", "stamina_cost"}:
             may.add(name)
     while fight.log.shows("remove", fighter=fighter.label, detail="used") and fight.log.next["condition"] in must | may:
+        # After a check to keep focus, it may be the hit before that check that used it up.
+        if fight.log.next["condition"] not in must and fighter.opposite is fighter and not fight.guess():
+            break
         name = fight.take("remove", fighter)["condition"]
         fighter.shed(name)
         must, may = must - {name}, may - {name}

@@ -51,7 +51,7 @@ def begin(fight):
 
 
 def make(fight, source, effect, centre, turns):
-    maker, log = source.user, fight.log
+    maker = source.user
     zone = Zone(effect.zone, (), maker, source.credit, centre.spot, effect.radius, effect.hits or "all")
     zone.follows, zone.sustained = centre if effect.follows else None, effect.sustain
     if effect.turns:
@@ -61,7 +61,7 @@ def make(fight, source, effect, centre, turns):
     zone.number = fight.take("zone", maker, centre, condition=effect.zone, amount=effect.radius, detail=detail)["place"]
     fight.zones.append(zone)
     for old in fight.zones[:-1]:
-        if log.shows("zone_end", place=old.number, detail="removed") and _adds_nothing(fight, old, zone):
+        if _adds_nothing(fight, old, zone):
             zone.inside, old.inside = old.inside, []
             end(fight, old, "removed")
             break
