@@ -10,7 +10,7 @@ from sim.engine.navigation.vantage import place_to_see
 from sim.engine.space.geometry import direction, reaches, within
 from sim.engine.space.movement import AT_THE_EDGE, feet_of, set_mobility
 from sim.engine.space.sight import has_line, is_clear, is_hidden_from, top_of
-from sim.engine.space.terrain import walk
+from sim.engine.space.terrain import areas_near, walk
 from sim.engine.state.book import UNLIMITED, Book
 from sim.engine.state.codes import NOBODY, NOTHING, SLACK, Drops, Refusal, Trigger
 from sim.engine.state.fight import REQUEST_HELP, Fight, Mobility, MoveResult
@@ -65,7 +65,8 @@ def is_reached_unseen(book: Book, fight: Fight, navigator: Navigator, goal: int,
     That is so behind a long, thin wall. A mover that took the shortest way would then turn back for ever.
     """
     fighter, target, trip = fight.fighters[fight.chooser], fight.fighters[goal], navigator.trip
-    if fighter.z == target.z and has_line(book, fight, fight.chooser, goal):
+    is_in_the_open = areas_near(book, target.x, target.y, target.x, target.y, reach) == 0
+    if is_in_the_open or (fighter.z == target.z and has_line(book, fight, fight.chooser, goal)):
         return False
     if route_cost(book, fight, navigator, target.x, target.y, target.z, reach, jump) == math.inf:
         return False
