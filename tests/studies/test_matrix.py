@@ -1,5 +1,7 @@
 """Ratings, dominated builds and cycles, against matrices whose answers are known."""
 
+import re
+
 import numpy as np
 import pytest
 from helpers import case_game
@@ -145,6 +147,11 @@ def test_matrix_rates_a_ladder_and_ignores_a_copy():
     result = sim.matrix(ladder(3), "b0,b1,b2", levels="1..4", fights=500)
     assert {(row["build"], *row["by"]) for row in result.rows("dominated")} == {("b0", "b2", "b1"), ("b1", "b2")}
     assert any(text.startswith("b2 has no bad matchup at every level") for text in result.meta["findings"])
+    verdicts = [text for text in result.meta["findings"] if re.search("below|dominated|bad matchup", text)]
+    assert len(verdicts) >= 7
+    assert all("in duels" in text.lower() for text in verdicts)
+    assert "sim parties" in result.meta["findings"][-1]
+    assert "sim parties" in BuildDuels([1], result, result).lead[-1]
     assert "50.000" not in result.to_text()
     assert [axes.get_title("left") for axes in result.chart().axes] == ["b2", "b1", "b0"]
     copied = sim.matrix(ladder(3), "b0,b1,b2,copy", levels="1..4", fights=500)["ratings"].drop(columns="weight")

@@ -11,7 +11,7 @@ from sim.result import Result
 from sim.studies.common.estimates import FAIR_SCORES
 from sim.studies.common.levels import every_level
 from sim.studies.matrix import charts
-from sim.studies.matrix.study import matrix, with_score
+from sim.studies.matrix.study import ONLY_DUELS, matrix, with_score
 from sim.studies.rulings.study import middle_of, rulings
 
 _NOTABLE = 0.05  # the least shift in a score that is worth a finding
@@ -30,7 +30,8 @@ class BuildDuels:
     @property
     def lead(self) -> list[str]:
         """The findings for the overview: those on the first three levels, and the one on the levels between."""
-        return self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)]
+        first = self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)]
+        return first + [ONLY_DUELS] * any(row["high"] < FAIR_SCORES[0] for row in self.matrix.rows("standings"))
 
     def standings_chart(self) -> Figure | None:
         if not self.matrix.rows("standings"):
@@ -65,12 +66,12 @@ def _findings_over_levels(duels: Result, levels: Sequence[int]) -> list[str]:
         return kept
     band = f"{percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
     if not (outside := [row for row in between if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]]):
-        summary = f"At the levels between, no build clearly scores outside {band}."
+        summary = f"At the levels between, no build clearly scores outside {band} in duels."
     else:
         worst = max(outside, key=lambda row: abs(row["rate"] - 0.5))
         uneven = list(dict.fromkeys(str(row["level"]) for row in outside))
         summary = (
-            f"At level{'s' * (len(uneven) > 1)} {listed(uneven)}, some builds score outside {band}. "
+            f"At level{'s' * (len(uneven) > 1)} {listed(uneven)}, some builds score outside {band} in duels. "
             f"The furthest out is {with_score(worst)}, at level {worst['level']}."
         )
     return [*kept[: len(levels)], summary, *kept[len(levels) :]]

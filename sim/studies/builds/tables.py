@@ -67,7 +67,7 @@ def summarise(
     findings = [_verdict(found[0], own), *_on_best(found[0]), *_shared(finalists, attributes)]
     findings.append(
         f"The search tried {plural(tried, 'build')}, and proves no maximum. Another --seed or more --effort may find a "
-        "stronger one. It scores only duels, against these builds."
+        "stronger one. It scores only duels, against these builds. For their worth to a party, run sim parties."
     )
     return tables, findings
 
@@ -112,8 +112,8 @@ def _verdict(best: Row, own: list[Row]) -> str:
     else:
         verdict = "is not clearly stronger than"
     return (
-        f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}. Against the game's "
-        f"builds it scores {rate_in(best)}, and {own[0]['build']} scores {rate_in(own[0])}."
+        f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}, in duels. Against the "
+        f"game's builds it scores {rate_in(best)}, and {own[0]['build']} scores {rate_in(own[0])}."
     )
 
 

@@ -1,11 +1,11 @@
-"""`sim matrix`: which builds are too strong, and what beats what?"""
+"""`sim matrix`: which builds win their duels, and what beats what?"""
 
 from sim.commands import DISTANCE, GAME, LEVELS, OUTPUT, RUN, Command, Positional
 from sim.result import Deferred, Presentation
 
 PRESENTATION = Presentation(chart=Deferred("sim.studies.matrix.charts:draw"))
 COMMAND = Command(
-    "which builds are too strong, and what beats what?",
+    "which builds win their duels, and what beats what?",
     (
         Positional("names", "NAME", "the builds (every character but the npcs)", "*"),
         LEVELS,

@@ -15,7 +15,7 @@ from sim.studies.common.estimates import FAIR_SCORES
 _MOST_HEATMAPS = 3
 _FEW_BUILDS = 12
 _LINES = (
-    ("standings", BLUE, "o-", "mean score against the other builds"),
+    ("standings", BLUE, "o-", "score in duels against the other builds"),
     ("ratings", ORANGE, "s--", "rating against the strongest mix (50% at most)"),
 )
 _MOST_TICKS = 5
@@ -117,7 +117,7 @@ def standings(matrix: Result) -> Figure:
         axes.set_yticks(range(len(builds)), list(map(label, builds)))
     for spare in grid[len(levels) :]:
         spare.set_visible(False)
-    figure.supxlabel("mean score against the other builds, with its 95% interval", size=10, color=MUTED)
+    figure.supxlabel("mean score in duels against the other builds, with its 95% interval", size=10, color=MUTED)
     return figure
 
 
@@ -175,5 +175,5 @@ def _band_title(standings: list[Row]) -> str:
     outside = len({row["build"] for row in standings if row["low"] > FAIR_SCORES[1] or row["high"] < FAIR_SCORES[0]})
     band = f"the band of {percent(FAIR_SCORES[0], 0)} to {percent(FAIR_SCORES[1], 0)}"
     if not outside:
-        return f"No build's mean score is clearly outside {band}"
-    return f"The mean score leaves {band} at some level for {outside} of {builds} builds"
+        return f"No build's score in duels is clearly outside {band}"
+    return f"The score in duels leaves {band} at some level for {outside} of {builds} builds"

@@ -27,14 +27,14 @@ def rate_builds(levels: Sequence[Duels], sheets: Sequence[Sheet], seed: int) -> 
     level, build = Column("level", "Level", "count"), Column("build", "Build")
     tables = {
         "ratings": Table.of(
-            "Rating: the score against the strongest mix of builds, where 50% is the most",
+            "Rating: the score in duels against the strongest mix of builds, where 50% is the most",
             rated,
             level,
             build,
             Column("rate", "Rating (95% interval)", "rate", BOUNDS),
         ),
         "dominated": Table.of(
-            "Dominated builds",
+            "Builds that are dominated in duels",
             dominated_rows,
             level,
             build,
@@ -119,15 +119,15 @@ def _on_unbeaten(rows: list[Row], played: list[int], count: int) -> Iterator[str
     for group in _grouped(row for row in rows if row["beats_all"]):
         worst = min(group, key=lambda row: row["rate"])
         against = worst["foes"] + f" at level {worst['level']}" * (len(group) > 1)
-        claim = f"{worst['build']} has no bad matchup {_when(group, played)}: it beats every other build."
+        claim = f"{worst['build']} has no bad matchup {_when(group, played)}: it beats every other build in duels."
         yield claim + f" Its closest duel is against {against}, at {rate_in(worst)}." * (count > 2)
     if even := [row for row in rows if not row["beats_all"]]:
         floor = percent(BAD_MATCHUP, 0)
-        yield f"No bad matchup, with clearly {floor} or more against every build: {_who_and_when(even, played)}."
+        yield f"No bad matchup in duels, with clearly {floor} or more in each: {_who_and_when(even, played)}."
 
 
 def _on_ratings(rows: list[Row], played: list[int]) -> Iterator[str]:
-    start, floor = "Against the strongest mix of builds, where 50% is the most,", percent(FAIR_SCORES[0], 0)
+    start, floor = "In duels against the strongest mix of builds, where 50% is the most,", percent(FAIR_SCORES[0], 0)
     lowest = min(rows, key=lambda row: row["rate"])
     end = f"The lowest is {lowest['build']} at level {lowest['level']}, with {rate_in(lowest)}."
     if weak := [row for row in sorted(rows, key=lambda row: row["rate"]) if row["high"] < FAIR_SCORES[0]]:
@@ -140,7 +140,7 @@ def _on_ratings(rows: list[Row], played: list[int]) -> Iterator[str]:
 
 def _on_dominated(rows: list[Row], played: list[int]) -> Iterator[str]:
     if not rows:
-        yield "No build is clearly dominated: beaten by another that does as well against all the rest."
+        yield "No build is clearly dominated in duels: beaten by another that does as well against all the rest."
         return
     pairs = _grouped(
         (row | {"by": better} for row in rows for better in row["by"]), lambda row: (row["build"], row["by"])
@@ -149,7 +149,7 @@ def _on_dominated(rows: list[Row], played: list[int]) -> Iterator[str]:
     for group in pairs:
         clearest.setdefault(group[0]["build"], f"{group[0]['build']} by {group[0]['by']} {_when(group, played)}")
     named = list(clearest.values())[: _MOST_NAMED + 1]
-    count = f"{plural(len(clearest), 'build')} {'is' if len(clearest) == 1 else 'are'} clearly dominated"
+    count = f"{plural(len(clearest), 'build')} {'is' if len(clearest) == 1 else 'are'} clearly dominated in duels"
     lead = ". Among them:" if len(named) < len(clearest) else ":"
     yield f"{count}, so that another wins their duel and does as well against all the rest{lead} {'; '.join(named)}."
 
@@ -175,4 +175,4 @@ def swing_findings(standings: list[Row]) -> list[str]:
     if not pairs or gap(widest := max(pairs, key=gap)) <= _SWING:
         return []
     early, late = (f"{rough_percent(row['rate'])} at level {row['level']}" for row in widest)
-    return [f"Level matters most to {widest[0]['build']}, whose score against the others goes from {early} to {late}."]
+    return [f"Level matters most to {widest[0]['build']}, whose score in duels goes from {early} to {late}."]

@@ -26,6 +26,7 @@ from sim.studies.matrix.ratings import Duels
 
 FIGHTS = 10_000
 MOST_MATCHUPS = 100_000
+ONLY_DUELS = "A build that loses its duels may still be the best member of a party. To judge that, run sim parties."
 Cell = tuple[int, str, str]  # a level, the party and the foes
 
 
@@ -76,6 +77,7 @@ def matrix(
         distance=lineups[0].encounter.distance,
         findings=_findings(standings, matchups) + swing_findings(standings) + on_ratings,
     )
+    meta["findings"] += [ONLY_DUELS] * bool(standings)
     meta["notes"] += notes_on(game, played, ("unspent", "overspent", "gear")) + rest_notes(sheets)
     meta["notes"] += [] if alike or len(builds) < 2 else [TWO_AGENTS]
     meta["notes"] += precision_notes(
@@ -91,7 +93,7 @@ def matrix(
     tables = {
         "matchups": replace(Table.of("Matchups", matchups, level, *duel), rearrange=_grid_for_each_level),
         "standings": Table.of(
-            "Score against the other builds",
+            "Score in duels against the other builds",
             standings,
             level,
             build,
@@ -192,14 +194,14 @@ def _verdict(rows: list[Row]) -> str:
     }
     parts = [f"{listed(found)} score{'s' * (len(found) == 1)} {side}" for side, found in groups.items() if found]
     if parts:
-        return f"{', and '.join(parts)} against the other builds."
+        return f"{', and '.join(parts)} in duels against the other builds."
     span = f"from {with_score(rows[-1])} to {with_score(rows[0])}"
     if all(FAIR_SCORES[0] <= row["low"] and row["high"] <= FAIR_SCORES[1] for row in rows):
-        return f"every build scores {least} to {most} against the others, {span}."
+        return f"every build scores {least} to {most} in duels against the others, {span}."
     unclear = (row for row in rows if any(row["low"] < bound < row["high"] for bound in FAIR_SCORES))
     why = (
         "given the spread between the learned policies"
         if all(row[LIMITED] for row in unclear)
         else "with this many fights"
     )
-    return f"scores run {span}: too close to the band of {least} to {most} to call, {why}."
+    return f"scores in duels run {span}: too close to the band of {least} to {most} to call, {why}."

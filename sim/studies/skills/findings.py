@@ -89,7 +89,7 @@ def _leaned_on(rows: list[Row]) -> list[str]:
     return [
         *found,
         "This game has no skill points, so no other skill could take the place of one, and none is called "
-        "overpowered. To see whether a whole build is too strong, run sim matrix.",
+        "overpowered. To see whether a whole build is too strong, run sim parties, or sim matrix for duels.",
     ]
 
 
