@@ -383,3 +383,17 @@ def test_a_skill_that_is_never_worth_using_is_worth_nothing(game, good_play):
     rows = sim.skills(game, "stab", foes="foe", distance=4, fights=3000, cross_check="none").rows("values")
     assert rows[0]["low"] <= 0 <= rows[0]["high"] and rows[0]["uses"] < 0.1
     assert rows[0]["verdict"] in ("weak", "never chosen")
+
+
+def test_a_study_that_makes_up_fights_goes_on_from_its_own_play_after_an_edit(game, monkeypatch):
+    starts, learn = [], Learner.learn
+
+    def noting(self, start, *rest, **options):
+        starts.append(start and start.digest)
+        return learn(self, start, *rest, **options)
+
+    name = next(iter(sim.load(game).data.characters))
+    first = sim.weights(game, name, fights=8)
+    monkeypatch.setattr(Learner, "learn", noting)
+    sim.weights(game, name, fights=8, set={"rules.max_rounds": 17})
+    assert starts[0] == first.meta["play"][-1]

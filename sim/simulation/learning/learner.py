@@ -15,7 +15,7 @@ from sim.game import limits
 from sim.game.game import Game
 from sim.simulation.learning.lessons import Lesson, blocks_of, digest_of, weight_of
 from sim.simulation.learning.practice import PracticeJob
-from sim.simulation.learning.stored_play import Learned, PlayStore
+from sim.simulation.learning.stored_play import MADE_UP, Learned, PlayStore
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import PlayLog
 
@@ -103,14 +103,16 @@ class Learner:
     def practised(self, game: Game, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0) -> Play:
         """One play for all these lessons, for a study that makes up its own fighters. It always keeps its practice.
 
-        Without `start`, it goes on from the nearest stored play.
+        Without `start`, it goes on from the nearest stored play, such as this study's own before an edit.
         """
         store = PlayStore(game)
         key = digest_of(start and start.digest, [each.fingerprint for each in lessons], share)
         if store.learned(key) is None:
-            start = start or store.nearest(set(), blocks_of(lessons))
+            # The names differ from those of real scenarios, which start better from play of their own.
+            names = {digest_of(key, each.name): MADE_UP + each.name for each in lessons}
+            start = start or store.nearest({*names.values()}, blocks_of(lessons))
             course = self.learn(start, lessons, share, keep=True)
-            store.add(course.play, {key: ""}, course.unsettled)
+            store.add(course.play, {key: ""} | names, course.unsettled)
         return self._logged(store.must_have(key), lessons)
 
     def _logged(self, learned: Learned, lessons: Sequence[Lesson]) -> Play:

@@ -27,6 +27,7 @@ from sim.game.game import Game
 from sim.simulation.learning.lessons import digest_of
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
+MADE_UP = "made up: "  # starts the name of a lesson whose fighters a study made up
 _KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
 
 
@@ -127,8 +128,12 @@ class PlayStore:
         """The play to go on from: the latest of those that learned most of these lessons, in any game version."""
         starts = [index for index in self._indexes if index.from_files and any(index.lessons.values())]
         shared = {id(index): sum(name in names for name in index.lessons.values()) for index in starts}
+        # Among those that share none, it is the one that knows most real scenarios.
+        real = {
+            id(index): sum(not name.startswith(MADE_UP) for name in index.lessons.values() if name) for index in starts
+        }
         ranked = sorted(
-            starts, key=lambda index: (-shared[id(index)], shared[id(index)] or -len(index.lessons), -index.written)
+            starts, key=lambda index: (-shared[id(index)], shared[id(index)] or -real[id(index)], -index.written)
         )
         for index in ranked:
             if (play := self.named(index.play)) and _is_a_good_start(play, blocks):
