@@ -22,6 +22,7 @@ from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.stats.intervals import z_for
+from sim.stats.paired import with_typical_spread
 from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
@@ -93,19 +94,14 @@ def rulings(
         store, rows, shift_rows = ResultStore(runner, options), [], []
         outcomes = _play_alternatives(game, store, series, fights_per_scenario(scenarios, options.fights), alternatives)
     # The largest of many shifts looks larger than it is, so the bounds hold for every alternative and series at once.
-    tests = sum(
-        change.error > 0
-        for _, metric_changes in outcomes
-        if isinstance(metric_changes, dict)
-        for change in metric_changes.values()
-    )
-    z = z_for(0.025 / max(1, tests))
+    every = [change for _, changes in outcomes if isinstance(changes, dict) for change in changes.values()]
+    z, cautious = z_for(0.025 / max(1, sum(change.error > 0 for change in every))), iter(with_typical_spread(every))
     for other, metric_changes in outcomes:
         if isinstance(metric_changes, InputError):
             problem = str(metric_changes).splitlines()[0].replace("--set: ", "")
             untested.append(_untested(game, other.name, f"{as_toml(other.value)} cannot be played: {problem}"))
         else:
-            rows.append(_row(game, other, metric_changes, z))
+            rows.append(_row(game, other, {one: next(cautious) for one in metric_changes}, z))
             shift_rows += [_shift_row(other, one, change) for one, change in metric_changes.items()]
     rows.sort(key=lambda row: (_VERDICTS.index(row["verdict"]), -row["typical"], -abs(row["delta"])))
     meta = describe(game, "Which assumptions matter", ["rulings", *words], options, findings=_findings(rows, untested))

@@ -25,7 +25,7 @@ from sim.packing.roster import knowing
 from sim.result import Column, Result, Row, Table
 from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import z_for
-from sim.stats.paired import PairedDifference
+from sim.stats.paired import PairedDifference, with_typical_spread
 from sim.stats.policies import grown
 from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant, setting_name
 from sim.studies.common.ablation.opponents import (
@@ -114,7 +114,8 @@ def weights(
     }
     rows = [_row(change, gains[_label(change)] if change.variant else None) for change in changes]
     # A finding may call any change better, so its bounds hold for all of them at once.
-    sure = {label: gain.bounds(z_for(0.025 / len(variants))) for label, gain in gains.items()}
+    cautious = zip(gains, with_typical_spread(list(gains.values())), strict=True)
+    sure = {label: gain.bounds(z_for(0.025 / len(variants))) for label, gain in cautious}
     by_foes = [
         {"foes": setting, "setting": setting_name(setting)}
         | _row(change, _gain(experiment, build, change.variant, (setting,)))
