@@ -243,7 +243,7 @@ def read_own_key(sheet: Sheet, key: str, value: object) -> None:
         elif key in PERSONAL_RULES or key in game.data.derived:
             sheet.own_rules[key] = (_SPAN if key == "turn_seconds" else _FORMULA).validate_python(value)
         elif key in NEWER_KEYS:
-            example = "{ mana = 20 }" if key == "resources" else '["poisoned"]'
+            example = {"resources": "{ mana = 20 }", "allowed": '{ weapons = ["dagger"] }'}.get(key, '["poisoned"]')
             raise game.error(sheet.place(key), f"a number does not belong here. Write it as {key} = {example}.")
         elif key in Rules.model_fields:
             raise game.error(sheet.place(key), "this rule is the same for everyone. Move it under [rules].")

@@ -1,6 +1,7 @@
 """The builds, skills and gear that are open to players, as opposed to npcs."""
 
 from sim.game.game import Game
+from sim.game.schema.definition import Character
 
 
 def player_builds(game: Game) -> list[str]:
@@ -23,8 +24,27 @@ def learnable(game: Game) -> list[str]:
         found = reachable
 
 
-def obtainable(game: Game, kind: str) -> list[str]:
-    """The `weapons` or `armor` open to players. Gear that only npcs have, such as claws, is left out."""
+def may_learn(game: Game, character: Character, name: str) -> bool:
+    """Whether the skill is taught where the character has studied, and is open to its class."""
+    skill_set = game.data.skill_sets.get(game.data.skills[name].set or "")
+    places = character.studied_at
+    is_taught = places is None or skill_set is None or skill_set.curriculum in (None, *places)
+    return is_taught and is_in_class(game, character, name)
+
+
+def is_in_class(game: Game, character: Character, name: str) -> bool:
+    """A class that is limited to some sets also keeps its own skills that are in no set."""
+    sets, skill_set = character.allowed.skill_sets, game.data.skills[name].set
+    return sets is None or (skill_set in sets if skill_set else name in character.skills)
+
+
+def obtainable(game: Game, kind: str, character: Character | None = None) -> list[str]:
+    """The `weapons` or `armor` that this character is allowed, or else those open to all players.
+
+    The latter leave out gear that only npcs have, such as claws.
+    """
+    if character and (allowed := getattr(character.allowed, kind)) is not None:
+        return list(dict.fromkeys(allowed))
     players, npcs = _holdings(game, kind)
     return [name for name in getattr(game.data, kind) if name in players or name not in npcs]
 

@@ -38,7 +38,7 @@ NEVER_PLAYED = (
     *("Assumption.", "Target.", "OwnTable.", "Definition."),
     # They decide only whether a build is legal.
     *("Rules.lowest_stat", "Rules.highest_starting_stat", "Rules.starting_points", "Rules.upgrade_mastery"),
-    *("Skill.mastery", "Skill.requires"),
+    *("Skill.mastery", "Skill.requires", "Character.allowed", "Allowed."),
 )
 # These are packed into every fight, but the engine reads them only where there is terrain.
 FOR_TERRAIN = (

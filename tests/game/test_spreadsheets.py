@@ -545,6 +545,12 @@ def test_a_character_has_its_resources_immunities_and_derived_values_in_columns(
     assert (imp.resources, imp.immune, imp.model_extra) == ({"mana": "7"}, ["toppled"], {"Armor Class": 15})
 
 
+def test_the_limits_on_a_class_go_in_columns():
+    header = ["id", "Allowed.Weapons", "allowed.armor", "allowed.attributes.Mind"]
+    monk = sim.load(as_book({"Characters": [header, ["monk", "Unarmed", "[]", "4, 9"]]})).data.characters["monk"]
+    assert (monk.allowed.weapons, monk.allowed.armor, monk.allowed.attributes) == (["unarmed"], [], {"mind": (4, 9)})
+
+
 def test_a_game_without_the_core_exports_and_reads_back():
     text = (CASES / "marsh.toml").read_text(encoding="utf-8") + "[skills.Push]\neffects = [{ push = 5 }]\n"
     game = sim.load(write("bare.toml", text))
@@ -554,10 +560,10 @@ def test_a_game_without_the_core_exports_and_reads_back():
 
 
 def test_older_attributes_and_sheets_with_newer_names_keep_their_meaning():
-    attributes = ["strength", "dexterity", "speed", "essence", "mind", "resources", "immune"]
+    attributes = ["strength", "dexterity", "speed", "essence", "mind", "resources", "immune", "allowed"]
     rules = f"rules.attributes = {attributes}\n"
-    same = of_toml(rules + "characters.spy = { resources = 3, immune = 7 }")
-    sheets = {"Characters": [["id", "Resources", "immune"], ["spy", 3, "7"]]}
+    same = of_toml(rules + "characters.spy = { resources = 3, immune = 7, allowed = 2 }")
+    sheets = {"Characters": [["id", "Resources", "immune", "allowed"], ["spy", 3, "7", 2]]}
     sheets |= {"Resources": [["name", "notes", "link"], ["rulebook", "read it", "shelf"]], "Derived": [["sums", 3]]}
     game = sim.load(including(as_book(sheets), more=rules))
     assert game.digest == same and sum("not read" in note for note in game.notes) == 2

@@ -254,8 +254,17 @@ class Priority(SchemaModel):
     creature: Literal["enemy", "ally"] | None = None
 
 
+class Allowed(SchemaModel):
+    """What a class may choose. A list that is left out sets no limit."""
+
+    skill_sets: Many[SetName] | None = None
+    weapons: Many[WeaponName] | None = None
+    armor: Many[ArmorName] | None = None
+    attributes: dict[AttributeName, Interval] = {}
+
+
 # Keys of a character that are younger than format 1. A game may have an attribute of the same name, and keeps it.
-NEWER_KEYS = ("flee_if", "resources", "immune")
+NEWER_KEYS = ("flee_if", "resources", "immune", "allowed")
 
 
 class Character(SchemaModel):
@@ -280,6 +289,7 @@ class Character(SchemaModel):
     priority: Many[Annotated[Priority, table_from("use"), NameOf("skills")]] | None = None
     resources: dict[ResourceName, FormulaText] = {}
     immune: Many[ConditionName] = []
+    allowed: Allowed = Field(default_factory=Allowed)
 
     @model_validator(mode="wrap")
     @classmethod

@@ -21,6 +21,14 @@ def check_character(check: EntryChecker, character: Character, place: Place) -> 
     schools = [entry.curriculum for entry in data.skill_sets.values() if entry.curriculum]
     for name in character.studied_at or ():
         check.expect(name, schools, "curriculum place", (*place, "studied_at"))
+    for key, known_names, noun in (
+        ("skill_sets", check.sets, "skill set"),
+        ("weapons", data.weapons, "weapon"),
+        ("armor", data.armor, "armor"),
+        ("attributes", check.game.rules.attributes, "attribute"),
+    ):
+        for name in getattr(character.allowed, key) or ():
+            check.expect(name, known_names, noun, (*place, "allowed", key))
     for index, entry in enumerate(character.priority or ()):
         at = (*place, "priority", index)
         words = words_of(data.skills[entry.use]) if entry.use in data.skills else {}

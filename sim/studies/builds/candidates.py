@@ -1,5 +1,6 @@
 """The legal builds of a level, as the choices that a player makes."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,12 +9,12 @@ from sim.errors import InputError
 from sim.game.characters import Sheet, check_build, sheet_of
 from sim.game.game import Game
 from sim.game.learning import Learning, skills_paid_for
-from sim.game.player_options import learnable, obtainable, player_builds
+from sim.game.player_options import learnable, may_learn, obtainable, player_builds
 from sim.game.schema.definition import Character
 from sim.studies.common.resources import could_pay
 
 _CHOSEN = ("level", "growth", "skills", "weapons", "armor")
-_NOT_INHERITED = ("notes", "priority", "studied_at", "feats")
+_NOT_INHERITED = ("notes", "priority", "feats")
 _ITEMS = ("carries", "bag")
 
 
@@ -34,20 +35,21 @@ class Candidate:
 def _open_skills(sheet: Sheet) -> list[str]:
     """The skills that a build which starts from this one may take.
 
-    Without skill points, a list of skills is a class, and the game does not say who else could have them. So a build
-    keeps to its own, to the sets that those are in, and to skills without a set that no build lists.
+    Without skill points, a list of skills is a class. Unless it names the sets that it is allowed, a build keeps to
+    its own skills, to the sets that those are in, and to skills without a set that no build lists.
     """
     game, own = sheet.game, sheet.character.skills
+    taught = [name for name in learnable(game) if may_learn(game, sheet.character, name)]
     if game.has_skill_points:
-        return learnable(game)
-    sets = {game.data.skills[name].set for name in own}
+        return taught
+    sets = sheet.character.allowed.skill_sets or {game.data.skills[name].set for name in own}
     listed = {skill for name in player_builds(game) for skill in game.data.characters[name].skills}
 
     def is_open(name: str) -> bool:
         skill_set = game.data.skills[name].set
         return (skill_set in sets if skill_set else name not in listed) and could_pay(sheet, name)
 
-    return [name for name in learnable(game) if name in own or is_open(name)]
+    return [name for name in taught if name in own or is_open(name)]
 
 
 class Choices:
@@ -67,12 +69,15 @@ class Choices:
             else level * rules.skill_points
             for name, sheet in sheets.items()
         }
-        self.weapons = [name for name in obtainable(game, "weapons") if name != rules.unarmed_weapon]
-        self.worn = [name for name in obtainable(game, "armor") if not data.armor[name].hands]
-        self.shields = [name for name in obtainable(game, "armor") if data.armor[name].hands]
+        self.weapons, self.worn, self.shields = (dict[str, list[str]]() for _ in range(3))
+        for origin, sheet in sheets.items():
+            weapons, armor = (obtainable(game, kind, sheet.character) for kind in ("weapons", "armor"))
+            self.weapons[origin] = [name for name in weapons if name != rules.unarmed_weapon]
+            self.worn[origin] = [name for name in armor if not data.armor[name].hands]
+            self.shields[origin] = [name for name in armor if data.armor[name].hands]
         players = [character for character in data.characters.values() if not character.npc]
         self.most_weapons = max(1, *(len(character.weapons) for character in players))
-        self.most_worn = max(1, *(sum(name in self.worn for name in character.armor) for character in players))
+        self.most_worn = max(1, *(sum(not data.armor[name].hands for name in each.armor) for each in players))
         count = len(rules.attributes)
         self.raises, self.raised = level // 2, min(rules.attribute_points, count)
         self.lowest, self.highest = rules.lowest_stat, rules.highest_starting_stat + self.raises
@@ -87,21 +92,30 @@ class Choices:
             problem = f"{count} attributes of at least {rules.lowest_stat} cost more than this, so no build is legal."
             raise game.error(("rules", "starting_points"), f"{problem} Raise it, or lower rules.lowest_stat.")
 
+    def ranges(self, origin: str) -> list[tuple[int, int]]:
+        """The least and the most of each attribute, within both the rules and what the class is allowed."""
+        allowed = self.game.data.characters[origin].allowed.attributes
+        ends = (allowed.get(name, (self.lowest, self.highest)) for name in self.game.rules.attributes)
+        return [(max(self.lowest, math.ceil(least)), min(self.highest, math.floor(most))) for least, most in ends]
+
     def start(self, name: str) -> Candidate:
         """A build of the game, with its stats brought to the points allowed."""
         sheet, points = sheet_of(self.game, name, self.level), self.points[name]
-        stats = [min(self.highest, max(self.lowest, stat)) for stat in sheet.attributes.values()]
+        ranges = self.ranges(name)
+        stats = [
+            min(most, max(least, stat)) for stat, (least, most) in zip(sheet.attributes.values(), ranges, strict=True)
+        ]
         places = sorted(range(len(stats)), key=lambda place: -stats[place])
         for place in places:  # spare points go to the best stats
-            stats[place] += min(self.highest - stats[place], max(0, points - sum(stats)))
+            stats[place] += min(ranges[place][1] - stats[place], max(0, points - sum(stats)))
         for place in reversed(places):  # and the worst pay for any overspent
-            stats[place] -= min(stats[place] - self.lowest, max(0, sum(stats) - points))
+            stats[place] -= min(stats[place] - ranges[place][0], max(0, sum(stats) - points))
         if self.growth(stats) is None:
             share, extra = divmod(points, len(stats))
             stats = [share + (places.index(place) < extra) for place in range(len(stats))]
-        armor = [piece for piece in sheet.character.armor if piece in self.worn]
-        armor += [piece for piece in sheet.character.armor if piece in self.shields][:1]
-        weapons = tuple(weapon for weapon in sheet.weapons if weapon in self.weapons)
+        armor = [piece for piece in sheet.character.armor if piece in self.worn[name]]
+        armor += [piece for piece in sheet.character.armor if piece in self.shields[name]][:1]
+        weapons = tuple(weapon for weapon in sheet.weapons if weapon in self.weapons[name])
         bare = Candidate(name, tuple(stats), frozenset(), weapons, tuple(sorted(armor)))
         return bare.knowing(self.learn(name, sheet.character.skills))
 
@@ -140,7 +154,7 @@ class Choices:
         """Unlocks a skill after its prerequisites, and the earliest skills in `order` that give its mastery."""
         if name in learning.unlocked:
             return True
-        if name in wanted_by or len(wanted_by) >= points:
+        if name not in order or name in wanted_by or len(wanted_by) >= points:
             return False
         skills = self.game.data.skills
         skill, path = skills[name], [*wanted_by, name]
@@ -161,7 +175,9 @@ class Choices:
 
     def inherited(self, origin: str) -> dict[str, Any]:
         left_out = {*_CHOSEN, *_NOT_INHERITED, *self.game.rules.attributes}
-        return self.game.data.characters[origin].model_dump(exclude=left_out, exclude_defaults=True, by_alias=True)
+        return self.game.data.characters[origin].model_dump(
+            exclude=left_out, exclude_defaults=True, by_alias=True, mode="json"
+        )
 
     def entry(self, candidate: Candidate) -> dict[str, Any]:
         """Its table in a game file."""
@@ -182,14 +198,18 @@ class Choices:
             },
         }
 
-    def game_with(self, candidates: Mapping[str, Candidate]) -> Game:
+    def game_with(self, candidates: Mapping[str, Candidate], version: Game | None = None) -> Game:
+        """The game with these builds added, or another `version` of it with them."""
         added = {name: Character.model_validate(self.entry(candidate)) for name, candidate in candidates.items()}
-        data = self.game.data
-        return replace(self.game, data=data.model_copy(update={"characters": data.characters | added}))
+        game = version or self.game
+        return replace(game, data=game.data.model_copy(update={"characters": game.data.characters | added}))
 
     def legal(self, candidate: Candidate) -> Candidate | None:
         """The candidate, without its items if they weigh too much, or None if it breaks a rule."""
         if sum(candidate.stats) != self.points[candidate.origin] or self.growth(candidate.stats) is None:
+            return None
+        ranges = zip(candidate.stats, self.ranges(candidate.origin), strict=True)
+        if not all(least <= stat <= most for stat, (least, most) in ranges):
             return None
         for version in dict.fromkeys([candidate, replace(candidate, has_items=False)]):
             game = self.game_with({version.origin: version})

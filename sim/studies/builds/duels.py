@@ -1,6 +1,6 @@
 """Plays many short runs of duels, each in a game and on a seed of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,6 +12,7 @@ from sim.game.lineups import Lineup, line_up
 from sim.game.versions.fingerprints import Fingerprints
 from sim.simulation.fights.job import FightJob, ScenarioSetup
 from sim.simulation.fights.packed_scenario import PackedScenario
+from sim.simulation.fights.results import FightResults, play_for_results
 from sim.simulation.fights.totals import Counts, play_for_totals
 from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.lessons import Lesson
@@ -52,6 +53,7 @@ class DuelRunner:
         self.fights = self.activations = self.work = 0
         self.learner = Learner(runner, log)
         self.learned: Play | None = None
+        self._kept: dict[Hashable, FightResults] = {}
 
     def learn(self, duels: Sequence[Duel], share: float) -> None:
         """Practises these duels. The play goes on from the last call's, and is used for all duels until the next."""
@@ -67,6 +69,30 @@ class DuelRunner:
                 self.fights, self.activations = self.fights + result.fights, self.activations + result.activations
         return results
 
+    def adapted(self, versions: Sequence[Sequence[Duel]]) -> Sequence[Play | None]:
+        """A play for each version of some duels, where the present play has learned the first."""
+        if self.learned is None:
+            return [None] * len(versions)
+        lessons = [[self._lesson(duel) for duel in duels] for duels in versions]
+        return self.learner.adapted_together(versions[0][0].game, self.learned, lessons, 1)
+
+    def play_paired(self, duels: Sequence[Duel], play: Play | None = None) -> list[FightResults]:
+        """Keeps each fight's result. The duels are of one game. Any that no edit has reached is played only once."""
+        fingerprints, play = Fingerprints(duels[0].game), play or self.learned
+        jobs = []
+        for duel in duels:
+            setup = self._setup(duel, fingerprints.of(self._lineup(duel)))
+            jobs.append(FightJob(setup, play, play_for_results, duel.seed, duel.fights, least=_PACKING))
+        missing = {job.key: job for job in jobs if job.key not in self._kept}
+        self.work += work(len(missing), duels[0].fights)
+        results = self.runner.attempt(list(missing.values()), min(0.99, self.work / self.expected_work))
+        for key, result in zip(missing, results, strict=True):
+            if isinstance(result, InputError):
+                raise result
+            self._kept[key] = result
+            self.fights, self.activations = self.fights + len(result), self.activations + result.activations
+        return [self._kept[job.key] for job in jobs]
+
     def _lineup(self, duel: Duel) -> Lineup:
         return line_up(duel.game, f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}", self.distance)
 
@@ -75,11 +101,13 @@ class DuelRunner:
         setup = ScenarioSetup.of(duel.game, lineup, USUAL_AGENTS)
         return Lesson.of_fight(lineup, Fingerprints(duel.game).of(lineup), setup)
 
-    def _job(self, duel: Duel) -> FightJob[Counts]:
+    def _setup(self, duel: Duel, key: str) -> ScenarioSetup:
         """A candidate has no priority list, and so the usual agent for it is the tactical one."""
         sides = f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}"
+        pack = partial(_pack, duel.game, sides, self.distance)
+        return ScenarioSetup(pack, USUAL_AGENTS, 2, (key, sides, self.distance), (duel.game,))
+
+    def _job(self, duel: Duel) -> FightJob[Counts]:
         # The search's games differ from the study's only in the party's build.
         build = duel.game.data.characters[duel.party].model_dump_json(exclude_defaults=True, warnings=False)
-        pack = partial(_pack, duel.game, sides, self.distance)
-        setup = ScenarioSetup(pack, USUAL_AGENTS, 2, (build, sides, self.distance), (duel.game,))
-        return FightJob(setup, self.learned, play_for_totals, duel.seed, duel.fights, least=_PACKING)
+        return FightJob(self._setup(duel, build), self.learned, play_for_totals, duel.seed, duel.fights, least=_PACKING)

@@ -37,18 +37,18 @@ class Mutator:
         return left[:1]
 
     def _move_points(self, build: Candidate) -> Candidate:
-        choices, stats = self.choices, list(build.stats)
+        stats, ranges = list(build.stats), self.choices.ranges(build.origin)
         places = range(len(stats))
-        givers = [place for place in places if stats[place] > choices.lowest]
+        givers = [place for place in places if stats[place] > ranges[place][0]]
         if not givers:
             return build
         giver = self.rng.choice(givers)
-        takers = [place for place in places if place != giver and stats[place] < choices.highest]
+        takers = [place for place in places if place != giver and stats[place] < ranges[place][1]]
         if not takers:
             return build
         # The stats that are high already are the likeliest to matter.
-        (taker,) = self.rng.choices(takers, [stats[place] - choices.lowest + 2 for place in takers])
-        amount = min(self.rng.choice((1, 2, 3, 5)), stats[giver] - choices.lowest, choices.highest - stats[taker])
+        (taker,) = self.rng.choices(takers, [stats[place] - self.choices.lowest + 2 for place in takers])
+        amount = min(self.rng.choice((1, 2, 3, 5)), stats[giver] - ranges[giver][0], ranges[taker][1] - stats[taker])
         stats[giver] -= amount
         stats[taker] += amount
         return replace(build, stats=tuple(stats))
@@ -56,7 +56,7 @@ class Mutator:
     def _change_weapon(self, build: Candidate) -> Candidate:
         choices, data = self.choices, self.choices.game.data
         unarmed = choices.game.rules.unarmed_weapon
-        new = self._next_untried("weapons", [*choices.weapons, unarmed], build.weapons or [unarmed])
+        new = self._next_untried("weapons", [*choices.weapons[build.origin], unarmed], build.weapons or [unarmed])
         kept = self._shuffled(build.weapons)[: self.rng.randrange(choices.most_weapons)]
         build, old = replace(build, weapons=tuple(name for name in new + kept if name != unarmed)), build.weapons
         if not new:
@@ -67,19 +67,19 @@ class Mutator:
         if stats.keys() >= {before, after} and stats[before] > stats[after] and self.rng.random() < 0.7:
             stats[before], stats[after] = stats[after], stats[before]
         build = replace(build, stats=tuple(stats.values()))
-        worn = tuple(piece for piece in build.armor if piece in choices.worn)
+        worn = tuple(piece for piece in build.armor if piece in choices.worn[build.origin])
         shield = [piece for piece in build.armor if piece not in worn] or self._next_untried(
-            "shields", choices.shields, ()
+            "shields", choices.shields[build.origin], ()
         )
         return choices.legal(replace(build, armor=tuple(sorted([*worn, *shield])))) or replace(build, armor=worn)
 
     def _change_armor(self, build: Candidate) -> Candidate:
-        choices = self.choices
+        suits, shields = self.choices.worn[build.origin], self.choices.shields[build.origin]
         if build.armor and self.rng.random() < 0.15:
             return replace(build, armor=tuple(sorted(self._shuffled(build.armor)[1:])))
-        pieces = self._next_untried("armor", choices.worn + choices.shields, build.armor) + self._shuffled(build.armor)
-        worn = [piece for piece in pieces if piece in choices.worn][: choices.most_worn]
-        return replace(build, armor=tuple(sorted(worn + [piece for piece in pieces if piece in choices.shields][:1])))
+        pieces = self._next_untried("armor", suits + shields, build.armor) + self._shuffled(build.armor)
+        worn = [piece for piece in pieces if piece in suits][: self.choices.most_worn]
+        return replace(build, armor=tuple(sorted(worn + [piece for piece in pieces if piece in shields][:1])))
 
     def _change_skills(self, build: Candidate, unused: Collection[str]) -> Candidate:
         """Unused skills are replaced first, often all at once: the fights will show which new ones are any good."""

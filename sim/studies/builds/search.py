@@ -27,7 +27,7 @@ _BUDGET = 120  # at effort 1, in builds that play every trial
 _PHASES = ((0.2, 5), (0.7, FINALISTS), (1.0, 1))  # up to this share of the budget, this many climbers go on
 _CHILDREN, _ATTEMPTS = 10, 60  # in one generation: the legal variations to play, and the tries to find them
 _HALVINGS = ((1 / 8, 5), (3 / 8, 2))  # after this share of the trials, this many children go on
-_HEALTH_WEIGHT, _PLAY_OFF_HEALTH_WEIGHT = 0.3, 0.01  # of the lead in health, which tells builds apart at 100% wins
+HEALTH_WEIGHT, _PLAY_OFF_HEALTH_WEIGHT = 0.3, 0.01  # of the lead in health, which tells builds apart at 100% wins
 _MOST_STALLED = 8  # generations with nothing new to try, after which a climber stops
 
 
@@ -84,7 +84,7 @@ class Search:
 
     def run(self, starts: Sequence[str], effort: float) -> list[Candidate]:
         """The best build of each of a few climbers, the most promising first."""
-        firsts = [self._first(name) for name in starts]
+        firsts = [self.first(name) for name in starts]
         self._learn(firsts)
         self._play([build for build in firsts if build not in self.faults], self.all_trials)
         if not (firsts := [build for build in firsts if build not in self.faults]):
@@ -126,12 +126,14 @@ class Search:
         self.tried |= self.results.keys()
         self.results.clear()
 
-    def _first(self, name: str) -> Candidate:
+    def first(self, name: str) -> Candidate:
         build = self.choices.start(name)
         for version in (build, replace(build, weapons=()), replace(build, weapons=(), armor=())):
             if legal := self.choices.legal(version):
                 return legal
-        problem = f"with its points put right, it is not legal at level {self.choices.level}. Start from another build."
+        has_ranges = self.choices.game.data.characters[name].allowed.attributes
+        fix = "Widen its allowed.attributes, or start" if has_ranges else "Start"
+        problem = f"with its points put right, it is not legal at level {self.choices.level}. {fix} from another build."
         raise self.choices.game.error(("characters", name), problem)
 
     def _ranked(self, climbers: list[Climber]) -> list[Climber]:
@@ -139,7 +141,7 @@ class Search:
 
     def _fitness(self, build: Candidate, trials: Sequence[int]) -> float:
         results = self.results[build]
-        return fmean(results[trial].score + _HEALTH_WEIGHT * results[trial].lead for trial in trials)
+        return fmean(results[trial].score + HEALTH_WEIGHT * results[trial].lead for trial in trials)
 
     def _duels(self, build: Candidate, trials: Sequence[int], stage: str, fights: int) -> list[Duel]:
         game = self.choices.game_with({self.name: build})

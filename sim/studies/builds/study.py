@@ -24,6 +24,9 @@ from sim.studies.builds import PRESENTATION
 from sim.studies.builds import tables as build_tables
 from sim.studies.builds.candidates import Choices
 from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
+from sim.studies.builds.edge import EdgeFinder
+from sim.studies.builds.edge import expected_work as edge_work
+from sim.studies.builds.edge_tables import edge_findings, edge_tables, nerf_words
 from sim.studies.builds.search import FINALISTS, Search, expected_work
 from sim.studies.common.estimates import rate
 from sim.studies.common.fight_notes import rest_notes
@@ -60,6 +63,7 @@ def builds(
     own_pairs = list(combinations_with_replacement(opponents, 2))
     expected = expected_work(len(starts), opponents, effort)
     expected += work(len(own_pairs) + FINALISTS * len(opponents), options.fights)
+    expected += edge_work(len(opponents), options.fights)
 
     with options.runner("builds", game, starts, level, effort, distance) as runner:
         duel_runner = DuelRunner(runner, options.plays, level, distance, expected)
@@ -68,8 +72,12 @@ def builds(
         found = dict(zip(labels, search.run(starts, effort), strict=False))
         extended = choices.game_with(found)
         played = _confirm(duel_runner, extended, [*own_pairs, *product(found, opponents)], options)
+        scores = {build: [_score(played, build, foes) for foes in opponents] for build in [*found, *opponents]}
+        winner, edge = found[labels[0]], None
+        if build_tables.is_clearly_stronger(scores[labels[0]], (scores[name] for name in opponents)):
+            finder = EdgeFinder(choices, opponents, labels[0], options.seed, options.fights, duel_runner)
+            edge = finder.run(winner, search.first(winner.origin))
 
-    scores = {build: [_score(played, build, foes) for foes in opponents] for build in [*found, *opponents]}
     duels = [_duel(played, build, foes) for build in scores for foes in opponents]
     texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
     listing = Listing("To paste at the end of a game file", "toml", "\n\n".join(texts))
@@ -82,6 +90,8 @@ def builds(
         for name, build in found.items()
     ]
     tables, findings = build_tables.summarise(finalists, duels, scores, len(search.tried | search.results.keys()))
+    tables |= edge_tables(edge, labels[0])
+    findings[1:1] = edge_findings(edge, labels[0], winner.origin, game) if edge else []
     words = ["builds", *(starts if names else ()), "--level", str(level), "--effort", f"{effort:.10g}"]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     meta = describe(
@@ -96,6 +106,7 @@ def builds(
         distance=lineups[0].encounter.distance,
         candidates=len(search.tried | search.results.keys()),
         toml=listing.text,
+        nerf=nerf_words(edge),
         findings=findings,
     )
     meta["notes"] += build_notes(lineup.sheets[0] for lineup in lineups) + _notes(search, finalists)
@@ -155,16 +166,27 @@ def _notes(search: Search, finalists: Sequence[build_tables.Finalist]) -> list[s
     if not game.has_skill_points:
         notes.append(
             "This game counts no skill points. So a build found has as many skills as the build that it started from, "
-            "and takes none from another build's list unless the two share its set. It may have any build's gear, "
-            "even if your classes would forbid that."
+            "and takes none from another build's list unless it may learn from that set."
         )
+        origins = dict.fromkeys(finalist.origin for finalist in finalists)
+        if free := [
+            name for name in origins if {"weapons", "armor"}.isdisjoint(characters[name].allowed.model_fields_set)
+        ]:
+            notes.append(f"Any build's gear is open to {listed(free)}. To limit a class, give it the key 'allowed'.")
     if scripted := [name for name in search.opponents if characters[name].priority is not None]:
         notes.append(
             f"The builds found are played by the tactical agent, but a priority list plays {listed(scripted)}. "
             "Some of the gap may come from the play, and not from the build."
         )
     for finalist in finalists:
-        kept = choices.inherited(finalist.origin).keys() - {"height", "body_weight", "carries", "bag"}
+        kept = choices.inherited(finalist.origin).keys() - {
+            "height",
+            "body_weight",
+            "carries",
+            "bag",
+            "studied_at",
+            "allowed",
+        }
         if kept:
             name, origin = finalist.sheet.name, finalist.origin
             notes.append(f"{name} keeps what {origin} has without spending points: its {listed(sorted(kept))}.")

@@ -1,6 +1,6 @@
 """The tables and findings of `sim builds`. They use only the fights on fresh seeds, and none from the search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -64,7 +64,8 @@ def summarise(
         ),
         "duels": Table.of("Each duel", duels, build, Column("foes", "Against"), score, only=[]),
     }
-    findings = [_verdict(found[0], own), *_on_best(found[0]), *_shared(finalists, attributes)]
+    is_stronger = is_clearly_stronger(scores[found[0]["build"]], (scores[row["build"]] for row in own))
+    findings = [_verdict(found[0], own, is_stronger), *_on_best(found[0]), *_shared(finalists, attributes)]
     findings.append(
         f"The search tried {plural(tried, 'build')}, and proves no maximum. Another --seed or more --effort may find a "
         "stronger one. It scores only duels, against these builds. For their worth to a party, run sim parties."
@@ -104,8 +105,12 @@ def _parts(finalist: Finalist) -> Row:
     }
 
 
-def _verdict(best: Row, own: list[Row]) -> str:
-    if best["low"] > max(row["high"] for row in own):
+def is_clearly_stronger(best: Sequence[ByPolicy], own: Iterable[Sequence[ByPolicy]]) -> bool:
+    return rate_of(*best).low > max(rate_of(*scores).high for scores in own)
+
+
+def _verdict(best: Row, own: list[Row], is_stronger: bool) -> str:
+    if is_stronger:
         verdict = "is clearly stronger than"
     elif best["high"] < own[0]["low"]:
         verdict = "is weaker than"

@@ -37,6 +37,7 @@ def lint(
     found += [mistake for name in data.skills for mistake in likely_mistakes.of_skill(game, name)]
     found += likely_mistakes.of_conditions(game, data.conditions)
     found += [mistake for sheet in sheets for mistake in likely_mistakes.of_fleeing(sheet)]
+    found += [mistake for sheet in sheets for mistake in likely_mistakes.of_class_limits(sheet)]
     runaway = f"if its formulas and areas reach their limits, it stops the run with {TOO_MANY_RUNS.removesuffix('.')}"
     found += [LikelyMistake(place, runaway) for place in lists_that_may_run_too_long(game)]
     found += _replaced_relationships(game)

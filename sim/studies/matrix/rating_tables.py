@@ -71,7 +71,9 @@ def _originals(sheets: Sequence[Sheet], level: int) -> dict[str, str]:
     originals = {}
     for sheet in sheets:
         if sheet.level == level:
-            rest = sheet.character.model_dump(exclude={"notes", "level", "growth", "skills", *sheet.attributes})
+            rest = sheet.character.model_dump(
+                exclude={"notes", "level", "growth", "skills", "allowed", *sheet.attributes}
+            )
             key = repr((sheet.attributes, sheet.learning.known, sorted(rest.items())))
             originals[sheet.name] = firsts.setdefault(key, sheet.name)
     return originals

@@ -10,7 +10,7 @@ from sim.game.characters import Sheet
 from sim.game.effect_summary import is_harmful
 from sim.game.game import Game
 from sim.game.learning import Learning, lineage
-from sim.game.player_options import learnable
+from sim.game.player_options import learnable, may_learn
 from sim.game.schema.definition import MOMENTS, Skill
 from sim.game.schema.effects import all_effects
 from sim.packing.roster import knowing
@@ -150,15 +150,9 @@ def alternatives(sheet: Sheet, without: str | None = None) -> list[str]:
         if name != without:
             learning.unlock(name)
     found = [name for name in learnable(game) if name not in sheet.learning.unlocked and not learning.obstacle(name)]
-    found = [name for name in found if _is_taught(sheet, name) and could_pay(sheet, name)]
+    found = [name for name in found if may_learn(game, sheet.character, name) and could_pay(sheet, name)]
     sets = sheet.learning.mastery
     return sorted(found, key=lambda name: -sets[game.data.skills[name].set or ""])[:_MOST_ALTERNATIVES]
-
-
-def _is_taught(sheet: Sheet, name: str) -> bool:
-    skill_set = sheet.game.data.skill_sets.get(sheet.game.data.skills[name].set or "")
-    places = sheet.character.studied_at
-    return places is None or skill_set is None or skill_set.curriculum in (None, *places)
 
 
 def prerequisites(game: Game, name: str) -> Iterator[str]:
@@ -185,7 +179,10 @@ def candidate_builds(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
     if upgraded := [sheet for sheet in sheets if name in sheet.learning.replaced]:
         return upgraded
     candidates = [sheet for sheet in sheets if name not in sheet.learning.unlocked and has_the_level(sheet, name)]
-    gaps = [(not could_pay(sheet, name), not _is_taught(sheet, name), shortfall(sheet, name)) for sheet in candidates]
+    gaps = [
+        (not could_pay(sheet, name), not may_learn(sheet.game, sheet.character, name), shortfall(sheet, name))
+        for sheet in candidates
+    ]
     return [sheet for sheet, gap in zip(candidates, gaps, strict=True) if gap == min(gaps)]
 
 

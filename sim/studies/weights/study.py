@@ -228,7 +228,7 @@ def _of_weapons(sheet: Sheet) -> Iterator[Change]:
     """Each other weapon, in place of the build's first."""
     game, character = sheet.game, sheet.character
     unshielded = [name for name in character.armor if not game.data.armor[name].hands]
-    for name in obtainable(game, "weapons"):
+    for name in obtainable(game, "weapons", character):
         if name in sheet.weapons[:1]:
             continue
         weapons, remark = [name, *(other for other in character.weapons[1:] if other != name)], ""
@@ -243,7 +243,7 @@ def _of_weapons(sheet: Sheet) -> Iterator[Change]:
 def _of_armor(sheet: Sheet) -> Iterator[Change]:
     """Each piece of the build's armor taken off, and each other piece in place of its piece of that sort."""
     pieces, worn = sheet.game.data.armor, sheet.character.armor
-    for name in dict.fromkeys([*worn, *obtainable(sheet.game, "armor")]):
+    for name in dict.fromkeys([*worn, *obtainable(sheet.game, "armor", sheet.character)]):
         old = (
             name
             if name in worn

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from sim.common.spelling import word_of
+from sim.common.wording import some_of
 from sim.errors import suggest
 from sim.formulas.folding import fold, takes_advantage
 from sim.formulas.syntax.hints import counting_hints
@@ -18,6 +19,7 @@ from sim.game.learning import lineage
 from sim.game.loading.loader import core_game
 from sim.game.loading.overrides import Vocabulary
 from sim.game.loading.sources import Place
+from sim.game.player_options import is_in_class
 from sim.game.schema.definition import BEARERS_MOMENTS, MOMENTS, Skill
 from sim.game.schema.effects import Effect, all_effects
 
@@ -231,6 +233,24 @@ def of_fleeing(sheet: Sheet) -> Iterator[LikelyMistake]:
         case Number(value) if value:
             fix = 'Write a test, such as "health_percent < 25"'
             yield LikelyMistake(place, f"{text} is always true, so the fighter flees on its first turn. {fix}")
+
+
+def of_class_limits(sheet: Sheet) -> Iterator[LikelyMistake]:
+    """What a character has that its own `allowed` rules out."""
+    game, character, allowed = sheet.game, sheet.character, sheet.character.allowed
+    beyond = {"skill_sets": [name for name in character.skills if not is_in_class(game, character, name)]}
+    for key in ("weapons", "armor"):
+        if (names := getattr(allowed, key)) is not None:
+            beyond[key] = [name for name in getattr(character, key) if name not in (*names, game.rules.unarmed_weapon)]
+    beyond["attributes"] = [
+        f"{name} {sheet.attributes[name]}"
+        for name, (least, most) in allowed.attributes.items()
+        if not least <= sheet.attributes[name] <= most
+    ]
+    for key, names in beyond.items():
+        if names:
+            problem = f"{sheet.name} has {some_of(names)}, which this does not allow. Change one or the other"
+            yield LikelyMistake(sheet.place("allowed", key), problem)
 
 
 def of_build(sheet: Sheet) -> Iterator[LikelyMistake]:
