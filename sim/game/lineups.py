@@ -10,6 +10,7 @@ from sim.common.wording import numbered
 from sim.errors import InputError, suggest
 from sim.game import limits
 from sim.game.arena import Arena, arena_of
+from sim.game.build_targets import check_build_target, is_for_builds
 from sim.game.characters import Sheet, shared_sheet
 from sim.game.effect_summary import effect_summary, reached
 from sim.game.game import Game
@@ -199,9 +200,12 @@ def check_encounters(game: Game, problems: Problems) -> None:
                     problems.add(game.error((*place, key, index), "it has no width. Give x and y a span."))
     for name, target in game.data.targets.items():
         place = ("targets", name)
+        if is_for_builds(target):
+            problems.attempt(place, check_build_target, game, name)
+            continue
         named = [key for key in ("encounter", "foes", "challenge", "adventure") if getattr(target, key)]
         if len(named) != 1 or (target.encounter and target.party) or (target.foes and not target.party):
-            problem = "give either an encounter, or a party and foes, or a challenge, or an adventure."
+            problem = "give either an encounter, or a party and foes, or a challenge, or an adventure, or builds."
             problems.add_conflict(game.error(place, problem), place)
         elif target.encounter:
             with problems.at():

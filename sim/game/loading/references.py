@@ -62,7 +62,7 @@ def references_in(tree: Tree) -> list[Reference]:
     def visit(holder: Any, slot: str | int, shape: ValueShape, place: Place) -> None:
         value = holder[slot]
         if isinstance(value, str):
-            if shape.names:
+            if shape.names and (shape.names, value) != ("characters", "*"):
                 found.append(Reference(shape.names, place, holder, slot))
         elif isinstance(value, list):
             for index in range(len(value)):

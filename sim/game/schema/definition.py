@@ -11,6 +11,7 @@ from sim.game.schema.names import (
     AdventureName,
     ArmorName,
     AttributeName,
+    BuildName,
     ChallengeName,
     ConditionName,
     CountedItem,
@@ -38,6 +39,7 @@ from sim.game.schema.values import (
     Count,
     FormulaText,
     Interval,
+    LevelList,
     Many,
     Measure,
     Point,
@@ -346,6 +348,9 @@ class Encounter(SchemaModel):
     objects: Annotated[Many[Object], Field(max_length=limits.OBJECTS)] = []
 
 
+PARTY_SIZE, MOST_PARTY_SIZE, MOST_PARTY_BUILDS = 4, 8, 32  # of the parties in which a build's worth is measured
+
+
 class Target(SchemaModel):
     encounter: EncounterName | None = None
     challenge: ChallengeName | None = None
@@ -355,6 +360,12 @@ class Target(SchemaModel):
     win_rate: Interval | None = None
     rounds: Interval | None = None
     any_death: Interval | None = None
+
+    builds: Many[BuildName] = []
+    levels: LevelList = []
+    score: Interval | None = None
+    party_worth: Interval | None = None
+    party_size: Annotated[Count, Field(ge=2, le=MOST_PARTY_SIZE)] | None = None
 
 
 class OwnTable(SchemaModel):

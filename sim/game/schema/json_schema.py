@@ -28,6 +28,7 @@ _GAME_FILES = {
     **{"Definition": "Game files", "Weapon": "Gear", "Character": "Characters", "Encounter": "Encounters"},
     **{"Skill": "Areas|Skills", "Effect": "Effects|Areas", "Condition": "Conditions", "Armor": "Conditions"},
     **{"Resource": "Resources", "Derived": "Derived values", "Allowed": "Limits on a class"},
+    **{"Target": "Targets"},
 }
 _MANUAL = {model: ("game-files", headings) for model, headings in _GAME_FILES.items()} | {
     **{"Priority": ("agents", "Priority lists"), "Rules": ("rules", ".*"), "Feat": ("adventures", "Feats")},

@@ -18,6 +18,7 @@ class NameOf:
 # The ids of entries
 AdventureName = Annotated[str, NameOf("adventures")]
 ArmorName = Annotated[str, NameOf("armor")]
+BuildName = Annotated[str, NameOf("characters")]  # or "*", for every build
 ChallengeName = Annotated[str, NameOf("challenges")]
 CheckName = Annotated[str, NameOf("checks")]
 ConditionName = Annotated[str, NameOf("conditions")]

@@ -98,6 +98,27 @@ def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
+def levels_in(text: str) -> range:
+    """One level, or a range as in `--for`: 1..10, or 1..9:2 for every second one."""
+    if not (match := re.fullmatch(r" *(\d{1,9})(?:\.0| *\.\. *(\d{1,9})(?: *: *(\d{1,9}))?)? *", text)):
+        if re.search(r"\d *([-–,]|to)|\.\.", text):
+            raise ValueError("write a range as 1..5, or name each level, with commas, as in 1,3,5.")
+        raise ValueError(f"give a whole number from 1 to {limits.LEVEL:,}.")
+    first, last, step = int(match[1]), int(match[2] or match[1]), int(match[3] or 1)
+    if not all(1 <= each <= limits.LEVEL for each in (first, last, step)):
+        raise ValueError(f"give a whole number from 1 to {limits.LEVEL:,}.")
+    if first > last:
+        raise ValueError(f"the lower level comes first. Write {last}..{first}.")
+    return range(first, last + 1, step)
+
+
+def _as_levels(value: Any) -> list[str]:
+    texts = [part.strip() for each in (value if isinstance(value, list) else [value]) for part in str(each).split(",")]
+    for text in texts:
+        levels_in(text)
+    return texts
+
+
 _Number = BeforeValidator(_not_a_flag)
 FormulaText = Annotated[str, PlainValidator(as_formula)]
 SecondsOrFormula = Annotated[float | str, PlainValidator(as_span)]
@@ -109,6 +130,7 @@ Seconds = Annotated[float, Field(ge=0, le=limits.SECONDS), _Number, AfterValidat
 Point = tuple[Signed, Signed]
 Interval = Annotated[tuple[Signed, Signed], AfterValidator(_ascending)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]  # a lone value counts as a list of one
+LevelList = Annotated[list[int | str], BeforeValidator(_as_levels)]
 AdvantageCount = Annotated[WholeNumber, Field(ge=-ADVANTAGE, le=ADVANTAGE)]
 AdvantageOrFormula = Annotated[int | str, PlainValidator(as_advantage)]
 Cost = Annotated[str | tuple[str, str], PlainValidator(as_cost)]

@@ -1,20 +1,23 @@
 """The builds' duels and the assumptions, for the page of win rates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matplotlib.figure import Figure
 
 from sim.common.wording import listed, percent, rough_percent
 from sim.reporting.notebook import ReportSettings
 from sim.result import Result
-from sim.studies.common.estimates import FAIR_SCORES
+from sim.studies.common.comparison.targets import MISSED, SCORE, WORTH, goals_of, missed_sentences
+from sim.studies.common.estimates import FAIR_SCORES, figure_in
 from sim.studies.common.levels import every_level
 from sim.studies.matrix import charts
 from sim.studies.matrix.study import ONLY_DUELS, matrix, with_score
+from sim.studies.parties.study import parties
 from sim.studies.rulings.study import middle_of, rulings
 
 _NOTABLE = 0.05  # the least shift in a score that is worth a finding
+_FOR_EACH_PARTY = 144  # fights, to judge a target for the builds' worth
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,17 @@ class BuildDuels:
     levels: list[int]  # the report's. `matrix` may also have played those between them.
     matrix: Result
     up_close: Result  # the same duels, starting at melee range
+    missed: list[str] = field(default_factory=list)  # a sentence for each target for builds that is clearly missed
 
     @property
     def findings(self) -> list[str]:
-        return _findings_over_levels(self.matrix, self.levels) + _distance_findings(self.matrix, self.up_close)
+        found = _findings_over_levels(self.matrix, self.levels) + _distance_findings(self.matrix, self.up_close)
+        return found + self.missed
 
     @property
     def lead(self) -> list[str]:
-        """The findings for the overview: those on the first three levels, and the one on the levels between."""
-        first = self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)]
+        """The findings for the overview: on the first three levels, the levels between and the missed targets."""
+        first = self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)] + self.missed
         return first + [ONLY_DUELS] * any(row["high"] < FAIR_SCORES[0] for row in self.matrix.rows("standings"))
 
     def standings_chart(self) -> Figure | None:
@@ -48,7 +53,26 @@ def play_duels(settings: ReportSettings) -> BuildDuels | None:
     if not levels:
         return None
     usual = matrix(game, levels=every_level(game, levels), **settings.options)
-    return BuildDuels(levels, usual, matrix(game, levels=levels, distance=game.rules.melee_range, **settings.options))
+    up_close = matrix(game, levels=levels, distance=game.rules.melee_range, **settings.options)
+    return BuildDuels(levels, usual, up_close, _missed_targets(settings, usual))
+
+
+def _missed_targets(settings: ReportSettings, usual: Result) -> list[str]:
+    """Judges the targets for builds by `matrix` and `parties`, at whatever levels those targets name."""
+    game, goals = settings.game, [goal for goal in goals_of(settings.game) if goal.build]
+    standings = usual.rows("standings")
+    if others := {goal.level for goal in goals if goal.metric == SCORE} - {row["level"] for row in standings}:
+        standings = standings + matrix(game, levels=sorted(others), **settings.options).rows("standings")
+    figures = {(row["build"], row["level"], 0): figure_in(row, "rate") for row in standings}
+    options = {name: value for name, value in settings.given_options.items() if name not in ("precision", "fights")}
+    options["fights"] = min(_FOR_EACH_PARTY, settings.given_options.get("fights") or _FOR_EACH_PARTY)
+    for level, size in dict.fromkeys((goal.level, goal.party_size) for goal in goals if goal.metric == WORTH):
+        members = parties(game, level=level, size=size, **options).rows("members")
+        figures |= {(row["build"], level, size): figure_in(row, "delta") for row in members}
+    judged = [(goal, *figures[goal.build, goal.level, goal.party_size]) for goal in goals]
+    return missed_sentences(
+        [(goal, value, low, high) for goal, value, low, high in judged if goal.judge(low, high) == MISSED]
+    )
 
 
 def play_rulings(settings: ReportSettings) -> Result:

@@ -13,10 +13,10 @@ from sim.stats.paired import holm, with_typical_spread
 from sim.stats.policies import Estimate
 from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.changes import Comparison
+from sim.studies.common.comparison.goal_meter import GoalMeter
 from sim.studies.common.comparison.metrics import (
     TOLERANCE,
     MetricChange,
-    estimate_of,
     tolerance_for,
 )
 from sim.studies.common.comparison.targets import MET, MISSED, Goal
@@ -45,6 +45,7 @@ class Checker:
     looks: Sequence[int]
 
     def __post_init__(self) -> None:
+        self.meter = GoalMeter(self.comparison.store, self.comparison.after)
         self.counts: dict[Scenario | Goal, int] = {}
         self.touched = [scenario for scenario in self.scenarios if self.comparison.touches(scenario)]
         tests = sum(len(self.comparison.metrics(scenario)) for scenario in self.touched) + len(self.goals)
@@ -57,7 +58,9 @@ class Checker:
             until = store.runner.done + (1 - store.runner.done) / (len(self.looks) - number + 1)
             before, after = self.comparison.before, self.comparison.after
             wanted = [(version, each, fights) for each in scenarios for version in (before, after)]
-            store.fill(wanted + [(after, goal.scenario, fights) for goal in goals], until)
+            share = len(wanted) / max(1, len(wanted) + len(goals))
+            store.fill(wanted, store.runner.done + share * (until - store.runner.done))
+            self.meter.fill(((after, goal, fights) for goal in goals), until)
             self.counts |= dict.fromkeys([*scenarios, *goals], fights)
             scenarios = [scenario for scenario in scenarios if self._is_open(scenario)]
             goals = [
@@ -85,8 +88,7 @@ class Checker:
         return not (failed or all(change.spread.is_limiting for change in unclear))
 
     def level(self, goal: Goal, z: float = Z) -> Estimate:
-        played = self.comparison.store.results_of(self.comparison.after, goal.scenario)
-        return estimate_of(played, goal.metric, self.counts[goal], z)
+        return self.meter.estimate(self.comparison.after, goal, self.counts[goal], z)
 
     def verdict_on(self, goal: Goal) -> str:
         if goal.judge(*self.level(goal, self.to_fail).figure[1:]) == MISSED:

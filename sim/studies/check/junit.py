@@ -20,6 +20,7 @@ def as_junit(result: Result) -> str:
         tests.setdefault(("baseline", row["scenario"]), []).append((row["verdict"], _change(row)))
     for row in result.rows("targets"):
         text = f"{row['metric']} is {row['found']}, and should be {row['wanted']}"
+        text = f"{row['scenario']}: {text}" if row["build"] else text
         tests.setdefault(("targets", row["target"]), []).append((row["verdict"], text))
     suite = Element("testsuite", name=printable(result.meta["game"]), tests=str(len(tests)), errors="0")
     for (group, name), outcomes in tests.items():

@@ -95,10 +95,11 @@ def check(
     typed = replace(options, agents=USUAL_AGENTS, fights=limits.FIGHTS if fights is None else options.fights)
     title = f"Balance check: {verdict}" + f", with {plural(len(unexercised), 'edit')} not exercised" * bool(unexercised)
     meta = describe(game, title, words, typed, verdict=verdict, tolerance=limit, unexercised=unexercised)
-    meta |= comparison.store.effort
+    meta |= checker.meter.effort
+    meta["notes"] += checker.meter.notes()
     meta |= {
         "engine_moved": bool(drift),
-        "findings": findings(tables, verdict, limit, unexercised)
+        "findings": findings(tables, goals, verdict, limit, unexercised)
         + (baseline_findings(tables, stored) if stored else []),
     }
     if unplayed:

@@ -1,5 +1,6 @@
 """The tables and findings of `sim check`."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from sim.common.wording import listed, plural, points, some_of
@@ -10,6 +11,7 @@ from sim.studies.common.comparison import changes
 from sim.studies.common.comparison.metrics import (
     WORDS,
 )
+from sim.studies.common.comparison.targets import Goal, builds_and_levels, furthest_out, missed_sentences
 from sim.studies.common.estimates import LIMITED, limit_notes
 
 _MOST_SHOWN = 25
@@ -31,21 +33,30 @@ def tables_of(moved: list[Row], targets: list[Row], drift: list[Row]) -> dict[st
         Column("wanted", "Wanted", "figure"),
         Column("found", "Found (95% interval)", "figure"),
     )
+    brief = furthest_out(targets, "value")
+    targets_title = "Targets" + ", with each build at the level where it is furthest out" * (len(brief) < len(targets))
     figures = [Column(key, key.capitalize(), "number") for key in ("stored", "now")]
     return {
         "changes": Table.of(title, moved, scenario, *changes.FIGURES, verdict, only=shown[:_MOST_SHOWN]),
-        "targets": Table.of("Targets", targets, Column("target", "Target"), scenario, *wanted, verdict),
+        "targets": Table.of(targets_title, targets, Column("target", "Target"), scenario, *wanted, verdict, only=brief),
         "engine": Table.of("Moved by the engine", drift, scenario, Column("metric", "Figure"), *figures, only=[]),
     }
 
 
-def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexercised: Sequence[str]) -> list[str]:
+def findings(
+    tables: Mapping[str, Table], goals: Sequence[Goal], verdict: str, tolerance: float, unexercised: Sequence[str]
+) -> list[str]:
     """The headline, and then what failed or is still unclear."""
     moved, targets = tables["changes"].rows, tables["targets"].rows
     gone = [row["scenario"] for row in moved if row["metric"] == GONE]
     moved = [row for row in moved if row["metric"] != GONE]
     failed = {row["scenario"] for row in moved if row["verdict"] == FAIL}
-    missed = [row for row in targets if row["verdict"] == FAIL]
+    missed = [
+        (goal, row["value"], row["low"], math.inf if row["high"] is None else row["high"])
+        for goal, row in zip(goals, targets, strict=True)
+        if row["verdict"] == FAIL
+    ]
+    missed_count = len({(goal.name, goal.metric) for goal, *_ in missed})
     but = changes.unexercised_clause(unexercised)
     count, limit = plural(len({row["scenario"] for row in moved}), "scenario"), points(tolerance)
     unclear = [(row["scenario"], row) for row in moved if row["scenario"] not in failed]
@@ -56,7 +67,7 @@ def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexer
         found = [f"Pass{but}: {', and '.join(parts)}."]
     elif verdict == FAIL:
         parts = [f"{len(failed)} of {count} moved by more than {limit}"] * bool(failed)
-        parts += [f"{plural(len(missed), 'target')} missed"] * bool(missed)
+        parts += [f"{plural(missed_count, 'target')} missed"] * bool(missed)
         parts += [f"{plural(len(gone), 'scenario')} gone"] * bool(gone)
         found = [f"Fail: {listed(parts)}{but}."]
     else:
@@ -65,11 +76,11 @@ def findings(tables: Mapping[str, Table], verdict: str, tolerance: float, unexer
     if gone:
         found.append(f"The game no longer has these scenarios as the baseline stored them: {some_of(gone, 5)}.")
     found += [f"In {changes.sentence(row | {'skill': None})}." for row in moved[:1] if row["verdict"] == FAIL]
-    found += [
-        f"The target '{row['target']}' is missed: {row['what']} {row['found']}, not {row['wanted']}." for row in missed
-    ]
+    found += missed_sentences(missed)
     if unclear:
-        found.append(f"Too near the line to call: {some_of(list(dict(unclear)), 4)}.")
+        names = list(dict.fromkeys(name for name, row in unclear if not row.get("build")))
+        names += builds_and_levels([row for _, row in unclear if row.get("build")])
+        found.append(f"Too near the line to call: {some_of(names, 4)}.")
     return found + limit_notes([name for name, row in unclear if row[LIMITED]])
 
 

@@ -1,7 +1,6 @@
 """The builds that a study compares, and the levels at which it does."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from sim.common.wording import some_of
@@ -11,7 +10,7 @@ from sim.game.game import Game
 from sim.game.learning import planned_to
 from sim.game.lineups import Names, names_among, split_names
 from sim.game.player_options import player_builds
-from sim.simulation.option_values import whole
+from sim.game.schema.values import levels_in
 
 Levels = int | str | Sequence[int | str] | None
 _MOST_LEVELS, _MOST_DUELS = 20, 10_000  # `every_level` skips some levels to stay within these
@@ -23,16 +22,10 @@ def read_levels(levels: Levels) -> list[int]:
 
 
 def _span(text: str) -> range:
-    """One level, or a range as in `--for`: 1..10, or 1..9:2 for every second one."""
-    match = re.fullmatch(r"(\d+) *\.\. *(\d+)(?: *: *(\d+))?", text)
-    if not match and re.search(r"\d *[-–]|\.\.", text):
-        raise InputError(f"--levels {text}: write a range as 1..5, or name each level, with commas, as in 1,3,5.")
-    first, last, step = (
-        whole("levels", part, 1, limits.LEVEL) for part in (match.groups("1") if match else (text, text, "1"))
-    )
-    if first > last:
-        raise InputError(f"--levels {text}: the lower level comes first. Write {last}..{first}.")
-    return range(first, last + 1, step)
+    try:
+        return levels_in(text)
+    except ValueError as error:
+        raise InputError(f"--levels {text}: {error}") from None
 
 
 def builds_named(game: Game, names: Sequence[Names], command: str) -> list[str]:

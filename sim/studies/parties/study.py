@@ -11,6 +11,7 @@ from sim.execution.executors import Cluster
 from sim.game import limits
 from sim.game.lineups import Names, read_distance, split_names
 from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.game.schema.definition import MOST_PARTY_BUILDS, MOST_PARTY_SIZE, PARTY_SIZE
 from sim.result import Result
 from sim.simulation.option_values import whole
 from sim.simulation.run_options import RunOptions, affordable
@@ -22,7 +23,6 @@ from sim.studies.common.parties.trial import PartyTrial
 from sim.studies.parties import PRESENTATION
 from sim.studies.parties.tables import PartyResults
 
-SIZE, MOST_SIZE, MOST_BUILDS = 4, 8, 32
 _FIGHTS_IN_ALL, _FEWEST, _MOST = 100_000, 48, 4_800  # and for each party
 _EXTREMES, _TO_CONFIRM = 5, 2_400  # the best parties and the worst, and the fights of each
 
@@ -47,11 +47,11 @@ def parties(
     """Each build's worth to a party, the pairs that work well together, and the best and worst parties."""
     game = load(game, set, patch)
     builds, planned = builds_named(game, names, "parties"), planned_levels(game) or [1]
-    if not 2 <= len(builds) <= MOST_BUILDS:
+    if not 2 <= len(builds) <= MOST_PARTY_BUILDS:
         raise InputError(
-            f"parties: it compares 2 to {MOST_BUILDS} builds, not {len(builds)}. Name them: sim parties NAME NAME"
+            f"parties: it compares 2 to {MOST_PARTY_BUILDS} builds, not {len(builds)}. Name them: sim parties NAME NAME"
         )
-    size = whole("size", SIZE if size is None else size, 2, MOST_SIZE)
+    size = whole("size", PARTY_SIZE if size is None else size, 2, MOST_PARTY_SIZE)
     level = whole("level", planned[len(planned) // 2] if level is None else level, 1, limits.LEVEL)
     options, feet = RunOptions.read(fights, None, seed, workers, cluster, agent), read_distance(distance)
     whole("fights", options.fights, 1, limits.PAIRED_FIGHTS // 100)

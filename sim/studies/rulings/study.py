@@ -26,7 +26,7 @@ from sim.stats.paired import with_typical_spread
 from sim.studies.common.comparison.metrics import MetricChange
 from sim.studies.common.comparison.series import Series, fights_per_scenario, series_of
 from sim.studies.common.comparison.suite import choose_scenarios, refuse_too_many_fights
-from sim.studies.common.comparison.targets import goals_of
+from sim.studies.common.comparison.targets import Goal, goals_of
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, limit_notes, points_in
 from sim.studies.common.levels import Levels, planned_levels
 from sim.studies.common.mechanics import Mechanics
@@ -210,12 +210,10 @@ def _play(
     return {one: one.change(store, usual, other) for one in series} if moved else {}
 
 
-def _band(game: Game, series: Series) -> tuple[float, float] | None:
+def _band(goals: Sequence[Goal], series: Series) -> tuple[float, float] | None:
     """The range that the designer wants this figure to be in, if any."""
-    if series.kind == "build":
-        return FAIR_SCORES
-    goals = (goal for goal in goals_of(game) if goal.metric == "win_rate" and goal.scenario == series.scenarios[0][0])
-    return next(((goal.least, goal.most) for goal in goals), None)
+    own = (goal for goal in goals if (goal.metric, goal.scenario.name) == (series.metric, series.name))
+    return next(((goal.least, goal.most) for goal in own), FAIR_SCORES if series.kind == "build" else None)
 
 
 def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricChange], z: float) -> Row:
@@ -241,8 +239,11 @@ def _row(game: Game, other: Alternative, metric_changes: Mapping[Series, MetricC
     series, largest = max(
         (clear or metric_changes).items(), key=lambda pair: (abs(pair[1].delta), pair[1].error > 0, pair[1].pairs)
     )
+    goals = goals_of(game)
     for one, change in clear.items():
-        if (band := _band(game, one)) and (band[0] <= change.before <= band[1]) != (band[0] <= change.after <= band[1]):
+        if (band := _band(goals, one)) and (band[0] <= change.before <= band[1]) != (
+            band[0] <= change.after <= band[1]
+        ):
             row["overturned"].append(one.name)
     maybe_large = [change for change in metric_changes.values() if max(map(abs, change.bounds())) > _MUCH]
     small = not maybe_large

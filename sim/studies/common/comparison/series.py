@@ -8,6 +8,7 @@ import numpy as np
 
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion, Scenario
+from sim.stats.intervals import Z
 from sim.stats.paired import NO_DIFFERENCE, paired
 from sim.stats.policies import ByPolicy, Estimate, rate_of
 from sim.studies.common.comparison.metrics import MetricChange, per_fight
@@ -30,12 +31,12 @@ class Series:
         """Shares out `fights`, so that each of a build's duels gets its part."""
         return {scenario: math.ceil(fights / len(self.scenarios)) for scenario, _ in self.scenarios}
 
-    def level(self, store: ResultStore, version: GameVersion) -> Estimate:
+    def level(self, store: ResultStore, version: GameVersion, fights: int | None = None, z: float = Z) -> Estimate:
         """The figure and its bounds. A build's duels are independent and equally long, so they count as one sample."""
         runs = [(store.results_of(version, scenario), sign) for scenario, sign in self.scenarios]
-        each = min(len(run) for run, _ in runs)
+        each = min(len(run) for run, _ in runs) if fights is None else math.ceil(fights / len(runs))
         parts = [(ByPolicy.of(per_fight(run, self.metric, each), run.policies), sign) for run, sign in runs]
-        return rate_of(*(part if sign > 0 else part.opposite for part, sign in parts))
+        return rate_of(*(part if sign > 0 else part.opposite for part, sign in parts), z=z)
 
     def change(self, store: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
         """How far the figure moved. A scenario that the edits cannot reach counts as no change."""

@@ -7,6 +7,7 @@ from sim.common.spelling import spelled
 from sim.errors import InputError
 from sim.game import limits
 from sim.game.adventure_steps import kind_named, plan_adventures
+from sim.game.build_targets import is_for_builds
 from sim.game.game import Game
 from sim.game.lineups import Names, line_up, split_members
 from sim.game.player_options import player_builds
@@ -60,17 +61,16 @@ def suite_of(game: Game, levels: Sequence[int]) -> list[Scenario]:
     builds = player_builds(game)
     scenarios += [_outside_a_fight("challenge", name) for name in game.data.challenges if builds]
     scenarios += [_outside_a_fight("adventure", name) for name in game.data.adventures]
-    scenarios = list(
-        dict.fromkeys(scenarios + [scenario_of(name, target) for name, target in game.data.targets.items()])
-    )
+    scenarios += [scenario_of(name, target) for name, target in game.data.targets.items() if not is_for_builds(target)]
+    scenarios = list(dict.fromkeys(scenarios))
     if len(scenarios) + len(levels) * len(builds) ** 2 // 2 > MOST_SCENARIOS:
         raise InputError(
             f"{game.file}: its suite is past the limit of {MOST_SCENARIOS:,} scenarios. Name one, or fewer --levels."
         )
-    return scenarios + [scenario for level in levels for scenario in _duels_at(game, level)]
+    return scenarios + [scenario for level in levels for scenario in duels_at(game, level)]
 
 
-def _duels_at(game: Game, level: int) -> list[Scenario]:
+def duels_at(game: Game, level: int) -> list[Scenario]:
     builds = sorted(player_builds(game))
     return [
         Scenario(f"{one}@{level} v {other}@{level}", f"{one}@{level}", f"{other}@{level}", matchup=(level, one, other))
@@ -82,7 +82,7 @@ def duels_at_other_levels(before: GameVersion, after: GameVersion, levels: Seque
     """The duels of each level that is not among `levels`, and at which the edits can reach a duel."""
     found: list[Scenario] = []
     for level in levels_around([before.game, after.game], levels):
-        duels = [scenario for scenario in _duels_at(after.game, level) if before.can_play(scenario)]
+        duels = [scenario for scenario in duels_at(after.game, level) if before.can_play(scenario)]
         if any(before.fingerprint(scenario) != after.fingerprint(scenario) for scenario in duels):
             found += duels
         if len(found) > MOST_SCENARIOS_AT_ALL_LEVELS:

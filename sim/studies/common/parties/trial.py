@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -108,10 +110,28 @@ class PartyTrial:
 
         return HealthScaler(self.experiment, self.kinds, runs_of, until)
 
+    def in_version(self, game: Game) -> "PartyTrial":
+        """The same parties in an edited game, against the same foes with their health scaled by as much."""
+        if game is self.game:
+            return self
+        other, matchups = copy(self), list(self.kinds)
+        everyone = [*(sheet for matchup in matchups for sheet in matchup.foes), *self.sheets]
+        edited = {sheet: sheet_of(game, sheet.name, sheet.level) for sheet in dict.fromkeys(everyone)}
+        other.game, other.sheets = game, [edited[sheet] for sheet in self.sheets]
+        other.kinds = {
+            replace(matchup_of([edited[sheet] for sheet in matchup.foes]), scale=matchup.scale): kind
+            for matchup, kind in self.kinds.items()
+        }
+        other.roster = PackedRoster(game, list(edited.values()), f"parties at level {self.level}")
+        return other
+
+    def runs(self, parties: Sequence[Party], purpose: object, fights: int) -> list[RosterRun]:
+        """Each party against each group of foes."""
+        return [self._run(party, matchup, purpose, fights) for party in parties for matchup in self.kinds]
+
     def play(self, parties: Sequence[Party], fights: int, purpose: str, until: float) -> NDArray[Any]:
         """The score of each fight, by party, group of foes and fight. `fights` is about the number for each party."""
         each = limits.POLICIES * math.ceil(fights / len(self.kinds) / limits.POLICIES)
-        runs = [self._run(party, matchup, purpose, each) for party in parties for matchup in self.kinds]
-        played = self.experiment.play(runs, until)
+        played = self.experiment.play(self.runs(parties, purpose, each), until)
         self.policies = max(self.policies, *(run.policies for run in played))
         return np.array([run.scores for run in played]).reshape(len(parties), len(self.kinds), each)

@@ -1,0 +1,69 @@
+"""Measures each build's worth to a party in several versions of a game, against the same foes and on the same luck."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from sim.game import limits
+from sim.game.game import Game
+from sim.game.player_options import player_builds
+from sim.simulation.fights.results import FightResults
+from sim.simulation.scenarios import GameVersion, Scenario
+from sim.stats.contrasts import contrasts
+from sim.stats.paired import PairedDifference
+from sim.studies.common.ablation.experiment import MEASURE, Experiment
+from sim.studies.common.parties.trial import PartyTrial
+
+_Key = tuple[tuple[str, ...], int, int]  # the fingerprints of a party's members, which foes it meets, and the seed
+
+
+class WorthMeter:
+    """For one level and size of party. A party that an edit cannot reach is not played again."""
+
+    def __init__(self, experiment: Experiment, game: Game, level: int, size: int) -> None:
+        self.builds = player_builds(game)
+        self.trial = PartyTrial(experiment, game, self.builds, level, size)
+        self.trial.prepare(experiment.runner.done)
+        self._played: dict[_Key, FightResults] = {}
+        self._worths: dict[tuple[GameVersion, int, int], dict[str, PairedDifference]] = {}
+
+    @property
+    def is_uneven(self) -> bool:
+        return any(matchup.flaw for matchup in self.trial.kinds)
+
+    def _keys(self, version: GameVersion, seed: int) -> list[_Key]:
+        """One for each party and group of foes. A party's fight depends on what its members' duels with a foe do."""
+        foes = [f"{matchup.foes[0].name}@{matchup.foes[0].level}" for matchup in self.trial.kinds]
+        members = [f"{build}@{self.trial.level}" for build in self.builds]
+        prints = [[version.fingerprint(Scenario(member, member, foe)) for member in members] for foe in foes]
+        return [
+            (tuple(own[place] for place in party), group, seed)
+            for party in self.trial.design.parties
+            for group, own in enumerate(prints)
+        ]
+
+    def _each(self, fights: int) -> int:
+        """The fights of one party against one group, out of `fights` in all."""
+        count = len(self.trial.design.parties) * len(self.trial.kinds)
+        return limits.POLICIES * math.ceil(fights / count / limits.POLICIES)
+
+    def fill(self, version: GameVersion, fights: int, seed: int, until: float) -> None:
+        each, keys = self._each(fights), self._keys(version, seed)
+        played = [len(self._played.setdefault(key, FightResults())) for key in keys]
+        if min(played) >= each:
+            return
+        trial = self.trial.in_version(version.game)
+        runs = zip(keys, trial.runs(trial.design.parties, (MEASURE, seed), each), played, strict=True)
+        lacking = {key: replace(run, first=count + 1, fights=each - count) for key, run, count in runs if count < each}
+        for key, more in zip(lacking, trial.experiment.play(list(lacking.values()), until), strict=True):
+            self._played[key] += more
+
+    def worths(self, version: GameVersion, fights: int, seed: int) -> dict[str, PairedDifference]:
+        if (key := (version, each := self._each(fights), seed)) not in self._worths:
+            design, runs = self.trial.design, [self._played[own] for own in self._keys(version, seed)]
+            scores = np.array([run.scores[:each] for run in runs]).reshape(len(design.parties), -1, each)
+            policies, misfits = max(run.policies for run in runs), design.misfits(scores.mean(axis=(1, 2)))
+            found = contrasts(design.worth_weights, scores, policies, misfits)
+            self._worths[key] = dict(zip(self.builds, found, strict=True))
+        return self._worths[key]
