@@ -73,7 +73,9 @@ LEVELS = CliOption("levels", "1,5,10", "the levels to compare the builds at, or 
 FOES = CliOption("foes", "NAME,…", "whom to fight, alone and in groups (the builds, and fitting monsters)")
 AGAINST = CliOption("against", "VERSION", "the earlier version: a game's folder, a baseline file or a git revision")
 TOLERANCE = CliOption("tolerance", "2%", "the change in a win rate that is too small to matter (2%)")
-VARY = CliOption("vary", "PATH[=VALUES]", "a value to vary, over 1..10, 10..50:5 or 1d6,1d8", repeats=True)
+VARY = CliOption(
+    "vary", "PATH[=VALUES]", "a value to vary, or a pattern with *, over 1..10, 10..50:5 or 1d6,1d8", repeats=True
+)
 RELATIONSHIP = CliOption("relationship", "cold", "the relationship at the start, from hateful to loyal")
 WATCH = CliOption("watch", None, "run again at each save of the game, until Ctrl-C")
 FOR = CliOption("for", "k=0..3", "a name's values: 0..3, 5..30:5 or 1,3,5", repeats=True)

@@ -1,9 +1,10 @@
 """Sweeps of a duel whose win rate is plain arithmetic."""
 
 import pytest
-from helpers import case_game
+from helpers import CASES, case_game
 
 import sim
+from sim.game.editing.parameters import read_parameters
 
 HEALTH, SECONDS = "characters.foe.health", "weapons.club.seconds"
 
@@ -103,3 +104,62 @@ def test_a_curve_that_turns_round_gets_a_note():
     assert "against its trend as constants.aim goes from 3 to 4" in note
     assert note.count("points") == 1
     assert not any("trend" in note for note in sweep(game, "constants.aim=0..3").meta["notes"])
+
+
+ROSTER = sim.load(CASES / "roster.toml")
+
+
+def test_equal_ranges_of_levels_move_together_and_show_where_a_skill_arrives():
+    result = sim.sweep(ROSTER, "hexer@1..5", "archer@1..5", set={"constants.surge_damage": 4}, fights=2_000)
+    assert [row["level"] for row in result.rows("points")] == [1, 2, 3, 4, 5]
+    assert [(row["path"], row["from"], row["to"]) for row in result.rows("breakpoints")] == [("level", 2, 3)]
+
+
+def test_a_count_and_a_value_give_the_same_figures_as_single_fights():
+    result = sim.sweep(ROSTER, "raider:3", "boar:2..4", vary="constants.k_ax*=0,5", fights=300)
+    assert len(result.rows("points")) == 6
+    for row in result.rows("points"):
+        edit = {"constants.k_axe": row["constants.k_axe"]}
+        alone = sim.fight(ROSTER, "raider:3", f"boar:{row['count']}", set=edit, fights=300)
+        assert row["rate"] == alone.rows("outcomes")[0]["rate"]
+
+
+@pytest.mark.parametrize(
+    ("sides", "vary", "words"),
+    [
+        (("hexer@5..2", "boar"), (), "runs upward"),
+        (("hexer@1..3", "boar:1..2"), "constants.k_axe", "one thing or two"),
+        (("hexer", "boar"), "constants.k*", "these are 4 values"),
+        (("hexer", "boar"), "weapons.*.stamna", "no number in the game"),
+    ],
+)
+def test_bad_ranges_and_patterns(sides, vary, words):
+    with pytest.raises(sim.InputError, match=words):
+        sim.sweep(ROSTER, *sides, vary=vary)
+
+
+def test_what_patterns_match():
+    def settings(*vary, **edits):
+        game = sim.load(ROSTER, edits)
+        found = read_parameters(game, vary, 40, 5)
+        for each in found:
+            assert sim.load(game, {each.path: each.settings[-1]}).digest != game.digest
+        return {each.path: each.settings for each in found}
+
+    assert settings("Constants.K_*e=0..1", "constants.k_axe=7,8") == {
+        "constants.k_axe": [7, 8],
+        "constants.k_pike": [0, 1],
+    }
+    assert settings("weapons.tu*.damage", **{"weapons.tusk.damage": "d6+1"}) == {
+        "weapons.tusk.damage": ["d6 - 1", "d6", "d6+1", "d6 + 2", "d6 + 3"]
+    }
+    grown = settings("characters.hex*.health", **{"characters.hexer.health": "40 * level"})
+    assert grown["characters.hexer.health"][-1] == "40 * level + 4"
+    jabs = {
+        "skills.jab": {"stamina": 1, "effects": {"damage": 3}},
+        "skills.jab2": {"stamina": 1, "effects": [{"damage": 3}]},
+    }
+    assert list(settings("skills.jab*.effects.*.damage=1..2", **jabs)) == [
+        "skills.jab.effects.damage",
+        "skills.jab2.effects.0.damage",
+    ]

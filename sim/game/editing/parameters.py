@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
+from sim.common.wording import some_of
 from sim.errors import InputError
 from sim.game.characters import sheet_of
+from sim.game.editing.patterns import matches
 from sim.game.game import Game
 from sim.game.loading.loader import load
 from sim.game.loading.overrides import parse_setting, plain, spelled_path, split_path
@@ -16,6 +18,8 @@ from sim.game.versions.differences import as_written, resolved
 
 Vary = str | Sequence[str] | Mapping[str, Any]
 MOST_SETTINGS = 100_000
+_AMOUNTS = ("damage", "extra_damage", "heal", "absorb", "health")  # formulas that a flat bonus may be added to
+_MOST_BONUS = 6  # steps, either way
 _NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,4})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
@@ -26,6 +30,7 @@ class Parameter:
     current: Any  # None if the game does not state it
     settings: list[Any]
     stated: bool  # its settings were given, and not chosen around the current one
+    pattern: str | None = None  # that it matched
 
     @property
     def is_numeric(self) -> bool:
@@ -33,7 +38,7 @@ class Parameter:
 
     @property
     def words(self) -> str:
-        return self.path + (f"={_as_range(self.settings)}" if self.stated else "")
+        return (self.pattern or self.path) + (f"={_as_range(self.settings)}" if self.stated else "")
 
 
 def _is_number(value: Any) -> bool:
@@ -138,8 +143,87 @@ def _check_new(game: Game, path: str, value: Any) -> None:
         raise InputError(notes[0].replace("--set:", "--vary:"))
 
 
+def _with_bonus(formula: str, bonus: int) -> str:
+    """Adds to the number that the formula ends with, if it does."""
+    if match := re.fullmatch(r"(.*[\w)])\s*([+-])\s*(\d+)\s*", formula):
+        formula, bonus = match[1], bonus + int(match[2] + match[3])
+    return f"{formula} {'-' if bonus < 0 else '+'} {abs(bonus)}" if bonus else formula
+
+
+def _is_a_sum(formula: str) -> bool:
+    """Whether a number that is added at its end adds to the whole."""
+    while (outer := re.sub(r"\([^()]*\)", "1", formula)) != formula:
+        formula = outer
+    return not re.search(r"[<>=]|\b(adv|dis|let|and|or|not)\b", formula, re.IGNORECASE)
+
+
+def parameter_near(game: Game, path: str, current: Any, most_settings: int) -> Parameter | None:
+    """For a value that the designer did not name in full. None if it is neither a number nor an amount's formula.
+
+    A formula gets a flat bonus or penalty. So does a build's health, which a plain number would stop from growing.
+    """
+    place, step = split_path(path), 1
+    if place[::2] == ("characters", "health") and len(place) == 3:
+        sheet = sheet_of(game, str(place[1]))
+        current = sheet.value("health") if sheet.character.npc else as_written(sheet.rule_text("health"))
+        step = max(1, sheet.value("health") // 20)
+    if _is_number(current):
+        return Parameter(path, current, _around(path, current, most_settings), stated=False)
+    if not (isinstance(current, str) and place[-1] in _AMOUNTS and _is_a_sum(current)):
+        return None
+    most = min(_MOST_BONUS, (most_settings - 1) // 2)
+    settings = [_with_bonus(current, step * bonus) if bonus else current for bonus in range(-most, most + 1)]
+    return Parameter(path, current, settings, stated=False)
+
+
+def _stated(path: str, current: Any, given: Any) -> Parameter:
+    if not isinstance(given, Iterable):
+        settings = [given]
+    else:
+        settings = _read_settings(path, given) if isinstance(given, str) else [plain(each) for each in given]
+    settings = list({repr(each): each for each in settings}.values())
+    if len(settings) < 2:
+        raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
+    return Parameter(path, current, sorted(settings) if all(map(_is_number, settings)) else settings, stated=True)
+
+
+def _named(game: Game, path: str, given: Any, most_settings: int) -> Parameter:
+    current = current_value(game, path)
+    if given is None:
+        if current is None:
+            _check_new(game, path, 1)
+        return Parameter(path, current, _around(path, current, most_settings), stated=False)
+    parameter = _stated(path, current, given)
+    if current is None:
+        _check_new(game, path, parameter.settings[len(parameter.settings) // 2])
+    return parameter
+
+
+def _matching(game: Game, pattern: str, given: Any, most_settings: int) -> list[Parameter]:
+    found = []
+    for path, value in matches(game, pattern).items():
+        is_of_a_character = path.startswith("characters.") and len(split_path(path)) == 3
+        if (current := current_value(game, path) if is_of_a_character else value) is None:
+            continue
+        parameter = (
+            parameter_near(game, path, current, most_settings) if given is None else _stated(path, current, given)
+        )
+        # A range of numbers is not meant for a word or a formula, such as the stamina "weapon".
+        if parameter and (_is_number(current) or not parameter.is_numeric):
+            found.append(replace(parameter, pattern=pattern))
+    if not found:
+        raise InputError(
+            f"--vary {pattern}: no number in the game has such a path. A * stands for any letters within one part of "
+            "a path, as in weapons.*.stamina or skills.*.effects.*.damage."
+        )
+    return found
+
+
 def read_parameters(game: Game, vary: Vary, most_parameters: int, most_settings: int) -> list[Parameter]:
-    """Reads each PATH or PATH=SETTINGS. A path given alone gets up to `most_settings` settings near its value."""
+    """Reads each PATH or PATH=SETTINGS. A path given alone gets up to `most_settings` settings near its value.
+
+    A path with a * is a pattern. A value that is named in full, or by an earlier pattern, keeps those settings.
+    """
     pairs: list[tuple[str, Any]]
     if isinstance(vary, Mapping):
         pairs = list(vary.items())
@@ -148,29 +232,24 @@ def read_parameters(game: Game, vary: Vary, most_parameters: int, most_settings:
             (path.strip(), text or None)
             for path, _, text in (each.partition("=") for each in ([vary] if isinstance(vary, str) else vary))
         ]
-    pairs = [(spelled_path(game.tree, path), given) for path, given in pairs]
-    if not 1 <= len(pairs) <= most_parameters or len({split_path(path) for path, _ in pairs}) < len(pairs):
+    named = [(spelled_path(game.tree, path), given) for path, given in pairs if "*" not in path]
+    if not pairs or len(named) > most_parameters or len({split_path(path) for path, _ in named}) < len(named):
         raise InputError(
             f"--vary: name 1 to {most_parameters} different values, as in --vary skills.push.stamina=5..10."
         )
-    if not all(split_path(path) for path, _ in pairs):
+    if not all(split_path(path) for path, _ in named):
         raise InputError("--vary: put the value's path first, as in --vary skills.push.stamina=5..10.")
-    parameters = []
-    for path, given in pairs:
-        current = current_value(game, path)
-        if current is None and given is None:
-            _check_new(game, path, 1)
-        if given is None:
-            settings = _around(path, current, most_settings)
-        elif not isinstance(given, Iterable):
-            settings = [given]
-        else:
-            settings = _read_settings(path, given) if isinstance(given, str) else [plain(each) for each in given]
-        settings = list({repr(each): each for each in settings}.values())
-        if len(settings) < 2:
-            raise InputError(f"--vary {path}: give two values or more, as in {path}=1..10.")
-        if current is None:
-            _check_new(game, path, settings[len(settings) // 2])
-        settings = sorted(settings) if all(map(_is_number, settings)) else settings
-        parameters.append(Parameter(path, current, settings, stated=given is not None))
-    return parameters
+    found = {split_path(path): _named(game, path, given, most_settings) for path, given in named}
+    for pattern, given in pairs:
+        for parameter in _matching(game, pattern, given, most_settings) if "*" in pattern else ():
+            found.setdefault(split_path(parameter.path), parameter)
+    if len(found) > most_parameters:
+        paths = some_of([parameter.path for parameter in found.values()], 3)
+        problem = f"these are {len(found):,} values ({paths}), and the limit here is {most_parameters}."
+        raise InputError(f"--vary: {problem} Use a narrower pattern, or name each value.")
+    return list(found.values())
+
+
+def vary_words(parameters: Sequence[Parameter]) -> list[str]:
+    """The options that name these values on the command line."""
+    return [word for text in dict.fromkeys(each.words for each in parameters) for word in ("--vary", text)]

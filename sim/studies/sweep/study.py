@@ -10,7 +10,7 @@ from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.execution.precision import FEWEST
 from sim.game import limits
-from sim.game.editing.parameters import Parameter, Vary, read_parameters
+from sim.game.editing.parameters import Parameter, Vary, read_parameters, vary_words
 from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
@@ -28,6 +28,7 @@ from sim.studies.common.levels import Levels
 from sim.studies.common.metadata import describe
 from sim.studies.sweep import PRESENTATION
 from sim.studies.sweep.breakpoints import Point, breakpoints, curves_of, reversal_notes
+from sim.studies.sweep.ranges import Range, RangedVersion, filled, read_ranges, with_ranges
 
 MOST_POINTS = 2_500
 _BUDGET = 300_000  # fights, shared among the settings and series
@@ -52,10 +53,22 @@ def sweep(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Play a scenario, or else the suite, at each setting of one value or two: `vary="skills.push.stamina=3..9"`."""
-    game = load(game, set, patch)
-    parameters = read_parameters(game, vary, 2, 12)
-    scenarios, words = choose_scenarios(game, party, foes, distance, surprised, levels)
+    """Play a scenario, or else the suite, at each setting of one value or two: `vary="skills.push.stamina=3..9"`.
+
+    A range in a side, such as "hexer@1..10" or "goblin:2..8", counts as one of the two.
+    """
+    game, ranges = load(game, set, patch), read_ranges(party, foes)
+    values = read_parameters(game, vary, 2, 12) if vary or not ranges else []
+    if len(parameters := [*ranges.values(), *values]) > 2:
+        raise InputError("sweep: it varies one thing or two, and a range of levels or counts is one. Leave one out.")
+    if ranges and party is not None:
+        lowest = {key: key[1] for key in ranges}
+        sides = filled(party, lowest), foes and filled(foes, lowest)
+        (first,), words = choose_scenarios(game, *sides, distance, surprised, levels)
+        scenario, typed = with_ranges(first, party, foes)
+        scenarios, words = [scenario], typed + words[len(typed) :]
+    else:
+        scenarios, words = choose_scenarios(game, party, foes, distance, surprised, levels)
     grid, series = list(product(*(range(len(parameter.settings)) for parameter in parameters))), series_of(scenarios)
     if len(grid) > MOST_POINTS:
         raise InputError(
@@ -64,13 +77,11 @@ def sweep(
     usual = max(400, min(10_000, _BUDGET // len(grid) // len(series) // 100 * 100))
     options = RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=usual)
     refuse_too_many_fights(options)
-    versions, refused = _versions(game, parameters, grid, scenarios)
+    versions, refused = _versions(game, ranges, values, grid, scenarios)
 
     with options.runner("sweep", game, scenarios, [parameter.words for parameter in parameters]) as runner:
         store = ResultStore(runner, options)
-        now = GameVersion(game)
-        first = now if all(map(now.can_play, scenarios)) else next(iter(versions.values()))
-        store.adapt(first, list(versions.values()), scenarios)
+        _learn(store, game, versions, len(ranges), scenarios)
         _play(store, list(versions.values()), scenarios)
     rows = [_row(store, parameters, point, version, one) for one in series for point, version in versions.items()]
     ends = {one: _ends(store, versions, one, len(series)) for one in series}
@@ -81,7 +92,7 @@ def sweep(
     meta = describe(
         game,
         f"A sweep of {' and '.join(parameter.path for parameter in parameters)}",
-        ["sweep", *words, *(word for parameter in parameters for word in ("--vary", parameter.words))],
+        ["sweep", *words, *vary_words(values)],
         options,
         **store.effort,
         paths=[parameter.path for parameter in parameters],
@@ -96,13 +107,31 @@ def sweep(
         one.name: max((one.level(store, version) for version in versions.values()), key=lambda each: each.half_width)
         for one in (series if options.precision else ())
     }
-    meta["notes"] += reversal_notes(curves) + precision_notes(options.precision, widest)
+    of_values = [curve for curve in curves if curve and curve[0].row["path"] in [each.path for each in values]]
+    meta["notes"] += reversal_notes(of_values) + precision_notes(options.precision, widest)
     meta["notes"] += (
         [f"{len(refused)} of {len(grid)} settings were left out. The first: {refused[0]}"] if refused else []
     )
     return Result(
         meta, _tables(parameters, rows, jumps, meta["ranked"][: 3 if len(parameters) == 1 else 1]), PRESENTATION
     ).save(out)
+
+
+def _learn(
+    store: ResultStore, game: Game, versions: dict[Point, GameVersion], ranges: int, scenarios: list[Scenario]
+) -> None:
+    """Each level or count has the play that `sim fight` would give it. The values' settings adapt from that."""
+    groups: dict[Point, list[GameVersion]] = {}
+    for point, version in versions.items():
+        groups.setdefault(point[:ranges], []).append(version)
+    firsts = []
+    for own, *_ in groups.values():
+        now = RangedVersion(game, own.numbers) if isinstance(own, RangedVersion) else GameVersion(game)
+        firsts.append(now if all(map(now.can_play, scenarios)) else own)
+    if ranges:  # learning them together is quicker
+        store.learner.stored_plays(game, [first.lesson(scenarios[0], store.options.agents) for first in firsts])
+    for first, group in zip(firsts, groups.values(), strict=True):
+        store.adapt(first, group, scenarios)
 
 
 def _play(store: ResultStore, versions: list[GameVersion], scenarios: list[Scenario]) -> None:
@@ -130,14 +159,20 @@ def _play(store: ResultStore, versions: list[GameVersion], scenarios: list[Scena
 
 
 def _versions(
-    game: Game, parameters: list[Parameter], grid: list[Point], scenarios: list[Scenario]
+    game: Game,
+    ranges: dict[Range, Parameter],
+    parameters: list[Parameter],
+    grid: list[Point],
+    scenarios: list[Scenario],
 ) -> tuple[dict[Point, GameVersion], list[str]]:
     """The game at each setting, and the errors of the settings that make it illegal."""
     versions, refused = {}, []
     for point in grid:
-        values = {parameter.path: parameter.settings[place] for parameter, place in zip(parameters, point, strict=True)}
+        numbers = {key: ranges[key].settings[place] for key, place in zip(ranges, point, strict=False)}
+        places = zip(parameters, point[len(ranges) :], strict=True)
         try:
-            version = GameVersion(load(game, values))
+            edited = load(game, {parameter.path: parameter.settings[place] for parameter, place in places})
+            version = RangedVersion(edited, numbers) if ranges else GameVersion(edited)
             for scenario in scenarios:
                 version.fingerprint(scenario)
             versions[point] = version
@@ -201,7 +236,7 @@ def _at(parameters: list[Parameter], row: Row) -> str:
         else [parameter.path for parameter in parameters]
     )
     settings = [
-        f"{name} " * (len(parameters) > 1) + str(row[parameter.path])
+        f"{name} " * (len(parameters) > 1 or name == parameter.path) + str(row[parameter.path])
         for name, parameter in zip(names, parameters, strict=True)
     ]
     return f"{rough_percent(row['rate'])} at {' and '.join(settings)}"
