@@ -71,6 +71,7 @@ DISTANCE = CliOption("distance", "FEET", "between the two lines (30, or the enco
 SURPRISED = CliOption("surprised", "SIDE", "party, foes or none")
 LEVELS = CliOption("levels", "1,5,10", "the levels to compare the builds at, or a range: 1..10")
 FOES = CliOption("foes", "NAME,…", "whom to fight, alone and in groups (the builds, and fitting monsters)")
+PARTY = CliOption("party", "N|NAME,…", "fight in a typical party of this size, or beside these allies (alone)")
 AGAINST = CliOption("against", "VERSION", "the earlier version: a game's folder, a baseline file or a git revision")
 TOLERANCE = CliOption("tolerance", "2%", "the change in a win rate that is too small to matter (2%)")
 VARY = CliOption(

@@ -112,11 +112,13 @@ def test_the_steps_of_a_nerf():
     effects = {"damage": "3d8 + level / 2 + k"}
     game = sim.load(GAME, {"constants.k": 2, "skills.zap": {"stamina": 1, "effects": effects}})
     found = [(each.path, [step for _, step in each.steps]) for each in weakenings(game, [("skills", "zap")])]
+    shares = ["* 3 / 4", "/ 2", "/ 3", "/ 4", "/ 6", "/ 10"]
     assert found == [
         ("skills.zap.cooldown", [1, 2, 3]),
         ("skills.zap.stamina", [2, 3, 4]),
         ("skills.zap.effects.damage", ["2d8 + level / 2 + k", "1d8 + level / 2 + k"]),
         ("skills.zap.effects.damage", ["3d6 + level / 2 + k", "3d4 + level / 2 + k"]),
         ("skills.zap.effects.damage", [f"3d8 + level / {number} + k" for number in range(3, 9)]),
+        ("skills.zap.effects.damage", [f"(3d8 + level / 2 + k) {share}" for share in shares]),
         ("constants.k", [1, 0]),
     ]

@@ -1,6 +1,19 @@
 """`sim builds`: what is the strongest legal build?"""
 
-from sim.commands import DISTANCE, EXECUTION, FIGHTS, FORMAT, GAME, OUT, TABLE, CliOption, Command, Positional
+from sim.commands import (
+    DISTANCE,
+    EXECUTION,
+    FIGHTS,
+    FOES,
+    FORMAT,
+    GAME,
+    OUT,
+    PARTY,
+    TABLE,
+    CliOption,
+    Command,
+    Positional,
+)
 from sim.result import Deferred, FileFormat, Presentation
 
 PRESENTATION = Presentation(
@@ -13,6 +26,10 @@ COMMAND = Command(
         Positional("names", "NAME", "the builds to start from (all but the npcs)", "*"),
         CliOption("level", "N", "the level to search at (the one the builds are written at)"),
         CliOption("effort", "N", "how long to search, as a multiple of the usual (1)"),
+        PARTY.described(
+            "find the best member of a typical party of this size, or for these allies (the best duellist)"
+        ),
+        FOES.described("with --party, the monsters to choose the opposition from (all of them)"),
         DISTANCE,
         FIGHTS.described("how many fresh fights confirm each duel (2,000)"),
         *EXECUTION,

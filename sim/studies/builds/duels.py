@@ -1,7 +1,10 @@
-"""Plays many short runs of duels, each in a game and on a seed of its own."""
+"""Plays many short runs of duels, each in a game and on a seed of its own.
+
+With --party, a build's "duel" is a fight of its whole party, and `foes` is the title of a `PartyFight`.
+"""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sim.agents.learning.play import Play
@@ -30,8 +33,20 @@ class Duel:
     fights: int
 
 
+@dataclass(frozen=True)
+class PartyFight:
+    allies: tuple[str, ...]
+    foes: str  # as in goblin@1:8
+    health: int  # of each foe
+    kind: str
+    is_even: bool
+
+
+Sides = tuple[str, str | PartyFight]
+
+
 def skills_used(counts: Counts) -> frozenset[str]:
-    """The skills that the party's fighter used at least once."""
+    """The skills that the party's first fighter used at least once."""
     uses = zip(counts.names.skills, counts.skills[0], strict=True)
     return frozenset(skill for (who, skill), count in uses if who == 0 and count)
 
@@ -41,8 +56,20 @@ def work(duels: int, fights: int) -> int:
     return duels * (fights + _PACKING)
 
 
-def _pack(game: Game, sides: tuple[str, str], distance: float | None, agents: tuple[str, str]) -> PackedScenario:
-    return PackedScenario.pack(game, line_up(game, *sides, distance), agents)
+def _line_up(game: Game, build: str, against: str | PartyFight, distance: float | None) -> Lineup:
+    if isinstance(against, str):
+        return line_up(game, build, against, distance)
+    lineup = line_up(game, [build, *against.allies], against.foes, distance)
+    foe = next(each.sheet for each in lineup.entrants if each.side == 1)
+    scaled = replace(foe, own_rules=foe.own_rules | {"health": str(against.health)})
+    entrants = (
+        replace(each, sheet=scaled) if each.side == 1 and not each.summoned else each for each in lineup.entrants
+    )
+    return replace(lineup, entrants=tuple(entrants))
+
+
+def _pack(game: Game, sides: Sides, distance: float | None, agents: tuple[str, str]) -> PackedScenario:
+    return PackedScenario.pack(game, _line_up(game, *sides, distance), agents)
 
 
 class DuelRunner:
@@ -53,6 +80,7 @@ class DuelRunner:
         self.fights = self.activations = self.work = 0
         self.learner = Learner(runner, log)
         self.learned: Play | None = None
+        self.party_fights: dict[str, PartyFight] = {}
         self._kept: dict[Hashable, FightResults] = {}
 
     def learn(self, duels: Sequence[Duel], share: float) -> None:
@@ -93,8 +121,11 @@ class DuelRunner:
             self.fights, self.activations = self.fights + len(result), self.activations + result.activations
         return [self._kept[job.key] for job in jobs]
 
+    def _sides(self, duel: Duel) -> Sides:
+        return f"{duel.party}@{self.level}", self.party_fights.get(duel.foes, f"{duel.foes}@{self.level}")
+
     def _lineup(self, duel: Duel) -> Lineup:
-        return line_up(duel.game, f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}", self.distance)
+        return _line_up(duel.game, *self._sides(duel), self.distance)
 
     def _lesson(self, duel: Duel) -> Lesson:
         lineup = self._lineup(duel)
@@ -103,9 +134,10 @@ class DuelRunner:
 
     def _setup(self, duel: Duel, key: str) -> ScenarioSetup:
         """A candidate has no priority list, and so the usual agent for it is the tactical one."""
-        sides = f"{duel.party}@{self.level}", f"{duel.foes}@{self.level}"
+        sides = self._sides(duel)
+        fighters = 2 if isinstance(sides[1], str) else 2 * (1 + len(sides[1].allies))  # near enough to size the chunks
         pack = partial(_pack, duel.game, sides, self.distance)
-        return ScenarioSetup(pack, USUAL_AGENTS, 2, (key, sides, self.distance), (duel.game,))
+        return ScenarioSetup(pack, USUAL_AGENTS, fighters, (key, repr(sides), self.distance), (duel.game,))
 
     def _job(self, duel: Duel) -> FightJob[Counts]:
         # The search's games differ from the study's only in the party's build.

@@ -12,7 +12,7 @@ from sim.game import limits
 from sim.game.characters import sheet_of
 from sim.game.editing.toml_text import table_text
 from sim.game.game import Game
-from sim.game.lineups import Names, line_up, names_among
+from sim.game.lineups import Names, line_up, names_among, read_distance, split_names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.result import Listing, Result, Row
@@ -27,10 +27,13 @@ from sim.studies.builds.duels import Duel, DuelRunner, skills_used, work
 from sim.studies.builds.edge import EdgeFinder
 from sim.studies.builds.edge import expected_work as edge_work
 from sim.studies.builds.edge_tables import edge_findings, edge_tables, nerf_words
+from sim.studies.builds.party_fights import party_fights
 from sim.studies.builds.search import FINALISTS, Search, expected_work
+from sim.studies.common.ablation.experiment import Experiment
 from sim.studies.common.estimates import rate
 from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.metadata import build_notes, describe
+from sim.studies.common.parties.allies import PartyLike, read_party
 
 FIGHTS = 2_000
 
@@ -40,6 +43,8 @@ def builds(
     *names: Names,
     level: int | str | None = None,
     effort: float | str | None = None,
+    party: PartyLike = None,
+    foes: Names | None = None,
     distance: float | None = None,
     fights: int | str | None = None,
     seed: int | str | None = None,
@@ -49,32 +54,42 @@ def builds(
     patch: Patches = None,
     out: Location | None = None,
 ) -> Result:
-    """Search for the legal build that scores most in duels with the game's builds, starting from those named."""
+    """Search for the legal build that scores most in duels with the game's builds, starting from those named.
+
+    With `party`, search for the one that is worth most to that party.
+    """
     game = load(game, set, patch)
-    opponents = player_builds(game)
-    starts = _starts(game, names, opponents)
+    players, allies = player_builds(game), read_party(game, party)
+    starts = _starts(game, names, players)
+    if foes is not None and not allies:
+        raise InputError(
+            "--foes: the builds duel each other. To have them fight monsters, add --party, as in --party 4."
+        )
     written = max(game.data.characters[name].level for name in starts)
     level = whole("level", written if level is None else level, 1, limits.LEVEL)
     effort, options = read_effort(effort), RunOptions.read(fights, None, seed, workers, cluster, usual_fights=FIGHTS)
     # This refuses a bad distance, or a build that is illegal at this level, before the search and not after it.
-    lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in opponents]
+    lineups = [line_up(game, f"{name}@{level}", f"{name}@{level}", distance) for name in players]
     choices = Choices(game, level)
     labels = list(islice((name for n in count(1) if (name := f"found_{n}") not in game.data.characters), FINALISTS))
-    own_pairs = list(combinations_with_replacement(opponents, 2))
-    expected = expected_work(len(starts), opponents, effort)
-    expected += work(len(own_pairs) + FINALISTS * len(opponents), options.fights)
-    expected += edge_work(len(opponents), options.fights)
 
-    with options.runner("builds", game, starts, level, effort, distance) as runner:
+    with options.runner("builds", game, starts, level, effort, distance, allies and allies.text, foes) as runner:
+        experiment = Experiment(runner, options, read_distance(distance))
+        in_party = party_fights(experiment, allies, players, level, foes) if allies else {}
+        opponents = list(in_party) or players
+        own_pairs = list(product(players, opponents) if allies else combinations_with_replacement(players, 2))
+        expected = expected_work(len(starts), opponents, effort) + edge_work(len(opponents), options.fights)
+        expected += work(len(own_pairs) + FINALISTS * len(opponents), options.fights)
         duel_runner = DuelRunner(runner, options.plays, level, distance, expected)
+        duel_runner.party_fights, duel_runner.learned = in_party, experiment.learned
         duel_runner.learn([Duel(game, *pair, 0, 0) for pair in own_pairs], 1)
         search = Search(choices, opponents, labels[0], options.seed, duel_runner)
         found = dict(zip(labels, search.run(starts, effort), strict=False))
         extended = choices.game_with(found)
         played = _confirm(duel_runner, extended, [*own_pairs, *product(found, opponents)], options)
-        scores = {build: [_score(played, build, foes) for foes in opponents] for build in [*found, *opponents]}
+        scores = {build: [_score(played, build, each) for each in opponents] for build in [*found, *players]}
         winner, edge = found[labels[0]], None
-        if build_tables.is_clearly_stronger(scores[labels[0]], (scores[name] for name in opponents)):
+        if build_tables.is_clearly_stronger(scores[labels[0]], (scores[name] for name in players)):
             finder = EdgeFinder(choices, opponents, labels[0], options.seed, options.fights, duel_runner)
             edge = finder.run(winner, search.first(winner.origin))
 
@@ -89,22 +104,30 @@ def builds(
         )
         for name, build in found.items()
     ]
-    tables, findings = build_tables.summarise(finalists, duels, scores, len(search.tried | search.results.keys()))
-    tables |= edge_tables(edge, labels[0])
+    tried = len(search.tried | search.results.keys())
+    tables, findings = build_tables.summarise(finalists, duels, scores, tried, allies and allies.title)
+    tables |= edge_tables(edge, labels[0]) | ({"opposition": build_tables.opposition(in_party)} if allies else {})
     findings[1:1] = edge_findings(edge, labels[0], winner.origin, game) if edge else []
+    if not all(fight.is_even for fight in in_party.values()):
+        findings.insert(
+            0, "Scaling the foes' health never made these fights close, so the figures show little. Name other --foes."
+        )
     words = ["builds", *(starts if names else ()), "--level", str(level), "--effort", f"{effort:.10g}"]
+    words += allies.words if allies else []
+    words += [] if foes is None else ["--foes", ",".join(split_names(foes))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     meta = describe(
         game,
-        f"The strongest builds found at level {level}",
+        f"The strongest builds found at level {level}" + (f", {allies.title}" if allies else ""),
         words,
         options,
         level=level,
-        fights=duel_runner.fights,
-        activations=duel_runner.activations,
+        party=allies and allies.text,
+        fights=experiment.fights + duel_runner.fights,
+        activations=experiment.activations + duel_runner.activations,
         seconds=runner.seconds,
         distance=lineups[0].encounter.distance,
-        candidates=len(search.tried | search.results.keys()),
+        candidates=tried,
         toml=listing.text,
         nerf=nerf_words(edge),
         findings=findings,
@@ -173,7 +196,7 @@ def _notes(search: Search, finalists: Sequence[build_tables.Finalist]) -> list[s
             name for name in origins if {"weapons", "armor"}.isdisjoint(characters[name].allowed.model_fields_set)
         ]:
             notes.append(f"Any build's gear is open to {listed(free)}. To limit a class, give it the key 'allowed'.")
-    if scripted := [name for name in search.opponents if characters[name].priority is not None]:
+    if scripted := [name for name in player_builds(game) if characters[name].priority is not None]:
         notes.append(
             f"The builds found are played by the tactical agent, but a priority list plays {listed(scripted)}. "
             "Some of the gap may come from the play, and not from the build."

@@ -8,9 +8,12 @@ from sim.common.wording import listed, plural, rough_percent
 from sim.game.characters import Sheet
 from sim.result import Column, Result, Row, Table
 from sim.stats.policies import ByPolicy, rate_of
+from sim.studies.builds.duels import PartyFight
 from sim.studies.common.estimates import BOUNDS, bounded, named, rate_in
 
 _SATURATED = 0.99
+_ONLY_DUELS = "It scores only duels. To judge builds beside allies, add --party 4, or run sim parties."
+_IN_DUELS = "in duels against the game's builds"
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,12 @@ class Finalist:
 
 
 def summarise(
-    finalists: Sequence[Finalist], duels: list[Row], scores: Mapping[str, list[ByPolicy]], tried: int
+    finalists: Sequence[Finalist], duels: list[Row], scores: Mapping[str, list[ByPolicy]], tried: int, party: str | None
 ) -> tuple[dict[str, Table], list[str]]:
-    """The finalists keep the search's order. Sorting them by these fights would bias the best score upward."""
+    """The finalists keep the search's order. Sorting them by these fights would bias the best score upward.
+
+    `party` says where they fought, as in "beside knight and cleric". It is None for duels.
+    """
     origins = {finalist.sheet.name: finalist.origin for finalist in finalists}
     rows = [_standing(name, origins.get(name), duels, own) for name, own in scores.items()]
     found, own = rows[: len(finalists)], sorted(rows[len(finalists) :], key=lambda row: -row["rate"])
@@ -46,7 +52,7 @@ def summarise(
     attributes = list(finalists[0].sheet.attributes)
     tables = {
         "builds": Table.of(
-            "Mean score against the game's builds, on fresh seeds",
+            f"Mean score {party or _IN_DUELS}, on fresh seeds",
             found + own,
             build,
             Column("started_from", "Started from"),
@@ -62,15 +68,24 @@ def summarise(
             Column("skills_used", "Skills used, or passive"),
             Column("skills_unused", "Never used"),
         ),
-        "duels": Table.of("Each duel", duels, build, Column("foes", "Against"), score, only=[]),
+        "duels": Table.of("Each fight", duels, build, Column("foes", "Against"), score, only=[]),
     }
     is_stronger = is_clearly_stronger(scores[found[0]["build"]], (scores[row["build"]] for row in own))
-    findings = [_verdict(found[0], own, is_stronger), *_on_best(found[0]), *_shared(finalists, attributes)]
+    findings = [_verdict(found[0], own, is_stronger, party), *_on_best(found[0]), *_shared(finalists, attributes)]
     findings.append(
         f"The search tried {plural(tried, 'build')}, and proves no maximum. Another --seed or more --effort may find a "
-        "stronger one. It scores only duels, against these builds. For their worth to a party, run sim parties."
+        "stronger one. " + ("It scores only these fights." if party else _ONLY_DUELS)
     )
     return tables, findings
+
+
+def opposition(fights: Mapping[str, PartyFight]) -> Table:
+    rows: list[Row] = [
+        {"kind": each.kind, "foes": each.foes, "health": each.health, "allies": list(each.allies)}
+        for each in fights.values()
+    ]
+    columns = Column("kind", "Kind"), Column("foes", "Foes"), Column("health", "Health of each", "count")
+    return Table.of("The opposition, as evened out for an average build", rows, *columns, Column("allies", "Allies"))
 
 
 def as_toml_file(result: Result) -> str:
@@ -109,7 +124,7 @@ def is_clearly_stronger(best: Sequence[ByPolicy], own: Iterable[Sequence[ByPolic
     return rate_of(*best).low > max(rate_of(*scores).high for scores in own)
 
 
-def _verdict(best: Row, own: list[Row], is_stronger: bool) -> str:
+def _verdict(best: Row, own: list[Row], is_stronger: bool, party: str | None) -> str:
     if is_stronger:
         verdict = "is clearly stronger than"
     elif best["high"] < own[0]["low"]:
@@ -117,19 +132,20 @@ def _verdict(best: Row, own: list[Row], is_stronger: bool) -> str:
     else:
         verdict = "is not clearly stronger than"
     return (
-        f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}, in duels. Against the "
-        f"game's builds it scores {rate_in(best)}, and {own[0]['build']} scores {rate_in(own[0])}."
+        f"The best build found, {best['build']}, {verdict} the game's best, {own[0]['build']}, {party or 'in duels'}. "
+        f"{'Its party' if party else 'It'} scores {rate_in(best)}, "
+        f"and {'that of ' * bool(party)}{own[0]['build']} scores {rate_in(own[0])}."
     )
 
 
 def _on_best(best: Row) -> Iterator[str]:
     worst = rate_in(best, "worst_rate")
     if best["worst_rate"] < 1:
-        yield f"The hardest duel for {best['build']} is against {best['worst_against']}, where it scores {worst}."
+        yield f"The hardest fight for {best['build']} is against {best['worst_against']}, where it scores {worst}."
     if best["rate"] >= _SATURATED:
         yield "So near 100%, scores hardly tell the strongest builds apart. Paste them in and search again to do that."
     if best["timeout_rate"] >= 0.01:
-        yield f"{rough_percent(best['timeout_rate'], 1)} of its duels time out, which scores half."
+        yield f"{rough_percent(best['timeout_rate'], 1)} of its fights time out, which scores half."
 
 
 def _shared(finalists: Sequence[Finalist], attributes: list[str]) -> Iterator[str]:

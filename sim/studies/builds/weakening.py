@@ -23,6 +23,7 @@ _POWERS = {
     **dict.fromkeys(("range", "radius", "cone", "line"), 5),
 }
 _DICE, _MOST_STEPS, _DEAREST = (100, 20, 12, 10, 8, 6, 4), 32, 4
+_SHARES = ((3 / 4, "* 3 / 4"), (1 / 2, "/ 2"), (1 / 3, "/ 3"), (1 / 4, "/ 4"), (1 / 6, "/ 6"), (1 / 10, "/ 10"))
 _NUMBER = re.compile(r"(?P<faces>(?<=[\d)]d)|(?<=\bd))\d+|(?<![\w.])\d+")
 
 
@@ -99,3 +100,5 @@ def _ladders(value: Any, is_cost: bool, least: int, key: str) -> Iterator[list[t
         else:
             numbers = _between(old, min(old, int(is_cost or tail.startswith("d"))))
         yield [(_size(old, new), re.sub(r" *\+ *0(?= *([-+)]|$))", "", f"{head}{new}{tail}")) for new in numbers]
+    if not (is_cost or least):  # a share of the whole formula reads badly, so it counts as larger than any other step
+        yield [(2 - share, f"({value}) {words}") for share, words in _SHARES]

@@ -12,9 +12,10 @@ from sim.stats.contrasts import contrasts
 from sim.stats.intervals import z_for
 from sim.stats.paired import PairedDifference, with_typical_spread
 from sim.stats.policies import ByPolicy, rate_of
+from sim.studies.common.ablation.experiment import BOSS, EVEN, HORDE
 from sim.studies.common.estimates import bounded, named, points_in, rate_in
 from sim.studies.common.parties.design import Party
-from sim.studies.common.parties.trial import BOSS, EVEN, HORDE, PartyTrial
+from sim.studies.common.parties.trial import PartyTrial
 
 FAIR_WORTH = 0.05  # a build whose worth is within this of the average is about average
 MUST_HAVE, NEVER_WORTH = 0.25, -0.10  # the lead of the parties that have a build; and a build's worth

@@ -10,6 +10,7 @@ COMMAND = Command(
     (
         Positional("names", "NAME", "skills, feats, builds, or some of each (all)", "*"),
         commands.LEVELS,
+        commands.PARTY,
         commands.FOES,
         commands.DISTANCE,
         CliOption("cross-check", "AGENT", "a second agent to try each verdict with, or none (casual)"),

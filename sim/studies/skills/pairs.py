@@ -64,7 +64,7 @@ def _shared(one: StudiedSkill, other: StudiedSkill) -> list[tuple[Ablation, Abla
     return [
         (a, b)
         for a, b in pairs
-        if a.settings == b.settings or set(a.settings) >= set(a.build.solo_settings) <= set(b.settings)
+        if a.settings == b.settings or set(a.settings) >= set(a.build.main_settings) <= set(b.settings)
     ]
 
 

@@ -34,6 +34,7 @@ from sim.studies.common.estimates import precision_notes
 from sim.studies.common.fight_notes import rest_notes
 from sim.studies.common.levels import Levels, level_notes, planned_levels, read_levels
 from sim.studies.common.metadata import build_notes, describe
+from sim.studies.common.parties.allies import PartyLike, PartyOption, read_party
 from sim.studies.common.resources import awaits_a_resource, could_pay
 from sim.studies.skills import PRESENTATION
 from sim.studies.skills import findings as skill_findings
@@ -68,6 +69,7 @@ def skills(
     game: GameLike = None,
     *names: Names,
     levels: Levels = None,
+    party: PartyLike = None,
     foes: Names | None = None,
     distance: float | None = None,
     cross_check: str | None = None,
@@ -84,6 +86,7 @@ def skills(
     """Ban each skill of each build, and swap it for another. `names` narrows that to some skills, or some builds."""
     game = load(game, set, patch)
     builds, wanted, feats = _read_names(game, names)
+    allies = read_party(game, party)
     typed = [name for group in names for name in split_names(group)]
     if not wanted and (feats or (game.data.feats and not learnable(game))):
         tables = feat_tables(game, builds, feats or list(game.data.feats))
@@ -103,9 +106,11 @@ def skills(
     first, most = (first, first * _REFINED) if fights is None and not options.precision else (options.fights,) * 2
     first = min(first, 2 * _FEWEST) if options.precision else first
 
-    with options.runner("skills", game, typed, steps, foes, feet, second, first, most) as runner:
+    with options.runner(
+        "skills", game, typed, steps, foes, feet, second, first, most, allies and allies.text
+    ) as runner:
         experiment = Experiment(runner, options, feet)
-        _set_up(experiment, game, builds_studied, foes, [each.skill for each in subjects] + list(untaken))
+        _set_up(experiment, game, builds_studied, allies, foes, [each.skill for each in subjects] + list(untaken))
         added = [with_untaken_skill(build, name) for name, candidates in untaken.items() for build in candidates]
         ablations = [each for subject in subjects for each in subject.ablations] + added
         variants = partial(variants_to_learn, builds_studied, ablations)
@@ -138,12 +143,13 @@ def skills(
     feats = feats if wanted else [name for name in game.data.feats if not typed or name in planned or name in feats]
     tables |= feat_tables(game, builds, feats) if feats else {}
     words = ["skills", *typed, "--levels", ",".join(map(str, steps))]
+    words += allies.words if allies else []
     words += [] if foes is None else ["--foes", ",".join(split_names(foes))]
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     words += [] if cross_check is None else ["--cross-check", cross_check]
     meta = describe(
         game,
-        "What the skills are worth",
+        "What the skills are worth" + (f" {allies.title}" if allies else ""),
         words,
         replace(options, fights=limits.FIGHTS) if fights is None else options,
         fights=experiment.fights,
@@ -169,7 +175,13 @@ def skills(
     meta["notes"] += build_notes(build.sheet for build in builds_studied) + matchup_notes(builds_studied)
     if social := [each.skill for each in subjects if any(setting == WITH_AN_ALLY for _, setting in each.cells)]:
         meta["notes"].append(
-            f"Tried with one ally at most, so perhaps worth more in a party: {some_of(list(dict.fromkeys(social)))}."
+            f"Tried with one ally at most, so perhaps worth more in a party: {some_of(list(dict.fromkeys(social)))}. "
+            "To measure that, add --party 4."
+        )
+    if allies:
+        meta["notes"].append(
+            "Each figure is the change in the whole party's win rate. One member moves that less than it does its own "
+            "in a fight alone, and the limits for the verdicts are the same."
         )
     meta["notes"] += rest_notes(build.sheet for build in builds_studied)
     meta["notes"] += scripted_notes([build.sheet for build in builds_studied], options.agents[0])
@@ -260,12 +272,22 @@ def _choose(
 
 
 def _set_up(
-    experiment: Experiment, game: Game, builds_studied: list[StudiedBuild], foes: Names | None, studied: list[str]
+    experiment: Experiment,
+    game: Game,
+    builds_studied: list[StudiedBuild],
+    allies: PartyOption | None,
+    foes: Names | None,
+    studied: list[str],
 ) -> None:
     helping = {name for name in studied if helps_allies(game, game.data.skills[name])}
     for level in dict.fromkeys(build.sheet.level for build in builds_studied):
         here = [build for build in builds_studied if build.sheet.level == level]
-        opponents = opponents_at(game, level, foes, max(build.sheet.value("health") for build in here))
+        sheets = [build.sheet for build in here]
+        health = max(sheet.value("health") for sheet in sheets)
+        opponents = allies.opponents(sheets, foes) if allies else opponents_at(game, level, foes, health)
         pack_rosters(experiment, game, [build.usual.sheet for build in here], opponents)
         for build in here:
-            arrange(build, opponents, not helping.isdisjoint(build.usual.sheet.learning.known))
+            if allies:
+                allies.arrange(build, opponents)
+            else:
+                arrange(build, opponents, not helping.isdisjoint(build.usual.sheet.learning.known))

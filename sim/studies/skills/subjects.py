@@ -37,7 +37,7 @@ class Ablation:
         if WITH_AN_ALLY in matchups and needs_an_ally(self.build.sheet.game, skill):
             return (WITH_AN_ALLY,)
         helps = WITH_AN_ALLY in matchups and helps_allies(self.build.sheet.game, skill)
-        return (*self.build.solo_settings, *[WITH_AN_ALLY] * helps)
+        return (*self.build.main_settings, *[WITH_AN_ALLY] * helps)
 
     @property
     def swapped(self) -> Variant:

@@ -6,7 +6,7 @@ from sim.common.wording import listed, plural
 from sim.game.game import Game
 from sim.game.limits import TICKS_PER_SECOND
 from sim.result import Column, Row, Table
-from sim.studies.common.ablation.experiment import Experiment, setting_name
+from sim.studies.common.ablation.experiment import Experiment
 from sim.studies.common.estimates import BOUNDS, LIMITED, bounded, named
 from sim.studies.skills.pairs import COMBO, Pair
 from sim.studies.skills.subjects import StudiedSkill, shortfall
@@ -150,7 +150,7 @@ def breakdowns(game: Game, experiment: Experiment, subjects: Sequence[StudiedSki
             by_level.append(names | {"level": ablation.build.sheet.level} | _figures(experiment, subject, cells))
         for setting in dict.fromkeys(setting for _, setting in subject.cells):
             cells = [cell for cell in subject.cells if cell[1] == setting]
-            foes = {"foes": setting or 2, "allies": int(not setting), "setting": setting_name(setting)}
+            foes = cells[0][0].build.describe(setting)
             by_foes.append(names | foes | _figures(experiment, subject, cells))
     few = len({subject.skill for subject in subjects}) <= 3  # then there is room to show them
     level, against, worth = Column("level", "Level", "count"), Column("setting", "Against"), _worth_columns(game)

@@ -49,7 +49,7 @@ def race(experiment: Experiment, races: Sequence[Race], until: float) -> list[li
     start, running = experiment.runner.done, max(map(len, rankings), default=0)
     for race_round, (fights, going_on) in enumerate(_RACE_ROUNDS, 1):
         requests = [
-            PlayRequest(one_race.build, plus(one_race.base, name), one_race.build.solo_settings, fights)
+            PlayRequest(one_race.build, plus(one_race.base, name), one_race.build.main_settings, fights)
             for one_race, ranking in zip(races, rankings, strict=True)
             for name in (ranking[:running] if len(ranking) > 1 else ())
         ]
@@ -68,7 +68,7 @@ def race(experiment: Experiment, races: Sequence[Race], until: float) -> list[li
 def race_score(experiment: Experiment, build: StudiedBuild, variant: Variant, fights: int) -> float:
     """How well a variant did in a race. Over so few fights, the lead in health tells more than the wins."""
     total = 0.0
-    for setting in build.solo_settings:
+    for setting in build.main_settings:
         runs = experiment.runs_of(build, variant, setting, RACE)
         each = math.ceil(fights / len(runs))
         total += sum(float(run.leads[:each].sum() + run.scores[:each].sum() / 2) for run in runs) / each / len(runs)
@@ -87,14 +87,14 @@ def best_build_for(experiment: Experiment, untaken: Sequence[Ablation]) -> Ablat
     fights = _RACE_ROUNDS[1][0]
     variants = [(each, variant) for each in untaken for variant in (each.having, each.lacking)]
     experiment.fill(
-        (PlayRequest(each.build, variant, each.build.solo_settings, fights) for each, variant in variants), RACE, 0
+        (PlayRequest(each.build, variant, each.build.main_settings, fights) for each, variant in variants), RACE, 0
     )
 
     def gain(each: Ablation) -> float:
         having, lacking = (
             race_score(experiment, each.build, variant, fights) for variant in (each.having, each.lacking)
         )
-        return (having - lacking) / len(each.build.solo_settings)
+        return (having - lacking) / len(each.build.main_settings)
 
     return max(untaken, key=gain)
 

@@ -27,7 +27,7 @@ from sim.simulation.run_options import RunOptions
 from sim.stats.intervals import z_for
 from sim.stats.paired import PairedDifference, with_typical_spread
 from sim.stats.policies import grown
-from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant, setting_name
+from sim.studies.common.ablation.experiment import MEASURE, Experiment, PlayRequest, StudiedBuild, Variant
 from sim.studies.common.ablation.opponents import (
     arrange,
     learn_and_even_out,
@@ -42,6 +42,7 @@ from sim.studies.common.ablation.opponents import (
 from sim.studies.common.estimates import BOUNDS, named, points_in, precision_notes
 from sim.studies.common.mechanics import Mechanics
 from sim.studies.common.metadata import build_notes, describe
+from sim.studies.common.parties.allies import PartyLike, read_party
 from sim.studies.weights import PRESENTATION
 
 FIGHTS = 3_000
@@ -68,6 +69,7 @@ def weights(
     game: GameLike,
     name: str,
     *,
+    party: PartyLike = None,
     foes: Names | None = None,
     distance: float | None = None,
     fights: int | str | None = None,
@@ -85,14 +87,14 @@ def weights(
     name = spelled_member(game, name)
     character, level, count = read_member(game, name, str(game.file))
     if count > 1:
-        raise InputError(f"weights {name}: leave out the count. The build fights alone.")
+        raise InputError(f"weights {name}: leave out the count. To give it allies, use --party.")
     options, feet = (
         RunOptions.read(fights, precision, seed, workers, cluster, agent, usual_fights=FIGHTS),
         read_distance(distance),
     )
     modifiers = _modifiers_of(game)
     extended = _with_modifier_skills(game, modifiers)
-    sheet = sheet_of(extended, character, level)
+    sheet, allies = sheet_of(extended, character, level), read_party(extended, party)
     known = tuple(sheet.learning.known)
     build = StudiedBuild(
         sheet,
@@ -101,33 +103,38 @@ def weights(
     changes = [*_of_numbers(game, build), *_of_weapons(sheet), *_of_armor(sheet)]
     variants = list(dict.fromkeys([build.usual, *(change.variant for change in changes if change.variant)]))
 
-    with options.runner("weights", game, name, foes, feet) as runner:
+    with options.runner("weights", game, name, foes, feet, allies and allies.text) as runner:
         experiment = Experiment(runner, options, feet)
-        opponents = opponents_at(extended, level, foes, sheet.value("health"))
+        opponents = (
+            allies.opponents([sheet], foes) if allies else opponents_at(extended, level, foes, sheet.value("health"))
+        )
         pack_rosters(experiment, extended, list(dict.fromkeys(variant.sheet for variant in variants)), opponents)
-        arrange(build, opponents, with_an_ally=False)
+        if allies:
+            allies.arrange(build, opponents)
+        else:
+            arrange(build, opponents, with_an_ally=False)
         learn_and_even_out(experiment, game, [build], partial(practice_variants, build, variants), 1.5, 0.05)
         _measure(experiment, build, variants)
 
     gains = {
-        _label(each): _gain(experiment, build, each.variant, build.solo_settings) for each in changes if each.variant
+        _label(each): _gain(experiment, build, each.variant, build.main_settings) for each in changes if each.variant
     }
     rows = [_row(change, gains[_label(change)] if change.variant else None) for change in changes]
     # A finding may call any change better, so its bounds hold for all of them at once.
     cautious = zip(gains, with_typical_spread(list(gains.values())), strict=True)
     sure = {label: gain.bounds(z_for(0.025 / len(variants))) for label, gain in cautious}
     by_foes = [
-        {"foes": setting, "setting": setting_name(setting)}
-        | _row(change, _gain(experiment, build, change.variant, (setting,)))
+        build.describe(setting) | _row(change, _gain(experiment, build, change.variant, (setting,)))
         for change in changes
-        for setting in build.solo_settings
+        for setting in build.main_settings
         if change.variant
     ]
     words = ["weights", name, *([] if foes is None else ["--foes", ",".join(split_names(foes))])]
+    words += allies.words if allies else []
     words += [] if distance is None else ["--distance", f"{distance:.10g}"]
     meta = describe(
         game,
-        f"What a change is worth to {character} at level {level}",
+        f"What a change is worth to {character} at level {level}" + (f", {allies.title}" if allies else ""),
         words,
         options,
         fights=experiment.fights,
@@ -264,7 +271,7 @@ def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, setting
 
 
 def _measure(experiment: Experiment, build: StudiedBuild, variants: list[Variant]) -> None:
-    options, settings = experiment.options, build.solo_settings
+    options, settings = experiment.options, build.main_settings
     first = min(options.fights, 1_000) if options.precision else options.fights
     wanted, until = dict.fromkeys(variants, first), 0.2 if options.precision else 1.0
     while wanted:

@@ -22,6 +22,8 @@ from sim.simulation.run_options import RunOptions
 from sim.stats.paired import PairedDifference, paired
 
 WITH_AN_ALLY = 0  # the setting with two foes and one ally
+HORDE, EVEN, BOSS = "horde", "even group", "boss"
+PARTY_SETTINGS = {-1: HORDE, -2: EVEN, -3: BOSS}  # a build that is studied in a party has these, and no others
 MEASURE, SECOND = "measure", "second"  # each purpose has its own luck, so choosing never biases measuring
 
 
@@ -51,7 +53,10 @@ class Matchup:
 
 @dataclass(eq=False)
 class StudiedBuild:
-    """One build at one level, with its matchups in each setting. A setting is a number of foes, or WITH_AN_ALLY."""
+    """One build at one level, with its matchups in each setting.
+
+    A setting is a number of foes, or WITH_AN_ALLY, or one of PARTY_SETTINGS.
+    """
 
     sheet: Sheet
     usual: Variant
@@ -60,8 +65,14 @@ class StudiedBuild:
     skill: str | None = None  # set if this is an altered build, made to try just that skill
 
     @property
-    def solo_settings(self) -> tuple[int, ...]:
+    def main_settings(self) -> tuple[int, ...]:
+        """Those in which every change to the build is tried."""
         return tuple(setting for setting in self.matchups if setting != WITH_AN_ALLY)
+
+    def describe(self, setting: int) -> dict[str, int | str]:
+        """The keys that name a setting in a table."""
+        first = self.matchups[setting][0]
+        return {"foes": len(first.foes), "allies": len(first.allies), "setting": setting_name(setting)}
 
 
 @dataclass(frozen=True)
@@ -79,6 +90,8 @@ Contrast = tuple[StudiedBuild, Sequence[tuple[int, Variant]], int]
 
 
 def setting_name(setting: int) -> str:
+    if kind := PARTY_SETTINGS.get(setting):
+        return f"{'an' if kind == EVEN else 'a'} {kind}"
     return "2 foes, with an ally" if setting == WITH_AN_ALLY else plural(setting, "foe")
 
 

@@ -16,6 +16,7 @@ from sim.result import Column, Table
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun
 from sim.studies.common.ablation.experiment import (
     MEASURE,
+    PARTY_SETTINGS,
     WITH_AN_ALLY,
     Experiment,
     Matchup,
@@ -116,7 +117,7 @@ def pack_rosters(experiment: Experiment, game: Game, subjects: Sequence[Sheet], 
 def matchup_of(foes: Sequence[Sheet], allies: Sequence[Sheet] = ()) -> Matchup:
     kinds = {sheet: f"{sheet.name}@{sheet.level}" for sheet in foes}
     title = ",".join(name + f":{foes.count(sheet)}" * (foes.count(sheet) > 1) for sheet, name in kinds.items())
-    title += "".join(f", with {ally.name}" for ally in allies)
+    title += f", with {listed([ally.name for ally in allies])}" if allies else ""
     return Matchup(title, tuple(allies), tuple(foes), {sheet: sheet.value("health") for sheet in kinds})
 
 
@@ -179,7 +180,7 @@ def _scale(experiment: Experiment, builds_studied: Sequence[StudiedBuild], until
     scaler = _scaler_of(experiment, _usual_variants(builds_studied), until)
     scaler.play(range(1))
     for build in builds_studied:
-        for size in build.matchups.keys() & GROUPS:
+        for size in build.matchups.keys() & {*GROUPS, *PARTY_SETTINGS}:
             ranked = sorted(build.matchups[size], key=lambda matchup: abs(advantage_in(scaler.runs[matchup][0])))
             build.matchups[size] = ranked[:_KINDS_OF_GROUP]
             scaler.drop(ranked[_KINDS_OF_GROUP:])
@@ -219,7 +220,7 @@ def evened_for(
 
 def flaw_of(build: StudiedBuild) -> str | None:
     """Why none of the build's matchups could be made even, or None if some could."""
-    return build.matchups[build.solo_settings[0]][0].flaw
+    return build.matchups[build.main_settings[0]][0].flaw
 
 
 def matchup_table(experiment: Experiment, builds_studied: Sequence[StudiedBuild]) -> Table:

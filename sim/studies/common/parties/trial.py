@@ -4,24 +4,25 @@ import math
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.errors import InputError
 from sim.game import limits
 from sim.game.characters import Sheet, sheet_of
 from sim.game.game import Game
 from sim.game.lineups import Names, split_members
 from sim.game.player_options import player_builds
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun
-from sim.studies.common.ablation.experiment import Experiment, Matchup
+from sim.studies.common.ablation.experiment import BOSS, EVEN, HORDE, Experiment, Matchup
 from sim.studies.common.ablation.opponents import evenly_spaced, matchup_of, named_foe
 from sim.studies.common.ablation.scaling import MOST_STEPS, HealthScaler, flaw_in
 from sim.studies.common.parties.design import Design, Party
 
-HORDE, EVEN, BOSS = "horde", "even group", "boss"
 # For each kind of opposition: the share of the party's health that its foes usually have in all
 _USUAL_HEALTH = {HORDE: 1.0, EVEN: 1.2, BOSS: 1.5}
 _TRIED, _FEWEST_TRIED, _KEPT = 5, 3, 2  # groups of foes, of each kind
@@ -29,8 +30,32 @@ _STEPS_TO_CHOOSE = 3  # of scaling, after which it shows which groups need least
 _PARTIES_TO_EVEN, _PARTIES_TO_PRACTISE = 12, 40  # against each group
 
 
+def foe_count(kind: str, size: int) -> int:
+    return {HORDE: 2 * size, EVEN: size, BOSS: 1}[kind]
+
+
+def candidate_foes(
+    game: Game, members: Sequence[Sheet], level: int, size: int, kind: str, foes: Names | None
+) -> list[Sheet]:
+    """The monsters whose health best suits this kind of fight. If the game has few, builds stand in for them."""
+    count = foe_count(kind, size)
+    if foes is None:
+        found = [sheet_of(game, name) for name, each in game.data.characters.items() if each.npc]
+    elif not (found := [named_foe(game, text, level) for text in dict.fromkeys(split_members(game, foes))]):
+        raise InputError("--foes: name at least one character, as in --foes goblin,ogre.")
+    wanted = _USUAL_HEALTH[kind] * size * np.mean([each.value("health") for each in members]) / count
+    found = sorted(found, key=lambda sheet: abs(math.log(sheet.value("health") / wanted)))[:_TRIED]
+    if foes is None and len(found) < _FEWEST_TRIED:
+        level = min(limits.LEVEL, max(1, level * size // count))
+        found += [sheet_of(game, name, level) for name in evenly_spaced(player_builds(game), _FEWEST_TRIED)]
+    return found
+
+
 class PartyTrial:
-    """The parties of `size` that these builds can make at one level. Call `prepare`, and then `play`."""
+    """The parties of `size` that these builds can make at one level. Call `prepare`, and then `play`.
+
+    With `allies`, each group of foes meets the next of those lists, and the builds fill only the places that are left.
+    """
 
     def __init__(
         self,
@@ -41,35 +66,27 @@ class PartyTrial:
         size: int,
         foes: Names | None = None,
         repeats: bool = False,
+        allies: Sequence[Sequence[Sheet]] = ((),),
     ) -> None:
         self.experiment, self.game, self.level, self.size = experiment, game, level, size
         self.sheets = [sheet_of(game, name, level) for name in builds]
-        self.design = Design(len(builds), size, experiment.options.seed, repeats)
-        self.kinds = {matchup: kind for kind in _USUAL_HEALTH for matchup in self._candidates(kind, foes)}
-        everyone = [*dict.fromkeys(sheet for matchup in self.kinds for sheet in matchup.foes), *self.sheets]
+        self.design = Design(len(builds), size - len(allies[0]), experiment.options.seed, repeats)
+        members, turns = [*self.sheets, *dict.fromkeys(sheet for each in allies for sheet in each)], cycle(allies)
+        self.kinds = {
+            matchup_of([sheet] * foe_count(kind, size), next(turns)): kind
+            for kind in _USUAL_HEALTH
+            for sheet in candidate_foes(game, members, level, size, kind, foes)
+        }
+        everyone = [*dict.fromkeys(sheet for matchup in self.kinds for sheet in matchup.foes), *members]
         self.roster = PackedRoster(game, everyone, f"parties at level {level}")
         self.left_out: list[Matchup] = []
         self.policies = 1
-
-    def _candidates(self, kind: str, foes: Names | None) -> list[Matchup]:
-        """The monsters whose health best suits this kind of fight. If the game has few, builds stand in for them."""
-        game, count = self.game, {HORDE: 2 * self.size, EVEN: self.size, BOSS: 1}[kind]
-        if foes is not None:
-            found = [named_foe(game, text, self.level) for text in dict.fromkeys(split_members(game, foes))]
-        else:
-            found = [sheet_of(game, name) for name, each in game.data.characters.items() if each.npc]
-        wanted = _USUAL_HEALTH[kind] * self.size * np.mean([each.value("health") for each in self.sheets]) / count
-        found = sorted(found, key=lambda sheet: abs(math.log(sheet.value("health") / wanted)))[:_TRIED]
-        if foes is None and len(found) < _FEWEST_TRIED:
-            level = min(limits.LEVEL, max(1, self.level * self.size // count))
-            found += [sheet_of(game, name, level) for name in evenly_spaced(player_builds(game), _FEWEST_TRIED)]
-        return [matchup_of([sheet] * count) for sheet in found]
 
     def _run(self, party: Party, matchup: Matchup, purpose: object, fights: int) -> RosterRun:
         """The members stand in another order against each group, so that none is always at the end of the line."""
         members: list[Sheet] = [self.sheets[place] for place in party]
         Random(f"{party} {matchup.title}").shuffle(members)
-        return self.experiment.party_run(self.roster, members, matchup, purpose, fights)
+        return self.experiment.party_run(self.roster, [*members, *matchup.allies], matchup, purpose, fights)
 
     def prepare(self, until: float) -> None:
         """Keeps the groups that need least scaling, and evens them out for the average party as it learns them."""
