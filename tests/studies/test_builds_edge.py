@@ -60,6 +60,23 @@ def test_two_separate_edges_each_get_a_nerf():
     assert result.rows("nerf")[0]["score"] < 0.58
 
 
+def test_an_edge_from_an_attribute_gets_a_cap_that_the_next_search_keeps_to():
+    game = sim.load(
+        GAME,
+        {
+            "weapons.unarmed.damage": "2d10 + 2 * strength",
+            "characters.bard.studied_at": [],
+            "rules.attribute_points": 0,
+            "characters.bard.mind": 7,
+        },
+    )
+    result = sim.builds(game, effort=0.2, fights=600)
+    assert nerf_of(result) == {"characters.bard.allowed.attributes.strength": [1, 5]}
+    assert result.rows("nerf")[0]["score"] < 0.55
+    again = sim.builds(game, effort=0.1, fights=600, set=nerf_of(result))
+    assert "is not clearly stronger" in again.meta["findings"][0]
+
+
 @pytest.mark.parametrize("limit", [{"studied_at": []}, {"allowed": {"skill_sets": ["art"]}}])
 def test_a_skill_that_the_class_cannot_learn_is_not_found_and_nothing_is_nerfed(limit, tmp_path):
     game = sim.load(GAME, {"characters.bard": limit})
@@ -80,7 +97,7 @@ def test_whatever_it_tries_is_within_the_limits_of_the_class():
     assert len(set(tried)) > 20
     assert {game.data.skills[name].set for build in tried for name in build.skills} == {"arcana"}
     assert {name for build in tried for name in build.weapons + build.armor} == {"wand"}
-    assert {build.stats[0] for build in tried} <= {4, 5, 6}
+    assert {build.stats[0] for build in tried} <= set(range(4, 9))  # with two raises by level 5
 
 
 def test_the_d20_wizard_wears_no_armor_and_every_class_is_within_its_limits():

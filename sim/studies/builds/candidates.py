@@ -92,11 +92,17 @@ class Choices:
             problem = f"{count} attributes of at least {rules.lowest_stat} cost more than this, so no build is legal."
             raise game.error(("rules", "starting_points"), f"{problem} Raise it, or lower rules.lowest_stat.")
 
+    def starting_ranges(self, origin: str) -> list[tuple[int, int]]:
+        """The least and the most of each attribute at level 1, within both the rules and the class's limits."""
+        rules, allowed = self.game.rules, self.game.data.characters[origin].allowed.attributes
+        lowest, highest = rules.lowest_stat, rules.highest_starting_stat
+        ends = (allowed.get(name, (lowest, highest)) for name in rules.attributes)
+        return [(max(lowest, math.ceil(least)), min(highest, math.floor(most))) for least, most in ends]
+
     def ranges(self, origin: str) -> list[tuple[int, int]]:
-        """The least and the most of each attribute, within both the rules and what the class is allowed."""
-        allowed = self.game.data.characters[origin].allowed.attributes
-        ends = (allowed.get(name, (self.lowest, self.highest)) for name in self.game.rules.attributes)
-        return [(max(self.lowest, math.ceil(least)), min(self.highest, math.floor(most))) for least, most in ends]
+        """The same at the level searched."""
+        ends = self.starting_ranges(origin)
+        return [(max(self.lowest, least), min(self.highest, most + self.raises)) for least, most in ends]
 
     def start(self, name: str) -> Candidate:
         """A build of the game, with its stats brought to the points allowed."""
@@ -110,7 +116,7 @@ class Choices:
             stats[place] += min(ranges[place][1] - stats[place], max(0, points - sum(stats)))
         for place in reversed(places):  # and the worst pay for any overspent
             stats[place] -= min(stats[place] - ranges[place][0], max(0, sum(stats) - points))
-        if self.growth(stats) is None:
+        if self.growth(name, stats) is None:
             share, extra = divmod(points, len(stats))
             stats = [share + (places.index(place) < extra) for place in range(len(stats))]
         armor = [piece for piece in sheet.character.armor if piece in self.worn[name]]
@@ -119,10 +125,11 @@ class Choices:
         bare = Candidate(name, tuple(stats), frozenset(), weapons, tuple(sorted(armor)))
         return bare.knowing(self.learn(name, sheet.character.skills))
 
-    def growth(self, stats: Sequence[int]) -> list[list[str]] | None:
+    def growth(self, origin: str, stats: Sequence[int]) -> list[list[str]] | None:
         """A `growth` list that leads to these stats from legal ones at level 1, or None if there is none."""
-        gains = [max(0, stat - self.game.rules.highest_starting_stat) for stat in stats]
-        most = [min(self.raises, stat - self.game.rules.lowest_stat) for stat in stats]
+        ends = list(zip(stats, self.starting_ranges(origin), strict=True))
+        gains = [max(0, stat - highest) for stat, (_, highest) in ends]
+        most = [min(self.raises, stat - lowest) for stat, (lowest, _) in ends]
         total = self.raises * self.raised
         if not sum(gains) <= total <= sum(most) or any(gain > cap for gain, cap in zip(gains, most, strict=True)):
             return None
@@ -182,7 +189,7 @@ class Choices:
     def entry(self, candidate: Candidate) -> dict[str, Any]:
         """Its table in a game file."""
         lists = {
-            "growth": self.growth(candidate.stats),
+            "growth": self.growth(candidate.origin, candidate.stats),
             "weapons": list(candidate.weapons),
             "armor": list(candidate.armor),
             "skills": list(candidate.order),
@@ -206,10 +213,10 @@ class Choices:
 
     def legal(self, candidate: Candidate) -> Candidate | None:
         """The candidate, without its items if they weigh too much, or None if it breaks a rule."""
-        if sum(candidate.stats) != self.points[candidate.origin] or self.growth(candidate.stats) is None:
-            return None
-        ranges = zip(candidate.stats, self.ranges(candidate.origin), strict=True)
-        if not all(least <= stat <= most for stat, (least, most) in ranges):
+        if (
+            sum(candidate.stats) != self.points[candidate.origin]
+            or self.growth(candidate.origin, candidate.stats) is None
+        ):
             return None
         for version in dict.fromkeys([candidate, replace(candidate, has_items=False)]):
             game = self.game_with({version.origin: version})

@@ -18,8 +18,8 @@ from sim.simulation.option_values import derived_seed
 from sim.studies.builds.candidates import Candidate, Choices
 from sim.studies.builds.duels import Duel, DuelRunner, work
 from sim.studies.builds.search import HEALTH_WEIGHT
-from sim.studies.builds.undoing import Undoing, undoings, without_requirements
-from sim.studies.builds.weakening import Weakening, weakenings
+from sim.studies.builds.undoing import Undoing, undoings, within_limits, without_requirements
+from sim.studies.builds.weakening import Weakening, caps, weakenings
 
 NO_EDGE = 0.05  # a lead this small counts as none
 _AIM = 0.03  # a nerf is chosen to leave less than that, as the fights that choose it are few
@@ -63,6 +63,8 @@ def _score(runs: Runs) -> float:
 class EdgeFinder:
     """Every version of the winner plays under its name, and so on its luck."""
 
+    start: Candidate
+
     def __init__(
         self, choices: Choices, opponents: Sequence[str], name: str, seed: int, fights: int, duel_runner: DuelRunner
     ) -> None:
@@ -73,6 +75,7 @@ class EdgeFinder:
         """`first` is where the search began. None if a formula fails in the fights of either."""
         own = self.game.data.characters[first.origin].skills  # the search spent any spare points at once
         start, game = first.knowing([name for name in first.order if name in own]), self.choices.game
+        self.start = start
         alone = undoings(self.choices, winner, start)
         with suppress(InputError):
             builds = [winner, start, *(each.without for each in alone)]
@@ -94,7 +97,11 @@ class EdgeFinder:
 
     def _duels(self, build: Candidate, game: Game, purpose: str) -> list[Duel]:
         fights = limits.POLICIES * math.ceil(_SHARES[purpose] * self.fights / len(self.opponents) / limits.POLICIES)
-        game = self.choices.game_with({self.name: build}, game)
+        choices, origin = self.choices, build.origin
+        if game.data.characters[origin].allowed != self.game.data.characters[origin].allowed:
+            choices = Choices(game, choices.level)
+            build = within_limits(choices, build, self.start)
+        game = choices.game_with({self.name: build}, game)
         return [Duel(game, self.name, foes, derived_seed(self.seed, purpose, foes), fights) for foes in self.opponents]
 
     def _play(self, build: Candidate, game: Game, purpose: str = _CHOOSE, play: Play | None = None) -> Runs:
@@ -139,17 +146,25 @@ class EdgeFinder:
 
         The last choice undone comes first, since the build that still has only that one is furthest from 100%.
         """
-        entries = [entry for each in vital[:_MOST_NERFED] for entry in each.entries]
-        if single := self._smallest(weakenings(self.game, entries), {}, winner, [start]):
+        values = [value for each in vital[:_MOST_NERFED] for value in self._values_of(each)]
+        if single := self._smallest(values, {}, winner, [start]):
             return [single]
         changes: list[tuple[Weakening, Any]] = []
         builds = [winner, *(each.without for each in in_turn)]
         for each, build in reversed(list(zip(in_turn, builds, strict=False))):
             settings = {value.path: setting for value, setting in changes}
-            values = [value for value in weakenings(self.game, each.entries) if value.path not in settings]
+            values = [value for value in self._values_of(each) if value.path not in settings]
             if self._left(settings, build, [each.without, start]) > _AIM:
-                changes += filter(None, [self._smallest(values, settings, build, [each.without, start])])
+                # Growth may keep an attribute above where it was, whatever the cap. The lowest cap still helps.
+                lowest = [(value, value.steps[-1][1]) for value in values if each.kind == "attribute"]
+                found = self._smallest(values, settings, build, [each.without, start])
+                changes += [found] if found else lowest
         return changes[::-1]
+
+    def _values_of(self, undoing: Undoing) -> list[Weakening]:
+        if undoing.kind == "attribute":
+            return caps(self.choices, self.start.origin, undoing.entries[0][1])
+        return weakenings(self.game, undoing.entries)
 
     def _nerfed(self, settings: dict[str, Any]) -> Game:
         return without_requirements(load(self.game, settings)) if settings else self.choices.game

@@ -36,8 +36,11 @@ def nerf_words(edge: Edge | None) -> str | None:
     """The nerf, as options to paste after any command."""
     if not (edge and edge.nerf):
         return None
-    settings = (f"{value.path}={toml_for_shell(as_toml(setting))}" for value, setting in edge.nerf.changes)
-    return shell_line(*(word for setting in settings for word in ("--set", setting)))
+    return " ".join(_option(value.path, setting) for value, setting in edge.nerf.changes)
+
+
+def _option(path: str, setting: object) -> str:
+    return shell_line("--set", f"{path}={toml_for_shell(as_toml(setting, ','))}")
 
 
 def edge_tables(edge: Edge | None, name: str) -> dict[str, Table]:
@@ -47,10 +50,13 @@ def edge_tables(edge: Edge | None, name: str) -> dict[str, Table]:
         in_turn = [_choice_row(edge, *each) for each in edge.in_turn]
     if edge and (nerf := edge.nerf):
         effect = named("delta", _lead(nerf.after, nerf.before)) | _rate(nerf.after, "score")
-        nerfs = [{"path": value.path, "before": value.before, "after": new} | effect for value, new in nerf.changes]
+        nerfs = [
+            {"path": value.path, "before": value.before, "after": new, "option": _option(value.path, new)} | effect
+            for value, new in nerf.changes
+        ]
     choice = Column("choice", "Choice"), Column("instead", "In place of")
     lost, score = Column("delta", "Points lost", "points", BOUNDS), Column("score", "Score left", "rough_rate")
-    values = Column("path", "Value"), Column("before", "Now"), Column("after", "Nerfed")
+    values = Column("option", "Option", "command"), Column("before", "The value now")
     tables = {
         "choices": Table.of(f"Each choice of {name}, undone alone", alone, *choice, lost, score),
         "edge": Table.of(
@@ -65,7 +71,7 @@ def edge_tables(edge: Edge | None, name: str) -> dict[str, Table]:
     }
     figures = ["delta", *BOUNDS, "score", "score_low", "score_high"]
     tables["choices"].names = tables["edge"].names = ["choice", "kind", "instead", *figures]
-    tables["nerf"].names = ["path", "before", "after", *figures]
+    tables["nerf"].names = ["path", "before", "after", "option", *figures]
     return tables
 
 
@@ -93,10 +99,7 @@ def edge_findings(edge: Edge, name: str, origin: str, game: Game) -> Iterator[st
     if edge.nerf:
         yield from _on_nerf(edge, edge.nerf, name, origin, game)
     else:
-        yield "No change to a number in its new skills or gear was found that removes the edge."
-    stats = [each.choice for each, _ in edge.in_turn if each.kind == "attribute"]
-    if stats and (not edge.nerf or _is_ahead(edge.nerf.after, edge.nerf.start_after)):
-        yield f"To rule out {listed(stats)}, give {origin} a range under allowed.attributes."
+        yield "No number was found in those choices that removes the edge, so no nerf is offered."
 
 
 def _is_ahead(runs: Runs, start: Runs) -> bool:
@@ -112,6 +115,8 @@ def _on_nerf(edge: Edge, nerf: Nerf, name: str, origin: str, game: Game) -> Iter
         f"On fresh seeds, that costs {name} {points_in(named('delta', _lead(nerf.before, nerf.after)))}, from {before} "
         f"to {rate_in(_rate(nerf.after))}, and {origin} then scores {start}."
     )
+    if any(value.entry[0] == "characters" for value, _ in nerf.changes):
+        yield f"A range under allowed is for {origin}'s class at level 1. The points over it were moved back."
     nerfed = [getattr(game.data, value.entry[0])[value.entry[1]] for value, _ in nerf.changes]
     users = []
     for other, character in game.data.characters.items():

@@ -100,7 +100,7 @@ def combined(choices: Choices, parent: Candidate, first: Candidate, second: Cand
     stats = [one + other - old for old, one, other in zip(parent.stats, first.stats, second.stats, strict=True)]
     both = replace(
         first,
-        stats=tuple(stats) if choices.growth(stats) is not None else first.stats,
+        stats=tuple(stats) if choices.growth(parent.origin, stats) is not None else first.stats,
         weapons=second.weapons if first.weapons == parent.weapons else first.weapons,
         armor=second.armor if first.armor == parent.armor else first.armor,
     )

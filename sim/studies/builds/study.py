@@ -105,8 +105,8 @@ def builds(
         for name, build in found.items()
     ]
     tried = len(search.tried | search.results.keys())
-    tables, findings = build_tables.summarise(finalists, duels, scores, tried, allies and allies.title)
-    tables |= edge_tables(edge, labels[0]) | ({"opposition": build_tables.opposition(in_party)} if allies else {})
+    tables, findings = build_tables.summarise(finalists, duels, scores, tried, allies.title if allies else None)
+    tables |= edge_tables(edge, labels[0]) | {"opposition": build_tables.opposition(in_party)}
     findings[1:1] = edge_findings(edge, labels[0], winner.origin, game) if edge else []
     if not all(fight.is_even for fight in in_party.values()):
         findings.insert(

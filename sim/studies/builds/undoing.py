@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from sim.common.wording import listed
 from sim.game.game import Game
@@ -13,7 +14,9 @@ class Undoing:
     kind: str  # skill, weapon, armor or attribute
     choice: str  # as in "pike" or "strength 11"
     instead: str  # what the build gets back
-    entries: tuple[tuple[str, str], ...]  # the section and id of each entry that the choice brought
+    entries: tuple[
+        tuple[str, str], ...
+    ]  # the section and id of each entry that the choice brought, or of its attribute
     without: Candidate
 
 
@@ -34,18 +37,35 @@ def undoings(choices: Choices, build: Candidate, start: Candidate) -> list[Undoi
         *_of_gear(choices, build, start),
         *_of_stats(choices, build, start),
     ):
-        without = each.without
-        versions = {
-            "": without,
-            ", and its old armor": replace(without, armor=start.armor),
-            ", and its old weapons": replace(without, weapons=start.weapons),
-            ", and its old gear": replace(without, weapons=start.weapons, armor=start.armor),
-        }
-        for more, version in versions.items():
-            if legal := choices.legal(version):
-                found.append(replace(each, instead=each.instead + more, without=legal))
-                break
+        for more, legal in islice(_with_fitting_gear(choices, each.without, start), 1):
+            found.append(replace(each, instead=each.instead + more, without=legal))
     return found
+
+
+def within_limits(choices: Choices, build: Candidate, start: Candidate) -> Candidate:
+    """The build with as few attribute points moved back as its class's limits need."""
+    stats, ends = list(build.stats), choices.starting_ranges(build.origin)
+    while choices.growth(build.origin, stats) is None and tuple(stats) != start.stats:
+        raised = (place for place, stat in enumerate(stats) if stat > start.stats[place])
+        _move_back(stats, max(raised, key=lambda place: stats[place] - ends[place][1]), start)
+    return next(_with_fitting_gear(choices, replace(build, stats=tuple(stats)), start), ("", start))[1]
+
+
+def _with_fitting_gear(choices: Choices, build: Candidate, start: Candidate) -> Iterator[tuple[str, Candidate]]:
+    versions = {
+        "": build,
+        ", and its old armor": replace(build, armor=start.armor),
+        ", and its old weapons": replace(build, weapons=start.weapons),
+        ", and its old gear": replace(build, weapons=start.weapons, armor=start.armor),
+    }
+    return ((words, legal) for words, version in versions.items() if (legal := choices.legal(version)))
+
+
+def _move_back(stats: list[int], place: int, start: Candidate) -> None:
+    """Gives one point of a raised attribute to the one that was lowered most."""
+    gaps = [old - new for old, new in zip(start.stats, stats, strict=True)]
+    stats[place] -= 1
+    stats[gaps.index(max(gaps))] += 1
 
 
 def _of_skills(choices: Choices, build: Candidate, start: Candidate) -> Iterator[Undoing]:
@@ -73,13 +93,10 @@ def _of_gear(choices: Choices, build: Candidate, start: Candidate) -> Iterator[U
 
 
 def _of_stats(choices: Choices, build: Candidate, start: Candidate) -> Iterator[Undoing]:
-    """The points of a raised attribute go back to those that were lowered most."""
     for place, name in enumerate(choices.game.rules.attributes):
         if build.stats[place] > start.stats[place]:
             stats = list(build.stats)
-            stats[place] = start.stats[place]
-            for _ in range(build.stats[place] - start.stats[place]):
-                gaps = [old - new for old, new in zip(start.stats, stats, strict=True)]
-                stats[gaps.index(max(gaps))] += 1
+            while stats[place] > start.stats[place]:
+                _move_back(stats, place, start)
             now, before = (f"{name} {each.stats[place]}" for each in (build, start))
-            yield Undoing("attribute", now, before, (), replace(build, stats=tuple(stats)))
+            yield Undoing("attribute", now, before, (("attributes", name),), replace(build, stats=tuple(stats)))

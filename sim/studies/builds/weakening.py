@@ -1,4 +1,4 @@
-"""The numbers in a skill, a weapon or armor that could be changed to weaken it, and the settings to try for each."""
+"""The numbers that could weaken a skill, gear or a class's attributes, and the settings to try for each."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.common.spelling import word_of
+from sim.errors import InputError
+from sim.game.characters import sheet_of
 from sim.game.effect_summary import reached
 from sim.game.game import Game
 from sim.game.loading.overrides import split_path, with_inherited
 from sim.game.schema.definition import Armor, Condition, Skill, Weapon
 from sim.game.versions.differences import as_written
+from sim.studies.builds.candidates import Choices
 
 _SECTIONS = {Skill: "skills", Weapon: "weapons", Armor: "armor", Condition: "conditions"}
 _COSTS = ("stamina", "seconds", "cooldown", "costs")  # of an entry itself. These are raised.
@@ -55,11 +58,30 @@ def weakenings(game: Game, entries: Iterable[tuple[str, str]]) -> list[Weakening
                 ("constants", key): each for key, each in tree.get("constants", {}).items() if word_of(key) in named
             }
             for place, written in places.items():
-                path = ".".join(f'"{step}"' if re.search(r"[.\[\]]", step) else step for step in place)
-                if split_path(path) == place and "=" not in path:  # or --set could not name it
+                if path := _path_of(place):
                     for number, steps in enumerate(_ladders(as_written(written), is_cost, least, words[-1])):
                         found[path, number] = Weakening((section, name), path, written, steps)
     return [each for each in found.values() if each.steps]
+
+
+def caps(choices: Choices, origin: str, attribute: str) -> list[Weakening]:
+    """Lowers the most that a class may start with in an attribute, as far as what the game's own build has."""
+    game = choices.game
+    least, most = choices.starting_ranges(origin)[game.rules.attributes.index(attribute)]
+    try:
+        own = sheet_of(game, origin, 1).attributes[attribute]
+    except InputError:  # it is not legal at level 1
+        return []
+    most = max(own, min(most, choices.highest))
+    steps = [(_size(most, new), [least, new]) for new in _between(most, max(own, least))]
+    path = _path_of(("characters", origin, "allowed", "attributes", attribute))
+    return [Weakening(("characters", origin), path, [least, most], steps)] if path and steps else []
+
+
+def _path_of(place: tuple[str, ...]) -> str | None:
+    """None if --set cannot name the place."""
+    path = ".".join(f'"{step}"' if re.search(r"[.\[\]]", step) else step for step in place)
+    return path if split_path(path) == place and "=" not in path else None
 
 
 def _values(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from sim.common.spelling import word_of
 from sim.common.wording import some_of
-from sim.errors import suggest
+from sim.errors import InputError, suggest
 from sim.formulas.folding import fold, takes_advantage
 from sim.formulas.syntax.hints import counting_hints
 from sim.formulas.syntax.parser import parse
 from sim.formulas.syntax.tree import Binary, FormulaError, Live, Name, Number, has_dice, walk
-from sim.game.characters import Sheet
+from sim.game.characters import Sheet, shared_sheet
 from sim.game.effect_lists import effect_lists, labels_of, names_word, reaches_the_fallen
 from sim.game.effect_summary import is_harmful
 from sim.game.game import Game
@@ -242,11 +242,12 @@ def of_class_limits(sheet: Sheet) -> Iterator[LikelyMistake]:
     for key in ("weapons", "armor"):
         if (names := getattr(allowed, key)) is not None:
             beyond[key] = [name for name in getattr(character, key) if name not in (*names, game.rules.unarmed_weapon)]
-    beyond["attributes"] = [
-        f"{name} {sheet.attributes[name]}"
-        for name, (least, most) in allowed.attributes.items()
-        if not least <= sheet.attributes[name] <= most
-    ]
+    with suppress(InputError):  # it may not be legal at level 1
+        first = shared_sheet(game, sheet.name, 1).attributes if allowed.attributes else {}
+        ranges = allowed.attributes.items()
+        beyond["attributes"] = [
+            f"{name} {first[name]} at level 1" for name, (least, most) in ranges if not least <= first[name] <= most
+        ]
     for key, names in beyond.items():
         if names:
             problem = f"{sheet.name} has {some_of(names)}, which this does not allow. Change one or the other"
