@@ -1,6 +1,7 @@
 """What `sim builds` says of its winner, on a game with planted broken choices, and the limits on a class."""
 
 import shlex
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -105,6 +106,8 @@ def test_the_d20_wizard_wears_no_armor_and_every_class_is_within_its_limits():
     choices = Choices(game, 3)
     assert choices.worn["wizard"] + choices.shields["wizard"] == ["mage_armor"]
     assert "mage_armor" not in choices.worn["fighter"]
+    wizard = choices.start("wizard")
+    assert choices.legal(wizard) and not choices.legal(replace(wizard, stats=(-1, 3, 4, 3, -1, -1)))
     assert "allowed" not in sim.lint(game).to_text()
 
 

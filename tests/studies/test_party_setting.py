@@ -1,11 +1,14 @@
 """`--party` in `skills`, `weights` and `builds`, with a skill that is worthless alone and doubles allies' damage."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from every_study import PARTY_GAME, error_of
 
 import sim
 from sim.cli.main import main
+from sim.studies.common.parties.allies import read_party
 
 BLESS = [{"apply": "inspired", "radius": 200, "hits": "allies"}, {"remove": "inspired", "to": "self"}]
 GAME = sim.load(
@@ -65,6 +68,13 @@ def test_the_best_member_of_a_party_takes_the_support_skill():
         health = {"characters.thug.health": group["health"]}
         again = sim.fight(game, [fight["build"], *group["allies"]], group["foes"], set=health, fights=2000)
         assert fight["low"] - 0.03 < again.rows("outcomes")[0]["rate"] < fight["high"] + 0.03
+
+
+def test_typical_allies_are_the_other_builds_and_each_comes_as_often():
+    party = read_party(GAME, 4)
+    members = party.members(1)
+    assert [sheet.name for sheet in party.draw(members, 1, "twin")[0]] == ["brute", "third", "fourth"]
+    assert Counter(sheet for allies in party.draw(members, 8) for sheet in allies) == dict.fromkeys(members, 6)
 
 
 @pytest.mark.parametrize("command", [["skills"], ["weights", "twin"], ["builds"]])

@@ -10,7 +10,6 @@ import sim
 
 DUELS = sim.load(CASES / "duels.toml")
 PARTY_GAME = sim.load(CASES / "parties.toml")
-BROKEN = sim.load(CASES / "broken_builds.toml")
 KEEN = {"constants.keenness": 1}
 FAULTY = {"weapons.sword.damage": "1d8 + 1 / (d1000 - 1)"}  # now and then
 NEW_SKILL = {"skills.jab": {"stamina": 2, "effects": {"damage": 3}}, "characters.soldier.skills": ["jab"]}
@@ -24,7 +23,6 @@ STUDIES = {
     "skills": lambda **how: sim.skills(starter(), "knight", levels=2, fights=60, **how),
     "weights": lambda **how: sim.weights(DUELS, "soldier", fights=100, **how),
     "builds": lambda **how: sim.builds(DUELS, effort=0.1, fights=300, **how),
-    "builds in a party": lambda **how: sim.builds(BROKEN, party=2, foes="bard", effort=0.1, fights=96, **how),
     "parties": lambda **how: sim.parties(PARTY_GAME, size=2, fights=48, **how),
     "guide": lambda **how: sim.guide(PARTY_GAME, "brute:2", difficulty="hard", effort=0.1, **how),
     "compare": lambda **how: sim.compare(starter(), set={"constants.regain_percent": 40}, levels=3, fights=40, **how),

@@ -218,6 +218,8 @@ class Choices:
             or self.growth(candidate.origin, candidate.stats) is None
         ):
             return None
+        if not all(self.lowest <= stat <= self.highest for stat in candidate.stats):  # as when two changes add up
+            return None
         for version in dict.fromkeys([candidate, replace(candidate, has_items=False)]):
             game = self.game_with({version.origin: version})
             try:

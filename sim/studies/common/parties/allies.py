@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
+from random import Random
 
 from sim.common.wording import listed
 from sim.errors import InputError
@@ -52,7 +53,12 @@ class PartyOption:
         if self.named:
             return [list(members)] * count
         others = [sheet for sheet in members if sheet.name != beside] or members
-        return [[others[place] for place in party] for party in Design(len(others), self.size - 1, 0).typical(count)]
+        if len(others) == self.size - 1:
+            return [list(others)] * count
+        design = Design(len(others), self.size - 1, 0)
+        # Of so few parties, none comes twice before all have come once.
+        parties = design.typical(count) if design.repeats else Random(0).sample(design.parties, len(design.parties))
+        return [[others[place] for place in party] for party in islice(cycle(parties), count)]
 
     def opponents(self, subjects: Sequence[Sheet], foes: Names | None) -> Opponents:
         """For builds of one level."""
