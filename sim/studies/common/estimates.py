@@ -57,9 +57,10 @@ def bounded(name: str, heading: str, kind: Literal["rate", "number", "points"] =
     return Column(name, heading, kind, _bounds_of(name))
 
 
-def figure_in(row: Row, name: str) -> list[Any]:
+def figure_in(row: Row, name: str) -> tuple[Any, Any, Any]:
     """The value and its two bounds."""
-    return [row[key] for key in (name, *_bounds_of(name))]
+    low, high = _bounds_of(name)
+    return row[name], row[low], row[high]
 
 
 def rate_in(row: Row, name: str = "rate") -> str:
