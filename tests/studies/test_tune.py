@@ -164,6 +164,8 @@ def test_only_its_own_untouched_patch_is_replaced():
         ({"party": "duel", "win_rate": "70"}, "% sign"),
         ({"party": "hero", "foes": "foe"}, "no target"),
         ({"tolerance": "1%"}, "single --win-rate"),
+        ({"target": "knid"}, "Did you mean 'kind'"),
+        ({"target": "kind", "party": "duel"}, "Leave out the fight"),
         ({"distance": 5}, "one scenario"),
     ],
 )

@@ -10,6 +10,8 @@ import sim
 
 DUELS = sim.load(CASES / "duels.toml")
 PARTY_GAME = sim.load(CASES / "parties.toml")
+HELPS = {"builds": "*", "levels": 1, "party_worth": [-30, 30], "party_size": 2}
+ROSTER = sim.load(CASES / "roster.toml", {"targets.even.levels": 1, "targets.helps": HELPS})
 KEEN = {"constants.keenness": 1}
 FAULTY = {"weapons.sword.damage": "1d8 + 1 / (d1000 - 1)"}  # now and then
 NEW_SKILL = {"skills.jab": {"stamina": 2, "effects": {"damage": 3}}, "characters.soldier.skills": ["jab"]}
@@ -30,6 +32,8 @@ STUDIES = {
     "check": lambda **how: sim.check(DUELS, against=CASES / "baseline-format-1.json", set=KEEN, fights=300, **how),
     "sweep": lambda **how: sim.sweep(DUELS, "duel", vary="constants.keenness=0..3", fights=700, **how),
     "tune": lambda **how: sim.tune(DUELS, "duel", vary="constants.keenness=-3..3", win_rate="50%", fights=500, **how),
+    "tune a roster": lambda **how: sim.tune(ROSTER, vary=["constants.k_axe=3,5", "constants.k_pike=2,3"], fights=300, **how),
+    "sweep of levels": lambda **how: sim.sweep(ROSTER, "hexer@2..3", "boar:1..2", fights=300, **how),
     "rulings": lambda **how: sim.rulings(DUELS, "duel", fights=200, **how),
     "adventure": lambda **how: sim.adventure(starter(), "long_road", fights=300, **how),
     "challenge": lambda **how: sim.challenge(starter(), "cliff", fights=70_000, **how),

@@ -24,7 +24,7 @@ _NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,4})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
     path: str
     current: Any  # None if the game does not state it

@@ -96,7 +96,7 @@ def check(
     title = f"Balance check: {verdict}" + f", with {plural(len(unexercised), 'edit')} not exercised" * bool(unexercised)
     meta = describe(game, title, words, typed, verdict=verdict, tolerance=limit, unexercised=unexercised)
     meta |= checker.meter.effort
-    meta["notes"] += checker.meter.notes()
+    meta["notes"] += checker.meter.notes(new, {goal: checker.counts[goal] for goal in goals})
     meta |= {
         "engine_moved": bool(drift),
         "findings": findings(tables, goals, verdict, limit, unexercised)

@@ -1,272 +1,207 @@
-"""Searches the settings of a few values for the smallest change that meets some goals."""
+"""Searches the settings of some values for the smallest change that meets some goals."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import pairwise, product
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim.agents.learning.play import Play
 from sim.errors import InputError
-from sim.game.editing.parameters import Parameter
-from sim.game.game import Game
-from sim.game.loading.loader import load
-from sim.simulation.result_store import ResultStore
-from sim.simulation.run_options import affordable
-from sim.simulation.scenarios import GameVersion, Scenario
-from sim.studies.common.comparison.metrics import RATES, estimate_of, per_fight
-from sim.studies.common.comparison.targets import MET, MISSED, Goal
+from sim.studies.common.comparison.targets import MET, MISSED
+from sim.studies.tune.model import Observation, Planner, Point, fitted_effects, moved, strengths_of
+from sim.studies.tune.trials import CLOSER, FINAL, SCAN, Trials
 
-Point = tuple[int, ...]  # for each varied value, the index of its setting
-SCAN, CLOSER, FINAL = 300, 1_500, 6_000  # fights for each goal
-_ROUNDS, _EACH_ROUND, _FINALISTS = 4, 2, 2
-_FEW = 24  # with no more settings than this, all are played
-_POOL = 20_000
-_MISS = 100.0  # missing an aim by a point is as bad as nearly tripling a value
-_FAIL = 10_000.0  # missing a goal is worse than any change
-
-
-def _moved(point: Point, axis: int, place: int) -> Point:
-    return (*point[:axis], place, *point[axis + 1 :])
+FEW_VALUES = 4  # with no more than this, there is time for a closer look at each
+_FEW_SETTINGS = 24  # with no more than this, all are played
+_CLOSE_PROBES, _PROBES = (0.08, 0.25, 0.55, 1.0), (0.15, 0.5)  # shares of the way to each end of a value's range
+_ROUNDS, _LAST_ROUNDS, _PATIENCE = 24, 4, 4
+_LEAST_DOUBT, _FIRST_DOUBT, _MOST_DOUBT = 0.03, 0.1, 0.6
+_SURPRISE = 0.25  # on the model's scale
+_NO_HARM = 0.04  # the most that a first look at a smaller change may add to the misses, if it is to get a second
 
 
 class Tuner:
-    """Plays every setting on the same luck, and interpolates between those played to choose the next.
+    """Probes each value, fits a model to all that was played, plays the model's best setting, and fits it again."""
 
-    `goals` must be met. `aims` are the same ranges made narrower, so that the answer still holds on fresh seeds.
-    """
+    def __init__(self, trials: Trials, until: float) -> None:
+        """`until` is the share of the study that is done after the search."""
+        self.trials, self.progress = trials, (trials.store.runner.done, until)
+        self.final = max(FINAL, trials.store.options.fights * 3 // 5)
+        self.is_small = len(trials.parameters) <= FEW_VALUES
+        self.centre, self.strengths = trials.start, np.zeros((len(trials.goals), len(trials.axes)))
+        self.inherited: list[Observation] = []
+        self.illegal: set[tuple[int, int]] = set()
+        self.doubt = _FIRST_DOUBT
 
-    def __init__(
-        self,
-        game: Game,
-        parameters: Sequence[Parameter],
-        goals: Sequence[Goal],
-        aims: Sequence[Goal],
-        store: ResultStore,
-        plays: Mapping[Scenario, Play],
-    ) -> None:
-        """Every changed setting uses `plays`, since adapting to each would take too long."""
-        self.plays = plays
-        self.game, self.parameters, self.goals, self.aims, self.store = game, parameters, goals, aims, store
-        self.final = max(FINAL, store.options.fights * 3 // 5)
-        self.versions: dict[Point, GameVersion] = {}
-        self.refused: dict[Point, InputError] = {}
-        self.figures: dict[Point, NDArray[Any]] = {}
-        self.first_results: set[bytes] = set()  # how each setting's first fights went
-        self.scales = [
-            np.array(parameter.settings if parameter.is_numeric else range(len(parameter.settings)), float)
-            for parameter in parameters
-        ]
-        self.origins = [self._origin(parameter) for parameter in parameters]
-        self.start = tuple(
-            int(np.abs(scale - origin).argmin()) for scale, origin in zip(self.scales, self.origins, strict=True)
-        )
-
-    @staticmethod
-    def _origin(parameter: Parameter) -> float:
-        if parameter.is_numeric:
-            return float(parameter.current if isinstance(parameter.current, int | float) else parameter.settings[0])
-        return float(parameter.settings.index(parameter.current) if parameter.current in parameter.settings else 0)
-
-    def values(self, point: Point) -> dict[str, Any]:
-        """The values that this setting changes, by path."""
-        settings = (
-            (parameter, parameter.settings[place]) for parameter, place in zip(self.parameters, point, strict=True)
-        )
-        return {parameter.path: setting for parameter, setting in settings if setting != parameter.current}
+    def _done(self, share: float) -> float:
+        return self.progress[0] + share * (self.progress[1] - self.progress[0])
 
     def search(self) -> Point:
+        trials = self.trials
         if self._is_met_already():
-            return self.start
-        self._play([self.start, *self._scan()], SCAN, 0.2)
-        if not self.figures:
-            raise InputError(str(next(iter(self.refused.values()))).replace("--set:", "--vary:"))
-        for axis, aim in product(range(len(self.parameters)), range(len(self.aims))):
-            self._bisect(axis, aim)
-        closer: set[Point] = set()
-        for number in range(_ROUNDS * len(self.parameters)):
-            chosen = [point for point in self._promising()[: 2 * _EACH_ROUND] if point not in closer][:_EACH_ROUND]
-            closer.update(chosen)
-            self._play(chosen, CLOSER, 0.25 + 0.25 * (number + 1) / _ROUNDS / len(self.parameters))
-        # A setting may lead on the luck of a few fights, so go on until the leader has had them all.
-        finalists: list[Point] = []
-        while len(finalists) < 4 * _FINALISTS and (order := self.ranked(list(self.figures)))[0] not in finalists:
-            fresh = [point for point in order[:_FINALISTS] if point not in finalists]
-            finalists += fresh
-            self._play(fresh, self.final, 0.7)
-        best = self.ranked(finalists)[0]
-        for axis in range(len(self.parameters)):
+            return trials.start
+        self._probe()
+        self._improve(CLOSER, _ROUNDS, 0.65)
+        self._improve(self.final, _LAST_ROUNDS, 0.85)
+        best = trials.best(self.final)
+        for axis in range(len(best)):
             best = self._undo_needless_change(best, axis)
+        if self.is_small and trials.misses(best):  # these show whether a breakpoint is to blame
+            trials.play([each for axis in range(len(best)) for each in self._beside(best, axis)], SCAN, self._done(1))
         return best
 
-    def misses(self, point: Point) -> bool:
-        return bool(self._miss(self.figures[point][None], self.goals)[0])
+    def carry_on(self, earlier: "Tuner", best: Point) -> Point:
+        """Goes on from an earlier search's answer with other play. What that search found still shapes the model."""
+        self.trials.play([best], self.final, self._done(0.2), may_stall=True)
+        self.centre, self.strengths, self.illegal = earlier.centre, earlier.strengths, earlier.illegal
+        shift = self.trials.seen[best].scaled - earlier.trials.seen[best].scaled
+        self.inherited = [
+            Observation(each.point, each.scaled + shift, each.variances + shift**2 / 4)
+            for each in (*earlier.inherited, *earlier.trials.seen.values())
+        ]
+        if self.trials.misses(best):
+            self._improve(CLOSER, _ROUNDS // 3, 0.6)
+            self._improve(self.final, _LAST_ROUNDS // 2, 1.0)
+        return self.trials.best(self.final)
 
     def ends(self) -> list[Point]:
         """For each value, the settings played that have it highest and lowest."""
-        axes = range(len(self.parameters))
-        return list(dict.fromkeys(end(self.figures, key=itemgetter(axis)) for axis in axes for end in (max, min)))
+        axes, played = range(len(self.centre)), self.trials.fights
+        return list(dict.fromkeys(end(played, key=itemgetter(axis)) for axis in axes for end in (max, min)))
 
     def _is_met_already(self) -> bool:
         """The game need not reach the narrower aims if it clearly meets the goals."""
-        if self.values(self.start):
+        trials = self.trials
+        if trials.values(trials.start):
             return False
         for fights in (SCAN, self.final):
-            self._play([self.start], fights, 0.02)
-            all_played = [self.store.results_of(self.versions[self.start], goal.scenario) for goal in self.goals]
-            pairs = zip(self.goals, all_played, strict=True)
-            verdicts = {goal.judge(*estimate_of(own, goal.metric).figure[1:]) for goal, own in pairs}
+            trials.play([trials.start], fights, self._done(0.02))
+            found = [trials.meter.estimate(trials.now, goal, trials.fights_for(goal, fights)) for goal in trials.goals]
+            verdicts = {goal.judge(each.low, each.high) for goal, each in zip(trials.goals, found, strict=True)}
             if verdicts == {MET} or MISSED in verdicts:
                 return MISSED not in verdicts
         return False
 
-    def _bisect(self, axis: int, aim: int) -> None:
-        """Along one value, halves each gap in which an end of the aim lies. Interpolation would miss a sudden step."""
-        least, most = self.aims[aim].least, self.aims[aim].most
-        small = 0.05 if self.aims[aim].metric in RATES else 0.05 * least
-        while True:
-            line = sorted(point for point in self.figures if point == _moved(self.start, axis, point[axis]))
-            middles = []
-            for one, other in pairwise(line):
-                low, high = sorted(self.figures[point][aim] for point in (one, other))
-                free = [_moved(one, axis, place) for place in range(one[axis] + 1, other[axis])]
-                if high - low > small and (low < least <= high or low <= most < high) and free:
-                    middles.append(free[len(free) // 2])
-            if not (middles := [point for point in middles if point not in self.refused]):
-                return
-            self._play(middles, SCAN, 0.25)
+    def _beside(self, point: Point, axis: int) -> list[Point]:
+        places = (point[axis] - 1, point[axis] + 1)
+        return [moved(point, axis, place) for place in places if 0 <= place < len(self.trials.axes[axis].shares)]
+
+    def _probe(self) -> None:
+        """Tries each value alone, and a few values also together."""
+        trials, shares = self.trials, _CLOSE_PROBES if self.is_small else _PROBES
+        sizes, every = [len(axis.shares) for axis in trials.axes], range(len(trials.axes))
+        if math.prod(sizes) <= _FEW_SETTINGS:
+            points = list(product(*map(range, sizes)))
+        else:
+            points = probes(trials, trials.start, every, shares)
+            corners = product((-1, 1), repeat=len(sizes)) if self.is_small and len(sizes) > 1 else ()
+            points += [_toward(trials, trials.start, way, share) for way in corners for share in (0.25, 1.0)]
+        trials.play([trials.start, *points], SCAN, self._done(0.3))
+        if not trials.fights:
+            stalled = (
+                "--vary: every setting tried leaves many fights unfinished. Give a range around the present value."
+            )
+            raise InputError(str(next(iter(trials.refused.values()), stalled)).replace("--set:", "--vary:"))
+        if trials.start not in trials.fights:
+            self.centre = trials.best()
+            trials.play(probes(trials, self.centre, every, shares), SCAN, self._done(0.3))
+        self._weigh()
+        idle = np.flatnonzero(~self.strengths.any(axis=0)).tolist()  # so far, but they may have a threshold further out
+        trials.play(probes(trials, self.centre, idle, [1.0]), SCAN, self._done(0.32))
+        self._weigh()
+
+    def _weigh(self) -> None:
+        trials = self.trials
+        first = {
+            point: each if trials.fights[point] == SCAN else trials.measured(point, SCAN)[1]
+            for point, each in trials.seen.items()
+        }
+        self.strengths = strengths_of(trials.axes, first[self.centre], list(first.values()))
+        for point in trials.ruled_out:
+            self._note_illegal(point)
+
+    def _note_illegal(self, point: Point) -> None:
+        """If one value alone made the game illegal, the settings beyond it are taken to do so too."""
+        trials, changed = self.trials, [axis for axis, place in enumerate(point) if place != self.centre[axis]]
+        for axis in changed if len(changed) == 1 else ():
+            place, size = point[axis], len(trials.axes[axis].shares)
+            beyond = range(place, size) if place > self.centre[axis] else range(place + 1)
+            is_end = trials.parameters[axis].is_numeric and not any(each[axis] in beyond for each in trials.fights)
+            self.illegal |= {(axis, each) for each in (beyond if is_end else [place])}
+
+    def _improve(self, fights: int, rounds: int, until: float) -> None:
+        """Each round plays one new setting. Before it, a leader that has had fewer fights gets the rest."""
+        trials, start, failures = self.trials, self.trials.store.runner.done, 0
+        least_gain, patience = 0.002 if self.is_small else 0.03, _PATIENCE if fights == CLOSER else 2
+        for number in range(rounds):
+            done = start + (self._done(until) - start) * (number + 1) / rounds
+            for _ in range(3 if self.is_small else 1):
+                trials.play([trials.best()], fights, done)
+            if failures == patience:
+                break
+            planner = self._planner(best := trials.best(fights), fights)
+            point = planner.best(least_gain, is_thorough=False)
+            if point is None:  # no safe step is left, but a quite different setting may need a smaller change
+                point = replace(planner, doubt=0.0).best(4 * least_gain, is_thorough=True)
+            if point is None:
+                break
+            trials.play([point], fights, done)
+            if point not in trials.fights:
+                self._find_illegal(point)
+                continue
+            is_better = trials.cost(point) < trials.cost(best)
+            self.doubt = max(_LEAST_DOUBT, self.doubt / 1.5) if is_better else min(_MOST_DOUBT, self.doubt * 1.6)
+            # A setting that the model got far wrong has still taught it much, as in closing in on a breakpoint.
+            is_news = self.is_small and np.abs(planner.predicted(point) - trials.seen[point].scaled).max() > _SURPRISE
+            failures = 0 if is_better else failures + (not is_news)
+
+    def _planner(self, best: Point, fights: int) -> Planner:
+        trials = self.trials
+        effects = fitted_effects(trials.axes, self.centre, self.strengths, [*self.inherited, *trials.seen.values()])
+        known = {*trials.ruled_out, *(point for point, count in trials.fights.items() if count >= fights)}
+        return Planner(trials.axes, trials.loss, effects, trials.seen[best], self.doubt, self.illegal, known)
+
+    def _find_illegal(self, point: Point) -> None:
+        for alone in (moved(self.centre, *each) for each in enumerate(point)):
+            if alone not in self.trials.fights and not self.trials.is_legal(alone):
+                self._note_illegal(alone)
+        self.doubt = min(_MOST_DOUBT, self.doubt * 1.6)
 
     def _undo_needless_change(self, best: Point, axis: int) -> Point:
-        """Moves one value back toward its old setting, as far as that does no harm."""
+        """Moves one value back toward its old setting while that does no harm. The model misses level stretches."""
+        trials, done = self.trials, self._done(0.85 + 0.15 * (axis + 1) / len(best))
 
         def is_better(place: int) -> bool:
-            point = _moved(best, axis, place)
-            self._play([point], SCAN, 0.85)
-            if point not in self.figures:
+            trials.play([point := moved(best, axis, place)], SCAN, done)
+            if point not in trials.fights:
                 return False
-            if self._miss(self.figures[point][None], self.aims) > 0.08 + self._miss(
-                self.figures[best][None], self.aims
-            ):
+            now, shift = trials.seen[best].scaled, trials.measured(point, SCAN)[1].scaled
+            shift = shift - trials.measured(best, SCAN)[1].scaled
+            if trials.loss.misses(now + shift).sum() > trials.loss.misses(now).sum() + _NO_HARM:
                 return False
-            self._play([point], self.final, 0.85)
-            return self.ranked([best, point])[0] == point
+            trials.play([point], self.final, done)
+            return trials.cost(point) < trials.cost(best)
 
-        near = self.start[axis]
+        near = trials.start[axis]
         if best[axis] == near or is_better(near):
-            return _moved(best, axis, near)
+            return moved(best, axis, near)
         place = best[axis] - (1 if best[axis] > near else -1)
         while place not in (near, best[axis]):
-            best, near = (_moved(best, axis, place), near) if is_better(place) else (best, place)
+            best, near = (moved(best, axis, place), near) if is_better(place) else (best, place)
             place = (near + best[axis]) // 2
         return best
 
-    def ranked(self, points: list[Point]) -> list[Point]:
-        costs = self._cost(np.array(points), np.array([self.figures[point] for point in points]))
-        return [points[place] for place in np.argsort(costs, kind="stable")]
 
-    def _scan(self) -> list[Point]:
-        """The first settings to try: each value alone, more closely near the start, and then all together."""
-        if math.prod(map(len, self.scales)) <= _FEW:
-            return list(product(*(range(len(scale)) for scale in self.scales)))
-        shares = (0.08, 0.25, 0.55, 1.0)
-        ways = [
-            tuple(sign * (axis == own) for axis in range(len(self.parameters)))
-            for own in range(len(self.parameters))
-            for sign in (-1, 1)
-        ]
-        points = [self._toward(way, share) for way in ways for share in shares]
-        corners = product((-1, 1), repeat=len(self.parameters)) if len(self.parameters) > 1 else ()
-        return points + [self._toward(way, share) for way in corners for share in (0.25, 1.0)]
+def probes(trials: Trials, centre: Point, axes: Sequence[int], shares: Sequence[float]) -> list[Point]:
+    """Settings that move one of these values alone, by those shares of the way to each end of its range."""
+    ways = ([sign * (axis == own) for axis in range(len(centre))] for own in axes for sign in (-1, 1))
+    return [_toward(trials, centre, way, share) for way in ways for share in shares]
 
-    def _toward(self, way: Sequence[int], share: float) -> Point:
-        rooms = [
-            (len(scale) - 1 - start if sign > 0 else start)
-            for scale, start, sign in zip(self.scales, self.start, way, strict=True)
-        ]
-        return tuple(
-            start + sign * math.ceil(room * share) for start, sign, room in zip(self.start, way, rooms, strict=True)
-        )
 
-    def _play(self, points: Sequence[Point], fights: int, until: float) -> None:
-        for point in points:
-            if point not in self.versions and point not in self.refused:
-                try:
-                    version = GameVersion(load(self.game, self.values(point)))
-                    for aim in self.aims:
-                        version.fingerprint(aim.scenario)
-                    self.versions[point] = version
-                except InputError as error:
-                    self.refused[point] = error
-        legal, count = (
-            {point: self.versions[point] for point in points if point in self.versions},
-            affordable(fights, self.store.options.agents),
-        )
-        for (point, version), (scenario, play) in product(legal.items(), self.plays.items()):
-            if self.values(point):
-                self.store.set_play(version, scenario, play)
-        self.store.fill(((version, aim.scenario, count) for version in legal.values() for aim in self.aims), until)
-        for point, version in legal.items():
-            self.figures[point] = np.array(
-                [per_fight(self.store.results_of(version, aim.scenario), aim.metric).mean() for aim in self.aims]
-            )
-            first = affordable(SCAN, self.store.options.agents)
-            self.first_results.add(
-                b"".join(self.store.results_of(version, aim.scenario).results[:first].tobytes() for aim in self.aims)
-            )
-            version.release()
-
-    def _changes(self, points: NDArray[Any]) -> NDArray[Any]:
-        """How far each point moves each value, as a share of the old value."""
-        columns = [
-            (scale[points[:, axis]] - origin)
-            / (max(abs(origin), float(np.diff(scale).min())) if parameter.is_numeric else len(scale))
-            for axis, (parameter, scale, origin) in enumerate(
-                zip(self.parameters, self.scales, self.origins, strict=True)
-            )
-        ]
-        return np.stack(columns, axis=1)
-
-    @staticmethod
-    def _miss(figures: NDArray[Any], goals: Sequence[Goal]) -> NDArray[Any]:
-        """How far each point is from the goals. Rounds that are 2% out count as much as a rate that is a point out."""
-        total = np.zeros(len(figures))
-        for column, goal in zip(figures.T, goals, strict=True):
-            for end, gap in ((goal.least, goal.least - column), (goal.most, column - goal.most)):
-                total += np.maximum(0, gap) / (1 if goal.metric in RATES else 2 * max(1.0, end))
-        return total
-
-    def _cost(self, points: NDArray[Any], figures: NDArray[Any]) -> NDArray[Any]:
-        cost: NDArray[Any] = np.log1p(np.abs(self._changes(points)).sum(axis=1))
-        cost += _MISS * self._miss(figures, self.aims) + _FAIL * self._miss(figures, self.goals)
-        return cost
-
-    def _promising(self) -> list[Point]:
-        from scipy.interpolate import RBFInterpolator
-
-        if len(self.figures) <= len(self.parameters) + 1:  # too few to guess from
-            return self.ranked(list(self.figures))
-        known, sizes = list(self.figures), [len(scale) for scale in self.scales]
-        pool = np.array(list(product(*map(range, sizes)))) if math.prod(sizes) <= _POOL else self._sample(sizes)
-        rates = np.array([aim.metric in RATES for aim in self.aims])
-        seen = np.array([self.figures[point] for point in known])
-        odds = np.clip(seen, 0.003, 0.997)
-        spots = self._changes(np.array(known))
-        flat = np.linalg.matrix_rank(np.c_[spots, np.ones(len(spots))]) <= len(sizes)
-        guess = RBFInterpolator(
-            spots, np.where(rates, np.log(odds / (1 - odds)), seen), kernel="linear", degree=int(not flat)
-        )
-        guessed = guess(self._changes(pool))
-        costs = self._cost(pool, np.where(rates, 1 / (1 + np.exp(-np.clip(guessed, -30, 30))), guessed))
-        best = (tuple(pool[place].tolist()) for place in np.argsort(costs, kind="stable")[:500])
-        return [point for point in dict.fromkeys(best) if point not in self.refused]
-
-    def _sample(self, sizes: list[int]) -> NDArray[Any]:
-        """Random settings near the start and near the best so far, for when there are too many to list."""
-        luck = np.random.default_rng([self.store.seed, len(self.figures)])
-        centres = np.array([self.start, self.ranked(list(self.figures))[0]])[luck.integers(2, size=_POOL)]
-        spread = np.array(sizes) * 10 ** luck.uniform(-2.5, -0.3, (_POOL, 1)) + 0.7
-        points = np.where(luck.random((_POOL, len(sizes))) < 0.25, self.start, np.rint(luck.normal(centres, spread)))
-        return np.clip(points, 0, np.array(sizes) - 1).astype(int)
+def _toward(trials: Trials, centre: Point, way: Sequence[int], share: float) -> Point:
+    return tuple(
+        place + sign * math.ceil(share * (len(axis.shares) - 1 - place if sign > 0 else place))
+        for axis, place, sign in zip(trials.axes, centre, way, strict=True)
+    )

@@ -1,8 +1,10 @@
 """Plays the fights that measure goals of every kind, in any version of a game, on the same luck."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from statistics import fmean
 
+from sim.common.wording import some_of
 from sim.game.lineups import read_distance
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion
@@ -11,9 +13,10 @@ from sim.stats.policies import Estimate
 from sim.studies.common.ablation.experiment import Experiment
 from sim.studies.common.comparison.metrics import estimate_of
 from sim.studies.common.comparison.series import Series
-from sim.studies.common.comparison.targets import WORTH, Goal
+from sim.studies.common.comparison.targets import WORTH, Goal, builds_and_levels
 from sim.studies.common.parties.worth import WorthMeter
 
+MOST_UNDECIDED = 0.15
 _FOR_A_WORTH = 3  # times as many party fights give a worth the precision of a rate
 
 
@@ -64,7 +67,27 @@ class GoalMeter:
             return Series(goal.scenario.name, "build", goal.duels).level(self.store, version, fights, z)
         return estimate_of(self.store.results_of(version, goal.scenario), goal.metric, fights, z)
 
-    def notes(self) -> list[str]:
+    def undecided(self, version: GameVersion, goal: Goal, fights: int) -> float:
+        """The share of a build's fights that make all builds look alike, and so can pass for balance.
+
+        For a score, those are draws and timeouts. For a worth, it also grows as every party wins, or every party loses.
+        """
+        if goal.metric == WORTH:
+            scores = self._worth_meter(goal).scores(version, _FOR_A_WORTH * fights, self.store.seed)
+            return 1 - 4 * float(scores.var())
+        each = math.ceil(fights / len(goal.duels))
+        return fmean((self.store.results_of(version, duel).scores[:each] == 0.5).mean() for duel in goal.scenarios)
+
+    def notes(self, version: GameVersion, fights: Mapping[Goal, int]) -> list[str]:
+        """Says where the builds' figures show little."""
         flawed = sorted({level for (level, _), meter in self._worths.items() if meter.is_uneven})
         problem = "no foes could be found that make an even fight, so the worths to a party show little"
-        return [f"At level {level}, {problem}. 'sim parties --level {level}' says why." for level in flawed]
+        notes = [f"At level {level}, {problem}. 'sim parties --level {level}' says why." for level in flawed]
+        if stalled := [
+            {"build": goal.build, "level": goal.level}
+            for goal, count in fights.items()
+            if goal.duels and self.undecided(version, goal, count) > MOST_UNDECIDED
+        ]:
+            whose = some_of(builds_and_levels(stalled), 4)
+            notes.append(f"Many duels are drawn or time out for {whose}. That scores half, and can pass for balance.")
+        return notes

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.game import limits
 from sim.game.game import Game
@@ -59,11 +61,16 @@ class WorthMeter:
         for key, more in zip(lacking, trial.experiment.play(list(lacking.values()), until), strict=True):
             self._played[key] += more
 
+    def scores(self, version: GameVersion, fights: int, seed: int) -> NDArray[Any]:
+        """By party, group of foes and fight."""
+        each, runs = self._each(fights), [self._played[own] for own in self._keys(version, seed)]
+        return np.array([run.scores[:each] for run in runs]).reshape(len(self.trial.design.parties), -1, each)
+
     def worths(self, version: GameVersion, fights: int, seed: int) -> dict[str, PairedDifference]:
-        if (key := (version, each := self._each(fights), seed)) not in self._worths:
-            design, runs = self.trial.design, [self._played[own] for own in self._keys(version, seed)]
-            scores = np.array([run.scores[:each] for run in runs]).reshape(len(design.parties), -1, each)
-            policies, misfits = max(run.policies for run in runs), design.misfits(scores.mean(axis=(1, 2)))
+        if (key := (version, self._each(fights), seed)) not in self._worths:
+            design, scores = self.trial.design, self.scores(version, fights, seed)
+            policies = max(self._played[own].policies for own in self._keys(version, seed))
+            misfits = design.misfits(scores.mean(axis=(1, 2)))
             found = contrasts(design.worth_weights, scores, policies, misfits)
             self._worths[key] = dict(zip(self.builds, found, strict=True))
         return self._worths[key]
