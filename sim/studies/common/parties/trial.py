@@ -91,7 +91,7 @@ class PartyTrial:
     def prepare(self, until: float) -> None:
         """Keeps the groups that need least scaling, and evens them out for the average party as it learns them."""
         self._learn(0.25)
-        scaler = self._scaler(until / 2)
+        scaler = self._scaler("choose", until / 2)
         scaler.play(range(_STEPS_TO_CHOOSE))
         ranked = sorted(self.kinds, key=lambda matchup: abs(math.log(matchup.scale)))
         kept = [
@@ -103,7 +103,7 @@ class PartyTrial:
         scaler.play(range(_STEPS_TO_CHOOSE, MOST_STEPS))
         self.kinds = {matchup: self.kinds[matchup] for matchup in kept}
         self._learn(1.0)
-        scaler = self._scaler(until)
+        scaler = self._scaler("settle", until)
         scaler.play(range(MOST_STEPS))
         for matchup, runs in scaler.runs.items():
             matchup.flaw = flaw_in(runs)
@@ -119,11 +119,16 @@ class PartyTrial:
         ]
         self.experiment.learn_party_runs(self.game, runs, f"the fights of parties at level {self.level}", share)
 
-    def _scaler(self, until: float) -> HealthScaler:
+    def _scaler(self, stage: str, until: float) -> HealthScaler:
+        """Each stage has its own luck, so that the second never repeats a run of the first."""
+
         def runs_of(matchup: Matchup, purpose: str, fights: int) -> list[RosterRun]:
             # The later steps have more fights, and so more parties.
             parties = self.design.typical(fights * _PARTIES_TO_EVEN // limits.POLICIES)
-            return [self._run(party, matchup, (purpose, place), limits.POLICIES) for place, party in enumerate(parties)]
+            return [
+                self._run(party, matchup, (stage, purpose, place), limits.POLICIES)
+                for place, party in enumerate(parties)
+            ]
 
         return HealthScaler(self.experiment, self.kinds, runs_of, until)
 
