@@ -32,7 +32,9 @@ STUDIES = {
     "check": lambda **how: sim.check(DUELS, against=CASES / "baseline-format-1.json", set=KEEN, fights=300, **how),
     "sweep": lambda **how: sim.sweep(DUELS, "duel", vary="constants.keenness=0..3", fights=700, **how),
     "tune": lambda **how: sim.tune(DUELS, "duel", vary="constants.keenness=-3..3", win_rate="50%", fights=500, **how),
-    "tune a roster": lambda **how: sim.tune(ROSTER, vary=["constants.k_axe=3,5", "constants.k_pike=2,3"], fights=300, **how),
+    "tune a roster": lambda **how: sim.tune(
+        ROSTER, vary=["constants.k_axe=3,5", "constants.k_pike=2,3"], fights=300, **how
+    ),
     "sweep of levels": lambda **how: sim.sweep(ROSTER, "hexer@2..3", "boar:1..2", fights=300, **how),
     "rulings": lambda **how: sim.rulings(DUELS, "duel", fights=200, **how),
     "adventure": lambda **how: sim.adventure(starter(), "long_road", fights=300, **how),

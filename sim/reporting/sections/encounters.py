@@ -7,7 +7,7 @@ from typing import Any
 from sim.common.wording import listed, percent, rough_percent
 from sim.game.game import Game
 from sim.result import Column, Deferred, Presentation, Result, Row, Table
-from sim.studies.common.comparison.targets import MISSED, goals_of, missed_sentences
+from sim.studies.common.comparison.targets import clearly_missed, goals_of
 from sim.studies.common.estimates import BOUNDS, bounded, figure_in, rate_in
 from sim.studies.common.metadata import describe
 from sim.studies.fight.study import fight
@@ -73,15 +73,8 @@ def _findings(rows: list[Row]) -> list[str]:
 
 def _missed_targets(game: Game, rows: list[Row]) -> list[str]:
     by_name = {row["encounter"]: row for row in rows}
-    figures = [
-        (goal, *figure_in(by_name[goal.scenario.name], "rate" if goal.metric == "win_rate" else goal.metric))
+    return clearly_missed(
+        (goal, figure_in(by_name[goal.scenario.name], "rate" if goal.metric == "win_rate" else goal.metric))
         for goal in goals_of(game)
         if goal.scenario.kind == "fight" and goal.scenario.name in by_name
-    ]
-    return missed_sentences(
-        [
-            (goal, value, low, high)
-            for goal, value, low, high in figures
-            if low is not None and goal.judge(low, high) == MISSED
-        ]
     )

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sim.common.wording import listed, percent, rough_percent
 from sim.reporting.notebook import ReportSettings
 from sim.result import Result
-from sim.studies.common.comparison.targets import MISSED, SCORE, WORTH, goals_of, missed_sentences
+from sim.studies.common.comparison.targets import SCORE, WORTH, clearly_missed, goals_of
 from sim.studies.common.estimates import FAIR_SCORES, figure_in
 from sim.studies.common.levels import every_level
 from sim.studies.matrix import charts
@@ -69,10 +69,7 @@ def _missed_targets(settings: ReportSettings, usual: Result) -> list[str]:
     for level, size in dict.fromkeys((goal.level, goal.party_size) for goal in goals if goal.metric == WORTH):
         members = parties(game, level=level, size=size, **options).rows("members")
         figures |= {(row["build"], level, size): figure_in(row, "delta") for row in members}
-    judged = [(goal, *figures[goal.build, goal.level, goal.party_size]) for goal in goals]
-    return missed_sentences(
-        [(goal, value, low, high) for goal, value, low, high in judged if goal.judge(low, high) == MISSED]
-    )
+    return clearly_missed((goal, figures[goal.build, goal.level, goal.party_size]) for goal in goals)
 
 
 def play_rulings(settings: ReportSettings) -> Result:

@@ -1,9 +1,10 @@
 """The designer's [targets], each as ranges for single figures, and the one judge of whether those are met."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from sim.common.wording import listed, number, points_with_bounds, rate_with_bounds, rough_percent, some_of
 from sim.game.build_targets import builds_of, is_for_builds
@@ -153,6 +154,17 @@ def missed_sentences(missed: Sequence[tuple[Goal, float, float, float]]) -> list
         text = f"The target '{name}' is missed: each build's {first.words} should be {first.span}."
         found.append(" ".join([text, *filter(None, sides)]))
     return found
+
+
+def clearly_missed(figures: Iterable[tuple[Goal, Sequence[Any]]]) -> list[str]:
+    """The same, for those of these goals whose whole interval is out of range. A figure may have no bounds."""
+    return missed_sentences(
+        [
+            (goal, value, low, high)
+            for goal, (value, low, high) in figures
+            if low is not None and goal.judge(low, high) == MISSED
+        ]
+    )
 
 
 def _side(missed: Sequence[tuple[Goal, float]], sign: int) -> str:
