@@ -44,7 +44,8 @@ def test_it_accepts_every_game_file():
     for text in texts:
         assert faults(tomllib.loads(text)) == []
     for seed in range(10):
-        assert faults(seeded_case(seed).load().tree) == []
+        game = seeded_case(seed).load()  # with derived values of its own, which its own schema lists
+        assert [error.message for error in Draft4Validator(schema_of(game)).iter_errors(game.tree)] == []
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,8 @@ def test_the_example_table_and_its_axes(tmp_path):
     for name, axes in re.findall(
         r"^\| `([a-z]+)` \| [A-Z].* \| (`.*) \|$", page("docs/reference/dice.md"), re.MULTILINE
     ):
-        assert sim.table(tmp_path, name, for_=[f"{axis}=2" for axis in code_words(axes)]).contents
+        rules = {"rules.to_hit": "check"} if name == "attacks" else {}
+        assert sim.table(tmp_path, name, for_=[f"{axis}=2" for axis in code_words(axes)], set=rules).contents
 
 
 def test_the_example_priority_list_plays(tmp_path):
