@@ -55,7 +55,7 @@ def starter():
     game = sim.load(STARTER / "game.toml", {"targets.even": EVEN})
     builds = {name: game.data.characters[name] for name in player_builds(game)}
     vary = [f"weapons.{each.weapons[0]}.damage*" for each in builds.values()]
-    vary += [f"characters.{name}.health*" for name in builds]
+    vary += [f"characters.{name}*.health" for name in builds]
     skills = (each.skills[place] for place in range(10) for each in builds.values())
     vary += [f"skills.{name}.stamina" for name in skills if game.data.skills[name].stamina not in (0, "weapon")]
     vary = list(dict.fromkeys(vary))[:30]

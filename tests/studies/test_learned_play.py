@@ -22,6 +22,7 @@ from sim.laboratory.views import part
 from sim.simulation.learning import learner, stored_play
 from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.stored_play import play_folder, shipped_play
+from sim.studies.tune.search import Tuner
 
 # The hero can only attack or stab, three times a turn. A stab does less damage, so it is never worth using.
 GAME = """
@@ -397,3 +398,13 @@ def test_a_study_that_makes_up_fights_goes_on_from_its_own_play_after_an_edit(ga
     monkeypatch.setattr(Learner, "learn", noting)
     sim.weights(game, name, fights=8, set={"rules.max_rounds": 17})
     assert starts[0] == first.meta["play"][-1]
+
+
+def test_tune_goes_on_with_new_play_when_it_has_many_values(game, never_settling, monkeypatch):
+    carry_on, calls = Tuner.carry_on, []
+    monkeypatch.setattr(Tuner, "carry_on", lambda *given: calls.append(1) or carry_on(*given))
+    idle = [f"characters.dreamer.{key}" for key in ("defense", "morale", "strength", "mind")]
+    result = sim.tune(game, "duel", vary=["characters.foe.health=5..90", *idle], win_rate="70%..90%", fights=1_000)
+    assert calls
+    assert result.meta["reached"]
+    assert list(result.meta["values"]) == ["characters.foe.health"]

@@ -45,7 +45,7 @@ def test_with_no_values_named_it_chooses_them_and_says_why():
     result = sim.tune(ROSTER, set={"constants.k_pike": 3, "targets.even.levels": 1}, fights=3_000)
     assert result.meta["values"] == {"constants.k_axe": 3}
     whys = {row["path"]: row["why"] for row in result.rows("values")}
-    assert "the score of raider@1 goes from about" in whys["constants.k_axe"]
+    assert "Less took raider@1 from " in whys["constants.k_axe"]
     assert "weapons.tusk.damage" not in whys
 
 

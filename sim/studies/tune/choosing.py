@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from sim.game.loading.sources import Place
 from sim.game.versions.differences import as_written
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.common.comparison.goal_meter import GoalMeter
-from sim.studies.common.comparison.targets import Goal
+from sim.studies.common.comparison.targets import SCORE, Goal
 from sim.studies.tune.model import Point
 from sim.studies.tune.search import probes
 from sim.studies.tune.trials import CLOSER, SCAN, Trials
@@ -29,8 +30,8 @@ _KEYS = {
     "stamina", "seconds", "cooldown", "uses", "defense", "penetration", "turns", "amount", "max", "regain", "dc",
     "damage", "extra_damage", "heal", "absorb", "health",
 }  # fmt: skip
-_MOST_GOALS, _MOST_CANDIDATES, _MOST_CHOSEN, _FEWEST_CHOSEN = 30, 100, 24, 3
-_PROBE, _USED, _WORTH_A_PLACE = 0.2, 0.05, 0.01  # a share of a range, uses in a fight, and a rate
+_MOST_GOALS, _MOST_CANDIDATES, _MOST_CHOSEN = 30, 100, 24
+_PROBE, _USED, _WORTH_A_PLACE = 0.4, 0.05, 0.01  # a share of a range, uses in a fight, and a rate
 _Entry = tuple[str, str]  # a section and an id
 _NAME_ONE = "Name the value to change, as in --vary weapons.axe.stamina or --vary skills.push.stamina=3..12."
 
@@ -46,7 +47,7 @@ def toughest_foe(game: Game, scenario: Scenario | None) -> dict[Parameter, str]:
     path, health = path_of(("characters", sheet.name, "health")), sheet.value("health")
     step = 1 if health < 200 else 5 if health < 1_000 else 10 * (1 + health // 20_000)
     settings = f"{health - (health - 1) // step * step}..{max(8 * health, 50)}:{step}"
-    return {read_parameters(game, {path: settings}, 1, MOST_SETTINGS)[0]: "It is the toughest foe's health."}
+    return {read_parameters(game, {path: settings}, 1, MOST_SETTINGS)[0]: "It is the toughest foe's health"}
 
 
 def choose(
@@ -62,7 +63,9 @@ def choose(
     if not unchanged.misses(()):
         return {}
     misses = unchanged.loss.misses(unchanged.seen[()].scaled)
-    worst = [place for place in np.argsort(-misses, kind="stable")[:_MOST_GOALS].tolist() if misses[place] > 0]
+    # Builds that are in range fill any spare places, since a value that would push them out is a poor choice.
+    order = np.argsort(-misses, kind="stable").tolist()
+    worst = [place for place in order if misses[place] > 0 or goals[place].duels][:_MOST_GOALS]
     goals, aims = [goals[place] for place in worst], [aims[place] for place in worst]
     candidates = _candidates(meter, goals, misses[worst].tolist())
     if not (candidates := [each for each in candidates if not (editable and spreadsheet_of(now.game, each.path))]):
@@ -80,7 +83,7 @@ def _candidates(meter: GoalMeter, goals: Sequence[Goal], misses: Sequence[float]
     """The numbers in the entries that these goals use, with those of the worst misses first."""
     game, weights = meter.first.game, defaultdict[_Entry, float](float)
     for goal, miss in zip(goals, misses, strict=True):
-        for entry in _entries(meter, goal):
+        for entry in _entries(meter, goal) if miss else ():
             weights[entry] += miss
     found = (
         parameter
@@ -137,7 +140,17 @@ def _parameters_in(game: Game, entry: _Entry) -> Iterator[Parameter]:
         is_unset = value == 0 and place[-1] in ("stamina", "seconds", "cooldown")
         has_a_constant = isinstance(value, str) and re.search(rf"\b({names})\b", value)  # which is varied instead
         if is_amount and not (is_unset or has_a_constant or game.origins.source(place)[0].startswith("core rulebook")):
-            yield from filter(None, [parameter_near(game, path_of(place), as_written(value), MOST_SETTINGS)])
+            parameter = parameter_near(game, path_of(place), as_written(value), MOST_SETTINGS)
+            yield from [_modest(parameter)] if parameter else []
+
+
+def _modest(parameter: Parameter) -> Parameter:
+    """Nobody has agreed to a range, so the value stays within half to double, or two steps, and never falls to 0."""
+    if not parameter.is_numeric:
+        return parameter
+    now, step = parameter.current, parameter.settings[1] - parameter.settings[0]
+    near = (each for each in parameter.settings if abs(each - now) <= 2 * step or (now and 0.5 <= each / now <= 2))
+    return replace(parameter, settings=[each for each in near if each > 0 or now <= 0])
 
 
 def _leaves(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
@@ -157,17 +170,19 @@ def _most_helpful(trials: Trials) -> dict[int, Point]:
         shift = seen.scaled - start.scaled
         shifts[point] = shift**3 / (shift**2 + seen.variances + start.variances)
     chosen, figures = dict[int, Point](), start.scaled
+    enough = min(_MOST_CHOSEN, 1 + 2 * int(np.count_nonzero(loss.misses(figures))))
     while len(chosen) < _MOST_CHOSEN:
-        if len(chosen) < _FEWEST_CHOSEN and not loss.misses(figures).any():
-            figures = start.scaled  # the runners-up give the search a choice
         gains = {
             point: float(loss.misses(figures).sum() - loss.misses(figures + shift).sum())
             for point, shift in shifts.items()
             if point != trials.start and _axis_of(trials, point) not in chosen
         }
-        if not gains or gains[best := max(gains, key=gains.__getitem__)] < (_WORTH_A_PLACE if chosen else 1e-9):
+        if gains and gains[best := max(gains, key=gains.__getitem__)] >= (_WORTH_A_PLACE if chosen else 1e-9):
+            chosen[_axis_of(trials, best)], figures = best, figures + shifts[best]
+        elif figures is start.scaled or len(chosen) >= enough:
             break
-        chosen[_axis_of(trials, best)], figures = best, figures + shifts[best]
+        else:
+            figures = start.scaled  # the runners-up give the search a choice
     return chosen
 
 
@@ -178,8 +193,6 @@ def _axis_of(trials: Trials, probe: Point) -> int:
 def _reason(trials: Trials, axis: int, probe: Point) -> str:
     (before, start), (after, seen) = (trials.measured(point, SCAN) for point in (trials.start, probe))
     goal = trials.goals[place := int((trials.loss.misses(start.scaled) - trials.loss.misses(seen.scaled)).argmax())]
-    setting, change = (
-        trials.parameters[axis].settings[probe[axis]],
-        f"{goal.rough(before[place])} to {goal.rough(after[place])}",
-    )
-    return f"At {setting}, the {goal.words} of {goal.scenario.name} goes from about {change}."
+    subject = goal.scenario.name + f"'s {goal.words}" * (goal.metric != SCORE)
+    way = "More" if probe[axis] > trials.start[axis] else "Less"
+    return f"{way} took {subject} from {goal.rough(before[place])} to {goal.rough(after[place])}"

@@ -16,6 +16,7 @@ from sim.studies.common.comparison.targets import WORTH, Goal
 Point = tuple[int, ...]  # for each varied value, the index of its setting
 Floats = NDArray[Any]
 _MISS, _FAIL = 100.0, 10_000.0  # the costs of being outside an aim and a goal, where tripling a value costs about 1
+_MISS_OF_BUILDS, _FAIL_OF_BUILDS = 15.0, 80.0
 _TO_TOUCH = 0.1  # the cost of changing a value at all
 _BENDS, _INTERACTS, _SHARED_LUCK = 0.25, 0.1, 0.5  # shares of variance
 _STRIDES = (1, 2, 3, 4, 6, 9, 13, 20, 30, 45, 70, 100, 150, 250, 400, 700, 1_200, 3_000, 10_000, 30_000)
@@ -64,6 +65,8 @@ class Loss:
         self._goals, self._aims = self._ends(goals), self._ends(aims)
         # Each of many goals counts for less, or a trace of luck in a few of them would pay for any change.
         self._miss, self._fail = _MISS / len(goals) ** 0.5, _FAIL / len(goals)
+        if any(goal.build for goal in goals):  # a roster is often out of reach, and its nearest setting must be usable
+            self._miss, self._fail = min(self._miss, _MISS_OF_BUILDS), min(self._fail, _FAIL_OF_BUILDS)
 
     def scaled(self, figures: Floats) -> Floats:
         """One point of a rate near 50%, or 2% of the rounds, is 0.04 on this scale."""

@@ -181,6 +181,9 @@ class Tuner:
             shift = shift - trials.measured(best, SCAN)[1].scaled
             if trials.loss.misses(now + shift).sum() > trials.loss.misses(now).sum() + _NO_HARM:
                 return False
+            saved = trials.axes[axis].costs[best[axis]] - trials.axes[axis].costs[place]
+            if not self.is_small and trials.loss.cost(now + shift) - trials.loss.cost(now) > saved:
+                return False  # with many values, a second look at each would take longer than the search
             trials.play([point], self.final, done)
             return trials.cost(point) < trials.cost(best)
 

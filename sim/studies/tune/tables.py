@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sim.common.wording import listed, plural
-from sim.result import Column, Row, Table
+from sim.result import Column, ColumnKind, Row, Table
 from sim.studies.common.comparison.targets import MISSED, TOO_NEAR, builds_and_levels, furthest_out, missed_sentences
 from sim.studies.common.estimates import LIMITED, bounded, limit_notes
 from sim.studies.tune.diagnosis import setting_words, why_not
@@ -79,7 +79,8 @@ def tables(
     after, brief = "Nearest" if any(row["verdict"] == MISSED for row in rows) else "Tuned", furthest_out(rows, "after")
     names = Column("scenario", "Scenario"), Column("what", "Figure"), Column("wanted", "Wanted", "figure")
     figures = Column("was", "Now", "figure"), Column("found", after, "figure"), Column("verdict", "Verdict")
-    settings = [Column("path", "Value"), Column("before", "Now", "figure"), Column("after", after, "figure")]
+    kind: ColumnKind = "text" if any(isinstance(row["after"], str) for row in changed) else "figure"
+    settings = [Column("path", "Value"), Column("before", "Now", kind), Column("after", after, kind)]
     settings += [Column("why", "Why it was chosen")] * bool(reasons)
     title = "On fresh seeds, with 95% intervals" + ". Each build where it is furthest out" * (len(brief) < len(rows))
     rates = Column("before", "Now", "rough_rate"), Column("after", after, "rough_rate")
