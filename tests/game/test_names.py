@@ -164,7 +164,7 @@ def test_a_tag_a_place_and_a_person_follow_their_definitions():
     steps = [{"rest": "long", "at": "THE TOWER"}, {"deed": "help", "toward": "Reeve"}]
     values = {
         "skill_sets.hunt.curriculum": "The Tower",
-        "conditions.oiled.incoming.FIRE": "amount * 2",
+        "conditions.greasy.incoming.FIRE": "amount * 2",
         "adventures.trip": {
             "party": "knight",
             "steps": steps,
@@ -174,7 +174,7 @@ def test_a_tag_a_place_and_a_person_follow_their_definitions():
     }
     data = starter(**values).data
     trip = data.adventures["trip"]
-    assert (list(data.conditions["oiled"].incoming), trip.steps[0].at) == (["fire"], "The Tower")
+    assert (list(data.conditions["greasy"].incoming), trip.steps[0].at) == (["fire"], "The Tower")
     assert (list(trip.relationships), trip.permanent) == (["Reeve"], ["Reeve"])
 
 

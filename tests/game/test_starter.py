@@ -60,6 +60,7 @@ def test_every_skill_does_something_in_a_fight(name):
         "weapons": ["longsword"],
         "skills": known + [name] * (not granting),
         "stamina": 60,
+        "resources": {"mana": 12},
     }
     tester["skills"] += ["firebolt"] if skill.passive else []
     rival = {"npc": True, "level": 3, "weapons": ["longsword"], "skills": ["firebolt", "drain", "envenom", *grippers]}
