@@ -1,6 +1,7 @@
 """The interval for a difference between two runs that shared their luck, and testing many of those at once."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist, median
@@ -101,15 +102,20 @@ def paired_in_blocks(
     return PairedDifference(delta, delta, math.sqrt(squares * spread.inflation) / count, count, spread=spread)
 
 
-def with_typical_spread(differences: Sequence[Difference]) -> list[Difference]:
+def with_typical_spread(differences: Sequence[Difference], metrics: Sequence[str] = ()) -> list[Difference]:
     """For testing many differences at once: each gets at least the spread between policies that is typical of them.
 
-    Among many figures, the few policies will agree on one by chance, and it would look far surer than it is.
+    Among many figures, the few policies will agree on one by chance, and it would look far surer than it is. Give
+    each one's metric if they differ, since policies that win equally often can differ widely in their habits.
     """
-    inflations = [each.spread.inflation for each in differences if each.delta != 0]
-    typical = max(1.0, median(inflations or [1.0]))
+    pairs, inflations = list(zip(differences, metrics or [""] * len(differences), strict=True)), defaultdict(list)
+    for each, metric in pairs:
+        if each.delta != 0:
+            inflations[metric].append(each.spread.inflation)
+    typical = {metric: max(1.0, median(found)) for metric, found in inflations.items()}
     return [
-        replace(each, error=each.error * math.sqrt(max(1.0, typical / each.spread.inflation))) for each in differences
+        replace(each, error=each.error * math.sqrt(max(1.0, typical.get(metric, 1.0) / each.spread.inflation)))
+        for each, metric in pairs
     ]
 
 

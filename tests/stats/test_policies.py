@@ -10,7 +10,7 @@ from scipy import stats
 from sim.execution.precision import Precision
 from sim.game.limits import POLICIES
 from sim.stats.intervals import wilson
-from sim.stats.paired import holm, paired, paired_in_blocks
+from sim.stats.paired import holm, paired, paired_in_blocks, with_typical_spread
 from sim.stats.policies import NO_SPREAD, ByPolicy, mean_of, policy_errors, rate_of, rate_on_shared_dice
 
 LEAST = 0.935
@@ -140,3 +140,11 @@ def test_a_precision_stops_soon_and_still_covers_the_truth(sd):
     assert all(each.half_width <= 0.01 or each.spread.is_limiting for each in found)
     assert max(each.count for each in totals) < 100_000
     assert_covers(found, 0.5)
+
+
+def test_a_figure_borrows_the_spread_only_of_figures_of_its_own_kind():
+    luck = np.random.default_rng(1)
+    wins = paired([(luck.random(8_000) < 0.1).astype(float)], 8)
+    habits = [paired([luck.normal(size=8_000) + np.resize(luck.normal(size=8), 8_000)], 8) for _ in range(5)]
+    assert with_typical_spread([wins, *habits])[0].error > 10 * wins.error
+    assert with_typical_spread([wins, *habits], ["win_rate", *["skill_use"] * 5])[0] == wins

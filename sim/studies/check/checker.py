@@ -97,7 +97,7 @@ class Checker:
 
     def change_rows(self) -> list[Row]:
         tests = [(scenario, *each) for scenario in self.touched for each in self.metric_changes(scenario)]
-        cautious = with_typical_spread([change for _, _, change, _ in tests])
+        cautious = with_typical_spread([change for _, _, change, _ in tests], [metric for _, metric, _, _ in tests])
         p_values = [change.p_value(test[-1]) for change, test in zip(cautious, tests, strict=True)] + [1.0] * len(
             self.goals
         )

@@ -146,7 +146,11 @@ class Encounters:
         self, encounters: Sequence[Drawn], purpose: str, parties: int, fights: int, until: float
     ) -> list[FightResults]:
         """`fights` is for each party, and must be a multiple of the number of policies."""
-        runs = [run for drawn in encounters for run in self.runs_of(drawn, purpose, parties, fights)]
+        runs = [
+            run
+            for place, drawn in enumerate(encounters)  # one that was drawn twice has other luck the second time
+            for run in self.runs_of(drawn, f"{purpose} {place}", parties, fights)
+        ]
         played = iter(self.experiment.play(runs, until))
         return [FightResults.joined(list(islice(played, parties))) for _ in encounters]
 

@@ -134,7 +134,8 @@ class _Test(NamedTuple):
 
 
 def _judge(tests: Sequence[_Test], tolerance: float) -> None:
-    p_values = [each.p_value() for each in with_typical_spread([test.change for test in tests])]
+    cautious = with_typical_spread([test.change for test in tests], [test.row["metric"] for test in tests])
+    p_values = [each.p_value() for each in cautious]
     for (row, change, alike), real in zip(tests, holm(p_values), strict=True):
         small = max(-row["low"], row["high"]) <= tolerance_for(row["metric"], change.before, tolerance)
         row["verdict"] = (NOT_EXERCISED if alike else NEGLIGIBLE) if small else CHANGED if real else INCONCLUSIVE
