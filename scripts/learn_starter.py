@@ -65,7 +65,7 @@ def strangers(game):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--decisions", type=float, default=130e6, help="for each policy; 0 only lists the lessons again")
+parser.add_argument("--decisions", type=float, default=270e6, help="for each policy; 0 only lists the lessons again")
 parser.add_argument("--go-on", action="store_true", help="from the shipped play, as after a small edit to the starter")
 arguments, game, options = parser.parse_args(), sim.load(STARTER), RunOptions.read()
 decisions = int(arguments.decisions)

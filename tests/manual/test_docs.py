@@ -151,7 +151,7 @@ def test_the_listed_columns_exist(tmp_path):
         ),
         "rulings": sim.rulings(game, "knight", "mage", fights=5),
         "fight": sim.fight(game, "knight", "mage", fights=5),
-        "replay": sim.replay(game, "knight", "firecaller", agent="random"),
+        "replay": sim.replay(game, "foundry"),
         "matrix": sim.matrix(game, fights=1),
         "builds": sim.builds(game, "knight", effort=0.1, fights=1),
         "skills": sim.skills(CASES / "planted.toml", fights=600, distance=5),

@@ -12,16 +12,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from every_study import forget_play, whole
-from helpers import figure
+from helpers import figure, starter
 
 import sim
 from sim.cli.main import main
+from sim.execution.runner import Runner
 from sim.laboratory.experiment import LabModel
 from sim.laboratory.knobs import knobs_of
 from sim.laboratory.views import part
 from sim.simulation.learning import learner, stored_play
 from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.stored_play import play_folder, shipped_play
+from sim.simulation.run_options import USUAL_AGENTS, PlayLog
+from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.tune.search import Tuner
 
 # The hero can only attack or stab, three times a turn. A stab does less damage, so it is never worth using.
@@ -408,3 +411,27 @@ def test_tune_goes_on_with_new_play_when_it_has_many_values(game, never_settling
     assert calls
     assert result.meta["reached"]
     assert list(result.meta["values"]) == ["characters.foe.health"]
+
+
+def duel_course(keep=False):
+    lesson = GameVersion(starter()).lesson(Scenario("duel", "knight@5", "mage@5"), USUAL_AGENTS)
+    with Runner() as runner:
+        return Learner(runner, PlayLog()).learn(shipped_play(), [lesson], keep=keep)
+
+
+@pytest.mark.parametrize("varies_skills", [False, True])
+def test_only_a_study_that_varies_skills_relearns_what_having_one_means(never_settling, varies_skills):
+    start, learned = shipped_play(), duel_course(keep=varies_skills).play
+    known = start.rows_of_known_skills()
+    assert learned.digest != start.digest
+    assert np.array_equal(learned.weights[:, 0, known], start.weights[:, 0, known]) != varies_skills
+
+
+@pytest.mark.parametrize(("first_gain", "rounds"), [(0.1, 2), (0.3, 3)])
+def test_one_quiet_round_does_not_end_practice_after_a_large_gain(monkeypatch, first_gain, rounds):
+    def practise(self, play, lessons, schedule, decisions, number):
+        gain = 0.0 if number else first_gain
+        return play, learner.Gains(1_000 * np.array([[1, gain, gain * gain]]))
+
+    monkeypatch.setattr(Learner, "practise", practise)
+    assert len(duel_course().rounds) == rounds

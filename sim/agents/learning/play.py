@@ -163,6 +163,11 @@ class Play:
             best = max(best, pairs, key=lambda each: sum(1 if block.endswith(", ") else 4 for block in each))
         return best
 
+    def rows_of_known_skills(self) -> list[int]:
+        """The rows that tell the policy which skills a fighter has, as far as they have been learned."""
+        firsts = (self.places[block] + rows.KNOWS for block in self.blocks if block.startswith("skill: "))
+        return [first + role for first in firsts for role in rows.Role if self.weights[:, 0, first + role].any()]
+
     def with_memory(self, network: Memory) -> "Play":
         return replace(self, weights=network.view(np.float32).reshape(self.weights.shape).astype(np.float16))
 

@@ -26,10 +26,12 @@ class Schedule:
     exploration: Span
     holding: Span
     handicapping: Span
+    keeps_known_skills: bool = False  # whether `Play.rows_of_known_skills` stay as they are
 
     def apply(self, trainer: Trainer, done: float) -> None:
-        for name, (first, last) in vars(self).items():
-            setattr(trainer, name, first + (last - first) * done)
+        for name, span in vars(self).items():
+            if isinstance(span, tuple):
+                setattr(trainer, name, span[0] + (span[1] - span[0]) * done)
 
 
 FROM_NOTHING = Schedule(

@@ -25,6 +25,7 @@ _ADAPTING, _ADAPTING_POWER = 120_000, 0.33
 _FOR_NEW_BLOCKS = 4  # times as much, if there is a skill, condition or character that the play has never met
 _MOST_ROUNDS = 5
 SETTLED = 0.03  # the most that the last round may gain, in a side's score against its earlier self
+_LARGE_GAIN = 0.15  # after a round that gained more, one quiet round does not show that learning has settled
 _WORTH_KEEPING = 0.005
 _CLEAR, _CLEAR_AMONG_MANY, _FEWEST_PAIRS = 2.0, 3.5, 32  # standard errors; and the pairs needed to judge one lesson
 
@@ -124,26 +125,31 @@ class Learner:
         """Practises in rounds, each as long as all before it, until a round gains little."""
         # A larger fight needs more decisions, but each of them costs more too.
         weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
+        # In a fixed line-up, having a skill only tells fighters apart, and near copies would drift apart by it.
+        adapting, refining = (
+            replace(each, keeps_known_skills=bool(start) and not keep) for each in (ADAPTING, REFINING)
+        )
         if start is None:
             usual = min(_FROM_NOTHING * weight**_FROM_NOTHING_POWER, _MOST_FROM_NOTHING)
             decisions = round(usual * min(1, share) * practice_factor())
             rounds, play = [(FROM_NOTHING, decisions)], Play.untrained(limits.POLICIES, self.seed)
             play, _ = self.practise(play, lessons, *rounds[0], 0)
-            step = REFINING, decisions // 3
+            step = refining, decisions // 3
         else:
             is_new = not start.knows(blocks_of(lessons))
             decisions = round(_ADAPTING * weight**_ADAPTING_POWER * share * practice_factor())
-            rounds, play, step = [], start, (ADAPTING, decisions * (_FOR_NEW_BLOCKS if is_new else 1))
+            rounds, play, step = [], start, (adapting, decisions * (_FOR_NEW_BLOCKS if is_new else 1))
             keep |= is_new
+        earlier_gain = 0.0
         while True:
             play, gains = self.practise(play, lessons, *step, len(rounds))
             if not (rounds or keep or gains.above(_WORTH_KEEPING, _CLEAR)):
                 return Course(start or play)
             rounds.append(step)
             rising = gains.above(SETTLED, _CLEAR)
-            if not rising or len(rounds) == _MOST_ROUNDS:
+            if not (rising or earlier_gain > _LARGE_GAIN) or len(rounds) == _MOST_ROUNDS:
                 return Course(play, rounds, {lessons[place].name: gain for place, gain in rising.items()})
-            step = REFINING, sum(decisions for _, decisions in rounds)
+            step, earlier_gain = (refining, sum(decisions for _, decisions in rounds)), gains.overall()[0]
 
     def _repeat(self, play: Play, lessons: Sequence[Lesson], rounds: Sequence[tuple[Schedule, int]]) -> Play:
         for number, step in enumerate(rounds):

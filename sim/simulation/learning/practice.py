@@ -75,6 +75,8 @@ class PracticeJob(Job[Practised]):
         setups = [setup for lesson in self.lessons for setup in lesson.setups]
         memory, batches = allocate(Trainer), 8 if len(setups) == 1 else _BATCHES
         size = dtype_of(ScenarioState).itemsize
+        for row in self.policy.rows_of_known_skills() if self.schedule.keeps_known_skills else ():
+            view(Trainer, memory).histories[row].is_touched = True  # so it is never listed for a change
         state, states = memory[:size], np.zeros((len(setups), size), np.uint8)
         turns = max(1, self.decisions // BATCH // batches)
         for turn, (place, borrow) in zip(range(turns), self._turns(setups), strict=False):

@@ -236,7 +236,7 @@ def _at(parameters: list[Parameter], row: Row) -> str:
         else [parameter.path for parameter in parameters]
     )
     settings = [
-        f"{name} " * (len(parameters) > 1 or name == parameter.path) + str(row[parameter.path])
+        f"{name} " * (len(parameters) > 1 or "." not in parameter.path) + str(row[parameter.path])
         for name, parameter in zip(names, parameters, strict=True)
     ]
     return f"{rough_percent(row['rate'])} at {' and '.join(settings)}"
