@@ -21,7 +21,7 @@ SKILLS = [name for name, skill in GAME.data.skills.items() if not skill.combat_a
 def test_it_has_a_whole_skill_book():
     data = GAME.data
     assert len(learnable(GAME)) >= 60
-    assert (len(data.skill_sets), len(player_builds(GAME)), len(data.encounters)) == (6, 8, 11)
+    assert (len(data.skill_sets), len(player_builds(GAME)), len(data.encounters)) == (6, 8, 13)
     assert planned_levels(GAME) == [1, 5, 10]
     assert set(learnable(GAME)) == {name for build in player_builds(GAME) for name in data.characters[build].skills}
     assert not any(sheet_of(GAME, build, level).remarks for build in player_builds(GAME) for level in range(1, 11))

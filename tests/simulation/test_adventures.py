@@ -8,6 +8,7 @@ from helpers import case_game, starter
 
 import sim
 from sim.cli.main import main
+from sim.simulation.learning.learner import Gains
 
 TRIALS = 20_000
 
@@ -187,7 +188,8 @@ def test_a_party_that_stops_early_loses_no_health_to_the_levels_of_those_that_go
     assert all(0 < row["rate"] < 1 and row["health_lost"] == 0 for row in rows)
 
 
-def test_compare_plays_the_trials_that_adventure_plays():
+def test_compare_plays_the_trials_that_adventure_plays(monkeypatch):
+    monkeypatch.setattr(Gains, "above", lambda *_: {})  # so that both keep the shipped play
     tweak = {"rules.short_rest_heal": 0}
     row = next(
         r for r in sim.compare(starter(), "border", set=tweak, fights=200).rows("changes") if r["metric"] == "win_rate"

@@ -22,7 +22,7 @@ from sim.laboratory.knobs import knobs_of
 from sim.laboratory.views import part
 from sim.simulation.learning import learner, stored_play
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.stored_play import play_folder, shipped_play
+from sim.simulation.learning.stored_play import MADE_UP, play_folder, shipped_play
 from sim.simulation.run_options import USUAL_AGENTS, PlayLog
 from sim.simulation.scenarios import GameVersion, Scenario
 from sim.studies.tune.search import Tuner
@@ -357,9 +357,8 @@ def test_a_report_learns_before_its_notebooks_and_warns_at_the_top(game, never_s
     result = sim.report("game.toml", levels=1, fights=20)
     assert "as stored in baseline.json" in Path("reports/tweaks.html").read_text()
     indexes = [json.loads(file.read_text()) for file in play_folder().glob("*/*.json")]
-    first, of_the_baseline = sorted(
-        (each for each in indexes if any(each["lessons"].values())), key=itemgetter("written")
-    )
+    real = [each for each in indexes if any(name and MADE_UP not in name for name in each["lessons"].values())]
+    first, of_the_baseline = sorted(real, key=itemgetter("written"))
     assert [first["play"]] == result.meta["play"] and "dream" not in of_the_baseline["lessons"].values()
     assert result.meta["warnings"]
     for page in ("index", "win_rates", "tweaks", "adventures", "replay"):

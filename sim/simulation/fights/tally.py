@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from sim.engine.state.book import Book
 from sim.engine.state.codes import Fact, Outcome, Refill
 from sim.engine.state.fight import Fight
@@ -47,7 +49,7 @@ class Member(Record):
     health: int
     stamina: int
     morale: int
-    resources: Annotated[Slots[int], limits.RESOURCES]
+    resources: Annotated[Slots[np.uint32], limits.RESOURCES]  # narrow, as every simulator reserves 2 * LATEST parties
 
 
 class Party(Record):
@@ -77,7 +79,7 @@ def bring_party(book: Book, fight: Fight, tally: Tally, number: int) -> None:
         for index in range(book.builds[fighter.build].first_pool, book.builds[fighter.build].end_pool):
             pool = book.pools[index]
             if pool.refill >= Refill.SHORT_REST:
-                fighter.resources[pool.resource] = min(member.resources[pool.resource], pool.most)
+                fighter.resources[pool.resource] = min(int(member.resources[pool.resource]), pool.most)
 
 
 @inlined
@@ -125,7 +127,8 @@ def count_fight(book: Book, fight: Fight, tally: Tally, number: int) -> None:
             fighter.morale,
         )
         for index in range(book.builds[fighter.build].first_pool, book.builds[fighter.build].end_pool):
-            member.resources[book.pools[index].resource] = fighter.resources[book.pools[index].resource]
+            resource = book.pools[index].resource
+            member.resources[resource] = np.uint32(fighter.resources[resource])
     close = tally.latest[number % LATEST]
     close.outcome, close.rounds, close.party_fell = fight.outcome, fight.round_number, party_fell
     close.party, close.foes = party / party_most, foes / foes_most

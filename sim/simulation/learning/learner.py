@@ -117,8 +117,9 @@ class Learner:
         return self._logged(store.must_have(key), lessons)
 
     def _logged(self, learned: Learned, lessons: Sequence[Lesson]) -> Play:
-        names = {lesson.name for lesson in lessons}
-        self.log.note(learned.play.digest, {name: gain for name, gain in learned.unsettled.items() if name in names})
+        # The same fight may have been learned under another name, such as its encounter's.
+        gains = {lesson.name: learned.unsettled.get(learned.name or lesson.name) for lesson in lessons}
+        self.log.note(learned.play.digest, {name: gain for name, gain in gains.items() if gain is not None})
         return learned.play
 
     def learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:

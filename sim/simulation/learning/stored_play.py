@@ -43,6 +43,7 @@ class Index(BaseModel, frozen=True):
 class Learned:
     play: Play
     unsettled: dict[str, float]
+    name: str  # under which the lesson was learned, or "" for a group of lessons
 
 
 # What could not be written to each folder, which this process then keeps for itself
@@ -116,7 +117,7 @@ class PlayStore:
             if fingerprint in index.lessons and (play := self.named(index.play)):
                 with suppress(KeyError, OSError):
                     self._files.pop(id(index)).touch()  # so that it is not pruned
-                return Learned(play, index.unsettled)
+                return Learned(play, index.unsettled, index.lessons[fingerprint])
         return None
 
     def must_have(self, fingerprint: str) -> Learned:
