@@ -1,4 +1,4 @@
-"""Times the lab's sliders in Chromium, from the key that moves one until the new figures are on the page."""
+"""Times the lab in Chromium, from the key that changes a number until the pin shows its first new figures."""
 
 import shutil
 import statistics
@@ -13,34 +13,28 @@ from playwright.sync_api import sync_playwright
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from labs import running_lab
 
-MOVES = 10
-MATCHUPS = {"knight@1 v berserker@1": "Sides of my own choosing"}
-MATCHUPS |= {name: f"Encounter: {name}" for name in ("rivals", "ledge")}
-_TIMED = """value => new Promise(done => {
-  const began = performance.now(), panel = document.querySelector(".lab-panel");
-  const watch = new MutationObserver(() => {
-    const status = panel.querySelector(".current .status");
-    if (!status || !panel.querySelector(".command")?.textContent.includes(`regain_percent=${value} `)) return;
-    watch.disconnect();
-    done([(performance.now() - began) / 1000, +status.textContent.match(/from ([\\d,]+)/)[1].replace(",", "")]);
-  });
-  watch.observe(panel, { childList: true, subtree: true });
-  const handle = [...panel.querySelectorAll(".noUi-handle")].at(-1);
-  handle.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }));
-})"""
+EDITS = 8
+PINS = {"A duel": ("knight@5", "mage@5", "< 1 s"), "4 v 4": ("rivals", "", "< 3 s")}
 
 
-def sliders(page):
-    """Each move is to a new value, and comes while the last one's figures are still being refined."""
-    for name, choice in MATCHUPS.items():
-        page.select_option(".lab-choice select", label=choice)
-        page.get_by_role("button", name="Reset").click()
-        page.wait_for_selector(f".current .matchup:has-text('{name}')")
-        page.wait_for_selector(".current .verdict:has-text('Nothing is tweaked')")
-        seconds, fights = zip(*(page.evaluate(_TIMED, 49 - move) for move in range(MOVES)), strict=True)
-        show(f"{name}: first figures, median", f"{statistics.median(seconds):.2f} s", "< 1 s")
-        show(f"{name}: first figures, slowest", f"{max(seconds):.2f} s", "< 1 s")
-        show(f"{name}: pairs of fights in them, median", f"{statistics.median(fights):,.0f}")
+def time_edits(page, label, party, foes, target):
+    """Each edit is to a new value, and comes while the fighters still practise the last. The whole game is pinned too."""
+    page.get_by_label("Party", exact=True).fill(party)
+    page.get_by_label("Foes", exact=True).fill(foes)
+    page.keyboard.press("Enter")
+    pin, seconds = f".pin[aria-label^='{party}']", []
+    page.wait_for_selector(f"{pin}.final")
+    for _ in range(EDITS):
+        began = time.perf_counter()
+        page.locator(".fields input").press("ArrowDown")
+        page.wait_for_function("pin => document.querySelector(pin)?.matches(':not(.stale)')", arg=pin)
+        seconds.append(time.perf_counter() - began)
+        time.sleep(1)
+    page.wait_for_selector(f"{pin}.final")
+    show(f"{label}: first figures, median", f"{statistics.median(seconds):.2f} s", target)
+    show(f"{label}: first figures, slowest", f"{max(seconds):.2f} s", target)
+    show(f"{label}: final figures of the last edit", f"{time.perf_counter() - began:.1f} s")
+    page.locator(pin).get_by_label("Unpin").click()
 
 
 if __name__ == "__main__":
@@ -49,12 +43,16 @@ if __name__ == "__main__":
         running_lab(Path(folder)) as (_, address),
         sync_playwright() as playwright,
     ):
-        page = playwright.chromium.launch(
+        browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        ).new_page()
+        )
+        page = browser.new_page(bypass_csp=True)  # for the function that waits
+        page.set_default_timeout(180_000)
         began = time.perf_counter()
-        page.goto(address)
-        page.wait_for_selector(".current", timeout=120_000)
-        show(f"Over {MOVES} moves", "measured", "target")
-        show("from opening the page to the first figures", f"{time.perf_counter() - began:.1f} s")
-        sliders(page)
+        page.goto(f"{address}#/entry/constants/regain_percent")
+        page.wait_for_selector(".pin:not(.stale)")
+        show(f"Over {EDITS} edits", "measured", "target")
+        show("From opening the page to the whole game's first figures", f"{time.perf_counter() - began:.1f} s")
+        page.get_by_text("Pin a fight").click()
+        for label, pinned in PINS.items():
+            time_edits(page, label, *pinned)

@@ -32,6 +32,7 @@ class Positional:
     help: str
     nargs: str | None = None  # as in argparse
     is_formula: bool = False  # then "-1d6" is a value, and not an option
+    takes: tuple[str, ...] = ()  # the sections whose ids it may be, which the lab suggests
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class CliOption:
     help: str
     repeats: bool = False
     convert: Callable[[str], object] = str
+    is_in_lab: bool = True  # False if it prints, saves, runs code or reaches another machine, or if the lab sets it
 
     def described(self, help: str) -> "CliOption":
         """The same option, with a command's own help."""
@@ -55,6 +57,8 @@ class Command:
     arguments: tuple[Positional | CliOption, ...]
     presentation: Presentation = PLAIN
     saves_result: bool = True  # False if `--out` names something else, such as the patch that `tune` writes
+    writes: tuple[str, str] | None = None  # the argument that names what it writes, and the name that the lab gives it
+    judges: tuple[str, ...] = ()  # the groups in the lab's list that it gives verdicts on, such as "skills"
 
 
 def module_of(name: str) -> str:
@@ -78,7 +82,7 @@ VARY = CliOption(
     "vary", "PATH[=VALUES]", "a value to vary, or a pattern with *, over 1..10, 10..50:5 or 1d6,1d8", repeats=True
 )
 RELATIONSHIP = CliOption("relationship", "cold", "the relationship at the start, from hateful to loyal")
-WATCH = CliOption("watch", None, "run again at each save of the game, until Ctrl-C")
+WATCH = CliOption("watch", None, "run again at each save of the game, until Ctrl-C", is_in_lab=False)
 FOR = CliOption("for", "k=0..3", "a name's values: 0..3, 5..30:5 or 1,3,5", repeats=True)
 DIGITS = CliOption("digits", "N", "decimal places to show")
 
@@ -93,19 +97,23 @@ AGENT = CliOption(
 SEED = CliOption("seed", "N", "the same seed gives the same dice (1)")
 EXECUTION = (
     SEED,
-    CliOption("workers", "N", "threads (all cores); they change only the speed"),
-    CliOption("cluster", "ADDRESS", "play on the Dask cluster with this scheduler; the result is the same"),
+    CliOption("workers", "N", "threads (all cores); they change only the speed", is_in_lab=False),
+    CliOption(
+        "cluster", "ADDRESS", "play on the Dask cluster with this scheduler; the result is the same", is_in_lab=False
+    ),
 )
 RUN = (FIGHTS, PRECISION, *EXECUTION, AGENT)
 
 GAME = (
-    CliOption("game", "PATH", "a game file, a workbook or a folder (./game.toml, else the starter game)"),
+    CliOption(
+        "game", "PATH", "a game file, a workbook or a folder (./game.toml, else the starter game)", is_in_lab=False
+    ),
     CliOption("set", "PATH=VALUE", "change one value, as in skills.push.stamina=6", repeats=True),
-    CliOption("patch", "FILE", "a TOML file of values to change", repeats=True),
+    CliOption("patch", "FILE", "a TOML file of values to change", repeats=True, is_in_lab=False),
 )
-FORMAT = CliOption("format", "FORMAT", "how to print the result (table)")
-TABLE = CliOption("table", "NAME", "give only this table; CSV otherwise holds the first")
-OUT = CliOption("out", "FILE", "also save it: .csv, .json, .md, .txt, .xlsx, .html, .png or .svg")
+FORMAT = CliOption("format", "FORMAT", "how to print the result (table)", is_in_lab=False)
+TABLE = CliOption("table", "NAME", "give only this table, or all; CSV otherwise holds the first", is_in_lab=False)
+OUT = CliOption("out", "FILE", "also save it: .csv, .json, .md, .txt, .xlsx, .html, .png or .svg", is_in_lab=False)
 OUTPUT = (FORMAT, TABLE, OUT)
 
 _SIDE = "a comma list such as knight@5,archer, or an encounter"
@@ -113,7 +121,8 @@ _SIDE = "a comma list such as knight@5,archer, or an encounter"
 
 def sides(default: str | None = None, other_kinds: str = ", adventure or challenge") -> tuple[Positional, Positional]:
     """PARTY and FOES. `default` says what is played without them; if there is none, PARTY must be given."""
-    party = Positional("party", "PARTY", _SIDE + other_kinds)
+    sections = ("characters", "encounters", *(("adventures", "challenges") if other_kinds else ()))
+    party = Positional("party", "PARTY", _SIDE + other_kinds, takes=sections)
     if default:
         party = replace(party, help=f"{party.help} ({default})", nargs="?")
-    return party, Positional("foes", "FOES", "a comma list such as goblin:4", "?")
+    return party, Positional("foes", "FOES", "a comma list such as goblin:4", "?", takes=("characters",))

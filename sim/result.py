@@ -4,10 +4,10 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sim.common.inputs import Input, recorded_inputs
 
@@ -41,6 +41,9 @@ class Column:
     bounds: tuple[str, str] | None = None  # the keys that hold its 95% interval
     places: int | None = None  # decimal places
     exact_when: tuple[str, str] | None = None  # an estimate is a chance in the rows that have this key and value
+    _: KW_ONLY
+    asks: str | None = None  # the key of the command that tells more about the cell, which the lab runs on a click
+    shaded: bool = False  # a page colours the cell by its rate, as in a heatmap
 
 
 @dataclass
@@ -55,12 +58,14 @@ class Table:
     is_for_print: bool = False  # it is meant for the rulebook, so CSV and XLSX show it rounded too
     is_transposed: bool = False  # its one row is shown downward, with a line for each column
     rearrange: "Callable[[Table], list[Table]] | None" = None  # makes the tables that people see in its place
+    terms: dict[str, str] = field(default_factory=dict)  # its headings and verdicts, explained under it on a page
+    row_name: tuple[str, ...] = ()  # the keys that name a row, so that a link can lead to it
 
     @classmethod
-    def of(cls, title: str, rows: list[Row], *shown: Column, only: list[Row] | None = None) -> "Table":
-        """People see the `shown` columns of every row, or of `only` those rows."""
+    def of(cls, title: str, rows: list[Row], *shown: Column, only: list[Row] | None = None, **more: Any) -> "Table":
+        """People see the `shown` columns of every row, or of `only` those rows. `more` sets other fields."""
         names = list(rows[0]) if rows else [name for column in shown for name in (column.name, *(column.bounds or ()))]
-        return cls(title, names, rows, list(shown), rows if only is None else only)
+        return cls(title, names, rows, list(shown), rows if only is None else only, **more)
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,18 @@ class Listing:
     title: str
     language: str
     text: str
+
+
+class Verdict(NamedTuple):
+    """What a result says of one entry of the game, which the lab shows beside its name."""
+
+    section: str
+    name: str
+    word: str  # such as "strong" or "74%"
+    detail: str
+    is_fault: bool = False
+    size: float = 0.0  # of a fault, as a rate, by which the lab ranks them
+    remedy: tuple[str, ...] = ()  # the words of a command that looks for a fix
 
 
 @dataclass(frozen=True)
@@ -99,6 +116,8 @@ class Presentation:
     html: Deferred | None = None  # returns Markup, which a page shows above the chart
     terminal: Deferred | None = None  # returns lines, which a terminal shows in place of the findings and tables
     formats: tuple[FileFormat, ...] = ()
+    verdicts: Deferred | None = None  # returns a list of Verdicts
+    on_screen: tuple[str, ...] | None = None  # the tables that a command prints without --table, or None for all
     first_tables: tuple[str, ...] = ()  # people see these before the other tables
     tables_stand_alone: bool = False  # CSV then holds all the tables, and --table also chooses the one to draw
 

@@ -8,11 +8,9 @@ import sys
 from collections.abc import Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
-from inspect import signature
 from typing import Any
 
-import sim
-from sim.cli.arguments import make_parser, parse_arguments
+from sim.arguments import call, make_parser, parse_arguments
 from sim.cli.failures import INTERRUPTED, NOT_PASSED, report_failure
 from sim.cli.streams import QuietStream
 from sim.commands import declaration_of
@@ -65,20 +63,15 @@ def _run_and_carry_on(output: QuietStream, options: Mapping[str, Any]) -> bool:
 
 
 def _run(options: dict[str, Any]) -> int:
-    from sim.game.loading.overrides import parse_setting
+    from sim.output.terminal import on_one_screen
 
     command, style, table = options.pop("command"), options.pop("format", "table"), options.pop("table", None)
     out = options.pop("out", None) if declaration_of(command).saves_result else None
     if "cluster" in options:
         logging.getLogger("distributed.client").disabled = True  # its tracebacks would bury our own message
-    if "set" in options:
-        options["set"] = dict(map(parse_setting, options["set"]))
-    function = getattr(sim, command)
-    leading = [options.pop("game", None)] if next(iter(signature(function).parameters)) == "game" else []
-    leading += options.pop("names", ())
     with checking_destination(command, out):
-        result: sim.Result = function(*leading, **options)
-    text = result.to_text(style, table)
+        result = call(command, options)
+    text = on_one_screen(result) if (style, table) == ("table", None) else result.to_text(style, table)
     try:
         result.save(out, table)  # first, so that the file does not wait for a slow reader
     finally:

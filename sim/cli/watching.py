@@ -10,39 +10,19 @@ from sim.common.files import STARTER
 from sim.common.wording import printable, some_of
 from sim.errors import InputError
 from sim.game.loading.loader import find_game
-from sim.game.loading.sources import files_matching, includes_of
+from sim.game.loading.watched_files import Stamps, WatchedFiles
 
 _PAUSE = 0.2  # seconds between looks
-_Stamps = dict[Path, tuple[int, int, int] | None]
 
 
-class _Inputs:
-    """The files that a command reads, with those that its game includes at present."""
-
-    def __init__(self, games: list[Path], others: list[Path]) -> None:
-        self.named = games + others
-        self.includes = [include for game in games for include in includes_of(game)]
-
-    def stamps(self) -> _Stamps:
-        files = self.named + [match for include in self.includes for match in files_matching(*include)]
-        return {file: _stamp(file) for file in files}
-
-    def wait_for_change(self, seen: _Stamps) -> list[Path]:
-        """Returns the changed files once they have stopped changing, as an editor may save in several steps."""
-        latest = seen
-        while True:
-            time.sleep(_PAUSE)
-            before, latest = latest, self.stamps()
-            if latest == before != seen:
-                return [file for file in seen | latest if seen.get(file) != latest.get(file)]
-
-
-def _stamp(file: Path) -> tuple[int, int, int] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+def _wait_for_change(files: WatchedFiles, seen: Stamps) -> list[Path]:
+    """Returns the changed files once they have stopped changing, as an editor may save in several steps."""
+    latest = seen
+    while True:
+        time.sleep(_PAUSE)
+        before, latest = latest, files.stamps()
+        if latest == before != seen:
+            return [file for file in seen | latest if seen.get(file) != latest.get(file)]
 
 
 def _say(text: str) -> None:
@@ -63,12 +43,12 @@ def watch(options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], bool]) 
         if not (games := games[1:]) and not others:
             raise InputError(f"--watch: there is no game of yours here. {advice}")
     while True:
-        inputs = _Inputs(games, others)
+        inputs = WatchedFiles(games, others)
         seen = inputs.stamps()  # before the run, so that a save during it is not missed
         if not run(options):
             return
         _say(f"Watching {some_of([str(file) for file in seen], 20)}. Ctrl-C stops.")
         if is_starter:
             _say(advice)
-        changed = inputs.wait_for_change(seen)
+        changed = _wait_for_change(inputs, seen)
         _say(f"--- {time.strftime('%H:%M:%S')}: {some_of([str(file) for file in changed])} changed ---")

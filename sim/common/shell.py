@@ -12,6 +12,14 @@ def shell_line(*words: object) -> str:
     return " ".join(map(_for_windows if sys.platform == "win32" else shlex.quote, map(str, words)))
 
 
+def words_in(line: str) -> list[str]:
+    """The words that `shell_line` made this line of."""
+    if sys.platform != "win32":
+        return shlex.split(line)
+    words = re.findall(r"""\"(?:[^"]|"")*"|'(?:[^']|'')*'|\S+""", line)
+    return [word[1:-1].replace(word[0] * 2, word[0]) if word[0] in "\"'" else word for word in words]
+
+
 def _for_windows(word: str) -> str:
     """Double quotes are the only ones that both Command Prompt and PowerShell read."""
     if re.fullmatch(r"[\w./\\:=+-][\w./\\:=+@-]*", word):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
@@ -48,7 +49,7 @@ class LocalExecutor:
             need()
 
     def submit(self, chunks: Sequence[Chunk]) -> Future[list[ChunkResult]]:
-        return self._pool.submit(partial(perform, chunks))
+        return self._pool.submit(partial(copy_context().run, perform, chunks))  # so that a long task can be cancelled
 
     def check(self) -> None:
         pass

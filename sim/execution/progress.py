@@ -3,6 +3,8 @@
 import sys
 import time
 
+from sim.execution.monitoring import tell_monitor
+
 _FIRST_AFTER = 1.5
 _ON_A_TERMINAL, _IN_A_LOG = 0.2, 5.0
 
@@ -31,6 +33,9 @@ class Progress:
         left = (seconds - self.since) * max(0.0, 1 - share) / share
         wait = f"{left:.0f} s" if left < 120 else f"{left / 60:,.0f} min"
         line = f"{done:,} {self.what}, {min(share, 0.99):.0%} done, about {wait} to go"
+        if tell_monitor(line, share):
+            self.due = time.perf_counter() + _ON_A_TERMINAL
+            return
         self.width = max(self.width, len(line))
         print(line.ljust(self.width), end="\r" if self.redraws else "\n", file=sys.stderr, flush=True)
 

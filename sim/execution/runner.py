@@ -15,6 +15,7 @@ from sim.errors import InputError
 from sim.execution.checkpoints import Checkpoint
 from sim.execution.executors import Cluster, ClusterError, Executor, LocalExecutor
 from sim.execution.jobs import Chunk, ChunkResult, Job, Need, P
+from sim.execution.monitoring import stop_if_cancelled
 from sim.execution.progress import Progress
 from sim.execution.scheduler import Scheduler, Timing
 
@@ -126,6 +127,7 @@ class Runner:
                     for chunk, reply in zip(in_flight.pop(ended), ended.result(), strict=True):
                         scheduler.receive(chunk, reply)
                 executor.check()
+                stop_if_cancelled()
                 self._checkpoint.save_if_due()
                 if self._progress.is_due:
                     share = start + (until - start) * scheduler.share

@@ -29,13 +29,9 @@ def may_learn(game: Game, character: Character, name: str) -> bool:
     skill_set = game.data.skill_sets.get(game.data.skills[name].set or "")
     places = character.studied_at
     is_taught = places is None or skill_set is None or skill_set.curriculum in (None, *places)
-    return is_taught and is_in_class(game, character, name)
-
-
-def is_in_class(game: Game, character: Character, name: str) -> bool:
-    """A class that is limited to some sets also keeps its own skills that are in no set."""
-    sets, skill_set = character.allowed.skill_sets, game.data.skills[name].set
-    return sets is None or (skill_set in sets if skill_set else name in character.skills)
+    sets = character.allowed.skill_sets
+    # A class often borrows one skill of another set, and that should not open all of the set to it.
+    return is_taught and (sets is None or game.data.skills[name].set in sets or name in character.skills)
 
 
 def obtainable(game: Game, kind: str, character: Character | None = None) -> list[str]:

@@ -1,81 +1,61 @@
-"""Let me try numbers by hand."""
+"""`sim lab`: serves the app, or JupyterLab, until it is stopped."""
 
-import json
+import logging
 import os
-import subprocess
-import sys
+import secrets
+import webbrowser
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
-from sim.common.wording import plural, printable
+from werkzeug.serving import make_server
+
+from sim.common.threads import Threads
 from sim.errors import InputError
-from sim.execution.checkpoints import FOLDER_VARIABLE, checkpoint_folder
 from sim.game.game import Game
-from sim.game.loading.loader import GameLike, Patches, load
-from sim.laboratory.kernel import GAME_VARIABLE, source_of
-from sim.reporting.notebook_files import HOW_TO_UPDATE, import_problems
+from sim.game.loading.loader import GameLike, Patches, load, load_or_list_problems
+from sim.laboratory.access import LOOPBACK
+from sim.laboratory.messages import announce
+from sim.laboratory.notebooks.kernel import GAME_VARIABLE
+from sim.laboratory.notebooks.launch import run_notebooks
+from sim.laboratory.server import make_app
+from sim.laboratory.workspace import Workspace
 from sim.result import Result
 from sim.simulation.fights.entry_point import engine
 from sim.studies.common.metadata import describe
 
-_JUPYTER = Path(__file__).parent / "jupyter"  # its kernel, settings and extension
+
+def lab(
+    game: GameLike = None,
+    *,
+    notebooks: bool = False,
+    no_browser: bool = False,
+    set: Mapping[str, Any] | None = None,
+    patch: Patches = None,
+) -> Result:
+    """Open the lab in a browser, and return when it is stopped. `set` and `patch` become its pending edits.
+
+    With `notebooks`, open JupyterLab on the designer's own copies of the notebooks instead.
+    """
+    if notebooks and GAME_VARIABLE in os.environ:
+        raise InputError("lab: JupyterLab is open already. Your notebooks are in the list on the left.")
+    game = load_or_list_problems(game, set, patch)
+    finding = (run_notebooks if notebooks else _run_app)(game, not no_browser)
+    return Result(describe(game, "The lab has stopped", ["lab"], findings=[finding]) | {"reproduce": None})
 
 
-def lab(game: GameLike = None, *, set: Mapping[str, Any] | None = None, patch: Patches = None) -> Result:
-    """Open JupyterLab on the designer's own copy of the notebooks, and return when it is stopped."""
-    if GAME_VARIABLE in os.environ:
-        raise InputError("lab: this is the lab already. For the sliders, open lab.ipynb from the list on the left.")
-    game = load(game, set, patch)
-    source = source_of(game)
-    if load(**source).digest != game.digest:
-        raise InputError(f"{game.file}: the lab reads the files, which now give another game. Load it again.")
-    folder = notebooks_folder(game)
-    if copies := copy_notebooks(folder):
-        _say(f"Copied {plural(len(copies), 'notebook')} into {folder}, for you to keep and edit.")
-    if problems := import_problems(folder):
-        for line in (*problems, HOW_TO_UPDATE):
-            _say(line)
-    if game.is_starter:
-        _say("This is the starter game, which is not yours to edit. 'sim init DIR' gives you a game of your own.")
+def _run_app(game: Game, opens_browser: bool) -> str:
+    workspace, token = Workspace(load(game.absolute_file), Path.cwd()), secrets.token_hex(24)
+    if game.overrides:
+        workspace.add_settings(game)
     engine()
-    _serve(folder, source)
-    meta = describe(game, "The lab has stopped", ["lab"], findings=[f"Your notebooks are in {folder}."])
-    return Result(meta | {"reproduce": None})
-
-
-def _say(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)
-
-
-def notebooks_folder(game: Game) -> Path:
-    folder = (Path() if game.is_starter else game.file.parent) / "notebooks"
-    # In a clone of balance-sim, that folder holds the originals.
-    return folder.with_name("my_notebooks") if folder.resolve() == NOTEBOOKS.resolve() else folder
-
-
-def copy_notebooks(folder: Path) -> list[Path]:
-    """Returns the copies that it made. It overwrites nothing."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file, and the notebooks need a folder of that name. Move it.")
-    copies = [folder / file.name for file in sorted(NOTEBOOKS.glob("*.ipynb"))]
-    missing = [copy for copy in copies if not os.path.lexists(copy)]
-    for copy in missing:
-        write_whole(copy, (NOTEBOOKS / copy.name).read_bytes())
-    return missing
-
-
-def _serve(folder: Path, source: Mapping[str, Any]) -> None:
-    paths = {"JUPYTER_PATH": _JUPYTER, "JUPYTER_CONFIG_PATH": _JUPYTER, "PYTHONPATH": PACKAGE.parent}
-    variables = {name: os.pathsep.join(filter(None, [str(path), os.environ.get(name)])) for name, path in paths.items()}
-    variables |= {GAME_VARIABLE: json.dumps(source), FOLDER_VARIABLE: str(checkpoint_folder())}
-    command = [sys.executable, "-P", "-m", "sim.laboratory.server", str(folder.resolve())]
-    # The server stops when its input closes, so it ends with this process, however that ends.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | variables, start_new_session=True) as server:
-        with suppress(KeyboardInterrupt):
-            server.wait()
-        server.communicate()
-    if server.returncode:
-        raise InputError(f"lab: JupyterLab ended with status {server.returncode}. Its own message is above.")
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    app = make_app(workspace, token)
+    server = make_server(LOOPBACK, 0, app, threaded=True)
+    address = f"http://{LOOPBACK}:{server.port}/?token={token}"
+    announce(address, opens_browser)
+    if opens_browser:  # some browsers would not return until they are closed
+        Threads(1).submit(lambda: webbrowser.open(address))
+    server.serve_forever()  # until Ctrl-C
+    app.config["workspace"].close()
+    return "Any pending edits are kept, for the next time that you open this game in the lab."

@@ -1,6 +1,7 @@
 """Prints or saves a Result in the format that `--format`, or the ending of `--out`, names."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from sim.errors import InputError, suggest
 from sim.game.editing.destinations import check_destination
 from sim.output.csv_and_xlsx import as_csv, as_workbook
 from sim.output.markdown import as_markdown
-from sim.output.terminal import as_plain_text
+from sim.output.terminal import EVERY_TABLE, as_plain_text
 from sim.result import Column, Presentation, Result, Table
 
 _TEXT_ENDINGS = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "md"}
@@ -19,7 +20,7 @@ _CHART_ENDINGS = (".png", ".svg")
 
 def _only(result: Result, table: str | None) -> Result:
     """The result with just the table that `--table` names."""
-    if table is None:
+    if table is None or (table == EVERY_TABLE and table not in result):
         return result
     if table not in result:
         raise InputError(f"--table {table}: there is no such table. {suggest(table, result.contents)}")
@@ -44,11 +45,14 @@ def as_text(result: Result, style: str, table: str | None) -> str:
     return as_markdown(shown) if style == "md" else as_plain_text(shown)
 
 
-def check_ending(out: str | PathLike[str], command: str, presentation: Presentation) -> str:
-    """Returns the file's ending, if the command's result can be saved as that."""
-    ending = Path(out).suffix.lower()
+def endings_for(presentation: Presentation) -> list[str]:
     endings = [*_TEXT_ENDINGS, ".xlsx", ".html", *(_CHART_ENDINGS if presentation.chart else ())]
-    endings += [each.ending for each in presentation.formats]
+    return endings + [each.ending for each in presentation.formats]
+
+
+def check_ending(out: str | PathLike[str], command: str, presentation: Presentation, more: Sequence[str] = ()) -> str:
+    """Returns the file's ending, if the command's result can be saved as that."""
+    ending, endings = Path(out).suffix.lower(), [*more, *endings_for(presentation)]
     if ending not in endings:
         raise InputError(
             f"--out {out}: {command} cannot be saved as that. End the name with one of {', '.join(endings)}."
@@ -57,27 +61,29 @@ def check_ending(out: str | PathLike[str], command: str, presentation: Presentat
 
 
 def save(result: Result, out: str | PathLike[str], table: str | None) -> None:
-    presentation = result.presentation
-    ending, file = check_ending(out, result.meta["command"], presentation), Path(out).expanduser()
-    check_destination(file, result.inputs)
-    shown = _only(result, table)
+    check_ending(out, result.meta["command"], result.presentation)
+    check_destination(file := Path(out).expanduser(), result.inputs)
+    write_whole(file, as_file(result, str(out), table))
+
+
+def as_file(result: Result, name: str, table: str | None = None) -> bytes:
+    """The content of a file of this name, whose ending is one of `endings_for` the result."""
+    presentation, ending, shown = result.presentation, Path(name).suffix.lower(), _only(result, table)
     drawn = shown if presentation.tables_stand_alone else result
     if own := next((each for each in presentation.formats if each.ending == ending), None):
-        content = own.write(result).encode()
-    elif ending in _TEXT_ENDINGS:
+        return str(own.write(result)).encode()
+    if ending in _TEXT_ENDINGS:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark, which plain ASCII can do without.
         text = as_text(result, _TEXT_ENDINGS[ending], table)
-        content = text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
-    elif ending == ".xlsx":
-        content = as_workbook(shown)
-    elif ending == ".html":
+        return text.encode("utf-8-sig" if ending == ".csv" and not text.isascii() else "utf-8")
+    if ending == ".xlsx":
+        return as_workbook(shown)
+    if ending == ".html":
         from sim.output.pages import result_page
 
-        content = result_page(drawn, shown).encode()
-    else:
-        from sim.output.drawing import render
+        return result_page(drawn, shown).encode()
+    from sim.output.drawing import render
 
-        if (chart := drawn.chart()) is None:
-            raise InputError(f"--out {out}: this result has no figures to draw. Save it as .html or .md.")
-        content = render(chart, ending[1:])
-    write_whole(file, content)
+    if (chart := drawn.chart()) is None:
+        raise InputError(f"--out {name}: this result has no figures to draw. Save it as .html or .md.")
+    return render(chart, ending[1:])

@@ -21,7 +21,14 @@ GENERATOR = '<meta name="generator" content="balance-sim">'
 def templates(package: str = "sim.output") -> Environment:
     """Those in the `templates` folder of the package."""
     loader = PackageLoader(package)
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    found.globals["shade"] = _shade
+    return found
+
+
+def _shade(rate: float) -> str:
+    """Blue above a half and orange below, as in the charts, and pale enough for dark text."""
+    return f"rgb({'33 102 172' if rate > 0.5 else '194 87 26'} / {abs(rate - 0.5):.2f})"
 
 
 def part(name: str, *values: Any) -> Markup:
@@ -45,10 +52,12 @@ def figure(chart: "Figure") -> Markup:
     return part("figure", Markup(drawing[drawing.index("<svg") :]), " ".join(title.split()))
 
 
-def page(title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[tuple[str, str | None]] = ()) -> str:
+def page(
+    title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[tuple[str, str | None]] = (), look: str = ""
+) -> str:
     """`kicker` is the small line above the title.
 
-    `links` gives the title and file of each page of a report, with None for this one.
+    `links` gives the title and file of each page of a report, with None for this one. `look` is a class in page.css.
     """
     template = templates().get_template("page.html")
     return template.render(
@@ -57,12 +66,13 @@ def page(title: str, kicker: str, subtitle: str, body: Markup, links: Sequence[t
         subtitle=subtitle,
         body=body,
         links=links,
+        look=look,
         generator=Markup(GENERATOR),
         version=__version__,
     )
 
 
-def _body(drawn: Result, shown: Result) -> Markup:
+def _body(drawn: Result, shown: Result, with_command: bool = True) -> Markup:
     """The chart and the study's own HTML come from `drawn`, and the tables from `shown`."""
     meta, own_html, chart = drawn.meta, drawn.presentation.html, drawn.chart()
     blocks = [
@@ -74,7 +84,9 @@ def _body(drawn: Result, shown: Result) -> Markup:
     blocks += [] if chart is None else [figure(chart)]
     blocks += [part("table", table) for table in text_tables(shown)]
     blocks += [part("listing", drawn.listing)] if drawn.listing else []
-    return Markup("\n").join([*blocks, part("commands", [meta["reproduce"]] if meta["reproduce"] else [])])
+    return Markup("\n").join(
+        [*blocks, part("commands", [meta["reproduce"]] if with_command and meta["reproduce"] else [])]
+    )
 
 
 def in_jupyter(result: Result) -> Markup:
@@ -84,3 +96,10 @@ def in_jupyter(result: Result) -> Markup:
 def result_page(drawn: Result, shown: Result) -> str:
     meta = drawn.meta
     return page(meta["title"], meta["game"] or meta["command"].capitalize(), provenance(drawn), _body(drawn, shown))
+
+
+def embedded_page(result: Result) -> str:
+    """For a frame in the lab, which shows the title and the command itself."""
+    return page(
+        result.meta["title"], "", provenance(result), _body(result, result, with_command=False), look="embedded"
+    )

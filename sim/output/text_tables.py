@@ -1,6 +1,8 @@
 """Formats a Result's tables as text, for the terminal, Markdown and pages alike."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from sim.common.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
@@ -16,6 +18,10 @@ class TextTable:
     kinds: list[ColumnKind]
     cells: list[list[str]]
     sort_keys: list[list[float | None]]  # the numbers behind the cells
+    commands: list[list[str | None]] = field(default_factory=list)  # for each cell, the one that tells more about it
+    shaded: list[bool] = field(default_factory=list)  # for each column
+    anchors: list[str] = field(default_factory=list)  # for each row, if links may lead to them
+    terms: dict[str, str] = field(default_factory=dict)
 
     @property
     def numeric(self) -> list[bool]:
@@ -66,11 +72,30 @@ def text_table(table: Table) -> TextTable:
     if table.is_transposed:
         lines = [[heading, text] for heading, text in zip(headings, cells[0], strict=True) if text]
         return TextTable(table.title, [], ["text", "text"], lines, [[None, None]] * len(lines))
-    sort_keys = [[_sort_key(row[column.name]) for column in table.shown] for row in table.shown_rows]
-    return TextTable(table.title, headings, [column.kind for column in table.shown], cells, sort_keys)
+    rows, columns = table.shown_rows, table.shown
+    asked = [column.asks or (column.name if column.kind == "command" else "") for column in columns]
+    return TextTable(
+        table.title,
+        headings,
+        [column.kind for column in columns],
+        cells,
+        [[_sort_key(row[column.name], column.kind) for column in columns] for row in rows],
+        [[row[key] if key else None for key in asked] for row in rows],
+        [column.shaded for column in columns],
+        [anchor_of(row[key] for key in table.row_name) for row in rows] if table.row_name else [],
+        table.terms,
+    )
 
 
-def _sort_key(value: Any) -> float | None:
+def anchor_of(names: Iterable[object]) -> str:
+    """The id on a page of the row with these names. Other characters than plain letters are given by their codes."""
+    return "row-" + "-".join(re.sub(r"[^A-Za-z0-9_]", lambda each: f".{ord(each[0])}.", str(name)) for name in names)
+
+
+def _sort_key(value: Any, kind: ColumnKind) -> float | None:
+    """A figure that is already in words, such as "-3.1 (-5.2 to -1.0)", sorts by the number that it starts with."""
+    if kind == "figure" and isinstance(value, str) and (first := re.match(r"[<>]?([+-]?\d[\d,]*\.?\d*)(%| |$)", value)):
+        return float(first[1].replace(",", ""))
     return float(f"{value:.9g}") if isinstance(value, int | float) else None
 
 
@@ -78,7 +103,11 @@ def text_tables(result: Result) -> list[TextTable]:
     """The tables that people are shown, in order."""
     names = sorted(result.contents, key=lambda name: name not in result.presentation.first_tables)
     tables = [result.contents[name] for name in names if result.contents[name].shown_rows]
-    return [text_table(part) for table in tables for part in (table.rearrange(table) if table.rearrange else [table])]
+    return [part for table in tables for part in as_shown(table)]
+
+
+def as_shown(table: Table) -> list[TextTable]:
+    return [text_table(part) for part in (table.rearrange(table) if table.rearrange else [table])]
 
 
 def warnings_of(result: Result) -> list[str]:

@@ -5,6 +5,7 @@ Opened by hand, a notebook uses ./game.toml or the starter game. Under `sim repo
 
 import os
 import pickle
+from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +18,8 @@ from matplotlib.figure import Figure
 from sim.game.game import Game
 from sim.game.loading.loader import load, set_default_game
 from sim.output import pages
-from sim.output.text_tables import text_table
+from sim.output.text_tables import as_shown
+from sim.reporting.problems import Fact, Problem
 from sim.result import Result
 from sim.studies.common.levels import planned_levels
 from sim.studies.replay import player as replay_player
@@ -27,6 +29,7 @@ FINDINGS_TYPE = "application/vnd.balance-sim.findings+json"
 WARNINGS_TYPE = "application/vnd.balance-sim.warnings+json"
 LEAD_TYPE = "application/vnd.balance-sim.lead+html"
 LEAVE_OUT_TYPE = "application/vnd.balance-sim.leave-out+json"
+OVERVIEW_TYPE = "application/vnd.balance-sim.overview+json"
 _LEAD_FINDINGS = 3
 
 
@@ -88,6 +91,13 @@ def findings(sentences: list[str], *results: Result, lead: list[str] | None = No
     )
 
 
+def for_overview(*found: Iterable[Fact | Problem]) -> None:
+    """Gives the report's overview some facts about the game, and problems that it may offer fixes for."""
+    if SETTINGS_VARIABLE in os.environ:  # so that a notebook which is run by hand never stores a pickle
+        content = b64encode(pickle.dumps([each for group in found for each in group])).decode()
+        display({OVERVIEW_TYPE: {"pickle": content}}, raw=True)  # type: ignore[no-untyped-call]
+
+
 def say(sentence: str, lead: bool = False) -> None:
     """Shows a paragraph. With `lead`, the report's overview shows it too."""
     html = pages.part("remark", sentence)
@@ -106,20 +116,21 @@ def chart(subject: Result | Figure | None, lead: bool = False) -> None:
         _show(html, html if lead else None)
 
 
-def player(replay: Result) -> None:
-    """Shows the map and the timeline of a result of `sim.replay`."""
+def player(replay: Result, title: str | None = None) -> None:
+    """Shows the map and the timeline of a result of `sim.replay`. With a `title`, the reader opens it on demand."""
     warn(replay)
-    _show(replay_player.as_html(replay))
+    html = replay_player.as_html(replay)
+    if title is not None:
+        html += pages.part("commands", [replay.meta["reproduce"]])
+        html = pages.part("folded", title, replay.meta["findings"][0], html)
+    _show(html)
 
 
 def _tables(result: Result, names: Iterable[str]) -> Markup:
     """A page has room for the tables that a terminal leaves out, so those are shown with all their rows."""
     found = [result.contents[name] for name in names if name in result]
-    return Markup().join(
-        pages.part("table", text_table(replace(each, shown_rows=each.shown_rows or each.rows)))
-        for each in found
-        if each.rows
-    )
+    whole = [replace(each, shown_rows=each.shown_rows or each.rows) for each in found if each.rows]
+    return Markup().join(pages.part("table", table) for each in whole for table in as_shown(each))
 
 
 def tables(result: Result, *names: str) -> None:

@@ -18,8 +18,8 @@ from sim.game.loading.loader import Location
 
 OVERVIEW = "index.html"
 HOW_TO_UPDATE = (
-    "To update a notebook that an earlier version copied for you, move it out of its folder and run 'sim lab', "
-    "which makes a fresh copy. Then bring over any cells that you wrote."
+    "To update a notebook that an earlier version copied for you, move it out of its folder and run "
+    "'sim lab --notebooks', which makes a fresh copy. Then bring over any cells that you wrote."
 )
 
 
@@ -91,4 +91,4 @@ def _read(file: Path) -> Notebook:
         with warnings.catch_warnings(action="ignore"):
             return Notebook(file, nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4))  # type: ignore[no-untyped-call]
     except (OSError, ValueError, AttributeError, nbformat.ValidationError):
-        raise InputError(f"{file}: this cannot be read as a notebook. Open it in 'sim lab', and save it.") from None
+        raise InputError(f"{file}: this cannot be read as a notebook. Save it again in Jupyter.") from None

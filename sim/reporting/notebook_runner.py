@@ -19,9 +19,11 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from sim.common.files import NOTEBOOKS, PACKAGE, write_whole
+from sim.common.threads import has_ended
 from sim.common.wording import printable
 from sim.errors import InputError
 from sim.execution.checkpoints import FOLDER_VARIABLE, Checkpoint, checkpoint_folder
+from sim.execution.monitoring import stop_if_cancelled, tell_monitor
 from sim.reporting.notebook import SETTINGS_VARIABLE, ReportSettings
 from sim.reporting.notebook_files import Notebook
 from sim.simulation.learning import stored_play
@@ -29,11 +31,16 @@ from sim.simulation.learning import stored_play
 _FIRST_CELL = "from sim.reporting.notebook import use_report_game; use_report_game()"
 
 
+def _say(progress: str) -> None:
+    if not tell_monitor(progress.strip()):
+        print(progress, end="", file=sys.stderr, flush=True)
+
+
 class _Client(NotebookClient):
     def output(self, outs: Any, msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
         """Progress goes on to the terminal, and not into the page."""
         if msg["msg_type"] == "stream" and msg["content"]["name"] == "stderr":
-            print(msg["content"]["text"], end="", file=sys.stderr, flush=True)
+            _say(msg["content"]["text"])
             return None
         return super().output(outs, msg, display_id, cell_index)
 
@@ -44,7 +51,7 @@ def execute_all(notebooks: Sequence[Notebook], settings: ReportSettings, checkpo
     async def in_turn(turn: asyncio.Semaphore, notebook: Notebook) -> Any:
         if (executed := checkpoint.recall(notebook.page)) is None:
             async with turn:
-                print(f"Working out {printable(notebook.page)}", file=sys.stderr, flush=True)
+                _say(f"Working out {printable(notebook.page)}\n")
                 executed = await _execute(notebook, settings)
             checkpoint.note(notebook.page, executed)
             checkpoint.save()
@@ -68,7 +75,10 @@ def execute_all(notebooks: Sequence[Notebook], settings: ReportSettings, checkpo
         loop = runner.get_loop()
         running = loop.create_task(together())
         try:
-            return thread.submit(loop.run_until_complete, running).result()
+            executed = thread.submit(loop.run_until_complete, running)
+            while not has_ended(executed):
+                stop_if_cancelled()
+            return executed.result()
         finally:
             loop.call_soon_threadsafe(running.cancel)
             thread.submit(runner.close)
@@ -77,7 +87,7 @@ def execute_all(notebooks: Sequence[Notebook], settings: ReportSettings, checkpo
 async def _execute(notebook: Notebook, settings: ReportSettings) -> Any:
     content, is_shipped = deepcopy(notebook.content), notebook.file.parent == NOTEBOOKS
     for cell in (cell for cell in content.cells if cell.cell_type == "code"):
-        cell.execution_count = None
+        cell.execution_count, cell.outputs = None, []
     content.cells.insert(0, nbformat.v4.new_code_cell(_FIRST_CELL))  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -1,5 +1,7 @@
 """An executed notebook as the body of a page: its prose and what it showed, without its code."""
 
+import pickle
+from base64 import b64decode
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,7 +9,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from sim.output.pages import from_notebook, part
-from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE, LEAVE_OUT_TYPE, WARNINGS_TYPE
+from sim.reporting.notebook import FINDINGS_TYPE, LEAD_TYPE, LEAVE_OUT_TYPE, OVERVIEW_TYPE, WARNINGS_TYPE
+from sim.reporting.problems import Fact, Problem
 
 _PICTURES = ("image/png", "image/jpeg")
 
@@ -19,6 +22,8 @@ class Rendering:
     findings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
 
 def render(executed: Any) -> Rendering:
@@ -30,6 +35,11 @@ def render(executed: Any) -> Rendering:
             data = output.get("data", {"text/plain": output.get("text", "")})
             if WARNINGS_TYPE in data:
                 page.warnings += [each for each in data[WARNINGS_TYPE]["warnings"] if each not in page.warnings]
+                continue
+            if OVERVIEW_TYPE in data:
+                for each in pickle.loads(b64decode(data[OVERVIEW_TYPE]["pickle"])):  # the notebook has just made it
+                    page.facts += [each] * isinstance(each, Fact)
+                    page.problems += [each] * isinstance(each, Problem)
                 continue
             if LEAVE_OUT_TYPE in data:
                 page.body = before_the_text

@@ -6,8 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from sim.common.files import real_path, write_whole
 from sim.errors import InputError
 from sim.execution.checkpoints import Checkpoint
@@ -15,18 +13,19 @@ from sim.execution.executors import Cluster
 from sim.execution.runner import address_of
 from sim.game import limits
 from sim.game.editing.destinations import check_destination
-from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.player_options import player_builds
 from sim.game.versions.baselines import default_baseline_file
-from sim.output.pages import GENERATOR, page, part
+from sim.output.pages import GENERATOR, page
 from sim.output.text_tables import provenance
+from sim.reporting import PRESENTATION
 from sim.reporting.learning_first import learn_first
 from sim.reporting.notebook import ReportSettings
-from sim.reporting.notebook_files import OVERVIEW, Notebook, notebooks_for
+from sim.reporting.notebook_files import OVERVIEW, notebooks_for
 from sim.reporting.notebook_runner import execute_all
-from sim.reporting.rendering import Rendering, render
+from sim.reporting.overview import Overview
+from sim.reporting.rendering import render
 from sim.result import Column, Result, Table
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.run_options import RunOptions
@@ -85,26 +84,26 @@ def report(
             engine()  # compiled here, once for all the notebooks
         learn_first(settings, run)
         pages = [render(executed) for executed in execute_all(selected, settings, checkpoint)]
+        overview = Overview(selected, pages)
+        problems = overview.problems(game, run)
     result.meta |= {"play": run.plays.digests, "warnings": unsettled_warnings(run.plays.unsettled)}
     for key in ("findings", "notes", "warnings"):
         result.meta[key] = list(dict.fromkeys(chain(result.meta[key], *(getattr(each, key) for each in pages))))
+    state = [f"{fact['label']}: {fact['value']} ({fact['detail']})." for fact in overview.facts]
+    result.meta["findings"][:0], result.contents["problems"] = state, problems
     titles = {OVERVIEW: "Overview"} | {notebook.page: notebook.title for notebook in selected}
-    bodies = [_overview(result, game, selected, pages), *(each.body for each in pages)]
+    bodies = [overview.body(result, game), *(each.body for each in pages)]
     plays = [True, *(notebook.content.metadata.get("plays_fights") for notebook in selected)]
     for (name, title), body, plays_fights in zip(titles.items(), bodies, plays, strict=True):
         about = result if plays_fights else Result(describe(game, title, words))
         subtitle = f"{provenance(about, game_label='')}, game digest {game.digest}"
         links = [(label, None if other == name else other) for other, label in titles.items()]
-        write_whole(folder / name, page(game.name, title, subtitle, body, links).encode())
+        write_whole(
+            folder / name, page(game.name, title, subtitle, body, links, "overview" * (name == OVERVIEW)).encode()
+        )
     rows = [{"page": title, "file": str(folder / name)} for name, title in titles.items()]
-    result.contents["pages"] = Table.of("Pages written", rows, Column("page", "Page"), Column("file", "Open this"))
-    return result
-
-
-def _overview(result: Result, game: Game, selected: list[Notebook], pages: list[Rendering]) -> Markup:
-    teasers = [part("teaser", each.title, each.page, own.lead) for each, own in zip(selected, pages, strict=True)]
-    closing = part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)
-    return Markup("\n").join([part("warnings", result.meta["warnings"]), *teasers, closing])
+    written = Table.of("Pages written", rows, Column("page", "Page"), Column("file", "Open this"))
+    return replace(result, contents={"pages": written, "problems": problems}, presentation=PRESENTATION)
 
 
 def _refuse_to_overwrite(file: Path) -> None:

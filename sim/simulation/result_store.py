@@ -106,6 +106,14 @@ class ResultStore:
         for scenario, play in zip(scenarios, self.learner.stored_plays(version.game, lessons), strict=True):
             self.set_play(version, scenario, play)
 
+    def use_play_at_hand(self, version: GameVersion, scenarios: Sequence[Scenario]) -> bool:
+        """For a first look, without practice. Returns False if a scenario needs play, and none is near enough."""
+        lessons = [version.lesson(scenario, self.options.agents) for scenario in scenarios]
+        plays = self.learner.plays_at_hand(version.game, lessons)
+        for scenario, play in zip(scenarios, plays, strict=True):
+            self.set_play(version, scenario, play)
+        return all(play or not lesson.setups for lesson, play in zip(lessons, plays, strict=True))
+
     def lend_play(self, owner: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario]) -> None:
         """Has other versions play as `owner` does, without adapting. That is for a first look."""
         self._complete_plays((owner, scenario) for scenario in scenarios)
@@ -116,11 +124,6 @@ class ResultStore:
     def needs_play(self, version: GameVersion, scenario: Scenario) -> bool:
         """False if every fighter follows a priority list or plays at random."""
         return bool(version.lesson(scenario, self.options.agents).setups)
-
-    def forget(self) -> None:
-        """Frees the fights and the play. The next request starts again from the stored play."""
-        self.by_key.clear()
-        self._plays.clear()
 
     def adapt(
         self, first: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario], share: float = 1.0

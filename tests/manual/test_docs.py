@@ -8,7 +8,7 @@ from doc_pages import ROOT, blocks, commands_in, missing_from, page
 from helpers import CASES, starter
 
 import sim
-from sim.cli.arguments import make_parser
+from sim.arguments import make_parser
 from sim.cli.main import main
 from sim.game.schema import challenges, definition
 

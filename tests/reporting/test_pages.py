@@ -1,6 +1,7 @@
 """The report and the replay, in real Chromium."""
 
 import re
+from itertools import combinations
 
 import nbformat
 import pytest
@@ -89,20 +90,73 @@ def test_every_page_is_quiet_linked_and_fits_a_phone(game, report, visit):
     tab.set_viewport_size(PHONE)
     titles = [row["page"] for row in report.rows("pages")]
     assert titles[-1] == "my #1 ideas"
-    assert tab.locator("main h2 a").all_inner_texts() == titles[1:]
+    assert tab.locator("main h2 a").all_inner_texts() == []
     for title in [*titles[1:], titles[0]]:
         tab.get_by_role("navigation").get_by_text(title, exact=True).click()
         tab.wait_for_selector(f"nav span:text-is('{title}')")
         tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert tab.locator("h1").inner_text() == "<i>Odd</i>"
         assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"], title
+        assert tab.evaluate("[...document.querySelectorAll('.chart')].every(each => each.scrollWidth <= innerWidth)")
         assert tab.locator("main :is(b, i, u):not(.player *), img[src=x]").count() == 0
 
 
-def test_the_overview_leads_with_the_pages_findings(game, report, visit):
-    findings = visit(game.file.parent / "pages" / "index.html").locator(".findings li").all_inner_texts()
-    assert findings[0] == sim.matrix(game, levels=1, fights=30).meta["findings"][0]
-    assert any("<u>pit" in finding for finding in findings)
+def test_the_overview_fits_a_screen_and_links_each_problem_to_its_row(game, report, visit):
+    tab = visit(game.file.parent / "pages" / "index.html")
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    strongest = sim.matrix(game, levels=1, fights=30).rows("standings")[0]["build"]
+    assert tab.locator(".facts strong").first.inner_text() == strongest
+    last = tab.locator(".problems li").last.bounding_box()
+    assert last["y"] + last["height"] < 800 and "example" not in tab.locator("main").inner_text()
+    links = tab.locator(".problems a, .facts a[href*='#']").evaluate_all("all => all.map(each => each.href)")
+    assert len(links) > len(report.rows("problems")) > 0
+    for link in links:
+        tab.goto("about:blank")
+        tab.goto(link)
+        assert tab.locator("tr:target").is_visible()
+
+
+def test_a_fix_on_the_overview_has_the_effect_that_it_claims(tmp_path):
+    game = sim.load(CASES / "duels.toml", {"weapons.axe.damage": "6d6 + bonus(strength)"})
+    rows = sim.report(game, out=tmp_path, fights=1_000).rows("problems")
+    row = next(row for row in rows if row["problem"] == "raider wins too many duels at level 3")
+    assert row["path"].startswith("weapons.axe.") and "part of the way" not in row["effect"]
+    score = sim.fight(game, "raider", "soldier", set={row["path"]: row["value"]}).rows("outcomes")[0]["rate"]
+    low, high = map(float, re.search(r"\(([\d.]+)% to ([\d.]+)%\)", row["effect"]).groups())
+    assert low - 1 < 100 * score < high + 1
+
+
+def test_a_long_table_is_filtered_and_copied(visit, tmp_path):
+    result = sim.matrix(starter(), levels="1..4", fights=40, out=tmp_path / "a.html")
+    tab = visit(tmp_path / "a.html")
+    tab.evaluate("addEventListener('copy', event => window.copied = event.clipboardData.getData('text/plain'))")
+    grid = tab.locator(".grid", has_text="Score in duels against the other builds")
+    grid.get_by_role("searchbox").fill("3")
+    rows = [row for row in result.rows("standings") if row["level"] == 3]
+    grid.get_by_text("Copy for a spreadsheet").click()
+    heading, *lines = (line.split("\t") for line in tab.evaluate("copied").splitlines())
+    assert heading[:5] == ["Level", "Build", "Score (95% interval)", "low", "high"]
+    assert [line[1] for line in lines] == [row["build"] for row in rows]
+    assert [float(line[3][:-1]) for line in lines] == pytest.approx([100 * row["low"] for row in rows], abs=0.06)
+    grid.get_by_text("Copy as Markdown").click()
+    assert set(tab.evaluate("copied").splitlines()) <= set(result.to_text("md").splitlines())
+
+
+def test_a_name_is_never_copied_as_a_formula(visit, tmp_path):
+    game = case_game(characters={"=1+1": {"like": "hero"}})
+    sim.fight(game, "=1+1", "foe", fights=5, out=tmp_path / "a.html")
+    tab = visit(tmp_path / "a.html")
+    tab.evaluate("addEventListener('copy', event => window.copied = event.clipboardData.getData('text/plain'))")
+    tab.locator(".grid", has_text="Fighters, per fight").get_by_text("Copy for a spreadsheet").click()
+    assert "\t'=1+1\t" in tab.evaluate("copied")
+
+
+def test_changes_sort_as_numbers(visit, tmp_path):
+    sim.compare(CASES / "duels.toml", set={"constants.keenness": 2}, fights=500, out=tmp_path / "a.html")
+    table = visit(tmp_path / "a.html").locator("table", has_text="Change (95% interval)")
+    table.get_by_role("button", name="Change (95% interval)").click()
+    changes = [float(text.split()[0]) for text in table.locator("tbody td:nth-child(5)").all_inner_texts()]
+    assert changes == sorted(changes) and changes[0] < -2 and changes[-1] > 10
 
 
 def test_names_are_text_in_tables_charts_and_the_player(game, report, visit):
@@ -174,6 +228,23 @@ def test_the_player_steps_through_the_fight(visit, tmp_path):
     left = [int(text.partition("/")[0]) for text in tab.locator(".cast .figures").all_inner_texts()]
     assert left == [row["health_left"] for row in sim.fight(starter(), "ledge", fights=1).rows("fighters")]
     assert (tab.locator(".map .ledge").count(), tab.locator(".token.out").count()) == (1, left.count(0))
+
+
+def test_tokens_never_overlap_and_the_keys_work_after_any_click(visit, tmp_path):
+    sim.replay(starter(), "skirmish", out=tmp_path / "fight.html")
+    tab = visit(tmp_path / "fight.html")
+    for _ in range(25):
+        tab.keyboard.press("PageDown")
+        places = tab.locator(".token:not(.out)").evaluate_all("all => all.map(each => each.getAttribute('transform'))")
+        spots = [tuple(map(float, re.findall(r"-?[\d.]+", place))) for place in places]
+        assert all(max(abs(a - c), abs(b - d)) >= 20 for (a, b), (c, d) in combinations(spots, 2))
+        assert tab.locator(".token .health").count() == len(spots)
+    tab.locator(".seek").fill("40")
+    for part in (".lane button", ".log li", "h1"):
+        tab.locator(part).first.click()
+        step = int(tab.locator(".seek").input_value())
+        tab.keyboard.press("ArrowRight")
+        assert int(tab.locator(".seek").input_value()) == step + 1
 
 
 def test_the_player_draws_the_bounds_and_drops_one_who_fled(visit, tmp_path):

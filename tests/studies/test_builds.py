@@ -159,7 +159,7 @@ def test_whatever_it_tries_is_legal_when_pasted(level, mastery, tmp_path):
         build = choices.start(name)
         for step in range(60):
             build = choices.legal(mutator.vary(build, build.order[:3])) or build
-            texts[build] = table_text("characters", f"tried {name} {step}", choices.entry(build))
+            texts[build] = table_text(("characters", f"tried {name} {step}"), choices.entry(build))
     assert len(texts) > 30
     (tmp_path / "tried.toml").write_text("\n".join(texts.values()), encoding="utf-8")
     pasted, rules = sim.load(game, patch=tmp_path / "tried.toml"), game.rules

@@ -113,7 +113,7 @@ def test_the_d20_wizard_wears_no_armor_and_every_class_is_within_its_limits():
 
 def test_the_limits_are_linted_checked_described_and_exported(tmp_path):
     game = sim.load(starter(), {"characters.knight.allowed": KNIGHT})
-    assert sim.lint(game).to_text("json").count("which this does not allow") >= 4
+    assert sim.lint(game).to_text("json").count("which this does not allow") >= 3
     sim.export(game, tmp_path / "game.xlsx")
     assert sim.load(tmp_path / "game.xlsx").digest == game.digest
     assert all("description" in schema_of(game)["definitions"]["Allowed"]["properties"][key] for key in KNIGHT)

@@ -17,9 +17,7 @@ from helpers import figure, starter
 import sim
 from sim.cli.main import main
 from sim.execution.runner import Runner
-from sim.laboratory.experiment import LabModel
-from sim.laboratory.knobs import knobs_of
-from sim.laboratory.views import part
+from sim.laboratory.readings import Pin, PinMeter
 from sim.simulation.learning import learner, stored_play
 from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.stored_play import MADE_UP, play_folder, shipped_play
@@ -369,16 +367,15 @@ def test_a_report_learns_before_its_notebooks_and_warns_at_the_top(game, never_s
 def test_the_lab_shows_provisional_figures_before_it_adapts(game, never_settling, practised):
     sim.fight(game, "duel", **FEW)
     practised.clear()
-    (knob,) = (each for each in knobs_of(game) if each.path == "characters.hero.health")
-    readings = LabModel(400).readings(game, ("duel", None), {knob: 40})
-    first = next(readings)
-    assert (first.is_provisional, first.is_final, practised) == (True, False, [])
-    assert "Provisional" in part("figures", first, True)
-    *_, last = readings
-    assert (last.is_provisional, last.is_final) == (False, True)
-    assert WARNING in part("figures", last, True)
+    meter = PinMeter()
+    meter.compare(sim.load(game), sim.load(game, FRAIL))
+    assert (meter.first_look(Pin("duel")).is_provisional, practised) == (True, [])
+    last = meter.final(Pin("duel"))
+    assert not last.is_provisional and WARNING in last.warnings[0]
     forget_play()
-    assert last.changes["win_rate"]["delta"] == win_change(sim.compare(game, "duel", set=FRAIL, **FEW))["delta"]
+    assert (
+        last.figures[0].change["delta"] == win_change(sim.compare(game, "duel", set=FRAIL, fights=last.fights))["delta"]
+    )
 
 
 @pytest.mark.slow

@@ -20,6 +20,7 @@ Vary = str | Sequence[str] | Mapping[str, Any]
 MOST_SETTINGS = 100_000
 _AMOUNTS = ("damage", "extra_damage", "heal", "absorb", "health")  # formulas that a flat bonus may be added to
 _MOST_BONUS = 6  # steps, either way
+_MANY_DICE = 4
 _NUMBER = r"\s*(-?\d{1,9}(?:\.\d{1,4})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
@@ -161,6 +162,7 @@ def parameter_near(game: Game, path: str, current: Any, most_settings: int) -> P
     """For a value that the designer did not name in full. None if it is neither a number nor an amount's formula.
 
     A formula gets a flat bonus or penalty. So does a build's health, which a plain number would stop from growing.
+    One that starts with many dice gets more or fewer of them, since a few points would be lost among those.
     """
     place, step = split_path(path), 1
     if place[::2] == ("characters", "health") and len(place) == 3:
@@ -171,6 +173,11 @@ def parameter_near(game: Game, path: str, current: Any, most_settings: int) -> P
         return Parameter(path, current, _around(path, current, most_settings), stated=False)
     if not (isinstance(current, str) and place[-1] in _AMOUNTS and _is_a_sum(current)):
         return None
+    if (dice := re.fullmatch(r" *(\d{1,3})(d\d+( .*)?)", current)) and (count := int(dice[1])) >= _MANY_DICE:
+        counts = range(max(1, count - most_settings // 2), min(2 * count, count + (most_settings - 1) // 2) + 1)
+        return Parameter(
+            path, current, [current if each == count else f"{each}{dice[2]}" for each in counts], stated=False
+        )
     most = min(_MOST_BONUS, (most_settings - 1) // 2)
     settings = [_with_bonus(current, step * bonus) if bonus else current for bonus in range(-most, most + 1)]
     return Parameter(path, current, settings, stated=False)

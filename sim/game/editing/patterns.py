@@ -1,5 +1,6 @@
 """Finds the values of a game whose paths match a pattern, such as weapons.*.stamina."""
 
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
@@ -11,7 +12,7 @@ from sim.game.versions.differences import as_written, resolved
 
 
 def path_of(place: Iterable[str | int]) -> str:
-    return ".".join(f'"{step}"' if "." in str(step) else str(step) for step in place)
+    return ".".join(f'"{step}"' if re.search(r"[.\[\]]|[-+*]$", str(step)) else str(step) for step in place)
 
 
 def matches(game: Game, pattern: str) -> dict[str, Any]:

@@ -1,9 +1,8 @@
-"""Writes tuned values into a patch file, or into the designer's own files with their comments kept."""
+"""Writes changed values into a patch file, or into the designer's own files with their comments kept."""
 
 import codecs
-import copy
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,15 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from sim.common.files import check_writable, real_path, write_whole
-from sim.common.spelling import spelled
 from sim.errors import InputError
+from sim.game.editing.changes import Change, changes_between
 from sim.game.editing.destinations import check_destination
+from sim.game.editing.renaming import Rename, rekeyed
+from sim.game.editing.toml_documents import with_change, with_rename
 from sim.game.game import Game
 from sim.game.loading.loader import load
 from sim.game.loading.overrides import split_path
-from sim.game.loading.sources import Place, dotted
+from sim.game.loading.sources import Place
 from sim.game.spreadsheets.reading import is_cell, is_spreadsheet
 
 PATCH = "tuned.patch"
@@ -48,9 +49,16 @@ def write_patch(file: Path, values: Mapping[str, Any]) -> None:
     write_whole(file, _headed(patch_text(values) + "\n").encode())
 
 
-def _home_of(game: Game, place: Place) -> Path:
-    """The file that defines the entry. What the core rulebook defines is changed in the game's main file."""
-    source = Path(game.origins.sources.get(place[:2], ""))
+def home_of(game: Game, place: Place) -> Path:
+    """The file that defines the entry. A new entry goes beside the last of its section that is in a TOML file.
+
+    What the core rulebook defines is changed in the game's main file.
+    """
+    sources, entries = game.origins.sources, game.tree.get(str(place[0]))
+    if place[:2] not in sources and isinstance(entries, dict) and place[0] != "rules":
+        files = (sources.get((place[0], name), "") for name in reversed(entries))
+        return Path(next((file for file in files if file in game.origins.texts and Path(file).is_file()), game.file))
+    source = Path(sources.get(place[:2], ""))
     return source if source.is_file() else game.file
 
 
@@ -60,7 +68,7 @@ def spreadsheet_of(game: Game, path: str) -> str | None:
     entry, value = (game.origins.sources.get(place[:length], "") for length in (2, 3))
     if is_cell(entry):
         return value if is_cell(value) else entry
-    return str(game.file) if is_spreadsheet(_home_of(game, place)) else None
+    return str(game.file) if is_spreadsheet(home_of(game, place)) else None
 
 
 def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
@@ -69,48 +77,52 @@ def refuse_uneditable(game: Game, paths: Iterable[str]) -> None:
         if source := spreadsheet_of(game, path):
             fix = "Leave it out, and type the values that tune finds into the spreadsheet."
             raise InputError(f"{source}: {path}: --write edits only TOML files. {fix}")
-        check_writable(_home_of(game, split_path(path)))
+        check_writable(home_of(game, split_path(path)))
 
 
-def _put(document: Any, place: Place, whole: Any) -> None:
-    """Copies the value at `place` from `whole`, the tweaked tree, into a TOML document. A new list is copied whole."""
-    holder = document
-    for depth, step in enumerate(place):
-        key: Any = int(step) if isinstance(whole, list) else step
-        whole = whole[key]
-        key = spelled(key, holder)  # the file may have it in another letter case
-        missing = not isinstance(key, int) and key not in holder
-        if depth == len(place) - 1 or (missing and isinstance(whole, list)):
-            holder[key] = copy.deepcopy(whole)
-            return
-        if missing:
-            holder[key] = tomlkit.table(depth == 0 and len(place) > 2) if depth < 2 else tomlkit.inline_table()
-        holder = holder[key]
+def edits_by_file(game: Game, edited: Game, renames: Sequence[Rename] = ()) -> dict[Path, list[Rename | Change]]:
+    """What each of the game's files needs, in order, to give the `edited` game."""
+    tree, homes, edits = dict(game.tree), dict[Place, Path](), dict[Path, list[Rename | Change]]()
+    for rename in renames:
+        tree[rename.section] = rekeyed(tree[rename.section], rename.old, rename.new)
+        homes[rename.section, rename.new] = file = home_of(game, rename[:2])
+        edits.setdefault(file, []).append(rename)
+    for change in changes_between(tree, edited.tree):
+        edits.setdefault(homes.get(change.place[:2]) or home_of(game, change.place), []).append(change)
+    return edits
 
 
-def edit_files(game: Game, values: Mapping[str, Any]) -> list[Path]:
-    """Writes the values into the game's files. If those then load as a different game, they are restored."""
-    refuse_uneditable(game, values)
-    tweaked, originals, documents = load(game, set=values), {}, {}
+def edit_files(game: Game, edited: Game, renames: Sequence[Rename] = ()) -> list[Path]:
+    """Makes the game's TOML files give the `edited` game. If they then load as any other, they are restored."""
+    edits = edits_by_file(game, edited, renames)
+    for file in edits:
+        check_writable(file)
+    originals = {file: file.read_bytes() for file in edits}
+    contents = {file: _edited(file, originals[file], edits[file], edited) for file in edits}
     try:
-        for place in map(split_path, values):
-            if (file := _home_of(game, place)) not in documents:
-                originals[file] = file.read_bytes()
-                documents[file] = tomlkit.parse(originals[file].decode("utf-8-sig"))
-            _put(documents[file], place, tweaked.tree)
-    except (TOMLKitError, OSError, ValueError) as error:
-        raise InputError(f"{file}: {dotted(place)} cannot be edited in place ({error}). Leave out --write.") from None
-    try:
-        for file, document in documents.items():
-            mark = codecs.BOM_UTF8 * originals[file].startswith(codecs.BOM_UTF8)
-            text = tomlkit.dumps(document)
-            text = text.replace("\r\n", "\n").replace("\n", "\r\n") if b"\r\n" in originals[file] else text
-            write_whole(file, mark + text.encode())
-        if load(game.file).digest != tweaked.digest:
-            raise InputError(f"{game.file}: it has changed since tuning began, so nothing was edited. Run it again.")
+        for file, content in contents.items():
+            write_whole(file, content)
+        if load(game.file).digest != edited.digest:
+            raise InputError(f"{game.file}: it has changed since it was read, so nothing was edited. Try again.")
     except BaseException:
         for file, content in originals.items():
             if file.read_bytes() != content:
                 write_whole(file, content)
         raise
-    return list(documents)
+    return list(edits)
+
+
+def _edited(file: Path, original: bytes, edits: Sequence[Rename | Change], edited: Game) -> bytes:
+    try:
+        text = original.decode("utf-8-sig").replace("\r\n", "\n")
+        for edit in edits:
+            text = with_rename(text, edit) if isinstance(edit, Rename) else with_change(text, edit, edited.tree)
+    except (TOMLKitError, LookupError, ValueError) as error:
+        raise InputError(f"{file}: this cannot be edited in place ({error}). Save the changes as a patch.") from None
+    return encoded_like(original, text)
+
+
+def encoded_like(original: bytes, text: str) -> bytes:
+    """The text with the byte-order mark and the line endings of the file that it replaces."""
+    mark = codecs.BOM_UTF8 * original.startswith(codecs.BOM_UTF8)
+    return mark + (text.replace("\n", "\r\n") if b"\r\n" in original else text).encode()

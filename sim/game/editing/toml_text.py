@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 # A workbook takes _x0041_ for an escape.
@@ -18,15 +18,15 @@ def as_toml(value: Any, between: str = ", ") -> str:
     return WORKBOOK_ESCAPE.sub(r"\\u0078", text)
 
 
-def table_text(section: str, name: str, entry: Mapping[str, Any]) -> str:
-    return "\n".join([f"[{section}.{_key(name)}]", *_pairs(entry)])
+def table_text(place: Iterable[str | int], entry: Mapping[str, Any]) -> str:
+    return "\n".join([f"[{'.'.join(key_text(str(step)) for step in place)}]", *_pairs(entry)])
 
 
 def _pairs(table: Mapping[str, Any]) -> list[str]:
-    return [f"{_key(key)} = {as_toml(value)}" for key, value in table.items()]
+    return [f"{key_text(key)} = {as_toml(value)}" for key, value in table.items()]
 
 
-def _key(name: str) -> str:
+def key_text(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) and not WORKBOOK_ESCAPE.search(name) else as_toml(name)
 
 

@@ -13,7 +13,18 @@ from sim.common.inputs import Input, record_inputs
 from sim.errors import InputError, closest
 from sim.game.game import Game
 from sim.game.loading.keywords import spelled_change
-from sim.game.loading.overrides import Vocabulary, check_additions, leaves, override, plain, split_path, with_inherited
+from sim.game.loading.overrides import (
+    ADD,
+    REMOVE,
+    Vocabulary,
+    check_additions,
+    leaves,
+    override,
+    plain,
+    remove,
+    split_path,
+    with_inherited,
+)
 from sim.game.loading.references import lookalike_names, respell
 from sim.game.loading.sources import Origins, Tree, copied, dotted, read_core, read_game, read_toml
 from sim.game.schema.definition import Rules
@@ -84,16 +95,19 @@ def _load(path: GameLike, set: Mapping[str, Any] | None, patch: Patches, problem
     settings = plain(set or {})
     changes = [(*change, str(name)) for name in files for change in _patch(name, origins, problems)]
     changes += [(split_path(key), value, "--set") for key, value in settings.items()]
-    tree, overrides = copied(base) if changes else base, {}
+    tree, overrides, added = copied(base) if changes else base, {}, []
     for written, given, source in changes:
-        place, value = spelled_change(tree, written, given)
-        overrides[dotted(place)] = value
+        verb = written[:1] if written[:1] in ((ADD,), (REMOVE,)) else ()
+        place, value = spelled_change(tree, written[len(verb) :], given)
+        overrides[dotted((*verb, *place))] = value
+        added += [place[:2]] * (verb == (ADD,))
         with problems.at():
-            override(tree, origins, place, value, source)
+            (remove if verb == (REMOVE,) else override)(tree, origins, place, value, source)
     if changes:
         respell(tree, origins)
     vocabulary = Vocabulary(tree)
-    notes = check_additions(base, tree, origins, vocabulary, problems) + _unused_constants(tree, origins, vocabulary)
+    notes = check_additions(base, tree, added, origins, vocabulary, problems)
+    notes += _unused_constants(tree, origins, vocabulary)
     if not isinstance(path, Game):
         notes += [f"{origins.locate(place)}: {problem}." for place, problem in lookalike_names(tree)]
     whole = with_inherited(tree, origins, problems)

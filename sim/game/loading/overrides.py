@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ MAY_BE_LIKE = (
     "characters", "weapons", "skills", "armor", "conditions", "encounters", "checks", "feats", "challenges",
     "adventures", "resources",
 )  # fmt: skip
+ADD, REMOVE = "add", "remove"  # either may start a path, as in --set remove.skills.parry=true
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
@@ -95,6 +96,24 @@ def override(tree: Tree, origins: Origins, place: Place, value: Any, source: str
     origins.record(reached, value, source)
 
 
+def remove(tree: Tree, origins: Origins, place: Place, value: Any, source: str) -> None:
+    """Takes an entry or a key out of the game, as if the files had never stated it."""
+    holder: Any = tree
+    where = origins.in_file(source, (REMOVE, *place))
+    if value is not True or len(place) < 2:
+        raise InputError(f"{where}: name an entry or one of its keys, as in remove.skills.parry=true.")
+    for step in map(str, place[:-1]):
+        is_an_item = isinstance(holder, list) and step.isdecimal() and int(step) < len(holder)
+        holder = holder[int(step)] if is_an_item else holder.get(step) if isinstance(holder, dict) else None
+    if not isinstance(holder, dict) or place[-1] not in holder:
+        fix = suggest(str(place[-1]), holder) if isinstance(holder, dict) else "To shorten a list, set it whole."
+        raise InputError(f"{where}: the game's files state no such thing. {fix}")
+    if origins.sources.get(place, "").startswith("core rulebook"):
+        raise InputError(f"{where}: this is part of the core rulebook, and can be changed but not removed.")
+    del holder[place[-1]]
+    origins.forget(place)
+
+
 def _ids(tree: Tree, section: str) -> Tree:
     entries = tree.get(section)
     return entries if isinstance(entries, dict) else {}
@@ -140,16 +159,19 @@ class Vocabulary:
 
 
 def check_additions(
-    before: Tree, after: Tree, origins: Origins, vocabulary: Vocabulary, problems: Problems
+    before: Tree, after: Tree, added: Collection[Place], origins: Origins, vocabulary: Vocabulary, problems: Problems
 ) -> list[str]:
-    """Refuses a new id that looks like a misspelling, since setting it would change nothing. Notes the others."""
+    """Refuses a new id that looks like a misspelling, since setting it would change nothing. Notes the others.
+
+    Those that were `added` in so many words pass.
+    """
     notes = []
     for section, noun in SECTIONS.items():
         old, new = before.get(section, {}), after.get(section, {})
         if not (isinstance(old, dict) and isinstance(new, dict)):
             continue
         for name in new.keys() - old.keys():
-            if name in vocabulary:
+            if (section, name) in added or name in vocabulary:
                 continue
             entry, near = new[name], closest(name, old)
             values = [] if isinstance(entry, dict) and "like" in entry else list(leaves({name: entry}))

@@ -84,6 +84,11 @@ class Origins:
         else:
             self.sources[place] = source
 
+    def forget(self, place: Place) -> None:
+        self._inherited.clear()
+        self.sources = {at: source for at, source in self.sources.items() if at[: len(place)] != place}
+        self.parents = {at: parent for at, parent in self.parents.items() if place not in (at, (*at, "like"))}
+
     def source(self, place: Place) -> tuple[str, Place]:
         """The file and place of a value, followed back through `like` to where it is written."""
         written = (*self._inherited_from(place[:3]), *place[3:])

@@ -19,6 +19,7 @@ from sim.game.schema.names import (
     NewDcName,
     NewPersonName,
     NewSituation,
+    PartyMember,
     PersonName,
     PlaceName,
     SituationName,
@@ -129,7 +130,7 @@ class Challenge(SchemaModel):
 class Step(SchemaModel):
     when: Literal["success", "failure"] | None = Field(None, alias="if")
     challenge: ChallengeName | None = None
-    who: str | None = None
+    who: PartyMember | None = None
     tries: Annotated[Count, Field(ge=1, le=limits.TIMES)] = 1
     required: bool = False
     fight: EncounterName | None = None

@@ -50,6 +50,7 @@ NewDcName = Annotated[str, NameOf("new dcs")]
 DcName = Annotated[str, NameOf("dcs")]
 NewPersonName = Annotated[str, NameOf("new people")]
 PersonName = Annotated[str, NameOf("people")]
+PartyMember = Annotated[str, NameOf("party members")]  # a character in an adventure's party, or a word such as "all"
 NewSituation = Annotated[str, NameOf("new situations")]
 SituationName = Annotated[str, NameOf("situations")]
 FeatSituation = Annotated[str, NameOf("feat situations")]  # one of a check's, or a new one that a challenge lists

@@ -1,24 +1,17 @@
 """Finds the entries that were renamed between two versions of a game, so that their scenarios can still be compared."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.errors import InputError
+from sim.game.editing.renaming import Rename, renamed
 from sim.game.game import Game
 from sim.game.loading.overrides import with_inherited
-from sim.game.loading.references import references_in
-from sim.game.loading.sources import copied
 from sim.game.validation.all_checks import checked
 from sim.game.validation.schema_checks import validate
 
 # The sections whose ids are part of a scenario's name. Each may refer to those before it.
 _SECTIONS = ("characters", "encounters", "challenges", "adventures", "targets")
-
-
-class Rename(NamedTuple):
-    section: str
-    old: str
-    new: str
 
 
 def follow_renames(before: Game, after: Game) -> tuple[Game, list[Rename]]:
@@ -62,9 +55,7 @@ def _agreement(one: dict[str, Any], other: dict[str, Any]) -> float:
 
 
 def _renamed(game: Game, section: str, names: dict[str, str]) -> Game:
-    tree = copied(game.tree)
-    for reference in references_in(tree):
-        if reference.section == section and reference.name in names:
-            reference.holder[reference.slot] = reference.text.replace(reference.name, names[reference.name], 1)
-    tree[section] = {names.get(name, name): entry for name, entry in tree[section].items()}
+    tree = game.tree
+    for old, new in names.items():
+        tree = renamed(tree, Rename(section, old, new))
     return checked(replace(game, data=validate(with_inherited(tree, game.origins), game.origins), tree=tree))

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.common.wording import listed, percent, rough_percent
 from sim.game.game import Game
+from sim.reporting.problems import Fact
 from sim.result import Column, Deferred, Presentation, Result, Row, Table
 from sim.studies.common.comparison.targets import clearly_missed, goals_of
 from sim.studies.common.estimates import BOUNDS, bounded, figure_in, rate_in
@@ -47,8 +48,21 @@ def overview(game: Game, fights: Mapping[str, Result]) -> Result:
         Column("rate", "The party wins", "rate", BOUNDS),
         bounded("any_death", "Someone in it falls"),
         bounded("rounds", "Mean rounds", "number"),
+        Column("timeout_rate", "Time out", "chance"),
     )
-    return Result(meta, {"encounters": Table.of("Encounters, with 95% intervals", rows, *columns)}, _PRESENTATION)
+    return Result(
+        meta,
+        {"encounters": Table.of("Encounters, with 95% intervals", rows, *columns, row_name=("encounter",))},
+        _PRESENTATION,
+    )
+
+
+def encounter_facts(encounters: Result) -> list[Fact]:
+    if not (rows := encounters.rows("encounters")):
+        return []
+    hardest = min(rows, key=lambda row: row["rate"])
+    detail = f"the party wins {rough_percent(hardest['rate'])}"
+    return [Fact("Hardest encounter", hardest["encounter"], detail, (hardest["encounter"],))]
 
 
 def _findings(rows: list[Row]) -> list[str]:

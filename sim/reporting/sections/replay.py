@@ -1,4 +1,4 @@
-"""The fight that a report replays."""
+"""The fights that a report replays."""
 
 from typing import Any
 
@@ -29,8 +29,18 @@ def sides_to_replay(game: Game) -> tuple[str, str | None]:
 
 def typical_fight(settings: ReportSettings) -> tuple[str, Result]:
     """A sentence on the fight, and its replay."""
-    game, sides = settings.game, sides_to_replay(settings.game)
+    replayed = _typical(settings, *(sides := sides_to_replay(settings.game)))
+    title = " v ".join(filter(None, sides))
+    return f"A typical fight, to step through on a map: {title}. {replayed.meta['findings'][0]}", replayed
+
+
+def other_encounters(settings: ReportSettings) -> dict[str, Result]:
+    """The replay of a typical fight of each encounter but that of `typical_fight`."""
+    game = settings.game
+    return {name: _typical(settings, name, None) for name in game.data.encounters if name != sides_to_replay(game)[0]}
+
+
+def _typical(settings: ReportSettings, party: str, foes: str | None) -> Result:
     options: dict[str, Any] = {name: settings.options.get(name) for name in ("seed", "agent")}
-    batch = fight(game, *sides, fights=affordable(_FIGHTS, options["agent"] or ()), **options)
-    replayed = replay(game, *sides, fight=batch.rows("examples")[0]["fight"], **options)
-    return f"A typical fight, to step through on a map: {batch.meta['title']}. {replayed.meta['findings'][0]}", replayed
+    batch = fight(settings.game, party, foes, fights=affordable(_FIGHTS, options["agent"] or ()), **options)
+    return replay(settings.game, party, foes, fight=batch.rows("examples")[0]["fight"], **options)

@@ -42,7 +42,9 @@ def tweak_of(settings: ReportSettings) -> tuple[str, Result]:
         f"An example: {example}. "
         "To see your own here, give 'sim report' a --set or a --patch, or edit the game after 'sim baseline'."
     )
-    return words, compare(game, set=change, **options)
+    result = compare(game, set=change, **options)
+    result.meta["is_an_example"] = True
+    return words, result
 
 
 def _example(game: Game) -> tuple[str, dict[str, Any]]:

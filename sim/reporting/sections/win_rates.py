@@ -1,23 +1,24 @@
 """The builds' duels and the assumptions, for the page of win rates."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from matplotlib.figure import Figure
 
 from sim.common.wording import listed, percent, rough_percent
 from sim.reporting.notebook import ReportSettings
-from sim.result import Result
-from sim.studies.common.comparison.targets import SCORE, WORTH, clearly_missed, goals_of
+from sim.reporting.problems import Fact
+from sim.reporting.sections.problems import ONE_SIDED
+from sim.result import Column, Result, Table
+from sim.studies.common.comparison.targets import SCORE, clearly_missed, goals_of
 from sim.studies.common.estimates import FAIR_SCORES, figure_in
 from sim.studies.common.levels import every_level
 from sim.studies.matrix import charts
 from sim.studies.matrix.study import ONLY_DUELS, matrix, with_score
-from sim.studies.parties.study import parties
 from sim.studies.rulings.study import middle_of, rulings
 
 _NOTABLE = 0.05  # the least shift in a score that is worth a finding
-_FOR_EACH_PARTY = 144  # fights, to judge a target for the builds' worth
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,44 @@ class BuildDuels:
         """The findings for the overview: on the first three levels, the levels between and the missed targets."""
         first = self.findings[: min(3, len(self.levels)) + (charts.levels_of(self.matrix) != self.levels)] + self.missed
         return first + [ONLY_DUELS] * any(row["high"] < FAIR_SCORES[0] for row in self.matrix.rows("standings"))
+
+    @property
+    def facts(self) -> Iterator[Fact]:
+        standings = self.matrix.rows("standings")
+        by_build = {row["build"]: [each for each in standings if each["build"] == row["build"]] for row in standings}
+        means = {build: fmean(row["rate"] for row in own) for build, own in by_build.items()}
+        for label, end in (("Strongest in duels", max), ("Weakest in duels", min)) if means else ():
+            build = end(means, key=means.__getitem__)
+            row = end(by_build[build], key=lambda row: row["rate"])
+            detail = f"{rough_percent(row['rate'])} at level {row['level']}"
+            detail = f"{rough_percent(means[build])} over all levels, {detail}" if by_build[build][1:] else detail
+            yield Fact(label, build, detail, (row["level"], build))
+        if duels := [row for row in self.matrix.rows("matchups") if row["party"] != row["foes"]]:
+            top, count = max(duels, key=lambda row: row["rate"]), sum(row["low"] > ONE_SIDED for row in duels)
+            detail = f"over {ONE_SIDED:.0%}. The worst is {top['party']} v {top['foes']} at level {top['level']}"
+            names = top["level"], top["party"], top["foes"]
+            yield Fact(
+                "One-sided duels",
+                f"{count} of {len(duels) // 2}",
+                f"{detail}, {rough_percent(top['rate'])}" if count else f"clearly over {ONE_SIDED:.0%}",
+                names,
+            )
+
+    @property
+    def every_duel(self) -> Result:
+        """A table of them all, called "duels", and a grid for each level, called by its number."""
+        matchups = self.matrix.contents["matchups"]
+        columns = (
+            *matchups.shown,
+            Column("rounds", "Mean rounds", "number", places=1),
+            Column("timeout_rate", "Time out", "chance"),
+        )
+        rows = [row for row in matchups.rows if row["party"] != row["foes"]] or matchups.rows
+        terms = {"Score": "a win counts as 1, and a draw or a timeout as a half. Its 95% interval is in brackets."}
+        tables = {"duels": Table.of("Every duel", rows, *columns, terms=terms, row_name=matchups.row_name)}
+        assert matchups.rearrange
+        grids = zip(map(str, charts.levels_of(self.matrix)), matchups.rearrange(matchups), strict=True)
+        return replace(self.matrix, contents=tables | dict(grids))
 
     def standings_chart(self) -> Figure | None:
         if not self.matrix.rows("standings"):
@@ -58,18 +97,13 @@ def play_duels(settings: ReportSettings) -> BuildDuels | None:
 
 
 def _missed_targets(settings: ReportSettings, usual: Result) -> list[str]:
-    """Judges the targets for builds by `matrix` and `parties`, at whatever levels those targets name."""
-    game, goals = settings.game, [goal for goal in goals_of(settings.game) if goal.build]
+    """Judges the targets for builds' scores, at whatever levels those targets name."""
+    game, goals = settings.game, [goal for goal in goals_of(settings.game) if goal.metric == SCORE]
     standings = usual.rows("standings")
-    if others := {goal.level for goal in goals if goal.metric == SCORE} - {row["level"] for row in standings}:
+    if others := {goal.level for goal in goals} - {row["level"] for row in standings}:
         standings = standings + matrix(game, levels=sorted(others), **settings.options).rows("standings")
-    figures = {(row["build"], row["level"], 0): figure_in(row, "rate") for row in standings}
-    options = {name: value for name, value in settings.given_options.items() if name not in ("precision", "fights")}
-    options["fights"] = min(_FOR_EACH_PARTY, settings.given_options.get("fights") or _FOR_EACH_PARTY)
-    for level, size in dict.fromkeys((goal.level, goal.party_size) for goal in goals if goal.metric == WORTH):
-        members = parties(game, level=level, size=size, **options).rows("members")
-        figures |= {(row["build"], level, size): figure_in(row, "delta") for row in members}
-    return clearly_missed((goal, figures[goal.build, goal.level, goal.party_size]) for goal in goals)
+    figures = {(row["build"], row["level"]): figure_in(row, "rate") for row in standings}
+    return clearly_missed((goal, figures[goal.build, goal.level]) for goal in goals)
 
 
 def play_rulings(settings: ReportSettings) -> Result:

@@ -82,6 +82,15 @@ class Learner:
             self._logged(learned, [lesson]) if learned else None for learned, lesson in zip(found, lessons, strict=True)
         ]
 
+    def plays_at_hand(self, game: Game, lessons: Sequence[Lesson]) -> list[Play | None]:
+        """As `stored_plays`, but a lesson that is not stored gets the play that its learning would start from."""
+        store = PlayStore(game)
+        found = {each.fingerprint: store.learned(each.fingerprint) for each in lessons if each.setups}
+        missing = [each for each in lessons if each.setups and not found[each.fingerprint]]
+        nearest = store.nearest({each.name for each in missing}, blocks_of(missing)) if missing else None
+        plays = {fingerprint: learned.play if learned else nearest for fingerprint, learned in found.items()}
+        return [plays.get(each.fingerprint) for each in lessons]
+
     def adapted_together(
         self, game: Game, start: Play, versions: Sequence[Sequence[Lesson]], share: float
     ) -> list[Play]:
@@ -115,6 +124,13 @@ class Learner:
             course = self.learn(start, lessons, share, keep=True)
             store.add(course.play, {key: ""} | names, course.unsettled)
         return self._logged(store.must_have(key), lessons)
+
+    def stored_for_all(self, game: Game, fingerprints: Sequence[str]) -> Play | None:
+        """The one stored play that has learned all of these, if there is one."""
+        found = list(map(PlayStore(game).learned, fingerprints))
+        if not found[0] or any(each is None or each.play.digest != found[0].play.digest for each in found):
+            return None
+        return self._logged(found[0], [])
 
     def _logged(self, learned: Learned, lessons: Sequence[Lesson]) -> Play:
         # The same fight may have been learned under another name, such as its encounter's.

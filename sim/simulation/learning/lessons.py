@@ -2,12 +2,15 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sim.agents.selection import agent_of
-from sim.game.lineups import Lineup
+from sim.game.game import Game
+from sim.game.lineups import Lineup, line_up
+from sim.game.versions.fingerprints import Fingerprints
 from sim.simulation.fights.job import FightSetup
+from sim.simulation.fights.roster_runs import RosterRun
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,18 @@ class Lesson:
 
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def member_fingerprints(game: Game, runs: Iterable[RosterRun]) -> list[str]:
+    """One for each fighter in such party fights, whoever its allies and foes are. The shipped play lists its own."""
+    members = dict.fromkeys(
+        (f"{sheet.name}@{sheet.level}", len(run.cast.party), float(run.cast.distance), run.agents)
+        for run in runs
+        for sheet in (*run.cast.party, *run.cast.foes)
+    )
+    fingerprints = Fingerprints(game)
+    mirrors = {name: fingerprints.of(line_up(game, name, name)) for name in {name for name, *_ in members}}
+    return [digest_of(mirrors[name], *setting) for name, *setting in members]
 
 
 def weight_of(setup: FightSetup) -> int:

@@ -13,6 +13,7 @@ from sim.agents.learning.gradients import BATCH, ScenarioState, Trainer
 from sim.agents.learning.play import Play
 from sim.agents.learning.settings import Schedule
 from sim.execution.jobs import Job, Player
+from sim.execution.monitoring import stop_if_cancelled
 from sim.jit.records import Memory, allocate, dtype_of, view
 from sim.simulation.fights.entry_point import engine
 from sim.simulation.fights.job import FightSetup
@@ -82,6 +83,7 @@ class PracticeJob(Job[Practised]):
         for turn, (place, borrow) in zip(range(turns), self._turns(setups), strict=False):
             if turn % max(1, turns // 50) == 0:
                 self.schedule.apply(view(Trainer, memory), turn / turns)
+            stop_if_cancelled()
             state[:] = states[place]
             with borrow() as simulator:
                 simulator.use(self.policy, practising=True)

@@ -3,7 +3,10 @@
 from sim.commands import AGENT, EXECUTION, FIGHTS, FORMAT, GAME, LEVELS, OUT, Command
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.baseline.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.baseline.charts:draw"),
+    on_screen=(),
+)
 COMMAND = Command(
     "remember the game as it stands",
     (
@@ -17,4 +20,5 @@ COMMAND = Command(
     ),
     PRESENTATION,
     saves_result=False,
+    writes=("out", "baseline.json"),
 )

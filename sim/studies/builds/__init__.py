@@ -19,11 +19,12 @@ from sim.result import Deferred, FileFormat, Presentation
 PRESENTATION = Presentation(
     chart=Deferred("sim.studies.builds.charts:draw"),
     formats=(FileFormat(".toml", Deferred("sim.studies.builds.tables:as_toml_file")),),
+    on_screen=("builds",),
 )
 COMMAND = Command(
     "what is the strongest legal build?",
     (
-        Positional("names", "NAME", "the builds to start from (all but the npcs)", "*"),
+        Positional("names", "NAME", "the builds to start from (all but the npcs)", "*", takes=("characters",)),
         CliOption("level", "N", "the level to search at (the one the builds are written at)"),
         CliOption("effort", "N", "how long to search, as a multiple of the usual (1)"),
         PARTY.described(

@@ -94,7 +94,7 @@ def builds(
             edge = finder.run(winner, search.first(winner.origin))
 
     duels = [_duel(played, build, foes) for build in scores for foes in opponents]
-    texts = [table_text("characters", name, choices.entry(build)) for name, build in found.items()]
+    texts = [table_text(("characters", name), choices.entry(build)) for name, build in found.items()]
     listing = Listing("To paste at the end of a game file", "toml", "\n\n".join(texts))
     finalists = [
         build_tables.Finalist(
@@ -130,6 +130,7 @@ def builds(
         candidates=tried,
         toml=listing.text,
         nerf=nerf_words(edge),
+        values={value.path: setting for value, setting in edge.nerf.changes} if edge and edge.nerf else {},
         findings=findings,
     )
     meta["notes"] += build_notes(lineup.sheets[0] for lineup in lineups) + _notes(search, finalists)

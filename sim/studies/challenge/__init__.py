@@ -7,8 +7,8 @@ PRESENTATION = Presentation(chart=Deferred("sim.studies.challenge.charts:draw"))
 COMMAND = Command(
     "do they get through?",
     (
-        Positional("name", "NAME", "a challenge, or a comma list of social ones in a row"),
-        Positional("character", "CHARACTER", "knight@5, or a comma list (each build)", "?"),
+        Positional("name", "NAME", "a challenge, or a comma list of social ones in a row", takes=("challenges",)),
+        Positional("character", "CHARACTER", "knight@5, or a comma list (each build)", "?", takes=("characters",)),
         RELATIONSHIP,
         FIGHTS.described("really roll this many trials, in place of the exact figures"),
         PRECISION,

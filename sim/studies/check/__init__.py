@@ -7,6 +7,7 @@ PRESENTATION = Presentation(
     chart=Deferred("sim.studies.check.charts:draw"),
     formats=(FileFormat(".xml", Deferred("sim.studies.check.junit:as_junit"), "junit"),),
     first_tables=("edits",),
+    on_screen=("targets", "changes", "edits"),
 )
 COMMAND = Command(
     "did I break anything?",

@@ -4,7 +4,11 @@ from sim import commands
 from sim.commands import Command
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.compare.charts:draw"), first_tables=("edits",))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.compare.charts:draw"),
+    first_tables=("edits",),
+    on_screen=("edits", "changes", "standings"),
+)
 COMMAND = Command(
     "what does my tweak change?",
     (

@@ -18,7 +18,7 @@ def draw(result: Result) -> Figure:
     rate_dots(left, outcomes, range(4), [BLUE, ORANGE, MUTED, MUTED])
     left.set_yticks(range(4), [row["outcome"] for row in outcomes])
     left.set(xlabel="share of fights, with its 95% interval", ylim=(3.5, -0.5))
-    right.bar([row["rounds"] for row in rounds], [row["rate"] for row in rounds], color=BLUE)
+    right.bar([row["rounds"] for row in rounds], [row["rate"] for row in rounds], color=MUTED)
     right.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     right.yaxis.set_major_formatter(PercentFormatter(1))
     right.set(xlabel="rounds", ylabel="share of fights")

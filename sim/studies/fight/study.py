@@ -68,6 +68,7 @@ def fight(
         seconds=seconds,
         distance=lineup.encounter.distance,
         surprised=lineup.encounter.surprised,
+        encounter=lineup.title if len(lineup.arguments) == 1 else None,  # if it was played as it is written
         about=lineup.encounter.notes if foes is None else lineup.title,
         agents={entrant.label: agent_of(entrant.sheet, options.agents[entrant.side]) for entrant in lineup.entrants},
     )

@@ -3,7 +3,11 @@
 from sim.commands import AGENT, DISTANCE, EXECUTION, FOES, GAME, LEVELS, OUTPUT, CliOption, Command, Positional
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.guide.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.guide.charts:draw"),
+    verdicts=Deferred("sim.studies.guide.verdicts:verdicts"),
+    on_screen=("proposals", "monsters", "crowds", "budgets"),
+)
 COMMAND = Command(
     "how many monsters make a fair fight, or a hard one?",
     (
@@ -20,4 +24,5 @@ COMMAND = Command(
         *OUTPUT,
     ),
     PRESENTATION,
+    judges=("monsters",),
 )

@@ -3,7 +3,11 @@
 from sim.commands import DISTANCE, GAME, LEVELS, OUTPUT, RUN, Command, Positional
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.matrix.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.matrix.charts:draw"),
+    verdicts=Deferred("sim.studies.matrix.verdicts:verdicts"),
+    on_screen=("matchups", "standings"),
+)
 COMMAND = Command(
     "which builds win their duels, and what beats what?",
     (
@@ -15,4 +19,5 @@ COMMAND = Command(
         *OUTPUT,
     ),
     PRESENTATION,
+    judges=("builds",),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations_with_replacement, product
 from typing import Any
 
@@ -19,7 +20,7 @@ from sim.stats.policies import ByPolicy, rate_of, rate_on_shared_dice
 from sim.studies.common.estimates import BOUNDS, FAIR_SCORES, LIMITED, named, precision_notes, rate, rate_in
 from sim.studies.common.fight_notes import notes_on, rest_notes
 from sim.studies.common.levels import Levels, builds_named, read_levels
-from sim.studies.common.metadata import describe
+from sim.studies.common.metadata import command_line, describe
 from sim.studies.matrix import PRESENTATION
 from sim.studies.matrix.rating_tables import TWO_AGENTS, rate_builds, swing_findings
 from sim.studies.matrix.ratings import Duels
@@ -62,7 +63,12 @@ def matrix(
     matchups = [_matchup(by_cell, scores[cell], *cell) for cell in every_cell]
     standings = _standings(scores, played_levels, builds)
     words = ["matrix", *(builds if names else ()), "--levels", ",".join(map(str, played_levels))]
-    words += [] if distance is None else ["--distance", f"{distance:.10g}"]
+    apart = [] if distance is None else ["--distance", f"{distance:.10g}"]
+    words += apart
+    commands = {
+        (level, *sides): command_line(game, ["fight", *(f"{side}@{level}" for side in sides), *apart], options)
+        for level, *sides in every_cell
+    }
     sheets = {(sheet.level, sheet.name): sheet for lineup in lineups for sheet in lineup.sheets}.values()
     duels = [Duels.of(scores, level, builds, alike) for level in played_levels]
     rated, on_ratings = rate_builds(duels, list(sheets), options.seed)
@@ -91,7 +97,11 @@ def matrix(
         for remark in sheet.remarks
     ]
     tables = {
-        "matchups": replace(Table.of("Matchups", matchups, level, *duel), rearrange=_grid_for_each_level),
+        "matchups": replace(
+            Table.of("Matchups", matchups, level, *duel),
+            rearrange=partial(_grid_for_each_level, commands),
+            row_name=("level", "party", "foes"),
+        ),
         "standings": Table.of(
             "Score in duels against the other builds",
             standings,
@@ -100,6 +110,7 @@ def matrix(
             Column("rate", "Score (95% interval)", "rate", BOUNDS),
             Column("best_against", "Best against"),
             Column("worst_against", "Worst against"),
+            row_name=("level", "build"),
         ),
         **rated,
         "remarks": Table.of(
@@ -134,7 +145,7 @@ def _matchup(by_cell: Mapping[Cell, Counts], score: ByPolicy, level: int, party:
     }
 
 
-def _grid_for_each_level(matchups: Table) -> list[Table]:
+def _grid_for_each_level(commands: Mapping[tuple[Any, ...], str], matchups: Table) -> list[Table]:
     """How people are shown the matchups: the builds down the side, and again across the top."""
     grids = []
     for level in dict.fromkeys(row["level"] for row in matchups.rows):
@@ -142,8 +153,11 @@ def _grid_for_each_level(matchups: Table) -> list[Table]:
         builds = list(dict.fromkeys(party for party, _ in cells))
         widest = max(max(row["high"] - row["rate"], row["rate"] - row["low"]) for row in cells.values())
         title = f"Level {level}: each row's score against each column, to within ±{widest * 100:.2g} points"
-        rows = [{"build": party} | {f"v {foes}": cells[party, foes]["rate"] for foes in builds} for party in builds]
-        columns = [Column(f"v {foes}", foes, "rough_rate") for foes in builds]
+        rows: list[Row] = [{"build": party} for party in builds]
+        for row, foes in product(rows, builds):
+            row[f"v {foes}"] = cells[row["build"], foes]["rate"]
+            row[f"command {foes}"] = commands[level, row["build"], foes]
+        columns = [Column(f"v {foes}", foes, "rough_rate", asks=f"command {foes}", shaded=True) for foes in builds]
         grids.append(Table.of(title, rows, Column("build", ""), *columns))
     return grids
 

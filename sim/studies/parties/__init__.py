@@ -3,7 +3,12 @@
 from sim.commands import AGENT, DISTANCE, EXECUTION, FIGHTS, FOES, GAME, OUTPUT, CliOption, Command, Positional
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.parties.charts:draw"), first_tables=("members",))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.parties.charts:draw"),
+    first_tables=("members",),
+    verdicts=Deferred("sim.studies.parties.verdicts:verdicts"),
+    on_screen=("members", "parties"),
+)
 COMMAND = Command(
     "what is each build worth to a party?",
     (
@@ -20,4 +25,5 @@ COMMAND = Command(
         *OUTPUT,
     ),
     PRESENTATION,
+    judges=("builds",),
 )

@@ -21,6 +21,14 @@ FAIR_WORTH = 0.05  # a build whose worth is within this of the average is about 
 MUST_HAVE, NEVER_WORTH = 0.25, -0.10  # the lead of the parties that have a build; and a build's worth
 _NOTABLE_PAIR, _PAIRS_SHOWN = 0.01, 6
 _KEYS = {HORDE: "horde", EVEN: "even", BOSS: "boss"}
+_VERDICTS = {
+    "must-have": f"parties with it clearly win over {100 * MUST_HAVE:g} points more than parties without.",
+    "strong": f"it is clearly over {100 * FAIR_WORTH:g} points better than an average build.",
+    "fair": f"it is clearly within {100 * FAIR_WORTH:g} points of an average build.",
+    "weak": f"it is clearly over {100 * FAIR_WORTH:g} points worse than an average build.",
+    "never worth a place": f"it is clearly over {-100 * NEVER_WORTH:g} points worse, and parties do better without it.",
+    "inconclusive": f"these fights cannot tell whether it is within {100 * FAIR_WORTH:g} points of an average build.",
+}
 
 
 class PartyResults:
@@ -102,6 +110,11 @@ class PartyResults:
                 bounded("delta", "Worth", "points"),
                 *(bounded(_KEYS[kind], f"Against {'an' if kind == EVEN else 'a'} {kind}", "points") for kind in kinds),
                 Column("verdict", "Verdict"),
+                row_name=("build",),
+                terms={
+                    "Worth": "how many points of win rate a party gains if this build replaces an average one.",
+                    **{word: _VERDICTS[word] for word in dict.fromkeys(row["verdict"] for row in self.members)},
+                },
             ),
             "pairs": Table.of(
                 "Pairs that give more, or less, than the sum of the two",

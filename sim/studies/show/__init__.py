@@ -7,7 +7,12 @@ PRESENTATION = Presentation(chart=Deferred("sim.studies.show.charts:draw"))
 COMMAND = Command(
     "what does this character come to?",
     (
-        Positional("name", "NAME", "knight or knight@5; a skill, weapon or other entry; rules, resources or derived"),
+        Positional(
+            "name",
+            "NAME",
+            "knight or knight@5; a skill, weapon or other entry; rules, resources or derived",
+            takes=("characters", "skills", "weapons", "armor", "conditions", "encounters"),
+        ),
         *GAME,
         *OUTPUT,
     ),

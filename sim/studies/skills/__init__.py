@@ -4,11 +4,21 @@ from sim import commands
 from sim.commands import CliOption, Command, Positional
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.skills.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.skills.charts:draw"),
+    verdicts=Deferred("sim.studies.skills.verdicts:verdicts"),
+    on_screen=("values", "feats"),
+)
 COMMAND = Command(
     "what is each skill worth?",
     (
-        Positional("names", "NAME", "skills, feats, builds, or some of each (all)", "*"),
+        Positional(
+            "names",
+            "NAME",
+            "skills, feats, builds, or some of each (all)",
+            "*",
+            takes=("skills", "feats", "characters"),
+        ),
         commands.LEVELS,
         commands.PARTY,
         commands.FOES,
@@ -22,4 +32,5 @@ COMMAND = Command(
         *commands.OUTPUT,
     ),
     PRESENTATION,
+    judges=("skills",),
 )

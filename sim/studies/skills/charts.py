@@ -21,15 +21,15 @@ from sim.studies.skills.worth import (
 )
 
 _LOOKS = {
-    OVERPOWERED: (ORANGE, "D"),
-    STRONG: (ORANGE, "D"),
+    OVERPOWERED: (BLUE, "D"),
+    STRONG: (BLUE, "D"),
     FAIR: (INK, "o"),
-    WEAK: (BLUE, "v"),
-    NEVER_CHOSEN: (BLUE, "x"),
+    WEAK: (ORANGE, "v"),
+    NEVER_CHOSEN: (ORANGE, "x"),
     NEVER_LEGAL: (MUTED, "x"),
     INCONCLUSIVE: ("#98a0b0", "s"),
 }
-_FEW_ROWS, _MOST_ROWS = 30, 120
+_FEW_ROWS = 30
 _MOST_FEATS = 60
 
 
@@ -38,13 +38,17 @@ def draw(result: Result) -> Figure:
 
 
 def _ranked(rows: list[Row]) -> list[Row]:
-    """With many rows, each skill is shown on only one build: the one where it is overpowered, or else worth most."""
+    """With many rows, each skill is shown on only one build: the one where it is overpowered, or else worth most.
+
+    Of many skills, the overpowered ones are kept, and then those at each end.
+    """
     if len(rows) > _FEW_ROWS:
         best: dict[str, Row] = {}
         for row in sorted(rows, key=lambda row: (row["verdict"] != OVERPOWERED, -row["delta"])):
             best.setdefault(row["skill"], row)
         rows = sorted(best.values(), key=lambda row: -row["delta"])
-    return rows if len(rows) <= _MOST_ROWS else rows[: _MOST_ROWS - _FEW_ROWS] + rows[-_FEW_ROWS:]
+    ends = rows[: _FEW_ROWS * 2 // 3] + rows[-_FEW_ROWS // 3 :]
+    return [row for row in rows if row in ends or row["verdict"] == OVERPOWERED]
 
 
 @styled
@@ -56,8 +60,8 @@ def _skills(result: Result) -> Figure:
     strong = list(dict.fromkeys(label(row["skill"]) for row in every if row["verdict"] == top))
     title = f"{top.capitalize()}: {some_of(strong, 4)}" if strong else f"No skill is clearly {top}"
     if len(rows) < len(every):
-        title += f". {plural(len(rows), 'skill')}, each on the build where it is strongest"
-    figure = new_figure(title, 1.9 + (0.26 if len(rows) <= _FEW_ROWS else 0.175) * len(rows))
+        title += f". The {plural(len(rows), 'skill')} worth most and least, each on the build where it is strongest"
+    figure = new_figure(title, 1.9 + 0.22 * len(rows))
     banned, *swapped = figure.subplots(1, 1 + has_rivals, sharey=True, squeeze=False)[0]
     looks = [_LOOKS[row["verdict"]] for row in rows]
     difference_dots(banned, rows, ("delta", "low", "high"), looks)
@@ -66,10 +70,10 @@ def _skills(result: Result) -> Figure:
     banned.set_title("Lost if it is banned (shaded: weak)", loc="left")
     if has_rivals:
         difference_dots(swapped[0], rows, ("lead", "lead_low", "lead_high"), looks)
-        swapped[0].axvline(OVERPOWERED_LEAD, color=ORANGE, lw=1, ls="--")
+        swapped[0].axvline(OVERPOWERED_LEAD, color=BLUE, lw=1, ls="--")
         swapped[0].set_title("Lead over the best other use of its point", loc="left")
     else:
-        banned.axvline(LARGE_WORTH, color=ORANGE, lw=1, ls="--")
+        banned.axvline(LARGE_WORTH, color=BLUE, lw=1, ls="--")
     for axes in (banned, *swapped):
         axes.set_xlabel("points of win rate, with 95% intervals")
     shown = [verdict for verdict in _LOOKS if any(row["verdict"] == verdict for row in rows)]

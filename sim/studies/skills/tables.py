@@ -10,6 +10,7 @@ from sim.studies.common.ablation.experiment import Experiment
 from sim.studies.common.estimates import BOUNDS, LIMITED, bounded, named
 from sim.studies.skills.pairs import COMBO, Pair
 from sim.studies.skills.subjects import StudiedSkill, shortfall
+from sim.studies.skills.terms import terms_of
 from sim.studies.skills.worth import (
     FAIR,
     INCONCLUSIVE,
@@ -138,7 +139,8 @@ def values(
         rows.append(row | {"remark": "; ".join(remarks)})
     rows.sort(key=lambda row: -row["delta"])
     columns = *_worth_columns(game), Column("verdict", "Verdict"), Column("remark", "Remark")
-    return Table.of("What each skill is worth, in points of win rate", rows, *_NAMES, *columns)
+    title, terms = "What each skill is worth, in points of win rate", terms_of(rows, game.has_skill_points)
+    return Table.of(title, rows, *_NAMES, *columns, terms=terms, row_name=("skill", "character"))
 
 
 def breakdowns(game: Game, experiment: Experiment, subjects: Sequence[StudiedSkill]) -> dict[str, Table]:

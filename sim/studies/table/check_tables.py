@@ -43,7 +43,7 @@ def checks(context: TableContext) -> list[GridSpec]:
         node = context.scope(context.fighter()).resolve_rule("bonus", stat=Number(row["stat"]))
         return {"bonus": f"{context.odds(node).distribution.low:+}"}
 
-    def grid(name: str, title: str, key: str, values: list[int]) -> GridSpec:
+    def grid(name: str, title: str, key: str, values: list[int], advantage: int = 0) -> GridSpec:
         rows = [{key: value} for value in values]
         return GridSpec(
             name,
@@ -52,14 +52,20 @@ def checks(context: TableContext) -> list[GridSpec]:
             rows,
             "DC",
             dcs,
-            lambda row, dc: chance(context.check(**{"stat": ordinary} | row), dc),
+            lambda row, dc: chance(context.check(**{"stat": ordinary, "advantage": advantage} | row), dc),
         )
 
-    by_stat = grid("checks", "Chance to pass a check, by stat", "stat", context.stats("stat"))
-    by_stat.labels = bonus
+    stats = context.stats("stat")
+    by_stat = [
+        grid("checks", "Chance to pass a check, by stat", "stat", stats),
+        grid("checks_with_advantage", "Chance to pass a check with advantage, by stat", "stat", stats, 1),
+        grid("checks_with_disadvantage", "Chance to pass a check with disadvantage, by stat", "stat", stats, -1),
+    ]
+    for each in by_stat:
+        each.labels = bonus
     at = f"Chance to pass a check with a stat of {ordinary}"
     return [
-        by_stat,
+        *by_stat,
         grid("checks_by_advantage", f"{at}, by advantage", "advantage", context.advantages(range(-3, 4))),
         grid("checks_by_morale", f"{at}, by morale", "morale", morales),
     ]

@@ -4,16 +4,19 @@ from sim import commands
 from sim.commands import CliOption, Command
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.tune.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.tune.charts:draw"),
+    on_screen=("values", "confirmed"),
+)
 COMMAND = Command(
     "which value makes it fair?",
     (
-        *commands.sides("the targets"),
+        *commands.sides("the targets", ", adventure or challenge; or one build, to even out its duels"),
         commands.VARY,
         CliOption("win-rate", "70%", "the party's win rate to aim at, or a range: 65%..80% (the targets)"),
         CliOption("target", "NAME", "a target to aim at, leaving out the others (all)", repeats=True),
         commands.TOLERANCE,
-        CliOption("write", None, "edit the game's files, and write no patch"),
+        CliOption("write", None, "edit the game's files, and write no patch", is_in_lab=False),
         CliOption("partial", None, "write the nearest setting, even if it misses a goal"),
         commands.DISTANCE,
         commands.SURPRISED,
@@ -23,8 +26,11 @@ COMMAND = Command(
         *commands.GAME,
         commands.FORMAT,
         commands.TABLE,
-        commands.OUT.described("the patch to write, as .toml or .patch (tuned.patch)"),
+        commands.OUT.described(
+            "the patch to write, as .toml or .patch (tuned.patch); or the result, as .html and so on"
+        ),
     ),
     PRESENTATION,
     saves_result=False,
+    writes=("out", "tuned.patch"),
 )

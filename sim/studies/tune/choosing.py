@@ -26,10 +26,8 @@ from sim.studies.tune.search import probes
 from sim.studies.tune.trials import CLOSER, SCAN, Trials
 
 MOST_SETTINGS = 2_000
-_KEYS = {
-    "stamina", "seconds", "cooldown", "uses", "defense", "penetration", "turns", "amount", "max", "regain", "dc",
-    "damage", "extra_damage", "heal", "absorb", "health",
-}  # fmt: skip
+AMOUNTS = {"damage", "extra_damage", "heal", "absorb", "health", "defense"}
+_KEYS = AMOUNTS | {"stamina", "seconds", "cooldown", "uses", "penetration", "turns", "amount", "max", "regain", "dc"}
 _MOST_GOALS, _MOST_CANDIDATES, _MOST_CHOSEN = 30, 100, 24
 _PROBE, _USED, _WORTH_A_PLACE = 0.4, 0.05, 0.01  # a share of a range, uses in a fight, and a rate
 _Entry = tuple[str, str]  # a section and an id
@@ -67,7 +65,7 @@ def choose(
     order = np.argsort(-misses, kind="stable").tolist()
     worst = [place for place in order if misses[place] > 0 or goals[place].duels][:_MOST_GOALS]
     goals, aims = [goals[place] for place in worst], [aims[place] for place in worst]
-    candidates = _candidates(meter, goals, misses[worst].tolist())
+    candidates = candidates_for(meter, goals, misses[worst].tolist())
     if not (candidates := [each for each in candidates if not (editable and spreadsheet_of(now.game, each.path))]):
         raise InputError(f"tune: the missed goals use no number of your own that it could vary. {_NAME_ONE}")
     plays = {each: play for goal in goals for each in goal.scenarios if (play := store.play_of(now, each))}
@@ -79,7 +77,7 @@ def choose(
     return {candidates[axis]: _reason(trials, axis, point) for axis, point in chosen.items()}
 
 
-def _candidates(meter: GoalMeter, goals: Sequence[Goal], misses: Sequence[float]) -> list[Parameter]:
+def candidates_for(meter: GoalMeter, goals: Sequence[Goal], misses: Sequence[float]) -> list[Parameter]:
     """The numbers in the entries that these goals use, with those of the worst misses first."""
     game, weights = meter.first.game, defaultdict[_Entry, float](float)
     for goal, miss in zip(goals, misses, strict=True):

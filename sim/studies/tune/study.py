@@ -10,10 +10,12 @@ from sim.common.wording import listed, plural
 from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.game.editing import saving
+from sim.game.editing.destinations import check_destination
 from sim.game.editing.parameters import Parameter, Vary, read_parameters, vary_words
 from sim.game.game import Game
 from sim.game.lineups import Names, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
+from sim.output.formats import check_ending
 from sim.result import Result, Row
 from sim.simulation.option_values import derived_seed
 from sim.simulation.result_store import ResultStore
@@ -27,7 +29,7 @@ from sim.studies.common.metadata import describe
 from sim.studies.tune import PRESENTATION
 from sim.studies.tune.choosing import MOST_SETTINGS, choose, toughest_foe
 from sim.studies.tune.diagnosis import setting_words
-from sim.studies.tune.goals import as_typed, read_goals, read_rates
+from sim.studies.tune.goals import as_typed, goals_for_build, lone_build, read_goals, read_rates
 from sim.studies.tune.model import Point
 from sim.studies.tune.search import Tuner
 from sim.studies.tune.side_effects import SideEffects, on_the_fight, side_effects
@@ -36,6 +38,7 @@ from sim.studies.tune.trials import CLOSER, Trials
 
 FIGHTS = 10_000
 _MOST_SEARCHES, _MOST_PARAMETERS = 3, 40
+_PATCH_ENDINGS = (".toml", ".patch")
 
 
 def tune(
@@ -62,17 +65,28 @@ def tune(
 ) -> Result:
     """Find the smallest change to the values in `vary` that gives a scenario its `win_rate`, or meets the targets.
 
+    A build alone, such as "knight@5", stands for its score in duels against the others.
     Without `vary`, it chooses the values itself. It writes a patch to `out`, by default tuned.patch, or with `write`
     edits the game's own files. After a miss it writes nothing, unless `partial` asks for the nearest setting.
+    An `out` that ends in neither .patch nor .toml, such as tuning.html, saves the result itself.
     """
-    game = load(game, set, patch)
+    game, page = load(game, set, patch), None
+    if out is not None and Path(out).suffix.lower() not in _PATCH_ENDINGS:
+        page, out = out, None
+        check_ending(page, "tune", PRESENTATION, _PATCH_ENDINGS)
+        check_destination(Path(page).expanduser())
     scenario, words = None, list[str]()
-    if party is not None or distance is not None or surprised is not None:
+    if build := (distance, surprised, target) == (None, None, ()) and lone_build(game, party, foes):
+        words = [build]
+    elif party is not None or distance is not None or surprised is not None:
         (scenario,), words = choose_scenarios(game, party, foes, distance, surprised, None)
     if tolerance is not None and (win_rate is None or len(read_rates(win_rate)) > 1):
         raise InputError("--tolerance: it is for a single --win-rate, such as 70%. A range or a target has its own.")
     targets = names_among([target], game.data.targets)
-    goals, aims = read_goals(game, scenario, win_rate, targets, read_tolerance(tolerance))
+    limit = read_tolerance(tolerance)
+    goals, aims = (
+        goals_for_build(game, build, win_rate, limit) if build else read_goals(game, scenario, win_rate, targets, limit)
+    )
     words += [word for name in targets for word in ("--target", name)]
     chosen = {} if vary else toughest_foe(game, scenario)
     parameters = read_parameters(game, vary, _MOST_PARAMETERS, MOST_SETTINGS) if vary else list(chosen)
@@ -116,7 +130,7 @@ def tune(
         meta["notes"].append(f"{plural(len(trials.stalled), 'setting')} had to be left out, as {why}. {first}")
     meta["notes"] += notes
     reasons = {parameter.path: reason for parameter, reason in chosen.items()}
-    return Result(meta, tables(trials, best, rows, reasons, others.rows), PRESENTATION)
+    return Result(meta, tables(trials, best, rows, reasons, others.rows), PRESENTATION).save(page)
 
 
 def _is_nearer(rows: Sequence[Row]) -> bool:
@@ -180,8 +194,6 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
     if write and out is not None:
         raise InputError("--write edits the game, and --out writes a patch instead. Leave out one of them.")
     file = Path(saving.PATCH if out is None else out).expanduser()
-    if file.suffix.lower() not in (".toml", ".patch"):
-        raise InputError(f"--out {out}: tune writes a patch. End the name with .toml or .patch.")
     if not write:
         saving.refuse_to_replace(file)
     return file
@@ -190,7 +202,7 @@ def _check_destination(game: Game, write: bool, out: Location | None) -> Path:
 def _store(game: Game, values: Mapping[str, Any], write: bool, file: Path) -> str:
     try:
         if write:
-            return f"Edited {listed([str(each) for each in saving.edit_files(game, values)])}."
+            return f"Edited {listed([str(each) for each in saving.edit_files(game, load(game, values))])}."
         saving.write_patch(file, values)
     except InputError as error:  # the message keeps the search's answer
         raise InputError(f"{error}\nThe search found:\n{saving.patch_text(values)}") from None

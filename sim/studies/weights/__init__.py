@@ -3,11 +3,15 @@
 from sim.commands import AGENT, DISTANCE, EXECUTION, FIGHTS, FOES, GAME, OUTPUT, PARTY, PRECISION, Command, Positional
 from sim.result import Deferred, Presentation
 
-PRESENTATION = Presentation(chart=Deferred("sim.studies.weights.charts:draw"))
+PRESENTATION = Presentation(
+    chart=Deferred("sim.studies.weights.charts:draw"),
+    verdicts=Deferred("sim.studies.weights.verdicts:verdicts"),
+    on_screen=("weights",),
+)
 COMMAND = Command(
     "what is one more point of a stat worth?",
     (
-        Positional("name", "NAME", "a character, such as knight or knight@5"),
+        Positional("name", "NAME", "a character, such as knight or knight@5", takes=("characters",)),
         PARTY,
         FOES,
         DISTANCE,
@@ -19,4 +23,5 @@ COMMAND = Command(
         *OUTPUT,
     ),
     PRESENTATION,
+    judges=("weapons", "armor"),
 )

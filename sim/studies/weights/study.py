@@ -63,6 +63,7 @@ class Change:
     step: int | None
     variant: Variant | None  # None if the build cannot make the change
     remark: str = ""
+    gear: str | None = None  # the weapon or armor that is put on, or else taken off
 
 
 def weights(
@@ -141,6 +142,7 @@ def weights(
         activations=experiment.activations,
         seconds=runner.seconds,
         distance=feet,
+        character=character,
         findings=warnings([build]) + _findings(rows, sure),
     )
     meta["notes"] += build_notes([sheet]) + matchup_notes([build]) + scripted_notes([sheet], options.agents[0])
@@ -244,7 +246,7 @@ def _of_weapons(sheet: Sheet) -> Iterator[Change]:
             changed, remark = _equipped(sheet, weapons=weapons, armor=unshielded), "without its shield"
         if changed is None or name not in changed.weapons:
             changed, remark = None, "too heavy for it"
-        yield Change("weapon", f"{name} for {sheet.weapons[0]}", None, _as_variant(changed), remark)
+        yield Change("weapon", f"{name} for {sheet.weapons[0]}", None, _as_variant(changed), remark, name)
 
 
 def _of_armor(sheet: Sheet) -> Iterator[Change]:
@@ -263,7 +265,7 @@ def _of_armor(sheet: Sheet) -> Iterator[Change]:
                 "armor", label, None, None, "it has no hand free" if pieces[name].hands else "too heavy for it"
             )
         else:
-            yield Change("armor", label, None, _as_variant(changed))
+            yield Change("armor", label, None, _as_variant(changed), gear=name)
 
 
 def _gain(experiment: Experiment, build: StudiedBuild, variant: Variant, settings: tuple[int, ...]) -> PairedDifference:
@@ -294,6 +296,7 @@ def _label(change: Change) -> str:
 
 def _row(change: Change, gain: PairedDifference | None) -> Row:
     row = {"change": _label(change), "kind": change.kind, "name": change.name, "step": change.step}
+    row["gear"] = change.gear
     return row | named("delta", gain) | {"remark": change.remark}
 
 

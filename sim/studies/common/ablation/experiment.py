@@ -16,7 +16,7 @@ from sim.packing.roster import RosterSides, Skills
 from sim.simulation.fights.results import FightResults
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.lessons import Lesson, digest_of
+from sim.simulation.learning.lessons import Lesson, digest_of, member_fingerprints
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions
 from sim.stats.paired import PairedDifference, paired
@@ -144,9 +144,13 @@ class Experiment:
         self._practise(game, self.lessons(variants), share)
 
     def learn_party_runs(self, game: Game, runs: Iterable[RosterRun], name: str, share: float) -> None:
-        lessons = [Lesson(name, digest_of(run.key, run.agents), (run,)) for run in runs if run.is_learned]
-        if lessons:
-            self._practise(game, lessons, share)
+        """Practises these fights, unless the shipped play has met all of their fighters in parties like these."""
+        if not (runs := [run for run in runs if run.is_learned]):
+            return
+        if stored := Learner(self.runner, self.options.plays).stored_for_all(game, member_fingerprints(game, runs)):
+            self.learned = self.learned or stored
+        else:
+            self._practise(game, [Lesson(name, digest_of(run.key, run.agents), (run,)) for run in runs], share)
 
     def _practise(self, game: Game, lessons: Sequence[Lesson], share: float) -> None:
         self.learned = Learner(self.runner, self.options.plays).practised(game, self.learned, lessons, share)

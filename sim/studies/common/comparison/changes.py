@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sim.challenges.chains import MEASURES
 from sim.common.wording import listed, number, plural, points, points_with_bounds, rough_percent, some_of
+from sim.game.editing.renaming import Rename
 from sim.game.editing.toml_text import as_toml
 from sim.game.lineups import SIDES
 from sim.game.loading.sources import dotted
 from sim.game.versions.differences import Edit
-from sim.game.versions.renames import Rename
 from sim.result import Column, Row, Table
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion, Scenario

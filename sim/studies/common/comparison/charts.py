@@ -12,9 +12,12 @@ from sim.studies.common.comparison.metrics import metric_words
 _MOST_ROWS = 24
 
 
-def verdict_dots(axes: Axes, rows: list[Row], names: list[str], highlighted: str) -> None:
-    """A dot for each difference: in colour if its verdict is the `highlighted` one, and otherwise grey."""
-    colours = [MUTED if row["verdict"] != highlighted else BLUE if row["delta"] > 0 else ORANGE for row in rows]
+def verdict_dots(axes: Axes, rows: list[Row], names: list[str], highlighted: str, good: int = 1) -> None:
+    """A dot for each difference: in colour if its verdict is the `highlighted` one, and otherwise grey.
+
+    Blue is for the direction that is `good` for the party, 1 or -1, and orange for the other.
+    """
+    colours = [MUTED if row["verdict"] != highlighted else BLUE if good * row["delta"] > 0 else ORANGE for row in rows]
     difference_dots(axes, rows, ("delta", "low", "high"), [(colour, "o") for colour in colours])
     axes.set_yticks(range(len(rows)), names)
 
@@ -34,14 +37,14 @@ def changes_chart(result: Result, highlighted: str, legend: str) -> Figure | Non
     figure = new_figure(title, 1.7 + 0.24 * len(shown))
     left, right = figure.subplots(1, 2, sharey=True)
     names = [label(row["scenario"], 34) for row in shown]
-    for axes, own, words in (
-        (left, shown, " or ".join(sorted({metric_words("win_rate", row["kind"]) for row in shown}, reverse=True))),
-        (right, [health[row["scenario"]] for row in shown], "health lost"),
+    for axes, good, own, words in (
+        (left, 1, shown, " or ".join(sorted({metric_words("win_rate", row["kind"]) for row in shown}, reverse=True))),
+        (right, -1, [health[row["scenario"]] for row in shown], "health lost"),
     ):
-        verdict_dots(axes, own, names, highlighted)
+        verdict_dots(axes, own, names, highlighted, good)
         axes.axvspan(-tolerance, tolerance, color=BAND, zorder=0)
         axes.set_title(f"The party's {words}", loc="left")
     caption = f"change in points, with 95% intervals. {legend}"
     duels = " In a duel, the party is the first named." * any(" v " in name for name in names)
-    figure.supxlabel(caption + duels, size=9, color=MUTED)
+    figure.supxlabel(f"{caption}\nBlue is good for the party, and orange is bad.{duels}", size=9, color=MUTED)
     return figure

@@ -38,12 +38,14 @@ class Series:
         parts = [(ByPolicy.of(per_fight(run, self.metric, each), run.policies), sign) for run, sign in runs]
         return rate_of(*(part if sign > 0 else part.opposite for part, sign in parts), z=z)
 
-    def change(self, store: ResultStore, before: GameVersion, after: GameVersion) -> MetricChange:
-        """How far the figure moved. A scenario that the edits cannot reach counts as no change."""
+    def change(
+        self, store: ResultStore, before: GameVersion, after: GameVersion, most: int | None = None
+    ) -> MetricChange:
+        """How far the figure moved, in up to `most` fights of each scenario. One that no edit reaches has no change."""
         means, differences, policies = [], [], 1
         for scenario, sign in self.scenarios:
             one, other = store.results_of(before, scenario), store.results_of(after, scenario)
-            if count := min(len(one), len(other)):
+            if count := min(len(one), len(other), most or len(one)):
                 old, new = (0.5 + sign * (per_fight(each, self.metric, count) - 0.5) for each in (one, other))
                 means.append((old.mean(), new.mean(), count))
                 if one is not other:

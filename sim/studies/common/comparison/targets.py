@@ -93,7 +93,7 @@ def goals_of(game: Game) -> list[Goal]:
     goals: list[Goal] = []
     for name, target in game.data.targets.items():
         if is_for_builds(target):
-            goals += _build_goals(game, name, target)
+            goals += build_goals(game, name, target)
         goals += [
             Goal(name, scenario_of(name, target), metric, *span)
             for metric in ("win_rate", "rounds", "any_death")
@@ -102,7 +102,7 @@ def goals_of(game: Game) -> list[Goal]:
     return goals
 
 
-def _build_goals(game: Game, name: str, target: Target) -> Iterator[Goal]:
+def build_goals(game: Game, name: str, target: Target) -> Iterator[Goal]:
     levels = sorted({level for text in target.levels for level in levels_in(str(text))}) or planned_levels(game)
     if len(levels) * len(player_builds(game)) ** 2 // 2 > MOST_SCENARIOS:
         problem = f"these are past the limit of {MOST_SCENARIOS:,} duels. Give fewer levels."

@@ -19,7 +19,6 @@ from sim.game.learning import lineage
 from sim.game.loading.loader import core_game
 from sim.game.loading.overrides import Vocabulary
 from sim.game.loading.sources import Place
-from sim.game.player_options import is_in_class
 from sim.game.schema.definition import BEARERS_MOMENTS, MOMENTS, Skill
 from sim.game.schema.effects import Effect, all_effects
 
@@ -238,7 +237,7 @@ def of_fleeing(sheet: Sheet) -> Iterator[LikelyMistake]:
 def of_class_limits(sheet: Sheet) -> Iterator[LikelyMistake]:
     """What a character has that its own `allowed` rules out."""
     game, character, allowed = sheet.game, sheet.character, sheet.character.allowed
-    beyond = {"skill_sets": [name for name in character.skills if not is_in_class(game, character, name)]}
+    beyond: dict[str, list[str]] = {}
     for key in ("weapons", "armor"):
         if (names := getattr(allowed, key)) is not None:
             beyond[key] = [name for name in getattr(character, key) if name not in (*names, game.rules.unarmed_weapon)]

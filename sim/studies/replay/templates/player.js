@@ -51,6 +51,9 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
   const groundFrame = bounds && frameAround([{ x: bounds.left, y: bounds.bottom }, { x: bounds.right, y: bounds.top }]);
   const wholeFrame = groundFrame?.width <= 110 ? groundFrame : frame(0, steps.length - 1);
 
+  const shifts = Array.from({ length: 61 }, (_, index) => 4 * (index - 30));
+  const nudges = shifts.flatMap((dx) => shifts.map((dy) => [dx, dy])).sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+
   function drawMap(state, turn) {
     // A long chase would shrink everyone to dots, so the view then follows it round by round.
     const round = turns.map((each, index) => (each.round === turns[turn].round ? index : -1)).filter((index) => index >= 0);
@@ -102,14 +105,16 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
       svg(map, "rect", { x: x - 4, y: y - 4, width: 8, height: 8, class: "object" });
       svg(map, "text", { x: x + 7, y: y + 4, class: "note" }, playback.objects[index].item);
     });
-    // Fighters do not block each other, so those on one spot are drawn side by side.
+    // Fighters do not block each other, so a token takes the nearest free place, with a line back to its spot.
     const places = {};
-    const radius = appear.length > 16 ? 8 : 11;
-    for (const [who, fighter] of Object.entries(state.fighters)) {
-      const place = spot(fighter.x, fighter.y);
-      const crowded = () => Object.values(places).some(([x, y]) => Math.hypot(x - place[0], y - place[1]) < radius);
-      while (stands(fighter) && crowded()) place[1] += radius / 2;
-      if (stands(fighter)) places[who] = place;
+    const radius = appear.length > 16 ? 8 : 10;
+    const [across, down] = [2 * radius + 2, 2 * radius + 8];
+    const isFree = ([x, y]) => Object.values(places).every((other) => Math.abs(x - other[0]) >= across || Math.abs(y - other[1]) >= down);
+    const isInView = ([x, y]) => x >= radius && x <= 480 - radius && y >= radius && y <= 320 - radius - 6;
+    for (const [who, fighter] of Object.entries(state.fighters).filter(([, fighter]) => stands(fighter))) {
+      const [x1, y1] = spot(fighter.x, fighter.y);
+      const [x2, y2] = (places[who] = nudges.map(([dx, dy]) => [x1 + dx, y1 + dy]).find((each) => isInView(each) && isFree(each)) ?? [x1, y1]);
+      if (Math.hypot(x2 - x1, y2 - y1) > radius) svg(map, "line", { x1, y1, x2, y2, class: "tether" });
     }
     const placeOf = (who) => places[who] ?? spot(state.fighters[who].x, state.fighters[who].y);
     if (steps[at].aim) {
@@ -124,6 +129,10 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
       svg(token, "rect", { ...size, rx: cast[who].side === "party" ? radius : 2 });
       svg(token, "text", { y: radius * 0.4, "font-size": radius * 1.15 }, numberOf(who));
       svg(token, "title", {}, cast[who].fighter);
+      if (!(who in places)) continue;
+      const bar = { x: -radius, y: radius + 2, height: 4 };
+      svg(token, "rect", { ...bar, width: 2 * radius, class: "lost" });
+      svg(token, "rect", { ...bar, width: 2 * radius * Math.min(1, state.fighters[who].health / cast[who].max_health), class: "health" });
     }
   }
 
@@ -188,6 +197,7 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     at = slider.value = Math.max(0, Math.min(step, steps.length - 1));
     const [state, turn] = [stateAt(at), turnOf(at)];
     const { who, round } = turns[turn];
+    if (part("lanes")?.contains(document.activeElement)) player.focus({ preventScroll: true });
     part("heading").textContent = who === null ? "Initiative" : `Round ${round}: ${cast[who].fighter}'s turn`;
     drawMap(state, turn);
     drawCast(state, who);
@@ -208,10 +218,14 @@ for (const player of document.querySelectorAll(".player:not([data-ready])")) {
     },
   };
   for (const button of player.querySelectorAll("[data-move]")) button.onclick = moves[button.dataset.move];
-  player.onkeydown = (event) => {
+  // The keys work on the replay that has the focus, or on a page of our own, on the first one in view.
+  document.addEventListener("keydown", (event) => {
     const move = { ArrowLeft: moves.back, ArrowRight: moves.on, PageUp: moves.earlier, PageDown: moves.later }[event.key];
-    if (move) event.preventDefault(), event.stopPropagation(), move();
-  };
+    const isInSight = (each) => each.checkVisibility() && each.getBoundingClientRect().bottom > 80 && each.getBoundingClientRect().top < innerHeight - 80;
+    const isPage = document.body.matches(".sim") && !event.target.matches("input, textarea, select");
+    const meant = event.target.closest?.(".player") ?? (isPage && [...document.querySelectorAll(".player")].find(isInSight));
+    if (move && meant === player && !(event.altKey || event.metaKey)) event.preventDefault(), event.stopPropagation(), move();
+  }, true);
   if (!playback.has_seconds) part("lanes").remove();
   slider.max = steps.length - 1;
   slider.oninput = () => go(Number(slider.value));

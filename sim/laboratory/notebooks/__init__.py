@@ -1,0 +1,1 @@
+"""`sim lab --notebooks`: JupyterLab, on the designer's own copies of the notebooks."""

@@ -1,0 +1,94 @@
+"""The report's first page: the state of the game, and the five things most worth fixing, each with a fix to try."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from markupsafe import Markup
+
+from sim.game.editing.toml_text import as_toml
+from sim.game.game import Game
+from sim.game.loading.loader import load
+from sim.output.pages import part, templates
+from sim.reporting.notebook_files import Notebook
+from sim.reporting.problems import Problem, link_to
+from sim.reporting.rendering import Rendering
+from sim.result import Column, Result, Row, Table
+from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import RunOptions
+from sim.simulation.scenarios import GameVersion
+from sim.studies.common.comparison.goal_meter import GoalMeter
+from sim.studies.common.comparison.targets import Goal
+from sim.studies.common.metadata import command_line
+from sim.studies.tune.quick_fix import Fix, quick_fix
+from sim.studies.tune.trials import SCAN
+
+MOST_PROBLEMS = 5
+_TO_CONFIRM, _NEAR = 3_000, 0.03  # fights; and how near a fix should come to the shift that is wanted
+_NO_FIX = "No small change to one value was found to help. 'sim tune' can change several at once."
+
+
+@dataclass(frozen=True)
+class Overview:
+    notebooks: Sequence[Notebook]
+    pages: Sequence[Rendering]
+
+    def problems(self, game: Game, options: RunOptions) -> Table:
+        """The largest, with the designer's own targets first. It plays the fights that measure a fix for each."""
+        found = [(problem, notebook.page) for notebook, page in self._both for problem in page.problems]
+        largest: dict[tuple[object, ...], tuple[Problem, str]] = {}
+        for problem, page in sorted(found, key=lambda pair: (not pair[0].is_a_target, -pair[0].excess)):
+            largest.setdefault(problem.subject, (problem, page))
+        chosen, rows = list(largest.values())[:MOST_PROBLEMS], []
+        with options.runner(
+            "fixes", game, [problem.headline for problem, _ in chosen], what="fights played to find fixes"
+        ) as runner:
+            meter = GoalMeter(ResultStore(runner, options), GameVersion(game))
+            for number, (problem, page) in enumerate(chosen):
+                goal = _goal_of(meter, problem)
+                fix = quick_fix(
+                    meter, goal, min(_TO_CONFIRM, options.fights), (number + 1) / len(chosen), problem.entries
+                )
+                row = {"problem": problem.headline, "size": problem.size, "link": link_to(page, problem.row)}
+                rows.append(row | _in_words(game, goal, fix))
+        columns = Column("problem", "Problem"), Column("size", "Its size"), Column("effect", "A fix to try")
+        return Table(
+            "Most worth fixing",
+            ["problem", "size", "link", "effect", "path", "value", "command"],
+            rows,
+            list(columns),
+            rows,
+        )
+
+    @property
+    def _both(self) -> list[tuple[Notebook, Rendering]]:
+        return list(zip(self.notebooks, self.pages, strict=True))
+
+    @property
+    def facts(self) -> list[Row]:
+        return [vars(fact) | {"link": link_to(each.page, fact.row)} for each, page in self._both for fact in page.facts]
+
+    def body(self, result: Result, game: Game) -> Markup:
+        teasers = [part("teaser", each.title, each.page, page.lead) for each, page in self._both if page.lead.strip()]
+        template = templates("sim.reporting").get_template("overview.html")
+        main = Markup(template.render(facts=self.facts, problems=result.rows("problems")))
+        closing = part("closing", result.meta["notes"], result.meta["reproduce"], game.is_starter)
+        return Markup("\n").join([part("warnings", result.meta["warnings"]), main, *teasers, closing])
+
+
+def _goal_of(meter: GoalMeter, problem: Problem) -> Goal:
+    if not problem.shift:
+        return problem.goal
+    meter.fill([(meter.first, problem.goal, 2 * SCAN)], meter.store.runner.done)
+    wanted = max(_NEAR, meter.estimate(meter.first, problem.goal, 2 * SCAN).value + problem.shift)
+    return replace(problem.goal, least=wanted - _NEAR, most=wanted + _NEAR)
+
+
+def _in_words(game: Game, goal: Goal, fix: Fix | None) -> Row:
+    if fix is None:
+        return {"effect": _NO_FIX, "path": None, "value": None, "command": None}
+    change = f"Change {fix.path} from {as_toml(fix.old)} to {as_toml(fix.new)}."
+    figure = f"{goal.scenario.name}'s {goal.words}" if goal.build else f"the {goal.words}"
+    effect = f"That takes {figure} from {goal.rough(fix.before.value)} to {goal.shown(*fix.after.figure)}"
+    effect += "." if goal.allows(fix.after.value) else ", which is only part of the way."
+    command = command_line(load(game, {fix.path: fix.new}), ["compare"])
+    return {"effect": f"{change} {effect}", "path": fix.path, "value": fix.new, "command": command}
