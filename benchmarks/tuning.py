@@ -51,13 +51,13 @@ def planted(builds=8, levels="1..10", seed=0):
 
 
 def starter():
-    """The damage of each build's weapon, its health, and the stamina of the first skills that it learns."""
-    game = sim.load(STARTER / "game.toml", {"targets.even": EVEN})
-    builds = {name: game.data.characters[name] for name in player_builds(game)}
-    vary = [f"weapons.{each.weapons[0]}.damage*" for each in builds.values()]
-    vary += [f"characters.{name}*.health" for name in builds]
-    skills = (each.skills[place] for place in range(10) for each in builds.values())
-    vary += [f"skills.{name}.stamina" for name in skills if game.data.skills[name].stamina not in (0, "weapon")]
+    """The damage of each build's weapon and skills. The target is stricter than the starter's own, so it is missed."""
+    game = sim.load(STARTER / "game.toml", {"targets.even": EVEN | {"score": [0.44, 0.56]}})
+    builds = [game.data.characters[name] for name in player_builds(game)]
+    vary = [f"weapons.{each.weapons[0]}.damage*" for each in builds]
+    skills = (each.skills[place] for place in range(20) for each in builds)
+    first_effects = ((name, effect) for name in skills for effect in game.data.skills[name].effects[:1])
+    vary += [f"skills.{name}.effects.0.{each.kind}*" for name, each in first_effects if each.damage or each.heal]
     vary = list(dict.fromkeys(vary))[:30]
     assert len(read_parameters(game, vary, 40, 2_000)) == 30
     sim.matrix(game, levels="1..10", fights=8)  # so that the game's own play is learned before the clock starts
@@ -71,4 +71,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as store:
         os.environ["SIM_PLAY_DIR"] = store  # so that only the starter's shipped play is stored
         for part in parser.parse_args().parts or PARTS:
-            print(*PARTS[part]().meta["findings"], sep="\n")
+            print(PARTS[part]())

@@ -18,7 +18,7 @@ def party_fights(
     """By their titles. Each is evened out for the party with an average one of `builds` in its free place."""
     allies, members = party.draw(party.members(level), _PARTIES), evenly_spaced(list(builds), _MOST_BUILDS)
     trial = PartyTrial(experiment, party.game, members, level, party.size, foes, allies=allies)
-    trial.prepare(0.02)
+    trial.prepare(0.02, most=2)
     return {
         matchup.title: PartyFight(
             tuple(f"{ally.name}@{ally.level}" for ally in matchup.allies),

@@ -25,9 +25,9 @@ from sim.studies.common.parties.design import Design, Party
 
 # For each kind of opposition: the share of the party's health that its foes usually have in all
 _USUAL_HEALTH = {HORDE: 1.0, EVEN: 1.2, BOSS: 1.5}
-_TRIED, _FEWEST_TRIED, _KEPT = 5, 3, 2  # groups of foes, of each kind
+_TRIED, _FEWEST_TRIED = 5, 3  # groups of foes, of each kind
 _STEPS_TO_CHOOSE = 3  # of scaling, after which it shows which groups need least
-_PARTIES_TO_EVEN, _PARTIES_TO_PRACTISE = 12, 40  # against each group
+_PARTIES_TO_EVEN, _PARTIES_TO_PRACTISE = 6, 20  # against each group
 
 
 def foe_count(kind: str, size: int) -> int:
@@ -88,8 +88,12 @@ class PartyTrial:
         Random(f"{party} {matchup.title}").shuffle(members)
         return self.experiment.party_run(self.roster, [*members, *matchup.allies], matchup, purpose, fights)
 
-    def prepare(self, until: float) -> None:
-        """Keeps the groups that need least scaling, and evens them out for the average party as it learns them."""
+    def prepare(self, until: float, most: int | None = None) -> None:
+        """Evens out the groups for the average party, as it learns them.
+
+        With `most`, it keeps that many of each kind, which need least scaling. A build's worth needs them all: with two
+        of each, a small edit could swap one group for another, and so move a worth by 8 points.
+        """
         self._learn(0.25)
         scaler = self._scaler("choose", until / 2)
         scaler.play(range(_STEPS_TO_CHOOSE))
@@ -97,7 +101,7 @@ class PartyTrial:
         kept = [
             matchup
             for kind in _USUAL_HEALTH
-            for matchup in [each for each in ranked if self.kinds[each] == kind][:_KEPT]
+            for matchup in [each for each in ranked if self.kinds[each] == kind][:most]
         ]
         scaler.drop(self.kinds.keys() - kept)
         scaler.play(range(_STEPS_TO_CHOOSE, MOST_STEPS))
