@@ -259,3 +259,16 @@ def test_halves_round_away_from_zero_as_in_a_spreadsheet():
         "0.01",
     ]
     assert [number(value) for value in (0.0, -0.0, 0.004, -0.004)] == ["0.00", "0.00", "<0.01", ">-0.01"]
+
+
+def test_a_party_fight_fits_a_screen_and_names_the_rest(capsys):
+    def printed(*more):
+        assert main(["fight", "rivals", "--fights", "40", *more]) == 0
+        return capsys.readouterr().out
+
+    brief, whole = printed(), printed("--table", "all")
+    assert brief.count("\n") <= 45 < whole.count("\n") and brief.splitlines()[3].startswith("The party wins")
+    assert "skills, " in brief and "Skills, per fight" not in brief
+    assert (
+        "Skills, per fight" in printed("--table", "skills") and whole == sim.fight(None, "rivals", fights=40).to_text()
+    )

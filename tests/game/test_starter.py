@@ -7,7 +7,8 @@ import sim
 from sim.game.characters import sheet_of
 from sim.game.player_options import learnable, player_builds
 from sim.game.schema.effects import all_effects
-from sim.simulation.learning.stored_play import PlayStore
+from sim.simulation.learning.learner import Learner
+from sim.simulation.learning.stored_play import PlayStore, shipped_play
 from sim.simulation.run_options import USUAL_AGENTS
 from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.suite import suite_of
@@ -28,9 +29,9 @@ def test_it_has_a_whole_skill_book():
 
 
 @pytest.mark.slow
-def test_no_build_is_hopeless_and_no_duel_times_out():
+def test_the_builds_are_even_and_no_duel_times_out():
     result = sim.matrix(GAME, levels="1,5,10", fights=500)
-    assert [row for row in result.rows("standings") if not 0.25 < row["rate"] < 0.75] == []
+    assert [row for row in result.rows("standings") if not 0.42 < row["rate"] < 0.58] == []
     assert [row for row in result.rows("matchups") if row["timeout_rate"] >= 0.01] == []
 
 
@@ -39,6 +40,15 @@ def test_the_shipped_play_has_learned_the_whole_suite():
     version, store = GameVersion(GAME), PlayStore(GAME)
     lessons = [version.lesson(scenario, USUAL_AGENTS) for scenario in suite_of(GAME, range(1, 11))]
     assert [lesson.name for lesson in lessons if lesson.setups and not store.learned(lesson.fingerprint)] == []
+
+
+def test_parties_of_the_starter_need_no_practice_until_it_is_edited(monkeypatch):
+    monkeypatch.delattr(Learner, "practise")
+    assert sim.parties(GAME, "knight", "mage", "cleric", size=3, level=2, fights=8).meta["play"] == [
+        shipped_play().digest
+    ]
+    with pytest.raises(AttributeError, match="practise"):
+        sim.parties(GAME, "knight", "mage", "cleric", size=3, level=2, fights=8, set={"weapons.mace.stamina": 9})
 
 
 @pytest.mark.parametrize("name", SKILLS)

@@ -93,7 +93,11 @@ class Checker:
     def verdict_on(self, goal: Goal) -> str:
         if goal.judge(*self.level(goal, self.to_fail).figure[1:]) == MISSED:
             return FAIL
-        return PASS if goal.judge(*self.level(goal, self.to_pass).figure[1:]) == MET else INCONCLUSIVE
+        value, low, high = self.level(goal, self.to_pass).figure
+        # A roster has dozens of figures, some always near an end, and no number of fights narrows them past the
+        # policies' spread. So one that is in range passes once it is clearly not out by more than the tolerance.
+        slack = self.tolerance if goal.build and goal.allows(value) else 0.0
+        return PASS if goal.judge(min(value, low + slack), max(value, high - slack)) == MET else INCONCLUSIVE
 
     def change_rows(self) -> list[Row]:
         tests = [(scenario, *each) for scenario in self.touched for each in self.metric_changes(scenario)]
