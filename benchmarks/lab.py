@@ -18,7 +18,7 @@ PINS = {"A duel": ("knight@5", "mage@5", "< 1 s"), "4 v 4": ("rivals", "", "< 3 
 
 
 def time_edits(page, label, party, foes, target):
-    """Each edit is to a new value, and comes while the fighters still practise the last. The whole game is pinned too."""
+    """Each edit comes while the fighters still practise the last one. The whole game is pinned too."""
     page.get_by_label("Party", exact=True).fill(party)
     page.get_by_label("Foes", exact=True).fill(foes)
     page.keyboard.press("Enter")

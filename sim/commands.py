@@ -58,6 +58,7 @@ class Command:
     presentation: Presentation = PLAIN
     saves_result: bool = True  # False if `--out` names something else, such as the patch that `tune` writes
     writes: tuple[str, str] | None = None  # the argument that names what it writes, and the name that the lab gives it
+    lab_switches: tuple[str, ...] = ()  # the keywords that the lab always turns on
     judges: tuple[str, ...] = ()  # the groups in the lab's list that it gives verdicts on, such as "skills"
 
 

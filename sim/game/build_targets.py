@@ -2,7 +2,7 @@
 
 from sim.game.game import Game
 from sim.game.player_options import player_builds
-from sim.game.schema.definition import MOST_PARTY_BUILDS, Target
+from sim.game.schema.definition import Target
 
 _FOR_BUILDS = ("builds", "levels", "score", "party_worth", "party_size")
 _FOR_SCENARIOS = ("encounter", "party", "foes", "challenge", "adventure", "win_rate", "rounds", "any_death")
@@ -13,7 +13,9 @@ def is_for_builds(target: Target) -> bool:
 
 
 def builds_of(game: Game, target: Target) -> list[str]:
-    return player_builds(game) if "*" in target.builds else list(dict.fromkeys(target.builds))
+    """A "*" stands for none in a game with just one build, since builds are measured against each other."""
+    every = player_builds(game)
+    return every * (len(every) > 1) if "*" in target.builds else list(dict.fromkeys(target.builds))
 
 
 def check_build_target(game: Game, name: str) -> None:
@@ -30,7 +32,7 @@ def check_build_target(game: Game, name: str) -> None:
         game.expect(build, game.data.characters, "character", (*place, "builds"))
         if build not in builds:
             raise game.error((*place, "builds"), f"'{build}' is an npc, and only builds are ranked. Leave it out.")
-    if len(builds) < 2:
+    if len(builds) < 2 and "*" not in target.builds:
         raise game.error(place, "builds are measured against each other, so the game needs two that are not npcs.")
     if target.score and not 0 <= target.score[0] <= target.score[1] <= 1:
         raise game.error((*place, "score"), "rates are fractions from 0 to 1. Write 65% as 0.65.")
@@ -38,6 +40,3 @@ def check_build_target(game: Game, name: str) -> None:
         raise game.error((*place, "party_size"), "this is for party_worth. Add party_worth = [-5, 5], or remove it.")
     if target.party_worth and not 1 <= max(map(abs, target.party_worth)) <= 100:
         raise game.error((*place, "party_worth"), "this is in points of win rate, from 1 to 100. Write [-5, 5].")
-    if target.party_worth and len(builds) > MOST_PARTY_BUILDS:
-        problem = f"parties are drawn from at most {MOST_PARTY_BUILDS} builds, and the game has {len(builds)}."
-        raise game.error((*place, "party_worth"), problem)

@@ -33,7 +33,7 @@ def state(workspace: Workspace) -> Json:
         "clashes": len(draft.clashes),
         "can_undo": draft.at > 0,
         "can_redo": draft.at < len(draft.steps) - 1,
-        "pins": [workspace.board.view(pin, digests) for pin in workspace.pins],
+        "pins": [workspace.board.view(pin, digests) for pin in workspace.pins_now],
         "answers": [each.view(digests) for each in workspace.questions.answers.values()],
     }
 
@@ -133,22 +133,30 @@ def pin(workspace: Workspace, party: str = "", foes: str = "") -> None:
         named_scenario(workspace.draft.game, *wanted, None, None)
     if len(workspace.pins) >= MOST_PINS:
         raise InputError(f"The limit is {MOST_PINS} pins. Remove one first.")
-    workspace.pins = list(dict.fromkeys([wanted, *workspace.pins]))
+    workspace.pins = [wanted] * (wanted not in workspace.pins_now) + workspace.pins
 
 
 def unpin(workspace: Workspace, party: str, foes: str | None) -> None:
-    workspace.pins = [each for each in workspace.pins if each != (party, foes)]
+    workspace.pins = [
+        each for each, now in zip(workspace.pins, workspace.pins_now, strict=True) if now != (party, foes)
+    ]
 
 
-def ask(workspace: Workspace, words: list[str] | None = None, line: str = "") -> Json:
+def ask(workspace: Workspace, words: list[str] | None = None, line: str = "", replace: bool = False) -> Json:
     """`words` are asked of the edited game. A `line` is a whole command from an answer, with its own --set."""
     workspace.require_valid()
 
     def place(name: str) -> Path:
-        return workspace.inside(workspace.folder / name)
+        if (file := workspace.inside(workspace.folder / name)).exists() and not replace:
+            raise FileExistsError(name)
+        return file
 
     draft = workspace.draft
-    answer = workspace.questions.ask(words or words_in(line)[1:], draft.base, draft.game, bool(words), place)
+    try:
+        answer = workspace.questions.ask(words or words_in(line)[1:], draft.base, draft.game, bool(words), place)
+    except FileExistsError as error:
+        unsaved = ", with one for the game with your unsaved edits" * bool(draft.game.settings)
+        return {"question": f"The game's folder already has '{error}'. Replace it{unsaved}?"}
     return {"number": answer.number}
 
 

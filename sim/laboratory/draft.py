@@ -66,10 +66,12 @@ class Draft:
     def clashes(self) -> list[Change]:
         """The changes to values that have since been changed or removed in the files too."""
         return [
-            each
-            for each in self.changes
-            if self.in_files(each.place) != each.before or value_at(self.tree, each.place) != each.after
+            each for each in self.changes if self.in_files(each.place) != each.before or self._lacks_its_entry(each)
         ]
+
+    def _lacks_its_entry(self, change: Change) -> bool:
+        """Whether the files no longer have the entry that it was made in."""
+        return bool(value_at(self.tree, change.place) != change.after)
 
     def change_to(self, tree: Tree, typing: str = "", renames: tuple[Rename, ...] | None = None) -> None:
         """Makes this the edited game, or raises InputError if it is not valid.
@@ -79,9 +81,9 @@ class Draft:
         game = self._loaded(tree)
         renames, start = self._renamed(self.renames if renames is None else renames)
         unsettled = {each.place: each.before for each in self.clashes}
-        changes = [
-            each._replace(before=unsettled.get(each.place, each.before)) for each in changes_between(start, tree)
-        ]
+        found = changes_between(start, tree, whole_lists=True)
+        changes = [each._replace(before=unsettled.get(each.place, each.before)) for each in found]
+        changes += [each for each in self.changes if self._lacks_its_entry(each) and value_at(tree, each.place) is None]
         if self._record(Edits(renames, tuple(changes)), replacing=bool(typing) and typing == self._typing):
             self._typing = typing
         self.renames, self._start, self.changes, self.tree, self.game, self.problem = (

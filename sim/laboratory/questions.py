@@ -17,6 +17,8 @@ from sim.errors import InputError
 from sim.execution.monitoring import Monitor
 from sim.game.editing.toml_text import as_toml
 from sim.game.game import Game
+from sim.game.loading.loader import load
+from sim.game.loading.overrides import parse_setting
 from sim.laboratory.background import attempt
 from sim.output.formats import as_file, endings_for
 from sim.output.pages import embedded_page
@@ -118,10 +120,12 @@ class Questions:
         if with_edits and edited.settings:
             pending = [f"{path}={as_toml(value)}" for path, value in edited.settings.items()]
             options["set"] = pending + options.get("set", [])
+        options |= dict.fromkeys(declaration_of(name).lab_switches, True)
         if writes := declaration_of(name).writes:
             options[writes[0]] = place(options.get(writes[0], writes[1]))
         line = command_line(edited, words) if with_edits else command_line(None, words)
-        answer = Answer(next(self._numbers), name, line, (base.digest, edited.digest))
+        asked = edited if with_edits else load(base, dict(map(parse_setting, options.get("set", ()))))
+        answer = Answer(next(self._numbers), name, line, (base.digest, asked.digest))
         for old in [each for each in self.answers.values() if not each.is_running][: 1 - _MOST_KEPT]:
             del self.answers[old.number]
         self.answers[answer.number] = answer

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from sim.engine.state.codes import Outcome
 from sim.execution.runner import Runner
+from sim.game.editing.renaming import Rename
 from sim.game.game import Game
+from sim.game.lineups import split_names
+from sim.game.members import head_of
 from sim.game.player_options import player_builds
 from sim.game.versions.renames import follow_renames
 from sim.result import Row, Verdict
@@ -31,6 +34,16 @@ class Pin(NamedTuple):
 
     party: str
     foes: str | None = None
+
+    def after(self, rename: Rename) -> "Pin":
+        def side(text: str) -> str:
+            members = split_names(text)
+            return ",".join(each.replace(rename.old, rename.new, head_of(each) == rename.old) for each in members)
+
+        if rename.section == "characters" and self.foes:
+            return Pin(side(self.party), side(self.foes))
+        is_its_own = rename.section in ("encounters", "adventures", "challenges") and self.party == rename.old
+        return self._replace(party=rename.new) if is_its_own else self
 
 
 WHOLE_GAME = Pin("")

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim.common.files import write_whole
 from sim.errors import InputError
+from sim.game.editing.changes import changes_between
 from sim.game.editing.destinations import check_destination
 from sim.game.editing.patterns import path_of
 from sim.game.editing.saving import edit_files, edits_by_file, encoded_like, patch_text, spreadsheet_of
@@ -28,17 +29,19 @@ def pending(draft: Draft) -> list[dict[str, Any]]:
         | {"cell": spreadsheet_of(draft.base, path_of((section, old)))}
         for section, old, new in draft.renames
     ]
-    rows += [
-        {
-            "place": place,
+    rows = [row | {"path": path_of(row["place"])} for row in rows]
+    for change in draft.changes:
+        parts = list(changes_between(change.before, change.after, change.place))
+        place, before, after = parts[0] if len(parts) == 1 and change.place not in clashes else change
+        row: dict[str, Any] = {
+            "place": change.place,
+            "path": path_of(place),
             "before": text(before),
             "after": text(after),
-            "cell": spreadsheet_of(draft.base, path_of(place)),
         }
-        | ({"in_files": text(draft.in_files(place))} if place in clashes else {})
-        for place, before, after in draft.changes
-    ]
-    return [row | {"path": path_of(row["place"])} for row in rows]
+        row["cell"] = spreadsheet_of(draft.base, path_of(place))
+        rows.append(row | ({"in_files": text(draft.in_files(place))} if place in clashes else {}))
+    return rows
 
 
 def why_not_in_files(workspace: Workspace) -> str:
@@ -73,7 +76,7 @@ def save_in_files(workspace: Workspace) -> str:
     for file in edits_by_file(draft.base, draft.game, draft.renames):
         workspace.inside(file)
     files = edit_files(draft.base, draft.game, draft.renames)
-    draft.steps, draft.at = [Edits()], 0
+    workspace.pins, draft.steps, draft.at = workspace.pins_now, [Edits()], 0
     workspace.follow_files()
     return f"Saved in {', '.join(os.path.relpath(file, workspace.folder) for file in files)}."
 

@@ -70,6 +70,14 @@ class Workspace:
         """Of the game without the edits and with them. None while either is not valid, when no figure is current."""
         return None if self.file_problem or self.draft.problem else (self.draft.base.digest, self.draft.game.digest)
 
+    @property
+    def pins_now(self) -> list[Pin]:
+        """The pins, with the names that the pending renames give."""
+        pins = self.pins
+        for rename in self.draft.renames:
+            pins = [pin.after(rename) for pin in pins]
+        return pins
+
     def require_valid(self) -> None:
         if problem := self.file_problem or self.draft.problem:
             raise InputError(f"Mend this first:\n{problem}")
@@ -107,7 +115,7 @@ class Workspace:
 
     def _measure(self) -> None:
         self.revision, self._is_measuring = self.revision + 1, True
-        self.board.measure(self.pins if self.digests else [], self.draft.base, self.draft.game)
+        self.board.measure(self.pins_now if self.digests else [], self.draft.base, self.draft.game)
 
     def _store(self) -> None:
         stored = Stored(steps=self.draft.steps, at=self.draft.at, pins=self.pins, verdicts=self.verdicts)

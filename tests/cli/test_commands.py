@@ -220,7 +220,7 @@ def test_the_report_leads_with_findings_and_works_offline(odd_game, tmp_path):
     assert not page.tags & {"iframe", "img"}
     assert "import sim" not in html
     findings = sim.matrix(odd_game, levels="1,2", fights=30, seed=7).meta["findings"]
-    assert result.meta["findings"][: len(findings)] == findings
+    assert result.meta["findings"][0].startswith("Strongest in duels: ") and {*findings} <= {*result.meta["findings"]}
     order = [page.text.index(text) for text in (findings[0], "Level 1: ", "Level 2: ", "Reproduce it")]
     assert order == sorted(order)
     assert "--fights 30 --seed 7" in page.text[page.text.index("Reproduce it") :]

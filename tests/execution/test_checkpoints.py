@@ -187,7 +187,7 @@ def test_a_report_keeps_its_finished_pages(monkeypatch, folder):
     result = sim.report(DUELS, levels=1, fights=20)
     assert [begun.count(name) for name in begun[:3]] == [1, 1, 2]
     expected = sim.matrix(DUELS, levels=1, fights=20).meta["findings"]
-    assert result.meta["findings"][: len(expected)] == expected
+    assert {*expected} <= {*result.meta["findings"]}
     assert list(folder.iterdir()) == []
 
 

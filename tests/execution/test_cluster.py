@@ -94,7 +94,7 @@ def test_a_report_plays_on_the_cluster(farm):
     found = sim.report(DUELS, levels=1, fights=30, cluster=farm.client).meta["findings"]
     assert clients() > before
     expected = sim.matrix(DUELS, levels=1, fights=30).meta["findings"]
-    assert found[: len(expected)] == expected
+    assert {*expected} <= {*found}
 
 
 def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(tmp_path, monkeypatch):

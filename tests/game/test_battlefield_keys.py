@@ -4,11 +4,11 @@ import re
 import shutil
 
 import pytest
-from helpers import CASES, case_game, figure
+from helpers import CASES, case_game, figure, write_values
 
 import sim
 from sim.game.editing.parameters import read_parameters
-from sim.game.editing.saving import edit_files, write_patch
+from sim.game.editing.saving import write_patch
 from sim.game.lineups import line_up
 from sim.game.schema.json_schema import schema_of
 from sim.game.versions.differences import differences
@@ -54,7 +54,7 @@ def test_a_number_can_be_varied_and_its_change_is_seen(path):
 def test_tuned_values_go_into_a_patch_or_the_games_own_file(tmp_path):
     values = {path: value + 1 for path, value in NUMBERS.items()} | {"derived.armor_class.formula": 11}
     write_patch(tmp_path / "tuned.patch", values)
-    edit_files(sim.load(copy := shutil.copy(FILE, tmp_path)), values)
+    write_values(sim.load(copy := shutil.copy(FILE, tmp_path)), values)
     assert sim.load(copy).digest == sim.load(GAME, patch=tmp_path / "tuned.patch").digest != GAME.digest
 
 

@@ -72,7 +72,7 @@ def test_a_rename_reaches_formulas_but_no_prose(own):
         renamed(own.tree, Rename("conditions", "exposed", "open")), Rename("constants", "smite_dice", "holy")
     )
     assert tree["skills"]["low_blow"]["usable_if"] == "target.has(open) or target.has(toppled)"
-    assert tree["skills"]["smite"]["effects"] == [{"extra_damage": "(holy)d8 + bonus(essence)"}]
+    assert tree["skills"]["smite"]["effects"] == [{"extra_damage": "(holy)d8 + bonus(essence) + 1"}]
 
 
 def test_saving_keeps_every_comment_and_the_place_of_a_renamed_entry(own):

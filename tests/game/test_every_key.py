@@ -48,7 +48,7 @@ FOR_TERRAIN = (
 # Keys of plain text that name nothing. Any other must have a type from sim/game/schema/names.py.
 NOT_NAMES = {
     "Target.levels",
-    *("Definition.name", "Onlooker.name", "Rules.attributes", "Step.who", "OwnTable.for", "OwnTable.title"),
+    *("Definition.name", "Onlooker.name", "Rules.attributes", "OwnTable.for", "OwnTable.title"),
     *("Assumption.ruling", "Assumption.reason", "Assumption.path"),
 }
 

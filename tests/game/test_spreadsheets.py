@@ -9,12 +9,11 @@ from pathlib import Path
 
 import pytest
 from doc_pages import blocks
-from helpers import CASES
+from helpers import CASES, write_values
 from openpyxl import Workbook
 
 import sim
 from sim.cli.main import main
-from sim.game.editing import saving
 from sim.game.spreadsheets import grids
 from sim.game.spreadsheets.workbooks import WorkbookFile
 from sim.game.versions.differences import differences, other_version
@@ -305,16 +304,16 @@ def test_tune_edits_toml_but_no_spreadsheet(capsys):
     game = sim.load(including(write("weapons.csv", CLEAN), more="[characters.a]\nweapons = ['club']\n"))
     assert main(["tune", "a", "a", "--vary", "weapons.club.stamina=1..9", "--win-rate", "60%", "--write"]) == 2
     assert "weapons.csv, row 2, column C: weapons.club.stamina: --write edits only TOML" in capsys.readouterr().err
-    saving.edit_files(game, {"skills.push.stamina": 9})
+    write_values(game, {"skills.push.stamina": 9})
     assert sim.load().digest == sim.load(game, set={"skills.push.stamina": 9}).digest
     with pytest.raises(sim.InputError, match=r"weapons\.csv: skills\.push\.stamina: --write edits only TOML"):
-        saving.edit_files(sim.load("weapons.csv"), {"skills.push.stamina": 9})
+        write_values(sim.load("weapons.csv"), {"skills.push.stamina": 9})
     with pytest.raises(sim.InputError, match="a patch is written in TOML"):
         sim.load(patch="weapons.csv")
 
 
 def test_tune_edits_an_entry_however_its_file_spells_it():
-    saving.edit_files(sim.load(write("game.toml", "[Skills.push]\nStamina = 3\n")), {"skills.push.stamina": 9})
+    write_values(sim.load(write("game.toml", "[Skills.push]\nStamina = 3\n")), {"skills.push.stamina": 9})
     assert Path("game.toml").read_text() == "[Skills.push]\nStamina = 9\n"
 
 

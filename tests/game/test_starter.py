@@ -66,7 +66,7 @@ def test_every_skill_does_something_in_a_fight(name):
     known = [each for each in prerequisites(GAME, name) if each in skill.requires]
     tester = {
         "npc": True,
-        "level": 6,
+        "level": max(6, skill.level),
         "weapons": ["longsword"],
         "skills": known + [name] * (not granting),
         "stamina": 60,

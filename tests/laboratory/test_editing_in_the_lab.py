@@ -115,8 +115,17 @@ def test_a_typo_in_the_file_gives_the_message_of_lint_and_can_be_mended(lab, fil
 def test_an_edit_to_an_entry_that_the_file_has_lost_is_a_clash(lab, file):
     lab.change("weapons", "spear", range=10)
     rewrite(file, "spear = ", "# spear = ")
+    lab.change("weapons", "axe", weight=7)
     assert lab.state()["state"]["clashes"] == 1
-    assert lab.drop(place=["weapons", "spear", "range"])["state"]["edits"] == 0
+    assert lab.drop(place=["weapons", "spear", "range"])["state"]["edits"] == 1
+
+
+def test_an_edit_within_a_list_that_the_file_reorders_is_a_clash(lab, file):
+    rewrite(file, 'foes = ["rat"]', 'foes = [{ who = "rat" }, { who = "raider" }]')
+    lab.change("encounters", "cellar", foes=[{"who": "rat", "at": [9, 0]}, {"who": "raider"}])
+    assert pending(lab) == {"encounters.cellar.foes.0.at": "[9, 0]"}
+    rewrite(file, '{ who = "rat" }, { who = "raider" }', '{ who = "raider" }, { who = "rat" }')
+    assert lab.state()["state"]["clashes"] == 1
 
 
 def test_new_copied_renamed_and_deleted_entries_are_saved(lab, file, tmp_path):

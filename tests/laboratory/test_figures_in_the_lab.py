@@ -108,13 +108,28 @@ def test_old_figures_and_verdicts_are_marked_as_stale(file):
 def test_a_new_or_renamed_encounter_can_be_pinned(file):
     lab = Lab(file)
     lab.change("encounters", "den", party=["raider"], foes=["rat:3"])
-    lab.rename(place=["encounters", "duel"], name="bout")
-    for name in ("den", "bout"):
+    for name in ("den", "duel"):
         lab.pin(party=name)
+    lab.rename(place=["encounters", "duel"], name="bout")
     bout, den = (pin["figures"][0] for pin in lab.pins())
     wins = sim.fight(file, "raider", "rat:3", fights=5_000).rows("outcomes")[0]
     assert (den["before"], den["after"]["full"]) == (None, rate_with_bounds(*figures(wins, "rate")))
-    assert bout["change"]["text"] == "no change"
+    assert (bout["name"], bout["change"]["text"]) == ("bout", "no change")
+    assert lab.save()["state"]["pins"][0]["title"] == "bout"
+
+
+def test_a_command_from_an_old_answer_is_stale_too(file):
+    state = Lab(file).ask(line="sim fight duel --fights 10 --set constants.keenness=3")["state"]
+    assert state["answers"][0]["is_stale"]
+
+
+def test_a_baseline_is_replaced_only_when_asked(file, tmp_path):
+    lab = Lab(file)
+    lab.answer("baseline", "--fights=10")
+    stored = (tmp_path / "baseline.json").read_text()
+    lab.change("weapons", "axe", stamina=30)
+    assert "your unsaved edits" in lab.ask(words=["baseline"])["question"]
+    assert len(lab.state()["state"]["answers"]) == 1 and (tmp_path / "baseline.json").read_text() == stored
 
 
 def test_every_command_about_a_game_has_a_form(file):
@@ -132,7 +147,7 @@ def test_an_answer_has_the_edits_and_what_tune_finds_can_be_taken(file, tables_o
     assert lab.answer("tune", "soldier", "--vary=constants.keenness=-4..4", "--win-rate=20%..80%")["values"]
     lab.adopt(number=2)
     score = sim.matrix(lab.workspace.draft.game).rows("standings")[0]["rate"]
-    assert 0.5 <= score <= 0.8 and (tmp_path / "tuned.patch").exists()
+    assert 0.5 <= score <= 0.8 and not (tmp_path / "tuned.patch").exists()
 
 
 def test_a_question_shows_progress_and_can_be_cancelled(file):

@@ -18,7 +18,7 @@ from sim.common.wording import points_with_bounds, rate_with_bounds
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 90_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 ODD = "<img src=x onerror=alert(1)> $x$"
 
 
@@ -198,6 +198,43 @@ def test_from_a_matrix_to_a_replay_by_keyboard_and_then_a_clash_and_a_typo(brows
         click(page, "Save this file")
         expect(page.get_by_role("alert")).to_have_count(0)
         assert file.read_text() == text
+
+
+def test_errors_quick_hands_and_edits_of_the_file_lose_nothing(browser, file):
+    with opened(browser, file.parent) as page:
+        toml = page.get_by_label("The same, as TOML")
+        find(page, "axe")
+        box(page, "weight").fill("7")
+        expect(toml).to_have_value(re.compile("weight = 7"))
+        box(page, "stamina").fill("2.7")
+        find(page, "sword")
+        expect(box(page, "stamina")).to_have_value("7")
+        page.get_by_role("alert").get_by_role("link", name="weapons.axe").click()
+        expect(page.locator(".fields .problem")).to_contain_text("whole number")
+        click(page, "Undo")
+        expect(box(page, "stamina")).to_have_value("11")
+        expect(box(page, "weight")).to_have_value("7")
+
+        toml.click()
+        file.write_text(file.read_text().replace("stamina = 11", "stamina = 13"))
+        expect(toml).to_have_value(re.compile("stamina = 13"))
+
+        find(page, "cellar")
+        page.get_by_label("Move rat (foes 1)").focus()
+        for _ in range(4):
+            page.keyboard.press("ArrowRight")
+        expect(toml).to_have_value(re.compile(r"at = \[25, 0\]"))
+
+        page.get_by_label("Search the game").fill("")
+        page.locator("#list summary", has_text="Weapons").click()
+        click(page, "New weapon")
+        name_it(page, "maul")
+        for key, text in (("damage", "1d12"), ("stamina", "9"), ("seconds", "2")):
+            box(page, key).fill(text)
+        page.get_by_label("Add a key to weapons.maul", exact=True).focus()
+        for key in ("ArrowDown", "ArrowDown", "Enter", "2"):
+            page.keyboard.press(key)
+        expect(toml).to_have_value(re.compile("seconds = 2\nhands = 2"))
 
 
 def test_the_notebooks_open_in_jupyterlab_with_the_game(browser, file):

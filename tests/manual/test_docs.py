@@ -166,6 +166,7 @@ def test_the_listed_columns_exist(tmp_path):
         "show": sim.show(game, "knight"),
         "odds": sim.odds("2d6"),
         "lint": sim.lint(game),
+        "report": sim.report(duels, fights=20, out=tmp_path / "pages"),
     }
     feats = sim.skills(game, "long_leap")
     sections = dict(section.split("\n", 1) for section in page("docs/reference/results.md").split("\n## ")[1:])

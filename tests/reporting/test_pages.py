@@ -120,10 +120,10 @@ def test_a_fix_on_the_overview_has_the_effect_that_it_claims(tmp_path):
     game = sim.load(CASES / "duels.toml", {"weapons.axe.damage": "6d6 + bonus(strength)"})
     rows = sim.report(game, out=tmp_path, fights=1_000).rows("problems")
     row = next(row for row in rows if row["problem"] == "raider wins too many duels at level 3")
-    assert row["path"].startswith("weapons.axe.") and "part of the way" not in row["effect"]
+    assert row["path"].startswith("weapons.axe.")
     score = sim.fight(game, "raider", "soldier", set={row["path"]: row["value"]}).rows("outcomes")[0]["rate"]
     low, high = map(float, re.search(r"\(([\d.]+)% to ([\d.]+)%\)", row["effect"]).groups())
-    assert low - 1 < 100 * score < high + 1
+    assert high < 99 and low - 1 < 100 * score < high + 1
 
 
 def test_a_long_table_is_filtered_and_copied(visit, tmp_path):

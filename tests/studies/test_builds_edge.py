@@ -96,7 +96,8 @@ def test_whatever_it_tries_is_within_the_limits_of_the_class():
     for _ in range(80):
         tried.append(choices.legal(mutator.vary(tried[-1], tried[-1].order[:3])) or tried[-1])
     assert len(set(tried)) > 20
-    assert {game.data.skills[name].set for build in tried for name in build.skills} == {"arcana"}
+    new = {name for build in tried for name in build.skills} - {*game.data.characters["knight"].skills}
+    assert {game.data.skills[name].set for name in new} == {"arcana"}
     assert {name for build in tried for name in build.weapons + build.armor} == {"wand"}
     assert {build.stats[0] for build in tried} <= set(range(4, 9))  # with two raises by level 5
 

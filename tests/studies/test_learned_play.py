@@ -371,7 +371,7 @@ def test_the_lab_shows_provisional_figures_before_it_adapts(game, never_settling
     meter.compare(sim.load(game), sim.load(game, FRAIL))
     assert (meter.first_look(Pin("duel")).is_provisional, practised) == (True, [])
     last = meter.final(Pin("duel"))
-    assert not last.is_provisional and WARNING in last.warnings[0]
+    assert not last.is_provisional and WARNING in f"Warning: {last.warnings[0]}"
     forget_play()
     assert (
         last.figures[0].change["delta"] == win_change(sim.compare(game, "duel", set=FRAIL, fights=last.fights))["delta"]

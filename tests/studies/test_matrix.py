@@ -182,7 +182,7 @@ def test_ranges_of_levels():
 
 @pytest.mark.slow
 def test_the_levels_between_the_planned_ones_are_summed_up():
-    game = sim.load()
+    game = sim.load(set={"conditions.hardened.modify.defense": 6})  # which the berserker gains at level 6
     assert every_level(game, [1, 5, 10]) == list(range(1, 11))
     assert every_level(game, [1, 5]) == [1, 5]
     result = sim.matrix(game, levels="5,6", fights=300)

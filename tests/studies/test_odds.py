@@ -378,7 +378,7 @@ def test_the_report_has_a_page_of_probabilities(tmp_path):
     assert "whoever starts a clash wins it 47.5%" in html
     assert html.count("<svg") == 3
     assert 'href="probabilities.html"' in (tmp_path / "reports" / "index.html").read_text(encoding="utf-8")
-    assert len(result.rows("pages")) == 7
+    assert len(result.rows("pages")) == 9
 
 
 def tweaked(name, tweaks, **options):

@@ -349,7 +349,7 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
 @pytest.mark.slow
 def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():
     plan = starter().data.characters["knight"].skills[:10]
-    game = sim.load(starter(), {"characters.knight.skills": plan})
+    game = sim.load(starter(), {"characters.knight.skills": plan, "skills.soul_siphon.level": 1})
     result = sim.skills(game, fights=10, cross_check="none")
     assert result.meta["levels"] == [1, 3, 5]
     notes = " ".join(result.meta["notes"])
@@ -357,4 +357,4 @@ def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():
     assert "Not studied, as the builds learn them after level 5" in notes
     assert "soul_siphon" not in by_skill(result)
     named = sim.skills(game, "soul_siphon", fights=400, cross_check="none")
-    assert "That is at level 5, where the build is 2 points short" in named.meta["findings"][0]
+    assert [(row["levels"], row["short"]) for row in named.rows("values")] == [([5], 2)]

@@ -4,6 +4,7 @@ import codecs
 from pathlib import Path
 
 import pytest
+from helpers import write_values
 
 import sim
 from sim.cli.main import main
@@ -122,7 +123,7 @@ def test_write_changes_one_number_and_no_other_byte():
 )
 def test_inline_tables_and_values_of_the_core_rulebook_are_written(values):
     wanted = sim.load(set=values).digest
-    saving.edit_files(sim.load(), values)
+    write_values(sim.load(), values)
     assert sim.load().digest == wanted
     assert all(comment in Path("game.toml").read_text() for comment in ("# My game", "# short", "# blunt"))
 
@@ -138,7 +139,7 @@ def test_an_interruption_between_two_files_leaves_both_as_they_were(monkeypatch)
 
     monkeypatch.setattr(saving, "write_whole", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        saving.edit_files(sim.load(), {HEALTH: 21, "constants.edge": 1})
+        write_values(sim.load(), {HEALTH: 21, "constants.edge": 1})
     assert files() == before
 
 
@@ -157,7 +158,7 @@ def test_only_its_own_untouched_patch_is_replaced():
     ("options", "words"),
     [
         ({"out": "game.toml"}, "main file"),
-        ({"out": "page.html"}, "writes a patch"),
+        ({"out": "page.doc"}, "one of .toml, .patch, .txt"),
         ({"out": "a.patch", "write": True}, "Leave out one"),
         ({"write": True, "set": {"constants.edge": 1}}, "would lack"),
         ({"win_rate": "70%"}, "name the fight"),

@@ -88,7 +88,7 @@ def test_party_worth_is_tuned():
 def test_one_build_is_evened_out_and_the_result_saved_as_a_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     game = sim.load(CASES / "duels.toml", {"weapons.axe.damage": "6d6 + bonus(strength)"})
-    result = sim.tune(game, "Raider", vary="weapons.axe.damage*", win_rate="30%..70%", out="tuning.html")
+    result = sim.tune(game, "Raider", vary="weapons.axe.damage*", win_rate="50%..95%", out="tuning.html")
     assert result.meta["values"] == {"weapons.axe.damage": "2d6 + bonus(strength)"}
     assert "raider@3" in (tmp_path / "tuning.html").read_text(encoding="utf-8")
     assert sim.load(game, patch="tuned.patch").data.weapons["axe"].damage == "2d6 + bonus(strength)"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import sim
 from sim.common.files import STARTER
+from sim.game.editing import saving
 from sim.game.loading.overrides import leaves
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -33,3 +34,9 @@ def figure(result, name):
 
 def events(result, kind):
     return [row for row in result.rows("events") if row["event"] == kind]
+
+
+def write_values(game, values):
+    """As `tune --write` does."""
+    saving.refuse_uneditable(game, values)
+    saving.edit_files(game, sim.load(game, values))

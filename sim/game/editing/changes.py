@@ -28,16 +28,19 @@ def value_at(tree: Any, place: Place) -> Any:
     return tree
 
 
-def changes_between(old: Any, new: Any, place: Place = ()) -> Iterator[Change]:
-    """A list changes as a whole, unless it keeps its length and only keys within its tables change."""
+def changes_between(old: Any, new: Any, place: Place = (), whole_lists: bool = False) -> Iterator[Change]:
+    """A list changes as a whole, unless it keeps its length and only keys within its tables change.
+
+    With `whole_lists` it always does, so that a change cannot land on another item once the list is reordered.
+    """
     if len(place) == 1 and place[0] in SECTIONS:
         old, new = old or {}, new or {}
     if old == new:
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from changes_between(old.get(key), new.get(key), (*place, key))
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and _differ_within(old, new):
+            yield from changes_between(old.get(key), new.get(key), (*place, key), whole_lists)
+    elif not whole_lists and isinstance(old, list) and isinstance(new, list) and _differ_within(old, new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             yield from changes_between(*pair, (*place, index))
     else:
@@ -45,8 +48,10 @@ def changes_between(old: Any, new: Any, place: Place = ()) -> Iterator[Change]:
 
 
 def _differ_within(old: list[Any], new: list[Any]) -> bool:
-    pairs = zip(old, new, strict=True)
-    return all(one == other or (isinstance(one, dict) and isinstance(other, dict)) for one, other in pairs)
+    pairs = zip(old, new, strict=False)
+    return len(old) == len(new) and all(
+        one == other or (isinstance(one, dict) and isinstance(other, dict)) for one, other in pairs
+    )
 
 
 def with_changes(tree: Tree, changes: Iterable[Change]) -> Tree:

@@ -6,7 +6,9 @@ import { api, store } from "./store.js";
 const typed = new Map(); // what was last typed in each form
 
 export async function ask(request) {
-  go("answer", (await api("ask", request)).number);
+  const { number, question } = await api("ask", request);
+  if (question) dialog(question, "Replace it", () => ask({ ...request, replace: true }));
+  else go("answer", number);
 }
 
 // For a click, which has no form in which to show a refusal.
@@ -77,7 +79,7 @@ export function answerPage(text) {
     const downloads = answer.endings.map((ending) => h("a", { href: `/downloads/${number}${ending}`, download: true }, ending));
     return [
       h("h1", {}, answer.title),
-      answer.is_stale && h("p", { class: "notice", role: "status" }, "The game has been edited since this was asked, so these figures are out of date. ", link(["ask", answer.command], "Ask again")),
+      answer.is_stale && h("p", { class: "notice", role: "status" }, "These figures are out of date: they are for another version of the game than the one that you have now. ", link(["ask", answer.command], "Ask again")),
       answer.problem && h("p", { class: "problem", role: "alert" }, answer.problem),
       answer.is_running && button("Cancel", () => api("cancel", { number })),
       answer.values.length > 0 && !answer.is_stale && actionForm("Add these to my edits", () => api("adopt", { number }).then(() => void go("pending")), h("pre", {}, answer.values.join("\n"))),

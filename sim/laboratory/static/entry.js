@@ -10,7 +10,8 @@ const PAUSE = 200; // milliseconds without typing, after which an edit is sent
 
 function tools(place, listed, isCore) {
   const [section, name] = place;
-  const named = (action) => (typed) => api(action, { place, name: typed }).then((reply) => go("entry", section, reply.name));
+  const leave = (...steps) => (store.unapplied.delete(addressOf("entry", ...place)), go(...steps));
+  const named = (action) => (typed) => api(action, { place, name: typed }).then((reply) => leave("entry", section, reply.name));
   const questions = store.contents.questions.filter((each) => each.fields[0]?.takes?.includes(section));
   const canPin = ["encounters", "adventures", "challenges"].includes(section);
   return [
@@ -18,7 +19,7 @@ function tools(place, listed, isCore) {
       canPin && button("Pin it", () => api("pin", { party: name })),
       button("Copy", () => dialog("A name for the copy", "Copy", named("copy"), `${name}_2`)),
       !isCore && button("Rename", () => dialog("The new name. Whatever uses it will follow.", "Rename", named("rename"), name)),
-      !isCore && button("Delete", () => dialog(`Delete ${name}? You can undo this.`, "Delete", () => api("delete", { place }).then(() => go()))),
+      !isCore && button("Delete", () => dialog(`Delete ${name}? You can undo this.`, "Delete", () => api("delete", { place }).then(() => leave()))),
       questions.length > 0 && ["Ask:", questions.map((each) => Object.assign(link(["ask", each.name, name], each.name), { title: each.question }))]),
     listed?.verdicts.map((each) => h("p", { class: each.is_fault && !each.is_stale ? "notice" : "judged" }, verdictLine(each))),
   ];
@@ -40,6 +41,7 @@ export function entryPage(...place) {
   const drawHead = redrawing(head, ([listed, isCore]) => tools(place, listed, isCore));
   let entry = null; // as the server last gave it
   let value; // as the form has it
+  let isOutdated = true; // the form must be drawn again
   let [problems, timer, typing, revision, user, edits] = [[], null, "", null, null, 0];
 
   function drawForm(focus) {
@@ -66,7 +68,7 @@ export function entryPage(...place) {
 
   function drawAround() {
     if (document.activeElement !== toml) toml.value = entry.toml;
-    show(related, linksTo("Uses", entry.uses), linksTo("Used by", entry.used_by), h("p", { class: "muted" }, `It is saved in ${entry.file}.`));
+    show(related, linksTo("Uses", entry.uses), linksTo("Used by", entry.used_by), h("p", { class: "muted" }, `Saving puts it in ${entry.file}, where your comments are kept. A comment that you type here is not: use the key notes.`));
     if (entry.fighters && !problems.length) show(map, encounterMap({ ...entry.inherited, ...entry.value }, entry.fighters, (changes) => ((value = { ...value, ...changes }), drawForm(), send({ after: value }))));
     map.inert = problems.length > 0;
     drawOdds();
@@ -95,6 +97,9 @@ export function entryPage(...place) {
       if (problems.length) store.unapplied.set(address, { place, value, toml: request.toml });
       else store.unapplied.delete(address);
       if (reply.entry && "toml" in request) (value = structuredClone(entry.value)), drawForm();
+      fields.inert = problems.length > 0 && "toml" in request; // an edit of the form would discard the text
+      const lacking = problems.map((each) => each.path.slice(path.length + 1)).filter((key) => /^\w+$/.test(key) && !fields.inert && !(key in Object(value)));
+      if (lacking.length) (value = { ...value, ...Object.fromEntries(lacking.map((key) => [key, undefined])) }), drawForm();
       drawProblems();
       drawAround();
       if (problems.length && document.activeElement !== toml) toml.value = request.toml ?? reply.toml ?? "";
@@ -106,16 +111,16 @@ export function entryPage(...place) {
   async function load() {
     const [number, fresh] = [edits, await api("entry", { place }).catch((error) => void show(general, h("p", { class: "problem" }, error.message)))];
     const unapplied = store.unapplied.get(address);
-    if (!fresh || number < edits || store.isTyping || (entry && unapplied)) return;
-    const isNew = !entry || problems.length || !same([fresh.value, fresh.inherited], [entry.value, entry.inherited]);
-    [entry, problems] = [fresh, []];
+    if (!fresh || number < edits || (entry && (store.isTyping || unapplied))) return;
+    const isNew = isOutdated || !same([fresh.value, fresh.inherited], [entry.value, entry.inherited]);
+    [entry, isOutdated] = [fresh, false];
     page.classList.toggle("missing", fresh.value === null && !unapplied);
     if (!user) {
       const box = suggesting({ value: fresh.user, onchange: drawOdds }, store.contents.names.characters);
       user = box[0];
       show(sample, labelled("Formulas are worked out for", box));
     }
-    if (isNew) (value = structuredClone(unapplied?.value ?? fresh.value ?? undefined)), drawForm(), drawAround();
+    if (isNew) (value = structuredClone(unapplied?.value ?? fresh.value ?? undefined)), (toml.value = fresh.toml), (fields.inert = false), drawForm(), drawAround();
     if (unapplied) send(unapplied.toml ? { toml: unapplied.toml } : { after: value });
     update();
   }
@@ -125,11 +130,13 @@ export function entryPage(...place) {
     kind.textContent = listed?.group.noun ? capital(listed.group.noun) : "";
     drawHead([listed && { ...listed, group: { noun: listed.group.noun } }, entry?.is_core]);
     giveUp.hidden = !store.unapplied.has(address);
-    if (revision !== (revision = store.state.revision)) load();
+    const isGivenUp = problems.length > 0 && !store.unapplied.has(address) && !store.isTyping;
+    if (isGivenUp) [problems, isOutdated] = [[], true];
+    if (revision !== (revision = store.state.revision) || isGivenUp) load();
   }
 
   const kind = h("small");
-  const giveUp = h("p", { class: "notice" }, "This edit has an error, so it is not applied yet. ", button("Give it up", () => (store.unapplied.delete(address), publish(), load())));
+  const giveUp = h("p", { class: "notice" }, "This edit has an error, so it is not applied yet. ", button("Give it up", () => (store.unapplied.delete(address), publish())));
   const page = h(
     "div",
     { class: "entry" },

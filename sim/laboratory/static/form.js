@@ -10,6 +10,8 @@ export const listOf = (value) => (value === undefined ? [] : Array.isArray(value
 // Text that is no number is sent as it is, and the server says what is wrong with it.
 const read = (field, text) => (text.trim() === "" ? undefined : field.takes_numbers && NUMBER.test(text.trim()) ? Number(text) : text.trim());
 const wordsFor = (field, key) => [...field.words, ...(store.contents.names[key === "like" ? field.section : field.names] ?? [])];
+const breakable = (key) => key.split(/(?<=_)/).map((part) => [part, h("wbr")]);
+const brief = (value) => (typeof value === "object" ? JSON.stringify(value).replace(/[\]["{}]/g, "").replace(/[,:]/g, "$& ") : String(value));
 const startOf = (field) => ({ flag: true, list: [field.item && startOf(field.item)], table: {}, map: {} })[field.kind];
 
 // `form.redraw(path)` draws the form again after a key or an item is added or removed, and focuses that path.
@@ -76,7 +78,7 @@ const KINDS = {
     const rows = keys.map((key) => row(key, fields[key] ?? { kind: "value", words: [], takes_numbers: true }, own, write, path, form));
     const copy = (key, start) => ((own[key] = start), write(), form.redraw(`${path}.${key}`));
     const borrowed = Object.entries(inherited).filter(([key]) => !keys.includes(key)).map(([key, each]) =>
-      h("div", { class: "row inherited" }, h("span", { class: "key" }, key), h("span", {}, `as in ${own.like}`), button("Change", () => copy(key, structuredClone(each)), { "aria-label": `Change ${key}` })));
+      h("div", { class: "row inherited" }, h("span", { class: "key" }, breakable(key)), h("span", { title: `As in ${own.like}` }, brief(each)), button("Change", () => copy(key, structuredClone(each)), { "aria-label": `Change ${key}` })));
     const unused = Object.entries(fields).filter(([key]) => !keys.includes(key)).sort(([a], [b]) => a.localeCompare(b));
     return h("div", { class: "table" }, rows, borrowed, menu("Add a key…", `Add a key to ${path}`, unused.map(([key, each]) => [key, each.help]), ({ target }) => copy(target.value, startOf(fields[target.value]))));
   },
@@ -95,7 +97,7 @@ function row(key, field, own, write, parent, form) {
   return h(
     "div",
     { class: `row ${field.kind}-row ${field.kind.startsWith("value") && String(own[key]).length > 17 ? "long" : ""}`, "data-path": path },
-    h("span", { class: "key", title: field.help }, key),
+    h("span", { class: "key", title: field.help }, breakable(key)),
     h("div", { class: "control" }, fieldOf(field, own[key], (next) => ((own[key] = next), write()), path, form), field.help && h("small", { class: "help" }, field.help)),
     button("×", () => (delete own[key], write(), form.redraw(parent)), { class: "remove", "aria-label": `Remove ${path}` }),
   );
@@ -108,8 +110,11 @@ function menu(prompt, label, choices, take) {
   const select = h("select", { class: "menu", "aria-label": label }, h("option", { value: "" }, prompt), options);
   let isBrowsing = false;
   const choose = () => select.value && (take({ target: select }), (select.value = ""));
-  select.onkeydown = (event) => ((isBrowsing = event.key !== "Enter"), void (event.key === "Enter" && select.value && (event.preventDefault(), choose())));
-  select.onkeyup = () => void (isBrowsing = false);
+  select.onkeydown = (event) => {
+    if (event.key === "Enter" && select.value) return event.preventDefault(), choose();
+    isBrowsing = true;
+    setTimeout(() => (isBrowsing = false)); // a closed list changes at once, and an open one only when a choice is taken
+  };
   select.onchange = () => isBrowsing || choose();
   select.onblur = () => (select.value = "");
   return select;

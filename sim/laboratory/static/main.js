@@ -8,11 +8,12 @@ import { homePage } from "./home.js";
 import { startList } from "./list.js";
 import { pendingPage } from "./pending.js";
 import { startPins } from "./pins.js";
-import { api, poll, store, subscribe } from "./store.js";
+import { api, poll, publish, store, subscribe } from "./store.js";
 
 const PAGES = { entry: entryPage, ask: askPage, answer: answerPage, pending: pendingPage, games: gamesPage, files: filesPage };
 const part = (id) => document.getElementById(id);
-const undo = (steps) => (store.unapplied.clear(), api("undo", { steps }));
+// An edit with an error on this page is the latest, though the server has never had it.
+const undo = (steps) => (steps > 0 && store.unapplied.delete(location.hash) ? publish() : api("undo", { steps }));
 
 const drawTop = redrawing(part("top"), ([name, edits, canUndo, canRedo]) => {
   document.title = `${name} · The lab`;
@@ -42,7 +43,7 @@ const drawAlerts = redrawing(part("alerts"), ([isLost, fileProblem, draftProblem
 
 function drawFrame() {
   const { state } = store;
-  drawTop([state.game.name, state.edits, state.can_undo, state.can_redo]);
+  drawTop([state.game.name, state.edits, state.can_undo || store.unapplied.has(location.hash), state.can_redo]);
   const elsewhere = [...store.unapplied].filter(([address]) => address !== location.hash).map(([, each]) => each.place);
   drawAlerts([store.isLost, state.file_problem, state.draft_problem, state.clashes, elsewhere]);
 }

@@ -6,10 +6,12 @@ import { store } from "./store.js";
 
 const [WIDTH, HEIGHT] = [640, 300];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const mean = (values) => values.reduce((sum, each) => sum + each, 0) / values.length;
+const middleOf = (spots) => [0, 1].map((axis) => (spots[0][axis] + spots.at(-1)[axis]) / 2);
 
-// `change` is given the keys of the encounter that differ, such as { terrain: [...] }.
-export function encounterMap(encounter, fighters, change) {
+// `report` is given the keys of the encounter that differ, such as { terrain: [...] }.
+export function encounterMap(encounter, fighters, report) {
+  // Key presses can outrun the server, so each move starts from the last one.
+  const change = (keys) => (Object.assign(encounter, keys), report(keys));
   const itemsOf = (key) => listOf(encounter[key]);
   const areas = ["bounds", "terrain", "zones"].flatMap((key) => itemsOf(key).map((area, index) => ({ key, index, area })));
   const points = [...fighters.flatMap((each) => each.spots), ...itemsOf("objects").map((each) => each.at), ...areas.flatMap(({ area }) => [[area.x[0], area.y[0]], [area.x[1], area.y[1]]])];
@@ -17,7 +19,10 @@ export function encounterMap(encounter, fighters, change) {
   const scale = Math.min(WIDTH / (right - left + 40), HEIGHT / (top - bottom + 20));
   const [middleX, middleY] = [(left + right) / 2, (bottom + top) / 2];
   const spot = (x, y) => [WIDTH / 2 + (x - middleX) * scale, HEIGHT / 2 - (y - middleY) * scale];
-  const replace = (key, index, item) => change({ [key]: key === "bounds" ? item : itemsOf(key).with(index, item) });
+  const replace = (key, index, keysFor) => {
+    const item = { ...itemsOf(key)[index], ...keysFor(itemsOf(key)[index]) };
+    change({ [key]: key === "bounds" ? item : itemsOf(key).with(index, item) });
+  };
 
   // `move` is given whole feet along x and y.
   function movable(label, kind, move, ...children) {
@@ -41,8 +46,8 @@ export function encounterMap(encounter, fighters, change) {
     const [[x, y], [x2, y2]] = [spot(area.x[0], area.y[1]), spot(area.x[1], area.y[0])];
     const text = key === "terrain" ? `${Math.abs(area.height)} ft ${area.height < 0 ? "down" : "up"}` : (area.condition ?? "the edge");
     const name = key === "bounds" ? "the bounds" : `${key === "zones" ? "zone" : key} ${index + 1}`;
-    const move = (dx, dy) => replace(key, index, { ...area, x: area.x.map((each) => each + dx), y: area.y.map((each) => each + dy) });
-    const resize = (dx, dy) => replace(key, index, { ...area, x: [area.x[0], Math.max(area.x[0] + 1, area.x[1] + dx)], y: [Math.min(area.y[1] - 1, area.y[0] + dy), area.y[1]] });
+    const move = (dx, dy) => replace(key, index, (now) => ({ x: now.x.map((each) => each + dx), y: now.y.map((each) => each + dy) }));
+    const resize = (dx, dy) => replace(key, index, (now) => ({ x: [now.x[0], Math.max(now.x[0] + 1, now.x[1] + dx)], y: [Math.min(now.y[1] - 1, now.y[0] + dy), now.y[1]] }));
     return [
       movable(`Move ${name}`, area.height < 0 ? "pit" : key, move, svg("rect", { x, y, width: x2 - x, height: y2 - y }), svg("text", { x: x + 4, y: y + 13 }, text)),
       movable(`Resize ${name}`, "corner", resize, svg("rect", { x: x2 - 5, y: y2 - 5, width: 10, height: 10 })),
@@ -50,11 +55,13 @@ export function encounterMap(encounter, fighters, change) {
   }
 
   function group({ side, index, who, spots }) {
-    const at = [0, 1].map((axis) => mean(spots.map((each) => each[axis])));
     // The others on its side get places too, or their line would close up as this one leaves it.
-    const placed = (each, dx, dy) => ({ who: each.who, at: [dx, dy].map((step, axis) => step + mean(each.spots.map((own) => own[axis]))) });
-    const move = (dx, dy) => change({ [side]: fighters.filter((each) => each.side === side).map((each) => (each.index === index ? placed(each, dx, dy) : placed(each, 0, 0))) });
-    const [size, [x, y]] = [Math.max(4, Math.min(9, 2.3 * scale)), spot(...at)];
+    const move = (dx, dy) => {
+      const own = fighters.filter((each) => each.side === side);
+      encounter[side] = itemsOf(side).map((item, place) => ({ who: own[place].who, at: middleOf(own[place].spots), ...(typeof item === "object" && item) }));
+      replace(side, index, (now) => ({ at: [now.at[0] + dx, now.at[1] + dy] }));
+    };
+    const [size, [x, y]] = [Math.max(4, Math.min(9, 2.3 * scale)), spot(...middleOf(spots))];
     const tokens = spots.map((each) => svg("rect", { x: spot(...each)[0] - size, y: spot(...each)[1] - size, width: 2 * size, height: 2 * size, rx: side === "party" ? size : 1 }));
     const beside = { x: x + (side === "party" ? -size - 4 : size + 4), y: y + 4, "text-anchor": side === "party" ? "end" : "start" };
     const above = { x, y: spot(...spots.at(-1))[1] - size - 4, "text-anchor": "middle" };
@@ -63,7 +70,7 @@ export function encounterMap(encounter, fighters, change) {
 
   function object(thing, index) {
     const [x, y] = spot(...thing.at);
-    const move = (dx, dy) => replace("objects", index, { ...thing, at: [thing.at[0] + dx, thing.at[1] + dy] });
+    const move = (dx, dy) => replace("objects", index, (now) => ({ at: [now.at[0] + dx, now.at[1] + dy] }));
     return movable(`Move ${thing.item} (object ${index + 1})`, "object", move, svg("rect", { x: x - 4, y: y - 4, width: 8, height: 8 }), svg("text", { x: x + 7, y: y + 4 }, thing.item));
   }
 

@@ -18,7 +18,7 @@ from sim.studies.guide.study import MOST_MONSTERS, guide
 from sim.studies.parties.study import parties
 
 _FOR_EACH_PARTY = 192  # fights
-_GUIDE_EFFORT, _LEAST_EFFORT, _FIGHTS_FOR_FULL_EFFORT = 0.25, 0.05, 8_000
+_GUIDE_EFFORT, _LEAST_EFFORT, _FIGHTS_FOR_FULL_EFFORT = 0.25, 0.1, 8_000
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ def matrix(
         activations=sum(each.counts.activations for each in played),
         seconds=seconds,
         distance=lineups[0].encounter.distance,
+        is_usual=not names and distance is None and agent is None,
         findings=_findings(standings, matchups) + swing_findings(standings) + on_ratings,
     )
     meta["findings"] += [ONLY_DUELS] * bool(standings)

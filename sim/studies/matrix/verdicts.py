@@ -5,4 +5,5 @@ from sim.studies.common.verdicts import on_standings
 
 
 def verdicts(result: Result) -> list[Verdict]:
-    return on_standings(result.rows("standings"))
+    """A matrix of only some builds, or from another distance or by another agent, gives none."""
+    return on_standings(result.rows("standings")) if result.meta["is_usual"] else []

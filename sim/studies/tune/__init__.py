@@ -17,6 +17,7 @@ COMMAND = Command(
         CliOption("target", "NAME", "a target to aim at, leaving out the others (all)", repeats=True),
         commands.TOLERANCE,
         CliOption("write", None, "edit the game's files, and write no patch", is_in_lab=False),
+        CliOption("no-patch", None, "only say what it found, and write nothing", is_in_lab=False),
         CliOption("partial", None, "write the nearest setting, even if it misses a goal"),
         commands.DISTANCE,
         commands.SURPRISED,
@@ -32,5 +33,5 @@ COMMAND = Command(
     ),
     PRESENTATION,
     saves_result=False,
-    writes=("out", "tuned.patch"),
+    lab_switches=("no_patch",),
 )

@@ -51,6 +51,7 @@ def tune(
     target: Names = (),
     tolerance: str | float | None = None,
     write: bool = False,
+    no_patch: bool = False,
     partial: bool = False,
     distance: float | None = None,
     surprised: str | None = None,
@@ -92,7 +93,9 @@ def tune(
     parameters = read_parameters(game, vary, _MOST_PARAMETERS, MOST_SETTINGS) if vary else list(chosen)
     options = RunOptions.read(fights, None, seed, workers, cluster, agent, usual_fights=FIGHTS)
     refuse_too_many_fights(options)
-    file, words = _check_destination(game, write, out), words + vary_words(parameters)
+    if no_patch and (write or out is not None):
+        raise InputError("--no-patch writes nothing, so it cannot go with --write or a patch in --out. Leave one out.")
+    file, words = None if no_patch else _check_destination(game, write, out), words + vary_words(parameters)
     if write:
         saving.refuse_uneditable(game, [parameter.path for parameter in parameters])
 
@@ -116,8 +119,8 @@ def tune(
     meta |= {"reached": reached, "verdict": "pass" if reached else "fail", "values": values if is_written else {}}
     meta["findings"] = found
     if is_written:
-        found += [*on_one_fight, *others.findings(), _store(game, values, write, file)]
-    elif not write and file.exists():
+        found += [*on_one_fight, *others.findings(), *([_store(game, values, write, file)] if file else [])]
+    elif file and not write and file.exists():
         found.insert(1, f"{file} is from an earlier run, and is not the answer to this one.")
     if values and not is_written and len(goals) > 1 and _is_nearer(rows):
         meta["notes"].append("To write the nearest setting all the same, add --partial.")

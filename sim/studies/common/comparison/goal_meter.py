@@ -6,6 +6,8 @@ from statistics import fmean
 
 from sim.common.wording import some_of
 from sim.game.lineups import read_distance
+from sim.game.player_options import player_builds
+from sim.game.schema.definition import MOST_PARTY_BUILDS
 from sim.simulation.result_store import ResultStore
 from sim.simulation.scenarios import GameVersion
 from sim.stats.intervals import Z
@@ -38,6 +40,9 @@ class GoalMeter:
     def _worth_meter(self, goal: Goal) -> WorthMeter:
         store, key = self.store, (goal.level, goal.party_size)
         if key not in self._worths:
+            if (count := len(player_builds(self.first.game))) > MOST_PARTY_BUILDS:
+                problem = f"parties are drawn from at most {MOST_PARTY_BUILDS} builds, and the game has {count}."
+                raise self.first.game.error(("targets", goal.name, "party_worth"), f"{problem} Remove this target.")
             experiment = Experiment(store.runner, store.options, read_distance(None))
             self._worths[key] = WorthMeter(experiment, self.first.game, goal.level, goal.party_size)
         return self._worths[key]
