@@ -34,17 +34,17 @@ class Overview:
 
     def problems(self, game: Game, options: RunOptions) -> Table:
         """The largest, with the designer's own targets first. It plays the fights that measure a fix for each."""
-        found = [(problem, notebook.page) for notebook, page in self._both for problem in page.problems]
-        largest: dict[tuple[object, ...], tuple[Problem, str]] = {}
-        for problem, page in sorted(found, key=lambda pair: (not pair[0].is_a_target, -pair[0].excess)):
-            largest.setdefault(problem.subject, (problem, page))
-        chosen, rows = list(largest.values())[:MOST_PROBLEMS], []
-        with options.runner(
-            "fixes", game, [problem.headline for problem, _ in chosen], what="fights played to find fixes"
-        ) as runner:
+        found, rows = [(problem, notebook.page) for notebook, page in self._both for problem in page.problems], []
+        about = [problem.headline for problem, _ in found]
+        with options.runner("fixes", game, about, what="fights played to find fixes") as runner:
             meter = GoalMeter(ResultStore(runner, options), GameVersion(game))
+            largest: dict[tuple[object, ...], tuple[Problem, str]] = {}
+            found = [(_with_its_goal(meter, problem), page) for problem, page in found]
+            for problem, page in sorted(found, key=lambda pair: (not pair[0].is_a_target, -pair[0].excess)):
+                largest.setdefault(problem.subject, (problem, page))
+            chosen = list(largest.values())[:MOST_PROBLEMS]
             for number, (problem, page) in enumerate(chosen):
-                goal = _goal_of(meter, problem)
+                goal = problem.goal
                 fix = quick_fix(
                     meter, goal, min(_TO_CONFIRM, options.fights), (number + 1) / len(chosen), problem.entries
                 )
@@ -75,12 +75,18 @@ class Overview:
         return Markup("\n").join([part("warnings", result.meta["warnings"]), main, *teasers, closing])
 
 
-def _goal_of(meter: GoalMeter, problem: Problem) -> Goal:
+def _with_its_goal(meter: GoalMeter, problem: Problem) -> Problem:
+    """A skill's fix lowers its build's score, but never below even. If the build is even now, it comes last."""
     if not problem.shift:
-        return problem.goal
+        return problem
     meter.fill([(meter.first, problem.goal, 2 * SCAN)], meter.store.runner.done)
-    wanted = max(_NEAR, meter.estimate(meter.first, problem.goal, 2 * SCAN).value + problem.shift)
-    return replace(problem.goal, least=wanted - _NEAR, most=wanted + _NEAR)
+    now = meter.estimate(meter.first, problem.goal, 2 * SCAN)
+    wanted = max(0.5 - _NEAR, now.value + problem.shift)
+    problem = replace(problem, goal=replace(problem.goal, least=wanted - _NEAR, most=wanted + _NEAR))
+    if now.low > 0.5 + _NEAR:
+        return problem
+    size = f"{problem.size} Its build is not clearly too strong in duels, so it may need something in return."
+    return replace(problem, size=size, excess=problem.excess - 1)
 
 
 def _in_words(game: Game, goal: Goal, fix: Fix | None) -> Row:

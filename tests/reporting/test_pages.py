@@ -11,6 +11,12 @@ from made_up_play import without_practice
 
 import sim
 from sim.commands import NAMES, declaration_of
+from sim.reporting.notebook_files import notebooks_for
+from sim.reporting.overview import Overview
+from sim.reporting.rendering import Rendering
+from sim.reporting.sections.problems import of_duels, of_skills
+from sim.result import Result, Table
+from sim.simulation.run_options import RunOptions
 from sim.studies.replay.player import playbacks_of
 
 pytestmark = pytest.mark.slow
@@ -124,6 +130,18 @@ def test_a_fix_on_the_overview_has_the_effect_that_it_claims(tmp_path):
     score = sim.fight(game, "raider", "soldier", set={row["path"]: row["value"]}).rows("outcomes")[0]["rate"]
     low, high = map(float, re.search(r"\(([\d.]+)% to ([\d.]+)%\)", row["effect"]).groups())
     assert high < 99 and low - 1 < 100 * score < high + 1
+
+
+def test_a_strong_skill_of_an_even_build_comes_last_and_its_fix_leaves_the_build_even():
+    game, pages = starter(), [Rendering()]
+    row = {"skill": "drain", "character": "hexer", "verdict": "overpowered", "levels": [5], "runner_up_lead": None}
+    row |= {"lead": 0.3, "lead_low": 0.25, "lead_high": 0.35}
+    duel = {"level": 1, "party": "knight", "foes": "archer", "rate": 0.9, "low": 0.85, "high": 0.95}
+    pages[0].problems += of_skills(game, Result({}, {"values": Table.of("", [row])}))
+    pages[0].problems += of_duels(game, Result({}, {"standings": Table.of("", []), "matchups": Table.of("", [duel])}))
+    first, last = Overview(notebooks_for(None)[:1], pages).problems(game, RunOptions.read(1_000)).rows
+    assert first["problem"].endswith("one-sided at level 1") and "something in return" in last["size"]
+    assert all(float(after) > 40 for after in re.findall(r"% to ([\d.]+)% \(", last["effect"]))
 
 
 def test_a_long_table_is_filtered_and_copied(visit, tmp_path):

@@ -22,9 +22,9 @@ function cell(figure) {
   if (!figure) return h("td");
   const rate = (each) => [each.rough, h("small", {}, each.margin)];
   const isMoved = figure.change && (figure.change.direction !== 0 || figure.before.rough !== figure.after.rough);
-  const title = `${figure.name}${figure.level ? ` at level ${figure.level}` : ""}: ${isMoved ? `from ${figure.before.full} to ` : ""}${figure.after.full}`;
+  const title = `${figure.name}${figure.level ? ` at level ${figure.level}` : ""}: ${isMoved ? `from ${figure.before.full} to ` : ""}${figure.after.full}${isMoved ? `, a change of ${figure.change.text}` : ""}`;
   const attributes = { title, "aria-label": title, "data-key": `${figure.name}@${figure.level}`, class: figure.is_uneven && "fault", onclick: () => askNow({ line: figure.command }) };
-  return h("td", {}, h("button", attributes, isMoved && h("span", { class: "before" }, rate(figure.before), " →"), h("span", { class: "after" }, rate(figure.after)), isMoved && changeOf(figure), timeoutsOf(figure)));
+  return h("td", {}, h("button", attributes, isMoved && h("span", { class: "before" }, rate(figure.before), " →"), h("span", { class: "after" }, rate(figure.after)), isMoved && changeOf({ change: { ...figure.change, text: figure.change.text.split(" (")[0] } }), timeoutsOf(figure)));
 }
 
 function wholeGame(figures) {

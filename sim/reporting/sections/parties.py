@@ -18,7 +18,7 @@ from sim.studies.guide.study import MOST_MONSTERS, guide
 from sim.studies.parties.study import parties
 
 _FOR_EACH_PARTY = 192  # fights
-_GUIDE_EFFORT, _LEAST_EFFORT, _FIGHTS_FOR_FULL_EFFORT = 0.25, 0.1, 8_000
+_LEAST_EFFORT, _FIGHTS_FOR_FULL_EFFORT = 0.1, 8_000
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,12 @@ def play_parties(settings: ReportSettings) -> Parties | None:
 
 
 def make_guide(settings: ReportSettings) -> Result | None:
-    """A quick `sim guide`. None without builds or monsters, or with an agent that is too slow for it."""
+    """`sim guide`. None without builds or monsters, or with an agent that is too slow for it."""
     game = settings.game
     monsters = sum(each.npc for each in game.data.characters.values())
     if not (settings.levels and 1 <= monsters <= MOST_MONSTERS) or are_slow(settings.options.get("agent") or ()):
         return None
     given = settings.given_options.get("fights")
-    effort = min(1.0, max(_LEAST_EFFORT, given / _FIGHTS_FOR_FULL_EFFORT)) if given else _GUIDE_EFFORT
+    effort = min(1.0, max(_LEAST_EFFORT, given / _FIGHTS_FOR_FULL_EFFORT)) if given else None
     levels = None if settings.levels == planned_levels(game) else settings.levels
     return guide(game, levels=levels, effort=effort, **_options(settings))
