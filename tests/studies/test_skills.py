@@ -349,7 +349,8 @@ def test_who_else_is_packed_changes_no_fight(build, foes):
 @pytest.mark.slow
 def test_a_short_plan_neither_hides_the_levels_nor_accuses_later_skills():
     plan = starter().data.characters["knight"].skills[:10]
-    game = sim.load(starter(), {"characters.knight.skills": plan, "skills.soul_siphon.level": 1})
+    siphon = {"skills.soul_siphon.level": 1, "skills.soul_siphon.mastery.spirit": 5}
+    game = sim.load(starter(), {"characters.knight.skills": plan} | siphon)
     result = sim.skills(game, fights=10, cross_check="none")
     assert result.meta["levels"] == [1, 3, 5]
     notes = " ".join(result.meta["notes"])
