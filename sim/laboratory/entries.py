@@ -8,6 +8,7 @@ from sim.common.files import CORE
 from sim.common.spelling import word_of
 from sim.errors import InputError
 from sim.game.editing.changes import Change, changes_between, value_at, with_changes
+from sim.game.editing.renaming import users_of
 from sim.game.editing.saving import home_of
 from sim.game.editing.toml_text import as_toml, key_text, table_text
 from sim.game.lineups import SIDES, line_up
@@ -48,11 +49,7 @@ def view(draft: Draft, place: Place) -> dict[str, Any]:
         "file": home_of(draft.base, place).name,
         "is_core": _in_core(draft, place) is not None,
         "uses": list(dict.fromkeys((each.section, each.name) for each in links if each.place[:2] == place)),
-        "used_by": list(
-            dict.fromkeys(
-                each.place[:2] for each in links if (each.section, each.name) == place and each.place[0] in SECTIONS
-            )
-        ),
+        "used_by": users_of(game.tree, place[0], str(place[1])) if place[1:] else [],
         "fighters": _fighters(draft, str(place[1])) if place[0] == "encounters" and whole else None,
     }
 

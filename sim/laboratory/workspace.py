@@ -43,7 +43,7 @@ class Workspace:
         self.lock, self.revision, self.started_in = threading.RLock(), 0, started_in
         self.file, self.folder = game.absolute_file, started_in if game.is_starter else game.absolute_file.parent
         self._stored_in = self.folder / f".{'starter' if game.is_starter else self.file.name}.lab.json"
-        stored = self._read_stored()
+        stored = self._last_stored = self._read_stored()
         self.draft, self.verdicts = Draft(game, stored.steps, stored.at), stored.verdicts
         has_fights = bool(len(player_builds(game)) > 1 or game.data.encounters)
         self.pins = [WHOLE_GAME] * has_fights if stored.pins is None else stored.pins
@@ -90,6 +90,7 @@ class Workspace:
 
     def follow_files(self) -> None:
         """Reads the game again if its files have changed."""
+        self._follow_other_labs()
         if self._watched.stamps() != self._stamps:
             self._watched = WatchedFiles([self.file], [])
             self._stamps = self._watched.stamps()
@@ -101,6 +102,13 @@ class Workspace:
         elif self._is_measuring:
             return
         self._measure()
+
+    def _follow_other_labs(self) -> None:
+        """Labs that have the same game open share their edits and pins, so that neither overwrites the other's."""
+        stored, last = self._read_stored(), self._last_stored
+        if stored.pins is not None and (stored.steps, stored.at, stored.pins) != (last.steps, last.at, last.pins):
+            self.draft, self.pins = Draft(self.draft.base, stored.steps, stored.at), stored.pins
+            self._last_stored, self._is_measuring = stored, False
 
     def add_settings(self, tweaked: Game) -> None:
         """Adds the overrides of this version of the game to the pending edits."""
@@ -120,6 +128,7 @@ class Workspace:
     def _store(self) -> None:
         stored = Stored(steps=self.draft.steps, at=self.draft.at, pins=self.pins, verdicts=self.verdicts)
         write_whole(self.inside(self._stored_in), stored.model_dump_json().encode())
+        self._last_stored = self._read_stored()
 
     def note_verdicts(self, verdicts: Sequence[Verdict], digest: str, command: str) -> None:
         """They replace those that the same command gave on the same entries."""
@@ -129,6 +138,7 @@ class Workspace:
             self.verdicts = kept + [Judged(verdict=each, digest=digest, command=command) for each in verdicts]
             self.revision += 1
             if self._stored_in.exists():  # merely looking at a game leaves no file
+                self._follow_other_labs()
                 self._store()
 
     def close(self) -> None:

@@ -71,6 +71,31 @@ def test_typing_is_undone_as_a_whole_and_a_restart_keeps_the_history(lab, file):
     assert pending(again) == {"constants.keenness": "5"}
 
 
+def test_two_labs_on_one_game_keep_each_others_edits(lab, file):
+    other = Lab(file)
+    lab.change("weapons", "sword", stamina=9)
+    other.edit(place=["constants", "keenness"], before=0, after=2)
+    lab.workspace.note_verdicts([], "", "sim matrix")  # as when a question ends, while nobody looks at this lab
+    both = {"weapons.sword.stamina": "9", "constants.keenness": "2"}
+    assert pending(Lab(file)) == pending(lab) == pending(other) == both
+
+
+def test_an_entry_lists_what_names_it_in_a_formula_too(tmp_path):
+    (file := tmp_path / "game.toml").write_text(
+        """
+        constants = { edge = 1, edge_two = 2 }
+        derived.might.formula = "strength + edge"
+        weapons.club = { damage = "1d6 + might", notes = "It has no edge." }
+        characters.thug.weapons = ["club"]
+        """
+    )
+    lab = Lab(file)
+    assert lab.entry(place=["constants", "edge"])["used_by"] == [["derived", "might"]]
+    assert lab.entry(place=["constants", "edge_two"])["used_by"] == []
+    assert lab.entry(place=["derived", "might"])["used_by"] == [["weapons", "club"]]
+    assert lab.entry(place=["weapons", "club"])["used_by"] == [["characters", "thug"]]
+
+
 def test_an_edit_of_the_same_value_in_the_file_is_a_clash_that_stops_saving(lab, file):
     lab.change("weapons", "sword", stamina=9)
     rewrite(file, "stamina = 7", "stamina = 12")

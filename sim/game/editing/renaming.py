@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sim.common.spelling import word_of
 from sim.game.loading.references import references_in
 from sim.game.loading.sources import Place, Tree, copied
+from sim.game.schema.definition import SECTIONS
 
 # The kinds of name, beyond a section's own, that may be the id of one of its entries
 _ALSO_NAMED_AS = {
@@ -54,6 +55,17 @@ def renamed(tree: Tree, rename: Rename) -> Tree:
         table.clear()
         table.update(items)
     return done
+
+
+def users_of(tree: Tree, section: str, name: str) -> list[Place]:
+    """The other entries that name this one, in a formula or otherwise. They are those that a rename would change."""
+    after = renamed(tree, Rename(section, name, f"{name}_renamed"))
+    return [
+        (other, key)
+        for other in SECTIONS
+        for key, value in tree.get(other, {}).items()
+        if after[other].get(key, value) != value
+    ]
 
 
 def _texts(holder: Any, place: Place) -> Iterator[tuple[Place, Any, str | int]]:
