@@ -85,7 +85,7 @@ def test_an_entry_lists_what_names_it_in_a_formula_too(tmp_path):
         """
         constants = { edge = 1, edge_two = 2 }
         derived.might.formula = "strength + edge"
-        weapons.club = { damage = "1d6 + might", notes = "It has no edge." }
+        weapons.club = { damage = "1d6 + might", stamina = 5, seconds = 1, notes = "It has no edge." }
         characters.thug.weapons = ["club"]
         """
     )

@@ -15,7 +15,8 @@ from sim.studies.guide.model import WIN_RATES, Floats, Model
 _SCOUTING, _FITTING = (300, 400, 500), (1_200, 2_000)  # the encounters of each round, for a game of usual size
 _USUAL_PARAMETERS = 40
 _PRACTISED = 300
-TESTS, _TEST_PARTIES, _TEST_FIGHTS = 240, 12, 2 * limits.POLICIES
+# Parties differ so much that, with only a dozen, the luck of the draw would count as the guide's error.
+TESTS, _TEST_PARTIES, _TEST_FIGHTS = 600, 48, limits.POLICIES
 # How far the costs reach below the easy budget and above the deadly one, as a share of the span between those two.
 # Tests that reached further would flatter the guide, since it is easy to tell a rout.
 _BEYOND, _SCOUTING_BEYOND = 0.5, 1.5
