@@ -23,7 +23,7 @@ Floats = NDArray[Any]
 _KNOTS = np.log([1, 2, 3, 5, 8, 13, MOST_FOES])  # the factor's logarithm runs straight between these numbers of foes
 _USUAL_STEEPNESS = 8.0
 _PULL, _SMOOTHING = 0.01, 0.2  # toward the last fit; and toward a straight factor near 1, and the usual steepness
-_LEAST_POINTS = 10
+_LEAST_POINTS = 20  # A tenth more cost can be a whole band harder, so rounding must stay well under that.
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Model:
         return math.log(_LEAST_POINTS) - float(self.values[self._points].min())
 
     def rule(self) -> Rule:
-        factors = np.maximum(1, np.round(np.exp(self._knot_shares @ self.values[self._factor]) * 20)) / 20
+        factors = np.maximum(0.01, np.exp(self._knot_shares @ self.values[self._factor]).round(2))
         budgets = {
             cell: {
                 name: pencil_number(math.exp(self.log_budget(place, rate) + self._log_scale))
