@@ -49,7 +49,7 @@ def view(draft: Draft, place: Place) -> dict[str, Any]:
         "file": home_of(draft.base, place).name,
         "is_core": _in_core(draft, place) is not None,
         "uses": list(dict.fromkeys((each.section, each.name) for each in links if each.place[:2] == place)),
-        "used_by": users_of(game.tree, place[0], str(place[1])) if place[1:] else [],
+        "used_by": users_of(game.tree, str(place[0]), str(place[1])) if place[1:] else [],
         "fighters": _fighters(draft, str(place[1])) if place[0] == "encounters" and whole else None,
     }
 
