@@ -9,6 +9,7 @@ from sim.common.wording import number, percent, plural, points_with_bounds, rate
 from sim.result import Column, ColumnKind, Result, Row, Table
 
 _BLOCKS = " ▏▎▍▌▋▊▉"  # by eighths of a character
+_MOST_EDITS = 8  # that a result's heading names. The command that repeats it has them all.
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,9 @@ def provenance(result: Result, game_label: str = "Game: ") -> str:
     meta = result.meta
     parts = [f"{game_label}{meta['game']} ({meta['source']})"] if meta["game"] is not None else []
     if meta["overrides"]:
-        parts.append("with " + ", ".join(f"{path} = {plain(value)}" for path, value in meta["overrides"].items()))
+        edits = [f"{path} = {plain(value)}" for path, value in meta["overrides"].items()]
+        more = len(edits) - _MOST_EDITS
+        parts.append(f"with {', '.join(edits[:_MOST_EDITS])}" + f" and {more} more" * (more > 0))
     if "trials" in meta:
         parts.append(plural(meta["trials"], "trial"))
     elif "fights" in meta:
@@ -129,6 +132,8 @@ def provenance(result: Result, game_label: str = "Game: ") -> str:
         parts.append(f"played by {' and '.join(dict.fromkeys(meta['agents'].values()))}")
     if play := meta.get("play"):
         parts.append(f"play {play[0]}" + f" and {len(play) - 1} more" * (len(play) > 1))
+        if (practice := meta.get("practice", 1)) != 1:
+            parts.append(f"{practice:g} times the usual practice (SIM_PRACTICE)")
     if meta["seed"] is not None:
         parts.append(f"seed {meta['seed']}")
     return ", ".join(parts)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim.agents.learning.settings import practice_factor
 from sim.agents.selection import read_agents
 from sim.execution.executors import Cluster
 from sim.execution.jobs import P
@@ -23,6 +24,7 @@ class PlayLog:
 
     digests: list[str] = field(default_factory=list)
     unsettled: dict[str, float] = field(default_factory=dict)  # what the last round of practice gained, by scenario
+    practice: float = field(default_factory=practice_factor)
 
     def note(self, digest: str, unsettled: dict[str, float]) -> None:
         self.digests += [digest] * (digest not in self.digests)

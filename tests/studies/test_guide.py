@@ -7,7 +7,9 @@ from scipy.special import expit
 from scipy.stats import rankdata
 
 import sim
+from sim.simulation.learning.practice import PracticeJob
 from sim.studies.guide.model import WIN_RATES, Model, pencil_number
+from sim.studies.guide.practice import shift_for
 
 NO_IDLERS = {f"characters.{name}.priority": ["attack"] for name in ("bard", "idler")}
 PARTY = "brute,twin,third,fourth"
@@ -54,6 +56,36 @@ def test_proposed_encounters_load_and_play_as_reported(result, tmp_path):
         rate = sim.fight(game, row["encounter"], fights=10_000).rows("outcomes")[0]["rate"]
         assert row["low"] - 0.015 < rate < row["high"] + 0.015
         assert rate == pytest.approx(WIN_RATES["hard"], abs=0.13)
+
+
+def test_no_encounter_is_proposed_if_none_has_the_difficulty():
+    found = sim.guide(PARTY_GAME, "brute", difficulty="easy", foes="giant", effort=0.2)
+    assert found.rows("proposals") == []
+    assert "[encounters" not in str(found)
+    assert found.meta["findings"][0].startswith("No easy encounter was found. The nearest is giant")
+
+
+@pytest.mark.slow
+def test_with_learned_play_a_proposal_has_the_very_figure_of_a_fight(monkeypatch):
+    monkeypatch.setenv("SIM_PRACTICE", "0.05")
+    party, options = "knight@2,archer@2,cleric@2", {"foes": "goblin,slinger,wolf", "effort": 0.2}
+    found = sim.guide(None, party, difficulty="hard", **options)
+    assert found.meta["practice_gain"]["encounters"] >= 8
+    assert found.rows("proposals")
+    for row in found.rows("proposals"):
+        assert sim.fight(None, party, row["foes"], fights=2_000).rows("outcomes")[0]["rate"] == row["rate"]
+    monkeypatch.setattr(PracticeJob, "open", lambda _: pytest.fail("the play is stored, so nothing is practised"))
+    assert sim.guide(None, party, difficulty="hard", **options).rows("budgets") == found.rows("budgets")
+
+
+def test_a_gain_from_practice_moves_each_budget_to_where_the_practised_party_wins_as_often():
+    model, rates = Model([20], [(1, 4)], [200]), np.array([0.5, 0.75])
+    fair = model.log_budget(0, 0.75)
+    model.practice_shift = shift_for(rates, 0.2)  # three times the odds: from 1:1 and 3:1, to 3:1 and 9:1
+    assert model.practice_shift == pytest.approx(np.log(3), abs=1e-3)
+    assert model.log_budget(0, 0.9) == pytest.approx(fair, abs=1e-3)
+    assert model.after_practice(1 - rates) == pytest.approx([0.25, 0.1], abs=1e-3)
+    assert shift_for(np.array([0.0, 0.0]), 0.0) == 0
 
 
 def test_typical_parties_get_a_budget_for_each_level_and_size():

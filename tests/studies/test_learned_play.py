@@ -183,6 +183,7 @@ def test_a_repeated_command_gives_the_same_result_without_practice_and_names_its
     assert again.meta["play"] == first.meta["play"]
     assert all(stored_play.find_play(each) for each in first.meta["play"])
     assert f"play {first.meta['play'][0]}" in first.to_text()
+    assert f"{os.environ['SIM_PRACTICE']} times the usual practice" in first.to_text()
 
 
 def test_priority_lists_need_no_play(game, practised):

@@ -129,6 +129,8 @@ def test_a_count_and_a_value_give_the_same_figures_as_single_fights():
     [
         (("hexer@5..2", "boar"), (), "runs upward"),
         (("hexer@1..3", "boar:1..2"), "constants.k_axe", "one thing or two"),
+        (("hexer@1-3", "boar"), (), "two dots, as in hexer@1..3"),
+        (("hexer@1..3",), (), "needs two sides"),
         (("hexer", "boar"), "constants.k*", "these are 4 values"),
         (("hexer", "boar"), "weapons.*.stamna", "no number in the game"),
     ],

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from every_study import PARTY_GAME
 from helpers import CASES
 
 import sim
@@ -83,6 +84,14 @@ def test_party_worth_is_tuned():
     assert {row["metric"] for row in result.rows("confirmed")} == {"party_worth"}
     assert result.meta["values"]["constants.k_axe"] in (3, 4)
     assert sim.check(game, set=EVEN).meta["verdict"] == "pass"
+
+
+def test_a_support_build_that_decides_every_fight_is_tuned_down():
+    """Each ally deals 7 a turn, so a bonus of 2 or 3 for three of them makes up for the bard's own attack."""
+    target = {"builds": ["bard"], "levels": 1, "party_worth": [-10, 10]}
+    edits = {"targets.helps": target, "characters.idler.priority": ["attack"], "conditions.inspired.modify.damage": 40}
+    result = sim.tune(PARTY_GAME, set=edits, vary="conditions.inspired.modify.damage=0..40", fights=2_000)
+    assert result.meta["values"]["conditions.inspired.modify.damage"] in (2, 3, 4)
 
 
 def test_one_build_is_evened_out_and_the_result_saved_as_a_page(tmp_path, monkeypatch):

@@ -124,7 +124,8 @@ class Play:
             size = _FIRST_BLOCK + sum(map(size_of, play.blocks))
         except Exception as error:  # zipfile, zlib and NumPy have many between them
             raise UnreadablePlay from error
-        fits = layout == _LAYOUT and play.weights.shape == (limits.POLICIES, 2, size, WIDTH) and 2 * size <= ROWS
+        shapes = [(policies, 2, size, WIDTH) for policies in (1, limits.POLICIES)]
+        fits = layout == _LAYOUT and play.weights.shape in shapes and 2 * size <= ROWS
         if not (fits and play.weights.dtype == np.float16 and np.isfinite(play.weights).all()):
             raise UnreadablePlay
         return play

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ _FROM_NOTHING, _FROM_NOTHING_POWER, _MOST_FROM_NOTHING = 550_000, 0.6, 12_000_00
 _ADAPTING, _ADAPTING_POWER = 120_000, 0.33
 _FOR_NEW_BLOCKS = 4  # times as much, if there is a skill, condition or character that the play has never met
 _MOST_ROUNDS = 5
+_ALONE = 800_000  # decisions in one round, which gain about as much as `learn` does in its several
 SETTLED = 0.03  # the most that the last round may gain, in a side's score against its earlier self
 _LARGE_GAIN = 0.15  # after a round that gained more, one quiet round does not show that learning has settled
 _WORTH_KEEPING = 0.005
@@ -124,6 +126,24 @@ class Learner:
             course = self.learn(start, lessons, share, keep=True)
             store.add(course.play, {key: ""} | names, course.unsettled)
         return self._logged(store.must_have(key), lessons)
+
+    def each_alone(self, game: Game, start: Play, lessons: Sequence[Lesson]) -> list[Play]:
+        """A play of one policy for each lesson, which has practised that lesson alone.
+
+        It is a quick stand-in for `stored_plays`, for a study that needs only an average over many lessons.
+        """
+        store, keys = PlayStore(game), [digest_of(start.digest, "alone", each.fingerprint) for each in lessons]
+        schedule, decisions = replace(ADAPTING, keeps_known_skills=True), round(_ALONE * practice_factor())
+        jobs = {
+            key: PracticeJob(policy.with_blocks(blocks_of([lesson])), [lesson], schedule, decisions, place)
+            for place, (key, lesson, policy) in enumerate(zip(keys, lessons, cycle(start.apart())))
+            if lesson.setups and store.learned(key) is None
+        }
+        for key, result in zip(
+            jobs, self.runner.run_aside(list(jobs.values()), "practice decisions made"), strict=True
+        ):
+            store.add(result.policy, {key: ""}, {})
+        return [store.must_have(key).play if each.setups else start for key, each in zip(keys, lessons, strict=True)]
 
     def stored_for_all(self, game: Game, fingerprints: Sequence[str]) -> Play | None:
         """The one stored play that has learned all of these, if there is one."""

@@ -182,9 +182,12 @@ class Choices:
 
     def inherited(self, origin: str) -> dict[str, Any]:
         left_out = {*_CHOSEN, *_NOT_INHERITED, *self.game.rules.attributes}
-        return self.game.data.characters[origin].model_dump(
+        kept = self.game.data.characters[origin].model_dump(
             exclude=left_out, exclude_defaults=True, by_alias=True, mode="json"
         )
+        for ends in kept.get("allowed", {}).get("attributes", {}).values():  # so that 3 is not printed as 3.0
+            ends[:] = math.ceil(ends[0]), math.floor(ends[1])
+        return kept
 
     def entry(self, candidate: Candidate) -> dict[str, Any]:
         """Its table in a game file."""

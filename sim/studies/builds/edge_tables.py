@@ -63,7 +63,7 @@ def edge_tables(edge: Edge | None, name: str) -> dict[str, Table]:
             "The choices that give the edge, undone one after another",
             in_turn,
             *choice,
-            lost,
+            Column("delta", "Points lost so far", "points", BOUNDS),
             score,
             only=in_turn if len(in_turn) > 1 else [],
         ),

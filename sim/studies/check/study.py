@@ -11,6 +11,7 @@ from sim.common.wording import plural, some_of
 from sim.errors import InputError
 from sim.execution.executors import Cluster
 from sim.game import limits
+from sim.game.characters import sheet_of
 from sim.game.game import Game
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.baselines import Baseline, default_baseline_file, read_baseline
@@ -34,7 +35,7 @@ from sim.studies.common.comparison.metrics import (
 )
 from sim.studies.common.comparison.suite import duels_at_other_levels, refuse_too_many_fights, suite_of
 from sim.studies.common.comparison.targets import goals_of
-from sim.studies.common.metadata import command_line, describe
+from sim.studies.common.metadata import build_notes, command_line, describe
 
 
 def check(
@@ -97,6 +98,8 @@ def check(
     meta = describe(game, title, words, typed, verdict=verdict, tolerance=limit, unexercised=unexercised)
     meta |= checker.meter.effort
     meta["notes"] += checker.meter.notes(new, {goal: checker.counts[goal] for goal in goals})
+    judged = dict.fromkeys((goal.build, goal.level) for goal in goals if goal.build)
+    meta["notes"] += build_notes((sheet_of(game, *each) for each in judged), ("unspent",))
     meta |= {
         "engine_moved": bool(drift),
         "findings": findings(tables, goals, verdict, limit, unexercised)

@@ -79,7 +79,9 @@ def findings(
     found += missed_sentences(missed)
     if unclear:
         names = list(dict.fromkeys(name for name, row in unclear if not row.get("build")))
-        names += builds_and_levels([row for _, row in unclear if row.get("build")])
+        for target in dict.fromkeys(name for name, row in unclear if row.get("build")):
+            whose = builds_and_levels([row for name, row in unclear if name == target and row.get("build")])
+            names.append(f"{target} for {some_of(whose, 4)}")
         found.append(f"Too near the line to call: {some_of(names, 4)}.")
     return found + limit_notes([name for name, row in unclear if row[LIMITED]])
 

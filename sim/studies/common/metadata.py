@@ -48,6 +48,7 @@ def describe(
         "overrides": game.overrides if game else {},
         "seed": options.seed if options else None,
         "play": list(options.plays.digests) if options else [],
+        "practice": options.plays.practice if options else 1,
         "warnings": unsettled_warnings(options.plays.unsettled) if options else [],
         "reproduce": command_line(game, words, options),
         "findings": [],
@@ -59,10 +60,10 @@ def describe(
 def unsettled_warnings(gains: dict[str, float]) -> list[str]:
     if not gains:
         return []
-    names = sorted(gains, key=lambda name: -gains[name])
+    names = [f"({name})" if "," in name else name for name in sorted(gains, key=lambda name: -gains[name])]
     return [
         f"Learning did not settle in {some_of(names, 3)}: the last round of practice still gained "
-        f"{points(round(gains[names[0]], 2))}. Better play could move these figures by more than their intervals. "
+        f"{points(round(max(gains.values()), 2))}. Better play could move these figures by more than their intervals. "
         "To practise for longer, set SIM_PRACTICE=4."
     ]
 

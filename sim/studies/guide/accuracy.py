@@ -11,7 +11,7 @@ from sim.result import Row
 from sim.stats.intervals import z_for
 from sim.studies.guide.encounters import Encounters
 from sim.studies.guide.fitting import Sample
-from sim.studies.guide.model import WIN_RATES, Floats, Model, Rule
+from sim.studies.guide.model import WIN_RATES, Floats, Model
 
 BANDS = tuple(WIN_RATES)
 _MAIN_SHARE, _FEWEST = 0.5, 12  # a monster is judged on the encounters whose points are mostly its own
@@ -23,11 +23,11 @@ def band_of(win_rate: float) -> str:
     return min(BANDS, key=lambda band: abs(logit(WIN_RATES[band]) - logit(min(max(win_rate, 0.001), 0.999))))
 
 
-def rows_of(encounters: Encounters, rule: Rule, sample: Sample) -> list[Row]:
+def rows_of(encounters: Encounters, model: Model, sample: Sample) -> list[Row]:
     """An encounter is rated as the band with the nearest budget, and plays as that with the nearest win rate."""
-    rows = []
+    rows, rule, defeats = [], model.rule(), model.after_practice(sample.rates)
     costs = rule.costs(encounters.arrays(sample.encounters)[0])
-    for drawn, cost, defeat in zip(sample.encounters, costs.tolist(), sample.rates.tolist(), strict=True):
+    for drawn, cost, defeat in zip(sample.encounters, costs.tolist(), defeats.tolist(), strict=True):
         level, size = encounters.cells[drawn.cell]
         budgets = rule.budgets[level, size]
         rated = min(BANDS, key=lambda band: abs(np.log(cost / budgets[band])))

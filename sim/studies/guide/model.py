@@ -68,6 +68,7 @@ class Model:
         self._prior[self._factor, self._factor] += _SMOOTHING * (bends.T @ bends + np.eye(len(_KNOTS) - 1) / 2)
         self._prior[self._steepness, self._steepness] += _SMOOTHING * np.eye(3)
         self._first = self.values
+        self.practice_shift = 0.0  # what practising an encounter adds to the log-odds of a win, beyond the fit
 
     def log_costs(self, counts: Floats, values: Floats | None = None) -> Floats:
         values = self.values if values is None else values
@@ -76,7 +77,8 @@ class Model:
 
     def log_budget(self, cell: int, win_rate: float) -> float:
         steepness = math.exp(self._steepness_terms[cell] @ self.values[self._steepness])
-        return float(self._budget_terms[cell] @ self.values[self._budget] - logit(win_rate) / steepness)
+        odds = logit(win_rate) - self.practice_shift
+        return float(self._budget_terms[cell] @ self.values[self._budget] - odds / steepness)
 
     def _log_odds(self, values: Floats, counts: Floats, cells: Floats) -> tuple[Floats, Floats]:
         """The log-odds of defeat in each encounter, and their derivatives."""
@@ -89,6 +91,10 @@ class Model:
 
     def defeats(self, counts: Floats, cells: Floats) -> Floats:
         return np.asarray(expit(self._log_odds(self.values, counts, cells)[0]))
+
+    def after_practice(self, defeats: Floats) -> Floats:
+        """These chances of defeat, moved by as much as practice moves them on average."""
+        return np.asarray(expit(logit(defeats) - self.practice_shift)) if self.practice_shift else defeats
 
     def fit(self, counts: Floats, cells: Floats, defeats: Floats) -> None:
         """Logistic regression, in which each encounter counts once. What no encounter bears on stays as it was."""

@@ -26,6 +26,7 @@ from sim.studies.guide import PRESENTATION, accuracy, tables
 from sim.studies.guide.encounters import Encounters
 from sim.studies.guide.fitting import fit, hold_out
 from sim.studies.guide.model import WIN_RATES, Cell, Model
+from sim.studies.guide.practice import allow_for_practice
 from sim.studies.guide.proposals import listing_of, propose
 
 SIZES, MOST_SIZE, MOST_MONSTERS, MOST_CELLS = (3, 4, 5), 16, 500, 200
@@ -64,13 +65,15 @@ def guide(
         encounters = Encounters(experiment, game, monsters, cells, builds, sheets)
         model = Model([each.value("health") for each in monsters], cells, list(map(encounters.party_health, cells)))
         fitted = fit(encounters, model, scale)
+        gain = allow_for_practice(encounters, model, scale)
         tested = hold_out(encounters, model, scale)
-        proposals = propose(encounters, model, band, scale) if band else []
+        proposals, proposed = propose(encounters, model, members, band, scale) if band else ([], "")
 
     rule, rated = model.rule(), tables.monster_rows(encounters, model, fitted)
-    tests = accuracy.rows_of(encounters, rule, tested) if tested else []
+    tests = accuracy.rows_of(encounters, model, tested) if tested else []
     measured = accuracy.Accuracy.of(tests) if tests else None
     untested = "There are too few monsters to make new encounters from, so the guide is untested."
+    findings = [proposed, tables.example_of(rated, rule), measured or untested, gain, *tables.misfit_findings(rated)]
     given = {"difficulty": band, "levels": levels, "sizes": sizes, "foes": foes, "distance": distance, "effort": effort}
     words = ["guide", *filter(None, [",".join(members)])]
     words += [word for key, value in given.items() if value is not None for word in (f"--{key}", _as_typed(value))]
@@ -84,7 +87,8 @@ def guide(
         seconds=runner.seconds,
         distance=feet,
         accuracy=measured and asdict(measured),
-        findings=[tables.example_of(rated, rule), str(measured or untested), *tables.misfit_findings(rated)],
+        practice_gain=gain and asdict(gain),
+        findings=[str(each) for each in findings if each],
     )
     meta["warnings"] += tables.warnings_of(encounters, fitted)
     meta["notes"].append(
@@ -95,7 +99,9 @@ def guide(
         return Result(meta, contents, PRESENTATION).save(out)
     listing = listing_of(proposals, members, feet)
     contents["proposals"], meta["toml"] = tables.proposal_table(proposals, band), listing.text
-    return Result(meta, contents, replace(PRESENTATION, first_tables=("proposals",)), listing).save(out)
+    return Result(
+        meta, contents, replace(PRESENTATION, first_tables=("proposals",)), listing if proposals else None
+    ).save(out)
 
 
 def _as_typed(value: Any) -> str:

@@ -85,7 +85,9 @@ def _for_each_size(budgets: Table) -> list[Table]:
 
 
 def proposal_table(rows: list[Row], difficulty: str) -> Table:
-    title = f"The encounters found nearest to {difficulty}, which is a win rate of {percent(WIN_RATES[difficulty], 0)}"
+    title = (
+        f"The encounters that play as {difficulty}, which is a win rate of about {percent(WIN_RATES[difficulty], 0)}"
+    )
     columns = Column("encounter", "Encounter"), Column("foes", "Foes"), Column("cost", "Cost", "count")
     return Table.of(title, rows, *columns, bounded("rate", "The party wins"))
 
@@ -106,7 +108,9 @@ def example_of(monsters: list[Row], rule: Rule) -> str:
     row, count, cost = min(groups, key=lambda group: abs(math.log(group[2] / budgets["hard"])))
     band = min(budgets, key=lambda name: abs(math.log(cost / budgets[name])))
     sums = f"{row['monster']}:{count} costs {count} × {row['points']:,} × {rule.factors[count]:g} = {round(cost):,}"
-    return f"{how} For example, {sums}, which is {band} for a party of {size} at level {level}."
+    own = listed([f"{points:,} ({name})" for name, points in budgets.items()])
+    example = f"For example, {sums}, which is {band} for a party of {size} at level {level}."
+    return f"{how} {example} That party's budgets are {own}."
 
 
 def misfit_findings(monsters: list[Row]) -> list[str]:

@@ -14,6 +14,7 @@ from sim.game.members import head_of
 from sim.simulation.scenarios import GameVersion, Scenario
 
 _RANGE = re.compile(r"([@:])\s*(\d{1,9})\s*\.\.\s*(\d{1,9})")
+_WITH_A_DASH, _WITH_DOTS = re.compile(r"([@:]\s*\d+)\s*[-–]\s*(\d+)"), r"\1..\2"
 _KINDS = {"@": ("level", limits.LEVEL), ":": ("count", limits.FIGHTERS)}
 Range = tuple[str, int, int]  # the sign @ or :, and the two ends
 
@@ -26,6 +27,8 @@ def read_ranges(*sides: Names | None) -> dict[Range, Parameter]:
     """Equal ranges move together, so hexer@1..10 against knight@1..10 has both at each level in turn."""
     owners: dict[Range, str] = {}
     for member in (member for side in sides for member in split_names(side or ())):
+        if _WITH_A_DASH.search(member):
+            raise InputError(f"{member}: write a range with two dots, as in {_WITH_A_DASH.sub(_WITH_DOTS, member)}.")
         for sign, first, last in map(_range_of, _RANGE.finditer(member)):
             if not 1 <= first < last <= _KINDS[sign][1]:
                 raise InputError(f"{member}: a range of {_KINDS[sign][0]}s runs upward, within 1..{_KINDS[sign][1]}.")

@@ -62,6 +62,8 @@ def sweep(
     if len(parameters := [*ranges.values(), *values]) > 2:
         raise InputError("sweep: it varies one thing or two, and a range of levels or counts is one. Leave one out.")
     if ranges and party is not None:
+        if foes is None:
+            raise InputError("sweep: a range of levels or counts needs two sides, as in: hexer@1..10 knight@1..10.")
         lowest = {key: key[1] for key in ranges}
         sides = filled(party, lowest), foes and filled(foes, lowest)
         (first,), words = choose_scenarios(game, *sides, distance, surprised, levels)

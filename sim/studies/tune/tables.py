@@ -25,6 +25,9 @@ def _on_scenarios(rows: Sequence[Row], tense: str) -> list[str]:
 def _on_builds(rows: Sequence[Row], is_changed: bool) -> list[str]:
     if not (own := [row for row in rows if row["build"]]):
         return []
+    if len(own) == 1:
+        (row,) = own
+        return [f"On fresh seeds, the {row['what']} of {row['scenario']} is {row['found']}. Wanted: {row['wanted']}."]
     was, now = (sum(row["least"] <= row[key] <= row["most"] for row in own) for key in ("before", "after"))
     text = f"On fresh seeds, {now} of the builds' {plural(len(own), 'figure')} {'is' if now == 1 else 'are'} in range"
     return [text + f", against {was} before" * is_changed + "."]
@@ -37,7 +40,7 @@ def _on_the_edge(rows: Sequence[Row]) -> list[str]:
     builds = builds_and_levels([row for row in near if row["build"]])
     whose = f", for {listed(builds)}" if builds else ""
     limited = limit_notes([f"the {row['what']} in {row['scenario']}" for row in near if row[LIMITED]])
-    return [f"That is too near the edge of what is wanted to be sure{whose}.{advice}", *limited]
+    return [f"The 95% interval reaches outside what is wanted{whose}, so that is not certain.{advice}", *limited]
 
 
 def findings(tuner: Tuner, best: Point, rows: list[Row], is_written: bool) -> list[str]:

@@ -115,6 +115,10 @@ class PartyTrial:
             self.left_out = [matchup for matchup in kept if matchup.flaw]
             self.kinds = {matchup: kind for matchup, kind in self.kinds.items() if not matchup.flaw}
 
+    def even_out_again(self) -> None:
+        """For a version of the game in which the parties are far stronger or weaker."""
+        self._scaler("again", self.experiment.runner.done).play(range(MOST_STEPS))
+
     def _learn(self, share: float) -> None:
         parties = self.design.typical(_PARTIES_TO_PRACTISE * len(self.kinds))
         runs = [

@@ -17,7 +17,8 @@ from sim.stats.paired import PairedDifference
 from sim.studies.common.ablation.experiment import MEASURE, Experiment
 from sim.studies.common.parties.trial import PartyTrial
 
-_Key = tuple[tuple[str, ...], int, int]  # the fingerprints of a party's members, which foes it meets, and the seed
+_Key = tuple[tuple[str, ...], int, float, int]  # the members' fingerprints, the foes and their scale, and the seed
+_STILL_CLOSE = 0.15  # how far from 50% an edit may move the average party's score, before the foes are evened out again
 
 
 class WorthMeter:
@@ -28,6 +29,7 @@ class WorthMeter:
         self.trial = PartyTrial(experiment, game, self.builds, level, size)
         self.trial.prepare(experiment.runner.done)
         self._played: dict[_Key, FightResults] = {}
+        self._scales: dict[GameVersion, list[float]] = {}  # of the health of each group of foes
         self._worths: dict[tuple[GameVersion, int, int], dict[str, PairedDifference]] = {}
 
     @property
@@ -40,7 +42,7 @@ class WorthMeter:
         members = [f"{build}@{self.trial.level}" for build in self.builds]
         prints = [[version.fingerprint(Scenario(member, member, foe)) for member in members] for foe in foes]
         return [
-            (tuple(own[place] for place in party), group, seed)
+            (tuple(own[place] for place in party), group, self._scales[version][group], seed)
             for party in self.trial.design.parties
             for group, own in enumerate(prints)
         ]
@@ -50,12 +52,31 @@ class WorthMeter:
         count = len(self.trial.design.parties) * len(self.trial.kinds)
         return limits.POLICIES * math.ceil(fights / count / limits.POLICIES)
 
+    def _trial_in(self, version: GameVersion) -> PartyTrial:
+        trial = self.trial.in_version(version.game)
+        for matchup, scale in zip(trial.kinds, self._scales[version], strict=True):
+            matchup.scale = scale
+        return trial
+
     def fill(self, version: GameVersion, fights: int, seed: int, until: float) -> None:
+        """A large edit gets foes that are even for it. Against the old ones, every build would be worth nothing."""
+        if version not in self._scales:
+            self._scales[version] = [matchup.scale for matchup in self.trial.kinds]
+            self._play(version, fights, seed, until)
+            if (
+                version.game is not self.trial.game
+                and abs(self.scores(version, fights, seed).mean() - 0.5) > _STILL_CLOSE
+            ):
+                (trial := self._trial_in(version)).even_out_again()
+                self._scales[version] = [matchup.scale for matchup in trial.kinds]
+        self._play(version, fights, seed, until)
+
+    def _play(self, version: GameVersion, fights: int, seed: int, until: float) -> None:
         each, keys = self._each(fights), self._keys(version, seed)
         played = [len(self._played.setdefault(key, FightResults())) for key in keys]
         if min(played) >= each:
             return
-        trial = self.trial.in_version(version.game)
+        trial = self._trial_in(version)
         runs = zip(keys, trial.runs(trial.design.parties, (MEASURE, seed), each), played, strict=True)
         lacking = {key: replace(run, first=count + 1, fights=each - count) for key, run, count in runs if count < each}
         for key, more in zip(lacking, trial.experiment.play(list(lacking.values()), until), strict=True):
