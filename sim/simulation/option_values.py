@@ -11,6 +11,8 @@ from sim.errors import InputError
 from sim.game import limits
 
 SEED = 1
+PRACTICE_VARIABLE = "SIM_PRACTICE"
+_LEAST_PRACTICE, _MOST_PRACTICE = 0.01, 100
 _LEAST_EFFORT, _MOST_EFFORT = 0.1, 1_000
 
 
@@ -62,3 +64,16 @@ def read_effort(value: float | str | None) -> float:
         span = f"from {_LEAST_EFFORT} to {_MOST_EFFORT:,}"
         raise InputError(f"--effort {value}: give a number {span}. At 4, the study is four times as long as usual.")
     return effort
+
+
+def practice_factor() -> float:
+    """How many times as long as usual to practise."""
+    text = os.environ.get(PRACTICE_VARIABLE) or "1"
+    try:
+        factor = float(text)
+    except ValueError:
+        factor = math.nan
+    if not _LEAST_PRACTICE <= factor <= _MOST_PRACTICE:
+        span = f"from {_LEAST_PRACTICE} to {_MOST_PRACTICE}"
+        raise InputError(f"{PRACTICE_VARIABLE}={text}: give a number {span}. At 4, practice is four times as long.")
+    return factor

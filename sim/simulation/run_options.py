@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.agents.learning.settings import practice_factor
 from sim.agents.selection import read_agents
 from sim.execution.executors import Cluster
 from sim.execution.jobs import P
@@ -12,7 +11,7 @@ from sim.execution.precision import Precision
 from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.lineups import Names
-from sim.simulation.option_values import SEED, read_precision, read_seed, read_workers, whole
+from sim.simulation.option_values import SEED, practice_factor, read_precision, read_seed, read_workers, whole
 from sim.stats.policies import ByPolicy
 
 USUAL_AGENTS = ("scripted", "scripted")

@@ -1,16 +1,11 @@
 """The settings of learning. Each was chosen by matches; docs/background/learning.md has the method."""
 
-import math
-import os
 from dataclasses import dataclass, replace
 
 from sim.agents.learning.gradients import Trainer
-from sim.errors import InputError
 
 # Raise this when the meaning of a row changes, or learning does. Play that an earlier version stored is then not used.
 VERSION = 2
-PRACTICE_VARIABLE = "SIM_PRACTICE"
-_LEAST_PRACTICE, _MOST_PRACTICE = 0.01, 100
 
 Span = tuple[float, float]  # a value at the start of a round of practice, and at its end
 
@@ -53,16 +48,3 @@ REFINING = Schedule(
     handicapping=(0.2, 0.0),
 )
 ADAPTING = replace(REFINING, exploration=(0.04, 0.01), holding=(0.3, 0.05))
-
-
-def practice_factor() -> float:
-    """How many times as long as usual to practise."""
-    text = os.environ.get(PRACTICE_VARIABLE) or "1"
-    try:
-        factor = float(text)
-    except ValueError:
-        factor = math.nan
-    if not _LEAST_PRACTICE <= factor <= _MOST_PRACTICE:
-        span = f"from {_LEAST_PRACTICE} to {_MOST_PRACTICE}"
-        raise InputError(f"{PRACTICE_VARIABLE}={text}: give a number {span}. At 4, practice is four times as long.")
-    return factor

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.agents.learning.play import Play
-from sim.agents.learning.settings import ADAPTING, FROM_NOTHING, REFINING, Schedule, practice_factor
+from sim.agents.learning.settings import ADAPTING, FROM_NOTHING, REFINING, Schedule
 from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.game import Game
 from sim.simulation.learning.lessons import Lesson, blocks_of, digest_of, weight_of
 from sim.simulation.learning.practice import PracticeJob
 from sim.simulation.learning.stored_play import MADE_UP, Learned, PlayStore
-from sim.simulation.option_values import derived_seed
+from sim.simulation.option_values import derived_seed, practice_factor
 from sim.simulation.run_options import PlayLog
 
 # Decisions for each policy in a first round of practice, for one duel. Both grow with the lessons, but more slowly.

@@ -19,12 +19,13 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel, ValidationError
 
 from sim.agents.learning.play import Play, UnreadablePlay
-from sim.agents.learning.settings import VERSION, practice_factor
+from sim.agents.learning.settings import VERSION
 from sim.common.files import STARTER_PLAY, real_path, write_whole
 from sim.common.wording import printable
 from sim.errors import InputError
 from sim.game.game import Game
 from sim.simulation.learning.lessons import digest_of
+from sim.simulation.option_values import practice_factor
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
 MADE_UP = "made up: "  # starts the name of a lesson whose fighters a study made up
