@@ -56,24 +56,25 @@ def read_digits(digits: int | str | None) -> int | None:
 
 
 def read_effort(value: float | str | None) -> float:
-    try:
-        effort = float(1 if value is None else value)
-    except (TypeError, ValueError):
-        effort = math.nan
-    if not _LEAST_EFFORT <= effort <= _MOST_EFFORT:
-        span = f"from {_LEAST_EFFORT} to {_MOST_EFFORT:,}"
-        raise InputError(f"--effort {value}: give a number {span}. At 4, the study is four times as long as usual.")
-    return effort
+    return _factor(
+        f"--effort {value}",
+        1 if value is None else value,
+        _LEAST_EFFORT,
+        _MOST_EFFORT,
+        "the study is four times as long as usual",
+    )
 
 
 def practice_factor() -> float:
     """How many times as long as usual to practise."""
     text = os.environ.get(PRACTICE_VARIABLE) or "1"
-    try:
-        factor = float(text)
-    except ValueError:
-        factor = math.nan
-    if not _LEAST_PRACTICE <= factor <= _MOST_PRACTICE:
-        span = f"from {_LEAST_PRACTICE} to {_MOST_PRACTICE}"
-        raise InputError(f"{PRACTICE_VARIABLE}={text}: give a number {span}. At 4, practice is four times as long.")
-    return factor
+    return _factor(
+        f"{PRACTICE_VARIABLE}={text}", text, _LEAST_PRACTICE, _MOST_PRACTICE, "practice is four times as long"
+    )
+
+
+def _factor(typed: str, value: float | str, least: float, most: float, at_four: str) -> float:
+    with suppress(TypeError, ValueError):
+        if least <= (factor := float(value)) <= most:
+            return factor
+    raise InputError(f"{typed}: give a number from {least} to {most:,}. At 4, {at_four}.")

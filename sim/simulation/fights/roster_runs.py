@@ -92,15 +92,14 @@ class RosterRun:
     @property
     def is_learned(self) -> bool:
         """Whether anyone's play in it is learned, which may be so of a summons alone."""
+        if self.known is not None:
+            return True
         game, starters = (
             self.packed.game,
             [(side, each) for side, row in enumerate((self.cast.party, self.cast.foes)) for each in row],
         )
         everyone = starters + places_for_summons(game, starters, self.packed_roster.roster.title)
-        return (
-            self.known is not None
-            or policies_of(code_of(agent_of(sheet, self.agents[side])) for side, sheet in everyone) > 1
-        )
+        return policies_of(code_of(agent_of(sheet, self.agents[side])) for side, sheet in everyone) > 1
 
     def open(self) -> Borrow:
         return self._borrow

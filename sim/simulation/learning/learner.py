@@ -139,9 +139,8 @@ class Learner:
             for place, (key, lesson, policy) in enumerate(zip(keys, lessons, cycle(start.apart())))
             if lesson.setups and store.learned(key) is None
         }
-        for key, result in zip(
-            jobs, self.runner.run_aside(list(jobs.values()), "practice decisions made"), strict=True
-        ):
+        results = self.runner.run_aside(list(jobs.values()), "practice decisions made")
+        for key, result in zip(jobs, results, strict=True):
             store.add(result.policy, {key: ""}, {})
         return [store.must_have(key).play if each.setups else start for key, each in zip(keys, lessons, strict=True)]
 

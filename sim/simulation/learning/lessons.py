@@ -43,6 +43,11 @@ class Lesson:
         texts = (", ".join(name + f":{count}" * (count > 1) for name, count in side.items()) for side in sides)
         return cls.of(" v ".join(texts), fingerprint, [lineup], [setup])
 
+    @classmethod
+    def of_run(cls, name: str, run: RosterRun) -> "Lesson":
+        """For a fight that a study has made up."""
+        return cls(name, digest_of(run.key, run.agents), (run,) if run.is_learned else ())
+
 
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]

@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from sim.common.wording import plural
 from sim.simulation.fights.roster_runs import play_roster_runs
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.lessons import Lesson, digest_of
+from sim.simulation.learning.lessons import Lesson
 from sim.stats.intervals import Z
 from sim.studies.guide.encounters import Encounters
 from sim.studies.guide.fitting import lost
@@ -54,7 +54,7 @@ def allow_for_practice(encounters: Encounters, model: Model, effort: float) -> P
     if len(drawn) < 2:
         return None
     runs = [encounters.runs_of(each, "practised", 1, _FIGHTS)[0] for each in drawn]
-    lessons = [Lesson("", digest_of(run.key, run.agents), (run,) * run.is_learned) for run in runs]
+    lessons = [Lesson.of_run("", run) for run in runs]
     runner = experiment.runner
     plays = Learner(runner, experiment.options.plays).each_alone(encounters.game, experiment.learned, lessons)
     gains = np.array([lost(each).mean() for each in experiment.play(runs, runner.done)])

@@ -16,7 +16,7 @@ from sim.packing.roster import RosterSides, Skills
 from sim.simulation.fights.results import FightResults
 from sim.simulation.fights.roster_runs import PackedRoster, RosterRun, play_roster_runs
 from sim.simulation.learning.learner import Learner
-from sim.simulation.learning.lessons import Lesson, digest_of, member_fingerprints
+from sim.simulation.learning.lessons import Lesson, member_fingerprints
 from sim.simulation.option_values import derived_seed
 from sim.simulation.run_options import RunOptions
 from sim.stats.paired import PairedDifference, paired
@@ -131,10 +131,7 @@ class Experiment:
 
     def lessons(self, variants: Iterable[tuple[Matchup, Variant]]) -> list[Lesson]:
         runs = [(variant.sheet, self.roster_run(matchup, variant, "practice", 1, 1)) for matchup, variant in variants]
-        return [
-            Lesson(f"the fights of {sheet.name}@{sheet.level}", digest_of(run.key, run.agents), (run,))
-            for sheet, run in runs
-        ]
+        return [Lesson.of_run(f"the fights of {sheet.name}@{sheet.level}", run) for sheet, run in runs]
 
     def learn(self, game: Game, variants: Iterable[tuple[Matchup, Variant]], share: float) -> None:
         """Has one play learn all these variants, so that it knows how to use a skill and how to do without it.
@@ -150,7 +147,7 @@ class Experiment:
         if stored := Learner(self.runner, self.options.plays).stored_for_all(game, member_fingerprints(game, runs)):
             self.learned = self.learned or stored
         else:
-            self._practise(game, [Lesson(name, digest_of(run.key, run.agents), (run,)) for run in runs], share)
+            self._practise(game, [Lesson.of_run(name, run) for run in runs], share)
 
     def _practise(self, game: Game, lessons: Sequence[Lesson], share: float) -> None:
         self.learned = Learner(self.runner, self.options.plays).practised(game, self.learned, lessons, share)
