@@ -81,11 +81,16 @@ def save_in_files(workspace: Workspace) -> str:
     return f"Saved in {', '.join(os.path.relpath(file, workspace.folder) for file in files)}."
 
 
+def require_plain_name(name: str, what: str, example: str) -> None:
+    """For a file or folder that the lab makes, whose name must not be a path."""
+    if not re.fullmatch(r"\w[\w .+-]{0,99}", name):
+        raise InputError(f"Name the {what} with letters, digits, spaces and dashes, as in {example}.")
+
+
 def save_as_patch(workspace: Workspace, name: str, replace: bool) -> str:
     """Raises FileExistsError if there is such a patch, unless told to `replace` it. The edits stay pending."""
     _require_settled(workspace)
-    if not re.fullmatch(r"\w[\w .+-]{0,99}", stem := name.strip().removesuffix(".patch")):
-        raise InputError("Name the patch with letters, digits, spaces and dashes, as in cheaper-parry.")
+    require_plain_name(stem := name.strip().removesuffix(".patch"), "patch", "cheaper-parry")
     check_destination(file := workspace.inside(workspace.folder / f"{stem}.patch"))
     if os.path.lexists(file) and not replace:
         raise FileExistsError(file)

@@ -1,6 +1,5 @@
 """The lab's web server: the app's files, its actions, and the pages and downloads of its answers."""
 
-import re
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,11 @@ from flask import Flask, Response, abort, request, send_file
 from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import HTTPException
 
-from sim.errors import InputError
 from sim.game.loading.loader import load_or_list_problems
 from sim.laboratory import actions
 from sim.laboratory.access import PAGE_POLICY, guard
 from sim.laboratory.background import message_of
+from sim.laboratory.saving import require_plain_name
 from sim.laboratory.workspace import Workspace
 from sim.studies.init.study import init
 
@@ -82,8 +81,8 @@ def make_app(workspace: Workspace, token: str) -> Flask:
 
 def _opened(old: Workspace, folder: str, copy_of: str | None = None) -> Workspace:
     """The game in that folder. With `copy_of`, that shipped game is first copied into a new folder of that name."""
-    if copy_of and not re.fullmatch(r"\w[\w .+-]{0,99}", folder.strip()):
-        raise InputError("Name the new folder with letters, digits, spaces and dashes, as in my-game.")
+    if copy_of:
+        require_plain_name(folder.strip(), "new folder", "my-game")
     place = old.started_in / Path(folder.strip().strip('"')).expanduser()  # Windows puts a copied path in quotes
     if copy_of:
         init(place, from_=copy_of)

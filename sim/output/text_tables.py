@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.common.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent
+from sim.common.wording import number, percent, plural, points_with_bounds, rate_with_bounds, rough_percent, some_of
 from sim.result import Column, ColumnKind, Result, Row, Table
 
 _BLOCKS = " ▏▎▍▌▋▊▉"  # by eighths of a character
-_MOST_EDITS = 8  # that a result's heading names. The command that repeats it has them all.
 
 
 @dataclass(frozen=True)
@@ -122,8 +121,7 @@ def provenance(result: Result, game_label: str = "Game: ") -> str:
     parts = [f"{game_label}{meta['game']} ({meta['source']})"] if meta["game"] is not None else []
     if meta["overrides"]:
         edits = [f"{path} = {plain(value)}" for path, value in meta["overrides"].items()]
-        more = len(edits) - _MOST_EDITS
-        parts.append(f"with {', '.join(edits[:_MOST_EDITS])}" + f" and {more} more" * (more > 0))
+        parts.append(f"with {some_of(edits)}")  # the command that repeats the result has them all
     if "trials" in meta:
         parts.append(plural(meta["trials"], "trial"))
     elif "fights" in meta:
