@@ -13,6 +13,7 @@ from sim.game.members import head_of
 from sim.game.player_options import player_builds
 from sim.game.versions.renames import follow_renames
 from sim.result import Row, Verdict
+from sim.simulation.adapting import adapt
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -120,7 +121,7 @@ class PinMeter:
         game, fights = self.after.game, (_IN_THE_WHOLE_GAME if pin == WHOLE_GAME else _ALONE)[-1]
         shared, standings = list(filter(self.before.can_play, compared)), list[Figure]()
         if self.after is not self.before and shared:
-            store.adapt(self.before, [self.after], shared)
+            adapt(store, self.before, [self.after], shared)
             words = ["compare", *words]
         elif pin == WHOLE_GAME:  # `compare` needs an edit, and `matrix` has other dice
             standings, series = self._standings(store, fights), [each for each in series if each.kind != "build"]

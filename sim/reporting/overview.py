@@ -94,7 +94,9 @@ def _in_words(game: Game, goal: Goal, fix: Fix | None) -> Row:
         return {"effect": _NO_FIX, "path": None, "value": None, "command": None}
     change = f"Change {fix.path} from {as_toml(fix.old)} to {as_toml(fix.new)}."
     figure = f"{goal.scenario.name}'s {goal.words}" if goal.build else f"the {goal.words}"
-    effect = f"That takes {figure} from {goal.rough(fix.before.value)} to {goal.shown(*fix.after.figure)}"
+    effect = (
+        f"In a fresh trial, that takes {figure} from {goal.rough(fix.before.value)} to {goal.shown(*fix.after.figure)}"
+    )
     effect += "." if goal.allows(fix.after.value) else ", which is only part of the way."
     command = command_line(load(game, {fix.path: fix.new}), ["compare"])
     return {"effect": f"{change} {effect}", "path": fix.path, "value": fix.new, "command": command}

@@ -1,6 +1,5 @@
 """Plays scenarios in several versions of a game on the same luck, and keeps each fight's result."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -26,7 +25,6 @@ from sim.simulation.run_options import RunOptions, affordable, worth_a_call
 from sim.simulation.scenarios import GameVersion, Scenario
 
 _Key = tuple[Scenario, str, str | None, int]  # a scenario, its fingerprint, the digest of its play, and the seed
-_PROBE = 64  # fights. If none of so many goes differently, an edit has a part in under one fight in twenty.
 
 
 class _AdventureJob(Job[FightResults]):
@@ -116,7 +114,7 @@ class ResultStore:
 
     def lend_play(self, owner: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario]) -> None:
         """Has other versions play as `owner` does, without adapting. That is for a first look."""
-        self._complete_plays((owner, scenario) for scenario in scenarios)
+        self.complete_plays((owner, scenario) for scenario in scenarios)
         for version, scenario in product(others, scenarios):
             if (play := self.play_of(owner, scenario)) and self.needs_play(version, scenario):
                 self.set_play(version, scenario, play)
@@ -125,77 +123,21 @@ class ResultStore:
         """False if every fighter follows a priority list or plays at random."""
         return bool(version.lesson(scenario, self.options.agents).setups)
 
-    def adapt(
-        self, first: GameVersion, others: Sequence[GameVersion], scenarios: Sequence[Scenario], share: float = 1.0
-    ) -> None:
-        """Makes versions comparable: they all start from the play of `first`, and learn equally long on the same luck.
+    def trials(
+        self, first: GameVersion, wanted: Sequence[tuple[GameVersion, Scenario, Play | None]], fights: int
+    ) -> list[tuple[FightResults, FightResults]]:
+        """A few fights of each scenario under that play, in `first` and in the other version. They are not kept."""
+        aside, jobs, keys = ResultStore(self.runner, replace(self.options, seed=0)), {}, []
+        for version, scenario, play in wanted:
+            for each in (first, version):
+                aside.set_play(each, scenario, play if self.needs_play(each, scenario) else None)
+                keys.append(key := aside._key(each, scenario))
+                jobs[key] = aside._job(each, scenario, 0, affordable(fights, self.options.agents))
+        played = dict(zip(jobs, self.runner.run_aside(list(jobs.values()), "trial fights played"), strict=True))
+        return [(played[one], played[other]) for one, other in zip(keys[::2], keys[1::2], strict=True)]
 
-        Only scenarios in which they differ are learned again. `share` scales the first round of that practice.
-        """
-        reached = [
-            each for each in scenarios if any(other.fingerprint(each) != first.fingerprint(each) for other in others)
-        ]
-        self._complete_plays((first, scenario) for scenario in reached)
-        groups: dict[str, tuple[Play, list[Scenario]]] = {}
-        for scenario in reached:
-            if play := self.play_of(first, scenario):
-                groups.setdefault(play.digest, (play, []))[1].append(scenario)
-        for start, own in groups.values():
-            self._adapt_from(start, first, others, own, share)
-
-    def _adapt_from(
-        self, start: Play, first: GameVersion, others: Sequence[GameVersion], scenarios: list[Scenario], share: float
-    ) -> None:
-        distinct: dict[tuple[str, ...], GameVersion] = {}
-        for version in (first, *others):
-            distinct.setdefault(tuple(map(version.fingerprint, scenarios)), version)
-        lessons = {
-            version: {
-                each: lesson for each in scenarios if (lesson := version.lesson(each, self.options.agents)).setups
-            }
-            for version in distinct.values()
-        }
-        if len(versions := [version for version in lessons if lessons[version]]) < 2:
-            return
-        plays = self.learner.adapted_together(
-            first.game,
-            start,
-            [list(lessons[version].values()) for version in versions],
-            share * math.sqrt(2 / len(versions)),
-        )
-        chosen: dict[tuple[Scenario, str], tuple[GameVersion, Play]] = {}
-        for version, play in zip(versions, plays, strict=True):
-            for scenario in lessons[version]:  # the first version to have a scenario decides
-                chosen.setdefault((scenario, version.fingerprint(scenario)), (version, play))
-        self._plays |= {key: play for key, (_, play) in chosen.items()}
-        apart = [(version, key[0]) for key, (version, play) in chosen.items() if play.digest != plays[0].digest]
-        for version, scenario in self._unexercised(first, apart):
-            self.set_play(version, scenario, plays[0])
-
-    def _unexercised(
-        self, first: GameVersion, pairs: list[tuple[GameVersion, Scenario]]
-    ) -> list[tuple[GameVersion, Scenario]]:
-        """The scenarios that go the same way in `first` and in another version, under the play of either.
-
-        Those two plays differ only by what was learned in other scenarios, which would pass for an effect of the edit.
-        """
-        fights = affordable(_PROBE, self.options.agents)
-        for under_its_own in (True, False):
-            probe, jobs, keys = ResultStore(self.runner, replace(self.options, seed=0)), {}, []
-            for version, scenario in pairs:
-                for each in (first, version):
-                    probe.set_play(each, scenario, self.play_of(version if under_its_own else first, scenario))
-                    keys.append(key := probe._key(each, scenario))
-                    jobs[key] = probe._job(each, scenario, 0, fights)
-            played = dict(zip(jobs, self.runner.run_aside(list(jobs.values()), "trial fights played"), strict=True))
-            pairs = [
-                pair
-                for pair, one, other in zip(pairs, keys[::2], keys[1::2], strict=True)
-                if np.array_equal(played[one].results, played[other].results)
-            ]
-        return pairs
-
-    def _complete_plays(self, wanted: Iterable[tuple[GameVersion, Scenario]]) -> None:
+    def complete_plays(self, wanted: Iterable[tuple[GameVersion, Scenario]]) -> None:
+        """Gives the stored play to those that have been given no other."""
         lacking = defaultdict[GameVersion, dict[Scenario, None]](dict)
         for version, scenario in wanted:
             lacking[version][scenario] = None
@@ -207,7 +149,7 @@ class ResultStore:
     def fill(self, wanted: Iterable[tuple[GameVersion, Scenario, int]], until: float = 1.0) -> None:
         """Plays each scenario up to that many fights. `until` is the share of the study that will then be done."""
         wanted = list(wanted)
-        self._complete_plays((version, scenario) for version, scenario, _ in wanted)
+        self.complete_plays((version, scenario) for version, scenario, _ in wanted)
         most: dict[_Key, tuple[GameVersion, Scenario, int]] = {}
         for version, scenario, fights in wanted:
             key = self._key(version, scenario)

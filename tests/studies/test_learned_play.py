@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import shlex
+from base64 import b64decode, b64encode
 from html import unescape
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +16,7 @@ from every_study import forget_play, whole
 from helpers import figure, starter
 
 import sim
+from sim.agents.learning.play import Play
 from sim.cli.main import main
 from sim.execution.runner import Runner
 from sim.laboratory.readings import Pin, PinMeter
@@ -150,6 +152,77 @@ def test_each_scenario_adapts_from_its_own_play(game, monkeypatch):
     monkeypatch.setattr(learner.Gains, "above", lambda *_: {})
     result = sim.compare(game, set={"characters.foe.health": 50}, **FEW)
     assert [win_change(result, name)["before"] for name in ("duel", "dream")] == [figure(one, "win") for one in plays]
+
+
+def test_a_large_fight_in_a_range_has_the_figure_that_it_has_alone(game, never_settling):
+    sim.fight(game, "duel", **FEW)
+    alone = sim.fight(game, "hero:3", "foe:3", distance=4, **FEW)
+    forget_play()
+    sim.fight(game, "duel", **FEW)
+    points = sim.sweep(game, "hero:3", "foe:2..4", distance=4, **FEW).rows("points")
+    assert 0 < points[1]["rate"] == figure(alone, "win") < 1
+    assert sim.fight(game, "hero:3", "foe:3", distance=4, **FEW).meta["play"] == alone.meta["play"]
+
+
+def test_from_nothing_large_fights_practise_together_and_then_alone(game, practised):
+    sim.sweep(game, "hero", "foe:1..3", **FEW)
+    one, two, three = "hero@1 v foe@1", "hero@1 v foe@1:2", "hero@1 v foe@1:3"
+    assert list(dict.fromkeys(map(tuple, practised))) == [(one, two, three), (two,), (three,)]
+
+
+BRAWLS = """
+[encounters.brawl]
+party = ["hero:2"]
+foes = ["foe:2"]
+distance = 4
+
+[encounters.rout]
+party = ["hero:4"]
+foes = ["foe"]
+"""
+
+
+def test_a_large_fight_that_an_edit_moves_far_changes_in_the_suite_as_it_does_alone(game, never_settling, practised):
+    Path("brawls.toml").write_text(GAME + BRAWLS)
+    in_the_suite = win_change(sim.compare("brawls.toml", set=FRAIL, **FEW), "brawl")
+    practised.clear()
+    alone = win_change(sim.compare("brawls.toml", "brawl", set=FRAIL, **FEW), "brawl")
+    assert practised == []
+    assert (in_the_suite["before"], in_the_suite["after"]) == (alone["before"], alone["after"])
+    assert alone["delta"] < -0.1
+
+
+@pytest.mark.slow
+def test_a_ruling_that_matters_in_a_large_fight_has_the_shift_that_compare_gives(game, never_settling):
+    frail = (
+        'assumptions.frail = { ruling = "No.", reason = "No.", path = "characters.foe.health", alternatives = [20] }'
+    )
+    Path("brawls.toml").write_text(GAME.replace("constants.edge", f"{frail}\nconstants.edge", 1) + BRAWLS)
+    row = next(
+        row for row in sim.rulings("brawls.toml", "brawl", **FEW).rows("rulings") if row["assumption"] == "frail"
+    )
+    change = win_change(sim.compare("brawls.toml", "brawl", set={"characters.foe.health": 20}, **FEW), "brawl")
+    assert (row["verdict"], row["delta"]) == ("matters", pytest.approx(change["delta"]))
+
+
+def test_an_edit_gets_as_much_practice_whether_its_scenarios_were_learned_together_or_apart(game, monkeypatch):
+    practise, amounts = Learner.practise, []
+
+    def counted(self, play, lessons, schedule, decisions, number):
+        amounts[-1] += decisions
+        return practise(self, play, lessons, schedule, decisions, number)
+
+    for one_by_one in ((), ("duel", "dream")):
+        forget_play()
+        for name in one_by_one:
+            sim.fight(game, name, **FEW)
+        sim.baseline(game, out=f"{len(one_by_one)}.json", **FEW)
+        with monkeypatch.context() as patch:
+            patch.setattr(learner.Gains, "above", lambda *_: {})
+            patch.setattr(Learner, "practise", counted)
+            amounts.append(0)
+            sim.compare(game, set={"characters.foe.health": 50}, **FEW)
+    assert 0 < amounts[0] == pytest.approx(amounts[1], rel=0.01)
 
 
 def test_a_priority_list_can_be_compared_with_learned_play(game):
@@ -307,13 +380,17 @@ def test_check_adapts_the_baselines_play_only_where_an_edit_reaches(game, practi
     assert {name for names in practised for name in names} == {"dream"}
 
 
-@pytest.mark.parametrize("weights", ["absent", "damaged"])
+@pytest.mark.parametrize("weights", ["absent", "damaged", "of one policy"])
 def test_a_baseline_without_play_opens_and_says_so(weights, game, practised):
     sim.baseline(game, **FEW)
     content = json.loads(Path("baseline.json").read_text())
     kept = content.pop("play")
     if weights == "damaged":
         content["play"] = {name: each | {"weights": each["weights"][:99]} for name, each in kept.items()}
+    if weights == "of one policy":
+        (whole_play,) = kept.values()
+        one = Play.from_bytes(b64decode(whole_play["weights"])).apart()[0]
+        content["play"] = {one.digest: whole_play | {"weights": b64encode(one.to_bytes()).decode()}}
     Path("baseline.json").write_text(json.dumps(content))
     forget_play()
     practised.clear()

@@ -54,6 +54,16 @@ def _mean_and_error(count: float, total: float, squares: float) -> tuple[float, 
     return total / count, math.sqrt(max(0.0, squares - total * total / count)) / count
 
 
+def _weight(lessons: Sequence[Lesson]) -> float:
+    """A larger fight needs more decisions, but each of them costs more too."""
+    return max(1.0, sum(float(weight_of(setup) ** 0.4) for lesson in lessons for setup in lesson.setups))
+
+
+def share_among(some: Sequence[Lesson], every: Sequence[Lesson]) -> float:
+    """The share of their usual practice that `some` lessons would get, if they adapted together with all the rest."""
+    return float((_weight(some) / _weight(every)) ** (1 - _ADAPTING_POWER))
+
+
 @dataclass(frozen=True)
 class Course:
     """Some rounds of practice from one play. Another version of the game can be given the same ones."""
@@ -70,26 +80,42 @@ class Learner:
         self.runner, self.log, self.seed = runner, log, seed
 
     def stored_plays(self, game: Game, lessons: Sequence[Lesson]) -> list[Play | None]:
-        """The play for each lesson, or None if it needs none. Those that are not stored are learned together."""
+        """The play for each lesson, or None if it needs none. Those that are not stored are learned now."""
         wanted = list({lesson.fingerprint: lesson for lesson in lessons if lesson.setups}.values())
         if not wanted:
             return [None] * len(lessons)
         store = PlayStore(game)
-        if missing := [lesson for lesson in wanted if store.learned(lesson.fingerprint) is None]:
-            course = self.learn(store.nearest({each.name for each in missing}, blocks_of(missing)), missing)
-            names = {lesson.fingerprint: lesson.name for lesson in missing}
-            store.add(course.play, names, course.unsettled)
+        missing = [lesson for lesson in wanted if store.learned(lesson.fingerprint) is None]
+        for course, own in self._courses(store, missing):
+            store.add(course.play, {lesson.fingerprint: lesson.name for lesson in own}, course.unsettled)
         found = [store.learned(lesson.fingerprint) if lesson.setups else None for lesson in lessons]
         return [
             self._logged(learned, [lesson]) if learned else None for learned, lesson in zip(found, lessons, strict=True)
         ]
+
+    def _courses(self, store: PlayStore, lessons: Sequence[Lesson]) -> list[tuple[Course, list[Lesson]]]:
+        """Duels are learned together. A larger fight practises alone, just as it would in `sim fight`.
+
+        Among others its gain can go unseen, and that can be 20 points. Nothing is stored until all are learned, so
+        that a run which is stopped goes on from the same plays.
+        """
+        large = [each for each in lessons if each.is_large] if len(lessons) > 1 else []
+        starts = {each.fingerprint: store.nearest_to([each]) for each in large}
+        # Those with no play to start from first share the long practice from nothing.
+        together, courses = [each for each in lessons if not starts.get(each.fingerprint)], []
+        if together:
+            shared = self.learn(store.nearest_to(together), together)
+            duels = [each for each in together if each.fingerprint not in starts]
+            courses += [(shared, duels)] if duels else []
+            starts = {fingerprint: start or shared.play for fingerprint, start in starts.items()}
+        return courses + [(self.learn(starts[each.fingerprint], [each]), [each]) for each in large]
 
     def plays_at_hand(self, game: Game, lessons: Sequence[Lesson]) -> list[Play | None]:
         """As `stored_plays`, but a lesson that is not stored gets the play that its learning would start from."""
         store = PlayStore(game)
         found = {each.fingerprint: store.learned(each.fingerprint) for each in lessons if each.setups}
         missing = [each for each in lessons if each.setups and not found[each.fingerprint]]
-        nearest = store.nearest({each.name for each in missing}, blocks_of(missing)) if missing else None
+        nearest = store.nearest_to(missing) if missing else None
         plays = {fingerprint: learned.play if learned else nearest for fingerprint, learned in found.items()}
         return [plays.get(each.fingerprint) for each in lessons]
 
@@ -159,8 +185,7 @@ class Learner:
 
     def learn(self, start: Play | None, lessons: Sequence[Lesson], share: float = 1.0, keep: bool = False) -> Course:
         """Practises in rounds, each as long as all before it, until a round gains little."""
-        # A larger fight needs more decisions, but each of them costs more too.
-        weight = sum(weight_of(setup) ** 0.4 for lesson in lessons for setup in lesson.setups)
+        weight = _weight(lessons)
         # In a fixed line-up, having a skill only tells fighters apart, and near copies would drift apart by it.
         adapting, refining = (
             replace(each, keeps_known_skills=bool(start) and not keep) for each in (ADAPTING, REFINING)

@@ -18,6 +18,7 @@ class Lesson:
     name: str  # which stays the same when the game is edited
     fingerprint: str  # which changes with anything that bears on the fights
     setups: tuple[FightSetup, ...]  # none, if every fighter follows a priority list or plays at random
+    is_large: bool = False  # whether a fight starts with more than two fighters
 
     @classmethod
     def of(cls, name: str, fingerprint: str, lineups: Sequence[Lineup], setups: Sequence[FightSetup]) -> "Lesson":
@@ -28,7 +29,8 @@ class Lesson:
         ]
         scripted = [[agent == "scripted" for agent in each] for each in agents]
         learned = (setup for setup, each in zip(setups, agents, strict=True) if {*each} - {"scripted", "random"})
-        return cls(name, digest_of(fingerprint, scripted), tuple(learned))
+        is_large = any(sum(not each.summoned for each in lineup.entrants) > 2 for lineup in lineups)
+        return cls(name, digest_of(fingerprint, scripted), tuple(learned), is_large)
 
     @classmethod
     def of_fight(cls, lineup: Lineup, fingerprint: str, setup: FightSetup) -> "Lesson":

@@ -8,7 +8,7 @@ A file that is damaged, or is from another version of the agent, is passed over,
 import os
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,7 +24,7 @@ from sim.common.files import STARTER_PLAY, real_path, write_whole
 from sim.common.wording import printable
 from sim.errors import InputError
 from sim.game.game import Game
-from sim.simulation.learning.lessons import digest_of
+from sim.simulation.learning.lessons import Lesson, blocks_of, digest_of
 from sim.simulation.option_values import practice_factor
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
@@ -141,6 +141,9 @@ class PlayStore:
             if (play := self.named(index.play)) and _is_a_good_start(play, blocks):
                 return play
         return None
+
+    def nearest_to(self, lessons: Sequence[Lesson]) -> Play | None:
+        return self.nearest({each.name for each in lessons}, blocks_of(lessons))
 
     def add(self, play: Play, lessons: dict[str, str], unsettled: dict[str, float]) -> None:
         index = Index(

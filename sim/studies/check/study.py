@@ -18,6 +18,7 @@ from sim.game.versions.baselines import Baseline, default_baseline_file, read_ba
 from sim.game.versions.differences import differences
 from sim.game.versions.renames import follow_renames
 from sim.result import Result, Row
+from sim.simulation.adapting import adapt
 from sim.simulation.option_values import SEED
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import USUAL_AGENTS, RunOptions
@@ -82,7 +83,7 @@ def check(
         comparison = Comparison(ResultStore(runner, options), old, new)
         as_stored = GameVersion(before) if renames else old
         drift, unplayed = _drift(comparison.store, as_stored, stored) if stored else ([], [])
-        comparison.store.adapt(old, [new], scenarios)
+        adapt(comparison.store, old, [new], scenarios)
         looks = looks_for(limit, options.agents) if fights is None else [options.fights]
         checker = Checker(comparison, scenarios, goals, limit, looks)
         checker.run()

@@ -22,6 +22,7 @@ from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.game.versions.differences import differences, other_version
 from sim.game.versions.renames import follow_renames
 from sim.result import Column, Result, Row, Table
+from sim.simulation.adapting import adapt
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions, affordable
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -97,7 +98,7 @@ def compare(
 
     with options.runner("compare", before, after, scenarios) as runner:
         comparison = Comparison(ResultStore(runner, options, _block_size(options)), old, new)
-        comparison.store.adapt(old, [new], scenarios)
+        adapt(comparison.store, old, [new], scenarios)
         _play(comparison, scenarios, options)
     tables = changes.judged_tables(comparison, scenarios, limit) | {"edits": changes.edits(renames, edits)}
     source = _words_for(before, after, against)

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from sim.output.drawing import MUTED, label, new_figure, styled
 from sim.result import Result
 from sim.studies.common.comparison.charts import verdict_dots
-from sim.studies.rulings.study import MATTERS
+from sim.studies.rulings.verdicts import MATTERS
 
 _MOST_ROWS = 24
 

@@ -15,6 +15,7 @@ from sim.game.game import Game
 from sim.game.lineups import Names
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.result import Column, Result, Row, Table
+from sim.simulation.adapting import adapt
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion, Scenario
@@ -130,10 +131,10 @@ def _learn(
     for own, *_ in groups.values():
         now = RangedVersion(game, own.numbers) if isinstance(own, RangedVersion) else GameVersion(game)
         firsts.append(now if all(map(now.can_play, scenarios)) else own)
-    if ranges:  # learning them together is quicker
+    if ranges:  # duels are quicker to learn together
         store.learner.stored_plays(game, [first.lesson(scenarios[0], store.options.agents) for first in firsts])
     for first, group in zip(firsts, groups.values(), strict=True):
-        store.adapt(first, group, scenarios)
+        adapt(store, first, group, scenarios)
 
 
 def _play(store: ResultStore, versions: list[GameVersion], scenarios: list[Scenario]) -> None:

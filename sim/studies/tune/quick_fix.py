@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.game.editing.parameters import Parameter
 from sim.game.loading.overrides import split_path
+from sim.simulation.adapting import adapt
 from sim.simulation.option_values import derived_seed
 from sim.stats.policies import Estimate
 from sim.studies.common.comparison.goal_meter import GoalMeter
@@ -49,7 +50,7 @@ def quick_fix(meter: GoalMeter, goal: Goal, fights: int, until: float, entries: 
     trials.play([each for each in further if (each > trials.start) == (first > trials.start)], SCAN, done)
     version = trials.versions[best := moved(trials.start, axis, trials.best()[axis])]
 
-    store.adapt(now, [version], goal.scenarios)
+    adapt(store, now, [version], goal.scenarios)
     store.seed = derived_seed(store.options.seed, "confirm") % 10**9
     meter.fill(((each, goal, fights) for each in (now, version)), until)
     before, after = (meter.estimate(each, goal, fights) for each in (now, version))

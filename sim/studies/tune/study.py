@@ -17,6 +17,7 @@ from sim.game.lineups import Names, names_among
 from sim.game.loading.loader import GameLike, Location, Patches, load
 from sim.output.formats import check_ending
 from sim.result import Result, Row
+from sim.simulation.adapting import adapt
 from sim.simulation.option_values import derived_seed
 from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
@@ -159,7 +160,7 @@ def _search(meter: GoalMeter, parameters: list[Parameter], goals: list[Goal], ai
 
     def adapted_to(version: GameVersion) -> dict[Scenario, Play]:
         store.use_stored_play(now, scenarios)
-        store.adapt(now, [version], scenarios)
+        adapt(store, now, [version], scenarios)
         return {scenario: play for scenario in scenarios if (play := store.play_of(version, scenario))}
 
     def names(plays: dict[Scenario, Play]) -> list[str]:

@@ -4,6 +4,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 
 from sim.agents.learning.play import Play, UnreadablePlay
+from sim.game import limits
 from sim.game.versions.baselines import Baseline, KeptPlay
 from sim.simulation.learning.lessons import blocks_of
 from sim.simulation.learning.stored_play import shipped_play
@@ -41,6 +42,7 @@ def use_kept_play(store: ResultStore, version: GameVersion, scenarios: Sequence[
 
 def _read(kept: KeptPlay) -> Play | None:
     try:
-        return shipped_play() if kept.weights is None else Play.from_bytes(b64decode(kept.weights))
+        play = shipped_play() if kept.weights is None else Play.from_bytes(b64decode(kept.weights))
     except (UnreadablePlay, ValueError):
         return None
+    return play if play and len(play.weights) == limits.POLICIES else None  # intervals need all the policies
