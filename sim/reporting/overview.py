@@ -17,14 +17,12 @@ from sim.simulation.result_store import ResultStore
 from sim.simulation.run_options import RunOptions
 from sim.simulation.scenarios import GameVersion
 from sim.studies.common.comparison.goal_meter import GoalMeter
-from sim.studies.common.comparison.targets import Goal
 from sim.studies.common.metadata import command_line
 from sim.studies.tune.quick_fix import Fix, quick_fix
 from sim.studies.tune.trials import SCAN
 
 MOST_PROBLEMS = 5
 _TO_CONFIRM, _NEAR = 3_000, 0.03  # fights; and how near a fix should come to the shift that is wanted
-_NO_FIX = "No small change to one value was found to help. 'sim tune' can change several at once."
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Overview:
                     meter, goal, min(_TO_CONFIRM, options.fights), (number + 1) / len(chosen), problem.entries
                 )
                 row = {"problem": problem.headline, "size": problem.size, "link": link_to(page, problem.row)}
-                rows.append(row | _in_words(game, goal, fix))
+                rows.append(row | _in_words(game, problem, fix))
         columns = Column("problem", "Problem"), Column("size", "Its size"), Column("effect", "A fix to try")
         return Table(
             "Most worth fixing",
@@ -86,14 +84,22 @@ def _with_its_goal(meter: GoalMeter, problem: Problem) -> Problem:
     if now.low > 0.5 + _NEAR:
         return problem
     size = f"{problem.size} Its build is not clearly too strong in duels, so it may need something in return."
-    return replace(problem, size=size, excess=problem.excess - 1)
+    build = problem.goal.scenario.name
+    advice = (
+        f"Weakening it alone would leave {build} behind. Weaken it, then even the build out: 'sim tune {build}'."
+    )
+    return replace(problem, size=size, excess=problem.excess - 1, advice=advice)
 
 
-def _in_words(game: Game, goal: Goal, fix: Fix | None) -> Row:
-    if fix is None:
-        return {"effect": _NO_FIX, "path": None, "value": None, "command": None}
-    change = f"Change {fix.path} from {as_toml(fix.old)} to {as_toml(fix.new)}."
+def _in_words(game: Game, problem: Problem, fix: Fix | None) -> Row:
+    goal, no_change = problem.goal, {"path": None, "value": None, "command": None}
     figure = f"{goal.scenario.name}'s {goal.words}" if goal.build else f"the {goal.words}"
+    if fix is None or (problem.shift and goal.allows(fix.before.value)):
+        return {"effect": problem.advice} | no_change
+    if goal.allows(fix.before.value):
+        trial = f"In a fresh trial with no change, {figure} was {goal.shown(*fix.before.figure)}"
+        return {"effect": f"Change nothing yet. {trial}, so luck or too little practice may be the cause."} | no_change
+    change = f"Change {fix.path} from {as_toml(fix.old)} to {as_toml(fix.new)}."
     effect = (
         f"In a fresh trial, that takes {figure} from {goal.rough(fix.before.value)} to {goal.shown(*fix.after.figure)}"
     )

@@ -4,6 +4,7 @@ import re
 from itertools import combinations
 
 import nbformat
+import numpy as np
 import pytest
 from generated_games import ENCOUNTER, seeded_case
 from helpers import CASES, case_game, starter
@@ -17,7 +18,10 @@ from sim.reporting.rendering import Rendering
 from sim.reporting.sections.problems import of_duels, of_skills
 from sim.result import Result, Table
 from sim.simulation.run_options import RunOptions
+from sim.stats.policies import ByPolicy, rate_of
+from sim.studies.common.comparison.goal_meter import GoalMeter
 from sim.studies.replay.player import playbacks_of
+from sim.studies.tune import quick_fix
 
 pytestmark = pytest.mark.slow
 
@@ -142,6 +146,21 @@ def test_a_strong_skill_of_an_even_build_comes_last_and_its_fix_leaves_the_build
     first, last = Overview(notebooks_for(None)[:1], pages).problems(game, RunOptions.read(1_000)).rows
     assert first["problem"].endswith("one-sided at level 1") and "something in return" in last["size"]
     assert all(float(after) > 40 for after in re.findall(r"% to ([\d.]+)% \(", last["effect"]))
+
+
+def test_no_change_is_advised_for_a_problem_that_a_fresh_trial_does_not_show(monkeypatch):
+    game, pages = starter(), [Rendering()]
+    duel = {"level": 1, "party": "knight", "foes": "archer", "rate": 0.9, "low": 0.85, "high": 0.95}
+    pages[0].problems += of_duels(game, Result({}, {"standings": Table.of("", []), "matchups": Table.of("", [duel])}))
+
+    def both_play_evenly(store, now, others, scenarios):
+        even = rate_of(ByPolicy.of(np.arange(800) % 2, 8))
+        monkeypatch.setattr(GoalMeter, "estimate", lambda *_: even)
+
+    monkeypatch.setattr(quick_fix, "adapt", both_play_evenly)
+    (row,) = Overview(notebooks_for(None)[:1], pages).problems(game, RunOptions.read(1_000)).rows
+    assert row["effect"].startswith("Change nothing yet. In a fresh trial with no change, the win rate was 50.0%")
+    assert row["path"] is None
 
 
 def test_a_long_table_is_filtered_and_copied(visit, tmp_path):

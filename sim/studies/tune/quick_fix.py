@@ -32,6 +32,7 @@ class Fix:
 def quick_fix(meter: GoalMeter, goal: Goal, fights: int, until: float, entries: Collection[str] = ()) -> Fix | None:
     """None if no value helps. With `entries`, only the values of the entries with those ids are tried.
 
+    Practice alone can meet the goal. The fix's `before` then shows that.
     `until` is the share of the study that is done afterwards.
     """
     store, now, done = meter.store, meter.first, (meter.store.runner.done + until) / 2
@@ -54,7 +55,7 @@ def quick_fix(meter: GoalMeter, goal: Goal, fights: int, until: float, entries: 
     store.seed = derived_seed(store.options.seed, "confirm") % 10**9
     meter.fill(((each, goal, fights) for each in (now, version)), until)
     before, after = (meter.estimate(each, goal, fights) for each in (now, version))
-    if _miss(goal, after.value) >= _miss(goal, before.value):
+    if _miss(goal, after.value) >= _miss(goal, before.value) > 0:
         return None
     return Fix(values[axis].path, values[axis].current, values[axis].settings[best[axis]], before, after)
 
