@@ -23,6 +23,7 @@ from sim.studies.tune.trials import SCAN
 
 MOST_PROBLEMS = 5
 _TO_CONFIRM, _NEAR = 3_000, 0.03  # fights; and how near a fix should come to the shift that is wanted
+_NO_FIX = "No small change to one value was found to help. 'sim tune' can change several at once."
 
 
 @dataclass(frozen=True)
@@ -80,22 +81,22 @@ def _with_its_goal(meter: GoalMeter, problem: Problem) -> Problem:
     meter.fill([(meter.first, problem.goal, 2 * SCAN)], meter.store.runner.done)
     now = meter.estimate(meter.first, problem.goal, 2 * SCAN)
     wanted = max(0.5 - _NEAR, now.value + problem.shift)
-    problem = replace(problem, goal=replace(problem.goal, least=wanted - _NEAR, most=wanted + _NEAR))
+    least = wanted - _NEAR if now.value > wanted else 0.0  # so that no fix strengthens the skill
+    problem = replace(problem, goal=replace(problem.goal, least=least, most=wanted + _NEAR))
     if now.low > 0.5 + _NEAR:
         return problem
     size = f"{problem.size} Its build is not clearly too strong in duels, so it may need something in return."
-    build = problem.goal.scenario.name
-    advice = (
-        f"Weakening it alone would leave {build} behind. Weaken it, then even the build out: 'sim tune {build}'."
-    )
-    return replace(problem, size=size, excess=problem.excess - 1, advice=advice)
+    return replace(problem, size=size, excess=problem.excess - 1, needs_a_return=True)
 
 
 def _in_words(game: Game, problem: Problem, fix: Fix | None) -> Row:
     goal, no_change = problem.goal, {"path": None, "value": None, "command": None}
     figure = f"{goal.scenario.name}'s {goal.words}" if goal.build else f"the {goal.words}"
-    if fix is None or (problem.shift and goal.allows(fix.before.value)):
-        return {"effect": problem.advice} | no_change
+    if problem.needs_a_return and (fix is None or goal.allows(fix.before.value)):
+        advice = f"Weaken it, then even the build out with 'sim tune {goal.scenario.name}'."
+        return {"effect": f"Weakening it alone would leave {goal.build} behind. {advice}"} | no_change
+    if fix is None:
+        return {"effect": _NO_FIX} | no_change
     if goal.allows(fix.before.value):
         trial = f"In a fresh trial with no change, {figure} was {goal.shown(*fix.before.figure)}"
         return {"effect": f"Change nothing yet. {trial}, so luck or too little practice may be the cause."} | no_change

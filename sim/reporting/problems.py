@@ -27,8 +27,7 @@ class Problem:
     is_a_target: bool = False  # the designer's own, which comes before all others
     entries: tuple[str, ...] = ()  # the ids of the only entries that a fix may change, if it is limited
     shift: float = 0.0  # if it is not 0, a fix should move the goal's figure by this much instead
-    # What to say if there is no fix to offer
-    advice: str = "No small change to one value was found to help. 'sim tune' can change several at once."
+    needs_a_return: bool = False  # the skill's build is not too strong, so a fix alone would leave it behind
 
 
 def link_to(page: str, row: Iterable[object]) -> str:

@@ -1,6 +1,7 @@
 """Has the fighters practise an edit, in such a way that the versions of a game can still be compared."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,10 +9,12 @@ import numpy as np
 from sim.agents.learning.play import Play
 from sim.simulation.learning.learner import share_among
 from sim.simulation.result_store import ResultStore
+from sim.simulation.run_options import are_slow
 from sim.simulation.scenarios import GameVersion, Scenario
 
 _FOR_ANY_CHANGE = 64  # fights. If none of so many goes differently, an edit has a part in under one fight in twenty.
 _FOR_A_SHIFT, _LARGE_SHIFT = 256, 0.08  # fights; and a change in the party's score
+_LEAST_PART = 0.2  # of the usual practice. With less, a play of one scenario could show no gain.
 
 _Pair = tuple[GameVersion, Scenario]
 
@@ -25,9 +28,9 @@ def adapt(
 ) -> None:
     """Makes versions comparable: they all start from the play of `first`, and learn equally long on the same luck.
 
-    Only scenarios in which they differ are learned again. They share their practice, except for a large fight that an
-    edit moves far, which practises as it would if it were compared alone. A `share` under 1 asks for a rougher look:
-    the first round of practice is that much shorter, and no fight practises alone.
+    Only scenarios in which they differ are learned again. They share their practice, except for one that an edit moves
+    far, and that is large or has a play of its own. That practises as it would if it were compared alone. A `share`
+    under 1 asks for a rougher look: the first round of practice is that much shorter, and no fight practises alone.
     """
     reached = [
         each for each in scenarios if any(other.fingerprint(each) != first.fingerprint(each) for other in others)
@@ -35,23 +38,26 @@ def adapt(
     store.complete_plays((first, scenario) for scenario in reached)
     starts = {scenario: play for scenario in reached if (play := store.play_of(first, scenario))}
     lessons = {scenario: first.lesson(scenario, store.options.agents) for scenario in starts}
-    large = {each: starts[each] for each in starts if lessons[each].is_large and len(starts) > 1 and share >= 1}
-    for scenario in _moved_far(store, first, others, large):
+    users = Counter(play.digest for play in starts.values())
+    may_go_alone = {each: play for each, play in starts.items() if lessons[each].is_large or users[play.digest] == 1}
+    for scenario in _moved_far(store, first, others, may_go_alone) if len(starts) > 1 and share >= 1 else ():
         _adapt_from(store, starts.pop(scenario), first, others, [scenario], share)
     groups: dict[str, list[Scenario]] = {}
     for scenario, play in starts.items():
         groups.setdefault(play.digest, []).append(scenario)
     for own in groups.values():
         part = share_among([lessons[each] for each in own], [lessons[each] for each in starts])
-        _adapt_from(store, starts[own[0]], first, others, own, share * part)
+        _adapt_from(store, starts[own[0]], first, others, own, share * max(part, _LEAST_PART))
 
 
 def _moved_far(
     store: ResultStore, first: GameVersion, others: Sequence[GameVersion], plays: dict[Scenario, Play]
 ) -> list[Scenario]:
-    """The scenarios that an edit moves far before any practice. Much of that can be habits that no longer suit."""
+    """The scenarios that an edit moves far before any practice. Much of that can be tactics that the edit spoils."""
     pairs = [(other, each) for each in plays for other in others if other.fingerprint(each) != first.fingerprint(each)]
-    played = store.trials(first, [(other, each, plays[each]) for other, each in pairs], _FOR_A_SHIFT)
+    # The search agent is too slow for so many fights, and it is the tactical agent's play that practises.
+    party, foes = ("tactical" if are_slow([agent]) else agent for agent in store.options.agents)
+    played = store.trials(first, [(other, each, plays[each]) for other, each in pairs], _FOR_A_SHIFT, (party, foes))
     shifts = (after.scores.mean(dtype=float) - before.scores.mean(dtype=float) for before, after in played)
     return list(dict.fromkeys(each for (_, each), by in zip(pairs, shifts, strict=True) if abs(by) >= _LARGE_SHIFT))
 
@@ -97,6 +103,6 @@ def _unexercised(store: ResultStore, first: GameVersion, pairs: list[_Pair]) -> 
     """
     for under_its_own in (True, False):
         wanted = [(other, each, store.play_of(other if under_its_own else first, each)) for other, each in pairs]
-        played = zip(pairs, store.trials(first, wanted, _FOR_ANY_CHANGE), strict=True)
+        played = zip(pairs, store.trials(first, wanted, _FOR_ANY_CHANGE, store.options.agents), strict=True)
         pairs = [pair for pair, (before, after) in played if np.array_equal(before.results, after.results)]
     return pairs

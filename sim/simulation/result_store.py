@@ -124,15 +124,19 @@ class ResultStore:
         return bool(version.lesson(scenario, self.options.agents).setups)
 
     def trials(
-        self, first: GameVersion, wanted: Sequence[tuple[GameVersion, Scenario, Play | None]], fights: int
+        self,
+        first: GameVersion,
+        wanted: Sequence[tuple[GameVersion, Scenario, Play | None]],
+        fights: int,
+        agents: tuple[str, str],
     ) -> list[tuple[FightResults, FightResults]]:
         """A few fights of each scenario under that play, in `first` and in the other version. They are not kept."""
-        aside, jobs, keys = ResultStore(self.runner, replace(self.options, seed=0)), {}, []
+        aside, jobs, keys = ResultStore(self.runner, replace(self.options, seed=0, agents=agents)), {}, []
         for version, scenario, play in wanted:
             for each in (first, version):
                 aside.set_play(each, scenario, play if self.needs_play(each, scenario) else None)
                 keys.append(key := aside._key(each, scenario))
-                jobs[key] = aside._job(each, scenario, 0, affordable(fights, self.options.agents))
+                jobs[key] = aside._job(each, scenario, 0, affordable(fights, agents))
         played = dict(zip(jobs, self.runner.run_aside(list(jobs.values()), "trial fights played"), strict=True))
         return [(played[one], played[other]) for one, other in zip(keys[::2], keys[1::2], strict=True)]
 

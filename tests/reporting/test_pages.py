@@ -148,6 +148,15 @@ def test_a_strong_skill_of_an_even_build_comes_last_and_its_fix_leaves_the_build
     assert all(float(after) > 40 for after in re.findall(r"% to ([\d.]+)% \(", last["effect"]))
 
 
+def test_the_fix_for_a_strong_skill_of_a_weak_build_does_not_strengthen_it():
+    game, pages = sim.load(None, {"characters.berserker.health": 40}), [Rendering()]
+    row = {"skill": "bloodthirst", "character": "berserker", "verdict": "overpowered", "levels": [10], "lead": 0.3}
+    row |= {"runner_up_lead": None, "lead_low": 0.25, "lead_high": 0.35}
+    pages[0].problems += of_skills(game, Result({}, {"values": Table.of("", [row])}))
+    (row,) = Overview(notebooks_for(None)[:1], pages).problems(game, RunOptions.read(1_000)).rows
+    assert row["path"] is None and "would leave berserker behind" in row["effect"]
+
+
 def test_no_change_is_advised_for_a_problem_that_a_fresh_trial_does_not_show(monkeypatch):
     game, pages = starter(), [Rendering()]
     duel = {"level": 1, "party": "knight", "foes": "archer", "rate": 0.9, "low": 0.85, "high": 0.95}
@@ -159,7 +168,7 @@ def test_no_change_is_advised_for_a_problem_that_a_fresh_trial_does_not_show(mon
 
     monkeypatch.setattr(quick_fix, "adapt", both_play_evenly)
     (row,) = Overview(notebooks_for(None)[:1], pages).problems(game, RunOptions.read(1_000)).rows
-    assert row["effect"].startswith("Change nothing yet. In a fresh trial with no change, the win rate was 50.0%")
+    assert row["effect"].startswith("Change nothing yet. In a fresh trial with no change, the score was 50.0%")
     assert row["path"] is None
 
 

@@ -25,6 +25,7 @@ from sim.simulation.learning.learner import Learner
 from sim.simulation.learning.stored_play import MADE_UP, play_folder, shipped_play
 from sim.simulation.run_options import USUAL_AGENTS, PlayLog
 from sim.simulation.scenarios import GameVersion, Scenario
+from sim.studies.rulings import playing
 from sim.studies.tune.search import Tuner
 
 # The hero can only attack or stab, three times a turn. A stab does less damage, so it is never worth using.
@@ -192,12 +193,29 @@ def test_a_large_fight_that_an_edit_moves_far_changes_in_the_suite_as_it_does_al
     assert alone["delta"] < -0.1
 
 
-@pytest.mark.slow
-def test_a_ruling_that_matters_in_a_large_fight_has_the_shift_that_compare_gives(game, never_settling):
+@pytest.fixture
+def frail_foes():
     frail = (
         'assumptions.frail = { ruling = "No.", reason = "No.", path = "characters.foe.health", alternatives = [20] }'
     )
     Path("brawls.toml").write_text(GAME.replace("constants.edge", f"{frail}\nconstants.edge", 1) + BRAWLS)
+
+
+@pytest.mark.slow
+def test_a_ruling_that_fails_only_when_it_is_confirmed_is_untested(frail_foes, monkeypatch):
+    def failing(store, usual, others, scenarios, share=1):
+        if share == 1 and "characters.foe.health" in others[0].game.overrides:
+            raise sim.InputError("a formula divides by zero")
+
+    monkeypatch.setattr(playing, "adapt", failing)
+    result = sim.rulings("brawls.toml", "brawl", **FEW)
+    whys = {row["assumption"]: row["why"] for row in result.rows("untested")}
+    assert whys["frail"] == "20 cannot be played: a formula divides by zero"
+    assert result.rows("rulings")
+
+
+@pytest.mark.slow
+def test_a_ruling_that_matters_in_a_large_fight_has_the_shift_that_compare_gives(frail_foes, never_settling):
     row = next(
         row for row in sim.rulings("brawls.toml", "brawl", **FEW).rows("rulings") if row["assumption"] == "frail"
     )
@@ -221,7 +239,7 @@ def test_an_edit_gets_as_much_practice_whether_its_scenarios_were_learned_togeth
             patch.setattr(learner.Gains, "above", lambda *_: {})
             patch.setattr(Learner, "practise", counted)
             amounts.append(0)
-            sim.compare(game, set={"characters.foe.health": 50}, **FEW)
+            sim.compare(game, set={"characters.foe.health": 59}, **FEW)
     assert 0 < amounts[0] == pytest.approx(amounts[1], rel=0.01)
 
 

@@ -55,7 +55,7 @@ def of_duels(game: Game, matrix: Result) -> Iterator[Problem]:
     for row in (row for row in matrix.rows("matchups") if row["low"] > ONE_SIDED):
         level, winner, loser = row["level"], row["party"], row["foes"]
         sides = f"{winner}@{level}", f"{loser}@{level}"
-        goal = Goal("", Scenario(" v ".join(sides), *sides), "win_rate", 1 - ONE_SIDED, ONE_SIDED - 0.05)
+        goal = Goal("", Scenario(" v ".join(sides), *sides), SCORE, 1 - ONE_SIDED, ONE_SIDED - 0.05)
         size = f"It scores {rate_in(row)}, which is {points(round(row['rate'] - ONE_SIDED, 2))} over {ONE_SIDED:.0%}."
         headline = f"{winner} against {loser} is one-sided at level {level}"
         yield Problem(

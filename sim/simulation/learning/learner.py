@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sim.agents.learning.play import Play
 from sim.agents.learning.settings import ADAPTING, FROM_NOTHING, REFINING, Schedule
+from sim.common.wording import printable
 from sim.execution.runner import Runner
 from sim.game import limits
 from sim.game.game import Game
@@ -111,7 +112,7 @@ class Learner:
         return courses + [(self.learn(starts[each.fingerprint], [each]), [each]) for each in large]
 
     def plays_at_hand(self, game: Game, lessons: Sequence[Lesson]) -> list[Play | None]:
-        """As `stored_plays`, but a lesson that is not stored gets the play that its learning would start from."""
+        """As `stored_plays`, but a lesson that is not stored gets the nearest play that is, without practice."""
         store = PlayStore(game)
         found = {each.fingerprint: store.learned(each.fingerprint) for each in lessons if each.setups}
         missing = [each for each in lessons if each.setups and not found[each.fingerprint]]
@@ -225,5 +226,7 @@ class Learner:
             PracticeJob(policy, lessons, schedule, decisions, derived_seed(self.seed, "practice", number, place) >> 1)
             for place, policy in enumerate(play.with_blocks(blocks_of(lessons)).apart())
         ]
-        results = self.runner.run_aside(jobs, f"practice decisions made, in round {number + 1} of learning to play")
+        fight = f" {printable(lessons[0].name)}" * (len(lessons) == 1)
+        what = f"practice decisions made, in round {number + 1} of learning to play{fight}"
+        results = self.runner.run_aside(jobs, what)
         return Play.joined([each.policy for each in results]), Gains(np.sum([each.gains for each in results], axis=0))

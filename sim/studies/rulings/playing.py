@@ -14,6 +14,7 @@ from sim.studies.rulings.alternatives import Alternative
 from sim.studies.rulings.verdicts import MATTERS, Changes, Outcomes, judged
 
 _PRACTICE = 0.25  # of what one edit gets, since there are dozens of alternatives
+_FIRST_PASS = 0.7  # of the study's time, before any fight is confirmed
 _FIRST_LOOK = 60  # fights, or a quarter of them if more. With no difference in 60, a shift is within 5 points.
 
 
@@ -34,10 +35,10 @@ def play_alternatives(
             version.packed(scenario, store.options.agents)
         return version
 
-    store.fill(((usual, *pair) for pair in counts.items()), 1 / (len(alternatives) + 1))
+    store.fill(((usual, *pair) for pair in counts.items()), _FIRST_PASS / (len(alternatives) + 1))
     for place, (other, ready) in enumerate(zip(alternatives, store.runner.ahead(prepared, alternatives), strict=True)):
         try:
-            version, until = ready(), (place + 2) / (len(alternatives) + 1)
+            version, until = ready(), _FIRST_PASS * (place + 2) / (len(alternatives) + 1)
             # An adventure is slow, and adds little to what the fights say about a ruling on fights.
             in_fights = any(version.fingerprint(scenario) != known[scenario] for scenario in fights)
             chosen = [one for one in series if not (in_fights and one.scenarios[0][0].kind == "adventure")]
@@ -51,7 +52,8 @@ def play_alternatives(
 def _confirm(store: ResultStore, usual: GameVersion, counts: dict[Scenario, int], outcomes: Outcomes) -> None:
     """Measures again, as `sim compare` would alone, each large fight that a verdict rests on or that is overturned.
 
-    With only a share of the practice, fighters keep habits that no longer suit, which can make a shift far too large.
+    With only a share of the practice, fighters go on with tactics that the alternative spoils. That can make
+    a shift far too large.
     """
     confirmed = set[tuple[int, Series]]()
 
@@ -63,15 +65,19 @@ def _confirm(store: ResultStore, usual: GameVersion, counts: dict[Scenario, int]
                     if usual.lesson(one.scenarios[0][0], store.options.agents).is_large:
                         yield place, changes, one
 
-    while waiting := list(unconfirmed()):  # another fight may take the lead
-        for place, changes, one in waiting:
-            other, scenario = outcomes[place][0], one.scenarios[0][0]
+    while waiting := next(unconfirmed(), None):  # after each, another fight may take the lead
+        place, changes, one = waiting
+        other, scenario = outcomes[place][0], one.scenarios[0][0]
+        confirmed.add((place, one))
+        try:
             version = GameVersion(load(usual.game, {other.path: other.value}))
             store.use_stored_play(usual, [scenario])
             adapt(store, usual, [version], [scenario])
-            store.fill((each, scenario, counts[scenario]) for each in (usual, version))
+            until = store.runner.done + (1 - store.runner.done) / 6
+            store.fill(((each, scenario, counts[scenario]) for each in (usual, version)), until)
             changes[one] = one.change(store, usual, version)
-            confirmed.add((place, one))
+        except InputError as error:  # better play can reach a formula that fails
+            outcomes[place] = other, error
 
 
 def _play(

@@ -22,7 +22,7 @@ from sim.studies.common.levels import planned_levels
 
 MET, MISSED, TOO_NEAR = "met", "missed", "too near to call"
 SCORE, WORTH = "score", "party_worth"
-_BUILD_WORDS = {SCORE: "score", WORTH: "worth to a party"}
+_OWN_WORDS = {SCORE: "score", WORTH: "worth to a party"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Goal:
 
     @property
     def words(self) -> str:
-        return _BUILD_WORDS[self.metric] if self.build else metric_words(self.metric, self.scenario.kind)
+        return _OWN_WORDS.get(self.metric) or metric_words(self.metric, self.scenario.kind)
 
     @property
     def span(self) -> str:
