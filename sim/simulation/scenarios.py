@@ -45,8 +45,8 @@ class GameVersion:
         self.game, self.fingerprints = game, Fingerprints(game)
         self._lineups: dict[Scenario, tuple[Lineup, str]] = {}
         self._plans: dict[Scenario, tuple[list[AdventurePlan], str]] = {}
-        self._adventures: dict[Scenario, list[AdventureSimulator]] = {}
-        self._packed: dict[Scenario, PackedScenario] = {}
+        self._adventures: dict[tuple[object, ...], list[AdventureSimulator]] = {}
+        self._packed: dict[tuple[object, ...], PackedScenario] = {}  # both by scenario and agents
         self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -67,9 +67,9 @@ class GameVersion:
 
     def adventures(self, scenario: Scenario, agents: Sequence[str]) -> list[AdventureSimulator]:
         with self._packing:
-            if scenario not in self._adventures:
-                self._adventures[scenario] = [AdventureSimulator(plan, agents) for plan in self.plans(scenario)]
-            return self._adventures[scenario]
+            if (key := (scenario, *agents)) not in self._adventures:
+                self._adventures[key] = [AdventureSimulator(plan, agents) for plan in self.plans(scenario)]
+            return self._adventures[key]
 
     def fingerprint(self, scenario: Scenario) -> str:
         """A digest of all that the scenario depends on. Raises InputError if this version cannot play it."""
@@ -88,9 +88,9 @@ class GameVersion:
 
     def packed(self, scenario: Scenario, agents: Sequence[str]) -> PackedScenario:
         with self._packing:
-            if scenario not in self._packed:
-                self._packed[scenario] = PackedScenario.pack(self.game, self.lineup(scenario), agents)
-            return self._packed[scenario]
+            if (key := (scenario, *agents)) not in self._packed:
+                self._packed[key] = PackedScenario.pack(self.game, self.lineup(scenario), agents)
+            return self._packed[key]
 
     def setup(self, scenario: Scenario, agents: tuple[str, str]) -> ScenarioSetup:
         key, fighters = (scenario, self.fingerprint(scenario)), len(self.lineup(scenario).entrants)
@@ -103,5 +103,6 @@ class GameVersion:
 
     def release(self) -> None:
         """Frees the packed scenarios, for a study that goes through many versions."""
-        self._packed.clear()
-        self._adventures.clear()
+        with self._packing:
+            self._packed.clear()
+            self._adventures.clear()

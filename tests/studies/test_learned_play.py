@@ -193,6 +193,12 @@ def test_a_large_fight_that_an_edit_moves_far_changes_in_the_suite_as_it_does_al
     assert alone["delta"] < -0.1
 
 
+def test_a_version_of_a_game_is_packed_again_for_other_agents(game):
+    version, duel = GameVersion(game), Scenario("duel", "duel")
+    usual, at_random = (version.packed(duel, agents) for agents in (USUAL_AGENTS, ("random", "random")))
+    assert (usual.policies, at_random.policies) == (8, 1)
+
+
 @pytest.fixture
 def frail_foes():
     frail = (

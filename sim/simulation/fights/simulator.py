@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from queue import Empty, SimpleQueue
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.agents.kinds import Agent
 from sim.agents.learning.play import Play
@@ -20,7 +22,7 @@ from sim.simulation.fights.packed_scenario import PackedScenario
 from sim.simulation.fights.tally import Tally
 
 _SCRIPTED = int(Agent.SCRIPTED)  # NumPy is slow with an enumeration
-_ABSENT: Memory = np.zeros(0, np.uint8)  # in place of a network or a trainer
+_ABSENT: Memory = np.zeros(0, np.uint8)  # in place of a network, a trainer or a tally
 
 
 class _ThreadMemory(threading.local):
@@ -36,13 +38,26 @@ class Simulator:
 
     def __init__(self, packed: PackedScenario, play: Play | None = None) -> None:
         self.packed, self.policies = packed, packed.policies
-        self.memory = (packed.book.write(), allocate(Fight), packed.mind.write(), allocate(Tally))
-        self.fight, self.tally = view(Fight, self.memory[1]), view(Tally, self.memory[3])
-        self.latest = as_array(self.tally.latest)  # the results of the latest fights, by number modulo LATEST
+        self.memory = (packed.book.write(), allocate(Fight), packed.mind.write())
+        self.fight = view(Fight, self.memory[1])
         self.skills = as_array(self.fight.skills)[: len(packed.names.skills)]  # those whose totals are collected
         self.mind, self._play = view(Mind, self.memory[2]), cast(Play | None, None)
         self._agents = as_array(self.mind.agents)
         self.use(play)
+
+    @cached_property
+    def _counts(self) -> Memory:
+        """Practice counts nothing, and keeps many simulators open, so this is reserved only when it is needed."""
+        return allocate(Tally)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return view(Tally, self._counts)
+
+    @cached_property
+    def latest(self) -> NDArray[Any]:
+        """The results of the latest fights, by number modulo LATEST."""
+        return as_array(self.tally.latest)
 
     def use(self, play: Play | None, practising: bool = False, sides: tuple[int, int] | None = None) -> None:
         """Sets the tactical agent's play. For a match, `sides` gives the policy of the party and that of the foes.
@@ -66,7 +81,7 @@ class Simulator:
 
     def practise(self, network: Memory, trainer: Memory, seed: int, batches: int) -> None:
         """Changes `network`, which must be laid out as the play in use is."""
-        if engine()(*self.memory, _own.evaluation, network, trainer, np.uint64(seed), 0, batches, 1):
+        if engine()(*self.memory, _ABSENT, _own.evaluation, network, trainer, np.uint64(seed), 0, batches, 1):
             raise self._fault_in("a practice fight")
 
     def set_starting_party(self, slots: Ints, parties: Ints) -> None:
@@ -82,7 +97,8 @@ class Simulator:
         """Plays `count` fights, numbered from `first` in steps of `step`. Raises InputError if one has a fault."""
         assert self._play or self.policies == 1, "the tactical agent needs a play"
         network = self._play.memory if self._play else _ABSENT
-        if number := engine()(*self.memory, _own.evaluation, network, _ABSENT, np.uint64(seed), first, count, step):
+        records = *self.memory, self._counts, _own.evaluation
+        if number := engine()(*records, network, _ABSENT, np.uint64(seed), first, count, step):
             raise self._fault_in(f"fight {number}")
 
     def play_by_policy(self, seed: int, first: int, count: int) -> Iterator[int]:
