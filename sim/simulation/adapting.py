@@ -38,15 +38,17 @@ def adapt(
     store.complete_plays((first, scenario) for scenario in reached)
     starts = {scenario: play for scenario in reached if (play := store.play_of(first, scenario))}
     lessons = {scenario: first.lesson(scenario, store.options.agents) for scenario in starts}
-    users = Counter(play.digest for play in starts.values())
-    may_go_alone = {each: play for each, play in starts.items() if lessons[each].is_large or users[play.digest] == 1}
-    for scenario in _moved_far(store, first, others, may_go_alone) if len(starts) > 1 and share >= 1 else ():
-        _adapt_from(store, starts.pop(scenario), first, others, [scenario], share)
+    if len(starts) > 1 and share >= 1:
+        users = Counter(play.digest for play in starts.values())
+        candidates = {each: play for each, play in starts.items() if lessons[each].is_large or users[play.digest] == 1}
+        for scenario in _moved_far(store, first, others, candidates):
+            _adapt_from(store, starts.pop(scenario), first, others, [scenario], share)
     groups: dict[str, list[Scenario]] = {}
     for scenario, play in starts.items():
         groups.setdefault(play.digest, []).append(scenario)
+    sharing = [lessons[each] for each in starts]
     for own in groups.values():
-        part = share_among([lessons[each] for each in own], [lessons[each] for each in starts])
+        part = share_among([lessons[each] for each in own], sharing)
         _adapt_from(store, starts[own[0]], first, others, own, share * max(part, _LEAST_PART))
 
 
