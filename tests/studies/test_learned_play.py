@@ -354,6 +354,15 @@ def test_a_damaged_file_is_learned_again_and_mended(game, practised):
     assert not Path("unpickled").exists()
 
 
+def test_play_from_an_earlier_version_of_the_store_is_learned_again(game, practised, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stored_play, "_STORE_VERSION", 1)
+        STUDIES["fight"](game)
+    practised.clear()
+    STUDIES["fight"](game)
+    assert practised
+
+
 def test_an_unwritable_store_only_means_learning_in_every_run(game, monkeypatch, capsys):
     usual = whole(STUDIES["compare"](game))
     monkeypatch.setenv("SIM_PLAY_DIR", "game.toml")  # a file is in the way

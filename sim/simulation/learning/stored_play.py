@@ -29,6 +29,8 @@ from sim.simulation.option_values import practice_factor
 
 FOLDER_VARIABLE = "SIM_PLAY_DIR"
 MADE_UP = "made up: "  # starts the name of a lesson whose fighters a study made up
+# Raise this to have users' own play learned again. Unlike VERSION, it keeps the shipped play and that of baselines.
+_STORE_VERSION = 2
 _KEPT_DAYS, _MOST_BYTES = 90, 1_000_000_000
 
 
@@ -97,7 +99,8 @@ class PlayStore:
     """The stored play of one game, which is known by its file."""
 
     def __init__(self, game: Game) -> None:
-        self._folder = play_folder() / digest_of(str(real_path(game.absolute_file)), VERSION, practice_factor())
+        game_file = str(real_path(game.absolute_file))
+        self._folder = play_folder() / digest_of(game_file, VERSION, _STORE_VERSION, practice_factor())
         self._from_files = not game.overrides
         self._plays: dict[str, Play | None] = {play.digest: play for _, play in _unwritten.get(self._folder, ())}
         own = sorted(_indexes_in(self._folder), key=lambda pair: pair[0].written)
